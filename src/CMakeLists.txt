@@ -1,0 +1,25 @@
+# One library per folder. USES names the folders that it may include; NEEDS, outside libraries.
+function(workings_folder name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;NEEDS")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(workings_${name} STATIC ${sources})
+  list(TRANSFORM arg_USES PREPEND workings_)
+  target_include_directories(workings_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(workings_${name} PUBLIC ${arg_USES} PRIVATE fmt::fmt ${arg_NEEDS})
+endfunction()
+
+workings_folder(base NEEDS TBB::tbb nlohmann_json::nlohmann_json ${UTF8PROC_LIBRARY})
+workings_folder(kernels USES base NEEDS hwy::hwy)
+workings_folder(data USES base NEEDS ZLIB::ZLIB ${CSV_LIBRARY})
+workings_folder(models USES kernels)
+workings_folder(pipeline USES models data)
+workings_folder(formats USES pipeline NEEDS nlohmann_json::nlohmann_json)
+
+# Register tiles are arrays of vectors, which SVE does not allow.
+target_compile_definitions(workings_kernels PUBLIC
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+set_property(SOURCE pipeline/version.cpp
+  PROPERTY COMPILE_DEFINITIONS WORKINGS_VERSION="${PROJECT_VERSION}")
+
+file(GLOB catalogues CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/locales/*.json)
+embed_files(workings_base catalogue_files ${catalogues})

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <numeric>
+#include <variant>
+#include <vector>
+
+#include "base/matrix.h"
+#include "base/names.h"
+
+// What a model learns from: the meeting point of src/data and src/models.
+namespace workings {
+
+// Subsets and batches are lists of rows; the rows themselves are stored once.
+using Row = uint32_t;
+using Rows = std::vector<Row>;
+
+inline Rows all_rows(size_t count) {
+  Rows rows(count);
+  std::iota(rows.begin(), rows.end(), Row{0});
+  return rows;
+}
+
+enum class Task { classification, regression };
+constexpr auto names_of(Task) { return name_list("classification", "regression"); }
+
+// Images stay bytes until a batch needs them: feature c is (byte - centres[c]) * factors[c].
+struct ByteFeatures {
+  std::shared_ptr<const std::vector<uint8_t>> bytes;
+  Buffer centres;
+  Buffer factors;
+
+  size_t rows() const { return bytes->size() / cols(); }
+  size_t cols() const { return factors.size(); }
+};
+
+// Row r holds the entries from starts[r] up to starts[r + 1], by rising index.
+template <class Value>
+struct SparseRows {
+  std::vector<size_t> starts{0};
+  std::vector<uint32_t> indices;
+  std::vector<Value> values;
+  size_t width = 0;
+
+  size_t rows() const { return starts.size() - 1; }
+  size_t cols() const { return width; }
+  Range entries(size_t row) const { return {starts[row], starts[row + 1]}; }
+};
+
+using Features = std::variant<Matrix, ByteFeatures, SparseRows<float>>;
+
+inline size_t row_count(const Features& features) {
+  return std::visit([](const auto& stored) { return stored.rows(); }, features);
+}
+inline size_t feature_count(const Features& features) {
+  return std::visit([](const auto& stored) { return stored.cols(); }, features);
+}
+
+struct Examples {
+  Features features;
+  Task task = Task::classification;
+  size_t classes = 0;           // 0 for regression
+  std::vector<double> targets;  // a class's index, or a scaled value
+  std::vector<float> weights;   // empty, or one per row, with a mean of 1 over the training rows
+};
+
+}  // namespace workings

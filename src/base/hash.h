@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace workings {
+
+// A 64-bit fingerprint that tells damaged or different content apart; no defence against forgery.
+// Model files store it, so its value must never change.
+class Hash {
+ public:
+  Hash& add_bytes(std::span<const std::byte> bytes);
+  template <class Contiguous>
+  Hash& add(const Contiguous& values) {
+    return add_bytes(std::as_bytes(std::span(values)));
+  }
+  std::string hex() const;
+
+ private:
+  uint64_t state_ = 0;
+};
+
+}  // namespace workings

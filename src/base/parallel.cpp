@@ -1,0 +1,25 @@
+#include "base/parallel.h"
+
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+
+namespace workings {
+
+void with_threads(size_t threads, FunctionRef<void()> work) {
+  const size_t cores = tbb::info::default_concurrency();
+  tbb::task_arena arena(static_cast<int>(threads == 0 ? cores : std::min(threads, cores)));
+  arena.execute(work);
+}
+
+size_t thread_count() { return tbb::this_task_arena::max_concurrency(); }
+
+void parallel_for(size_t parts, FunctionRef<void(size_t)> task) {
+  if (parts == 1) return task(0);
+  // A static partition sends a part to the same core each time, where its data is still cached.
+  tbb::parallel_for(size_t{0}, parts, task, tbb::static_partitioner());
+}
+
+}  // namespace workings

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+
+#include "base/function_ref.h"
+#include "base/matrix.h"
+
+namespace workings {
+
+// Runs `work` with at most this many threads behind parallel_for; 0 means all the cores that this
+// process may use.
+void with_threads(size_t threads, FunctionRef<void()> work);
+
+size_t thread_count();
+
+// Calls `task` once for each part from 0 up to `parts`, and waits. A result must not depend on
+// how the work is cut into parts: that is what gives the same bits on any number of threads.
+void parallel_for(size_t parts, FunctionRef<void(size_t)> task);
+
+// Part `part` of `count` items cut evenly into `parts`.
+constexpr Range share(size_t count, size_t part, size_t parts) {
+  return {count * part / parts, count * (part + 1) / parts};
+}
+
+}  // namespace workings

@@ -1,0 +1,117 @@
+#include "base/strings.h"
+
+#include <fmt/format.h>
+#include <utf8proc.h>
+
+#include <charconv>
+#include <limits>
+
+namespace workings {
+namespace {
+
+struct Character {
+  std::string_view bytes;
+  int32_t code;  // negative for a byte that is not UTF-8
+
+  size_t width() const { return code < 0 ? 1 : utf8proc_charwidth(code); }
+};
+
+Character take_character(std::string_view& text) {
+  int32_t code = -1;
+  const auto length = utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()),
+                                       static_cast<utf8proc_ssize_t>(text.size()), &code);
+  const Character character{text.substr(0, length > 0 ? length : 1), length > 0 ? code : -1};
+  text.remove_prefix(character.bytes.size());
+  return character;
+}
+
+// Whether a number that a double cannot hold is too small for it, rather than too large.
+bool underflows(std::string_view number) {
+  const size_t exponent = number.find_first_of("eE");
+  if (exponent != std::string_view::npos) return number[exponent + 1] == '-';
+  return number.find('.') < number.find_first_of("123456789");
+}
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (size_t end = 0; (end = text.find(separator)) != std::string_view::npos;) {
+    parts.emplace_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  parts.emplace_back(text);
+  return parts;
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  return fmt::to_string(fmt::join(parts, separator));
+}
+
+std::string ascii_lowercase(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc::invalid_argument || end != text.data() + text.size()) return std::nullopt;
+  if (error == std::errc::result_out_of_range) {
+    return underflows(text) ? 0 : std::numeric_limits<double>::infinity();
+  }
+  return value;
+}
+
+std::string spell(double value) { return fmt::to_string(value); }
+std::string spell(float value) { return fmt::to_string(value); }
+
+double as_written(float value) { return parse_number(spell(value)).value_or(value); }
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) {
+    const auto [bytes, code] = take_character(text);
+    const bool reorders = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    if (code == '\n') {
+      safe += "\\n";
+    } else if (code < 0x20) {
+      safe += fmt::format("\\x{:02x}", static_cast<uint8_t>(bytes[0]));
+    } else if ((code >= 0x7F && code < 0xA0) || reorders) {
+      safe += fmt::format("\\u{:04x}", code);
+    } else {
+      safe += bytes;
+    }
+  }
+  return safe;
+}
+
+size_t display_width(std::string_view text) {
+  size_t width = 0;
+  while (!text.empty()) width += take_character(text).width();
+  return width;
+}
+
+std::string shortened(std::string_view text, size_t width) {
+  if (display_width(text) <= width) return std::string(text);
+  std::string kept;
+  for (size_t used = 0;;) {
+    const Character character = take_character(text);
+    used += character.width();
+    if (used >= width) return kept + "…";
+    kept += character.bytes;
+  }
+}
+
+}  // namespace workings

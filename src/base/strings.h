@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace workings {
+
+std::string_view trimmed(std::string_view text);
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+std::string ascii_lowercase(std::string_view text);
+
+// All of `text` as a decimal number, whatever the locale. "inf" and "nan" are numbers here, and
+// so is one too large to hold, which gives infinity.
+std::optional<double> parse_number(std::string_view text);
+
+// The shortest spelling that reads back as the same value.
+std::string spell(double value);
+std::string spell(float value);
+
+// The double that is spelt like `value`: 0.1f gives 0.1, where a cast gives 0.10000000149.
+double as_written(float value);
+
+// Safe for a terminal: control codes and invalid UTF-8 are written as escapes.
+std::string printable(std::string_view text);
+
+// Terminal cells taken; a Chinese character takes two.
+size_t display_width(std::string_view text);
+
+// At most `width` cells, ending in an ellipsis if cut.
+std::string shortened(std::string_view text, size_t width);
+
+}  // namespace workings

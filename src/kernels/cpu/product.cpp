@@ -1,0 +1,182 @@
+#include "kernels/product.h"
+
+#include <algorithm>
+#include <utility>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/product.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/cpu/activation-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace workings::kernels::HWY_NAMESPACE {
+namespace {
+
+// A tile's sums, one row of the right operand and one left value must all fit in registers:
+// 6 × 4 + 4 + 1 of 32, or 6 × 2 + 2 + 1 of 16.
+constexpr size_t tile_rows = 6;
+constexpr size_t tile_vectors = (HWY_ARCH_X86 && lanes < 16) ? 2 : 4;
+
+struct Tile {
+  Left left;
+  const float* right;
+  size_t terms;
+  const float* bias;
+  float* out;
+  size_t stride;  // of `right` and `out` alike
+};
+
+template <size_t rows, size_t vectors>
+void multiply_tile(const Tile& tile) {
+  const size_t stride = tile.stride;
+  V sums[rows][vectors];
+#pragma GCC unroll 4
+  for (size_t v = 0; v < vectors; ++v) {
+    const V start = tile.bias == nullptr ? all(0) : load(tile.bias + v * lanes);
+#pragma GCC unroll 6
+    for (size_t r = 0; r < rows; ++r) sums[r][v] = start;
+  }
+  const float* left = tile.left.data;
+  const float* right = tile.right;
+  for (size_t k = 0; k < tile.terms; ++k, left += tile.left.term_step, right += stride) {
+    V across[vectors];
+#pragma GCC unroll 4
+    for (size_t v = 0; v < vectors; ++v) across[v] = load(right + v * lanes);
+#pragma GCC unroll 6
+    for (size_t r = 0; r < rows; ++r) {
+      const V factor = hn::Set(floats, left[r * tile.left.row_step]);
+#pragma GCC unroll 4
+      for (size_t v = 0; v < vectors; ++v) sums[r][v] = hn::MulAdd(factor, across[v], sums[r][v]);
+    }
+  }
+  float* out = tile.out;
+#pragma GCC unroll 6
+  for (size_t r = 0; r < rows; ++r) {
+#pragma GCC unroll 4
+    for (size_t v = 0; v < vectors; ++v) store(sums[r][v], out + r * stride + v * lanes);
+  }
+}
+
+template <size_t... shape>
+constexpr auto tile_table(std::index_sequence<shape...>) {
+  return std::array{&multiply_tile<shape / tile_vectors + 1, shape % tile_vectors + 1>...};
+}
+constexpr auto tile_kernels = tile_table(std::make_index_sequence<tile_rows * tile_vectors>());
+
+template <Activation kind>
+void finish_tile(View out, const Fused& fused, Range rows, Range cols) {
+  float* const kept_sums = fused.sums.data;
+  float* const slopes = fused.slopes.data;
+  const float* const factors = fused.factors.data;
+  const size_t stride = out.stride();
+  for (size_t r = rows.begin; r < rows.end; ++r) {
+    for (size_t at = r * stride + cols.begin; at < r * stride + cols.end; at += lanes) {
+      const V z = load(out.data + at);
+      if (kept_sums != nullptr) store(z, kept_sums + at);
+      if constexpr (kind == Activation::identity) {
+        if (factors != nullptr) store(z * load(factors + at), out.data + at);
+      } else {
+        const Activated activated = activate<kind>(z);
+        store(activated.value, out.data + at);
+        if (slopes != nullptr) store(activated.slope, slopes + at);
+      }
+    }
+  }
+}
+
+template <size_t... kind>
+constexpr auto finish_table(std::index_sequence<kind...>) {
+  return std::array{&finish_tile<static_cast<Activation>(kind)>...};
+}
+constexpr auto finishes = finish_table(std::make_index_sequence<names_of(Activation{}).size()>());
+
+}  // namespace
+
+void product(Left left, ConstView right, View out, const Fused& fused) {
+  const bool plain = fused.activation == Activation::identity && !fused.sums && !fused.factors;
+  const auto finish = finishes[static_cast<size_t>(fused.activation)];
+  const size_t width = divide_up(out.cols, lanes) * lanes;
+  // One panel of `right` serves every row while it is cached.
+  for (size_t c = 0; c < width; c += tile_vectors * lanes) {
+    const Range cols{c, std::min(width, c + tile_vectors * lanes)};
+    for (Range rows; rows.end < out.rows;) {
+      // The last two tiles share their rows evenly: a very low tile would wait for memory.
+      const size_t rest = out.rows - rows.end;
+      const size_t height =
+          rest > tile_rows && rest < 2 * tile_rows ? rest / 2 : std::min(rest, tile_rows);
+      rows = {rows.end, rows.end + height};
+      tile_kernels[(height - 1) * tile_vectors + cols.size() / lanes - 1]({
+          .left = {left.data + rows.begin * left.row_step, left.row_step, left.term_step},
+          .right = right.data + c,
+          .terms = right.rows,
+          .bias = fused.bias == nullptr ? nullptr : fused.bias + c,
+          .out = out.row(rows.begin) + c,
+          .stride = out.stride(),
+      });
+      if (!plain) finish(out, fused, rows, cols);
+    }
+  }
+}
+
+void column_sums(ConstView matrix, float* sums) {
+  // As a product with a row of ones, the sum runs in the same order as the weights' gradients.
+  static constexpr float one = 1;
+  product({&one, 0, 0}, matrix, {sums, 1, matrix.cols}, {});
+}
+
+void transpose(ConstView matrix, View out) {
+  size_t r = 0;
+#if HWY_TARGET != HWY_SCALAR
+  // Four rows at a time, in blocks of 4 × 4.
+  const hn::Full128<float> four;
+  const size_t in_stride = matrix.stride();
+  const size_t out_stride = out.stride();
+  for (; r + 4 <= matrix.rows; r += 4) {
+    size_t c = 0;
+    for (; c + 4 <= matrix.cols; c += 4) {
+      const float* from = matrix.data + r * in_stride + c;
+      const auto row0 = hn::Load(four, from);
+      const auto row1 = hn::Load(four, from + in_stride);
+      const auto row2 = hn::Load(four, from + 2 * in_stride);
+      const auto row3 = hn::Load(four, from + 3 * in_stride);
+      const auto left02 = hn::InterleaveLower(four, row0, row2);
+      const auto left13 = hn::InterleaveLower(four, row1, row3);
+      const auto right02 = hn::InterleaveUpper(four, row0, row2);
+      const auto right13 = hn::InterleaveUpper(four, row1, row3);
+      float* to = out.data + c * out_stride + r;
+      hn::Store(hn::InterleaveLower(four, left02, left13), four, to);
+      hn::Store(hn::InterleaveUpper(four, left02, left13), four, to + out_stride);
+      hn::Store(hn::InterleaveLower(four, right02, right13), four, to + 2 * out_stride);
+      hn::Store(hn::InterleaveUpper(four, right02, right13), four, to + 3 * out_stride);
+    }
+    for (; c < matrix.cols; ++c) {
+      for (size_t i = r; i < r + 4; ++i) out(c, i) = matrix(i, c);
+    }
+  }
+#endif
+  for (; r < matrix.rows; ++r) {
+    for (size_t c = 0; c < matrix.cols; ++c) out(c, r) = matrix(r, c);
+  }
+}
+
+}  // namespace workings::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace workings::kernels {
+
+HWY_EXPORT(product);
+void product(Left left, ConstView right, View out, const Fused& fused) {
+  assert(right.cols == out.cols);
+  HWY_DYNAMIC_DISPATCH(product)(left, right, out, fused);
+}
+
+HWY_EXPORT(column_sums);
+void column_sums(ConstView matrix, float* sums) { HWY_DYNAMIC_DISPATCH(column_sums)(matrix, sums); }
+
+HWY_EXPORT(transpose);
+void transpose(ConstView matrix, View out) { HWY_DYNAMIC_DISPATCH(transpose)(matrix, out); }
+
+}  // namespace workings::kernels
+#endif

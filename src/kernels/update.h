@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+
+#include "base/names.h"
+
+namespace workings {
+
+enum class Optimizer { sgd, momentum, adagrad, rmsprop, adam, lbfgs };
+constexpr auto names_of(Optimizer) {
+  return name_list("sgd", "momentum", "adagrad", "rmsprop", "adam", "lbfgs");
+}
+
+constexpr bool keeps_velocity(Optimizer optimizer) {
+  return optimizer == Optimizer::momentum || optimizer == Optimizer::adam;
+}
+constexpr bool keeps_squares(Optimizer optimizer) {
+  return optimizer == Optimizer::adagrad || optimizer == Optimizer::rmsprop ||
+         optimizer == Optimizer::adam;
+}
+
+// One step of a first-order optimizer.
+struct UpdateRule {
+  static constexpr double momentum = 0.9;  // also Adam's β₁
+  static constexpr double rmsprop_decay = 0.9;
+  static constexpr double adam_decay = 0.999;
+  static constexpr double epsilon = 1e-8;
+
+  Optimizer optimizer = Optimizer::sgd;
+  double rate = 0;
+  double l1 = 0;
+  double l2 = 0;
+  bool epsilon_in_root = false;
+  double velocity_correction = 1;  // Adam's 1 − β₁ᵗ
+  double squares_correction = 1;   // Adam's 1 − β₂ᵗ
+};
+
+namespace kernels {
+
+// Whole cache lines of the flat buffers. State that the optimizer does not keep may be null.
+struct UpdateBuffers {
+  std::span<float> parameters;
+  const float* gradients;
+  float* velocity;  // momentum's last step, or Adam's average gradient
+  float* squares;   // the sum or average of squared gradients
+};
+
+// One pass: L2, the optimizer's state, its step, and L1's shrinking.
+void update(const UpdateRule& rule, const UpdateBuffers& buffers);
+
+}  // namespace kernels
+}  // namespace workings
