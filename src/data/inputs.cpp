@@ -1,0 +1,163 @@
+#include "data/inputs.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/strings.h"
+#include "data/levels.h"
+
+namespace workings {
+namespace {
+
+constexpr size_t most_levels = 256;
+constexpr size_t least_rows_to_judge = 20;
+
+bool named_like_an_identifier(const std::string& name) {
+  const std::string lower = ascii_lowercase(name);
+  const size_t gap = lower.find_last_of(" _.-");
+  const std::string last_word = gap == std::string::npos ? lower : lower.substr(gap + 1);
+  return last_word == "id" || name.ends_with("Id") || name.ends_with("ID") || lower == "index" ||
+         lower.starts_with("unnamed") || name.ends_with("编号") || name.ends_with("序号");
+}
+
+bool is_serial_number(const Column& column) {
+  if (column.count(CellKind::number) < column.rows()) return false;
+  if (named_like_an_identifier(column.name())) {
+    std::set<double> seen;
+    for (size_t row = 0; row < column.rows(); ++row) {
+      const double value = column.number(row);
+      if (value != std::floor(value) || !seen.insert(value).second) return false;
+    }
+    return true;
+  }
+  const double first = column.number(0);
+  if (column.rows() < least_rows_to_judge || (first != 0 && first != 1)) return false;
+  for (size_t row = 0; row < column.rows(); ++row) {
+    if (column.number(row) != first + static_cast<double>(row)) return false;
+  }
+  return true;
+}
+
+InputColumn fit_numeric(const Column& column, const Rows& rows, Scale scale) {
+  std::vector<double> present;
+  Moments moments;
+  for (const Row row : rows) {
+    if (column.is_missing(row)) continue;
+    present.push_back(column.number(row));
+    moments.add(present.back());
+  }
+  const double fill = present.empty() ? 0 : median(present);
+  moments.add(fill, static_cast<double>(rows.size() - present.size()));
+  return {.name = column.name(), .fill = fill, .scaling = moments.scaling(scale)};
+}
+
+InputColumn fit_categorical(const Column& column, const Rows& rows, const Text& title,
+                            Notes& notes) {
+  InputColumn input{.name = column.name(), .type = ColumnType::categorical};
+  const auto counts = count_levels(column, rows);
+  for (const auto& [level, count] : counts) input.levels.push_back(level);
+  if (input.levels.size() > most_levels) {
+    std::ranges::stable_sort(input.levels, std::greater{},
+                             [&](const std::string& level) { return counts.at(level); });
+    input.levels.resize(most_levels);
+    notes.push_back(tr("{0} has {1} categories; the {2} commonest are told apart", title,
+                       counts.size(), most_levels));
+  }
+  sort_levels(input.levels);
+  input.missing_level = std::ranges::any_of(rows, [&](Row row) { return column.is_missing(row); });
+  return input;
+}
+
+NumberedInputs fit_sparse(const SparseRows<double>& sparse, const Rows& rows, Scale scale) {
+  const size_t first_index = std::ranges::count(sparse.indices, 0) > 0 ? 0 : 1;
+  NumberedInputs inputs{sparse.width - first_index, first_index, {Scaling{}}};
+  if (scale == Scale::none) return inputs;
+  std::vector<Moments> moments(inputs.width);
+  for (const Row row : rows) {
+    for (size_t e = sparse.starts[row]; e < sparse.starts[row + 1]; ++e) {
+      moments[sparse.indices[e] - first_index].add(sparse.values[e]);
+    }
+  }
+  inputs.scalings.clear();
+  for (Moments& feature : moments) {
+    feature.add(0, static_cast<double>(rows.size()) - feature.count());
+    inputs.scalings.push_back(feature.uncentred_scaling(scale));
+  }
+  return inputs;
+}
+
+NumberedInputs fit_images(const Images& images, const Rows& rows, std::optional<Scale> scale) {
+  if (!scale) return {.width = images.pixels, .scalings = {Scaling{0, 255}}};
+  std::vector<Moments> moments(images.pixels);
+  for (const Row row : rows) {
+    for (size_t p = 0; p < images.pixels; ++p)
+      moments[p].add((*images.bytes)[row * images.pixels + p]);
+  }
+  NumberedInputs inputs{.width = images.pixels};
+  for (const Moments& pixel : moments) inputs.scalings.push_back(pixel.scaling(*scale));
+  return inputs;
+}
+
+std::set<size_t> columns_named(const Table& table, const std::vector<std::string>& names) {
+  std::set<size_t> columns;
+  for (const std::string& name : names) columns.insert(table.require(name));
+  return columns;
+}
+
+}  // namespace
+
+Text reason_to_leave_out(const Column& column, const Rows& rows) {
+  const size_t present = std::ranges::count_if(rows, [&](Row r) { return !column.is_missing(r); });
+  if (present == 0) return tr("it is empty");
+  if (!column.is_text()) return is_serial_number(column) ? tr("it numbers the rows") : Text();
+  const size_t distinct = count_levels(column, rows).size();
+  const bool mostly_differ =
+      present >= least_rows_to_judge ? 2 * distinct > present : present >= 8 && distinct == present;
+  return mostly_differ ? tr("it is an identifier or free text") : Text();
+}
+
+Schema fit_inputs(const Table& table, const Rows& rows, const std::vector<size_t>& reserved,
+                  const ColumnOptions& options, Notes& notes) {
+  Schema schema{.file_columns = table.names(), .had_header = table.has_header};
+  std::set<size_t> unused = columns_named(table, options.drop);
+  unused.insert(reserved.begin(), reserved.end());
+  const std::set<size_t> categorical = columns_named(table, options.categorical);
+  const std::set<size_t> kept = columns_named(table, options.keep);
+  const bool only_one = table.columns.size() - unused.size() == 1;
+
+  if (const auto* sparse = std::get_if<SparseRows<double>>(&table.block)) {
+    schema.numbered = fit_sparse(*sparse, rows, options.scale.value_or(Scale::none));
+  } else if (const auto* images = std::get_if<Images>(&table.block)) {
+    schema.numbered = fit_images(*images, rows, options.scale);
+  }
+  for (size_t c = 0; c < table.columns.size(); ++c) {
+    if (unused.contains(c)) continue;
+    const Column& column = table.columns[c];
+    // A lone column of 1, 2, 3… is the x of a curve.
+    const bool wanted = kept.contains(c) || categorical.contains(c) ||
+                        (only_one && column.count(CellKind::number) == table.rows);
+    if (const Text reason = wanted ? Text() : reason_to_leave_out(column, rows); !reason.empty()) {
+      notes.push_back(tr("left out {0}: {1} (--keep overrides)", table.title(c), reason));
+    } else if (column.is_text() || categorical.contains(c)) {
+      schema.inputs.push_back(fit_categorical(column, rows, table.title(c), notes));
+    } else {
+      table.require_numbers(c,
+                            tr("Correct the cell, or name the column in --categorical or --drop"));
+      schema.inputs.push_back(fit_numeric(column, rows, options.scale.value_or(Scale::zscore)));
+      if (!std::isfinite(schema.inputs.back().scaling.spread)) {
+        throw error_at({table.file}, tr("the numbers in {0} are too large", table.title(c)));
+      }
+    }
+  }
+  if (schema.width() == 0) {
+    throw error_at({table.file},
+                   table.columns.size() == 1
+                       ? tr("there is only one column. If commas, semicolons or tabs do not split "
+                            "the fields, pass --delimiter")
+                       : tr("no column is left to learn from; --keep names one to use anyway"));
+  }
+  return schema;
+}
+
+}  // namespace workings

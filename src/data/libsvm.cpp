@@ -1,0 +1,92 @@
+#include "data/libsvm.h"
+
+#include <charconv>
+#include <cmath>
+
+#include "base/strings.h"
+
+namespace workings {
+namespace {
+
+std::string_view without_comment(std::string_view line) {
+  return trimmed(line.substr(0, line.find('#')));
+}
+
+// Empty at the end of the line.
+std::string_view take_token(std::string_view& line) {
+  size_t length = 0;
+  while (length < line.size() && line[length] != ' ' && line[length] != '\t') ++length;
+  const std::string_view token = line.substr(0, length);
+  line = trimmed(line.substr(length));
+  return token;
+}
+
+struct Entry {
+  uint32_t index;
+  double value;
+};
+
+std::optional<Entry> parse_entry(std::string_view token) {
+  int32_t index = 0;
+  const auto [colon, error] = std::from_chars(token.data(), token.data() + token.size(), index);
+  token.remove_prefix(colon - token.data());
+  if (error != std::errc{} || index < 0 || !token.starts_with(':')) return std::nullopt;
+  const std::optional<double> value = parse_number(token.substr(1));
+  if (!value) return std::nullopt;
+  return Entry{static_cast<uint32_t>(index), *value};
+}
+
+}  // namespace
+
+bool looks_like_libsvm(std::string_view head) {
+  // A row of zeros is a label alone, so the first line may not tell.
+  while (!head.empty()) {
+    const size_t end = std::min(head.find_first_of("\r\n"), head.size() - 1);
+    std::string_view line = without_comment(head.substr(0, end + 1));
+    head.remove_prefix(end + 1);
+    if (line.empty()) continue;
+    if (!parse_number(take_token(line))) return false;
+    if (!line.empty()) return parse_entry(take_token(line)).has_value();
+  }
+  return false;
+}
+
+Table read_libsvm(LineSource& lines) {
+  Table table{.file = lines.name(), .format = TableFormat::libsvm};
+  Column& labels = table.columns.emplace_back("label");
+  auto& features = table.block.emplace<SparseRows<double>>();
+  while (const auto whole_line = lines.next()) {
+    std::string_view line = without_comment(*whole_line);
+    if (line.empty()) continue;
+    size_t column = 1;
+    const auto fault = [&](const Text& message) {
+      return error_at({table.file, lines.line(), column}, message);
+    };
+    const std::string_view label = take_token(line);
+    if (read_cell(label).kind != CellKind::number) {
+      throw fault(tr("the label {0} is not a number", quote(label)));
+    }
+    labels.add(label);
+    while (!line.empty()) {
+      const std::string_view token = take_token(line);
+      const std::optional<Entry> entry = parse_entry(token);
+      ++column;
+      if (!entry || !std::isfinite(entry->value)) {
+        throw fault(tr("expected index:value with a finite value, but found {0}", quote(token)));
+      }
+      if (column > 2 && entry->index <= features.indices.back()) {
+        throw fault(tr("index {0} follows {1}, but indices must rise along a line", entry->index,
+                       features.indices.back()));
+      }
+      features.indices.push_back(entry->index);
+      features.values.push_back(entry->value);
+      features.width = std::max<size_t>(features.width, entry->index + 1);
+    }
+    features.starts.push_back(features.indices.size());
+    table.lines.push_back(static_cast<uint32_t>(lines.line()));
+  }
+  table.rows = features.rows();
+  return table;
+}
+
+}  // namespace workings

@@ -1,0 +1,88 @@
+#include "data/match.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace workings {
+namespace {
+
+ColumnMatch match_numbered(size_t width, const Table& table, std::optional<size_t> target) {
+  const size_t columns = table.columns.size();
+  if (table.has_block()) return {{}, columns > 0 ? std::optional<size_t>(0) : std::nullopt};
+  if (!target && columns == width + 1) target = width;
+  ColumnMatch match{{}, target};
+  for (size_t c = 0; c < columns; ++c) {
+    if (c != target) match.inputs.push_back(c);
+  }
+  if (match.inputs.size() != width) {
+    throw error_at({table.file}, tr("there are {0:column|columns}, but the model takes "
+                                    "{1:input|inputs} by position, with or without a target",
+                                    columns, width));
+  }
+  return match;
+}
+
+ColumnMatch match_by_name(const Schema& schema, const Table& table) {
+  ColumnMatch match{{}, table.find_by_name(schema.target.name)};
+  std::vector<std::string> lacking;
+  for (const InputColumn& input : schema.inputs) {
+    if (const auto column = table.find_by_name(input.name)) {
+      match.inputs.push_back(*column);
+    } else {
+      lacking.push_back(input.name);
+    }
+  }
+  if (lacking.empty()) return match;
+  throw error_at({table.file}, tr("the model needs {0}, which this file lacks. Its columns are {1}",
+                                  quote_list(lacking), quote_list(table.names(), 20)));
+}
+
+// The file has the training file's columns, or those without the target, or the inputs alone.
+ColumnMatch match_by_position(const Schema& schema, const Table& table) {
+  std::vector<std::string> names = schema.file_columns;
+  if (table.columns.size() != names.size()) std::erase(names, schema.target.name);
+  if (table.columns.size() != names.size()) {
+    names.clear();
+    for (const InputColumn& input : schema.inputs) names.push_back(input.name);
+  }
+  if (table.columns.size() != names.size()) {
+    throw error_at({table.file},
+                   tr("there are {0:column|columns}, but the training file had {1}, and without "
+                      "a header in both they can only be matched by position",
+                      table.columns.size(), schema.file_columns.size()));
+  }
+  const auto position = [&](const std::string& name) -> size_t {
+    return std::ranges::find(names, name) - names.begin();
+  };
+  ColumnMatch match;
+  for (const InputColumn& input : schema.inputs) match.inputs.push_back(position(input.name));
+  if (const size_t target = position(schema.target.name); target < names.size())
+    match.target = target;
+  return match;
+}
+
+}  // namespace
+
+ColumnMatch match_columns(const Schema& schema, const Table& table,
+                          const std::optional<std::string>& target) {
+  const auto named = target ? std::optional(table.require(*target)) : std::nullopt;
+  if (schema.numbered) return match_numbered(schema.numbered->width, table, named);
+  if (table.has_block()) {
+    throw error_at({table.file}, tr("the model was trained on a table, and needs one with the "
+                                    "same columns"));
+  }
+  ColumnMatch match = schema.had_header && table.has_header ? match_by_name(schema, table)
+                                                            : match_by_position(schema, table);
+  if (named) match.target = named;
+  return match;
+}
+
+ReadOptions read_options_for(const Schema& schema, ReadOptions options) {
+  for (const InputColumn& input : schema.inputs) {
+    if (schema.had_header) options.known_names.push_back(input.name);
+    if (input.type == ColumnType::categorical) options.categorical.push_back(input.name);
+  }
+  return options;
+}
+
+}  // namespace workings

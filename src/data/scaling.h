@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+
+#include "base/names.h"
+
+namespace workings {
+
+enum class Scale { zscore, minmax, none };
+constexpr auto names_of(Scale) { return name_list("zscore", "minmax", "none"); }
+
+struct Scaling {
+  double centre = 0;
+  double spread = 1;
+
+  double apply(double value) const { return (value - centre) / spread; }
+  double undo(double scaled) const { return scaled * spread + centre; }
+  bool operator==(const Scaling&) const = default;
+};
+
+// A column's statistics, gathered one value at a time (Welford's method).
+class Moments {
+ public:
+  void add(double value, double count = 1);
+
+  double count() const { return count_; }
+  double mean() const { return mean_; }
+  double deviation() const;  // of the population
+  double lowest() const { return lowest_; }
+  double highest() const { return highest_; }
+  // Relative to the values' size: [1e-15, 3e-15] varies, but 14.62 and its neighbour do not.
+  bool is_constant() const;
+
+  // A constant column gets a spread of 1, so it scales to 0.
+  Scaling scaling(Scale scale) const;
+  // Never moves zero, so that sparse data stays sparse.
+  Scaling uncentred_scaling(Scale scale) const;
+
+ private:
+  double count_ = 0;
+  double mean_ = 0;
+  double squares_ = 0;
+  double lowest_ = 0;
+  double highest_ = 0;
+};
+
+// Reorders the values, of which there must be at least one.
+double median(std::span<double> values);
+
+}  // namespace workings

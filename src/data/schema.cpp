@@ -1,0 +1,20 @@
+#include "data/schema.h"
+
+namespace workings {
+
+size_t Schema::width() const {
+  size_t width = numbered ? numbered->width : 0;
+  for (const InputColumn& input : inputs) width += input.width();
+  return width;
+}
+
+Schema positional_schema(size_t inputs, size_t outputs) {
+  Schema schema{.numbered = NumberedInputs{.width = inputs, .scalings = {Scaling{}}}};
+  schema.target.task = outputs == 1 ? Task::regression : Task::classification;
+  for (size_t i = 0; outputs > 1 && i < outputs; ++i) {
+    schema.target.classes.push_back(std::to_string(i));
+  }
+  return schema;
+}
+
+}  // namespace workings

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/examples.h"
+#include "data/scaling.h"
+
+// All that a model must remember to turn a raw file into its inputs, and its outputs into answers.
+namespace workings {
+
+enum class ColumnType { numeric, categorical };
+constexpr auto names_of(ColumnType) { return name_list("numeric", "categorical"); }
+
+struct InputColumn {
+  std::string name;
+  ColumnType type = ColumnType::numeric;
+
+  // Numeric: one feature.
+  double fill = 0;  // the training median, for missing cells
+  Scaling scaling;
+
+  // Categorical: a feature of 0 or 1 per level. Any other category gives all zeros.
+  std::vector<std::string> levels;
+  bool missing_level = false;  // one more feature, after the levels
+
+  size_t width() const {
+    return type == ColumnType::numeric ? 1 : levels.size() + (missing_level ? 1 : 0);
+  }
+};
+
+// Inputs that have positions but no names: LIBSVM features, pixels, and those of a model typed
+// by hand.
+struct NumberedInputs {
+  size_t width = 0;
+  size_t first_index = 1;         // of LIBSVM files
+  std::vector<Scaling> scalings;  // one for each input, or one for all
+
+  Scaling scaling(size_t input) const { return scalings[scalings.size() == 1 ? 0 : input]; }
+};
+
+struct Target {
+  std::string name;  // empty if the model was typed by hand
+  Task task = Task::classification;
+  std::vector<std::string> classes;  // sorted, and spelt as in the training file
+  Scaling scaling;
+  // The answer of a model that learnt nothing: the commonest class's index, or the mean.
+  std::optional<double> baseline;
+};
+
+struct Schema {
+  // Every column of the training file, in order, to match files that have no header.
+  std::vector<std::string> file_columns;
+  bool had_header = false;
+  std::vector<InputColumn> inputs;
+  std::optional<NumberedInputs> numbered;  // in place of `inputs`
+  Target target;
+
+  size_t width() const;
+};
+
+// For a model with no schema: inputs by position and unscaled; classes 0, 1, 2…
+Schema positional_schema(size_t inputs, size_t outputs);
+
+}  // namespace workings

@@ -1,0 +1,111 @@
+#include "data/source.h"
+
+#include <unistd.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "base/error.h"
+
+namespace workings {
+namespace {
+
+constexpr size_t chunk_size = 1 << 18;
+
+iconv_t open_decoder(const std::string& encoding) {
+  iconv_t decoder = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<intptr_t>(decoder) == -1) {
+    throw UsageError(tr("--encoding: {0} is not a known encoding", quote(encoding)));
+  }
+  return decoder;
+}
+
+}  // namespace
+
+ByteSource::ByteSource(const std::string& path)
+    : name_(path == "-" ? "stdin" : path),
+      file_(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"), gzclose) {
+  if (!file_) throw error_at({name_}, tr("cannot read: {0}", std::strerror(errno)));
+  gzbuffer(file_.get(), chunk_size / 2);
+}
+
+size_t ByteSource::read_fresh(void* to, size_t count) {
+  const size_t got = gzfread(to, 1, count, file_.get());
+  int status = Z_OK;
+  gzerror(file_.get(), &status);
+  if (status == Z_ERRNO) throw error_at({name_}, tr("cannot read: {0}", std::strerror(errno)));
+  if (status != Z_OK) throw error_at({name_}, tr("the gzip data is damaged or cut short"));
+  return got;
+}
+
+std::string_view ByteSource::peek(size_t count) {
+  if (const size_t held = peeked_.size(); held < count) {
+    peeked_.resize(count);
+    peeked_.resize(held + read_fresh(&peeked_[held], count - held));
+  }
+  return std::string_view(peeked_).substr(0, count);
+}
+
+size_t ByteSource::read(void* to, size_t count) {
+  const size_t held = peeked_.copy(static_cast<char*>(to), count);
+  peeked_.erase(0, held);
+  return held + read_fresh(static_cast<char*>(to) + held, count - held);
+}
+
+LineSource::LineSource(ByteSource& bytes, const std::string& encoding)
+    : bytes_(bytes), encoding_(encoding), decoder_(open_decoder(encoding), iconv_close) {
+  decode_more();
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text_.starts_with(byte_order_mark)) position_ = byte_order_mark.size();
+}
+
+bool LineSource::decode_more() {
+  text_.erase(0, position_);
+  position_ = 0;
+  const size_t held = undecoded_.size();
+  undecoded_.resize(held + chunk_size);
+  const size_t fresh = bytes_.read(&undecoded_[held], chunk_size);
+  char* in = undecoded_.data();
+  size_t in_left = held + fresh;
+
+  const size_t decoded = text_.size();
+  size_t out_left = 4 * in_left;
+  text_.resize(decoded + out_left);
+  char* out = &text_[decoded];
+  const bool stopped = iconv(decoder_.get(), &in, &in_left, &out, &out_left) == size_t(-1);
+  const bool cut_by_chunk = errno == EINVAL && fresh > 0;
+  text_.resize(text_.size() - out_left);
+  undecoded_ = std::string(in, in_left);
+
+  const size_t zero = text_.find('\0', decoded);
+  if ((stopped && !cut_by_chunk) || zero != std::string::npos) {
+    const size_t lines_before = std::ranges::count(std::string_view(text_).substr(0, zero), '\n');
+    throw error_at({name(), line_ + lines_before + 1},
+                   tr("this is not {0} text. If it is a table, name its encoding, as in "
+                      "--encoding GBK, windows-1252 or UTF-16",
+                      encoding_));
+  }
+  return fresh > 0;
+}
+
+std::string_view LineSource::head() { return std::string_view(text_).substr(position_); }
+
+std::optional<std::string_view> LineSource::next() {
+  size_t length = 0;
+  for (bool more = true;; more = decode_more()) {
+    const std::string_view rest = head();
+    while (length < rest.size() && rest[length] != '\n' && rest[length] != '\r') ++length;
+    // The byte after the line end must be here too, to tell CR from CRLF.
+    if (more && length + 1 >= rest.size()) continue;
+    if (rest.empty()) return std::nullopt;
+    const std::string_view line =
+        rest.substr(0, length + (rest.substr(length, 2) == "\r\n" ? 2 : 1));
+    position_ += line.size();
+    ++line_;
+    return line;
+  }
+}
+
+}  // namespace workings

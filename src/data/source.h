@@ -1,0 +1,60 @@
+#pragma once
+
+#include <iconv.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+struct gzFile_s;
+
+namespace workings {
+
+// The bytes of a file, or of standard input for "-", unpacked if they are gzipped.
+class ByteSource {
+ public:
+  explicit ByteSource(const std::string& path);
+
+  const std::string& name() const { return name_; }
+
+  // Up to `count` bytes, which will be read again; fewer only at the end.
+  std::string_view peek(size_t count);
+  // Gives the number of bytes read, which is less than `count` only at the end.
+  size_t read(void* to, size_t count);
+
+ private:
+  size_t read_fresh(void* to, size_t count);
+
+  std::string name_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::string peeked_;
+};
+
+// The lines of a text, as UTF-8. A line ends at LF, CRLF or CR.
+class LineSource {
+ public:
+  LineSource(ByteSource& bytes, const std::string& encoding);
+
+  const std::string& name() const { return bytes_.name(); }
+
+  // The start of the text, without taking it.
+  std::string_view head();
+  // With its line end; valid until the next call.
+  std::optional<std::string_view> next();
+  // Of the line last given.
+  size_t line() const { return line_; }
+
+ private:
+  bool decode_more();
+
+  ByteSource& bytes_;
+  std::string encoding_;
+  std::unique_ptr<void, int (*)(iconv_t)> decoder_;
+  std::string undecoded_;
+  std::string text_;
+  size_t position_ = 0;
+  size_t line_ = 0;
+};
+
+}  // namespace workings

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "data/schema.h"
+#include "data/table.h"
+
+namespace workings {
+
+using Notes = std::vector<Text>;
+
+// The task and the classes, from all of a column. Scaling and baseline come from fit_target.
+Target describe_target(const Table& table, size_t column, std::optional<Task> task, Notes& notes);
+
+// `values` are those of read_targets.
+void fit_target(Target& target, const std::vector<double>& values, const Rows& rows, bool scaled);
+
+inline constexpr double unknown_class = -1;
+
+struct Targets {
+  std::vector<double> values;  // by row: a class's index, `unknown_class`, or an unscaled value
+  Rows labelled;               // the rows that have one
+};
+
+Targets read_targets(const Target& target, const Table& table, size_t column, Notes& notes);
+
+}  // namespace workings
