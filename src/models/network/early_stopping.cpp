@@ -1,0 +1,34 @@
+#include "models/network/early_stopping.h"
+
+#include <algorithm>
+
+namespace workings {
+namespace {
+
+constexpr double least_gain = 1e-4;
+constexpr size_t slowdowns = 3;
+
+}  // namespace
+
+// Patience is counted in steps too: an epoch of a small table is too short to show a trend.
+EarlyStopping::EarlyStopping(size_t steps_per_epoch)
+    : patience_(std::clamp<size_t>(divide_up(100, steps_per_epoch), 3, 25)) {}
+
+EarlyStopping::Advice EarlyStopping::after_epoch(double loss, const Buffer& parameters,
+                                                 size_t step) {
+  if (loss < best_loss_) {
+    best_loss_ = loss;
+    best_parameters_ = parameters;
+    best_step_ = step;
+  }
+  if (loss < last_gain_ - least_gain) {
+    last_gain_ = loss;
+    idle_epochs_ = 0;
+    return Advice::go_on;
+  }
+  ++idle_epochs_;
+  if (idle_epochs_ == patience_ * (slowdowns + 1)) return Advice::stop;
+  return idle_epochs_ % patience_ == 0 ? Advice::slow_down : Advice::go_on;
+}
+
+}  // namespace workings

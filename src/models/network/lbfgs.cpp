@@ -1,0 +1,93 @@
+#include "models/network/lbfgs.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+namespace workings {
+namespace {
+
+using Vector = Lbfgs::Vector;
+
+constexpr size_t memory = 10;
+constexpr int most_trials = 25;
+constexpr double sufficient_decrease = 1e-4;
+constexpr double curvature = 0.9;
+
+double dot(const Vector& a, const Vector& b) {
+  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+// to += factor × from
+void add(Vector& to, double factor, const Vector& from) {
+  for (size_t i = 0; i < to.size(); ++i) to[i] += factor * from[i];
+}
+
+}  // namespace
+
+Lbfgs::Lbfgs(Vector start, Objective objective)
+    : point_(std::move(start)), gradient_(point_.size()), value_(objective(point_, gradient_)) {}
+
+bool Lbfgs::step(Objective objective) {
+  if (search_along(direction(), objective)) return true;
+  if (history_.empty()) return false;
+  // Old curvature can mislead, above all past a ReLU's kink: try straight downhill.
+  history_.clear();
+  return search_along(direction(), objective);
+}
+
+// The two-loop recursion.
+Vector Lbfgs::direction() const {
+  Vector q = gradient_;
+  std::array<double, memory> alpha{};
+  for (size_t i = history_.size(); i-- > 0;) {
+    alpha[i] = history_[i].rho * dot(history_[i].s, q);
+    add(q, -alpha[i], history_[i].y);
+  }
+  const double scale = history_.empty()
+                           ? 1 / std::max(1.0, std::sqrt(dot(q, q)))
+                           : 1 / (history_.back().rho * dot(history_.back().y, history_.back().y));
+  for (double& value : q) value *= scale;
+  for (size_t i = 0; i < history_.size(); ++i) {
+    add(q, alpha[i] - history_[i].rho * dot(history_[i].y, q), history_[i].s);
+  }
+  for (double& value : q) value = -value;
+  return q;
+}
+
+// Doubles the length until it is too long, then bisects.
+bool Lbfgs::search_along(const Vector& direction, Objective objective) {
+  const double slope = dot(gradient_, direction);
+  if (!(slope < 0)) return false;
+  Vector trial;
+  Vector gradient(point_.size());
+  double too_short = 0;
+  double too_long = 0;
+  double length = 1;
+  for (int trials = 0; trials < most_trials; ++trials) {
+    trial = point_;
+    add(trial, length, direction);
+    const double value = objective(trial, gradient);
+    if (!(value < value_ + sufficient_decrease * length * slope)) {
+      too_long = length;
+    } else if (dot(gradient, direction) < curvature * slope) {
+      too_short = length;
+    } else {
+      Pair pair{trial, gradient, 0};
+      add(pair.s, -1, point_);
+      add(pair.y, -1, gradient_);
+      pair.rho = 1 / dot(pair.s, pair.y);
+      if (history_.size() == memory) history_.pop_front();
+      history_.push_back(std::move(pair));
+      point_ = std::move(trial);
+      gradient_ = std::move(gradient);
+      value_ = value;
+      return true;
+    }
+    length = too_long > 0 ? (too_short + too_long) / 2 : 2 * length;
+  }
+  return false;
+}
+
+}  // namespace workings

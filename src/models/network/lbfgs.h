@@ -1,0 +1,42 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "base/function_ref.h"
+
+namespace workings {
+
+// Limited-memory BFGS with a line search for the Wolfe conditions (Nocedal and Wright, ch. 7).
+// It sees only a point and a function of it.
+class Lbfgs {
+ public:
+  using Vector = std::vector<double>;
+  // Gives the value at a point, and writes the gradient there.
+  using Objective = FunctionRef<double(const Vector& point, Vector& gradient)>;
+
+  Lbfgs(Vector start, Objective objective);
+
+  // Moves downhill once. False if no lower point can be found.
+  bool step(Objective objective);
+
+  const Vector& point() const { return point_; }
+  double value() const { return value_; }
+
+ private:
+  struct Pair {
+    Vector s;  // a step
+    Vector y;  // the change in gradient over it
+    double rho;
+  };
+
+  Vector direction() const;
+  bool search_along(const Vector& direction, Objective objective);
+
+  Vector point_;
+  Vector gradient_;
+  double value_;
+  std::deque<Pair> history_;
+};
+
+}  // namespace workings

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/loss.h"
+#include "models/model.h"
+#include "models/network/dense.h"
+#include "models/recorder.h"
+
+namespace workings {
+
+// Layers and their parameters. With cross-entropy, a softmax follows the last layer.
+class Network final : public Model {
+ public:
+  // Lays the layers out in one buffer of zeros.
+  Network(std::vector<Dense> layers, Loss loss);
+
+  const std::vector<Dense>& layers() const { return layers_; }
+  Loss loss() const { return loss_; }
+  Task task() const { return outputs() == 1 ? Task::regression : Task::classification; }
+  Buffer& parameters() { return parameters_; }
+  const Buffer& parameters() const { return parameters_; }
+  size_t parameter_count() const;  // without the padding
+
+  size_t inputs() const override { return layers_.front().inputs; }
+  size_t outputs() const override { return layers_.back().outputs; }
+  bool gives_probabilities() const override { return loss_ == Loss::cross_entropy; }
+  std::string weights_hash() const override;
+  Predictions predict(const Features& features, std::span<const Row> rows) const override {
+    return predict(features, rows, nullptr);
+  }
+  // Records "x", "z1", "a1", … and "y_hat".
+  Predictions predict(const Features& features, std::span<const Row> rows,
+                      Recorder* recorder) const;
+
+  // How many threads a pass over this many rows can keep busy enough to pay for the hand-off.
+  size_t useful_threads(size_t rows) const;
+
+ private:
+  std::vector<Dense> layers_;
+  Loss loss_;
+  Buffer parameters_;
+};
+
+}  // namespace workings

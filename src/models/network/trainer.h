@@ -1,0 +1,80 @@
+#pragma once
+
+#include <optional>
+
+#include "base/progress.h"
+#include "base/split.h"
+#include "models/network/backprop.h"
+#include "models/network/early_stopping.h"
+#include "models/network/lbfgs.h"
+#include "models/network/options.h"
+
+namespace workings {
+
+enum class Stopped { epochs, early_stopping, converged, epoch_limit };
+constexpr auto names_of(Stopped) {
+  return name_list("epochs", "early_stopping", "converged", "epoch_limit");
+}
+
+// Trains a network one step at a time. A run is a function of its arguments alone, so step N can
+// be reached again by making a new trainer and stepping N times.
+class Trainer {
+ public:
+  // `options` must have been through with_defaults. Borrows the examples.
+  Trainer(Network start, const Examples& examples, const Rows& rows, const NetworkOptions& options,
+          uint64_t seed);
+  Trainer(const Trainer&) = delete;
+  Trainer& operator=(const Trainer&) = delete;
+
+  // One mini-batch, or one iteration of L-BFGS. Throws if the loss is no longer finite.
+  // Records what Backprop does, and the flat buffers "parameters", "gradients", "velocity" and
+  // "squares"; those that the step changes also as "new_parameters" and so on.
+  void step(Recorder* recorder = nullptr);
+
+  std::optional<Stopped> stopped() const { return stopped_; }
+  size_t steps() const { return steps_; }
+  size_t epochs() const { return epochs_; }  // completed
+  size_t steps_per_epoch() const { return divide_up(rows_.kept.size(), batch_rows_); }
+  const Split& rows() const { return rows_; }  // to learn from, and to validate on
+  std::span<const Row> last_batch() const { return batch_; }
+  const UpdateRule& last_rule() const { return rule_; }
+  Progress progress() const;
+  const Network& network() const { return network_; }
+
+  // The weights to keep, and the step that gave them: with early stopping the best, else the last.
+  Network result() const;
+  size_t result_step() const { return early_stopping_ ? early_stopping_->best_step() : steps_; }
+
+ private:
+  void take_batch();
+  double first_order_step(Recorder* recorder);
+  double lbfgs_step(Recorder* recorder);
+  void record_state(const std::string& prefix, Recorder& recorder) const;
+  void end_epoch();
+  void require_finite(bool finite) const;
+
+  NetworkOptions options_;
+  uint64_t seed_;
+  Network network_;
+  Split rows_;
+  size_t batch_rows_;
+  Backprop backprop_;
+
+  double rate_;
+  UpdateRule rule_;
+  Buffer velocity_;
+  Buffer squares_;
+  std::optional<Lbfgs> lbfgs_;
+  std::optional<EarlyStopping> early_stopping_;
+
+  Rows order_;
+  std::span<const Row> batch_;
+  size_t steps_ = 0;
+  size_t epochs_ = 0;
+  size_t epoch_rows_ = 0;  // used so far in this epoch
+  double epoch_loss_ = 0;  // their mean loss
+  std::optional<double> validation_loss_;
+  std::optional<Stopped> stopped_;
+};
+
+}  // namespace workings
