@@ -1,0 +1,45 @@
+#include "command.h"
+
+#include <filesystem>
+
+#include "base/files.h"
+#include "data/match.h"
+
+namespace workings::cli {
+
+std::optional<std::string> Arguments::find(const std::string& name) const {
+  return has(name) ? std::optional(own.at(name)) : std::nullopt;
+}
+
+std::string Arguments::output_path(const std::string& fallback) const {
+  std::string path = find("output").value_or(fallback);
+  for (const char* input : {"MODEL", "DATA", "test", "labels", "test-labels", "from"}) {
+    std::error_code absent;
+    if (has(input) && std::filesystem::equivalent(path, own.at(input), absent)) {
+      throw UsageError(tr("{0} is an input, and would be overwritten; give -o another name", path));
+    }
+  }
+  require_writable(path);
+  return path;
+}
+
+Table Arguments::read_data(const Schema& schema) const {
+  ReadOptions read = training_read_options(parse_options(options));
+  read.labels = find("labels").value_or("");
+  return read_table(own.at("DATA"), read_options_for(schema, read));
+}
+
+Parameter model_parameter() { return {"MODEL", "FILE", tr("A safetensors or JSON model"), true}; }
+
+Parameter data_parameter() {
+  return {"DATA", "FILE", tr("A table, LIBSVM or IDX file, gzipped or not; - is standard input"),
+          true};
+}
+
+Parameter labels_parameter() { return {"labels", "FILE", tr("The labels of IDX images")}; }
+
+bool is_for_reading(const Option& option) {
+  return option.group == OptionGroup::reading || option.name == "target";
+}
+
+}  // namespace workings::cli

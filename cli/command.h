@@ -1,0 +1,51 @@
+#pragma once
+
+#include "console.h"
+#include "pipeline/options.h"
+
+namespace workings::cli {
+
+// What the user typed.
+struct Arguments {
+  OptionValues own;      // the command's positionals and flags
+  OptionValues options;  // those of all_options()
+
+  bool has(const std::string& name) const { return own.contains(name); }
+  const std::string& operator[](const std::string& name) const { return own.at(name); }
+  std::optional<std::string> find(const std::string& name) const;
+
+  // The path after -o, once it is known to be writable and none of the command's input files.
+  std::string output_path(const std::string& fallback = "") const;
+  // The file DATA, read for a model with this schema.
+  Table read_data(const Schema& schema) const;
+  std::optional<std::string> target() const { return parse_options(options).columns.target; }
+};
+
+// A name in capitals is a positional argument.
+struct Parameter {
+  std::string name;
+  std::string value_name;  // empty for a flag
+  Text help;
+  bool required = false;
+};
+
+struct Command {
+  std::string name;
+  Text summary;
+  std::vector<Parameter> parameters;
+  bool (*takes)(const Option&);
+  void (*run)(const Arguments&, Console&);
+};
+
+Parameter model_parameter();
+Parameter data_parameter();
+Parameter labels_parameter();
+bool is_for_reading(const Option& option);
+
+Command train_command();
+Command predict_command();
+Command eval_command();
+Command inspect_command();
+Command export_command();
+
+}  // namespace workings::cli

@@ -1,0 +1,77 @@
+#include "console.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "base/strings.h"
+
+namespace workings::cli {
+namespace {
+
+void to_stderr(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
+}  // namespace
+
+void Console::print(std::string_view bytes) {
+  show_notes();
+  clear_bar();
+  if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) < bytes.size() ||
+      std::fflush(stdout) != 0) {
+    throw error_at({"stdout"}, tr("cannot write: {0}", std::strerror(errno)));
+  }
+}
+
+void Console::print_json(Json object) {
+  for (const Text& note : notes) object["notes"].push_back(say(note));
+  print(readable_json(object));
+}
+
+void Console::print_error(const Text& message) {
+  clear_bar();
+  to_stderr("workings: " + printable(say(message)) + '\n');
+}
+
+void Console::show_notes() {
+  for (; !quiet && notes_shown_ < notes.size(); ++notes_shown_) {
+    clear_bar();
+    to_stderr(printable(say(tr("note: {0}", notes[notes_shown_]))) + '\n');
+  }
+}
+
+ProgressListener Console::progress_listener() {
+  last_drawn_ = std::chrono::steady_clock::now();
+  const bool draws = !quiet && isatty(STDERR_FILENO) != 0;
+  return [this, draws](const Progress& progress) {
+    show_notes();
+    if (draws) draw_bar(progress);
+  };
+}
+
+void Console::draw_bar(const Progress& progress) {
+  constexpr size_t width = 20;
+  const auto now = std::chrono::steady_clock::now();
+  if (now - last_drawn_ < std::chrono::milliseconds(100)) return;
+  last_drawn_ = now;
+  std::string bar;
+  for (size_t i = 0; i < width; ++i) {
+    bar += static_cast<double>(i) < progress.fraction * width ? "█" : "░";
+  }
+  const std::string of = progress.epochs ? fmt::format("/{}", *progress.epochs) : "";
+  Text status = tr("epoch {0}, loss {1}", std::to_string(progress.epoch) + of,
+                   fmt::format("{:.4g}", progress.loss));
+  if (progress.validation_loss) {
+    status = tr("{0}, validation {1}", status, fmt::format("{:.4g}", *progress.validation_loss));
+  }
+  to_stderr("\r" + bar + " " + say(status) + "\x1b[K");
+  bar_drawn_ = true;
+}
+
+void Console::clear_bar() {
+  if (std::exchange(bar_drawn_, false)) to_stderr("\r\x1b[K");
+}
+
+}  // namespace workings::cli

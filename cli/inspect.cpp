@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/strings.h"
+#include "base/text_table.h"
+#include "command.h"
+#include "data/levels.h"
+#include "formats/model_file.h"
+#include "formats/schema.h"
+#include "pipeline/fit.h"
+#include "summary.h"
+
+namespace workings::cli {
+namespace {
+
+using Grid = std::vector<std::vector<std::string>>;
+
+struct ColumnReport {
+  Json json;
+  Text values;
+};
+
+ColumnReport report_numbers(const Table& table, size_t c) {
+  const Column& column = table.columns[c];
+  Moments moments;
+  for (size_t row = 0; row < table.rows; ++row) {
+    if (column.value(row).kind == CellKind::number) moments.add(column.number(row));
+  }
+  if (moments.count() == 0) return {Json::object(), {}};
+  ColumnReport report{
+      {{"min", moments.lowest()},
+       {"max", moments.highest()},
+       {"mean", moments.mean()},
+       {"deviation", moments.deviation()}},
+      tr("{0} to {1}, mean {2}", moments.lowest(), moments.highest(), moments.mean())};
+  if (const auto row = column.first_word_row()) {
+    report.json["words"] = column.count(CellKind::word);
+    report.values = tr("{0}; but {1} on line {2} is not a number", report.values,
+                       quote(column.text(*row)), table.lines[*row]);
+  }
+  return report;
+}
+
+ColumnReport report_categories(const Column& column, const Rows& rows) {
+  const auto counts = count_levels(column, rows);
+  std::vector<std::string> levels;
+  for (const auto& [level, count] : counts) levels.push_back(level);
+  std::ranges::stable_sort(levels, std::greater{},
+                           [&](const auto& level) { return counts.at(level); });
+  return {{{"distinct", levels.size()}}, quote_list(levels, 3)};
+}
+
+void inspect_data(const Table& table, Console& console) {
+  const Rows rows = all_rows(table.rows);
+  Json columns = Json::array();
+  Grid grid{{"", console.say(tr("column")), console.say(tr("type")), console.say(tr("missing")),
+             console.say(tr("values"))}};
+  for (size_t c = 0; c < table.columns.size(); ++c) {
+    const Column& column = table.columns[c];
+    const bool text = column.is_text();
+    ColumnReport report = text ? report_categories(column, rows) : report_numbers(table, c);
+    Json entry{{"name", column.name()},
+               {"type", name_of(text ? ColumnType::categorical : ColumnType::numeric)},
+               {"missing", column.count(CellKind::missing)}};
+    entry.update(report.json);
+    if (const Text reason = reason_to_leave_out(column, rows); !reason.empty()) {
+      entry["left_out"] = console.say(reason);
+      report.values = tr("not an input: {0}", reason);
+    }
+    columns.push_back(entry);
+    grid.push_back({std::to_string(c + 1), shortened(column.name(), 30),
+                    console.say(text ? tr("categorical") : tr("numeric")),
+                    std::to_string(column.count(CellKind::missing)), console.say(report.values)});
+  }
+  Json object{{"format", name_of(table.format)}, {"rows", table.rows}, {"columns", columns}};
+  Facts facts{{tr("Data"), describe_table(table)}};
+  if (table.has_block()) {
+    const Schema schema = fit_inputs(table, rows, {0}, {}, console.notes);
+    object["features"] = schema.width();
+    facts.emplace_back(tr("Inputs"), describe_inputs(schema));
+  } else {
+    object["header"] = table.has_header;
+    object["delimiter"] = std::string(1, table.delimiter);
+  }
+  if (console.json) return console.print_json(object);
+  console.print(facts_text(facts, console) + '\n' + text_table(grid, "rllrl"));
+}
+
+void inspect_model(const Pipeline& pipeline, Console& console) {
+  const Schema& schema = pipeline.schema;
+  if (console.json) {
+    Json object = pipeline_json(pipeline);
+    object["description"] = console.say(describe_model(*pipeline.model));
+    if (pipeline.has_own_schema()) object["schema"] = write_schema(schema);
+    if (pipeline.training) object["training"] = write_training(*pipeline.training);
+    return console.print_json(object);
+  }
+  Facts facts{
+      {tr("Model"), tr("{0}: {1}", name_of(pipeline.kind), describe_model(*pipeline.model))},
+      {tr("Target"), describe_target(schema.target)},
+      {tr("Inputs"), describe_inputs(schema)}};
+  if (const auto& record = pipeline.training) {
+    std::vector<std::string> options;
+    for (const auto& [name, value] : record->options) {
+      options.push_back("--" + name + (value == "true" ? "" : " " + value));
+    }
+    facts.emplace_back(tr("Training"), tr("{0:row|rows}; the weights are from step {1}; {2}",
+                                          record->rows, record->step, record->engine));
+    facts.emplace_back(tr("Options"), join(options, " "));
+  }
+  Grid grid;
+  for (const InputColumn& input : schema.inputs) {
+    const Text recipe = input.type == ColumnType::numeric
+                            ? tr("(x − {0}) / {1}; if missing, x = {2}", input.scaling.centre,
+                                 input.scaling.spread, input.fill)
+                            : tr("one-hot: {0}", quote_list(input.levels, 4));
+    grid.push_back({shortened(input.name, 30), console.say(recipe)});
+  }
+  console.print(facts_text(facts, console) + (grid.empty() ? "" : "\n") +
+                text_table(grid, "l", "  "));
+}
+
+void run(const Arguments& arguments, Console& console) {
+  const std::string& path = arguments["DATA"];
+  if (is_model_file(path)) return inspect_model(load_model(path), console);
+  inspect_data(arguments.read_data({}), console);
+}
+
+}  // namespace
+
+Command inspect_command() {
+  return {"inspect",
+          tr("Describe a data file or a model"),
+          {{"DATA", "FILE", tr("A data file or a model"), true}, labels_parameter()},
+          [](const Option& option) { return option.group == OptionGroup::reading; },
+          run};
+}
+
+}  // namespace workings::cli

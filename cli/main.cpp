@@ -1,0 +1,131 @@
+// Turns the command line into a call of one command, and its failure into an exit status.
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <csignal>
+#include <span>
+
+#include "base/parallel.h"
+#include "command.h"
+#include "pipeline/option_values.h"
+#include "pipeline/version.h"
+
+namespace workings::cli {
+namespace {
+
+constexpr int failed = 1;
+constexpr int bad_usage = 2;
+constexpr int interrupted = 130;
+
+Text title_of(OptionGroup group) {
+  switch (group) {
+    case OptionGroup::reading: return tr("Reading");
+    case OptionGroup::columns: return tr("Columns");
+    case OptionGroup::preparation: return tr("Training");
+    case OptionGroup::network: break;
+  }
+  return tr("Networks");
+}
+
+std::vector<Parameter> common_parameters() {
+  return {{"json", "", tr("Print one JSON object")},
+          {"quiet", "", tr("Print no notes, progress or summary")},
+          {"threads", "N", tr("The most threads to use (default: all cores)")},
+          {"lang", "en|zh", tr("The language of messages and pages (default: en)")}};
+}
+
+// The help is written before the line is parsed, so the language is looked for first.
+Language language_among(std::span<char*> words) {
+  for (size_t i = 1; i < words.size(); ++i) {
+    const std::string word = words[i];
+    if (word.starts_with("--lang=")) return parse_option<Language>("lang", word.substr(7));
+    if (word == "--lang" && i + 1 < words.size())
+      return parse_option<Language>("lang", words[i + 1]);
+  }
+  return Language::en;
+}
+
+void declare(CLI::App& app, const Parameter& parameter, const Text& group, OptionValues& values,
+             const Console& console) {
+  const std::string& name = parameter.name;
+  const bool positional = name[0] >= 'A' && name[0] <= 'Z';
+  const std::string spelling = positional ? name : (name == "output" ? "-o,--" : "--") + name;
+  const std::string help = console.say(parameter.help);
+  CLI::Option* option =
+      parameter.value_name.empty()
+          ? app.add_flag_callback(
+                spelling, [&values, name] { values[name] = "true"; }, help)
+          : app.add_option_function<std::string>(
+                   spelling, [&values, name](const std::string& text) { values[name] = text; },
+                   help)
+                ->type_name(positional ? "" : parameter.value_name);
+  option->required(parameter.required)->group(console.say(group));
+}
+
+void run(std::span<char*> words, Console& console) {
+  console.language = language_among(words);
+  const std::vector<Command> commands{train_command(), predict_command(), eval_command(),
+                                      inspect_command(), export_command()};
+  Arguments arguments;
+  CLI::App app(console.say(tr("Workings: machine learning that shows its workings")), "workings");
+  app.set_help_flag("-h,--help", console.say(tr("Show this help")))
+      ->group(console.say(tr("Options")));
+  app.set_version_flag("--version", "workings " + version())->group(console.say(tr("Options")));
+  app.require_subcommand(0, 1)->fallthrough(false);
+  declare(app, common_parameters().back(), tr("Options"), arguments.own, console);
+  for (const Command& command : commands) {
+    CLI::App& sub = *app.add_subcommand(command.name, console.say(command.summary));
+    for (const auto& parameters : {command.parameters, common_parameters()}) {
+      for (const Parameter& parameter : parameters) {
+        declare(sub, parameter, tr("Options"), arguments.own, console);
+      }
+    }
+    for (const Option& option : all_options()) {
+      if (!command.takes(option)) continue;
+      declare(sub, {option.name, option.value_name, option.help}, title_of(option.group),
+              arguments.options, console);
+    }
+  }
+  try {
+    app.parse(static_cast<int>(words.size()), words.data());
+  } catch (const CLI::Success& help_or_version) {
+    app.exit(help_or_version);
+    return;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(tr("{0} (see --help)", error.what()));
+  }
+  const auto chosen = std::ranges::find_if(
+      commands, [&](const Command& command) { return app.got_subcommand(command.name); });
+  if (chosen == commands.end()) {
+    console.print(app.help());
+    throw UsageError(tr("name a command"));
+  }
+
+  console.json = arguments.has("json");
+  console.quiet = arguments.has("quiet");
+  const auto threads = parse_option<uint64_t>("threads", arguments.find("threads").value_or("0"));
+  with_threads(threads, [&] { chosen->run(arguments, console); });
+  console.show_notes();
+}
+
+}  // namespace
+}  // namespace workings::cli
+
+int main(int argc, char** argv) {
+  using namespace workings;
+  std::signal(SIGINT, [](int) { std::_Exit(cli::interrupted); });
+  cli::Console console;
+  try {
+    cli::run({argv, static_cast<size_t>(argc)}, console);
+    return 0;
+  } catch (const UsageError& error) {
+    console.print_error(error.message());
+    return cli::bad_usage;
+  } catch (const Error& error) {
+    console.print_error(error.message());
+  } catch (const std::bad_alloc&) {
+    console.print_error(tr("there is not enough memory for this data or model"));
+  } catch (const std::exception& error) {
+    console.print_error(error.what());
+  }
+  return cli::failed;
+}

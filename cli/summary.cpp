@@ -1,0 +1,168 @@
+#include "summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "base/strings.h"
+#include "base/text_table.h"
+
+namespace workings::cli {
+namespace {
+
+using Grid = std::vector<std::vector<std::string>>;
+
+constexpr size_t most_classes_in_matrix = 12;
+
+std::string percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
+
+std::string amount(double value) {
+  const double size = std::abs(value);
+  return size >= 1000 && size < 1e12 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
+}
+
+Text describe_format(const Table& table) {
+  if (table.format == TableFormat::libsvm) return "LIBSVM";
+  if (table.format == TableFormat::idx) return "IDX";
+  const Text delimiter = table.delimiter == '\t' ? tr("tabs") : quote({&table.delimiter, 1});
+  return tr("{0:column|columns} split at {1}, {2}", table.columns.size(), delimiter,
+            table.has_header ? tr("with a header") : tr("no header"));
+}
+
+std::vector<std::vector<size_t>> confusion_matrix(const ClassMetrics& metrics, size_t classes) {
+  std::vector matrix(classes, std::vector<size_t>(classes));
+  for (const auto& [cell, count] : metrics.confusion) matrix[cell.first][cell.second] = count;
+  return matrix;
+}
+
+Grid confusion_grid(const ClassMetrics& metrics, const Target& target, const Console& console) {
+  const size_t classes = target.classes.size();
+  const auto matrix = confusion_matrix(metrics, classes);
+  Grid grid{{console.say(tr("true ↓  predicted →"))}};
+  for (size_t row = 0; row < classes; ++row) {
+    grid[0].push_back(shortened(target.classes[row], std::max<size_t>(5, 60 / classes)));
+    grid.push_back({shortened(target.classes[row], 24)});
+    for (const size_t count : matrix[row])
+      grid.back().push_back(count > 0 ? std::to_string(count) : "·");
+  }
+  return grid;
+}
+
+Grid commonest_mistakes(const ClassMetrics& metrics, const Target& target, const Console& console) {
+  std::vector<std::pair<std::pair<size_t, size_t>, size_t>> cells(metrics.confusion.begin(),
+                                                                  metrics.confusion.end());
+  std::erase_if(cells, [](const auto& cell) { return cell.first.first == cell.first.second; });
+  if (cells.empty()) return {};
+  std::ranges::stable_sort(cells, std::greater{}, [](const auto& cell) { return cell.second; });
+  cells.resize(std::min<size_t>(cells.size(), 8));
+  Grid grid{{console.say(tr("commonest mistakes: true → predicted")), console.say(tr("rows"))}};
+  for (const auto& [cell, count] : cells) {
+    grid.push_back({shortened(target.classes[cell.first], 30) + " → " +
+                        shortened(target.classes[cell.second], 30),
+                    std::to_string(count)});
+  }
+  return grid;
+}
+
+Grid residual_grid(const RegressionMetrics& metrics, const Console& console) {
+  Grid grid{{console.say(tr("percentile"))}, {console.say(tr("true − predicted"))}};
+  for (size_t q = 0; q < metrics.residuals.size(); ++q) {
+    grid[0].push_back(fmt::format("{:g}", 100 * RegressionMetrics::quantiles[q]));
+    grid[1].push_back(amount(metrics.residuals[q]));
+  }
+  return grid;
+}
+
+}  // namespace
+
+std::string facts_text(const Facts& facts, const Console& console) {
+  Grid grid;
+  for (const auto& [label, words] : facts) grid.push_back({console.say(label), console.say(words)});
+  return text_table(grid, "l");
+}
+
+Text describe_table(const Table& table) {
+  return tr("{0}: {1:row|rows}; {2}", table.file, table.rows, describe_format(table));
+}
+
+Text describe_target(const Target& target) {
+  const Text task = target.task == Task::regression ? tr("regression")
+                                                    : tr("{0} classes ({1})", target.classes.size(),
+                                                         quote_list(target.classes, 5));
+  return target.name.empty() ? task : tr("{0}: {1}", target.name, task);
+}
+
+Text describe_inputs(const Schema& schema) {
+  const Text features = tr("{0:feature|features}", schema.width());
+  if (schema.numbered) return tr("{0}, by position", features);
+  const size_t numeric = std::ranges::count(schema.inputs, ColumnType::numeric, &InputColumn::type);
+  return tr("{0}, from {1} numeric and {2} categorical columns", features, numeric,
+            schema.inputs.size() - numeric);
+}
+
+Facts describe_score(const Metrics& metrics, const Target& target, const Text& rows) {
+  Facts facts;
+  if (const auto* classes = std::get_if<ClassMetrics>(&metrics.figures)) {
+    facts.emplace_back(tr("Score"), tr("accuracy {0} on {1}", percent(classes->accuracy), rows));
+    if (classes->baseline_accuracy && target.baseline) {
+      facts.emplace_back(tr("Baseline"), tr("accuracy {0}, by always answering {1}",
+                                            percent(*classes->baseline_accuracy),
+                                            quote(spell_prediction(target, *target.baseline))));
+    }
+    return facts;
+  }
+  const auto& values = std::get<RegressionMetrics>(metrics.figures);
+  facts.emplace_back(tr("Score"),
+                     tr("R² {0}, RMSE {1}, MAE {2} on {3}", fmt::format("{:.3f}", values.r2),
+                        amount(values.rmse), amount(values.mae), rows));
+  if (values.baseline_rmse && target.baseline) {
+    facts.emplace_back(tr("Baseline"), tr("RMSE {0}, by always answering the mean, {1}",
+                                          amount(*values.baseline_rmse), amount(*target.baseline)));
+  }
+  return facts;
+}
+
+std::string errors_text(const Metrics& metrics, const Target& target, const Console& console) {
+  Grid grid;
+  if (const auto* classes = std::get_if<ClassMetrics>(&metrics.figures)) {
+    grid = target.classes.size() <= most_classes_in_matrix
+               ? confusion_grid(*classes, target, console)
+               : commonest_mistakes(*classes, target, console);
+  } else {
+    grid = residual_grid(std::get<RegressionMetrics>(metrics.figures), console);
+  }
+  return text_table(grid, "lr", "  ");
+}
+
+Json pipeline_json(const Pipeline& pipeline) {
+  const Target& target = pipeline.schema.target;
+  Json object{{"model", name_of(pipeline.kind)},
+              {"task", name_of(target.task)},
+              {"target", target.name},
+              {"features", pipeline.schema.width()}};
+  if (target.task == Task::classification) object["classes"] = target.classes;
+  return object;
+}
+
+void add_metrics_json(const Metrics& metrics, const Target& target, Json& object) {
+  constexpr size_t most_classes_in_json = 1000;
+  object["scored_rows"] = metrics.rows;
+  if (const auto* classes = std::get_if<ClassMetrics>(&metrics.figures)) {
+    object["metrics"] = {{"accuracy", classes->accuracy},
+                         {"balanced_accuracy", classes->balanced_accuracy}};
+    if (classes->log_loss) object["metrics"]["log_loss"] = *classes->log_loss;
+    if (classes->baseline_accuracy) object["baseline"]["accuracy"] = *classes->baseline_accuracy;
+    if (target.classes.size() <= most_classes_in_json) {
+      object["confusion"] = confusion_matrix(*classes, target.classes.size());
+    }
+    return;
+  }
+  const auto& values = std::get<RegressionMetrics>(metrics.figures);
+  object["metrics"] = {{"r2", values.r2}, {"rmse", values.rmse}, {"mae", values.mae}};
+  if (values.baseline_rmse) object["baseline"]["rmse"] = *values.baseline_rmse;
+  object["residuals"] = {{"quantiles", RegressionMetrics::quantiles}, {"values", values.residuals}};
+}
+
+}  // namespace workings::cli

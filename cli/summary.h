@@ -1,0 +1,26 @@
+#pragma once
+
+#include "console.h"
+#include "pipeline/metrics.h"
+
+// The parts of a report that several commands print.
+namespace workings::cli {
+
+// Lines of "Label   words".
+using Facts = std::vector<std::pair<Text, Text>>;
+std::string facts_text(const Facts& facts, const Console& console);
+
+Text describe_table(const Table& table);
+Text describe_target(const Target& target);
+Text describe_inputs(const Schema& schema);
+// `rows` says which rows were scored.
+Facts describe_score(const Metrics& metrics, const Target& target, const Text& rows);
+// The confusion matrix, or the spread of the residuals.
+std::string errors_text(const Metrics& metrics, const Target& target, const Console& console);
+
+// "model", "task", "target", "features", and the classes if any.
+Json pipeline_json(const Pipeline& pipeline);
+// Adds "metrics", "baseline", "scored_rows", and "confusion" or "residuals".
+void add_metrics_json(const Metrics& metrics, const Target& target, Json& object);
+
+}  // namespace workings::cli

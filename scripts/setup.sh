@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# Shared by the other scripts: installs what is missing and builds. All chatter goes to standard error.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(g++ cmake ninja-build ccache libhwy-dev libtbb-dev libcli11-dev libfmt-dev
+  nlohmann-json3-dev libcsv-dev libutf8proc-dev zlib1g-dev)
+test_packages=(libgtest-dev libgmock-dev)
+
+# need_packages NAME... installs those Debian packages that are missing.
+need_packages() {
+  if ! command -v apt-get >/dev/null; then
+    [[ -e $root/build/build.ninja ]] ||
+      echo "This is not Debian. If the build fails, install your system's own: $*" >&2
+    return
+  fi
+  local installed name missing=() as_root=()
+  installed=$(dpkg-query -W -f='${Package} ${db:Status-Status}\n' "$@" 2>/dev/null) || true
+  for name in "$@"; do
+    [[ $'\n'$installed == *$'\n'"$name installed"* ]] || missing+=("$name")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  {
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  } >&2 </dev/null
+}
+
+# build PRESET [TARGET] configures once, then builds what is stale; silent if nothing is.
+build() {
+  local preset=$1 target=${2:-all} folder=$root/build
+  [[ $preset == release ]] || folder+=/$preset
+  mkdir -p "$folder"
+  (
+    cd "$root" || exit
+    flock 9
+    [[ -e $folder/build.ninja ]] || cmake --preset "$preset" --log-level=WARNING || exit
+    ninja -C "$folder" -j "$(nproc)" "$target" |
+      sed -uE '/^ninja: (no work|Entering)|Re-checking globbed/d'
+  ) >&2 </dev/null 9>"$folder/.lock"
+}
+
+# need_python FOLDER REQUIREMENTS makes a virtual environment, again whenever the list changes.
+need_python() {
+  cmp -s "$2" "$1/requirements.txt" && return
+  need_packages python3-venv ca-certificates
+  /usr/bin/python3 -m venv "$1"
+  "$1/bin/pip" install --quiet --requirement "$2" >&2
+  cp "$2" "$1/requirements.txt"
+}

@@ -1,0 +1,114 @@
+#include "formats/model_file.h"
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "base/files.h"
+#include "base/hash.h"
+#include "base/strings.h"
+#include "data/source.h"
+#include "formats/network.h"
+#include "formats/safetensors.h"
+#include "formats/schema.h"
+
+namespace workings {
+namespace {
+
+Json write_document(const Pipeline& pipeline, Tensors* store) {
+  Json document{{"format_version", model_format_version}, {"model", "network"}};
+  write_network(dynamic_cast<const Network&>(*pipeline.model), document, store);
+  if (pipeline.has_own_schema()) document["schema"] = write_schema(pipeline.schema);
+  if (pipeline.training) document["training"] = write_training(*pipeline.training);
+  return document;
+}
+
+Text too_new(const Text& version) {
+  return tr("the model has format version {0}, and this Workings reads up to {1}; upgrade it",
+            version, model_format_version);
+}
+
+Pipeline read_document(const JsonReader& document, const Tensors& store) {
+  if (const auto version = document.find("format_version")) {
+    if (version->count() > model_format_version) throw document.fault(too_new(version->count()));
+  }
+  if (const std::string kind = document["model"].text(); kind != "network") {
+    throw document["model"].fault(tr("{0} is not one of {1}", quote(kind), "network"));
+  }
+  document.allow_only({"format_version", "model", "loss", "layers", "schema", "training"});
+  Pipeline pipeline{.model = std::make_shared<Network>(read_network(document, store))};
+  const auto schema = document.find("schema");
+  pipeline.schema = schema ? read_schema(*schema, *pipeline.model)
+                           : positional_schema(pipeline.model->inputs(), pipeline.model->outputs());
+  if (const auto training = document.find("training")) pipeline.training = read_training(*training);
+  return pipeline;
+}
+
+std::string checksum(const std::string& document, const Tensors& tensors) {
+  Hash hash;
+  hash.add(document);
+  for (const auto& [name, tensor] : tensors) hash.add(name).add(tensor.shape).add(tensor.values);
+  return hash.hex();
+}
+
+Pipeline read_packed(Safetensors content, const std::string& file) {
+  auto& metadata = content.metadata;
+  if (metadata["format"] != "workings") {
+    throw error_at({file}, tr("this safetensors file was not written by Workings"));
+  }
+  // The version comes first: a later one may be summed in another way.
+  const auto version = parse_number(metadata["format_version"]);
+  if (version > model_format_version) throw error_at({file}, too_new(metadata["format_version"]));
+  if (!version || metadata["checksum"] != checksum(metadata["document"], content.tensors)) {
+    throw damaged_model(file);
+  }
+  const Json document = parse_json(metadata["document"], file);
+  return read_document({document, file}, content.tensors);
+}
+
+bool looks_like_json(std::string_view bytes) {
+  const size_t first = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");  // a byte-order mark too
+  return first != std::string_view::npos && bytes[first] == '{';
+}
+
+}  // namespace
+
+ModelFormat model_format_for(const std::string& path) {
+  const std::string extension = extension_of(path);
+  if (extension == ".json") return ModelFormat::json;
+  if (extension == ".safetensors" || extension.empty()) return ModelFormat::safetensors;
+  throw UsageError(tr("{0}: the name must end in one of {1}", path, ".safetensors, .json"));
+}
+
+std::string write_model(const Pipeline& pipeline, ModelFormat format) {
+  if (format == ModelFormat::json) return readable_json(write_document(pipeline, nullptr));
+  Safetensors content;
+  const std::string document = compact_json(write_document(pipeline, &content.tensors));
+  content.metadata = {{"format", "workings"},
+                      {"format_version", std::to_string(model_format_version)},
+                      {"document", document},
+                      {"checksum", checksum(document, content.tensors)}};
+  return write_safetensors(content);
+}
+
+Pipeline read_model(std::string_view bytes, const std::string& file) {
+  if (looks_like_safetensors(bytes)) return read_packed(read_safetensors(bytes, file), file);
+  if (!looks_like_json(bytes)) throw error_at({file}, tr("this is not a model file"));
+  const Json document = parse_json(bytes, file);
+  return read_model({document, file});
+}
+
+Pipeline read_model(const JsonReader& document) { return read_document(document, {}); }
+
+bool is_model_file(const std::string& path) {
+  if (!std::filesystem::is_regular_file(path)) return false;
+  ByteSource source(path);
+  return looks_like_safetensors(source.peek(256)) || looks_like_json(source.peek(256));
+}
+
+void save_model(const Pipeline& pipeline, const std::string& path) {
+  write_file(path, write_model(pipeline, model_format_for(path)));
+}
+
+Pipeline load_model(const std::string& path) { return read_model(read_file(path), path); }
+
+}  // namespace workings

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "base/json.h"
+#include "pipeline/pipeline.h"
+
+namespace workings {
+
+// Raise it, and keep reading the older ones, whenever a file gains something that an older
+// reader would misread.
+inline constexpr size_t model_format_version = 1;
+
+enum class ModelFormat { safetensors, json };
+
+// By the extension; a name with none is safetensors. Throws UsageError for any other.
+ModelFormat model_format_for(const std::string& path);
+
+std::string write_model(const Pipeline& pipeline, ModelFormat format);
+// The content tells the format. `file` is for messages.
+Pipeline read_model(std::string_view bytes, const std::string& file);
+// A model written in place in a JSON document.
+Pipeline read_model(const JsonReader& document);
+
+// Whether it starts as a model does. A pipe cannot be read twice, so it is taken for data.
+bool is_model_file(const std::string& path);
+void save_model(const Pipeline& pipeline, const std::string& path);
+Pipeline load_model(const std::string& path);
+
+}  // namespace workings

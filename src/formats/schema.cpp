@@ -1,0 +1,160 @@
+#include "formats/schema.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace workings {
+namespace {
+
+void write_scaling(Scaling scaling, Json& json) {
+  json["centre"] = scaling.centre;
+  json["spread"] = scaling.spread;
+}
+
+Scaling checked_scaling(double centre, double spread, const JsonReader& node) {
+  if (spread <= 0) throw node.fault(tr("{0} must be more than 0", "spread"));
+  return {centre, spread};
+}
+
+Scaling read_scaling(const JsonReader& node) {
+  const auto centre = node.find("centre");
+  const auto spread = node.find("spread");
+  return checked_scaling(centre ? centre->number() : 0, spread ? spread->number() : 1, node);
+}
+
+Json write_input(const InputColumn& input) {
+  Json json{{"name", input.name}, {"type", name_of(input.type)}};
+  if (input.type == ColumnType::numeric) {
+    json["fill"] = input.fill;
+    write_scaling(input.scaling, json);
+  } else {
+    json["levels"] = input.levels;
+    json["missing_level"] = input.missing_level;
+  }
+  return json;
+}
+
+InputColumn read_input(const JsonReader& node) {
+  InputColumn input{.name = node["name"].text(), .type = node["type"].choice<ColumnType>()};
+  if (input.type == ColumnType::numeric) {
+    node.allow_only({"name", "type", "fill", "centre", "spread"});
+    input.scaling = read_scaling(node);
+    input.fill = node["fill"].number();
+  } else {
+    node.allow_only({"name", "type", "levels", "missing_level"});
+    input.levels = node["levels"].texts();
+    input.missing_level = node["missing_level"].flag();
+  }
+  return input;
+}
+
+Json write_numbered(const NumberedInputs& inputs) {
+  Json json{{"width", inputs.width}, {"first_index", inputs.first_index}};
+  for (const Scaling& scaling : inputs.scalings) {
+    json["centres"].push_back(scaling.centre);
+    json["spreads"].push_back(scaling.spread);
+  }
+  return json;
+}
+
+NumberedInputs read_numbered(const JsonReader& node) {
+  node.allow_only({"width", "first_index", "centres", "spreads"});
+  NumberedInputs inputs{node["width"].count(), node["first_index"].count()};
+  const std::vector<double> centres = node["centres"].numbers();
+  const std::vector<double> spreads = node["spreads"].numbers();
+  if (spreads.size() != centres.size() || (spreads.size() != 1 && spreads.size() != inputs.width)) {
+    throw node.fault(
+        tr("expected {0:number|numbers}, but found {1}", inputs.width, spreads.size()));
+  }
+  for (size_t i = 0; i < centres.size(); ++i) {
+    inputs.scalings.push_back(checked_scaling(centres[i], spreads[i], node));
+  }
+  return inputs;
+}
+
+Json write_target(const Target& target) {
+  Json json{{"name", target.name}, {"task", name_of(target.task)}};
+  if (target.task == Task::classification) {
+    json["classes"] = target.classes;
+    if (target.baseline) json["baseline"] = static_cast<size_t>(*target.baseline);
+  } else {
+    write_scaling(target.scaling, json);
+    if (target.baseline) json["baseline"] = *target.baseline;
+  }
+  return json;
+}
+
+Target read_target(const JsonReader& node) {
+  Target target{.name = node["name"].text(), .task = node["task"].choice<Task>()};
+  const auto baseline = node.find("baseline");
+  if (target.task == Task::regression) {
+    node.allow_only({"name", "task", "centre", "spread", "baseline"});
+    target.scaling = read_scaling(node);
+    if (baseline) target.baseline = baseline->number();
+    return target;
+  }
+  node.allow_only({"name", "task", "classes", "baseline"});
+  target.classes = node["classes"].texts();
+  if (target.classes.size() < 2) throw node["classes"].fault(tr("expected at least two classes"));
+  if (baseline && baseline->count() < target.classes.size()) target.baseline = baseline->count();
+  return target;
+}
+
+}  // namespace
+
+Json write_schema(const Schema& schema) {
+  Json json{{"columns", schema.file_columns}, {"header", schema.had_header}};
+  if (schema.numbered) json["numbered_inputs"] = write_numbered(*schema.numbered);
+  for (const InputColumn& input : schema.inputs) json["inputs"].push_back(write_input(input));
+  json["target"] = write_target(schema.target);
+  return json;
+}
+
+Schema read_schema(const JsonReader& node, const Model& model) {
+  Schema schema{.file_columns = node["columns"].texts(),
+                .had_header = node["header"].flag(),
+                .target = read_target(node["target"])};
+  if (const auto numbered = node.find("numbered_inputs")) {
+    node.allow_only({"columns", "header", "numbered_inputs", "target"});
+    schema.numbered = read_numbered(*numbered);
+  } else {
+    node.allow_only({"columns", "header", "inputs", "target"});
+    for (const JsonReader& input : node["inputs"].items()) {
+      schema.inputs.push_back(read_input(input));
+      const std::string& name = schema.inputs.back().name;
+      if (name == schema.target.name || std::ranges::count(schema.file_columns, name) == 0) {
+        throw input.fault(tr("an input must be one of the columns, and not the target"));
+      }
+    }
+  }
+  const size_t outputs = std::max<size_t>(1, schema.target.classes.size());
+  if (schema.width() != model.inputs() || outputs != model.outputs()) {
+    throw node.fault(tr("it describes {0} inputs and {1} outputs, but the model has {2} and {3}",
+                        schema.width(), outputs, model.inputs(), model.outputs()));
+  }
+  return schema;
+}
+
+Json write_training(const TrainingRecord& record) {
+  return {{"options", record.options},
+          {"rows", record.rows},
+          {"step", record.step},
+          {"data_hash", record.data_hash},
+          {"weights_hash", record.weights_hash},
+          {"start_hash", record.start_hash},
+          {"engine", record.engine}};
+}
+
+TrainingRecord read_training(const JsonReader& node) {
+  TrainingRecord record{.rows = node["rows"].count(),
+                        .step = node["step"].count(),
+                        .data_hash = node["data_hash"].text(),
+                        .weights_hash = node["weights_hash"].text(),
+                        .start_hash = node["start_hash"].text(),
+                        .engine = node["engine"].text()};
+  const JsonReader options = node["options"];
+  for (const std::string& name : options.keys()) record.options[name] = options[name].text();
+  return record;
+}
+
+}  // namespace workings

@@ -1,0 +1,103 @@
+#include "pipeline/metrics.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace workings {
+namespace {
+
+ClassMetrics measure_classes(const Target& target, const std::vector<double>& truth,
+                             const Predictions& predictions) {
+  constexpr double least_probability = 1e-15;
+  ClassMetrics metrics;
+  struct Recall {
+    double rows = 0;
+    double right = 0;
+  };
+  std::map<double, Recall> recalls;
+  double right = 0;
+  double log_loss = 0;
+  for (size_t r = 0; r < truth.size(); ++r) {
+    const double hit = truth[r] == predictions.values[r] ? 1 : 0;
+    right += hit;
+    recalls[truth[r]].rows += 1;
+    recalls[truth[r]].right += hit;
+    double probability = 0;
+    if (truth[r] != unknown_class) {
+      const auto actual = static_cast<size_t>(truth[r]);
+      ++metrics.confusion[{actual, static_cast<size_t>(predictions.values[r])}];
+      if (predictions.probabilities.cols() > 0) probability = predictions.probabilities(r, actual);
+    }
+    log_loss -= std::log(std::max(probability, least_probability));
+  }
+  const auto rows = static_cast<double>(truth.size());
+  metrics.accuracy = right / rows;
+  for (const auto& [label, recall] : recalls)
+    metrics.balanced_accuracy += recall.right / recall.rows;
+  metrics.balanced_accuracy /= static_cast<double>(recalls.size());
+  if (predictions.probabilities.cols() > 0) metrics.log_loss = log_loss / rows;
+  if (target.baseline) metrics.baseline_accuracy = recalls[*target.baseline].rows / rows;
+  return metrics;
+}
+
+RegressionMetrics measure_values(const Target& target, const std::vector<double>& truth,
+                                 const Predictions& predictions) {
+  const auto rows = static_cast<double>(truth.size());
+  RegressionMetrics metrics;
+  Moments spread;
+  std::vector<double> residuals(truth.size());
+  double squares = 0;
+  for (size_t r = 0; r < truth.size(); ++r) {
+    spread.add(truth[r]);
+    residuals[r] = truth[r] - predictions.values[r];
+    squares += residuals[r] * residuals[r];
+    metrics.mae += std::abs(residuals[r]) / rows;
+  }
+  metrics.rmse = std::sqrt(squares / rows);
+  if (spread.is_constant()) {
+    metrics.r2 = squares == 0 ? 1 : 0;
+  } else {
+    metrics.r2 = 1 - std::pow(metrics.rmse / spread.deviation(), 2);
+  }
+  if (target.baseline) {
+    metrics.baseline_rmse = std::hypot(spread.deviation(), spread.mean() - *target.baseline);
+  }
+  std::ranges::sort(residuals);
+  for (size_t q = 0; q < metrics.residuals.size(); ++q) {
+    metrics.residuals[q] = residuals[std::lround(RegressionMetrics::quantiles[q] * (rows - 1))];
+  }
+  return metrics;
+}
+
+}  // namespace
+
+Metrics measure(const Target& target, const std::vector<double>& truth, const Rows& rows,
+                const Predictions& predictions) {
+  std::vector<double> picked;
+  for (const Row row : rows) picked.push_back(truth[row]);
+  if (target.task == Task::regression)
+    return {rows.size(), measure_values(target, picked, predictions)};
+  return {rows.size(), measure_classes(target, picked, predictions)};
+}
+
+TestSet make_test_set(const Schema& schema, const Table& table,
+                      const std::optional<std::string>& target, Notes& notes) {
+  const ColumnMatch match = match_columns(schema, table, target);
+  if (!match.target) {
+    throw error_at(
+        {table.file},
+        table.format == TableFormat::idx
+            ? tr("IDX images need their labels: pass --labels, or --test-labels with --test")
+            : tr("there is no target column to score against; --target names one"));
+  }
+  Targets targets = read_targets(schema.target, table, *match.target, notes);
+  return {encode(schema, table, match, notes), std::move(targets)};
+}
+
+Metrics evaluate(const Pipeline& pipeline, const Table& table, const TestSet& test) {
+  const Rows& rows = test.targets.labelled;
+  return measure(pipeline.schema.target, test.targets.values, rows,
+                 predict_rows(pipeline, table, test.features, rows));
+}
+
+}  // namespace workings

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+
+#include "pipeline/pipeline.h"
+
+namespace workings {
+
+struct ClassMetrics {
+  double accuracy = 0;
+  double balanced_accuracy = 0;  // the mean of each class's recall
+  std::optional<double> log_loss;
+  std::optional<double> baseline_accuracy;
+  std::map<std::pair<size_t, size_t>, size_t> confusion;  // (true, predicted) → rows
+};
+
+struct RegressionMetrics {
+  double r2 = 0;
+  double rmse = 0;
+  double mae = 0;
+  std::optional<double> baseline_rmse;
+  static constexpr std::array<double, 7> quantiles{0, 0.05, 0.25, 0.5, 0.75, 0.95, 1};
+  std::array<double, 7> residuals{};  // true − predicted, at those quantiles
+};
+
+// Every row counts the same, whatever its weight in training.
+struct Metrics {
+  size_t rows = 0;
+  std::variant<ClassMetrics, RegressionMetrics> figures;
+};
+
+// `truth` has a value for each row of the table; `predictions` one for each of `rows`.
+Metrics measure(const Target& target, const std::vector<double>& truth, const Rows& rows,
+                const Predictions& predictions);
+
+// A table made ready to score a model on.
+struct TestSet {
+  Features features;
+  Targets targets;
+};
+
+TestSet make_test_set(const Schema& schema, const Table& table,
+                      const std::optional<std::string>& target, Notes& notes);
+
+Metrics evaluate(const Pipeline& pipeline, const Table& table, const TestSet& test);
+
+}  // namespace workings

@@ -1,0 +1,82 @@
+#include "pipeline/option_values.h"
+
+#include <charconv>
+#include <limits>
+
+#include "base/strings.h"
+#include "data/records.h"
+
+namespace workings {
+
+void parse_value(const std::string& text, bool& flag) { flag = text == "true"; }
+Spelling spell_value(bool flag) { return flag ? Spelling("true") : std::nullopt; }
+
+void parse_value(const std::string& text, uint64_t& count) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error != std::errc{} || end != text.data() + text.size()) {
+    throw UsageError(tr("{0} is not a whole number, 0 or more", quote(text)));
+  }
+}
+Spelling spell_value(uint64_t count) { return std::to_string(count); }
+
+void parse_value(const std::string& text, double& number) {
+  number = parse_number(text).value_or(-1);
+  if (!(number >= 0 && number <= std::numeric_limits<float>::max())) {
+    throw UsageError(tr("{0} is not a number, 0 or more", quote(text)));
+  }
+}
+Spelling spell_value(double number) { return spell(number); }
+
+void parse_value(const std::string& text, std::string& word) { word = text; }
+Spelling spell_value(const std::string& word) { return word; }
+
+// As a line of CSV, so that a name with a comma can be quoted.
+void parse_value(const std::string& text, std::vector<std::string>& words) {
+  RecordParser parser(',');
+  words = parser.feed(text) ? parser.fields() : std::vector<std::string>{};
+  if (parser.inside_quotes()) throw UsageError(tr("a quote opens here and is never closed"));
+}
+Spelling spell_value(const std::vector<std::string>& words) {
+  if (words.empty()) return std::nullopt;
+  std::vector<std::string> fields = words;
+  for (std::string& field : fields) field = csv_field(field);
+  return join(fields, ",");
+}
+
+void parse_value(const std::string& text, std::vector<size_t>& widths) {
+  constexpr uint64_t widest = 1'000'000;
+  widths.clear();
+  if (text == "0") return;
+  for (const std::string& part : split(text, ',')) {
+    uint64_t width = 0;
+    parse_value(std::string(trimmed(part)), width);
+    if (width == 0 || width > widest) throw UsageError(tr("a width must be from 1 to {0}", widest));
+    widths.push_back(width);
+  }
+}
+Spelling spell_value(const std::vector<size_t>& widths) {
+  std::string text;
+  for (const size_t width : widths) text += (text.empty() ? "" : ",") + std::to_string(width);
+  return text.empty() ? "0" : text;
+}
+
+void parse_value(const std::string& text, BatchSize& batch) {
+  batch = {};
+  if (text != "full") parse_value(text, batch.rows);
+}
+Spelling spell_value(BatchSize batch) {
+  return batch.rows == BatchSize::full ? "full" : std::to_string(batch.rows);
+}
+
+void parse_value(const std::string& text, Delimiter& delimiter) {
+  const bool tab = text == "tab" || text == "\\t";
+  if (!tab && (text.size() != 1 || text.find_first_of("\"\r\n") != std::string::npos)) {
+    throw UsageError(tr("give one character, or the word tab"));
+  }
+  delimiter.character = tab ? '\t' : text[0];
+}
+Spelling spell_value(Delimiter delimiter) {
+  return delimiter.character == '\t' ? "tab" : std::string(1, delimiter.character);
+}
+
+}  // namespace workings

@@ -1,0 +1,156 @@
+#include "pipeline/options.h"
+
+#include <algorithm>
+
+#include "pipeline/option_values.h"
+
+namespace workings {
+namespace {
+
+// `path` leads from TrainOptions to the field, such as &TrainOptions::network, &NetworkOptions::l1.
+template <class... Members>
+Option option(OptionGroup group, const char* name, const char* value_name, Text help,
+              Members... path) {
+  const auto field = [=](auto& options) -> auto& { return (options.*....*path); };
+  return {name,
+          value_name,
+          std::move(help),
+          group,
+          [=](TrainOptions& options, const std::string& text) {
+            field(options) = parse_option<std::decay_t<decltype(field(options))>>(name, text);
+          },
+          [=](const TrainOptions& options) { return spell_value(field(options)); }};
+}
+
+template <class T>
+Option option(const char* name, const char* value_name, Text help, T ReadOptions::*field) {
+  return option(OptionGroup::reading, name, value_name, help, &TrainOptions::read, field);
+}
+template <class T>
+Option option(const char* name, const char* value_name, Text help, T ColumnOptions::*field) {
+  return option(OptionGroup::columns, name, value_name, help, &TrainOptions::columns, field);
+}
+template <class T>
+Option option(const char* name, const char* value_name, Text help, T TrainOptions::*field) {
+  return option(OptionGroup::preparation, name, value_name, help, field);
+}
+template <class T>
+Option option(const char* name, const char* value_name, Text help, T NetworkOptions::*field) {
+  return option(OptionGroup::network, name, value_name, help, &TrainOptions::network, field);
+}
+
+constexpr auto settled_by_start =
+    name_list("hidden", "activation", "init", "scale", "drop", "keep", "categorical", "task");
+
+void require(bool holds, const Text& message) {
+  if (!holds) throw UsageError(message);
+}
+
+void check_network(const NetworkOptions& network) {
+  require(network.rate != 0.0, tr("{0} must be more than 0", "--lr"));
+  require(network.epochs != size_t{0}, tr("{0} must be more than 0", "--epochs"));
+  require(!network.batch || network.batch->rows > 0, tr("{0} must be more than 0", "--batch"));
+  const auto lacks = [&](const char* name) {
+    return tr("--optimizer {0} does not take {1}", name_of(network.optimizer), name);
+  };
+  require(!network.epsilon_in_root || keeps_squares(network.optimizer), lacks("--epsilon-in-root"));
+  if (network.optimizer != Optimizer::lbfgs) return;
+  require(!network.rate, lacks("--lr"));
+  require(!network.batch || network.batch->rows == BatchSize::full, lacks("--batch"));
+  require(network.l1 == 0, lacks("--l1"));
+}
+
+}  // namespace
+
+const std::vector<Option>& all_options() {
+  static const std::vector<Option> options{
+      option("header", "", tr("The first row holds the column names"), &ReadOptions::header),
+      option("no-header", "", tr("The first row is data"), &ReadOptions::no_header),
+      option("delimiter", "CHAR", tr("What splits the fields (default: comma, semicolon or tab)"),
+             &ReadOptions::delimiter),
+      option("encoding", "NAME", tr("The text's encoding, such as GBK (default: UTF-8)"),
+             &ReadOptions::encoding),
+
+      option("target", "COL", tr("The column to predict, by name or number (default: the last)"),
+             &ColumnOptions::target),
+      option("task", "TASK", tr("classification or regression (default: by the target's values)"),
+             &ColumnOptions::task),
+      option("drop", "A,B", tr("Columns to leave out"), &ColumnOptions::drop),
+      option("keep", "A,B", tr("Columns to use although they look like identifiers"),
+             &ColumnOptions::keep),
+      option("categorical", "A,B", tr("Columns whose numbers are categories"),
+             &ColumnOptions::categorical),
+      option("weight", "COL", tr("A column that gives each row's weight"), &ColumnOptions::weight),
+      option("scale", "HOW",
+             tr("zscore, minmax or none (default: zscore; sparse rows none; images bytes / 255)"),
+             &ColumnOptions::scale),
+
+      option("model", "KIND", tr("One of {0} (default: mlp)", all_names<ModelKind>()),
+             &TrainOptions::model),
+      option("holdout", "F", tr("The share of rows kept for scoring (default: 0.2; 0 with --test)"),
+             &TrainOptions::holdout),
+      option("refit", "", tr("Score, then train again on all rows"), &TrainOptions::refit),
+      option("class-weight", "balanced", tr("Give every class the same total weight"),
+             &TrainOptions::class_weight),
+      option("seed", "N", tr("Fixes every random choice (default: 0)"), &TrainOptions::seed),
+
+      option("hidden", "N,N", tr("The hidden layers' widths, or 0 for none (default: 128,128)"),
+             &NetworkOptions::hidden),
+      option("activation", "NAME", tr("One of {0} (default: relu)", all_names<Activation>()),
+             &NetworkOptions::activation),
+      option("init", "NAME", tr("One of {0} (default: to suit the activation)", all_names<Init>()),
+             &NetworkOptions::init),
+      option("optimizer", "NAME", tr("One of {0} (default: adam)", all_names<Optimizer>()),
+             &NetworkOptions::optimizer),
+      option("lr", "RATE", tr("The learning rate (default: 0.001 for adam and rmsprop, else 0.01)"),
+             &NetworkOptions::rate),
+      option("batch", "N|full", tr("Rows per step (default: 32 to 128, by the table's size)"),
+             &NetworkOptions::batch),
+      option("epochs", "N", tr("Exactly N epochs on all training rows (default: stop early)"),
+             &NetworkOptions::epochs),
+      option("early-stopping", "", tr("Stop early although --epochs is given"),
+             &NetworkOptions::early_stopping),
+      option("l1", "LAMBDA", tr("The L1 penalty, which sets weights to exactly 0 (default: 0)"),
+             &NetworkOptions::l1),
+      option("l2", "LAMBDA", tr("The L2 penalty, which keeps weights small (default: 0)"),
+             &NetworkOptions::l2),
+      option("epsilon-in-root", "", tr("Divide by √(G + ε) instead of √G + ε"),
+             &NetworkOptions::epsilon_in_root),
+      option("no-shuffle", "", tr("Take the rows in file order"), &NetworkOptions::no_shuffle),
+  };
+  return options;
+}
+
+TrainOptions parse_options(const OptionValues& values, bool from_model) {
+  TrainOptions options;
+  for (const auto& [name, text] : values) {
+    const auto found = std::ranges::find(all_options(), name, &Option::name);
+    require(found != all_options().end(), tr("there is no option {0}", quote(name)));
+    require(!from_model || std::ranges::count(settled_by_start, name) == 0,
+            tr("--{0} cannot go with --from: the starting model settles it", name));
+    found->set(options, text);
+  }
+  require(!options.read.header || !options.read.no_header,
+          tr("{0} cannot go with {1}", "--header", "--no-header"));
+  require(options.holdout.value_or(0) < 1, tr("--holdout must be less than 1"));
+  check_network(options.network);
+  return options;
+}
+
+OptionValues spell_options(const TrainOptions& options, bool from_model) {
+  OptionValues values;
+  for (const Option& option : all_options()) {
+    if (from_model && std::ranges::count(settled_by_start, option.name) > 0) continue;
+    if (const Spelling text = option.get(options)) values[option.name] = *text;
+  }
+  return values;
+}
+
+ReadOptions training_read_options(const TrainOptions& options) {
+  ReadOptions read = options.read;
+  read.categorical = options.columns.categorical;
+  if (options.columns.target) read.known_names.push_back(*options.columns.target);
+  return read;
+}
+
+}  // namespace workings

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "data/inputs.h"
+#include "data/read.h"
+#include "models/network/options.h"
+
+namespace workings {
+
+enum class ModelKind { mlp };
+constexpr auto names_of(ModelKind) { return name_list("mlp"); }
+
+enum class ClassWeight { balanced };
+constexpr auto names_of(ClassWeight) { return name_list("balanced"); }
+
+struct TrainOptions {
+  ModelKind model = ModelKind::mlp;
+  uint64_t seed = 0;
+  ReadOptions read;
+  ColumnOptions columns;
+  std::optional<double> holdout;
+  bool refit = false;
+  std::optional<ClassWeight> class_weight;
+  NetworkOptions network;
+};
+
+// Options as a person types them, by name without the dashes; a flag's value is "true".
+using OptionValues = std::map<std::string, std::string>;
+
+enum class OptionGroup { reading, columns, preparation, network };
+
+// The one declaration of an option: the command line, its help and the model file all use it.
+struct Option {
+  std::string name;
+  std::string value_name;  // empty for a flag
+  Text help;
+  OptionGroup group;
+  std::function<void(TrainOptions&, const std::string&)> set;
+  std::function<std::optional<std::string>(const TrainOptions&)> get;
+};
+
+const std::vector<Option>& all_options();
+
+// Throws UsageError for a bad value, or for options that contradict each other. With
+// `from_model`, also for those that the starting model has already settled.
+TrainOptions parse_options(const OptionValues& values, bool from_model = false);
+OptionValues spell_options(const TrainOptions& options, bool from_model = false);
+
+// The options with which to read the training file.
+ReadOptions training_read_options(const TrainOptions& options);
+
+}  // namespace workings

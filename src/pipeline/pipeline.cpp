@@ -1,0 +1,43 @@
+#include "pipeline/pipeline.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/strings.h"
+
+namespace workings {
+
+Predictions predict_rows(const Pipeline& pipeline, const Table& table, const Features& features,
+                         const Rows& rows) {
+  Predictions predictions = pipeline.model->predict(features, rows);
+  const Target& target = pipeline.schema.target;
+  for (size_t r = 0; r < rows.size(); ++r) {
+    for (size_t c = 0; c < predictions.scores.cols(); ++c) {
+      if (std::isfinite(predictions.scores(r, c))) continue;
+      throw error_at({table.file, table.place(rows[r], 0).line},
+                     tr("the numbers in this row are so large that the model overflows"));
+    }
+    if (target.task == Task::regression) {
+      predictions.values[r] =
+          target.scaling.undo(as_written(static_cast<float>(predictions.values[r])));
+    }
+  }
+  return predictions;
+}
+
+Predictions predict_table(const Pipeline& pipeline, const Table& table,
+                          const std::optional<std::string>& target, Notes& notes) {
+  const ColumnMatch match = match_columns(pipeline.schema, table, target);
+  return predict_rows(pipeline, table, encode(pipeline.schema, table, match, notes),
+                      all_rows(table.rows));
+}
+
+std::string spell_prediction(const Target& target, double value) {
+  if (target.task == Task::classification) return target.classes[static_cast<size_t>(value)];
+  // A float's digits, and more where the values lie far from zero for their spread.
+  const double offset = std::log10(1 + std::abs(target.scaling.centre / target.scaling.spread));
+  return fmt::format("{:.{}g}", value, 9 + static_cast<int>(std::min(offset, 8.0)));
+}
+
+}  // namespace workings

@@ -1,0 +1,149 @@
+#include "pipeline/training_set.h"
+
+#include <cmath>
+#include <limits>
+
+#include "base/hash.h"
+#include "data/levels.h"
+
+namespace workings {
+namespace {
+
+size_t target_column(const Table& table, const TrainOptions& options, const Schema* fixed,
+                     Notes& notes) {
+  if (table.columns.empty()) {
+    throw error_at({table.file},
+                   tr("IDX images need their labels: pass --labels, or --test-labels with --test"));
+  }
+  if (options.columns.target) return table.require(*options.columns.target);
+  if (fixed != nullptr) {
+    if (const auto column = match_columns(*fixed, table).target) return *column;
+    throw error_at({table.file},
+                   tr("there is no target column to score against; --target names one"));
+  }
+  const size_t last = table.columns.size() - 1;
+  if (last > 0) {
+    notes.push_back(tr("the target is the last column, {0}; --target picks another",
+                       quote(table.columns[last].name())));
+  }
+  return last;
+}
+
+// A model typed by hand takes the data's labels, if there is one for each of its outputs.
+Target adopt_target(Target target, const Column& column) {
+  target.name = column.name();
+  std::vector<std::string> labels;
+  for (const auto& [label, count] : count_levels(column, all_rows(column.rows())))
+    labels.push_back(label);
+  sort_levels(labels);
+  if (labels.size() == target.classes.size()) target.classes = labels;
+  return target;
+}
+
+std::vector<double> read_weights(const Table& table, size_t column, const Rows& rows) {
+  table.require_numbers(column, tr("Correct the cell"));
+  std::vector<double> weights(table.rows);
+  for (const Row row : rows) {
+    weights[row] = table.columns[column].number(row);
+    if (!(weights[row] >= 0)) {
+      throw error_at(table.place(row, column), tr("a weight must be a number, 0 or more"));
+    }
+  }
+  return weights;
+}
+
+void balance_classes(const TrainingSet& set, std::vector<double>& weights) {
+  std::map<double, double> totals;
+  for (const Row row : set.rows.kept) totals[set.truth[row]] += weights[row];
+  for (const Row row : set.rows.kept) {
+    if (weights[row] > 0) weights[row] /= totals[set.truth[row]];
+  }
+}
+
+std::vector<float> fit_weights(const Table& table, std::optional<size_t> column, bool balanced,
+                               const TrainingSet& set) {
+  if (!column && !balanced) return {};
+  const Rows& rows = set.rows.kept;
+  std::vector<double> weights =
+      column ? read_weights(table, *column, rows) : std::vector<double>(table.rows, 1);
+  if (balanced) balance_classes(set, weights);
+  double mean = 0;
+  for (const Row row : rows) mean += weights[row] / static_cast<double>(rows.size());
+  if (mean == 0) throw error_at({table.file}, tr("every training row has a weight of 0"));
+  std::vector<float> normalised(table.rows);
+  for (const Row row : rows) normalised[row] = static_cast<float>(weights[row] / mean);
+  return normalised;
+}
+
+std::vector<double> scaled_targets(const Table& table, size_t column, const Target& target,
+                                   const Targets& targets) {
+  std::vector<double> scaled(table.rows);
+  for (const Row row : targets.labelled) {
+    if (target.task == Task::classification && targets.values[row] == unknown_class) {
+      throw error_at(table.place(row, column),
+                     tr("the label {0} is not a class of the model ({1})",
+                        quote(table.columns[column].text(row)), quote_list(target.classes)));
+    }
+    scaled[row] = target.scaling.apply(targets.values[row]);
+    if (!(std::abs(scaled[row]) <= std::numeric_limits<float>::max()) ||
+        !std::isfinite(target.scaling.spread)) {
+      throw error_at({table.file}, tr("the numbers in {0} are too large", table.title(column)));
+    }
+  }
+  return scaled;
+}
+
+}  // namespace
+
+TrainingSet make_training_set(const Table& table, const TrainOptions& options, const Schema* fixed,
+                              Notes& notes) {
+  const size_t column = target_column(table, options, fixed, notes);
+  std::optional<size_t> weight_column;
+  std::vector<size_t> reserved{column};
+  if (options.columns.weight) {
+    weight_column = reserved.emplace_back(table.require(*options.columns.weight));
+    if (weight_column == column) throw UsageError(tr("--weight cannot be the target"));
+  }
+  Target target = fixed == nullptr ? describe_target(table, column, options.columns.task, notes)
+                                   : fixed->target;
+  if (target.name.empty()) target = adopt_target(target, table.columns[column]);
+  if (options.class_weight && target.task == Task::regression) {
+    throw UsageError(tr("--class-weight needs classes, and this is regression"));
+  }
+  const Targets targets = read_targets(target, table, column, notes);
+
+  TrainingSet set{
+      .truth = targets.values,
+      .rows = split_rows(targets.labelled, targets.values, target.task, options.holdout.value_or(0),
+                         Random(options.seed, Stream::holdout))};
+  if (fixed == nullptr) {
+    set.schema = fit_inputs(table, set.rows.kept, reserved, options.columns, notes);
+    fit_target(target, set.truth, set.rows.kept, options.columns.scale != Scale::none);
+  } else {
+    set.schema = *fixed;
+  }
+  set.schema.target = target;
+  const ColumnMatch match = match_columns(set.schema, table, table.columns[column].name());
+  set.examples = {
+      .features = encode(set.schema, table, match, notes),
+      .task = target.task,
+      .classes = target.classes.size(),
+      .targets = scaled_targets(table, column, target, targets),
+      .weights = fit_weights(table, weight_column, options.class_weight.has_value(), set)};
+  return set;
+}
+
+std::string TrainingSet::hash() const {
+  Hash hash;
+  if (const auto* dense = std::get_if<Matrix>(&examples.features)) {
+    hash.add(dense->view().storage());
+  } else if (const auto* images = std::get_if<ByteFeatures>(&examples.features)) {
+    hash.add(*images->bytes);
+  } else {
+    const auto& sparse = std::get<SparseRows<float>>(examples.features);
+    hash.add(sparse.starts).add(sparse.indices).add(sparse.values);
+  }
+  return hash.add(examples.targets).add(examples.weights).add(rows.kept).hex();
+}
+
+}  // namespace workings

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "base/split.h"
+#include "pipeline/pipeline.h"
+
+namespace workings {
+
+// A table made ready to train on.
+struct TrainingSet {
+  Schema schema;
+  Examples examples;          // every row of the table
+  std::vector<double> truth;  // the targets, unscaled
+  Split rows;                 // to train on, and held out
+
+  // Changes if anything that training can see does.
+  std::string hash() const;
+};
+
+// Sets `options.holdout` of the labelled rows aside, and fits a schema to the rest. Given a
+// `fixed` schema, that of a model which exists already, it uses that instead.
+TrainingSet make_training_set(const Table& table, const TrainOptions& options, const Schema* fixed,
+                              Notes& notes);
+
+}  // namespace workings
