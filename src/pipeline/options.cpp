@@ -98,7 +98,7 @@ const std::vector<Option>& all_options() {
              &NetworkOptions::hidden),
       option("activation", "NAME", tr("One of {0} (default: relu)", all_names<Activation>()),
              &NetworkOptions::activation),
-      option("init", "NAME", tr("One of {0} (default: to suit the activation)", all_names<Init>()),
+      option("init", "NAME", tr("One of {0} (default: auto)", all_names<Init>()),
              &NetworkOptions::init),
       option("optimizer", "NAME", tr("One of {0} (default: adam)", all_names<Optimizer>()),
              &NetworkOptions::optimizer),

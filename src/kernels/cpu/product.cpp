@@ -91,6 +91,29 @@ constexpr auto finish_table(std::index_sequence<kind...>) {
 }
 constexpr auto finishes = finish_table(std::make_index_sequence<names_of(Activation{}).size()>());
 
+#if HWY_TARGET == HWY_SCALAR
+constexpr size_t block = 1;
+HWY_INLINE void transpose_block(const float* from, size_t, float* to, size_t) { *to = *from; }
+#else
+constexpr size_t block = 4;
+HWY_INLINE void transpose_block(const float* from, size_t from_stride, float* to,
+                                size_t to_stride) {
+  const hn::Full128<float> four;
+  const auto row0 = hn::Load(four, from);
+  const auto row1 = hn::Load(four, from + from_stride);
+  const auto row2 = hn::Load(four, from + 2 * from_stride);
+  const auto row3 = hn::Load(four, from + 3 * from_stride);
+  const auto left02 = hn::InterleaveLower(four, row0, row2);
+  const auto left13 = hn::InterleaveLower(four, row1, row3);
+  const auto right02 = hn::InterleaveUpper(four, row0, row2);
+  const auto right13 = hn::InterleaveUpper(four, row1, row3);
+  hn::Store(hn::InterleaveLower(four, left02, left13), four, to);
+  hn::Store(hn::InterleaveUpper(four, left02, left13), four, to + to_stride);
+  hn::Store(hn::InterleaveLower(four, right02, right13), four, to + 2 * to_stride);
+  hn::Store(hn::InterleaveUpper(four, right02, right13), four, to + 3 * to_stride);
+}
+#endif
+
 }  // namespace
 
 void product(Left left, ConstView right, View out, const Fused& fused) {
@@ -126,37 +149,18 @@ void column_sums(ConstView matrix, float* sums) {
 }
 
 void transpose(ConstView matrix, View out) {
-  size_t r = 0;
-#if HWY_TARGET != HWY_SCALAR
-  // Four rows at a time, in blocks of 4 × 4.
-  const hn::Full128<float> four;
-  const size_t in_stride = matrix.stride();
-  const size_t out_stride = out.stride();
-  for (; r + 4 <= matrix.rows; r += 4) {
-    size_t c = 0;
-    for (; c + 4 <= matrix.cols; c += 4) {
-      const float* from = matrix.data + r * in_stride + c;
-      const auto row0 = hn::Load(four, from);
-      const auto row1 = hn::Load(four, from + in_stride);
-      const auto row2 = hn::Load(four, from + 2 * in_stride);
-      const auto row3 = hn::Load(four, from + 3 * in_stride);
-      const auto left02 = hn::InterleaveLower(four, row0, row2);
-      const auto left13 = hn::InterleaveLower(four, row1, row3);
-      const auto right02 = hn::InterleaveUpper(four, row0, row2);
-      const auto right13 = hn::InterleaveUpper(four, row1, row3);
-      float* to = out.data + c * out_stride + r;
-      hn::Store(hn::InterleaveLower(four, left02, left13), four, to);
-      hn::Store(hn::InterleaveUpper(four, left02, left13), four, to + out_stride);
-      hn::Store(hn::InterleaveLower(four, right02, right13), four, to + 2 * out_stride);
-      hn::Store(hn::InterleaveUpper(four, right02, right13), four, to + 3 * out_stride);
-    }
-    for (; c < matrix.cols; ++c) {
-      for (size_t i = r; i < r + 4; ++i) out(c, i) = matrix(i, c);
+  const size_t rows = matrix.rows / block * block;
+  const size_t cols = matrix.cols / block * block;
+  // Each pass down a band fills whole cache lines of `out`.
+  for (size_t band = 0; band < rows; band += line_floats) {
+    for (size_t c = 0; c < cols; c += block) {
+      for (size_t r = band; r < std::min(rows, band + line_floats); r += block) {
+        transpose_block(matrix.row(r) + c, matrix.stride(), out.row(c) + r, out.stride());
+      }
     }
   }
-#endif
-  for (; r < matrix.rows; ++r) {
-    for (size_t c = 0; c < matrix.cols; ++c) out(c, r) = matrix(r, c);
+  for (size_t r = 0; r < matrix.rows; ++r) {
+    for (size_t c = r < rows ? cols : 0; c < matrix.cols; ++c) out(c, r) = matrix(r, c);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "models/network/backprop.h"
 
 #include <algorithm>
+#include <chrono>
 #include <optional>
 
 #include "base/flush_denormals.h"
@@ -36,8 +37,8 @@ Backprop::Backprop(const Network& network, const Examples& examples, size_t batc
       chunk_rows_(std::min(batch_rows, most_chunk_rows)),
       arena_(network, chunk_rows_, {.training = true}),
       slices_(cut_into_slices(network)),
-      by_neuron_(
-          std::min(network.useful_threads(chunk_rows_), divide_up(chunk_rows_, least_thread_rows))),
+      tuner_(network.useful_threads(chunk_rows_)),
+      by_neuron_(std::min(tuner_.threads(), divide_up(chunk_rows_, least_thread_rows))),
       shares_(chunk_rows_),
       losses_(chunk_rows_),
       gradients_(network.parameters().size()),
@@ -61,8 +62,9 @@ double Backprop::run(std::span<const Row> batch, FunctionRef<void(const Slice&)>
   double loss = 0;
   for (size_t first = 0; first < batch.size(); first += chunk_rows_) {
     const size_t rows = std::min(chunk_rows_, batch.size() - first);
+    const auto began = std::chrono::steady_clock::now();
     loss += pass(arena, batch.subspan(first, rows), batch.size(), Direction::both);
-    for_each_slice(rows, [&](const Slice& slice) {
+    for_each_slice([&](const Slice& slice) {
       gradient(arena, rows, slice);
       if (rows < batch.size()) {
         for (size_t i = slice.span.begin; i < slice.span.end; ++i) {
@@ -72,6 +74,8 @@ double Backprop::run(std::span<const Row> batch, FunctionRef<void(const Slice&)>
       }
       if (first + rows == batch.size()) ready(slice);
     });
+    tuner_.took(std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(),
+                rows);
     if (recorder != nullptr) {
       arena.record(rows, *recorder);
       for (size_t r = 0; r < rows; ++r) {
@@ -94,7 +98,7 @@ double Backprop::mean_loss(std::span<const Row> rows) {
 
 double Backprop::pass(const Arena& arena, std::span<const Row> rows, size_t batch_rows,
                       Direction direction) {
-  const size_t parts = std::min(by_neuron_.size(), divide_up(rows.size(), least_thread_rows));
+  const size_t parts = std::min(tuner_.threads(), divide_up(rows.size(), least_thread_rows));
   parallel_for(parts, [&](size_t part) {
     const FlushDenormals flush;
     const Range mine = share(rows.size(), part, parts);
@@ -144,8 +148,8 @@ void Backprop::backward(const Arena& arena, Range mine, std::vector<Matrix>& by_
   }
 }
 
-void Backprop::for_each_slice(size_t rows, FunctionRef<void(const Slice&)> task) const {
-  const size_t parts = network_.useful_threads(rows);
+void Backprop::for_each_slice(FunctionRef<void(const Slice&)> task) const {
+  const size_t parts = tuner_.threads();
   parallel_for(parts, [&](size_t part) {
     const FlushDenormals flush;
     const Range mine = share(gradients_.size(), part, parts);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/function_ref.h"
+#include "base/thread_tuner.h"
 #include "models/network/arena.h"
 
 namespace workings {
@@ -39,7 +40,7 @@ class Backprop {
               Direction direction);
   void forward(const Arena& arena, std::span<const Row> rows, Range mine, size_t batch_rows);
   void backward(const Arena& arena, Range mine, std::vector<Matrix>& by_neuron) const;
-  void for_each_slice(size_t rows, FunctionRef<void(const Slice&)> task) const;
+  void for_each_slice(FunctionRef<void(const Slice&)> task) const;
   void gradient(const Arena& arena, size_t rows, const Slice& slice);
 
   const Network& network_;
@@ -47,6 +48,7 @@ class Backprop {
   size_t chunk_rows_;
   Arena arena_;
   std::vector<Slice> slices_;
+  ThreadTuner tuner_;
   std::vector<std::vector<Matrix>> by_neuron_;  // each thread's own copy of each layer's W
   Buffer shares_;
   Buffer losses_;

@@ -5,14 +5,19 @@
 namespace workings {
 namespace {
 
+// A real gain is at least this share of the loss, and this much more.
+constexpr double least_relative_gain = 0.01;
 constexpr double least_gain = 1e-4;
 constexpr size_t slowdowns = 3;
 
+// Patience is counted in steps too: an epoch of a small table is too short to show a trend.
+size_t patience_for(size_t steps_per_epoch) {
+  return std::clamp<size_t>(divide_up(50, steps_per_epoch), 3, 10);
+}
+
 }  // namespace
 
-// Patience is counted in steps too: an epoch of a small table is too short to show a trend.
-EarlyStopping::EarlyStopping(size_t steps_per_epoch)
-    : patience_(std::clamp<size_t>(divide_up(100, steps_per_epoch), 3, 25)) {}
+EarlyStopping::EarlyStopping(size_t steps_per_epoch) : patience_(patience_for(steps_per_epoch)) {}
 
 EarlyStopping::Advice EarlyStopping::after_epoch(double loss, const Buffer& parameters,
                                                  size_t step) {
@@ -21,7 +26,7 @@ EarlyStopping::Advice EarlyStopping::after_epoch(double loss, const Buffer& para
     best_parameters_ = parameters;
     best_step_ = step;
   }
-  if (loss < last_gain_ - least_gain) {
+  if (loss < last_gain_ * (1 - least_relative_gain) - least_gain) {
     last_gain_ = loss;
     idle_epochs_ = 0;
     return Advice::go_on;

@@ -7,10 +7,24 @@
 namespace workings {
 namespace {
 
+// Kaiming's and LeCun's scales keep a signal's size from one activation to the next. The first and
+// last layers are not between two, and there Xavier's smaller weights generalise better.
+Init init_for(Activation activation, bool between_activations) {
+  switch (activation) {
+    case Activation::step:
+    case Activation::sigmoid:
+    case Activation::tanh:
+    case Activation::identity: return Init::xavier;
+    case Activation::selu: return Init::lecun;
+    default: return between_activations ? Init::kaiming : Init::xavier;
+  }
+}
+
 double draw_weight(Init init, const Dense& layer, Random& random) {
   const auto in = static_cast<double>(layer.inputs);
   const auto out = static_cast<double>(layer.outputs);
   switch (init) {
+    case Init::automatic:
     case Init::xavier: return random.uniform(-1, 1) * std::sqrt(6 / (in + out));
     case Init::fan_in: return random.uniform(-1, 1) / std::sqrt(in);
     case Init::kaiming: return random.normal() * std::sqrt(2 / in);
@@ -35,10 +49,12 @@ Network make_mlp(const Examples& examples, const NetworkOptions& options, uint64
   for (size_t l = 0; l < network.layers().size(); ++l) {
     const Dense& layer = network.layers()[l];
     const View weights = layer.weights(network.parameters().data());
+    const Init init =
+        options.init == Init::automatic ? init_for(layer.activation, l > 0) : options.init;
     Random random(seed, Stream::weights, l);
     for (size_t r = 0; r < weights.rows; ++r) {
       for (size_t c = 0; c < weights.cols; ++c) {
-        weights(r, c) = static_cast<float>(draw_weight(options.init.value(), layer, random));
+        weights(r, c) = static_cast<float>(draw_weight(init, layer, random));
       }
     }
   }

@@ -6,7 +6,6 @@
 namespace workings {
 
 // A multilayer perceptron for these examples, with random weights and zero biases.
-// `options` must have been through with_defaults.
 Network make_mlp(const Examples& examples, const NetworkOptions& options, uint64_t seed);
 
 }  // namespace workings

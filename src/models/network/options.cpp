@@ -1,21 +1,7 @@
 #include "models/network/options.h"
 
-#include <algorithm>
-#include <bit>
-
 namespace workings {
 namespace {
-
-Init init_for(Activation activation) {
-  switch (activation) {
-    case Activation::selu: return Init::lecun;
-    case Activation::step:
-    case Activation::sigmoid:
-    case Activation::tanh:
-    case Activation::identity: return Init::xavier;
-    default: return Init::kaiming;
-  }
-}
 
 double rate_for(Optimizer optimizer) {
   return optimizer == Optimizer::adam || optimizer == Optimizer::rmsprop ? 0.001 : 0.01;
@@ -30,7 +16,6 @@ size_t batch_for(size_t rows) {
 }  // namespace
 
 NetworkOptions with_defaults(NetworkOptions options, size_t rows) {
-  if (!options.init) options.init = init_for(options.activation);
   if (options.optimizer == Optimizer::lbfgs) return options;
   if (!options.rate) options.rate = rate_for(options.optimizer);
   if (!options.batch) options.batch = BatchSize{batch_for(rows)};

@@ -9,8 +9,8 @@
 
 namespace workings {
 
-enum class Init { xavier, fan_in, kaiming, lecun };
-constexpr auto names_of(Init) { return name_list("xavier", "fan_in", "kaiming", "lecun"); }
+enum class Init { automatic, xavier, fan_in, kaiming, lecun };
+constexpr auto names_of(Init) { return name_list("auto", "xavier", "fan_in", "kaiming", "lecun"); }
 
 struct BatchSize {
   static constexpr size_t full = std::numeric_limits<size_t>::max();
@@ -21,7 +21,7 @@ struct BatchSize {
 struct NetworkOptions {
   std::vector<size_t> hidden{128, 128};
   Activation activation = Activation::relu;
-  std::optional<Init> init;
+  Init init = Init::automatic;
   Optimizer optimizer = Optimizer::adam;
   std::optional<double> rate;
   std::optional<BatchSize> batch;
@@ -33,7 +33,7 @@ struct NetworkOptions {
   bool no_shuffle = false;
 };
 
-// Fills in the initialisation, and the rate and batch size where the optimizer has them.
+// Fills in the rate and the batch size, where the optimizer has them.
 NetworkOptions with_defaults(NetworkOptions options, size_t rows);
 
 }  // namespace workings
