@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC workings_formats GTest::gmock_main hwy::hwy fmt::fmt
+                                          nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_compile_definitions(test_support PRIVATE
+  WORKINGS_ROOT="${PROJECT_SOURCE_DIR}" WORKINGS_PROGRAM="$<TARGET_FILE:workings>")
+
+# One program for each folder, such as build/tests/kernels_test.
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+foreach(source IN LISTS tests)
+  string(REGEX REPLACE "/.*" "_test" program ${source})
+  if(NOT TARGET ${program})
+    add_executable(${program})
+    target_link_libraries(${program} PRIVATE test_support)
+    add_dependencies(${program} workings)
+    add_test(NAME ${program} COMMAND ${program} --gtest_brief=1)
+  endif()
+  target_sources(${program} PRIVATE ${source})
+endforeach()

@@ -1,0 +1,103 @@
+"""Compares the default MLP with scikit-learn's on any tables, over five seeded splits.
+
+Each argument is FILE:TARGET[:TASK]. Scores are accuracy or R².
+"""
+
+import json
+import subprocess
+import sys
+import warnings
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
+from sklearn.datasets import load_svmlight_file
+from sklearn.impute import SimpleImputer
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from datasets import ROOT
+
+SEEDS = range(5)
+MEAN_SHORTFALL, WORST_SHORTFALL = 0.01, 0.04
+
+
+def workings(*arguments: object) -> Any:
+    command = [f"{ROOT}/build/workings", *map(str, arguments), "--json", "--quiet"]
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+
+def read_frame(path: Path, layout: Any) -> pd.DataFrame:
+    if layout["format"] == "libsvm":
+        x, y = load_svmlight_file(path)
+        return pd.DataFrame(x.toarray()).rename(columns=str).assign(label=y)
+    return pd.read_csv(
+        path,
+        sep=layout["delimiter"],
+        header=0 if layout["header"] else None,
+        names=[column["name"] for column in layout["columns"]],
+        skipinitialspace=True,
+        na_values="?",
+    )
+
+
+def peer(x: pd.DataFrame, task: str, seed: int, early_stopping: bool) -> Any:
+    numeric = list(x.select_dtypes("number"))
+    encode = make_column_transformer(
+        (SimpleImputer(strategy="median"), numeric),
+        remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
+    )
+    options = {"max_iter": 300, "random_state": seed, "early_stopping": early_stopping}
+    if task == "classification":
+        return make_pipeline(encode, StandardScaler(), MLPClassifier(**options))
+    model = TransformedTargetRegressor(MLPRegressor(**options), transformer=StandardScaler())
+    return make_pipeline(encode, StandardScaler(), model)
+
+
+def scores(path: Path, target: str, *task: str) -> list[float]:
+    """Means for Workings, the peer with early stopping, and the peer without."""
+    layout = workings("inspect", path)
+    x = read_frame(path, layout)
+    y = x.pop(target)
+    if not pd.api.types.is_numeric_dtype(y):
+        y = pd.Series(pd.factorize(y)[0])
+    lines = [line for line in path.read_text().splitlines() if line.strip()]
+    head, rows = lines[: -len(x)], np.array(lines[-len(x) :])
+    results = []
+    for seed in SEEDS:
+        is_test = np.random.default_rng(seed).permutation(len(x)) < len(x) / 5
+        with TemporaryDirectory() as folder:
+            train, test = Path(folder, "train"), Path(folder, "test")
+            train.write_text("\n".join([*head, *rows[~is_test]]))
+            test.write_text("\n".join([*head, *rows[is_test]]))
+            options = [f"--target={target}", f"--seed={seed}", *(f"--task={t}" for t in task)]
+            ours = workings("train", train, "--test", test, "-o", Path(folder, "m"), *options)
+        results.append([ours["metrics"].get("accuracy", ours["metrics"].get("r2"))])
+        for early_stopping in (True, False):
+            model = peer(x, ours["task"], seed, early_stopping).fit(x[~is_test], y[~is_test])
+            results[-1].append(model.score(x[is_test], y[is_test]))
+    return list(np.mean(results, axis=0))
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")  # the peer's notes on reaching max_iter
+    print("| table | Workings | scikit-learn, early stopping | scikit-learn, 300 epochs |")
+    print("|---|--:|--:|--:|")
+    table = []
+    for argument in sys.argv[1:]:
+        file, *rest = argument.split(":")
+        table.append(scores(Path(file), *rest))
+        title = ", ".join([Path(file).stem, *rest[1:]])
+        print(f"| {title} |", " | ".join(f"{score:.3f}" for score in table[-1]), "|", flush=True)
+    print("| mean |", " | ".join(f"{score:.3f}" for score in np.mean(table, axis=0)), "|")
+    shortfalls = np.array(table)[:, 1:] - np.array(table)[:, :1]
+    met = shortfalls.mean(axis=0).max() <= MEAN_SHORTFALL and shortfalls.max() <= WORST_SHORTFALL
+    sys.exit(0 if met else 1)
+
+
+if __name__ == "__main__":
+    main()
