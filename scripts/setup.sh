@@ -44,8 +44,8 @@ build() {
     cd "$root" || exit
     flock 9
     [[ -e $folder/build.ninja ]] || cmake --preset "$preset" --log-level=WARNING || exit
-    ninja -C "$folder" -j "$(nproc)" "$target" |
-      sed -uE '/^ninja: (no work|Entering)|Re-checking globbed/d'
+    ninja -C "$folder" -j "$(nproc)" "$target" 2>&1 |
+      sed -uE '/^ninja: (no work|Entering)|Re-checking globbed|^-- /d'
   ) >&2 </dev/null 9>"$folder/.lock"
 }
 
