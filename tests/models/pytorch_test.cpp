@@ -15,7 +15,8 @@ Network network_in(const JsonReader& node) {
 }
 
 TEST(Optimizers, TakeTheSameThreeStepsAsPyTorch) {
-  const Json document = Json::parse(read_file(test::source_path("tests/models/pytorch_steps.json")));
+  const Json document =
+      Json::parse(read_file(test::source_path("tests/models/pytorch_steps.json")));
   const JsonReader fixture(document, "pytorch_steps.json");
   Matrix x(12, 3);
   for (size_t r = 0; r < x.rows(); ++r) {

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
-from conftest import ROOT
 from safetensors import safe_open
 from sklearn import datasets, metrics
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+
+from conftest import ROOT
 
 
 def test_numpy_repeats_a_prediction_from_the_safetensors_file(workings, tmp_path):
@@ -24,7 +25,12 @@ def test_numpy_repeats_a_prediction_from_the_safetensors_file(workings, tmp_path
     [
         (datasets.load_digits, MLPClassifier, "accuracy", metrics.accuracy_score),
         (datasets.load_breast_cancer, MLPClassifier, "accuracy", metrics.accuracy_score),
-        (lambda **_: datasets.make_friedman1(900, random_state=0), MLPRegressor, "r2", metrics.r2_score),
+        (
+            lambda **_: datasets.make_friedman1(900, random_state=0),
+            MLPRegressor,
+            "r2",
+            metrics.r2_score,
+        ),
     ],
 )
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
