@@ -91,7 +91,10 @@ Text describe_target(const Target& target) {
   const Text task = target.task == Task::regression ? tr("regression")
                                                     : tr("{0} classes ({1})", target.classes.size(),
                                                          quote_list(target.classes, 5));
-  return target.name.empty() ? task : tr("{0}: {1}", target.name, task);
+  if (target.name.empty()) return task;
+  // Without a header, a column's name is its number.
+  const bool numbered = target.name.find_first_not_of("0123456789") == std::string::npos;
+  return tr("{0}: {1}", numbered ? tr("column {0}", target.name) : target.name, task);
 }
 
 Text describe_inputs(const Schema& schema) {
@@ -114,9 +117,9 @@ Facts describe_score(const Metrics& metrics, const Target& target, const Text& r
     return facts;
   }
   const auto& values = std::get<RegressionMetrics>(metrics.figures);
-  facts.emplace_back(tr("Score"),
-                     tr("R² {0}, RMSE {1}, MAE {2} on {3}", fmt::format("{:.3f}", values.r2),
-                        amount(values.rmse), amount(values.mae), rows));
+  const std::string r2 = values.r2 > -10 ? fmt::format("{:.3f}", values.r2) : amount(values.r2);
+  facts.emplace_back(tr("Score"), tr("R² {0}, RMSE {1}, MAE {2} on {3}", r2, amount(values.rmse),
+                                     amount(values.mae), rows));
   if (values.baseline_rmse && target.baseline) {
     facts.emplace_back(tr("Baseline"), tr("RMSE {0}, by always answering the mean, {1}",
                                           amount(*values.baseline_rmse), amount(*target.baseline)));

@@ -7,6 +7,7 @@
 
 #include "base/strings.h"
 #include "command.h"
+#include "data/levels.h"
 #include "formats/model_file.h"
 #include "summary.h"
 
@@ -23,6 +24,13 @@ Table read_test(const Arguments& arguments, const TrainOptions& options, const T
   ReadOptions read = training_read_options(options);
   read.labels = arguments.find("test-labels").value_or("");
   if (training.has_header) read.known_names = training.names();
+  // These tell a first row of categories from a header.
+  for (const Column& column : training.columns) {
+    if (!column.is_text()) continue;
+    for (const auto& [level, count] : count_levels(column, all_rows(training.rows))) {
+      read.known_values.push_back(level);
+    }
+  }
   return read_table(arguments["test"], read);
 }
 
@@ -33,6 +41,13 @@ Text scored_rows(const TrainResult& result) {
     case ScoredOn::training: break;
   }
   return tr("its own {0} training rows, which flatters it", result.metrics.rows);
+}
+
+// A run can blow up and still keep a finite loss, which the trainer lets pass.
+bool is_far_off(const Metrics& metrics) {
+  const auto* values = std::get_if<RegressionMetrics>(&metrics.figures);
+  return values != nullptr && values->baseline_rmse > 0 &&
+         values->rmse > 10 * *values->baseline_rmse;
 }
 
 void print_summary(const Table& table, const TrainResult& result, const std::string& path,
@@ -91,6 +106,10 @@ void run(const Arguments& arguments, Console& console) {
                                     .start = start ? &*start : nullptr,
                                     .listener = console.progress_listener()},
                                    console.notes);
+  if (is_far_off(result.metrics)) {
+    console.notes.push_back(
+        tr("the errors are over ten times the baseline's. Try a lower --lr, or --scale zscore"));
+  }
   save_model(result.pipeline, path);
   if (console.json) {
     console.print_json(summary_json(table, result, path));

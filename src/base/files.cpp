@@ -67,6 +67,8 @@ void require_writable(const std::string& path) {
   const fs::path destination = destination_of(path);
   if (fs::is_directory(destination)) throw cannot_write(path, EISDIR);
   if (access(destination.parent_path().c_str(), W_OK) != 0) throw cannot_write(path, errno);
+  // A rename would replace even a file that its owner has made read-only.
+  if (access(destination.c_str(), W_OK) != 0 && errno != ENOENT) throw cannot_write(path, errno);
 }
 
 void write_file(const std::string& path, std::string_view content) {

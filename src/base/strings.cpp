@@ -4,7 +4,9 @@
 #include <utf8proc.h>
 
 #include <charconv>
+#include <cstdlib>
 #include <limits>
+#include <memory>
 
 namespace workings {
 namespace {
@@ -61,6 +63,12 @@ std::string ascii_lowercase(std::string_view text) {
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
   }
   return lower;
+}
+
+std::string folded(const std::string& text) {
+  const std::unique_ptr<uint8_t, void (*)(void*)> result(
+      utf8proc_NFKC_Casefold(reinterpret_cast<const uint8_t*>(text.c_str())), std::free);
+  return result ? reinterpret_cast<const char*>(result.get()) : text;
 }
 
 std::optional<double> parse_number(std::string_view text) {

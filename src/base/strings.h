@@ -11,6 +11,8 @@ std::string_view trimmed(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::string ascii_lowercase(std::string_view text);
+// The same for texts that differ only in letter case or Unicode form.
+std::string folded(const std::string& text);
 
 // All of `text` as a decimal number, whatever the locale. "inf" and "nan" are numbers here, and
 // so is one too large to hold, which gives infinity.

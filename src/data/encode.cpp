@@ -1,5 +1,6 @@
 #include "data/encode.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <set>
@@ -54,6 +55,14 @@ void encode_categorical(const Table& table, size_t column, const InputColumn& in
 
 Matrix encode_columns(const Schema& schema, const Table& table, const ColumnMatch& match,
                       Notes& notes) {
+  // No name confirms the guess, and a wrong one would cost a row unseen.
+  const auto is_number = [](const Column& column) {
+    return read_cell(column.name()).kind == CellKind::number;
+  };
+  if (table.has_header && !schema.had_header && std::ranges::any_of(table.columns, is_number)) {
+    notes.push_back(
+        tr("{0}: the first row is taken as a header; if it is data, pass --no-header", table.file));
+  }
   Matrix features(table.rows, schema.width());
   for (size_t i = 0, feature = 0; i < match.inputs.size(); ++i) {
     const size_t column = match.inputs[i];

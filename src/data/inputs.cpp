@@ -65,6 +65,7 @@ InputColumn fit_categorical(const Column& column, const Rows& rows, const Text& 
                        counts.size(), most_levels));
   }
   sort_levels(input.levels);
+  note_near_duplicates(input.levels, title, notes);
   input.missing_level = std::ranges::any_of(rows, [&](Row row) { return column.is_missing(row); });
   return input;
 }
@@ -141,6 +142,8 @@ Schema fit_inputs(const Table& table, const Rows& rows, const std::vector<size_t
       notes.push_back(tr("left out {0}: {1} (--keep overrides)", table.title(c), reason));
     } else if (column.is_text() || categorical.contains(c)) {
       schema.inputs.push_back(fit_categorical(column, rows, table.title(c), notes));
+      if (!categorical.contains(c))
+        note_amounts(schema.inputs.back().levels, table.title(c), notes);
     } else {
       table.require_numbers(c,
                             tr("Correct the cell, or name the column in --categorical or --drop"));
@@ -152,10 +155,7 @@ Schema fit_inputs(const Table& table, const Rows& rows, const std::vector<size_t
   }
   if (schema.width() == 0) {
     throw error_at({table.file},
-                   table.columns.size() == 1
-                       ? tr("there is only one column. If commas, semicolons or tabs do not split "
-                            "the fields, pass --delimiter")
-                       : tr("no column is left to learn from; --keep names one to use anyway"));
+                   tr("no column is left to learn from; --keep names one to use anyway"));
   }
   return schema;
 }

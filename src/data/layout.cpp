@@ -56,6 +56,18 @@ bool holds_known_names(const Record& first, const std::vector<std::string>& know
          (known_names.size() > 2 && std::ranges::all_of(known_names, present));
 }
 
+bool holds_known_values(const Record& first, const std::vector<std::string>& known_values) {
+  // A name may happen to be a category, so it takes half of the words.
+  size_t words = 0;
+  size_t values = 0;
+  for (const std::string& cell : first) {
+    if (read_cell(cell).kind != CellKind::word) continue;
+    ++words;
+    if (std::ranges::count(known_values, cell) > 0) ++values;
+  }
+  return values > 0 && 2 * values >= words;
+}
+
 // The names that pandas gives the columns of an array: 0, 1, 2…, perhaps with a named target.
 bool counts_from_zero(const Record& first) {
   size_t next = 0;
@@ -97,8 +109,10 @@ Layout find_layout(std::string_view head, const ReadOptions& options) {
   const char delimiter = options.delimiter ? options.delimiter->character : find_delimiter(head);
   if (options.header || options.no_header) return {delimiter, options.header};
   const Sample sample = sample_of(head, delimiter);
-  return {delimiter, !sample.empty() && (holds_known_names(sample[0], options.known_names) ||
-                                         first_is_header(sample))};
+  if (sample.empty()) return {delimiter, false};
+  if (holds_known_names(sample[0], options.known_names)) return {delimiter, true};
+  return {delimiter,
+          !holds_known_values(sample[0], options.known_values) && first_is_header(sample)};
 }
 
 }  // namespace workings

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/examples.h"
+#include "base/text.h"
 #include "data/column.h"
 
 namespace workings {
@@ -16,6 +17,14 @@ std::map<std::string, size_t> count_levels(const Column& column, const Rows& row
 
 // By value if all are numbers, else by code point.
 void sort_levels(std::vector<std::string>& levels);
+
+// Notes two levels that differ only in letter case, Unicode form or a final dot.
+void note_near_duplicates(const std::vector<std::string>& levels, const Text& title,
+                          std::vector<Text>& notes);
+
+// Notes levels that are mostly like 39,1 or 12% or 2007-11-27, since one-hot loses their order.
+void note_amounts(const std::vector<std::string>& levels, const Text& title,
+                  std::vector<Text>& notes);
 
 // Finds a cell among the classes or categories of a model. A number that is spelt another way
 // is the same level: a spreadsheet turns 1.0 into 1, and 007 into 7.

@@ -36,6 +36,14 @@ std::optional<Entry> parse_entry(std::string_view token) {
   return Entry{static_cast<uint32_t>(index), *value};
 }
 
+// Rows to predict may come with no label.
+bool holds_only_entries(std::string_view line) {
+  while (!line.empty()) {
+    if (!parse_entry(take_token(line))) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 bool looks_like_libsvm(std::string_view head) {
@@ -45,6 +53,7 @@ bool looks_like_libsvm(std::string_view head) {
     std::string_view line = without_comment(head.substr(0, end + 1));
     head.remove_prefix(end + 1);
     if (line.empty()) continue;
+    if (holds_only_entries(line)) return true;
     if (!parse_number(take_token(line))) return false;
     if (!line.empty()) return parse_entry(take_token(line)).has_value();
   }
@@ -58,12 +67,13 @@ Table read_libsvm(LineSource& lines) {
   while (const auto whole_line = lines.next()) {
     std::string_view line = without_comment(*whole_line);
     if (line.empty()) continue;
-    size_t column = 1;
+    const bool labelled = !holds_only_entries(line);
+    size_t column = labelled ? 1 : 0;
     const auto fault = [&](const Text& message) {
       return error_at({table.file, lines.line(), column}, message);
     };
-    const std::string_view label = take_token(line);
-    if (read_cell(label).kind != CellKind::number) {
+    const std::string_view label = labelled ? take_token(line) : "";
+    if (labelled && read_cell(label).kind != CellKind::number) {
       throw fault(tr("the label {0} is not a number", quote(label)));
     }
     labels.add(label);
@@ -74,7 +84,8 @@ Table read_libsvm(LineSource& lines) {
       if (!entry || !std::isfinite(entry->value)) {
         throw fault(tr("expected index:value with a finite value, but found {0}", quote(token)));
       }
-      if (column > 2 && entry->index <= features.indices.back()) {
+      if (features.indices.size() > features.starts.back() &&
+          entry->index <= features.indices.back()) {
         throw fault(tr("index {0} follows {1}, but indices must rise along a line", entry->index,
                        features.indices.back()));
       }

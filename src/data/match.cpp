@@ -6,10 +6,12 @@
 namespace workings {
 namespace {
 
-ColumnMatch match_numbered(size_t width, const Table& table, std::optional<size_t> target) {
+ColumnMatch match_numbered(const Schema& schema, const Table& table, std::optional<size_t> target) {
+  const size_t width = schema.numbered->width;
   const size_t columns = table.columns.size();
   if (table.has_block()) return {{}, columns > 0 ? std::optional<size_t>(0) : std::nullopt};
-  if (!target && columns == width + 1) target = width;
+  if (!target && columns == width + 1)
+    target = table.find_by_name(schema.target.name).value_or(width);
   ColumnMatch match{{}, target};
   for (size_t c = 0; c < columns; ++c) {
     if (c != target) match.inputs.push_back(c);
@@ -23,10 +25,18 @@ ColumnMatch match_numbered(size_t width, const Table& table, std::optional<size_
 }
 
 ColumnMatch match_by_name(const Schema& schema, const Table& table) {
-  ColumnMatch match{{}, table.find_by_name(schema.target.name)};
+  // Letter case may differ, but 'x' cannot stand in for 'X' where the training file had both.
+  const auto find = [&](const std::string& name) -> std::optional<size_t> {
+    const auto column = table.find_by_name(name);
+    if (!column) return std::nullopt;
+    const std::string& found = table.columns[*column].name();
+    if (found != name && std::ranges::count(schema.file_columns, found) > 0) return std::nullopt;
+    return column;
+  };
+  ColumnMatch match{{}, find(schema.target.name)};
   std::vector<std::string> lacking;
   for (const InputColumn& input : schema.inputs) {
-    if (const auto column = table.find_by_name(input.name)) {
+    if (const auto column = find(input.name)) {
       match.inputs.push_back(*column);
     } else {
       lacking.push_back(input.name);
@@ -66,7 +76,7 @@ ColumnMatch match_by_position(const Schema& schema, const Table& table) {
 ColumnMatch match_columns(const Schema& schema, const Table& table,
                           const std::optional<std::string>& target) {
   const auto named = target ? std::optional(table.require(*target)) : std::nullopt;
-  if (schema.numbered) return match_numbered(schema.numbered->width, table, named);
+  if (schema.numbered) return match_numbered(schema, table, named);
   if (table.has_block()) {
     throw error_at({table.file}, tr("the model was trained on a table, and needs one with the "
                                     "same columns"));
@@ -81,6 +91,8 @@ ReadOptions read_options_for(const Schema& schema, ReadOptions options) {
   for (const InputColumn& input : schema.inputs) {
     if (schema.had_header) options.known_names.push_back(input.name);
     if (input.type == ColumnType::categorical) options.categorical.push_back(input.name);
+    options.known_values.insert(options.known_values.end(), input.levels.begin(),
+                                input.levels.end());
   }
   return options;
 }

@@ -18,6 +18,8 @@ struct ReadOptions {
 
   // What a model or the other options expect. A first row that holds these names is a header.
   std::vector<std::string> known_names;
+  // The categories that a model knows. Failing those names, a first row of these is data.
+  std::vector<std::string> known_values;
   // Columns, by name or number, whose cells are categories even if they look like numbers.
   std::vector<std::string> categorical;
 };

@@ -65,6 +65,8 @@ Target describe_target(const Table& table, size_t column, std::optional<Task> ta
     table.require_numbers(column, tr("Correct the cell, or pass --task classification"));
   }
   target.classes = find_classes(table, column);
+  note_near_duplicates(target.classes, table.title(column), notes);
+  if (!task) note_amounts(target.classes, table.title(column), notes);
   if (!task && !cells.is_text() && target.classes.size() > 2 && table.format != TableFormat::idx) {
     notes.push_back(
         tr("the target holds {0} different whole numbers, taken as classes. If they "

@@ -1,5 +1,6 @@
 #include "formats/model_file.h"
 
+#include <array>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
@@ -58,7 +59,7 @@ Pipeline read_packed(Safetensors content, const std::string& file) {
   // The version comes first: a later one may be summed in another way.
   const auto version = parse_number(metadata["format_version"]);
   if (version > model_format_version) throw error_at({file}, too_new(metadata["format_version"]));
-  if (!version || metadata["checksum"] != checksum(metadata["document"], content.tensors)) {
+  if (version < 1 || metadata["checksum"] != checksum(metadata["document"], content.tensors)) {
     throw damaged_model(file);
   }
   const Json document = parse_json(metadata["document"], file);
@@ -100,7 +101,7 @@ Pipeline read_model(std::string_view bytes, const std::string& file) {
 Pipeline read_model(const JsonReader& document) { return read_document(document, {}); }
 
 bool is_model_file(const std::string& path) {
-  if (!std::filesystem::is_regular_file(path)) return false;
+  if (path == "-" || !std::filesystem::is_regular_file(path)) return false;
   ByteSource source(path);
   return looks_like_safetensors(source.peek(256)) || looks_like_json(source.peek(256));
 }
@@ -109,6 +110,13 @@ void save_model(const Pipeline& pipeline, const std::string& path) {
   write_file(path, write_model(pipeline, model_format_for(path)));
 }
 
-Pipeline load_model(const std::string& path) { return read_model(read_file(path), path); }
+Pipeline load_model(const std::string& path) {
+  ByteSource source(path);
+  std::string bytes;
+  std::array<char, 1 << 16> chunk{};
+  while (const size_t count = source.read(chunk.data(), chunk.size()))
+    bytes.append(chunk.data(), count);
+  return read_model(bytes, source.name());
+}
 
 }  // namespace workings

@@ -1,5 +1,6 @@
 #include "pipeline/training_set.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -9,11 +10,41 @@
 namespace workings {
 namespace {
 
+bool is_dropped(const Table& table, const ColumnOptions& options, size_t column) {
+  return std::ranges::any_of(
+      options.drop, [&](const std::string& name) { return table.require(name) == column; });
+}
+
+// The last column that has no other role. An empty one comes of a delimiter that ends each line.
+size_t default_target(const Table& table, const ColumnOptions& options, Notes& notes) {
+  if (table.has_block()) return 0;
+  const auto taken = [&](size_t c) {
+    const Column& column = table.columns[c];
+    const bool named = table.has_header && !column.name().starts_with("unnamed ");
+    return is_dropped(table, options, c) ||
+           (options.weight && table.require(*options.weight) == c) ||
+           (!named && column.count(CellKind::missing) == table.rows);
+  };
+  size_t column = table.columns.size() - 1;
+  while (column > 0 && taken(column)) --column;
+  notes.push_back(column + 1 == table.columns.size()
+                      ? tr("the target is {0}, the last in the file; --target picks another",
+                           table.title(column))
+                      : tr("the target is {0}, the last that is free; --target picks another",
+                           table.title(column)));
+  return column;
+}
+
 size_t target_column(const Table& table, const TrainOptions& options, const Schema* fixed,
                      Notes& notes) {
   if (table.columns.empty()) {
     throw error_at({table.file},
                    tr("IDX images need their labels: pass --labels, or --test-labels with --test"));
+  }
+  if (table.columns.size() == 1 && !table.has_block()) {
+    throw error_at({table.file},
+                   tr("there is only one column. If commas, semicolons or tabs do not "
+                      "split the fields, pass --delimiter"));
   }
   if (options.columns.target) return table.require(*options.columns.target);
   if (fixed != nullptr) {
@@ -21,12 +52,7 @@ size_t target_column(const Table& table, const TrainOptions& options, const Sche
     throw error_at({table.file},
                    tr("there is no target column to score against; --target names one"));
   }
-  const size_t last = table.columns.size() - 1;
-  if (last > 0) {
-    notes.push_back(tr("the target is the last column, {0}; --target picks another",
-                       quote(table.columns[last].name())));
-  }
-  return last;
+  return default_target(table, options.columns, notes);
 }
 
 // A model typed by hand takes the data's labels, if there is one for each of its outputs.
@@ -64,6 +90,8 @@ std::vector<float> fit_weights(const Table& table, std::optional<size_t> column,
                                const TrainingSet& set) {
   if (!column && !balanced) return {};
   const Rows& rows = set.rows.kept;
+  // Held-out rows are checked too, so that a fault does not depend on the seed.
+  if (column) read_weights(table, *column, set.rows.set_aside);
   std::vector<double> weights =
       column ? read_weights(table, *column, rows) : std::vector<double>(table.rows, 1);
   if (balanced) balance_classes(set, weights);
@@ -98,11 +126,14 @@ std::vector<double> scaled_targets(const Table& table, size_t column, const Targ
 TrainingSet make_training_set(const Table& table, const TrainOptions& options, const Schema* fixed,
                               Notes& notes) {
   const size_t column = target_column(table, options, fixed, notes);
+  if (is_dropped(table, options.columns, column)) {
+    throw UsageError(tr("{0} cannot name the target", "--drop"));
+  }
   std::optional<size_t> weight_column;
   std::vector<size_t> reserved{column};
   if (options.columns.weight) {
     weight_column = reserved.emplace_back(table.require(*options.columns.weight));
-    if (weight_column == column) throw UsageError(tr("--weight cannot be the target"));
+    if (weight_column == column) throw UsageError(tr("{0} cannot name the target", "--weight"));
   }
   Target target = fixed == nullptr ? describe_target(table, column, options.columns.task, notes)
                                    : fixed->target;
