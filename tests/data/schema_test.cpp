@@ -1,0 +1,161 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "data/encode.h"
+#include "data/inputs.h"
+#include "support/errors.h"
+#include "support/tables.h"
+
+namespace workings {
+namespace {
+
+using test::error_of;
+using test::lines_of;
+using test::table_of;
+using test::text_of;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class SchemaTest : public testing::Test {
+ protected:
+  // Fitted to all rows, with the target in the first column.
+  Schema fit(const std::string& text, const ColumnOptions& options = {}) {
+    notes.clear();
+    const Table table = table_of(text);
+    const Target target = describe_target(table, 0, options.task, notes);
+    Schema schema = fit_inputs(table, all_rows(table.rows), {0}, options, notes);
+    schema.target = target;
+    return schema;
+  }
+
+  Features features_of(const Schema& schema, const std::string& text) {
+    notes.clear();
+    const Table table = table_of(text, read_options_for(schema, {}));
+    return encode(schema, table, match_columns(schema, table), notes);
+  }
+
+  std::vector<float> first_row(const Schema& schema, const std::string& text) {
+    const auto matrix = std::get<Matrix>(features_of(schema, text));
+    return {matrix.view().row(0), matrix.view().row(0) + matrix.cols()};
+  }
+
+  Notes notes;
+};
+
+// x has the median 2 and the range 0 to 8.
+constexpr const char* small_table = "y,x,c\na,0,red\nb,2,blue\na,8,\nb,,red\n";
+
+TEST_F(SchemaTest, FillsScalesAndEncodes) {
+  const Schema schema = fit(small_table, {.scale = Scale::minmax});
+  EXPECT_THAT(first_row(schema, "x,c\n4,blue\n"), ElementsAre(0.5, 1, 0, 0));
+  EXPECT_THAT(first_row(schema, "x,c\nNA,?\n"), ElementsAre(0.25, 0, 0, 1));
+  EXPECT_EQ(text_of(notes), "");
+  EXPECT_THAT(first_row(schema, "x,c\n16,green\n"), ElementsAre(2, 0, 0, 0));
+  EXPECT_THAT(text_of(notes), HasSubstr("never saw: 'green'"));
+}
+
+TEST_F(SchemaTest, MatchesByNameOrElseByPosition) {
+  const Schema schema = fit(small_table, {.scale = Scale::none});
+  for (const char* text : {"c,extra,x\nred,9,4\n", "Y,X,C\na,4,red\n", "a,4,red\n", "4,red\n"}) {
+    EXPECT_THAT(first_row(schema, text), ElementsAre(4, 0, 1, 0)) << text;
+  }
+  const std::pair<const char*, const char*> faults[] = {
+      {"x,d\n4,red\n", "/t: the model needs 'c', which this file lacks"},
+      {"1,2,3,4\n", "/t: there are 4 columns, but the training file had 3"},
+      {"c,x\nred,1\nred,tall\n", "/t, line 3, column 2: 'tall' is not a number"},
+      {"c,x\nred,1e300\n", "/t, line 2, column 2: this number is too large"},
+      {"1 1:4\n", "/t: the model was trained on a table"}};
+  for (const auto& fault : faults) {
+    EXPECT_THAT(error_of([&] { features_of(schema, fault.first); }), HasSubstr(fault.second));
+  }
+}
+
+TEST_F(SchemaTest, OneColumnNeverStandsInForAnother) {
+  const Schema schema = fit("y,x,X\na,1,5\nb,2,6\n");
+  EXPECT_THAT(error_of([&] { features_of(schema, "x\n1\n"); }), HasSubstr("needs 'X'"));
+}
+
+TEST_F(SchemaTest, AFirstRowIsNeverLostUnseen) {
+  const Schema words = fit("a,red,big\nb,blue,small\na,red,small\n");
+  EXPECT_EQ(row_count(features_of(words, "red,big\nblue,small\n")), 2);
+  features_of(positional_schema(4, 1), "0,1,2,3\n4,5,6,7\n");
+  EXPECT_THAT(text_of(notes), HasSubstr("the first row is taken as a header"));
+}
+
+TEST_F(SchemaTest, InputsByPositionSkipTheTargetByName) {
+  const Schema schema = fit("1 1:1\n0 2:1\n");
+  EXPECT_THAT(first_row(schema, "label,p,q\n1,5,6\n"), ElementsAre(5, 6));
+  EXPECT_THAT(first_row(schema, "5,6,1\n"), ElementsAre(5, 6));
+}
+
+TEST_F(SchemaTest, TheIndexBaseAndWidthAreTheModels) {
+  const Schema schema = fit("1 0:5 1:7\n0 0:1\n");
+  for (const char* text : {"1 1:7\n", "1:7\n", "1 1:7 9:1\n"}) {
+    const auto rows = std::get<SparseRows<float>>(features_of(schema, text));
+    EXPECT_EQ(rows.width, 2);
+    EXPECT_THAT(rows.indices, ElementsAre(1));
+    EXPECT_THAT(rows.values, ElementsAre(7));
+  }
+  EXPECT_THAT(text_of(notes), HasSubstr("ignored 1 value outside the model's indices, 0 to 1"));
+  EXPECT_EQ(fit("1 1:5 2:7\n0 1:1\n").width(), 2);
+}
+
+TEST_F(SchemaTest, LeavesOutIdentifiersUnlessKept) {
+  const std::string text = lines_of("y,row,user_id,name,blank,x", 24, [](int r) {
+    return fmt::format("{},{},{},n{},,{}", r % 2, r + 1, 500 - 7 * r, r, r % 5);
+  });
+  EXPECT_EQ(fit(text).width(), 1);
+  for (const char* name : {"'row'", "'user_id'", "'name'", "'blank'"}) {
+    EXPECT_THAT(text_of(notes), HasSubstr(std::string("left out ") + name));
+  }
+  EXPECT_EQ(fit(text, {.keep = {"row"}}).width(), 2);
+  EXPECT_EQ(fit(text, {.categorical = {"x"}}).width(), 5);
+  EXPECT_THAT(error_of([&] { fit(text, {.drop = {"6"}}); }), HasSubstr("no column is left"));
+}
+
+TEST_F(SchemaTest, NotesCategoriesThatMayBeMisread) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"y;c\na;male\nb;Male\n", "in 'c', 'Male' and 'male' count as different"},
+      {"y;c\nyes;1\nyes.;2\n", "in 'y', 'yes' and 'yes.' count as different"},
+      {"y;c\na;caf\u00e9\nb;cafe\u0301\n", "count as different"},
+      {"y;c\na;1,5\nb;2,5\na;3,5\n", "'c' is taken as categories, since '1,5' is not a plain"},
+      {"y;c\na;2007-11-09\nb;2007-11-10\na;2007-11-11\n", "since '2007-11-09' is not"}};
+  for (const auto& [text, note] : cases) {
+    fit(text);
+    EXPECT_THAT(text_of(notes), HasSubstr(note));
+  }
+  fit("y;c;d\na;A11;1st\nb;A12;2nd\na;A13;3rd\n");
+  EXPECT_EQ(text_of(notes), "");
+}
+
+TEST_F(SchemaTest, GuessesTheTaskAndSortsTheClasses) {
+  const std::pair<const char*, std::vector<std::string>> cases[] = {
+      {"y,x\n1,5\n0,6\n", {"0", "1"}},
+      {"0.7 1:1\n0.2 1:2\n", {"0.2", "0.7"}},
+      {"y,x\n10,1\n9,2\n+2,3\n10,4\n9,5\n+2,6\n", {"+2", "9", "10"}},
+      {"y,x\n1,1\n1.0,2\n0,3\n", {"0", "1"}},
+      {"y,x\nb,1\nNA,2\na,3\n", {"a", "b"}},
+      {"y,x\n0.5,1\n1.5,2\n2.5,3\n0.5,4\n1.5,5\n2.5,6\n", {}},
+      {"y,x\n10,1\n20,2\n30,3\n", {}}};
+  for (const auto& [text, classes] : cases) {
+    const Target target = fit(text).target;
+    EXPECT_EQ(target.classes, classes) << text;
+    EXPECT_EQ(target.task, classes.empty() ? Task::regression : Task::classification) << text;
+  }
+}
+
+TEST_F(SchemaTest, RefusesWhatCannotBeLearnt) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"name,x\nAnn,1\nBo,2\nCy,3\n", "'name' has 3 different values in 3 rows: it is an identif"},
+      {"y,x\na,1\na,2\n", "the target 'y' is 'a' in every row"},
+      {"y,x\n,1\n,2\n", "the target 'y' is empty in every row"},
+      {"y,x\na,1\nb,2\na,3o\n", "/t, line 4, column 2: '3o' is not a number"},
+      {"y,x\na,1\nb,2\na,inf\n", "/t, line 4, column 2: 'inf' is not a number"},
+      {"y,x\na,1e300\nb,-1e300\n", "the numbers in 'x' are too large"}};
+  for (const auto& fault : cases) {
+    EXPECT_THAT(error_of([&] { fit(fault.first); }), HasSubstr(fault.second));
+  }
+}
+
+}  // namespace
+}  // namespace workings

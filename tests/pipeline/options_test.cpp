@@ -1,0 +1,52 @@
+#include "pipeline/options.h"
+
+#include <gmock/gmock.h>
+
+#include "support/errors.h"
+
+namespace workings {
+namespace {
+
+using test::error_of;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TEST(Options, AreSpeltBackAsTheyWereTyped) {
+  const OptionValues typed{{"hidden", "8,4"},    {"batch", "full"},      {"lr", "0.05"},
+                           {"delimiter", "tab"}, {"drop", "a,\"b,c\""},  {"refit", "true"},
+                           {"scale", "minmax"},  {"activation", "tanh"}, {"seed", "7"}};
+  const TrainOptions options = parse_options(typed);
+  EXPECT_THAT(options.network.hidden, ElementsAre(8, 4));
+  EXPECT_THAT(options.columns.drop, ElementsAre("a", "b,c"));
+  EXPECT_EQ(options.network.rate, 0.05);
+  EXPECT_EQ(options.read.delimiter->character, '\t');
+  EXPECT_THAT(spell_options(options), testing::IsSupersetOf(typed));
+  EXPECT_TRUE(parse_options({{"hidden", "0"}}).network.hidden.empty());
+}
+
+TEST(Options, BadValuesAndContradictionsAreUsageErrors) {
+  const std::pair<OptionValues, const char*> cases[] = {
+      {{{"epochs", "-1"}}, "--epochs: '-1' is not a whole number"},
+      {{{"epochs", "1.5"}}, "--epochs: '1.5' is not a whole number"},
+      {{{"epochs", "0"}}, "--epochs must be more than 0"},
+      {{{"batch", "0"}}, "--batch must be more than 0"},
+      {{{"lr", "nan"}}, "--lr: 'nan' is not a number"},
+      {{{"lr", "0"}}, "--lr must be more than 0"},
+      {{{"hidden", "8,0"}}, "--hidden: a width must be from 1"},
+      {{{"holdout", "1"}}, "--holdout must be less than 1"},
+      {{{"scale", "z"}}, "'z' is not one of zscore, minmax, none"},
+      {{{"delimiter", "ab"}}, "--delimiter: give one character"},
+      {{{"colour", "red"}}, "there is no option 'colour'"},
+      {{{"header", "true"}, {"no-header", "true"}}, "--header cannot go with --no-header"},
+      {{{"optimizer", "lbfgs"}, {"lr", "1"}}, "--optimizer lbfgs does not take --lr"},
+      {{{"optimizer", "sgd"}, {"epsilon-in-root", "true"}}, "does not take --epsilon-in-root"}};
+  for (const auto& fault : cases) {
+    EXPECT_THAT(error_of<UsageError>([&] { parse_options(fault.first); }), HasSubstr(fault.second));
+  }
+  const OptionValues settled{{"hidden", "4"}};
+  EXPECT_THAT(error_of<UsageError>([&] { parse_options(settled, true); }),
+              HasSubstr("--hidden cannot go with --from"));
+}
+
+}  // namespace
+}  // namespace workings

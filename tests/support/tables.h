@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "data/read.h"
+#include "support/files.h"
+
+namespace workings::test {
+
+// The table that a file with this content gives. Its name ends in "/t".
+inline Table table_of(std::string_view content, const ReadOptions& options = {}) {
+  const TempFolder folder;
+  return read_table(folder.write("t", content), options);
+}
+
+// The header, then row(0), row(1), …, each as a line.
+template <class MakeRow>
+std::string lines_of(const std::string& header, int rows, const MakeRow& row) {
+  std::string text = header + '\n';
+  for (int r = 0; r < rows; ++r) text += row(r) + '\n';
+  return text;
+}
+
+// In English, a line each.
+inline std::string text_of(const std::vector<Text>& notes) {
+  std::string text;
+  for (const Text& note : notes) text += note.in(Language::en) + '\n';
+  return text;
+}
+
+}  // namespace workings::test
