@@ -88,9 +88,9 @@ Text describe_table(const Table& table) {
 }
 
 Text describe_target(const Target& target) {
-  const Text task = target.task == Task::regression ? tr("regression")
-                                                    : tr("{0} classes ({1})", target.classes.size(),
-                                                         quote_list(target.classes, 5));
+  Text task = target.task == Task::regression
+                  ? tr("regression")
+                  : tr("{0} classes ({1})", target.classes.size(), quote_list(target.classes, 5));
   if (target.name.empty()) return task;
   // Without a header, a column's name is its number.
   const bool numbered = target.name.find_first_not_of("0123456789") == std::string::npos;

@@ -42,7 +42,7 @@ bool is_stream(const std::string& path) {
 // A link is followed, so that it stays a link.
 fs::path destination_of(const std::string& path) {
   std::error_code error;
-  const fs::path destination = fs::weakly_canonical(fs::absolute(path), error);
+  fs::path destination = fs::weakly_canonical(fs::absolute(path), error);
   if (error) throw cannot_write(path, error.value());
   return destination;
 }

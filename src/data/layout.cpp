@@ -79,7 +79,8 @@ bool counts_from_zero(const Record& first) {
 
 bool first_is_header(const Sample& sample) {
   const Record& first = sample[0];
-  bool number_above_numbers = false;
+  size_t numbers = 0;
+  size_t words_above_numbers = 0;
   bool recurs = false;
   bool new_among_categories = false;
   for (size_t c = 0; c < first.size(); ++c) {
@@ -92,15 +93,17 @@ bool first_is_header(const Sample& sample) {
     }
     const CellKind top = read_cell(first[c]).kind;
     const bool numeric = below.count(CellKind::number) > 0 && !below.is_text();
-    if (top == CellKind::word && numeric && !distinct.contains(first[c])) return true;
-    number_above_numbers |= top == CellKind::number;
+    if (top == CellKind::word && numeric && !distinct.contains(first[c])) ++words_above_numbers;
+    if (top == CellKind::number) ++numbers;
     if (top != CellKind::word) continue;
     recurs |= distinct.contains(first[c]);
     new_among_categories |= below.rows() >= 20 * distinct.size() && !distinct.empty();
   }
+  // Among numbers and a category that recurs, a word is a bad cell and not a name.
+  if (words_above_numbers > 0) return !recurs || words_above_numbers > numbers;
   if (recurs) return false;
   // Numbers can be names too, such as years, when the word beside them is no category.
-  return !number_above_numbers || new_among_categories || counts_from_zero(first);
+  return numbers == 0 || new_among_categories || counts_from_zero(first);
 }
 
 }  // namespace

@@ -50,12 +50,16 @@ ColumnMatch match_by_name(const Schema& schema, const Table& table) {
 // The file has the training file's columns, or those without the target, or the inputs alone.
 ColumnMatch match_by_position(const Schema& schema, const Table& table) {
   std::vector<std::string> names = schema.file_columns;
-  if (table.columns.size() != names.size()) std::erase(names, schema.target.name);
-  if (table.columns.size() != names.size()) {
+  size_t columns = table.columns.size();
+  // A delimiter that ends each line adds an empty column.
+  if (columns > names.size() && table.columns.back().count(CellKind::missing) == table.rows)
+    --columns;
+  if (columns != names.size()) std::erase(names, schema.target.name);
+  if (columns != names.size()) {
     names.clear();
     for (const InputColumn& input : schema.inputs) names.push_back(input.name);
   }
-  if (table.columns.size() != names.size()) {
+  if (columns != names.size()) {
     throw error_at({table.file},
                    tr("there are {0:column|columns}, but the training file had {1}, and without "
                       "a header in both they can only be matched by position",

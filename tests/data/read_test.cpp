@@ -60,7 +60,8 @@ TEST(Delimited, GuessesTheHeader) {
       {"x,y\n1,2\n", true},           {"1,2\n3,4\n", false},
       {"1,a\n2,b\n", false},          {"colour,size\nred,big\nblue,big\n", true},
       {"red,big\nblue,big\n", false}, {"0,1,2,3\n5,5,5,5\n", true},
-      {"?,1\n2,3\n", false},          {"2020,total\n1,2\n", true}};
+      {"?,1\n2,3\n", false},          {"2020,total\n1,2\n", true},
+      {"#DIV/0!,1,a\n2,3,a\n", false}};
   for (const auto& [text, header] : cases) EXPECT_EQ(table_of(text).has_header, header) << text;
 }
 

@@ -56,7 +56,8 @@ TEST_F(SchemaTest, FillsScalesAndEncodes) {
 
 TEST_F(SchemaTest, MatchesByNameOrElseByPosition) {
   const Schema schema = fit(small_table, {.scale = Scale::none});
-  for (const char* text : {"c,extra,x\nred,9,4\n", "Y,X,C\na,4,red\n", "a,4,red\n", "4,red\n"}) {
+  for (const char* text :
+       {"c,extra,x\nred,9,4\n", "Y,X,C\na,4,red\n", "a,4,red\n", "a,4,red,\n", "4,red\n"}) {
     EXPECT_THAT(first_row(schema, text), ElementsAre(4, 0, 1, 0)) << text;
   }
   const std::pair<const char*, const char*> faults[] = {
