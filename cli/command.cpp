@@ -14,7 +14,7 @@ std::optional<std::string> Arguments::find(const std::string& name) const {
 std::string Arguments::output_path(const std::string& fallback) const {
   std::string path = find("output").value_or(fallback);
   if (path.empty() || path == "-") throw UsageError(tr("{0} needs a file's name", "-o"));
-  for (const char* input : {"MODEL", "DATA", "test", "labels", "test-labels", "from"}) {
+  for (const char* input : {"MODEL", "DATA", "NAME", "test", "labels", "test-labels", "from"}) {
     std::error_code absent;
     if (has(input) && std::filesystem::equivalent(path, own.at(input), absent)) {
       throw UsageError(tr("{0} is an input, and would be overwritten; give -o another name", path));

@@ -46,6 +46,8 @@ Command train_command();
 Command predict_command();
 Command eval_command();
 Command inspect_command();
+Command explain_command();
+Command lesson_command();
 Command export_command();
 
 }  // namespace workings::cli

@@ -63,8 +63,9 @@ void declare(CLI::App& app, const Parameter& parameter, const Text& group, Optio
 
 void run(std::span<char*> words, Console& console) {
   console.language = language_among(words);
-  const std::vector<Command> commands{train_command(), predict_command(), eval_command(),
-                                      inspect_command(), export_command()};
+  const std::vector<Command> commands{train_command(),   predict_command(), eval_command(),
+                                      inspect_command(), explain_command(), lesson_command(),
+                                      export_command()};
   Arguments arguments;
   CLI::App app(console.say(tr("Workings: machine learning that shows its workings")), "workings");
   app.set_help_flag("-h,--help", console.say(tr("Show this help")))

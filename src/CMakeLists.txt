@@ -14,6 +14,10 @@ workings_folder(data USES base NEEDS ZLIB::ZLIB ${CSV_LIBRARY})
 workings_folder(models USES kernels)
 workings_folder(pipeline USES models data)
 workings_folder(formats USES pipeline NEEDS nlohmann_json::nlohmann_json)
+workings_folder(sheet USES base)
+workings_folder(render USES sheet NEEDS nlohmann_json::nlohmann_json)
+workings_folder(explain USES sheet pipeline)
+workings_folder(course USES explain formats NEEDS nlohmann_json::nlohmann_json)
 
 # Register tiles are arrays of vectors, which SVE does not allow.
 target_compile_definitions(workings_kernels PUBLIC
@@ -23,3 +27,8 @@ set_property(SOURCE pipeline/version.cpp
 
 file(GLOB catalogues CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/locales/*.json)
 embed_files(workings_base catalogue_files ${catalogues})
+file(GLOB player CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/*.js ${PROJECT_SOURCE_DIR}/web/player.*)
+list(REMOVE_DUPLICATES player)
+embed_files(workings_render player_files ${player})
+file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lessons/*.json)
+embed_files(workings_course lesson_files ${lessons})

@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC workings_formats GTest::gmock_main hwy::hwy fmt::fmt
+target_link_libraries(test_support PUBLIC workings_course workings_render GTest::gmock_main hwy::hwy fmt::fmt
                                           nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(test_support PRIVATE
   WORKINGS_ROOT="${PROJECT_SOURCE_DIR}" WORKINGS_PROGRAM="$<TARGET_FILE:workings>")

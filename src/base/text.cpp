@@ -27,12 +27,22 @@ Text::Text(double number) : words_(fmt::format("{:.6g}", number)) {}
 Text Text::from_pattern(const char* pattern, std::vector<Text> arguments) {
   Text text(pattern);
   text.arguments_ = std::move(arguments);
-  text.is_pattern_ = true;
+  text.kind_ = Kind::pattern;
+  return text;
+}
+
+Text Text::in_each(FunctionRef<std::string(Language)> words) {
+  Text text(words(Language::en));
+  for (const Language language : all_values<Language>()) {
+    text.arguments_.emplace_back(words(language));
+  }
+  text.kind_ = Kind::in_each;
   return text;
 }
 
 std::string Text::in(Language language) const {
-  if (!is_pattern_) return words_;
+  if (kind_ == Kind::verbatim) return words_;
+  if (kind_ == Kind::in_each) return arguments_[static_cast<size_t>(language)].words_;
   const std::string pattern = translated(words_, language);
   std::string result;
   size_t done = 0;

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "base/names.h"
 
 namespace workings {
@@ -27,6 +28,8 @@ class Text {
   Text(double number);
 
   static Text from_pattern(const char* pattern, std::vector<Text> arguments);
+  // For words that come with their own translations, such as a lesson's.
+  static Text in_each(FunctionRef<std::string(Language)> words);
 
   std::string in(Language language) const;
   bool empty() const { return words_.empty(); }
@@ -34,7 +37,7 @@ class Text {
  private:
   std::string words_;
   std::vector<Text> arguments_;
-  bool is_pattern_ = false;
+  enum class Kind { verbatim, pattern, in_each } kind_ = Kind::verbatim;
 };
 
 // The pattern must be a literal, so that a test can find it and ask for its translation.

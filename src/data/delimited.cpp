@@ -62,4 +62,13 @@ Table read_delimited(LineSource& lines, const ReadOptions& options) {
   return table;
 }
 
+Table read_typed_row(const std::string& text, const std::string& name) {
+  RecordParser record(',');
+  if (!record.feed(text + '\n')) throw error_at({name}, tr("there are no data rows"));
+  Table table{.file = name};
+  make_columns(table, record, {});
+  add_row(table, record, 0);
+  return table;
+}
+
 }  // namespace workings

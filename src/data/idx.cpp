@@ -12,6 +12,7 @@ constexpr size_t most_bytes = size_t{1} << 40;
 struct Array {
   size_t rows = 0;
   size_t width = 1;
+  size_t last_size = 1;
   std::vector<uint8_t> bytes;
 };
 
@@ -35,6 +36,7 @@ Array read_array(ByteSource& source) {
       throw fault(tr("the IDX header claims an impossible size"));
     }
     (dimension == 0 ? array.rows : array.width) = dimension == 0 ? size : array.width * size;
+    if (dimension > 0) array.last_size = size;
   }
   // Growing with what arrives keeps a false header from claiming memory.
   const size_t total = array.rows * array.width;
@@ -59,8 +61,8 @@ bool looks_like_idx(std::string_view first_bytes) {
 Table read_idx(ByteSource& images, const std::string& labels_path) {
   Array pixels = read_array(images);
   Table table{.file = images.name(), .format = TableFormat::idx, .rows = pixels.rows};
-  table.block =
-      Images{std::make_shared<const std::vector<uint8_t>>(std::move(pixels.bytes)), pixels.width};
+  table.block = Images{std::make_shared<const std::vector<uint8_t>>(std::move(pixels.bytes)),
+                       pixels.width, pixels.last_size};
   if (labels_path.empty()) return table;
 
   ByteSource source(labels_path);

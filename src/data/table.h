@@ -12,6 +12,7 @@ constexpr auto names_of(TableFormat) { return name_list("delimited", "libsvm", "
 struct Images {
   std::shared_ptr<const std::vector<uint8_t>> bytes;
   size_t pixels = 0;
+  size_t width = 0;  // of a picture, in pixels
 };
 
 // A data file as it was read, before any column has a role.

@@ -30,11 +30,11 @@ Lbfgs::Lbfgs(Vector start, Objective objective)
     : point_(std::move(start)), gradient_(point_.size()), value_(objective(point_, gradient_)) {}
 
 bool Lbfgs::step(Objective objective) {
-  if (search_along(direction(), objective)) return true;
+  if (search(objective)) return true;
   if (history_.empty()) return false;
   // Old curvature can mislead, above all past a ReLU's kink: try straight downhill.
   history_.clear();
-  return search_along(direction(), objective);
+  return search(objective);
 }
 
 // The two-loop recursion.
@@ -57,8 +57,10 @@ Vector Lbfgs::direction() const {
 }
 
 // Doubles the length until it is too long, then bisects.
-bool Lbfgs::search_along(const Vector& direction, Objective objective) {
-  const double slope = dot(gradient_, direction);
+bool Lbfgs::search(Objective objective) {
+  direction_ = direction();
+  length_ = 0;
+  const double slope = dot(gradient_, direction_);
   if (!(slope < 0)) return false;
   Vector trial;
   Vector gradient(point_.size());
@@ -67,11 +69,11 @@ bool Lbfgs::search_along(const Vector& direction, Objective objective) {
   double length = 1;
   for (int trials = 0; trials < most_trials; ++trials) {
     trial = point_;
-    add(trial, length, direction);
+    add(trial, length, direction_);
     const double value = objective(trial, gradient);
     if (!(value < value_ + sufficient_decrease * length * slope)) {
       too_long = length;
-    } else if (dot(gradient, direction) < curvature * slope) {
+    } else if (dot(gradient, direction_) < curvature * slope) {
       too_short = length;
     } else {
       Pair pair{trial, gradient, 0};
@@ -83,6 +85,7 @@ bool Lbfgs::search_along(const Vector& direction, Objective objective) {
       point_ = std::move(trial);
       gradient_ = std::move(gradient);
       value_ = value;
+      length_ = length;
       return true;
     }
     length = too_long > 0 ? (too_short + too_long) / 2 : 2 * length;

@@ -22,6 +22,9 @@ class Lbfgs {
 
   const Vector& point() const { return point_; }
   double value() const { return value_; }
+  // The last step was this length times this direction; the length is 0 if it failed.
+  double last_length() const { return length_; }
+  const Vector& last_direction() const { return direction_; }
 
  private:
   struct Pair {
@@ -31,12 +34,14 @@ class Lbfgs {
   };
 
   Vector direction() const;
-  bool search_along(const Vector& direction, Objective objective);
+  bool search(Objective objective);
 
   Vector point_;
   Vector gradient_;
   double value_;
   std::deque<Pair> history_;
+  Vector direction_;
+  double length_ = 0;
 };
 
 }  // namespace workings

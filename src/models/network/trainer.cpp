@@ -119,6 +119,11 @@ double Trainer::lbfgs_step(Recorder* recorder) {
   if (!lbfgs_) lbfgs_.emplace(Lbfgs::Vector(parameters.begin(), parameters.end()), risk);
   if (!lbfgs_->step(risk)) stopped_ = Stopped::converged;
   move_to(lbfgs_->point());
+  rule_.rate = lbfgs_->last_length();
+  if (recorder != nullptr) {
+    const Lbfgs::Vector& direction = lbfgs_->last_direction();
+    recorder->keep("direction", Buffer(direction.begin(), direction.end()));
+  }
   return lbfgs_->value();
 }
 

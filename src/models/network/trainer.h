@@ -28,7 +28,8 @@ class Trainer {
 
   // One mini-batch, or one iteration of L-BFGS. Throws if the loss is no longer finite.
   // Records what Backprop does, and the flat buffers "parameters", "gradients", "velocity" and
-  // "squares"; those that the step changes also as "new_parameters" and so on.
+  // "squares"; those that the step changes also as "new_parameters" and so on. L-BFGS adds its
+  // "direction", and gives the length of its step as the rule's rate.
   void step(Recorder* recorder = nullptr);
 
   std::optional<Stopped> stopped() const { return stopped_; }

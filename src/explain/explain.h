@@ -1,0 +1,33 @@
+#pragma once
+
+#include "pipeline/network_run.h"
+#include "sheet/worksheet.h"
+
+// Worksheets of what a model computes. Each has passed the checker.
+namespace workings {
+
+// What a lesson may ask for.
+struct SheetStyle {
+  std::optional<int> prediction_decimals;  // round ŷ, and compute on from there
+  bool pytorch = false;                    // write the lines that would build each layer
+};
+
+// One row of a table.
+struct RowRequest {
+  const Table& table;
+  Row row = 0;
+  std::optional<std::string> target;  // the target's column, where the model cannot tell
+  // With a label, or with the row's own, the sheet goes on to the gradients and the update.
+  std::optional<std::string> label;
+  bool own_label = false;
+  NetworkOptions update{.optimizer = Optimizer::sgd};
+  SheetStyle style;
+};
+
+Worksheet explain_row(const Pipeline& pipeline, const RowRequest& request, Notes& notes);
+Worksheet explain_step(const Pipeline& pipeline, const ReplayRequest& request, Notes& notes);
+
+// A row typed as "2,1,3", with a value for each of the model's inputs.
+Table typed_input(const Schema& schema, const std::string& text, const std::string& name);
+
+}  // namespace workings

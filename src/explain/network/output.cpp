@@ -1,0 +1,167 @@
+#include <algorithm>
+#include <cmath>
+
+#include "explain/network/drawing.h"
+#include "sheet/window.h"
+
+namespace workings {
+namespace {
+
+// Outside this range eᶻ is awkward to read, and further out it overflows.
+constexpr Interval plain_scores{-4, 9};
+
+std::vector<Formula> column_of(const Worksheet& sheet, GridRef grid, size_t col) {
+  std::vector<Formula> cells;
+  for (size_t r = 0; r < sheet[grid].rows.size(); ++r) cells.push_back(grid(r, col));
+  return cells;
+}
+
+void draw_softmax(Drawing& drawing) {
+  Worksheet& sheet = drawing.sheet;
+  const LayerDrawing& last = drawing.layers.back();
+  const Axis& samples = drawing.samples.axis;
+  Band& band = drawing.row_of(drawing.layers.size() - 1);
+  Step step{tr("Softmax"), tr("Raise e to each score, add up, and divide each by the sum. The "
+                              "results ŷ are probabilities: all positive, with a total of 1.")};
+
+  const auto largest = [&](size_t s) { return Formula(Op::max, column_of(sheet, last.a, s)); };
+  std::optional<GridRef> shift;
+  for (size_t s = 0; s < samples.size() && !shift; ++s) {
+    const double top = sheet.evaluate(largest(s)).value;
+    if (top >= plain_scores.low && top <= plain_scores.high) continue;
+    shift = sheet.add({"largest", tr("largest"), {}, samples},
+                      [&](size_t, size_t sample) { return derived(largest(sample)); });
+    drawing.foot().push_back({.content = *shift,
+                              .lane = last.a.index == last.z.index
+                                          ? drawing.input_buffer(drawing.layers.size() - 1)
+                                          : "a" + last.number});
+    step.grids.push_back(*shift);
+    step.caption =
+        tr("{0} Taking the largest score from each first keeps the powers small, and "
+           "changes nothing.",
+           step.caption);
+  }
+  const GridRef powers = sheet.add({"exp", "exp", last.neurons, samples}, [&](size_t c, size_t s) {
+    return derived(apply(Op::exp, shift ? last.a(c, s) - (*shift)(0, s) : last.a(c, s)));
+  });
+  step.grids.push_back(powers);
+
+  std::optional<GridRef> others;
+  if (last.neurons.omitted() > 0) {
+    const ConstView scores = drawing.run.recording["a" + last.number];
+    others =
+        sheet.add(other_terms_grid("exp_other", last.neurons, {}, samples), [&](size_t, size_t s) {
+          const double top = shift ? sheet.evaluate((*shift)(0, s)).value : 0;
+          Cell cell = other_terms(last.neurons,
+                                  [&](size_t c) { return std::exp(scores(samples[s], c) - top); });
+          cell.reach *= 1 + std::abs(top);  // an exponent's rounding grows with its size
+          return cell;
+        });
+    step.grids.push_back(*others);
+  }
+  const GridRef total = sheet.add({"exp_sum", tr("sum"), {}, samples}, [&](size_t, size_t s) {
+    std::vector<Formula> terms = column_of(sheet, powers, s);
+    if (others) terms.push_back((*others)(0, s));
+    return derived(sum_of(terms));
+  });
+  drawing.y_hat =
+      drawing.add_recorded("y_hat", {"y_hat", "ŷ", last.neurons, {}, Tint::green},
+                           [&](size_t c, size_t s) { return powers(c, s) / total(0, s); });
+  if (others) drawing.foot().push_back({*others});
+  drawing.foot().push_back({.content = total, .lane = "exp"});
+  band.push_back({.content = powers, .sign = "→", .lane = "exp"});
+  band.push_back({.content = drawing.y_hat, .sign = tr("÷ sum"), .lane = "y_hat"});
+  step.grids.insert(step.grids.end(), {total, drawing.y_hat});
+  sheet.steps.push_back(step);
+}
+
+void draw_plain_output(Drawing& drawing) {
+  const LayerDrawing& last = drawing.layers.back();
+  drawing.y_hat = last.a;
+  if (last.dense.activation != Activation::identity) return;
+  drawing.y_hat =
+      drawing.add_recorded("y_hat", {"y_hat", "ŷ", last.neurons, {}, Tint::green}, last.z);
+  drawing.row_of(drawing.layers.size() - 1)
+      .push_back({.content = drawing.y_hat, .sign = "=", .lane = "y_hat"});
+  drawing.sheet.steps.back().grids.push_back(drawing.y_hat);
+}
+
+// It stays an exact copy until the sheet has been checked.
+void draw_rounding(Drawing& drawing) {
+  const LayerDrawing& last = drawing.layers.back();
+  drawing.y_hat_rounded =
+      drawing.sheet.add({"y_hat_rounded", "ŷ", last.neurons, drawing.samples.axis, Tint::green},
+                        [&](size_t c, size_t s) { return derived(drawing.y_hat(c, s)); });
+  drawing.row_of(drawing.layers.size() - 1)
+      .push_back({.content = *drawing.y_hat_rounded, .sign = "≈"});
+  drawing.sheet.steps.push_back(
+      {tr("Round"), tr("Round the prediction, and go on from there."), {*drawing.y_hat_rounded}});
+}
+
+Plot probability_bars(const Drawing& drawing) {
+  const size_t classes = drawing.layers.back().neurons.size();
+  const auto height = static_cast<double>(classes);
+  Plot plot{
+      .y = {height, 0}, .width = 3, .height = height, .has_axes = false, .series = {{Mark::bars}}};
+  for (size_t c = 0; c < classes; ++c) {
+    plot.series[0].points.emplace_back(drawing.y_hat(c), static_cast<double>(c) + 0.5);
+  }
+  return plot;
+}
+
+void draw_class(Drawing& drawing) {
+  const Axis& classes = drawing.layers.back().neurons;
+  auto names = std::make_shared<std::vector<Text>>();
+  for (const size_t c : classes.shown) names->emplace_back(drawing.source.schema.target.classes[c]);
+  const auto winner = std::ranges::find(classes.shown, static_cast<size_t>(drawing.run.answers[0]));
+  const GridRef answer =
+      drawing.sheet.add({"prediction", tr("prediction"), {}, {}, Tint::green}, [&](size_t, size_t) {
+        return recorded(static_cast<double>(winner - classes.shown.begin()),
+                        {Op::arg_max, column_of(drawing.sheet, drawing.y_hat, 0)}, names);
+      });
+  const bool probable = drawing.run.network.gives_probabilities();
+  drawing.foot().push_back(
+      {.content = answer, .lane = probable ? "y_hat" : "a" + drawing.layers.back().number});
+  if (drawing.sheet[drawing.y_hat].id == "y_hat") drawing.foot().back().lane = "y_hat";
+  if (probable) {
+    Band& band = drawing.row_of(drawing.layers.size() - 1);
+    band.back().row_names = Side::right;
+    band.push_back({probability_bars(drawing)});
+  }
+  drawing.sheet.steps.push_back(
+      {tr("The answer"), tr("The prediction is the class with the largest ŷ."), {answer}});
+}
+
+void draw_amount(Drawing& drawing) {
+  const Scaling scaling = drawing.source.schema.target.scaling;
+  if (scaling == Scaling{}) return;
+  const GridRef answer = drawing.sheet.add(
+      {"prediction", drawing.source.schema.target.name, {}, {}, Tint::green}, [&](size_t, size_t) {
+        return recorded(drawing.run.answers[0], drawing.y_hat() * scaling.spread + scaling.centre);
+      });
+  drawing.row_of(drawing.layers.size() - 1).push_back({.content = answer, .sign = "→"});
+  drawing.sheet.steps.push_back(
+      {tr("The answer"),
+       tr("The network learnt the target as a z-score. Multiplying by its standard deviation and "
+          "adding its mean gives the answer in the data's own units."),
+       {answer}});
+}
+
+}  // namespace
+
+void draw_output(Drawing& drawing) {
+  if (drawing.run.network.gives_probabilities()) {
+    draw_softmax(drawing);
+  } else {
+    draw_plain_output(drawing);
+  }
+  if (drawing.run.rule) {
+    if (drawing.style.prediction_decimals) draw_rounding(drawing);
+  } else if (drawing.source.schema.target.task == Task::classification) {
+    draw_class(drawing);
+  } else {
+    draw_amount(drawing);
+  }
+}
+
+}  // namespace workings

@@ -1,0 +1,278 @@
+#include <cmath>
+#include <functional>
+#include <utility>
+
+#include "explain/network/drawing.h"
+
+namespace workings {
+namespace {
+
+using EntryFormula = std::function<Formula(size_t neuron, size_t col)>;
+
+// The rule's numbers, as cells.
+struct Settings {
+  Formula rate;
+  Formula l1;
+  Formula l2;
+  Formula step;
+  Band band;
+  std::vector<GridRef> grids;
+};
+
+Settings add_settings(Drawing& drawing) {
+  const UpdateRule& rule = *drawing.run.rule;
+  Settings settings;
+  const auto add = [&](const std::string& id, const Text& symbol, const Cell& cell) {
+    const GridRef grid =
+        drawing.sheet.add({id, symbol, {}, {}, Tint::yellow}, [&](size_t, size_t) { return cell; });
+    settings.band.push_back({grid});
+    settings.grids.push_back(grid);
+    return grid();
+  };
+  settings.rate = add("lr", rule.optimizer == Optimizer::lbfgs ? tr("length α") : tr("rate α"),
+                      given(rule.rate));
+  if (rule.l1 > 0) settings.l1 = add("l1", "λ₁", given(rule.l1));
+  if (rule.l2 > 0 && rule.optimizer != Optimizer::lbfgs)
+    settings.l2 = add("l2", "λ₂", given(rule.l2));
+  if (rule.optimizer == Optimizer::adam) {
+    settings.step = add("t", tr("step t"), given(static_cast<double>(drawing.run.step)));
+  }
+  return settings;
+}
+
+// One layer's update. The first band reads "weights, gradient → new weights", and those under it
+// hold the optimizer's own workings.
+class LayerUpdate {
+ public:
+  LayerUpdate(Drawing& drawing, const LayerDrawing& layer, const Settings& settings,
+              std::vector<GridRef> opening)
+      : drawing_(drawing),
+        layer_(layer),
+        rule_(*drawing.run.rule),
+        settings_(settings),
+        pending_(std::move(opening)) {}
+
+  std::vector<Band> draw() {
+    start_band();
+    const Augmented old = place(echo(layer_.parameters, "#_old", "#"), {.row_names = Side::left});
+    const EntryFormula moved =
+        rule_.optimizer == Optimizer::lbfgs ? search_along(old) : descend(old);
+    EntryFormula result = moved;
+    if (rule_.l1 > 0) result = shrink(moved);
+    const Augmented updated =
+        add_recorded({"#_new", "#′", Tint::plain, true}, "new_parameters", result);
+    updated.place_in(bands_[0], {.sign = "→", .lane = lane(2)});
+    updated.list_in(pending_);
+    end_step(tr("Layer {0} · update", layer_.number), caption_);
+    return bands_;
+  }
+
+ private:
+  bool is_weight(size_t col) const { return col < layer_.inputs.size(); }
+  std::string lane(size_t column) const { return layer_.number + "." + std::to_string(column); }
+
+  void start_band() {
+    bands_.emplace_back();
+    column_ = 0;
+  }
+
+  Augmented place(const Augmented& grids, Item item = {}) {
+    item.spacing = Spacing::apart;
+    item.lane = lane(column_++);
+    grids.place_in(bands_.back(), item);
+    grids.list_in(pending_);
+    return grids;
+  }
+
+  void end_step(const Text& title, const Text& caption) {
+    drawing_.sheet.steps.push_back({title, caption, std::exchange(pending_, {})});
+  }
+
+  Augmented add_derived(const AugmentedStyle& look, const EntryFormula& formula) {
+    return drawing_.add_augmented(layer_, look,
+                                  [&](size_t j, size_t i) { return derived(formula(j, i)); });
+  }
+
+  Augmented echo(const Augmented& source, const std::string& id, const std::string& symbol) {
+    return add_derived({id, symbol, Tint::echo}, source);
+  }
+
+  double entry(const std::string& buffer, size_t j, size_t i) const {
+    return layer_.entry(drawing_.run.recording[buffer].data, j, i);
+  }
+
+  Augmented add_recorded(const AugmentedStyle& look, const std::string& buffer,
+                         const EntryFormula& formula) {
+    return drawing_.add_augmented(layer_, look, [&](size_t j, size_t i) {
+      return recorded(entry(buffer, j, i), formula(j, i));
+    });
+  }
+
+  // A band for one of the optimizer's memories: before this step, and after it.
+  Augmented remember(const std::string& buffer, const std::string& id, const std::string& letter,
+                     const std::function<Formula(const Formula& old, const Formula& g)>& next) {
+    start_band();
+    const Augmented old = place(
+        drawing_.add_augmented(layer_, {id + "#", letter + "(#)"},
+                               [&](size_t j, size_t i) { return given(entry(buffer, j, i)); }),
+        {.row_names = Side::left});
+    return place(add_recorded({id + "#_new", letter + "′(#)", Tint::blue}, "new_" + buffer,
+                              [&](size_t j, size_t i) { return next(old(j, i), gradient_(j, i)); }),
+                 {.sign = "→"});
+  }
+
+  Augmented average(const std::string& buffer, const std::string& id, const std::string& letter,
+                    double decay) {
+    return remember(buffer, id, letter, [&](const Formula& old, const Formula& g) {
+      return decay * old + (1 - decay) * (buffer == "squares" ? squared(g) : g);
+    });
+  }
+
+  Augmented unbias(const Augmented& average, const std::string& id, const std::string& letter,
+                   double decay) {
+    return place(
+        add_derived({id + "#_hat", letter + "(#)"},
+                    [&](size_t j, size_t i) {
+                      return average(j, i) / (1 - Formula(Op::power, {decay, settings_.step}));
+                    }),
+        {.sign = "→"});
+  }
+
+  void add_penalty(const Augmented& old) {
+    start_band();
+    column_ = 1;
+    gradient_ = place(add_derived({"g#", "g(#)", Tint::orange}, [&](size_t j, size_t i) {
+      return is_weight(i) ? gradient_(j, i) + settings_.l2 * old(j, i) : gradient_(j, i);
+    }));
+    end_step(tr("Layer {0} · L2 penalty", layer_.number),
+             tr("The L2 penalty adds λ₂ times each weight to its gradient, which pulls it towards "
+                "0. Biases are not penalised."));
+  }
+
+  EntryFormula descend(const Augmented& old) {
+    gradient_ = place(echo(layer_.gradients, "d#_echo", "∂L/∂#"));
+    if (rule_.l2 > 0) add_penalty(old);
+    const Formula rate = settings_.rate;
+    if (rule_.optimizer == Optimizer::sgd) {
+      caption_ = tr("Each number moves against its gradient: new = old − α × gradient.");
+      reach_ = [=](size_t, size_t) { return rate; };
+      return [=, g = gradient_](size_t j, size_t i) { return old(j, i) - rate * g(j, i); };
+    }
+    if (rule_.optimizer != Optimizer::momentum) return adapt(old);
+    const Augmented move =
+        remember("velocity", "move_", "Δ", [&](const Formula& last, const Formula& g) {
+          return UpdateRule::momentum * last - rate * g;
+        });
+    end_step(tr("Layer {0} · momentum", layer_.number),
+             tr("The move Δ′ keeps 0.9 of the last move Δ, and adds a step against the gradient."));
+    caption_ = tr("Each number makes its move: new = old + Δ′.");
+    reach_ = [=](size_t, size_t) { return rate / (1 - UpdateRule::momentum); };
+    return [=](size_t j, size_t i) { return old(j, i) + move(j, i); };
+  }
+
+  // AdaGrad, RMSProp and Adam divide the step by the root of a memory of squared gradients.
+  EntryFormula adapt(const Augmented& old) {
+    Augmented direction = gradient_;
+    Augmented squares;
+    caption_ =
+        tr("Each number moves by α times its gradient, divided by the root of G′. So one "
+           "with large gradients takes smaller steps. A tiny ε prevents division by 0.");
+    if (rule_.optimizer == Optimizer::adagrad) {
+      squares = remember("squares", "G_", "G",
+                         [](const Formula& sum, const Formula& g) { return sum + squared(g); });
+      end_step(tr("Layer {0} · squared gradients", layer_.number),
+               tr("AdaGrad's G adds up the squares of all the gradients so far."));
+    } else if (rule_.optimizer == Optimizer::rmsprop) {
+      squares = average("squares", "G_", "G", UpdateRule::rmsprop_decay);
+      end_step(tr("Layer {0} · squared gradients", layer_.number),
+               tr("RMSProp's G is a running average of the squared gradients."));
+    } else {
+      direction = unbias(average("velocity", "m_", "m", UpdateRule::momentum), "m_", "m̂",
+                         UpdateRule::momentum);
+      end_step(
+          tr("Layer {0} · average gradient", layer_.number),
+          tr("Adam's m is a running average of the gradients. It began at 0, so it is too small "
+             "at first; dividing by 1 − 0.9^t corrects that bias."));
+      squares = unbias(average("squares", "v_", "v", UpdateRule::adam_decay), "v_", "v̂",
+                       UpdateRule::adam_decay);
+      end_step(
+          tr("Layer {0} · squared gradients", layer_.number),
+          tr("Adam's v is a slower average of the squared gradients, corrected in the same way."));
+      caption_ =
+          tr("Each number moves by α times m̂, divided by the root of v̂: about α if its "
+             "gradients agree, and less if they do not. A tiny ε prevents division by 0.");
+    }
+    const auto root = [squares, inside = rule_.epsilon_in_root](size_t j, size_t i) {
+      return inside ? apply(Op::sqrt, squares(j, i) + UpdateRule::epsilon)
+                    : apply(Op::sqrt, squares(j, i)) + UpdateRule::epsilon;
+    };
+    reach_ = [=, rate = settings_.rate](size_t j, size_t i) { return rate / root(j, i); };
+    return [=, rate = settings_.rate](size_t j, size_t i) {
+      return old(j, i) - rate * direction(j, i) / root(j, i);
+    };
+  }
+
+  EntryFormula search_along(const Augmented& old) {
+    const Augmented direction = place(drawing_.add_augmented(
+        layer_, {"direction_#", "d(#)", Tint::blue}, [&](size_t j, size_t i) {
+          const double value = entry("direction", j, i);
+          return Cell{.origin = Origin::outside, .value = value, .reach = std::abs(value)};
+        }));
+    caption_ =
+        tr("L-BFGS turns the gradient into a direction d, using how the gradient changed in "
+           "its last ten steps, and searches along d for a good length α. The sheet leaves "
+           "that work out. Then new = old + α × d.");
+    return [=, length = settings_.rate](size_t j, size_t i) {
+      return old(j, i) + length * direction(j, i);
+    };
+  }
+
+  // L1's proximal step.
+  EntryFormula shrink(const EntryFormula& moved) {
+    start_band();
+    column_ = 2;
+    const Augmented before = place(add_derived({"#_moved", "u(#)"}, moved));
+    end_step(tr("Layer {0} · move", layer_.number), caption_);
+    caption_ =
+        tr("The L1 penalty now pulls each weight u towards 0, by as far as a steady gradient "
+           "of λ₁ would move it, and stops at exactly 0. Biases are not penalised.");
+    return [this, before](size_t j, size_t i) {
+      if (!is_weight(i)) return before(j, i);
+      const Formula pull = settings_.l1 * reach_(j, i);
+      return Formula(
+          Op::if_positive,
+          {before(j, i), {Op::max, {0, before(j, i) - pull}}, {Op::min, {0, before(j, i) + pull}}});
+    };
+  }
+
+  Drawing& drawing_;
+  const LayerDrawing& layer_;
+  const UpdateRule& rule_;
+  const Settings& settings_;
+  std::vector<GridRef> pending_;  // for the next step
+  std::vector<Band> bands_;
+  size_t column_ = 0;
+  Augmented gradient_;
+  EntryFormula reach_;  // how far a steady gradient of 1 would move an entry
+  Text caption_;        // of the update itself
+};
+
+}  // namespace
+
+void draw_update(Drawing& drawing) {
+  Settings settings = add_settings(drawing);
+  std::vector<Section>& sections = drawing.sheet.sections;
+  sections.push_back({tr("The update"), {settings.band}});
+  for (const LayerDrawing& layer : drawing.layers) {
+    const std::vector<Band> bands =
+        LayerUpdate(drawing, layer, settings, std::exchange(settings.grids, {})).draw();
+    // A layer with workings of its own fills a screen.
+    if (bands.size() > 1) {
+      if (&layer != drawing.layers.data()) sections.emplace_back();
+      sections.back().title = tr("The update of layer {0}", layer.number);
+    }
+    sections.back().bands.insert(sections.back().bands.end(), bands.begin(), bands.end());
+  }
+}
+
+}  // namespace workings

@@ -1,0 +1,190 @@
+// Packs a sheet, its layout and the files of web/ into one page. web/types.d.ts describes the data.
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "base/embedded.h"
+#include "render/render.h"
+#include "sheet/layout.h"
+
+namespace workings {
+
+std::span<const EmbeddedFile> player_files();
+
+namespace {
+
+Json words(const Text& text) {
+  Json each;
+  for (const Language language : all_values<Language>())
+    each[name_of(language)] = text.in(language);
+  const bool same = std::ranges::count(each, each.front()) == std::ssize(each);
+  return same ? each.front() : each;
+}
+
+Json words(const std::vector<Text>& texts) {
+  Json list = Json::array();
+  for (const Text& text : texts) list.push_back(words(text));
+  return list;
+}
+
+Json player_words() {
+  const std::map<std::string, Text> all{
+      {"play", tr("Play")},
+      {"pause", tr("Pause")},
+      {"previous", tr("Previous step")},
+      {"next", tr("Next step")},
+      {"previousCell", tr("Previous cell")},
+      {"nextCell", tr("Next cell")},
+      {"speed", tr("Speed")},
+      {"steps", tr("Steps")},
+      {"edit", tr("Edit the numbers")},
+      {"done", tr("Finish editing")},
+      {"reset", tr("Undo all edits")},
+      {"editing", tr("Change any given number, and all that depends on it is computed again.")},
+      {"readOnly", tr("This sheet shows only a part of the numbers, so it cannot be edited.")},
+      {"keys", tr("Space plays, ← → change the step, and ↑ ↓ the cell. Point at a cell to see "
+                  "where it came from.")},
+      {"given", tr("given")},
+      {"constant", tr("constant")},
+      {"recorded", tr("computed by the engine")},
+      {"derived", tr("worked out from the cells before it")},
+      {"outside", tr("from numbers that the sheet leaves out")},
+      {"edited", tr("changed by your edit")},
+      {"computed", tr("computed")},
+      {"trainable", tr("trainable")},
+      {"missing", tr("missing")},
+      {"isMissing", tr("the cell is missing")},
+      {"since", tr("{0}, since {1}", "{0}", "{1}")},
+      {"notNumber", tr("Type a number, such as −1.5.")},
+  };
+  Json json;
+  for (const auto& [key, text] : all) json[key] = words(text);
+  return json;
+}
+
+Json box_json(const Box& box) {
+  return {std::round(box.x), std::round(box.y), std::round(box.width), std::round(box.height)};
+}
+
+Json axis_json(const Axis& axis) {
+  return {{"shown", axis.shown}, {"total", axis.total}, {"names", words(axis.names)}};
+}
+
+class PlayerData {
+ public:
+  explicit PlayerData(const Worksheet& sheet) : sheet_(sheet) {
+    for (const Grid& grid : sheet.grids)
+      first_cells_.push_back(first_cells_.back() + grid.cells.size());
+  }
+
+  Json write(Language language) {
+    Json data{{"language", name_of(language)},    {"words", player_words()},
+              {"title", words(sheet_.title)},     {"summary", words(sheet_.summary)},
+              {"complete", sheet_.is_complete()}, {"choices", Json::array()}};
+    for (const Grid& grid : sheet_.grids) data["grids"].push_back(grid_json(grid));
+    for (const Choices& choices : choices_) data["choices"].push_back(words(*choices));
+    for (const Section& section : sheet_.sections)
+      data["sections"].push_back(section_json(section));
+    for (const Step& step : sheet_.steps) {
+      Json grids = Json::array();
+      for (const GridRef grid : step.grids) grids.push_back(grid.index);
+      data["steps"].push_back(
+          {{"title", words(step.title)}, {"caption", words(step.caption)}, {"grids", grids}});
+    }
+    return data;
+  }
+
+ private:
+  Json formula_json(const Formula& formula) const {
+    if (formula.op == Op::number) return formula.number;
+    if (formula.op == Op::cell)
+      return {{"cell", first_cells_[formula.cell.grid] + formula.cell.index}};
+    Json json = Json::array({name_of(formula.op)});
+    for (const Formula& operand : formula.operands) json.push_back(formula_json(operand));
+    return json;
+  }
+
+  Json cell_json(const Cell& cell) {
+    Json json{{"origin", name_of(cell.origin)}, {"value", cell.value}};
+    if (cell.formula) json["formula"] = formula_json(*cell.formula);
+    if (cell.choices) {
+      if (choices_.empty() || choices_.back() != cell.choices) choices_.push_back(cell.choices);
+      json["choices"] = choices_.size() - 1;
+    }
+    return json;
+  }
+
+  Json grid_json(const Grid& grid) {
+    Json json{{"id", grid.id},
+              {"symbol", words(grid.symbol)},
+              {"note", words(grid.note)},
+              {"rows", axis_json(grid.rows)},
+              {"cols", axis_json(grid.cols)},
+              {"tint", name_of(grid.tint)},
+              {"outlined", grid.outlined}};
+    for (const Cell& cell : grid.cells) json["cells"].push_back(cell_json(cell));
+    return json;
+  }
+
+  Json plot_json(const Plot& plot, const Box& box) const {
+    Json json{{"box", box_json(box)},           {"x", {plot.x.low, plot.x.high}},
+              {"y", {plot.y.low, plot.y.high}}, {"axes", plot.has_axes},
+              {"picture", plot.picture},        {"series", Json::array()}};
+    for (const Series& series : plot.series) {
+      Json points = Json::array();
+      for (const auto& [x, y] : series.points) {
+        points.push_back(Json::array({formula_json(x), formula_json(y)}));
+      }
+      json["series"].push_back({{"mark", name_of(series.mark)}, {"points", points}});
+    }
+    return json;
+  }
+
+  Json section_json(const Section& section) const {
+    const Page page = lay_out(sheet_, section);
+    Json json{{"title", words(section.title)}, {"width", page.width},    {"height", page.height},
+              {"grids", Json::array()},        {"texts", Json::array()}, {"plots", Json::array()}};
+    if (page.divider) json["divider"] = *page.divider;
+    for (const PlacedGrid& grid : page.grids) {
+      json["grids"].push_back({{"grid", grid.grid.index}, {"box", box_json(grid.box)}});
+    }
+    for (const PlacedText& text : page.texts) {
+      json["texts"].push_back({{"text", words(text.text)},
+                               {"box", box_json(text.box)},
+                               {"look", name_of(text.lettering) + " " + name_of(text.align)}});
+    }
+    for (const PlacedPlot& plot : page.plots)
+      json["plots"].push_back(plot_json(*plot.plot, plot.box));
+    return json;
+  }
+
+  const Worksheet& sheet_;
+  std::vector<size_t> first_cells_{0};  // cells are numbered through all the grids
+  std::vector<Choices> choices_;
+};
+
+// With no "<" left, no text in the data can end its script element.
+std::string for_script(const Json& data) {
+  std::string text;
+  for (const char c : compact_json(data)) text += c == '<' ? "\\u003c" : std::string(1, c);
+  return text;
+}
+
+}  // namespace
+
+std::string sheet_html(const Worksheet& sheet, Language language) {
+  std::string scripts;
+  for (const EmbeddedFile& file : player_files()) {
+    if (file.name.ends_with(".js")) scripts += file.content;
+  }
+  std::string page(content_of(player_files(), "player.html"));
+  const auto fill = [&](std::string_view slot, std::string_view content) {
+    page.replace(page.find(slot), slot.size(), content);
+  };
+  fill("/* style */", content_of(player_files(), "player.css"));
+  fill("/* scripts */", scripts);
+  fill("/* data */", for_script(PlayerData(sheet).write(language)));  // last: it holds users' text
+  return page;
+}
+
+}  // namespace workings

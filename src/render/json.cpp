@@ -1,0 +1,54 @@
+#include <nlohmann/json.hpp>
+
+#include "render/render.h"
+#include "sheet/spelling.h"
+
+namespace workings {
+namespace {
+
+Json axis_json(const Axis& axis, Language language) {
+  Json json{{"total", axis.total}};
+  for (const size_t index : axis.shown) json["shown"].push_back(index + 1);
+  for (const Text& name : axis.names) json["names"].push_back(name.in(language));
+  return json;
+}
+
+Json grid_json(const Grid& grid, const std::string& id, Language language) {
+  Json values = Json::array();
+  for (size_t i = 0; i < grid.cells.size(); ++i) {
+    const Cell& cell = grid.cells[i];
+    Json& value = values[i / grid.cols.size()].emplace_back();
+    if (cell.choices) {
+      value = cell_text(cell).in(language);
+    } else if (cell.origin != Origin::absent) {
+      value = cell.value + 0.0;  // −0 becomes 0
+    }
+  }
+  return {{"id", id},
+          {"symbol", grid.symbol.in(language)},
+          {"rows", axis_json(grid.rows, language)},
+          {"columns", axis_json(grid.cols, language)},
+          {"values", std::move(values)}};
+}
+
+}  // namespace
+
+Json sheet_json(const Worksheet& sheet, Language language) {
+  Json json{{"title", sheet.title.in(language)},
+            {"summary", sheet.summary.in(language)},
+            {"complete", sheet.is_complete()}};
+  for (const Step& step : sheet.steps) {
+    Json ids = Json::array();
+    for (const GridRef grid : step.grids) ids.push_back(sheet[grid].id);
+    json["steps"].push_back({{"title", step.title.in(language)},
+                             {"caption", step.caption.in(language)},
+                             {"grids", ids}});
+  }
+  for (const Grid& grid : sheet.grids) {
+    json["grids"].push_back(grid_json(grid, grid.id, language));
+    if (!grid.alias.empty()) json["grids"].push_back(grid_json(grid, grid.alias, language));
+  }
+  return json;
+}
+
+}  // namespace workings

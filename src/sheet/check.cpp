@@ -1,0 +1,78 @@
+#include "sheet/check.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/error.h"
+#include "base/strings.h"
+#include "sheet/spelling.h"
+
+namespace workings {
+namespace {
+
+constexpr double float_rounding = 1e-6;  // of a few operations in a row
+constexpr double underflow = 1e-30;      // the engine flushes the smallest floats to zero
+
+void check_cell(const Worksheet& sheet, CellId id) {
+  const Cell& cell = sheet[id];
+  const Evaluated expected = sheet.evaluate(cell.formula.value());
+  const double tolerance = float_rounding * expected.reach + underflow;
+  if (std::isfinite(tolerance) && std::abs(cell.value - expected.value) <= tolerance) return;
+  throw Error(
+      tr("the worksheet does not add up: the engine gave {0} for {1}, but its formula "
+         "gives {2}",
+         spell(cell.value), cell_name(sheet, id), spell(expected.value)));
+}
+
+bool has_computed_cells(const Grid& grid) {
+  return std::ranges::any_of(grid.cells, &Cell::is_computed);
+}
+
+}  // namespace
+
+void check_values(const Worksheet& sheet) {
+  for (size_t g = 0; g < sheet.grids.size(); ++g) {
+    for (size_t i = 0; i < sheet.grids[g].cells.size(); ++i) {
+      if (sheet[CellId{g, i}].origin == Origin::recorded) check_cell(sheet, {g, i});
+    }
+  }
+  // Operands come first, so one pass backwards finds all that a recorded cell vouches for.
+  std::set<CellId> vouched;
+  for (size_t g = sheet.grids.size(); g-- > 0;) {
+    for (size_t i = 0; i < sheet.grids[g].cells.size(); ++i) {
+      const Cell& cell = sheet[CellId{g, i}];
+      if (cell.origin >= Origin::derived && !vouched.contains({g, i})) {
+        throw Error(
+            tr("nothing that the engine recorded depends on {0}", cell_name(sheet, {g, i})));
+      }
+      if (!cell.formula) continue;
+      for (const CellId operand : cell.formula->cells()) vouched.insert(operand);
+    }
+  }
+}
+
+void check_steps(const Worksheet& sheet) {
+  std::vector<bool> filled(sheet.grids.size());
+  const auto not_once = [](const Grid& grid) {
+    return Error(tr("exactly one step must fill in the grid {0}", quote(grid.id)));
+  };
+  for (const Step& step : sheet.steps) {
+    for (const GridRef grid : step.grids) {
+      if (filled[grid.index] && has_computed_cells(sheet[grid])) throw not_once(sheet[grid]);
+      for (const Cell& cell : sheet[grid].cells) {
+        for (const CellId operand : cell.formula.value_or(Formula()).cells()) {
+          if (filled[operand.grid] || !sheet[operand].is_computed()) continue;
+          throw Error(tr("the grid {0} needs {1} to be filled in first", quote(sheet[grid].id),
+                         quote(sheet.grids[operand.grid].id)));
+        }
+      }
+      filled[grid.index] = true;
+    }
+  }
+  for (size_t g = 0; g < sheet.grids.size(); ++g) {
+    if (!filled[g] && has_computed_cells(sheet.grids[g])) throw not_once(sheet.grids[g]);
+  }
+}
+
+}  // namespace workings

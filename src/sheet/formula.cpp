@@ -1,0 +1,119 @@
+#include "sheet/formula.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <span>
+
+namespace workings {
+namespace {
+
+// a + b + c is one sum of three terms.
+Formula joined(Op op, Formula left, Formula right) {
+  if (left.op != op) return {op, {std::move(left), std::move(right)}};
+  left.operands.push_back(std::move(right));
+  return left;
+}
+
+// A function's value, given how steep it is at the operand.
+Evaluated through(Evaluated operand, double value, double slope) {
+  return {value, std::abs(value) + std::abs(slope) * operand.reach};
+}
+
+Evaluated total(std::span<const Evaluated> terms) {
+  Evaluated sum;
+  for (const Evaluated& term : terms) {
+    const bool rounds = &term != terms.data();
+    sum.value += term.value;
+    sum.reach += term.reach + (rounds ? std::abs(sum.value) : 0);
+  }
+  return sum;
+}
+
+Evaluated times(Evaluated a, Evaluated b) {
+  Evaluated product = through(a, a.value * b.value, b.value);
+  product.reach += std::abs(a.value) * b.reach;
+  return product;
+}
+
+Evaluated combine(Op op, std::span<const Evaluated> operands) {
+  const Evaluated first = operands.front();
+  const double x = first.value;
+  const double y = operands.back().value;
+  switch (op) {
+    case Op::add: return total(operands);
+    case Op::subtract: return {x - y, first.reach + operands[1].reach + std::abs(x - y)};
+    case Op::multiply:
+      return operands.size() == 1 ? first : times(first, combine(op, operands.subspan(1)));
+    case Op::divide:
+      return {x / y,
+              (first.reach + std::abs(x / y) * operands[1].reach) / std::abs(y) + std::abs(x / y)};
+    case Op::negate: return {-x, first.reach};
+    // The exponent is exact, and a power of a constant is worked out in double precision.
+    case Op::power: return {std::pow(x, y), std::abs(y * std::pow(x, y - 1)) * first.reach};
+    case Op::sqrt: return through(first, std::sqrt(x), x > 0 ? 0.5 / std::sqrt(x) : 0);
+    case Op::exp: return through(first, std::exp(x), std::exp(x));
+    case Op::ln: return through(first, std::log(x), 1 / x);
+    case Op::tanh: return through(first, std::tanh(x), 1 - std::pow(std::tanh(x), 2));
+    // Approximations of Φ bound their error in absolute terms.
+    case Op::normal_cdf: return {std::erfc(-x / std::numbers::sqrt2) / 2, 1};
+    case Op::max: return std::ranges::max(operands, {}, &Evaluated::value);
+    case Op::min: return std::ranges::min(operands, {}, &Evaluated::value);
+    case Op::round: return {std::round(x * std::pow(10, y)) / std::pow(10, y), 0};
+    default: break;
+  }
+  const auto largest = std::ranges::max_element(operands, {}, &Evaluated::value);
+  return {static_cast<double>(largest - operands.begin()), 0};
+}
+
+}  // namespace
+
+std::vector<CellId> Formula::cells() const {
+  if (op == Op::cell) return {cell};
+  std::vector<CellId> found;
+  for (const Formula& operand : operands) {
+    std::ranges::copy(operand.cells(), std::back_inserter(found));
+  }
+  return found;
+}
+
+Formula operator+(Formula left, Formula right) {
+  return joined(Op::add, std::move(left), std::move(right));
+}
+Formula operator*(Formula left, Formula right) {
+  return joined(Op::multiply, std::move(left), std::move(right));
+}
+Formula operator-(Formula left, Formula right) {
+  return {Op::subtract, {std::move(left), std::move(right)}};
+}
+Formula operator/(Formula left, Formula right) {
+  return {Op::divide, {std::move(left), std::move(right)}};
+}
+Formula operator-(Formula operand) { return apply(Op::negate, std::move(operand)); }
+
+Formula sum_of(std::vector<Formula> terms) {
+  return terms.size() == 1 ? terms[0] : Formula(Op::add, std::move(terms));
+}
+
+bool condition_holds(const Formula& branch, CellValues cells) {
+  const double x = evaluate(branch.operands[0], cells).value;
+  if (branch.op == Op::if_equal) return x == evaluate(branch.operands[1], cells).value;
+  return branch.op == Op::if_positive ? x > 0 : std::isnan(x);
+}
+
+const Formula& branch_taken(const Formula& branch, CellValues cells) {
+  const bool holds = condition_holds(branch, cells);
+  if (branch.op == Op::if_missing) return branch.operands[holds ? 1 : 0];
+  return branch.operands[branch.operands.size() - (holds ? 2 : 1)];
+}
+
+Evaluated evaluate(const Formula& formula, CellValues cells) {
+  if (formula.op == Op::number) return {formula.number, 0};
+  if (formula.op == Op::cell) return cells(formula.cell);
+  if (is_branch(formula.op)) return evaluate(branch_taken(formula, cells), cells);
+  std::vector<Evaluated> operands;
+  for (const Formula& operand : formula.operands) operands.push_back(evaluate(operand, cells));
+  return combine(formula.op, operands);
+}
+
+}  // namespace workings

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/function_ref.h"
+#include "base/names.h"
+
+namespace workings {
+
+struct CellId {
+  size_t grid = 0;
+  size_t index = 0;  // row by row
+  auto operator<=>(const CellId&) const = default;
+};
+
+// web/formula.js evaluates and spells the same operations, by these names.
+enum class Op : uint8_t {
+  number,
+  cell,
+  add,  // of any number of operands, as are multiply, max, min and arg_max
+  subtract,
+  multiply,
+  divide,
+  negate,
+  power,
+  sqrt,
+  exp,
+  ln,
+  tanh,
+  normal_cdf,
+  max,
+  min,
+  round,        // (x, decimals), halves away from zero
+  arg_max,      // the first largest operand's position, from 0
+  if_positive,  // (x, then, else)
+  if_equal,     // (x, y, then, else)
+  if_missing,   // (x, then); else x
+};
+constexpr auto names_of(Op) {
+  return name_list("number", "cell", "add", "subtract", "multiply", "divide", "negate", "power",
+                   "sqrt", "exp", "ln", "tanh", "normal_cdf", "max", "min", "round", "arg_max",
+                   "if_positive", "if_equal", "if_missing");
+}
+
+// A small expression over other cells.
+struct Formula {
+  Formula(double constant = 0) : number(constant) {}
+  explicit Formula(CellId id) : op(Op::cell), cell(id) {}
+  Formula(Op operation, std::vector<Formula> over) : op(operation), operands(std::move(over)) {}
+
+  // Every cell that it mentions, in order, on all branches.
+  std::vector<CellId> cells() const;
+
+  Op op = Op::number;
+  double number = 0;
+  CellId cell;
+  std::vector<Formula> operands;
+};
+
+Formula operator+(Formula left, Formula right);
+Formula operator-(Formula left, Formula right);
+Formula operator*(Formula left, Formula right);
+Formula operator/(Formula left, Formula right);
+Formula operator-(Formula operand);
+Formula sum_of(std::vector<Formula> terms);
+inline Formula apply(Op op, Formula operand) { return {op, {std::move(operand)}}; }
+inline Formula squared(Formula operand) { return {Op::power, {std::move(operand), 2}}; }
+
+struct Evaluated {
+  double value = 0;
+  // Were every operation to round by a share ε, the value could move by about ε × reach. For a
+  // sum this is a small multiple of the sum of its absolute terms.
+  double reach = 0;
+};
+using CellValues = FunctionRef<Evaluated(CellId)>;
+
+// In double precision.
+Evaluated evaluate(const Formula& formula, CellValues cells);
+
+constexpr bool is_branch(Op op) { return op >= Op::if_positive; }
+bool condition_holds(const Formula& branch, CellValues cells);
+const Formula& branch_taken(const Formula& branch, CellValues cells);
+
+}  // namespace workings

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/text.h"
+#include "sheet/formula.h"
+
+namespace workings {
+
+enum class Origin : uint8_t {
+  absent,    // a hole in its grid
+  given,     // may be edited; NaN is a missing value
+  constant,  // may not
+  recorded,  // the engine's own value, which its formula must match
+  derived,   // its formula's value, on the way to a recorded cell
+  outside,   // computed from numbers that the sheet leaves out
+};
+constexpr auto names_of(Origin) {
+  return name_list("absent", "given", "constant", "recorded", "derived", "outside");
+}
+
+using Choices = std::shared_ptr<const std::vector<Text>>;
+
+struct Cell {
+  Origin origin = Origin::absent;
+  double value = 0;
+  std::optional<Formula> formula;
+  Choices choices;   // if set, the cell shows the one that its value counts to, from 0
+  double reach = 0;  // as in Evaluated, for a derived or outside cell
+
+  bool is_computed() const { return origin >= Origin::recorded; }
+};
+
+inline Cell given(double value, Choices choices = {}) {
+  return {Origin::given, value, {}, std::move(choices)};
+}
+inline Cell constant(double value) { return {Origin::constant, value}; }
+inline Cell recorded(double value, Formula formula, Choices choices = {}) {
+  return {Origin::recorded, value, std::move(formula), std::move(choices)};
+}
+inline Cell derived(Formula formula) { return {Origin::derived, 0, std::move(formula)}; }
+
+// A grid's rows or columns: all of `total`, or a window on them.
+struct Axis {
+  std::vector<size_t> shown{0};  // rising
+  size_t total = 1;
+  std::vector<Text> names;  // none, or one for each that is shown
+
+  size_t size() const { return shown.size(); }
+  size_t operator[](size_t position) const { return shown[position]; }
+  size_t omitted() const { return total - size(); }
+};
+
+// An echo repeats cells near the place where they are needed again.
+enum class Tint : uint8_t { plain, yellow, green, blue, orange, grey, echo };
+constexpr auto names_of(Tint) {
+  return name_list("plain", "yellow", "green", "blue", "orange", "grey", "echo");
+}
+
+struct Grid {
+  std::string id;
+  Text symbol;  // names its cells, as in W₁[2,3], and heads it; a line break may split the heading
+  Axis rows;
+  Axis cols;
+  Tint tint = Tint::plain;
+  bool outlined = false;
+  Text note;          // what its cells are, where neither symbol nor formula says
+  std::string alias;  // a second id
+  std::vector<Cell> cells;
+};
+
+// A grid of a sheet, for writing formulas: W(j, i) * x(i).
+struct GridRef {
+  size_t index = 0;
+  size_t cols = 1;
+  Formula operator()(size_t row = 0, size_t col = 0) const {
+    return Formula(CellId{index, row * cols + col});
+  }
+};
+
+}  // namespace workings

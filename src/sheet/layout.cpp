@@ -1,0 +1,242 @@
+#include "sheet/layout.h"
+
+#include <algorithm>
+#include <map>
+#include <stdexcept>
+
+#include "base/strings.h"
+#include "sheet/spelling.h"
+
+namespace workings {
+namespace {
+
+constexpr double cell_height = 32;
+constexpr double least_cell_width = 36;
+constexpr double line_height = 18;
+constexpr double letter_width = 7.6;
+constexpr double bolder = 1.1;
+constexpr double margin = 4;
+constexpr double near_gap = 10;
+constexpr double apart_gap = 20;
+constexpr size_t most_name_letters = 26;
+
+struct Extent {
+  double width = 0;
+  double height = 0;
+};
+
+Extent extent_of(const Text& text) {
+  if (text.empty()) return {};
+  size_t letters = 0;
+  size_t lines = 0;
+  for (const Language language : all_values<Language>()) {
+    const std::vector<std::string> parts = split(text.in(language), '\n');
+    lines = std::max(lines, parts.size());
+    for (const std::string& part : parts) letters = std::max(letters, display_width(part));
+  }
+  return {static_cast<double>(letters) * letter_width + 2 * margin,
+          static_cast<double>(lines) * line_height};
+}
+
+double name_width(const Text& name) {
+  return std::min(extent_of(name).width, most_name_letters * letter_width);
+}
+
+double widest_name(const Axis& axis) {
+  double width = 0;
+  for (const Text& name : axis.names) width = std::max(width, name_width(name));
+  return width > 0 ? width + margin : 0;
+}
+
+// An item, with the room that it needs around its body.
+struct Block {
+  const Item* item = nullptr;
+  std::string lane;
+  Box body;
+  double left = 0;
+  double right = 0;
+  double above = 0;
+};
+
+double cell_width(const Grid& grid, const Item& item) {
+  const double heading = item.headed ? extent_of(grid.symbol).width : 0;
+  double width = std::max(least_cell_width, heading / static_cast<double>(grid.cols.size()));
+  if (item.column_names) width = std::max(width, widest_name(grid.cols));
+  for (const Cell& cell : grid.cells) {
+    width = std::max(width, name_width(cell_text(cell)) * bolder);
+  }
+  return width;
+}
+
+bool shows_column_names(const Grid& grid, const Item& item) {
+  return item.column_names && !grid.cols.names.empty();
+}
+
+Block measure(const Worksheet& sheet, const Item& item) {
+  Block block{&item, item.lane};
+  if (const auto* ref = std::get_if<GridRef>(&item.content)) {
+    const Grid& grid = sheet[*ref];
+    block.body.width = cell_width(grid, item) * static_cast<double>(grid.cols.size());
+    block.body.height = cell_height * static_cast<double>(grid.rows.size());
+    if (item.row_names == Side::left) block.left = widest_name(grid.rows);
+    if (item.row_names == Side::right) block.right = widest_name(grid.rows);
+    block.above = margin + (item.headed ? extent_of(grid.symbol).height : 0);
+    if (shows_column_names(grid, item)) block.above += line_height;
+  } else if (const auto* label = std::get_if<Label>(&item.content)) {
+    for (const Text& line : label->lines) {
+      block.body.width = std::max(block.body.width, extent_of(line).width);
+      block.body.height += line_height;
+    }
+  } else if (const auto* plot = std::get_if<Plot>(&item.content)) {
+    block.body = {0, 0, plot->width * cell_height, plot->height * cell_height};
+    if (!plot->title.empty()) block.above = line_height + margin;
+  } else {
+    block.lane = "divider";
+  }
+  return block;
+}
+
+using Blocks = std::vector<std::vector<Block>>;  // by band
+
+// Gives each block of a lane the largest `field` among them, and tells whether any changed.
+bool level_lanes(Blocks& bands, double Box::*field) {
+  std::map<std::string, double> largest;
+  for (const auto& band : bands) {
+    for (const Block& block : band) {
+      largest[block.lane] = std::max(largest[block.lane], block.body.*field);
+    }
+  }
+  bool changed = false;
+  for (auto& band : bands) {
+    for (Block& block : band) {
+      if (block.lane.empty() || block.body.*field == largest[block.lane]) continue;
+      block.body.*field = largest[block.lane];
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+// From the left edge of one body to that of the next.
+double least_distance(const Block& before, const Block& after) {
+  const Item& item = *after.item;
+  const double gap = item.spacing == Spacing::touching ? 0
+                     : item.spacing == Spacing::near   ? near_gap
+                                                       : apart_gap;
+  const double sign = item.sign.empty() ? 0 : extent_of(item.sign).width + near_gap;
+  return before.body.width + before.right + std::max(gap, sign) + after.left;
+}
+
+// Pushes blocks right until each clears its neighbour and meets its lane.
+void place_across(Blocks& bands) {
+  size_t rounds_left = 1;
+  for (const auto& band : bands) rounds_left += band.size();
+  do {
+    if (rounds_left-- == 0) throw std::logic_error("a section's lanes cross");
+    for (auto& band : bands) {
+      for (size_t i = 0; i < band.size(); ++i) {
+        const double least = i == 0 ? margin + band[i].left
+                                    : band[i - 1].body.x + least_distance(band[i - 1], band[i]);
+        band[i].body.x = std::max(band[i].body.x, least);
+      }
+    }
+  } while (level_lanes(bands, &Box::x));
+
+  // What belongs with a block that its lane has pushed away follows it.
+  for (auto& band : bands) {
+    for (size_t i = band.size(); i-- > 1;) {
+      if (!band[i - 1].lane.empty() || band[i].item->spacing == Spacing::apart) continue;
+      band[i - 1].body.x = band[i].body.x - least_distance(band[i - 1], band[i]);
+    }
+  }
+}
+
+void write_grid(const Grid& grid, const Block& block, Page& page) {
+  const Item& item = *block.item;
+  const Box& body = block.body;
+  double top = body.y - margin / 2;
+  if (shows_column_names(grid, item)) {
+    top -= line_height;
+    const double width = body.width / static_cast<double>(grid.cols.size());
+    for (double x = body.x; const Text& name : grid.cols.names) {
+      page.texts.push_back({name, {x, top, width, line_height}, Lettering::name});
+      x += width;
+    }
+  }
+  if (item.headed) {
+    const double height = extent_of(grid.symbol).height;
+    page.texts.push_back(
+        {grid.symbol, {body.x, top - height, body.width, height}, Lettering::symbol});
+  }
+  if (item.row_names == Side::none) return;
+  const bool left = item.row_names == Side::left;
+  Box box{left ? body.x - block.left : body.x + body.width + margin, body.y,
+          block.left + block.right - margin, cell_height};
+  for (const Text& name : grid.rows.names) {
+    page.texts.push_back({name, box, Lettering::name, left ? Align::right : Align::left});
+    box.y += cell_height;
+  }
+}
+
+// `level` is the height of the band's tallest grid, on which labels are centred.
+void write_block(const Worksheet& sheet, const Block& block, double level, Page& page) {
+  const auto& content = block.item->content;
+  const Box& body = block.body;
+  if (const auto* grid = std::get_if<GridRef>(&content)) {
+    page.grids.push_back({*grid, body});
+    write_grid(sheet[*grid], block, page);
+  } else if (const auto* label = std::get_if<Label>(&content)) {
+    Box box{body.x, body.y + std::max(0.0, level - body.height) / 2, body.width, line_height};
+    for (const Text& line : label->lines) {
+      page.texts.push_back(
+          {line, box, label->is_code ? Lettering::code : Lettering::label, Align::left});
+      box.y += line_height;
+    }
+  } else if (const auto* plot = std::get_if<Plot>(&content)) {
+    page.plots.push_back({plot, body});
+    const Box heading{body.x, body.y - line_height - margin / 2, body.width, line_height};
+    if (!plot->title.empty()) page.texts.push_back({plot->title, heading, Lettering::sign});
+  } else {
+    page.divider = body.x;
+  }
+}
+
+void write_band(const Worksheet& sheet, std::vector<Block>& band, Page& page) {
+  double top = page.height;
+  double level = 0;
+  for (const Block& block : band) {
+    top = std::max(top, page.height + block.above);
+    if (std::holds_alternative<GridRef>(block.item->content)) {
+      level = std::max(level, block.body.height);
+    }
+  }
+  double edge = 0;
+  for (Block& block : band) {
+    block.body.y = top;
+    write_block(sheet, block, level, page);
+    if (!block.item->sign.empty()) {
+      const Box gap{edge, top, block.body.x - block.left - edge, block.body.height};
+      page.texts.push_back({block.item->sign, gap, Lettering::sign});
+    }
+    edge = block.body.x + block.body.width + block.right;
+    page.width = std::max(page.width, edge + margin);
+    page.height = std::max(page.height, top + block.body.height + margin);
+  }
+}
+
+}  // namespace
+
+Page lay_out(const Worksheet& sheet, const Section& section) {
+  Blocks bands;
+  for (const Band& band : section.bands) {
+    bands.emplace_back();
+    for (const Item& item : band) bands.back().push_back(measure(sheet, item));
+  }
+  level_lanes(bands, &Box::width);
+  place_across(bands);
+  Page page;
+  for (auto& band : bands) write_band(sheet, band, page);
+  return page;
+}
+
+}  // namespace workings

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "sheet/worksheet.h"
+
+// Positions, in pixels at a font size of 14, from a section's top left. There is room for the
+// words of every language, so the page stands still when the language changes.
+namespace workings {
+
+struct Box {
+  double x = 0;
+  double y = 0;
+  double width = 0;
+  double height = 0;
+};
+
+enum class Lettering : uint8_t { symbol, sign, name, label, code };
+constexpr auto names_of(Lettering) { return name_list("symbol", "sign", "name", "label", "code"); }
+enum class Align : uint8_t { left, centre, right };
+constexpr auto names_of(Align) { return name_list("left", "centre", "right"); }
+
+struct PlacedText {
+  Text text;  // a name may be too long for its box, and must then be cut
+  Box box;
+  Lettering lettering;
+  Align align = Align::centre;
+};
+
+struct PlacedGrid {
+  GridRef grid;
+  Box box;  // shared evenly by its cells
+};
+
+struct PlacedPlot {
+  const Plot* plot;
+  Box box;
+};
+
+struct Page {
+  double width = 0;
+  double height = 0;
+  std::vector<PlacedGrid> grids;
+  std::vector<PlacedText> texts;
+  std::vector<PlacedPlot> plots;
+  std::optional<double> divider;
+};
+
+Page lay_out(const Worksheet& sheet, const Section& section);
+
+}  // namespace workings

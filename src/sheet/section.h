@@ -1,0 +1,66 @@
+#pragma once
+
+#include <variant>
+
+#include "sheet/grid.h"
+
+// What stands beside what on a sheet. layout.h turns this into positions.
+namespace workings {
+
+struct Label {
+  std::vector<Text> lines;
+  bool is_code = false;
+};
+
+struct Interval {
+  double low = 0;
+  double high = 1;
+};
+
+enum class Mark : uint8_t { line, dots, bars };
+constexpr auto names_of(Mark) { return name_list("line", "dots", "bars"); }
+
+// Coordinates are formulas, so a point appears with its cells and moves when they are edited.
+struct Series {
+  Mark mark = Mark::line;
+  std::vector<std::pair<Formula, Formula>> points;
+};
+
+struct Plot {
+  Text title;
+  Interval x;
+  Interval y;
+  double width = 4;  // in cell heights
+  double height = 3;
+  bool has_axes = true;
+  std::vector<Series> series;
+  std::vector<std::vector<uint8_t>> picture;  // rows of ink from 0 to 255, behind the series
+};
+
+// A line down the whole section. Each band that has one keeps its items to either side.
+struct Divider {};
+
+// How far an item is from the one before it.
+enum class Spacing : uint8_t { near, touching, apart };
+enum class Side : uint8_t { none, left, right };
+
+struct Item {
+  std::variant<GridRef, Label, Plot, Divider> content;
+  Spacing spacing = Spacing::near;
+  Text sign;         // written in the gap before it, such as "ReLU" or "="
+  std::string lane;  // items of one lane start at the same x, and their cells are as wide
+  Side row_names = Side::none;
+  bool column_names = false;
+  bool headed = true;
+};
+
+// Items side by side, with their rows level.
+using Band = std::vector<Item>;
+
+// A part of a sheet that is best seen whole: a screen, or a page.
+struct Section {
+  Text title;
+  std::vector<Band> bands;
+};
+
+}  // namespace workings

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+
+#include "sheet/grid.h"
+
+namespace workings {
+
+Axis whole_axis(size_t total);
+
+// The `most` that matter most; of equals, the first.
+Axis window_on(std::span<const double> importance, size_t most);
+
+// The terms of a sum that a window leaves out. They are added up, never taken from the total,
+// since a difference could not fail the check.
+Cell other_terms(const Axis& window, FunctionRef<double(size_t)> term);
+
+// A grid for such cells, headed "other 771 terms".
+Grid other_terms_grid(const std::string& id, const Axis& window, Axis rows, Axis cols);
+
+}  // namespace workings

@@ -1,0 +1,78 @@
+#include "sheet/worksheet.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace workings {
+namespace {
+
+void derive(const Worksheet& sheet, Cell& cell) {
+  const Evaluated result = sheet.evaluate(cell.formula.value());
+  cell.origin = Origin::derived;
+  cell.value = result.value;
+  cell.reach = result.reach;
+}
+
+}  // namespace
+
+GridRef Worksheet::add(Grid grid, CellMaker make) {
+  for (size_t r = 0; r < grid.rows.size(); ++r) {
+    for (size_t c = 0; c < grid.cols.size(); ++c) {
+      Cell& cell = grid.cells.emplace_back(make(r, c));
+      if (cell.origin == Origin::derived) derive(*this, cell);
+    }
+  }
+  grids.push_back(std::move(grid));
+  return {grids.size() - 1, grids.back().cols.size()};
+}
+
+GridRef Worksheet::add_echo(GridRef source, const std::string& id, bool transposed) {
+  const Grid& from = (*this)[source];
+  return add({id, from.symbol, transposed ? from.cols : from.rows,
+              transposed ? from.rows : from.cols, Tint::echo},
+             [&](size_t r, size_t c) { return derived(transposed ? source(c, r) : source(r, c)); });
+}
+
+std::optional<GridRef> Worksheet::find(std::string_view id) const {
+  for (size_t g = 0; g < grids.size() && !id.empty(); ++g) {
+    if (grids[g].id == id || grids[g].alias == id) return GridRef{g, grids[g].cols.size()};
+  }
+  return std::nullopt;
+}
+
+Evaluated Worksheet::value_of(CellId cell) const {
+  const Cell& own = (*this)[cell];
+  return {own.value, own.origin >= Origin::derived ? own.reach : std::abs(own.value)};
+}
+
+Evaluated Worksheet::evaluate(const Formula& formula) const {
+  return workings::evaluate(formula, [this](CellId cell) { return value_of(cell); });
+}
+
+bool Worksheet::is_complete() const {
+  return std::ranges::none_of(grids, [](const Grid& grid) {
+    return grid.rows.omitted() + grid.cols.omitted() > 0 ||
+           std::ranges::count(grid.cells, Origin::outside, &Cell::origin) > 0;
+  });
+}
+
+void Worksheet::round(GridRef grid, int decimals) {
+  std::set<CellId> moved;
+  for (size_t g = grid.index; g < grids.size(); ++g) {
+    for (size_t i = 0; i < grids[g].cells.size(); ++i) {
+      Cell& cell = grids[g].cells[i];
+      if (!cell.formula) continue;
+      if (g == grid.index) {
+        cell.formula = Formula(Op::round, {*cell.formula, static_cast<double>(decimals)});
+      } else if (std::ranges::none_of(cell.formula->cells(),
+                                      [&](CellId operand) { return moved.contains(operand); })) {
+        continue;
+      }
+      derive(*this, cell);
+      moved.insert({g, i});
+    }
+  }
+}
+
+}  // namespace workings

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "sheet/section.h"
+
+namespace workings {
+
+struct Step {
+  Text title;
+  Text caption;
+  // Their computed cells are filled in, in this order; a grid of givens is only pointed at.
+  std::vector<GridRef> grids;
+};
+
+// A computation laid out to be followed by hand. It knows nothing of what is being computed.
+class Worksheet {
+ public:
+  using CellMaker = FunctionRef<Cell(size_t row, size_t col)>;
+
+  // Makes the grid's cells, whose formulas may use the grids added before it.
+  GridRef add(Grid grid, CellMaker make);
+  // A grid that repeats another, or its transpose.
+  GridRef add_echo(GridRef source, const std::string& id, bool transposed = false);
+
+  const Grid& operator[](GridRef grid) const { return grids[grid.index]; }
+  const Cell& operator[](CellId cell) const { return grids[cell.grid].cells[cell.index]; }
+  std::optional<GridRef> find(std::string_view id) const;
+
+  Evaluated value_of(CellId cell) const;
+  Evaluated evaluate(const Formula& formula) const;
+
+  // Whether it shows every number that the computation used. Only then can it be edited.
+  bool is_complete() const;
+
+  // Rounds a grid's cells and computes on from there, as a person would. The cells that depend on
+  // them are then no longer the engine's, so check the sheet first.
+  void round(GridRef grid, int decimals);
+
+  Text title;
+  Text summary;
+  std::vector<Grid> grids;
+  std::vector<Section> sections;
+  std::vector<Step> steps;
+};
+
+}  // namespace workings

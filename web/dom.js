@@ -1,0 +1,56 @@
+// Users' text only ever reaches the page as a text node.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Element} parent
+ */
+function addElement(parent, tag, className = "", text = "") {
+  const element = parent.appendChild(document.createElement(tag));
+  element.className = className;
+  element.textContent = text;
+  return element;
+}
+
+/**
+ * @param {Element} parent
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ */
+function addShape(parent, tag, attributes) {
+  const shape = parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag));
+  for (const [name, value] of Object.entries(attributes)) shape.setAttribute(name, String(value));
+  return shape;
+}
+
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/**
+ * @template {HTMLElement | SVGElement} Placed
+ * @param {Placed} element
+ * @param {Box} box
+ */
+function place(element, [left, top, width, height]) {
+  for (const [side, pixels] of Object.entries({ left, top, width, height })) {
+    element.style.setProperty(side, `${pixels}px`);
+  }
+  return element;
+}
+
+const RULER = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+
+/**
+ * The font size, at most 14 pixels, at which every line of a text fits. The layout can only
+ * estimate widths: fonts differ between machines, and edits change the numbers.
+ * @param {string} text
+ * @param {number} width
+ * @param {string} font such as "bold 14px serif"
+ */
+function sizeToFit(text, width, font) {
+  RULER.font = font;
+  const widest = Math.max(...text.split("\n").map((line) => RULER.measureText(line).width));
+  return 14 * Math.min(1, width / widest);
+}

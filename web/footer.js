@@ -1,0 +1,38 @@
+// The arithmetic of one cell, and where its value came from.
+
+/**
+ * @param {Sheet} sheet
+ * @param {Cell} cell
+ * @param {boolean} filled
+ */
+function provenance(sheet, cell, filled) {
+  const { rows, cols, note } = cell.grid;
+  const symbols = inSymbols(sheet, cell);
+  const origin = isEdited(cell) ? sheet.word("edited") : sheet.say(note) || sheet.word(cell.origin);
+  const exact = filled && !cell.choices && Number.isFinite(cell.value) && shownValue(cell.value) !== cell.value;
+  return [
+    symbols && `${cellName(sheet, cell)} = ${symbols}`,
+    ...[rows.names[cell.row], cols.names[cell.col]].map((name) => name && sheet.say(name)),
+    exact && String(cell.value).replace(/-/g, "−"),
+    origin,
+  ].filter(Boolean).join("  ·  ");
+}
+
+/**
+ * An empty cell shows what it will need, but not its answer.
+ * @param {Sheet} sheet
+ * @param {Cell | undefined} cell
+ * @param {(cell: Cell) => boolean} isFilled
+ */
+function showArithmetic(sheet, cell, isFilled) {
+  const line = byId("arithmetic");
+  line.replaceChildren();
+  byId("provenance").textContent = cell ? provenance(sheet, cell, isFilled(cell)) : "";
+  if (!cell) return;
+  const tokens = isFilled(cell) ? arithmetic(sheet, cell) : [cellName(sheet, cell), " = ?"];
+  for (const token of tokens) {
+    if (typeof token === "string") line.append(token);
+    else addElement(line, "span", token === cell ? "result" : "chip", cellText(sheet, token)).title = cellName(sheet, token);
+  }
+  line.classList.toggle("long", (line.textContent || "").length > 60);
+}

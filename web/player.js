@@ -1,0 +1,241 @@
+// The controls: where in the sheet we are, and how that moves.
+
+const CELL_MS = 1300;
+const STEP_PAUSE_MS = 2400;
+
+class Player {
+  /** @param {SheetData} data */
+  constructor(data) {
+    this.sheet = new Sheet(data);
+    this.board = new Board(this.sheet, byId("stage"));
+    this.step = 0;
+    this.filled = 0; // turns taken
+    this.arrived = true; // by a jump, so playing starts the step again
+    this.editing = false;
+    /** @type {number | undefined} */
+    this.timer = undefined;
+    /** @type {Cell | undefined} */
+    this.pointed = undefined;
+    this.stepButtons = this.sheet.steps.map((_, index) => {
+      const button = addElement(addElement(byId("list"), "li"), "button");
+      button.onclick = () => this.jump(index);
+      return button;
+    });
+    this.listen();
+    this.write();
+    this.board.fit();
+    if (!this.followLink()) this.draw();
+  }
+
+  listen() {
+    const { stage } = this.board;
+    /** @type {Record<string, () => void>} */
+    const actions = {
+      play: () => (this.timer === undefined ? this.play() : this.pause()),
+      previous: () => this.jump(this.step - 1),
+      next: () => this.jump(this.step + 1),
+      previousCell: () => this.nudge(-1),
+      nextCell: () => this.nudge(1),
+      counter: () => document.body.classList.toggle("listing"),
+      edit: () => this.setEditing(!this.editing),
+      reset: () => {
+        this.sheet.undoEdits();
+        this.setEditing(this.editing);
+      },
+      language: () => {
+        this.sheet.language = this.sheet.language === "en" ? "zh" : "en";
+        this.setEditing(this.editing);
+      },
+    };
+    for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
+    /** @type {Record<string, () => void>} */
+    const keys = {
+      " ": actions.play,
+      ArrowLeft: actions.previous,
+      PageUp: actions.previous,
+      ArrowRight: actions.next,
+      PageDown: actions.next,
+      ArrowUp: actions.previousCell,
+      ArrowDown: actions.nextCell,
+      Home: () => this.jump(0),
+      End: () => this.jump(this.sheet.steps.length - 1),
+    };
+    document.onkeydown = (event) => {
+      const owners = event.key === " " ? "input, select, button" : "input, select";
+      const isOwned = event.target instanceof Element && event.target.matches(owners);
+      if (isOwned || event.ctrlKey || event.altKey || event.metaKey || !(event.key in keys)) return;
+      event.preventDefault();
+      keys[event.key]();
+    };
+    // After a click, Space should play, and not press that button again.
+    document.onclick = ({ detail, target }) => {
+      if (detail > 0 && target instanceof HTMLButtonElement) target.blur();
+    };
+    // Not "pointerover": that also fires when the page scrolls under a still pointer.
+    for (const type of ["pointermove", "click", "focusin"]) {
+      stage.addEventListener(type, ({ target }) => this.point(this.board.cellAt(target)));
+    }
+    stage.onpointerleave = ({ pointerType }) => pointerType === "mouse" && this.point(undefined);
+    window.onhashchange = () => this.followLink();
+    window.onresize = () => this.board.fit();
+  }
+
+  followLink() {
+    const number = Number(new URLSearchParams(location.hash.slice(1)).get("step"));
+    const valid = Number.isInteger(number) && number >= 1 && number <= this.sheet.steps.length;
+    if (valid) this.jump(number - 1);
+    return valid;
+  }
+
+  /** @param {Cell | undefined} cell */
+  point(cell) {
+    if (cell === this.pointed) return;
+    this.pointed = cell;
+    this.draw();
+  }
+
+  /**
+   * Shows a step with all its cells filled in.
+   * @param {number} step
+   */
+  jump(step) {
+    if (step < 0 || step >= this.sheet.steps.length) return;
+    this.pause();
+    document.body.classList.remove("listing");
+    this.moveTo(step, this.sheet.steps[step].end, true);
+  }
+
+  /**
+   * @param {number} step
+   * @param {number} filled
+   */
+  moveTo(step, filled, arrived = false) {
+    Object.assign(this, { step, filled, arrived, pointed: undefined });
+    history.replaceState(null, "", `#step=${step + 1}`);
+    this.draw();
+    this.stepButtons[step].scrollIntoView({ block: "nearest" });
+    const cells = [...this.sheet.steps[step].cells];
+    const cell = this.cellInHand();
+    if (!cell) return this.board.reveal([cells, cells.slice(0, 1)]);
+    const withOperands = [cell, ...this.sheet.operands(cell.formula)];
+    return this.board.reveal([[...cells, ...withOperands], withOperands, [cell]]);
+  }
+
+  /**
+   * Moves by one cell. False at either end.
+   * @param {number} direction
+   */
+  advance(direction) {
+    const { steps } = this.sheet;
+    const filled = this.filled + direction;
+    if (filled >= steps[this.step].first && filled <= steps[this.step].end) {
+      this.moveTo(this.step, filled);
+      return true;
+    }
+    const step = this.step + direction;
+    if (step in steps) this.moveTo(step, this.filled);
+    return step in steps;
+  }
+
+  /** @param {number} direction */
+  nudge(direction) {
+    this.pause();
+    this.advance(direction);
+  }
+
+  play() {
+    if (this.editing) this.setEditing(false);
+    const { steps } = this.sheet;
+    const atEnd = this.step === steps.length - 1 && this.filled === steps[this.step].end;
+    if (this.arrived) this.moveTo(this.step, steps[this.step].first);
+    else if (atEnd) this.moveTo(0, 0);
+    const tick = () => {
+      if (this.advance(1)) this.timer = setTimeout(tick, this.delay());
+      else this.pause();
+    };
+    this.timer = setTimeout(tick, 300);
+    this.draw();
+  }
+
+  /** There is time to read a caption and a grid's first cells; the rest of a large grid hurries. */
+  delay() {
+    const speed = Number(/** @type {HTMLSelectElement} */ (byId("speed")).value);
+    const cell = this.cellInHand();
+    if (!cell) return STEP_PAUSE_MS / speed;
+    const done = cell.row * cell.grid.cols.shown.length + cell.col;
+    const share = done < 2 ? 1 : Math.min(1, 4 / cell.grid.cells.length);
+    return (this.filled === this.sheet.steps[this.step].end ? CELL_MS : CELL_MS * share) / speed;
+  }
+
+  pause() {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.draw();
+  }
+
+  /** @param {boolean} editing */
+  setEditing(editing) {
+    if (editing) this.pause();
+    this.editing = editing;
+    setFields(this.board, editing, () => {
+      this.board.write();
+      this.draw();
+    });
+    this.write();
+    this.draw();
+  }
+
+  /** The cell just filled in; after a jump, one that shows well what the step does. */
+  cellInHand() {
+    const cells = this.sheet.turns.slice(this.sheet.steps[this.step].first, this.filled);
+    const last = cells[cells.length - 1];
+    if (!this.arrived || !last) return last;
+    const largest = cells.reduce((a, b) => (b.formula && b.grid.cells.length >= a.grid.cells.length ? b : a), last).grid;
+    return cells.find((cell) => cell.grid === largest && cell.value !== 0) || last;
+  }
+
+  /** Everything that depends on the language. */
+  write() {
+    const { sheet } = this;
+    document.documentElement.lang = sheet.language;
+    document.title = byId("title").textContent = sheet.say(sheet.data.title);
+    byId("summary").textContent = sheet.say(sheet.data.summary);
+    byId("language").textContent = sheet.language === "en" ? "中文" : "English";
+    for (const element of document.querySelectorAll("[data-word]")) {
+      element.textContent = sheet.word(element.getAttribute("data-word") || "");
+    }
+    for (const element of document.querySelectorAll("[data-label]")) {
+      const label = sheet.word(element.getAttribute("data-label") || "");
+      for (const attribute of ["aria-label", "title"]) element.setAttribute(attribute, label);
+    }
+    sheet.steps.forEach(({ title }, index) => (this.stepButtons[index].textContent = sheet.say(title)));
+    this.board.write();
+  }
+
+  draw() {
+    const { sheet, editing } = this;
+    const step = sheet.steps[this.step];
+    const isFilled = (/** @type {Cell} */ cell) =>
+      editing || cell.turn < this.filled || (cell.grid.tint === "echo" && step.cells.has(cell));
+    const cell = this.pointed || (editing ? undefined : this.cellInHand());
+    this.board.show(isFilled, editing ? new Set() : step.cells, cell);
+    showArithmetic(sheet, cell, isFilled);
+
+    byId("heading").textContent = editing ? sheet.word("edit") : `${this.step + 1}. ${sheet.say(step.title)}`;
+    const caption = editing ? sheet.word("editing") : sheet.say(step.caption);
+    if (byId("caption").textContent !== caption) byId("caption").textContent = caption;
+    byId("counter").textContent = `${this.step + 1} / ${sheet.steps.length}`;
+    byId("play").textContent = sheet.word(this.timer === undefined ? "play" : "pause");
+    byId("edit").textContent = sheet.word(editing ? "done" : "edit");
+    byId("edit").hidden = !sheet.data.complete;
+    byId("readOnly").hidden = sheet.data.complete;
+    byId("reset").hidden = !sheet.cells.some(isEdited);
+    document.body.classList.toggle("editing", editing);
+    this.stepButtons.forEach((button, index) => {
+      button.setAttribute("aria-current", index === this.step ? "step" : "false");
+      button.classList.toggle("ahead", index > this.step);
+    });
+  }
+}
+
+document.addEventListener("DOMContentLoaded", () => new Player(JSON.parse(byId("data").textContent || "")));

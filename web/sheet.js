@@ -1,0 +1,89 @@
+// A worksheet's cells, the order in which they fill in, and edits.
+
+class Sheet {
+  /** @param {SheetData} data */
+  constructor(data) {
+    this.data = data;
+    this.language = data.language;
+    /** @type {Cell[][]} */
+    this.gridCells = data.grids.map((grid) =>
+      grid.cells.map(({ origin, value, formula, choices }, index) => ({
+        grid,
+        row: Math.floor(index / grid.cols.shown.length),
+        col: index % grid.cols.shown.length,
+        origin,
+        value: value === null ? NaN : value,
+        original: value === null ? NaN : value,
+        formula,
+        choices: choices === undefined ? undefined : data.choices[choices],
+        turn: -1,
+      })),
+    );
+    this.cells = this.gridCells.flat();
+
+    /**
+     * Each turn fills in a cell; echoes come with the turn after them.
+     * @type {Cell[]}
+     */
+    this.turns = [];
+    this.steps = data.steps.map((step) => {
+      const first = this.turns.length;
+      const cells = step.grids.flatMap((grid) => this.gridCells[grid]);
+      for (const cell of cells.filter(isComputed)) {
+        cell.turn = this.turns.length;
+        if (cell.grid.tint !== "echo") this.turns.push(cell);
+      }
+      return { ...step, first, end: this.turns.length, cells: new Set(cells) };
+    });
+  }
+
+  /** @param {Words} words */
+  say(words) {
+    return typeof words === "string" ? words : words[this.language];
+  }
+
+  /**
+   * One of the player's own words.
+   * @param {string} key
+   */
+  word(key) {
+    return this.say(this.data.words[key]);
+  }
+
+  /** @param {Formula} formula */
+  evaluate(formula) {
+    return evaluate(formula, (index) => this.cells[index].value);
+  }
+
+  /** @param {Formula | undefined} formula */
+  operands(formula) {
+    return cellsIn(formula).map((index) => this.cells[index]);
+  }
+
+  /**
+   * @param {Cell} given
+   * @param {number} value
+   */
+  edit(given, value) {
+    given.value = value;
+    // A cell that no edit reaches keeps the engine's own value.
+    for (const cell of this.cells) {
+      if (cell.formula === undefined) continue;
+      cell.value = this.operands(cell.formula).some(isEdited) ? this.evaluate(cell.formula) : cell.original;
+    }
+  }
+
+  undoEdits() {
+    for (const cell of this.cells) cell.value = cell.original;
+  }
+}
+
+/** @param {Cell} cell */
+function isComputed(cell) {
+  return ["recorded", "derived", "outside"].includes(cell.origin);
+}
+
+/** @param {Cell} cell */
+function isEdited(cell) {
+  return cell.value !== cell.original && !Object.is(cell.value, cell.original);
+}

@@ -1,0 +1,190 @@
+// Numbers, cells and formulas as they are written: the twin of src/sheet/spelling.cpp.
+
+/**
+ * The value that shortNumber writes.
+ * @param {number} value
+ */
+function shownValue(value) {
+  const size = Math.abs(value);
+  const toDigits = (/** @type {number} */ digits) => Number(value.toPrecision(digits));
+  if (size === 0 || !Number.isFinite(size)) return value;
+  if (size < 1e-3) return toDigits(2);
+  if (size >= 1e7) return toDigits(3);
+  if (size >= 1 && Math.abs(toDigits(6) - value) < 1e-12 * size) return toDigits(6);
+  if (size >= 1000) return size < 1e6 ? toDigits(6) : OPERATIONS.round(value, 0);
+  return size < 1 ? OPERATIONS.round(value, 4) : toDigits(4);
+}
+
+/** @param {number} value */
+function shortNumber(value) {
+  const shown = shownValue(value);
+  const size = Math.abs(shown);
+  const text = size > 0 && (size < 1e-3 || size >= 1e7) ? shown.toExponential() : String(shown);
+  return text.replace("Infinity", "∞").replace("e+", "e").replace(/-/g, "−");
+}
+
+/**
+ * @param {Sheet} sheet
+ * @param {Cell} cell
+ */
+function cellText(sheet, cell, value = cell.value) {
+  if (Number.isNaN(value) || (cell.choices && value < 0)) {
+    return cell.origin === "given" ? sheet.word("missing") : "?";
+  }
+  return cell.choices ? sheet.say(cell.choices[value]) : shortNumber(value);
+}
+
+/**
+ * "W₁[2,3]". An echo goes by its source's name.
+ * @param {Sheet} sheet
+ * @param {Cell} cell
+ * @returns {string}
+ */
+function cellName(sheet, cell) {
+  const { symbol, rows, cols, tint } = cell.grid;
+  if (tint === "echo" && cell.formula) return cellName(sheet, sheet.operands(cell.formula)[0]);
+  const indices = [];
+  if (rows.total > 1) indices.push(rows.shown[cell.row] + 1);
+  if (cols.total > 1) indices.push(cols.shown[cell.col] + 1);
+  return sheet.say(symbol).replace("\n", " ") + (indices.length > 0 ? `[${indices.join(",")}]` : "");
+}
+
+const [SUM, PRODUCT, POWER, ATOM] = [0, 1, 2, 3];
+/** @type {Record<string, number>} */
+const BINDINGS = {
+  add: SUM, subtract: SUM, multiply: PRODUCT, divide: PRODUCT, negate: PRODUCT, power: POWER, sqrt: POWER,
+};
+/**
+ * Each one's sign, and how tightly its later operands must bind.
+ * @type {Record<string, [string, number]>}
+ */
+const CHAINS = {
+  add: [" + ", SUM], subtract: [" − ", PRODUCT], multiply: [" × ", PRODUCT], divide: [" / ", POWER],
+};
+/** @type {Record<string, string>} */
+const FUNCTION_NAMES = { normal_cdf: "Φ", arg_max: "argmax" };
+
+/**
+ * @param {Token[][]} parts
+ * @param {string} separator
+ */
+function joinTokens(parts, separator) {
+  return parts.flatMap((part, i) => (i === 0 ? part : [separator, ...part]));
+}
+
+/** Spells one formula, and gathers the reasons for the branches that it takes. */
+class Speller {
+  /**
+   * @param {Sheet} sheet
+   * @param {(cell: Cell) => string} textOf
+   */
+  constructor(sheet, textOf) {
+    this.sheet = sheet;
+    this.textOf = textOf;
+    /** @type {Token[][]} */
+    this.reasons = [];
+  }
+
+  /** @param {Token[]} tokens */
+  plain(tokens) {
+    return tokens.map((token) => (typeof token === "string" ? token : this.textOf(token))).join("");
+  }
+
+  /**
+   * @param {Formula} formula
+   * @returns {Token[]}
+   */
+  spell(formula, least = SUM, leads = true) {
+    if (Array.isArray(formula)) {
+      if (BINDINGS[formula[0]] < least) return ["(", ...this.spell(formula), ")"];
+      if (isBranch(formula)) return this.spell(this.takeBranch(formula), least, leads);
+    }
+    const tokens = this.bare(formula, leads);
+    return !leads && this.plain(tokens).startsWith("−") ? ["(", ...tokens, ")"] : tokens;
+  }
+
+  /**
+   * @param {Formula} formula
+   * @param {boolean} leads
+   * @returns {Token[]}
+   */
+  bare(formula, leads) {
+    if (typeof formula === "number") return [shortNumber(formula)];
+    if (!Array.isArray(formula)) return [this.sheet.cells[formula.cell]];
+    const [op, first, ...rest] = formula;
+    if (op in CHAINS) {
+      const [sign, least] = CHAINS[op];
+      const head = this.spell(first, BINDINGS[op], leads);
+      return joinTokens([head, ...rest.map((operand) => this.spell(operand, least, false))], sign);
+    }
+    if (op === "negate") return ["−", ...this.spell(first, PRODUCT, false)];
+    if (op === "sqrt") return ["√", ...this.spell(first, ATOM, false)];
+    if (op === "power") {
+      const base = this.spell(first, ATOM, false);
+      return rest[0] === 2 ? [...base, "²"] : [...base, "^", ...this.spell(rest[0], ATOM, false)];
+    }
+    const operands = [first, ...rest].map((operand) => this.spell(operand));
+    return [`${FUNCTION_NAMES[op] || op}(`, ...joinTokens(operands, ", "), ")"];
+  }
+
+  /** @param {Operation} branch */
+  takeBranch(branch) {
+    const { sheet } = this;
+    const [op, subject, other] = branch;
+    const { holds, taken } = chooseBranch(branch, (index) => sheet.cells[index].value);
+    if (op === "if_positive") {
+      this.reasons.push([...this.spell(subject), holds ? " > 0" : " ≤ 0"]);
+    } else if (op === "if_equal") {
+      const text = cellText(sheet, sheet.operands(subject)[0], sheet.evaluate(other));
+      this.reasons.push([...this.spell(subject), holds ? " = " : " ≠ ", text]);
+    } else if (holds) {
+      this.reasons.push([sheet.word("isMissing")]);
+    }
+    return taken;
+  }
+}
+
+/**
+ * @param {Sheet} sheet
+ * @param {Cell} cell
+ */
+function addsUpAsWritten(sheet, cell) {
+  const written = shownValue(cell.value);
+  if (Number.isNaN(written)) return true;
+  if (cell.formula === undefined) return written === cell.value;
+  const worked = evaluate(cell.formula, (index) => shownValue(sheet.cells[index].value));
+  return Math.abs(worked - written) <= 1e-9 * Math.abs(written);
+}
+
+/**
+ * "z₁[2] = 1 × 2 + (−5) × 1 = −3"
+ * @param {Sheet} sheet
+ * @param {Cell} cell
+ * @returns {Token[]}
+ */
+function arithmetic(sheet, cell) {
+  const speller = new Speller(sheet, (operand) => cellText(sheet, operand));
+  const working = cell.formula === undefined ? [cell] : speller.spell(cell.formula);
+  const line = [
+    cellName(sheet, cell),
+    ...(speller.plain(working) === cellText(sheet, cell) ? [] : [" = ", ...working]),
+    addsUpAsWritten(sheet, cell) ? " = " : " ≈ ",
+    cell,
+  ];
+  if (speller.reasons.length === 0) return line;
+  const [before, between, after] = sheet.word("since").split(/\{\d\}/);
+  return [before, ...line, between, ...joinTokens(speller.reasons, ", "), after];
+}
+
+/**
+ * "δ₂[2] × a₁[3]", or nothing if that would be too long to help.
+ * @param {Sheet} sheet
+ * @param {Cell} cell
+ */
+function inSymbols(sheet, cell) {
+  if (cell.formula === undefined || cell.grid.tint === "echo") return "";
+  const speller = new Speller(sheet, (operand) => cellName(sheet, operand));
+  const tokens = speller.spell(cell.formula);
+  const mentions = tokens.filter((token) => typeof token !== "string").length;
+  return mentions === 0 || mentions > 6 ? "" : speller.plain(tokens);
+}
