@@ -11,6 +11,7 @@ class Board {
   constructor(sheet, stage) {
     this.sheet = sheet;
     this.stage = stage;
+    this.overview = false;
     /** @type {Map<Cell, HTMLElement>} */
     this.boxes = new Map();
     /** @type {{element: HTMLElement, cells: Cell[], room: number}[]} */
@@ -100,7 +101,8 @@ class Board {
       const down = (clientHeight - SECTION_HEADING) / section.height;
       const natural = Math.max(1, clientWidth / 1200);
       // If it must scroll down anyway, it may as well be large.
-      const scale = Math.max(LEAST_SCALE, Math.min(across, down < LEAST_SCALE ? natural : down, 1.3 * natural));
+      const fitting = Math.min(across, down < LEAST_SCALE ? natural : down, 1.3 * natural);
+      const scale = this.overview ? fitting : Math.max(LEAST_SCALE, fitting);
       page.style.transform = `scale(${scale})`;
       place(frame, [0, 0, section.width * scale, section.height * scale]);
     }
@@ -132,7 +134,7 @@ class Board {
 
   /**
    * Scrolls as little as it can: to the whole section if that fits, else to the first group that does.
-   * @param {Cell[][]} groups each within the one before; the last is in the section
+   * @param {Cell[][]} groups in order of preference; the last is in the section
    */
   reveal(groups) {
     const boxesOf = (/** @type {Cell[]} */ cells) =>

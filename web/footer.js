@@ -13,7 +13,7 @@ function provenance(sheet, cell, filled) {
   return [
     symbols && `${cellName(sheet, cell)} = ${symbols}`,
     ...[rows.names[cell.row], cols.names[cell.col]].map((name) => name && sheet.say(name)),
-    exact && String(cell.value).replace(/-/g, "−"),
+    exact && written(cell.value),
     origin,
   ].filter(Boolean).join("  ·  ");
 }
@@ -32,7 +32,7 @@ function showArithmetic(sheet, cell, isFilled) {
   const tokens = isFilled(cell) ? arithmetic(sheet, cell) : [cellName(sheet, cell), " = ?"];
   for (const token of tokens) {
     if (typeof token === "string") line.append(token);
-    else addElement(line, "span", token === cell ? "result" : "chip", cellText(sheet, token)).title = cellName(sheet, token);
+    else addElement(line, "span", token.cell === cell ? "result" : "chip", token.text).title = cellName(sheet, token.cell);
   }
   line.classList.toggle("long", (line.textContent || "").length > 60);
 }

@@ -37,6 +37,12 @@ class Player {
       previousCell: () => this.nudge(-1),
       nextCell: () => this.nudge(1),
       counter: () => document.body.classList.toggle("listing"),
+      zoom: () => {
+        this.board.overview = !this.board.overview;
+        byId("zoom").setAttribute("aria-pressed", String(this.board.overview));
+        this.board.fit();
+        this.follow();
+      },
       edit: () => this.setEditing(!this.editing),
       reset: () => {
         this.sheet.undoEdits();
@@ -114,11 +120,15 @@ class Player {
     history.replaceState(null, "", `#step=${step + 1}`);
     this.draw();
     this.stepButtons[step].scrollIntoView({ block: "nearest" });
-    const cells = [...this.sheet.steps[step].cells];
+    this.follow();
+  }
+
+  follow() {
+    const cells = [...this.sheet.steps[this.step].cells];
     const cell = this.cellInHand();
     if (!cell) return this.board.reveal([cells, cells.slice(0, 1)]);
     const withOperands = [cell, ...this.sheet.operands(cell.formula)];
-    return this.board.reveal([[...cells, ...withOperands], withOperands, [cell]]);
+    return this.board.reveal([[...cells, ...withOperands], cells, withOperands, [cell]]);
   }
 
   /**

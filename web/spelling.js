@@ -10,17 +10,26 @@ function shownValue(value) {
   if (size === 0 || !Number.isFinite(size)) return value;
   if (size < 1e-3) return toDigits(2);
   if (size >= 1e7) return toDigits(3);
-  if (size >= 1 && Math.abs(toDigits(6) - value) < 1e-12 * size) return toDigits(6);
+  if (size >= 1 && Math.abs(toDigits(5) - value) < 1e-12 * size) return toDigits(5);
   if (size >= 1000) return size < 1e6 ? toDigits(6) : OPERATIONS.round(value, 0);
   return size < 1 ? OPERATIONS.round(value, 4) : toDigits(4);
 }
 
 /** @param {number} value */
-function shortNumber(value) {
-  const shown = shownValue(value);
-  const size = Math.abs(shown);
-  const text = size > 0 && (size < 1e-3 || size >= 1e7) ? shown.toExponential() : String(shown);
+function written(value) {
+  const size = Math.abs(value);
+  const text = size > 0 && (size < 1e-3 || size >= 1e7) ? value.toExponential() : String(value);
   return text.replace("Infinity", "∞").replace("e+", "e").replace(/-/g, "−");
+}
+
+/** @param {number} value */
+function shortNumber(value) {
+  return written(shownValue(value));
+}
+
+/** @param {number} value */
+function longNumber(value) {
+  return written(Number(value.toPrecision(8)));
 }
 
 /**
@@ -72,22 +81,23 @@ function joinTokens(parts, separator) {
   return parts.flatMap((part, i) => (i === 0 ? part : [separator, ...part]));
 }
 
+/** @param {Token[]} tokens */
+function plainText(tokens) {
+  return tokens.map((token) => (typeof token === "string" ? token : token.text)).join("");
+}
+
 /** Spells one formula, and gathers the reasons for the branches that it takes. */
 class Speller {
   /**
    * @param {Sheet} sheet
    * @param {(cell: Cell) => string} textOf
    */
-  constructor(sheet, textOf) {
+  constructor(sheet, textOf, numberText = shortNumber) {
     this.sheet = sheet;
     this.textOf = textOf;
+    this.numberText = numberText;
     /** @type {Token[][]} */
     this.reasons = [];
-  }
-
-  /** @param {Token[]} tokens */
-  plain(tokens) {
-    return tokens.map((token) => (typeof token === "string" ? token : this.textOf(token))).join("");
   }
 
   /**
@@ -100,7 +110,7 @@ class Speller {
       if (isBranch(formula)) return this.spell(this.takeBranch(formula), least, leads);
     }
     const tokens = this.bare(formula, leads);
-    return !leads && this.plain(tokens).startsWith("−") ? ["(", ...tokens, ")"] : tokens;
+    return !leads && plainText(tokens).startsWith("−") ? ["(", ...tokens, ")"] : tokens;
   }
 
   /**
@@ -109,8 +119,8 @@ class Speller {
    * @returns {Token[]}
    */
   bare(formula, leads) {
-    if (typeof formula === "number") return [shortNumber(formula)];
-    if (!Array.isArray(formula)) return [this.sheet.cells[formula.cell]];
+    if (typeof formula === "number") return [this.numberText(formula)];
+    if (!Array.isArray(formula)) return this.sheet.operands(formula).map((cell) => ({ cell, text: this.textOf(cell) }));
     const [op, first, ...rest] = formula;
     if (op in CHAINS) {
       const [sign, least] = CHAINS[op];
@@ -145,15 +155,14 @@ class Speller {
 }
 
 /**
+ * By what share of its result a cell's arithmetic is off, if done with the short numbers.
  * @param {Sheet} sheet
  * @param {Cell} cell
  */
-function addsUpAsWritten(sheet, cell) {
-  const written = shownValue(cell.value);
-  if (Number.isNaN(written)) return true;
-  if (cell.formula === undefined) return written === cell.value;
-  const worked = evaluate(cell.formula, (index) => shownValue(sheet.cells[index].value));
-  return Math.abs(worked - written) <= 1e-9 * Math.abs(written);
+function slipAsWritten(sheet, { value, formula }) {
+  const result = shownValue(value);
+  const worked = formula === undefined ? value : evaluate(formula, (index) => shownValue(sheet.cells[index].value));
+  return worked === result || Number.isNaN(result) ? 0 : Math.abs((worked - result) / result);
 }
 
 /**
@@ -163,13 +172,20 @@ function addsUpAsWritten(sheet, cell) {
  * @returns {Token[]}
  */
 function arithmetic(sheet, cell) {
-  const speller = new Speller(sheet, (operand) => cellText(sheet, operand));
-  const working = cell.formula === undefined ? [cell] : speller.spell(cell.formula);
+  const slip = slipAsWritten(sheet, cell);
+  const inFull = !(slip <= 0.05);
+  const speller = new Speller(
+    sheet,
+    (operand) => (inFull && !operand.choices ? longNumber(operand.value) : cellText(sheet, operand)),
+    inFull ? longNumber : shortNumber,
+  );
+  const result = { cell, text: cellText(sheet, cell) };
+  const working = cell.formula === undefined ? [result] : speller.spell(cell.formula);
   const line = [
     cellName(sheet, cell),
-    ...(speller.plain(working) === cellText(sheet, cell) ? [] : [" = ", ...working]),
-    addsUpAsWritten(sheet, cell) ? " = " : " ≈ ",
-    cell,
+    ...(plainText(working) === result.text ? [] : [" = ", ...working]),
+    slip <= 1e-9 ? " = " : " ≈ ",
+    result,
   ];
   if (speller.reasons.length === 0) return line;
   const [before, between, after] = sheet.word("since").split(/\{\d\}/);
@@ -186,5 +202,5 @@ function inSymbols(sheet, cell) {
   const speller = new Speller(sheet, (operand) => cellName(sheet, operand));
   const tokens = speller.spell(cell.formula);
   const mentions = tokens.filter((token) => typeof token !== "string").length;
-  return mentions === 0 || mentions > 6 ? "" : speller.plain(tokens);
+  return mentions === 0 || mentions > 6 ? "" : plainText(tokens);
 }

@@ -81,4 +81,4 @@ interface Cell {
 }
 
 /** Written arithmetic: plain text, and the cells that are mentioned. */
-type Token = string | Cell;
+type Token = string | { cell: Cell; text: string };

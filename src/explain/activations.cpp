@@ -89,8 +89,8 @@ Formula slope_formula(Activation activation, const Formula& z, const Formula& a,
     case Activation::softplus: return sigmoid(z, near);
     case Activation::relu: return by_sign(z, 1, 0);
     case Activation::leaky_relu: return by_sign(z, 1, leaky_relu_slope);
-    case Activation::elu: return by_sign(z, 1, exp_of(z));
-    case Activation::selu: return selu_scale * by_sign(z, 1, selu_alpha * exp_of(z));
+    case Activation::elu: return by_sign(z, 1, a + 1);
+    case Activation::selu: return by_sign(z, selu_scale, a + Formula(selu_scale) * selu_alpha);
     case Activation::gelu:
       return apply(Op::normal_cdf, z) +
              z * exp_of(-squared(z) / 2) / std::sqrt(2 * std::numbers::pi);

@@ -129,8 +129,10 @@ class Preparation {
               features_[f].level ? one_hot(f, s) : (filled(f, s) - centre(f)) / spread(f));
         });
     if (has_numbers) band_.insert(band_.end(), {{centre, Spacing::apart}, {spread}});
-    band_.push_back(
-        {.content = features, .sign = "→", .row_names = Side::right, .column_names = true});
+    band_.push_back({.content = features,
+                     .sign = "→",
+                     .row_names = has_categories() ? Side::right : Side::none,
+                     .column_names = true});
     if (auto picture = picture_of(source_, samples_.rows[0], listed_)) {
       band_.push_back({std::move(*picture), Spacing::apart});
     }
@@ -141,6 +143,10 @@ class Preparation {
   }
 
  private:
+  bool has_categories() const {
+    return std::ranges::any_of(features_, [](Feature f) { return f.level.has_value(); });
+  }
+
   // The features of a category share the raw cell beside the first of them.
   size_t raw_row(size_t f) const {
     return std::ranges::find(features_, features_[f].input, &Feature::input) - features_.begin();
@@ -203,8 +209,7 @@ class Preparation {
     if (source_.table.format == TableFormat::idx) {
       scaling = tr("Each pixel becomes (pixel − centre) / spread.");
     }
-    if (std::ranges::none_of(features_, [](Feature f) { return f.level.has_value(); }))
-      return scaling;
+    if (!has_categories()) return scaling;
     return tr("{0} A category is one-hot: 1 for the level that it has, and 0 for the others.",
               scaling);
   }

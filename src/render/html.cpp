@@ -37,6 +37,7 @@ Json player_words() {
       {"nextCell", tr("Next cell")},
       {"speed", tr("Speed")},
       {"steps", tr("Steps")},
+      {"zoom", tr("Fit the whole width")},
       {"edit", tr("Edit the numbers")},
       {"done", tr("Finish editing")},
       {"reset", tr("Undo all edits")},

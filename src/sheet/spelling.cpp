@@ -19,9 +19,26 @@ double shown_value(double value) {
   };
   if (size < 1e-3) return to_digits(2);
   if (size >= 1e7) return to_digits(3);
-  if (size >= 1 && std::abs(to_digits(6) - value) < 1e-12 * size) return to_digits(6);
+  if (size >= 1 && std::abs(to_digits(5) - value) < 1e-12 * size) return to_digits(5);
   if (size >= 1000) return size < 1e6 ? to_digits(6) : std::round(value);
   return size < 1 ? std::round(value * 1e4) / 1e4 : to_digits(4);
+}
+
+// All its digits, in scientific form if it is very small or large.
+std::string written(double value) {
+  const double size = std::abs(value);
+  std::string text = fmt::format("{}", size);
+  if (size > 0 && std::isfinite(size) && (size < 1e-3 || size >= 1e7)) {
+    const std::vector<std::string> parts = split(fmt::format("{:.11e}", size), 'e');
+    const int exponent = std::stoi(parts[1]);
+    text = fmt::format("{}e{}{}", parse_number(parts[0]).value(), exponent < 0 ? "−" : "",
+                       std::abs(exponent));
+  }
+  return value < 0 ? "−" + text : text;
+}
+
+std::string long_number(double value) {
+  return written(parse_number(fmt::format("{:.7e}", value)).value());
 }
 
 enum class Binding { sum, product, power, atom };
@@ -35,7 +52,8 @@ Binding binding_of(Op op) {
 // Spells one formula in one language, and gathers the reasons for the branches that it takes.
 class Speller {
  public:
-  Speller(const Worksheet& sheet, Language language) : sheet_(sheet), language_(language) {}
+  Speller(const Worksheet& sheet, Language language, bool in_full)
+      : sheet_(sheet), language_(language), in_full_(in_full) {}
 
   // In brackets if it binds more loosely than `least`, or if it has a minus sign and does not lead.
   std::string spell(const Formula& formula, Binding least = Binding::sum, bool leads = true) {
@@ -56,8 +74,11 @@ class Speller {
       return text;
     };
     switch (formula.op) {
-      case Op::number: return short_number(formula.number);
-      case Op::cell: return cell_text(sheet_[formula.cell]).in(language_);
+      case Op::number: return in_full_ ? long_number(formula.number) : short_number(formula.number);
+      case Op::cell: {
+        const Cell& cell = sheet_[formula.cell];
+        return in_full_ && !cell.choices ? long_number(cell.value) : cell_text(cell).in(language_);
+      }
       case Op::add: return chain(" + ", Binding::sum);
       case Op::subtract: return chain(" − ", Binding::product);
       case Op::multiply: return chain(" × ", Binding::product);
@@ -97,40 +118,34 @@ class Speller {
 
   const Worksheet& sheet_;
   Language language_;
+  bool in_full_;
 };
 
-bool adds_up_as_written(const Worksheet& sheet, const Cell& cell) {
-  const double written = shown_value(cell.value);
-  if (!cell.formula) return written == cell.value;
+// By what share of its result a cell's arithmetic is off, if done with the short numbers.
+double slip_as_written(const Worksheet& sheet, const Cell& cell) {
+  const double result = shown_value(cell.value);
   const auto as_shown = [&](CellId id) { return Evaluated{shown_value(sheet[id].value)}; };
-  return std::abs(evaluate(*cell.formula, as_shown).value - written) <= 1e-9 * std::abs(written);
+  const double worked = cell.formula ? evaluate(*cell.formula, as_shown).value : cell.value;
+  return worked == result || std::isnan(result) ? 0 : std::abs((worked - result) / result);
 }
 
 std::string arithmetic_in(Language language, const Worksheet& sheet, CellId id) {
   const Cell& cell = sheet[id];
-  Speller speller(sheet, language);
+  // Rather than "1 − 1 ≈ −7.4e−6", write the operands in full.
+  const double slip = slip_as_written(sheet, cell);
+  Speller speller(sheet, language, !(slip <= 0.05));
   const std::string result = cell_text(cell).in(language);
   const std::string working = cell.formula ? speller.spell(*cell.formula) : result;
   std::string line = cell_name(sheet, id).in(language);
   if (working != result) line += " = " + working;
-  line += (std::isnan(cell.value) || adds_up_as_written(sheet, cell) ? " = " : " ≈ ") + result;
+  line += (slip <= 1e-9 ? " = " : " ≈ ") + result;
   if (speller.reasons.empty()) return line;
   return tr("{0}, since {1}", line, join(speller.reasons, ", ")).in(language);
 }
 
 }  // namespace
 
-std::string short_number(double value) {
-  const double shown = std::abs(shown_value(value));
-  std::string text = fmt::format("{}", shown);
-  if (shown > 0 && std::isfinite(shown) && (shown < 1e-3 || shown >= 1e7)) {
-    const std::vector<std::string> parts = split(fmt::format("{:.2e}", shown), 'e');
-    const int exponent = std::stoi(parts[1]);
-    text = fmt::format("{}e{}{}", parse_number(parts[0]).value(), exponent < 0 ? "−" : "",
-                       std::abs(exponent));
-  }
-  return value < 0 ? "−" + text : text;
-}
+std::string short_number(double value) { return written(shown_value(value)); }
 
 std::string subscript(size_t number) {
   static constexpr std::array digits{"₀", "₁", "₂", "₃", "₄", "₅", "₆", "₇", "₈", "₉"};

@@ -6,7 +6,7 @@
 // and a test holds the two together.
 namespace workings {
 
-// 17, 0.4955, 20.09, 3.1e−5. A number of up to six digits is kept whole if that makes it exact.
+// 17, 0.4955, 20.09, 3.1e−5. A number of up to five digits is kept whole if that makes it exact.
 std::string short_number(double value);
 std::string subscript(size_t number);
 

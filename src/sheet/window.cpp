@@ -34,12 +34,12 @@ Cell other_terms(const Axis& window, FunctionRef<double(size_t)> term) {
 }
 
 Grid other_terms_grid(const std::string& id, const Axis& window, Axis rows, Axis cols) {
-  return {.id = id,
-          .symbol = tr("other\n{0:term|terms}", window.omitted()),
-          .rows = std::move(rows),
-          .cols = std::move(cols),
-          .note = tr("the sum of the {0:product|products} that the sheet has no room for",
-                     window.omitted())};
+  return {
+      .id = id,
+      .symbol = tr("other\n{0:term|terms}", window.omitted()),
+      .rows = std::move(rows),
+      .cols = std::move(cols),
+      .note = tr("the sum of the {0:term|terms} that the sheet has no room for", window.omitted())};
 }
 
 }  // namespace workings

@@ -88,6 +88,8 @@ void choose_windows(Drawing& drawing);
 void draw_layers(Drawing& drawing);
 // From the last layer to ŷ, and for a prediction on to the answer.
 void draw_output(Drawing& drawing);
+// Gives the gradient of the loss for the last layer's output.
+GridRef draw_loss_and_error(Drawing& drawing);
 void draw_backward(Drawing& drawing);
 void draw_update(Drawing& drawing);
 

@@ -31,10 +31,7 @@ void draw_softmax(Drawing& drawing) {
     if (top >= plain_scores.low && top <= plain_scores.high) continue;
     shift = sheet.add({"largest", tr("largest"), {}, samples},
                       [&](size_t, size_t sample) { return derived(largest(sample)); });
-    drawing.foot().push_back({.content = *shift,
-                              .lane = last.a.index == last.z.index
-                                          ? drawing.input_buffer(drawing.layers.size() - 1)
-                                          : "a" + last.number});
+    drawing.foot().push_back({.content = *shift, .lane = band.back().lane});
     step.grids.push_back(*shift);
     step.caption =
         tr("{0} Taking the largest score from each first keeps the powers small, and "
@@ -120,9 +117,7 @@ void draw_class(Drawing& drawing) {
                         {Op::arg_max, column_of(drawing.sheet, drawing.y_hat, 0)}, names);
       });
   const bool probable = drawing.run.network.gives_probabilities();
-  drawing.foot().push_back(
-      {.content = answer, .lane = probable ? "y_hat" : "a" + drawing.layers.back().number});
-  if (drawing.sheet[drawing.y_hat].id == "y_hat") drawing.foot().back().lane = "y_hat";
+  drawing.foot().push_back({.content = answer, .lane = drawing.sheet[drawing.y_hat].id});
   if (probable) {
     Band& band = drawing.row_of(drawing.layers.size() - 1);
     band.back().row_names = Side::right;

@@ -22,20 +22,20 @@ struct Settings {
 Settings add_settings(Drawing& drawing) {
   const UpdateRule& rule = *drawing.run.rule;
   Settings settings;
-  const auto add = [&](const std::string& id, const Text& symbol, const Cell& cell) {
-    const GridRef grid =
-        drawing.sheet.add({id, symbol, {}, {}, Tint::yellow}, [&](size_t, size_t) { return cell; });
+  const auto add = [&](const std::string& id, const Text& name, const Text& symbol, double value) {
+    const GridRef grid = drawing.sheet.add({id, symbol, {}, {}, Tint::yellow},
+                                           [&](size_t, size_t) { return given(value); });
+    settings.band.push_back({Label{{name}}, Spacing::apart});
     settings.band.push_back({grid});
     settings.grids.push_back(grid);
     return grid();
   };
-  settings.rate = add("lr", rule.optimizer == Optimizer::lbfgs ? tr("length α") : tr("rate α"),
-                      given(rule.rate));
-  if (rule.l1 > 0) settings.l1 = add("l1", "λ₁", given(rule.l1));
-  if (rule.l2 > 0 && rule.optimizer != Optimizer::lbfgs)
-    settings.l2 = add("l2", "λ₂", given(rule.l2));
+  const bool searches = rule.optimizer == Optimizer::lbfgs;
+  settings.rate = add("lr", searches ? tr("step length") : tr("learning rate"), "α", rule.rate);
+  if (rule.l1 > 0) settings.l1 = add("l1", "L1", "λ₁", rule.l1);
+  if (rule.l2 > 0 && !searches) settings.l2 = add("l2", "L2", "λ₂", rule.l2);
   if (rule.optimizer == Optimizer::adam) {
-    settings.step = add("t", tr("step t"), given(static_cast<double>(drawing.run.step)));
+    settings.step = add("t", tr("step number"), "t", static_cast<double>(drawing.run.step));
   }
   return settings;
 }

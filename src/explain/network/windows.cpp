@@ -11,8 +11,10 @@ constexpr size_t never_windowed = 8;
 // A network that fits within these is shown whole, so that its sheet can be edited.
 constexpr size_t most_whole_units = 16;
 constexpr size_t most_whole_outputs = 30;
-constexpr size_t window_units = 6;
-constexpr size_t window_samples = 3;
+// A training step has several grids for each of a prediction's, so it shows less of each.
+constexpr size_t prediction_units = 6;
+constexpr size_t training_units = 4;
+constexpr size_t window_samples = 2;
 
 // In a large batch, the rows with the largest loss.
 Samples choose_samples(const NetworkRun& run) {
@@ -66,7 +68,7 @@ Axis choose_inputs(const Drawing& drawing, size_t l) {
       }
     }
   }
-  return window_on(importance, window_units);
+  return window_on(importance, drawing.run.rule ? training_units : prediction_units);
 }
 
 Axis name_neurons(Axis neurons) {

@@ -1,0 +1,131 @@
+#include <cmath>
+
+#include "explain/network/drawing.h"
+#include "sheet/window.h"
+
+namespace workings {
+namespace {
+
+// The target y: one-hot, or scaled like the network's output.
+GridRef draw_target(Drawing& drawing, Step& step) {
+  const Target& target = drawing.source.schema.target;
+  const Axis& outputs = drawing.layers.back().neurons;
+  const Axis& samples = drawing.samples.axis;
+  const bool classifies = target.task == Task::classification;
+  const Choices classes = classifies ? drawing.class_names() : nullptr;
+  const GridRef label = drawing.sheet.add(
+      {"label", tr("label"), {}, samples, Tint::yellow},
+      [&](size_t, size_t s) { return given(drawing.run.answers[samples[s]], classes); });
+  const GridRef y =
+      drawing.add_recorded("y", {"y", "y", outputs, {}, Tint::yellow}, [&](size_t c, size_t s) {
+        if (classifies)
+          return Formula(Op::if_equal, {label(0, s), static_cast<double>(outputs[c]), 1, 0});
+        if (target.scaling == Scaling{}) return label(0, s);
+        return (label(0, s) - target.scaling.centre) / target.scaling.spread;
+      });
+  drawing.foot().push_back({.content = label, .lane = "y"});
+  drawing.row_of(drawing.layers.size() - 1).push_back({.content = y, .lane = "y"});
+  step.grids = {label, y};
+  return y;
+}
+
+Formula cross_entropy(const Drawing& drawing, GridRef y, size_t s) {
+  const Worksheet& sheet = drawing.sheet;
+  const LayerDrawing& last = drawing.layers.back();
+  // Picks the labelled class's cell of a grid.
+  const auto labelled = [&](GridRef grid) {
+    std::vector<Formula> terms;
+    for (size_t c = 0; c < last.neurons.size(); ++c) terms.push_back(y(c, s) * grid(c, s));
+    return sum_of(terms);
+  };
+  constexpr double least_exact_probability = 1e-30;
+  if (sheet.evaluate(labelled(drawing.y_hat)).value > least_exact_probability) {
+    return -apply(Op::ln, labelled(drawing.y_hat));
+  }
+  // ŷ has rounded to zero, so its logarithm must come from the scores.
+  Formula normaliser = apply(Op::ln, sheet.find("exp_sum").value()(0, s));
+  if (const auto largest = sheet.find("largest")) normaliser = normaliser + (*largest)(0, s);
+  return normaliser - labelled(last.a);
+}
+
+Formula squared_error(const Drawing& drawing, GridRef y, std::optional<GridRef> others, size_t s) {
+  std::vector<Formula> terms;
+  for (size_t c = 0; c < drawing.layers.back().neurons.size(); ++c) {
+    terms.push_back(squared(drawing.y_hat(c, s) - y(c, s)));
+  }
+  if (others) terms.push_back((*others)(0, s));
+  return sum_of(terms) / 2;
+}
+
+GridRef draw_loss(Drawing& drawing) {
+  const bool entropy = drawing.run.network.loss() == Loss::cross_entropy;
+  Step step{tr("The loss"),
+            entropy ? tr("The label becomes a one-hot target y, which picks out the probability of "
+                         "the right class. The loss is −ln of it: 0 if the network is sure and "
+                         "right, and larger the more it doubts.")
+                    : tr("The label becomes the target y. The loss is half the squared distance "
+                         "between ŷ and y.")};
+  const GridRef y = draw_target(drawing, step);
+  const Axis& outputs = drawing.layers.back().neurons;
+  const Axis& samples = drawing.samples.axis;
+  std::optional<GridRef> others;
+  if (!entropy && outputs.omitted() > 0) {
+    const ConstView y_hat = drawing.run.recording["y_hat"];
+    others = drawing.sheet.add(
+        other_terms_grid("loss_other", outputs, {}, samples), [&](size_t, size_t s) {
+          return other_terms(outputs, [&](size_t c) { return std::pow(y_hat(samples[s], c), 2); });
+        });
+    drawing.foot().push_back({*others});
+    step.grids.push_back(*others);
+  }
+  const GridRef loss =
+      drawing.add_recorded("losses", {"loss", tr("loss L")}, [&](size_t, size_t s) {
+        return entropy ? cross_entropy(drawing, y, s) : squared_error(drawing, y, others, s);
+      });
+  drawing.foot().push_back({loss});
+  step.grids.push_back(loss);
+  drawing.sheet.steps.push_back(step);
+  return y;
+}
+
+// ŷ − y: the gradient for the last layer's output.
+GridRef draw_output_error(Drawing& drawing, GridRef y) {
+  const LayerDrawing& last = drawing.layers.back();
+  const bool is_delta = last.dense.activation == Activation::identity;
+  Step step{tr("Layer {0} · error", last.number),
+            drawing.run.network.gives_probabilities()
+                ? tr("Softmax and its loss have a simple gradient together: the prediction minus "
+                     "the target.")
+                : tr("The gradient of this loss is the prediction minus the target.")};
+  std::optional<GridRef> share;
+  if (drawing.run.rows.size() > 1 || drawing.run.recording["shares"](0, 0) != 1) {
+    share = drawing.sheet.add(
+        {"share", tr("share"), {}, drawing.samples.axis},
+        [&](size_t, size_t s) { return constant(drawing.value("shares", {}, 0, s)); });
+    drawing.foot().push_back({*share});
+    step.caption =
+        tr("{0} The batch's loss is a mean, so each row's is multiplied by its share: "
+           "its weight, usually 1, over {1}.",
+           step.caption, drawing.run.rows.size());
+  }
+  const Grid grid = is_delta
+                        ? Grid{"dz" + last.number, "δ" + last.index, last.neurons, {}, Tint::blue}
+                        : Grid{"da" + last.number, "∂L/∂a" + last.index, last.neurons};
+  const GridRef y_hat = drawing.y_hat_rounded.value_or(drawing.y_hat);
+  const GridRef error = drawing.add_recorded("da" + last.number, grid, [&](size_t c, size_t s) {
+    return share ? (*share)(0, s) * (y_hat(c, s) - y(c, s)) : y_hat(c, s) - y(c, s);
+  });
+  drawing.row_of(drawing.layers.size() - 1)
+      .push_back({.content = error, .sign = "ŷ − y", .lane = is_delta ? "delta" : ""});
+  step.grids = {error};
+  drawing.sheet.steps.push_back(step);
+  return error;
+}
+
+}  // namespace
+
+GridRef draw_loss_and_error(Drawing& drawing) {
+  return draw_output_error(drawing, draw_loss(drawing));
+}
+
+}  // namespace workings

@@ -1,0 +1,81 @@
+#include "course/lesson.h"
+
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "base/files.h"
+#include "base/json.h"
+#include "support/errors.h"
+#include "support/files.h"
+#include "support/sheets.h"
+
+namespace workings {
+namespace {
+
+using namespace test;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+auto to_four_decimals(const std::vector<double>& values) {
+  return testing::Pointwise(testing::DoubleNear(5e-5), values);
+}
+
+TEST(Lesson, MlpGivesTheCoursesNumbers) {
+  const Worksheet sheet = load_lesson("mlp");
+  EXPECT_EQ(values_of(sheet, "z1")[0], -1);
+  EXPECT_EQ(values_of(sheet, "a1")[0], 0);
+  EXPECT_FALSE(sheet.find("b2"));
+  EXPECT_THAT(values_of(sheet, "z3"), ElementsAre(3, 0, -2, 5, -5));
+  EXPECT_THAT(values_of(sheet, "y_hat"), to_four_decimals({0.9526, 0.5, 0.1192, 0.9933, 0.0067}));
+}
+
+TEST(Lesson, BackpropGivesTheCoursesNumbers) {
+  const Worksheet sheet = load_lesson("backprop");
+  EXPECT_EQ(sheet.steps.size(), 11);
+  EXPECT_THAT(values_of(sheet, "z1"), ElementsAre(-1, 3, 5, 3));
+  EXPECT_THAT(values_of(sheet, "z2"), ElementsAre(2, 4));
+  EXPECT_THAT(values_of(sheet, "z3"), ElementsAre(3, 3, -1));
+  EXPECT_THAT(values_of(sheet, "y_hat"), to_four_decimals({0.4955, 0.4955, 0.0091}));
+  EXPECT_THAT(values_of(sheet, "y_hat_rounded"), ElementsAre(0.5, 0.5, 0));
+  EXPECT_THAT(values_of(sheet, "dz2"), ElementsAre(1, -1));
+  EXPECT_THAT(values_of(sheet, "dz1"), ElementsAre(0, -2, 2, -1));
+  EXPECT_THAT(values_of(sheet, "dW2"), ElementsAre(0, 3, 5, 3, 0, -3, -5, -3));
+  EXPECT_THAT(values_of(sheet, "b1_new"), to_four_decimals({-5, 0.02, 0.98, -1.99}));
+}
+
+TEST(Lesson, EachIsCompleteAndInBothLanguages) {
+  ASSERT_FALSE(built_in_lessons().empty());
+  for (const LessonEntry& lesson : built_in_lessons()) {
+    const Worksheet sheet = load_lesson(lesson.name);
+    EXPECT_TRUE(sheet.is_complete()) << lesson.name;
+    for (const Step& step : sheet.steps) {
+      EXPECT_NE(step.caption.in(Language::en), step.caption.in(Language::zh)) << lesson.name;
+    }
+  }
+}
+
+// These files stand for those that teachers have written: add to them, but never change one.
+TEST(Lesson, ArchivedFilesStillOpen) {
+  const Worksheet sheet = load_lesson(source_path("tests/course/archive/v1/backprop.json"));
+  EXPECT_EQ(sheet.steps.size(), 11);
+  EXPECT_THAT(values_of(sheet, "dz1"), ElementsAre(0, -2, 2, -1));
+}
+
+TEST(Lesson, ACopyCanBeChangedAndItsFaultsAreNamed) {
+  const TempFolder folder;
+  const auto changed = [&](const char* pointer, const Json& value) {
+    Json lesson = Json::parse(read_file(source_path("lessons/mlp.json")));
+    lesson[Json::json_pointer(pointer)] = value;
+    return load_lesson(folder.write("mine.json", lesson.dump()));
+  };
+  EXPECT_THAT(values_of(changed("/input", "0,5,1"), "z1"), ElementsAre(5, 1, 6, -5));
+  EXPECT_THAT(error_of([&] { changed("/steps/1/grids/0", "zz"); }),
+              HasSubstr("steps[2].grids[1]: 'zz' is not one of x, W1"));
+  EXPECT_THAT(error_of([&] { changed("/steps/1/grids/0", "z2"); }), HasSubstr("needs 'a1'"));
+  EXPECT_THAT(error_of([&] { changed("/format_version", 99); }), HasSubstr("upgrade"));
+}
+
+}  // namespace
+}  // namespace workings

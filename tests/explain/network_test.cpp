@@ -1,0 +1,203 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "explain/network/sheet.h"
+#include "models/network/init.h"
+#include "models/network/trainer.h"
+#include "pipeline/train.h"
+#include "sheet/layout.h"
+#include "support/errors.h"
+#include "support/files.h"
+#include "support/reference.h"
+#include "support/sheets.h"
+
+namespace workings {
+namespace {
+
+using namespace test;
+using testing::HasSubstr;
+
+template <class Enum>
+Enum any_of_kind(Random& random) {
+  return all_values<Enum>()[random.below(all_values<Enum>().size())];
+}
+
+size_t any_width(Random& random) { return 1 + random.below(random.below(4) == 0 ? 60 : 6); }
+
+std::string numbers(size_t count, Random& random, double reach) {
+  std::string text;
+  for (size_t i = 0; i < count; ++i) {
+    text += fmt::format("{}{:.3f}", i > 0 ? "," : "", random.uniform(-reach, reach));
+  }
+  return text;
+}
+
+Pipeline any_typed_network(Random& random) {
+  std::vector<Dense> layers;
+  for (size_t depth = 1 + random.below(4), inputs = any_width(random); layers.size() < depth;) {
+    layers.push_back(
+        {inputs, any_width(random), random.below(4) > 0, any_of_kind<Activation>(random)});
+    inputs = layers.back().outputs;
+  }
+  const Loss loss = layers.back().outputs > 1 ? any_of_kind<Loss>(random) : Loss::squared;
+  return {.schema = positional_schema(layers[0].inputs, layers.back().outputs),
+          .model = std::make_shared<Network>(random_network(layers, loss, random))};
+}
+
+NetworkOptions any_update(Random& random) {
+  NetworkOptions options{.optimizer = any_of_kind<Optimizer>(random)};
+  options.l2 = random.below(2) == 0 ? 0.01 : 0;
+  if (options.optimizer == Optimizer::lbfgs) return options;
+  options.l1 = random.below(2) == 0 ? 0.3 : 0;
+  options.epsilon_in_root = keeps_squares(options.optimizer) && random.below(2) == 0;
+  return options;
+}
+
+// Every grid with a cell has one place, and nothing lies on anything else or off the page.
+testing::AssertionResult is_laid_out(const Worksheet& sheet) {
+  std::vector<int> places(sheet.grids.size());
+  for (const Section& section : sheet.sections) {
+    const Page page = lay_out(sheet, section);
+    std::vector<Box> boxes;
+    for (const PlacedGrid& grid : page.grids) {
+      boxes.push_back(grid.box);
+      ++places[grid.grid.index];
+    }
+    for (const PlacedText& text : page.texts) boxes.push_back(text.box);
+    for (const PlacedPlot& plot : page.plots) boxes.push_back(plot.box);
+    const auto shared = [](double a, double a_size, double b, double b_size) {
+      return std::min(a + a_size, b + b_size) - std::max(a, b) > 0.01;
+    };
+    for (const Box& a : boxes) {
+      const auto touches = [&](const Box& b) {
+        return &a != &b && shared(a.x, a.width, b.x, b.width) &&
+               shared(a.y, a.height, b.y, b.height);
+      };
+      if (std::min(a.x, a.y) >= 0 && a.x + a.width <= page.width && a.y + a.height <= page.height &&
+          std::ranges::none_of(boxes, touches)) {
+        continue;
+      }
+      return testing::AssertionFailure()
+             << section.title.in(Language::en) << " at " << a.x << ", " << a.y;
+    }
+  }
+  for (size_t g = 0; g < places.size(); ++g) {
+    if (places[g] != 1) return testing::AssertionFailure() << sheet.grids[g].id << " has no place";
+  }
+  return testing::AssertionSuccess();
+}
+
+// Making a sheet checks it, so these fail by throwing.
+TEST(NetworkSheet, EveryFormulaMatchesTheEngineOnRandomNetworks) {
+  for (uint64_t seed = 0; seed < 400; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random = test_random(seed);
+    const Pipeline pipeline = any_typed_network(random);
+    const double reach = std::array{0.01, 1.0, 3.0, 50.0}[random.below(4)];
+    const Table input =
+        typed_input(pipeline.schema, numbers(pipeline.model->inputs(), random, reach), "");
+    Notes notes;
+    ASSERT_TRUE(is_laid_out(explain_row(pipeline, {input}, notes)));
+    const std::string label = std::to_string(random.below(pipeline.model->outputs()));
+    ASSERT_TRUE(is_laid_out(explain_row(
+        pipeline, {.table = input, .label = label, .update = any_update(random)}, notes)));
+  }
+}
+
+class Penguins : public testing::Test {
+ protected:
+  Pipeline fit(const OptionValues& values) {
+    return train({table, parse_options(values)}, notes).pipeline;
+  }
+  Source source(const Pipeline& pipeline) const {
+    return {pipeline.schema, table, match_columns(pipeline.schema, table)};
+  }
+
+  Table table = read_table(source_path("examples/penguins.csv"));
+  Notes notes;
+};
+
+TEST_F(Penguins, EveryFormulaMatchesTheEngineInRealTrainingSteps) {
+  for (uint64_t seed = 0; seed < 60; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random = test_random(seed);
+    TrainOptions options{.seed = seed, .network = any_update(random)};
+    options.columns.target = seed % 3 == 0 ? "body_mass_g" : "species";
+    if (seed % 3 == 1) options.class_weight = ClassWeight::balanced;
+    options.network.hidden = {any_width(random), any_width(random)};
+    options.network.activation = all_values<Activation>()[seed % all_values<Activation>().size()];
+    options.network.epochs = 3;
+    if (options.network.optimizer != Optimizer::lbfgs) {
+      options.network.batch = BatchSize{std::array<size_t, 4>{1, 5, 32, 1000}[random.below(4)]};
+    }
+    const Pipeline pipeline = train({table, options}, notes).pipeline;
+    notes.clear();
+    ASSERT_TRUE(is_laid_out(
+        explain_step(pipeline, {table, 1 + random.below(pipeline.training->step)}, notes)));
+    ASSERT_THAT(notes, testing::IsEmpty());
+  }
+}
+
+TEST_F(Penguins, TheCheckerRefusesAnyCorruptedBuffer) {
+  const Pipeline pipeline = fit({{"target", "species"},
+                                 {"hidden", "3"},
+                                 {"activation", "tanh"},
+                                 {"batch", "2"},
+                                 {"epochs", "1"}});
+  const NetworkRun honest = record_step(pipeline, {table, 7});
+  for (const char* buffer : {"x", "z1", "a1", "z2", "y_hat", "y", "losses", "da2", "da1", "delta1",
+                             "gradients", "new_velocity", "new_squares", "new_parameters"}) {
+    NetworkRun run = honest;
+    float& value = run.recording.edit(buffer)(0, 0);
+    value = value == 0 ? 1e-6F : value * 1.001F;
+    EXPECT_THAT(error_of([&] { network_sheet(source(pipeline), run, {}); }),
+                HasSubstr("does not add up"))
+        << buffer;
+  }
+}
+
+TEST_F(Penguins, TheCheckerSeesACorruptedValueThatTheWindowLeavesOut) {
+  const Pipeline pipeline = fit({{"target", "species"}, {"hidden", "40"}, {"epochs", "1"}});
+  const Features features = encode(pipeline.schema, table, source(pipeline).match, notes);
+  NetworkRun run = record_prediction(pipeline, table, features, 0);
+  const View hidden = run.recording.edit("a1");
+  *std::min_element(hidden.data, hidden.data + hidden.cols) += 0.01F;
+  EXPECT_THAT(error_of([&] { network_sheet(source(pipeline), run, {}); }), HasSubstr("for z₂"));
+}
+
+TEST_F(Penguins, ReplayingToTheRecordedStepEndsAtTheSavedWeights) {
+  const TrainResult result =
+      train({table, parse_options({{"target", "sex"}, {"lr", "0.01"}})}, notes);
+  const size_t best = result.pipeline.training->step;
+  ASSERT_EQ(result.fit.stopped, "early_stopping");
+  const NetworkRun run = record_step(result.pipeline, {table, best});
+  EXPECT_TRUE(run.reproduced);
+  EXPECT_LT(run.epoch, result.fit.epochs);
+  EXPECT_TRUE(
+      std::ranges::equal(run.recording["new_parameters"].storage(),
+                         dynamic_cast<const Network&>(*result.pipeline.model).parameters()));
+}
+
+TEST(Recorder, DoesNotChangeABitOfTraining) {
+  Random random = test_random(1);
+  const Examples examples = random_examples(600, 30, 3, random);
+  for (const Optimizer optimizer : all_values<Optimizer>()) {
+    const NetworkOptions options = with_defaults({.hidden = {90, 17}, .optimizer = optimizer}, 600);
+    Trainer plain(make_mlp(examples, options, 0), examples, all_rows(600), options, 0);
+    Trainer watched(make_mlp(examples, options, 0), examples, all_rows(600), options, 0);
+    for (int step = 0; step < 20; ++step) {
+      Recorder recorder;
+      plain.step();
+      watched.step(&recorder);
+      ASSERT_TRUE(recorder.has("delta1"));
+    }
+    EXPECT_EQ(plain.network().weights_hash(), watched.network().weights_hash())
+        << name_of(optimizer);
+  }
+}
+
+}  // namespace
+}  // namespace workings

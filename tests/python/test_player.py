@@ -1,0 +1,200 @@
+import json
+
+import pytest
+from conftest import ROOT
+from playwright.sync_api import expect, sync_playwright
+
+PENGUINS = ROOT / "examples/penguins.csv"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path="/usr/bin/chromium")
+
+
+@pytest.fixture
+def open_sheet(browser, workings, tmp_path):
+    """Opens what a command writes. A console message, an error or a request fails the test."""
+    context = browser.new_context(reduced_motion="reduce")
+    trouble = []
+
+    def open_it(*command, link="", width=1400):
+        path = tmp_path / f"{len(context.pages)}.html"
+        workings(*command, "-o", path)
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 850})
+        page.on("console", trouble.append)
+        page.on("pageerror", trouble.append)
+        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request))
+        page.goto(path.as_uri() + link)
+        return page
+
+    yield open_it
+    context.close()
+    assert trouble == []
+
+
+def cells(page, grid):
+    return page.locator(f'[data-grid="{grid}"] .cell')
+
+
+def shown(page, grid):
+    texts = cells(page, grid).locator("span").all_text_contents()
+    return [float(text.replace("−", "-")) for text in texts]
+
+
+def engine(sheet, grid):
+    rows = next(found["values"] for found in sheet["grids"] if found["id"] == grid)
+    return pytest.approx([value for row in rows for value in row], rel=1e-3, abs=6e-5)
+
+
+def test_steps_by_button_key_list_and_link(open_sheet):
+    page = open_sheet("lesson", "backprop", link="#step=7")
+    expect(page.locator("#counter")).to_have_text("7 / 11")
+    assert shown(page, "dW2") == [0, 3, 5, 3, 0, -3, -5, -3]
+    expect(page.locator('[data-grid="da1"] .empty')).to_have_count(4)
+    page.click("#next")
+    expect(page.locator('[data-grid="da1"] .empty')).to_have_count(0)
+    page.keyboard.press("ArrowUp")
+    expect(page.locator('[data-grid="da1"] .empty')).to_have_count(1)
+    expect(page.locator("#arithmetic")).to_have_text("∂L/∂a₁[3] = 1 × 1 + (−1) × (−1) = 2")
+    page.keyboard.press("ArrowLeft")
+    assert page.url.endswith("#step=7")
+    page.click("#list li:nth-child(2) button")
+    expect(page.locator("#heading")).to_have_text("2. Room for the gradients")
+
+
+def test_playing_fills_cells_one_by_one_and_pauses(open_sheet):
+    page = open_sheet("lesson", "backprop")
+    page.clock.install(time=0)
+    page.clock.pause_at(1)
+    filled = page.locator(".computed.cell:not(.empty)")
+    page.keyboard.press(" ")
+    page.clock.run_for(500)
+    expect(filled).to_have_count(1)
+    expect(page.locator(".operand")).to_have_count(8)
+    page.click("#play")
+    page.clock.run_for(10_000)
+    expect(filled).to_have_count(1)
+    page.select_option("#speed", "4")
+    page.click("#play")
+    page.clock.run_for(40_000)
+    expect(page.locator(".empty")).to_have_count(0)
+    expect(page.locator("#play")).to_have_text("Play")
+
+
+def test_pointing_shows_where_a_cell_came_from(open_sheet):
+    page = open_sheet("lesson", "backprop", link="#step=7")
+    cells(page, "dW2").nth(6).hover()
+    expect(page.locator("#arithmetic")).to_have_text("∂L/∂W₂[2,3] = −1 × 5 = −5")
+    expect(page.locator("#provenance")).to_contain_text("δ₂[2] × a₁[3]")
+    assert page.locator(".operand").all_inner_texts() == ["5", "−1"]
+    cells(page, "y_hat").first.hover()
+    expect(page.locator("#provenance")).to_contain_text("0.495462")
+    cells(page, "dz1").first.hover()
+    expect(page.locator("#arithmetic")).to_have_text("δ₁[1] = ?")
+
+
+def test_switching_language_moves_no_cell(open_sheet):
+    page = open_sheet("lesson", "mlp", "--lang", "zh")
+    expect(page.locator("h1")).to_have_text("多层感知机")
+    before = cells(page, "z3").first.bounding_box()
+    page.click("#language")
+    expect(page.locator("h1")).to_have_text("The multilayer perceptron")
+    expect(page.locator("html")).to_have_attribute("lang", "en")
+    assert cells(page, "z3").first.bounding_box() == before
+
+
+def test_an_edit_that_flips_a_relu_gives_what_the_engine_gives(open_sheet, workings, tmp_path):
+    model = json.loads((ROOT / "lessons/backprop.json").read_text())["model"]
+    (tmp_path / "m.json").write_text(json.dumps(model))
+    page = open_sheet("explain", "m.json", "--input=2,1,3", "--label=1")
+    page.click("#edit")
+    assert shown(page, "a1")[0] == 0
+    field = cells(page, "x").first.locator("input")
+    field.fill("4.5")
+    field.fill("oops")
+    wanted = workings("explain", "m.json", "--input=4.5,1,3", "--label=1")
+    assert shown(page, "a1")[0] == 1.5
+    for grid in ("z2", "y_hat", "loss", "dz1", "dW1", "W1_new", "b3_new"):
+        assert shown(page, grid) == engine(wanted, grid), grid
+    page.click("#reset")
+    assert shown(page, "z1") == [-1, 3, 5, 3]
+
+
+@pytest.mark.parametrize("activation", ["gelu", "selu", "softplus", "swish", "tanh"])
+def test_editing_raw_cells_gives_what_the_engine_gives(open_sheet, workings, activation):
+    options = ["--hidden=3", f"--activation={activation}", "--epochs=5"]
+    workings("train", PENGUINS, "--target=species", *options, "-o", "m")
+    update = ["--optimizer=adam", "--l1=0.5", "--l2=0.1"]
+    page = open_sheet("explain", "m", PENGUINS, "--row=1", "--backprop", *update)
+    page.click("#edit")
+    cells(page, "raw").first.locator("select").select_option("Dream")
+    cells(page, "raw").nth(1).locator("input").fill("")
+    cells(page, "label").locator("select").select_option("Gentoo")
+    row = "--input=Dream,,18.7,181,3750,male,2007"
+    wanted = workings("explain", "m", row, "--label=Gentoo", *update)
+    for grid in ("x", "a1", "y_hat", "dW1", "W1_new"):
+        assert shown(page, grid) == engine(wanted, grid), grid
+
+
+def test_the_page_and_the_terminal_spell_alike(open_sheet, workings, tmp_path):
+    options = ["--hidden=3,20", "--activation=gelu", "--epochs=40"]
+    workings("train", PENGUINS, "--target=species", *options, "-o", "m")
+    command = ["explain", "m", PENGUINS, "--row=4", "--backprop", "--optimizer=adam", "--l1=1"]
+    workings(*command, "-o", "sheet.txt")
+    lines = open_sheet(*command).evaluate("""() => {
+        const sheet = new Sheet(JSON.parse(byId("data").textContent));
+        const inColumns = sheet.turns.filter((cell) => cell.formula && cell.grid.cols.total === 1);
+        return inColumns.map((cell) => plainText(arithmetic(sheet, cell)));
+    }""")
+    text = (tmp_path / "sheet.txt").read_text()
+    assert len(lines) > 100
+    assert [line for line in lines if line + "\n" not in text] == []
+
+
+def test_a_windowed_sheet_says_that_it_is_read_only(open_sheet, workings):
+    workings("train", PENGUINS, "--target=species", "--epochs=1", "-o", "m")
+    page = open_sheet("explain", "m", PENGUINS, "--step=3")
+    expect(page.locator("#edit")).to_be_hidden()
+    expect(page.locator("#readOnly")).to_be_visible()
+
+
+def test_names_that_look_like_markup_stay_text(open_sheet, workings, tmp_path):
+    rows = "".join(f"{i % 3},<!--<script>{i % 2},<img src=x>{i % 2}\n" for i in range(12))
+    (tmp_path / "t.csv").write_text("</script><b>,/* scripts */ {0},y\n" + rows)
+    workings("train", "t.csv", "--hidden=2", "--epochs=1", "-o", "m")
+    page = open_sheet("explain", "m", "t.csv", "--row=1")
+    page.click("#edit")
+    cells(page, "x").first.hover()
+    expect(page.locator("#provenance")).to_contain_text("</script><b>")
+    expect(page.locator("#stage")).to_contain_text("/* scripts */ {0} = <!--<script>0")
+    expect(page.locator("#summary")).to_contain_text("<img src=x>0")
+    expect(page.locator("img, b:not(#heading)")).to_have_count(0)
+
+
+@pytest.mark.parametrize("width", [1400, 400])
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_no_words_are_cut_and_the_cell_in_hand_is_in_view(open_sheet, workings, width, language):
+    workings("train", PENGUINS, "--target=species", "--epochs=1", "-o", "m")
+    lessons = [("lesson", lesson["name"]) for lesson in workings("lesson")["lessons"]]
+    for command in [*lessons, ("explain", "m", PENGUINS, "--step=3")]:
+        page = open_sheet(*command, "--lang", language, width=width)
+        faults = page.evaluate("""() => {
+            const all = (selector) => [...document.querySelectorAll(selector)];
+            const faults = all("html, header, .cell > span, .symbol, .sign, .name, .label, .code")
+                .filter((element) => element.scrollWidth > element.clientWidth + 1)
+                .map((element) => element.textContent.slice(0, 40));
+            for (const button of all("#list button")) {
+                button.click();
+                const stage = byId("stage").getBoundingClientRect();
+                const outside = all(".cell.current").map((cell) => cell.getBoundingClientRect()).some(
+                    (box) => box.left < stage.left || box.right > stage.right ||
+                             box.top < stage.top || box.bottom > stage.bottom);
+                const prose = all("footer, .prose").some((p) => p.scrollHeight > p.clientHeight + 1);
+                if (outside || prose) faults.push(button.textContent + (outside ? " cell" : " prose"));
+            }
+            return faults;
+        }""")
+        assert faults == [], command

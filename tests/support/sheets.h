@@ -1,0 +1,14 @@
+#pragma once
+
+#include "sheet/worksheet.h"
+
+namespace workings::test {
+
+// A grid's values, row by row.
+inline std::vector<double> values_of(const Worksheet& sheet, std::string_view id) {
+  std::vector<double> values;
+  for (const Cell& cell : sheet[sheet.find(id).value()].cells) values.push_back(cell.value);
+  return values;
+}
+
+}  // namespace workings::test
