@@ -63,6 +63,10 @@ struct Examples {
   size_t classes = 0;           // 0 for regression
   std::vector<double> targets;  // a class's index, or a scaled value
   std::vector<float> weights;   // empty, or one per row, with a mean of 1 over the training rows
+  double mean_weight = 1;       // before that normalising
+
+  // As the user gave it: a weight of 2 is a row written twice.
+  double weight(Row row) const { return weights.empty() ? 1 : weights[row] * mean_weight; }
 };
 
 }  // namespace workings

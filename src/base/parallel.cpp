@@ -5,6 +5,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
 
 namespace workings {
 
@@ -15,6 +16,18 @@ void with_threads(size_t threads, FunctionRef<void()> work) {
 }
 
 size_t thread_count() { return tbb::this_task_arena::max_concurrency(); }
+
+void parallel_queue(size_t tasks, FunctionRef<void(size_t, size_t)> work) {
+  std::atomic<size_t> next = 0;
+  parallel_for(std::min(tasks, thread_count()), [&](size_t worker) {
+    try {
+      for (size_t task = next++; task < tasks; task = next++) work(task, worker);
+    } catch (...) {
+      next = tasks;
+      throw;
+    }
+  });
+}
 
 void parallel_for(size_t parts, FunctionRef<void(size_t)> task) {
   if (parts == 1) return task(0);

@@ -17,6 +17,10 @@ size_t thread_count();
 // how the work is cut into parts: that is what gives the same bits on any number of threads.
 void parallel_for(size_t parts, FunctionRef<void(size_t)> task);
 
+// For tasks of uneven size: each thread takes the next one when it is free. `worker` is below
+// thread_count(), and no two tasks that run at once share it. An exception ends the handing out.
+void parallel_queue(size_t tasks, FunctionRef<void(size_t task, size_t worker)> work);
+
 // Part `part` of `count` items cut evenly into `parts`.
 constexpr Range share(size_t count, size_t part, size_t parts) {
   return {count * part / parts, count * (part + 1) / parts};

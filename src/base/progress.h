@@ -5,6 +5,7 @@
 
 namespace workings {
 
+// A model that has no epochs gives only the fraction.
 struct Progress {
   size_t epoch = 0;
   std::optional<size_t> epochs;
@@ -13,7 +14,7 @@ struct Progress {
   std::optional<double> validation_loss;
 };
 
-// Called on the training thread after every step, so it must be quick. It cancels the training
+// Called often, by one thread at a time, so it must be quick. It cancels the training
 // by throwing.
 using ProgressListener = std::function<void(const Progress&)>;
 

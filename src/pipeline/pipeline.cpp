@@ -19,8 +19,7 @@ Predictions predict_rows(const Pipeline& pipeline, const Table& table, const Fea
                      tr("the numbers in this row are so large that the model overflows"));
     }
     if (target.task == Task::regression) {
-      predictions.values[r] =
-          target.scaling.undo(as_written(static_cast<float>(predictions.values[r])));
+      predictions.values[r] = target.scaling.undo(predictions.values[r]);
     }
   }
   return predictions;

@@ -73,11 +73,23 @@ void gather(const Features& features, std::span<const Row> rows, View out) {
   }
 }
 
+void subtract_from_rows(View rows, const float* centre) {
+  for (size_t r = 0; r < rows.rows; ++r) {
+    for (size_t c = 0; c < rows.cols; c += lanes)
+      store(load(rows.row(r) + c) - load(centre + c), rows.row(r) + c);
+  }
+}
+
 }  // namespace workings::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace workings::kernels {
+
+HWY_EXPORT(subtract_from_rows);
+void subtract_from_rows(View rows, const float* centre) {
+  HWY_DYNAMIC_DISPATCH(subtract_from_rows)(rows, centre);
+}
 
 HWY_EXPORT(gather);
 void gather(const Features& features, std::span<const Row> rows, View out) {

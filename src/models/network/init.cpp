@@ -20,6 +20,8 @@ Init init_for(Activation activation, bool between_activations) {
   }
 }
 
+}  // namespace
+
 double draw_weight(Init init, const Dense& layer, Random& random) {
   const auto in = static_cast<double>(layer.inputs);
   const auto out = static_cast<double>(layer.outputs);
@@ -32,8 +34,6 @@ double draw_weight(Init init, const Dense& layer, Random& random) {
   }
   return random.normal() / std::sqrt(in);
 }
-
-}  // namespace
 
 Network make_mlp(const Examples& examples, const NetworkOptions& options, uint64_t seed) {
   const bool classifies = examples.task == Task::classification;

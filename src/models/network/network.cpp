@@ -6,6 +6,7 @@
 #include "base/flush_denormals.h"
 #include "base/hash.h"
 #include "base/parallel.h"
+#include "base/strings.h"
 #include "models/network/arena.h"
 
 namespace workings {
@@ -15,7 +16,7 @@ constexpr size_t most_parameters = size_t{1} << 30;
 constexpr size_t prediction_rows = 96;
 
 double decide(const Predictions& predictions, size_t row) {
-  if (predictions.scores.cols() == 1) return predictions.scores(row, 0);
+  if (predictions.scores.cols() == 1) return as_written(predictions.scores(row, 0));
   const Matrix& votes =
       predictions.probabilities.cols() > 0 ? predictions.probabilities : predictions.scores;
   const float* first = votes.view().row(row);

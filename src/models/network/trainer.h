@@ -4,9 +4,9 @@
 
 #include "base/progress.h"
 #include "base/split.h"
+#include "models/lbfgs.h"
 #include "models/network/backprop.h"
 #include "models/network/early_stopping.h"
-#include "models/network/lbfgs.h"
 #include "models/network/options.h"
 
 namespace workings {

@@ -1,9 +1,10 @@
-#include "models/network/lbfgs.h"
+#include "models/lbfgs.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
+
+#include "kernels/dot.h"
 
 namespace workings {
 namespace {
@@ -16,12 +17,14 @@ constexpr double sufficient_decrease = 1e-4;
 constexpr double curvature = 0.9;
 
 double dot(const Vector& a, const Vector& b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
+  double sum = 0;
+  kernels::dots(a, {b.data()}, &sum);
+  return sum;
 }
 
 // to += factor × from
 void add(Vector& to, double factor, const Vector& from) {
-  for (size_t i = 0; i < to.size(); ++i) to[i] += factor * from[i];
+  kernels::add_scaled(to.data(), factor, from);
 }
 
 }  // namespace

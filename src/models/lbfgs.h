@@ -21,6 +21,7 @@ class Lbfgs {
   bool step(Objective objective);
 
   const Vector& point() const { return point_; }
+  const Vector& gradient() const { return gradient_; }
   double value() const { return value_; }
   // The last step was this length times this direction; the length is 0 if it failed.
   double last_length() const { return length_; }

@@ -1,0 +1,147 @@
+#include "kernels/similarity.h"
+
+#include <cassert>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/similarity.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/cpu/doubles-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace workings::kernels::HWY_NAMESPACE {
+namespace {
+
+// Independent sums hide the latency of an addition.
+constexpr size_t chains = 4;
+
+HWY_INLINE D power(D base, size_t exponent) {
+  D result = every(1);
+  for (; exponent > 0; exponent /= 2, base *= base) {
+    if (exponent % 2 == 1) result *= base;
+  }
+  return result;
+}
+
+HWY_INLINE D finish(const KernelFunction& kernel, D raw) {
+  const D gamma = every(kernel.gamma);
+  switch (kernel.kind) {
+    case KernelKind::poly: return power(gamma * raw + every(kernel.coef0), kernel.degree);
+    case KernelKind::rbf: return exp_of_negative(hn::Neg(gamma * raw));
+    case KernelKind::sigmoid: return hn::Tanh(doubles, gamma * raw + every(kernel.coef0));
+    case KernelKind::exponential: return exp_of_negative(hn::Neg(gamma * hn::Sqrt(raw)));
+    default: return raw;
+  }
+}
+
+template <bool distance>
+HWY_INLINE void compare_panel(const KernelFunction& kernel, ConstView panel, const float* query,
+                              double* out) {
+  for (size_t first = 0; first < Panels::width; first += chains * double_lanes) {
+    D sums[chains];
+    for (D& sum : sums) sum = every(0);
+    for (size_t k = 0; k < panel.rows; ++k) {
+      const D q = every(query[k]);
+      for (size_t c = 0; c < chains; ++c) {
+        const D x = widen(panel.data + k * Panels::width + first + c * double_lanes);
+        sums[c] = distance ? hn::MulAdd(x - q, x - q, sums[c]) : hn::MulAdd(x, q, sums[c]);
+      }
+    }
+    for (size_t c = 0; c < chains; ++c)
+      store(finish(kernel, sums[c]), out + first + c * double_lanes);
+  }
+}
+
+}  // namespace
+
+void compare_in_double(const KernelFunction& kernel, const Panels& points, Range panels,
+                       const float* query, double* out) {
+  for (size_t p = panels.begin; p < panels.end; ++p) {
+    if (kernel.uses_distance()) {
+      compare_panel<true>(kernel, points[p], query, out + p * Panels::width);
+    } else {
+      compare_panel<false>(kernel, points[p], query, out + p * Panels::width);
+    }
+  }
+}
+
+void compare_in_float(const KernelFunction& kernel, const Panels& points, Range panels,
+                      const float* query, float* out) {
+  assert(kernel.uses_distance());
+  const V rate = all(-kernel.gamma);
+  const bool root = kernel.kind == KernelKind::exponential;
+  const size_t features = points.features();
+  for (size_t first = panels.begin * Panels::width; first < panels.end * Panels::width;
+       first += chains * lanes) {
+    const float* column = points[first / Panels::width].data + first % Panels::width;
+    V sums[chains];
+    for (V& sum : sums) sum = all(0);
+    for (size_t k = 0; k < features; ++k, column += Panels::width) {
+      const V q = hn::Set(floats, query[k]);
+      for (size_t c = 0; c < chains; ++c) {
+        const V difference = load(column + c * lanes) - q;
+        sums[c] = hn::MulAdd(difference, difference, sums[c]);
+      }
+    }
+    for (size_t c = 0; c < chains; ++c) {
+      store(exp_of_negative(rate * (root ? hn::Sqrt(sums[c]) : sums[c])), out + first + c * lanes);
+    }
+  }
+}
+
+void apply_kernel(const KernelFunction& kernel, double* values) {
+  for (size_t i = 0; i < Panels::width; i += double_lanes)
+    store(finish(kernel, widen(values + i)), values + i);
+}
+
+void rbf_from_dots(double gamma, float query_norm, const float* norms, const float* dots,
+                   float* out) {
+  for (size_t i = 0; i < Panels::width; i += lanes) {
+    const V distance = hn::NegMulAdd(all(2), load(dots + i), load(norms + i) + all(query_norm));
+    store(exp_of_negative(all(-gamma) * hn::Max(distance, all(0))), out + i);
+  }
+}
+
+void squared_norms(ConstView panel, float* out) {
+  for (size_t i = 0; i < Panels::width; i += lanes) {
+    V sum = all(0);
+    for (size_t k = 0; k < panel.rows; ++k)
+      sum = hn::MulAdd(load(panel.row(k) + i), load(panel.row(k) + i), sum);
+    store(sum, out + i);
+  }
+}
+
+}  // namespace workings::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace workings::kernels {
+
+HWY_EXPORT(compare_in_float);
+void compare(const KernelFunction& kernel, const Panels& points, Range panels, const float* query,
+             float* out) {
+  HWY_DYNAMIC_DISPATCH(compare_in_float)(kernel, points, panels, query, out);
+}
+
+HWY_EXPORT(compare_in_double);
+void compare(const KernelFunction& kernel, const Panels& points, Range panels, const float* query,
+             double* out) {
+  HWY_DYNAMIC_DISPATCH(compare_in_double)(kernel, points, panels, query, out);
+}
+
+HWY_EXPORT(apply_kernel);
+void apply_kernel(const KernelFunction& kernel, double* values) {
+  HWY_DYNAMIC_DISPATCH(apply_kernel)(kernel, values);
+}
+
+HWY_EXPORT(rbf_from_dots);
+void rbf_from_dots(double gamma, float query_norm, const float* norms, const float* dots,
+                   float* out) {
+  HWY_DYNAMIC_DISPATCH(rbf_from_dots)(gamma, query_norm, norms, dots, out);
+}
+
+HWY_EXPORT(squared_norms);
+void squared_norms(ConstView panel, float* out) { HWY_DYNAMIC_DISPATCH(squared_norms)(panel, out); }
+
+}  // namespace workings::kernels
+#endif

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "models/rows.h"
+
+namespace workings {
+
+// The rows' weights, and each feature's weighted mean and variance.
+struct WeightedMoments {
+  WeightedMoments(const Examples& examples, const Rows& rows, const RowMath& x)
+      : means(x.width()), variances(x.width()) {
+    for (const Row row : rows) total_weight += examples.weight(row);
+    for (const Row row : rows) shares.push_back(examples.weight(row) / total_weight);
+    for (size_t r = 0; r < x.size(); ++r) x.add(means.data(), shares[r], r);
+    std::vector<double> visited(x.width());
+    for (size_t r = 0; r < x.size(); ++r) {
+      x.for_each(r, [&](size_t k, double value) {
+        variances[k] += shares[r] * (value - means[k]) * (value - means[k]);
+        visited[k] += shares[r];
+      });
+    }
+    for (size_t k = 0; k < x.width(); ++k) {
+      const double square = means[k] * means[k];
+      if (x.is_sparse()) variances[k] += std::max(0.0, 1 - visited[k]) * square;
+      if (variances[k] < 1e-15 * square) variances[k] = 0;  // below a float's resolution
+    }
+  }
+
+  double total_weight = 0;
+  std::vector<double> shares;  // they add up to 1
+  std::vector<double> means;
+  std::vector<double> variances;
+};
+
+}  // namespace workings

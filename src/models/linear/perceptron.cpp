@@ -1,0 +1,118 @@
+#include "models/linear/perceptron.h"
+
+#include <cmath>
+
+#include "base/random.h"
+#include "models/network/init.h"
+#include "models/rows.h"
+
+namespace workings {
+namespace {
+
+using Vector = std::vector<double>;
+
+class Learner {
+ public:
+  Learner(const Examples& examples, const Rows& rows, const PerceptronSettings& settings,
+          Range watched)
+      : examples_(examples),
+        rows_(rows),
+        settings_(settings),
+        x_(examples.features, rows),
+        watched_(watched) {}
+
+  PerceptronFit fit(const ProgressListener& listener) {
+    const size_t units = LinearModel::scores_for(examples_.classes);
+    Vector parameters;
+    for (unit_ = 0; unit_ < units; ++unit_) {
+      positive_ = units == 1 ? 1 : static_cast<double>(unit_);
+      const Vector learnt = learn([&](size_t epoch) {
+        const double part = static_cast<double>(epoch) / static_cast<double>(settings_.most_epochs);
+        if (listener)
+          listener({.fraction = (static_cast<double>(unit_) + part) / static_cast<double>(units)});
+      });
+      parameters.insert(parameters.end(), learnt.begin(), learnt.end());
+    }
+    return {{LinearKind::perceptron, x_.width(), parameters}, epochs_, updates_, separated_, seen_};
+  }
+
+ private:
+  double label(size_t r) const { return examples_.targets[rows_[r]] == positive_ ? 1 : -1; }
+  double score(size_t r, const Vector& w) const { return x_.dot(r, w.data()) + w.back(); }
+
+  Vector start() const {
+    Vector w(x_.width() + 1);
+    Random random(settings_.seed, Stream::weights, unit_);
+    for (size_t k = 0; k < x_.width() && settings_.init != Init::automatic; ++k) {
+      w[k] = draw_weight(settings_.init, {x_.width(), 1}, random);
+    }
+    return w;
+  }
+
+  void run_epoch(size_t epoch, Vector& w) {
+    Rows order = all_rows(x_.size());
+    if (settings_.shuffle) Random(settings_.seed, Stream::batches, epoch).shuffle(std::span(order));
+    for (const Row r : order) {
+      const double y = label(r);
+      const double z = score(r, w);
+      const double rate = settings_.rate * examples_.weight(rows_[r]);
+      if (y * z > 0 || rate == 0) continue;
+      const bool watch = updates_ >= watched_.begin && updates_ < watched_.end;
+      if (watch) seen_.push_back({unit_, epoch, rows_[r], y, z, w});
+      x_.add(w.data(), rate * y, r);
+      w.back() += rate * y;
+      if (watch) seen_.back().after = w;
+      ++updates_;
+    }
+  }
+
+  double weight_of_mistakes(const Vector& w) const {
+    double sum = 0;
+    for (size_t r = 0; r < x_.size(); ++r)
+      sum += label(r) * score(r, w) > 0 ? 0 : examples_.weight(rows_[r]);
+    return sum;
+  }
+
+  template <class Report>
+  Vector learn(const Report& report) {
+    Vector w = start();
+    Vector best = w;
+    double fewest = HUGE_VAL;
+    for (size_t epoch = 1; epoch <= settings_.most_epochs; ++epoch) {
+      epochs_ = std::max(epochs_, epoch);
+      const size_t before = updates_;
+      run_epoch(epoch, w);
+      if (updates_ == before) return w;
+      if (const double mistakes = weight_of_mistakes(w); mistakes < fewest) {
+        fewest = mistakes;
+        best = w;
+      }
+      report(epoch);
+    }
+    separated_ = separated_ && fewest == 0;
+    return best;
+  }
+
+  const Examples& examples_;
+  const Rows& rows_;
+  const PerceptronSettings& settings_;
+  RowMath x_;
+  Range watched_;
+  size_t unit_ = 0;
+  double positive_ = 1;
+
+  size_t epochs_ = 0;
+  size_t updates_ = 0;
+  bool separated_ = true;
+  std::vector<PerceptronUpdate> seen_;
+};
+
+}  // namespace
+
+PerceptronFit fit_perceptron(const Examples& examples, const Rows& rows,
+                             const PerceptronSettings& settings, const ProgressListener& listener,
+                             Range watched) {
+  return Learner(examples, rows, settings, watched).fit(listener);
+}
+
+}  // namespace workings

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "models/linear/linear.h"
+#include "models/network/options.h"
+
+namespace workings {
+
+struct PerceptronSettings {
+  double rate = 1;
+  size_t most_epochs = 1000;
+  Init init = Init::automatic;  // which here is zeros
+  bool shuffle = true;
+  uint64_t seed = 0;
+};
+
+// A mistake, and its correction. The parameters are the weights, then the bias.
+struct PerceptronUpdate {
+  size_t unit = 0;  // its class, if there are more than two
+  size_t epoch = 0;
+  Row row = 0;
+  double label = 0;  // ±1
+  double score = 0;
+  std::vector<double> before;
+  std::vector<double> after;
+};
+
+struct PerceptronFit {
+  LinearModel model;
+  size_t epochs = 0;
+  size_t updates = 0;
+  bool separated = true;  // if not, the model has the best weights seen at the end of an epoch
+  std::vector<PerceptronUpdate> watched;
+};
+
+// Rosenblatt's rule: where y(w·x + b) ≤ 0, w += αyx and b += αy, until an epoch has no mistake.
+// With more than two classes each has a unit against the rest, and they learn one after another.
+// Records the updates in `watched`, counted from 0.
+PerceptronFit fit_perceptron(const Examples& examples, const Rows& rows,
+                             const PerceptronSettings& settings, const ProgressListener& listener,
+                             Range watched = {});
+
+}  // namespace workings

@@ -1,0 +1,94 @@
+#include "models/rows.h"
+
+#include <cmath>
+
+#include "kernels/gather.h"
+
+namespace workings {
+
+const SparseRows<float>* truly_sparse(const Features& features) {
+  const auto* sparse = std::get_if<SparseRows<float>>(&features);
+  const bool full = sparse != nullptr && sparse->rows() > 0 &&
+                    5 * sparse->values.size() >= sparse->rows() * sparse->cols();
+  return full ? nullptr : sparse;
+}
+
+Features copy_rows(const Features& features, std::span<const Row> rows) {
+  const SparseRows<float>* sparse = truly_sparse(features);
+  if (sparse == nullptr) {
+    Matrix dense(rows.size(), feature_count(features));
+    kernels::gather(features, rows, dense.view());
+    return dense;
+  }
+  SparseRows<float> copy{.width = sparse->width};
+  for (const Row row : rows)
+    copy.starts.push_back(copy.starts.back() + sparse->entries(row).size());
+  copy.indices.reserve(copy.starts.back());
+  copy.values.reserve(copy.starts.back());
+  for (const Row row : rows) {
+    for (size_t e = sparse->starts[row]; e < sparse->starts[row + 1]; ++e) {
+      copy.indices.push_back(sparse->indices[e]);
+      copy.values.push_back(sparse->values[e]);
+    }
+  }
+  return copy;
+}
+
+std::vector<float> dense_row(const Features& features, Row row) {
+  Matrix one(1, feature_count(features));
+  kernels::gather(features, {&row, 1}, one.view());
+  return {one.view().data, one.view().data + one.cols()};
+}
+
+RowMath::RowMath(const Features& features, std::span<const Row> rows)
+    : rows_(rows.begin(), rows.end()),
+      width_(feature_count(features)),
+      sparse_(truly_sparse(features)) {
+  if (is_sparse()) return;
+  if (!std::holds_alternative<Matrix>(features)) {
+    unpacked_ = std::make_shared<Features>(copy_rows(features, rows));
+    rows_ = all_rows(rows.size());
+  }
+  dense_ = std::get<Matrix>(unpacked_ ? *unpacked_ : features).view();
+}
+
+std::span<const float> RowMath::values(size_t row) const {
+  if (!is_sparse()) return {dense_.row(rows_[row]), width_};
+  const Range entries = sparse_->entries(rows_[row]);
+  return std::span(sparse_->values).subspan(entries.begin, entries.size());
+}
+
+void RowMath::dots(size_t row, kernels::WeightRows weights, double* out) const {
+  if (!is_sparse()) return kernels::dots(values(row), weights, out);
+  for (size_t r = 0; r < weights.count; ++r) {
+    const double* own = weights.first + r * weights.stride;
+    double sum = 0;
+    for_each(row, [&](size_t feature, float value) { sum += own[feature] * value; });
+    out[r] = sum;
+  }
+}
+
+void RowMath::add(double* to, double factor, size_t row) const {
+  if (!is_sparse()) return kernels::add_scaled(to, factor, values(row));
+  for_each(row, [&](size_t feature, float value) { to[feature] += factor * value; });
+}
+
+double RowMath::squared_distance(size_t row, size_t other) const {
+  const std::span<const float> a = values(row);
+  const std::span<const float> b = values(other);
+  double sum = 0;
+  const auto add_square = [&](double difference) { sum += difference * difference; };
+  if (!is_sparse()) {
+    for (size_t k = 0; k < width_; ++k) add_square(static_cast<double>(a[k]) - b[k]);
+    return sum;
+  }
+  size_t j = 0;
+  for_each(row, [&](size_t feature, double value) {
+    while (j < b.size() && indices(other)[j] < feature) add_square(b[j++]);
+    add_square(j < b.size() && indices(other)[j] == feature ? value - b[j++] : value);
+  });
+  while (j < b.size()) add_square(b[j++]);
+  return sum;
+}
+
+}  // namespace workings

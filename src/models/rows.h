@@ -1,0 +1,59 @@
+#pragma once
+
+#include <span>
+
+#include "base/examples.h"
+#include "kernels/dot.h"
+
+namespace workings {
+
+// Null for dense features, and for sparse ones so full that dense loops are faster.
+const SparseRows<float>* truly_sparse(const Features& features);
+
+// The same numbers in a matrix or, if they are truly sparse, in sparse rows.
+Features copy_rows(const Features& features, std::span<const Row> rows);
+
+// One row's features, with its zeros.
+std::vector<float> dense_row(const Features& features, Row row);
+
+// Arithmetic between single rows and vectors of doubles, however the rows are stored.
+class RowMath {
+ public:
+  // Borrows the features if it can, and else unpacks these rows. They are then counted from 0.
+  RowMath(const Features& features, std::span<const Row> rows);
+
+  size_t size() const { return rows_.size(); }
+  size_t width() const { return width_; }
+  bool is_sparse() const { return sparse_ != nullptr; }
+
+  void dots(size_t row, kernels::WeightRows weights, double* out) const;
+  double dot(size_t row, const double* weights) const {
+    double sum = 0;
+    dots(row, {weights}, &sum);
+    return sum;
+  }
+  void add(double* to, double factor, size_t row) const;
+  double squared_distance(size_t row, size_t other) const;
+
+  // Calls `visit(feature, value)` for at least the row's non-zeros, in order.
+  template <class Visit>
+  void for_each(size_t row, const Visit& visit) const {
+    const std::span<const float> own = values(row);
+    const uint32_t* index = is_sparse() ? indices(row) : nullptr;
+    for (size_t e = 0; e < own.size(); ++e) visit(index != nullptr ? index[e] : e, own[e]);
+  }
+
+ private:
+  std::span<const float> values(size_t row) const;
+  const uint32_t* indices(size_t row) const {
+    return sparse_->indices.data() + sparse_->starts[rows_[row]];
+  }
+
+  Rows rows_;
+  size_t width_;
+  const SparseRows<float>* sparse_;
+  std::shared_ptr<const Features> unpacked_;
+  ConstView dense_;
+};
+
+}  // namespace workings

@@ -1,0 +1,125 @@
+#include "models/svm/dual.h"
+
+#include <cmath>
+#include <limits>
+
+#include "base/error.h"
+#include "models/svm/point_set.h"
+
+namespace workings {
+namespace {
+
+template <class Value>
+void subtract_sums(Variables& variables, std::span<const size_t> stale, const PointSet& points,
+                   const std::vector<double>& weights, const SolverRun& run) {
+  Rows queries;
+  for (const size_t k : stale) queries.push_back(variables[k].row);
+  points.for_blocks<Value>(
+      run.features, queries, run.threaded, [&](size_t first, std::span<Value* const> rows) {
+        for (size_t q = 0; q < rows.size(); ++q) {
+          double sum = 0;
+          kernels::dots(std::span<const Value>(rows[q], points.length()), {weights.data()}, &sum);
+          variables[stale[first + q]].gradient -= sum;
+        }
+      });
+}
+
+void require_in_range(bool holds) {
+  if (holds) return;
+  throw Error(tr("the kernel's values overflow. Scale the features, or lower gamma or the degree"));
+}
+
+}  // namespace
+
+GroupExtremes extremes_of(std::span<const Variable> variables) {
+  GroupExtremes groups;
+  for (const Variable& variable : variables) include(variable, groups);
+  return groups;
+}
+
+double move_pair(Variable& rising, Variable& falling, double curvature) {
+  const double headroom = rising.high - rising.beta;
+  const double legroom = falling.beta - falling.low;
+  const double slope = rising.gradient - falling.gradient;
+  if (!(slope > 0)) return 0;
+  // Where the kernel gives no curvature, only a bound ends the step.
+  const double step = std::min({curvature > 0 ? slope / curvature : HUGE_VAL, headroom, legroom});
+  const std::pair before{rising.beta, falling.beta};
+  rising.beta = step == headroom ? rising.high : rising.beta + step;
+  falling.beta = step == legroom ? falling.low : falling.beta - step;
+  return before == std::pair{rising.beta, falling.beta} ? 0 : step;
+}
+
+double level_of(std::span<const Variable> variables, uint32_t group) {
+  double sum = 0;
+  double free = 0;
+  for (const Variable& variable : variables) {
+    if (variable.group != group || !variable.may_rise() || !variable.may_fall()) continue;
+    sum += variable.gradient;
+    ++free;
+  }
+  if (free > 0) return sum / free;
+  const kernels::Extremes range = extremes_of(variables)[group];
+  if (std::isinf(range.highest)) return range.lowest;
+  return std::isinf(range.lowest) ? range.highest : (range.highest + range.lowest) / 2;
+}
+
+double objective_of(std::span<const Variable> variables) {
+  double sum = 0;
+  for (const Variable& variable : variables)
+    sum -= variable.beta * (variable.wish + variable.gradient);
+  return sum / 2;
+}
+
+void update_gradients(Variables& variables, std::span<const size_t> stale,
+                      const std::vector<double>& changes, const SolverRun& run) {
+  Rows moved;
+  std::vector<double> weights;
+  double largest = 0;
+  for (size_t k = 0; k < variables.size(); ++k) {
+    largest = std::max({largest, variables[k].high, -variables[k].low});
+    if (changes[k] == 0) continue;
+    moved.push_back(variables[k].row);
+    weights.push_back(changes[k]);
+  }
+  if (moved.empty() || stale.empty()) return;
+  if (run.kernel.kind == KernelKind::linear) {
+    std::vector<double> w(feature_count(run.features));
+    Rows rows;
+    for (const size_t k : stale) rows.push_back(variables[k].row);
+    const RowMath sources(run.features, moved);
+    for (size_t s = 0; s < moved.size(); ++s) sources.add(w.data(), weights[s], s);
+    const RowMath targets(run.features, rows);
+    for (size_t t = 0; t < rows.size(); ++t)
+      variables[stale[t]].gradient -= targets.dot(t, w.data());
+    return;
+  }
+  const PointSet points(run.features, moved, run.kernel,
+                        needs_double(run.kernel, largest, run.tolerance));
+  weights.resize(points.length());
+  (points.in_double() ? subtract_sums<double> : subtract_sums<float>)(variables, stale, points,
+                                                                      weights, run);
+}
+
+Solved solve(Variables& variables, SolverRun& run) {
+  Rows rows;
+  std::vector<double> start;
+  std::vector<size_t> all;
+  for (Variable& variable : variables) {
+    all.push_back(rows.size());
+    rows.push_back(variable.row);
+    start.push_back(variable.beta);
+    variable.gradient = variable.wish;
+  }
+  require_in_range(std::ranges::all_of(
+      kernel_diagonal(run.features, rows, run.kernel),
+      [](double value) { return std::abs(value) <= std::numeric_limits<float>::max(); }));
+  update_gradients(variables, all, start, run);
+  run.most_iterations = std::max<size_t>(10'000'000, 1000 * variables.size());
+  const Solved solved =
+      (run.kernel.kind == KernelKind::linear ? solve_linear : solve_by_pairs)(variables, run);
+  require_in_range(std::isfinite(objective_of(variables)));
+  return solved;
+}
+
+}  // namespace workings

@@ -1,0 +1,234 @@
+#include "models/svm/point_set.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "base/flush_denormals.h"
+#include "base/parallel.h"
+#include "kernels/gather.h"
+#include "kernels/product.h"
+
+namespace workings {
+namespace {
+
+constexpr size_t panel_width = kernels::Panels::width;
+constexpr size_t least_product_features = 32;
+// ‖u‖² + ‖v‖² − 2u·v rounds in proportion to the norms, and γ magnifies that.
+constexpr double most_product_exponent = 200;
+constexpr size_t least_thread_work = 400'000;  // multiplications
+constexpr size_t cached_floats = 8192;
+
+double squared_norm(const RowMath& rows, size_t row) {
+  double sum = 0;
+  rows.for_each(row, [&](size_t, double value) { sum += value * value; });
+  return sum;
+}
+
+double feature_of(const RowMath& rows, size_t row, size_t wanted) {
+  double found = 0;
+  rows.for_each(row,
+                [&](size_t feature, double value) { found = feature == wanted ? value : found; });
+  return found;
+}
+
+// Summed in order, like a cell of a product, so that a point's distance from itself cancels.
+std::vector<float> row_norms(ConstView rows) {
+  std::vector<float> norms;
+  for (size_t first = 0; first < rows.rows; first += panel_width) {
+    const ConstView block = rows.slice({first, std::min(rows.rows, first + panel_width)});
+    Matrix panel(rows.cols + 1, panel_width);
+    kernels::transpose(block, panel.view());
+    kernels::squared_norms(panel.view().slice({0, rows.cols}), panel.view().row(rows.cols));
+    norms.insert(norms.end(), panel.view().row(rows.cols),
+                 panel.view().row(rows.cols) + block.rows);
+  }
+  return norms;
+}
+
+}  // namespace
+
+bool needs_double(const KernelFunction& kernel, double largest_coefficient, double tolerance) {
+  constexpr double float_blur = 1e-6;
+  return !kernel.uses_distance() || largest_coefficient * float_blur > tolerance;
+}
+
+PointSet::PointSet(const Features& features, std::span<const Row> rows,
+                   const KernelFunction& kernel, bool in_double, const Buffer* centre)
+    : kernel_(kernel),
+      in_double_(in_double),
+      size_(rows.size()),
+      work_per_point_(feature_count(features) + 16) {
+  if (kernel.kind == KernelKind::precomputed) {
+    for (const Row row : rows)
+      serials_.push_back(static_cast<size_t>(feature_of({features, {&row, 1}}, 0, 0)));
+    work_per_point_ = 16;
+  } else if (const SparseRows<float>* sparse = truly_sparse(features)) {
+    sparse_.emplace(features, rows);
+    for (size_t p = 0; p < size_; ++p) sparse_norms_.push_back(squared_norm(*sparse_, p));
+    work_per_point_ = 16 * (1 + sparse->values.size() / std::max<size_t>(1, sparse->rows()));
+  } else {
+    if (centre != nullptr) {
+      centre_ = *centre;
+    } else {
+      choose_centre(features, rows);
+    }
+    pack_dense(features, rows);
+  }
+}
+
+void PointSet::choose_centre(const Features& features, std::span<const Row> rows) {
+  const size_t width = feature_count(features);
+  if (in_double_ || kernel_.kind != KernelKind::rbf || width < least_product_features ||
+      rows.empty())
+    return;
+  Rows sample(std::min(rows.size(), panel_width));
+  for (size_t i = 0; i < sample.size(); ++i) sample[i] = rows[i * rows.size() / sample.size()];
+  Matrix sampled(sample.size(), width);
+  kernels::gather(features, sample, sampled.view());
+  centre_.resize(padded(width));
+  kernels::column_sums(sampled.view(), centre_.data());
+  for (float& sum : centre_) sum /= static_cast<float>(sample.size());
+}
+
+void PointSet::pack_dense(const Features& features, std::span<const Row> rows) {
+  panels_ = {features, rows, centre_};
+  if (centre_.empty()) return;
+  norms_.resize(length());
+  for (size_t p = 0; p < panel_count(); ++p)
+    kernels::squared_norms(panels_[p], &norms_[p * panel_width]);
+  const auto is_safe = [&](float norm) { return kernel_.gamma * norm <= most_product_exponent; };
+  if (std::ranges::all_of(norms_, is_safe)) return;
+  centre_.clear();
+  panels_ = {};
+  pack_dense(features, rows);
+}
+
+size_t PointSet::useful_batch() const {
+  if (panels_.features() < least_product_features) return 1;
+  return panels_.features() < 200 ? 6 : 18;
+}
+
+void PointSet::compare_by_product(ConstView queries, Range panels,
+                                  std::span<float* const> out) const {
+  const std::vector<float> query_norms = row_norms(queries);
+  Matrix dots(queries.rows, panel_width);
+  for (size_t p = panels.begin; p < panels.end; ++p) {
+    kernels::product(kernels::as_is(queries), panels_[p], dots.view());
+    for (size_t q = 0; q < queries.rows; ++q) {
+      kernels::rbf_from_dots(kernel_.gamma, query_norms[q], &norms_[p * panel_width],
+                             dots.view().row(q), out[q] + p * panel_width);
+    }
+  }
+}
+
+template <class Value>
+void PointSet::compare_dense(ConstView queries, Range panels, std::span<Value* const> out) const {
+  if constexpr (std::is_same_v<Value, float>) {
+    if (!centre_.empty()) return compare_by_product(queries, panels, out);
+  }
+  // A run of panels serves every query while it is cached.
+  const size_t run = divide_up(cached_floats, queries.cols * panel_width);
+  for (size_t p = panels.begin; p < panels.end; p += run) {
+    for (size_t q = 0; q < queries.rows; ++q) {
+      kernels::compare(kernel_, panels_, {p, std::min(p + run, panels.end)}, queries.row(q),
+                       out[q]);
+    }
+  }
+}
+
+template <class Value>
+void PointSet::compare_sparse(const RowMath& queries, Range panels,
+                              std::span<Value* const> out) const {
+  // All zeros between calls: clearing a million features for each query would cost most of all.
+  thread_local std::vector<double> spread;
+  spread.resize(std::max(spread.size(), queries.width()));
+  for (size_t q = 0; q < queries.size(); ++q) {
+    queries.for_each(q, [&](size_t feature, float value) { spread[feature] = value; });
+    const double norm = squared_norm(queries, q);
+    const auto raw = [&](size_t p) {
+      if (!sparse_) return spread[serials_[p]];
+      const double dot = sparse_->dot(p, spread.data());
+      return kernel_.uses_distance() ? std::max(0.0, norm + sparse_norms_[p] - 2 * dot) : dot;
+    };
+    for (size_t first = panels.begin * panel_width; first < panels.end * panel_width;
+         first += panel_width) {
+      std::array<double, panel_width> values{};
+      for (size_t p = first; p < std::min(size_, first + panel_width); ++p)
+        values[p - first] = raw(p);
+      kernels::apply_kernel(kernel_, values.data());
+      std::ranges::copy(values, out[q] + first);
+    }
+    queries.for_each(q, [&](size_t feature, float) { spread[feature] = 0; });
+  }
+}
+
+template <class Value>
+void PointSet::compare(const Features& from, std::span<const Row> queries,
+                       std::span<Value* const> out, bool threaded) const {
+  assert(in_double_ == (std::is_same_v<Value, double>));
+  const bool dense = panels_.count() > 0;
+  Matrix gathered(dense ? queries.size() : 0, feature_count(from));
+  std::optional<RowMath> rows;
+  if (dense) {
+    kernels::gather(from, queries, gathered.view());
+    if (!centre_.empty()) kernels::subtract_from_rows(gathered.view(), centre_.data());
+  } else {
+    rows.emplace(from, queries);
+  }
+  const size_t work = queries.size() * size_ * work_per_point_;
+  const size_t parts =
+      threaded ? std::clamp<size_t>(work / least_thread_work, 1, thread_count()) : 1;
+  parallel_for(parts, [&](size_t part) {
+    const FlushDenormals flush;
+    const Range panels = share(panel_count(), part, parts);
+    dense ? compare_dense(gathered.view(), panels, out) : compare_sparse(*rows, panels, out);
+  });
+}
+
+template <class Value>
+void PointSet::for_blocks(const Features& from, std::span<const Row> queries, bool threaded,
+                          FunctionRef<void(size_t, std::span<Value* const>)> use) const {
+  const size_t block = std::min(queries.size(), useful_batch() > 6 ? size_t{96} : 24);
+  const size_t work = queries.size() * size_ * work_per_point_;
+  const size_t parts =
+      threaded ? std::clamp<size_t>(work / (8 * least_thread_work), 1, thread_count()) : 1;
+  parallel_for(parts, [&](size_t part) {
+    std::vector<Value, LineAllocator<Value>> values(block * length());
+    std::vector<Value*> out(block);
+    for (size_t q = 0; q < block; ++q) out[q] = values.data() + q * length();
+    const Range mine = share(queries.size(), part, parts);
+    for (size_t first = mine.begin; first < mine.end; first += block) {
+      const std::span<Value* const> rows(out.data(), std::min(block, mine.end - first));
+      compare(from, queries.subspan(first, rows.size()), rows);
+      use(first, rows);
+    }
+  });
+}
+
+template void PointSet::compare(const Features&, std::span<const Row>, std::span<float* const>,
+                                bool) const;
+template void PointSet::compare(const Features&, std::span<const Row>, std::span<double* const>,
+                                bool) const;
+template void PointSet::for_blocks(const Features&, std::span<const Row>, bool,
+                                   FunctionRef<void(size_t, std::span<float* const>)>) const;
+template void PointSet::for_blocks(const Features&, std::span<const Row>, bool,
+                                   FunctionRef<void(size_t, std::span<double* const>)>) const;
+
+std::vector<double> kernel_diagonal(const Features& features, std::span<const Row> rows,
+                                    const KernelFunction& kernel) {
+  std::vector<double> diagonal(divide_up(rows.size(), panel_width) * panel_width, 1);
+  for (size_t first = 0; first < rows.size() && !kernel.uses_distance(); first += panel_width) {
+    const RowMath block(features, rows.subspan(first, std::min(panel_width, rows.size() - first)));
+    for (size_t r = 0; r < block.size(); ++r) {
+      diagonal[first + r] = kernel.kind == KernelKind::precomputed
+                                ? feature_of(block, r, static_cast<size_t>(feature_of(block, r, 0)))
+                                : squared_norm(block, r);
+    }
+    kernels::apply_kernel(kernel, &diagonal[first]);
+  }
+  diagonal.resize(rows.size());
+  return diagonal;
+}
+
+}  // namespace workings

@@ -1,0 +1,105 @@
+#include "models/svm/probability.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace workings {
+
+Sigmoid fit_sigmoid(std::span<const double> scores, std::span<const double> labels) {
+  const auto positives =
+      static_cast<double>(std::ranges::count_if(labels, [](double y) { return y > 0; }));
+  const double negatives = static_cast<double>(labels.size()) - positives;
+  // Targets short of 0 and 1 keep the sigmoid from becoming a step on separable data.
+  const auto target = [&](size_t r) {
+    return labels[r] > 0 ? (positives + 1) / (positives + 2) : 1 / (negatives + 2);
+  };
+  const auto loss_of = [&](Sigmoid sigmoid) {
+    double loss = 0;
+    for (size_t r = 0; r < scores.size(); ++r) {
+      const double z = sigmoid.a * scores[r] + sigmoid.b;
+      loss += (target(r) - 1) * z + std::max(z, 0.0) + std::log1p(std::exp(-std::abs(z)));
+    }
+    return loss;
+  };
+
+  Sigmoid sigmoid{0, std::log((negatives + 1) / (positives + 1))};
+  for (int iteration = 0; iteration < 100; ++iteration) {
+    double h_aa = 1e-12;
+    double h_bb = 1e-12;
+    double h_ab = 0;
+    double g_a = 0;
+    double g_b = 0;
+    for (size_t r = 0; r < scores.size(); ++r) {
+      const double p = sigmoid(scores[r]);
+      h_aa += scores[r] * scores[r] * p * (1 - p);
+      h_ab += scores[r] * p * (1 - p);
+      h_bb += p * (1 - p);
+      g_a += scores[r] * (target(r) - p);
+      g_b += target(r) - p;
+    }
+    if (std::max(std::abs(g_a), std::abs(g_b)) < 1e-5) break;
+    const double determinant = h_aa * h_bb - h_ab * h_ab;
+    const Sigmoid way{(h_ab * g_b - h_bb * g_a) / determinant,
+                      (h_ab * g_a - h_aa * g_b) / determinant};
+    const auto moved = [&](double length) {
+      return Sigmoid{sigmoid.a + length * way.a, sigmoid.b + length * way.b};
+    };
+    const double loss = loss_of(sigmoid);
+    double length = 1;
+    while (!(loss_of(moved(length)) < loss + 1e-4 * length * (g_a * way.a + g_b * way.b))) {
+      if ((length /= 2) < 1e-10) return sigmoid;
+    }
+    sigmoid = moved(length);
+  }
+  return sigmoid;
+}
+
+// Minimises pᵀQp with Σp = 1. The limits are LIBSVM's, so that its files give its numbers.
+std::vector<double> couple(std::span<const double> chances, size_t sides) {
+  constexpr double least = 1e-7;
+  std::vector<std::vector<double>> q(sides, std::vector<double>(sides));
+  for (size_t d = 0; const Duel duel : duels_among(sides)) {
+    const double win = std::clamp(chances[d++], least, 1 - least);
+    if (sides == 2) return {win, 1 - win};
+    q[duel.first][duel.first] += (1 - win) * (1 - win);
+    q[duel.second][duel.second] += win * win;
+    q[duel.first][duel.second] = q[duel.second][duel.first] = -win * (1 - win);
+  }
+  std::vector<double> p(sides, 1 / static_cast<double>(sides));
+  const auto qp = [&](size_t s) {
+    return std::inner_product(p.begin(), p.end(), q[s].begin(), 0.0);
+  };
+  for (size_t iteration = 0; iteration < std::max<size_t>(100, sides); ++iteration) {
+    double pqp = 0;
+    double error = 0;
+    for (size_t s = 0; s < sides; ++s) pqp += p[s] * qp(s);
+    for (size_t s = 0; s < sides; ++s) error = std::max(error, std::abs(qp(s) - pqp));
+    if (error < 0.005 / static_cast<double>(sides)) break;
+    for (size_t s = 0; s < sides; ++s) {
+      const double own = qp(s);
+      const double change = (pqp - own) / q[s][s];
+      pqp = (pqp + change * (change * q[s][s] + 2 * own)) / ((1 + change) * (1 + change));
+      p[s] += change;
+      for (double& share : p) share /= 1 + change;
+    }
+  }
+  return p;
+}
+
+double fit_laplace(std::span<const double> errors) {
+  const auto mean_up_to = [&](double limit) {
+    double sum = 0;
+    double count = 0;
+    for (const double error : errors) {
+      if (std::abs(error) > limit) continue;
+      sum += std::abs(error);
+      ++count;
+    }
+    return sum / count;
+  };
+  // Five standard deviations, each √2 σ.
+  return mean_up_to(5 * std::numbers::sqrt2 * mean_up_to(HUGE_VAL));
+}
+
+}  // namespace workings

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <list>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "base/matrix.h"
+
+namespace workings {
+
+// The memory of a kernel cache. One solver after another uses it, since fresh pages are slow.
+class CacheMemory {
+ public:
+  explicit CacheMemory(size_t most_bytes = 0) : most_bytes_(most_bytes) {}
+
+  // Room for up to `rows` rows within the limit, and for two whatever the limit. Its pages are
+  // untouched, so only those that get used count.
+  std::span<std::byte> take(size_t rows, size_t row_bytes) {
+    const size_t bytes = std::max<size_t>(2, std::min(rows, most_bytes_ / row_bytes)) * row_bytes;
+    if (bytes > size_) {
+      memory_.reset();
+      memory_.reset(LineAllocator<std::byte>().allocate(bytes));
+      size_ = bytes;
+    }
+    return {memory_.get(), bytes};
+  }
+
+ private:
+  struct Free {
+    void operator()(std::byte* memory) const { LineAllocator<std::byte>().deallocate(memory, 0); }
+  };
+  size_t most_bytes_;
+  size_t size_ = 0;
+  std::unique_ptr<std::byte, Free> memory_;
+};
+
+// Rows of the kernel matrix. When it is full, the one unused for longest makes way.
+template <class Value>
+class RowCache {
+ public:
+  RowCache(CacheMemory& memory, size_t rows, size_t length) : length_(length), entries_(rows) {
+    const std::span<std::byte> bytes = memory.take(rows, length * sizeof(Value));
+    values_ = {reinterpret_cast<Value*>(bytes.data()), bytes.size() / sizeof(Value)};
+  }
+
+  size_t capacity() const { return values_.size() / length_; }
+  bool has(size_t row) const { return entries_[row].values != nullptr; }
+
+  // The row's place, which the caller must fill unless it had the row.
+  Value* use(size_t row) {
+    Entry& entry = entries_[row];
+    if (entry.values != nullptr) {
+      by_age_.splice(by_age_.end(), by_age_, entry.age);
+      return entry.values;
+    }
+    if (by_age_.size() < capacity()) {
+      entry.values = &values_[by_age_.size() * length_];
+    } else {
+      std::swap(entry.values, entries_[by_age_.front()].values);
+      by_age_.pop_front();
+    }
+    entry.age = by_age_.insert(by_age_.end(), row);
+    return entry.values;
+  }
+
+  // Keeps these rows and columns, in rising order, and counts them from 0 again.
+  void keep(std::span<const size_t> kept, size_t length) {
+    std::vector<std::pair<const Value*, size_t>> by_address;
+    for (size_t row = 0; row < kept.size(); ++row) {
+      if (has(kept[row])) by_address.emplace_back(entries_[kept[row]].values, row);
+    }
+    // In this order, every value moves towards the start.
+    std::ranges::sort(by_address);
+    length_ = length;
+    entries_.assign(kept.size(), {});
+    by_age_.clear();
+    for (const auto& [from, row] : by_address) {
+      Value* to = use(row);
+      for (size_t k = 0; k < kept.size(); ++k) to[k] = from[kept[k]];
+      std::fill(to + kept.size(), to + length, Value{0});
+    }
+  }
+
+ private:
+  struct Entry {
+    Value* values = nullptr;
+    std::list<size_t>::iterator age;
+  };
+  std::span<Value> values_;
+  size_t length_;
+  std::vector<Entry> entries_;
+  std::list<size_t> by_age_;
+};
+
+}  // namespace workings

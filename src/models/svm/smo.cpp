@@ -1,0 +1,261 @@
+// Sequential minimal optimisation, with second-order selection (Fan, Chen and Lin, 2005).
+#include <algorithm>
+#include <numeric>
+
+#include "base/flush_denormals.h"
+#include "models/svm/dual.h"
+#include "models/svm/point_set.h"
+
+namespace workings {
+namespace {
+
+template <class T>
+using Lines = std::vector<T, LineAllocator<T>>;
+
+constexpr float barred = std::numeric_limits<float>::infinity();
+constexpr size_t iterations_between_reports = 1000;
+
+// Iterates on some of the variables, and drops those that settle. The ones that remain stay packed
+// together, with their points and cached rows, so that every pass is short and dense.
+template <class Value>
+class Round {
+ public:
+  Round(Variables& variables, std::vector<size_t> active, SolverRun& run)
+      : variables_(variables),
+        run_(run),
+        active_(std::move(active)),
+        points_(pack_points()),
+        cache_(run.cache, active_.size(), points_.length()) {
+    pack_arrays();
+  }
+
+  // Once any variable is dropped, a gap of `rough_tolerance` ends the round.
+  Solved iterate(double rough_tolerance) {
+    size_t next_shrink = shrink_interval();
+    for (size_t done = 0;; ++done) {
+      const bool whole = active_.size() == variables_.size();
+      if (!(gap_of(extremes_) >= (whole ? run_.tolerance : rough_tolerance)))
+        return Solved::converged;
+      if (run_.iterations >= run_.most_iterations) return Solved::iteration_limit;
+      if (!step()) return Solved::stalled;
+      if (run_.listener && run_.iterations % iterations_between_reports == 0)
+        run_.listener(gap_of(extremes_));
+      if (!run_.shrinking || done < next_shrink) continue;
+      shrink();
+      next_shrink = done + shrink_interval();
+    }
+  }
+
+  // Hands back the gradients of the variables that remain, and lists the others.
+  std::vector<size_t> finish() {
+    std::vector<size_t> stale;
+    for (size_t v = 0, k = 0; v < variables_.size(); ++v) {
+      if (k < active_.size() && active_[k] == v) {
+        variables_[v].gradient = gradient_[k++];
+      } else {
+        stale.push_back(v);
+      }
+    }
+    return stale;
+  }
+
+ private:
+  Variable current(size_t k) const {
+    Variable variable = variables_[active_[k]];
+    variable.gradient = gradient_[k];
+    return variable;
+  }
+
+  PointSet pack_points() {
+    rows_.clear();
+    for (const size_t v : active_) rows_.push_back(variables_[v].row);
+    return {run_.features, rows_, run_.kernel, std::is_same_v<Value, double>};
+  }
+
+  void pack_arrays() {
+    const std::vector<double> diagonal = kernel_diagonal(run_.features, rows_, run_.kernel);
+    diagonal_.assign(diagonal.begin(), diagonal.end());
+    diagonal_.resize(padded(active_.size()));
+    for (const size_t v : active_) {
+      gradient_.push_back(variables_[v].gradient);
+      groups_ = std::max<size_t>(groups_, variables_[v].group + 1);
+    }
+    pack_bars();
+    scan(0, diagonal_.data(), diagonal_.data());
+  }
+
+  void pack_bars() {
+    gradient_.resize(diagonal_.size());
+    for (size_t group = 0; group < groups_; ++group) {
+      rise_bars_[group].assign(diagonal_.size(), barred);
+      fall_bars_[group].assign(diagonal_.size(), barred);
+    }
+    for (size_t k = 0; k < active_.size(); ++k) set_bars(k);
+  }
+
+  void set_bars(size_t k) {
+    const Variable& variable = variables_[active_[k]];
+    rise_bars_[variable.group][k] = variable.may_rise() ? 0 : barred;
+    fall_bars_[variable.group][k] = variable.may_fall() ? 0 : barred;
+  }
+
+  kernels::PairScan arrays(size_t group) {
+    return {gradient_.data(), rise_bars_[group].data(), fall_bars_[group].data(), gradient_.size()};
+  }
+
+  void scan(double step, const Value* row_i, const Value* row_j) {
+    for (size_t group = 0; group < groups_; ++group) {
+      extremes_[group] = kernels::step_and_scan(arrays(group), group == 0 ? step : 0, row_i, row_j);
+    }
+  }
+
+  // The missing rows that are likeliest to be asked for next: those that violate most.
+  void add_likely_rows(std::vector<size_t>& wanted, size_t most) const {
+    std::vector<std::pair<double, size_t>> candidates;
+    for (size_t group = 0; group < groups_; ++group) {
+      const double middle = (extremes_[group].highest + extremes_[group].lowest) / 2;
+      for (size_t k = 0; k < active_.size(); ++k) {
+        const double above = gradient_[k] - middle;
+        const double violation =
+            std::max(above - rise_bars_[group][k], -above - fall_bars_[group][k]);
+        if (violation > 0 && !cache_.has(k) && k != wanted[0])
+          candidates.emplace_back(-violation, k);
+      }
+    }
+    const size_t count = std::min(most - 1, candidates.size());
+    std::ranges::partial_sort(candidates, candidates.begin() + static_cast<ptrdiff_t>(count));
+    for (size_t c = 0; c < count; ++c) wanted.push_back(candidates[c].second);
+  }
+
+  const Value* row(size_t k) {
+    if (cache_.has(k)) return cache_.use(k);
+    wanted_.assign(1, k);
+    // The pair's other row must stay cached.
+    const size_t batch = std::min(points_.useful_batch(), cache_.capacity() / 4);
+    if (batch > 1) add_likely_rows(wanted_, batch);
+    queries_.clear();
+    places_.clear();
+    for (const size_t missing : wanted_) {
+      queries_.push_back(rows_[missing]);
+      places_.push_back(cache_.use(missing));
+    }
+    points_.compare<Value>(run_.features, queries_, places_, run_.threaded);
+    return places_[0];
+  }
+
+  // False if the pair could not move.
+  bool step() {
+    const size_t group = extremes_[1].gap() > extremes_[0].gap() ? 1 : 0;
+    const size_t i = extremes_[group].highest_at;
+    const Value* row_i = row(i);
+    const size_t j = kernels::best_partner(arrays(group), i, row_i, diagonal_.data());
+    const Value* row_j = row(j);
+
+    const std::array before{current(i), current(j)};
+    std::array pair = before;
+    // From the rows themselves, so that the step is exact for the gradients as they are updated.
+    const double curvature = (double{row_i[i]} - row_j[i]) - (double{row_i[j]} - row_j[j]);
+    const double length = move_pair(pair[0], pair[1], curvature);
+    if (length == 0) return false;
+    variables_[active_[i]].beta = pair[0].beta;
+    variables_[active_[j]].beta = pair[1].beta;
+    set_bars(i);
+    set_bars(j);
+    scan(length, row_i, row_j);
+    if (++run_.iterations == run_.watched_iteration) {
+      run_.watched = {
+          before, {current(i), current(j)}, {{{row_i[i], row_i[j]}, {row_j[i], row_j[j]}}}};
+    }
+    return true;
+  }
+
+  // A dropped variable's gradient must be made again later, from every support vector. Dropping
+  // waits until the passes over it have cost about as much.
+  size_t shrink_interval() const {
+    const size_t width = truly_sparse(run_.features) != nullptr ? 0 : feature_count(run_.features);
+    const size_t support =
+        std::ranges::count_if(active_, [&](size_t v) { return variables_[v].beta != 0; });
+    return std::clamp<size_t>(support * (1 + width / 32), 40, 1000 + 4 * width);
+  }
+
+  void shrink() {
+    std::vector<size_t> kept;
+    for (size_t k = 0; k < active_.size(); ++k) {
+      if (!is_settled(current(k), extremes_)) kept.push_back(k);
+    }
+    const bool pays =
+        4 * kept.size() <= 3 * active_.size() && active_.size() > kernels::Panels::width;
+    if (!pays || kept.size() < 2) return;
+    const auto pick = [&](auto& values) {
+      for (size_t k = 0; k < kept.size(); ++k) values[k] = values[kept[k]];
+      values.resize(kept.size());
+    };
+    pick(active_);
+    pick(gradient_);
+    pick(diagonal_);
+    diagonal_.resize(padded(kept.size()));
+    pick(rows_);
+    points_ = points_.subset(run_.features, rows_);
+    cache_.keep(kept, points_.length());
+    pack_bars();
+    scan(0, diagonal_.data(), diagonal_.data());
+  }
+
+  Variables& variables_;
+  SolverRun& run_;
+  std::vector<size_t> active_;  // rising; the arrays below are indexed like it
+  Rows rows_;
+  PointSet points_;
+  RowCache<Value> cache_;
+  Lines<Value> diagonal_;
+  Lines<double> gradient_;
+  size_t groups_ = 1;
+  std::array<Buffer, 2> rise_bars_;
+  std::array<Buffer, 2> fall_bars_;
+  GroupExtremes extremes_;
+
+  std::vector<size_t> wanted_;
+  Rows queries_;
+  std::vector<Value*> places_;
+};
+
+template <class Value>
+Solved solve_in_rounds(Variables& variables, SolverRun& run) {
+  std::vector<size_t> active(variables.size());
+  std::iota(active.begin(), active.end(), 0);
+  // The first variables to be dropped were judged on rough gradients, so they are looked at again
+  // before the rest is polished.
+  for (double tolerance = 10 * run.tolerance;; tolerance = run.tolerance) {
+    std::vector<double> changes;
+    for (const Variable& variable : variables) changes.push_back(-variable.beta);
+    std::vector<size_t> stale;
+    Solved solved{};
+    {
+      Round<Value> round(variables, active, run);
+      solved = round.iterate(tolerance);
+      stale = round.finish();
+    }
+    for (size_t v = 0; v < variables.size(); ++v) changes[v] += variables[v].beta;
+    update_gradients(variables, stale, changes, run);
+
+    const GroupExtremes extremes = extremes_of(variables);
+    if (solved != Solved::converged || !(gap_of(extremes) >= run.tolerance)) return solved;
+    active.clear();
+    for (size_t v = 0; v < variables.size(); ++v) {
+      if (!is_settled(variables[v], extremes)) active.push_back(v);
+    }
+  }
+}
+
+}  // namespace
+
+Solved solve_by_pairs(Variables& variables, SolverRun& run) {
+  const FlushDenormals flush;
+  double largest = 0;
+  for (const Variable& variable : variables)
+    largest = std::max({largest, variable.high, -variable.low});
+  return needs_double(run.kernel, largest, run.tolerance) ? solve_in_rounds<double>(variables, run)
+                                                          : solve_in_rounds<float>(variables, run);
+}
+
+}  // namespace workings

@@ -1,0 +1,193 @@
+#include "models/svm/svm.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/hash.h"
+#include "base/parallel.h"
+#include "models/svm/probability.h"
+
+namespace workings {
+namespace {
+
+constexpr double decision_tolerance = 1e-3;
+
+size_t stored_values(const Features& features) {
+  const auto* sparse = std::get_if<SparseRows<float>>(&features);
+  return sparse != nullptr ? sparse->values.size() : row_count(features) * feature_count(features);
+}
+
+template <class Value>
+std::vector<double> one_row(const PointSet& points, const Features& features, Row row,
+                            size_t size) {
+  std::vector<double> values;
+  points.for_blocks<Value>(features, {&row, 1}, false, [&](size_t, std::span<Value* const> rows) {
+    values.assign(rows[0], rows[0] + size);
+  });
+  return values;
+}
+
+}  // namespace
+
+double Sigmoid::operator()(double score) const { return 1 / (1 + std::exp(a * score + b)); }
+
+std::vector<Duel> duels_among(size_t sides) {
+  std::vector<Duel> duels;
+  for (size_t first = 0; first < sides; ++first) {
+    for (size_t second = first + 1; second < sides; ++second) duels.push_back({first, second});
+  }
+  return duels;
+}
+
+double SvmParts::coefficient(size_t vector, Duel duel) const {
+  if (classes.size() <= 2) return coefficients[vector];
+  const size_t own = sides[vector];
+  if (own != duel.first && own != duel.second) return 0;
+  return coefficients[row_against(own, duel.first + duel.second - own) * size() + vector];
+}
+
+Svm::Svm(SvmParts parts)
+    : parts_(std::move(parts)), duels_(duels_among(parts_.coefficient_rows() + 1)) {
+  if (duels_.size() == 1) segments_ = {{0, parts_.size()}};
+  for (size_t side = 0; side < parts_.classes.size() && duels_.size() > 1; ++side) {
+    const size_t begin = side == 0 ? 0 : segments_.back().end;
+    segments_.push_back({begin, begin + std::ranges::count(parts_.sides, side)});
+  }
+  // Many duels over very wide sparse vectors would make the weights far larger than the model.
+  const size_t affordable = 4 * stored_values(parts_.vectors) + (1 << 22);
+  if (parts_.kernel.kind == KernelKind::linear && duels_.size() * inputs() <= affordable) {
+    collapse_to_weights();
+    return;
+  }
+  double largest = 0;
+  for (const double coefficient : parts_.coefficients)
+    largest = std::max(largest, std::abs(coefficient));
+  // A regression's answer is read to more digits than a sign.
+  const bool in_double =
+      is_regression(parts_.type) || needs_double(parts_.kernel, largest, decision_tolerance);
+  points_.emplace(parts_.vectors, all_rows(parts_.size()), parts_.kernel, in_double);
+}
+
+void Svm::collapse_to_weights() {
+  weights_.resize(duels_.size() * inputs());
+  const RowMath vectors(parts_.vectors, all_rows(parts_.size()));
+  for (size_t d = 0; d < duels_.size(); ++d) {
+    for (const size_t side : {duels_[d].first, duels_[d].second}) {
+      const Range own = side < segments_.size() ? segments_[side] : Range{};
+      for (size_t v = own.begin; v < own.end; ++v) {
+        const double coefficient = parts_.coefficient(v, duels_[d]);
+        if (coefficient != 0) vectors.add(&weights_[d * inputs()], coefficient, v);
+      }
+    }
+  }
+}
+
+std::string Svm::weights_hash() const {
+  return Hash().add(parts_.coefficients).add(parts_.biases).hex();
+}
+
+template <class Value>
+void Svm::sum_kernel_values(const Features& features, std::span<const Row> rows, UseDecisions use,
+                            bool threaded) const {
+  const size_t others = parts_.coefficient_rows();
+  const size_t per_row = segments_.size() * others;
+  points_->for_blocks<Value>(
+      features, rows, threaded, [&](size_t first, std::span<Value* const> values) {
+        // Side by side, so that a side's coefficients stay cached for the whole block.
+        std::vector<double> sums(values.size() * per_row);
+        for (size_t s = 0; s < segments_.size(); ++s) {
+          const Range own = segments_[s];
+          for (size_t q = 0; q < values.size(); ++q) {
+            kernels::dots(std::span<const Value>(values[q] + own.begin, own.size()),
+                          {parts_.coefficients.data() + own.begin, others, parts_.size()},
+                          &sums[q * per_row + s * others]);
+          }
+        }
+        std::vector<double> decisions(duels_.size());
+        for (size_t q = 0; q < values.size(); ++q) {
+          const double* own = &sums[q * per_row];
+          for (size_t d = 0; d < duels_.size(); ++d) {
+            const auto [a, b] = duels_[d];
+            decisions[d] = (others == 1 ? own[0] : own[a * others + b - 1] + own[b * others + a]) +
+                           parts_.biases[d];
+          }
+          use(first + q, decisions);
+        }
+      });
+}
+
+void Svm::decide(const Features& features, std::span<const Row> rows, UseDecisions use,
+                 bool threaded) const {
+  if (rows.empty()) return;
+  if (points_) {
+    return points_->in_double() ? sum_kernel_values<double>(features, rows, use, threaded)
+                                : sum_kernel_values<float>(features, rows, use, threaded);
+  }
+  constexpr size_t block = 1024;
+  const auto decide_block = [&](size_t index, size_t) {
+    const size_t first = index * block;
+    const RowMath x(features, rows.subspan(first, std::min(block, rows.size() - first)));
+    std::vector<double> decisions(duels_.size());
+    for (size_t r = 0; r < x.size(); ++r) {
+      x.dots(r, {weights_.data(), duels_.size(), inputs()}, decisions.data());
+      for (size_t d = 0; d < duels_.size(); ++d) decisions[d] += parts_.biases[d];
+      use(first + r, decisions);
+    }
+  };
+  if (threaded) return parallel_queue(divide_up(rows.size(), block), decide_block);
+  for (size_t index = 0; index * block < rows.size(); ++index) decide_block(index, 0);
+}
+
+std::vector<double> Svm::kernel_values(const Features& features, Row row) const {
+  if (!points_) {
+    return one_row<double>({parts_.vectors, all_rows(parts_.size()), parts_.kernel, true}, features,
+                           row, parts_.size());
+  }
+  return (points_->in_double() ? one_row<double> : one_row<float>)(*points_, features, row,
+                                                                   parts_.size());
+}
+
+std::vector<size_t> Svm::votes(std::span<const double> decisions) const {
+  std::vector<size_t> counts(parts_.classes.size());
+  for (size_t d = 0; d < duels_.size(); ++d) {
+    const size_t wins = decisions[d] > 0 ? 1 : 0;
+    counts[duels_[d].first] += wins;
+    counts[duels_[d].second] += 1 - wins;
+  }
+  return counts;
+}
+
+std::vector<double> Svm::probabilities(std::span<const double> decisions) const {
+  std::vector<double> chances;
+  for (size_t d = 0; d < duels_.size(); ++d) chances.push_back(parts_.sigmoids[d](decisions[d]));
+  return couple(chances, parts_.classes.size());
+}
+
+Predictions Svm::predict(const Features& features, std::span<const Row> rows,
+                         bool with_probabilities) const {
+  const std::vector<size_t>& classes = parts_.classes;
+  Predictions result{Matrix(rows.size(), duels_.size()),
+                     Matrix(rows.size(), with_probabilities ? classes.size() : 0),
+                     std::vector<double>(rows.size())};
+  const double sign = classes.size() == 2 && classes[0] == 0 ? -1 : 1;
+  decide(features, rows, [&](size_t r, std::span<const double> decisions) {
+    for (size_t d = 0; d < decisions.size(); ++d)
+      result.scores(r, d) = static_cast<float>(sign * decisions[d]);
+    const auto leader = [&](const auto& merits) {
+      return static_cast<double>(classes[std::ranges::max_element(merits) - merits.begin()]);
+    };
+    if (classes.empty()) {
+      result.values[r] = decisions[0];
+    } else if (with_probabilities) {
+      const std::vector<double> chances = probabilities(decisions);
+      for (size_t s = 0; s < classes.size(); ++s)
+        result.probabilities(r, classes[s]) = static_cast<float>(chances[s]);
+      result.values[r] = leader(chances);
+    } else {
+      result.values[r] = leader(votes(decisions));
+    }
+  });
+  return result;
+}
+
+}  // namespace workings
