@@ -53,6 +53,7 @@ struct Block {
   const Item* item = nullptr;
   std::string lane;
   Box body;
+  double columns = 1;
   double left = 0;
   double right = 0;
   double above = 0;
@@ -76,7 +77,8 @@ Block measure(const Worksheet& sheet, const Item& item) {
   Block block{&item, item.lane};
   if (const auto* ref = std::get_if<GridRef>(&item.content)) {
     const Grid& grid = sheet[*ref];
-    block.body.width = cell_width(grid, item) * static_cast<double>(grid.cols.size());
+    block.columns = static_cast<double>(grid.cols.size());
+    block.body.width = cell_width(grid, item) * block.columns;
     block.body.height = cell_height * static_cast<double>(grid.rows.size());
     if (item.row_names == Side::left) block.left = widest_name(grid.rows);
     if (item.row_names == Side::right) block.right = widest_name(grid.rows);
@@ -98,23 +100,38 @@ Block measure(const Worksheet& sheet, const Item& item) {
 
 using Blocks = std::vector<std::vector<Block>>;  // by band
 
-// Gives each block of a lane the largest `field` among them, and tells whether any changed.
-bool level_lanes(Blocks& bands, double Box::*field) {
-  std::map<std::string, double> largest;
+void level_cell_widths(Blocks& bands) {
+  std::map<std::string, double> widest;
   for (const auto& band : bands) {
     for (const Block& block : band) {
-      largest[block.lane] = std::max(largest[block.lane], block.body.*field);
+      widest[block.lane] = std::max(widest[block.lane], block.body.width / block.columns);
     }
   }
-  bool changed = false;
   for (auto& band : bands) {
     for (Block& block : band) {
-      if (block.lane.empty() || block.body.*field == largest[block.lane]) continue;
-      block.body.*field = largest[block.lane];
-      changed = true;
+      if (!block.lane.empty()) block.body.width = widest[block.lane] * block.columns;
     }
   }
-  return changed;
+}
+
+// Moves each block of a lane to the rightmost of them, unless it must touch its neighbour. Tells
+// whether any moved.
+bool level_lanes(Blocks& bands) {
+  std::map<std::string, double> rightmost;
+  for (const auto& band : bands) {
+    for (const Block& block : band) {
+      rightmost[block.lane] = std::max(rightmost[block.lane], block.body.x);
+    }
+  }
+  bool moved = false;
+  for (auto& band : bands) {
+    for (Block& block : band) {
+      if (block.lane.empty() || block.item->spacing == Spacing::touching) continue;
+      moved |= block.body.x < rightmost[block.lane];
+      block.body.x = rightmost[block.lane];
+    }
+  }
+  return moved;
 }
 
 // From the left edge of one body to that of the next.
@@ -140,7 +157,7 @@ void place_across(Blocks& bands) {
         band[i].body.x = std::max(band[i].body.x, least);
       }
     }
-  } while (level_lanes(bands, &Box::x));
+  } while (level_lanes(bands));
 
   // What belongs with a block that its lane has pushed away follows it.
   for (auto& band : bands) {
@@ -232,7 +249,7 @@ Page lay_out(const Worksheet& sheet, const Section& section) {
     bands.emplace_back();
     for (const Item& item : band) bands.back().push_back(measure(sheet, item));
   }
-  level_lanes(bands, &Box::width);
+  level_cell_widths(bands);
   place_across(bands);
   Page page;
   for (auto& band : bands) write_band(sheet, band, page);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <utility>
@@ -6,6 +7,9 @@
 
 namespace workings {
 namespace {
+
+// Three grids of this width fit across a screen.
+constexpr size_t most_narrow_inputs = 5;
 
 using EntryFormula = std::function<Formula(size_t neuron, size_t col)>;
 
@@ -69,7 +73,7 @@ class LayerUpdate {
 
  private:
   bool is_weight(size_t col) const { return col < layer_.inputs.size(); }
-  std::string lane(size_t column) const { return layer_.number + "." + std::to_string(column); }
+  static std::string lane(size_t column) { return std::to_string(column); }
 
   void start_band() {
     bands_.emplace_back();
@@ -263,11 +267,14 @@ void draw_update(Drawing& drawing) {
   Settings settings = add_settings(drawing);
   std::vector<Section>& sections = drawing.sheet.sections;
   sections.push_back({tr("The update"), {settings.band}});
+  const bool wide = std::ranges::any_of(drawing.layers, [](const LayerDrawing& layer) {
+    return layer.inputs.size() > most_narrow_inputs;
+  });
   for (const LayerDrawing& layer : drawing.layers) {
     const std::vector<Band> bands =
         LayerUpdate(drawing, layer, settings, std::exchange(settings.grids, {})).draw();
-    // A layer with workings of its own fills a screen.
-    if (bands.size() > 1) {
+    // A layer with workings of its own fills a screen, and a wide one would spread out the rest.
+    if (bands.size() > 1 || wide) {
       if (&layer != drawing.layers.data()) sections.emplace_back();
       sections.back().title = tr("The update of layer {0}", layer.number);
     }
