@@ -2,6 +2,7 @@
 
 const LEAST_SCALE = 0.8; // any smaller is hard to read, so the page scrolls instead
 const SECTION_HEADING = 48;
+const CELL_MARGIN = 28;
 
 class Board {
   /**
@@ -114,7 +115,7 @@ class Board {
    * @param {Cell | undefined} current
    */
   show(isFilled, inStep, current) {
-    const operands = new Set(current && this.sheet.operands(current.formula));
+    const operands = new Set(current && this.sheet.operandsUsed(current));
     for (const [cell, box] of this.boxes) {
       const looks = {
         cell: true,
@@ -133,31 +134,39 @@ class Board {
   }
 
   /**
-   * Scrolls as little as it can: to the whole section if that fits, else to the first group that does.
-   * @param {Cell[][]} groups in order of preference; the last is in the section
+   * Scrolls only if it must, to fill the stage with a cell's section and to show the cell,
+   * then the rest of its step if that fits, then as many operands as fit, the nearest first.
+   * @param {Cell | undefined} cell
+   * @param {Cell[]} step
+   * @param {Cell[]} operands
    */
-  reveal(groups) {
-    const boxesOf = (/** @type {Cell[]} */ cells) =>
-      cells.filter((cell) => this.boxes.has(cell)).map((cell) => this.boxOf(cell));
-    const [first] = boxesOf(groups[groups.length - 1]);
-    const page = this.pages.find(({ holder }) => first && holder.contains(first));
-    if (!page) return;
-    const areas = groups.map((cells) => boxesOf(cells).filter((box) => page.holder.contains(box)));
-    const rects = [[page.holder], ...areas].map((boxes) => boxes.map((box) => box.getBoundingClientRect()));
-    const stage = this.stage.getBoundingClientRect();
+  reveal(cell, step, operands) {
+    const box = cell && this.boxes.get(cell);
+    const holder = box && box.closest("section");
+    if (!box || !holder) return;
+    const rectsOf = (/** @type {Cell[]} */ cells) =>
+      cells.flatMap((each) => this.boxes.get(each) || [])
+        .filter((each) => holder.contains(each))
+        .map((each) => each.getBoundingClientRect());
+    const [stage, section, own] = [this.stage, holder, box].map((element) => element.getBoundingClientRect());
     /**
      * @param {"left" | "top"} near
      * @param {"right" | "bottom"} far
      * @param {number} room
      */
     const shift = (near, far, room) => {
-      const spans = rects.map((group, i) => {
-        const margin = i === 0 ? 0 : 28;
-        const low = Math.min(...group.map((rect) => rect[near])) - stage[near] - margin;
-        return [low, Math.max(...group.map((rect) => rect[far])) - stage[near] + margin];
-      });
-      const [low, high] = spans.find(([a, b]) => b - a <= room + 1) || spans[spans.length - 1];
-      return Math.min(low, Math.max(0, high - room));
+      const distance = (/** @type {DOMRect} */ rect) => Math.abs(rect[near] - own[near]);
+      const nearest = rectsOf(operands).sort((a, b) => distance(a) - distance(b));
+      let [low, high] = [own[near], own[far]];
+      for (const rects of [[own], rectsOf(step), ...nearest.map((rect) => [rect])]) {
+        const from = Math.max(section[near], Math.min(low, ...rects.map((rect) => rect[near] - CELL_MARGIN)));
+        const to = Math.min(section[far], Math.max(high, ...rects.map((rect) => rect[far] + CELL_MARGIN)));
+        if (to - from <= room) [low, high] = [from, to];
+      }
+      const inView = low >= stage[near] - 1 && high <= stage[near] + room + 1;
+      const wanted = inView ? stage[near] : (low + high - room) / 2;
+      const [, inSection] = [section[near], wanted, section[far] - room].sort((a, b) => a - b);
+      return Math.min(low, Math.max(inSection, high - room)) - stage[near];
     };
     this.stage.scrollBy(shift("left", "right", this.stage.clientWidth), shift("top", "bottom", this.stage.clientHeight));
   }

@@ -77,6 +77,8 @@ class Player {
     document.onclick = ({ detail, target }) => {
       if (detail > 0 && target instanceof HTMLButtonElement) target.blur();
     };
+    const speed = byId("speed");
+    speed.onpointerdown = () => speed.addEventListener("change", () => speed.blur(), { once: true });
     // Not "pointerover": that also fires when the page scrolls under a still pointer.
     for (const type of ["pointermove", "click", "focusin"]) {
       stage.addEventListener(type, ({ target }) => this.point(this.board.cellAt(target)));
@@ -117,7 +119,8 @@ class Player {
    */
   moveTo(step, filled, arrived = false) {
     Object.assign(this, { step, filled, arrived, pointed: undefined });
-    history.replaceState(null, "", `#step=${step + 1}`);
+    // Browsers refuse a flood of these.
+    if (location.hash !== `#step=${step + 1}`) history.replaceState(null, "", `#step=${step + 1}`);
     this.draw();
     this.stepButtons[step].scrollIntoView({ block: "nearest" });
     this.follow();
@@ -126,9 +129,8 @@ class Player {
   follow() {
     const cells = [...this.sheet.steps[this.step].cells];
     const cell = this.cellInHand();
-    if (!cell) return this.board.reveal([cells, cells.slice(0, 1)]);
-    const withOperands = [cell, ...this.sheet.operands(cell.formula)];
-    return this.board.reveal([[...cells, ...withOperands], cells, withOperands, [cell]]);
+    if (cell) this.board.reveal(cell, cells, this.sheet.operandsUsed(cell));
+    else this.board.reveal(cells.find(({ origin }) => origin !== "absent"), cells, []);
   }
 
   /**
@@ -197,11 +199,9 @@ class Player {
 
   /** The cell just filled in; after a jump, one that shows well what the step does. */
   cellInHand() {
-    const cells = this.sheet.turns.slice(this.sheet.steps[this.step].first, this.filled);
-    const last = cells[cells.length - 1];
-    if (!this.arrived || !last) return last;
-    const largest = cells.reduce((a, b) => (b.formula && b.grid.cells.length >= a.grid.cells.length ? b : a), last).grid;
-    return cells.find((cell) => cell.grid === largest && cell.value !== 0) || last;
+    const { first, example } = this.sheet.steps[this.step];
+    if (this.filled === first) return undefined;
+    return this.arrived && example !== undefined ? this.sheet.cells[example] : this.sheet.turns[this.filled - 1];
   }
 
   /** Everything that depends on the language. */
@@ -229,11 +229,11 @@ class Player {
       editing || cell.turn < this.filled || (cell.grid.tint === "echo" && step.cells.has(cell));
     const cell = this.pointed || (editing ? undefined : this.cellInHand());
     this.board.show(isFilled, editing ? new Set() : step.cells, cell);
-    showArithmetic(sheet, cell, isFilled);
 
     byId("heading").textContent = editing ? sheet.word("edit") : `${this.step + 1}. ${sheet.say(step.title)}`;
     const caption = editing ? sheet.word("editing") : sheet.say(step.caption);
     if (byId("caption").textContent !== caption) byId("caption").textContent = caption;
+    showArithmetic(sheet, cell, isFilled); // in the room that the caption leaves
     byId("counter").textContent = `${this.step + 1} / ${sheet.steps.length}`;
     byId("play").textContent = sheet.word(this.timer === undefined ? "play" : "pause");
     byId("edit").textContent = sheet.word(editing ? "done" : "edit");

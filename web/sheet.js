@@ -61,6 +61,21 @@ class Sheet {
   }
 
   /**
+   * Leaves out those on branches not taken.
+   * @param {Cell} cell
+   */
+  operandsUsed({ formula }) {
+    /** @type {(part: Formula | undefined) => Cell[]} */
+    const used = (part) => {
+      if (!Array.isArray(part)) return this.operands(part);
+      const [, ...operands] = part;
+      if (!isBranch(part)) return operands.flatMap(used);
+      return [operands[0], chooseBranch(part, (index) => this.cells[index].value).taken].flatMap(used);
+    };
+    return used(formula);
+  }
+
+  /**
    * @param {Cell} given
    * @param {number} value
    */

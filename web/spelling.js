@@ -142,11 +142,13 @@ class Speller {
     const { sheet } = this;
     const [op, subject, other] = branch;
     const { holds, taken } = chooseBranch(branch, (index) => sheet.cells[index].value);
+    const [cell] = Array.isArray(subject) ? [] : sheet.operands(subject);
+    const name = cell ? [cellName(sheet, cell)] : this.spell(subject);
     if (op === "if_positive") {
-      this.reasons.push([...this.spell(subject), holds ? " > 0" : " ≤ 0"]);
+      this.reasons.push([...name, ...(cell ? [" = ", ...this.spell(subject)] : []), holds ? " > 0" : " ≤ 0"]);
     } else if (op === "if_equal") {
       const text = cellText(sheet, sheet.operands(subject)[0], sheet.evaluate(other));
-      this.reasons.push([...this.spell(subject), holds ? " = " : " ≠ ", text]);
+      this.reasons.push([...name, holds ? " = " : " ≠ ", text]);
     } else if (holds) {
       this.reasons.push([sheet.word("isMissing")]);
     }

@@ -61,7 +61,7 @@ interface SheetData {
   choices: Words[][];
   grids: Grid[];
   sections: Section[];
-  steps: { title: Words; caption: Words; grids: number[] }[];
+  steps: { title: Words; caption: Words; grids: number[]; example?: number }[];
 }
 
 // What the player makes of it.

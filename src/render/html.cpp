@@ -91,15 +91,18 @@ class PlayerData {
       for (const GridRef grid : step.grids) grids.push_back(grid.index);
       data["steps"].push_back(
           {{"title", words(step.title)}, {"caption", words(step.caption)}, {"grids", grids}});
+      if (const auto cell = best_example(sheet_, step))
+        data["steps"].back()["example"] = number_of(*cell);
     }
     return data;
   }
 
  private:
+  size_t number_of(CellId cell) const { return first_cells_[cell.grid] + cell.index; }
+
   Json formula_json(const Formula& formula) const {
     if (formula.op == Op::number) return formula.number;
-    if (formula.op == Op::cell)
-      return {{"cell", first_cells_[formula.cell.grid] + formula.cell.index}};
+    if (formula.op == Op::cell) return {{"cell", number_of(formula.cell)}};
     Json json = Json::array({name_of(formula.op)});
     for (const Formula& operand : formula.operands) json.push_back(formula_json(operand));
     return json;

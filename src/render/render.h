@@ -18,4 +18,8 @@ Json sheet_json(const Worksheet& sheet, Language language);
 // Aligned text, safe for a terminal.
 std::string sheet_text(const Worksheet& sheet, Language language);
 
+// The computed cell that best shows what a grid does, or a step.
+std::optional<CellId> best_example(const Worksheet& sheet, size_t grid);
+std::optional<CellId> best_example(const Worksheet& sheet, const Step& step);
+
 }  // namespace workings

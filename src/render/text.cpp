@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "base/strings.h"
 #include "base/text_table.h"
@@ -11,6 +12,8 @@ namespace {
 
 constexpr size_t prose_width = 96;
 constexpr const char* indent = "    ";
+
+bool is_absent(const Cell& cell) { return cell.origin == Origin::absent; }
 
 // Breaks at spaces, and after Chinese punctuation.
 std::string wrapped(const std::string& prose, const std::string& margin) {
@@ -59,23 +62,21 @@ class TextWriter {
       for (const CellId operand : cell.formula.value_or(Formula()).cells())
         write_grid(operand.grid);
     }
-    const auto is_absent = [](const Cell& cell) { return cell.origin == Origin::absent; };
     if (grid.tint == Tint::echo || std::ranges::all_of(grid.cells, is_absent)) return;
 
-    const auto has_formula = [](const Cell& cell) { return cell.formula.has_value(); };
-    const size_t first = std::ranges::find_if(grid.cells, has_formula) - grid.cells.begin();
+    const std::optional<CellId> example = best_example(sheet_, g);
     text_ += '\n';
-    if (first < grid.cells.size() && grid.cols.size() == 1) return write_each_cell(g);
+    if (example && grid.cols.size() == 1) return write_each_cell(g);
     write_table(grid);
-    if (first == grid.cells.size()) return;
-    text_ += indent + printable(say(tr("For example: {0}", arithmetic(sheet_, {g, first})))) + '\n';
+    if (!example) return;
+    text_ += indent + printable(say(tr("For example: {0}", arithmetic(sheet_, *example)))) + '\n';
   }
 
   void write_each_cell(size_t g) {
     const Grid& grid = sheet_.grids[g];
     std::vector<std::vector<std::string>> lines;
     for (size_t r = 0; r < grid.cells.size(); ++r) {
-      if (grid.cells[r].origin == Origin::absent) continue;
+      if (is_absent(grid.cells[r])) continue;
       lines.emplace_back();
       if (!grid.rows.names.empty()) lines.back().push_back(row_name(grid, r));
       lines.back().push_back(say(arithmetic(sheet_, {g, r})));
@@ -93,6 +94,7 @@ class TextWriter {
       lines[0].push_back(shortened(printable(say(name)), 12));
     const size_t cols = grid.cols.size();
     for (size_t r = 0; r < grid.rows.size(); ++r) {
+      if (std::ranges::all_of(std::span(grid.cells).subspan(r * cols, cols), is_absent)) continue;
       // With no names in the way, the symbol stands beside the first row.
       if (r > 0 || !grid.cols.names.empty() || !grid.rows.names.empty()) {
         lines.push_back({row_name(grid, r)});

@@ -104,12 +104,14 @@ class Speller {
     const auto values = [this](CellId id) { return sheet_.value_of(id); };
     const bool holds = condition_holds(formula, values);
     const Formula& subject = formula.operands[0];
+    const bool named = subject.op == Op::cell;
+    const std::string name = named ? cell_name(sheet_, subject.cell).in(language_) : spell(subject);
     if (formula.op == Op::if_positive) {
-      reasons.push_back(spell(subject) + (holds ? " > 0" : " ≤ 0"));
+      reasons.push_back(name + (named ? " = " + spell(subject) : "") + (holds ? " > 0" : " ≤ 0"));
     } else if (formula.op == Op::if_equal) {
-      const Choices choices = subject.op == Op::cell ? sheet_[subject.cell].choices : nullptr;
+      const Choices choices = named ? sheet_[subject.cell].choices : nullptr;
       const Cell other = given(sheet_.evaluate(formula.operands[1]).value, choices);
-      reasons.push_back(spell(subject) + (holds ? " = " : " ≠ ") + cell_text(other).in(language_));
+      reasons.push_back(name + (holds ? " = " : " ≠ ") + cell_text(other).in(language_));
     } else if (holds) {
       reasons.push_back(tr("the cell is missing").in(language_));
     }

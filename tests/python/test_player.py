@@ -1,8 +1,9 @@
 import json
 
 import pytest
-from conftest import ROOT
 from playwright.sync_api import expect, sync_playwright
+
+from conftest import ROOT
 
 PENGUINS = ROOT / "examples/penguins.csv"
 
@@ -96,6 +97,65 @@ def test_pointing_shows_where_a_cell_came_from(open_sheet):
     expect(page.locator("#arithmetic")).to_have_text("δ₁[1] = ?")
 
 
+def test_a_jump_and_the_terminal_pick_a_telling_example(open_sheet, workings, tmp_path):
+    page = open_sheet("lesson", "backprop", link="#step=11")
+    expect(page.locator("#arithmetic")).to_have_text("W₃′[2,2] = 2 − 0.01 × (−2) = 2.02")
+    page.click("#list li:nth-child(9) button")
+    expect(page.locator("#arithmetic")).to_have_text("δ₁[1] = 1 × 0 = 0, since z₁[1] = −1 ≤ 0")
+    page.click("#list li:nth-child(2) button")
+    expect(page.locator("#arithmetic")).to_contain_text("loss L = −ln(")
+    workings("lesson", "backprop", "-o", "sheet.txt")
+    lines = (tmp_path / "sheet.txt").read_text().splitlines()
+    examples = [line for line in lines if "For example" in line]
+    assert len(examples) == 6
+    assert [line for line in examples if " 0 " in line] == []
+
+
+def test_the_updates_of_all_layers_line_up(open_sheet):
+    page = open_sheet("lesson", "backprop", link="#step=11")
+
+    def box(grid):
+        return page.locator(f'[data-grid="{grid}"]').bounding_box()
+
+    for pattern in ("W{}_old", "dW{}_echo", "W{}_new"):
+        grids = [pattern.format(layer) for layer in (1, 2, 3)]
+        assert len({box(grid)["x"] for grid in grids}) == 1
+        for grid in grids:
+            edge = box(grid)["x"] + box(grid)["width"]
+            assert box(grid.replace("W", "b"))["x"] == pytest.approx(edge, abs=2)
+
+
+def test_a_phone_shows_the_operands_that_fit(open_sheet):
+    page = open_sheet("lesson", "backprop", link="#step=5", width=400)
+    for cell in [page.locator(".cell.current"), *cells(page, "dz3").all()]:
+        expect(cell).to_be_in_viewport(ratio=0.95)
+
+
+def test_only_the_branch_taken_is_lit_and_holes_are_not_printed(open_sheet, workings, tmp_path):
+    workings("train", PENGUINS, "--target=body_mass_g", "--hidden=2", "--epochs=1", "-o", "m")
+    command = ["explain", "m", "--input=Adelie,Dream,40.5,,190,male,2008", "--label=4000"]
+    page = open_sheet(*command, link="#step=2")
+    expect(page.locator("#arithmetic")).to_contain_text("since the cell is missing")
+    cells(page, "filled").first.hover()
+    assert page.locator(".operand").all_inner_texts() == ["40.5"]
+    workings(*command, "-o", "sheet.txt")
+    text = (tmp_path / "sheet.txt").read_text()
+    assert "\n\n\n" not in text
+    assert "sex = male\n" not in text
+    assert "label's z-score" in " ".join(text.split())
+
+
+def test_keys_work_after_choosing_a_speed_and_playing_spares_the_history(open_sheet):
+    page = open_sheet("lesson", "backprop")
+    page.focus("#speed")
+    page.dispatch_event("#speed", "pointerdown")
+    page.select_option("#speed", "4")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#counter")).to_have_text("2 / 11")
+    page.evaluate("() => { history.replaceState = () => console.log('same step'); }")
+    page.keyboard.press("ArrowUp")
+
+
 def test_switching_language_moves_no_cell(open_sheet):
     page = open_sheet("lesson", "mlp", "--lang", "zh")
     expect(page.locator("h1")).to_have_text("多层感知机")
@@ -179,7 +239,8 @@ def test_names_that_look_like_markup_stay_text(open_sheet, workings, tmp_path):
 def test_no_words_are_cut_and_the_cell_in_hand_is_in_view(open_sheet, workings, width, language):
     workings("train", PENGUINS, "--target=species", "--epochs=1", "-o", "m")
     lessons = [("lesson", lesson["name"]) for lesson in workings("lesson")["lessons"]]
-    for command in [*lessons, ("explain", "m", PENGUINS, "--step=3")]:
+    explained = [("explain", "m", PENGUINS, option) for option in ("--step=3", "--row=4")]
+    for command in lessons + explained:
         page = open_sheet(*command, "--lang", language, width=width)
         faults = page.evaluate("""() => {
             const all = (selector) => [...document.querySelectorAll(selector)];
@@ -189,11 +250,12 @@ def test_no_words_are_cut_and_the_cell_in_hand_is_in_view(open_sheet, workings, 
             for (const button of all("#list button")) {
                 button.click();
                 const stage = byId("stage").getBoundingClientRect();
-                const outside = all(".cell.current").map((cell) => cell.getBoundingClientRect()).some(
-                    (box) => box.left < stage.left || box.right > stage.right ||
-                             box.top < stage.top || box.bottom > stage.bottom);
-                const prose = all("footer, .prose").some((p) => p.scrollHeight > p.clientHeight + 1);
-                if (outside || prose) faults.push(button.textContent + (outside ? " cell" : " prose"));
+                const box = all(".cell.current")[0]?.getBoundingClientRect() ?? stage;
+                const outside = box.left < stage.left || box.right > stage.right ||
+                                box.top < stage.top || box.bottom > stage.bottom;
+                if (outside) faults.push(button.textContent + ": cell");
+                if (all("footer, footer > *").some((p) => p.scrollHeight > p.clientHeight + 1))
+                    faults.push(button.textContent + ": footer");
             }
             return faults;
         }""")

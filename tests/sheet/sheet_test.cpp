@@ -53,7 +53,8 @@ TEST_F(Sheet, SpellsWithTheBracketsThatAreNeeded) {
   EXPECT_EQ(spelt(b - (a + b)), "r = 5 − (−1 + 5) = 1");
   EXPECT_EQ(spelt(b / (a * b)), "r = 5 / (−1 × 5) = −1");
   EXPECT_EQ(spelt(-squared(a)), "r = −(−1)² = −1");
-  EXPECT_EQ(spelt(b * Formula(Op::if_positive, {a, 1, 0})), "r = 5 × 0 = 0, since −1 ≤ 0");
+  EXPECT_EQ(spelt(b * Formula(Op::if_positive, {a, 1, 0})), "r = 5 × 0 = 0, since a = −1 ≤ 0");
+  EXPECT_EQ(spelt(Formula(Op::if_equal, {b, 4, 1, 0})), "r = 0, since b ≠ 4");
   EXPECT_EQ(spelt(a / 3), "r = −1 / 3 ≈ −0.3333");
 }
 

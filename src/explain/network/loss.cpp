@@ -26,6 +26,10 @@ GridRef draw_target(Drawing& drawing, Step& step) {
   drawing.foot().push_back({.content = label, .lane = "y"});
   drawing.row_of(drawing.layers.size() - 1).push_back({.content = y, .lane = "y"});
   step.grids = {label, y};
+  if (!classifies && target.scaling != Scaling{}) {
+    step.caption = tr("{0} Here y is the label's z-score, since that is what the network learns.",
+                      step.caption);
+  }
   return y;
 }
 
