@@ -156,7 +156,7 @@ class LayerUpdate {
   EntryFormula descend(const Augmented& old) {
     gradient_ = place(echo(layer_.gradients, "d#_echo", "∂L/∂#"));
     if (rule_.l2 > 0) add_penalty(old);
-    const Formula rate = settings_.rate;
+    Formula rate = settings_.rate;
     if (rule_.optimizer == Optimizer::sgd) {
       caption_ = tr("Each number moves against its gradient: new = old − α × gradient.");
       reach_ = [=](size_t, size_t) { return rate; };
