@@ -9,8 +9,10 @@
 
 namespace workings {
 
-enum class ModelKind { mlp };
-constexpr auto names_of(ModelKind) { return name_list("mlp"); }
+enum class ModelKind { mlp, perceptron, logistic, linear, svm };
+constexpr auto names_of(ModelKind) {
+  return name_list("mlp", "perceptron", "logistic", "linear", "svm");
+}
 
 enum class ClassWeight { balanced };
 constexpr auto names_of(ClassWeight) { return name_list("balanced"); }
