@@ -63,6 +63,7 @@ void Console::draw_bar(const Progress& progress) {
   const std::string of = progress.epochs ? fmt::format("/{}", *progress.epochs) : "";
   Text status = tr("epoch {0}, loss {1}", std::to_string(progress.epoch) + of,
                    fmt::format("{:.4g}", progress.loss));
+  if (progress.epoch == 0) status = fmt::format("{:.0f}%", 100 * progress.fraction);
   if (progress.validation_loss) {
     status = tr("{0}, validation {1}", status, fmt::format("{:.4g}", *progress.validation_loss));
   }

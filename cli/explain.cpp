@@ -65,18 +65,19 @@ Worksheet step_sheet(const Arguments& arguments, const Pipeline& pipeline, Conso
 
 Worksheet row_sheet(const Arguments& arguments, const Pipeline& pipeline, Console& console) {
   OptionValues values = arguments.options;
-  values.emplace("optimizer", "sgd");
+  if (pipeline.kind == ModelKind::mlp) values.emplace("optimizer", "sgd");
+  values.emplace("model", name_of(pipeline.kind));
   const TrainOptions options = parse_options(values);
   const size_t row = arguments.has("row") ? number_from_one(arguments, "row") : 1;
   const Table table = arguments.has("input")
-                          ? typed_input(pipeline.schema, arguments["input"], "--input")
+                          ? typed_input(pipeline.schema, {arguments["input"]}, "--input")
                           : arguments.read_data(pipeline.schema);
   if (row > table.rows) {
     throw error_at({table.file}, tr("there is no row {0}; the last is {1}", row, table.rows));
   }
   return explain_row(pipeline,
                      {.table = table,
-                      .row = static_cast<Row>(row - 1),
+                      .rows = {static_cast<Row>(row - 1)},
                       .target = options.columns.target,
                       .label = arguments.find("label"),
                       .own_label = arguments.has("backprop"),

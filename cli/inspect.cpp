@@ -7,7 +7,7 @@
 #include "data/levels.h"
 #include "formats/model_file.h"
 #include "formats/schema.h"
-#include "pipeline/fit.h"
+#include "pipeline/kinds.h"
 #include "summary.h"
 
 namespace workings::cli {
@@ -90,15 +90,14 @@ void inspect_model(const Pipeline& pipeline, Console& console) {
   const Schema& schema = pipeline.schema;
   if (console.json) {
     Json object = pipeline_json(pipeline);
-    object["description"] = console.say(describe_model(*pipeline.model));
+    object["description"] = console.say(describe_model(pipeline));
     if (pipeline.has_own_schema()) object["schema"] = write_schema(schema);
     if (pipeline.training) object["training"] = write_training(*pipeline.training);
     return console.print_json(object);
   }
-  Facts facts{
-      {tr("Model"), tr("{0}: {1}", name_of(pipeline.kind), describe_model(*pipeline.model))},
-      {tr("Target"), describe_target(schema.target)},
-      {tr("Inputs"), describe_inputs(schema)}};
+  Facts facts{{tr("Model"), tr("{0}: {1}", name_of(pipeline.kind), describe_model(pipeline))},
+              {tr("Target"), describe_target(schema.target)},
+              {tr("Inputs"), describe_inputs(schema)}};
   if (const auto& record = pipeline.training) {
     std::vector<std::string> options;
     for (const auto& [name, value] : record->options) {

@@ -21,6 +21,7 @@ Text title_of(OptionGroup group) {
     case OptionGroup::reading: return tr("Reading");
     case OptionGroup::columns: return tr("Columns");
     case OptionGroup::preparation: return tr("Training");
+    case OptionGroup::svm: return tr("SVMs");
     case OptionGroup::network: break;
   }
   return tr("Networks");
@@ -47,7 +48,7 @@ Language language_among(std::span<char*> words) {
 void declare(CLI::App& app, const Parameter& parameter, const Text& group, OptionValues& values,
              const Console& console) {
   const std::string& name = parameter.name;
-  const bool positional = name[0] >= 'A' && name[0] <= 'Z';
+  const bool positional = name.size() > 1 && name[0] >= 'A' && name[0] <= 'Z';
   const std::string spelling = positional ? name : (name == "output" ? "-o,--" : "--") + name;
   const std::string help = console.say(parameter.help);
   CLI::Option* option =

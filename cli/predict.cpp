@@ -7,6 +7,7 @@
 #include "command.h"
 #include "data/records.h"
 #include "formats/model_file.h"
+#include "pipeline/kinds.h"
 
 namespace workings::cli {
 namespace {
@@ -18,14 +19,13 @@ struct Extras {
   ConstView values;
 };
 
-Extras extras_for(const Arguments& arguments, const Target& target,
+Extras extras_for(const Arguments& arguments, const Pipeline& pipeline,
                   const Predictions& predictions) {
+  const Target& target = pipeline.schema.target;
   if (arguments.has("proba"))
     return {"probabilities", target.classes, predictions.probabilities.view()};
   if (!arguments.has("scores")) return {};
-  const bool per_class = predictions.scores.cols() == target.classes.size();
-  return {"scores", per_class ? target.classes : std::vector<std::string>{"score"},
-          predictions.scores.view()};
+  return {"scores", score_names(pipeline), predictions.scores.view()};
 }
 
 std::string as_csv(const Target& target, const Predictions& predictions, const Extras& extras,
@@ -78,7 +78,7 @@ void run(const Arguments& arguments, Console& console) {
   const Table table = arguments.read_data(pipeline.schema);
   const Predictions predictions = predict_table(pipeline, table, arguments.target(), console.notes);
   const Target& target = pipeline.schema.target;
-  const Extras extras = extras_for(arguments, target, predictions);
+  const Extras extras = extras_for(arguments, pipeline, predictions);
 
   if (to_file) {
     write_file(path, extension == ".json" ? readable_json(as_json(target, predictions, extras))

@@ -53,13 +53,13 @@ bool is_far_off(const Metrics& metrics) {
 void print_summary(const Table& table, const TrainResult& result, const std::string& path,
                    Console& console) {
   const Schema& schema = result.pipeline.schema;
-  Facts facts{{tr("Data"), describe_table(table)},
-              {tr("Target"), describe_target(schema.target)},
-              {tr("Inputs"), describe_inputs(schema)},
-              {tr("Model"),
-               tr("{0}: {1}", name_of(result.pipeline.kind), describe_model(*result.fit.model))},
-              {tr("Training"),
-               tr("{0} s; {1}", fmt::format("{:.2f}", result.fit_seconds), result.fit.ending)}};
+  Facts facts{
+      {tr("Data"), describe_table(table)},
+      {tr("Target"), describe_target(schema.target)},
+      {tr("Inputs"), describe_inputs(schema)},
+      {tr("Model"), tr("{0}: {1}", name_of(result.pipeline.kind), describe_model(result.pipeline))},
+      {tr("Training"),
+       tr("{0} s; {1}", fmt::format("{:.2f}", result.fit_seconds), result.fit.ending)}};
   for (auto& fact : describe_score(result.metrics, schema.target, scored_rows(result))) {
     facts.push_back(std::move(fact));
   }
@@ -79,7 +79,8 @@ Json summary_json(const Table& table, const TrainResult& result, const std::stri
   object["scored_on"] = name_of(result.scored_on);
   add_metrics_json(result.metrics, result.pipeline.schema.target, object);
   object["fit_seconds"] = result.fit_seconds;
-  if (result.fit.epochs) object["epochs"] = *result.fit.epochs;
+  if (result.scored_on == ScoredOn::test) object["predict_seconds"] = result.predict_seconds;
+  for (const auto& [name, count] : result.fit.counts) object[name] = count;
   object["step"] = result.fit.step;
   object["stopped"] = result.fit.stopped;
   object["output"] = path;
@@ -106,7 +107,7 @@ void run(const Arguments& arguments, Console& console) {
                                     .start = start ? &*start : nullptr,
                                     .listener = console.progress_listener()},
                                    console.notes);
-  if (is_far_off(result.metrics)) {
+  if (options.model == ModelKind::mlp && is_far_off(result.metrics)) {
     console.notes.push_back(
         tr("the errors are over ten times the baseline's. Try a lower --lr, or --scale zscore"));
   }

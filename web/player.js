@@ -130,6 +130,7 @@ class Player {
     const cells = [...this.sheet.steps[this.step].cells];
     const cell = this.cellInHand();
     if (cell) this.board.reveal(cell, cells, this.sheet.operandsUsed(cell));
+    else if (cells.length === 0) this.board.pages[this.sheet.steps[this.step].section].holder.scrollIntoView();
     else this.board.reveal(cells.find(({ origin }) => origin !== "absent"), cells, []);
   }
 

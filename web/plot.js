@@ -68,13 +68,15 @@ class PlotView {
           at: this.toPixels(sheet.evaluate(point[0]), sheet.evaluate(point[1])),
         }))
         .filter(({ cells, at }) => cells.every(isFilled) && at.every(Number.isFinite));
-      if (mark === "line") {
-        addShape(marks, "polyline", { points: placed.map(({ at }) => at.join()).join(" ") });
+      if (mark === "line" || mark === "latest_line") {
+        if (placed.length === 0) continue;
+        if (mark === "latest_line") for (const old of marks.querySelectorAll(".latest_line")) old.remove();
+        addShape(marks, "polyline", { class: mark, points: placed.map(({ at }) => at.join()).join(" ") });
         continue;
       }
       for (const { cells, at: [x, y] } of placed) {
-        const look = current && cells.includes(current) ? "current" : "";
-        if (mark === "dots") addShape(marks, "circle", { class: look, cx: x, cy: y, r: 3.5 });
+        const look = current && cells.includes(current) ? `${mark} current` : mark;
+        if (mark !== "bars") addShape(marks, "circle", { class: look, cx: x, cy: y, r: 3.5 });
         else addShape(marks, "rect", { class: look, x: 0, y: y - 7, width: Math.max(x, 1), height: 14 });
       }
     }

@@ -185,7 +185,7 @@ function arithmetic(sheet, cell) {
   const working = cell.formula === undefined ? [result] : speller.spell(cell.formula);
   const line = [
     cellName(sheet, cell),
-    ...(plainText(working) === result.text ? [] : [" = ", ...working]),
+    ...([result.text, cell.choices && shortNumber(cell.value)].includes(plainText(working)) ? [] : [" = ", ...working]),
     slip <= 1e-9 ? " = " : " ≈ ",
     result,
   ];

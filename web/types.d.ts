@@ -39,7 +39,7 @@ interface Plot {
   y: [number, number];
   axes: boolean;
   picture: number[][];
-  series: { mark: "line" | "dots" | "bars"; points: [Formula, Formula][] }[];
+  series: { mark: "line" | "latest_line" | "dots" | "rings" | "bars"; points: [Formula, Formula][] }[];
 }
 
 interface Section {
@@ -61,7 +61,7 @@ interface SheetData {
   choices: Words[][];
   grids: Grid[];
   sections: Section[];
-  steps: { title: Words; caption: Words; grids: number[]; example?: number }[];
+  steps: { title: Words; caption: Words; grids: number[]; section: number; example?: number }[];
 }
 
 // What the player makes of it.

@@ -93,6 +93,7 @@ std::vector<JsonReader> JsonReader::items() const {
   return all;
 }
 
+bool JsonReader::is_object() const { return json_->is_object(); }
 bool JsonReader::is_text() const { return json_->is_string(); }
 
 std::string JsonReader::text() const {

@@ -34,6 +34,7 @@ class JsonReader {
   void allow_only(std::initializer_list<std::string_view> known) const;
 
   std::vector<JsonReader> items() const;
+  bool is_object() const;
   bool is_text() const;
   std::string text() const;
   std::vector<std::string> texts() const;

@@ -6,8 +6,10 @@
 #include "base/embedded.h"
 #include "base/files.h"
 #include "base/strings.h"
+#include "data/delimited.h"
 #include "explain/explain.h"
 #include "formats/model_file.h"
+#include "pipeline/train.h"
 #include "sheet/check.h"
 
 namespace workings {
@@ -22,18 +24,50 @@ Text read_prose(const JsonReader& node) {
   return Text::in_each([&](Language language) { return node[name_of(language)].text(); });
 }
 
-Worksheet compute(const JsonReader& lesson) {
-  const Pipeline pipeline = read_model(lesson["model"]);
-  const Table input = typed_input(pipeline.schema, lesson["input"].text(), "input");
-  RowRequest request{input};
+SheetStyle read_style(const JsonReader& lesson) {
+  SheetStyle style;
+  if (const auto flag = lesson.find("pytorch")) style.pytorch = flag->flag();
+  if (const auto flag = lesson.find("answer")) style.answer = flag->flag();
+  if (const auto gammas = lesson.find("gammas")) style.gammas = gammas->numbers();
+  if (const auto decimals = lesson.find("round_prediction"))
+    style.prediction_decimals = std::min<size_t>(decimals->count(), 9);
+  return style;
+}
+
+Worksheet explain_input(const JsonReader& lesson, const Pipeline& pipeline,
+                        Worksheet earlier = {}) {
+  const JsonReader typed = lesson["input"];
+  const Table input = typed_input(
+      pipeline.schema, typed.is_text() ? std::vector{typed.text()} : typed.texts(), "input");
+  RowRequest request{.table = input, .rows = all_rows(input.rows), .style = read_style(lesson)};
   if (const auto label = lesson.find("label")) request.label = label->text();
   if (const auto rate = lesson.find("lr")) request.update.rate = rate->number();
-  if (const auto flag = lesson.find("pytorch")) request.style.pytorch = flag->flag();
-  if (const auto decimals = lesson.find("round_prediction")) {
-    request.style.prediction_decimals = std::min<size_t>(decimals->count(), 9);
-  }
+  if (request.label && input.rows > 1) throw typed.fault(tr("a label goes with one input"));
   Notes notes;
-  return explain_row(pipeline, request, notes);
+  return explain_row(pipeline, request, notes, std::move(earlier));
+}
+
+Worksheet compute(const JsonReader& lesson) {
+  const auto data = lesson.find("data");
+  if (!data) return explain_input(lesson, read_model(lesson["model"]));
+
+  const Table table = read_typed_rows(data->texts(), "data", true);
+  OptionValues options;
+  for (const std::string& name : lesson["options"].keys())
+    options[name] = lesson["options"][name].text();
+  options.emplace("holdout", "0");
+  Notes notes;
+  const Pipeline pipeline = train({table, parse_options(options)}, notes).pipeline;
+  const auto step = lesson.find("step");
+  if (!step) return explain_input(lesson, pipeline);
+  Worksheet sheet = explain_step(
+      pipeline, {.table = table, .step = std::max<size_t>(1, step->count()), .and_the_rest = true},
+      notes);
+  if (!lesson.find("input")) return sheet;
+  if (pipeline.kind != ModelKind::svm)
+    throw lesson.fault(tr("{0} cannot go with {1}", "step", "input"));
+  for (Grid& grid : sheet.grids) grid.id = "training_" + grid.id;
+  return explain_input(lesson, pipeline, std::move(sheet));
 }
 
 Step read_step(const JsonReader& node, const Worksheet& sheet) {
@@ -60,7 +94,8 @@ Worksheet read_lesson(std::string_view text, const std::string& file) {
            version, lesson_format_version));
   }
   lesson.allow_only({"format_version", "order", "title", "summary", "model", "input", "label", "lr",
-                     "round_prediction", "pytorch", "steps"});
+                     "data", "options", "step", "answer", "gammas", "round_prediction", "pytorch",
+                     "steps"});
   Worksheet sheet = compute(lesson);
   sheet.title = read_prose(lesson["title"]);
   if (const auto summary = lesson.find("summary")) sheet.summary = read_prose(*summary);

@@ -62,12 +62,17 @@ Table read_delimited(LineSource& lines, const ReadOptions& options) {
   return table;
 }
 
-Table read_typed_row(const std::string& text, const std::string& name) {
-  RecordParser record(',');
-  if (!record.feed(text + '\n')) throw error_at({name}, tr("there are no data rows"));
-  Table table{.file = name};
-  make_columns(table, record, {});
-  add_row(table, record, 0);
+Table read_typed_rows(const std::vector<std::string>& rows, const std::string& name,
+                      bool has_header) {
+  Table table{.file = name, .has_header = has_header};
+  for (const std::string& text : rows) {
+    RecordParser record(',');
+    if (!record.feed(text + '\n')) throw error_at({name}, tr("there are no data rows"));
+    const bool first = table.columns.empty();
+    if (first) make_columns(table, record, {});
+    if (!first || !has_header) add_row(table, record, 0);
+  }
+  if (table.rows == 0) throw error_at({name}, tr("there are no data rows"));
   return table;
 }
 

@@ -6,7 +6,9 @@
 #include "data/delimited.h"
 #include "data/levels.h"
 #include "explain/network/sheet.h"
-#include "pipeline/fit.h"
+#include "explain/perceptron.h"
+#include "explain/svm/sheet.h"
+#include "pipeline/kinds.h"
 #include "pipeline/version.h"
 
 namespace workings {
@@ -31,7 +33,7 @@ std::optional<std::string> label_in_row(const Source& source, Row row) {
   return column.is_missing(row) ? std::nullopt : std::optional(column.text(row));
 }
 
-bool is_typed(const Table& table) { return table.lines == std::vector<uint32_t>{0}; }
+bool is_typed(const Table& table) { return !table.lines.empty() && table.lines[0] == 0; }
 
 Text describe_row(const Source& source, Row row) {
   if (is_typed(source.table)) return tr("Inputs typed by hand");
@@ -42,55 +44,122 @@ Text describe_row(const Source& source, Row row) {
 }
 
 Text with_model(const Text& subject, const Pipeline& pipeline) {
-  return tr("{0}. Network: {1}.", subject, describe_model(*pipeline.model));
+  return tr("{0}. Model: {1}, {2}.", subject, name_of(pipeline.kind), describe_model(pipeline));
+}
+
+Worksheet prediction_sheet(const Pipeline& pipeline, const Source& source, const Features& features,
+                           const RowRequest& request, Worksheet earlier) {
+  if (const auto* svm = dynamic_cast<const Svm*>(pipeline.model.get())) {
+    const Predictions answers = predict_rows(pipeline, source.table, features, request.rows);
+    return svm_sheet({source, features, request.rows, *svm}, answers, request.style,
+                     std::move(earlier));
+  }
+  return network_sheet(source, record_prediction(pipeline, source.table, features, request.rows),
+                       request.style);
+}
+
+// Empty for a perceptron that has nothing to learn from the row.
+std::optional<Worksheet> learning_sheet(const Pipeline& pipeline, const Source& source,
+                                        const Features& features, const RowRequest& request,
+                                        double label) {
+  const Row row = request.rows[0];
+  predict_rows(pipeline, source.table, features, {row});  // names the row if it overflows
+  if (pipeline.kind == ModelKind::mlp) {
+    return network_sheet(source, record_learning(pipeline, features, row, label, request.update),
+                         request.style);
+  }
+  if (pipeline.kind != ModelKind::perceptron) {
+    throw UsageError(tr("this kind of model does not learn from one row at a time"));
+  }
+  const Examples examples{features, Task::classification, pipeline.model->outputs(),
+                          std::vector(row + size_t{1}, label)};
+  PerceptronSettings settings{.most_epochs = 1,
+                              .start = &dynamic_cast<const LinearModel&>(*pipeline.model)};
+  settings.rate = request.update.rate.value_or(settings.rate);
+  const PerceptronFit fit = fit_perceptron(examples, {row}, settings, {}, {0, 1});
+  if (fit.watched.empty()) return std::nullopt;
+  return perceptron_sheet(source, examples, {row}, fit);
+}
+
+struct Replayed {
+  Worksheet sheet;
+  Text subject;
+  bool reproduced = true;
+};
+
+Replayed replay(const Pipeline& pipeline, const ReplayRequest& request) {
+  const auto source = [&] {
+    const auto target = recorded_options(pipeline).columns.target;
+    return Source{pipeline.schema, request.table,
+                  match_columns(pipeline.schema, request.table, target)};
+  };
+  if (pipeline.kind == ModelKind::mlp) {
+    const NetworkRun run = record_step(pipeline, request);
+    return {network_sheet(source(), run, {}),
+            tr("A batch of {0:row|rows} in epoch {1}, with the optimizer {2}; the saved weights "
+               "are from step {3}",
+               run.rows.size(), run.epoch, name_of(run.rule->optimizer), pipeline.training->step),
+            run.reproduced};
+  }
+  if (pipeline.kind != ModelKind::perceptron && pipeline.kind != ModelKind::svm) {
+    throw UsageError(tr("this kind of model has no steps to replay; --row explains a prediction"));
+  }
+  const TrainingSet set = training_set_again(pipeline, request);
+  const std::string saved = pipeline.model->weights_hash();
+  if (pipeline.kind == ModelKind::perceptron) {
+    const PerceptronFit fit = replay_perceptron(pipeline, set, request);
+    return {perceptron_sheet(source(), set.examples, set.rows.kept, fit),
+            tr("One of {0:update|updates}", fit.updates), fit.model.weights_hash() == saved};
+  }
+  const SolverReplay solver = replay_solver(pipeline, set, request);
+  return {solver_sheet(source(), set, solver),
+          tr("One of the solver's {0:iteration|iterations}", pipeline.training->step),
+          solver.fit.model->weights_hash() == saved};
 }
 
 }  // namespace
 
-Worksheet explain_row(const Pipeline& pipeline, const RowRequest& request, Notes& notes) {
+Worksheet explain_row(const Pipeline& pipeline, const RowRequest& request, Notes& notes,
+                      Worksheet earlier) {
   const Table& table = request.table;
   const Source source{pipeline.schema, table,
                       match_columns(pipeline.schema, table, request.target)};
-  const auto label = request.own_label ? label_in_row(source, request.row) : request.label;
+  const auto label = request.own_label ? label_in_row(source, request.rows[0]) : request.label;
   if (request.own_label && !label) {
     throw error_at({table.file}, tr("this row has no label; give it one with --label"));
   }
-  Features features = encode(pipeline.schema, table, source.match, notes);
-  NetworkRun run = record_prediction(pipeline, table, features, request.row);
-  if (label) {
-    run = record_learning(pipeline, std::move(features), request.row,
-                          read_label(pipeline.schema.target, *label), request.update);
-  }
-  Worksheet sheet = network_sheet(source, run, request.style);
-  sheet.title = label ? tr("Learning from one row") : tr("A prediction by hand");
-  sheet.summary = with_model(describe_row(source, request.row), pipeline);
+  const Features features = encode(pipeline.schema, table, source.match, notes);
+  std::optional<Worksheet> learning;
+  if (label)
+    learning = learning_sheet(pipeline, source, features, request,
+                              read_label(pipeline.schema.target, *label));
+  if (label && !learning)
+    notes.push_back(tr("the perceptron gets this row right, so it makes no update"));
+  Worksheet sheet = learning
+                        ? std::move(*learning)
+                        : prediction_sheet(pipeline, source, features, request, std::move(earlier));
+  sheet.title = learning ? tr("Learning from one row") : tr("A prediction by hand");
+  sheet.summary = with_model(describe_row(source, request.rows[0]), pipeline);
   return sheet;
 }
 
 Worksheet explain_step(const Pipeline& pipeline, const ReplayRequest& request, Notes& notes) {
-  const NetworkRun run = record_step(pipeline, request);
-  const auto target = recorded_options(pipeline).columns.target;
-  Worksheet sheet = network_sheet(
-      {pipeline.schema, request.table, match_columns(pipeline.schema, request.table, target)}, run,
-      {});
-  sheet.title = tr("Training step {0}", run.step);
-  sheet.summary = with_model(
-      tr("A batch of {0:row|rows} in epoch {1}, with the optimizer {2}; the saved weights are from "
-         "step {3}",
-         run.rows.size(), run.epoch, name_of(run.rule->optimizer), pipeline.training->step),
-      pipeline);
-  if (!run.reproduced) {
+  auto [sheet, subject, reproduced] = replay(pipeline, request);
+  sheet.title = tr("Training step {0}", request.step);
+  sheet.summary = with_model(subject, pipeline);
+  if (!reproduced) {
     notes.push_back(
         tr("the training could not be reproduced: run again, it does not reach the "
            "saved weights. It ran on {0}, and this is {1}. The sheet shows the new run",
            pipeline.training->engine, engine_name()));
     sheet.summary = tr("{0} Note: {1}.", sheet.summary, notes.back());
   }
-  return sheet;
+  return std::move(sheet);
 }
 
-Table typed_input(const Schema& schema, const std::string& text, const std::string& name) {
-  Table table = read_typed_row(text, name);
+Table typed_input(const Schema& schema, const std::vector<std::string>& rows,
+                  const std::string& name) {
+  Table table = read_typed_rows(rows, name);
   std::vector<std::string> names;
   for (const InputColumn& input : schema.inputs) names.push_back(input.name);
   const size_t wanted = schema.numbered ? schema.numbered->width : names.size();

@@ -10,12 +10,14 @@ namespace workings {
 struct SheetStyle {
   std::optional<int> prediction_decimals;  // round ŷ, and compute on from there
   bool pytorch = false;                    // write the lines that would build each layer
+  bool answer = true;                      // end by picking a class
+  std::vector<double> gammas;              // draw an SVM's boundary for each of these
 };
 
-// One row of a table.
+// Rows of a table.
 struct RowRequest {
   const Table& table;
-  Row row = 0;
+  Rows rows{0};                       // several only for a prediction
   std::optional<std::string> target;  // the target's column, where the model cannot tell
   // With a label, or with the row's own, the sheet goes on to the gradients and the update.
   std::optional<std::string> label;
@@ -24,10 +26,13 @@ struct RowRequest {
   SheetStyle style;
 };
 
-Worksheet explain_row(const Pipeline& pipeline, const RowRequest& request, Notes& notes);
+// An SVM's prediction may go on from an `earlier` sheet.
+Worksheet explain_row(const Pipeline& pipeline, const RowRequest& request, Notes& notes,
+                      Worksheet earlier = {});
 Worksheet explain_step(const Pipeline& pipeline, const ReplayRequest& request, Notes& notes);
 
-// A row typed as "2,1,3", with a value for each of the model's inputs.
-Table typed_input(const Schema& schema, const std::string& text, const std::string& name);
+// Rows typed as "2,1,3", with a value for each of the model's inputs.
+Table typed_input(const Schema& schema, const std::vector<std::string>& rows,
+                  const std::string& name);
 
 }  // namespace workings

@@ -5,6 +5,7 @@
 
 #include "base/strings.h"
 #include "data/levels.h"
+#include "kernels/gather.h"
 #include "sheet/window.h"
 
 namespace workings {
@@ -98,8 +99,15 @@ std::optional<Plot> picture_of(const Source& source, Row row, const Axis& featur
   return plot;
 }
 
-bool prepares_inputs(const Schema& schema) {
-  return !schema.numbered ||
+bool prepares_inputs(const Source& source) {
+  const Schema& schema = source.schema;
+  for (size_t i = 0; i < schema.inputs.size(); ++i) {
+    const bool has_gaps = source.table.columns[source.match.inputs[i]].count(CellKind::missing) > 0;
+    if (schema.inputs[i].type != ColumnType::numeric || schema.inputs[i].scaling != Scaling{} ||
+        has_gaps)
+      return true;
+  }
+  return schema.numbered &&
          std::ranges::any_of(schema.numbered->scalings, [](Scaling s) { return s != Scaling{}; });
 }
 
@@ -226,7 +234,8 @@ class Preparation {
 }  // namespace
 
 Axis name_features(const Source& source, Axis features) {
-  const bool nameless = !prepares_inputs(source.schema) && !source.table.has_header;
+  const bool nameless =
+      !prepares_inputs(source) && !source.table.has_header && !source.schema.had_header;
   if (nameless && features.omitted() == 0) return features;
   for (const size_t index : features.shown) {
     const Feature feature = locate(source.schema, index);
@@ -239,13 +248,35 @@ Axis name_features(const Source& source, Axis features) {
   return features;
 }
 
+Axis window_on_features(const Source& source, std::span<const double> importance) {
+  return name_features(source, window_on(importance, importance.size() <= 8 ? 8 : 6));
+}
+
+Samples samples_of(const Rows& rows, bool named) {
+  Samples samples{whole_axis(rows.size()), rows};
+  for (size_t s = 0; named && s < rows.size(); ++s)
+    samples.axis.names.push_back(tr("row {0}", rows[s] + 1));
+  return samples;
+}
+
+Matrix features_of(const Features& features, const Rows& rows) {
+  Matrix x(rows.size(), feature_count(features));
+  kernels::gather(features, rows, x.view());
+  return x;
+}
+
+Text sign_caption(const Target& target) {
+  return tr("A positive score means {0}, and any other {1}.", quote(target.classes[1]),
+            quote(target.classes[0]));
+}
+
 GridRef add_features(Worksheet& sheet, const Source& source, const Samples& samples,
                      const Axis& features, ConstView x) {
   const Grid grid{"x", "x", features, samples.axis, Tint::yellow};
   const auto value = [&](size_t f, size_t s) {
     return as_written(x(samples.axis[s], features[f]));
   };
-  if (!prepares_inputs(source.schema)) {
+  if (!prepares_inputs(source)) {
     return sheet.add(grid, [&](size_t f, size_t s) { return given(value(f, s)); });
   }
   const Axis listed = features.total <= most_listed_features

@@ -18,6 +18,16 @@ struct Samples {
   Rows rows;  // the table's row for each that is shown
 };
 
+// Up to 8 features are all shown, and of more, the 6 that matter most. They come with their names.
+Axis window_on_features(const Source& source, std::span<const double> importance);
+
+// These rows of a table, as samples; and their features, as the engine had them.
+Samples samples_of(const Rows& rows, bool named);
+Matrix features_of(const Features& features, const Rows& rows);
+
+// "A positive score means 'b', and any other 'a'."
+Text sign_caption(const Target& target);
+
 // Names each feature that the axis shows, such as "island = Dream".
 Axis name_features(const Source& source, Axis features);
 

@@ -8,16 +8,49 @@
 #include "base/hash.h"
 #include "base/strings.h"
 #include "data/source.h"
+#include "formats/linear.h"
 #include "formats/network.h"
 #include "formats/safetensors.h"
 #include "formats/schema.h"
+#include "formats/svm.h"
 
 namespace workings {
 namespace {
 
+std::string word_for(ModelKind kind) { return kind == ModelKind::mlp ? "network" : name_of(kind); }
+
+ModelKind read_kind(const JsonReader& node) {
+  std::vector<std::string> words;
+  for (const ModelKind kind : all_values<ModelKind>()) {
+    if (words.emplace_back(word_for(kind)) == node.text()) return kind;
+  }
+  throw node.fault(tr("{0} is not one of {1}", quote(node.text()), join(words, ", ")));
+}
+
+std::shared_ptr<const Model> read_weights(ModelKind kind, const JsonReader& document,
+                                          const Tensors& store) {
+  if (kind == ModelKind::mlp) return std::make_shared<Network>(read_network(document, store));
+  if (kind == ModelKind::svm) return std::make_shared<Svm>(read_svm(document, store));
+  return std::make_shared<LinearModel>(
+      read_linear(from_name<LinearKind>(name_of(kind)).value(), document, store));
+}
+
+Schema typed_schema(const Pipeline& pipeline) {
+  Schema schema = positional_schema(pipeline.model->inputs(), pipeline.model->outputs());
+  const bool by_sign = pipeline.kind == ModelKind::svm || pipeline.kind == ModelKind::perceptron;
+  if (by_sign && pipeline.model->outputs() == 2) schema.target.classes = {"-1", "1"};
+  return schema;
+}
+
 Json write_document(const Pipeline& pipeline, Tensors* store) {
-  Json document{{"format_version", model_format_version}, {"model", "network"}};
-  write_network(dynamic_cast<const Network&>(*pipeline.model), document, store);
+  Json document{{"format_version", model_format_version}, {"model", word_for(pipeline.kind)}};
+  if (const auto* network = dynamic_cast<const Network*>(pipeline.model.get())) {
+    write_network(*network, document, store);
+  } else if (const auto* svm = dynamic_cast<const Svm*>(pipeline.model.get())) {
+    write_svm(svm->parts(), document, store);
+  } else {
+    write_linear(dynamic_cast<const LinearModel&>(*pipeline.model), document, store);
+  }
   if (pipeline.has_own_schema()) document["schema"] = write_schema(pipeline.schema);
   if (pipeline.training) document["training"] = write_training(*pipeline.training);
   return document;
@@ -32,14 +65,10 @@ Pipeline read_document(const JsonReader& document, const Tensors& store) {
   if (const auto version = document.find("format_version")) {
     if (version->count() > model_format_version) throw document.fault(too_new(version->count()));
   }
-  if (const std::string kind = document["model"].text(); kind != "network") {
-    throw document["model"].fault(tr("{0} is not one of {1}", quote(kind), "network"));
-  }
-  document.allow_only({"format_version", "model", "loss", "layers", "schema", "training"});
-  Pipeline pipeline{.model = std::make_shared<Network>(read_network(document, store))};
+  Pipeline pipeline{read_kind(document["model"])};
+  pipeline.model = read_weights(pipeline.kind, document, store);
   const auto schema = document.find("schema");
-  pipeline.schema = schema ? read_schema(*schema, *pipeline.model)
-                           : positional_schema(pipeline.model->inputs(), pipeline.model->outputs());
+  pipeline.schema = schema ? read_schema(*schema, *pipeline.model) : typed_schema(pipeline);
   if (const auto training = document.find("training")) pipeline.training = read_training(*training);
   return pipeline;
 }
@@ -47,7 +76,10 @@ Pipeline read_document(const JsonReader& document, const Tensors& store) {
 std::string checksum(const std::string& document, const Tensors& tensors) {
   Hash hash;
   hash.add(document);
-  for (const auto& [name, tensor] : tensors) hash.add(name).add(tensor.shape).add(tensor.values);
+  for (const auto& [name, any] : tensors) {
+    hash.add(name);
+    std::visit([&](const auto& tensor) { hash.add(tensor.shape).add(tensor.values); }, any);
+  }
   return hash.hex();
 }
 

@@ -24,10 +24,7 @@ LayerValues read_dense(const JsonReader& node, const Tensors& store, std::vector
   }
   if (layer.has_bias) {
     values.bias = get_tensor(store, node["bias"], 1);
-    if (values.bias->values.size() != layer.outputs) {
-      throw node["bias"].fault(tr("expected {0:number|numbers}, but found {1}", layer.outputs,
-                                  values.bias->values.size()));
-    }
+    require_count(node["bias"], layer.outputs, values.bias->values.size());
   }
   layers.push_back(layer);
   return values;
@@ -50,7 +47,7 @@ void write_network(const Network& network, Json& document, Tensors* store) {
     Json dense{{"type", "dense"}, {"weights", put_tensor(store, "W" + number, std::move(weights))}};
     if (const float* bias = layer.bias(network.parameters().data())) {
       dense["bias"] =
-          put_tensor(store, "b" + number, {{layer.outputs}, {bias, bias + layer.outputs}});
+          put_tensor(store, "b" + number, Tensor{{layer.outputs}, {bias, bias + layer.outputs}});
     }
     layers.push_back(std::move(dense));
     if (layer.activation != Activation::identity)
@@ -60,6 +57,7 @@ void write_network(const Network& network, Json& document, Tensors* store) {
 }
 
 Network read_network(const JsonReader& document, const Tensors& store) {
+  document.allow_only({"format_version", "model", "loss", "layers", "schema", "training"});
   std::optional<Loss> loss;
   if (const auto named = document.find("loss")) loss = named->choice<Loss>();
   std::vector<Dense> layers;

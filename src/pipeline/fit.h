@@ -1,26 +1,39 @@
 #pragma once
 
 #include "base/progress.h"
+#include "models/linear/perceptron.h"
+#include "models/svm/training.h"
 #include "pipeline/training_set.h"
 
 namespace workings {
 
+struct FitRequest {
+  const TrainingSet& set;
+  const TrainOptions& options;
+  const Model* start = nullptr;  // the model to go on from
+  ProgressListener listener;
+};
+
 // What fitting one model gives, whatever its kind.
 struct Fit {
   std::shared_ptr<const Model> model;
-  TrainOptions options;  // with defaults filled in
-  size_t rows = 0;       // that the weights were fitted to
-  size_t step = 0;       // that they came from
-  std::optional<size_t> epochs;
-  std::string stopped;  // why it ended, as a word for programs
-  Text ending;          // and for people
+  TrainOptions options;                  // with defaults filled in
+  size_t rows = 0;                       // that the weights were fitted to
+  size_t step = 0;                       // that they came from
+  std::map<std::string, size_t> counts;  // such as "epochs", for programs
+  std::string stopped;                   // why it ended, as a word for programs
+  Text ending;                           // and for people
 };
 
-// `start` is the model to go on from, or null.
-Fit fit_network(const TrainingSet& set, TrainOptions options, const Model* start,
-                const ProgressListener& listener, Notes& notes);
+Fit fit_network(const FitRequest& request, Notes& notes);
+Text describe_network(const Model& model);
 
-// "4 → 128 relu → 3 softmax; 1027 parameters"
-Text describe_model(const Model& model);
+Fit fit_linear(const FitRequest& request, Notes& notes);
+Text describe_linear(const Model& model);
+PerceptronSettings perceptron_settings(const TrainOptions& options);
+
+Fit fit_svm(const FitRequest& request, Notes& notes);
+Text describe_svm(const Model& model);
+SvmTraining svm_training(const FitRequest& request);
 
 }  // namespace workings

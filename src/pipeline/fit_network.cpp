@@ -26,8 +26,9 @@ Text describe_ending(const Trainer& trainer) {
 
 }  // namespace
 
-Fit fit_network(const TrainingSet& set, TrainOptions options, const Model* start,
-                const ProgressListener& listener, Notes& notes) {
+Fit fit_network(const FitRequest& request, Notes& notes) {
+  const auto& [set, given, start, listener] = request;
+  TrainOptions options = given;
   options.network = with_defaults(options.network, set.rows.kept.size());
   Trainer trainer(start != nullptr ? dynamic_cast<const Network&>(*start)
                                    : make_mlp(set.examples, options.network, options.seed),
@@ -43,12 +44,12 @@ Fit fit_network(const TrainingSet& set, TrainOptions options, const Model* start
           .options = options,
           .rows = trainer.rows().kept.size(),
           .step = trainer.result_step(),
-          .epochs = trainer.epochs(),
+          .counts = {{"epochs", trainer.epochs()}},
           .stopped = name_of(trainer.stopped().value()),
           .ending = describe_ending(trainer)};
 }
 
-Text describe_model(const Model& model) {
+Text describe_network(const Model& model) {
   const auto& network = dynamic_cast<const Network&>(model);
   std::vector<std::string> stages{std::to_string(network.inputs())};
   for (const Dense& layer : network.layers()) {

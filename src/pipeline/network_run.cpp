@@ -2,13 +2,43 @@
 
 #include "models/network/init.h"
 #include "models/network/trainer.h"
-#include "pipeline/training_set.h"
 
 namespace workings {
 namespace {
 
 const Network& network_of(const Pipeline& pipeline) {
   return dynamic_cast<const Network&>(*pipeline.model);
+}
+
+// The same weights, for drawing.
+Network as_one_layer(const LinearModel& model) {
+  const bool one_score = model.scores() == 1;
+  const Activation activation =
+      model.gives_probabilities() && one_score ? Activation::sigmoid : Activation::identity;
+  Network network({{model.inputs(), model.scores(), true, activation}},
+                  model.gives_probabilities() && !one_score ? Loss::cross_entropy : Loss::squared);
+  const Dense& layer = network.layers()[0];
+  float* parameters = network.parameters().data();
+  for (size_t s = 0; s < model.scores(); ++s) {
+    for (size_t k = 0; k < model.inputs(); ++k)
+      layer.weights(parameters)(k, s) = static_cast<float>(model.weights(s)[k]);
+    layer.bias(parameters)[s] = static_cast<float>(model.bias(s));
+  }
+  return network;
+}
+
+// A linear model's own results, under a network's names.
+void record_linear(const Features& features, const Predictions& predictions, NetworkRun& run) {
+  for (const Row row : run.rows) run.recording.keep("x", dense_row(features, row));
+  Matrix y_hat = predictions.scores;
+  // One score has the probability of the second class.
+  for (size_t r = 0; r < y_hat.rows() && predictions.probabilities.cols() > 0; ++r) {
+    const float* last = predictions.probabilities.view().row(r) + predictions.probabilities.cols();
+    std::copy(last - y_hat.cols(), last, y_hat.view().row(r));
+  }
+  run.recording.keep("z1", predictions.scores.view());
+  run.recording.keep("a1", (run.network.gives_probabilities() ? predictions.scores : y_hat).view());
+  run.recording.keep("y_hat", y_hat.view());
 }
 
 NetworkRun record_next_step(Trainer& trainer) {
@@ -20,37 +50,20 @@ NetworkRun record_next_step(Trainer& trainer) {
   return run;
 }
 
-void require_same_start(const TrainingRecord& record, const Pipeline* start) {
-  if (record.start_hash == (start != nullptr ? start->model->weights_hash() : "")) return;
-  throw Error(start == nullptr
-                  ? tr("the model went on from another one; name that one with --from")
-                  : tr("the model's training did not start from the one that --from names"));
-}
-
-TrainingSet training_set_again(const Pipeline& pipeline, const Table& table,
-                               const TrainOptions& options) {
-  const auto refusal = [&](const Text& cause) {
-    return error_at({table.file},
-                    tr("--step needs the data that the model was trained on, but {0}", cause));
-  };
-  std::optional<TrainingSet> set;
-  try {
-    Notes repeated;
-    set = make_training_set(table, options, &pipeline.schema, repeated);
-  } catch (const Error& error) {
-    throw refusal(error.message());
-  }
-  if (set->hash() != pipeline.training->data_hash) throw refusal(tr("these rows differ from it"));
-  return std::move(*set);
-}
-
 }  // namespace
 
 NetworkRun record_prediction(const Pipeline& pipeline, const Table& table, const Features& features,
-                             Row row) {
-  NetworkRun run{.network = network_of(pipeline), .rows = {row}};
-  run.answers = predict_rows(pipeline, table, features, run.rows).values;
-  run.network.predict(features, run.rows, &run.recording);
+                             const Rows& rows) {
+  const Predictions predictions = predict_rows(pipeline, table, features, rows);
+  const auto* linear = dynamic_cast<const LinearModel*>(pipeline.model.get());
+  NetworkRun run{.network = linear != nullptr ? as_one_layer(*linear) : network_of(pipeline),
+                 .rows = rows,
+                 .answers = predictions.values};
+  if (linear != nullptr) {
+    record_linear(features, predictions, run);
+  } else {
+    run.network.predict(features, rows, &run.recording);
+  }
   return run;
 }
 
@@ -66,18 +79,10 @@ NetworkRun record_learning(const Pipeline& pipeline, Features features, Row row,
   return run;
 }
 
-TrainOptions recorded_options(const Pipeline& pipeline) {
-  if (!pipeline.training) {
-    throw Error(tr("the model has no training to replay; --label shows a step on one row"));
-  }
-  return parse_options(pipeline.training->options, !pipeline.training->start_hash.empty());
-}
-
 NetworkRun record_step(const Pipeline& pipeline, const ReplayRequest& request) {
   const TrainOptions options = recorded_options(pipeline);
   const TrainingRecord& record = *pipeline.training;
-  require_same_start(record, request.start);
-  const TrainingSet set = training_set_again(pipeline, request.table, options);
+  const TrainingSet set = training_set_again(pipeline, request);
   Trainer trainer(request.start != nullptr ? network_of(*request.start)
                                            : make_mlp(set.examples, options.network, options.seed),
                   set.examples, set.rows.kept, with_defaults(options.network, set.rows.kept.size()),
@@ -97,7 +102,7 @@ NetworkRun record_step(const Pipeline& pipeline, const ReplayRequest& request) {
     }
     if (request.listener) request.listener(trainer.progress());
   }
-  if (!run) throw Error(tr("the training took only {0:step|steps}", trainer.steps()));
+  if (!run) throw too_few_steps(trainer.steps());
   for (const Row row : run->rows) run->answers.push_back(set.truth[row]);
   run->epoch = divide_up(run->step, trainer.steps_per_epoch());
   run->reproduced = reproduced;

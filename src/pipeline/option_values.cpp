@@ -1,6 +1,7 @@
 #include "pipeline/option_values.h"
 
 #include <charconv>
+#include <cmath>
 #include <limits>
 
 #include "base/strings.h"
@@ -67,6 +68,17 @@ void parse_value(const std::string& text, BatchSize& batch) {
 Spelling spell_value(BatchSize batch) {
   return batch.rows == BatchSize::full ? "full" : std::to_string(batch.rows);
 }
+
+void parse_value(const std::string& text, Gamma& gamma) {
+  if (text != "scale") parse_value(text, gamma.value);
+}
+Spelling spell_value(Gamma gamma) { return gamma.value ? spell(*gamma.value) : "scale"; }
+
+void parse_value(const std::string& text, Signed& number) {
+  number.value = parse_number(text).value_or(NAN);
+  if (!std::isfinite(number.value)) throw UsageError(tr("expected a number"));
+}
+Spelling spell_value(Signed number) { return spell(number.value); }
 
 void parse_value(const std::string& text, Delimiter& delimiter) {
   const bool tab = text == "tab" || text == "\\t";

@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "data/read.h"
-#include "models/network/options.h"
+#include "pipeline/options.h"
 
 // The types that options have, each parsed from what a person types and spelt back the same way.
 // A parse throws UsageError; a spelling is empty where the option is unset.
@@ -22,6 +21,8 @@ void parse_value(const std::string& text, std::vector<std::string>& words);
 void parse_value(const std::string& text, std::vector<size_t>& widths);
 void parse_value(const std::string& text, BatchSize& batch);
 void parse_value(const std::string& text, Delimiter& delimiter);
+void parse_value(const std::string& text, Gamma& gamma);
+void parse_value(const std::string& text, Signed& number);
 
 Spelling spell_value(bool flag);
 Spelling spell_value(uint64_t count);
@@ -31,6 +32,8 @@ Spelling spell_value(const std::vector<std::string>& words);
 Spelling spell_value(const std::vector<size_t>& widths);
 Spelling spell_value(BatchSize batch);
 Spelling spell_value(Delimiter delimiter);
+Spelling spell_value(Gamma gamma);
+Spelling spell_value(Signed number);
 
 template <NamedEnum Enum>
 void parse_value(const std::string& text, Enum& choice) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pipeline/kinds.h"
 #include "pipeline/option_values.h"
 
 namespace workings {
@@ -39,11 +40,40 @@ Option option(const char* name, const char* value_name, Text help, T NetworkOpti
   return option(OptionGroup::network, name, value_name, help, &TrainOptions::network, field);
 }
 
+template <class T>
+Option option(const char* name, const char* value_name, Text help, T SvmOptions::*field) {
+  return option(OptionGroup::svm, name, value_name, help, &TrainOptions::svm, field);
+}
+
+bool takes(ModelKind kind, const Option& option) {
+  return option.group < OptionGroup::network ||
+         std::ranges::count(kind_of(kind).options, option.name) > 0;
+}
+
 constexpr auto settled_by_start =
     name_list("hidden", "activation", "init", "scale", "drop", "keep", "categorical", "task");
 
 void require(bool holds, const Text& message) {
   if (!holds) throw UsageError(message);
+}
+
+void check_svm(const SvmOptions& svm) {
+  for (const auto& [name, value] : {std::pair{"--C", svm.c},
+                                    {"--nu", svm.nu},
+                                    {"--tol", svm.tolerance},
+                                    {"--cache-mb", svm.cache_mb}}) {
+    require(value != 0.0, tr("{0} must be more than 0", name));
+  }
+  require(svm.nu.value_or(0) <= 1, tr("--nu must be at most 1"));
+  require(svm.kernel != KernelKind::precomputed,
+          tr("a precomputed kernel needs the command svm-train"));
+  const auto lacks = [&](const char* name) {
+    return tr("--kernel {0} does not take {1}", name_of(svm.kernel), name);
+  };
+  require(!svm.gamma || svm.kernel != KernelKind::linear, lacks("--gamma"));
+  require(!svm.degree || svm.kernel == KernelKind::poly, lacks("--degree"));
+  require(!svm.coef0 || svm.kernel == KernelKind::poly || svm.kernel == KernelKind::sigmoid,
+          lacks("--coef0"));
 }
 
 void check_network(const NetworkOptions& network) {
@@ -117,6 +147,32 @@ const std::vector<Option>& all_options() {
       option("epsilon-in-root", "", tr("Divide by √(G + ε) instead of √G + ε"),
              &NetworkOptions::epsilon_in_root),
       option("no-shuffle", "", tr("Take the rows in file order"), &NetworkOptions::no_shuffle),
+
+      option("kernel", "NAME", tr("linear, poly, rbf, sigmoid or exponential (default: rbf)"),
+             &SvmOptions::kernel),
+      option("C", "C",
+             tr("The cost of errors; smaller is smoother (default: 1). Also for logistic"),
+             &SvmOptions::c),
+      option("gamma", "G|scale", tr("The kernel's γ (default: scale, 1 / (features × variance))"),
+             &SvmOptions::gamma),
+      option("degree", "N", tr("The degree of the poly kernel (default: 3)"), &SvmOptions::degree),
+      option("coef0", "X", tr("The constant of the poly and sigmoid kernels (default: 0)"),
+             &SvmOptions::coef0),
+      option("nu", "F", tr("Use ν-SVC or ν-SVR: at least this share of rows are support vectors"),
+             &SvmOptions::nu),
+      option("epsilon", "E",
+             tr("Regression ignores errors up to this, in scaled units (default: 0.1)"),
+             &SvmOptions::epsilon),
+      option("one-class", "",
+             tr("Learn what is normal, with no target; --nu is the share of outliers"),
+             &SvmOptions::one_class),
+      option("probability", "", tr("Also estimate probabilities, which then decide the class"),
+             &SvmOptions::probability),
+      option("tol", "T",
+             tr("The solver's tolerance (default: 0.001). Also for logistic and linear"),
+             &SvmOptions::tolerance),
+      option("cache-mb", "MB", tr("The most memory for kernel values (default: 400)"),
+             &SvmOptions::cache_mb),
   };
   return options;
 }
@@ -130,6 +186,19 @@ TrainOptions parse_options(const OptionValues& values, bool from_model) {
             tr("--{0} cannot go with --from: the starting model settles it", name));
     found->set(options, text);
   }
+  for (const Option& option : all_options()) {
+    require(!values.contains(option.name) || takes(options.model, option),
+            tr("--model {0} does not take {1}", name_of(options.model), "--" + option.name));
+  }
+  require(!from_model || options.model == ModelKind::mlp,
+          tr("--model {0} does not take {1}", name_of(options.model), "--from"));
+  const std::optional<Task> only =
+      options.svm.one_class ? Task::classification : kind_of(options.model).task;
+  require(!only || options.columns.task.value_or(*only) == only,
+          tr("this model can only do {0}", name_of(only.value_or(Task{}))));
+  require(!options.svm.one_class || !options.class_weight,
+          tr("{0} cannot go with {1}", "--class-weight", "--one-class"));
+  check_svm(options.svm);
   require(!options.read.header || !options.read.no_header,
           tr("{0} cannot go with {1}", "--header", "--no-header"));
   require(options.holdout.value_or(0) < 1, tr("--holdout must be less than 1"));
@@ -141,6 +210,7 @@ OptionValues spell_options(const TrainOptions& options, bool from_model) {
   OptionValues values;
   for (const Option& option : all_options()) {
     if (from_model && std::ranges::count(settled_by_start, option.name) > 0) continue;
+    if (!takes(options.model, option)) continue;
     if (const Spelling text = option.get(options)) values[option.name] = *text;
   }
   return values;

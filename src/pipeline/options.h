@@ -5,6 +5,7 @@
 
 #include "data/inputs.h"
 #include "data/read.h"
+#include "kernels/similarity.h"
 #include "models/network/options.h"
 
 namespace workings {
@@ -17,6 +18,30 @@ constexpr auto names_of(ModelKind) {
 enum class ClassWeight { balanced };
 constexpr auto names_of(ClassWeight) { return name_list("balanced"); }
 
+struct Gamma {
+  std::optional<double> value;  // empty for "scale"
+};
+
+// Other numbers in options are 0 or more.
+struct Signed {
+  double value = 0;
+};
+
+// The linear models share some of these, and some of a network's.
+struct SvmOptions {
+  KernelKind kernel = KernelKind::rbf;
+  std::optional<double> c;
+  std::optional<Gamma> gamma;
+  std::optional<size_t> degree;
+  std::optional<Signed> coef0;
+  std::optional<double> nu;
+  std::optional<double> epsilon;
+  bool one_class = false;
+  bool probability = false;
+  std::optional<double> tolerance;
+  std::optional<double> cache_mb;
+};
+
 struct TrainOptions {
   ModelKind model = ModelKind::mlp;
   uint64_t seed = 0;
@@ -26,12 +51,13 @@ struct TrainOptions {
   bool refit = false;
   std::optional<ClassWeight> class_weight;
   NetworkOptions network;
+  SvmOptions svm;
 };
 
 // Options as a person types them, by name without the dashes; a flag's value is "true".
 using OptionValues = std::map<std::string, std::string>;
 
-enum class OptionGroup { reading, columns, preparation, network };
+enum class OptionGroup { reading, columns, preparation, network, svm };
 
 // The one declaration of an option: the command line, its help and the model file all use it.
 struct Option {

@@ -10,6 +10,10 @@ namespace {
 constexpr double default_holdout = 0.2;
 constexpr size_t least_rows_to_hold_out = 10;
 
+double seconds_since(std::chrono::steady_clock::time_point began) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+}
+
 double holdout_for(const TrainRequest& request, Notes& notes) {
   if (request.test != nullptr) {
     if (request.options.holdout.value_or(0) == 0) return 0;
@@ -25,8 +29,8 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
                          const TrainingSet& set, Notes& notes) {
   const Model* start = request.start != nullptr ? request.start->model.get() : nullptr;
   const auto began = std::chrono::steady_clock::now();
-  Fit fit = fit_network(set, options, start, request.listener, notes);
-  const std::chrono::duration<double> took = std::chrono::steady_clock::now() - began;
+  Fit fit = kind_of(options.model).fit({set, options, start, request.listener}, notes);
+  const double took = seconds_since(began);
   const TrainingRecord record{.options = spell_options(fit.options, start != nullptr),
                               .rows = fit.rows,
                               .step = fit.step,
@@ -34,12 +38,15 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
                               .weights_hash = fit.model->weights_hash(),
                               .start_hash = start != nullptr ? start->weights_hash() : "",
                               .engine = engine_name()};
-  return {{options.model, set.schema, fit.model, record}, fit, took.count()};
+  return {{options.model, set.schema, fit.model, record}, fit, took};
 }
 
 }  // namespace
 
 TrainResult train(const TrainRequest& request, Notes& notes) {
+  if (request.start != nullptr && request.start->kind != ModelKind::mlp) {
+    throw Error(tr("--from needs a network, and this model is {0}", name_of(request.start->kind)));
+  }
   TrainOptions options = request.options;
   options.holdout = holdout_for(request, notes);
   const Schema* fixed = request.start != nullptr ? &request.start->schema : nullptr;
@@ -51,11 +58,20 @@ TrainResult train(const TrainRequest& request, Notes& notes) {
   TrainResult result = fit_pipeline(request, options, set, notes);
   if (test) {
     result.scored_on = ScoredOn::test;
-    result.metrics = evaluate(result.pipeline, *request.test, *test);
+    const Rows& rows = test->targets.labelled;
+    const auto began = std::chrono::steady_clock::now();
+    const Predictions predictions =
+        predict_rows(result.pipeline, *request.test, test->features, rows);
+    result.predict_seconds = seconds_since(began);
+    result.metrics = measure(set.schema.target, test->targets.values, rows, predictions);
     return result;
   }
   const bool held_out = !set.rows.set_aside.empty();
   const Rows& rows = held_out ? set.rows.set_aside : set.rows.kept;
+  if (options.svm.one_class) {
+    notes.push_back(tr(
+        "every row is taken as normal (1), so the accuracy is the share that the model accepts"));
+  }
   result.scored_on = held_out ? ScoredOn::holdout : ScoredOn::training;
   result.metrics =
       measure(set.schema.target, set.truth, rows,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/fit.h"
+#include "pipeline/kinds.h"
 #include "pipeline/metrics.h"
 
 namespace workings {
@@ -19,7 +19,8 @@ struct TrainRequest {
 struct TrainResult {
   Pipeline pipeline;
   Fit fit;
-  double fit_seconds = 0;  // of the saved model, without reading and encoding
+  double fit_seconds = 0;      // of the saved model, without reading and encoding
+  double predict_seconds = 0;  // of the --test rows, likewise
   Metrics metrics;
   ScoredOn scored_on = ScoredOn::holdout;
   bool refitted = false;  // the metrics are then those of an earlier model

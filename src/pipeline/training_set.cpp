@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "data/levels.h"
+#include "pipeline/kinds.h"
 
 namespace workings {
 namespace {
@@ -86,21 +87,25 @@ void balance_classes(const TrainingSet& set, std::vector<double>& weights) {
   }
 }
 
-std::vector<float> fit_weights(const Table& table, std::optional<size_t> column, bool balanced,
-                               const TrainingSet& set) {
-  if (!column && !balanced) return {};
+void fit_weights(const Table& table, std::optional<size_t> column, bool balanced,
+                 TrainingSet& set) {
+  if (!column && !balanced) return;
   const Rows& rows = set.rows.kept;
   // Held-out rows are checked too, so that a fault does not depend on the seed.
   if (column) read_weights(table, *column, set.rows.set_aside);
   std::vector<double> weights =
       column ? read_weights(table, *column, rows) : std::vector<double>(table.rows, 1);
+  const auto mean_weight = [&] {
+    double mean = 0;
+    for (const Row row : rows) mean += weights[row] / static_cast<double>(rows.size());
+    return mean;
+  };
+  set.examples.mean_weight = mean_weight();
   if (balanced) balance_classes(set, weights);
-  double mean = 0;
-  for (const Row row : rows) mean += weights[row] / static_cast<double>(rows.size());
+  const double mean = mean_weight();
   if (mean == 0) throw error_at({table.file}, tr("every training row has a weight of 0"));
-  std::vector<float> normalised(table.rows);
-  for (const Row row : rows) normalised[row] = static_cast<float>(weights[row] / mean);
-  return normalised;
+  set.examples.weights.resize(table.rows);
+  for (const Row row : rows) set.examples.weights[row] = static_cast<float>(weights[row] / mean);
 }
 
 std::vector<double> scaled_targets(const Table& table, size_t column, const Target& target,
@@ -121,10 +126,36 @@ std::vector<double> scaled_targets(const Table& table, size_t column, const Targ
   return scaled;
 }
 
+// Every row is of the class 1. A target, if there is one, is only kept out of the inputs.
+TrainingSet all_of_one_class(const Table& table, const TrainOptions& options, const Schema* fixed,
+                             Notes& notes) {
+  const ColumnOptions& columns = options.columns;
+  Target target{.name = "(normal)", .classes = {"-1", "1"}};
+  std::vector<size_t> reserved;
+  if (columns.target || (table.has_block() && !table.columns.empty())) {
+    reserved.push_back(columns.target ? table.require(*columns.target) : 0);
+    target.name = table.columns[reserved[0]].name();
+  }
+  std::optional<size_t> weight_column;
+  if (columns.weight) weight_column = reserved.emplace_back(table.require(*columns.weight));
+  TrainingSet set{.truth = std::vector<double>(table.rows, 1)};
+  set.rows = split_rows(all_rows(table.rows), set.truth, target.task, options.holdout.value_or(0),
+                        Random(options.seed, Stream::holdout));
+  set.schema =
+      fixed != nullptr ? *fixed : fit_inputs(table, set.rows.kept, reserved, columns, notes);
+  set.schema.target = target;
+  set.examples = {encode(set.schema, table, match_columns(set.schema, table), notes), target.task,
+                  2, set.truth};
+  fit_weights(table, weight_column, false, set);
+  return set;
+}
+
 }  // namespace
 
 TrainingSet make_training_set(const Table& table, const TrainOptions& options, const Schema* fixed,
                               Notes& notes) {
+  if (options.svm.one_class) return all_of_one_class(table, options, fixed, notes);
+  const Kind& kind = kind_of(options.model);
   const size_t column = target_column(table, options, fixed, notes);
   if (is_dropped(table, options.columns, column)) {
     throw UsageError(tr("{0} cannot name the target", "--drop"));
@@ -135,8 +166,10 @@ TrainingSet make_training_set(const Table& table, const TrainOptions& options, c
     weight_column = reserved.emplace_back(table.require(*options.columns.weight));
     if (weight_column == column) throw UsageError(tr("{0} cannot name the target", "--weight"));
   }
-  Target target = fixed == nullptr ? describe_target(table, column, options.columns.task, notes)
-                                   : fixed->target;
+  Target target =
+      fixed == nullptr
+          ? describe_target(table, column, kind.task ? kind.task : options.columns.task, notes)
+          : fixed->target;
   if (target.name.empty()) target = adopt_target(target, table.columns[column]);
   if (options.class_weight && target.task == Task::regression) {
     throw UsageError(tr("--class-weight needs classes, and this is regression"));
@@ -149,18 +182,18 @@ TrainingSet make_training_set(const Table& table, const TrainOptions& options, c
                          Random(options.seed, Stream::holdout))};
   if (fixed == nullptr) {
     set.schema = fit_inputs(table, set.rows.kept, reserved, options.columns, notes);
-    fit_target(target, set.truth, set.rows.kept, options.columns.scale != Scale::none);
+    fit_target(target, set.truth, set.rows.kept,
+               kind.scales_target && options.columns.scale != Scale::none);
   } else {
     set.schema = *fixed;
   }
   set.schema.target = target;
   const ColumnMatch match = match_columns(set.schema, table, table.columns[column].name());
-  set.examples = {
-      .features = encode(set.schema, table, match, notes),
-      .task = target.task,
-      .classes = target.classes.size(),
-      .targets = scaled_targets(table, column, target, targets),
-      .weights = fit_weights(table, weight_column, options.class_weight.has_value(), set)};
+  set.examples = {.features = encode(set.schema, table, match, notes),
+                  .task = target.task,
+                  .classes = target.classes.size(),
+                  .targets = scaled_targets(table, column, target, targets)};
+  fit_weights(table, weight_column, options.class_weight.has_value(), set);
   return set;
 }
 

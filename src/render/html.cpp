@@ -89,8 +89,10 @@ class PlayerData {
     for (const Step& step : sheet_.steps) {
       Json grids = Json::array();
       for (const GridRef grid : step.grids) grids.push_back(grid.index);
-      data["steps"].push_back(
-          {{"title", words(step.title)}, {"caption", words(step.caption)}, {"grids", grids}});
+      data["steps"].push_back({{"title", words(step.title)},
+                               {"caption", words(step.caption)},
+                               {"grids", grids},
+                               {"section", step.section.value_or(0)}});
       if (const auto cell = best_example(sheet_, step))
         data["steps"].back()["example"] = number_of(*cell);
     }

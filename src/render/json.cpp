@@ -31,6 +31,16 @@ Json grid_json(const Grid& grid, const std::string& id, Language language) {
           {"values", std::move(values)}};
 }
 
+void add_columns(Grid& whole, const Grid& part) {
+  for (size_t c = 0; c < part.cols.size(); ++c) {
+    whole.cols.shown.push_back(whole.cols.total++);
+    for (size_t r = 0; r < part.rows.size(); ++r) {
+      const auto end_of_row = static_cast<ptrdiff_t>((r + 1) * whole.cols.size() - 1);
+      whole.cells.insert(whole.cells.begin() + end_of_row, part.cells[r * part.cols.size() + c]);
+    }
+  }
+}
+
 }  // namespace
 
 Json sheet_json(const Worksheet& sheet, Language language) {
@@ -44,10 +54,15 @@ Json sheet_json(const Worksheet& sheet, Language language) {
                              {"caption", step.caption.in(language)},
                              {"grids", ids}});
   }
+  std::map<std::string, Grid> by_alias;
   for (const Grid& grid : sheet.grids) {
     json["grids"].push_back(grid_json(grid, grid.id, language));
-    if (!grid.alias.empty()) json["grids"].push_back(grid_json(grid, grid.alias, language));
+    if (grid.alias.empty()) continue;
+    const auto [whole, is_new] = by_alias.emplace(grid.alias, grid);
+    if (!is_new) add_columns(whole->second, grid);
   }
+  for (const auto& [alias, grid] : by_alias)
+    json["grids"].push_back(grid_json(grid, alias, language));
   return json;
 }
 

@@ -67,7 +67,7 @@ struct Grid {
   Tint tint = Tint::plain;
   bool outlined = false;
   Text note;          // what its cells are, where neither symbol nor formula says
-  std::string alias;  // a second id
+  std::string alias;  // a second id; grids that share one are its columns
   std::vector<Cell> cells;
 };
 

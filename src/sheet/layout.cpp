@@ -120,6 +120,7 @@ bool level_lanes(Blocks& bands) {
   std::map<std::string, double> rightmost;
   for (const auto& band : bands) {
     for (const Block& block : band) {
+      if (block.item->spacing == Spacing::touching) continue;
       rightmost[block.lane] = std::max(rightmost[block.lane], block.body.x);
     }
   }

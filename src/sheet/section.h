@@ -17,8 +17,9 @@ struct Interval {
   double high = 1;
 };
 
-enum class Mark : uint8_t { line, dots, bars };
-constexpr auto names_of(Mark) { return name_list("line", "dots", "bars"); }
+// Of a plot's `latest_line`s, only the last whose cells are filled in is drawn.
+enum class Mark : uint8_t { line, latest_line, dots, rings, bars };
+constexpr auto names_of(Mark) { return name_list("line", "latest_line", "dots", "rings", "bars"); }
 
 // Coordinates are formulas, so a point appears with its cells and moves when they are edited.
 struct Series {

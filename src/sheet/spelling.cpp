@@ -139,7 +139,9 @@ std::string arithmetic_in(Language language, const Worksheet& sheet, CellId id) 
   const std::string result = cell_text(cell).in(language);
   const std::string working = cell.formula ? speller.spell(*cell.formula) : result;
   std::string line = cell_name(sheet, id).in(language);
-  if (working != result) line += " = " + working;
+  // A choice's own number would say nothing.
+  if (working != result && !(cell.choices && working == short_number(cell.value)))
+    line += " = " + working;
   line += (slip <= 1e-9 ? " = " : " ≈ ") + result;
   if (speller.reasons.empty()) return line;
   return tr("{0}, since {1}", line, join(speller.reasons, ", ")).in(language);

@@ -9,6 +9,7 @@ struct Step {
   Text caption;
   // Their computed cells are filled in, in this order; a grid of givens is only pointed at.
   std::vector<GridRef> grids;
+  std::optional<size_t> section;  // to look at, for a step with no grids
 };
 
 // A computation laid out to be followed by hand. It knows nothing of what is being computed.

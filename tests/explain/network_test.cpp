@@ -98,7 +98,7 @@ TEST(NetworkSheet, EveryFormulaMatchesTheEngineOnRandomNetworks) {
     const Pipeline pipeline = any_typed_network(random);
     const double reach = std::array{0.01, 1.0, 3.0, 50.0}[random.below(4)];
     const Table input =
-        typed_input(pipeline.schema, numbers(pipeline.model->inputs(), random, reach), "");
+        typed_input(pipeline.schema, {numbers(pipeline.model->inputs(), random, reach)}, "");
     Notes notes;
     ASSERT_TRUE(is_laid_out(explain_row(pipeline, {input}, notes)));
     const std::string label = std::to_string(random.below(pipeline.model->outputs()));
@@ -162,7 +162,7 @@ TEST_F(Penguins, TheCheckerRefusesAnyCorruptedBuffer) {
 TEST_F(Penguins, TheCheckerSeesACorruptedValueThatTheWindowLeavesOut) {
   const Pipeline pipeline = fit({{"target", "species"}, {"hidden", "40"}, {"epochs", "1"}});
   const Features features = encode(pipeline.schema, table, source(pipeline).match, notes);
-  NetworkRun run = record_prediction(pipeline, table, features, 0);
+  NetworkRun run = record_prediction(pipeline, table, features, {0});
   const View hidden = run.recording.edit("a1");
   *std::min_element(hidden.data, hidden.data + hidden.cols) += 0.01F;
   EXPECT_THAT(error_of([&] { network_sheet(source(pipeline), run, {}); }), HasSubstr("for z₂"));
@@ -175,7 +175,7 @@ TEST_F(Penguins, ReplayingToTheRecordedStepEndsAtTheSavedWeights) {
   ASSERT_EQ(result.fit.stopped, "early_stopping");
   const NetworkRun run = record_step(result.pipeline, {table, best});
   EXPECT_TRUE(run.reproduced);
-  EXPECT_LT(run.epoch, result.fit.epochs);
+  EXPECT_LT(run.epoch, result.fit.counts.at("epochs"));
   EXPECT_TRUE(
       std::ranges::equal(run.recording["new_parameters"].storage(),
                          dynamic_cast<const Network&>(*result.pipeline.model).parameters()));

@@ -106,17 +106,38 @@ Plot probability_bars(const Drawing& drawing) {
   return plot;
 }
 
+// Two classes that share one score.
+void draw_sign(Drawing& drawing) {
+  const GridRef z = drawing.layers.back().z;
+  const Choices names = drawing.class_names();
+  const GridRef answer = drawing.sheet.add(
+      {"prediction", tr("prediction"), {}, drawing.samples.axis, Tint::green},
+      [&](size_t, size_t s) {
+        return recorded(drawing.run.answers[s], {Op::if_positive, {z(0, s), 1, 0}}, names);
+      });
+  drawing.foot().push_back({.content = answer, .lane = drawing.sheet[drawing.y_hat].id});
+  Text caption = sign_caption(drawing.source.schema.target);
+  if (drawing.layers.back().dense.activation == Activation::sigmoid) {
+    caption = tr("{0} ŷ is the probability of {1}.", caption,
+                 quote(drawing.source.schema.target.classes[1]));
+  }
+  drawing.sheet.steps.push_back({tr("The answer"), caption, {answer}});
+}
+
 void draw_class(Drawing& drawing) {
   const Axis& classes = drawing.layers.back().neurons;
+  if (classes.total == 1) return draw_sign(drawing);
   auto names = std::make_shared<std::vector<Text>>();
   for (const size_t c : classes.shown) names->emplace_back(drawing.source.schema.target.classes[c]);
-  const auto winner = std::ranges::find(classes.shown, static_cast<size_t>(drawing.run.answers[0]));
-  const GridRef answer =
-      drawing.sheet.add({"prediction", tr("prediction"), {}, {}, Tint::green}, [&](size_t, size_t) {
+  const GridRef answer = drawing.sheet.add(
+      {"prediction", tr("prediction"), {}, drawing.samples.axis, Tint::green},
+      [&](size_t, size_t s) {
+        const auto winner =
+            std::ranges::find(classes.shown, static_cast<size_t>(drawing.run.answers[s]));
         return recorded(static_cast<double>(winner - classes.shown.begin()),
-                        {Op::arg_max, column_of(drawing.sheet, drawing.y_hat, 0)}, names);
+                        {Op::arg_max, column_of(drawing.sheet, drawing.y_hat, s)}, names);
       });
-  const bool probable = drawing.run.network.gives_probabilities();
+  const bool probable = drawing.run.network.gives_probabilities() && drawing.run.rows.size() == 1;
   drawing.foot().push_back({.content = answer, .lane = drawing.sheet[drawing.y_hat].id});
   if (probable) {
     Band& band = drawing.row_of(drawing.layers.size() - 1);
@@ -131,8 +152,10 @@ void draw_amount(Drawing& drawing) {
   const Scaling scaling = drawing.source.schema.target.scaling;
   if (scaling == Scaling{}) return;
   const GridRef answer = drawing.sheet.add(
-      {"prediction", drawing.source.schema.target.name, {}, {}, Tint::green}, [&](size_t, size_t) {
-        return recorded(drawing.run.answers[0], drawing.y_hat() * scaling.spread + scaling.centre);
+      {"prediction", drawing.source.schema.target.name, {}, drawing.samples.axis, Tint::green},
+      [&](size_t, size_t s) {
+        return recorded(drawing.run.answers[s],
+                        drawing.y_hat(0, s) * scaling.spread + scaling.centre);
       });
   drawing.row_of(drawing.layers.size() - 1).push_back({.content = answer, .sign = "→"});
   drawing.sheet.steps.push_back(
@@ -153,7 +176,7 @@ void draw_output(Drawing& drawing) {
   if (drawing.run.rule) {
     if (drawing.style.prediction_decimals) draw_rounding(drawing);
   } else if (drawing.source.schema.target.task == Task::classification) {
-    draw_class(drawing);
+    if (drawing.style.answer) draw_class(drawing);
   } else {
     draw_amount(drawing);
   }

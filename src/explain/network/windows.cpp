@@ -19,7 +19,7 @@ constexpr size_t window_samples = 2;
 // In a large batch, the rows with the largest loss.
 Samples choose_samples(const NetworkRun& run) {
   Samples samples{whole_axis(run.rows.size())};
-  if (run.rows.size() > never_windowed) {
+  if (run.rule && run.rows.size() > never_windowed) {
     std::vector<double> losses;
     for (size_t r = 0; r < run.rows.size(); ++r) {
       losses.push_back(run.recording["losses"](r, 0) * run.recording["shares"](r, 0));
@@ -36,19 +36,18 @@ Samples choose_samples(const NetworkRun& run) {
 // Of very many classes, each sample's answer and then the highest scores.
 Axis choose_outputs(const Drawing& drawing) {
   const ConstView y_hat = drawing.run.recording["y_hat"];
+  if (y_hat.cols == 1) return {};
   std::vector<double> importance(y_hat.cols, -HUGE_VAL);
   const Target& target = drawing.source.schema.target;
   for (const size_t sample : drawing.samples.axis.shown) {
     for (size_t c = 0; c < y_hat.cols; ++c) {
       importance[c] = std::max<double>(importance[c], y_hat(sample, c));
     }
-    if (target.task == Task::regression) continue;
     importance[static_cast<size_t>(drawing.run.answers[sample])] = HUGE_VAL;
   }
   Axis outputs =
       window_on(importance, y_hat.cols <= most_whole_outputs ? y_hat.cols : never_windowed);
   for (const size_t c : outputs.shown) {
-    if (target.task == Task::regression) break;
     const std::string& name = target.classes[c];
     outputs.names.push_back(parse_number(name) ? tr("class {0}", name) : Text(name));
   }

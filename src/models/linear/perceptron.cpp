@@ -1,5 +1,6 @@
 #include "models/linear/perceptron.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/random.h"
@@ -42,6 +43,11 @@ class Learner {
 
   Vector start() const {
     Vector w(x_.width() + 1);
+    if (settings_.start != nullptr) {
+      std::ranges::copy(settings_.start->weights(unit_), w.begin());
+      w.back() = settings_.start->bias(unit_);
+      return w;
+    }
     Random random(settings_.seed, Stream::weights, unit_);
     for (size_t k = 0; k < x_.width() && settings_.init != Init::automatic; ++k) {
       w[k] = draw_weight(settings_.init, {x_.width(), 1}, random);
@@ -58,7 +64,7 @@ class Learner {
       const double rate = settings_.rate * examples_.weight(rows_[r]);
       if (y * z > 0 || rate == 0) continue;
       const bool watch = updates_ >= watched_.begin && updates_ < watched_.end;
-      if (watch) seen_.push_back({unit_, epoch, rows_[r], y, z, w});
+      if (watch) seen_.push_back({unit_, epoch, rows_[r], y, z, rate, w});
       x_.add(w.data(), rate * y, r);
       w.back() += rate * y;
       if (watch) seen_.back().after = w;

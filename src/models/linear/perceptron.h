@@ -11,6 +11,7 @@ struct PerceptronSettings {
   Init init = Init::automatic;  // which here is zeros
   bool shuffle = true;
   uint64_t seed = 0;
+  const LinearModel* start = nullptr;  // in place of `init`
 };
 
 // A mistake, and its correction. The parameters are the weights, then the bias.
@@ -20,6 +21,7 @@ struct PerceptronUpdate {
   Row row = 0;
   double label = 0;  // ±1
   double score = 0;
+  double rate = 0;  // times the row's weight
   std::vector<double> before;
   std::vector<double> after;
 };

@@ -32,6 +32,10 @@ double feature_of(const RowMath& rows, size_t row, size_t wanted) {
   return found;
 }
 
+size_t serial_of(const RowMath& rows, size_t row) {
+  return static_cast<size_t>(std::clamp(feature_of(rows, row, 0), 0.0, 1e18));
+}
+
 // Summed in order, like a cell of a product, so that a point's distance from itself cancels.
 std::vector<float> row_norms(ConstView rows) {
   std::vector<float> norms;
@@ -60,8 +64,7 @@ PointSet::PointSet(const Features& features, std::span<const Row> rows,
       size_(rows.size()),
       work_per_point_(feature_count(features) + 16) {
   if (kernel.kind == KernelKind::precomputed) {
-    for (const Row row : rows)
-      serials_.push_back(static_cast<size_t>(feature_of({features, {&row, 1}}, 0, 0)));
+    for (const Row row : rows) serials_.push_back(serial_of({features, {&row, 1}}, 0));
     work_per_point_ = 16;
   } else if (const SparseRows<float>* sparse = truly_sparse(features)) {
     sparse_.emplace(features, rows);
@@ -102,6 +105,11 @@ void PointSet::pack_dense(const Features& features, std::span<const Row> rows) {
   centre_.clear();
   panels_ = {};
   pack_dense(features, rows);
+}
+
+double PointSet::distance_reach(const KernelFunction& kernel, size_t features) {
+  const bool by_product = kernel.kind == KernelKind::rbf && features >= least_product_features;
+  return by_product && kernel.gamma > 0 ? 2 * most_product_exponent / kernel.gamma : 0;
 }
 
 size_t PointSet::useful_batch() const {
@@ -147,7 +155,7 @@ void PointSet::compare_sparse(const RowMath& queries, Range panels,
     queries.for_each(q, [&](size_t feature, float value) { spread[feature] = value; });
     const double norm = squared_norm(queries, q);
     const auto raw = [&](size_t p) {
-      if (!sparse_) return spread[serials_[p]];
+      if (!sparse_) return serials_[p] < queries.width() ? spread[serials_[p]] : 0;
       const double dot = sparse_->dot(p, spread.data());
       return kernel_.uses_distance() ? std::max(0.0, norm + sparse_norms_[p] - 2 * dot) : dot;
     };
@@ -222,7 +230,7 @@ std::vector<double> kernel_diagonal(const Features& features, std::span<const Ro
     const RowMath block(features, rows.subspan(first, std::min(panel_width, rows.size() - first)));
     for (size_t r = 0; r < block.size(); ++r) {
       diagonal[first + r] = kernel.kind == KernelKind::precomputed
-                                ? feature_of(block, r, static_cast<size_t>(feature_of(block, r, 0)))
+                                ? feature_of(block, r, serial_of(block, r))
                                 : squared_norm(block, r);
     }
     kernels::apply_kernel(kernel, &diagonal[first]);

@@ -25,6 +25,10 @@ class PointSet {
     return {features, rows, kernel_, in_double_, &centre_};
   }
 
+  // How much more a squared distance may be off than its own terms explain, as a multiple of a
+  // float's rounding: wide points have theirs from a matrix product.
+  static double distance_reach(const KernelFunction& kernel, size_t features);
+
   bool in_double() const { return in_double_; }
   // Of a row of kernel values, with its padding.
   size_t length() const { return panel_count() * kernels::Panels::width; }

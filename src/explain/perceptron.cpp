@@ -1,0 +1,187 @@
+#include "explain/perceptron.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/rows.h"
+#include "sheet/check.h"
+#include "sheet/spelling.h"
+#include "sheet/window.h"
+
+namespace workings {
+namespace {
+
+constexpr size_t most_plotted_rows = 400;
+
+class PerceptronSheet {
+ public:
+  PerceptronSheet(const Source& source, const Examples& examples, const PerceptronFit& fit)
+      : source_(source), examples_(examples), fit_(fit), updates_(fit.watched) {
+    const PerceptronUpdate first = updates_[0];
+    std::erase_if(updates_,
+                  [&](const PerceptronUpdate& update) { return update.unit != first.unit; });
+    Rows rows;
+    for (const PerceptronUpdate& update : updates_) rows.push_back(update.row);
+    samples_ = samples_of(rows, source.table.rows > 1);
+    values_ = features_of(examples.features, rows);
+    std::vector<double> importance(values_.cols());
+    for (size_t k = 0; k < importance.size(); ++k)
+      importance[k] = std::abs(values_(0, k) * first.after[k]);
+    features_ = window_on_features(source, importance);
+  }
+
+  Worksheet draw(const Rows& learnt_from) {
+    draw_givens();
+    if (values_.cols() == 2 && learnt_from.size() > 1) start_plot(learnt_from);
+    for (size_t u = 0; u < updates_.size(); ++u) draw_update(u);
+    sheet_.grids[w_.index].alias = "w_new";
+    sheet_.grids[b_.index].alias = "b_new";
+    if (updates_.size() == fit_.updates && fit_.separated && learnt_from.size() > 1) {
+      sheet_.steps.push_back({tr("No more mistakes"),
+                              tr("Epoch {0} passes with no mistake, so training ends. Rosenblatt "
+                                 "proved that this must "
+                                 "happen whenever a line can separate the classes.",
+                                 fit_.epochs),
+                              {},
+                              sheet_.sections.size()});
+    }
+    Section section{tr("Learning from mistakes"),
+                    {{rate_item_}, inputs_, labels_, others_, scores_, weights_, biases_}};
+    if (plot_) section.bands.push_back({{.content = *plot_}});
+    sheet_.sections.push_back(section);
+    check_values(sheet_);
+    check_steps(sheet_);
+    return std::move(sheet_);
+  }
+
+ private:
+  // The cells of a row of updates touch, and stand under the inputs.
+  static Item in_column(GridRef grid, size_t u) {
+    return {.content = grid,
+            .spacing = u == 0 ? Spacing::near : Spacing::touching,
+            .lane = "x",
+            .headed = false};
+  }
+
+  void draw_givens() {
+    const PerceptronUpdate& first = updates_[0];
+    x_ = add_features(sheet_, source_, samples_, features_, values_.view());
+    y_ = sheet_.add({"y", "y", {}, samples_.axis, Tint::yellow},
+                    [&](size_t, size_t u) { return given(updates_[u].label); });
+    rate_ = sheet_.add({"lr", "α", {}, {}, Tint::yellow},
+                       [&](size_t, size_t) { return given(first.rate); });
+    w_ = sheet_.add({"w", "w", features_, {}, Tint::plain, true},
+                    [&](size_t k, size_t) { return given(first.before[features_[k]]); });
+    b_ = sheet_.add({"b", "b", {}, {}, Tint::grey, true},
+                    [&](size_t, size_t) { return given(first.before.back()); });
+    rate_item_ = {rate_};
+    inputs_ = {{.content = x_, .lane = "x", .row_names = Side::left, .column_names = true}};
+    labels_ = {{Label{{tr("label y")}}}, in_column(y_, 0)};
+    scores_ = {{Label{{tr("score w·x + b")}}}};
+    weights_ = {{.content = w_, .lane = "start", .row_names = Side::left}};
+    biases_ = {{Label{{"b"}}}, {.content = b_, .lane = "start", .headed = false}};
+    if (features_.omitted() > 0)
+      others_ = {{Label{{tr("other {0:term|terms}", features_.omitted())}}}};
+    const std::vector<std::string>& classes = source_.schema.target.classes;
+    sheet_.steps.push_back(
+        {tr("Inputs and weights"),
+         tr("Each column is a row on which the perceptron goes wrong; rows that it gets right "
+            "change nothing. The label y "
+            "is +1 for {0}, and otherwise −1. The weights w and bias b start as on the left.",
+            quote(classes[classes.size() == 2 ? 1 : first.unit])),
+         {x_, y_, w_, b_, rate_}});
+  }
+
+  GridRef draw_score(size_t u, const std::string& number, Step& step) {
+    const PerceptronUpdate& update = updates_[u];
+    std::vector<Formula> terms;
+    for (size_t k = 0; k < features_.size(); ++k) terms.push_back(w_(k) * x_(k, u));
+    terms.push_back(b_());
+    if (features_.omitted() > 0) {
+      const GridRef others = sheet_.add(
+          other_terms_grid("score" + number + "_other", features_, {}, {}), [&](size_t, size_t) {
+            return other_terms(features_,
+                               [&](size_t k) { return update.before[k] * values_(u, k); });
+          });
+      others_.push_back(in_column(others, u));
+      step.grids.push_back(others);
+      terms.push_back(others());
+    }
+    return sheet_.add({"score" + number, tr("score")},
+                      [&](size_t, size_t) { return recorded(update.score, sum_of(terms)); });
+  }
+
+  void draw_update(size_t u) {
+    const PerceptronUpdate& update = updates_[u];
+    const std::string number = std::to_string(u + 1);
+    Step step{updates_.size() == 1 ? tr("The update")
+                                   : tr("Update {0} · epoch {1}", number, update.epoch),
+              tr("The score's sign is not that of y, or the score is 0: a mistake. So add α × y × "
+                 "x to the weights, and "
+                 "α × y to the bias. That moves this row's score towards its label.")};
+    const GridRef score = draw_score(u, number, step);
+    const auto corrected = [&](const Formula& old, const Formula& change) {
+      return Formula(Op::if_positive, {y_(0, u) * score(), old, old + change});
+    };
+    w_ = sheet_.add({"w" + number, "w" + subscript(u + 1), features_, {}, Tint::plain, true},
+                    [&](size_t k, size_t) {
+                      return recorded(update.after[features_[k]],
+                                      corrected(w_(k), rate_() * y_(0, u) * x_(k, u)));
+                    });
+    b_ = sheet_.add({"b" + number, "b" + subscript(u + 1), {}, {}, Tint::grey, true},
+                    [&](size_t, size_t) {
+                      return recorded(update.after.back(), corrected(b_(), rate_() * y_(0, u)));
+                    });
+    scores_.push_back(in_column(score, u));
+    weights_.push_back(in_column(w_, u));
+    weights_.back().headed = true;
+    biases_.push_back(in_column(b_, u));
+    step.grids.insert(step.grids.end(), {score, w_, b_});
+    sheet_.steps.push_back(step);
+    if (!plot_) return;
+    Series& line = plot_->series.emplace_back(Series{Mark::latest_line});
+    for (const double x : {plot_->x.low, plot_->x.high})
+      line.points.emplace_back(x, -(w_(0) * x + b_()) / w_(1));
+  }
+
+  void start_plot(const Rows& rows) {
+    plot_ = {.title = tr("● is +1, ○ is −1, and the line is w·x + b = 0"),
+             .width = 12,
+             .height = 7,
+             .series = {{Mark::dots}, {Mark::rings}}};
+    const auto positive = static_cast<double>(examples_.classes == 2 ? 1 : updates_[0].unit);
+    for (size_t r = 0; r < rows.size(); r += divide_up(rows.size(), most_plotted_rows)) {
+      const std::vector<float> point = dense_row(examples_.features, rows[r]);
+      plot_->series[examples_.targets[rows[r]] == positive ? 0 : 1].points.emplace_back(point[0],
+                                                                                        point[1]);
+      for (const auto& [range, value] :
+           {std::pair{&plot_->x, double{point[0]}}, {&plot_->y, point[1]}}) {
+        *range = {std::min(range->low, std::floor(value)), std::max(range->high, std::ceil(value))};
+      }
+    }
+  }
+
+  const Source& source_;
+  const Examples& examples_;
+  const PerceptronFit& fit_;
+  std::vector<PerceptronUpdate> updates_;
+  Samples samples_;
+  Matrix values_;
+  Axis features_;
+
+  Worksheet sheet_;
+  GridRef x_, y_, rate_;
+  GridRef w_, b_;  // the latest
+  Item rate_item_;
+  Band inputs_, labels_, others_, scores_, weights_, biases_;
+  std::optional<Plot> plot_;
+};
+
+}  // namespace
+
+Worksheet perceptron_sheet(const Source& source, const Examples& examples, const Rows& rows,
+                           const PerceptronFit& fit) {
+  return PerceptronSheet(source, examples, fit).draw(rows);
+}
+
+}  // namespace workings

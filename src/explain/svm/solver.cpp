@@ -1,0 +1,184 @@
+#include <algorithm>
+#include <cmath>
+
+#include "base/strings.h"
+#include "explain/svm/kernel_formulas.h"
+#include "explain/svm/sheet.h"
+#include "sheet/check.h"
+#include "sheet/window.h"
+
+namespace workings {
+namespace {
+
+constexpr size_t most_listed_rows = 8;
+
+// The pair's features, and the four kernel values between them.
+GridRef draw_pair(Worksheet& sheet, const Source& source, const TrainingSet& set,
+                  const SolverReplay& replay, const Samples& pair) {
+  const SvmParts& parts = replay.fit.model->parts();
+  const Matrix values = features_of(set.examples.features, pair.rows);
+  std::vector<double> importance(values.cols());
+  for (size_t k = 0; k < importance.size(); ++k)
+    importance[k] = std::abs(values(0, k) - values(1, k));
+  const Axis features = window_on_features(source, importance);
+  const GridRef x = add_features(sheet, source, pair, features, values.view());
+  Step choice{tr("The pair"),
+              tr("The solver changes two coefficients at a time. It takes the row that most needs "
+                 "to rise, and the partner "
+                 "whose fall then gains most."),
+              {x}};
+  if (parts.classes.size() > 2) {
+    const Duel duel = duels_among(parts.classes.size())[replay.duel];
+    const std::vector<std::string>& names = source.schema.target.classes;
+    choice.caption =
+        tr("{0} Here it separates {1} from {2}.", choice.caption,
+           quote(names[parts.classes[duel.first]]), quote(names[parts.classes[duel.second]]));
+  }
+  Band top;
+  const KernelCells cells(sheet, parts.kernel, top, choice);
+  sheet.steps.push_back(choice);
+  top.push_back({.content = x,
+                 .spacing = Spacing::apart,
+                 .lane = "x",
+                 .row_names = Side::left,
+                 .column_names = true});
+
+  const GridRef rows = sheet.add_echo(x, "x_rows", true);
+  Band band{{.content = rows, .row_names = Side::left}};
+  Step step{tr("Kernel values"), cells.caption(), {rows}};
+  std::optional<GridRef> others;
+  if (features.omitted() > 0) {
+    others = sheet.add(
+        other_terms_grid("K_other", features, pair.axis, pair.axis), [&](size_t a, size_t b) {
+          return cells.other_terms(features, values.view().row(a), values.view().row(b));
+        });
+    band.push_back({*others});
+    step.grids.push_back(*others);
+  }
+  const GridRef k =
+      sheet.add({"K", "K", pair.axis, pair.axis, Tint::green}, [&](size_t a, size_t b) {
+        std::vector<Formula> terms;
+        for (size_t f = 0; f < features.size(); ++f)
+          terms.push_back(cells.term(rows(a, f), x(f, b)));
+        if (others) terms.push_back((*others)(a, b));
+        return recorded(replay.step.kernel[a][b], cells.value(sum_of(terms)));
+      });
+  band.push_back({.content = k, .lane = "x"});
+  step.grids.push_back(k);
+  sheet.steps.push_back(step);
+  sheet.sections.push_back({tr("One step of the solver"), {top, band}});
+  return k;
+}
+
+void draw_move(Worksheet& sheet, const PairStep& seen, const Axis& pair, GridRef k) {
+  const auto before = [&](const std::string& id, const Text& symbol, double Variable::*field,
+                          Tint tint) {
+    return sheet.add({id, symbol, pair, {}, tint, field == &Variable::beta},
+                     [&](size_t a, size_t) { return given(seen.before[a].*field); });
+  };
+  const GridRef low = before("low", tr("least"), &Variable::low, Tint::grey);
+  const GridRef high = before("high", tr("most"), &Variable::high, Tint::grey);
+  const GridRef beta = before("beta", "β", &Variable::beta, Tint::plain);
+  const GridRef g = before("g", "g", &Variable::gradient, Tint::blue);
+  const auto one = [&](const std::string& id, const Text& symbol, const Formula& formula) {
+    return sheet.add({id, symbol}, [&](size_t, size_t) { return derived(formula); });
+  };
+  const GridRef slope = one("slope", tr("slope"), g(0) - g(1));
+  const GridRef curvature = one("curvature", tr("curvature"), k(0, 0) + k(1, 1) - 2 * k(0, 1));
+  const Formula headroom = high(0) - beta(0);
+  const Formula legroom = beta(1) - low(1);
+  const GridRef t = one("t", "t",
+                        {Op::if_positive,
+                         {curvature(),
+                          {Op::min, {slope() / curvature(), headroom, legroom}},
+                          {Op::min, {headroom, legroom}}}});
+  const GridRef new_beta =
+      sheet.add({"beta_new", "β′", pair, {}, Tint::plain, true}, [&](size_t a, size_t) {
+        return recorded(seen.after[a].beta, a == 0 ? beta(a) + t() : beta(a) - t());
+      });
+  const GridRef new_g = sheet.add({"g_new", "g′", pair, {}, Tint::blue}, [&](size_t a, size_t) {
+    return recorded(seen.after[a].gradient, g(a) - t() * (k(0, a) - k(1, a)));
+  });
+  std::vector<Band>& bands = sheet.sections.back().bands;
+  bands.push_back({{.content = low, .row_names = Side::left},
+                   {high},
+                   {beta},
+                   {g},
+                   {slope, Spacing::apart},
+                   {curvature},
+                   {.content = t, .sign = "→"},
+                   {.content = new_beta, .sign = "→"},
+                   {new_g}});
+  sheet.steps.insert(
+      sheet.steps.end(),
+      {{tr("Slope and curvature"),
+        tr("β is a row's signed coefficient, and g is how far its score, without the bias, falls "
+           "short. The gap between the "
+           "two g is the gain from moving; the curvature says how soon that gain fades."),
+        {low, high, beta, g, slope, curvature}},
+       {tr("The step"),
+        tr("The best step t is slope / curvature, unless that would take either β beyond its "
+           "bounds."),
+        {t}},
+       {tr("The update"),
+        tr("One β rises by t and the other falls by t, so their sum stays. Unless a bound stopped "
+           "the step, the two g are now equal."),
+        {new_beta, new_g}}});
+}
+
+// w = Σ a y x, over every training row.
+void draw_solution(Worksheet& sheet, const TrainingSet& set, const SvmFit& fit,
+                   const Axis& features) {
+  const Rows& rows = set.rows.kept;
+  const Axis axis = samples_of(rows, true).axis;
+  const Matrix values = features_of(set.examples.features, rows);
+  const GridRef x = sheet.add({"rows", "x", axis, features}, [&](size_t r, size_t k) {
+    return constant(as_written(values(r, k)));
+  });
+  const GridRef y = sheet.add({"y", "y", axis, {}, Tint::yellow}, [&](size_t r, size_t) {
+    return constant(2 * set.examples.targets[rows[r]] - 1);
+  });
+  const GridRef a = sheet.add({"a", "a", axis, {}, Tint::plain, true}, [&](size_t r, size_t) {
+    const size_t v = std::ranges::find(fit.support, rows[r]) - fit.support.begin();
+    return constant(v < fit.support.size() ? std::abs(fit.model->parts().coefficients[v]) : 0);
+  });
+  const GridRef w = sheet.add({"w", "w", {}, features, Tint::green}, [&](size_t, size_t k) {
+    std::vector<Formula> terms;
+    for (size_t r = 0; r < rows.size(); ++r) terms.push_back(a(r) * y(r) * x(r, k));
+    return recorded(fit.model->weights()[k], sum_of(terms));
+  });
+  const GridRef b = sheet.add({"b", "b", {}, {}, Tint::grey}, [&](size_t, size_t) {
+    return constant(fit.model->parts().biases[0]);
+  });
+  sheet.sections.push_back(
+      {tr("The solution"),
+       {{{.content = a, .row_names = Side::left}, {y}, {.content = x, .lane = "x"}},
+        {{.content = w, .lane = "x"}, {b}}}});
+  sheet.steps.push_back({tr("The solution"),
+                         tr("After {0:step|steps} no pair can gain, and a is the size of each β. "
+                            "With a linear kernel, the rows "
+                            "add up to one weight vector: w = Σ a × y × x. The bias b is the g "
+                            "that the support vectors share.",
+                            fit.solutions[0].iterations),
+                         {a, y, x, w, b}});
+}
+
+}  // namespace
+
+Worksheet solver_sheet(const Source& source, const TrainingSet& set, const SolverReplay& replay) {
+  Worksheet sheet;
+  const Samples pair = samples_of({replay.step.before[0].row, replay.step.before[1].row}, true);
+  draw_move(sheet, replay.step, pair.axis, draw_pair(sheet, source, set, replay, pair));
+  const SvmParts& parts = replay.fit.model->parts();
+  const Axis features = sheet[sheet.find("x").value()].rows;
+  if (separates_classes(parts.type) && parts.classes.size() == 2 &&
+      parts.kernel.kind == KernelKind::linear && set.rows.kept.size() <= most_listed_rows &&
+      features.omitted() == 0) {
+    draw_solution(sheet, set, replay.fit, features);
+  }
+  check_values(sheet);
+  check_steps(sheet);
+  return sheet;
+}
+
+}  // namespace workings

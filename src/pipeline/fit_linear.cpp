@@ -1,0 +1,79 @@
+#include <algorithm>
+
+#include "pipeline/fit.h"
+
+namespace workings {
+namespace {
+
+constexpr double logistic_tolerance = 1e-6;
+constexpr double least_squares_tolerance = 1e-7;
+
+Fit fit_by_mistakes(const FitRequest& request) {
+  const PerceptronSettings settings = perceptron_settings(request.options);
+  const Rows& rows = request.set.rows.kept;
+  const PerceptronFit result =
+      fit_perceptron(request.set.examples, rows, settings, request.listener);
+  const Text effort = tr("{0:update|updates} in {1:epoch|epochs}", result.updates, result.epochs);
+  Fit fit{.model = std::make_shared<LinearModel>(result.model),
+          .options = request.options,
+          .rows = rows.size(),
+          .step = result.updates,
+          .counts = {{"epochs", result.epochs}, {"updates", result.updates}},
+          .stopped = result.separated ? "converged" : "epoch_limit",
+          .ending = result.separated ? tr("{0}; no mistakes are left", effort)
+                                     : tr("{0}; mistakes remain, so a line may not be able to "
+                                          "separate the classes. Kept the best weights seen",
+                                          effort)};
+  fit.options.network.rate = settings.rate;
+  fit.options.network.epochs = settings.most_epochs;
+  return fit;
+}
+
+}  // namespace
+
+PerceptronSettings perceptron_settings(const TrainOptions& options) {
+  const NetworkOptions& own = options.network;
+  const PerceptronSettings usual;
+  return {own.rate.value_or(usual.rate), own.epochs.value_or(usual.most_epochs), own.init,
+          !own.no_shuffle, options.seed};
+}
+
+Fit fit_linear(const FitRequest& request, Notes& notes) {
+  TrainOptions options = request.options;
+  if (options.model == ModelKind::perceptron) return fit_by_mistakes(request);
+  const bool logistic = options.model == ModelKind::logistic;
+  SvmOptions& solver = options.svm;
+  if (!solver.tolerance) solver.tolerance = logistic ? logistic_tolerance : least_squares_tolerance;
+  if (logistic && !solver.c) solver.c = 1;
+  const Examples& examples = request.set.examples;
+  const Rows& rows = request.set.rows.kept;
+  const LinearFit result =
+      logistic ? fit_logistic(examples, rows, *solver.c, *solver.tolerance, request.listener)
+               : fit_least_squares(examples, rows, options.network.l1, options.network.l2,
+                                   *solver.tolerance, request.listener);
+  Text ending = tr("converged after {0:iteration|iterations}", result.iterations);
+  if (result.iterations == 0) ending = tr("solved directly");
+  if (!result.converged) {
+    ending = tr("reached the limit of {0:iteration|iterations}", result.iterations);
+    notes.push_back(
+        tr("the solver did not converge; a stronger penalty or a larger --tol would help"));
+  }
+  return {.model = std::make_shared<LinearModel>(result.model),
+          .options = options,
+          .rows = rows.size(),
+          .step = result.iterations,
+          .counts = {{"iterations", result.iterations}},
+          .stopped = result.converged ? "converged" : "iteration_limit",
+          .ending = ending};
+}
+
+Text describe_linear(const Model& model) {
+  const auto& linear = dynamic_cast<const LinearModel&>(model);
+  size_t zeros = 0;
+  for (size_t s = 0; s < linear.scores(); ++s) zeros += std::ranges::count(linear.weights(s), 0.0);
+  Text shape = tr("{0:weight|weights} and {1:bias|biases}", linear.scores() * linear.inputs(),
+                  linear.scores());
+  return zeros == 0 ? shape : tr("{0}; weights of 0: {1}", shape, zeros);
+}
+
+}  // namespace workings

@@ -1,0 +1,105 @@
+#include <algorithm>
+
+#include "pipeline/fit.h"
+
+namespace workings {
+namespace {
+
+SvmType type_for(const SvmOptions& options, Task task) {
+  if (options.one_class) return SvmType::one_class;
+  if (task == Task::regression) return options.nu ? SvmType::nu_svr : SvmType::epsilon_svr;
+  return options.nu ? SvmType::nu_svc : SvmType::c_svc;
+}
+
+// Whether these apply depends on the task, which only the data can tell.
+void check_against_type(const SvmOptions& options, SvmType type) {
+  const auto refuse = [&](bool wrong, const char* option) {
+    if (wrong)
+      throw UsageError(tr("an SVM of the type {0} does not take {1}", name_of(type), option));
+  };
+  refuse(options.c && (type == SvmType::nu_svc || type == SvmType::one_class), "--C");
+  refuse(options.epsilon && type != SvmType::epsilon_svr, "--epsilon");
+  refuse(options.probability && !separates_classes(type), "--probability");
+}
+
+// Later versions may have other defaults, so the record spells out those that matter.
+SvmOptions filled_in(SvmOptions options, const SvmSettings& settings) {
+  const KernelFunction& kernel = settings.kernel;
+  if (settings.type != SvmType::nu_svc && settings.type != SvmType::one_class)
+    options.c = settings.c;
+  if (settings.type == SvmType::one_class) options.nu = settings.nu;
+  if (settings.type == SvmType::epsilon_svr) options.epsilon = settings.epsilon;
+  if (kernel.kind != KernelKind::linear) options.gamma = Gamma{kernel.gamma};
+  if (kernel.kind == KernelKind::poly) options.degree = kernel.degree;
+  options.tolerance = settings.tolerance;
+  return options;
+}
+
+}  // namespace
+
+SvmTraining svm_training(const FitRequest& request) {
+  const SvmOptions& options = request.options.svm;
+  const TrainingSet& set = request.set;
+  SvmSettings settings{.type = type_for(options, set.examples.task),
+                       .probability = options.probability,
+                       .seed = request.options.seed};
+  check_against_type(options, settings.type);
+  settings.kernel = {options.kernel, 1, options.degree.value_or(3),
+                     options.coef0.value_or(Signed{}).value};
+  if (options.gamma && options.gamma->value) {
+    settings.kernel.gamma = *options.gamma->value;
+  } else if (options.kernel != KernelKind::linear) {
+    settings.kernel.gamma = gamma_for_scale(set.examples.features, set.rows.kept);
+  }
+  settings.c = options.c.value_or(settings.c);
+  settings.nu = options.nu.value_or(settings.nu);
+  settings.epsilon = options.epsilon.value_or(settings.epsilon);
+  settings.tolerance = options.tolerance.value_or(settings.tolerance);
+  settings.cache_mb = options.cache_mb.value_or(settings.cache_mb);
+  return {set.examples, set.rows.kept, settings, {}, request.listener};
+}
+
+Fit fit_svm(const FitRequest& request, Notes& notes) {
+  const SvmTraining training = svm_training(request);
+  const SvmFit result = train_svm(training);
+  size_t iterations = 0;
+  Solved worst = Solved::converged;
+  for (const Solution& solution : result.solutions) {
+    iterations += solution.iterations;
+    worst = std::max(worst, solution.ending);
+  }
+  Text ending = tr("converged after {0:iteration|iterations}", iterations);
+  if (worst != Solved::converged) {
+    ending = worst == Solved::stalled
+                 ? tr("stalled after {0:iteration|iterations}", iterations)
+                 : tr("reached the limit of {0:iteration|iterations}", iterations);
+    notes.push_back(
+        tr("the solver did not converge; scale the features, lower --C or raise --tol"));
+  }
+  Fit fit{.model = result.model,
+          .options = request.options,
+          .rows = training.rows.size(),
+          .step = iterations,
+          .counts = {{"iterations", iterations}, {"support_vectors", result.support.size()}},
+          .stopped = name_of(worst),
+          .ending = ending};
+  fit.options.svm = filled_in(fit.options.svm, training.settings);
+  return fit;
+}
+
+Text describe_svm(const Model& model) {
+  const SvmParts& parts = dynamic_cast<const Svm&>(model).parts();
+  const KernelFunction& function = parts.kernel;
+  Text kernel = tr("{0} kernel", name_of(function.kind));
+  if (function.kind != KernelKind::linear && function.kind != KernelKind::precomputed) {
+    kernel = tr("{0}, {1}", kernel, tr("{0} = {1}", "γ", function.gamma));
+  }
+  if (function.kind == KernelKind::poly) kernel = tr("{0}, degree {1}", kernel, function.degree);
+  const auto is_support = [&](size_t v) {
+    return parts.classes.size() > 2 || parts.coefficients[v] != 0;
+  };
+  return tr("{0}, {1}; {2:support vector|support vectors}", name_of(parts.type), kernel,
+            std::ranges::count_if(all_rows(parts.size()), is_support));
+}
+
+}  // namespace workings

@@ -1,0 +1,50 @@
+#include "pipeline/kinds.h"
+
+#include "models/svm/svm.h"
+
+namespace workings {
+
+const Kind& kind_of(ModelKind kind) {
+  // In the order of ModelKind.
+  static const std::array<Kind, names_of(ModelKind{}).size()> kinds{{
+      {{"hidden", "activation", "init", "optimizer", "lr", "batch", "epochs", "early-stopping",
+        "l1", "l2", "epsilon-in-root", "no-shuffle"},
+       std::nullopt,
+       true,
+       fit_network,
+       describe_network},
+      {{"init", "lr", "epochs", "no-shuffle"},
+       Task::classification,
+       false,
+       fit_linear,
+       describe_linear},
+      {{"C", "tol"}, Task::classification, false, fit_linear, describe_linear},
+      {{"l1", "l2", "tol"}, Task::regression, false, fit_linear, describe_linear},
+      {{"kernel", "C", "gamma", "degree", "coef0", "nu", "epsilon", "one-class", "probability",
+        "tol", "cache-mb"},
+       std::nullopt,
+       true,
+       fit_svm,
+       describe_svm},
+  }};
+  return kinds[static_cast<size_t>(kind)];
+}
+
+Text describe_model(const Pipeline& pipeline) {
+  return kind_of(pipeline.kind).describe(*pipeline.model);
+}
+
+std::vector<std::string> score_names(const Pipeline& pipeline) {
+  const std::vector<std::string>& classes = pipeline.schema.target.classes;
+  if (classes.size() <= (pipeline.kind == ModelKind::mlp ? 1 : 2)) return {"score"};
+  const auto* svm = dynamic_cast<const Svm*>(pipeline.model.get());
+  if (svm == nullptr) return classes;
+  std::vector<std::string> names;
+  const std::vector<size_t>& sides = svm->parts().classes;
+  for (const Duel duel : duels_among(classes.size())) {
+    names.push_back(classes[sides[duel.first]] + " vs " + classes[sides[duel.second]]);
+  }
+  return names;
+}
+
+}  // namespace workings

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "pipeline/fit.h"
+
+namespace workings {
+
+// What the pipeline must know about a kind of model.
+struct Kind {
+  std::vector<std::string> options;  // those of the models' own options that it takes
+  std::optional<Task> task;          // if it can do only one
+  bool scales_target;
+  Fit (*fit)(const FitRequest&, Notes&);
+  Text (*describe)(const Model&);
+};
+
+const Kind& kind_of(ModelKind kind);
+
+// "4 → 128 relu → 3 softmax; 1027 parameters"
+Text describe_model(const Pipeline& pipeline);
+
+// A name for each column of Predictions::scores.
+std::vector<std::string> score_names(const Pipeline& pipeline);
+
+}  // namespace workings

@@ -1,0 +1,67 @@
+#include "pipeline/replay.h"
+
+namespace workings {
+
+TrainOptions recorded_options(const Pipeline& pipeline) {
+  if (!pipeline.training) {
+    throw Error(tr("the model has no training to replay; --label shows a step on one row"));
+  }
+  return parse_options(pipeline.training->options, !pipeline.training->start_hash.empty());
+}
+
+TrainingSet training_set_again(const Pipeline& pipeline, const ReplayRequest& request) {
+  const TrainOptions options = recorded_options(pipeline);
+  const Pipeline* start = request.start;
+  if (pipeline.training->start_hash != (start != nullptr ? start->model->weights_hash() : "")) {
+    throw Error(start == nullptr
+                    ? tr("the model went on from another one; name that one with --from")
+                    : tr("the model's training did not start from the one that --from names"));
+  }
+  const auto refusal = [&](const Text& cause) {
+    return error_at({request.table.file},
+                    tr("--step needs the data that the model was trained on, but {0}", cause));
+  };
+  std::optional<TrainingSet> set;
+  try {
+    Notes repeated;
+    set = make_training_set(request.table, options, &pipeline.schema, repeated);
+  } catch (const Error& error) {
+    throw refusal(error.message());
+  }
+  if (set->hash() != pipeline.training->data_hash) throw refusal(tr("these rows differ from it"));
+  return std::move(*set);
+}
+
+Error too_few_steps(size_t steps) {
+  return Error(tr("the training took only {0:step|steps}", steps));
+}
+
+PerceptronFit replay_perceptron(const Pipeline& pipeline, const TrainingSet& set,
+                                const ReplayRequest& request) {
+  constexpr size_t most_watched = 16;
+  const size_t first = request.step - 1;
+  PerceptronFit fit =
+      fit_perceptron(set.examples, set.rows.kept, perceptron_settings(recorded_options(pipeline)),
+                     request.listener, {first, first + (request.and_the_rest ? most_watched : 1)});
+  if (fit.watched.empty()) throw too_few_steps(fit.updates);
+  return fit;
+}
+
+SolverReplay replay_solver(const Pipeline& pipeline, const TrainingSet& set,
+                           const ReplayRequest& request) {
+  const SvmTraining training =
+      svm_training({set, recorded_options(pipeline), nullptr, request.listener});
+  SolverReplay replay{train_svm(training)};
+  size_t before = 0;
+  for (const Solution& solution : replay.fit.solutions) {
+    if (request.step - before <= solution.iterations) {
+      replay.step = watch_iteration(training, replay.duel, request.step - before);
+      return replay;
+    }
+    before += solution.iterations;
+    ++replay.duel;
+  }
+  throw too_few_steps(before);
+}
+
+}  // namespace workings

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "pipeline/fit.h"
+
+// Training is a function of the data, the options and the seed, so any step of it can be reached
+// again.
+namespace workings {
+
+struct ReplayRequest {
+  const Table& table;
+  size_t step = 1;
+  const Pipeline* start = nullptr;  // the model that training went on from, if any
+  ProgressListener listener;
+  bool and_the_rest = false;  // a perceptron's later updates too
+};
+
+// The options that the model was trained with. Throws for a model typed by hand.
+TrainOptions recorded_options(const Pipeline& pipeline);
+
+// Throws if the data or the starting model is not what the model learnt from.
+TrainingSet training_set_again(const Pipeline& pipeline, const ReplayRequest& request);
+
+Error too_few_steps(size_t steps);
+
+// Of the perceptron's steps, only those that correct a mistake count.
+PerceptronFit replay_perceptron(const Pipeline& pipeline, const TrainingSet& set,
+                                const ReplayRequest& request);
+
+struct SolverReplay {
+  SvmFit fit;
+  size_t duel = 0;
+  PairStep step;
+};
+// Iterations are counted through the duels in their order.
+SolverReplay replay_solver(const Pipeline& pipeline, const TrainingSet& set,
+                           const ReplayRequest& request);
+
+}  // namespace workings
