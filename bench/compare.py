@@ -19,6 +19,7 @@ class Run:
     seconds: float
     accuracy: float
     megabytes: float
+    predict_seconds: float
 
 
 def run_once(workload: Workload, runner: str, seed: int, threads: int) -> Run:
@@ -33,47 +34,58 @@ def run_once(workload: Workload, runner: str, seed: int, threads: int) -> Run:
         sys.exit(f"{runner} failed:\n{done.stderr}")
     result = json.loads(done.stdout)
     seconds = elapsed if workload.whole_process else result["fit_seconds"] / workload.per
-    return Run(seconds, result["metrics"]["accuracy"], int(done.stderr.split()[-1]) * 1024 / 1e6)
+    megabytes = int(done.stderr.split()[-1]) * 1024 / 1e6
+    return Run(seconds, result["metrics"]["accuracy"], megabytes, result.get("predict_seconds", 0))
 
 
-def measure(workload: Workload, repeats: int) -> dict[str, tuple[int, Run]]:
-    """Each runner's thread count and figures. A peer gets its best count; we use the default."""
+def measure(workload: Workload, repeats: int) -> dict[tuple[str, int], Run]:
+    """Typical figures for each runner and thread count. Workings runs only with its default."""
     entrants = [(US, CORES)] + [(peer, n) for peer in workload.goals for n in sorted({1, CORES})]
     runs: dict[tuple[str, int], list[Run]] = {entrant: [] for entrant in entrants}
     for seed in range(repeats):
         for runner, threads in entrants:
             runs[runner, threads].append(run_once(workload, runner, seed, threads))
-    best: dict[str, tuple[int, Run]] = {}
-    for (runner, threads), own in runs.items():
-        typical = Run(
+    return {
+        entrant: Run(
             median(run.seconds for run in own),
             mean(run.accuracy for run in own),
             max(run.megabytes for run in own),
+            median(run.predict_seconds for run in own),
         )
-        if runner not in best or typical.seconds < best[runner][1].seconds:
-            best[runner] = (threads, typical)
-    return best
+        for entrant, own in runs.items()
+    }
 
 
-def report(workload: Workload, figures: dict[str, tuple[int, Run]]) -> bool:
-    """Prints the workload's rows, and tells whether it met every goal."""
+def report(workload: Workload, figures: dict[tuple[str, int], Run], predicting: bool) -> bool:
+    """Prints a row for each runner at its best thread count, and tells whether all goals were met."""
+
+    def seconds(run: Run) -> float:
+        return run.predict_seconds if predicting else run.seconds
+
+    goals = workload.predict_goals if predicting else workload.goals
+    ours = figures[US, CORES]
     all_met = True
-    for runner, (threads, run) in figures.items():
-        ratio = run.seconds / figures[US][1].seconds
+    for runner in (US, *goals):
+        threads = min(
+            (n for name, n in figures if name == runner), key=lambda n: seconds(figures[runner, n])
+        )
+        run = figures[runner, threads]
+        ratio = seconds(run) / seconds(ours)
         goal, met = "", True
         if runner == US and workload.most_megabytes:
             goal, met = f"{workload.most_megabytes} MB", run.megabytes < workload.most_megabytes
-        elif least := workload.goals.get(runner):
-            goal, met = f"{least}×", ratio >= least
+        elif least := goals.get(runner):
+            accurate = run.accuracy - ours.accuracy <= (workload.most_accuracy_lost or 1)
+            goal, met = f"{least}×", ratio >= least and accurate
         all_met &= met
         cells = [
-            workload.title if runner == US else "",
+            ("… predicting" if predicting else workload.title) if runner == US else "",
             runner,
             str(threads),
-            f"{run.seconds:.3f}",
+            f"{seconds(run):#.3g}",
             "" if runner == US else f"{ratio:.1f}×",
-            f"{run.accuracy:.2%}",
-            f"{run.megabytes:.0f}",
+            "" if predicting else f"{run.accuracy:.2%}",
+            "" if predicting else f"{run.megabytes:.0f}",
             goal and f"{goal}: {'met' if met else 'MISSED'}",
         ]
         print("|", " | ".join(cells), "|", flush=True)
@@ -90,7 +102,12 @@ def main() -> None:
     print("| workload | runner | threads | seconds | ratio | accuracy | peak MB | goal |")
     print("|---|---|--:|--:|--:|--:|--:|---|")
     chosen = [WORKLOADS[name] for name in args.workloads or WORKLOADS]
-    met = [report(workload, measure(workload, args.repeats)) for workload in chosen]
+    met = []
+    for workload in chosen:
+        figures = measure(workload, args.repeats)
+        met.append(report(workload, figures, predicting=False))
+        if workload.predict_goals:
+            met.append(report(workload, figures, predicting=True))
     sys.exit(0 if all(met) else 1)
 
 

@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 ROOT = Path(__file__).resolve().parent.parent
 HOME = ROOT / "build/bench"
 FASHION = Path("/usr/share/datasets/fashion-mnist")
-LETTER_TRAINING_ROWS = 16000
+FIRST_IMAGES = 10_000
+# The R package, its name for the table, the target, and the rows of the customary training part.
+TABLES = {
+    "letter": ("mlbench", "LetterRecognition", "lettr", 16000),
+    "shuttle": ("mlbench", "Shuttle", "Class", 43500),
+    "spam": ("kernlab", "spam", "type", 3450),
+}
 
 
 @dataclass
@@ -21,29 +27,61 @@ class Arrays:
     test_y: NDArray[np.int64]
 
 
-def write_letter() -> None:
-    """Letter Recognition (Slate and Frey, 1991), with its customary split."""
+def write_table(name: str) -> None:
     import rdata
 
-    source = HOME / "mlbench/usr/lib/R/site-library/mlbench/data/LetterRecognition.rda"
-    table = rdata.read_rda(source, default_encoding="ascii")["LetterRecognition"]
-    labels = table.pop("lettr")
-    table = table.astype(int).assign(label=labels)
-    table[:LETTER_TRAINING_ROWS].to_csv(HOME / "letter-train.csv", index=False)
-    table[LETTER_TRAINING_ROWS:].to_csv(HOME / "letter-test.csv", index=False)
+    package, title, label, training_rows = TABLES[name]
+    source = HOME / f"{package}/usr/lib/R/site-library/{package}/data/{title}.rda"
+    table = rdata.read_rda(source, default_encoding="ascii")[title]
+    labels = table.pop(label)
+    table = table.assign(label=labels)
+    if name == "spam":  # it is sorted by class
+        table = table.iloc[np.random.default_rng(0).permutation(len(table))]
+    table[:training_rows].to_csv(HOME / f"{name}-train.csv", index=False, float_format="%g")
+    table[training_rows:].to_csv(HOME / f"{name}-test.csv", index=False, float_format="%g")
+
+
+def write_sparse(rows: int = 100_000, columns: int = 1_000_000, filled: int = 50) -> None:
+    """Made-up documents: word frequencies fall with rank, and a noisy plane gives the label."""
+    random = np.random.default_rng(0)
+    plane = random.normal(size=columns + 1)
+    for part, count in (("train", rows), ("test", rows // 10)):
+        with (HOME / f"sparse-{part}").open("w") as file:
+            for _ in range(count):
+                drawn = np.rint(columns ** random.random(2 * filled)).astype(int)
+                words = np.sort(random.permutation(np.unique(drawn))[:filled])
+                label = 1 if plane[words].sum() + random.normal() > 0 else -1
+                print(label, *(f"{word}:{filled**-0.5:.4f}" for word in words), file=file)
+
+
+def write_first_images() -> None:
+    for kind, header, size in (("images-idx3", 16, 784), ("labels-idx1", 8, 1)):
+        content = gzip.decompress((FASHION / f"train-{kind}-ubyte.gz").read_bytes())
+        end = header + FIRST_IMAGES * size
+        (HOME / f"first-{kind}").write_bytes(
+            content[:4] + FIRST_IMAGES.to_bytes(4) + content[8:end]
+        )
 
 
 def arguments(name: str) -> list[str]:
     """How `workings train` is given this data."""
+    fashion_test = [
+        f"--test={FASHION}/t10k-images-idx3-ubyte.gz",
+        f"--test-labels={FASHION}/t10k-labels-idx1-ubyte.gz",
+    ]
     if name == "fashion":
-        return [
-            f"{FASHION}/train-images-idx3-ubyte.gz",
-            f"--labels={FASHION}/train-labels-idx1-ubyte.gz",
-            f"--test={FASHION}/t10k-images-idx3-ubyte.gz",
-            f"--test-labels={FASHION}/t10k-labels-idx1-ubyte.gz",
-        ]
+        labels = f"--labels={FASHION}/train-labels-idx1-ubyte.gz"
+        return [f"{FASHION}/train-images-idx3-ubyte.gz", labels, *fashion_test]
+    if name == "fashion-first":
+        if not (HOME / "first-labels-idx1").exists():
+            write_first_images()
+        return [f"{HOME}/first-images-idx3", f"--labels={HOME}/first-labels-idx1", *fashion_test]
+    if name == "sparse":
+        if not (HOME / "sparse-test").exists():
+            write_sparse()
+        return [f"{HOME}/sparse-train", f"--test={HOME}/sparse-test"]
     if not (HOME / f"{name}-test.csv").exists():
-        write_letter()
+        write_table(name)
     return [f"{HOME}/{name}-train.csv", f"--test={HOME}/{name}-test.csv"]
 
 
@@ -58,8 +96,10 @@ def load_images(part: str) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
 
 def load(name: str) -> Arrays:
     """Tables are z-scored on their training rows; images are bytes / 255."""
-    if name == "fashion":
-        return Arrays(*load_images("train"), *load_images("t10k"))
+    if name.startswith("fashion"):
+        images, labels = load_images("train")
+        end = FIRST_IMAGES if name == "fashion-first" else None
+        return Arrays(images[:end], labels[:end], *load_images("t10k"))
     train, test = (
         np.loadtxt(HOME / f"{name}-{part}.csv", str, delimiter=",", skiprows=1)
         for part in ("train", "test")

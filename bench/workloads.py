@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import datasets
 from datasets import HOME, ROOT
 
 US = "Workings"
+PYTHONS = {"PyTorch": f"{HOME}/torch/bin/python", "oneDAL": f"{HOME}/onedal/bin/python"}
 TRAIN = [f"{ROOT}/build/workings", "train", "--json", f"--output={HOME}/model.safetensors"]
 
 
@@ -17,18 +18,25 @@ class Workload:
     # (runner, seed, threads) -> a command that prints what `workings train --json` does
     command: Callable[[str, int, int], list[str]]
     goals: dict[str, float | None]  # each peer, and how many times faster we must be
+    predict_goals: dict[str, float | None] = field(default_factory=dict)
+    most_accuracy_lost: float | None = None
     per: int = 1  # the time is divided by this many epochs
     whole_process: bool = False
     most_megabytes: float | None = None
 
 
-def mlp(data: str, *options: str) -> Callable[[str, int, int], list[str]]:
+def fit(script: str, data: str, *options: str) -> Callable[[str, int, int], list[str]]:
     def command(runner: str, seed: int, threads: int) -> list[str]:
         shared = [*options, f"--seed={seed}", f"--threads={threads}"]
         if runner == US:
             return [*TRAIN, *datasets.arguments(data), *shared]
-        python = f"{HOME}/torch/bin/python" if runner == "PyTorch" else sys.executable
-        return [python, f"{ROOT}/bench/mlp_peer.py", runner, data, *shared]
+        return [
+            PYTHONS.get(runner, sys.executable),
+            f"{ROOT}/bench/{script}",
+            runner,
+            data,
+            *shared,
+        ]
 
     return command
 
@@ -40,18 +48,54 @@ def iris(runner: str, seed: int, threads: int) -> list[str]:
     return [sys.executable, f"{ROOT}/bench/iris_peer.py", table, str(seed)]
 
 
+def svm(title: str, data: str, *options: str) -> Workload:
+    return Workload(
+        f"SVM, {title}",
+        fit("svm_peer.py", data, "--model=svm", *options),
+        {"scikit-learn": 4, "oneDAL": 3},
+        predict_goals={"scikit-learn": None, "oneDAL": 2},
+        most_accuracy_lost=0.001,
+    )
+
+
 WORKLOADS = {
     "mlp-letter": Workload(
         "MLP, letter",
-        mlp("letter", "--hidden=128,128", "--batch=64", "--epochs=30"),
+        fit("mlp_peer.py", "letter", "--hidden=128,128", "--batch=64", "--epochs=30"),
         {"PyTorch": 3, "scikit-learn": 5},
     ),
     "mlp-fashion": Workload(
         "MLP, Fashion-MNIST, per epoch",
-        mlp("fashion", "--hidden=256,128", "--batch=128", "--epochs=5"),
+        fit("mlp_peer.py", "fashion", "--hidden=256,128", "--batch=128", "--epochs=5"),
         {"PyTorch": 1.5, "scikit-learn": None},
         per=5,
         most_megabytes=400,
     ),
     "iris": Workload("iris, whole process", iris, {"scikit-learn": 20}, whole_process=True),
+    "svm-letter": svm("letter", "letter", "--C=10", f"--gamma={1 / 16}"),
+    "svm-shuttle": svm("shuttle", "shuttle", "--C=100", f"--gamma={1 / 9}"),
+    "svm-spam": svm("spam", "spam", "--C=10", f"--gamma={1 / 57}"),
+    "svm-fashion": svm("10,000 of Fashion-MNIST", "fashion-first", "--C=10"),
+    "logistic": Workload(
+        "logistic, letter",
+        fit("svm_peer.py", "letter", "--model=logistic", "--C=1"),
+        {"scikit-learn": 2, "oneDAL": None},
+    ),
+    "linear-svm": Workload(
+        "linear SVM, letter",
+        fit("svm_peer.py", "letter", "--model=svm", "--kernel=linear", "--C=1"),
+        {"scikit-learn": 2, "oneDAL": None},
+    ),
+    "svm-large": Workload(
+        "SVM, all of Fashion-MNIST",
+        fit("svm_peer.py", "fashion", "--model=svm", "--C=10"),
+        {},
+        most_megabytes=1500,
+    ),
+    "svm-sparse": Workload(
+        "linear SVM, sparse 100,000 × 1,000,000",
+        fit("svm_peer.py", "sparse", "--model=svm", "--kernel=linear"),
+        {},
+        most_megabytes=500,
+    ),
 }

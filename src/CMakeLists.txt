@@ -19,6 +19,8 @@ workings_folder(render USES sheet NEEDS nlohmann_json::nlohmann_json)
 workings_folder(explain USES sheet pipeline)
 workings_folder(course USES explain formats NEEDS nlohmann_json::nlohmann_json)
 
+# At -O2, GCC leaves a short loop over vectors rolled up, and so keeps them in memory.
+target_compile_options(workings_kernels PRIVATE $<$<CONFIG:Release>:-O3>)
 # Register tiles are arrays of vectors, which SVE does not allow.
 target_compile_definitions(workings_kernels PUBLIC
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")

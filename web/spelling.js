@@ -12,7 +12,7 @@ function shownValue(value) {
   if (size >= 1e7) return toDigits(3);
   if (size >= 1 && Math.abs(toDigits(5) - value) < 1e-12 * size) return toDigits(5);
   if (size >= 1000) return size < 1e6 ? toDigits(6) : OPERATIONS.round(value, 0);
-  return size < 1 ? OPERATIONS.round(value, 4) : toDigits(4);
+  return size < 10 ? OPERATIONS.round(value, 4) : toDigits(4);
 }
 
 /** @param {number} value */

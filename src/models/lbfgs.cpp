@@ -16,11 +16,7 @@ constexpr int most_trials = 25;
 constexpr double sufficient_decrease = 1e-4;
 constexpr double curvature = 0.9;
 
-double dot(const Vector& a, const Vector& b) {
-  double sum = 0;
-  kernels::dots(a, {b.data()}, &sum);
-  return sum;
-}
+double dot(const Vector& a, const Vector& b) { return kernels::dot(a.data(), b.data(), a.size()); }
 
 // to += factor × from
 void add(Vector& to, double factor, const Vector& from) {

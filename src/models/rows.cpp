@@ -59,7 +59,7 @@ std::span<const float> RowMath::values(size_t row) const {
 }
 
 void RowMath::dots(size_t row, kernels::WeightRows weights, double* out) const {
-  if (!is_sparse()) return kernels::dots(values(row), weights, out);
+  if (!is_sparse()) return kernels::dots({dense_.row(rows_[row]), width_}, weights, out);
   for (size_t r = 0; r < weights.count; ++r) {
     const double* own = weights.first + r * weights.stride;
     double sum = 0;

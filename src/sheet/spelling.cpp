@@ -21,7 +21,7 @@ double shown_value(double value) {
   if (size >= 1e7) return to_digits(3);
   if (size >= 1 && std::abs(to_digits(5) - value) < 1e-12 * size) return to_digits(5);
   if (size >= 1000) return size < 1e6 ? to_digits(6) : std::round(value);
-  return size < 1 ? std::round(value * 1e4) / 1e4 : to_digits(4);
+  return size < 10 ? std::round(value * 1e4) / 1e4 : to_digits(4);
 }
 
 // All its digits, in scientific form if it is very small or large.

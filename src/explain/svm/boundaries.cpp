@@ -59,10 +59,9 @@ void draw_boundaries(SvmDrawing& drawing, const std::vector<double>& gammas) {
     band.push_back({regions(parts, gamma, through.data()), Spacing::apart});
   sheet.sections.push_back({tr("The boundary"), {band}});
   sheet.steps.push_back({tr("The boundary"),
-                         tr("The same model with other γ, in the plane of the first two features "
-                            "through the last column of x. "
-                            "Grey is the side of ●. A large γ makes islands round single vectors; "
-                            "a smaller one smooths the boundary."),
+                         tr("The same model with other γ, in a plane through the last column of x. "
+                            "The vectors are projected onto it, and grey is the side of ●. A large "
+                            "γ makes islands; a smaller one smooths the boundary."),
                          {},
                          sheet.sections.size() - 1});
 }

@@ -8,6 +8,7 @@
 namespace workings {
 namespace {
 
+using kernels::dot;
 using Vector = std::vector<double>;
 
 constexpr size_t most_direct_features = 1000;
@@ -20,12 +21,6 @@ struct Problem {
   double l1;
   double l2;
 };
-
-double dot(const double* a, const double* b, size_t size) {
-  double sum = 0;
-  kernels::dots(std::span(a, size), {b}, &sum);
-  return sum;
-}
 
 // The lower triangle of the covariance of the features and, as one more row, the target.
 std::vector<Vector> covariances(const Problem& problem) {

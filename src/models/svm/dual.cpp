@@ -16,11 +16,11 @@ void subtract_sums(Variables& variables, std::span<const size_t> stale, const Po
   for (const size_t k : stale) queries.push_back(variables[k].row);
   points.for_blocks<Value>(
       run.features, queries, run.threaded, [&](size_t first, std::span<Value* const> rows) {
-        for (size_t q = 0; q < rows.size(); ++q) {
-          double sum = 0;
-          kernels::dots(std::span<const Value>(rows[q], points.length()), {weights.data()}, &sum);
-          variables[stale[first + q]].gradient -= sum;
-        }
+        std::vector<double> sums(rows.size());
+        kernels::dots(
+            kernels::ValueRows<Value>{rows[0], points.length(), rows.size(), points.length()},
+            {weights.data()}, sums.data(), 1);
+        for (size_t q = 0; q < rows.size(); ++q) variables[stale[first + q]].gradient -= sums[q];
       });
 }
 

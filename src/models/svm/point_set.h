@@ -40,7 +40,8 @@ class PointSet {
   void compare(const Features& from, std::span<const Row> queries, std::span<Value* const> out,
                bool threaded = false) const;
 
-  // Calls `use(first query, rows of kernel values)` for blocks of queries, on any thread.
+  // Calls `use(first query, rows of kernel values)` for blocks of queries, on any thread. The rows
+  // follow one another in memory.
   template <class Value>
   void for_blocks(const Features& from, std::span<const Row> queries, bool threaded,
                   FunctionRef<void(size_t, std::span<Value* const>)> use) const;

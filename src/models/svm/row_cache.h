@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "base/huge_pages.h"
 #include "base/matrix.h"
 
 namespace workings {
@@ -23,6 +24,7 @@ class CacheMemory {
       memory_.reset();
       memory_.reset(LineAllocator<std::byte>().allocate(bytes));
       size_ = bytes;
+      prefer_huge_pages({memory_.get(), bytes});
     }
     return {memory_.get(), bytes};
   }

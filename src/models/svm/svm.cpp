@@ -97,11 +97,10 @@ void Svm::sum_kernel_values(const Features& features, std::span<const Row> rows,
         std::vector<double> sums(values.size() * per_row);
         for (size_t s = 0; s < segments_.size(); ++s) {
           const Range own = segments_[s];
-          for (size_t q = 0; q < values.size(); ++q) {
-            kernels::dots(std::span<const Value>(values[q] + own.begin, own.size()),
-                          {parts_.coefficients.data() + own.begin, others, parts_.size()},
-                          &sums[q * per_row + s * others]);
-          }
+          kernels::dots(kernels::ValueRows<Value>{values[0] + own.begin, own.size(), values.size(),
+                                                  points_->length()},
+                        {parts_.coefficients.data() + own.begin, others, parts_.size()},
+                        &sums[s * others], per_row);
         }
         std::vector<double> decisions(duels_.size());
         for (size_t q = 0; q < values.size(); ++q) {
