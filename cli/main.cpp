@@ -6,6 +6,7 @@
 
 #include "base/parallel.h"
 #include "command.h"
+#include "libsvm/tools.h"
 #include "pipeline/option_values.h"
 #include "pipeline/version.h"
 
@@ -64,6 +65,7 @@ void declare(CLI::App& app, const Parameter& parameter, const Text& group, Optio
 
 void run(std::span<char*> words, Console& console) {
   console.language = language_among(words);
+  if (libsvm::run_if_named(words, console)) return;
   const std::vector<Command> commands{train_command(),   predict_command(), eval_command(),
                                       inspect_command(), explain_command(), lesson_command(),
                                       export_command()};
@@ -86,6 +88,9 @@ void run(std::span<char*> words, Console& console) {
       declare(sub, {option.name, option.value_name, option.help}, title_of(option.group),
               arguments.options, console);
     }
+  }
+  for (const libsvm::Tool& tool : libsvm::tools()) {
+    app.add_subcommand(tool.name, console.say(tool.summary));
   }
   try {
     app.parse(static_cast<int>(words.size()), words.data());

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(g++ cmake ninja-build ccache libhwy-dev libtbb-dev libcli11-dev libfmt-dev
   nlohmann-json3-dev libcsv-dev libutf8proc-dev zlib1g-dev)
-test_packages=(libgtest-dev libgmock-dev)
+test_packages=(libgtest-dev libgmock-dev libsvm-tools)
 
 # need_packages NAME... installs those Debian packages that are missing.
 need_packages() {

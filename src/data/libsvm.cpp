@@ -12,15 +12,6 @@ std::string_view without_comment(std::string_view line) {
   return trimmed(line.substr(0, line.find('#')));
 }
 
-// Empty at the end of the line.
-std::string_view take_token(std::string_view& line) {
-  size_t length = 0;
-  while (length < line.size() && line[length] != ' ' && line[length] != '\t') ++length;
-  const std::string_view token = line.substr(0, length);
-  line = trimmed(line.substr(length));
-  return token;
-}
-
 struct Entry {
   uint32_t index;
   double value;
@@ -46,6 +37,38 @@ bool holds_only_entries(std::string_view line) {
 
 }  // namespace
 
+std::string_view take_token(std::string_view& line) {
+  size_t length = 0;
+  while (length < line.size() && line[length] != ' ' && line[length] != '\t') ++length;
+  const std::string_view token = line.substr(0, length);
+  line = trimmed(line.substr(length));
+  return token;
+}
+
+void add_entries(std::string_view line, const std::string& file, size_t line_number, size_t column,
+                 SparseRows<double>& features) {
+  const auto fault = [&](const Text& message) {
+    return error_at({file, line_number, column}, message);
+  };
+  while (!line.empty()) {
+    const std::string_view token = take_token(line);
+    const std::optional<Entry> entry = parse_entry(token);
+    ++column;
+    if (!entry || !std::isfinite(entry->value)) {
+      throw fault(tr("expected index:value with a finite value, but found {0}", quote(token)));
+    }
+    if (features.indices.size() > features.starts.back() &&
+        entry->index <= features.indices.back()) {
+      throw fault(tr("index {0} follows {1}, but indices must rise along a line", entry->index,
+                     features.indices.back()));
+    }
+    features.indices.push_back(entry->index);
+    features.values.push_back(entry->value);
+    features.width = std::max<size_t>(features.width, entry->index + 1);
+  }
+  features.starts.push_back(features.indices.size());
+}
+
 bool looks_like_libsvm(std::string_view head) {
   // A row of zeros is a label alone, so the first line may not tell.
   while (!head.empty()) {
@@ -68,32 +91,13 @@ Table read_libsvm(LineSource& lines) {
     std::string_view line = without_comment(*whole_line);
     if (line.empty()) continue;
     const bool labelled = !holds_only_entries(line);
-    size_t column = labelled ? 1 : 0;
-    const auto fault = [&](const Text& message) {
-      return error_at({table.file, lines.line(), column}, message);
-    };
     const std::string_view label = labelled ? take_token(line) : "";
     if (labelled && read_cell(label).kind != CellKind::number) {
-      throw fault(tr("the label {0} is not a number", quote(label)));
+      throw error_at({table.file, lines.line(), 1},
+                     tr("the label {0} is not a number", quote(label)));
     }
     labels.add(label);
-    while (!line.empty()) {
-      const std::string_view token = take_token(line);
-      const std::optional<Entry> entry = parse_entry(token);
-      ++column;
-      if (!entry || !std::isfinite(entry->value)) {
-        throw fault(tr("expected index:value with a finite value, but found {0}", quote(token)));
-      }
-      if (features.indices.size() > features.starts.back() &&
-          entry->index <= features.indices.back()) {
-        throw fault(tr("index {0} follows {1}, but indices must rise along a line", entry->index,
-                       features.indices.back()));
-      }
-      features.indices.push_back(entry->index);
-      features.values.push_back(entry->value);
-      features.width = std::max<size_t>(features.width, entry->index + 1);
-    }
-    features.starts.push_back(features.indices.size());
+    add_entries(line, table.file, lines.line(), labelled ? 1 : 0, features);
     table.lines.push_back(static_cast<uint32_t>(lines.line()));
   }
   table.rows = features.rows();
