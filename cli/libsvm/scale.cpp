@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <limits>
 #include <unordered_map>
 #include <utility>
 
@@ -23,15 +24,21 @@ struct ScaleFlags {
   std::string data;
 };
 
+// Debian's svm-scale rounds its limits to float, and that shows in the last digits.
+double read_limit(Flags& flags) {
+  const double limit = flags.number();
+  return std::abs(limit) <= std::numeric_limits<float>::max() ? static_cast<float>(limit) : limit;
+}
+
 ScaleFlags read_flags(Flags& flags) {
   ScaleFlags given;
   while (const auto flag = flags.next()) {
     if (flag == "-l") {
-      given.to.low = flags.number();
+      given.to.low = read_limit(flags);
     } else if (flag == "-u") {
-      given.to.high = flags.number();
+      given.to.high = read_limit(flags);
     } else if (flag == "-y") {
-      given.labels_to = Interval{flags.number(), flags.number()};
+      given.labels_to = Interval{read_limit(flags), read_limit(flags)};
     } else if (flag == "-s") {
       given.save = flags.text();
     } else if (flag == "-r") {
