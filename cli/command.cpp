@@ -30,7 +30,9 @@ Table Arguments::read_data(const Schema& schema) const {
   return read_table(own.at("DATA"), read_options_for(schema, read));
 }
 
-Parameter model_parameter() { return {"MODEL", "FILE", tr("A safetensors or JSON model"), true}; }
+Parameter model_parameter() {
+  return {"MODEL", "FILE", tr("A safetensors, JSON or LIBSVM model"), true};
+}
 
 Parameter data_parameter() {
   return {"DATA", "FILE", tr("A table, LIBSVM or IDX file, gzipped or not; - is standard input"),

@@ -15,11 +15,12 @@ void run(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command export_command() {
-  return {"export",
-          tr("Write a model in another format"),
-          {model_parameter(), {"output", "FILE", tr("A .json or .safetensors file"), true}},
-          [](const Option&) { return false; },
-          run};
+  return {
+      "export",
+      tr("Write a model in another format"),
+      {model_parameter(), {"output", "FILE", tr("A .json, .safetensors or .libsvm file"), true}},
+      [](const Option&) { return false; },
+      run};
 }
 
 }  // namespace workings::cli

@@ -93,7 +93,11 @@ void run(const Arguments& arguments, Console& console) {
     throw UsageError(tr("{0} needs {1}", "--test-labels", "--test"));
   }
   const std::string path = arguments.output_path(default_output(arguments["DATA"], options.model));
-  model_format_for(path);  // a bad name should fail before the training does its work
+  // A bad name should fail before the training does its work, and a refusal should not lose it.
+  if (model_format_for(path) == ModelFormat::libsvm) {
+    throw UsageError(
+        tr("save the model as .safetensors or .json first; export then writes .libsvm"));
+  }
 
   std::optional<Pipeline> start;
   if (arguments.has("from")) start = load_model(arguments["from"]);

@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/strings.h"
 #include "data/source.h"
+#include "formats/libsvm_model.h"
 #include "formats/linear.h"
 #include "formats/network.h"
 #include "formats/safetensors.h"
@@ -108,12 +109,15 @@ bool looks_like_json(std::string_view bytes) {
 ModelFormat model_format_for(const std::string& path) {
   const std::string extension = extension_of(path);
   if (extension == ".json") return ModelFormat::json;
+  if (extension == ".libsvm") return ModelFormat::libsvm;
   if (extension == ".safetensors" || extension.empty()) return ModelFormat::safetensors;
-  throw UsageError(tr("{0}: the name must end in one of {1}", path, ".safetensors, .json"));
+  throw UsageError(
+      tr("{0}: the name must end in one of {1}", path, ".safetensors, .json, .libsvm"));
 }
 
 std::string write_model(const Pipeline& pipeline, ModelFormat format) {
   if (format == ModelFormat::json) return readable_json(write_document(pipeline, nullptr));
+  if (format == ModelFormat::libsvm) return write_libsvm_model(pipeline);
   Safetensors content;
   const std::string document = compact_json(write_document(pipeline, &content.tensors));
   content.metadata = {{"format", "workings"},
@@ -125,6 +129,7 @@ std::string write_model(const Pipeline& pipeline, ModelFormat format) {
 
 Pipeline read_model(std::string_view bytes, const std::string& file) {
   if (looks_like_safetensors(bytes)) return read_packed(read_safetensors(bytes, file), file);
+  if (looks_like_libsvm_model(bytes)) return read_libsvm_model(bytes, file);
   if (!looks_like_json(bytes)) throw error_at({file}, tr("this is not a model file"));
   const Json document = parse_json(bytes, file);
   return read_model({document, file});
@@ -135,7 +140,8 @@ Pipeline read_model(const JsonReader& document) { return read_document(document,
 bool is_model_file(const std::string& path) {
   if (path == "-" || !std::filesystem::is_regular_file(path)) return false;
   ByteSource source(path);
-  return looks_like_safetensors(source.peek(256)) || looks_like_json(source.peek(256));
+  const std::string_view start = source.peek(256);
+  return looks_like_safetensors(start) || looks_like_json(start) || looks_like_libsvm_model(start);
 }
 
 void save_model(const Pipeline& pipeline, const std::string& path) {

@@ -74,7 +74,9 @@ Fit fit_svm(const FitRequest& request, Notes& notes) {
                  ? tr("stalled after {0:iteration|iterations}", iterations)
                  : tr("reached the limit of {0:iteration|iterations}", iterations);
     notes.push_back(
-        tr("the solver did not converge; scale the features, lower --C or raise --tol"));
+        training.settings.type == SvmType::nu_svc
+            ? tr("the solver found no clear margin between the classes; raise --nu")
+            : tr("the solver did not converge; scale the features, lower --C or raise --tol"));
   }
   Fit fit{.model = result.model,
           .options = request.options,

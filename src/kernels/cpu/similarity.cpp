@@ -1,6 +1,7 @@
 #include "kernels/similarity.h"
 
 #include <cassert>
+#include <numbers>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/similarity.cpp"
@@ -14,6 +15,21 @@ namespace {
 
 // Independent sums hide the latency of an addition.
 constexpr size_t chains = 4;
+
+// eˣ for x ≤ 0, as 2ᵏ × eʳ. It never gives a denormal, which makes it half the work of Highway's.
+HWY_INLINE V decay(V x) {
+  constexpr double ln2_head = 0.693359375;  // short enough for k × head to be exact
+  x = hn::Max(x, all(-86));
+  const V k = hn::Round(x * all(std::numbers::log2e));
+  const V r =
+      hn::NegMulAdd(k, all(std::numbers::ln2 - ln2_head), hn::NegMulAdd(k, all(ln2_head), x));
+  V series = all(1.0 / 5040);
+  for (const double factorial : {720, 120, 24, 6, 2, 1, 1})
+    series = hn::MulAdd(series, r, all(1 / factorial));
+  const hn::RebindToSigned<Floats> integers;
+  return hn::BitCast(floats,
+                     hn::BitCast(integers, series) + hn::ShiftLeft<23>(hn::ConvertTo(integers, k)));
+}
 
 HWY_INLINE D power(D base, size_t exponent) {
   D result = every(1);
@@ -84,7 +100,7 @@ void compare_in_float(const KernelFunction& kernel, const Panels& points, Range 
       }
     }
     for (size_t c = 0; c < chains; ++c) {
-      store(exp_of_negative(rate * (root ? hn::Sqrt(sums[c]) : sums[c])), out + first + c * lanes);
+      store(decay(rate * (root ? hn::Sqrt(sums[c]) : sums[c])), out + first + c * lanes);
     }
   }
 }
@@ -98,7 +114,7 @@ void rbf_from_dots(double gamma, float query_norm, const float* norms, const flo
                    float* out) {
   for (size_t i = 0; i < Panels::width; i += lanes) {
     const V distance = hn::NegMulAdd(all(2), load(dots + i), load(norms + i) + all(query_norm));
-    store(exp_of_negative(all(-gamma) * hn::Max(distance, all(0))), out + i);
+    store(decay(all(-gamma) * hn::Max(distance, all(0))), out + i);
   }
 }
 

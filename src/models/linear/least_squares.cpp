@@ -2,6 +2,7 @@
 #include <cmath>
 #include <utility>
 
+#include "models/cholesky.h"
 #include "models/linear/linear.h"
 #include "models/linear/moments.h"
 
@@ -22,44 +23,25 @@ struct Problem {
   double l2;
 };
 
-// The lower triangle of the covariance of the features and, as one more row, the target.
-std::vector<Vector> covariances(const Problem& problem) {
+// The normal equations: the covariance of the features and, as one more row, the target.
+Vector solve_directly(const Problem& problem) {
   const size_t width = problem.x.width();
-  std::vector<Vector> sums(width + 1, Vector(width + 1));
+  LowerTriangle system(width + 1, Vector(width + 1));
   Vector centred(width + 1);
   for (size_t r = 0; r < problem.x.size(); ++r) {
     std::ranges::transform(problem.moments.means, centred.begin(), std::negate());
     problem.x.add(centred.data(), 1, r);
     centred[width] = problem.y[r];
-    for (size_t k = 0; k <= width; ++k) {
-      kernels::add_scaled(sums[k].data(), problem.moments.shares[r] * centred[k],
-                          std::span<const double>(centred.data(), k + 1));
-    }
+    add_outer_product(system, problem.moments.shares[r], centred);
   }
-  return sums;
-}
-
-// The normal equations, by Cholesky's method.
-Vector solve_directly(const Problem& problem) {
   // Columns that depend on each other, as one-hot ones do, have many solutions. This picks a small
   // one.
   constexpr double least_ridge = 1e-11;
-  const size_t width = problem.x.width();
-  std::vector<Vector> a = covariances(problem);
-  for (size_t i = 0; i <= width; ++i) {
-    for (size_t j = 0; j < i; ++j) a[i][j] = (a[i][j] - dot(a[i].data(), a[j].data(), j)) / a[j][j];
-    if (i == width) break;
-    const double ridge = problem.l2 + least_ridge * a[i][i];
-    const double pivot = std::max(0.0, a[i][i] - dot(a[i].data(), a[i].data(), i)) + ridge;
-    a[i][i] = problem.moments.variances[i] == 0 ? HUGE_VAL : std::sqrt(pivot);
+  for (size_t k = 0; k < width; ++k) {
+    system[k][k] =
+        problem.moments.variances[k] == 0 ? 0 : system[k][k] * (1 + least_ridge) + problem.l2;
   }
-  Vector w = a[width];
-  for (size_t i = width; i-- > 0;) {
-    w[i] /= a[i][i];
-    kernels::add_scaled(w.data(), -w[i], std::span<const double>(a[i].data(), i));
-  }
-  w.pop_back();
-  return w;
+  return solve_by_cholesky(std::move(system));
 }
 
 SparseRows<float> columns_of(const RowMath& x) {

@@ -6,6 +6,7 @@
 
 #include "kernels/similarity.h"
 #include "kernels/working_pair.h"
+#include "models/rows.h"
 #include "models/svm/row_cache.h"
 
 // The problem that every kind of SVM comes down to. With β = αy:
@@ -85,6 +86,9 @@ struct SolverRun {
 // Each of these needs gradients that are up to date, and leaves them so.
 Solved solve_by_pairs(Variables& variables, SolverRun& run);
 Solved solve_linear(Variables& variables, SolverRun& run);
+
+// For a linear kernel: brings the variables near the optimum, and leaves their gradients stale.
+void approach_by_newton(Variables& variables, const RowMath& x, const SolverRun& run);
 
 // gradient −= Σ changeⱼ K(·, rowⱼ), for the variables listed in `stale`.
 void update_gradients(Variables& variables, std::span<const size_t> stale,

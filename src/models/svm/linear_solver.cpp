@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/random.h"
 #include "models/rows.h"
 #include "models/svm/dual.h"
 
@@ -12,6 +13,8 @@ namespace {
 
 // Among so few, second-order selection repays its pass for each pair.
 constexpr size_t few_variables = 2000;
+
+constexpr size_t most_newton_features = 500;
 
 Rows rows_of(const Variables& variables) {
   Rows rows;
@@ -23,6 +26,8 @@ class Sweeper {
  public:
   Sweeper(Variables& variables, SolverRun& run)
       : variables_(variables), run_(run), x_(run.features, rows_of(variables)), w_(x_.width()) {
+    if (x_.width() <= most_newton_features && variables.size() >= 10 * x_.width())
+      approach_by_newton(variables, x_, run);
     for (size_t v = 0; v < variables.size(); ++v) x_.add(w_.data(), variables[v].beta, v);
   }
 
@@ -66,7 +71,7 @@ class Sweeper {
     return Solved::converged;
   }
 
-  // Pairs the variables that most want to rise with those that most want to fall, in order.
+  // Pairs the variables that most want to rise with those that most want to fall.
   void sweep(uint32_t group) {
     std::vector<std::pair<double, size_t>> rising;
     std::vector<std::pair<double, size_t>> falling;
@@ -78,10 +83,15 @@ class Sweeper {
     }
     std::ranges::sort(rising);
     std::ranges::sort(falling);
-    for (size_t n = 0; n < std::min(rising.size(), falling.size()); ++n) {
-      if (-rising[n].first - falling[n].first < run_.tolerance / 2) break;
-      move(rising[n].second, falling[n].second);
-    }
+    size_t pairs = 0;
+    while (pairs < std::min(rising.size(), falling.size()) &&
+           -rising[pairs].first - falling[pairs].first >= run_.tolerance / 2)
+      ++pairs;
+    // In a fixed order, each pair would undo much of the one before: it takes many times longer.
+    Random random(0, Stream::batches, run_.iterations);
+    random.shuffle(std::span(rising).first(pairs));
+    random.shuffle(std::span(falling).first(pairs));
+    for (size_t n = 0; n < pairs; ++n) move(rising[n].second, falling[n].second);
   }
 
   void move(size_t i, size_t j) {

@@ -114,7 +114,7 @@ double PointSet::distance_reach(const KernelFunction& kernel, size_t features) {
 
 size_t PointSet::useful_batch() const {
   if (panels_.features() < least_product_features) return 1;
-  return panels_.features() < 200 ? 6 : 18;
+  return panels_.features() < 200 ? 12 : 18;
 }
 
 void PointSet::compare_by_product(ConstView queries, Range panels,
@@ -197,7 +197,7 @@ void PointSet::compare(const Features& from, std::span<const Row> queries,
 template <class Value>
 void PointSet::for_blocks(const Features& from, std::span<const Row> queries, bool threaded,
                           FunctionRef<void(size_t, std::span<Value* const>)> use) const {
-  const size_t block = std::min(queries.size(), useful_batch() > 6 ? size_t{96} : 24);
+  const size_t block = std::min(queries.size(), useful_batch() > 12 ? size_t{96} : 24);
   const size_t work = queries.size() * size_ * work_per_point_;
   const size_t parts =
       threaded ? std::clamp<size_t>(work / (8 * least_thread_work), 1, thread_count()) : 1;

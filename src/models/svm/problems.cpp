@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/error.h"
-
 namespace workings {
 namespace {
 
@@ -55,6 +53,10 @@ Variables pose(std::span<const Point> points, const SvmSettings& settings) {
   return variables;
 }
 
+double margin_of(const Variables& variables) {
+  return (level_of(variables, 1) - level_of(variables, 0)) / 2;
+}
+
 }  // namespace
 
 bool is_feasible(std::span<const Point> points, const SvmSettings& settings) {
@@ -73,6 +75,14 @@ Solution solve_problem(std::span<const Point> points, const SvmSettings& setting
   Variables variables = pose(points, settings);
   run.iterations = 0;
   solution.ending = solve(variables, run);
+  // Its scores will be divided by the margin, and so will their errors.
+  constexpr double narrow = 0.1;
+  if (settings.type == SvmType::nu_svc && solution.ending == Solved::converged &&
+      margin_of(variables) < narrow) {
+    run.tolerance = settings.tolerance * narrow;
+    solution.ending = solve(variables, run);
+    run.tolerance = settings.tolerance;
+  }
   solution.iterations = run.iterations;
   solution.objective = objective_of(variables);
   solution.bias = level_of(variables, 0);
@@ -86,12 +96,15 @@ Solution solve_problem(std::span<const Point> points, const SvmSettings& setting
   }
   if (settings.type != SvmType::nu_svc && settings.type != SvmType::nu_svr) return solution;
 
-  const double margin = (level_of(variables, 1) - solution.bias) / 2;
+  double margin = margin_of(variables);
   solution.bias += margin;
   solution.found = -margin;
   if (settings.type == SvmType::nu_svr) return solution;
   // Scaled to a margin of 1, it is the solution of C-SVC with C = 1 / margin.
-  if (!std::isfinite(1 / margin)) throw Error(tr("this nu leaves the classes no margin; raise it"));
+  if (const double least = settings.tolerance * narrow; margin < least) {
+    margin = least;  // so small a ν leaves overlapping classes none, and its sign is noise
+    solution.ending = Solved::stalled;
+  }
   for (double& coefficient : solution.coefficients) coefficient /= margin;
   solution.bias /= margin;
   solution.objective /= margin * margin;

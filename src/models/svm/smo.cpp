@@ -111,20 +111,23 @@ class Round {
 
   // The missing rows that are likeliest to be asked for next: those that violate most.
   void add_likely_rows(std::vector<size_t>& wanted, size_t most) const {
-    std::vector<std::pair<double, size_t>> candidates;
+    std::vector<std::pair<double, size_t>> best(most - 1);  // a heap, with the least on top
     for (size_t group = 0; group < groups_; ++group) {
       const double middle = (extremes_[group].highest + extremes_[group].lowest) / 2;
+      const float* rise_bars = rise_bars_[group].data();
+      const float* fall_bars = fall_bars_[group].data();
       for (size_t k = 0; k < active_.size(); ++k) {
         const double above = gradient_[k] - middle;
-        const double violation =
-            std::max(above - rise_bars_[group][k], -above - fall_bars_[group][k]);
-        if (violation > 0 && !cache_.has(k) && k != wanted[0])
-          candidates.emplace_back(-violation, k);
+        const double violation = std::max(above - rise_bars[k], -above - fall_bars[k]);
+        if (violation <= best[0].first || cache_.has(k) || k == wanted[0]) continue;
+        std::ranges::pop_heap(best, std::greater());
+        best.back() = {violation, k};
+        std::ranges::push_heap(best, std::greater());
       }
     }
-    const size_t count = std::min(most - 1, candidates.size());
-    std::ranges::partial_sort(candidates, candidates.begin() + static_cast<ptrdiff_t>(count));
-    for (size_t c = 0; c < count; ++c) wanted.push_back(candidates[c].second);
+    for (const auto& [violation, k] : best) {
+      if (violation > 0) wanted.push_back(k);
+    }
   }
 
   const Value* row(size_t k) {
