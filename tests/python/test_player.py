@@ -240,6 +240,8 @@ def test_no_words_are_cut_and_the_cell_in_hand_is_in_view(open_sheet, workings, 
     workings("train", PENGUINS, "--target=species", "--epochs=1", "-o", "m")
     lessons = [("lesson", lesson["name"]) for lesson in workings("lesson")["lessons"]]
     explained = [("explain", "m", PENGUINS, option) for option in ("--step=3", "--row=4")]
+    workings("train", PENGUINS, "--target=species", "--model=svm", "-o", "svm")
+    explained += [("explain", "svm", PENGUINS, option) for option in ("--step=3", "--row=4")]
     for command in lessons + explained:
         page = open_sheet(*command, "--lang", language, width=width)
         faults = page.evaluate("""() => {
@@ -260,3 +262,4 @@ def test_no_words_are_cut_and_the_cell_in_hand_is_in_view(open_sheet, workings, 
             return faults;
         }""")
         assert faults == [], command
+        page.close()
