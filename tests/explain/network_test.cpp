@@ -8,7 +8,6 @@
 #include "models/network/init.h"
 #include "models/network/trainer.h"
 #include "pipeline/train.h"
-#include "sheet/layout.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/reference.h"
@@ -54,40 +53,6 @@ NetworkOptions any_update(Random& random) {
   options.l1 = random.below(2) == 0 ? 0.3 : 0;
   options.epsilon_in_root = keeps_squares(options.optimizer) && random.below(2) == 0;
   return options;
-}
-
-// Every grid with a cell has one place, and nothing lies on anything else or off the page.
-testing::AssertionResult is_laid_out(const Worksheet& sheet) {
-  std::vector<int> places(sheet.grids.size());
-  for (const Section& section : sheet.sections) {
-    const Page page = lay_out(sheet, section);
-    std::vector<Box> boxes;
-    for (const PlacedGrid& grid : page.grids) {
-      boxes.push_back(grid.box);
-      ++places[grid.grid.index];
-    }
-    for (const PlacedText& text : page.texts) boxes.push_back(text.box);
-    for (const PlacedPlot& plot : page.plots) boxes.push_back(plot.box);
-    const auto shared = [](double a, double a_size, double b, double b_size) {
-      return std::min(a + a_size, b + b_size) - std::max(a, b) > 0.01;
-    };
-    for (const Box& a : boxes) {
-      const auto touches = [&](const Box& b) {
-        return &a != &b && shared(a.x, a.width, b.x, b.width) &&
-               shared(a.y, a.height, b.y, b.height);
-      };
-      if (std::min(a.x, a.y) >= 0 && a.x + a.width <= page.width && a.y + a.height <= page.height &&
-          std::ranges::none_of(boxes, touches)) {
-        continue;
-      }
-      return testing::AssertionFailure()
-             << section.title.in(Language::en) << " at " << a.x << ", " << a.y;
-    }
-  }
-  for (size_t g = 0; g < places.size(); ++g) {
-    if (places[g] != 1) return testing::AssertionFailure() << sheet.grids[g].id << " has no place";
-  }
-  return testing::AssertionSuccess();
 }
 
 // Making a sheet checks it, so these fail by throwing.
