@@ -45,11 +45,42 @@ TEST(Lesson, BackpropGivesTheCoursesNumbers) {
   EXPECT_THAT(values_of(sheet, "b1_new"), to_four_decimals({-5, 0.02, 0.98, -1.99}));
 }
 
+TEST(Lesson, PerceptronGivesTheCoursesNumbers) {
+  const Worksheet sheet = load_lesson("perceptron");
+  EXPECT_EQ(values_of(sheet, "y").size(), 11);  // a label for each update
+  EXPECT_THAT(sheet.steps.back().caption.in(Language::en), HasSubstr("Epoch 5 passes"));
+  EXPECT_THAT(values_of(sheet, "w11"), to_four_decimals({0.39610, -0.29370}));
+  EXPECT_THAT(values_of(sheet, "b11"), to_four_decimals({0.1}));
+}
+
+TEST(Lesson, SvmPredictionsGiveTheCoursesNumbers) {
+  const Worksheet linear = load_lesson("svm-linear");
+  EXPECT_THAT(values_of(linear, "K1"), ElementsAre(13, 25, 12, 15, 19, 27));
+  EXPECT_THAT(values_of(linear, "K2"), ElementsAre(4, 7, 3, 4, 8, 8));
+  EXPECT_THAT(values_of(linear, "score"), ElementsAre(17, 9));
+  EXPECT_THAT(values_of(load_lesson("svm-rbf"), "score"), to_four_decimals({-3.9489, 3.0764}));
+
+  // The summary quotes the Gaussian kernel's scores.
+  Json lesson = Json::parse(read_file(source_path("lessons/svm-rbf.json")));
+  lesson["model"]["kernel"] = "rbf";
+  EXPECT_THAT(values_of(load_lesson(TempFolder().write("gauss.json", lesson.dump())), "score"),
+              to_four_decimals({-10.2199, 11.3283}));
+}
+
+TEST(Lesson, SvmTrainingGivesTheCoursesNumbers) {
+  const Worksheet sheet = load_lesson("svm-training");
+  EXPECT_THAT(values_of(sheet, "training_a"), to_four_decimals({1, 0, 2, 3, 0, 0}));
+  EXPECT_THAT(values_of(sheet, "training_w"), to_four_decimals({1, -1, -2}));
+  EXPECT_THAT(values_of(sheet, "training_b"), to_four_decimals({4}));
+  EXPECT_THAT(values_of(sheet, "score"), to_four_decimals({-4, 2}));
+}
+
 TEST(Lesson, EachIsCompleteAndInBothLanguages) {
   ASSERT_FALSE(built_in_lessons().empty());
   for (const LessonEntry& lesson : built_in_lessons()) {
     const Worksheet sheet = load_lesson(lesson.name);
     EXPECT_TRUE(sheet.is_complete()) << lesson.name;
+    EXPECT_TRUE(is_laid_out(sheet)) << lesson.name;
     for (const Step& step : sheet.steps) {
       EXPECT_NE(step.caption.in(Language::en), step.caption.in(Language::zh)) << lesson.name;
     }
