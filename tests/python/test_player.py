@@ -125,6 +125,13 @@ def test_the_updates_of_all_layers_line_up(open_sheet):
             assert box(grid.replace("W", "b"))["x"] == pytest.approx(edge, abs=2)
 
 
+def test_an_svms_bias_stays_beside_its_weights(open_sheet, workings):
+    workings("train", PENGUINS, "--target=sex", "--model=svm", "-o", "m")
+    page = open_sheet("explain", "m", PENGUINS, "--row=1")
+    weights, bias = (page.locator(f'[data-grid="{g}"]').bounding_box() for g in ("signed", "b"))
+    assert bias["x"] == pytest.approx(weights["x"] + weights["width"], abs=2)
+
+
 def test_a_phone_shows_the_operands_that_fit(open_sheet):
     page = open_sheet("lesson", "backprop", link="#step=5", width=400)
     for cell in [page.locator(".cell.current"), *cells(page, "dz3").all()]:

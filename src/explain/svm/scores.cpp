@@ -94,7 +94,7 @@ void draw_scores(SvmDrawing& drawing, const std::vector<Duel>& duels) {
              .lane = "weights",
              .row_names = Side::left,
              .column_names = sheet[weights].outlined},
-            {bias, Spacing::touching}};
+            {.content = bias, .spacing = Spacing::touching, .lane = "bias"}};
   Step step{tr("Weighted sum"), tr("Multiply the row of weights by the column of K, term by term. "
                                    "Add up, and add the bias b.")};
   if (duels.size() > 1)
