@@ -7,6 +7,7 @@
 #include "command.h"
 #include "data/records.h"
 #include "formats/model_file.h"
+#include "models/svm/svm.h"
 #include "pipeline/kinds.h"
 
 namespace workings::cli {
@@ -73,7 +74,11 @@ void run(const Arguments& arguments, Console& console) {
   }
   const Pipeline pipeline = load_model(arguments["MODEL"]);
   if (arguments.has("proba") && !pipeline.model->gives_probabilities()) {
-    throw UsageError(tr("this model gives no probabilities; --scores shows its raw outputs"));
+    const auto* svm = dynamic_cast<const Svm*>(pipeline.model.get());
+    throw UsageError(svm != nullptr && separates_classes(svm->parts().type)
+                         ? tr("this SVM gives no probabilities; train it with --probability, or "
+                              "see its --scores")
+                         : tr("this model gives no probabilities; --scores shows its raw outputs"));
   }
   const Table table = arguments.read_data(pipeline.schema);
   const Predictions predictions = predict_table(pipeline, table, arguments.target(), console.notes);

@@ -176,10 +176,12 @@ class Training {
       if (!duels.empty() && weight != weight_of(labels[duels[d].second])) weight.reset();
       text += spell_solution(solution, type(), weight);
       if (solution.ending == Solved::converged) continue;
-      note(
-          tr("the solver stopped short of the tolerance ({0}). Scale the data with svm-scale, "
-             "lower -c or raise -e",
-             name_of(solution.ending)));
+      note(type() == SvmType::nu_svc && solution.ending == Solved::stalled
+               ? tr("the solver found no clear margin between the classes; raise -n")
+               : tr("the solver stopped short of the tolerance ({0}). Scale the data with "
+                    "svm-scale, "
+                    "lower -c or raise -e",
+                    name_of(solution.ending)));
     }
     if (separates_classes(type())) text += fmt::format("Total nSV = {}\n", fitted.support.size());
     if (!flags_.quiet) console_.print(text);

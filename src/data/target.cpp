@@ -12,18 +12,6 @@ namespace {
 constexpr size_t most_guessed_classes = 30;
 constexpr size_t most_classes = 10'000;
 
-Task guess_task(const Table& table, const Column& column) {
-  if (table.format == TableFormat::idx || column.is_text()) return Task::classification;
-  std::set<double> distinct;
-  for (size_t row = 0; row < column.rows(); ++row) {
-    if (column.value(row).kind == CellKind::number) distinct.insert(column.number(row));
-    if (distinct.size() > most_guessed_classes) return Task::regression;
-  }
-  const bool whole = std::ranges::all_of(distinct, [](double x) { return x == std::floor(x); });
-  const bool repeats = column.count(CellKind::number) >= 2 * distinct.size();
-  return distinct.size() <= 2 || (whole && repeats) ? Task::classification : Task::regression;
-}
-
 std::vector<std::string> find_classes(const Table& table, size_t column) {
   const Column& labels = table.columns[column];
   std::vector<std::string> classes;
@@ -53,6 +41,18 @@ std::vector<std::string> find_classes(const Table& table, size_t column) {
 }
 
 }  // namespace
+
+Task guess_task(const Table& table, const Column& column) {
+  if (table.format == TableFormat::idx || column.is_text()) return Task::classification;
+  std::set<double> distinct;
+  for (size_t row = 0; row < column.rows(); ++row) {
+    if (column.value(row).kind == CellKind::number) distinct.insert(column.number(row));
+    if (distinct.size() > most_guessed_classes) return Task::regression;
+  }
+  const bool whole = std::ranges::all_of(distinct, [](double x) { return x == std::floor(x); });
+  const bool repeats = column.count(CellKind::number) >= 2 * distinct.size();
+  return distinct.size() <= 2 || (whole && repeats) ? Task::classification : Task::regression;
+}
 
 Target describe_target(const Table& table, size_t column, std::optional<Task> task, Notes& notes) {
   const Column& cells = table.columns[column];

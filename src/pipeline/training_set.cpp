@@ -56,6 +56,26 @@ size_t target_column(const Table& table, const TrainOptions& options, const Sche
   return default_target(table, options.columns, notes);
 }
 
+// A kind of model that has only one task may be the wrong kind for the target.
+std::optional<Task> task_for(const Table& table, size_t column, const TrainOptions& options,
+                             Notes& notes) {
+  const std::optional<Task> only = kind_of(options.model).task;
+  if (!only || options.columns.task) return options.columns.task;
+  if (only == Task::regression && table.columns[column].is_text()) {
+    throw error_at({table.file},
+                   tr("the target {0} holds classes, and this model predicts amounts; "
+                      "--model logistic predicts classes",
+                      table.title(column)));
+  }
+  if (only == Task::classification && guess_task(table, table.columns[column]) != only) {
+    notes.push_back(
+        tr("the target {0} looks like amounts, but this model takes each value as a "
+           "class; --model linear predicts amounts",
+           table.title(column)));
+  }
+  return only;
+}
+
 // A model typed by hand takes the data's labels, if there is one for each of its outputs.
 Target adopt_target(Target target, const Column& column) {
   target.name = column.name();
@@ -166,10 +186,9 @@ TrainingSet make_training_set(const Table& table, const TrainOptions& options, c
     weight_column = reserved.emplace_back(table.require(*options.columns.weight));
     if (weight_column == column) throw UsageError(tr("{0} cannot name the target", "--weight"));
   }
-  Target target =
-      fixed == nullptr
-          ? describe_target(table, column, kind.task ? kind.task : options.columns.task, notes)
-          : fixed->target;
+  Target target = fixed == nullptr ? describe_target(table, column,
+                                                     task_for(table, column, options, notes), notes)
+                                   : fixed->target;
   if (target.name.empty()) target = adopt_target(target, table.columns[column]);
   if (options.class_weight && target.task == Task::regression) {
     throw UsageError(tr("--class-weight needs classes, and this is regression"));

@@ -31,6 +31,15 @@ GridRef draw_chances(SvmDrawing& drawing, const Text& symbol) {
   return chances;
 }
 
+Text answer_caption(const SvmDrawing& drawing) {
+  if (is_regression(drawing.parts().type))
+    return tr("The score is the answer, once any scaling of the target is undone.");
+  if (drawing.parts().type == SvmType::one_class)
+    return tr("A positive score means that the row is normal (1), and any other an outlier (-1).");
+  return drawing.subject.model.gives_probabilities() ? tr("The prediction is the likeliest class.")
+                                                     : sign_caption(drawing.target());
+}
+
 void draw_one_decision(SvmDrawing& drawing) {
   const Target& target = drawing.target();
   const std::vector<size_t>& sides = drawing.parts().classes;
@@ -55,11 +64,7 @@ void draw_one_decision(SvmDrawing& drawing) {
                     names);
   });
   drawing.main.bands.back().push_back({.content = answer, .sign = "→"});
-  const Text caption =
-      sides.empty() ? tr("The score is the answer, once any scaling of the target is undone.")
-      : chance      ? tr("The prediction is the likeliest class.")
-                    : sign_caption(target);
-  drawing.sheet.steps.push_back({tr("The answer"), caption, {answer}});
+  drawing.sheet.steps.push_back({tr("The answer"), answer_caption(drawing), {answer}});
 }
 
 GridRef draw_votes(SvmDrawing& drawing, const Axis& sides, const std::vector<Duel>& duels,

@@ -1,0 +1,67 @@
+#include <gmock/gmock.h>
+
+#include "support/program.h"
+
+namespace workings {
+namespace {
+
+using testing::HasSubstr;
+
+using KindsCommands = test::ProgramTest;
+
+TEST_F(KindsCommands, EachKindLearnsAndReportsItsCounts) {
+  for (const auto& [kind, count] : {std::pair<std::string, const char*>{"svm", "support_vectors"},
+                                    {"perceptron", "updates"},
+                                    {"logistic", "iterations"}}) {
+    Json trained = json("train penguins.csv --target species --test penguins.csv --model " + kind);
+    EXPECT_GT(trained[count], 0);
+    EXPECT_TRUE(trained["predict_seconds"].is_number());
+    EXPECT_EQ(trained["stopped"], "converged");
+    EXPECT_GT(trained["metrics"]["accuracy"], 0.98);
+    EXPECT_EQ(json("eval penguins." + kind + ".safetensors penguins.csv")["metrics"],
+              trained["metrics"]);
+  }
+}
+
+TEST_F(KindsCommands, OneClassNeedsNoTargetAndFindsOutliers) {
+  Json trained =
+      json("train iris.csv --model svm --one-class --nu 0.1 --drop species --holdout 0 -o m");
+  EXPECT_EQ(trained["features"], 4);
+  EXPECT_NEAR(trained["metrics"]["accuracy"].get<double>(), 0.9, 0.04);
+  folder.write("new.csv", "5.8,3,4,1.3\n20,3,4,1.3\n");
+  EXPECT_EQ(output("predict m new.csv"), "prediction\n1\n-1\n");
+  EXPECT_THAT(output("explain m new.csv --row 2"), HasSubstr("outlier"));
+}
+
+TEST_F(KindsCommands, TheWrongKindForTheJobNamesTheRightOne) {
+  const test::Outcome classes = run("train iris.csv --model linear");
+  EXPECT_EQ(classes.status, 1);
+  EXPECT_THAT(classes.err, HasSubstr("--model logistic"));
+  const std::string amounts = "train penguins.csv --target body_mass_g --model logistic";
+  EXPECT_THAT(run(amounts).err, HasSubstr("--model linear"));
+  EXPECT_THAT(run(amounts + " --task classification").err, testing::Not(HasSubstr("--model")));
+  output("train iris.csv --model svm -o m");
+  EXPECT_THAT(run("predict m iris.csv --proba").err, HasSubstr("--probability"));
+}
+
+TEST_F(KindsCommands, ANuThatLeavesNoMarginIsToBeRaised) {
+  folder.write("rows", "0 1:0\n1 1:1\n0 1:2\n1 1:3\n");
+  EXPECT_THAT(run("train rows --model svm --kernel linear --nu 0.1").err, HasSubstr("raise --nu"));
+  EXPECT_THAT(run("svm-train -s 1 -t 0 -n 0.1 rows").err, HasSubstr("raise -n"));
+}
+
+TEST_F(KindsCommands, ExportToLibsvmRefusesScalingAndItsAdviceWorks) {
+  const std::string train = "train iris.csv --model svm --drop species -o m ";
+  output(train);
+  const test::Outcome refused = run("export m -o m.libsvm");
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.err, HasSubstr("--scale none"));
+  EXPECT_FALSE(folder.has("m.libsvm"));
+  output(train + "--scale none");
+  output("export m -o m.libsvm");
+  folder.write("row.csv", "5.8,3,4\n");
+  EXPECT_EQ(output("predict m.libsvm row.csv"), output("predict m row.csv"));
+}
+
+}  // namespace
+}  // namespace workings
