@@ -143,7 +143,7 @@ TEST(Svm, ThreadsAndTheCacheChangeNoBit) {
 
 TEST(Svm, ACacheOf4096MegabytesDoesNotWrapRound) {
   EXPECT_EQ(CacheMemory(size_t{4096} << 20).take(100, 1024).size(), 100 * 1024);
-  EXPECT_EQ(CacheMemory(10 * 1024).take(100, 1024).size(), 10 * 1024);
+  EXPECT_EQ(CacheMemory(size_t{10} << 10).take(100, 1024).size(), 10 * 1024);
 }
 
 TEST(Svm, HugeKernelValuesThatNearlyCancelStillEnd) {
