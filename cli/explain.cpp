@@ -10,7 +10,7 @@ namespace workings::cli {
 namespace {
 
 // For the step on one labelled row.
-constexpr auto update_options = name_list("optimizer", "lr", "l1", "l2", "epsilon-in-root");
+constexpr auto update_options = name_list("optimizer", "lr", "l1", "l2", "epsilon-in-root", "seed");
 
 bool is_for_update(const std::string& name) { return std::ranges::count(update_options, name) > 0; }
 
@@ -22,14 +22,19 @@ void check_usage(const Arguments& arguments) {
   require(std::ranges::count_if(std::array{"row", "step", "input"}, has) == 1 &&
               has("DATA") != has("input"),
           tr("say what to explain: DATA --row N, DATA --step N, or --input 2,1,3"));
-  for (const auto& [one, other] : {std::pair{"label", "backprop"}, {"label", "step"}}) {
+  for (const auto& [one, other] : {std::pair{"label", "backprop"},
+                                   {"label", "step"},
+                                   {"rbm", "step"},
+                                   {"rbm", "label"},
+                                   {"rbm", "backprop"}}) {
     require(!has(one) || !has(other),
             tr("{0} cannot go with {1}", std::string("--") + one, std::string("--") + other));
   }
   require(!has("backprop") || has("row"), tr("{0} needs {1}", "--backprop", "--row"));
   require(!has("from") || has("step"), tr("{0} needs {1}", "--from", "--step"));
   for (const auto& [name, value] : arguments.options) {
-    require(!is_for_update(name) || has("label") || has("backprop"),
+    require(!is_for_update(name) || has("label") || has("backprop") ||
+                (has("rbm") && (name == "lr" || name == "seed")),
             tr("--{0} needs --label or --backprop", name));
   }
 }
@@ -65,7 +70,7 @@ Worksheet step_sheet(const Arguments& arguments, const Pipeline& pipeline, Conso
 
 Worksheet row_sheet(const Arguments& arguments, const Pipeline& pipeline, Console& console) {
   OptionValues values = arguments.options;
-  if (pipeline.kind == ModelKind::mlp) values.emplace("optimizer", "sgd");
+  if (is_network(pipeline.kind)) values.emplace("optimizer", "sgd");
   values.emplace("model", name_of(pipeline.kind));
   const TrainOptions options = parse_options(values);
   const size_t row = arguments.has("row") ? number_from_one(arguments, "row") : 1;
@@ -79,8 +84,11 @@ Worksheet row_sheet(const Arguments& arguments, const Pipeline& pipeline, Consol
                      {.table = table,
                       .rows = {static_cast<Row>(row - 1)},
                       .target = options.columns.target,
-                      .label = arguments.find("label"),
+                      .labels = arguments.has("label") ? std::vector{arguments["label"]}
+                                                       : std::vector<std::string>{},
                       .own_label = arguments.has("backprop"),
+                      .pretrain = arguments.has("rbm"),
+                      .seed = options.seed,
                       .update = options.network},
                      console.notes);
 }
@@ -108,6 +116,7 @@ Command explain_command() {
        {"input", "2,1,3", tr("Explain the prediction for these values")},
        {"label", "Y", tr("Go on to learn from this label (by sgd, unless --optimizer is given)")},
        {"backprop", "", tr("Go on to learn from the row's own label")},
+       {"rbm", "", tr("Pretrain the first layer on the row, as an RBM")},
        {"step", "N", tr("Replay this step of the model's training on DATA")},
        {"from", "MODEL", tr("The model that the training went on from, if any")},
        SheetOutput::parameter(),

@@ -88,7 +88,11 @@ Json summary_json(const Table& table, const TrainResult& result, const std::stri
 }
 
 void run(const Arguments& arguments, Console& console) {
-  const TrainOptions options = parse_options(arguments.options, arguments.has("from"));
+  OptionValues values = arguments.options;
+  std::optional<Pipeline> start;
+  if (arguments.has("from")) start = load_model(arguments["from"]);
+  if (start) values.emplace("model", name_of(start->kind));
+  const TrainOptions options = parse_options(values, start.has_value());
   if (arguments.has("test-labels") && !arguments.has("test")) {
     throw UsageError(tr("{0} needs {1}", "--test-labels", "--test"));
   }
@@ -99,8 +103,6 @@ void run(const Arguments& arguments, Console& console) {
         tr("save the model as .safetensors or .json first; export then writes .libsvm"));
   }
 
-  std::optional<Pipeline> start;
-  if (arguments.has("from")) start = load_model(arguments["from"]);
   const Table table = arguments.read_data(start ? start->schema : Schema{});
   std::optional<Table> test;
   if (arguments.has("test")) test = read_test(arguments, options, table);
@@ -111,7 +113,7 @@ void run(const Arguments& arguments, Console& console) {
                                     .start = start ? &*start : nullptr,
                                     .listener = console.progress_listener()},
                                    console.notes);
-  if (options.model == ModelKind::mlp && is_far_off(result.metrics)) {
+  if (is_network(options.model) && is_far_off(result.metrics)) {
     console.notes.push_back(
         tr("the errors are over ten times the baseline's. Try a lower --lr, or --scale zscore"));
   }

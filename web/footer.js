@@ -8,7 +8,7 @@
 function provenance(sheet, cell, filled) {
   const { rows, cols, note } = cell.grid;
   const symbols = inSymbols(sheet, cell);
-  const origin = isEdited(cell) ? sheet.word("edited") : sheet.say(note) || sheet.word(cell.origin);
+  const origin = isEdited(cell) ? sheet.word(cell.stale ? "stale" : "edited") : sheet.say(note) || sheet.word(cell.origin);
   const exact = filled && !cell.choices && Number.isFinite(cell.value) && shownValue(cell.value) !== cell.value;
   return [
     symbols && `${cellName(sheet, cell)} = ${symbols}`,

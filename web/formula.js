@@ -27,6 +27,7 @@ const OPERATIONS = {
   max: Math.max,
   min: Math.min,
   round: (x, decimals) => (Math.sign(x) * Math.round(Math.abs(x) * 10 ** decimals)) / 10 ** decimals,
+  stale: () => NaN,
   arg_max: (...values) => values.indexOf(Math.max(...values)),
 };
 

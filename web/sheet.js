@@ -17,6 +17,7 @@ class Sheet {
         formula,
         choices: choices === undefined ? undefined : data.choices[choices],
         turn: -1,
+        stale: false,
       })),
     );
     this.cells = this.gridCells.flat();
@@ -85,11 +86,27 @@ class Sheet {
     for (const cell of this.cells) {
       if (cell.formula === undefined) continue;
       cell.value = this.operands(cell.formula).some(isEdited) ? this.evaluate(cell.formula) : cell.original;
+      cell.stale = this.isStale(cell.formula);
+      if (cell.stale) cell.value = NaN;
     }
   }
 
+  /**
+   * Whether an edit has led it down a way that the sheet does not show.
+   * @param {Formula} formula
+   * @returns {boolean}
+   */
+  isStale(formula) {
+    if (!Array.isArray(formula)) return this.operands(formula).some((cell) => cell.stale);
+    const [op, ...operands] = formula;
+    const used = isBranch(formula)
+      ? [operands[0], chooseBranch(formula, (index) => this.cells[index].value).taken]
+      : operands;
+    return op === "stale" || used.some((operand) => this.isStale(operand));
+  }
+
   undoEdits() {
-    for (const cell of this.cells) cell.value = cell.original;
+    for (const cell of this.cells) Object.assign(cell, { value: cell.original, stale: false });
   }
 }
 

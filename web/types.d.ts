@@ -77,6 +77,7 @@ interface Cell {
   formula?: Formula;
   choices?: Words[];
   /** Its place in the order of filling in; −1 if it is there from the start. */
+  stale: boolean;
   turn: number;
 }
 

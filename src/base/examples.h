@@ -25,6 +25,16 @@ inline Rows all_rows(size_t count) {
 enum class Task { classification, regression };
 constexpr auto names_of(Task) { return name_list("classification", "regression"); }
 
+// A picture in a row of features: line by line, with each pixel's channels together.
+struct ImageShape {
+  size_t height = 0;
+  size_t width = 0;
+  size_t channels = 1;
+
+  size_t size() const { return height * width * channels; }
+  bool operator==(const ImageShape&) const = default;
+};
+
 // Images stay bytes until a batch needs them: feature c is (byte - centres[c]) * factors[c].
 struct ByteFeatures {
   std::shared_ptr<const std::vector<uint8_t>> bytes;

@@ -10,7 +10,15 @@ namespace workings {
 
 // Each use of chance has a stream of its own, so that adding one never disturbs another.
 // Saved runs are replayed from their seed: never renumber these.
-enum class Stream : uint64_t { holdout = 1, validation = 2, weights = 3, batches = 4, folds = 5 };
+enum class Stream : uint64_t {
+  holdout = 1,
+  validation = 2,
+  weights = 3,
+  batches = 4,
+  folds = 5,
+  dropout = 6,
+  pretraining = 7
+};
 
 // SplitMix64's finaliser: every input bit reaches every output bit.
 constexpr uint64_t mix_bits(uint64_t x) {

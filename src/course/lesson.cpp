@@ -28,6 +28,7 @@ SheetStyle read_style(const JsonReader& lesson) {
   SheetStyle style;
   if (const auto flag = lesson.find("pytorch")) style.pytorch = flag->flag();
   if (const auto flag = lesson.find("answer")) style.answer = flag->flag();
+  if (const auto until = lesson.find("until")) style.until = until->choice<Until>();
   if (const auto gammas = lesson.find("gammas")) style.gammas = gammas->numbers();
   if (const auto decimals = lesson.find("round_prediction"))
     style.prediction_decimals = std::min<size_t>(decimals->count(), 9);
@@ -40,9 +41,13 @@ Worksheet explain_input(const JsonReader& lesson, const Pipeline& pipeline,
   const Table input = typed_input(
       pipeline.schema, typed.is_text() ? std::vector{typed.text()} : typed.texts(), "input");
   RowRequest request{.table = input, .rows = all_rows(input.rows), .style = read_style(lesson)};
-  if (const auto label = lesson.find("label")) request.label = label->text();
+  if (const auto label = lesson.find("label")) {
+    request.labels = label->is_text() ? std::vector{label->text()} : label->texts();
+    if (request.labels.size() != input.rows) throw label->fault(tr("each input needs one label"));
+  }
+  if (const auto flag = lesson.find("pretrain")) request.pretrain = flag->flag();
+  if (const auto seed = lesson.find("seed")) request.seed = seed->count();
   if (const auto rate = lesson.find("lr")) request.update.rate = rate->number();
-  if (request.label && input.rows > 1) throw typed.fault(tr("a label goes with one input"));
   Notes notes;
   return explain_row(pipeline, request, notes, std::move(earlier));
 }
@@ -85,6 +90,16 @@ Step read_step(const JsonReader& node, const Worksheet& sheet) {
   return step;
 }
 
+void replace_steps(const JsonReader& steps, Worksheet& sheet) {
+  sheet.steps.clear();
+  for (const JsonReader& step : steps.items()) sheet.steps.push_back(read_step(step, sheet));
+  try {
+    check_steps(sheet);
+  } catch (const Error& error) {
+    throw steps.fault(error.message());
+  }
+}
+
 Worksheet read_lesson(std::string_view text, const std::string& file) {
   const Json document = parse_json(text, file);
   const JsonReader lesson(document, file);
@@ -93,20 +108,22 @@ Worksheet read_lesson(std::string_view text, const std::string& file) {
         tr("the lesson has format version {0}, and this Workings reads up to {1}; upgrade it",
            version, lesson_format_version));
   }
-  lesson.allow_only({"format_version", "order", "title", "summary", "model", "input", "label", "lr",
-                     "data", "options", "step", "answer", "gammas", "round_prediction", "pytorch",
-                     "steps"});
+  lesson.allow_only({"format_version", "order",
+                     "title",          "summary",
+                     "model",          "input",
+                     "label",          "lr",
+                     "data",           "options",
+                     "step",           "answer",
+                     "gammas",         "round_prediction",
+                     "pytorch",        "until",
+                     "pretrain",       "seed",
+                     "steps",          "conclusion"});
   Worksheet sheet = compute(lesson);
   sheet.title = read_prose(lesson["title"]);
   if (const auto summary = lesson.find("summary")) sheet.summary = read_prose(*summary);
-  const auto steps = lesson.find("steps");
-  if (!steps) return sheet;
-  sheet.steps.clear();
-  for (const JsonReader& step : steps->items()) sheet.steps.push_back(read_step(step, sheet));
-  try {
-    check_steps(sheet);
-  } catch (const Error& error) {
-    throw steps->fault(error.message());
+  if (const auto steps = lesson.find("steps")) replace_steps(*steps, sheet);
+  if (const auto conclusion = lesson.find("conclusion")) {
+    sheet.steps.push_back({tr("What to remember"), read_prose(*conclusion), {}, 0});
   }
   return sheet;
 }

@@ -61,18 +61,24 @@ Worksheet prediction_sheet(const Pipeline& pipeline, const Source& source, const
 // Empty for a perceptron that has nothing to learn from the row.
 std::optional<Worksheet> learning_sheet(const Pipeline& pipeline, const Source& source,
                                         const Features& features, const RowRequest& request,
-                                        double label) {
+                                        const std::vector<double>& labels) {
   const Row row = request.rows[0];
-  predict_rows(pipeline, source.table, features, {row});  // names the row if it overflows
-  if (pipeline.kind == ModelKind::mlp) {
-    return network_sheet(source, record_learning(pipeline, features, row, label, request.update),
-                         request.style);
+  predict_rows(pipeline, source.table, features, request.rows);  // names a row that overflows
+  if (request.pretrain)
+    return pretraining_sheet(
+        source, record_pretraining(pipeline, features, request.rows, request.update, request.seed));
+  if (is_network(pipeline.kind)) {
+    return network_sheet(
+        source,
+        record_learning(pipeline, features, request.rows, labels, request.update, request.seed),
+        request.style);
   }
   if (pipeline.kind != ModelKind::perceptron) {
     throw UsageError(tr("this kind of model does not learn from one row at a time"));
   }
+  if (labels.size() > 1) throw Error(tr("a label goes with one input"));
   const Examples examples{features, Task::classification, pipeline.model->outputs(),
-                          std::vector(row + size_t{1}, label)};
+                          std::vector(row + size_t{1}, labels[0])};
   PerceptronSettings settings{.most_epochs = 1,
                               .start = &dynamic_cast<const LinearModel&>(*pipeline.model)};
   settings.rate = request.update.rate.value_or(settings.rate);
@@ -93,7 +99,7 @@ Replayed replay(const Pipeline& pipeline, const ReplayRequest& request) {
     return Source{pipeline.schema, request.table,
                   match_columns(pipeline.schema, request.table, target)};
   };
-  if (pipeline.kind == ModelKind::mlp) {
+  if (is_network(pipeline.kind)) {
     const NetworkRun run = record_step(pipeline, request);
     return {network_sheet(source(), run, {}),
             tr("A batch of {0:row|rows} in epoch {1}, with the optimizer {2}; the saved weights "
@@ -124,17 +130,20 @@ Worksheet explain_row(const Pipeline& pipeline, const RowRequest& request, Notes
   const Table& table = request.table;
   const Source source{pipeline.schema, table,
                       match_columns(pipeline.schema, table, request.target)};
-  const auto label = request.own_label ? label_in_row(source, request.rows[0]) : request.label;
-  if (request.own_label && !label) {
-    throw error_at({table.file}, tr("this row has no label; give it one with --label"));
+  std::vector<double> labels;
+  for (const std::string& label : request.labels)
+    labels.push_back(read_label(pipeline.schema.target, label));
+  if (request.own_label) {
+    const auto label = label_in_row(source, request.rows[0]);
+    if (!label) throw error_at({table.file}, tr("this row has no label; give it one with --label"));
+    labels = {read_label(pipeline.schema.target, *label)};
   }
   const Features features = encode(pipeline.schema, table, source.match, notes);
   std::optional<Worksheet> learning;
-  if (label)
-    learning = learning_sheet(pipeline, source, features, request,
-                              read_label(pipeline.schema.target, *label));
-  if (label && !learning)
-    notes.push_back(tr("the perceptron gets this row right, so it makes no update"));
+  if (!labels.empty() || request.pretrain) {
+    learning = learning_sheet(pipeline, source, features, request, labels);
+    if (!learning) notes.push_back(tr("the perceptron gets this row right, so it makes no update"));
+  }
   Worksheet sheet = learning
                         ? std::move(*learning)
                         : prediction_sheet(pipeline, source, features, request, std::move(earlier));

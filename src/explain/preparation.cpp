@@ -80,22 +80,10 @@ std::optional<Plot> picture_of(const Source& source, Row row, const Axis& featur
   const size_t width = images->width;
   const size_t height = images->pixels / width;
   if (height > 2 * width || width > 2 * height) return std::nullopt;
-  Plot plot{.title = tr("row {0}", row + 1),
-            .x = {0, static_cast<double>(width)},
-            .y = {static_cast<double>(height), 0},
-            .width = 6 * static_cast<double>(width) / static_cast<double>(height),
-            .height = 6,
-            .has_axes = false,
-            .series = {{Mark::dots}}};
-  for (size_t y = 0; y < height; ++y) {
-    const uint8_t* line = &(*images->bytes)[row * images->pixels + y * width];
-    plot.picture.emplace_back(line, line + width);
-  }
-  for (const size_t pixel : features.shown) {
-    const size_t line = pixel / width;
-    plot.series[0].points.emplace_back(static_cast<double>(pixel % width) + 0.5,
-                                       static_cast<double>(line) + 0.5);
-  }
+  const uint8_t* first = &(*images->bytes)[row * images->pixels];
+  Plot plot =
+      picture_plot(std::vector<float>(first, first + images->pixels), width, 6, features.shown);
+  plot.title = tr("row {0}", row + 1);
   return plot;
 }
 

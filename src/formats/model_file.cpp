@@ -18,11 +18,12 @@
 namespace workings {
 namespace {
 
-std::string word_for(ModelKind kind) { return kind == ModelKind::mlp ? "network" : name_of(kind); }
+std::string word_for(ModelKind kind) { return is_network(kind) ? "network" : name_of(kind); }
 
 ModelKind read_kind(const JsonReader& node) {
   std::vector<std::string> words;
   for (const ModelKind kind : all_values<ModelKind>()) {
+    if (is_network(kind) && kind != ModelKind::mlp) continue;
     if (words.emplace_back(word_for(kind)) == node.text()) return kind;
   }
   throw node.fault(tr("{0} is not one of {1}", quote(node.text()), join(words, ", ")));
@@ -34,6 +35,13 @@ std::shared_ptr<const Model> read_weights(ModelKind kind, const JsonReader& docu
   if (kind == ModelKind::svm) return std::make_shared<Svm>(read_svm(document, store));
   return std::make_shared<LinearModel>(
       read_linear(from_name<LinearKind>(name_of(kind)).value(), document, store));
+}
+
+// A network's kind follows from its layers.
+ModelKind kind_of_network(const Network& network) {
+  if (network.has<Kan>()) return ModelKind::kan;
+  if (network.has<Mixture>()) return ModelKind::moe;
+  return network.has<Convolution>() ? ModelKind::cnn : ModelKind::mlp;
 }
 
 Schema typed_schema(const Pipeline& pipeline) {
@@ -68,6 +76,8 @@ Pipeline read_document(const JsonReader& document, const Tensors& store) {
   }
   Pipeline pipeline{read_kind(document["model"])};
   pipeline.model = read_weights(pipeline.kind, document, store);
+  if (is_network(pipeline.kind))
+    pipeline.kind = kind_of_network(dynamic_cast<const Network&>(*pipeline.model));
   const auto schema = document.find("schema");
   pipeline.schema = schema ? read_schema(*schema, *pipeline.model) : typed_schema(pipeline);
   if (const auto training = document.find("training")) pipeline.training = read_training(*training);

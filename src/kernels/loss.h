@@ -24,8 +24,5 @@ struct LossBuffers {
 
 void loss_and_gradient(Loss loss, const LossBuffers& buffers);
 
-// values *= factors, cell by cell.
-void multiply(View values, ConstView factors);
-
 }  // namespace kernels
 }  // namespace workings

@@ -31,6 +31,9 @@ struct Fused {
 // out = left · right
 void product(Left left, ConstView right, View out, const Fused& fused = {});
 
+// Only the fused part, on what `out` holds. It takes no bias.
+void activate_in_place(View out, const Fused& fused);
+
 // `sums` is one padded row.
 void column_sums(ConstView matrix, float* sums);
 

@@ -20,6 +20,9 @@ class Lbfgs {
   // Moves downhill once. False if no lower point can be found.
   bool step(Objective objective);
 
+  // After the objective has changed a little. What was learnt of the curvature is kept.
+  void evaluate_again(Objective objective) { value_ = objective(point_, gradient_); }
+
   const Vector& point() const { return point_; }
   const Vector& gradient() const { return gradient_; }
   double value() const { return value_; }

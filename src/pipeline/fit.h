@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "models/linear/perceptron.h"
+#include "models/network/network.h"
 #include "models/svm/training.h"
 #include "pipeline/training_set.h"
 
@@ -27,6 +28,10 @@ struct Fit {
 
 Fit fit_network(const FitRequest& request, Notes& notes);
 Text describe_network(const Model& model);
+// With the defaults filled in.
+NetworkOptions network_options(const FitRequest& request);
+// The given start, or a new network, pretrained if that is asked for.
+Network starting_network(const FitRequest& request);
 
 Fit fit_linear(const FitRequest& request, Notes& notes);
 Text describe_linear(const Model& model);

@@ -1,7 +1,11 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/strings.h"
+#include "models/network/edges.h"
 #include "models/network/init.h"
+#include "models/network/rbm.h"
 #include "models/network/trainer.h"
 #include "pipeline/fit.h"
 
@@ -24,40 +28,122 @@ Text describe_ending(const Trainer& trainer) {
   return best == trainer.epochs() ? epochs : tr("{0}; {1}", epochs, kept);
 }
 
+// How many of the rows wake each expert.
+std::vector<size_t> expert_loads(const Network& network, const Features& features,
+                                 const Rows& rows) {
+  std::vector<size_t> loads;
+  for_predicted_blocks(network, features, rows, false, [&](const Arena& arena, Range block) {
+    const ConstView awake = arena.buffer("awake1");
+    loads.resize(awake.cols);
+    for (size_t r = 0; r < block.size(); ++r) {
+      for (size_t e = 0; e < awake.cols; ++e) loads[e] += awake(r, e) > 0 ? 1 : 0;
+    }
+  });
+  return loads;
+}
+
+std::string describe_dense(const Dense& dense) {
+  return std::to_string(dense.outputs) +
+         (dense.activation == Activation::identity ? "" : " " + name_of(dense.activation));
+}
+
+Text describe_core(const Layer& layer) {
+  if (const auto* convolution = layer.as<Convolution>()) {
+    const auto [height, width, channels] = convolution->result();
+    return fmt::format("conv {}×{}×{}", height, width, describe_dense(convolution->filters));
+  }
+  if (const auto* mixture = layer.as<Mixture>()) {
+    std::vector<std::string> steps;
+    for (const Dense& dense : mixture->experts[0]) steps.push_back(describe_dense(dense));
+    return tr("{0} of {1:expert|experts} ({2})", mixture->top_k, mixture->experts.size(),
+              join(steps, " → "));
+  }
+  return describe_dense({.outputs = layer.outputs(), .activation = layer.activation()});
+}
+
+Text describe_layer(const Layer& layer) {
+  std::vector<Text> extras;
+  if (layer.norm) extras.push_back(tr("batch norm"));
+  if (layer.dropout > 0) extras.push_back(tr("dropout {0}", as_written(layer.dropout)));
+  if (layer.skip != 0) extras.push_back(tr("skip"));
+  return extras.empty() ? describe_core(layer)
+                        : tr("{0} ({1})", describe_core(layer), list_of(extras));
+}
+
+// A run of equal layers is written once.
+std::string describe_layers(const Network& network, Language language) {
+  std::vector<std::string> layers;
+  for (const Layer& layer : network.layers()) layers.push_back(describe_layer(layer).in(language));
+  std::string line = std::to_string(network.inputs());
+  for (auto first = layers.begin(); first != layers.end();) {
+    const auto run =
+        std::find_if(first, layers.end(), [&](const auto& other) { return other != *first; }) -
+        first;
+    line += " → " + (run > 2 ? fmt::format("{} × [{}]", run, *first) : *first);
+    first += run > 2 ? run : 1;
+  }
+  return network.gives_probabilities() ? line + " softmax" : line;
+}
+
 }  // namespace
 
+NetworkOptions network_options(const FitRequest& request) {
+  NetworkOptions options = with_defaults(request.options.network, request.set.rows.kept.size());
+  options.image = request.set.image;
+  return options;
+}
+
+Network starting_network(const FitRequest& request) {
+  const auto& [set, options, start, listener] = request;
+  if (start != nullptr) return dynamic_cast<const Network&>(*start);
+  Network network = make_network(set.examples, network_options(request), options.seed);
+  if (options.network.pretrain)
+    pretrain(network, set.examples.features, set.rows.kept, options.seed, listener);
+  return network;
+}
+
 Fit fit_network(const FitRequest& request, Notes& notes) {
-  const auto& [set, given, start, listener] = request;
-  TrainOptions options = given;
-  options.network = with_defaults(options.network, set.rows.kept.size());
-  Trainer trainer(start != nullptr ? dynamic_cast<const Network&>(*start)
-                                   : make_mlp(set.examples, options.network, options.seed),
-                  set.examples, set.rows.kept, options.network, options.seed);
-  if (std::ranges::count(trainer.network().layers(), Activation::step, &Dense::activation) > 0) {
+  const TrainingSet& set = request.set;
+  TrainOptions options = request.options;
+  options.network = network_options(request);
+  Trainer trainer(starting_network(request), set.examples, set.rows.kept, options.network,
+                  options.seed);
+  if (std::ranges::count(trainer.network().layers(), Activation::step, &Layer::activation) > 0) {
     notes.push_back(tr("a step has no slope, so only the layers after it can learn"));
   }
   while (!trainer.stopped()) {
     trainer.step();
-    if (listener) listener(trainer.progress());
+    if (request.listener) request.listener(trainer.progress());
   }
-  return {.model = std::make_shared<Network>(trainer.result()),
+  const auto network = std::make_shared<Network>(trainer.result());
+  Fit fit{.model = network,
           .options = options,
           .rows = trainer.rows().kept.size(),
           .step = trainer.result_step(),
           .counts = {{"epochs", trainer.epochs()}},
           .stopped = name_of(trainer.stopped().value()),
           .ending = describe_ending(trainer)};
+  if (network->has<Kan>()) fit.counts["edges"] = count_edges(*network);
+  if (network->layers()[0].as<Mixture>() == nullptr) return fit;
+  const std::vector<size_t> loads =
+      expert_loads(*network, set.examples.features, trainer.rows().kept);
+  fit.counts["least_expert_rows"] = std::ranges::min(loads);
+  fit.counts["most_expert_rows"] = std::ranges::max(loads);
+  if (const auto idle = std::ranges::count(loads, 0); idle > 0) {
+    notes.push_back(tr(
+        "no training row wakes {0} of the experts; raise --balance, or use fewer --experts", idle));
+  }
+  return fit;
 }
 
 Text describe_network(const Model& model) {
   const auto& network = dynamic_cast<const Network&>(model);
-  std::vector<std::string> stages{std::to_string(network.inputs())};
-  for (const Dense& layer : network.layers()) {
-    stages.push_back(std::to_string(layer.outputs));
-    if (layer.activation != Activation::identity) stages.back() += " " + name_of(layer.activation);
+  Text shape = Text::in_each([&](Language language) { return describe_layers(network, language); });
+  if (const auto* kan = network.layers()[0].as<Kan>()) {
+    shape = tr("{0}; {1:edge|edges} of order {2} on {3:interval|intervals}", shape,
+               count_edges(network), kan->shape.order, kan->shape.intervals);
   }
-  if (network.gives_probabilities()) stages.back() += " softmax";
-  return tr("{0}; {1:parameter|parameters}", join(stages, " → "), network.parameter_count());
+  return tr("{0}; {1:parameter|parameters}", shape, network.parameter_count());
 }
 
 }  // namespace workings

@@ -4,15 +4,20 @@
 
 namespace workings {
 
+namespace {
+
+Kind network(std::vector<std::string> options, OptionValues defaults = {}) {
+  options.insert(options.end(), {"hidden", "init", "optimizer", "lr", "batch", "epochs",
+                                 "early-stopping", "l1", "l2", "epsilon-in-root", "no-shuffle"});
+  return {options, std::nullopt, true, fit_network, describe_network, std::move(defaults)};
+}
+
+}  // namespace
+
 const Kind& kind_of(ModelKind kind) {
   // In the order of ModelKind.
   static const std::array<Kind, names_of(ModelKind{}).size()> kinds{{
-      {{"hidden", "activation", "init", "optimizer", "lr", "batch", "epochs", "early-stopping",
-        "l1", "l2", "epsilon-in-root", "no-shuffle"},
-       std::nullopt,
-       true,
-       fit_network,
-       describe_network},
+      network({"activation", "dropout", "batch-norm", "residual", "pretrain"}),
       {{"init", "lr", "epochs", "no-shuffle"},
        Task::classification,
        false,
@@ -26,6 +31,10 @@ const Kind& kind_of(ModelKind kind) {
        true,
        fit_svm,
        describe_svm},
+      network({"dropout", "grid", "order", "prune"}, {{"hidden", "32"}, {"grid", "5"}}),
+      network({"activation", "experts", "top-k", "balance"}, {{"experts", "8"}}),
+      network({"activation", "dropout", "batch-norm", "residual", "filters", "image"},
+              {{"filters", "16,32"}, {"hidden", "128"}, {"dropout", "0.25"}}),
   }};
   return kinds[static_cast<size_t>(kind)];
 }
@@ -36,7 +45,7 @@ Text describe_model(const Pipeline& pipeline) {
 
 std::vector<std::string> score_names(const Pipeline& pipeline) {
   const std::vector<std::string>& classes = pipeline.schema.target.classes;
-  if (classes.size() <= (pipeline.kind == ModelKind::mlp ? 1 : 2)) return {"score"};
+  if (classes.size() <= (is_network(pipeline.kind) ? 1 : 2)) return {"score"};
   const auto* svm = dynamic_cast<const Svm*>(pipeline.model.get());
   if (svm == nullptr) return classes;
   std::vector<std::string> names;

@@ -11,6 +11,7 @@ struct Kind {
   bool scales_target;
   Fit (*fit)(const FitRequest&, Notes&);
   Text (*describe)(const Model&);
+  OptionValues defaults;  // where they differ from the options' own
 };
 
 const Kind& kind_of(ModelKind kind);

@@ -1,6 +1,7 @@
 #include "pipeline/network_run.h"
 
-#include "models/network/init.h"
+#include "kernels/gather.h"
+#include "models/network/rbm.h"
 #include "models/network/trainer.h"
 
 namespace workings {
@@ -15,9 +16,9 @@ Network as_one_layer(const LinearModel& model) {
   const bool one_score = model.scores() == 1;
   const Activation activation =
       model.gives_probabilities() && one_score ? Activation::sigmoid : Activation::identity;
-  Network network({{model.inputs(), model.scores(), true, activation}},
+  Network network({{Dense{model.inputs(), model.scores(), true, activation}}},
                   model.gives_probabilities() && !one_score ? Loss::cross_entropy : Loss::squared);
-  const Dense& layer = network.layers()[0];
+  const Dense& layer = *network.layers()[0].as<Dense>();
   float* parameters = network.parameters().data();
   for (size_t s = 0; s < model.scores(); ++s) {
     for (size_t k = 0; k < model.inputs(); ++k)
@@ -42,11 +43,11 @@ void record_linear(const Features& features, const Predictions& predictions, Net
 }
 
 NetworkRun record_next_step(Trainer& trainer) {
-  NetworkRun run{trainer.network()};
+  NetworkRun run{trainer.ready_network()};
   trainer.step(&run.recording);
   run.rows.assign(trainer.last_batch().begin(), trainer.last_batch().end());
   run.rule = trainer.last_rule();
-  run.step = trainer.steps();
+  run.step = trainer.updates();
   return run;
 }
 
@@ -67,25 +68,52 @@ NetworkRun record_prediction(const Pipeline& pipeline, const Table& table, const
   return run;
 }
 
-NetworkRun record_learning(const Pipeline& pipeline, Features features, Row row, double target,
-                           NetworkOptions options) {
+NetworkRun record_learning(const Pipeline& pipeline, Features features, const Rows& rows,
+                           const std::vector<double>& targets, NetworkOptions options,
+                           uint64_t seed) {
   const Target& described = pipeline.schema.target;
-  const Examples examples{std::move(features), described.task, described.classes.size(),
-                          std::vector(row + size_t{1}, described.scaling.apply(target))};
+  Examples examples{std::move(features), described.task, described.classes.size()};
+  examples.targets.resize(row_count(examples.features));
+  for (size_t r = 0; r < rows.size(); ++r)
+    examples.targets[rows[r]] = described.scaling.apply(targets[r]);
   options.epochs = 1;
-  Trainer trainer(network_of(pipeline), examples, {row}, with_defaults(options, 1), 0);
+  options.batch = BatchSize{};
+  options.grid.clear();
+  Trainer trainer(network_of(pipeline), examples, rows, with_defaults(options, rows.size()), seed);
   NetworkRun run = record_next_step(trainer);
-  run.answers = {target};
+  run.answers = targets;
+  return run;
+}
+
+NetworkRun record_pretraining(const Pipeline& pipeline, const Features& features, const Rows& rows,
+                              const NetworkOptions& options, uint64_t seed) {
+  const auto* network = dynamic_cast<const Network*>(pipeline.model.get());
+  const Dense* first = network != nullptr ? network->layers()[0].as<Dense>() : nullptr;
+  if (first == nullptr || first->activation != Activation::sigmoid) {
+    throw Error(tr("pretraining needs a network whose first layer is dense, with a sigmoid"));
+  }
+  NetworkRun run{.network = *network,
+                 .rows = rows,
+                 .rule = UpdateRule{.rate = with_defaults(options, 1).rate.value_or(0)}};
+  run.binary_inputs = suits_binary_units(features, rows);
+  Matrix x(rows.size(), first->inputs);
+  kernels::gather(features, rows, x.view());
+  Buffer parameters = network->parameters();
+  Rbm(*first, run.binary_inputs, rows.size())
+      .step(x.view(), Random(seed, Stream::pretraining).bits(), *run.rule, parameters.data(),
+            &run.recording);
   return run;
 }
 
 NetworkRun record_step(const Pipeline& pipeline, const ReplayRequest& request) {
   const TrainOptions options = recorded_options(pipeline);
   const TrainingRecord& record = *pipeline.training;
-  const TrainingSet set = training_set_again(pipeline, request);
-  Trainer trainer(request.start != nullptr ? network_of(*request.start)
-                                           : make_mlp(set.examples, options.network, options.seed),
-                  set.examples, set.rows.kept, with_defaults(options.network, set.rows.kept.size()),
+  TrainingSet set = training_set_again(pipeline, request);
+  if (request.start == nullptr) set.image = options.network.image;
+  const FitRequest again{set, options,
+                         request.start != nullptr ? request.start->model.get() : nullptr,
+                         request.listener};
+  Trainer trainer(starting_network(again), set.examples, set.rows.kept, network_options(again),
                   options.seed);
 
   // Only the saved weights can prove that this is the same run, so it goes on as far as them.
@@ -98,13 +126,14 @@ NetworkRun record_step(const Pipeline& pipeline, const ReplayRequest& request) {
       trainer.step();
     }
     if (trainer.steps() == record.step) {
-      reproduced = trainer.network().weights_hash() == pipeline.model->weights_hash();
+      reproduced =
+          trainer.pruned(trainer.network()).weights_hash() == pipeline.model->weights_hash();
     }
     if (request.listener) request.listener(trainer.progress());
   }
   if (!run) throw too_few_steps(trainer.steps());
   for (const Row row : run->rows) run->answers.push_back(set.truth[row]);
-  run->epoch = divide_up(run->step, trainer.steps_per_epoch());
+  run->epoch = divide_up(request.step, trainer.steps_per_epoch());
   run->reproduced = reproduced;
   return std::move(*run);
 }

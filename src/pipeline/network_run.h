@@ -15,18 +15,24 @@ struct NetworkRun {
   // unscaled value.
   std::vector<double> answers;
   std::optional<UpdateRule> rule;  // absent for a prediction
-  size_t step = 1;
-  size_t epoch = 0;        // 0 unless the step is from the model's own training
-  bool reproduced = true;  // whether that training, run again, gave the saved weights
+  bool binary_inputs = false;      // in pretraining
+  size_t step = 1;                 // as the optimizer counts
+  size_t epoch = 0;                // 0 unless the step is from the model's own training
+  bool reproduced = true;          // whether that training, run again, gave the saved weights
 };
 
 // A linear model is recorded as the network of one layer that it is.
 NetworkRun record_prediction(const Pipeline& pipeline, const Table& table, const Features& features,
                              const Rows& rows);
 
-// One step from the model's weights on this row alone, with a fresh optimizer.
-NetworkRun record_learning(const Pipeline& pipeline, Features features, Row row, double target,
-                           NetworkOptions options);
+// One step from the model's weights on these rows alone, with a fresh optimizer.
+NetworkRun record_learning(const Pipeline& pipeline, Features features, const Rows& rows,
+                           const std::vector<double>& targets, NetworkOptions options,
+                           uint64_t seed);
+
+// Likewise, for the first layer as an RBM, by plain gradient descent.
+NetworkRun record_pretraining(const Pipeline& pipeline, const Features& features, const Rows& rows,
+                              const NetworkOptions& options, uint64_t seed);
 
 // Runs the model's training again from its seed. Throws if the data is not what it learnt from.
 NetworkRun record_step(const Pipeline& pipeline, const ReplayRequest& request);

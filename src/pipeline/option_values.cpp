@@ -8,6 +8,21 @@
 #include "data/records.h"
 
 namespace workings {
+namespace {
+
+// "28x28"
+std::vector<size_t> parse_sizes(const std::string& text) {
+  constexpr uint64_t widest = 1'000'000;
+  std::vector<size_t> sizes;
+  for (const std::string& part : split(text, 'x')) {
+    parse_value(std::string(trimmed(part)), sizes.emplace_back());
+    if (sizes.back() == 0 || sizes.back() > widest)
+      throw UsageError(tr("a width must be from 1 to {0}", widest));
+  }
+  return sizes;
+}
+
+}  // namespace
 
 void parse_value(const std::string& text, bool& flag) { flag = text == "true"; }
 Spelling spell_value(bool flag) { return flag ? Spelling("true") : std::nullopt; }
@@ -45,14 +60,15 @@ Spelling spell_value(const std::vector<std::string>& words) {
 }
 
 void parse_value(const std::string& text, std::vector<size_t>& widths) {
-  constexpr uint64_t widest = 1'000'000;
+  constexpr size_t most_layers = 1000;
   widths.clear();
   if (text == "0") return;
   for (const std::string& part : split(text, ',')) {
-    uint64_t width = 0;
-    parse_value(std::string(trimmed(part)), width);
-    if (width == 0 || width > widest) throw UsageError(tr("a width must be from 1 to {0}", widest));
-    widths.push_back(width);
+    const std::vector<size_t> sizes = parse_sizes(part);
+    if (sizes.size() > 2) throw UsageError(tr("{0} is not a whole number, 0 or more", quote(part)));
+    widths.insert(widths.end(), sizes.size() == 2 ? sizes[1] : 1, sizes[0]);
+    if (widths.size() > most_layers)
+      throw UsageError(tr("there may be at most {0} layers", most_layers));
   }
 }
 Spelling spell_value(const std::vector<size_t>& widths) {
@@ -67,6 +83,17 @@ void parse_value(const std::string& text, BatchSize& batch) {
 }
 Spelling spell_value(BatchSize batch) {
   return batch.rows == BatchSize::full ? "full" : std::to_string(batch.rows);
+}
+
+void parse_value(const std::string& text, ImageShape& image) {
+  const std::vector<size_t> sizes = parse_sizes(text);
+  if (sizes.size() != 2 && sizes.size() != 3)
+    throw UsageError(tr("write it like 28x28, or 32x32x3 for colour"));
+  image = {sizes[0], sizes[1], sizes.size() == 3 ? sizes[2] : 1};
+}
+Spelling spell_value(ImageShape image) {
+  const std::string flat = std::to_string(image.height) + "x" + std::to_string(image.width);
+  return image.channels == 1 ? flat : flat + "x" + std::to_string(image.channels);
 }
 
 void parse_value(const std::string& text, Gamma& gamma) {

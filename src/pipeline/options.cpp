@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/spline.h"
 #include "pipeline/kinds.h"
 #include "pipeline/option_values.h"
 
@@ -51,7 +52,9 @@ bool takes(ModelKind kind, const Option& option) {
 }
 
 constexpr auto settled_by_start =
-    name_list("hidden", "activation", "init", "scale", "drop", "keep", "categorical", "task");
+    name_list("hidden", "activation", "init", "scale", "drop", "keep", "categorical", "task",
+              "dropout", "batch-norm", "residual", "pretrain", "order", "experts", "top-k",
+              "balance", "filters", "image");
 
 void require(bool holds, const Text& message) {
   if (!holds) throw UsageError(message);
@@ -64,7 +67,7 @@ void check_svm(const SvmOptions& svm) {
                                     {"--cache-mb", svm.cache_mb}}) {
     require(value != 0.0, tr("{0} must be more than 0", name));
   }
-  require(svm.nu.value_or(0) <= 1, tr("--nu must be at most 1"));
+  require(svm.nu.value_or(0) <= 1, tr("{0} must be at most 1", "--nu"));
   require(svm.kernel != KernelKind::precomputed,
           tr("a precomputed kernel needs the command svm-train"));
   const auto lacks = [&](const char* name) {
@@ -76,7 +79,44 @@ void check_svm(const SvmOptions& svm) {
           lacks("--coef0"));
 }
 
+void check_layers(const NetworkOptions& network, ModelKind kind) {
+  constexpr size_t most_intervals = 200;
+  constexpr size_t most_experts = 256;
+  const auto within = [](const char* name, size_t value, size_t most) {
+    require(value >= 1 && value <= most, tr("{0} must be from 1 to {1}", name, most));
+  };
+  for (const size_t intervals : network.grid) within("--grid", intervals, most_intervals);
+  within("--order", network.order, SplineShape::highest_order);
+  if (kind == ModelKind::moe) {
+    within("--experts", network.experts, most_experts);
+    within("--top-k", network.top_k, network.experts);
+  }
+  require(kind != ModelKind::kan || !network.grid.empty(), tr("{0} must be more than 0", "--grid"));
+  require(kind != ModelKind::cnn || !network.filters.empty(),
+          tr("{0} must be more than 0", "--filters"));
+  require(static_cast<float>(network.dropout) < 1, tr("{0} must be less than 1", "--dropout"));
+  require(network.balance <= 1, tr("{0} must be at most 1", "--balance"));
+  require(network.prune < 1, tr("{0} must be less than 1", "--prune"));
+  if (!network.pretrain) return;
+  require(network.activation == Activation::sigmoid,
+          tr("{0} needs {1}", "--pretrain", "--activation sigmoid"));
+  require(!network.batch_norm, tr("{0} cannot go with {1}", "--pretrain", "--batch-norm"));
+  require(!network.residual, tr("{0} cannot go with {1}", "--pretrain", "--residual"));
+}
+
+// Those that depend on other options.
+OptionValues defaults_for(const TrainOptions& options) {
+  OptionValues defaults = kind_of(options.model).defaults;
+  if (options.network.pretrain) defaults["activation"] = "sigmoid";
+  if (options.network.experts == 1) defaults["top-k"] = "1";
+  return defaults;
+}
+
 void check_network(const NetworkOptions& network) {
+  require(!network.batch_norm || network.batch.value_or(BatchSize{}).rows > 1,
+          tr("{0} cannot go with {1}", "--batch-norm", "--batch 1"));
+  require(network.epochs.value_or(SIZE_MAX) >= network.grid.size(),
+          tr("--epochs must be at least one for each grid"));
   require(network.rate != 0.0, tr("{0} must be more than 0", "--lr"));
   require(network.epochs != size_t{0}, tr("{0} must be more than 0", "--epochs"));
   require(!network.batch || network.batch->rows > 0, tr("{0} must be more than 0", "--batch"));
@@ -124,15 +164,18 @@ const std::vector<Option>& all_options() {
              &TrainOptions::class_weight),
       option("seed", "N", tr("Fixes every random choice (default: 0)"), &TrainOptions::seed),
 
-      option("hidden", "N,N", tr("The hidden layers' widths, or 0 for none (default: 128,128)"),
-             &NetworkOptions::hidden),
+      option(
+          "hidden", "N,N",
+          tr("The hidden layers' widths; 64x30 is thirty of 64, and 0 is none (default: 128,128)"),
+          &NetworkOptions::hidden),
       option("activation", "NAME", tr("One of {0} (default: relu)", all_names<Activation>()),
              &NetworkOptions::activation),
       option("init", "NAME", tr("One of {0} (default: auto)", all_names<Init>()),
              &NetworkOptions::init),
       option("optimizer", "NAME", tr("One of {0} (default: adam)", all_names<Optimizer>()),
              &NetworkOptions::optimizer),
-      option("lr", "RATE", tr("The learning rate (default: 0.001 for adam and rmsprop, else 0.01)"),
+      option("lr", "RATE",
+             tr("The learning rate (default: 0.01; for adam and rmsprop 0.001, except in a KAN)"),
              &NetworkOptions::rate),
       option("batch", "N|full", tr("Rows per step (default: 32 to 128, by the table's size)"),
              &NetworkOptions::batch),
@@ -147,6 +190,37 @@ const std::vector<Option>& all_options() {
       option("epsilon-in-root", "", tr("Divide by √(G + ε) instead of √G + ε"),
              &NetworkOptions::epsilon_in_root),
       option("no-shuffle", "", tr("Take the rows in file order"), &NetworkOptions::no_shuffle),
+      option("dropout", "P",
+             tr("The chance that training drops a hidden neuron (default: 0; cnn 0.25)"),
+             &NetworkOptions::dropout),
+      option("batch-norm", "", tr("Normalise each hidden layer's sums over the batch"),
+             &NetworkOptions::batch_norm),
+      option("residual", "",
+             tr("Add a hidden layer's input to its output, where their widths agree"),
+             &NetworkOptions::residual),
+      option("pretrain", "",
+             tr("First train each hidden layer as an RBM; the activation is sigmoid"),
+             &NetworkOptions::pretrain),
+      option("grid", "N,N",
+             tr("kan: the intervals of its splines, or several grids in turn (default: 5)"),
+             &NetworkOptions::grid),
+      option("order", "N", tr("kan: the degree of its splines (default: 3)"),
+             &NetworkOptions::order),
+      option("prune", "F",
+             tr("kan: remove edges weaker than this share of their layer's strongest"),
+             &NetworkOptions::prune),
+      option("experts", "N",
+             tr("moe: how many experts, each with the --hidden layers (default: 8)"),
+             &NetworkOptions::experts),
+      option("top-k", "K", tr("moe: how many experts a row wakes (default: 2)"),
+             &NetworkOptions::top_k),
+      option("balance", "W", tr("moe: the weight of the loss that evens their load (default: 0.1)"),
+             &NetworkOptions::balance),
+      option("filters", "N,N", tr("cnn: the filters of each 3 × 3 convolution (default: 16,32)"),
+             &NetworkOptions::filters),
+      option("image", "HxW",
+             tr("cnn: the picture that a table's columns form, such as 28x28 or 32x32x3"),
+             &NetworkOptions::image),
 
       option("kernel", "NAME", tr("linear, poly, rbf, sigmoid or exponential (default: rbf)"),
              &SvmOptions::kernel),
@@ -186,11 +260,15 @@ TrainOptions parse_options(const OptionValues& values, bool from_model) {
             tr("--{0} cannot go with --from: the starting model settles it", name));
     found->set(options, text);
   }
+  const OptionValues defaults = defaults_for(options);
   for (const Option& option : all_options()) {
+    if (!values.contains(option.name) && defaults.contains(option.name) && !from_model) {
+      option.set(options, defaults.at(option.name));
+    }
     require(!values.contains(option.name) || takes(options.model, option),
             tr("--model {0} does not take {1}", name_of(options.model), "--" + option.name));
   }
-  require(!from_model || options.model == ModelKind::mlp,
+  require(!from_model || is_network(options.model),
           tr("--model {0} does not take {1}", name_of(options.model), "--from"));
   const std::optional<Task> only =
       options.svm.one_class ? Task::classification : kind_of(options.model).task;
@@ -201,8 +279,9 @@ TrainOptions parse_options(const OptionValues& values, bool from_model) {
   check_svm(options.svm);
   require(!options.read.header || !options.read.no_header,
           tr("{0} cannot go with {1}", "--header", "--no-header"));
-  require(options.holdout.value_or(0) < 1, tr("--holdout must be less than 1"));
+  require(options.holdout.value_or(0) < 1, tr("{0} must be less than 1", "--holdout"));
   check_network(options.network);
+  check_layers(options.network, from_model ? ModelKind::mlp : options.model);
   return options;
 }
 
@@ -210,7 +289,8 @@ OptionValues spell_options(const TrainOptions& options, bool from_model) {
   OptionValues values;
   for (const Option& option : all_options()) {
     if (from_model && std::ranges::count(settled_by_start, option.name) > 0) continue;
-    if (!takes(options.model, option)) continue;
+    if (!takes(options.model, option) || (option.name == "grid" && options.network.grid.empty()))
+      continue;
     if (const Spelling text = option.get(options)) values[option.name] = *text;
   }
   return values;

@@ -10,9 +10,12 @@
 
 namespace workings {
 
-enum class ModelKind { mlp, perceptron, logistic, linear, svm };
+enum class ModelKind { mlp, perceptron, logistic, linear, svm, kan, moe, cnn };
 constexpr auto names_of(ModelKind) {
-  return name_list("mlp", "perceptron", "logistic", "linear", "svm");
+  return name_list("mlp", "perceptron", "logistic", "linear", "svm", "kan", "moe", "cnn");
+}
+constexpr bool is_network(ModelKind kind) {
+  return kind == ModelKind::mlp || (kind >= ModelKind::kan && kind <= ModelKind::cnn);
 }
 
 enum class ClassWeight { balanced };

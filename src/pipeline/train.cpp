@@ -44,8 +44,9 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
 }  // namespace
 
 TrainResult train(const TrainRequest& request, Notes& notes) {
-  if (request.start != nullptr && request.start->kind != ModelKind::mlp) {
-    throw Error(tr("--from needs a network, and this model is {0}", name_of(request.start->kind)));
+  if (request.start != nullptr && request.start->kind != request.options.model) {
+    throw Error(tr("--from needs a model of the kind {0}, and this one is {1}",
+                   name_of(request.options.model), name_of(request.start->kind)));
   }
   TrainOptions options = request.options;
   options.holdout = holdout_for(request, notes);

@@ -146,6 +146,29 @@ std::vector<double> scaled_targets(const Table& table, size_t column, const Targ
   return scaled;
 }
 
+ImageShape image_of(const Table& table, const Schema& schema, std::optional<ImageShape> image) {
+  if (const auto* images = std::get_if<Images>(&table.block); images != nullptr && !image) {
+    image = {images->pixels / images->width, images->width};
+  }
+  if (!image)
+    throw UsageError(tr("--model cnn needs IDX images, or a table with --image such as 28x28"));
+  if (image->size() == schema.width()) return *image;
+  throw error_at({table.file}, tr("--image asks for {0:value|values} in a row, but the inputs have "
+                                  "{1}. --drop leaves a column out, and --keep uses one",
+                                  image->size(), schema.width()));
+}
+
+// A filter sees every pixel, so all must be in one unit: from the lowest value to the highest.
+void scale_alike(Schema& schema, const Table& table, const Rows& rows) {
+  Moments all;
+  for (const InputColumn& input : schema.inputs) {
+    if (input.type != ColumnType::numeric) return;
+    const Column& column = table.columns[table.require(input.name)];
+    for (const Row row : rows) all.add(column.is_missing(row) ? input.fill : column.number(row));
+  }
+  for (InputColumn& input : schema.inputs) input.scaling = all.scaling(Scale::minmax);
+}
+
 // Every row is of the class 1. A target, if there is one, is only kept out of the inputs.
 TrainingSet all_of_one_class(const Table& table, const TrainOptions& options, const Schema* fixed,
                              Notes& notes) {
@@ -201,6 +224,10 @@ TrainingSet make_training_set(const Table& table, const TrainOptions& options, c
                          Random(options.seed, Stream::holdout))};
   if (fixed == nullptr) {
     set.schema = fit_inputs(table, set.rows.kept, reserved, options.columns, notes);
+    if (options.model == ModelKind::cnn) {
+      set.image = image_of(table, set.schema, options.network.image);
+      if (!options.columns.scale) scale_alike(set.schema, table, set.rows.kept);
+    }
     fit_target(target, set.truth, set.rows.kept,
                kind.scales_target && options.columns.scale != Scale::none);
   } else {

@@ -8,9 +8,10 @@ namespace workings {
 // A table made ready to train on.
 struct TrainingSet {
   Schema schema;
-  Examples examples;          // every row of the table
-  std::vector<double> truth;  // the targets, unscaled
-  Split rows;                 // to train on, and held out
+  Examples examples;                // every row of the table
+  std::vector<double> truth;        // the targets, unscaled
+  std::optional<ImageShape> image;  // for a convolutional network
+  Split rows;                       // to train on, and held out
 
   // Changes if anything that training can see does.
   std::string hash() const;

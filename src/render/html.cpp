@@ -53,6 +53,7 @@ Json player_words() {
       {"edited", tr("changed by your edit")},
       {"computed", tr("computed")},
       {"trainable", tr("trainable")},
+      {"stale", tr("stale: your edit takes another way, which this sheet does not hold")},
       {"missing", tr("missing")},
       {"isMissing", tr("the cell is missing")},
       {"since", tr("{0}, since {1}", "{0}", "{1}")},

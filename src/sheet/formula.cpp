@@ -110,6 +110,7 @@ const Formula& branch_taken(const Formula& branch, CellValues cells) {
 Evaluated evaluate(const Formula& formula, CellValues cells) {
   if (formula.op == Op::number) return {formula.number, 0};
   if (formula.op == Op::cell) return cells(formula.cell);
+  if (formula.op == Op::stale) return {NAN, 0};
   if (is_branch(formula.op)) return evaluate(branch_taken(formula, cells), cells);
   std::vector<Evaluated> operands;
   for (const Formula& operand : formula.operands) operands.push_back(evaluate(operand, cells));

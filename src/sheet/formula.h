@@ -33,6 +33,7 @@ enum class Op : uint8_t {
   min,
   round,        // (x, decimals), halves away from zero
   arg_max,      // the first largest operand's position, from 0
+  stale,        // on a branch that only an edit can take, where the sheet cannot follow
   if_positive,  // (x, then, else)
   if_equal,     // (x, y, then, else)
   if_missing,   // (x, then); else x
@@ -40,7 +41,7 @@ enum class Op : uint8_t {
 constexpr auto names_of(Op) {
   return name_list("number", "cell", "add", "subtract", "multiply", "divide", "negate", "power",
                    "sqrt", "exp", "ln", "tanh", "normal_cdf", "max", "min", "round", "arg_max",
-                   "if_positive", "if_equal", "if_missing");
+                   "stale", "if_positive", "if_equal", "if_missing");
 }
 
 // A small expression over other cells.
@@ -66,6 +67,8 @@ Formula operator-(Formula operand);
 Formula sum_of(std::vector<Formula> terms);
 inline Formula apply(Op op, Formula operand) { return {op, {std::move(operand)}}; }
 inline Formula squared(Formula operand) { return {Op::power, {std::move(operand), 2}}; }
+
+inline Formula stale() { return {Op::stale, {}}; }
 
 struct Evaluated {
   double value = 0;

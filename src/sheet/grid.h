@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <string>
@@ -42,6 +44,10 @@ inline Cell recorded(double value, Formula formula, Choices choices = {}) {
 }
 inline Cell derived(Formula formula) { return {Origin::derived, 0, std::move(formula)}; }
 
+inline Cell outside(double value) {
+  return {.origin = Origin::outside, .value = value, .reach = std::abs(value)};
+}
+
 // A grid's rows or columns: all of `total`, or a window on them.
 struct Axis {
   std::vector<size_t> shown{0};  // rising
@@ -50,6 +56,12 @@ struct Axis {
 
   size_t size() const { return shown.size(); }
   size_t operator[](size_t position) const { return shown[position]; }
+  // Its position, if it is shown.
+  std::optional<size_t> find(size_t index) const {
+    const auto found = std::ranges::lower_bound(shown, index);
+    return found != shown.end() && *found == index ? std::optional<size_t>(found - shown.begin())
+                                                   : std::nullopt;
+  }
   size_t omitted() const { return total - size(); }
 };
 

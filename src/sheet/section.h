@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <variant>
 
 #include "sheet/grid.h"
@@ -15,6 +16,8 @@ struct Label {
 struct Interval {
   double low = 0;
   double high = 1;
+
+  void include(double value) { *this = {std::min(low, value), std::max(high, value)}; }
 };
 
 // Of a plot's `latest_line`s, only the last whose cells are filled in is drawn.
@@ -37,6 +40,11 @@ struct Plot {
   std::vector<Series> series;
   std::vector<std::vector<uint8_t>> picture;  // rows of ink from 0 to 255, behind the series
 };
+
+// Values in lines of this width, darker for larger, with a dot on each that is marked. The height
+// is in cells.
+Plot picture_plot(std::span<const float> values, size_t width, double height,
+                  std::span<const size_t> marked);
 
 // A line down the whole section. Each band that has one keeps its items to either side.
 struct Divider {};

@@ -23,7 +23,7 @@ Axis window_on(std::span<const double> importance, size_t most) {
 Cell other_terms(const Axis& window, FunctionRef<double(size_t)> term) {
   Cell cell{Origin::outside};
   for (size_t i = 0; i < window.total; ++i) {
-    if (std::ranges::binary_search(window.shown, i)) continue;
+    if (window.find(i)) continue;
     const double value = term(i);
     cell.value += value;
     cell.reach += std::abs(value);
@@ -31,6 +31,14 @@ Cell other_terms(const Axis& window, FunctionRef<double(size_t)> term) {
   // The roundings of a long sum grow like a random walk.
   cell.reach *= 3 + std::sqrt(window.omitted()) / 16;
   return cell;
+}
+
+Cell other_sums(const Axis& window, FunctionRef<void(size_t, std::vector<double>&)> add) {
+  std::vector<double> parts;
+  for (size_t i = 0; i < window.total; ++i) {
+    if (!window.find(i)) add(i, parts);
+  }
+  return other_terms({{}, parts.size()}, [&](size_t k) { return parts[k]; });
 }
 
 Grid other_terms_grid(const std::string& id, const Axis& window, Axis rows, Axis cols) {

@@ -15,6 +15,9 @@ Axis window_on(std::span<const double> importance, size_t most);
 // since a difference could not fail the check.
 Cell other_terms(const Axis& window, FunctionRef<double(size_t)> term);
 
+// The same, where each term is itself a sum: `add` appends its parts.
+Cell other_sums(const Axis& window, FunctionRef<void(size_t, std::vector<double>&)> add);
+
 // A grid for such cells, headed "other 771 terms".
 Grid other_terms_grid(const std::string& id, const Axis& window, Axis rows, Axis cols);
 

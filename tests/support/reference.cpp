@@ -39,7 +39,8 @@ std::vector<double> softmax_of(std::vector<double> scores) {
 std::vector<double> scores_of(const Network& network, const std::vector<double>& parameters,
                               const float* input) {
   std::vector<double> a(input, input + network.inputs());
-  for (const Dense& layer : network.layers()) {
+  for (const Layer& whole : network.layers()) {
+    const Dense& layer = *whole.as<Dense>();
     std::vector<double> next(layer.outputs);
     for (size_t j = 0; j < layer.outputs; ++j) {
       double z = layer.has_bias ? layer.bias(parameters.data())[j] : 0;

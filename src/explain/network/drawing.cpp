@@ -1,6 +1,6 @@
 #include "explain/network/drawing.h"
 
-#include "sheet/check.h"
+#include "sheet/window.h"
 
 namespace workings {
 
@@ -19,31 +19,72 @@ void Augmented::place_in(Band& band, Item first) const {
                   .headed = first.headed});
 }
 
-GridRef Drawing::add_recorded(const std::string& buffer, Grid grid,
-                              FunctionRef<Formula(size_t, size_t)> formula) {
-  grid.cols = samples.axis;
+GridRef Drawing::add_values(const std::string& name, Grid grid, CellFormula formula) {
   return sheet.add(grid, [&](size_t unit, size_t sample) {
-    return recorded(value(buffer, grid.rows, unit, sample), formula(unit, sample));
+    if (name.empty()) return derived(formula(unit, sample));
+    return recorded(as_written(buffer(name)(grid.cols[sample], grid.rows[unit])),
+                    formula(unit, sample));
   });
 }
 
-Augmented Drawing::add_augmented(const LayerDrawing& layer, const AugmentedStyle& look,
+void Drawing::fill(Port& port, Tint tint, Item item, CellFormula formula) {
+  port.grid =
+      add_values(port.buffer, {port.id, port.symbol, port.units, port.samples, tint}, formula);
+  item.content = port.grid;
+  if (item.lane.empty()) item.lane = port.id;
+  port.row->push_back(item);
+}
+
+GridRef Drawing::add_error(const Port& port, Item item, CellFormula formula) {
+  const bool is_delta = !port.delta.empty();
+  const GridRef error = add_values(port.error_buffer,
+                                   {"d" + port.id, is_delta ? port.delta : "∂L/∂" + port.symbol,
+                                    port.units, port.samples, is_delta ? Tint::blue : Tint::plain},
+                                   formula);
+  item.content = error;
+  item.lane = port.error_lane;
+  port.row->push_back(item);
+  return error;
+}
+
+BlockDrawing& Drawing::add_block(BlockDrawing block) {
+  block.parameters = add_augmented(block, {"#", "#", Tint::plain, true}, [&](size_t j, size_t i) {
+    return given(block.entry(parameters(), j, i));
+  });
+  block.parameters.list_in(sheet.steps[opening_step].grids);
+  return blocks.emplace_back(std::move(block));
+}
+
+Augmented Drawing::add_augmented(const BlockDrawing& block, const AugmentedStyle& look,
                                  Worksheet::CellMaker make) {
-  const auto grid = [&](const std::string& letter, const Axis& cols, Tint tint) {
-    return Grid{join(split(look.id, '#'), letter + layer.number),
-                join(split(look.symbol, '#'), letter + layer.index),
-                layer.neurons,
+  const auto grid = [&](size_t part, const Axis& cols, Tint tint) {
+    return Grid{join(split(look.id, '#'), block.ids[part] + block.name.number),
+                join(split(look.symbol, '#'), block.letters[part] + block.name.index),
+                block.neurons,
                 cols,
                 tint,
                 look.outlined};
   };
-  Augmented added{sheet.add(grid("W", layer.inputs, look.tint), make)};
-  if (layer.dense.has_bias) {
+  Augmented added{sheet.add(grid(0, block.inputs, look.tint), make)};
+  if (block.dense.has_bias) {
     added.bias =
-        sheet.add(grid("b", {}, look.tint == Tint::echo ? Tint::echo : Tint::grey),
-                  [&](size_t neuron, size_t) { return make(neuron, layer.inputs.size()); });
+        sheet.add(grid(1, {}, look.tint == Tint::echo ? Tint::echo : Tint::grey),
+                  [&](size_t neuron, size_t) { return make(neuron, block.inputs.size()); });
   }
   return added;
+}
+
+Augmented Drawing::add_other_rows(const BlockDrawing& block, const Axis& rows,
+                                  FunctionRef<double(size_t, size_t, size_t)> term) {
+  const Augmented others = add_augmented(block, {"d#_other", ""}, [&](size_t j, size_t i) {
+    return other_terms(rows, [&](size_t row) { return term(j, i, row); });
+  });
+  const Grid look = other_terms_grid("", rows, {}, {});
+  for (const GridRef grid : {others.weights, others.bias.value_or(others.weights)}) {
+    sheet.grids[grid.index].symbol = look.symbol;
+    sheet.grids[grid.index].note = look.note;
+  }
+  return others;
 }
 
 Choices Drawing::class_names() const {
@@ -51,22 +92,36 @@ Choices Drawing::class_names() const {
   return std::make_shared<std::vector<Text>>(classes.begin(), classes.end());
 }
 
-Worksheet network_sheet(const Source& source, const NetworkRun& run, const SheetStyle& style) {
-  Drawing drawing{source, run, style};
-  choose_windows(drawing);
-  drawing.main.bands.resize(2 * drawing.layers.size() + 3);
-  drawing.main.title = run.rule ? tr("Forward and back") : tr("Through the network");
-  draw_layers(drawing);
-  draw_output(drawing);
-  if (run.rule) draw_backward(drawing);
-  drawing.sheet.sections.push_back(drawing.main);
-  if (run.rule) draw_update(drawing);
+Port draw_inputs(Drawing& drawing, const Axis& features) {
+  drawing.pages.push_back(
+      {drawing.goes_backward() ? tr("Forward and back") : tr("Through the network"), {{}}});
+  Port x{.id = "x",
+         .symbol = "x",
+         .buffer = "x",
+         .units = features,
+         .samples = drawing.samples.axis,
+         .row = &drawing.new_band(),
+         .takes_error = false};
+  x.grid =
+      add_features(drawing.sheet, drawing.source, drawing.samples, features, drawing.buffer("x"));
+  x.row->push_back({.content = x.grid, .lane = "x", .row_names = Side::left, .column_names = true});
+  Step start{tr("Inputs and weights"),
+             tr("The inputs x run down the page. Each row of a weight matrix W belongs to one "
+                "neuron, and b is its bias. Training changes only the numbers outlined in red."),
+             {x.grid}};
+  if (x.samples.omitted() > 0) {
+    start.caption = tr("{0} Of the batch's {1} rows, the {2} with the largest loss are shown.",
+                       start.caption, x.samples.total, x.samples.size());
+  }
+  drawing.opening_step = drawing.sheet.steps.size();
+  drawing.sheet.steps.push_back(start);
+  return x;
+}
 
-  check_values(drawing.sheet);
-  check_steps(drawing.sheet);
-  if (drawing.y_hat_rounded)
-    drawing.sheet.round(*drawing.y_hat_rounded, *style.prediction_decimals);
-  return std::move(drawing.sheet);
+void bind_pages(Drawing& drawing) {
+  for (const Drawing::Page& page : drawing.pages) {
+    drawing.sheet.sections.push_back({page.title, {page.bands.begin(), page.bands.end()}});
+  }
 }
 
 }  // namespace workings

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "base/strings.h"
 #include "explain/network/sheet.h"
 #include "sheet/spelling.h"
@@ -8,7 +10,7 @@
 // recorded buffer appears transposed.
 namespace workings {
 
-// A layer's weights and biases, or numbers laid out like them. Column `inputs.size()` is the bias.
+// A block's weights and biases, or numbers laid out like them. Column `inputs.size()` is the bias.
 struct Augmented {
   GridRef weights;
   std::optional<GridRef> bias;
@@ -21,17 +23,24 @@ struct Augmented {
   void place_in(Band& band, Item first = {}) const;
 };
 
-struct LayerDrawing {
-  const Dense& dense;
-  std::string number;  // from 1
-  std::string index;   // the same as a subscript
+// How a layer, or a part of one, is named.
+struct Naming {
+  std::string number;  // ends its ids: "1"
+  std::string index;   // ends its symbols: "₁"
+  Text title;          // begins its steps' titles: "Layer 1"
+};
+
+// A block of parameters.
+struct BlockDrawing {
+  Dense dense;
+  Naming name;
   Axis inputs;
   Axis neurons;
+  std::array<std::string, 2> ids{"W", "b"};
+  std::array<std::string, 2> letters{"W", "b"};
+  bool penalised = true;
 
   Augmented parameters;
-  GridRef x;
-  GridRef z;
-  GridRef a;
   Augmented gradients;
 
   // In a flat buffer, the entry of a shown neuron and a column of Augmented.
@@ -49,48 +58,101 @@ struct AugmentedStyle {
   bool outlined = false;
 };
 
+// Values that pass from one part of the sheet to the next, and the error that comes back.
+struct Port {
+  std::string id;
+  std::string symbol;
+  std::string buffer;        // that holds them; if empty, they are derived
+  std::string error_buffer;  // likewise
+  Axis units;
+  Axis samples;  // rows of the buffers
+  Band* row = nullptr;
+  std::string error_lane;
+  std::string delta;  // for a layer's sums, the error's own symbol
+  bool takes_error = true;
+  GridRef grid;
+
+  Formula operator()(size_t unit, size_t sample) const { return grid(unit, sample); }
+};
+
+using CellFormula = FunctionRef<Formula(size_t unit, size_t sample)>;
+
 struct Drawing {
+  struct Page {
+    Text title;
+    std::deque<Band> bands;
+  };
+
   const Source& source;
   const NetworkRun& run;
   const SheetStyle& style;
   Samples samples;
-  std::vector<LayerDrawing> layers;
+  Recorder rearranged;  // recorded values in another shape
 
   Worksheet sheet;
-  Section main;
+  std::deque<Page> pages;
+  size_t opening_step = 0;            // of the last page; it points at the page's parameters
+  std::vector<GridRef> carried_over;  // echoes that belong to the next step
+  std::deque<BlockDrawing> blocks;
+
+  Port output;                                        // of the last layer
+  GridRef last_sums;                                  // before its activation
+  Activation last_activation = Activation::identity;  // that has been drawn
   GridRef y_hat;
   std::optional<GridRef> y_hat_rounded;
 
-  // The main section's bands: headings and x; for each layer, what lies over its products and then
-  // its neurons; last, what lies under the outputs.
-  Band& headings() { return main.bands[0]; }
-  Band& over(size_t layer) { return main.bands[2 + 2 * layer]; }
-  Band& row_of(size_t layer) { return main.bands[3 + 2 * layer]; }
-  Band& foot() { return main.bands.back(); }
+  Band& new_band() { return pages.back().bands.emplace_back(); }
+  // Under the outputs.
+  Band& foot() { return pages.back().bands.back(); }
 
-  // A cell of a recorded buffer, for a shown unit and a shown sample.
-  double value(const std::string& buffer, const Axis& units, size_t unit, size_t sample) const {
-    return as_written(run.recording[buffer](samples.axis[sample], units[unit]));
+  const float* parameters() const { return run.network.parameters().data(); }
+  ConstView buffer(const std::string& name) const {
+    return rearranged.has(name) ? rearranged[name] : run.recording[name];
   }
-  // A grid of a recorded buffer, with a row for each shown unit and a column for each sample.
-  GridRef add_recorded(const std::string& buffer, Grid grid,
-                       FunctionRef<Formula(size_t unit, size_t sample)> formula);
-  Augmented add_augmented(const LayerDrawing& layer, const AugmentedStyle& look,
+  bool goes_backward() const { return run.rule && style.until != Until::forward; }
+
+  // A grid with a row for each shown unit and a column for each shown sample.
+  GridRef add_recorded(const std::string& name, Grid grid, CellFormula formula) {
+    grid.cols = samples.axis;
+    return add_values(name, std::move(grid), formula);
+  }
+  // For any columns. Its cells are derived if the buffer has no name.
+  GridRef add_values(const std::string& name, Grid grid, CellFormula formula);
+  // Makes the port's grid, and puts it in its row; by default in a lane of its own.
+  void fill(Port& port, Tint tint, Item item, CellFormula formula);
+  // The loss's gradient for a port, in its row.
+  GridRef add_error(const Port& port, Item item, CellFormula formula);
+
+  // Shows its parameters, as givens.
+  BlockDrawing& add_block(BlockDrawing block);
+  Augmented add_augmented(const BlockDrawing& block, const AugmentedStyle& look,
                           Worksheet::CellMaker make);
-  std::string input_buffer(size_t layer) const {
-    return layer == 0 ? "x" : "a" + layers[layer - 1].number;
+  // For the terms of a sum over the batch that the window on its rows leaves out.
+  Augmented add_other_rows(const BlockDrawing& block, const Axis& rows,
+                           FunctionRef<double(size_t neuron, size_t col, size_t row)> term);
+  void add_step(const Naming& name, const Text& title, const Text& caption,
+                std::vector<GridRef> grids) {
+    grids.insert(grids.begin(), carried_over.begin(), carried_over.end());
+    carried_over.clear();
+    sheet.steps.push_back({tr("{0} · {1}", name.title, title), caption, std::move(grids)});
   }
   Choices class_names() const;
 };
 
-// Chooses which samples, inputs and neurons to show.
-void choose_windows(Drawing& drawing);
-void draw_layers(Drawing& drawing);
+// Chooses which samples to show, and which units before and after each layer.
+std::vector<Axis> choose_windows(Drawing& drawing);
+// Of a block's inputs, those whose terms weigh most in the sums that are shown.
+Axis choose_inputs(const Drawing& drawing, const Dense& dense, ConstView x, const Axis& samples,
+                   const Axis& neurons);
+
+// Starts the first page.
+Port draw_inputs(Drawing& drawing, const Axis& features);
 // From the last layer to ŷ, and for a prediction on to the answer.
 void draw_output(Drawing& drawing);
 // Gives the gradient of the loss for the last layer's output.
 GridRef draw_loss_and_error(Drawing& drawing);
-void draw_backward(Drawing& drawing);
+// Moves the pages into the sheet.
+void bind_pages(Drawing& drawing);
 void draw_update(Drawing& drawing);
 
 }  // namespace workings

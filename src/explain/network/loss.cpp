@@ -9,7 +9,7 @@ namespace {
 // The target y: one-hot, or scaled like the network's output.
 GridRef draw_target(Drawing& drawing, Step& step) {
   const Target& target = drawing.source.schema.target;
-  const Axis& outputs = drawing.layers.back().neurons;
+  const Axis& outputs = drawing.output.units;
   const Axis& samples = drawing.samples.axis;
   const bool classifies = target.task == Task::classification;
   const Choices classes = classifies ? drawing.class_names() : nullptr;
@@ -24,7 +24,7 @@ GridRef draw_target(Drawing& drawing, Step& step) {
         return (label(0, s) - target.scaling.centre) / target.scaling.spread;
       });
   drawing.foot().push_back({.content = label, .lane = "y"});
-  drawing.row_of(drawing.layers.size() - 1).push_back({.content = y, .lane = "y"});
+  drawing.output.row->push_back({.content = y, .lane = "y"});
   step.grids = {label, y};
   if (!classifies && target.scaling != Scaling{}) {
     step.caption = tr("{0} Here y is the label's z-score, since that is what the network learns.",
@@ -35,11 +35,11 @@ GridRef draw_target(Drawing& drawing, Step& step) {
 
 Formula cross_entropy(const Drawing& drawing, GridRef y, size_t s) {
   const Worksheet& sheet = drawing.sheet;
-  const LayerDrawing& last = drawing.layers.back();
+  const Port& last = drawing.output;
   // Picks the labelled class's cell of a grid.
   const auto labelled = [&](GridRef grid) {
     std::vector<Formula> terms;
-    for (size_t c = 0; c < last.neurons.size(); ++c) terms.push_back(y(c, s) * grid(c, s));
+    for (size_t c = 0; c < last.units.size(); ++c) terms.push_back(y(c, s) * grid(c, s));
     return sum_of(terms);
   };
   constexpr double least_exact_probability = 1e-30;
@@ -49,12 +49,12 @@ Formula cross_entropy(const Drawing& drawing, GridRef y, size_t s) {
   // ŷ has rounded to zero, so its logarithm must come from the scores.
   Formula normaliser = apply(Op::ln, sheet.find("exp_sum").value()(0, s));
   if (const auto largest = sheet.find("largest")) normaliser = normaliser + (*largest)(0, s);
-  return normaliser - labelled(last.a);
+  return normaliser - labelled(last.grid);
 }
 
 Formula squared_error(const Drawing& drawing, GridRef y, std::optional<GridRef> others, size_t s) {
   std::vector<Formula> terms;
-  for (size_t c = 0; c < drawing.layers.back().neurons.size(); ++c) {
+  for (size_t c = 0; c < drawing.output.units.size(); ++c) {
     terms.push_back(squared(drawing.y_hat(c, s) - y(c, s)));
   }
   if (others) terms.push_back((*others)(0, s));
@@ -70,7 +70,7 @@ GridRef draw_loss(Drawing& drawing) {
                     : tr("The label becomes the target y. The loss is half the squared distance "
                          "between ŷ and y.")};
   const GridRef y = draw_target(drawing, step);
-  const Axis& outputs = drawing.layers.back().neurons;
+  const Axis& outputs = drawing.output.units;
   const Axis& samples = drawing.samples.axis;
   std::optional<GridRef> others;
   if (!entropy && outputs.omitted() > 0) {
@@ -94,33 +94,29 @@ GridRef draw_loss(Drawing& drawing) {
 
 // ŷ − y: the gradient for the last layer's output.
 GridRef draw_output_error(Drawing& drawing, GridRef y) {
-  const LayerDrawing& last = drawing.layers.back();
-  const bool is_delta = last.dense.activation == Activation::identity;
-  Step step{tr("Layer {0} · error", last.number),
+  Step step{tr("{0} · {1}", tr("Layer {0}", drawing.run.network.layers().size()), tr("error")),
             drawing.run.network.gives_probabilities()
                 ? tr("Softmax and its loss have a simple gradient together: the prediction minus "
                      "the target.")
                 : tr("The gradient of this loss is the prediction minus the target.")};
   std::optional<GridRef> share;
   if (drawing.run.rows.size() > 1 || drawing.run.recording["shares"](0, 0) != 1) {
-    share = drawing.sheet.add(
-        {"share", tr("share"), {}, drawing.samples.axis},
-        [&](size_t, size_t s) { return constant(drawing.value("shares", {}, 0, s)); });
+    share =
+        drawing.sheet.add({"share", tr("share"), {}, drawing.samples.axis}, [&](size_t, size_t s) {
+          return constant(as_written(drawing.buffer("shares")(drawing.samples.axis[s], 0)));
+        });
     drawing.foot().push_back({*share});
     step.caption =
         tr("{0} The batch's loss is a mean, so each row's is multiplied by its share: "
            "its weight, usually 1, over {1}.",
            step.caption, drawing.run.rows.size());
   }
-  const Grid grid = is_delta
-                        ? Grid{"dz" + last.number, "δ" + last.index, last.neurons, {}, Tint::blue}
-                        : Grid{"da" + last.number, "∂L/∂a" + last.index, last.neurons};
   const GridRef y_hat = drawing.y_hat_rounded.value_or(drawing.y_hat);
-  const GridRef error = drawing.add_recorded("da" + last.number, grid, [&](size_t c, size_t s) {
+  Port last = drawing.output;
+  if (last.delta.empty()) last.error_lane = "";
+  const GridRef error = drawing.add_error(last, {.sign = "ŷ − y"}, [&](size_t c, size_t s) {
     return share ? (*share)(0, s) * (y_hat(c, s) - y(c, s)) : y_hat(c, s) - y(c, s);
   });
-  drawing.row_of(drawing.layers.size() - 1)
-      .push_back({.content = error, .sign = "ŷ − y", .lane = is_delta ? "delta" : ""});
   step.grids = {error};
   drawing.sheet.steps.push_back(step);
   return error;

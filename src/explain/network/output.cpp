@@ -18,13 +18,13 @@ std::vector<Formula> column_of(const Worksheet& sheet, GridRef grid, size_t col)
 
 void draw_softmax(Drawing& drawing) {
   Worksheet& sheet = drawing.sheet;
-  const LayerDrawing& last = drawing.layers.back();
+  const Port& last = drawing.output;
   const Axis& samples = drawing.samples.axis;
-  Band& band = drawing.row_of(drawing.layers.size() - 1);
+  Band& band = *drawing.output.row;
   Step step{tr("Softmax"), tr("Raise e to each score, add up, and divide each by the sum. The "
                               "results ŷ are probabilities: all positive, with a total of 1.")};
 
-  const auto largest = [&](size_t s) { return Formula(Op::max, column_of(sheet, last.a, s)); };
+  const auto largest = [&](size_t s) { return Formula(Op::max, column_of(sheet, last.grid, s)); };
   std::optional<GridRef> shift;
   for (size_t s = 0; s < samples.size() && !shift; ++s) {
     const double top = sheet.evaluate(largest(s)).value;
@@ -38,18 +38,18 @@ void draw_softmax(Drawing& drawing) {
            "changes nothing.",
            step.caption);
   }
-  const GridRef powers = sheet.add({"exp", "exp", last.neurons, samples}, [&](size_t c, size_t s) {
-    return derived(apply(Op::exp, shift ? last.a(c, s) - (*shift)(0, s) : last.a(c, s)));
+  const GridRef powers = sheet.add({"exp", "exp", last.units, samples}, [&](size_t c, size_t s) {
+    return derived(apply(Op::exp, shift ? last(c, s) - (*shift)(0, s) : last(c, s)));
   });
   step.grids.push_back(powers);
 
   std::optional<GridRef> others;
-  if (last.neurons.omitted() > 0) {
-    const ConstView scores = drawing.run.recording["a" + last.number];
+  if (last.units.omitted() > 0) {
+    const ConstView scores = drawing.buffer(last.buffer);
     others =
-        sheet.add(other_terms_grid("exp_other", last.neurons, {}, samples), [&](size_t, size_t s) {
+        sheet.add(other_terms_grid("exp_other", last.units, {}, samples), [&](size_t, size_t s) {
           const double top = shift ? sheet.evaluate((*shift)(0, s)).value : 0;
-          Cell cell = other_terms(last.neurons,
+          Cell cell = other_terms(last.units,
                                   [&](size_t c) { return std::exp(scores(samples[s], c) - top); });
           cell.reach *= 1 + std::abs(top);  // an exponent's rounding grows with its size
           return cell;
@@ -62,7 +62,7 @@ void draw_softmax(Drawing& drawing) {
     return derived(sum_of(terms));
   });
   drawing.y_hat =
-      drawing.add_recorded("y_hat", {"y_hat", "ŷ", last.neurons, {}, Tint::green},
+      drawing.add_recorded("y_hat", {"y_hat", "ŷ", last.units, {}, Tint::green},
                            [&](size_t c, size_t s) { return powers(c, s) / total(0, s); });
   if (others) drawing.foot().push_back({*others});
   drawing.foot().push_back({.content = total, .lane = "exp"});
@@ -73,30 +73,27 @@ void draw_softmax(Drawing& drawing) {
 }
 
 void draw_plain_output(Drawing& drawing) {
-  const LayerDrawing& last = drawing.layers.back();
-  drawing.y_hat = last.a;
-  if (last.dense.activation != Activation::identity) return;
-  drawing.y_hat =
-      drawing.add_recorded("y_hat", {"y_hat", "ŷ", last.neurons, {}, Tint::green}, last.z);
-  drawing.row_of(drawing.layers.size() - 1)
-      .push_back({.content = drawing.y_hat, .sign = "=", .lane = "y_hat"});
+  const Port& last = drawing.output;
+  drawing.y_hat = last.grid;
+  if (drawing.last_activation != Activation::identity) return;
+  drawing.y_hat = drawing.add_recorded("y_hat", {"y_hat", "ŷ", last.units, {}, Tint::green}, last);
+  drawing.output.row->push_back({.content = drawing.y_hat, .sign = "=", .lane = "y_hat"});
   drawing.sheet.steps.back().grids.push_back(drawing.y_hat);
 }
 
 // It stays an exact copy until the sheet has been checked.
 void draw_rounding(Drawing& drawing) {
-  const LayerDrawing& last = drawing.layers.back();
+  const Port& last = drawing.output;
   drawing.y_hat_rounded =
-      drawing.sheet.add({"y_hat_rounded", "ŷ", last.neurons, drawing.samples.axis, Tint::green},
+      drawing.sheet.add({"y_hat_rounded", "ŷ", last.units, drawing.samples.axis, Tint::green},
                         [&](size_t c, size_t s) { return derived(drawing.y_hat(c, s)); });
-  drawing.row_of(drawing.layers.size() - 1)
-      .push_back({.content = *drawing.y_hat_rounded, .sign = "≈"});
+  drawing.output.row->push_back({.content = *drawing.y_hat_rounded, .sign = "≈"});
   drawing.sheet.steps.push_back(
       {tr("Round"), tr("Round the prediction, and go on from there."), {*drawing.y_hat_rounded}});
 }
 
 Plot probability_bars(const Drawing& drawing) {
-  const size_t classes = drawing.layers.back().neurons.size();
+  const size_t classes = drawing.output.units.size();
   const auto height = static_cast<double>(classes);
   Plot plot{
       .y = {height, 0}, .width = 3, .height = height, .has_axes = false, .series = {{Mark::bars}}};
@@ -108,7 +105,7 @@ Plot probability_bars(const Drawing& drawing) {
 
 // Two classes that share one score.
 void draw_sign(Drawing& drawing) {
-  const GridRef z = drawing.layers.back().z;
+  const GridRef z = drawing.last_sums;
   const Choices names = drawing.class_names();
   const GridRef answer = drawing.sheet.add(
       {"prediction", tr("prediction"), {}, drawing.samples.axis, Tint::green},
@@ -117,7 +114,7 @@ void draw_sign(Drawing& drawing) {
       });
   drawing.foot().push_back({.content = answer, .lane = drawing.sheet[drawing.y_hat].id});
   Text caption = sign_caption(drawing.source.schema.target);
-  if (drawing.layers.back().dense.activation == Activation::sigmoid) {
+  if (drawing.last_activation == Activation::sigmoid) {
     caption = tr("{0} ŷ is the probability of {1}.", caption,
                  quote(drawing.source.schema.target.classes[1]));
   }
@@ -125,7 +122,7 @@ void draw_sign(Drawing& drawing) {
 }
 
 void draw_class(Drawing& drawing) {
-  const Axis& classes = drawing.layers.back().neurons;
+  const Axis& classes = drawing.output.units;
   if (classes.total == 1) return draw_sign(drawing);
   auto names = std::make_shared<std::vector<Text>>();
   for (const size_t c : classes.shown) names->emplace_back(drawing.source.schema.target.classes[c]);
@@ -140,7 +137,7 @@ void draw_class(Drawing& drawing) {
   const bool probable = drawing.run.network.gives_probabilities() && drawing.run.rows.size() == 1;
   drawing.foot().push_back({.content = answer, .lane = drawing.sheet[drawing.y_hat].id});
   if (probable) {
-    Band& band = drawing.row_of(drawing.layers.size() - 1);
+    Band& band = *drawing.output.row;
     band.back().row_names = Side::right;
     band.push_back({probability_bars(drawing)});
   }
@@ -157,7 +154,7 @@ void draw_amount(Drawing& drawing) {
         return recorded(drawing.run.answers[s],
                         drawing.y_hat(0, s) * scaling.spread + scaling.centre);
       });
-  drawing.row_of(drawing.layers.size() - 1).push_back({.content = answer, .sign = "→"});
+  drawing.output.row->push_back({.content = answer, .sign = "→"});
   drawing.sheet.steps.push_back(
       {tr("The answer"),
        tr("The network learnt the target as a z-score. Multiplying by its standard deviation and "
@@ -174,7 +171,7 @@ void draw_output(Drawing& drawing) {
     draw_plain_output(drawing);
   }
   if (drawing.run.rule) {
-    if (drawing.style.prediction_decimals) draw_rounding(drawing);
+    if (drawing.goes_backward() && drawing.style.prediction_decimals) draw_rounding(drawing);
   } else if (drawing.source.schema.target.task == Task::classification) {
     if (drawing.style.answer) draw_class(drawing);
   } else {

@@ -44,35 +44,35 @@ Settings add_settings(Drawing& drawing) {
   return settings;
 }
 
-// One layer's update. The first band reads "weights, gradient → new weights", and those under it
+// One block's update. The first band reads "weights, gradient → new weights", and those under it
 // hold the optimizer's own workings.
-class LayerUpdate {
+class BlockUpdate {
  public:
-  LayerUpdate(Drawing& drawing, const LayerDrawing& layer, const Settings& settings,
+  BlockUpdate(Drawing& drawing, const BlockDrawing& block, const Settings& settings,
               std::vector<GridRef> opening)
       : drawing_(drawing),
-        layer_(layer),
+        block_(block),
         rule_(*drawing.run.rule),
         settings_(settings),
         pending_(std::move(opening)) {}
 
   std::vector<Band> draw() {
     start_band();
-    const Augmented old = place(echo(layer_.parameters, "#_old", "#"), {.row_names = Side::left});
+    const Augmented old = place(echo(block_.parameters, "#_old", "#"), {.row_names = Side::left});
     const EntryFormula moved =
         rule_.optimizer == Optimizer::lbfgs ? search_along(old) : descend(old);
     EntryFormula result = moved;
-    if (rule_.l1 > 0) result = shrink(moved);
+    if (rule_.l1 > 0 && block_.penalised) result = shrink(moved);
     const Augmented updated =
         add_recorded({"#_new", "#′", Tint::plain, true}, "new_parameters", result);
     updated.place_in(bands_[0], {.sign = "→", .lane = lane(2)});
     updated.list_in(pending_);
-    end_step(tr("Layer {0} · update", layer_.number), caption_);
+    end_step(tr("update"), caption_);
     return bands_;
   }
 
  private:
-  bool is_weight(size_t col) const { return col < layer_.inputs.size(); }
+  bool is_weight(size_t col) const { return col < block_.inputs.size(); }
   static std::string lane(size_t column) { return std::to_string(column); }
 
   void start_band() {
@@ -89,11 +89,11 @@ class LayerUpdate {
   }
 
   void end_step(const Text& title, const Text& caption) {
-    drawing_.sheet.steps.push_back({title, caption, std::exchange(pending_, {})});
+    drawing_.add_step(block_.name, title, caption, std::exchange(pending_, {}));
   }
 
   Augmented add_derived(const AugmentedStyle& look, const EntryFormula& formula) {
-    return drawing_.add_augmented(layer_, look,
+    return drawing_.add_augmented(block_, look,
                                   [&](size_t j, size_t i) { return derived(formula(j, i)); });
   }
 
@@ -102,12 +102,12 @@ class LayerUpdate {
   }
 
   double entry(const std::string& buffer, size_t j, size_t i) const {
-    return layer_.entry(drawing_.run.recording[buffer].data, j, i);
+    return block_.entry(drawing_.run.recording[buffer].data, j, i);
   }
 
   Augmented add_recorded(const AugmentedStyle& look, const std::string& buffer,
                          const EntryFormula& formula) {
-    return drawing_.add_augmented(layer_, look, [&](size_t j, size_t i) {
+    return drawing_.add_augmented(block_, look, [&](size_t j, size_t i) {
       return recorded(entry(buffer, j, i), formula(j, i));
     });
   }
@@ -117,7 +117,7 @@ class LayerUpdate {
                      const std::function<Formula(const Formula& old, const Formula& g)>& next) {
     start_band();
     const Augmented old = place(
-        drawing_.add_augmented(layer_, {id + "#", letter + "(#)"},
+        drawing_.add_augmented(block_, {id + "#", letter + "(#)"},
                                [&](size_t j, size_t i) { return given(entry(buffer, j, i)); }),
         {.row_names = Side::left});
     return place(add_recorded({id + "#_new", letter + "′(#)", Tint::blue}, "new_" + buffer,
@@ -148,14 +148,14 @@ class LayerUpdate {
     gradient_ = place(add_derived({"g#", "g(#)", Tint::orange}, [&](size_t j, size_t i) {
       return is_weight(i) ? gradient_(j, i) + settings_.l2 * old(j, i) : gradient_(j, i);
     }));
-    end_step(tr("Layer {0} · L2 penalty", layer_.number),
+    end_step(tr("L2 penalty"),
              tr("The L2 penalty adds λ₂ times each weight to its gradient, which pulls it towards "
                 "0. Biases are not penalised."));
   }
 
   EntryFormula descend(const Augmented& old) {
-    gradient_ = place(echo(layer_.gradients, "d#_echo", "∂L/∂#"));
-    if (rule_.l2 > 0) add_penalty(old);
+    gradient_ = place(echo(block_.gradients, "d#_echo", "∂L/∂#"));
+    if (rule_.l2 > 0 && block_.penalised) add_penalty(old);
     Formula rate = settings_.rate;
     if (rule_.optimizer == Optimizer::sgd) {
       caption_ = tr("Each number moves against its gradient: new = old − α × gradient.");
@@ -167,7 +167,7 @@ class LayerUpdate {
         remember("velocity", "move_", "Δ", [&](const Formula& last, const Formula& g) {
           return UpdateRule::momentum * last - rate * g;
         });
-    end_step(tr("Layer {0} · momentum", layer_.number),
+    end_step(tr("momentum"),
              tr("The move Δ′ keeps 0.9 of the last move Δ, and adds a step against the gradient."));
     caption_ = tr("Each number makes its move: new = old + Δ′.");
     reach_ = [=](size_t, size_t) { return rate / (1 - UpdateRule::momentum); };
@@ -184,23 +184,23 @@ class LayerUpdate {
     if (rule_.optimizer == Optimizer::adagrad) {
       squares = remember("squares", "G_", "G",
                          [](const Formula& sum, const Formula& g) { return sum + squared(g); });
-      end_step(tr("Layer {0} · squared gradients", layer_.number),
+      end_step(tr("squared gradients"),
                tr("AdaGrad's G adds up the squares of all the gradients so far."));
     } else if (rule_.optimizer == Optimizer::rmsprop) {
       squares = average("squares", "G_", "G", UpdateRule::rmsprop_decay);
-      end_step(tr("Layer {0} · squared gradients", layer_.number),
+      end_step(tr("squared gradients"),
                tr("RMSProp's G is a running average of the squared gradients."));
     } else {
       direction = unbias(average("velocity", "m_", "m", UpdateRule::momentum), "m_", "m̂",
                          UpdateRule::momentum);
       end_step(
-          tr("Layer {0} · average gradient", layer_.number),
+          tr("average gradient"),
           tr("Adam's m is a running average of the gradients. It began at 0, so it is too small "
              "at first; dividing by 1 − 0.9^t corrects that bias."));
       squares = unbias(average("squares", "v_", "v", UpdateRule::adam_decay), "v_", "v̂",
                        UpdateRule::adam_decay);
       end_step(
-          tr("Layer {0} · squared gradients", layer_.number),
+          tr("squared gradients"),
           tr("Adam's v is a slower average of the squared gradients, corrected in the same way."));
       caption_ =
           tr("Each number moves by α times m̂, divided by the root of v̂: about α if its "
@@ -218,10 +218,8 @@ class LayerUpdate {
 
   EntryFormula search_along(const Augmented& old) {
     const Augmented direction = place(drawing_.add_augmented(
-        layer_, {"direction_#", "d(#)", Tint::blue}, [&](size_t j, size_t i) {
-          const double value = entry("direction", j, i);
-          return Cell{.origin = Origin::outside, .value = value, .reach = std::abs(value)};
-        }));
+        block_, {"direction_#", "d(#)", Tint::blue},
+        [&](size_t j, size_t i) { return outside(entry("direction", j, i)); }));
     caption_ =
         tr("L-BFGS turns the gradient into a direction d, using how the gradient changed in "
            "its last ten steps, and searches along d for a good length α. The sheet leaves "
@@ -236,7 +234,7 @@ class LayerUpdate {
     start_band();
     column_ = 2;
     const Augmented before = place(add_derived({"#_moved", "u(#)"}, moved));
-    end_step(tr("Layer {0} · move", layer_.number), caption_);
+    end_step(tr("move"), caption_);
     caption_ =
         tr("The L1 penalty now pulls each weight u towards 0, by as far as a steady gradient "
            "of λ₁ would move it, and stops at exactly 0. Biases are not penalised.");
@@ -250,7 +248,7 @@ class LayerUpdate {
   }
 
   Drawing& drawing_;
-  const LayerDrawing& layer_;
+  const BlockDrawing& block_;
   const UpdateRule& rule_;
   const Settings& settings_;
   std::vector<GridRef> pending_;  // for the next step
@@ -267,16 +265,16 @@ void draw_update(Drawing& drawing) {
   Settings settings = add_settings(drawing);
   std::vector<Section>& sections = drawing.sheet.sections;
   sections.push_back({tr("The update"), {settings.band}});
-  const bool wide = std::ranges::any_of(drawing.layers, [](const LayerDrawing& layer) {
-    return layer.inputs.size() > most_narrow_inputs;
+  const bool wide = std::ranges::any_of(drawing.blocks, [](const BlockDrawing& block) {
+    return block.inputs.size() > most_narrow_inputs;
   });
-  for (const LayerDrawing& layer : drawing.layers) {
+  for (const BlockDrawing& block : drawing.blocks) {
     const std::vector<Band> bands =
-        LayerUpdate(drawing, layer, settings, std::exchange(settings.grids, {})).draw();
+        BlockUpdate(drawing, block, settings, std::exchange(settings.grids, {})).draw();
     // A layer with workings of its own fills a screen, and a wide one would spread out the rest.
     if (bands.size() > 1 || wide) {
-      if (&layer != drawing.layers.data()) sections.emplace_back();
-      sections.back().title = tr("The update of layer {0}", layer.number);
+      if (&block != &drawing.blocks.front()) sections.emplace_back();
+      sections.back().title = tr("{0} · {1}", block.name.title, tr("update"));
     }
     sections.back().bands.insert(sections.back().bands.end(), bands.begin(), bands.end());
   }

@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "explain/network/drawing.h"
+#include "explain/network/part.h"
+#include "models/network/edges.h"
 #include "sheet/window.h"
 
 namespace workings {
@@ -10,6 +11,8 @@ namespace {
 constexpr size_t never_windowed = 8;
 // A network that fits within these is shown whole, so that its sheet can be edited.
 constexpr size_t most_whole_units = 16;
+constexpr size_t most_whole_curves = 5;
+constexpr size_t most_whole_pixels = 36;
 constexpr size_t most_whole_outputs = 30;
 // A training step has several grids for each of a prediction's, so it shows less of each.
 constexpr size_t prediction_units = 6;
@@ -19,12 +22,16 @@ constexpr size_t window_samples = 2;
 // In a large batch, the rows with the largest loss.
 Samples choose_samples(const NetworkRun& run) {
   Samples samples{whole_axis(run.rows.size())};
-  if (run.rule && run.rows.size() > never_windowed) {
+  // Each row of a mixture takes its own way, and a picture needs room.
+  const bool only_one = run.network.has<Mixture>() || (run.rule && run.network.has<Convolution>());
+  if (only_one && !run.rule && run.rows.size() > 1)
+    throw Error(tr("a mixture is shown for one input at a time"));
+  if (run.rule && run.rows.size() > (only_one ? 1 : never_windowed)) {
     std::vector<double> losses;
     for (size_t r = 0; r < run.rows.size(); ++r) {
       losses.push_back(run.recording["losses"](r, 0) * run.recording["shares"](r, 0));
     }
-    samples.axis = window_on(losses, window_samples);
+    samples.axis = window_on(losses, only_one ? 1 : window_samples);
   }
   for (const size_t position : samples.axis.shown) {
     samples.rows.push_back(run.rows[position]);
@@ -54,49 +61,134 @@ Axis choose_outputs(const Drawing& drawing) {
   return outputs;
 }
 
-// The inputs whose terms weigh most in the sums that are shown.
-Axis choose_inputs(const Drawing& drawing, size_t l) {
-  const LayerDrawing& layer = drawing.layers[l];
-  const ConstView weights = layer.dense.weights(drawing.run.network.parameters().data());
-  const ConstView x = drawing.run.recording[drawing.input_buffer(l)];
+size_t window_size(const Drawing& drawing) {
+  return drawing.run.rule ? training_units : prediction_units;
+}
+
+std::vector<double> weigh_inputs(const Drawing& drawing, const Dense& dense, ConstView x,
+                                 const Axis& samples, const Axis& neurons) {
+  const ConstView weights = dense.weights(drawing.parameters());
   std::vector<double> importance(x.cols);
   for (size_t i = 0; i < x.cols; ++i) {
-    for (const size_t sample : drawing.samples.axis.shown) {
-      for (const size_t neuron : layer.neurons.shown) {
+    for (const size_t sample : samples.shown) {
+      for (const size_t neuron : neurons.shown)
         importance[i] += std::abs(weights(i, neuron) * x(sample, i));
-      }
     }
   }
-  return window_on(importance, drawing.run.rule ? training_units : prediction_units);
+  return importance;
+}
+
+std::vector<double> weigh_edges(const Drawing& drawing, const Kan& kan, ConstView x,
+                                const Axis& neurons) {
+  std::vector<double> importance(x.cols);
+  for (size_t i = 0; i < x.cols; ++i) {
+    std::vector<double> xs;
+    for (const size_t sample : drawing.samples.axis.shown) xs.push_back(x(sample, i));
+    for (const size_t neuron : neurons.shown) {
+      for (const double value : edge_values(kan, drawing.parameters(), i, neuron, xs))
+        importance[i] += std::abs(value);
+    }
+  }
+  return importance;
 }
 
 Axis name_neurons(Axis neurons) {
+  neurons.names.clear();
   if (neurons.omitted() == 0) return neurons;
   for (const size_t neuron : neurons.shown)
     neurons.names.emplace_back("#" + std::to_string(neuron + 1));
   return neurons;
 }
 
+// The outputs of one pooled position, so that few patches explain them all.
+Axis window_on_maps(const Convolution& convolution, std::vector<double> importance, size_t most) {
+  const size_t filters = convolution.filters.outputs;
+  std::vector<double> totals(importance.size() / filters);
+  for (size_t unit = 0; unit < importance.size(); ++unit)
+    totals[unit / filters] += importance[unit];
+  const size_t best = window_on(totals, 1)[0];
+  for (size_t unit = 0; unit < importance.size(); ++unit) {
+    if (unit / filters != best) importance[unit] = -1;
+  }
+  return window_on(importance, std::min(most, filters));
+}
+
+Axis name_maps(const Convolution& convolution, Axis units) {
+  const auto [height, width, filters] = convolution.result();
+  units.names.clear();
+  for (const size_t unit : units.shown) {
+    units.names.push_back(tr("filter {0} at {1},{2}", unit % filters + 1,
+                             unit / filters / width + 1, unit / filters % width + 1));
+  }
+  return units;
+}
+
+bool is_small(const Layer& layer) {
+  if (layer.as<Convolution>() != nullptr) return layer.inputs() <= most_whole_pixels;
+  return layer.inputs() <= (layer.as<Kan>() != nullptr ? most_whole_curves : most_whole_units);
+}
+
+// The name of the last buffer that a layer fills.
+std::string output_of(const Drawing& drawing, size_t number) {
+  for (const char* stage : {"s", "d", "n"}) {
+    std::string name = "a" + std::to_string(number) + stage;
+    if (drawing.run.recording.has(name)) return name;
+  }
+  return number == 0 ? "x" : "a" + std::to_string(number);
+}
+
+Axis window_before(const Drawing& drawing, size_t l, const Axis& after) {
+  const std::vector<Layer>& layers = drawing.run.network.layers();
+  const ConstView x = drawing.buffer(output_of(drawing, l));
+  const Axis& samples = drawing.samples.axis;
+  size_t most = window_size(drawing);
+  std::vector<double> importance;
+  if (const auto* convolution = layers[l].as<Convolution>()) {
+    importance = pixels_in_view(drawing, *convolution, after);
+    if (l == 0) most = std::max<size_t>(1, importance.size() - std::ranges::count(importance, 0));
+    for (size_t i = 0; i < x.cols && l > 0; ++i) importance[i] *= std::abs(x(samples[0], i));
+  } else if (const auto* kan = layers[l].as<Kan>()) {
+    importance = weigh_edges(drawing, *kan, x, after);
+    most = x.cols <= most_whole_curves ? x.cols : most / 2;
+  } else if (const auto* mixture = layers[l].as<Mixture>()) {
+    importance =
+        weigh_inputs(drawing, mixture->gate, x, samples, whole_axis(mixture->experts.size()));
+  } else {
+    importance = weigh_inputs(drawing, *layers[l].as<Dense>(), x, samples, after);
+  }
+  if (const auto* maps = l > 0 ? layers[l - 1].as<Convolution>() : nullptr)
+    return window_on_maps(*maps, importance, most);
+  return window_on(importance,
+                   x.cols <= never_windowed && layers[l].as<Kan>() == nullptr ? x.cols : most);
+}
+
 }  // namespace
 
-void choose_windows(Drawing& drawing) {
-  const Network& network = drawing.run.network;
+Axis choose_inputs(const Drawing& drawing, const Dense& dense, ConstView x, const Axis& samples,
+                   const Axis& neurons) {
+  return name_neurons(window_on(weigh_inputs(drawing, dense, x, samples, neurons),
+                                x.cols <= never_windowed ? x.cols : window_size(drawing)));
+}
+
+std::vector<Axis> choose_windows(Drawing& drawing) {
+  const std::vector<Layer>& layers = drawing.run.network.layers();
   drawing.samples = choose_samples(drawing.run);
-  for (const Dense& dense : network.layers()) {
-    const size_t number = drawing.layers.size() + 1;
-    drawing.layers.push_back({dense, std::to_string(number), subscript(number)});
+  std::vector<Axis> units(layers.size() + 1, choose_outputs(drawing));
+  const bool fits = units.back().omitted() + drawing.samples.axis.omitted() == 0 &&
+                    std::ranges::all_of(layers, is_small) &&
+                    (drawing.samples.axis.size() == 1 || !drawing.run.network.has<Convolution>());
+  for (size_t l = layers.size(); l-- > 0;) {
+    // A skip connection joins each output to the input of the same number.
+    const Axis shown =
+        name_neurons(fits                  ? whole_axis(layers[l].inputs())
+                     : layers[l].skip != 0 ? units[l + 1]
+                                           : window_before(drawing, l, units[l + 1]));
+    const auto* maps = l > 0 ? layers[l - 1].as<Convolution>() : nullptr;
+    units[l] = l == 0            ? name_features(drawing.source, {shown.shown, shown.total})
+               : maps != nullptr ? name_maps(*maps, shown)
+                                 : shown;
   }
-  Axis units = choose_outputs(drawing);
-  const bool fits =
-      units.omitted() + drawing.samples.axis.omitted() == 0 &&
-      std::ranges::max(network.layers(), {}, &Dense::inputs).inputs <= most_whole_units;
-  for (size_t l = drawing.layers.size(); l-- > 0;) {
-    LayerDrawing& layer = drawing.layers[l];
-    layer.neurons = units;
-    units = fits || layer.dense.inputs <= never_windowed ? whole_axis(layer.dense.inputs)
-                                                         : choose_inputs(drawing, l);
-    layer.inputs = units = l == 0 ? name_features(drawing.source, units) : name_neurons(units);
-  }
+  return units;
 }
 
 }  // namespace workings

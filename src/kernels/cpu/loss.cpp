@@ -93,12 +93,6 @@ void loss_and_gradient(Loss loss, const LossBuffers& buffers) {
   }
 }
 
-void multiply(View values, ConstView factors) {
-  for (size_t i = 0; i < values.storage().size(); i += lanes) {
-    store(load(values.data + i) * load(factors.data + i), values.data + i);
-  }
-}
-
 }  // namespace workings::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -114,9 +108,6 @@ HWY_EXPORT(loss_and_gradient);
 void loss_and_gradient(Loss loss, const LossBuffers& buffers) {
   HWY_DYNAMIC_DISPATCH(loss_and_gradient)(loss, buffers);
 }
-
-HWY_EXPORT(multiply);
-void multiply(View values, ConstView factors) { HWY_DYNAMIC_DISPATCH(multiply)(values, factors); }
 
 }  // namespace workings::kernels
 #endif

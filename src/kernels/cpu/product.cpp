@@ -142,6 +142,10 @@ void product(Left left, ConstView right, View out, const Fused& fused) {
   }
 }
 
+void activate_in_place(View out, const Fused& fused) {
+  finishes[static_cast<size_t>(fused.activation)](out, fused, {0, out.rows}, {0, out.stride()});
+}
+
 void column_sums(ConstView matrix, float* sums) {
   // As a product with a row of ones, the sum runs in the same order as the weights' gradients.
   static constexpr float one = 1;
@@ -174,6 +178,11 @@ HWY_EXPORT(product);
 void product(Left left, ConstView right, View out, const Fused& fused) {
   assert(right.cols == out.cols);
   HWY_DYNAMIC_DISPATCH(product)(left, right, out, fused);
+}
+
+HWY_EXPORT(activate_in_place);
+void activate_in_place(View out, const Fused& fused) {
+  HWY_DYNAMIC_DISPATCH(activate_in_place)(out, fused);
 }
 
 HWY_EXPORT(column_sums);

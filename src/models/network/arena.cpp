@@ -1,65 +1,84 @@
 #include "models/network/arena.h"
 
+#include "base/flush_denormals.h"
+#include "base/parallel.h"
 #include "kernels/gather.h"
 
 namespace workings {
 
 Arena::Arena(const Network& network, size_t rows, Purpose purpose)
-    : layers(network.layers().size()), network_(network) {
-  std::vector<View*> wanted;
-  const auto want = [&](View& view, size_t cols, bool needed = true) {
-    if (!needed) return;
-    view = {nullptr, rows, cols};
-    wanted.push_back(&view);
-  };
-  want(x, network.inputs());
-  for (size_t l = 0; l < layers.size(); ++l) {
-    const Dense& dense = network.layers()[l];
-    const bool bends = dense.activation != Activation::identity;
-    want(layers[l].z, dense.outputs, purpose.recording);
-    want(layers[l].a, dense.outputs);
-    want(layers[l].slope, dense.outputs, purpose.training && bends);
-    want(layers[l].da, dense.outputs, purpose.training && purpose.recording);
-    want(layers[l].delta, dense.outputs, purpose.training);
-  }
-  want(y, network.outputs(), purpose.training);
-  want(y_hat, network.outputs(), purpose.training);
-
-  size_t size = 0;
-  for (const View* view : wanted) size += rows * view->stride();
-  memory_.resize(size);
-  float* next = memory_.data();
-  for (View* view : wanted) {
-    view->data = next;
-    next += rows * view->stride();
+    : workspace_(rows, purpose), x_(workspace_.add("x", network.inputs())) {
+  for (const Layer& layer : network.layers()) {
+    add_layer(layer, stages_.empty() ? LayerBuffers{.a = x_} : output());
   }
 }
 
-ConstView Arena::forward(const Features& features, std::span<const Row> rows, size_t first) const {
-  const Range mine{first, first + rows.size()};
-  kernels::gather(features, rows, x.slice(mine));
-  for (size_t l = 0; l < layers.size(); ++l) {
-    network_.layers()[l].forward(network_.parameters().data(), input_of(l).slice(mine),
-                                 layers[l].slice(mine));
+void Arena::add_layer(const Layer& layer, const LayerBuffers& in) {
+  cores_.push_back(stages_.size());
+  const std::string number = std::to_string(cores_.size());
+  const LayerBuffers joined = layer.skip != 0
+                                  ? workspace_.add_outputs(number + "s", layer.outputs(), false)
+                                  : LayerBuffers{};
+  const StageSite site{workspace_, in, number};
+  stages_.push_back(
+      layer.skip != 0
+          ? make_stage(*layer.as<Dense>(), site, joined.delta)
+          : std::visit([&](const auto& core) { return make_stage(core, site); }, layer.core));
+  if (layer.norm) stages_.push_back(make_stage(*layer.norm, {workspace_, output(), number + "n"}));
+  if (layer.dropout > 0 && workspace_.purpose().training) {
+    stages_.push_back(
+        make_dropout(layer.dropout, cores_.size(), {workspace_, output(), number + "d"}));
   }
-  return layers.back().a.slice(mine);
+  if (layer.skip != 0) stages_.push_back(make_skip(layer.skip, in.a, output(), joined));
+}
+
+void Arena::run(const Pass& pass, const Features& features, std::span<const Row> rows,
+                FunctionRef<void(Range)> at_end) const {
+  // The tasks: gathering, each stage forward, the turn, and in training each stage backward.
+  const size_t turn = stages_.size() + 1;
+  const size_t tasks = pass.training ? 2 * turn : turn + 1;
+  const auto stage_of = [&](size_t task) -> Stage& {
+    return *stages_[std::min(task, 2 * turn - task) - 1];
+  };
+  const auto needs_all_rows = [&](size_t task) {
+    return task % turn != 0 && stage_of(task).needs_all_rows();
+  };
+  const auto perform = [&](size_t task, Range mine, size_t thread) {
+    if (task == 0)
+      return kernels::gather(features, rows.subspan(mine.begin, mine.size()), x_.slice(mine));
+    if (task < turn) return stage_of(task).forward(pass, mine, thread);
+    if (task > turn) return stage_of(task).backward(pass, mine, thread);
+    at_end(mine);
+    if (pass.training) output().slice(mine).through_activation();
+  };
+  // Threads wait for each other only where a stage needs all the rows.
+  for (Range run; run.end < tasks;) {
+    run = {run.end, run.end + 1};
+    const size_t threads = needs_all_rows(run.begin) ? 1 : pass.threads;
+    while (run.end < tasks && needs_all_rows(run.end) == needs_all_rows(run.begin)) ++run.end;
+    parallel_for(threads, [&](size_t thread) {
+      const FlushDenormals flush;
+      for (size_t task = run.begin; task < run.end; ++task)
+        perform(task, share(pass.rows, thread, threads), thread);
+    });
+  }
 }
 
 void Arena::record(size_t rows, Recorder& recorder) const {
-  const auto keep = [&](const std::string& name, View view) {
-    if (view) recorder.keep(name, view.slice({0, rows}));
-  };
-  keep("x", x);
-  for (size_t l = 0; l < layers.size(); ++l) {
-    const std::string number = std::to_string(l + 1);
-    keep("z" + number, layers[l].z);
-    keep("a" + number, layers[l].a);
-    keep("slope" + number, layers[l].slope);
-    keep("da" + number, layers[l].da);
-    keep("delta" + number, layers[l].delta);
+  workspace_.record(rows, recorder);
+  for (const StagePtr& stage : stages_) stage->record(recorder);
+}
+
+void for_predicted_blocks(const Network& network, const Features& features,
+                          std::span<const Row> rows, bool recording,
+                          FunctionRef<void(const Arena&, Range)> use) {
+  constexpr size_t block_rows = 96;
+  const Arena arena(network, std::min(rows.size(), block_rows), {.recording = recording});
+  for (size_t first = 0; first < rows.size(); first += block_rows) {
+    const Range block{first, std::min(rows.size(), first + block_rows)};
+    arena.run({network.parameters().data(), block.size()}, features,
+              rows.subspan(first, block.size()), [&](Range) { use(arena, block); });
   }
-  keep("y", y);
-  keep("y_hat", y_hat);
 }
 
 }  // namespace workings

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+
+#include "kernels/cellwise.h"
 #include "kernels/product.h"
 
 namespace workings {
@@ -15,6 +18,12 @@ struct LayerBuffers {
   LayerBuffers slice(Range rows) const {
     return {z.slice(rows), a.slice(rows), slope.slice(rows), da.slice(rows), delta.slice(rows)};
   }
+
+  // When `delta` holds ∂L/∂a: δ = φ′(z) ⊙ ∂L/∂a
+  void through_activation() const {
+    if (da) std::ranges::copy(delta.storage(), da.data);
+    if (slope) kernels::multiply(delta, slope);
+  }
 };
 
 // a = φ(Wx + b). A batch has one sample per row, so every formula appears transposed, and the
@@ -28,6 +37,7 @@ struct Dense {
   size_t offset = 0;
 
   size_t stored_rows() const { return inputs + (has_bias ? 1 : 0); }
+  size_t size() const { return stored_rows() * padded(outputs); }
   Range span_of(Range rows) const {
     return {offset + rows.begin * padded(outputs), offset + rows.end * padded(outputs)};
   }
@@ -53,15 +63,10 @@ struct Dense {
                      {.sums = before.da, .factors = before.slope});
   }
 
-  // ∂L/∂W = δxᵀ, for the weights of some inputs
-  void weight_gradient(ConstView x, ConstView delta, Range of_inputs, float* gradients) const {
-    kernels::product(kernels::transposed(x, of_inputs.begin), delta,
-                     weights(gradients).slice(of_inputs));
-  }
-
-  // ∂L/∂b = δ
-  void bias_gradient(ConstView delta, float* gradients) const {
-    kernels::column_sums(delta, bias(gradients));
+  // For some stored rows: ∂L/∂W = δxᵀ, or ∂L/∂b = δ
+  void gradient(ConstView x, ConstView delta, Range rows, float* gradients) const {
+    if (rows.begin == inputs) return kernels::column_sums(delta, bias(gradients));
+    kernels::product(kernels::transposed(x, rows.begin), delta, weights(gradients).slice(rows));
   }
 };
 

@@ -9,6 +9,7 @@ namespace {
 constexpr double least_relative_gain = 0.01;
 constexpr double least_gain = 1e-4;
 constexpr size_t slowdowns = 3;
+constexpr size_t exact_patience = 25;
 
 // Patience is counted in steps too: an epoch of a small table is too short to show a trend.
 size_t patience_for(size_t steps_per_epoch) {
@@ -17,16 +18,17 @@ size_t patience_for(size_t steps_per_epoch) {
 
 }  // namespace
 
-EarlyStopping::EarlyStopping(size_t steps_per_epoch) : patience_(patience_for(steps_per_epoch)) {}
+EarlyStopping::EarlyStopping(size_t steps_per_epoch, bool exact)
+    : patience_(exact ? exact_patience : patience_for(steps_per_epoch)),
+      least_gain_(exact ? 0 : least_gain) {}
 
-EarlyStopping::Advice EarlyStopping::after_epoch(double loss, const Buffer& parameters,
-                                                 size_t step) {
+EarlyStopping::Advice EarlyStopping::after_epoch(double loss, const Network& network, size_t step) {
   if (loss < best_loss_) {
     best_loss_ = loss;
-    best_parameters_ = parameters;
+    best_ = network;
     best_step_ = step;
   }
-  if (loss < last_gain_ * (1 - least_relative_gain) - least_gain) {
+  if (loss < last_gain_ * (1 - least_relative_gain) - least_gain_) {
     last_gain_ = loss;
     idle_epochs_ = 0;
     return Advice::go_on;

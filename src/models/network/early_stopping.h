@@ -2,28 +2,31 @@
 
 #include <limits>
 
-#include "base/matrix.h"
+#include "models/network/network.h"
 
 namespace workings {
 
-// Watches a loss from epoch to epoch, and remembers the best weights.
+// Watches a loss from epoch to epoch, and remembers the best network.
 class EarlyStopping {
  public:
   enum class Advice { go_on, slow_down, stop };
 
-  explicit EarlyStopping(size_t steps_per_epoch);
+  // An `exact` optimizer has no noise, so it may be after a very small loss.
+  EarlyStopping(size_t steps_per_epoch, bool exact);
 
-  Advice after_epoch(double loss, const Buffer& parameters, size_t step);
+  Advice after_epoch(double loss, const Network& network, size_t step);
+  void renew_patience() { idle_epochs_ = 0; }
 
-  const Buffer& best_parameters() const { return best_parameters_; }
+  const Network& best() const { return best_.value(); }
   size_t best_step() const { return best_step_; }
 
  private:
   size_t patience_;
+  double least_gain_;
   size_t idle_epochs_ = 0;
   double last_gain_ = std::numeric_limits<double>::infinity();  // the loss at the last real gain
   double best_loss_ = std::numeric_limits<double>::infinity();
-  Buffer best_parameters_;
+  std::optional<Network> best_;
   size_t best_step_ = 0;
 };
 

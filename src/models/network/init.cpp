@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "base/random.h"
+#include "models/network/architecture.h"
 
 namespace workings {
 namespace {
@@ -17,6 +17,28 @@ Init init_for(Activation activation, bool between_activations) {
     case Activation::identity: return Init::xavier;
     case Activation::selu: return Init::lecun;
     default: return between_activations ? Init::kaiming : Init::xavier;
+  }
+}
+
+// The first layer starts as faint silus, and the later ones as straight lines. So a KAN learns what
+// each input does by itself before it bends the sums; a start with bends gets stuck in them.
+void start_kan(const Kan& kan, bool is_first, Init init, Random& random, float* parameters) {
+  constexpr double faint = 0.1;
+  const Dense as_dense{kan.ends.outputs, kan.edges.outputs};
+  const View weights = kan.edges.weights(parameters);
+  for (size_t i = 0; i < as_dense.inputs; ++i) {
+    kan.ends.weights(parameters)(0, i) = -1;
+    kan.ends.weights(parameters)(1, i) = 1;
+    for (size_t j = 0; j < as_dense.outputs; ++j) {
+      const double drawn = draw_weight(init, as_dense, random);
+      if (is_first)
+        weights(kan.row_of(i, kan.shape.splines()), j) = static_cast<float>(faint * drawn);
+      const double slope = std::copysign(1 / std::sqrt(as_dense.inputs), drawn);
+      for (size_t k = 0; k < kan.shape.splines() && !is_first; ++k) {
+        weights(kan.row_of(i, k), j) = static_cast<float>(
+            slope * (2 * kan.shape.centre_of(k) / static_cast<double>(kan.shape.intervals) - 1));
+      }
+    }
   }
 }
 
@@ -35,28 +57,33 @@ double draw_weight(Init init, const Dense& layer, Random& random) {
   return random.normal() / std::sqrt(in);
 }
 
-Network make_mlp(const Examples& examples, const NetworkOptions& options, uint64_t seed) {
+Network make_network(const Examples& examples, const NetworkOptions& options, uint64_t seed) {
   const bool classifies = examples.task == Task::classification;
-  std::vector<Dense> layers;
-  size_t inputs = feature_count(examples.features);
-  for (const size_t width : options.hidden) {
-    layers.push_back({.inputs = inputs, .outputs = width, .activation = options.activation});
-    inputs = width;
-  }
-  layers.push_back({.inputs = inputs, .outputs = classifies ? examples.classes : 1});
-  Network network(std::move(layers), classifies ? Loss::cross_entropy : Loss::squared);
-
+  Network network(
+      lay_out(options, feature_count(examples.features), classifies ? examples.classes : 1),
+      classifies ? Loss::cross_entropy : Loss::squared);
+  float* parameters = network.parameters().data();
   for (size_t l = 0; l < network.layers().size(); ++l) {
-    const Dense& layer = network.layers()[l];
-    const View weights = layer.weights(network.parameters().data());
-    const Init init =
-        options.init == Init::automatic ? init_for(layer.activation, l > 0) : options.init;
+    const Layer& layer = network.layers()[l];
     Random random(seed, Stream::weights, l);
-    for (size_t r = 0; r < weights.rows; ++r) {
-      for (size_t c = 0; c < weights.cols; ++c) {
-        weights(r, c) = static_cast<float>(draw_weight(init, layer, random));
-      }
+    if (const auto* kan = layer.as<Kan>()) {
+      start_kan(*kan, l == 0, options.init, random, parameters);
+      continue;
     }
+    Layer::for_blocks(layer, [&](const Dense& block, Role role) {
+      const View weights = block.weights(parameters);
+      // γ, and the running variance
+      if (role != Role::weights)
+        return void(std::fill_n(weights.row(weights.rows - 1), weights.cols, 1.0F));
+      const Init usual = init_for(layer.norm ? layer.activation() : block.activation,
+                                  l > 0 || block.inputs != layer.inputs());
+      for (size_t r = 0; r < weights.rows; ++r) {
+        for (size_t c = 0; c < weights.cols; ++c) {
+          weights(r, c) = static_cast<float>(
+              draw_weight(options.init == Init::automatic ? usual : options.init, block, random));
+        }
+      }
+    });
   }
   return network;
 }

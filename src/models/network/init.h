@@ -8,7 +8,8 @@ namespace workings {
 
 double draw_weight(Init init, const Dense& layer, Random& random);
 
-// A multilayer perceptron for these examples, with random weights and zero biases.
-Network make_mlp(const Examples& examples, const NetworkOptions& options, uint64_t seed);
+// The network that the options describe, for these examples, with random weights and zero biases.
+// A KAN's grids run from −1 to 1 until the trainer places them.
+Network make_network(const Examples& examples, const NetworkOptions& options, uint64_t seed);
 
 }  // namespace workings

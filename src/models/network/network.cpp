@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/flush_denormals.h"
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "base/strings.h"
@@ -13,7 +12,6 @@ namespace workings {
 namespace {
 
 constexpr size_t most_parameters = size_t{1} << 30;
-constexpr size_t prediction_rows = 96;
 
 double decide(const Predictions& predictions, size_t row) {
   if (predictions.scores.cols() == 1) return as_written(predictions.scores(row, 0));
@@ -25,41 +23,50 @@ double decide(const Predictions& predictions, size_t row) {
 
 }  // namespace
 
-Network::Network(std::vector<Dense> layers, Loss loss) : layers_(std::move(layers)), loss_(loss) {
+Network::Network(std::vector<Layer> layers, Loss loss) : layers_(std::move(layers)), loss_(loss) {
   size_t size = 0;
-  for (Dense& layer : layers_) {
-    if (layer.stored_rows() > (most_parameters - size) / padded(layer.outputs)) {
-      throw Error(
-          tr("the network would have more than {0} weights; use fewer inputs or a smaller "
-             "--hidden",
-             most_parameters));
-    }
-    layer.offset = size;
-    size = layer.span_of({0, layer.stored_rows()}).end;
+  for (Layer& layer : layers_) {
+    Layer::for_blocks(layer, [&](Dense& block, Role) {
+      if (block.stored_rows() > (most_parameters - size) / padded(block.outputs)) {
+        throw Error(
+            tr("the network would have more than {0} weights; use fewer inputs or a smaller "
+               "--hidden",
+               most_parameters));
+      }
+      block.offset = size;
+      size += block.size();
+    });
   }
   parameters_.resize(size);
 }
 
 size_t Network::parameter_count() const {
   size_t count = 0;
-  for (const Dense& layer : layers_) count += layer.stored_rows() * layer.outputs;
+  for (const Layer& layer : layers_) {
+    Layer::for_blocks(layer, [&](const Dense& block, Role role) {
+      if (role != Role::untrained) count += block.stored_rows() * block.outputs;
+    });
+  }
   return count;
 }
 
 std::string Network::weights_hash() const {
   Hash hash;
-  for (const Dense& layer : layers_) {
-    const ConstView weights = layer.weights(parameters_.data());
-    for (size_t r = 0; r < layer.stored_rows(); ++r) {
-      hash.add(std::span(weights.row(r), layer.outputs));
-    }
+  for (const Layer& layer : layers_) {
+    Layer::for_blocks(layer, [&](const Dense& block, Role) {
+      const ConstView weights = block.weights(parameters_.data());
+      for (size_t r = 0; r < block.stored_rows(); ++r)
+        hash.add(std::span(weights.row(r), block.outputs));
+    });
   }
   return hash.hex();
 }
 
 size_t Network::useful_threads(size_t rows) const {
   constexpr size_t least_multiplications = 150'000;
-  return std::clamp<size_t>(rows * parameters_.size() / least_multiplications, 1, thread_count());
+  size_t each = 0;
+  for (const Layer& layer : layers_) each += layer.multiplications();
+  return std::clamp<size_t>(rows * each / least_multiplications, 1, thread_count());
 }
 
 Predictions Network::predict(const Features& features, std::span<const Row> rows,
@@ -69,18 +76,17 @@ Predictions Network::predict(const Features& features, std::span<const Row> rows
                      std::vector<double>(rows.size())};
   const size_t parts = recorder != nullptr ? 1 : useful_threads(rows.size());
   parallel_for(parts, [&](size_t part) {
-    const FlushDenormals flush;
     const Range mine = share(rows.size(), part, parts);
-    const Arena arena(*this, std::min(mine.size(), prediction_rows),
-                      {.recording = recorder != nullptr});
-    for (size_t first = mine.begin; first < mine.end; first += prediction_rows) {
-      const Range block{first, std::min(mine.end, first + prediction_rows)};
-      const ConstView scores = arena.forward(features, rows.subspan(first, block.size()));
-      std::ranges::copy(scores.storage(), result.scores.view().row(first));
-      if (gives_probabilities()) kernels::softmax(scores, result.probabilities.view().slice(block));
-      for (size_t r = block.begin; r < block.end; ++r) result.values[r] = decide(result, r);
+    const auto take = [&](const Arena& arena, Range block) {
+      const Range own{mine.begin + block.begin, mine.begin + block.end};
+      const ConstView scores = arena.output().a.slice({0, block.size()});
+      std::ranges::copy(scores.storage(), result.scores.view().row(own.begin));
+      if (gives_probabilities()) kernels::softmax(scores, result.probabilities.view().slice(own));
+      for (size_t r = own.begin; r < own.end; ++r) result.values[r] = decide(result, r);
       if (recorder != nullptr) arena.record(block.size(), *recorder);
-    }
+    };
+    for_predicted_blocks(*this, features, rows.subspan(mine.begin, mine.size()),
+                         recorder != nullptr, take);
   });
   if (recorder != nullptr) {
     recorder->keep("y_hat", (gives_probabilities() ? result.probabilities : result.scores).view());

@@ -4,7 +4,7 @@
 
 #include "kernels/loss.h"
 #include "models/model.h"
-#include "models/network/dense.h"
+#include "models/network/layer.h"
 #include "models/recorder.h"
 
 namespace workings {
@@ -13,17 +13,24 @@ namespace workings {
 class Network final : public Model {
  public:
   // Lays the layers out in one buffer of zeros.
-  Network(std::vector<Dense> layers, Loss loss);
+  Network(std::vector<Layer> layers, Loss loss);
 
-  const std::vector<Dense>& layers() const { return layers_; }
+  const std::vector<Layer>& layers() const { return layers_; }
+  template <class Core>
+  bool has() const {
+    return std::ranges::any_of(layers_, [](const Layer& layer) { return layer.as<Core>(); });
+  }
+  bool normalises() const {
+    return std::ranges::any_of(layers_, [](const Layer& layer) { return layer.norm.has_value(); });
+  }
   Loss loss() const { return loss_; }
   Task task() const { return outputs() == 1 ? Task::regression : Task::classification; }
   Buffer& parameters() { return parameters_; }
   const Buffer& parameters() const { return parameters_; }
-  size_t parameter_count() const;  // without the padding
+  size_t parameter_count() const;  // of those that are trained
 
-  size_t inputs() const override { return layers_.front().inputs; }
-  size_t outputs() const override { return layers_.back().outputs; }
+  size_t inputs() const override { return layers_.front().inputs(); }
+  size_t outputs() const override { return layers_.back().outputs(); }
   bool gives_probabilities() const override { return loss_ == Loss::cross_entropy; }
   std::string weights_hash() const override;
   Predictions predict(const Features& features, std::span<const Row> rows) const override {
@@ -37,7 +44,7 @@ class Network final : public Model {
   size_t useful_threads(size_t rows) const;
 
  private:
-  std::vector<Dense> layers_;
+  std::vector<Layer> layers_;
   Loss loss_;
   Buffer parameters_;
 };

@@ -3,8 +3,11 @@
 namespace workings {
 namespace {
 
-double rate_for(Optimizer optimizer) {
-  return optimizer == Optimizer::adam || optimizer == Optimizer::rmsprop ? 0.001 : 0.01;
+// A spline's coefficient learns from few of the rows, so it takes longer steps.
+double rate_for(const NetworkOptions& options) {
+  const bool averages =
+      options.optimizer == Optimizer::adam || options.optimizer == Optimizer::rmsprop;
+  return averages && options.grid.empty() ? 0.001 : 0.01;
 }
 
 // Small tables need several steps an epoch; large ones gain speed from larger batches.
@@ -17,7 +20,7 @@ size_t batch_for(size_t rows) {
 
 NetworkOptions with_defaults(NetworkOptions options, size_t rows) {
   if (options.optimizer == Optimizer::lbfgs) return options;
-  if (!options.rate) options.rate = rate_for(options.optimizer);
+  if (!options.rate) options.rate = rate_for(options);
   if (!options.batch) options.batch = BatchSize{batch_for(rows)};
   return options;
 }

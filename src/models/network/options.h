@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/examples.h"
 #include "kernels/activation.h"
 #include "kernels/update.h"
 
@@ -31,6 +32,21 @@ struct NetworkOptions {
   double l2 = 0;
   bool epsilon_in_root = false;
   bool no_shuffle = false;
+  double dropout = 0;
+  bool batch_norm = false;
+  bool residual = false;
+  bool pretrain = false;
+
+  std::vector<size_t> grid;  // for a KAN: the intervals of each grid in turn
+  size_t order = 3;
+  double prune = 0;
+
+  size_t experts = 0;  // for a mixture
+  size_t top_k = 2;
+  double balance = 0.1;
+
+  std::vector<size_t> filters;  // for a convolutional network
+  std::optional<ImageShape> image;
 };
 
 // Fills in the rate and the batch size, where the optimizer has them.

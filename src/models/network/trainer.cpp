@@ -1,14 +1,19 @@
 #include "models/network/trainer.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "base/error.h"
+#include "base/parallel.h"
+#include "models/network/edges.h"
 
 namespace workings {
 namespace {
 
-constexpr size_t epoch_limit = 1000;
+constexpr size_t epoch_limit = 1000;  // for each of a KAN's grids
+constexpr std::array<size_t, 3> placing_epochs{16, 32, 64};
 constexpr double validation_fraction = 0.1;
 // With fewer, a validation loss is noise, and the training loss is watched instead.
 constexpr size_t least_rows_to_validate = 50;
@@ -34,24 +39,50 @@ Trainer::Trainer(Network start, const Examples& examples, const Rows& rows,
                  const NetworkOptions& options, uint64_t seed)
     : options_(options),
       seed_(seed),
+      examples_(examples),
       network_(std::move(start)),
       rows_(split_for_validation(examples, rows, options, seed)),
       batch_rows_(std::min(options.batch.value_or(BatchSize{}).rows, rows_.kept.size())),
-      backprop_(network_, examples, batch_rows_),
-      rate_(options.rate.value_or(0)),
+      joins_last_row_(network_.normalises() && rows_.kept.size() % batch_rows_ == 1),
       rule_{.optimizer = options.optimizer,
             .l1 = options.l1,
             .l2 = options.l2,
             .epsilon_in_root = options.epsilon_in_root},
-      velocity_(keeps_velocity(options.optimizer) ? network_.parameters().size() : 0),
-      squares_(keeps_squares(options.optimizer) ? network_.parameters().size() : 0),
       order_(rows_.kept) {
-  if (stops_early(options)) early_stopping_.emplace(steps_per_epoch());
+  if (stops_early(options))
+    early_stopping_.emplace(steps_per_epoch(), options.optimizer == Optimizer::lbfgs);
+  if ((!options.grid.empty() || options.prune > 0) &&
+      !std::ranges::all_of(network_.layers(), [](const Layer& layer) { return layer.as<Kan>(); })) {
+    throw Error(tr("--grid and --prune need a network of KAN layers alone"));
+  }
+  if (!options.grid.empty()) due_regrid_ = options.grid[0];
+  start_afresh();
+}
+
+void Trainer::start_afresh() {
+  backprop_.emplace(network_, examples_, batch_rows_ + (joins_last_row_ ? 1 : 0));
+  velocity_.assign(keeps_velocity(options_.optimizer) ? network_.parameters().size() : 0, 0);
+  squares_.assign(keeps_squares(options_.optimizer) ? network_.parameters().size() : 0, 0);
+  rate_ = options_.rate.value_or(0);
+  updates_ = 0;
+}
+
+const Network& Trainer::ready_network() {
+  if (const std::optional<size_t> intervals = std::exchange(due_regrid_, {})) {
+    const bool from_best = *intervals > 0 && early_stopping_ && epochs_ > 0;
+    network_ = regrid(from_best ? early_stopping_->best() : network_, examples_.features,
+                      rows_.kept, *intervals);
+    lbfgs_.reset();
+    if (*intervals > 0) start_afresh();
+  }
+  return network_;
 }
 
 void Trainer::step(Recorder* recorder) {
+  ready_network();
   take_batch();
   ++steps_;
+  ++updates_;
   if (recorder != nullptr) record_state("", *recorder);
   const double loss =
       options_.optimizer == Optimizer::lbfgs ? lbfgs_step(recorder) : first_order_step(recorder);
@@ -69,27 +100,29 @@ void Trainer::take_batch() {
     std::ranges::copy(rows_.kept, order_.begin());
     Random(seed_, Stream::batches, epochs_).shuffle(std::span(order_));
   }
-  batch_ =
-      std::span(order_).subspan(epoch_rows_, std::min(batch_rows_, order_.size() - epoch_rows_));
+  const size_t left = order_.size() - epoch_rows_;
+  batch_ = std::span(order_).subspan(
+      epoch_rows_, left <= batch_rows_ + (joins_last_row_ ? 1 : 0) ? left : batch_rows_);
 }
 
 double Trainer::first_order_step(Recorder* recorder) {
   rule_.rate = rate_;
   if (rule_.optimizer == Optimizer::adam) {
-    rule_.velocity_correction = 1 - std::pow(UpdateRule::momentum, steps_);
-    rule_.squares_correction = 1 - std::pow(UpdateRule::adam_decay, steps_);
+    rule_.velocity_correction = 1 - std::pow(UpdateRule::momentum, updates_);
+    rule_.squares_correction = 1 - std::pow(UpdateRule::adam_decay, updates_);
   }
   UpdateRule bias_rule = rule_;
   bias_rule.l1 = bias_rule.l2 = 0;
   const auto update = [&](const Slice& slice) {
-    kernels::update(slice.is_bias ? bias_rule : rule_,
+    kernels::update(slice.penalised ? rule_ : bias_rule,
                     {.parameters = {part_of(network_.parameters(), slice), slice.span.size()},
-                     .gradients = &backprop_.gradients()[slice.span.begin],
+                     .gradients = &backprop_->gradients()[slice.span.begin],
                      .velocity = part_of(velocity_, slice),
                      .squares = part_of(squares_, slice)});
   };
-  const double loss = backprop_.run(batch_, update, recorder);
-  if (recorder != nullptr) recorder->keep("gradients", backprop_.gradients());
+  const double loss = backprop_->run(batch_, noise(), update, recorder);
+  backprop_->remember(network_.parameters().data(), BatchNorm::momentum);
+  if (recorder != nullptr) recorder->keep("gradients", backprop_->gradients());
   return loss;
 }
 
@@ -97,27 +130,36 @@ double Trainer::lbfgs_step(Recorder* recorder) {
   Buffer& parameters = network_.parameters();
   const auto no_update = [](const Slice&) {};
   if (recorder != nullptr) {
-    backprop_.run(batch_, no_update, recorder);
-    recorder->keep("gradients", backprop_.gradients());
+    backprop_->run(batch_, noise(), no_update, recorder);
+    recorder->keep("gradients", backprop_->gradients());
   }
   const auto move_to = [&](const Lbfgs::Vector& point) {
-    std::ranges::transform(point, parameters.begin(),
-                           [](double x) { return static_cast<float>(x); });
+    for (const Slice& slice : backprop_->slices()) {
+      for (size_t i = slice.span.begin; i < slice.span.end; ++i)
+        parameters[i] = static_cast<float>(point[i]);
+    }
   };
   const auto risk = [&](const Lbfgs::Vector& point, Lbfgs::Vector& gradient) {
     move_to(point);
-    double value = backprop_.run(batch_, no_update);
-    for (const Slice& slice : backprop_.slices()) {
-      const double l2 = slice.is_bias ? 0 : options_.l2;
+    double value = backprop_->run(batch_, noise(), no_update);
+    for (const Slice& slice : backprop_->slices()) {
+      const double l2 = slice.penalised ? options_.l2 : 0;
       for (size_t i = slice.span.begin; i < slice.span.end; ++i) {
-        gradient[i] = backprop_.gradients()[i] + l2 * point[i];
+        gradient[i] = backprop_->gradients()[i] + l2 * point[i];
         value += l2 * point[i] * point[i] / 2;
       }
     }
     return value;
   };
-  if (!lbfgs_) lbfgs_.emplace(Lbfgs::Vector(parameters.begin(), parameters.end()), risk);
-  if (!lbfgs_->step(risk)) stopped_ = Stopped::converged;
+  if (!lbfgs_) {
+    lbfgs_.emplace(Lbfgs::Vector(parameters.begin(), parameters.end()), risk);
+  } else if (std::ranges::any_of(network_.layers(),
+                                 [](const Layer& layer) { return layer.dropout > 0; })) {
+    lbfgs_->evaluate_again(risk);  // each step has its own masks
+  }
+  is_flat_ = !lbfgs_->step(risk);
+  // The last point tried is the one taken, and its statistics are those of all the rows.
+  if (!is_flat_) backprop_->remember(parameters.data(), 1);
   move_to(lbfgs_->point());
   rule_.rate = lbfgs_->last_length();
   if (recorder != nullptr) {
@@ -137,21 +179,38 @@ void Trainer::end_epoch() {
   // ReLU turns NaN into 0, so a finite loss does not vouch for the weights.
   require_finite(
       std::ranges::all_of(network_.parameters(), [](float w) { return std::isfinite(w); }));
+  stopped_ = judge_epoch();
+  epoch_rows_ = 0;
+  ++epochs_;
+  ++grid_epochs_;
+  if (options_.grid.empty()) return;
+  if (stopped_ && ++grid_ < options_.grid.size()) {
+    stopped_.reset();
+    grid_epochs_ = 0;
+    due_regrid_ = options_.grid[grid_];
+    if (early_stopping_) early_stopping_->renew_patience();
+  } else if (grid_ == 0 && std::ranges::count(placing_epochs, grid_epochs_) > 0) {
+    // The hidden values move most at first, and the grids follow them.
+    if (2 * grid_epochs_ <= options_.epochs.value_or(epoch_limit)) due_regrid_ = 0;
+  }
+}
+
+std::optional<Stopped> Trainer::judge_epoch() {
   if (early_stopping_) {
     const bool validates = !rows_.set_aside.empty();
-    const double loss = backprop_.mean_loss(validates ? rows_.set_aside : rows_.kept);
+    const double loss = backprop_->mean_loss(validates ? rows_.set_aside : rows_.kept);
     require_finite(std::isfinite(loss));
     if (validates) validation_loss_ = loss;
-    const auto advice = early_stopping_->after_epoch(loss, network_.parameters(), steps_);
+    const auto advice = early_stopping_->after_epoch(loss, network_, steps_);
     if (advice == EarlyStopping::Advice::slow_down) rate_ /= 2;
-    if (advice == EarlyStopping::Advice::stop) {
-      stopped_ = validates ? Stopped::early_stopping : Stopped::converged;
-    }
+    if (advice == EarlyStopping::Advice::stop)
+      return validates ? Stopped::early_stopping : Stopped::converged;
   }
-  epoch_rows_ = 0;
-  if (++epochs_ == options_.epochs.value_or(epoch_limit) && !stopped_) {
-    stopped_ = options_.epochs ? Stopped::epochs : Stopped::epoch_limit;
-  }
+  if (is_flat_) return Stopped::converged;
+  if (!options_.epochs)
+    return grid_epochs_ + 1 == epoch_limit ? std::optional(Stopped::epoch_limit) : std::nullopt;
+  const size_t last = share(*options_.epochs, grid_, std::max<size_t>(1, options_.grid.size())).end;
+  return epochs_ + 1 >= last ? std::optional(Stopped::epochs) : std::nullopt;
 }
 
 void Trainer::require_finite(bool finite) const {
@@ -172,10 +231,9 @@ Progress Trainer::progress() const {
           .validation_loss = validation_loss_};
 }
 
-Network Trainer::result() const {
-  Network network = network_;
-  if (early_stopping_) network.parameters() = early_stopping_->best_parameters();
-  return network;
+Network Trainer::pruned(const Network& network) const {
+  return options_.prune > 0 ? prune(network, examples_.features, rows_.kept, options_.prune)
+                            : network;
 }
 
 }  // namespace workings

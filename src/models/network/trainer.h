@@ -32,10 +32,16 @@ class Trainer {
   // "direction", and gives the length of its step as the rule's rate.
   void step(Recorder* recorder = nullptr);
 
+  // The network that the next step will start from: a KAN's grids may be due to move first.
+  const Network& ready_network();
+
   std::optional<Stopped> stopped() const { return stopped_; }
   size_t steps() const { return steps_; }
-  size_t epochs() const { return epochs_; }  // completed
-  size_t steps_per_epoch() const { return divide_up(rows_.kept.size(), batch_rows_); }
+  size_t updates() const { return updates_; }  // steps since the optimizer began afresh
+  size_t epochs() const { return epochs_; }    // completed
+  size_t steps_per_epoch() const {
+    return divide_up(rows_.kept.size() - (joins_last_row_ ? 1 : 0), batch_rows_);
+  }
   const Split& rows() const { return rows_; }  // to learn from, and to validate on
   std::span<const Row> last_batch() const { return batch_; }
   const UpdateRule& last_rule() const { return rule_; }
@@ -43,34 +49,48 @@ class Trainer {
   const Network& network() const { return network_; }
 
   // The weights to keep, and the step that gave them: with early stopping the best, else the last.
-  Network result() const;
+  Network result() const { return pruned(early_stopping_ ? early_stopping_->best() : network_); }
+  // As the options ask.
+  Network pruned(const Network& network) const;
   size_t result_step() const { return early_stopping_ ? early_stopping_->best_step() : steps_; }
 
  private:
+  void start_afresh();
   void take_batch();
+  uint64_t noise() const { return Random(seed_, Stream::dropout, steps_).bits(); }
   double first_order_step(Recorder* recorder);
   double lbfgs_step(Recorder* recorder);
   void record_state(const std::string& prefix, Recorder& recorder) const;
   void end_epoch();
+  std::optional<Stopped> judge_epoch();
   void require_finite(bool finite) const;
 
   NetworkOptions options_;
   uint64_t seed_;
+  const Examples& examples_;
   Network network_;
   Split rows_;
   size_t batch_rows_;
-  Backprop backprop_;
+  bool joins_last_row_;  // batch norm needs two rows, so one left over joins the batch before
+  std::optional<Backprop> backprop_;
 
-  double rate_;
+  // A KAN trains on each of its grids in turn.
+  size_t grid_ = 0;
+  size_t grid_epochs_ = 0;
+  std::optional<size_t> due_regrid_;  // regrid's `intervals`
+
+  double rate_ = 0;
   UpdateRule rule_;
   Buffer velocity_;
   Buffer squares_;
   std::optional<Lbfgs> lbfgs_;
+  bool is_flat_ = false;  // L-BFGS found no way down
   std::optional<EarlyStopping> early_stopping_;
 
   Rows order_;
   std::span<const Row> batch_;
   size_t steps_ = 0;
+  size_t updates_ = 0;  // since the optimizer began
   size_t epochs_ = 0;
   size_t epoch_rows_ = 0;  // used so far in this epoch
   double epoch_loss_ = 0;  // their mean loss

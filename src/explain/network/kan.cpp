@@ -1,0 +1,308 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <utility>
+
+#include "explain/activations.h"
+#include "explain/network/b_splines.h"
+#include "explain/network/part.h"
+#include "models/network/edges.h"
+#include "sheet/window.h"
+
+// For each input, a KAN's edges are a small dense layer over that input's basis values.
+namespace workings {
+namespace {
+
+constexpr size_t most_whole_terms = 9;
+constexpr size_t most_curves = 4;
+constexpr int curve_points = 40;
+
+class KanPart final : public Part {
+ public:
+  KanPart(Drawing& drawing, const Kan& kan, const Naming& name, const Port& in, const Axis& units)
+      : Part(drawing), kan_(kan), name_(name), in_(in), units_(units) {
+    if (!in.takes_error) {
+      sheet_.steps[drawing.opening_step].caption = tr(
+          "Every input has an edge to every output, and each edge has a curve of its own. A row of "
+          "C holds one edge's coefficients. Training changes only the numbers outlined in red.");
+    }
+    draw_places();
+    std::vector<GridRef> bases;
+    std::vector<GridRef> edges;
+    for (size_t i = 0; i < in.units.size(); ++i) draw_edges(i, bases, edges);
+    drawing.add_step(name, tr("basis values"),
+                     tr("The B-splines are bumps in a row along the grid. At any place at most {0} "
+                        "of them are above 0, and they add up to 1. Under them stands silu(x), "
+                        "which is x times its sigmoid.",
+                        kan.shape.order + 1),
+                     bases);
+    drawing.add_step(name, tr("edges"),
+                     tr("An edge multiplies its row of coefficients by the basis values, and adds "
+                        "up. As x moves, the result φ traces the edge's curve."),
+                     edges);
+    draw_sums();
+  }
+
+  GridRef backward(GridRef error) override {
+    std::vector<GridRef> grids;
+    for (Product& product : products_) {
+      const GridRef delta = grids.emplace_back(sheet_.add_echo(error, "d" + product.out().id));
+      product.out().row->push_back({.content = delta, .lane = "delta"});
+      product.draw_gradient(delta, out_.error_buffer, grids);
+    }
+    drawing_.add_step(
+        name_, tr("coefficient gradients"),
+        tr("A node only adds, so each of its edges has its error. A coefficient's gradient is that "
+           "error times its basis value: only the bumps under x learn."),
+        grids);
+    return in_.takes_error ? draw_error(error) : GridRef{};
+  }
+
+ private:
+  ConstView buffer(const std::string& name) const { return drawing_.buffer(name + name_.number); }
+  double intervals() const { return static_cast<double>(kan_.shape.intervals); }
+  Formula inside(size_t i, size_t s) const {
+    return {Op::if_positive,
+            {places_(i, s),
+             {Op::if_positive, {places_(i, s) - intervals(), intervals(), places_(i, s)}},
+             0}};
+  }
+
+  // Calls `use(row of the input's weights, the term's value or slope)` for those that count.
+  void for_terms(const std::string& name, size_t sample, size_t input,
+                 FunctionRef<void(size_t, double)> use) const {
+    for (size_t k = 0; k < kan_.shape.terms(); ++k) {
+      use(kan_.shape.weight_of(k, buffer("interval")(sample, input)),
+          buffer(name)(sample, k * padded(in_.units.total) + input));
+    }
+  }
+  double weight(size_t input, size_t row, size_t output) const {
+    return kan_.edges.weights(drawing_.parameters())(kan_.row_of(input, row), output);
+  }
+
+  void draw_places() {
+    const ConstView stored = kan_.ends.weights(drawing_.parameters());
+    Axis both = whole_axis(2);
+    both.names = {tr("from"), tr("to")};
+    ends_ = sheet_.add(
+        {"grid" + name_.number, tr("grid"), in_.units, both, Tint::grey},
+        [&](size_t i, size_t end) { return given(as_written(stored(end, in_.units[i]))); });
+    places_ = drawing_.add_values(
+        "position" + name_.number, {"place" + name_.number, tr("place"), in_.units, in_.samples},
+        [&](size_t i, size_t s) {
+          return (in_(i, s) - ends_(i, 0)) / (ends_(i, 1) - ends_(i, 0)) * intervals();
+        });
+    in_.row->insert(in_.row->end(),
+                    {{.content = ends_, .spacing = Spacing::apart, .column_names = true},
+                     {.content = places_, .sign = "→"}});
+    drawing_.add_step(
+        name_, tr("place on the grid"),
+        tr("Each input has a grid of {0:interval|intervals}. Its place is how many intervals it "
+           "lies from the start. Beyond either end, the bumps go on along their tangents.",
+           intervals()),
+        {ends_, places_});
+  }
+
+  // Every row of the input's weights, or on a fine grid those that the shown samples touch.
+  Axis shown_terms(size_t input) const {
+    std::vector<double> touched(kan_.shape.per_input(),
+                                kan_.shape.per_input() <= most_whole_terms ? 1 : 0);
+    for (const size_t sample : in_.samples.shown)
+      for_terms("terms", sample, input, [&](size_t row, double) { touched[row] = 1; });
+    Axis terms = window_on(touched, std::ranges::count(touched, 1));
+    for (const size_t row : terms.shown)
+      terms.names.emplace_back(row < kan_.shape.splines() ? "B" + subscript(row + 1) : "silu");
+    return terms;
+  }
+
+  Formula basis(size_t i, size_t row, size_t s) const {
+    if (row == kan_.shape.splines())
+      return activation_formula(Activation::swish, in_(i, s), sheet_.evaluate(in_(i, s)).value);
+    const auto tangent = [&](double end) {
+      return b_spline(kan_.shape, row, end) +
+             b_spline_slope(kan_.shape, row, end) * (places_(i, s) - end);
+    };
+    return {
+        Op::if_positive,
+        {places_(i, s) - intervals(),
+         tangent(intervals()),
+         {Op::if_positive, {places_(i, s), b_spline(kan_.shape, row, places_(i, s)), tangent(0)}}}};
+  }
+
+  void draw_edges(size_t i, std::vector<GridRef>& bases, std::vector<GridRef>& edges) {
+    const size_t input = in_.units[i];
+    const Text source = in_.units.names.empty() ? Text(fmt::format("{}[{}]", in_.symbol, input + 1))
+                                                : in_.units.names[i];
+    const Naming name{fmt::format("{}_{}", name_.number, input + 1),
+                      name_.index + "," + subscript(input + 1),
+                      tr("{0}, edges from {1}", name_.title, source)};
+    Matrix terms(in_.samples.total, kan_.shape.per_input());
+    for (size_t s = 0; s < terms.rows(); ++s)
+      for_terms("terms", s, input,
+                [&](size_t row, double value) { terms(s, row) = static_cast<float>(value); });
+    Port bumps{.id = "B" + name.number,
+               .symbol = "B" + name.index,
+               .buffer = bumps.id,
+               .units = shown_terms(input),
+               .samples = in_.samples,
+               .row = &drawing_.new_band()};
+    drawing_.rearranged.keep(bumps.buffer, terms.view());
+    drawing_.fill(bumps, Tint::yellow, {.row_names = Side::left},
+                  [&](size_t k, size_t s) { return basis(i, bumps.units[k], s); });
+    bases.push_back(bumps.grid);
+
+    Dense own{kan_.shape.per_input(), units_.total, false};
+    own.offset = kan_.edges.span_of({kan_.row_of(input, 0), 0}).begin;
+    const Product& product = products_.emplace_back(
+        drawing_, BlockDrawing{own, name, bumps.units, units_, {"C", ""}, {"C", ""}}, bumps,
+        Port{"phi" + name.number, "φ" + name.index}, Label{{tr("edges from"), source}}, edges);
+    // Of many edges, those into the largest outputs.
+    std::vector<double> sizes;
+    for (const size_t unit : units_.shown) sizes.push_back(buffer("a")(in_.samples[0], unit));
+    for (const size_t j : window_on(sizes, most_curves).shown)
+      bumps.row->push_back({curve(i, j, product), Spacing::apart});
+  }
+
+  Plot curve(size_t i, size_t j, const Product& product) const {
+    const BlockDrawing& block = product.block();
+    Plot plot{.title = tr("to {0}", units_.names.empty()
+                                        ? Text(fmt::format("a{}[{}]", name_.index, units_[j] + 1))
+                                        : units_.names[j]),
+              .x = {sheet_.evaluate(ends_(i, 0)).value, sheet_.evaluate(ends_(i, 1)).value},
+              .y = {0, 0},
+              .height = 3,
+              .series = {{Mark::line}, {Mark::dots}}};
+    for (size_t s = 0; s < in_.samples.size(); ++s) {
+      plot.series[1].points.emplace_back(in_(i, s), product.out()(j, s));
+      plot.x.include(sheet_.evaluate(in_(i, s)).value);
+    }
+    std::vector<double> xs;
+    for (int p = 0; p <= curve_points; ++p)
+      xs.push_back(std::lerp(plot.x.low, plot.x.high, static_cast<double>(p) / curve_points));
+    const auto terms = terms_at(kan_, drawing_.parameters(), in_.units[i], xs);
+    // Where the coefficients can be edited, the curve follows them.
+    const bool live = sheet_.is_complete();
+    for (size_t p = 0; p < xs.size(); ++p) {
+      std::vector<Formula> sum{0};
+      for (size_t k = 0; k < terms[p].size(); ++k) {
+        if (live && terms[p][k] != 0) sum.push_back(block.parameters(j, k) * terms[p][k]);
+        if (!live) sum[0].number += weight(in_.units[i], k, units_[j]) * terms[p][k];
+      }
+      plot.series[0].points.emplace_back(xs[p], sum_of(sum));
+      plot.y.include(sheet_.evaluate(sum_of(sum)).value);
+    }
+    if (plot.y.low == plot.y.high) plot.y.high = 1;
+    return plot;
+  }
+
+  void draw_sums() {
+    out_ = port_after(in_, name_.number, "a" + name_.number, "a" + name_.index);
+    out_.units = units_;
+    out_.row = &drawing_.new_band();
+    out_.error_lane = "";
+    std::vector<GridRef> terms;
+    const auto add_term = [&](GridRef term) {
+      out_.row->push_back({.content = term,
+                           .sign = terms.empty() ? "" : "+",
+                           .row_names = terms.empty() ? Side::left : Side::none});
+      terms.push_back(term);
+    };
+    for (const Product& product : products_)
+      add_term(sheet_.add_echo(product.out().grid, product.out().id + "_again"));
+    if (in_.units.omitted() > 0) {
+      add_term(
+          sheet_.add(other_terms_grid(out_.id + "_other", in_.units, units_, in_.samples),
+                     [&](size_t j, size_t s) {
+                       return other_sums(in_.units, [&](size_t input, std::vector<double>& values) {
+                         for_terms("terms", in_.samples[s], input, [&](size_t row, double value) {
+                           values.push_back(value * weight(input, row, units_[j]));
+                         });
+                       });
+                     }));
+    }
+    drawing_.fill(out_, Tint::green, {.sign = "="}, [&](size_t j, size_t s) {
+      std::vector<Formula> cells;
+      for (const GridRef term : terms) cells.push_back(term(j, s));
+      return sum_of(cells);
+    });
+    terms.push_back(out_.grid);
+    drawing_.add_step(name_, tr("sums"),
+                      tr("A node only adds up its edges. It needs no weights and no activation: "
+                         "the curves do that work."),
+                      terms);
+  }
+
+  GridRef draw_error(GridRef error) {
+    std::vector<GridRef> grids;
+    std::vector<GridRef> slopes;
+    for (size_t i = 0; i < products_.size(); ++i) {
+      const Product& product = products_[i];
+      const BlockDrawing& block = product.block();
+      const GridRef basis_slopes = drawing_.add_values(
+          "", {"slope_" + product.in().id, "B′" + block.name.index, block.inputs, in_.samples},
+          [&](size_t k, size_t s) {
+            if (block.inputs[k] == kan_.shape.splines())
+              return slope_formula(Activation::swish, in_(i, s), product.in()(k, s),
+                                   sheet_.evaluate(in_(i, s)).value);
+            return b_spline_slope(kan_.shape, block.inputs[k], inside(i, s)) * intervals() /
+                   (ends_(i, 1) - ends_(i, 0));
+          });
+      slopes.push_back(drawing_.add_values(
+          "", {"slope_" + product.out().id, "φ′" + block.name.index, units_, in_.samples},
+          [&](size_t j, size_t s) {
+            std::vector<Formula> terms;
+            for (size_t k = 0; k < block.inputs.size(); ++k)
+              terms.push_back(block.parameters(j, k) * basis_slopes(k, s));
+            return sum_of(terms);
+          }));
+      product.in().row->push_back({basis_slopes, Spacing::apart, {}, "slopes"});
+      product.out().row->push_back({slopes.back(), Spacing::apart, {}, "slopes"});
+      grids.insert(grids.end(), {basis_slopes, slopes.back()});
+    }
+    drawing_.add_step(
+        name_, tr("the curves' slopes"),
+        tr("The same coefficients, times the slopes of the basis, give each curve's slope at x."),
+        std::exchange(grids, {}));
+    if (units_.omitted() > 0) {
+      in_.row->push_back({grids.emplace_back(sheet_.add(
+          other_terms_grid("d" + in_.id + "_other", units_, in_.units, in_.samples),
+          [&](size_t i, size_t s) {
+            return other_sums(units_, [&](size_t output, std::vector<double>& values) {
+              const double delta = drawing_.buffer(out_.error_buffer)(in_.samples[s], output);
+              for_terms("term_slopes", in_.samples[s], in_.units[i], [&](size_t row, double slope) {
+                values.push_back(delta * slope * weight(in_.units[i], row, output));
+              });
+            });
+          }))});
+    }
+    const GridRef before = drawing_.add_error(in_, {}, [&](size_t i, size_t s) {
+      std::vector<Formula> terms;
+      for (size_t j = 0; j < units_.size(); ++j) terms.push_back(error(j, s) * slopes[i](j, s));
+      if (!grids.empty()) terms.push_back(grids[0](i, s));
+      return sum_of(terms);
+    });
+    grids.push_back(before);
+    drawing_.add_step(name_, tr("error passed back"),
+                      tr("An input's error adds up, over its edges, the error at the far end times "
+                         "the curve's slope."),
+                      grids);
+    return before;
+  }
+
+  Kan kan_;
+  Naming name_;
+  Port in_;
+  Axis units_;
+  GridRef ends_;
+  GridRef places_;
+  std::deque<Product> products_;  // for each shown input
+};
+
+}  // namespace
+
+PartPtr draw_core(Drawing& drawing, const Kan& kan, const Naming& name, const Port& in,
+                  const Axis& units) {
+  return std::make_unique<KanPart>(drawing, kan, name, in, units);
+}
+
+}  // namespace workings

@@ -1,0 +1,261 @@
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "explain/network/part.h"
+#include "sheet/window.h"
+
+// For one sample: the gate, then each expert that it woke, on a page of its own, then the mix.
+namespace workings {
+namespace {
+
+class MixturePart final : public Part {
+ public:
+  MixturePart(Drawing& drawing, const Mixture& mixture, const Naming& name, const Port& in,
+              const Axis& units)
+      : Part(drawing),
+        mixture_(mixture),
+        name_(name),
+        in_(in),
+        all_(whole_axis(mixture.experts.size())) {
+    for (const size_t e : all_.shown) all_.names.push_back(tr("expert {0}", e + 1));
+    const Naming gate{name.number + "g", "ᵍ", tr("Gate")};
+    gate_.emplace(drawing, mixture.gate, gate, in, all_,
+                  margin_label(gate, mixture.gate.inputs, all_));
+    draw_choice();
+    for (const size_t e : all_.shown) {
+      if (drawing.buffer("awake" + name.number)(in.samples[0], e) > 0) draw_expert(e, units);
+    }
+    draw_mix(units);
+  }
+
+  GridRef backward(GridRef error) override {
+    for (Expert& expert : experts_) {
+      const Port& out = expert.parts.back()->out();
+      const GridRef again = sheet_.add_echo(error, "error_for_" + out.id);
+      out.row->push_back({again});
+      GridRef own = drawing_.add_error(
+          out, {.sign = "× p"}, [&](size_t j, size_t) { return again(j) * expert.weight(); });
+      drawing_.add_step(expert.name, tr("error"),
+                        tr("An expert takes the output's error, times its own weight p in the mix. "
+                           "Those that slept learn nothing from this row."),
+                        {again, own});
+      for (size_t p = expert.parts.size(); p-- > 0;) own = expert.parts[p]->backward(own);
+      gate_->other_ways.push_back(own);
+    }
+    return gate_->backward(draw_gate_error(error));
+  }
+
+ private:
+  struct Expert {
+    size_t index;
+    Naming name;
+    std::vector<PartPtr> parts;
+    GridRef weight;
+  };
+
+  GridRef add_column(const std::string& buffer, const std::string& id, const Text& symbol,
+                     Tint tint, const Text& sign, FunctionRef<Formula(size_t)> formula) {
+    const GridRef grid = drawing_.add_values(buffer.empty() ? "" : buffer + name_.number,
+                                             {id + name_.number, symbol, all_, in_.samples, tint},
+                                             [&](size_t e, size_t) { return formula(e); });
+    gate_->out().row->push_back({.content = grid, .sign = sign});
+    return grid;
+  }
+
+  Formula over_experts(Op op, FunctionRef<Formula(size_t)> term) const {
+    std::vector<Formula> terms;
+    for (const size_t e : all_.shown) terms.push_back(term(e));
+    return terms.size() == 1 ? terms[0] : Formula(op, terms);
+  }
+
+  void draw_choice() {
+    const GridRef z = gate_->out().grid;
+    // As for the outputs, taking the largest score from each keeps the powers in range.
+    const Formula largest = over_experts(Op::max, z);
+    const bool shifts = std::abs(sheet_.evaluate(largest).value) > 9;
+    const GridRef powers = add_column("", "gate_exp", "exp", Tint::plain, "→", [&](size_t e) {
+      return apply(Op::exp, shifts ? z(e) - largest : z(e));
+    });
+    chances_ = add_column("p", "p", "p", Tint::green, tr("÷ sum"),
+                          [&](size_t e) { return powers(e) / over_experts(Op::add, powers); });
+    drawing_.add_step({.title = tr("Gate")}, "softmax",
+                      tr("A softmax turns the gate's scores into shares p that add up to 1: how "
+                         "much it trusts each expert with this row."),
+                      {powers, chances_});
+
+    const GridRef ranks = add_column("", "rank", tr("rank"), Tint::plain, "→", [&](size_t e) {
+      return over_experts(Op::add, [&](size_t rival) {
+        if (rival == e) return Formula(1);
+        return rival < e ? Formula(Op::if_positive, {z(e) - z(rival), 0, 1})
+                         : Formula(Op::if_positive, {z(rival) - z(e), 1, 0});
+      });
+    });
+    awake_ = add_column("awake", "awake", tr("awake"), Tint::green, "→", [&](size_t e) {
+      return Formula(Op::if_positive, {ranks(e) - static_cast<double>(mixture_.top_k), 0, 1});
+    });
+    const auto states = std::make_shared<std::vector<Text>>(std::vector{tr("sleeps"), tr("wakes")});
+    for (Cell& cell : sheet_.grids[awake_.index].cells) cell.choices = states;
+    drawing_.add_step({.title = tr("Gate")}, tr("top {0}", mixture_.top_k),
+                      tr("Only the best {0} of the {1} experts wake. The others compute nothing "
+                         "for this row, which is what makes a large mixture cheap.",
+                         mixture_.top_k, all_.total),
+                      {ranks, awake_});
+  }
+
+  void draw_expert(size_t e, const Axis& units) {
+    const std::vector<Dense>& layers = mixture_.experts[e];
+    const std::string stem = fmt::format("{}e{}_", name_.number, e + 1);
+    Expert& expert = experts_.emplace_back(Expert{e, {.title = tr("Expert {0}", e + 1)}});
+    // An expert's buffers hold only the rows that woke it.
+    const ConstView awake = drawing_.buffer("awake" + name_.number);
+    Axis seat{{0}, drawing_.buffer("a" + stem + "0").rows, in_.samples.names};
+    for (size_t r = 0; r < in_.samples[0]; ++r) seat.shown[0] += awake(r, e) > 0 ? 1 : 0;
+
+    std::vector<Axis> windows(layers.size() + 1, units);
+    for (size_t l = layers.size(); l-- > 1;)
+      windows[l] =
+          choose_inputs(drawing_, layers[l], drawing_.buffer("a" + stem + std::to_string(l)), seat,
+                        windows[l + 1]);
+    drawing_.pages.push_back({expert.name.title, {{}}});
+    Port port{"x" + stem + "0",
+              in_.symbol,
+              "a" + stem + "0",
+              "delta" + stem + "0",
+              in_.units,
+              seat,
+              &drawing_.new_band(),
+              "da",
+              "",
+              in_.takes_error,
+              sheet_.add_echo(in_.grid, port.id)};
+    port.row->push_back({.content = port.grid, .lane = port.id, .row_names = Side::left});
+    drawing_.opening_step = sheet_.steps.size();
+    drawing_.add_step(
+        expert.name, tr("inputs and weights"),
+        tr("An expert is a small network of its own. It takes the same inputs as the gate."),
+        {port.grid});
+    for (size_t l = 0; l < layers.size(); ++l) {
+      const Naming name{stem + std::to_string(l + 1), subscript(l + 1),
+                        tr("Expert {0}, layer {1}", e + 1, l + 1)};
+      port = expert.parts
+                 .emplace_back(
+                     std::make_unique<DensePart>(drawing_, layers[l], name, port, windows[l + 1],
+                                                 margin_label({.title = tr("Layer {0}", l + 1)},
+                                                              layers[l].inputs, windows[l + 1])))
+                 ->out();
+      if (layers[l].activation == Activation::identity) {
+        port.buffer = "a" + name.number;
+        continue;
+      }
+      port = expert.parts
+                 .emplace_back(draw_activation(
+                     drawing_, layers[l].activation, name, port,
+                     port_after(port, name.number, "a" + name.number, "a" + name.index), true))
+                 ->out();
+    }
+  }
+
+  void draw_mix(const Axis& units) {
+    drawing_.pages.push_back({tr("The mix"), {{}}});
+    Band& weights = drawing_.new_band();
+    out_ = port_after(in_, name_.number, "a" + name_.number, "a" + name_.index);
+    out_.units = units;
+    out_.row = &drawing_.new_band();
+    std::vector<GridRef> grids;
+    std::vector<GridRef> answers;
+    for (Expert& expert : experts_) {
+      const std::string id = fmt::format("{}e{}", name_.number, expert.index + 1);
+      expert.weight = sheet_.add({"p" + id, "p", {}, {}, Tint::green}, [&](size_t, size_t) {
+        return derived({Op::if_equal, {awake_(expert.index), 1, chances_(expert.index), stale()}});
+      });
+      answers.push_back(sheet_.add_echo(expert.parts.back()->out().grid, "answer" + id));
+      sheet_.grids[answers.back().index].symbol = all_.names[expert.index];
+      weights.push_back({.content = expert.weight, .lane = id});
+      out_.row->push_back({.content = answers.back(),
+                           .sign = answers.size() > 1 ? "+" : "",
+                           .lane = id,
+                           .row_names = answers.size() > 1 ? Side::none : Side::left});
+      grids.insert(grids.end(), {answers.back(), expert.weight});
+    }
+    drawing_.fill(out_, Tint::green, {.sign = "="}, [&](size_t j, size_t) {
+      std::vector<Formula> terms;
+      for (size_t k = 0; k < experts_.size(); ++k)
+        terms.push_back(experts_[k].weight() * answers[k](j));
+      return sum_of(terms);
+    });
+    grids.push_back(out_.grid);
+    drawing_.add_step(
+        name_, tr("the mix"),
+        tr("Multiply each woken expert's answer by its share p from the gate, and add up."), grids);
+  }
+
+  GridRef draw_gate_error(GridRef error) {
+    std::vector<GridRef> grids;
+    Band& row = *gate_->out().row;
+    const auto find = [&](size_t e) { return std::ranges::find(experts_, e, &Expert::index); };
+    std::optional<GridRef> others;
+    if (out_.units.omitted() > 0) {
+      others = grids.emplace_back(sheet_.add(
+          other_terms_grid("dp" + name_.number + "_other", out_.units, all_, {}),
+          [&](size_t e, size_t) {
+            if (find(e) == experts_.end()) return Cell{};
+            const Port& answer = find(e)->parts.back()->out();
+            return other_terms(out_.units, [&](size_t j) {
+              return static_cast<double>(drawing_.buffer(out_.error_buffer)(in_.samples[0], j)) *
+                     drawing_.buffer(answer.buffer)(answer.samples[0], j);
+            });
+          }));
+      row.push_back({*others});
+    }
+    const GridRef errors =
+        grids.emplace_back(add_column("dp", "dp", "∂L/∂p", Tint::plain, {}, [&](size_t e) {
+          std::vector<Formula> terms;
+          for (size_t j = 0; j < out_.units.size() && find(e) != experts_.end(); ++j)
+            terms.push_back(error(j) * find(e)->parts.back()->out()(j, 0));
+          if (others && !terms.empty()) terms.push_back((*others)(e));
+          return terms.empty() ? Formula(0) : sum_of(terms);
+        }));
+    drawing_.add_step(
+        {.title = tr("Gate")}, tr("error of the shares"),
+        tr("A woken expert's p is to blame for the output's error times that expert's answer."),
+        std::exchange(grids, {}));
+    const GridRef load = sheet_.add(
+        {"load" + name_.number, tr("load"), all_, {}, Tint::grey}, [&](size_t e, size_t) {
+          return constant(as_written(drawing_.buffer("load" + name_.number)(in_.samples[0], e)));
+        });
+    row.push_back({load});
+    const GridRef delta = drawing_.add_error(gate_->out(), {.sign = "→"}, [&](size_t e, size_t) {
+      return chances_(e) * (errors(e) - over_experts(Op::add,
+                                                     [&](size_t other) {
+                                                       return chances_(other) * errors(other);
+                                                     })) +
+             as_written(mixture_.balance) * (load(e) - 1) / static_cast<double>(in_.samples.total);
+    });
+    drawing_.add_step(
+        {.title = tr("Gate")}, tr("back through {0}", "softmax"),
+        tr("The shares must add up to 1, so what counts is how each one's error differs from their "
+           "weighted mean. A last small term keeps every expert in work: it lowers the score of "
+           "one whose load is over 1, an even share of the batch, and raises the others."),
+        {load, delta});
+    return delta;
+  }
+
+  Mixture mixture_;
+  Naming name_;
+  Port in_;
+  Axis all_;  // the experts
+  std::optional<DensePart> gate_;
+  GridRef chances_;
+  GridRef awake_;
+  std::vector<Expert> experts_;  // that are awake
+};
+
+}  // namespace
+
+PartPtr draw_core(Drawing& drawing, const Mixture& mixture, const Naming& name, const Port& in,
+                  const Axis& units) {
+  return std::make_unique<MixturePart>(drawing, mixture, name, in, units);
+}
+
+}  // namespace workings

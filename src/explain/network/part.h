@@ -1,0 +1,94 @@
+#pragma once
+
+#include "explain/network/drawing.h"
+
+// The sheet's counterparts of the engine's stages.
+namespace workings {
+
+class Part {
+ public:
+  explicit Part(Drawing& drawing) : drawing_(drawing), sheet_(drawing.sheet) {}
+  virtual ~Part() = default;
+
+  // Its constructor has drawn the way forward.
+  const Port& out() const { return out_; }
+  // From the error of its output to that of its input, if that takes one.
+  virtual GridRef backward(GridRef error) = 0;
+  // After the parameters' update.
+  virtual void finish() {}
+
+ protected:
+  Drawing& drawing_;
+  Worksheet& sheet_;
+  Port out_;
+};
+using PartPtr = std::unique_ptr<Part>;
+
+// z = Wx + b at the crossing of W's rows and x's columns, with what lies over it. Each method adds
+// its grids to a step of the caller's.
+class Product {
+ public:
+  // `out` needs no rows or units yet. The margin stands to the left of the weights.
+  Product(Drawing& drawing, const BlockDrawing& block, Port in, Port out, const Label& margin,
+          std::vector<GridRef>& step);
+
+  const Port& in() const { return in_; }
+  const Port& out() const { return out_; }
+  const BlockDrawing& block() const { return block_; }
+
+  // ∂L/∂W = δxᵀ
+  void draw_gradient(GridRef delta, const std::string& delta_buffer, std::vector<GridRef>& step);
+  // ∂L/∂x = Wᵀδ, plus the errors that reach x by other ways
+  GridRef draw_error(GridRef delta, const std::vector<GridRef>& other_ways,
+                     std::vector<GridRef>& step) const;
+
+ private:
+  Drawing& drawing_;
+  BlockDrawing& block_;
+  Port in_;
+  Port out_;
+  Band& over_;
+};
+
+class DensePart final : public Part {
+ public:
+  DensePart(Drawing& drawing, const Dense& dense, const Naming& name, const Port& in,
+            const Axis& neurons, const Label& margin);
+  GridRef backward(GridRef error) override;
+
+  std::vector<GridRef> other_ways;  // as for Product::draw_error
+
+ private:
+  std::optional<Product> product_;
+};
+
+// The values that a stage with this suffix gives, as `id` on the sheet.
+Port port_after(const Port& in, const std::string& suffix, const std::string& id,
+                const std::string& symbol);
+// A product's sums.
+Port sums_port(const Naming& name);
+// "Layer 1", "4 → 128", "6 shown"
+Label margin_label(const Naming& name, size_t inputs, const Axis& neurons);
+
+// Starts a page with a copy of `in`.
+PartPtr draw_page_break(Drawing& drawing, const Port& in, const Naming& name);
+PartPtr draw_activation(Drawing& drawing, Activation phi, const Naming& name, const Port& in,
+                        Port out, bool with_plot);
+PartPtr draw_batch_norm(Drawing& drawing, const BatchNorm& norm, const Naming& name,
+                        const Port& in);
+PartPtr draw_dropout(Drawing& drawing, float chance, const Naming& name, const Port& in);
+PartPtr draw_skip(Drawing& drawing, float scale, const Naming& name, const Port& in, const Port& x,
+                  DensePart& branch);
+
+PartPtr draw_core(Drawing& drawing, const Convolution& convolution, const Naming& name,
+                  const Port& in, const Axis& units);
+PartPtr draw_core(Drawing& drawing, const Kan& kan, const Naming& name, const Port& in,
+                  const Axis& units);
+PartPtr draw_core(Drawing& drawing, const Mixture& mixture, const Naming& name, const Port& in,
+                  const Axis& units);
+
+// For each input of a convolution, how many shown cells of its patches it fills.
+std::vector<double> pixels_in_view(const Drawing& drawing, const Convolution& convolution,
+                                   const Axis& units);
+
+}  // namespace workings

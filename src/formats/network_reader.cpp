@@ -1,0 +1,243 @@
+#include <algorithm>
+
+#include "formats/network.h"
+
+namespace workings {
+namespace {
+
+// In the order in which they may follow one another within a layer.
+enum class Part {
+  dense,
+  convolution,
+  kan,
+  mixture,
+  batch_norm,
+  activation,
+  max_pool,
+  dropout,
+  skip
+};
+constexpr auto names_of(Part) {
+  return name_list("dense", "convolution", "kan", "mixture", "batch_norm", "relu", "max_pool",
+                   "dropout", "skip");
+}
+
+constexpr size_t largest_side = 10'000;
+
+size_t count_within(const JsonReader& node, size_t least, size_t most) {
+  if (node.count() >= least && node.count() <= most) return node.count();
+  throw node.fault(tr("expected a whole number from {0} to {1}", least, most));
+}
+
+// Folds a list of parts into layers, and gathers their blocks' stored rows in the buffer's order.
+class Reader {
+ public:
+  Reader(const Tensors& store, Buffer& values) : store_(store), values_(values) {}
+
+  std::vector<Layer> read(std::span<const JsonReader> nodes) {
+    for (const JsonReader& node : nodes) {
+      const std::string type = node["type"].text();
+      const std::optional<Activation> activation = from_name<Activation>(type);
+      const std::optional<Part> part = activation ? Part::activation : from_name<Part>(type);
+      if (type == "softmax")
+        throw node.fault(tr("softmax can only come last, with the loss cross_entropy"));
+      if (!part) {
+        throw node["type"].fault(
+            tr("{0} is not one of {1}", quote(type),
+               "dense, convolution, kan, mixture, batch_norm, max_pool, dropout, skip, softmax, " +
+                   all_names<Activation>()));
+      }
+      if (*part < Part::batch_norm) {
+        add_core(*part, node);
+      } else if (layers_.empty() || *part <= last_ || !may_have(*part)) {
+        throw node.fault(
+            tr("{0} cannot come here. A layer is dense, then any of batch_norm, an activation, "
+               "dropout and skip; or convolution, then any of an activation, max_pool and dropout",
+               type));
+      } else {
+        add_extra(*part, node, activation.value_or(Activation::identity));
+      }
+      last_ = *part;
+    }
+    return layers_;
+  }
+
+ private:
+  bool may_have(Part part) const {
+    const Layer& layer = layers_.back();
+    if (layer.as<Dense>() != nullptr) return part != Part::max_pool;
+    return part == Part::dropout || (layer.as<Convolution>() != nullptr &&
+                                     (part == Part::activation || part == Part::max_pool));
+  }
+
+  void add_core(Part part, const JsonReader& node) {
+    if (part == Part::dense) node.allow_only({"type", "weights", "bias"});
+    const Layer layer = part == Part::dense         ? Layer{read_block(node)}
+                        : part == Part::convolution ? Layer{read_convolution(node)}
+                        : part == Part::kan         ? Layer{read_kan(node)}
+                                                    : Layer{read_mixture(node)};
+    if (!layers_.empty() && layer.inputs() != layers_.back().outputs()) {
+      if (part != Part::dense) {
+        throw node.fault(tr("this layer takes {0:input|inputs}, but the one before gives {1}",
+                            layer.inputs(), layers_.back().outputs()));
+      }
+      throw node["weights"].fault(tr(
+          "each row needs {0:number|numbers}, one for each neuron of the layer before, but has {1}",
+          layers_.back().outputs(), layer.inputs()));
+    }
+    layers_.push_back(layer);
+  }
+
+  void add_extra(Part part, const JsonReader& node, Activation activation) {
+    Layer& layer = layers_.back();
+    auto* convolution = std::get_if<Convolution>(&layer.core);
+    if (part == Part::batch_norm) {
+      node.allow_only({"type", "scale", "shift", "mean", "variance"});
+      layer.norm.emplace(layer.outputs());
+      for (const auto& [key, usual] : {std::pair{"scale", 1.0F}, {"shift", 0.0F}, {"mean", 0.0F}})
+        add_row(node.find(key), layer.outputs(), usual);
+      if (std::ranges::min(add_row(node.find("variance"), layer.outputs(), 1)) < 0)
+        throw node["variance"].fault(tr("a variance cannot be negative"));
+    } else if (part == Part::activation) {
+      node.allow_only({"type"});
+      (layer.norm               ? layer.norm->scale
+       : convolution != nullptr ? convolution->filters
+                                : std::get<Dense>(layer.core))
+          .activation = activation;
+    } else if (part == Part::max_pool) {
+      node.allow_only({"type", "size"});
+      Sweep& sweep = convolution->sweep;
+      sweep.pool = count_within(node["size"], 1, std::min(sweep.height(), sweep.width()));
+    } else if (part == Part::dropout) {
+      node.allow_only({"type", "chance"});
+      layer.dropout = read_share(node["chance"]);
+      if (layer.dropout == 1) throw node.fault(tr("{0} must be less than 1", "chance"));
+    } else {
+      node.allow_only({"type", "scale"});
+      layer.skip = node.find("scale") ? read_share(node["scale"]) : 1;
+      if (layer.skip == 0) throw node.fault(tr("{0} must be more than 0", "scale"));
+      if (layer.inputs() != layer.outputs())
+        throw node.fault(tr("a skip needs a layer with as many outputs as inputs"));
+    }
+  }
+
+  static float read_share(const JsonReader& node) {
+    if (node.number() < 0 || node.number() > 1)
+      throw node.fault(tr("expected a number from 0 to 1"));
+    return static_cast<float>(node.number());
+  }
+
+  std::vector<float> add_row(const std::optional<JsonReader>& node, size_t width, float usual = 0) {
+    std::vector<float> row = node ? get_tensor(store_, *node, 1).values : std::vector(width, usual);
+    if (node) require_count(*node, width, row.size());
+    values_.insert(values_.end(), row.begin(), row.end());
+    values_.resize(padded(values_.size()));
+    return row;
+  }
+
+  Dense read_block(const JsonReader& node) {
+    const Tensor weights = get_tensor(store_, node["weights"], 2);
+    const Dense block{.inputs = weights.shape[1],
+                      .outputs = weights.shape[0],
+                      .has_bias = node.find("bias").has_value(),
+                      .offset = values_.size()};
+    values_.resize(block.span_of({0, block.inputs}).end);
+    for (size_t i = 0; i < weights.values.size(); ++i)
+      block.weights(values_.data())(i % block.inputs, i / block.inputs) = weights.values[i];
+    if (block.has_bias) add_row(node["bias"], block.outputs);
+    return block;
+  }
+
+  Convolution read_convolution(const JsonReader& node) {
+    node.allow_only({"type", "image", "size", "padding", "weights", "bias"});
+    std::vector<size_t> sides;
+    for (const JsonReader& side : node["image"].items())
+      sides.push_back(count_within(side, 1, largest_side));
+    if (sides.size() == 2) sides.push_back(1);
+    require_count(node["image"], 3, sides.size());
+    Sweep sweep{{sides[0], sides[1], sides[2]}, count_within(node["size"], 1, largest_side)};
+    if (const auto padding = node.find("padding"))
+      sweep.padding = count_within(*padding, 0, sweep.size - 1);
+    count_within(node["size"], 1, std::min(sides[0], sides[1]) + 2 * sweep.padding);
+    const Dense filters = read_block(node);
+    require_count(node["weights"], sweep.terms(), filters.inputs);
+    return {sweep, filters};
+  }
+
+  Kan read_kan(const JsonReader& node) {
+    node.allow_only({"type", "order", "low", "high", "weights"});
+    const size_t order = count_within(node["order"], 1, SplineShape::highest_order);
+    const size_t inputs = get_tensor(store_, node["low"], 1).values.size();
+    const Dense edges = read_block(node);
+    if (edges.inputs % inputs != 0 || edges.inputs / inputs < order + 2) {
+      throw node["weights"].fault(
+          tr("each of the {0:input|inputs} needs as many numbers in a row as the others, and at "
+             "least {1}",
+             inputs, order + 2));
+    }
+    const std::vector<float> low = add_row(node["low"], inputs);
+    if (!std::ranges::equal(low, add_row(node["high"], inputs), std::less()))
+      throw node["high"].fault(tr("each must be above its low"));
+    return {inputs, edges.outputs, {edges.inputs / inputs - order - 1, order}};
+  }
+
+  Mixture read_mixture(const JsonReader& node) {
+    node.allow_only({"type", "top_k", "balance", "gate", "experts"});
+    node["gate"].allow_only({"weights", "bias"});
+    Mixture mixture{read_block(node["gate"])};
+    mixture.top_k = count_within(node["top_k"], 1, mixture.gate.outputs);
+    if (const auto balance = node.find("balance")) mixture.balance = read_share(*balance);
+    const auto shape = [](const Dense& dense) {
+      return std::tuple(dense.inputs, dense.outputs, dense.activation);
+    };
+    for (const JsonReader& list : node["experts"].items()) {
+      const Error misfit = list.fault(
+          tr("the experts must be plain dense layers, all alike, that take the gate's inputs"));
+      std::vector<Dense>& expert = mixture.experts.emplace_back();
+      for (const Layer& layer : Reader(store_, values_).read(list.items())) {
+        if (layer.as<Dense>() == nullptr || layer.norm || layer.dropout > 0 || layer.skip != 0)
+          throw Error(misfit);
+        expert.push_back(*layer.as<Dense>());
+      }
+      if (expert.empty() || expert[0].inputs != mixture.gate.inputs ||
+          !std::ranges::equal(expert, mixture.experts[0], {}, shape, shape))
+        throw Error(misfit);
+    }
+    if (mixture.experts.size() != mixture.gate.outputs)
+      throw node["gate"].fault(tr("the gate needs a row of weights for each expert"));
+    return mixture;
+  }
+
+  const Tensors& store_;
+  Buffer& values_;
+  std::vector<Layer> layers_;
+  Part last_ = Part::dense;
+};
+
+}  // namespace
+
+Network read_network(const JsonReader& document, const Tensors& store) {
+  document.allow_only({"format_version", "model", "loss", "layers", "schema", "training"});
+  std::optional<Loss> loss;
+  if (const auto named = document.find("loss")) loss = named->choice<Loss>();
+  std::vector<JsonReader> nodes = document["layers"].items();
+  if (!nodes.empty() && nodes.back()["type"].text() == "softmax" && loss != Loss::squared) {
+    nodes.back().allow_only({"type"});
+    nodes.pop_back();
+    loss = Loss::cross_entropy;
+  }
+  Buffer values;
+  const std::vector<Layer> layers = Reader(store, values).read(nodes);
+  if (layers.empty()) throw document["layers"].fault(tr("a network needs a layer"));
+  if (layers.back().as<Convolution>() != nullptr || layers.back().dropout > 0) {
+    throw document["layers"].fault(tr("a network cannot end in a convolution or in dropout"));
+  }
+  if (loss == Loss::cross_entropy && layers.back().outputs() < 2) {
+    throw document.fault(tr("cross_entropy needs an output for each class, so at least two"));
+  }
+  Network network(layers, loss.value_or(Loss::squared));
+  network.parameters() = std::move(values);
+  return network;
+}
+
+}  // namespace workings

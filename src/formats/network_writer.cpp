@@ -1,0 +1,107 @@
+#include "formats/network.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/strings.h"
+
+namespace workings {
+namespace {
+
+class Writer {
+ public:
+  Writer(const Network& network, Tensors* store)
+      : parameters_(network.parameters().data()), store_(store) {}
+
+  void add(const Layer& layer, const std::string& number, Json& list) const {
+    std::visit([&](const auto& core) { add(core, number, list); }, layer.core);
+    if (const auto& norm = layer.norm) {
+      list.push_back({{"type", "batch_norm"},
+                      {"scale", row(norm->scale, 0, "gamma" + number)},
+                      {"shift", row(norm->scale, 1, "beta" + number)},
+                      {"mean", row(norm->running, 0, "mean" + number)},
+                      {"variance", row(norm->running, 1, "variance" + number)}});
+      add(norm->scale.activation, list);
+    }
+    if (layer.dropout > 0)
+      list.push_back({{"type", "dropout"}, {"chance", as_written(layer.dropout)}});
+    if (layer.skip != 0) list.push_back({{"type", "skip"}, {"scale", as_written(layer.skip)}});
+  }
+
+ private:
+  Json row(const Dense& block, size_t index, const std::string& name) const {
+    const float* values = block.weights(parameters_).row(index);
+    return put_tensor(store_, name, Tensor{{block.outputs}, {values, values + block.outputs}});
+  }
+
+  Json with_weights(Json node, const Dense& block, const std::string& number) const {
+    const ConstView stored = block.weights(parameters_);
+    Tensor weights{{block.outputs, block.inputs}};
+    for (size_t neuron = 0; neuron < block.outputs; ++neuron) {
+      for (size_t input = 0; input < block.inputs; ++input)
+        weights.values.push_back(stored(input, neuron));
+    }
+    node["weights"] = put_tensor(store_, "W" + number, std::move(weights));
+    if (block.has_bias) node["bias"] = row(block, block.inputs, "b" + number);
+    return node;
+  }
+
+  static void add(Activation activation, Json& list) {
+    if (activation != Activation::identity) list.push_back({{"type", name_of(activation)}});
+  }
+
+  void add(const Dense& dense, const std::string& number, Json& list) const {
+    list.push_back(with_weights({{"type", "dense"}}, dense, number));
+    add(dense.activation, list);
+  }
+
+  void add(const Convolution& convolution, const std::string& number, Json& list) const {
+    const auto& [image, size, padding, pool] = convolution.sweep;
+    list.push_back(with_weights({{"type", "convolution"},
+                                 {"image", {image.height, image.width, image.channels}},
+                                 {"size", size},
+                                 {"padding", padding}},
+                                convolution.filters, number));
+    add(convolution.filters.activation, list);
+    if (pool > 1) list.push_back({{"type", "max_pool"}, {"size", pool}});
+  }
+
+  void add(const Kan& kan, const std::string& number, Json& list) const {
+    list.push_back(with_weights({{"type", "kan"},
+                                 {"order", kan.shape.order},
+                                 {"low", row(kan.ends, 0, "low" + number)},
+                                 {"high", row(kan.ends, 1, "high" + number)}},
+                                kan.edges, number));
+  }
+
+  void add(const Mixture& mixture, const std::string& number, Json& list) const {
+    Json experts = Json::array();
+    for (const auto& expert : mixture.experts) {
+      experts.push_back(Json::array());
+      for (size_t l = 0; l < expert.size(); ++l) {
+        add(expert[l], number + "e" + std::to_string(experts.size()) + "_" + std::to_string(l + 1),
+            experts.back());
+      }
+    }
+    list.push_back({{"type", "mixture"},
+                    {"top_k", mixture.top_k},
+                    {"balance", as_written(mixture.balance)},
+                    {"gate", with_weights(Json::object(), mixture.gate, number + "g")},
+                    {"experts", std::move(experts)}});
+  }
+
+  const float* parameters_;
+  Tensors* store_;
+};
+
+}  // namespace
+
+void write_network(const Network& network, Json& document, Tensors* store) {
+  document["loss"] = name_of(network.loss());
+  Json layers = Json::array();
+  for (size_t l = 0; l < network.layers().size(); ++l) {
+    Writer(network, store).add(network.layers()[l], std::to_string(l + 1), layers);
+  }
+  document["layers"] = std::move(layers);
+}
+
+}  // namespace workings

@@ -1,0 +1,71 @@
+#include "models/network/architecture.h"
+
+#include <cmath>
+
+#include "base/error.h"
+
+namespace workings {
+namespace {
+
+std::vector<Dense> dense_stack(const NetworkOptions& options, size_t inputs, size_t outputs) {
+  std::vector<Dense> stack;
+  for (const size_t width : options.hidden) {
+    stack.push_back({.inputs = inputs, .outputs = width, .activation = options.activation});
+    inputs = width;
+  }
+  stack.push_back({.inputs = inputs, .outputs = outputs});
+  return stack;
+}
+
+// 3 × 3 filters that keep the picture's size, then pooling that halves it.
+std::vector<Layer> convolutions(const NetworkOptions& options) {
+  std::vector<Layer> layers;
+  ImageShape image = options.image.value_or(ImageShape{});
+  for (const size_t filters : options.filters) {
+    const Sweep sweep{image, 3, 1, std::min<size_t>({2, image.height, image.width})};
+    layers.push_back({Convolution{sweep, {sweep.terms(), filters, true, options.activation}}});
+    image = sweep.pooled(filters);
+  }
+  return layers;
+}
+
+// The sum of n branches stays the size of one if each is scaled by 1/√n.
+void add_skips(std::span<Layer> hidden) {
+  const auto is_square = [](const Layer& layer) { return layer.inputs() == layer.outputs(); };
+  const auto count = std::ranges::count_if(hidden, is_square);
+  if (count == 0) throw UsageError(tr("--residual needs two hidden layers of one width in a row"));
+  for (Layer& layer : hidden) {
+    if (is_square(layer)) layer.skip = static_cast<float>(1 / std::sqrt(count));
+  }
+}
+
+}  // namespace
+
+std::vector<Layer> lay_out(const NetworkOptions& options, size_t inputs, size_t outputs) {
+  if (options.experts > 0) {
+    return {{Mixture{{inputs, options.experts},
+                     std::vector(options.experts, dense_stack(options, inputs, outputs)),
+                     options.top_k,
+                     static_cast<float>(options.balance)}}};
+  }
+  std::vector<Layer> layers = convolutions(options);
+  const size_t first = layers.size();
+  for (const Dense& dense :
+       dense_stack(options, layers.empty() ? inputs : layers.back().outputs(), outputs)) {
+    layers.push_back({dense});
+    if (!options.grid.empty())
+      layers.back().core = Kan(dense.inputs, dense.outputs, {options.grid[0], options.order});
+  }
+  const std::span hidden = std::span(layers).subspan(first, options.hidden.size());
+  for (Layer& layer : hidden) {
+    layer.dropout = static_cast<float>(options.dropout);
+    if (!options.batch_norm) continue;
+    // Taking the mean away would cancel a bias, so β stands in for it.
+    layer.norm.emplace(layer.outputs(), options.activation);
+    layer.core = Dense{layer.inputs(), layer.outputs(), false};
+  }
+  if (options.residual) add_skips(hidden.subspan(std::min<size_t>(1, hidden.size())));
+  return layers;
+}
+
+}  // namespace workings

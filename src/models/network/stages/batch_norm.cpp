@@ -1,0 +1,134 @@
+#include <cmath>
+
+#include "models/network/stage.h"
+
+namespace workings {
+namespace {
+
+class NormStage final : public Stage {
+ public:
+  NormStage(const BatchNorm& norm, const StageSite& site)
+      : Stage(site.in),
+        norm_(norm),
+        suffix_(site.suffix),
+        width_(norm.scale.outputs),
+        normal_(site.workspace.add("normal" + site.suffix, width_)),
+        statistics_(2, width_),
+        inverse_deviation_(padded(width_)),
+        scale_gradient_(2, width_),
+        factors_(3, width_),
+        sums_(padded(width_)),
+        products_(padded(width_)) {
+    out_ = site.workspace.add_outputs(site.suffix, width_,
+                                      norm.scale.activation != Activation::identity);
+  }
+
+  bool needs_all_rows() const override { return true; }
+
+  // ẑ = (z − μ)/√(σ² + ε), a = φ(γẑ + β)
+  void forward(const Pass& pass, Range rows, size_t) override {
+    const ConstView z = in_.a.slice(rows);
+    // A lone row has no spread, so it is treated as in prediction.
+    measured_rows_ = pass.training && z.rows > 1 ? z.rows : 0;
+    if (measured_rows_ > 0) {
+      measure(z);
+    } else {
+      std::ranges::copy(norm_.running.weights(pass.parameters).storage(), statistics_.view().data);
+    }
+    for (size_t j = 0; j < width_; ++j) {
+      inverse_deviation_[j] =
+          1 / std::sqrt(statistics_(1, j) + static_cast<float>(BatchNorm::epsilon));
+    }
+    const LayerBuffers own = out_.slice(rows);
+    kernels::rescale_columns(normal_.slice(rows), z,
+                             {statistics_.view().row(0), inverse_deviation_.data()});
+    kernels::rescale_columns(
+        own.a, normal_,
+        {nullptr, norm_.scale.weights(pass.parameters).data, norm_.scale.bias(pass.parameters)});
+    kernels::activate_in_place(
+        own.a, {.sums = own.z, .activation = norm_.scale.activation, .slopes = own.slope});
+  }
+
+  // With d the error of γẑ + β:  δ = γ/√(σ² + ε) × (d − mean(d) − ẑ × mean(dẑ))
+  void backward(const Pass& pass, Range rows, size_t) override {
+    const ConstView d = out_.delta.slice(rows);
+    kernels::column_moments(d, normal_, sums_.data(), products_.data());
+    const double share = measured_rows_ > 0 ? 1 / static_cast<double>(measured_rows_) : 0;
+    for (size_t j = 0; j < width_; ++j) {
+      scale_gradient_(0, j) = static_cast<float>(products_[j]);
+      scale_gradient_(1, j) = static_cast<float>(sums_[j]);
+      factors_(0, j) = static_cast<float>(share * products_[j]);
+      factors_(1, j) = static_cast<float>(share * sums_[j]);
+      factors_(2, j) = norm_.scale.weights(pass.parameters)(0, j) * inverse_deviation_[j];
+    }
+    const LayerBuffers before = in_.slice(rows);
+    const ConstView factors = factors_.view();
+    kernels::rescale_columns(before.delta, normal_, {nullptr, factors.row(0), factors.row(1)});
+    kernels::combine(before.delta, 1, d, -1, before.delta);
+    kernels::rescale_columns(before.delta, before.delta, {nullptr, factors.row(2)});
+    before.through_activation();
+  }
+
+  std::vector<Slice> slices() const override {
+    std::vector<Slice> slices;
+    cut(norm_.scale, 0, slices);
+    slices[0].penalised = false;
+    return slices;
+  }
+
+  // ∂L/∂γ = Σ dẑ, ∂L/∂β = Σ d
+  void gradient(const Pass&, const Slice& slice, float* gradients) const override {
+    std::ranges::copy(scale_gradient_.view().slice(slice.rows).storage(),
+                      gradients + slice.span.begin);
+  }
+
+  void remember(float* parameters, double momentum) const override {
+    if (measured_rows_ == 0) return;
+    const View running = norm_.running.weights(parameters);
+    const auto count = static_cast<double>(measured_rows_);
+    const double unbias = count / (count - 1);
+    for (size_t j = 0; j < width_; ++j) {
+      running(0, j) =
+          static_cast<float>((1 - momentum) * running(0, j) + momentum * statistics_(0, j));
+      running(1, j) = static_cast<float>((1 - momentum) * running(1, j) +
+                                         momentum * unbias * statistics_(1, j));
+    }
+  }
+
+  void record(Recorder& recorder) const override {
+    recorder.keep("statistics" + suffix_, statistics_.view());
+  }
+
+ private:
+  void measure(ConstView z) {
+    kernels::column_moments(z, z, sums_.data(), products_.data());
+    const double share = 1 / static_cast<double>(z.rows);
+    for (size_t j = 0; j < width_; ++j) {
+      const double mean = share * sums_[j];
+      statistics_(0, j) = static_cast<float>(mean);
+      const double variance = share * products_[j] - mean * mean;
+      // Equal values leave only the sums' rounding.
+      statistics_(1, j) = variance > 1e-14 * mean * mean ? static_cast<float>(variance) : 0;
+    }
+  }
+
+  BatchNorm norm_;
+  std::string suffix_;
+  size_t width_;
+  size_t measured_rows_ = 0;
+  View normal_;        // ẑ
+  Matrix statistics_;  // μ, σ²
+  Buffer inverse_deviation_;
+  Matrix scale_gradient_;
+  Matrix factors_;
+  std::vector<double> sums_;
+  std::vector<double> products_;
+};
+
+}  // namespace
+
+StagePtr make_stage(const BatchNorm& norm, const StageSite& site) {
+  return std::make_unique<NormStage>(norm, site);
+}
+
+}  // namespace workings

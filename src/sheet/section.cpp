@@ -1,0 +1,30 @@
+#include "sheet/section.h"
+
+namespace workings {
+
+Plot picture_plot(std::span<const float> values, size_t width, double height,
+                  std::span<const size_t> marked) {
+  const size_t lines = values.size() / width;
+  Plot plot{.x = {0, static_cast<double>(width)},
+            .y = {static_cast<double>(lines), 0},
+            .width = height *
+                     std::clamp(static_cast<double>(width) / static_cast<double>(lines), 0.7, 2.0),
+            .height = height,
+            .has_axes = false,
+            .series = {{Mark::dots}},
+            .picture = std::vector<std::vector<uint8_t>>(lines)};
+  const auto [lowest, highest] = std::ranges::minmax(values);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const double share =
+        highest > lowest ? (double{values[i]} - lowest) / (double{highest} - lowest) : 0;
+    plot.picture[i / width].push_back(std::isfinite(share) ? static_cast<uint8_t>(255 * share) : 0);
+  }
+  for (const size_t i : marked) {
+    const size_t line = i / width;
+    plot.series[0].points.emplace_back(static_cast<double>(i % width) + 0.5,
+                                       static_cast<double>(line) + 0.5);
+  }
+  return plot;
+}
+
+}  // namespace workings
