@@ -17,7 +17,7 @@ CORES = len(os.sched_getaffinity(0))
 @dataclass
 class Run:
     seconds: float
-    accuracy: float
+    score: float  # accuracy, or RMSE
     megabytes: float
     predict_seconds: float
 
@@ -35,7 +35,8 @@ def run_once(workload: Workload, runner: str, seed: int, threads: int) -> Run:
     result = json.loads(done.stdout)
     seconds = elapsed if workload.whole_process else result["fit_seconds"] / workload.per
     megabytes = int(done.stderr.split()[-1]) * 1024 / 1e6
-    return Run(seconds, result["metrics"]["accuracy"], megabytes, result.get("predict_seconds", 0))
+    score = result["metrics"]["rmse" if workload.most_rmse else "accuracy"]
+    return Run(seconds, score, megabytes, result.get("predict_seconds", 0))
 
 
 def measure(workload: Workload, repeats: int) -> dict[tuple[str, int], Run]:
@@ -48,12 +49,24 @@ def measure(workload: Workload, repeats: int) -> dict[tuple[str, int], Run]:
     return {
         entrant: Run(
             median(run.seconds for run in own),
-            mean(run.accuracy for run in own),
+            mean(run.score for run in own),
             max(run.megabytes for run in own),
             median(run.predict_seconds for run in own),
         )
         for entrant, own in runs.items()
     }
+
+
+def own_goals(workload: Workload, run: Run) -> dict[str, bool]:
+    """Those that need no peer, and whether each was met."""
+    goals = {}
+    if most := workload.most_megabytes:
+        goals[f"{most} MB"] = run.megabytes < most
+    if least := workload.least_accuracy:
+        goals[f"{least:.1%}"] = run.score >= least
+    if most := workload.most_rmse:
+        goals[f"{most:.0e}"] = run.score <= most
+    return goals
 
 
 def report(workload: Workload, figures: dict[tuple[str, int], Run], predicting: bool) -> bool:
@@ -71,22 +84,22 @@ def report(workload: Workload, figures: dict[tuple[str, int], Run], predicting: 
         )
         run = figures[runner, threads]
         ratio = seconds(run) / seconds(ours)
-        goal, met = "", True
-        if runner == US and workload.most_megabytes:
-            goal, met = f"{workload.most_megabytes} MB", run.megabytes < workload.most_megabytes
-        elif least := goals.get(runner):
-            accurate = run.accuracy - ours.accuracy <= (workload.most_accuracy_lost or 1)
-            goal, met = f"{least}×", ratio >= least and accurate
-        all_met &= met
+        verdicts = own_goals(workload, run) if runner == US else {}
+        if least := goals.get(runner):
+            verdicts[f"{least}×"] = ratio >= least
+        if runner != US and not predicting and (most := workload.most_accuracy_lost):
+            verdicts[f"−{100 * most:g} point"] = run.score - ours.score <= most
+        all_met &= all(verdicts.values())
+        score = f"RMSE {run.score:.1e}" if workload.most_rmse else f"{run.score:.2%}"
         cells = [
             ("… predicting" if predicting else workload.title) if runner == US else "",
             runner,
             str(threads),
             f"{seconds(run):#.3g}",
             "" if runner == US else f"{ratio:.1f}×",
-            "" if predicting else f"{run.accuracy:.2%}",
+            "" if predicting else score,
             "" if predicting else f"{run.megabytes:.0f}",
-            goal and f"{goal}: {'met' if met else 'MISSED'}",
+            ", ".join(goal if met else f"{goal} MISSED" for goal, met in verdicts.items()),
         ]
         print("|", " | ".join(cells), "|", flush=True)
     return all_met
@@ -99,7 +112,7 @@ def main() -> None:
     args = parser.parse_args()
     if unknown := set(args.workloads) - set(WORKLOADS):
         parser.error(f"no such workload: {', '.join(sorted(unknown))}")
-    print("| workload | runner | threads | seconds | ratio | accuracy | peak MB | goal |")
+    print("| workload | runner | threads | seconds | ratio | test score | peak MB | goal |")
     print("|---|---|--:|--:|--:|--:|--:|---|")
     chosen = [WORKLOADS[name] for name in args.workloads or WORKLOADS]
     met = []

@@ -3,6 +3,7 @@
 import gzip
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,9 +23,9 @@ TABLES = {
 @dataclass
 class Arrays:
     x: NDArray[np.float32]
-    y: NDArray[np.int64]
+    y: NDArray[Any]  # classes from 0, or float32 values
     test_x: NDArray[np.float32]
-    test_y: NDArray[np.int64]
+    test_y: NDArray[Any]
 
 
 def write_table(name: str) -> None:
@@ -54,6 +55,12 @@ def write_sparse(rows: int = 100_000, columns: int = 1_000_000, filled: int = 50
                 print(label, *(f"{word}:{filled**-0.5:.4f}" for word in words), file=file)
 
 
+def function_rows(part: str) -> NDArray[np.float64]:
+    """The KAN paper's example: x, y and exp(sin πx + y²)."""
+    x, y = np.random.default_rng(int(part == "test")).uniform(-1, 1, (2, 1000))
+    return np.column_stack([x, y, np.exp(np.sin(np.pi * x) + y**2)])
+
+
 def write_first_images() -> None:
     for kind, header, size in (("images-idx3", 16, 784), ("labels-idx1", 8, 1)):
         content = gzip.decompress((FASHION / f"train-{kind}-ubyte.gz").read_bytes())
@@ -80,6 +87,9 @@ def arguments(name: str) -> list[str]:
         if not (HOME / "sparse-test").exists():
             write_sparse()
         return [f"{HOME}/sparse-train", f"--test={HOME}/sparse-test"]
+    if name == "function":
+        for part in ("train", "test"):
+            np.savetxt(HOME / f"function-{part}.csv", function_rows(part), delimiter=",")
     if not (HOME / f"{name}-test.csv").exists():
         write_table(name)
     return [f"{HOME}/{name}-train.csv", f"--test={HOME}/{name}-test.csv"]
@@ -100,6 +110,9 @@ def load(name: str) -> Arrays:
         images, labels = load_images("train")
         end = FIRST_IMAGES if name == "fashion-first" else None
         return Arrays(images[:end], labels[:end], *load_images("t10k"))
+    if name == "function":
+        train, test = (function_rows(part).astype(np.float32) for part in ("train", "test"))
+        return Arrays(train[:, :-1], train[:, -1], test[:, :-1], test[:, -1])
     train, test = (
         np.loadtxt(HOME / f"{name}-{part}.csv", str, delimiter=",", skiprows=1)
         for part in ("train", "test")

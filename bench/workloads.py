@@ -8,7 +8,11 @@ import datasets
 from datasets import HOME, ROOT
 
 US = "Workings"
-PYTHONS = {"PyTorch": f"{HOME}/torch/bin/python", "oneDAL": f"{HOME}/onedal/bin/python"}
+PYTHONS = {
+    "PyTorch": f"{HOME}/torch/bin/python",
+    "pykan": f"{HOME}/torch/bin/python",
+    "oneDAL": f"{HOME}/onedal/bin/python",
+}
 TRAIN = [f"{ROOT}/build/workings", "train", "--json", f"--output={HOME}/model.safetensors"]
 
 
@@ -20,6 +24,8 @@ class Workload:
     goals: dict[str, float | None]  # each peer, and how many times faster we must be
     predict_goals: dict[str, float | None] = field(default_factory=dict)
     most_accuracy_lost: float | None = None
+    least_accuracy: float | None = None
+    most_rmse: float | None = None
     per: int = 1  # the time is divided by this many epochs
     whole_process: bool = False
     most_megabytes: float | None = None
@@ -48,6 +54,15 @@ def iris(runner: str, seed: int, threads: int) -> list[str]:
     return [sys.executable, f"{ROOT}/bench/iris_peer.py", table, str(seed)]
 
 
+def ours(data: str, options: dict[str, str]) -> Callable[[str, int, int], list[str]]:
+    """Workings against itself, with these options for each runner."""
+
+    def command(runner: str, seed: int, threads: int) -> list[str]:
+        return fit("", data, *options[runner].split())(US, seed, threads)
+
+    return command
+
+
 def svm(title: str, data: str, *options: str) -> Workload:
     return Workload(
         f"SVM, {title}",
@@ -58,20 +73,65 @@ def svm(title: str, data: str, *options: str) -> Workload:
     )
 
 
+MIXTURE = "--model=moe --experts=16 --hidden=256 --batch=512 --epochs=10"
 WORKLOADS = {
     "mlp-letter": Workload(
         "MLP, letter",
-        fit("mlp_peer.py", "letter", "--hidden=128,128", "--batch=64", "--epochs=30"),
+        fit("network_peer.py", "letter", "--hidden=128,128", "--batch=64", "--epochs=30"),
         {"PyTorch": 3, "scikit-learn": 5},
     ),
     "mlp-fashion": Workload(
         "MLP, Fashion-MNIST, per epoch",
-        fit("mlp_peer.py", "fashion", "--hidden=256,128", "--batch=128", "--epochs=5"),
+        fit("network_peer.py", "fashion", "--hidden=256,128", "--batch=128", "--epochs=5"),
         {"PyTorch": 1.5, "scikit-learn": None},
         per=5,
         most_megabytes=400,
     ),
     "iris": Workload("iris, whole process", iris, {"scikit-learn": 20}, whole_process=True),
+    "kan-letter": Workload(
+        "KAN, letter",
+        fit(
+            "network_peer.py",
+            "letter",
+            *"--model=kan --hidden=32 --grid=5 --lr=0.01 --batch=64 --epochs=10".split(),
+        ),
+        {"pykan": 15},
+        least_accuracy=0.935,
+    ),
+    "kan-function": Workload(
+        "KAN, exp(sin πx + y²)",
+        fit(
+            "network_peer.py",
+            "function",
+            *"--model=kan --hidden=1 --grid=3,5,10,20 --optimizer=lbfgs".split(),
+        ),
+        {"pykan": 20},
+        most_rmse=1e-4,
+    ),
+    "moe-sparse": Workload(
+        "2 of 16 experts, letter, per epoch",
+        ours("letter", {US: f"{MIXTURE} --top-k=2", "all 16": f"{MIXTURE} --top-k=16"}),
+        {"all 16": 3},
+        per=10,
+    ),
+    "moe-default": Workload(
+        "default mixture, letter",
+        ours("letter", {US: "--model=moe", "default MLP": ""}),
+        {"default MLP": None},
+        most_accuracy_lost=0.01,
+    ),
+    "cnn": Workload(
+        "CNN, Fashion-MNIST, per epoch",
+        fit(
+            "network_peer.py",
+            "fashion",
+            *"--model=cnn --filters=16,32 --hidden=128 --dropout=0.25".split(),
+            *"--batch=128 --epochs=5".split(),
+        ),
+        {"PyTorch": 1.5},
+        most_accuracy_lost=0.005,
+        per=5,
+    ),
     "svm-letter": svm("letter", "letter", "--C=10", f"--gamma={1 / 16}"),
     "svm-shuttle": svm("shuttle", "shuttle", "--C=100", f"--gamma={1 / 9}"),
     "svm-spam": svm("spam", "spam", "--C=10", f"--gamma={1 / 57}"),
