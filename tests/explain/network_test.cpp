@@ -68,7 +68,7 @@ TEST(NetworkSheet, EveryFormulaMatchesTheEngineOnRandomNetworks) {
     ASSERT_TRUE(is_laid_out(explain_row(pipeline, {input}, notes)));
     const std::string label = std::to_string(random.below(pipeline.model->outputs()));
     ASSERT_TRUE(is_laid_out(explain_row(
-        pipeline, {.table = input, .label = label, .update = any_update(random)}, notes)));
+        pipeline, {.table = input, .labels = {label}, .update = any_update(random)}, notes)));
   }
 }
 
@@ -113,8 +113,9 @@ TEST_F(Penguins, TheCheckerRefusesAnyCorruptedBuffer) {
                                  {"batch", "2"},
                                  {"epochs", "1"}});
   const NetworkRun honest = record_step(pipeline, {table, 7});
-  for (const char* buffer : {"x", "z1", "a1", "z2", "y_hat", "y", "losses", "da2", "da1", "delta1",
-                             "gradients", "new_velocity", "new_squares", "new_parameters"}) {
+  for (const char* buffer :
+       {"x", "z1", "a1", "z2", "y_hat", "y", "losses", "delta2", "da1", "delta1", "gradients",
+        "new_velocity", "new_squares", "new_parameters"}) {
     NetworkRun run = honest;
     float& value = run.recording.edit(buffer)(0, 0);
     value = value == 0 ? 1e-6F : value * 1.001F;
@@ -151,8 +152,8 @@ TEST(Recorder, DoesNotChangeABitOfTraining) {
   const Examples examples = random_examples(600, 30, 3, random);
   for (const Optimizer optimizer : all_values<Optimizer>()) {
     const NetworkOptions options = with_defaults({.hidden = {90, 17}, .optimizer = optimizer}, 600);
-    Trainer plain(make_mlp(examples, options, 0), examples, all_rows(600), options, 0);
-    Trainer watched(make_mlp(examples, options, 0), examples, all_rows(600), options, 0);
+    Trainer plain(make_network(examples, options, 0), examples, all_rows(600), options, 0);
+    Trainer watched(make_network(examples, options, 0), examples, all_rows(600), options, 0);
     for (int step = 0; step < 20; ++step) {
       Recorder recorder;
       plain.step();

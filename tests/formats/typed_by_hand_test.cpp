@@ -55,7 +55,7 @@ TEST(TypedByHand, OneOutputIsARegression) {
 TEST(TypedByHand, SlipsAreNamedWithTheirPlace) {
   const std::string dense = R"({"type": "dense", "weights": [[1, 2]]})";
   const std::pair<std::string, const char*> cases[] = {
-      {"", "m: layers: a network needs a dense layer"},
+      {"", "m: layers: a network needs a layer"},
       {R"({"type": "dense"})", "layers[1]: 'weights' is missing"},
       {R"({"type": "dense", "weights": [[1, 2], [3]]})", "layers[1].weights[2]: expected 2 num"},
       {R"({"type": "dense", "weights": [1, 2]})", "weights[1]: expected a list of numbers"},
@@ -66,7 +66,7 @@ TEST(TypedByHand, SlipsAreNamedWithTheirPlace) {
       {dense + "," + dense, "layers[2].weights: each row needs 1 number"},
       {dense + R"(, {"type": "rleu"})", "layers[2].type: 'rleu' is not one of dense"},
       {dense + R"(, {"type": "softmax"})", "softmax can only come last, with the loss cross_ent"},
-      {R"({"type": "relu"},)" + dense, "layers[1]: an activation must follow a dense layer"},
+      {R"({"type": "relu"},)" + dense, "layers[1]: relu cannot come here"},
       {dense + ",\n", "m, line 2, column 1: this is not valid JSON"}};
   for (const auto& fault : cases) {
     EXPECT_THAT(error_of([&] { network_of(fault.first); }), HasSubstr(fault.second));

@@ -16,7 +16,7 @@ using namespace test;
 void expect_gradients_match_differences(const Network& network, const Examples& examples) {
   const Rows rows = all_rows(examples.targets.size());
   Backprop backprop(network, examples, rows.size());
-  const double loss = backprop.run(rows, [](const Slice&) {});
+  const double loss = backprop.run(rows, 0, [](const Slice&) {});
   std::vector<double> point(network.parameters().begin(), network.parameters().end());
   EXPECT_NEAR(loss, mean_loss_of(network, point, examples), 1e-5 * loss);
   // The padding is included: its gradient must be zero, or it would leak into the weights.
@@ -80,8 +80,9 @@ TEST(Init, DrawsFromTheTextbookDistributions) {
   const Examples examples = random_examples(1, 200, 2, random);
   const auto weights = [&](Init init, Activation activation, size_t layer) {
     const Network network =
-        make_mlp(examples, {.hidden = {100, 300}, .activation = activation, .init = init}, 1);
-    const ConstView stored = network.layers()[layer].weights(network.parameters().data());
+        make_network(examples, {.hidden = {100, 300}, .activation = activation, .init = init}, 1);
+    const ConstView stored =
+        network.layers()[layer].as<Dense>()->weights(network.parameters().data());
     Moments moments;
     for (size_t r = 0; r < stored.rows; ++r) {
       for (size_t c = 0; c < stored.cols; ++c) moments.add(stored(r, c));

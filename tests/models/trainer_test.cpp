@@ -20,7 +20,7 @@ std::unique_ptr<Trainer> trained(const Examples& examples, NetworkOptions option
                                  uint64_t seed = 0) {
   const size_t rows = examples.targets.size();
   options = with_defaults(options, rows);
-  auto trainer = std::make_unique<Trainer>(make_mlp(examples, options, seed), examples,
+  auto trainer = std::make_unique<Trainer>(make_network(examples, options, seed), examples,
                                            all_rows(rows), options, seed);
   while (!trainer->stopped()) trainer->step();
   return trainer;
@@ -78,7 +78,7 @@ TEST_F(Training, EveryOptimizerLearnsBothTasks) {
       NetworkOptions options{.hidden = {16}, .optimizer = optimizer, .epochs = 100};
       if (optimizer != Optimizer::lbfgs) options.rate = optimizer == Optimizer::sgd ? 0.2 : 0.03;
       EXPECT_LT(loss_of(trained(examples, options)->result(), examples),
-                loss_of(make_mlp(examples, options, 0), examples) / 3)
+                loss_of(make_network(examples, options, 0), examples) / 3)
           << name_of(optimizer);
     }
   }
@@ -87,7 +87,7 @@ TEST_F(Training, EveryOptimizerLearnsBothTasks) {
 TEST_F(Training, FixedEpochsUseEveryRowOnceAnEpoch) {
   const Examples examples = random_examples(70, 2, 2, random);
   const NetworkOptions options = with_defaults({.hidden = {}, .epochs = 2}, 70);
-  Trainer trainer(make_mlp(examples, options, 0), examples, all_rows(70), options, 0);
+  Trainer trainer(make_network(examples, options, 0), examples, all_rows(70), options, 0);
   std::array<Rows, 2> seen;
   while (!trainer.stopped()) {
     Rows& epoch = seen.at(trainer.epochs());
@@ -103,7 +103,7 @@ TEST_F(Training, EarlyStoppingKeepsTheBestWeights) {
   Examples noise = random_examples(100, 10, 2, random);
   random.shuffle(std::span(noise.targets));
   const NetworkOptions options = with_defaults({.hidden = {32}, .rate = 0.01}, 100);
-  Trainer trainer(make_mlp(noise, options, 0), noise, all_rows(100), options, 0);
+  Trainer trainer(make_network(noise, options, 0), noise, all_rows(100), options, 0);
   std::map<double, Buffer> by_loss;
   while (!trainer.stopped()) {
     trainer.step();
@@ -127,7 +127,7 @@ TEST_F(Training, L1SetsUselessWeightsToZeroAndSparesTheBias) {
                                            .epochs = 200,
                                            .l1 = 0.05})
                             ->result();
-  const Dense& layer = lasso.layers()[0];
+  const Dense& layer = *lasso.layers()[0].as<Dense>();
   // A feature's variance is 1/3, so the penalty takes 3 × 0.05 from its weight.
   EXPECT_NEAR(layer.weights(lasso.parameters().data())(0, 0), 1.85, 0.02);
   for (size_t i = 1; i < 6; ++i) EXPECT_EQ(layer.weights(lasso.parameters().data())(i, 0), 0);
@@ -143,7 +143,7 @@ TEST_F(Training, LbfgsFindsTheRidgeSolution) {
       trained(line, {.hidden = {}, .optimizer = Optimizer::lbfgs, .epochs = 50, .l2 = 0.5})
           ->result();
   EXPECT_NEAR(ridge.parameters()[0], 3 / 1.5, 1e-3);
-  EXPECT_NEAR(*ridge.layers()[0].bias(ridge.parameters().data()), 5, 1e-3);
+  EXPECT_NEAR(*ridge.layers()[0].as<Dense>()->bias(ridge.parameters().data()), 5, 1e-3);
 }
 
 TEST_F(Training, StopsAtTheFirstLossThatIsNotFinite) {
@@ -159,7 +159,7 @@ TEST_F(Training, StopsAtTheFirstLossThatIsNotFinite) {
 TEST_F(Training, FlushesTinyWeightsAndRestoresTheCallersMode) {
   Matrix x(1, 1);
   const Examples zero{x, Task::regression, 0, {0}};
-  Network network({{1, 1}}, Loss::squared);
+  Network network({{Dense{1, 1}}}, Loss::squared);
   network.parameters()[0] = 1e-40F;
   Trainer trainer(network, zero, {0}, with_defaults({.epochs = 1}, 1), 0);
   trainer.step();

@@ -96,9 +96,12 @@ Examples random_examples(size_t rows, size_t features, size_t classes, Random& r
   return examples;
 }
 
-Network random_network(std::vector<Dense> layers, Loss loss, Random& random) {
-  Network network(std::move(layers), loss);
-  for (const Dense& layer : network.layers()) {
+Network random_network(const std::vector<Dense>& layers, Loss loss, Random& random) {
+  std::vector<Layer> whole;
+  for (const Dense& layer : layers) whole.push_back({layer});
+  Network network(std::move(whole), loss);
+  for (const Layer& each : network.layers()) {
+    const Dense& layer = *each.as<Dense>();
     const Matrix values = random_matrix(layer.stored_rows(), layer.outputs, random);
     std::ranges::copy(values.view().storage(), &network.parameters()[layer.offset]);
   }

@@ -24,6 +24,6 @@ Matrix random_matrix(size_t rows, size_t cols, Random& random, double reach = 1)
 // A smooth function of the features, cut into classes unless `classes` is 0.
 Examples random_examples(size_t rows, size_t features, size_t classes, Random& random);
 // With random weights and biases.
-Network random_network(std::vector<Dense> layers, Loss loss, Random& random);
+Network random_network(const std::vector<Dense>& layers, Loss loss, Random& random);
 
 }  // namespace workings::test
