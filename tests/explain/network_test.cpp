@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include "pipeline/train.h"
 #include "support/errors.h"
 #include "support/files.h"
+#include "support/networks.h"
 #include "support/reference.h"
 #include "support/sheets.h"
 
@@ -19,20 +19,7 @@ namespace {
 using namespace test;
 using testing::HasSubstr;
 
-template <class Enum>
-Enum any_of_kind(Random& random) {
-  return all_values<Enum>()[random.below(all_values<Enum>().size())];
-}
-
 size_t any_width(Random& random) { return 1 + random.below(random.below(4) == 0 ? 60 : 6); }
-
-std::string numbers(size_t count, Random& random, double reach) {
-  std::string text;
-  for (size_t i = 0; i < count; ++i) {
-    text += fmt::format("{}{:.3f}", i > 0 ? "," : "", random.uniform(-reach, reach));
-  }
-  return text;
-}
 
 Pipeline any_typed_network(Random& random) {
   std::vector<Dense> layers;
@@ -46,15 +33,6 @@ Pipeline any_typed_network(Random& random) {
           .model = std::make_shared<Network>(random_network(layers, loss, random))};
 }
 
-NetworkOptions any_update(Random& random) {
-  NetworkOptions options{.optimizer = any_of_kind<Optimizer>(random)};
-  options.l2 = random.below(2) == 0 ? 0.01 : 0;
-  if (options.optimizer == Optimizer::lbfgs) return options;
-  options.l1 = random.below(2) == 0 ? 0.3 : 0;
-  options.epsilon_in_root = keeps_squares(options.optimizer) && random.below(2) == 0;
-  return options;
-}
-
 // Making a sheet checks it, so these fail by throwing.
 TEST(NetworkSheet, EveryFormulaMatchesTheEngineOnRandomNetworks) {
   for (uint64_t seed = 0; seed < 400; ++seed) {
@@ -63,7 +41,7 @@ TEST(NetworkSheet, EveryFormulaMatchesTheEngineOnRandomNetworks) {
     const Pipeline pipeline = any_typed_network(random);
     const double reach = std::array{0.01, 1.0, 3.0, 50.0}[random.below(4)];
     const Table input =
-        typed_input(pipeline.schema, {numbers(pipeline.model->inputs(), random, reach)}, "");
+        typed_input(pipeline.schema, {random_numbers(pipeline.model->inputs(), random, reach)}, "");
     Notes notes;
     ASSERT_TRUE(is_laid_out(explain_row(pipeline, {input}, notes)));
     const std::string label = std::to_string(random.below(pipeline.model->outputs()));

@@ -4,57 +4,14 @@
 #include <cmath>
 
 #include "data/scaling.h"
-#include "models/network/backprop.h"
 #include "models/network/init.h"
+#include "support/networks.h"
 #include "support/reference.h"
 
 namespace workings {
 namespace {
 
 using namespace test;
-
-void expect_gradients_match_differences(const Network& network, const Examples& examples) {
-  const Rows rows = all_rows(examples.targets.size());
-  Backprop backprop(network, examples, rows.size());
-  const double loss = backprop.run(rows, 0, [](const Slice&) {});
-  std::vector<double> point(network.parameters().begin(), network.parameters().end());
-  EXPECT_NEAR(loss, mean_loss_of(network, point, examples), 1e-5 * loss);
-  // The padding is included: its gradient must be zero, or it would leak into the weights.
-  for (size_t i = 0; i < point.size(); ++i) {
-    constexpr double h = 1e-7;
-    point[i] += h;
-    const double above = mean_loss_of(network, point, examples);
-    point[i] -= 2 * h;
-    const double slope = (above - mean_loss_of(network, point, examples)) / (2 * h);
-    point[i] += h;
-    ASSERT_NEAR(backprop.gradients()[i], slope, 1e-5 * (1 + std::abs(slope))) << i;
-  }
-}
-
-TEST(Backprop, MatchesFiniteDifferencesForEveryActivationAndLoss) {
-  Random random = test_random(4);
-  for (const Activation phi : all_values<Activation>()) {
-    for (const auto& [loss, classes] :
-         {std::pair{Loss::cross_entropy, 3UL}, {Loss::squared, 3}, {Loss::squared, 0}}) {
-      SCOPED_TRACE(name_of(phi) + ", " + name_of(loss));
-      Examples examples = random_examples(7, 3, classes, random);
-      examples.weights = {1, 0.5, 2, 0, 1.5, 1, 1};
-      const Dense last{4, std::max(classes, 1UL), true, classes > 0 ? phi : Activation::identity};
-      expect_gradients_match_differences(
-          random_network({{3, 5, true, phi}, {5, 4, false, phi}, last}, loss, random), examples);
-    }
-  }
-}
-
-TEST(Backprop, MatchesFiniteDifferencesOverSeveralChunksAndSlices) {
-  Random random = test_random(5);
-  expect_gradients_match_differences(
-      random_network({{2, 3, true, Activation::tanh}, {3, 2}}, Loss::cross_entropy, random),
-      random_examples(1100, 2, 2, random));
-  expect_gradients_match_differences(
-      random_network({{101, 3, true, Activation::tanh}, {3, 1}}, Loss::squared, random),
-      random_examples(3, 101, 0, random));
-}
 
 TEST(Network, PredictsARowAloneAsInABatchAndAsPlainLoopsDo) {
   Random random = test_random(6);

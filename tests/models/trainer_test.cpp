@@ -9,27 +9,13 @@
 #include "base/parallel.h"
 #include "models/network/init.h"
 #include "support/errors.h"
+#include "support/networks.h"
 #include "support/reference.h"
 
 namespace workings {
 namespace {
 
 using namespace test;
-
-std::unique_ptr<Trainer> trained(const Examples& examples, NetworkOptions options,
-                                 uint64_t seed = 0) {
-  const size_t rows = examples.targets.size();
-  options = with_defaults(options, rows);
-  auto trainer = std::make_unique<Trainer>(make_network(examples, options, seed), examples,
-                                           all_rows(rows), options, seed);
-  while (!trainer->stopped()) trainer->step();
-  return trainer;
-}
-
-double loss_of(const Network& network, const Examples& examples) {
-  return mean_loss_of(network, {network.parameters().begin(), network.parameters().end()},
-                      examples);
-}
 
 class Training : public testing::Test {
  protected:

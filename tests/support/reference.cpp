@@ -36,43 +36,6 @@ std::vector<double> softmax_of(std::vector<double> scores) {
   return scores;
 }
 
-std::vector<double> scores_of(const Network& network, const std::vector<double>& parameters,
-                              const float* input) {
-  std::vector<double> a(input, input + network.inputs());
-  for (const Layer& whole : network.layers()) {
-    const Dense& layer = *whole.as<Dense>();
-    std::vector<double> next(layer.outputs);
-    for (size_t j = 0; j < layer.outputs; ++j) {
-      double z = layer.has_bias ? layer.bias(parameters.data())[j] : 0;
-      for (size_t i = 0; i < a.size(); ++i) z += layer.weights(parameters.data())(i, j) * a[i];
-      next[j] = activate(layer.activation, z);
-    }
-    a = next;
-  }
-  return a;
-}
-
-double mean_loss_of(const Network& network, const std::vector<double>& parameters,
-                    const Examples& examples) {
-  const ConstView x = std::get<Matrix>(examples.features).view();
-  double total = 0;
-  for (size_t r = 0; r < x.rows; ++r) {
-    std::vector<double> scores = scores_of(network, parameters, x.row(r));
-    const double target = examples.targets[r];
-    double loss = 0;
-    if (network.loss() == Loss::cross_entropy) {
-      loss = -std::log(softmax_of(scores)[static_cast<size_t>(target)]);
-    } else if (examples.task == Task::regression) {
-      loss = std::pow(scores[0] - target, 2) / 2;
-    } else {
-      scores[static_cast<size_t>(target)] -= 1;
-      for (const double error : scores) loss += error * error / 2;
-    }
-    total += loss * (examples.weights.empty() ? 1 : examples.weights[r]);
-  }
-  return total / static_cast<double>(x.rows);
-}
-
 Random test_random(uint64_t seed) { return {seed, Stream::weights, 1000}; }
 
 Matrix random_matrix(size_t rows, size_t cols, Random& random, double reach) {
@@ -94,18 +57,6 @@ Examples random_examples(size_t rows, size_t features, size_t classes, Random& r
         classes == 0 ? wave : std::floor((wave + 1) / 2 * static_cast<double>(classes)));
   }
   return examples;
-}
-
-Network random_network(const std::vector<Dense>& layers, Loss loss, Random& random) {
-  std::vector<Layer> whole;
-  for (const Dense& layer : layers) whole.push_back({layer});
-  Network network(std::move(whole), loss);
-  for (const Layer& each : network.layers()) {
-    const Dense& layer = *each.as<Dense>();
-    const Matrix values = random_matrix(layer.stored_rows(), layer.outputs, random);
-    std::ranges::copy(values.view().storage(), &network.parameters()[layer.offset]);
-  }
-  return network;
 }
 
 }  // namespace workings::test

@@ -1,0 +1,168 @@
+// The files of networks with more than dense layers.
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "formats/model_file.h"
+#include "pipeline/train.h"
+#include "support/errors.h"
+#include "support/networks.h"
+#include "support/reference.h"
+#include "support/tables.h"
+
+namespace workings {
+namespace {
+
+using namespace test;
+using testing::DoubleNear;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Predictions predictions_of(const Pipeline& pipeline, const Table& table) {
+  Notes notes;
+  return predict_table(pipeline, table, std::nullopt, notes);
+}
+
+void expect_round_trips(const Pipeline& pipeline, const Features& features) {
+  const Rows rows = all_rows(row_count(features));
+  const Matrix expected = pipeline.model->predict(features, rows).scores;
+  for (const ModelFormat format : {ModelFormat::safetensors, ModelFormat::json}) {
+    const Pipeline loaded = read_model(write_model(pipeline, format), "m");
+    EXPECT_EQ(loaded.kind, pipeline.kind);
+    EXPECT_EQ(dynamic_cast<const Network&>(*loaded.model).parameters(),
+              dynamic_cast<const Network&>(*pipeline.model).parameters());
+    const Matrix found = loaded.model->predict(features, rows).scores;
+    EXPECT_TRUE(std::ranges::equal(found.view().storage(), expected.view().storage()));
+    EXPECT_EQ(write_model(loaded, ModelFormat::safetensors),
+              write_model(pipeline, ModelFormat::safetensors));
+  }
+}
+
+TEST(LayersFile, TrainedModelsSurviveARoundTrip) {
+  Random random = test_random(12);
+  const Examples examples = random_examples(40, 6, 3, random);
+  const Table table = table_of(csv_of(examples));
+  for (auto [name, values] : layer_kinds()) {
+    SCOPED_TRACE(name);
+    values["epochs"] = "2";
+    Notes notes;
+    expect_round_trips(train({table, parse_options(values)}, notes).pipeline, examples.features);
+  }
+}
+
+TEST(LayersFile, RandomNetworksSurviveARoundTrip) {
+  for (uint64_t seed = 0; seed < 60; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random = test_random(seed);
+    const auto network = std::make_shared<Network>(any_network(random, 4));
+    const ModelKind kind = network->has<Kan>()           ? ModelKind::kan
+                           : network->has<Mixture>()     ? ModelKind::moe
+                           : network->has<Convolution>() ? ModelKind::cnn
+                                                         : ModelKind::mlp;
+    expect_round_trips({kind, positional_schema(network->inputs(), network->outputs()), network},
+                       random_matrix(3, network->inputs(), random));
+  }
+}
+
+Pipeline network_of(const std::string& layers) {
+  return read_model(R"({"model": "network", "layers": [)" + layers + "]}", "m");
+}
+
+std::vector<double> values_of(const std::string& layers, const char* rows) {
+  return predictions_of(network_of(layers), table_of(rows)).values;
+}
+
+TEST(LayersFile, TypedLayersGiveHandWorkedValues) {
+  // z = 2x, and the output is x + ½ relu(3(z − 2)/2 + 1).
+  EXPECT_THAT(values_of(R"({"type": "dense", "weights": [[2]]},
+                  {"type": "batch_norm", "scale": [3], "shift": [1], "mean": [2], "variance": [4]},
+                  {"type": "relu"}, {"type": "skip", "scale": 0.5})",
+                        "3\n-1\n"),
+              ElementsAre(DoubleNear(6.5, 1e-4), -1));
+  // Straight lines through (0, 1), (1, 5) and (2, 3), and no silu.
+  EXPECT_THAT(
+      values_of(
+          R"({"type": "kan", "order": 1, "low": [0], "high": [2], "weights": [[1, 5, 3, 0]]})",
+          "0.5\n1.25\n4\n"),
+      ElementsAre(3, 4.5, -1));
+  // The winner keeps its chance among all the experts.
+  const double chance = 1 / (1 + std::exp(-2));
+  EXPECT_THAT(values_of(R"({"type": "mixture", "top_k": 1, "gate": {"weights": [[1], [-1]]},
+                  "experts": [[{"type": "dense", "weights": [[2]]}],
+                              [{"type": "dense", "weights": [[5]]}]]})",
+                        "1\n-1\n"),
+              ElementsAre(DoubleNear(2 * chance, 1e-6), DoubleNear(-5 * chance, 1e-6)));
+  // The map is 11, 14, 20 and 23.
+  EXPECT_THAT(values_of(R"({"type": "convolution", "image": [3, 3], "size": 2,
+                            "weights": [[1, 0, 0, 2]]},
+                  {"type": "max_pool", "size": 2}, {"type": "dropout", "chance": 0.5},
+                  {"type": "dense", "weights": [[1]]})",
+                        "1,2,3,4,5,6,7,8,9\n"),
+              ElementsAre(23));
+}
+
+TEST(LayersFile, SlipsAreNamedWithTheirPlace) {
+  const std::string dense = R"({"type": "dense", "weights": [[1, 2]]})";
+  const auto after_dense = [&](const std::string& part) { return dense + "," + part; };
+  const auto kan = [](const std::string& rest) {
+    return R"({"type": "kan", "weights": [[1, 2, 3, 4]], )" + rest + "}";
+  };
+  const auto convolution = [](const std::string& rest) {
+    return R"({"type": "convolution", "weights": [[1, 2, 3, 4]], )" + rest + "}";
+  };
+  const auto mixture = [](const std::string& top_k, const std::string& experts) {
+    return R"({"type": "mixture", "gate": {"weights": [[1, 2], [3, 4]]}, "top_k": )" + top_k +
+           R"(, "experts": [)" + experts + "]}";
+  };
+  const std::string maps = convolution(R"("image": [3, 3], "size": 2)");
+  const std::string expert = "[" + dense + "]";
+  const std::pair<std::string, const char*> cases[] = {
+      {after_dense(R"({"type": "batch_norm", "scale": [1, 2]})"), "[2].scale: expected 1 number"},
+      {after_dense(R"({"type": "batch_norm", "variance": [-1]})"), "cannot be negative"},
+      {after_dense(R"({"type": "batch_norm", "gamma": [1]})"), "'gamma' is not one of"},
+      {after_dense(R"({"type": "relu"}, {"type": "batch_norm"})"), "[3]: batch_norm cannot come"},
+      {after_dense(R"({"type": "max_pool", "size": 1})"), "[2]: max_pool cannot come here"},
+      {after_dense(R"({"type": "dropout", "chance": 1})"), "chance must be less than 1"},
+      {after_dense(R"({"type": "dropout", "chance": 50})"), "chance: expected a number from 0"},
+      {after_dense(R"({"type": "dropout", "chance": 0.5})"), "cannot end in"},
+      {after_dense(R"({"type": "skip"})"), "[2]: a skip needs a layer with as many outputs"},
+      {after_dense(maps), "[2]: this layer takes 9 inputs, but the one before gives 1"},
+      {kan(R"("order": 6, "low": [0], "high": [1])"), "order: expected a whole number from 1 to 5"},
+      {kan(R"("order": 3, "low": [0], "high": [1])"), "weights: each of the 1 input needs"},
+      {kan(R"("order": 1, "low": [1], "high": [1])"), "high: each must be above its low"},
+      {kan(R"("order": 1, "low": [0], "high": [1, 2])"), "high: expected 1 number"},
+      {kan(R"("order": 1, "low": [], "high": [])"), "layers[1].low: expected"},
+      {kan(R"("order": 1, "low": [0], "high": [1])") + R"(, {"type": "relu"})", "relu cannot come"},
+      {convolution(R"("image": [9], "size": 2)"), "image: expected 3 numbers"},
+      {convolution(R"("image": [3, 0], "size": 2)"), "image[2]: expected a whole number from 1"},
+      {convolution(R"("image": [3, 1], "size": 2)"), "size: expected a whole number from 1 to 1"},
+      {convolution(R"("image": [3, 3], "size": 3)"), "weights: expected 9 numbers, but found 4"},
+      {convolution(R"("image": [3, 3], "size": 2, "padding": 2)"), "padding: expected a whole"},
+      {maps + R"(, {"type": "max_pool", "size": 3})", "[2].size: expected a whole number from 1"},
+      {maps, "cannot end in a convolution"},
+      {mixture("3", expert + "," + expert), "top_k: expected a whole number from 1 to 2"},
+      {mixture("1", expert), "gate: the gate needs a row of weights for each expert"},
+      {mixture("1", expert + ", []"), "experts[2]: the experts must be plain dense layers"},
+      {mixture("1", expert + ", [" + dense + R"(, {"type": "relu"}])"), "experts[2]: the experts"}};
+  for (const auto& fault : cases)
+    EXPECT_THAT(error_of([&] { network_of(fault.first); }), HasSubstr(fault.second));
+}
+
+// Users keep their models: these files must load for good. See archive/README.md.
+TEST(LayersFile, VersionOneStillGivesTheSameScores) {
+  const std::string folder = source_path("tests/formats/archive/v1/");
+  const Table rows = read_table(folder + "layers_rows.csv");
+  const Table expected = read_table(folder + "layers_expected.csv");
+  ASSERT_EQ(expected.columns.size(), 4);
+  for (const Column& column : expected.columns) {
+    for (const char* extension : {".safetensors", ".json"}) {
+      const Matrix scores =
+          predictions_of(load_model(folder + column.name() + extension), rows).scores;
+      for (size_t r = 0; r < rows.rows; ++r)
+        EXPECT_NEAR(scores(r, scores.cols() - 1), column.number(r), 1e-5) << column.name();
+    }
+  }
+}
+
+}  // namespace
+}  // namespace workings

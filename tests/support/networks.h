@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "models/network/trainer.h"
+#include "pipeline/options.h"
+
+// Networks to test on.
+namespace workings::test {
+
+template <class Enum>
+Enum any_of_kind(Random& random) {
+  return all_values<Enum>()[random.below(all_values<Enum>().size())];
+}
+
+Layer normalised(size_t inputs, size_t outputs, Activation activation);
+Convolution convolution_of(const Sweep& sweep, size_t filters, Activation activation);
+// `expert` is the layers that each one has.
+Mixture mixture_of(size_t experts, size_t top_k, const std::vector<Dense>& expert);
+
+// Every number is random. A KAN's grids cover only the middle of −1 to 1.
+Network with_random_weights(std::vector<Layer> layers, Loss loss, Random& random);
+Network random_network(const std::vector<Dense>& layers, Loss loss, Random& random);
+// Up to three layers of any kind, in any order that a model file may have.
+Network any_network(Random& random, size_t widest);
+
+// An optimizer, with some of the options that it takes.
+NetworkOptions any_update(Random& random);
+
+// A small network of each kind beyond plain dense layers, by name, for 6 features.
+std::map<std::string, OptionValues> layer_kinds();
+
+// With random weights, and before its first step.
+std::unique_ptr<Trainer> trainer_for(const Examples& examples, const NetworkOptions& options,
+                                     uint64_t seed = 0);
+std::unique_ptr<Trainer> trained(const Examples& examples, const NetworkOptions& options,
+                                 uint64_t seed = 0);
+// By the reference, as in prediction.
+double loss_of(const Network& network, const Examples& examples);
+
+// As a row is typed: "0.125,-2.000"
+std::string random_numbers(size_t count, Random& random, double reach);
+// With the columns x1, x2, … and y.
+std::string csv_of(const Examples& examples);
+
+}  // namespace workings::test
