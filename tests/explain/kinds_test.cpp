@@ -58,7 +58,7 @@ void check_sheets(const Problem& problem, OptionValues options, Random& random) 
     if (pipeline.kind != ModelKind::perceptron) continue;
     const std::vector<std::string>& classes = pipeline.schema.target.classes;
     const std::string& label = classes[random.below(classes.size())];
-    ASSERT_TRUE(is_laid_out(explain_row(pipeline, {table, {row}, {}, label}, notes)));
+    ASSERT_TRUE(is_laid_out(explain_row(pipeline, {table, {row}, {}, {label}}, notes)));
   }
   const size_t steps = pipeline.training->step;
   if (pipeline.kind == ModelKind::logistic || pipeline.kind == ModelKind::linear || steps == 0)
