@@ -48,7 +48,7 @@ class PlotView {
     for (const [value, across, down, anchor] of /** @type {const} */ ([
       [x[0], 0, box[3] - 2, "start"],
       [x[1], box[2], box[3] - 2, "end"],
-      [y[1], x0 - 4, top + 5, "end"],
+      x0 < box[2] / 3 ? [y[1], x0 + 4, top + 5, "start"] : [y[1], x0 - 4, top + 5, "end"],
     ])) {
       addShape(svg, "text", { x: across, y: down, "text-anchor": anchor }).textContent = shortNumber(value);
     }

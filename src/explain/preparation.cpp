@@ -224,6 +224,7 @@ class Preparation {
 Axis name_features(const Source& source, Axis features) {
   const bool nameless =
       !prepares_inputs(source) && !source.table.has_header && !source.schema.had_header;
+  features.names.clear();
   if (nameless && features.omitted() == 0) return features;
   for (const size_t index : features.shown) {
     const Feature feature = locate(source.schema, index);

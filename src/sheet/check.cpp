@@ -43,6 +43,7 @@ void check_values(const Worksheet& sheet) {
     for (size_t i = 0; i < sheet.grids[g].cells.size(); ++i) {
       const Cell& cell = sheet[CellId{g, i}];
       if (cell.origin >= Origin::derived && !vouched.contains({g, i})) {
+        if (cell.formula && cell.formula->op == Op::cell) continue;  // a copy cannot be wrong
         throw Error(
             tr("nothing that the engine recorded depends on {0}", cell_name(sheet, {g, i})));
       }

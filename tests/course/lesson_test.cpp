@@ -75,6 +75,20 @@ TEST(Lesson, SvmTrainingGivesTheCoursesNumbers) {
   EXPECT_THAT(values_of(sheet, "score"), to_four_decimals({-4, 2}));
 }
 
+// Each worked out by hand; the conclusions quote them.
+TEST(Lesson, DeepNetworksGiveHandWorkedNumbers) {
+  EXPECT_THAT(values_of(load_lesson("batch-norm"), "a1"),
+              to_four_decimals({0, 1, 3, 9, 0, 3, 0, 3}));
+  EXPECT_THAT(values_of(load_lesson("dropout"), "kept1"), ElementsAre(0, 8, 6, 0));
+  EXPECT_THAT(values_of(load_lesson("skip-connections"), "dz1"), to_four_decimals({12, 11}));
+  EXPECT_THAT(values_of(load_lesson("pretraining"), "h"), to_four_decimals({0.8808, 0.2689}));
+  EXPECT_THAT(values_of(load_lesson("convolution"), "z2"), ElementsAre(5, 1));
+  // Half-way along an interval, the three quadratic splines are ⅛, ¾ and ⅛.
+  EXPECT_THAT(values_of(load_lesson("mlp-vs-kan"), "y_hat"), to_four_decimals({6 + 1}));
+  // Experts 1 and 3 answer 10 and −4, and their chances are e² and e over 10.6106.
+  EXPECT_THAT(values_of(load_lesson("moe"), "y_hat"), to_four_decimals({5.9391}));
+}
+
 TEST(Lesson, EachIsCompleteAndInBothLanguages) {
   ASSERT_FALSE(built_in_lessons().empty());
   for (const LessonEntry& lesson : built_in_lessons()) {

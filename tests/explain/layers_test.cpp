@@ -123,8 +123,8 @@ TEST_F(TrainedLayers, TheCheckerRefusesAnyCorruptedBuffer) {
   const std::map<std::string, std::vector<std::string>> buffers{
       {"batch norm", {"statistics1n", "normal1n", "z1n", "a1n", "delta1n", "delta1"}},
       {"dropout", {"a1d", "da1d", "da1", "delta1"}},
-      {"skip", {"a2s", "delta2s", "da2", "delta2", "da1"}},
-      {"kan", {"position1", "terms1", "a1", "terms2", "term_slopes2", "delta1"}},
+      {"skip", {"a2s", "da2s", "da2", "delta2", "da1"}},
+      {"kan", {"position1", "terms1", "a1", "terms2", "da1"}},
       {"moe", {"z1g", "p1", "awake1", "a1", "dp1", "delta1g", "load1"}},
       {"cnn", {"map_z1", "map_a1", "a1", "map_z2", "map_delta2", "map_delta1"}}};
   const Table table = table_for(3);

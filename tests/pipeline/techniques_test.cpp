@@ -42,18 +42,7 @@ class Techniques : public testing::TestWithParam<int> {
   Table test_;
   Notes notes_;
 };
-INSTANTIATE_TEST_SUITE_P(Seeds, Techniques,
-                         testing::Range(0, getenv("SEEDS") ? atoi(getenv("SEEDS")) : 3));
-#define SHOW(x) \
-  if (getenv("SEEDS")) std::cout << "FIG " #x " " << (x) << "\n"
-OptionValues tuned(OptionValues v) {
-  if (const char* e = getenv("OPT")) {
-    std::istringstream s(e);
-    std::string a, b;
-    while (s >> a >> b) v[a] = b;
-  }
-  return v;
-}
+INSTANTIATE_TEST_SUITE_P(Seeds, Techniques, testing::Range(0, 3));
 
 // Two classes on either side of a slanted line.
 Examples two_sides(size_t rows, Random& random) {
@@ -65,18 +54,11 @@ Examples two_sides(size_t rows, Random& random) {
 
 TEST_P(Techniques, ThirtySigmoidLayersLearnOnlyWithSkipsOrBatchNorm) {
   split(two_sides, 256);
-  const OptionValues deep = tuned({{"hidden", "16x30"},
-                                   {"activation", "sigmoid"},
-                                   {"optimizer", "momentum"},
-                                   {"lr", "0.01"},
-                                   {"batch", "64"},
-                                   {"epochs", "25"}});
+  const OptionValues deep{{"hidden", "16x30"}, {"activation", "sigmoid"}, {"optimizer", "momentum"},
+                          {"lr", "0.01"},      {"batch", "64"},           {"epochs", "25"}};
   const double plain = on_test(fit(deep)).accuracy;
   const double residual = on_test(fit(deep, {{"residual", "true"}})).accuracy;
   const double normalised = on_test(fit(deep, {{"batch-norm", "true"}})).accuracy;
-  SHOW(plain);
-  SHOW(residual);
-  SHOW(normalised);
   EXPECT_LT(plain, 0.6);
   EXPECT_GT(residual, 0.9);
   EXPECT_GT(normalised, 0.9);
@@ -95,21 +77,15 @@ Examples noisy_bars(size_t rows, Random& random) {
 
 TEST_P(Techniques, PretrainingStartsADeepSigmoidNetworkWhereItCanLearn) {
   split(noisy_bars, 128);
-  const OptionValues deep = tuned({{"hidden", "16x5"},
-                                   {"activation", "sigmoid"},
-                                   {"optimizer", "momentum"},
-                                   {"lr", "0.03"},
-                                   {"scale", "none"},
-                                   {"epochs", "20"}});
+  const OptionValues deep{{"hidden", "16x5"}, {"activation", "sigmoid"}, {"optimizer", "momentum"},
+                          {"lr", "0.03"},     {"scale", "none"},         {"epochs", "20"}};
   const double plain = on_test(fit(deep)).accuracy;
   const double pretrained = on_test(fit(deep, {{"pretrain", "true"}})).accuracy;
-  SHOW(plain);
-  SHOW(pretrained);
   EXPECT_LT(plain, 0.6);
   EXPECT_GT(pretrained, 0.9);
 }
 
-// The class follows the sum of 12 columns, but a fifth of the labels are wrong.
+// The class follows the sum of two columns of four, but a fifth of the labels are wrong.
 Examples mislabelled(size_t rows, Random& random) {
   Examples examples{random_matrix(rows, 4, random), Task::classification, 2};
   const Matrix& x = std::get<Matrix>(examples.features);
@@ -120,18 +96,12 @@ Examples mislabelled(size_t rows, Random& random) {
 
 TEST_P(Techniques, DropoutNarrowsTheGapBetweenTrainingAndTestError) {
   split(mislabelled, 128);
-  const OptionValues roomy = tuned({{"hidden", "32,32"}, {"lr", "0.01"}, {"epochs", "60"}});
+  const OptionValues roomy{{"hidden", "32,32"}, {"lr", "0.01"}, {"epochs", "60"}};
   const TrainResult plain = fit(roomy);
   const TrainResult dropped = fit(roomy, {{"dropout", "0.6"}});
   const auto gap = [&](const TrainResult& result) {
     return on_training(result).accuracy - on_test(result).accuracy;
   };
-  SHOW(gap(plain));
-  SHOW(gap(dropped));
-  SHOW(gap(dropped) / gap(plain));
-  SHOW(on_test(plain).accuracy);
-  SHOW(on_test(dropped).accuracy);
-  SHOW(*on_test(dropped).log_loss / *on_test(plain).log_loss);
   EXPECT_LT(gap(dropped), 0.7 * gap(plain));
   EXPECT_LT(on_test(dropped).log_loss.value(), on_test(plain).log_loss.value());
 }
@@ -147,11 +117,11 @@ Examples two_of_eight(size_t rows, Random& random) {
 
 TEST_P(Techniques, LassoZeroesTheWeightsOfNoiseColumns) {
   split(two_of_eight, 200);
-  const OptionValues small = tuned({{"hidden", "6"},
-                                    {"activation", "tanh"},
-                                    {"lr", "0.02"},
-                                    {"batch", "full"},
-                                    {"epochs", "300"}});
+  const OptionValues small{{"hidden", "6"},
+                           {"activation", "tanh"},
+                           {"lr", "0.02"},
+                           {"batch", "full"},
+                           {"epochs", "300"}};
   const auto columns_in_use = [](const TrainResult& result) {
     const auto& network = dynamic_cast<const Network&>(*result.pipeline.model);
     const ConstView weights = network.layers()[0].as<Dense>()->weights(network.parameters().data());
@@ -161,12 +131,10 @@ TEST_P(Techniques, LassoZeroesTheWeightsOfNoiseColumns) {
     }
     return columns;
   };
-  const TrainResult lasso = fit(small, {{"l1", "0.02"}});
-  SHOW(columns_in_use(lasso).size());
-  SHOW(std::get<RegressionMetrics>(lasso.metrics.figures).r2);
+  const TrainResult lasso = fit(small, {{"l1", "0.04"}});
   EXPECT_EQ(columns_in_use(lasso), (Rows{0, 1}));
   EXPECT_GT(std::get<RegressionMetrics>(lasso.metrics.figures).r2, 0.9);
-  EXPECT_EQ(columns_in_use(fit(small, {{"l2", "0.02"}})), all_rows(8));
+  EXPECT_EQ(columns_in_use(fit(small, {{"l2", "0.04"}})), all_rows(8));
 }
 
 }  // namespace

@@ -29,8 +29,8 @@ testing::AssertionResult is_laid_out(const Worksheet& sheet) {
           std::ranges::none_of(boxes, touches)) {
         continue;
       }
-      return testing::AssertionFailure()
-             << section.title.in(Language::en) << " at " << a.x << ", " << a.y;
+      return testing::AssertionFailure() << section.title.in(Language::en) << " at " << a.x << ", "
+                                         << a.y << ", of size " << a.width << " × " << a.height;
     }
   }
   for (size_t g = 0; g < places.size(); ++g) {

@@ -136,7 +136,7 @@ class Divergence {
   void draw_gradient() {
     const size_t count = x_.samples.size();
     block().gradients =
-        drawing_.add_augmented(block(), {"d#", "g(#)", Tint::orange}, [&](size_t j, size_t i) {
+        drawing_.add_augmented(block(), {"d#", "∂L/∂#", Tint::orange}, [&](size_t j, size_t i) {
           std::vector<Formula> terms;
           for (size_t s = 0; s < count; ++s) {
             terms.push_back(i < x_.units.size()
