@@ -2,7 +2,7 @@
 
 #include "base/examples.h"
 
-// What turns a convolution into a matrix product, and pooling. Each works on one image.
+// A convolution's shape, its pooling, and the way back through both.
 namespace workings {
 
 // How a square filter moves over an image, one pixel at a time, and how its results are pooled.
@@ -17,30 +17,31 @@ struct Sweep {
   size_t positions() const { return height() * width(); }
   size_t terms() const { return size * size * image.channels; }
   ImageShape pooled(size_t filters) const { return {height() / pool, width() / pool, filters}; }
-
-  size_t framed_line() const { return (image.width + 2 * padding) * image.channels; }
-  // With room for a vector to be read at its end.
-  size_t framed_size() const { return (image.height + 2 * padding) * framed_line() + line_floats; }
 };
 
 namespace kernels {
 
-// A row of `patches` for each position: what the filter covers there. `framed` is scratch space,
-// and `patches` needs a spare row after its last.
-void unfold(const Sweep& sweep, const float* image, float* framed, View patches);
-// The way back: each pixel receives the sum of its cells in the patches.
-void fold(const Sweep& sweep, ConstView patches, float* framed, float* image);
-
-// Each has a padded row for each pooled position.
+// Each has a padded row for each square.
 struct Pooled {
   float* values;
   float* slopes;   // the winners', if there are slopes
   float* winners;  // optional: each one's place in its square. Of equals, the first wins
 };
-// `maps` has a row for each position and a column for each filter.
+// `maps` has a row for each position in one line of squares, and a column for each filter.
 void max_pool(const Sweep& sweep, ConstView maps, ConstView slopes, const Pooled& out);
-// Gives each error to its winner, and 0 to the rest of the square.
-void unpool(const Sweep& sweep, const float* errors, const float* winners, View maps);
+
+// Only a square's winner has an error, and after ReLU not even all of those. So the way back takes
+// one filter at a time, and visits only these patches.
+struct Hit {
+  uint32_t corner;  // of the patch, in the image
+  float error;
+};
+// In both, `filter` has a row for each line of a patch; the image's lines lie `line` apart, and
+// a vector's room follows the last.
+// filter = Σ error × patch
+void add_up_patches(std::span<const Hit> hits, const float* image, size_t line, View filter);
+// patch += error × filter, whose padding must be 0
+void add_to_patches(std::span<const Hit> hits, float* image, size_t line, ConstView filter);
 
 }  // namespace kernels
 }  // namespace workings

@@ -12,6 +12,9 @@ struct Left {
   const float* data;
   size_t row_step;
   size_t term_step;
+  // The terms may lie in several runs of equal length, as the lines of an image's patch do.
+  size_t runs = 1;
+  size_t run_step = 0;
 };
 
 inline Left as_is(ConstView matrix) { return {matrix.data, matrix.stride(), 1}; }

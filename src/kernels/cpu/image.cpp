@@ -1,7 +1,5 @@
 #include "kernels/image.h"
 
-#include <algorithm>
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/image.cpp"
 #include <hwy/foreach_target.h>
@@ -12,78 +10,33 @@ HWY_BEFORE_NAMESPACE();
 namespace workings::kernels::HWY_NAMESPACE {
 namespace {
 
-// Calls `use(place in the framed image, place in the patch, patch)` for each line of each patch.
-template <class Use>
-HWY_INLINE void for_patch_lines(const Sweep sweep, const Use& use) {
-  const size_t channels = sweep.image.channels;
-  const size_t framed_line = sweep.framed_line();
-  const size_t height = sweep.height();
-  const size_t width = sweep.width();
-  for (size_t y = 0; y < height; ++y) {
-    // Along the image in the inner loop, so that no store is read back at once.
-    for (size_t line = 0; line < sweep.size; ++line) {
-      for (size_t x = 0; x < width; ++x) {
-        use((y + line) * framed_line + x * channels, line * sweep.size * channels, y * width + x);
-      }
-    }
-  }
-}
-
-size_t inside_frame(const Sweep& sweep, size_t y) {
-  return (y + sweep.padding) * sweep.framed_line() + sweep.padding * sweep.image.channels;
-}
-
+// Calls `use(place among the pooled, place of the square's corner in the maps)` for each vector.
 template <class Use>
 HWY_INLINE void for_pooled(const Sweep sweep, size_t filters, const Use& use) {
-  const size_t width = sweep.width();
-  const ImageShape pooled = sweep.pooled(filters);
-  for (size_t y = 0; y < pooled.height; ++y) {
-    for (size_t x = 0; x < pooled.width; ++x) {
-      for (size_t c = 0; c < filters; c += lanes) {
-        use((y * pooled.width + x) * padded(filters) + c,
-            (y * width + x) * sweep.pool * padded(filters) + c);
-      }
-    }
+  const size_t squares = sweep.width() / sweep.pool;
+  for (size_t x = 0; x < squares; ++x) {
+    for (size_t c = 0; c < filters; c += lanes)
+      use(x * padded(filters) + c, x * sweep.pool * padded(filters) + c);
   }
+}
+
+// Cuts a filter into blocks that fit in registers. Calls `use(line, cell, lines, vectors)`, of
+// which the last two are constants.
+template <class Use>
+HWY_INLINE void for_blocks(ConstView filter, const Use& use) {
+  constexpr std::integral_constant<size_t, 1> one;
+  constexpr std::integral_constant<size_t, 3> three;
+  const auto across = [&](size_t y, auto lines) HWY_ATTR {
+    size_t x = 0;
+    for (; x + 2 * lanes < filter.cols; x += 3 * lanes) use(y, x, lines, three);
+    for (; x < filter.cols; x += lanes) use(y, x, lines, one);
+  };
+  size_t y = 0;
+  for (; y + 3 <= filter.rows; y += 3) across(y, three);
+  for (; y < filter.rows; ++y) across(y, one);
 }
 
 }  // namespace
-
-void unfold(const Sweep& sweep, const float* image, float* framed, View patches) {
-  const size_t line = sweep.image.width * sweep.image.channels;
-  std::fill_n(framed, sweep.framed_size(), 0.0F);
-  for (size_t y = 0; y < sweep.image.height; ++y) {
-    std::copy_n(image + y * line, line, framed + inside_frame(sweep, y));
-  }
-  const size_t run = sweep.size * sweep.image.channels;
-  for_patch_lines(sweep, [=](size_t from, size_t to, size_t patch) HWY_ATTR {
-    float* out = patches.row(patch) + to;
-    size_t i = 0;
-    for (; i + lanes <= run; i += lanes)
-      hn::StoreU(hn::LoadU(floats, framed + from + i), floats, out + i);
-    if (i == run) return;
-    hn::BlendedStore(hn::LoadU(floats, framed + from + i), hn::FirstN(floats, run - i), floats,
-                     out + i);
-  });
-}
-
-void fold(const Sweep& sweep, ConstView patches, float* framed, float* image) {
-  std::fill_n(framed, sweep.framed_size(), 0.0F);
-  const size_t run = sweep.size * sweep.image.channels;
-  for_patch_lines(sweep, [=](size_t to, size_t from, size_t patch) HWY_ATTR {
-    const float* in = patches.row(patch) + from;
-    float* out = framed + to;
-    size_t i = 0;
-    for (; i + lanes <= run; i += lanes) {
-      hn::StoreU(hn::LoadU(floats, out + i) + hn::LoadU(floats, in + i), floats, out + i);
-    }
-    for (; i < run; ++i) out[i] += in[i];
-  });
-  const size_t line = sweep.image.width * sweep.image.channels;
-  for (size_t y = 0; y < sweep.image.height; ++y) {
-    std::copy_n(framed + inside_frame(sweep, y), line, image + y * line);
-  }
-}
 
 void max_pool(const Sweep& sweep, ConstView maps, ConstView slopes, const Pooled& out) {
   const size_t down = sweep.width() * maps.stride();
@@ -108,14 +61,36 @@ void max_pool(const Sweep& sweep, ConstView maps, ConstView slopes, const Pooled
   });
 }
 
-void unpool(const Sweep& sweep, const float* errors, const float* winners, View maps) {
-  const size_t down = sweep.width() * maps.stride();
-  for_pooled(sweep, maps.cols, [=, pool = sweep.pool](size_t from, size_t corner) HWY_ATTR {
-    V place = all(0);
-    for (size_t y = 0; y < pool; ++y) {
-      for (size_t x = 0; x < pool; ++x, place += all(1)) {
-        store(hn::IfThenElseZero(load(winners + from) == place, load(errors + from)),
-              maps.data + corner + y * down + x * maps.stride());
+void add_up_patches(std::span<const Hit> hits, const float* image, size_t line, View filter) {
+  for_blocks(filter, [=](size_t y, size_t x, auto lines, auto vectors) HWY_ATTR {
+    V sums[lines * vectors];
+    for (V& sum : sums) sum = all(0);
+    for (const Hit hit : hits) {
+      const float* patch = image + hit.corner + y * line + x;
+#pragma GCC unroll 9
+      for (size_t i = 0; i < lines * vectors; ++i) {
+        const V cells = hn::LoadU(floats, patch + i / vectors * line + i % vectors * lanes);
+        sums[i] = hn::MulAdd(hn::Set(floats, hit.error), cells, sums[i]);
+      }
+    }
+    for (size_t i = 0; i < lines * vectors; ++i)
+      store(sums[i], filter.row(y + i / vectors) + x + i % vectors * lanes);
+  });
+}
+
+void add_to_patches(std::span<const Hit> hits, float* image, size_t line, ConstView filter) {
+  for_blocks(filter, [=](size_t y, size_t x, auto lines, auto vectors) HWY_ATTR {
+    V weights[lines * vectors];
+    for (size_t i = 0; i < lines * vectors; ++i)
+      weights[i] = load(filter.row(y + i / vectors) + x + i % vectors * lanes);
+    const size_t step = line;  // a copy that no store can alias
+    for (const Hit hit : hits) {
+      float* patch = image + hit.corner + y * step + x;
+#pragma GCC unroll 9
+      for (size_t i = 0; i < lines * vectors; ++i) {
+        float* cells = patch + i / vectors * step + i % vectors * lanes;
+        hn::StoreU(hn::MulAdd(hn::Set(floats, hit.error), weights[i], hn::LoadU(floats, cells)),
+                   floats, cells);
       }
     }
   });
@@ -127,24 +102,19 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace workings::kernels {
 
-HWY_EXPORT(unfold);
-void unfold(const Sweep& sweep, const float* image, float* framed, View patches) {
-  HWY_DYNAMIC_DISPATCH(unfold)(sweep, image, framed, patches);
-}
-
-HWY_EXPORT(fold);
-void fold(const Sweep& sweep, ConstView patches, float* framed, float* image) {
-  HWY_DYNAMIC_DISPATCH(fold)(sweep, patches, framed, image);
-}
-
 HWY_EXPORT(max_pool);
 void max_pool(const Sweep& sweep, ConstView maps, ConstView slopes, const Pooled& out) {
   HWY_DYNAMIC_DISPATCH(max_pool)(sweep, maps, slopes, out);
 }
 
-HWY_EXPORT(unpool);
-void unpool(const Sweep& sweep, const float* errors, const float* winners, View maps) {
-  HWY_DYNAMIC_DISPATCH(unpool)(sweep, errors, winners, maps);
+HWY_EXPORT(add_up_patches);
+void add_up_patches(std::span<const Hit> hits, const float* image, size_t line, View filter) {
+  HWY_DYNAMIC_DISPATCH(add_up_patches)(hits, image, line, filter);
+}
+
+HWY_EXPORT(add_to_patches);
+void add_to_patches(std::span<const Hit> hits, float* image, size_t line, ConstView filter) {
+  HWY_DYNAMIC_DISPATCH(add_to_patches)(hits, image, line, filter);
 }
 
 }  // namespace workings::kernels

@@ -14,14 +14,17 @@ namespace workings::kernels::HWY_NAMESPACE {
 namespace {
 
 // A tile's sums, one row of the right operand and one left value must all fit in registers:
-// 6 × 4 + 4 + 1 of 32, or 6 × 2 + 2 + 1 of 16.
-constexpr size_t tile_rows = 6;
+// 6 × 4 + 4 + 1 of 32, or 6 × 2 + 2 + 1 of 16. A narrower tile is taller, to keep as busy.
 constexpr size_t tile_vectors = (HWY_ARCH_X86 && lanes < 16) ? 2 : 4;
+constexpr size_t most_tile_rows = 8;
+constexpr size_t tile_rows(size_t vectors) {
+  return 2 * vectors > tile_vectors ? 6 : most_tile_rows;
+}
 
 struct Tile {
   Left left;
   const float* right;
-  size_t terms;
+  size_t terms;  // in each run
   const float* bias;
   float* out;
   size_t stride;  // of `right` and `out` alike
@@ -34,24 +37,26 @@ void multiply_tile(const Tile& tile) {
 #pragma GCC unroll 4
   for (size_t v = 0; v < vectors; ++v) {
     const V start = tile.bias == nullptr ? all(0) : load(tile.bias + v * lanes);
-#pragma GCC unroll 6
+#pragma GCC unroll 8
     for (size_t r = 0; r < rows; ++r) sums[r][v] = start;
   }
-  const float* left = tile.left.data;
   const float* right = tile.right;
-  for (size_t k = 0; k < tile.terms; ++k, left += tile.left.term_step, right += stride) {
-    V across[vectors];
+  for (size_t run = 0; run < tile.left.runs; ++run) {
+    const float* left = tile.left.data + run * tile.left.run_step;
+    for (size_t k = 0; k < tile.terms; ++k, left += tile.left.term_step, right += stride) {
+      V across[vectors];
 #pragma GCC unroll 4
-    for (size_t v = 0; v < vectors; ++v) across[v] = load(right + v * lanes);
-#pragma GCC unroll 6
-    for (size_t r = 0; r < rows; ++r) {
-      const V factor = hn::Set(floats, left[r * tile.left.row_step]);
+      for (size_t v = 0; v < vectors; ++v) across[v] = load(right + v * lanes);
+#pragma GCC unroll 8
+      for (size_t r = 0; r < rows; ++r) {
+        const V factor = hn::Set(floats, left[r * tile.left.row_step]);
 #pragma GCC unroll 4
-      for (size_t v = 0; v < vectors; ++v) sums[r][v] = hn::MulAdd(factor, across[v], sums[r][v]);
+        for (size_t v = 0; v < vectors; ++v) sums[r][v] = hn::MulAdd(factor, across[v], sums[r][v]);
+      }
     }
   }
   float* out = tile.out;
-#pragma GCC unroll 6
+#pragma GCC unroll 8
   for (size_t r = 0; r < rows; ++r) {
 #pragma GCC unroll 4
     for (size_t v = 0; v < vectors; ++v) store(sums[r][v], out + r * stride + v * lanes);
@@ -60,9 +65,11 @@ void multiply_tile(const Tile& tile) {
 
 template <size_t... shape>
 constexpr auto tile_table(std::index_sequence<shape...>) {
-  return std::array{&multiply_tile<shape / tile_vectors + 1, shape % tile_vectors + 1>...};
+  return std::array{
+      &multiply_tile<std::min(shape / tile_vectors + 1, tile_rows(shape % tile_vectors + 1)),
+                     shape % tile_vectors + 1>...};
 }
-constexpr auto tile_kernels = tile_table(std::make_index_sequence<tile_rows * tile_vectors>());
+constexpr auto tile_kernels = tile_table(std::make_index_sequence<most_tile_rows * tile_vectors>());
 
 template <Activation kind>
 void finish_tile(View out, const Fused& fused, Range rows, Range cols) {
@@ -120,23 +127,22 @@ void product(Left left, ConstView right, View out, const Fused& fused) {
   const bool plain = fused.activation == Activation::identity && !fused.sums && !fused.factors;
   const auto finish = finishes[static_cast<size_t>(fused.activation)];
   const size_t width = divide_up(out.cols, lanes) * lanes;
+  Tile tile{.left = left, .terms = right.rows / left.runs, .stride = out.stride()};
   // One panel of `right` serves every row while it is cached.
   for (size_t c = 0; c < width; c += tile_vectors * lanes) {
     const Range cols{c, std::min(width, c + tile_vectors * lanes)};
+    const size_t tallest = tile_rows(cols.size() / lanes);
+    tile.right = right.data + c;
+    tile.bias = fused.bias == nullptr ? nullptr : fused.bias + c;
     for (Range rows; rows.end < out.rows;) {
       // The last two tiles share their rows evenly: a very low tile would wait for memory.
       const size_t rest = out.rows - rows.end;
       const size_t height =
-          rest > tile_rows && rest < 2 * tile_rows ? rest / 2 : std::min(rest, tile_rows);
+          rest > tallest && rest < 2 * tallest ? rest / 2 : std::min(rest, tallest);
       rows = {rows.end, rows.end + height};
-      tile_kernels[(height - 1) * tile_vectors + cols.size() / lanes - 1]({
-          .left = {left.data + rows.begin * left.row_step, left.row_step, left.term_step},
-          .right = right.data + c,
-          .terms = right.rows,
-          .bias = fused.bias == nullptr ? nullptr : fused.bias + c,
-          .out = out.row(rows.begin) + c,
-          .stride = out.stride(),
-      });
+      tile.left.data = left.data + rows.begin * left.row_step;
+      tile.out = out.row(rows.begin) + c;
+      tile_kernels[(height - 1) * tile_vectors + cols.size() / lanes - 1](tile);
       if (!plain) finish(out, fused, rows, cols);
     }
   }

@@ -52,8 +52,11 @@ struct Dense {
 
   // z = Wx + b, a = φ(z)
   void forward(const float* parameters, ConstView x, const LayerBuffers& own) const {
+    forward(parameters, kernels::as_is(x), own);
+  }
+  void forward(const float* parameters, kernels::Left x, const LayerBuffers& own) const {
     kernels::product(
-        kernels::as_is(x), weights(parameters), own.a,
+        x, weights(parameters), own.a,
         {.bias = bias(parameters), .sums = own.z, .activation = activation, .slopes = own.slope});
   }
 
