@@ -86,6 +86,16 @@ void inspect_data(const Table& table, Console& console) {
   console.print(facts_text(facts, console) + '\n' + text_table(grid, "rllrl"));
 }
 
+Text recipe_for(const InputColumn& input, bool raw) {
+  if (input.type == ColumnType::categorical) {
+    const Text levels = quote_list(input.levels, 4);
+    return raw ? levels : tr("one-hot: {0}", levels);
+  }
+  return raw ? tr("numeric")
+             : tr("(x − {0}) / {1}; if missing, x = {2}", input.scaling.centre, input.scaling.spread,
+                  input.fill);
+}
+
 void inspect_model(const Pipeline& pipeline, Console& console) {
   const Schema& schema = pipeline.schema;
   if (console.json) {
@@ -109,11 +119,7 @@ void inspect_model(const Pipeline& pipeline, Console& console) {
   }
   Grid grid;
   for (const InputColumn& input : schema.inputs) {
-    const Text recipe = input.type == ColumnType::numeric
-                            ? tr("(x − {0}) / {1}; if missing, x = {2}", input.scaling.centre,
-                                 input.scaling.spread, input.fill)
-                            : tr("one-hot: {0}", quote_list(input.levels, 4));
-    grid.push_back({shortened(input.name, 30), console.say(recipe)});
+    grid.push_back({shortened(input.name, 30), console.say(recipe_for(input, schema.raw))});
   }
   console.print(facts_text(facts, console) + (grid.empty() ? "" : "\n") +
                 text_table(grid, "l", "  "));

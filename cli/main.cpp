@@ -23,6 +23,8 @@ Text title_of(OptionGroup group) {
     case OptionGroup::columns: return tr("Columns");
     case OptionGroup::preparation: return tr("Training");
     case OptionGroup::svm: return tr("SVMs");
+    case OptionGroup::trees: return tr("Trees");
+    case OptionGroup::kmeans: return tr("k-means");
     case OptionGroup::network: break;
   }
   return tr("Networks");

@@ -56,7 +56,7 @@ Json as_json(const Target& target, const Predictions& predictions, const Extras&
       rows[r].push_back(as_written(extras.values(r, c)));
   }
   Json object{{"predictions", std::move(answers)}};
-  if (target.task == Task::classification) object["classes"] = target.classes;
+  if (target.task != Task::regression) object["classes"] = target.classes;
   if (extras.values) object[extras.key] = std::move(rows);
   return object;
 }

@@ -75,6 +75,21 @@ Grid residual_grid(const RegressionMetrics& metrics, const Console& console) {
   return grid;
 }
 
+// Clusters run down, since there may be many.
+Grid cluster_grid(const ClusterMetrics& metrics, const Console& console) {
+  Grid grid{{console.say(tr("cluster")), console.say(tr("rows"))}};
+  for (const size_t size : metrics.sizes)
+    grid.push_back({std::to_string(grid.size()), std::to_string(size)});
+  const size_t labels = metrics.sizes_by_label.size();
+  if (labels > most_classes_in_matrix) return grid;
+  for (const auto& [label, sizes] : metrics.sizes_by_label) {
+    grid[0].push_back(shortened(label, std::max<size_t>(5, 60 / labels)));
+    for (size_t c = 0; c < sizes.size(); ++c)
+      grid[c + 1].push_back(sizes[c] > 0 ? std::to_string(sizes[c]) : "·");
+  }
+  return grid;
+}
+
 }  // namespace
 
 std::string facts_text(const Facts& facts, const Console& console) {
@@ -88,6 +103,7 @@ Text describe_table(const Table& table) {
 }
 
 Text describe_target(const Target& target) {
+  if (target.task == Task::clustering) return tr("none; {0} clusters", target.classes.size());
   Text task = target.task == Task::regression
                   ? tr("regression")
                   : tr("{0} classes ({1})", target.classes.size(), quote_list(target.classes, 5));
@@ -116,6 +132,14 @@ Facts describe_score(const Metrics& metrics, const Target& target, const Text& r
     }
     return facts;
   }
+  if (const auto* clusters = std::get_if<ClusterMetrics>(&metrics.figures)) {
+    facts.emplace_back(tr("Score"), tr("inertia {0} on {1}", amount(clusters->inertia),
+                                       tr("{0:row|rows}", metrics.rows)));
+    if (!clusters->adjusted_rand) return facts;
+    facts.emplace_back(tr("Agreement"), tr("adjusted Rand index {0} with the labels; 0 is chance",
+                                           fmt::format("{:.3f}", *clusters->adjusted_rand)));
+    return facts;
+  }
   const auto& values = std::get<RegressionMetrics>(metrics.figures);
   const std::string r2 = values.r2 > -10 ? fmt::format("{:.3f}", values.r2) : amount(values.r2);
   facts.emplace_back(tr("Score"), tr("R² {0}, RMSE {1}, MAE {2} on {3}", r2, amount(values.rmse),
@@ -133,6 +157,8 @@ std::string errors_text(const Metrics& metrics, const Target& target, const Cons
     grid = target.classes.size() <= most_classes_in_matrix
                ? confusion_grid(*classes, target, console)
                : commonest_mistakes(*classes, target, console);
+  } else if (const auto* clusters = std::get_if<ClusterMetrics>(&metrics.figures)) {
+    grid = cluster_grid(*clusters, console);
   } else {
     grid = residual_grid(std::get<RegressionMetrics>(metrics.figures), console);
   }
@@ -145,7 +171,7 @@ Json pipeline_json(const Pipeline& pipeline) {
               {"task", name_of(target.task)},
               {"target", target.name},
               {"features", pipeline.schema.width()}};
-  if (target.task == Task::classification) object["classes"] = target.classes;
+  if (target.task != Task::regression) object["classes"] = target.classes;
   return object;
 }
 
@@ -160,6 +186,12 @@ void add_metrics_json(const Metrics& metrics, const Target& target, Json& object
     if (target.classes.size() <= most_classes_in_json) {
       object["confusion"] = confusion_matrix(*classes, target.classes.size());
     }
+    return;
+  }
+  if (const auto* clusters = std::get_if<ClusterMetrics>(&metrics.figures)) {
+    object["metrics"] = {{"inertia", clusters->inertia}};
+    if (clusters->adjusted_rand) object["metrics"]["adjusted_rand"] = *clusters->adjusted_rand;
+    object["sizes"] = clusters->sizes;
     return;
   }
   const auto& values = std::get<RegressionMetrics>(metrics.figures);

@@ -81,6 +81,7 @@ Json summary_json(const Table& table, const TrainResult& result, const std::stri
   object["fit_seconds"] = result.fit_seconds;
   if (result.scored_on == ScoredOn::test) object["predict_seconds"] = result.predict_seconds;
   for (const auto& [name, count] : result.fit.counts) object[name] = count;
+  for (const auto& [name, figure] : result.fit.figures) object[name] = figure;
   object["step"] = result.fit.step;
   object["stopped"] = result.fit.stopped;
   object["output"] = path;

@@ -29,6 +29,7 @@ const OPERATIONS = {
   round: (x, decimals) => (Math.sign(x) * Math.round(Math.abs(x) * 10 ** decimals)) / 10 ** decimals,
   stale: () => NaN,
   arg_max: (...values) => values.indexOf(Math.max(...values)),
+  arg_min: (...values) => values.indexOf(Math.min(...values)),
 };
 
 /**
@@ -45,8 +46,9 @@ function isBranch(formula) {
  */
 function chooseBranch([op, ...operands], valueOf) {
   const x = evaluate(operands[0], valueOf);
-  if (op === "if_missing") return { holds: Number.isNaN(x), taken: operands[Number.isNaN(x) ? 1 : 0] };
-  const holds = op === "if_equal" ? x === evaluate(operands[1], valueOf) : x > 0;
+  const matches = operands.slice(1, -2).some((other) => x === evaluate(other, valueOf));
+  const holds = op === "if_missing" ? Number.isNaN(x) : op === "if_positive" ? x > 0 : matches;
+  if (operands.length === 2) return { holds, taken: operands[holds ? 1 : 0] };
   return { holds, taken: operands[operands.length - (holds ? 2 : 1)] };
 }
 

@@ -68,7 +68,7 @@ class PlotView {
           at: this.toPixels(sheet.evaluate(point[0]), sheet.evaluate(point[1])),
         }))
         .filter(({ cells, at }) => cells.every(isFilled) && at.every(Number.isFinite));
-      if (mark === "line" || mark === "latest_line") {
+      if (["line", "latest_line", "path"].includes(mark)) {
         if (placed.length === 0) continue;
         if (mark === "latest_line") for (const old of marks.querySelectorAll(".latest_line")) old.remove();
         addShape(marks, "polyline", { class: mark, points: placed.map(({ at }) => at.join()).join(" ") });
@@ -79,6 +79,10 @@ class PlotView {
         if (mark !== "bars") addShape(marks, "circle", { class: look, cx: x, cy: y, r: 3.5 });
         else addShape(marks, "rect", { class: look, x: 0, y: y - 7, width: Math.max(x, 1), height: 14 });
       }
+    }
+    for (const [across, up, words] of this.plot.tags) {
+      const [x, y] = this.toPixels(across, up);
+      addShape(marks, "text", { class: "tag", x, y }).textContent = sheet.say(words);
     }
   }
 }

@@ -71,7 +71,7 @@ const CHAINS = {
   add: [" + ", SUM], subtract: [" − ", PRODUCT], multiply: [" × ", PRODUCT], divide: [" / ", POWER],
 };
 /** @type {Record<string, string>} */
-const FUNCTION_NAMES = { normal_cdf: "Φ", arg_max: "argmax" };
+const FUNCTION_NAMES = { normal_cdf: "Φ", arg_max: "argmax", arg_min: "argmin" };
 
 /**
  * @param {Token[][]} parts
@@ -140,15 +140,19 @@ class Speller {
   /** @param {Operation} branch */
   takeBranch(branch) {
     const { sheet } = this;
-    const [op, subject, other] = branch;
+    const [op, subject, ...rest] = branch;
     const { holds, taken } = chooseBranch(branch, (index) => sheet.cells[index].value);
     const [cell] = Array.isArray(subject) ? [] : sheet.operands(subject);
     const name = cell ? [cellName(sheet, cell)] : this.spell(subject);
-    if (op === "if_positive") {
+    const others = rest.slice(0, -2).map((other) => cellText(sheet, sheet.operands(subject)[0], sheet.evaluate(other)));
+    if (op === "if_positive" && Array.isArray(subject) && subject[0] === "subtract") {
+      this.reasons.push([...this.spell(subject[1]), holds ? " > " : " ≤ ", ...this.spell(subject[2])]);
+    } else if (op === "if_positive") {
       this.reasons.push([...name, ...(cell ? [" = ", ...this.spell(subject)] : []), holds ? " > 0" : " ≤ 0"]);
     } else if (op === "if_equal") {
-      const text = cellText(sheet, sheet.operands(subject)[0], sheet.evaluate(other));
-      this.reasons.push([...name, holds ? " = " : " ≠ ", text]);
+      this.reasons.push([...name, holds ? " = " : " ≠ ", others[0]]);
+    } else if (op === "if_among") {
+      this.reasons.push([...this.spell(subject), holds ? " ∈ {" : " ∉ {", others.join(", "), "}"]);
     } else if (holds) {
       this.reasons.push([sheet.word("isMissing")]);
     }

@@ -39,7 +39,8 @@ interface Plot {
   y: [number, number];
   axes: boolean;
   picture: number[][];
-  series: { mark: "line" | "latest_line" | "dots" | "rings" | "bars"; points: [Formula, Formula][] }[];
+  series: { mark: "line" | "latest_line" | "path" | "dots" | "rings" | "bars"; points: [Formula, Formula][] }[];
+  tags: [number, number, Words][];
 }
 
 interface Section {

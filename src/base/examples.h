@@ -22,8 +22,8 @@ inline Rows all_rows(size_t count) {
   return rows;
 }
 
-enum class Task { classification, regression };
-constexpr auto names_of(Task) { return name_list("classification", "regression"); }
+enum class Task { classification, regression, clustering };
+constexpr auto names_of(Task) { return name_list("classification", "regression", "clustering"); }
 
 // A picture in a row of features: line by line, with each pixel's channels together.
 struct ImageShape {
@@ -58,7 +58,20 @@ struct SparseRows {
   Range entries(size_t row) const { return {starts[row], starts[row + 1]}; }
 };
 
-using Features = std::variant<Matrix, ByteFeatures, SparseRows<float>>;
+// For trees, which only compare: a number as it was read, a category as its level's number, and NaN
+// for a cell that is missing.
+struct RawFeatures {
+  static constexpr size_t most_levels = 255;
+
+  std::vector<size_t> levels;  // of each column; 0 for numbers
+  std::vector<double> values;  // row by row
+
+  size_t rows() const { return values.size() / cols(); }
+  size_t cols() const { return levels.size(); }
+  const double* row(size_t r) const { return values.data() + r * cols(); }
+};
+
+using Features = std::variant<Matrix, ByteFeatures, SparseRows<float>, RawFeatures>;
 
 inline size_t row_count(const Features& features) {
   return std::visit([](const auto& stored) { return stored.rows(); }, features);

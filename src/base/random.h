@@ -17,7 +17,9 @@ enum class Stream : uint64_t {
   batches = 4,
   folds = 5,
   dropout = 6,
-  pretraining = 7
+  pretraining = 7,
+  trees = 8,
+  centres = 9
 };
 
 // SplitMix64's finaliser: every input bit reaches every output bit.

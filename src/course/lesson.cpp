@@ -69,7 +69,7 @@ Worksheet compute(const JsonReader& lesson) {
       pipeline, {.table = table, .step = std::max<size_t>(1, step->count()), .and_the_rest = true},
       notes);
   if (!lesson.find("input")) return sheet;
-  if (pipeline.kind != ModelKind::svm)
+  if (pipeline.kind != ModelKind::svm && !has_trees(pipeline.kind))
     throw lesson.fault(tr("{0} cannot go with {1}", "step", "input"));
   for (Grid& grid : sheet.grids) grid.id = "training_" + grid.id;
   return explain_input(lesson, pipeline, std::move(sheet));

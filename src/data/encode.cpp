@@ -5,6 +5,7 @@
 #include <limits>
 #include <set>
 
+#include "base/function_ref.h"
 #include "data/levels.h"
 
 namespace workings {
@@ -31,17 +32,18 @@ void encode_numeric(const Table& table, size_t column, Scaling scaling, std::opt
   }
 }
 
-void encode_categorical(const Table& table, size_t column, const InputColumn& input, View features,
-                        size_t first_feature, Notes& notes) {
+// Calls `use(row, level)`. A missing cell's level is the one after the last.
+void for_levels(const Table& table, size_t column, const InputColumn& input, Notes& notes,
+                FunctionRef<void(size_t, size_t)> use) {
   const Column& cells = table.columns[column];
   const LevelIndex levels(input.levels);
   std::set<std::string> unseen;
   size_t unseen_rows = 0;
   for (size_t row = 0; row < table.rows; ++row) {
     if (cells.is_missing(row)) {
-      if (input.missing_level) features(row, first_feature + input.levels.size()) = 1;
+      use(row, input.levels.size());
     } else if (const auto level = levels.find(cells.text(row))) {
-      features(row, first_feature + *level) = 1;
+      use(row, *level);
     } else {
       unseen.insert(cells.text(row));
       ++unseen_rows;
@@ -53,9 +55,8 @@ void encode_categorical(const Table& table, size_t column, const InputColumn& in
                      quote_list({unseen.begin(), unseen.end()}, 3)));
 }
 
-Matrix encode_columns(const Schema& schema, const Table& table, const ColumnMatch& match,
-                      Notes& notes) {
-  // No name confirms the guess, and a wrong one would cost a row unseen.
+// No name confirms the guess, and a wrong one would cost a row unseen.
+void note_doubtful_header(const Schema& schema, const Table& table, Notes& notes) {
   const auto is_number = [](const Column& column) {
     return read_cell(column.name()).kind == CellKind::number;
   };
@@ -63,6 +64,33 @@ Matrix encode_columns(const Schema& schema, const Table& table, const ColumnMatc
     notes.push_back(
         tr("{0}: the first row is taken as a header; if it is data, pass --no-header", table.file));
   }
+}
+
+RawFeatures keep_columns(const Schema& schema, const Table& table, const ColumnMatch& match,
+                         Notes& notes) {
+  const size_t width = schema.width();
+  RawFeatures features{.values = std::vector<double>(table.rows * width, NAN)};
+  for (size_t i = 0; i < width; ++i) {
+    const size_t column = match.inputs[i];
+    features.levels.push_back(schema.level_count(i));
+    if (!schema.numbered && schema.inputs[i].type == ColumnType::categorical) {
+      for_levels(table, column, schema.inputs[i], notes, [&](size_t row, size_t level) {
+        if (level < features.levels[i]) features.values[row * width + i] = static_cast<double>(level);
+      });
+      continue;
+    }
+    table.require_numbers(column, tr("Correct the cell, or leave it empty"));
+    for (size_t row = 0; row < table.rows; ++row) {
+      const double value = features.values[row * width + i] = table.columns[column].number(row);
+      if (std::isinf(value))
+        throw error_at(table.place(row, column), tr("this number is too large for the model"));
+    }
+  }
+  return features;
+}
+
+Matrix encode_columns(const Schema& schema, const Table& table, const ColumnMatch& match,
+                      Notes& notes) {
   Matrix features(table.rows, schema.width());
   for (size_t i = 0, feature = 0; i < match.inputs.size(); ++i) {
     const size_t column = match.inputs[i];
@@ -74,11 +102,37 @@ Matrix encode_columns(const Schema& schema, const Table& table, const ColumnMatc
     if (input.type == ColumnType::numeric) {
       encode_numeric(table, column, input.scaling, input.fill, features.view(), feature);
     } else {
-      encode_categorical(table, column, input, features.view(), feature, notes);
+      for_levels(table, column, input, notes, [&](size_t row, size_t level) {
+        if (level < input.width()) features(row, feature + level) = 1;
+      });
     }
     feature += input.width();
   }
   return features;
+}
+
+// Calls `use(feature, value, its place in the line)` for each entry that the model has an input
+// for, and `end_row()` after each row.
+template <class Use, class End>
+void for_entries(const NumberedInputs& inputs, const Table& table, const SparseRows<double>& raw,
+                 Notes& notes, const Use& use, const End& end_row) {
+  size_t ignored = 0;
+  for (size_t row = 0; row < table.rows; ++row) {
+    const Range entries = raw.entries(row);
+    for (size_t e = entries.begin; e < entries.end; ++e) {
+      const size_t feature = raw.indices[e] - inputs.first_index;
+      if (raw.indices[e] < inputs.first_index || feature >= inputs.width) {
+        ++ignored;
+      } else {
+        use(feature, raw.values[e], e - entries.begin + 1);
+      }
+    }
+    end_row();
+  }
+  if (ignored == 0) return;
+  notes.push_back(tr("{0}: ignored {1:value|values} outside the model's indices, {2} to {3}",
+                     table.file, ignored, inputs.first_index,
+                     inputs.first_index + inputs.width - 1));
 }
 
 SparseRows<float> encode_sparse(const NumberedInputs& inputs, const Table& table,
@@ -90,22 +144,31 @@ SparseRows<float> encode_sparse(const NumberedInputs& inputs, const Table& table
   SparseRows<float> features{.width = inputs.width};
   features.indices.reserve(raw.indices.size());
   features.values.reserve(raw.values.size());
-  for (size_t row = 0; row < table.rows; ++row) {
-    const Range entries = raw.entries(row);
-    for (size_t e = entries.begin; e < entries.end; ++e) {
-      const size_t feature = raw.indices[e] - inputs.first_index;
-      if (raw.indices[e] < inputs.first_index || feature >= inputs.width) continue;
-      features.indices.push_back(static_cast<uint32_t>(feature));
-      features.values.push_back(to_feature(inputs.scaling(feature).apply(raw.values[e]), table, row,
-                                           e - entries.begin + 1));
-    }
-    features.starts.push_back(features.indices.size());
+  for_entries(
+      inputs, table, raw, notes,
+      [&](size_t feature, double value, size_t place) {
+        features.indices.push_back(static_cast<uint32_t>(feature));
+        features.values.push_back(
+            to_feature(inputs.scaling(feature).apply(value), table, features.rows(), place));
+      },
+      [&] { features.starts.push_back(features.indices.size()); });
+  return features;
+}
+
+RawFeatures fill_in_zeros(const NumberedInputs& inputs, const Table& table,
+                          const SparseRows<double>& raw, Notes& notes) {
+  constexpr size_t most_cells = size_t{1} << 28;
+  if (inputs.width > most_cells / table.rows) {
+    throw error_at({table.file}, tr("trees need every cell in memory, and {0} rows of {1} columns are "
+                                    "too many. --model logistic and --model svm keep rows sparse",
+                                    table.rows, inputs.width));
   }
-  if (const size_t ignored = raw.values.size() - features.values.size(); ignored > 0) {
-    notes.push_back(tr("{0}: ignored {1:value|values} outside the model's indices, {2} to {3}",
-                       table.file, ignored, inputs.first_index,
-                       inputs.first_index + inputs.width - 1));
-  }
+  RawFeatures features{std::vector<size_t>(inputs.width),
+                       std::vector<double>(table.rows * inputs.width)};
+  double* row = features.values.data();
+  for_entries(
+      inputs, table, raw, notes, [&](size_t feature, double value, size_t) { row[feature] = value; },
+      [&] { row += inputs.width; });
   return features;
 }
 
@@ -126,11 +189,14 @@ ByteFeatures encode_images(const NumberedInputs& inputs, const Table& table, con
 
 Features encode(const Schema& schema, const Table& table, const ColumnMatch& match, Notes& notes) {
   if (const auto* sparse = std::get_if<SparseRows<double>>(&table.block)) {
+    if (schema.raw) return fill_in_zeros(schema.numbered.value(), table, *sparse, notes);
     return encode_sparse(schema.numbered.value(), table, *sparse, notes);
   }
   if (const auto* images = std::get_if<Images>(&table.block)) {
     return encode_images(schema.numbered.value(), table, *images);
   }
+  note_doubtful_header(schema, table, notes);
+  if (schema.raw) return keep_columns(schema, table, match, notes);
   return encode_columns(schema, table, match, notes);
 }
 

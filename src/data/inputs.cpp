@@ -10,7 +10,7 @@
 namespace workings {
 namespace {
 
-constexpr size_t most_levels = 256;
+constexpr size_t most_one_hot_levels = 256;
 constexpr size_t least_rows_to_judge = 20;
 
 bool named_like_an_identifier(const std::string& name) {
@@ -52,7 +52,7 @@ InputColumn fit_numeric(const Column& column, const Rows& rows, Scale scale) {
   return {.name = column.name(), .fill = fill, .scaling = moments.scaling(scale)};
 }
 
-InputColumn fit_categorical(const Column& column, const Rows& rows, const Text& title,
+InputColumn fit_categorical(const Column& column, const Rows& rows, size_t most_levels, const Text& title,
                             Notes& notes) {
   InputColumn input{.name = column.name(), .type = ColumnType::categorical};
   const auto counts = count_levels(column, rows);
@@ -120,7 +120,9 @@ Text reason_to_leave_out(const Column& column, const Rows& rows) {
 
 Schema fit_inputs(const Table& table, const Rows& rows, const std::vector<size_t>& reserved,
                   const ColumnOptions& options, Notes& notes) {
-  Schema schema{.file_columns = table.names(), .had_header = table.has_header};
+  Schema schema{.file_columns = table.names(), .had_header = table.has_header, .raw = options.raw};
+  const std::optional<Scale> scale = options.raw ? Scale::none : options.scale;
+  const size_t most_levels = options.raw ? RawFeatures::most_levels : most_one_hot_levels;
   std::set<size_t> unused = columns_named(table, options.drop);
   unused.insert(reserved.begin(), reserved.end());
   const std::set<size_t> categorical = columns_named(table, options.categorical);
@@ -128,9 +130,9 @@ Schema fit_inputs(const Table& table, const Rows& rows, const std::vector<size_t
   const bool only_one = table.columns.size() - unused.size() == 1;
 
   if (const auto* sparse = std::get_if<SparseRows<double>>(&table.block)) {
-    schema.numbered = fit_sparse(*sparse, rows, options.scale.value_or(Scale::none));
+    schema.numbered = fit_sparse(*sparse, rows, scale.value_or(Scale::none));
   } else if (const auto* images = std::get_if<Images>(&table.block)) {
-    schema.numbered = fit_images(*images, rows, options.scale);
+    schema.numbered = fit_images(*images, rows, scale);
   }
   for (size_t c = 0; c < table.columns.size(); ++c) {
     if (unused.contains(c)) continue;
@@ -141,13 +143,13 @@ Schema fit_inputs(const Table& table, const Rows& rows, const std::vector<size_t
     if (const Text reason = wanted ? Text() : reason_to_leave_out(column, rows); !reason.empty()) {
       notes.push_back(tr("left out {0}: {1} (--keep overrides)", table.title(c), reason));
     } else if (column.is_text() || categorical.contains(c)) {
-      schema.inputs.push_back(fit_categorical(column, rows, table.title(c), notes));
+      schema.inputs.push_back(fit_categorical(column, rows, most_levels, table.title(c), notes));
       if (!categorical.contains(c))
         note_amounts(schema.inputs.back().levels, table.title(c), notes);
     } else {
       table.require_numbers(c,
                             tr("Correct the cell, or name the column in --categorical or --drop"));
-      schema.inputs.push_back(fit_numeric(column, rows, options.scale.value_or(Scale::zscore)));
+      schema.inputs.push_back(fit_numeric(column, rows, scale.value_or(Scale::zscore)));
       if (!std::isfinite(schema.inputs.back().scaling.spread)) {
         throw error_at({table.file}, tr("the numbers in {0} are too large", table.title(c)));
       }

@@ -13,6 +13,7 @@ struct ColumnOptions {
   std::vector<std::string> keep;
   std::vector<std::string> categorical;
   std::optional<Scale> scale;
+  bool raw = false;  // as in Schema
 };
 
 // Why a column would be left out of a model of these rows; empty if it would be used.

@@ -4,7 +4,7 @@ namespace workings {
 
 size_t Schema::width() const {
   size_t width = numbered ? numbered->width : 0;
-  for (const InputColumn& input : inputs) width += input.width();
+  for (const InputColumn& input : inputs) width += raw ? 1 : input.width();
   return width;
 }
 
@@ -15,6 +15,12 @@ Schema positional_schema(size_t inputs, size_t outputs) {
     schema.target.classes.push_back(std::to_string(i));
   }
   return schema;
+}
+
+Target numbered_clusters(size_t count) {
+  Target target{.task = Task::clustering};
+  for (size_t c = 1; c <= count; ++c) target.classes.push_back(std::to_string(c));
+  return target;
 }
 
 }  // namespace workings

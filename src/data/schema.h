@@ -42,7 +42,7 @@ struct NumberedInputs {
 struct Target {
   std::string name;  // empty if the model was typed by hand
   Task task = Task::classification;
-  std::vector<std::string> classes;  // sorted, and spelt as in the training file
+  std::vector<std::string> classes;  // sorted, and spelt as in the training file; or clusters
   Scaling scaling;
   // The answer of a model that learnt nothing: the commonest class's index, or the mean.
   std::optional<double> baseline;
@@ -54,12 +54,19 @@ struct Schema {
   bool had_header = false;
   std::vector<InputColumn> inputs;
   std::optional<NumberedInputs> numbered;  // in place of `inputs`
+  // For trees: each input is one feature, as in RawFeatures, and is neither filled nor scaled.
+  bool raw = false;
   Target target;
 
   size_t width() const;
+  // Of a categorical input; 0 for any other.
+  size_t level_count(size_t input) const { return numbered ? 0 : inputs[input].levels.size(); }
 };
 
 // For a model with no schema: inputs by position and unscaled; classes 0, 1, 2…
 Schema positional_schema(size_t inputs, size_t outputs);
+
+// Clusters 1, 2, 3…
+Target numbered_clusters(size_t count);
 
 }  // namespace workings

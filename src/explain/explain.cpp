@@ -5,9 +5,11 @@
 #include "base/strings.h"
 #include "data/delimited.h"
 #include "data/levels.h"
+#include "explain/clusters.h"
 #include "explain/network/sheet.h"
 #include "explain/perceptron.h"
 #include "explain/svm/sheet.h"
+#include "explain/trees/sheet.h"
 #include "pipeline/kinds.h"
 #include "pipeline/version.h"
 
@@ -53,6 +55,16 @@ Worksheet prediction_sheet(const Pipeline& pipeline, const Source& source, const
     const Predictions answers = predict_rows(pipeline, source.table, features, request.rows);
     return svm_sheet({source, features, request.rows, *svm}, answers, request.style,
                      std::move(earlier));
+  }
+  if (const auto* centres = dynamic_cast<const Centres*>(pipeline.model.get())) {
+    predict_rows(pipeline, source.table, features, request.rows);  // names a row that overflows
+    return nearest_centre_sheet(source, features, request.rows, *centres);
+  }
+  if (const auto* trees = dynamic_cast<const Ensemble*>(pipeline.model.get())) {
+    if (request.rows.size() > 1) throw Error(tr("trees are shown for one input at a time"));
+    const Predictions answers = predict_rows(pipeline, source.table, features, request.rows);
+    return trees_sheet(source, record_walk(*trees, features, request.rows[0]), answers,
+                       std::move(earlier));
   }
   return network_sheet(source, record_prediction(pipeline, source.table, features, request.rows),
                        request.style);
@@ -107,7 +119,8 @@ Replayed replay(const Pipeline& pipeline, const ReplayRequest& request) {
                run.rows.size(), run.epoch, name_of(run.rule->optimizer), pipeline.training->step),
             run.reproduced};
   }
-  if (pipeline.kind != ModelKind::perceptron && pipeline.kind != ModelKind::svm) {
+  if (pipeline.kind == ModelKind::logistic || pipeline.kind == ModelKind::linear ||
+      pipeline.kind == ModelKind::boost) {
     throw UsageError(tr("this kind of model has no steps to replay; --row explains a prediction"));
   }
   const TrainingSet set = training_set_again(pipeline, request);
@@ -116,6 +129,17 @@ Replayed replay(const Pipeline& pipeline, const ReplayRequest& request) {
     const PerceptronFit fit = replay_perceptron(pipeline, set, request);
     return {perceptron_sheet(source(), set.examples, set.rows.kept, fit),
             tr("One of {0:update|updates}", fit.updates), fit.model.weights_hash() == saved};
+  }
+  if (pipeline.kind == ModelKind::kmeans) {
+    const KmeansFit fit = replay_kmeans(pipeline, set, request);
+    return {iterations_sheet(source(), set, fit, request.step),
+            tr("One of {0:iteration|iterations}", fit.iterations), fit.model.weights_hash() == saved};
+  }
+  if (has_trees(pipeline.kind)) {
+    const SplitReplay found = replay_split(pipeline, set, request);
+    return {split_sheet(source(), set.examples, found),
+            tr("One of {0:split|splits}, in tree {1}", pipeline.training->step, found.tree + 1),
+            found.model.weights_hash() == saved};
   }
   const SolverReplay solver = replay_solver(pipeline, set, request);
   return {solver_sheet(source(), set, solver),

@@ -34,7 +34,7 @@ struct RowRequest {
   SheetStyle style;
 };
 
-// An SVM's prediction may go on from an `earlier` sheet.
+// The prediction of an SVM or of trees may go on from an `earlier` sheet.
 Worksheet explain_row(const Pipeline& pipeline, const RowRequest& request, Notes& notes,
                       Worksheet earlier = {});
 Worksheet explain_step(const Pipeline& pipeline, const ReplayRequest& request, Notes& notes);

@@ -36,17 +36,6 @@ Text level_name(const InputColumn& input, size_t level) {
   return level < input.levels.size() ? Text(input.levels[level]) : tr("missing");
 }
 
-Text input_name(const Source& source, size_t input) {
-  const Schema& schema = source.schema;
-  if (!schema.numbered) {
-    const std::string& name = schema.inputs[input].name;
-    return schema.had_header ? Text(name) : tr("column {0}", name);
-  }
-  if (source.table.format == TableFormat::idx) return tr("pixel {0}", input + 1);
-  if (source.table.has_header) return source.table.columns[source.match.inputs[input]].name();
-  return tr("input {0}", input + schema.numbered->first_index);
-}
-
 double raw_number(const Source& source, size_t input, Row row) {
   const Table& table = source.table;
   if (const auto* images = std::get_if<Images>(&table.block)) {
@@ -159,10 +148,7 @@ class Preparation {
     }
     raw_ = sheet_.add(
         {"raw", tr("cell"), inputs, samples_.axis, Tint::yellow}, [&](size_t f, size_t s) {
-          if (raw_row(f) != f) return Cell{};
-          const size_t input = features_[f].input;
-          return features_[f].level ? raw_category(source_, input, samples_.rows[s])
-                                    : given(raw_number(source_, input, samples_.rows[s]));
+          return raw_row(f) == f ? raw_cell(source_, features_[f].input, samples_.rows[s]) : Cell{};
         });
     band_.push_back({.content = raw_, .row_names = Side::left, .column_names = true});
     sheet_.steps.push_back(
@@ -220,6 +206,24 @@ class Preparation {
 };
 
 }  // namespace
+
+Text input_name(const Source& source, size_t input) {
+  const Schema& schema = source.schema;
+  if (!schema.numbered) {
+    const std::string& name = schema.inputs[input].name;
+    return schema.had_header ? Text(name) : tr("column {0}", name);
+  }
+  if (source.table.format == TableFormat::idx) return tr("pixel {0}", input + 1);
+  if (source.table.has_header) return source.table.columns[source.match.inputs[input]].name();
+  return tr("input {0}", input + schema.numbered->first_index);
+}
+
+Cell raw_cell(const Source& source, size_t input, Row row) {
+  const Schema& schema = source.schema;
+  return schema.numbered || schema.inputs[input].type == ColumnType::numeric
+             ? given(raw_number(source, input, row))
+             : raw_category(source, input, row);
+}
 
 Axis name_features(const Source& source, Axis features) {
   const bool nameless =

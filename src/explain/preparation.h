@@ -18,6 +18,10 @@ struct Samples {
   Rows rows;  // the table's row for each that is shown
 };
 
+Text input_name(const Source& source, size_t input);
+// As it stands in the table. A category's choices are its levels, "missing", and itself if it is new.
+Cell raw_cell(const Source& source, size_t input, Row row);
+
 // Up to 8 features are all shown, and of more, the 6 that matter most. They come with their names.
 Axis window_on_features(const Source& source, std::span<const double> importance);
 

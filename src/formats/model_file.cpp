@@ -8,12 +8,14 @@
 #include "base/hash.h"
 #include "base/strings.h"
 #include "data/source.h"
+#include "formats/centres.h"
 #include "formats/libsvm_model.h"
 #include "formats/linear.h"
 #include "formats/network.h"
 #include "formats/safetensors.h"
 #include "formats/schema.h"
 #include "formats/svm.h"
+#include "formats/trees.h"
 
 namespace workings {
 namespace {
@@ -33,6 +35,9 @@ std::shared_ptr<const Model> read_weights(ModelKind kind, const JsonReader& docu
                                           const Tensors& store) {
   if (kind == ModelKind::mlp) return std::make_shared<Network>(read_network(document, store));
   if (kind == ModelKind::svm) return std::make_shared<Svm>(read_svm(document, store));
+  if (kind == ModelKind::kmeans) return std::make_shared<Centres>(read_centres(document, store));
+  if (has_trees(kind))
+    return std::make_shared<Ensemble>(read_trees(kind == ModelKind::boost, document, store));
   return std::make_shared<LinearModel>(
       read_linear(from_name<LinearKind>(name_of(kind)).value(), document, store));
 }
@@ -48,6 +53,8 @@ Schema typed_schema(const Pipeline& pipeline) {
   Schema schema = positional_schema(pipeline.model->inputs(), pipeline.model->outputs());
   const bool by_sign = pipeline.kind == ModelKind::svm || pipeline.kind == ModelKind::perceptron;
   if (by_sign && pipeline.model->outputs() == 2) schema.target.classes = {"-1", "1"};
+  if (pipeline.kind == ModelKind::kmeans) schema.target = numbered_clusters(pipeline.model->outputs());
+  schema.raw = has_trees(pipeline.kind);
   return schema;
 }
 
@@ -57,6 +64,10 @@ Json write_document(const Pipeline& pipeline, Tensors* store) {
     write_network(*network, document, store);
   } else if (const auto* svm = dynamic_cast<const Svm*>(pipeline.model.get())) {
     write_svm(svm->parts(), document, store);
+  } else if (const auto* trees = dynamic_cast<const Ensemble*>(pipeline.model.get())) {
+    write_trees(trees->parts(), document, store);
+  } else if (const auto* centres = dynamic_cast<const Centres*>(pipeline.model.get())) {
+    write_centres(*centres, document, store);
   } else {
     write_linear(dynamic_cast<const LinearModel&>(*pipeline.model), document, store);
   }
@@ -79,7 +90,11 @@ Pipeline read_document(const JsonReader& document, const Tensors& store) {
   if (is_network(pipeline.kind))
     pipeline.kind = kind_of_network(dynamic_cast<const Network&>(*pipeline.model));
   const auto schema = document.find("schema");
-  pipeline.schema = schema ? read_schema(*schema, *pipeline.model) : typed_schema(pipeline);
+  pipeline.schema = schema ? read_schema(*schema, *pipeline.model, has_trees(pipeline.kind)) : typed_schema(pipeline);
+  if ((pipeline.schema.target.task == Task::clustering) != (pipeline.kind == ModelKind::kmeans))
+    throw document.fault(tr("this model cannot do {0}", name_of(pipeline.schema.target.task)));
+  if (const auto* trees = dynamic_cast<const Ensemble*>(pipeline.model.get()))
+    check_questions(trees->parts(), pipeline.schema, document);
   if (const auto training = document.find("training")) pipeline.training = read_training(*training);
   return pipeline;
 }

@@ -22,8 +22,12 @@ Scaling read_scaling(const JsonReader& node) {
   return checked_scaling(centre ? centre->number() : 0, spread ? spread->number() : 1, node);
 }
 
-Json write_input(const InputColumn& input) {
+Json write_input(const InputColumn& input, bool raw) {
   Json json{{"name", input.name}, {"type", name_of(input.type)}};
+  if (raw) {
+    if (input.type == ColumnType::categorical) json["levels"] = input.levels;
+    return json;
+  }
   if (input.type == ColumnType::numeric) {
     json["fill"] = input.fill;
     write_scaling(input.scaling, json);
@@ -34,9 +38,14 @@ Json write_input(const InputColumn& input) {
   return json;
 }
 
-InputColumn read_input(const JsonReader& node) {
+InputColumn read_input(const JsonReader& node, bool raw) {
   InputColumn input{.name = node["name"].text(), .type = node["type"].choice<ColumnType>()};
-  if (input.type == ColumnType::numeric) {
+  if (raw) {
+    node.allow_only({"name", "type", "levels"});
+    if (input.type == ColumnType::categorical) input.levels = node["levels"].texts();
+    if (input.levels.size() > RawFeatures::most_levels)
+      throw node.fault(tr("{0} must be at most {1}", "levels", RawFeatures::most_levels));
+  } else if (input.type == ColumnType::numeric) {
     node.allow_only({"name", "type", "fill", "centre", "spread"});
     input.scaling = read_scaling(node);
     input.fill = node["fill"].number();
@@ -74,7 +83,7 @@ NumberedInputs read_numbered(const JsonReader& node) {
 
 Json write_target(const Target& target) {
   Json json{{"name", target.name}, {"task", name_of(target.task)}};
-  if (target.task == Task::classification) {
+  if (target.task != Task::regression) {
     json["classes"] = target.classes;
     if (target.baseline) json["baseline"] = static_cast<size_t>(*target.baseline);
   } else {
@@ -105,14 +114,15 @@ Target read_target(const JsonReader& node) {
 Json write_schema(const Schema& schema) {
   Json json{{"columns", schema.file_columns}, {"header", schema.had_header}};
   if (schema.numbered) json["numbered_inputs"] = write_numbered(*schema.numbered);
-  for (const InputColumn& input : schema.inputs) json["inputs"].push_back(write_input(input));
+  for (const InputColumn& input : schema.inputs) json["inputs"].push_back(write_input(input, schema.raw));
   json["target"] = write_target(schema.target);
   return json;
 }
 
-Schema read_schema(const JsonReader& node, const Model& model) {
+Schema read_schema(const JsonReader& node, const Model& model, bool raw) {
   Schema schema{.file_columns = node["columns"].texts(),
                 .had_header = node["header"].flag(),
+                .raw = raw,
                 .target = read_target(node["target"])};
   if (const auto numbered = node.find("numbered_inputs")) {
     node.allow_only({"columns", "header", "numbered_inputs", "target"});
@@ -120,7 +130,7 @@ Schema read_schema(const JsonReader& node, const Model& model) {
   } else {
     node.allow_only({"columns", "header", "inputs", "target"});
     for (const JsonReader& input : node["inputs"].items()) {
-      schema.inputs.push_back(read_input(input));
+      schema.inputs.push_back(read_input(input, raw));
       const std::string& name = schema.inputs.back().name;
       if (name == schema.target.name || std::ranges::count(schema.file_columns, name) == 0) {
         throw input.fault(tr("an input must be one of the columns, and not the target"));

@@ -7,7 +7,7 @@ namespace workings {
 
 Json write_schema(const Schema& schema);
 // Checks that the schema fits the model.
-Schema read_schema(const JsonReader& node, const Model& model);
+Schema read_schema(const JsonReader& node, const Model& model, bool raw);
 
 Json write_training(const TrainingRecord& record);
 TrainingRecord read_training(const JsonReader& node);

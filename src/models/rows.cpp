@@ -73,6 +73,13 @@ void RowMath::add(double* to, double factor, size_t row) const {
   for_each(row, [&](size_t feature, float value) { to[feature] += factor * value; });
 }
 
+double RowMath::squared_length(size_t row) const {
+  // Several sums at once, so that each need not wait for the last.
+  const std::span<const float> own = values(row);
+  return std::transform_reduce(own.begin(), own.end(), 0.0, std::plus(),
+                               [](double value) { return value * value; });
+}
+
 double RowMath::squared_distance(size_t row, size_t other) const {
   const std::span<const float> a = values(row);
   const std::span<const float> b = values(other);

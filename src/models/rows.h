@@ -33,6 +33,7 @@ class RowMath {
     return sum;
   }
   void add(double* to, double factor, size_t row) const;
+  double squared_length(size_t row) const;
   double squared_distance(size_t row, size_t other) const;
 
   // Calls `visit(feature, value)` for at least the row's non-zeros, in order.

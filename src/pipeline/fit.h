@@ -1,9 +1,11 @@
 #pragma once
 
 #include "base/progress.h"
+#include "models/cluster/kmeans.h"
 #include "models/linear/perceptron.h"
 #include "models/network/network.h"
 #include "models/svm/training.h"
+#include "models/trees/forest.h"
 #include "pipeline/training_set.h"
 
 namespace workings {
@@ -24,6 +26,7 @@ struct Fit {
   std::map<std::string, size_t> counts;  // such as "epochs", for programs
   std::string stopped;                   // why it ended, as a word for programs
   Text ending;                           // and for people
+  std::map<std::string, double> figures;  // such as "out_of_bag"
 };
 
 Fit fit_network(const FitRequest& request, Notes& notes);
@@ -40,5 +43,14 @@ PerceptronSettings perceptron_settings(const TrainOptions& options);
 Fit fit_svm(const FitRequest& request, Notes& notes);
 Text describe_svm(const Model& model);
 SvmTraining svm_training(const FitRequest& request);
+
+Fit fit_exact_trees(const FitRequest& request, Notes& notes);
+Fit fit_boosted_trees(const FitRequest& request, Notes& notes);
+Text describe_trees(const Model& model);
+ForestTraining forest_training(const FitRequest& request);
+
+Fit fit_clusters(const FitRequest& request, Notes& notes);
+Text describe_clusters(const Model& model);
+KmeansTraining kmeans_training(const FitRequest& request);
 
 }  // namespace workings

@@ -12,6 +12,11 @@ Kind network(std::vector<std::string> options, OptionValues defaults = {}) {
   return {options, std::nullopt, true, fit_network, describe_network, std::move(defaults)};
 }
 
+Kind trees(std::vector<std::string> options, decltype(Kind::fit) fit, OptionValues defaults = {}) {
+  options.insert(options.end(), {"max-depth", "min-leaf"});
+  return {options, std::nullopt, false, fit, describe_trees, std::move(defaults)};
+}
+
 }  // namespace
 
 const Kind& kind_of(ModelKind kind) {
@@ -35,6 +40,10 @@ const Kind& kind_of(ModelKind kind) {
       network({"activation", "experts", "top-k", "balance"}, {{"experts", "8"}}),
       network({"activation", "dropout", "batch-norm", "residual", "filters", "image"},
               {{"filters", "16,32"}, {"hidden", "128"}, {"dropout", "0.25"}}),
+      trees({"criterion"}, fit_exact_trees),
+      trees({"criterion", "trees", "max-features"}, fit_exact_trees),
+      trees({"trees", "leaves", "lr", "l2", "early-stopping"}, fit_boosted_trees, {{"l2", "1"}}),
+      {{"clusters", "starts", "tol"}, Task::clustering, false, fit_clusters, describe_clusters},
   }};
   return kinds[static_cast<size_t>(kind)];
 }
@@ -45,7 +54,9 @@ Text describe_model(const Pipeline& pipeline) {
 
 std::vector<std::string> score_names(const Pipeline& pipeline) {
   const std::vector<std::string>& classes = pipeline.schema.target.classes;
-  if (classes.size() <= (is_network(pipeline.kind) ? 1 : 2)) return {"score"};
+  const bool two_share_one = !is_network(pipeline.kind) && pipeline.kind != ModelKind::tree &&
+                             pipeline.kind != ModelKind::forest && pipeline.kind != ModelKind::kmeans;
+  if (classes.size() <= (two_share_one ? 2 : 1)) return {"score"};
   const auto* svm = dynamic_cast<const Svm*>(pipeline.model.get());
   if (svm == nullptr) return classes;
   std::vector<std::string> names;

@@ -69,10 +69,45 @@ RegressionMetrics measure_values(const Target& target, const std::vector<double>
   return metrics;
 }
 
+// Of the pairs of rows that either grouping puts together, how many more than by chance both do.
+double adjusted_rand(const std::map<std::string, std::vector<size_t>>& table) {
+  const auto pairs = [](size_t n) { return static_cast<double>(n) * (static_cast<double>(n) - 1) / 2; };
+  std::vector<size_t> sizes(table.begin()->second.size());
+  double both = 0;
+  double by_label = 0;
+  double by_cluster = 0;
+  for (const auto& [label, counts] : table) {
+    by_label += pairs(std::reduce(counts.begin(), counts.end()));
+    for (const size_t count : counts) both += pairs(count);
+    std::ranges::transform(sizes, counts, sizes.begin(), std::plus());
+  }
+  for (const size_t size : sizes) by_cluster += pairs(size);
+  if (both == by_label && both == by_cluster) return 1;
+  const double chance = by_label * by_cluster / pairs(std::reduce(sizes.begin(), sizes.end()));
+  return (both - chance) / ((by_label + by_cluster) / 2 - chance);
+}
+
+ClusterMetrics measure_clusters(const Rows& rows, const Predictions& predictions,
+                                const Column* labels) {
+  ClusterMetrics metrics{.sizes = std::vector<size_t>(predictions.scores.cols())};
+  for (size_t r = 0; r < rows.size(); ++r) {
+    const auto cluster = static_cast<size_t>(predictions.values[r]);
+    metrics.inertia += predictions.scores(r, cluster);
+    ++metrics.sizes[cluster];
+    if (labels == nullptr || labels->is_missing(rows[r])) continue;
+    ++metrics.sizes_by_label.try_emplace(labels->text(rows[r]), metrics.sizes.size())
+          .first->second[cluster];
+  }
+  if (!metrics.sizes_by_label.empty()) metrics.adjusted_rand = adjusted_rand(metrics.sizes_by_label);
+  return metrics;
+}
+
 }  // namespace
 
 Metrics measure(const Target& target, const std::vector<double>& truth, const Rows& rows,
-                const Predictions& predictions) {
+                const Predictions& predictions, const Column* labels) {
+  if (target.task == Task::clustering)
+    return {rows.size(), measure_clusters(rows, predictions, labels)};
   std::vector<double> picked;
   for (const Row row : rows) picked.push_back(truth[row]);
   if (target.task == Task::regression)
@@ -83,6 +118,10 @@ Metrics measure(const Target& target, const std::vector<double>& truth, const Ro
 TestSet make_test_set(const Schema& schema, const Table& table,
                       const std::optional<std::string>& target, Notes& notes) {
   const ColumnMatch match = match_columns(schema, table, target);
+  if (schema.target.task == Task::clustering) {
+    return {encode(schema, table, match, notes), {{}, all_rows(table.rows)},
+            match.target ? &table.columns[*match.target] : nullptr};
+  }
   if (!match.target) {
     throw error_at(
         {table.file},
@@ -97,7 +136,7 @@ TestSet make_test_set(const Schema& schema, const Table& table,
 Metrics evaluate(const Pipeline& pipeline, const Table& table, const TestSet& test) {
   const Rows& rows = test.targets.labelled;
   return measure(pipeline.schema.target, test.targets.values, rows,
-                 predict_rows(pipeline, table, test.features, rows));
+                 predict_rows(pipeline, table, test.features, rows), test.labels);
 }
 
 }  // namespace workings

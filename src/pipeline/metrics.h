@@ -23,20 +23,31 @@ struct RegressionMetrics {
   std::array<double, 7> residuals{};  // true − predicted, at those quantiles
 };
 
+struct ClusterMetrics {
+  double inertia = 0;  // the sum of the squared distances to the nearest centre
+  std::vector<size_t> sizes;
+  // If the rows have labels: each label's rows in each cluster, and how far the two groupings
+  // agree, from about 0 for chance to 1.
+  std::map<std::string, std::vector<size_t>> sizes_by_label;
+  std::optional<double> adjusted_rand;
+};
+
 // Every row counts the same, whatever its weight in training.
 struct Metrics {
   size_t rows = 0;
-  std::variant<ClassMetrics, RegressionMetrics> figures;
+  std::variant<ClassMetrics, RegressionMetrics, ClusterMetrics> figures;
 };
 
-// `truth` has a value for each row of the table; `predictions` one for each of `rows`.
+// `truth` has a value for each row of the table; `predictions` one for each of `rows`. Clusters
+// have no truth, but may be compared with `labels`.
 Metrics measure(const Target& target, const std::vector<double>& truth, const Rows& rows,
-                const Predictions& predictions);
+                const Predictions& predictions, const Column* labels = nullptr);
 
 // A table made ready to score a model on.
 struct TestSet {
   Features features;
   Targets targets;
+  const Column* labels = nullptr;  // in the table, for clusters
 };
 
 TestSet make_test_set(const Schema& schema, const Table& table,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/spline.h"
 #include "pipeline/kinds.h"
 #include "pipeline/option_values.h"
 
@@ -46,6 +45,15 @@ Option option(const char* name, const char* value_name, Text help, T SvmOptions:
   return option(OptionGroup::svm, name, value_name, help, &TrainOptions::svm, field);
 }
 
+template <class T>
+Option option(const char* name, const char* value_name, Text help, T TreeOptions::*field) {
+  return option(OptionGroup::trees, name, value_name, help, &TrainOptions::trees, field);
+}
+template <class T>
+Option option(const char* name, const char* value_name, Text help, T KmeansOptions::*field) {
+  return option(OptionGroup::kmeans, name, value_name, help, &TrainOptions::kmeans, field);
+}
+
 bool takes(ModelKind kind, const Option& option) {
   return option.group < OptionGroup::network ||
          std::ranges::count(kind_of(kind).options, option.name) > 0;
@@ -54,54 +62,10 @@ bool takes(ModelKind kind, const Option& option) {
 constexpr auto settled_by_start =
     name_list("hidden", "activation", "init", "scale", "drop", "keep", "categorical", "task",
               "dropout", "batch-norm", "residual", "pretrain", "order", "experts", "top-k",
-              "balance", "filters", "image");
+              "balance", "filters", "image", "clusters", "starts");
 
 void require(bool holds, const Text& message) {
   if (!holds) throw UsageError(message);
-}
-
-void check_svm(const SvmOptions& svm) {
-  for (const auto& [name, value] : {std::pair{"--C", svm.c},
-                                    {"--nu", svm.nu},
-                                    {"--tol", svm.tolerance},
-                                    {"--cache-mb", svm.cache_mb}}) {
-    require(value != 0.0, tr("{0} must be more than 0", name));
-  }
-  require(svm.nu.value_or(0) <= 1, tr("{0} must be at most 1", "--nu"));
-  require(svm.kernel != KernelKind::precomputed,
-          tr("a precomputed kernel needs the command svm-train"));
-  const auto lacks = [&](const char* name) {
-    return tr("--kernel {0} does not take {1}", name_of(svm.kernel), name);
-  };
-  require(!svm.gamma || svm.kernel != KernelKind::linear, lacks("--gamma"));
-  require(!svm.degree || svm.kernel == KernelKind::poly, lacks("--degree"));
-  require(!svm.coef0 || svm.kernel == KernelKind::poly || svm.kernel == KernelKind::sigmoid,
-          lacks("--coef0"));
-}
-
-void check_layers(const NetworkOptions& network, ModelKind kind) {
-  constexpr size_t most_intervals = 200;
-  constexpr size_t most_experts = 256;
-  const auto within = [](const char* name, size_t value, size_t most) {
-    require(value >= 1 && value <= most, tr("{0} must be from 1 to {1}", name, most));
-  };
-  for (const size_t intervals : network.grid) within("--grid", intervals, most_intervals);
-  within("--order", network.order, SplineShape::highest_order);
-  if (kind == ModelKind::moe) {
-    within("--experts", network.experts, most_experts);
-    within("--top-k", network.top_k, network.experts);
-  }
-  require(kind != ModelKind::kan || !network.grid.empty(), tr("{0} must be more than 0", "--grid"));
-  require(kind != ModelKind::cnn || !network.filters.empty(),
-          tr("{0} must be more than 0", "--filters"));
-  require(static_cast<float>(network.dropout) < 1, tr("{0} must be less than 1", "--dropout"));
-  require(network.balance <= 1, tr("{0} must be at most 1", "--balance"));
-  require(network.prune < 1, tr("{0} must be less than 1", "--prune"));
-  if (!network.pretrain) return;
-  require(network.activation == Activation::sigmoid,
-          tr("{0} needs {1}", "--pretrain", "--activation sigmoid"));
-  require(!network.batch_norm, tr("{0} cannot go with {1}", "--pretrain", "--batch-norm"));
-  require(!network.residual, tr("{0} cannot go with {1}", "--pretrain", "--residual"));
 }
 
 // Those that depend on other options.
@@ -110,24 +74,6 @@ OptionValues defaults_for(const TrainOptions& options) {
   if (options.network.pretrain) defaults["activation"] = "sigmoid";
   if (options.network.experts == 1) defaults["top-k"] = "1";
   return defaults;
-}
-
-void check_network(const NetworkOptions& network) {
-  require(!network.batch_norm || network.batch.value_or(BatchSize{}).rows > 1,
-          tr("{0} cannot go with {1}", "--batch-norm", "--batch 1"));
-  require(network.epochs.value_or(SIZE_MAX) >= network.grid.size(),
-          tr("--epochs must be at least one for each grid"));
-  require(network.rate != 0.0, tr("{0} must be more than 0", "--lr"));
-  require(network.epochs != size_t{0}, tr("{0} must be more than 0", "--epochs"));
-  require(!network.batch || network.batch->rows > 0, tr("{0} must be more than 0", "--batch"));
-  const auto lacks = [&](const char* name) {
-    return tr("--optimizer {0} does not take {1}", name_of(network.optimizer), name);
-  };
-  require(!network.epsilon_in_root || keeps_squares(network.optimizer), lacks("--epsilon-in-root"));
-  if (network.optimizer != Optimizer::lbfgs) return;
-  require(!network.rate, lacks("--lr"));
-  require(!network.batch || network.batch->rows == BatchSize::full, lacks("--batch"));
-  require(network.l1 == 0, lacks("--l1"));
 }
 
 }  // namespace
@@ -243,10 +189,30 @@ const std::vector<Option>& all_options() {
       option("probability", "", tr("Also estimate probabilities, which then decide the class"),
              &SvmOptions::probability),
       option("tol", "T",
-             tr("The solver's tolerance (default: 0.001). Also for logistic and linear"),
+             tr("The solver's tolerance (default: 0.001). Also for logistic, linear and kmeans"),
              &SvmOptions::tolerance),
       option("cache-mb", "MB", tr("The most memory for kernel values (default: 400)"),
              &SvmOptions::cache_mb),
+
+      option("trees", "N", tr("A forest's trees (default: 100), or exactly N rounds of boosting"),
+             &TreeOptions::trees),
+      option("max-depth", "N", tr("The most questions on the way to a leaf (default: no limit)"),
+             &TreeOptions::max_depth),
+      option("min-leaf", "N", tr("The fewest rows in a leaf (default: 1; boost up to 20)"),
+             &TreeOptions::min_leaf),
+      option("criterion", "NAME", tr("gini (the default) or entropy; for regression, squared_error"),
+             &TreeOptions::criterion),
+      option("max-features", "N",
+             tr("forest: the features tried at a node (default: √ of all; for regression, all)"),
+             &TreeOptions::features),
+      option("leaves", "N",
+             tr("boost: the most leaves of a tree (default: 31). It also takes --lr (0.1), --l2 (1) "
+                "and --early-stopping"),
+             &TreeOptions::leaves),
+
+      option("clusters", "K", tr("How many clusters to find (default: 8)"), &KmeansOptions::clusters),
+      option("starts", "N", tr("Keep the best of this many runs (default: 10; 3 from 10,000 rows)"),
+             &KmeansOptions::starts),
   };
   return options;
 }
@@ -268,20 +234,9 @@ TrainOptions parse_options(const OptionValues& values, bool from_model) {
     require(!values.contains(option.name) || takes(options.model, option),
             tr("--model {0} does not take {1}", name_of(options.model), "--" + option.name));
   }
-  require(!from_model || is_network(options.model),
+  require(!from_model || is_network(options.model) || options.model == ModelKind::kmeans,
           tr("--model {0} does not take {1}", name_of(options.model), "--from"));
-  const std::optional<Task> only =
-      options.svm.one_class ? Task::classification : kind_of(options.model).task;
-  require(!only || options.columns.task.value_or(*only) == only,
-          tr("this model can only do {0}", name_of(only.value_or(Task{}))));
-  require(!options.svm.one_class || !options.class_weight,
-          tr("{0} cannot go with {1}", "--class-weight", "--one-class"));
-  check_svm(options.svm);
-  require(!options.read.header || !options.read.no_header,
-          tr("{0} cannot go with {1}", "--header", "--no-header"));
-  require(options.holdout.value_or(0) < 1, tr("{0} must be less than 1", "--holdout"));
-  check_network(options.network);
-  check_layers(options.network, from_model ? ModelKind::mlp : options.model);
+  check_options(options, from_model);
   return options;
 }
 

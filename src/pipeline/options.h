@@ -6,17 +6,20 @@
 #include "data/inputs.h"
 #include "data/read.h"
 #include "kernels/similarity.h"
+#include "models/cluster/options.h"
 #include "models/network/options.h"
+#include "models/trees/options.h"
 
 namespace workings {
 
-enum class ModelKind { mlp, perceptron, logistic, linear, svm, kan, moe, cnn };
+enum class ModelKind { mlp, perceptron, logistic, linear, svm, kan, moe, cnn, tree, forest, boost, kmeans };
 constexpr auto names_of(ModelKind) {
-  return name_list("mlp", "perceptron", "logistic", "linear", "svm", "kan", "moe", "cnn");
+  return name_list("mlp", "perceptron", "logistic", "linear", "svm", "kan", "moe", "cnn", "tree", "forest", "boost", "kmeans");
 }
 constexpr bool is_network(ModelKind kind) {
   return kind == ModelKind::mlp || (kind >= ModelKind::kan && kind <= ModelKind::cnn);
 }
+constexpr bool has_trees(ModelKind kind) { return kind >= ModelKind::tree && kind <= ModelKind::boost; }
 
 enum class ClassWeight { balanced };
 constexpr auto names_of(ClassWeight) { return name_list("balanced"); }
@@ -55,12 +58,14 @@ struct TrainOptions {
   std::optional<ClassWeight> class_weight;
   NetworkOptions network;
   SvmOptions svm;
+  TreeOptions trees;
+  KmeansOptions kmeans;
 };
 
 // Options as a person types them, by name without the dashes; a flag's value is "true".
 using OptionValues = std::map<std::string, std::string>;
 
-enum class OptionGroup { reading, columns, preparation, network, svm };
+enum class OptionGroup { reading, columns, preparation, network, svm, trees, kmeans };
 
 // The one declaration of an option: the command line, its help and the model file all use it.
 struct Option {
@@ -77,6 +82,7 @@ const std::vector<Option>& all_options();
 // Throws UsageError for a bad value, or for options that contradict each other. With
 // `from_model`, also for those that the starting model has already settled.
 TrainOptions parse_options(const OptionValues& values, bool from_model = false);
+void check_options(const TrainOptions& options, bool from_model);
 OptionValues spell_options(const TrainOptions& options, bool from_model = false);
 
 // The options with which to read the training file.

@@ -33,7 +33,10 @@ Predictions predict_table(const Pipeline& pipeline, const Table& table,
 }
 
 std::string spell_prediction(const Target& target, double value) {
-  if (target.task == Task::classification) return target.classes[static_cast<size_t>(value)];
+  if (target.task != Task::regression) return target.classes[static_cast<size_t>(value)];
+  // Trees and linear models work in double, in the target's own units.
+  if (target.scaling == Scaling{} && value != static_cast<float>(value))
+    return fmt::format("{:.12g}", value);
   // A float's digits, and more where the values lie far from zero for their spread.
   const double offset = std::log10(1 + std::abs(target.scaling.centre / target.scaling.spread));
   return fmt::format("{:.{}g}", value, 9 + static_cast<int>(std::min(offset, 8.0)));

@@ -64,4 +64,33 @@ SolverReplay replay_solver(const Pipeline& pipeline, const TrainingSet& set,
   throw too_few_steps(before);
 }
 
+SplitReplay replay_split(const Pipeline& pipeline, const TrainingSet& set,
+                         const ReplayRequest& request) {
+  const ForestTraining training =
+      forest_training({set, recorded_options(pipeline), nullptr, request.listener});
+  SplitReplay replay{fit_forest(training).model, training.options.criterion.value()};
+  size_t before = 0;
+  for (const Tree& tree : replay.model.parts().trees) {
+    if (request.step - before < tree.leaves()) {
+      replay.split = watch_split(training, replay.tree, request.step - before - 1);
+      return replay;
+    }
+    before += tree.leaves() - 1;
+    ++replay.tree;
+  }
+  throw too_few_steps(before);
+}
+
+KmeansFit replay_kmeans(const Pipeline& pipeline, const TrainingSet& set,
+                        const ReplayRequest& request) {
+  constexpr size_t most_watched = 6;
+  const size_t first = request.step - 1;
+  const Model* start = request.start != nullptr ? request.start->model.get() : nullptr;
+  KmeansFit fit =
+      fit_kmeans(kmeans_training({set, recorded_options(pipeline), start, request.listener}),
+                 {first, first + (request.and_the_rest ? most_watched : 1)});
+  if (fit.watched.empty()) throw too_few_steps(fit.iterations);
+  return fit;
+}
+
 }  // namespace workings

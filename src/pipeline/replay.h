@@ -11,7 +11,7 @@ struct ReplayRequest {
   size_t step = 1;
   const Pipeline* start = nullptr;  // the model that training went on from, if any
   ProgressListener listener;
-  bool and_the_rest = false;  // a perceptron's later updates too
+  bool and_the_rest = false;  // a perceptron's later updates too, and k-means' iterations
 };
 
 // The options that the model was trained with. Throws for a model typed by hand.
@@ -34,5 +34,19 @@ struct SolverReplay {
 // Iterations are counted through the duels in their order.
 SolverReplay replay_solver(const Pipeline& pipeline, const TrainingSet& set,
                            const ReplayRequest& request);
+
+struct SplitReplay {
+  Ensemble model;
+  Criterion criterion;
+  size_t tree = 0;
+  WatchedSplit split;
+};
+// Splits are counted depth first, through the trees in their order.
+SplitReplay replay_split(const Pipeline& pipeline, const TrainingSet& set,
+                         const ReplayRequest& request);
+
+// A step is an iteration of the start that was kept.
+KmeansFit replay_kmeans(const Pipeline& pipeline, const TrainingSet& set,
+                        const ReplayRequest& request);
 
 }  // namespace workings

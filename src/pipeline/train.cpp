@@ -20,6 +20,7 @@ double holdout_for(const TrainRequest& request, Notes& notes) {
     throw UsageError(tr("{0} cannot go with {1}", "--holdout", "--test"));
   }
   if (request.options.holdout) return *request.options.holdout;
+  if (request.options.model == ModelKind::kmeans) return 0;  // it has no answers to overfit
   if (request.table.rows >= least_rows_to_hold_out) return default_holdout;
   notes.push_back(tr("with fewer than {0} rows, none are held out", least_rows_to_hold_out));
   return 0;
@@ -64,7 +65,7 @@ TrainResult train(const TrainRequest& request, Notes& notes) {
     const Predictions predictions =
         predict_rows(result.pipeline, *request.test, test->features, rows);
     result.predict_seconds = seconds_since(began);
-    result.metrics = measure(set.schema.target, test->targets.values, rows, predictions);
+    result.metrics = measure(set.schema.target, test->targets.values, rows, predictions, test->labels);
     return result;
   }
   const bool held_out = !set.rows.set_aside.empty();
@@ -74,9 +75,11 @@ TrainResult train(const TrainRequest& request, Notes& notes) {
         "every row is taken as normal (1), so the accuracy is the share that the model accepts"));
   }
   result.scored_on = held_out ? ScoredOn::holdout : ScoredOn::training;
+  const auto labels = match_columns(set.schema, request.table, options.columns.target).target;
   result.metrics =
       measure(set.schema.target, set.truth, rows,
-              predict_rows(result.pipeline, request.table, set.examples.features, rows));
+              predict_rows(result.pipeline, request.table, set.examples.features, rows),
+              labels ? &request.table.columns[*labels] : nullptr);
   if (!options.refit || !held_out) return result;
 
   options.holdout = 0;

@@ -169,11 +169,18 @@ void scale_alike(Schema& schema, const Table& table, const Rows& rows) {
   for (InputColumn& input : schema.inputs) input.scaling = all.scaling(Scale::minmax);
 }
 
+Target clusters_for(const TrainOptions& options, const Schema* fixed) {
+  constexpr size_t usual_clusters = 8;
+  Target target = numbered_clusters(fixed != nullptr ? fixed->target.classes.size()
+                                                     : options.kmeans.clusters.value_or(usual_clusters));
+  target.name = fixed != nullptr && !fixed->target.name.empty() ? fixed->target.name : "(cluster)";
+  return target;
+}
+
 // Every row is of the class 1. A target, if there is one, is only kept out of the inputs.
-TrainingSet all_of_one_class(const Table& table, const TrainOptions& options, const Schema* fixed,
-                             Notes& notes) {
+TrainingSet without_target(const Table& table, const TrainOptions& options, const Schema* fixed,
+                           Target target, Notes& notes) {
   const ColumnOptions& columns = options.columns;
-  Target target{.name = "(normal)", .classes = {"-1", "1"}};
   std::vector<size_t> reserved;
   if (columns.target || (table.has_block() && !table.columns.empty())) {
     reserved.push_back(columns.target ? table.require(*columns.target) : 0);
@@ -187,8 +194,8 @@ TrainingSet all_of_one_class(const Table& table, const TrainOptions& options, co
   set.schema =
       fixed != nullptr ? *fixed : fit_inputs(table, set.rows.kept, reserved, columns, notes);
   set.schema.target = target;
-  set.examples = {encode(set.schema, table, match_columns(set.schema, table), notes), target.task,
-                  2, set.truth};
+  set.examples = {encode(set.schema, table, match_columns(set.schema, table, columns.target), notes), target.task,
+                  target.classes.size(), set.truth};
   fit_weights(table, weight_column, false, set);
   return set;
 }
@@ -197,7 +204,10 @@ TrainingSet all_of_one_class(const Table& table, const TrainOptions& options, co
 
 TrainingSet make_training_set(const Table& table, const TrainOptions& options, const Schema* fixed,
                               Notes& notes) {
-  if (options.svm.one_class) return all_of_one_class(table, options, fixed, notes);
+  if (options.svm.one_class)
+    return without_target(table, options, fixed, {.name = "(normal)", .classes = {"-1", "1"}}, notes);
+  if (options.model == ModelKind::kmeans)
+    return without_target(table, options, fixed, clusters_for(options, fixed), notes);
   const Kind& kind = kind_of(options.model);
   const size_t column = target_column(table, options, fixed, notes);
   if (is_dropped(table, options.columns, column)) {
@@ -223,7 +233,11 @@ TrainingSet make_training_set(const Table& table, const TrainOptions& options, c
       .rows = split_rows(targets.labelled, targets.values, target.task, options.holdout.value_or(0),
                          Random(options.seed, Stream::holdout))};
   if (fixed == nullptr) {
-    set.schema = fit_inputs(table, set.rows.kept, reserved, options.columns, notes);
+    ColumnOptions columns = options.columns;
+    columns.raw = has_trees(options.model);
+    if (columns.raw && columns.scale.value_or(Scale::none) != Scale::none)
+      notes.push_back(tr("trees only compare numbers, so --scale changes nothing"));
+    set.schema = fit_inputs(table, set.rows.kept, reserved, columns, notes);
     if (options.model == ModelKind::cnn) {
       set.image = image_of(table, set.schema, options.network.image);
       if (!options.columns.scale) scale_alike(set.schema, table, set.rows.kept);
@@ -249,6 +263,8 @@ std::string TrainingSet::hash() const {
     hash.add(dense->view().storage());
   } else if (const auto* images = std::get_if<ByteFeatures>(&examples.features)) {
     hash.add(*images->bytes);
+  } else if (const auto* raw = std::get_if<RawFeatures>(&examples.features)) {
+    hash.add(raw->values);
   } else {
     const auto& sparse = std::get<SparseRows<float>>(examples.features);
     hash.add(sparse.starts).add(sparse.indices).add(sparse.values);

@@ -144,6 +144,8 @@ class PlayerData {
       }
       json["series"].push_back({{"mark", name_of(series.mark)}, {"points", points}});
     }
+    json["tags"] = Json::array();
+    for (const auto& [x, y, text] : plot.tags) json["tags"].push_back({x, y, words(text)});
     return json;
   }
 

@@ -1,6 +1,7 @@
 #include "sheet/formula.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <numbers>
 #include <span>
@@ -50,7 +51,10 @@ Evaluated combine(Op op, std::span<const Evaluated> operands) {
               (first.reach + std::abs(x / y) * operands[1].reach) / std::abs(y) + std::abs(x / y)};
     case Op::negate: return {-x, first.reach};
     // The exponent is exact, and a power of a constant is worked out in double precision.
-    case Op::power: return {std::pow(x, y), std::abs(y * std::pow(x, y - 1)) * first.reach};
+    // Near 0 a square has no slope, and only the square of its operand's error is left.
+    case Op::power:
+      return {std::pow(x, y), std::abs(y * std::pow(x, y - 1)) * first.reach +
+                                  (y == 2 ? FLT_EPSILON * first.reach * first.reach : 0)};
     case Op::sqrt: return through(first, std::sqrt(x), x > 0 ? 0.5 / std::sqrt(x) : 0);
     case Op::exp: return through(first, std::exp(x), std::exp(x));
     case Op::ln: return through(first, std::log(x), 1 / x);
@@ -62,8 +66,9 @@ Evaluated combine(Op op, std::span<const Evaluated> operands) {
     case Op::round: return {std::round(x * std::pow(10, y)) / std::pow(10, y), 0};
     default: break;
   }
-  const auto largest = std::ranges::max_element(operands, {}, &Evaluated::value);
-  return {static_cast<double>(largest - operands.begin()), 0};
+  const auto winner = op == Op::arg_max ? std::ranges::max_element(operands, {}, &Evaluated::value)
+                                        : std::ranges::min_element(operands, {}, &Evaluated::value);
+  return {static_cast<double>(winner - operands.begin()), 0};
 }
 
 }  // namespace
@@ -97,13 +102,15 @@ Formula sum_of(std::vector<Formula> terms) {
 
 bool condition_holds(const Formula& branch, CellValues cells) {
   const double x = evaluate(branch.operands[0], cells).value;
-  if (branch.op == Op::if_equal) return x == evaluate(branch.operands[1], cells).value;
-  return branch.op == Op::if_positive ? x > 0 : std::isnan(x);
+  if (branch.op == Op::if_positive) return x > 0;
+  if (branch.op == Op::if_missing) return std::isnan(x);
+  return std::any_of(branch.operands.begin() + 1, branch.operands.end() - 2,
+                     [&](const Formula& other) { return x == evaluate(other, cells).value; });
 }
 
 const Formula& branch_taken(const Formula& branch, CellValues cells) {
   const bool holds = condition_holds(branch, cells);
-  if (branch.op == Op::if_missing) return branch.operands[holds ? 1 : 0];
+  if (branch.operands.size() == 2) return branch.operands[holds ? 1 : 0];
   return branch.operands[branch.operands.size() - (holds ? 2 : 1)];
 }
 

@@ -18,7 +18,7 @@ struct CellId {
 enum class Op : uint8_t {
   number,
   cell,
-  add,  // of any number of operands, as are multiply, max, min and arg_max
+  add,  // of any number of operands, as are multiply, max, min, arg_max and arg_min
   subtract,
   multiply,
   divide,
@@ -33,15 +33,17 @@ enum class Op : uint8_t {
   min,
   round,        // (x, decimals), halves away from zero
   arg_max,      // the first largest operand's position, from 0
+  arg_min,
   stale,        // on a branch that only an edit can take, where the sheet cannot follow
   if_positive,  // (x, then, else)
   if_equal,     // (x, y, then, else)
-  if_missing,   // (x, then); else x
+  if_among,     // (x, a, b, …, then, else)
+  if_missing,   // (x, then, else); with no else, x
 };
 constexpr auto names_of(Op) {
   return name_list("number", "cell", "add", "subtract", "multiply", "divide", "negate", "power",
                    "sqrt", "exp", "ln", "tanh", "normal_cdf", "max", "min", "round", "arg_max",
-                   "stale", "if_positive", "if_equal", "if_missing");
+                   "arg_min", "stale", "if_positive", "if_equal", "if_among", "if_missing");
 }
 
 // A small expression over other cells.

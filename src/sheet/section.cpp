@@ -27,4 +27,13 @@ Plot picture_plot(std::span<const float> values, size_t width, double height,
   return plot;
 }
 
+Plot bars_beside(GridRef probabilities, size_t rows) {
+  const auto height = static_cast<double>(rows);
+  Plot plot{
+      .y = {height, 0}, .width = 3, .height = height, .has_axes = false, .series = {{Mark::bars}}};
+  for (size_t r = 0; r < rows; ++r)
+    plot.series[0].points.emplace_back(probabilities(r), static_cast<double>(r) + 0.5);
+  return plot;
+}
+
 }  // namespace workings

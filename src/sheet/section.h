@@ -20,14 +20,21 @@ struct Interval {
   void include(double value) { *this = {std::min(low, value), std::max(high, value)}; }
 };
 
-// Of a plot's `latest_line`s, only the last whose cells are filled in is drawn.
-enum class Mark : uint8_t { line, latest_line, dots, rings, bars };
-constexpr auto names_of(Mark) { return name_list("line", "latest_line", "dots", "rings", "bars"); }
+// Of a plot's `latest_line`s, only the last whose cells are filled in is drawn. A `path` stands out.
+enum class Mark : uint8_t { line, latest_line, path, dots, rings, bars };
+constexpr auto names_of(Mark) { return name_list("line", "latest_line", "path", "dots", "rings", "bars"); }
 
 // Coordinates are formulas, so a point appears with its cells and moves when they are edited.
 struct Series {
   Mark mark = Mark::line;
   std::vector<std::pair<Formula, Formula>> points;
+};
+
+// Centred on its point.
+struct Tag {
+  double x;
+  double y;
+  Text text;
 };
 
 struct Plot {
@@ -39,12 +46,16 @@ struct Plot {
   bool has_axes = true;
   std::vector<Series> series;
   std::vector<std::vector<uint8_t>> picture;  // rows of ink from 0 to 255, behind the series
+  std::vector<Tag> tags;
 };
 
 // Values in lines of this width, darker for larger, with a dot on each that is marked. The height
 // is in cells.
 Plot picture_plot(std::span<const float> values, size_t width, double height,
                   std::span<const size_t> marked);
+
+// A bar for each row of a column of probabilities.
+Plot bars_beside(GridRef probabilities, size_t rows);
 
 // A line down the whole section. Each band that has one keeps its items to either side.
 struct Divider {};

@@ -37,10 +37,6 @@ std::string written(double value) {
   return value < 0 ? "−" + text : text;
 }
 
-std::string long_number(double value) {
-  return written(parse_number(fmt::format("{:.7e}", value)).value());
-}
-
 enum class Binding { sum, product, power, atom };
 
 Binding binding_of(Op op) {
@@ -96,8 +92,21 @@ class Speller {
     for (const Formula& operand : operands) arguments.push_back(spell(operand));
     const std::string name = formula.op == Op::normal_cdf ? "Φ"
                              : formula.op == Op::arg_max  ? "argmax"
+                             : formula.op == Op::arg_min  ? "argmin"
                                                           : name_of(formula.op);
     return name + "(" + join(arguments, ", ") + ")";
+  }
+
+  // What a branch compares its subject with.
+  std::string spell_others(const Formula& branch) const {
+    const Formula& subject = branch.operands[0];
+    const Choices choices = subject.op == Op::cell ? sheet_[subject.cell].choices : nullptr;
+    std::vector<std::string> texts;
+    for (size_t i = 1; i + 2 < branch.operands.size(); ++i) {
+      const Cell other = given(sheet_.evaluate(branch.operands[i]).value, choices);
+      texts.push_back(cell_text(other).in(language_));
+    }
+    return join(texts, ", ");
   }
 
   const Formula& take_branch(const Formula& formula) {
@@ -106,12 +115,15 @@ class Speller {
     const Formula& subject = formula.operands[0];
     const bool named = subject.op == Op::cell;
     const std::string name = named ? cell_name(sheet_, subject.cell).in(language_) : spell(subject);
-    if (formula.op == Op::if_positive) {
+    if (formula.op == Op::if_positive && subject.op == Op::subtract) {
+      reasons.push_back(spell(subject.operands[0]) + (holds ? " > " : " ≤ ") +
+                        spell(subject.operands[1]));
+    } else if (formula.op == Op::if_positive) {
       reasons.push_back(name + (named ? " = " + spell(subject) : "") + (holds ? " > 0" : " ≤ 0"));
     } else if (formula.op == Op::if_equal) {
-      const Choices choices = named ? sheet_[subject.cell].choices : nullptr;
-      const Cell other = given(sheet_.evaluate(formula.operands[1]).value, choices);
-      reasons.push_back(name + (holds ? " = " : " ≠ ") + cell_text(other).in(language_));
+      reasons.push_back(name + (holds ? " = " : " ≠ ") + spell_others(formula));
+    } else if (formula.op == Op::if_among) {
+      reasons.push_back(spell(subject) + (holds ? " ∈ {" : " ∉ {") + spell_others(formula) + "}");
     } else if (holds) {
       reasons.push_back(tr("the cell is missing").in(language_));
     }
@@ -150,6 +162,10 @@ std::string arithmetic_in(Language language, const Worksheet& sheet, CellId id) 
 }  // namespace
 
 std::string short_number(double value) { return written(shown_value(value)); }
+
+std::string long_number(double value) {
+  return written(parse_number(fmt::format("{:.7e}", value)).value());
+}
 
 std::string subscript(size_t number) {
   static constexpr std::array digits{"₀", "₁", "₂", "₃", "₄", "₅", "₆", "₇", "₈", "₉"};

@@ -5,6 +5,7 @@
 
 #include "formats/model_file.h"
 #include "pipeline/train.h"
+#include "support/archive.h"
 #include "support/errors.h"
 #include "support/networks.h"
 #include "support/reference.h"
@@ -149,20 +150,7 @@ TEST(LayersFile, SlipsAreNamedWithTheirPlace) {
 }
 
 // Users keep their models: these files must load for good. See archive/README.md.
-TEST(LayersFile, VersionOneStillGivesTheSameScores) {
-  const std::string folder = source_path("tests/formats/archive/v1/");
-  const Table rows = read_table(folder + "layers_rows.csv");
-  const Table expected = read_table(folder + "layers_expected.csv");
-  ASSERT_EQ(expected.columns.size(), 4);
-  for (const Column& column : expected.columns) {
-    for (const char* extension : {".safetensors", ".json"}) {
-      const Matrix scores =
-          predictions_of(load_model(folder + column.name() + extension), rows).scores;
-      for (size_t r = 0; r < rows.rows; ++r)
-        EXPECT_NEAR(scores(r, scores.cols() - 1), column.number(r), 1e-5) << column.name();
-    }
-  }
-}
+TEST(LayersFile, VersionOneStillGivesTheSameScores) { expect_archived_scores("layers", 4); }
 
 }  // namespace
 }  // namespace workings

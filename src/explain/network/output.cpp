@@ -92,17 +92,6 @@ void draw_rounding(Drawing& drawing) {
       {tr("Round"), tr("Round the prediction, and go on from there."), {*drawing.y_hat_rounded}});
 }
 
-Plot probability_bars(const Drawing& drawing) {
-  const size_t classes = drawing.output.units.size();
-  const auto height = static_cast<double>(classes);
-  Plot plot{
-      .y = {height, 0}, .width = 3, .height = height, .has_axes = false, .series = {{Mark::bars}}};
-  for (size_t c = 0; c < classes; ++c) {
-    plot.series[0].points.emplace_back(drawing.y_hat(c), static_cast<double>(c) + 0.5);
-  }
-  return plot;
-}
-
 // Two classes that share one score.
 void draw_sign(Drawing& drawing) {
   const GridRef z = drawing.last_sums;
@@ -139,7 +128,7 @@ void draw_class(Drawing& drawing) {
   if (probable) {
     Band& band = *drawing.output.row;
     band.back().row_names = Side::right;
-    band.push_back({probability_bars(drawing)});
+    band.push_back({bars_beside(drawing.y_hat, drawing.output.units.size())});
   }
   drawing.sheet.steps.push_back(
       {tr("The answer"), tr("The prediction is the class with the largest ŷ."), {answer}});

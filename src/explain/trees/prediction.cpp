@@ -1,0 +1,334 @@
+#include <map>
+#include <set>
+
+#include "base/strings.h"
+#include "explain/activations.h"
+#include "explain/trees/path.h"
+#include "sheet/check.h"
+#include "sheet/window.h"
+
+namespace workings {
+namespace {
+
+constexpr size_t most_whole_inputs = 16;
+constexpr size_t most_drawn_trees = 5;
+constexpr size_t most_whole = 8;
+constexpr size_t window_size = 6;
+// Beyond this, softmax takes the largest score away first.
+constexpr double far_score = 30;
+
+// A member is one tree of a forest, or one round of boosting.
+class TreesDrawing {
+ public:
+  TreesDrawing(Worksheet& sheet, const Source& source, const Walk& walk, const Predictions& answers)
+      : sheet_(sheet),
+        source_(source),
+        walk_(walk),
+        answers_(answers),
+        parts_(walk.parts),
+        per_member_(parts_.is_boosted() ? parts_.scores() : 1),
+        outputs_(choose_outputs()),
+        members_(choose_members()) {
+    const std::vector<size_t> drawn = choose_trees();
+    const GridRef x = draw_inputs(drawn);
+    for (const size_t t : drawn) {
+      paths_.emplace(
+          t, draw_path(sheet, {source, parts_.trees[t], walk.paths[t], x, outputs_of(t),
+                               parts_.trees.size() > 1 ? t + 1 : 0, holds_shares(), leaf_caption(t)}));
+    }
+    GridRef scores = parts_.is_boosted()         ? draw_running_sum()
+                     : parts_.trees.size() == 1 ? draw_leaf_as_answer()
+                                                : draw_vote();
+    if (parts_.classes == 0) return void(sheet.grids[scores.index].alias = "prediction");
+    if (parts_.is_boosted()) scores = parts_.classes == 2 ? draw_sigmoid(scores) : draw_softmax(scores);
+    draw_answer(scores);
+  }
+
+ private:
+  bool holds_shares() const { return parts_.classes > 0 && !parts_.is_boosted(); }
+  size_t answer() const { return static_cast<size_t>(answers_.values[0]); }
+  Band& last_band() { return sheet_.sections.back().bands.back(); }
+
+  Axis name_classes(Axis classes) const {
+    for (const size_t c : classes.shown) {
+      const std::string& name = source_.schema.target.classes[c];
+      classes.names.push_back(parse_number(name) ? tr("class {0}", name) : Text(name));
+    }
+    return classes;
+  }
+
+  Axis choose_outputs() const {
+    if (walk_.scores.size() == 1) return {};
+    std::vector<double> importance = walk_.scores;
+    importance[answer()] = HUGE_VAL;
+    return name_classes(
+        window_on(importance, importance.size() <= most_whole ? most_whole : window_size));
+  }
+
+  Axis choose_members() const {
+    const size_t total = parts_.trees.size() / per_member_;
+    Axis members{whole_axis(total <= most_whole ? total : window_size).shown, total};
+    for (const size_t m : members.shown)
+      members.names.push_back(parts_.is_boosted() ? tr("round {0}", m + 1) : tr("tree {0}", m + 1));
+    return members;
+  }
+
+  size_t tree_of(size_t member, size_t output) const { return member * per_member_ + output % per_member_; }
+
+  std::vector<size_t> choose_trees() const {
+    if (parts_.trees.size() <= most_drawn_trees) return whole_axis(parts_.trees.size()).shown;
+    return {tree_of(0, per_member_ > 1 ? answer() : 0)};
+  }
+
+  Axis outputs_of(size_t tree) const {
+    return per_member_ == 1 ? outputs_ : name_classes({{tree % per_member_}, 1});
+  }
+
+  Text leaf_caption(size_t t) const {
+    const size_t rows = parts_.trees[t].rows(walk_.paths[t].back());
+    if (parts_.is_boosted()) {
+      return tr("The leaf holds a small step that lowers the loss of its {0:training row|training rows}.", rows);
+    }
+    return holds_shares() ? tr("The leaf holds each class's share of its {0:training row|training rows}.", rows)
+                          : tr("The leaf holds the mean of its {0:training row|training rows}.", rows);
+  }
+
+  GridRef draw_inputs(const std::vector<size_t>& drawn) {
+    std::set<size_t> asked;
+    for (const size_t t : drawn) {
+      for (const uint32_t node : walk_.paths[t]) asked.insert(parts_.trees[t].question(node).feature);
+    }
+    Axis inputs = parts_.inputs <= most_whole_inputs ? whole_axis(parts_.inputs)
+                                                     : Axis{{asked.begin(), asked.end()}, parts_.inputs};
+    for (const size_t input : inputs.shown) inputs.names.push_back(input_name(source_, input));
+    const GridRef x = sheet_.add({"x", "x", inputs, {}, Tint::yellow}, [&](size_t i, size_t) {
+      return raw_cell(source_, inputs[i], walk_.row);
+    });
+    sheet_.sections.push_back({tr("The row"), {{{.content = x, .row_names = Side::left}}}});
+    sheet_.steps.push_back({tr("The row"),
+                            tr("A tree only compares, so it takes the cells as they are: with no "
+                               "scaling, no one-hot, and nothing filled in."),
+                            {x}});
+    return x;
+  }
+
+  double contribution(size_t member, size_t output) const {
+    const size_t t = tree_of(member, output);
+    return leaf_output(parts_.trees[t], walk_.paths[t].back(), output);
+  }
+
+  // Shares as the engine compared them.
+  double mean_of_trees(size_t position) const {
+    return holds_shares() ? as_written(answers_.probabilities(0, outputs_[position])) : walk_.scores[0];
+  }
+
+  GridRef draw_leaf_as_answer() {
+    const GridRef y_hat = sheet_.add({"y_hat", "ŷ", outputs_, {}, Tint::green}, [&](size_t o, size_t) {
+      return recorded(mean_of_trees(o), paths_.at(0).leaf_value(o));
+    });
+    last_band().push_back({.content = y_hat, .sign = "→"});
+    sheet_.steps.back().grids.push_back(y_hat);
+    return y_hat;
+  }
+
+  // A column for each shown member.
+  GridRef add_leaves() {
+    const Grid grid{"leaves", tr("leaf"), outputs_, members_, Tint::plain, false,
+                    tr("reached in the same way, in a tree that the sheet has no room for")};
+    return sheet_.add(grid, [&](size_t o, size_t m) {
+      const auto path = paths_.find(tree_of(members_[m], outputs_[o]));
+      if (path == paths_.end()) return outside(contribution(members_[m], outputs_[o]));
+      return derived(path->second.leaf_value(per_member_ == 1 ? o : 0));
+    });
+  }
+
+  std::optional<GridRef> add_other_members(Band& band, Step& step) {
+    if (members_.omitted() == 0) return std::nullopt;
+    const GridRef others =
+        sheet_.add(other_terms_grid("leaves_other", members_, outputs_, {}), [&](size_t o, size_t) {
+          return other_terms(members_, [&](size_t m) { return contribution(m, outputs_[o]); });
+        });
+    band.push_back({.content = others, .sign = "+"});
+    step.grids.push_back(others);
+    return others;
+  }
+
+  GridRef draw_vote() {
+    const GridRef leaves = add_leaves();
+    Band band{{.content = leaves, .row_names = Side::left, .column_names = true}};
+    Step step{tr("Each tree's vote"),
+              tr("Every tree grew on its own random draw of the rows, and chose its questions among "
+                 "random columns. So they err in different ways."),
+              {leaves}};
+    const std::optional<GridRef> others = add_other_members(band, step);
+    const GridRef y_hat = sheet_.add({"y_hat", "ŷ", outputs_, {}, Tint::green}, [&](size_t o, size_t) {
+      std::vector<Formula> terms;
+      for (size_t m = 0; m < members_.size(); ++m) terms.push_back(leaves(o, m));
+      if (others) terms.push_back((*others)(o));
+      return recorded(mean_of_trees(o), sum_of(terms) / static_cast<double>(members_.total));
+    });
+    band.push_back({.content = y_hat, .sign = tr("mean")});
+    sheet_.sections.push_back({tr("The vote"), {band}});
+    sheet_.steps.push_back(step);
+    sheet_.steps.push_back(
+        {tr("The mean"), tr("In the mean of the {0} trees, their errors partly cancel.", members_.total), {y_hat}});
+    return y_hat;
+  }
+
+  Plot running_sum_plot(GridRef running) const {
+    const size_t output = per_member_ > 1 ? answer() : 0;
+    const size_t position = outputs_.find(output).value();
+    double sum = parts_.start[output];
+    Plot plot{.title = tr("round by round"),
+              .x = {0, static_cast<double>(members_.total)},
+              .y = {0, 0},
+              .width = 7,
+              .series = {{Mark::line, {{0, sum}}}, {Mark::dots}}};
+    plot.y.include(sum);
+    for (size_t m = 0; m < members_.total; ++m) {
+      plot.y.include(sum += contribution(m, output));
+      const auto round = static_cast<double>(m + 1);
+      plot.series[0].points.emplace_back(round, m < members_.size() ? running(position, m) : sum);
+      if (m < members_.size()) plot.series[1].points.emplace_back(round, running(position, m));
+    }
+    if (plot.y.low == plot.y.high) plot.y.high = 1;
+    return plot;
+  }
+
+  GridRef draw_running_sum() {
+    const GridRef start =
+        sheet_.add({"start", tr("start"), outputs_, {}, Tint::grey, true},
+                   [&](size_t o, size_t) { return given(parts_.start[outputs_[o]]); });
+    const GridRef leaves = add_leaves();
+    const GridRef running =
+        sheet_.add({"running", tr("sum"), outputs_, members_}, [&](size_t o, size_t m) {
+          Formula sum = start(o);
+          for (size_t before = 0; before <= m; ++before) sum = sum + leaves(o, before);
+          return derived(sum);
+        });
+    Band band{{.content = running, .lane = "rounds", .row_names = Side::left}};
+    Step step{tr("The running sum"), tr("Add the leaves up, round by round."), {running}};
+    const std::optional<GridRef> others = add_other_members(band, step);
+    const GridRef score =
+        sheet_.add({"score", tr("score"), outputs_, {}, Tint::green}, [&](size_t o, size_t) {
+          const Formula last = running(o, members_.size() - 1);
+          return recorded(walk_.scores[outputs_[o]], others ? last + (*others)(o) : last);
+        });
+    band.push_back({.content = score, .sign = "="});
+    step.grids.push_back(score);
+    sheet_.sections.push_back(
+        {tr("The running sum"),
+         {{{.content = start, .row_names = Side::left},
+           {.content = leaves, .sign = "+", .lane = "rounds", .column_names = true},
+           {running_sum_plot(running), Spacing::apart}},
+          band}});
+    sheet_.steps.push_back({tr("Each round's step"),
+                            tr("The score starts from the best constant. Each round's tree was grown "
+                               "on the errors that the rounds before it had left."),
+                            {start, leaves}});
+    sheet_.steps.push_back(step);
+    return score;
+  }
+
+  GridRef add_probabilities(FunctionRef<Formula(size_t)> formula) {
+    const GridRef y_hat = sheet_.add({"y_hat", "ŷ", outputs_, {}, Tint::green}, [&](size_t o, size_t) {
+      return recorded(as_written(answers_.probabilities(0, outputs_[o])), formula(o));
+    });
+    last_band().push_back({.content = y_hat, .lane = "rounds", .row_names = Side::left});
+    return y_hat;
+  }
+
+  GridRef draw_sigmoid(GridRef score) {
+    outputs_ = name_classes(whole_axis(2));
+    sheet_.sections.back().bands.emplace_back();
+    const GridRef y_hat = add_probabilities([&](size_t c) {
+      const Formula z = c == 1 ? score() : -score();
+      return activation_formula(Activation::sigmoid, z, sheet_.evaluate(z).value);
+    });
+    sheet_.steps.push_back({tr("Probabilities"),
+                            tr("The score is the log-odds of {0}. A sigmoid turns it into a probability.",
+                               quote(source_.schema.target.classes[1])),
+                            {y_hat}});
+    return y_hat;
+  }
+
+  GridRef draw_softmax(GridRef score) {
+    const double top = walk_.scores[answer()];
+    const double shift = std::abs(top) > far_score ? top : 0;
+    const GridRef exps = sheet_.add({"exp", "exp", outputs_}, [&](size_t o, size_t) {
+      return derived(apply(Op::exp, shift == 0 ? score(o) : score(o) - shift));
+    });
+    last_band().push_back({.content = exps, .sign = "→"});
+    Step step{tr("Softmax"),
+              tr("Raise e to each score, add up, and divide each by the sum. The results ŷ are "
+                 "probabilities: all positive, with a total of 1."),
+              {exps}};
+    std::vector<Formula> terms;
+    for (size_t o = 0; o < outputs_.size(); ++o) terms.push_back(exps(o));
+    sheet_.sections.back().bands.emplace_back();
+    if (outputs_.omitted() > 0) {
+      const GridRef others =
+          sheet_.add(other_terms_grid("exp_other", outputs_, {}, {}), [&](size_t, size_t) {
+            return other_terms(outputs_, [&](size_t c) { return std::exp(walk_.scores[c] - shift); });
+          });
+      last_band().push_back({others});
+      step.grids.push_back(others);
+      terms.push_back(others());
+    }
+    step.grids.push_back(add_probabilities([&](size_t o) { return exps(o) / sum_of(terms); }));
+    sheet_.steps.push_back(step);
+    return step.grids.back();
+  }
+
+  void draw_answer(GridRef y_hat) {
+    auto names = std::make_shared<std::vector<Text>>();
+    std::vector<Formula> chances;
+    for (const size_t c : outputs_.shown) {
+      names->emplace_back(source_.schema.target.classes[c]);
+      chances.push_back(y_hat(chances.size()));
+    }
+    const GridRef prediction =
+        sheet_.add({"prediction", tr("prediction"), {}, {}, Tint::green}, [&](size_t, size_t) {
+          return recorded(static_cast<double>(outputs_.find(answer()).value()),
+                          {Op::arg_max, chances}, names);
+        });
+    last_band().push_back({bars_beside(y_hat, outputs_.size())});
+    last_band().push_back({prediction});
+    sheet_.steps.push_back(
+        {tr("The answer"), tr("The prediction is the class with the largest ŷ."), {prediction}});
+  }
+
+  Worksheet& sheet_;
+  const Source& source_;
+  const Walk& walk_;
+  const Predictions& answers_;
+  const Ensemble::Parts& parts_;
+  size_t per_member_;  // trees
+  Axis outputs_;
+  Axis members_;
+  std::map<size_t, DrawnPath> paths_;
+};
+
+}  // namespace
+
+Walk record_walk(const Ensemble& model, const Features& features, Row row) {
+  Walk walk{model.parts(), row, {}, std::vector<double>(model.parts().scores())};
+  std::vector<double> scratch;
+  const double* cells = raw_row(features, row, scratch);
+  model.score(cells, walk.scores);
+  for (const Tree& tree : model.parts().trees) {
+    std::vector<uint32_t>& path = walk.paths.emplace_back(1, 0);
+    while (!tree.is_leaf(path.back())) path.push_back(tree.next(path.back(), cells));
+  }
+  return walk;
+}
+
+Worksheet trees_sheet(const Source& source, const Walk& walk, const Predictions& answers,
+                      Worksheet earlier) {
+  const TreesDrawing drawing(earlier, source, walk, answers);
+  check_values(earlier);
+  check_steps(earlier);
+  return earlier;
+}
+
+}  // namespace workings

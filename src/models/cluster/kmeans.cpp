@@ -1,0 +1,155 @@
+#include "models/cluster/kmeans.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "base/random.h"
+
+namespace workings {
+namespace {
+
+constexpr size_t most_iterations = 300;
+
+class Lloyd {
+ public:
+  explicit Lloyd(const KmeansTraining& training)
+      : training_(training),
+        rows_(training.examples.features, training.rows),
+        clusters_(rows_.size()),
+        distances_(rows_.size()) {
+    for (const Row row : training.rows) weights_.push_back(training.examples.weight(row));
+    const Centres origin(rows_.width(), std::vector<double>(rows_.width()));
+    total_inertia_ = assign(means(origin));
+  }
+
+  // Greedy k-means++: each centre is the best of a few rows, drawn by their squared distance from
+  // the centres so far.
+  Centres spread_out(Random random) const {
+    const size_t trials = 2 + static_cast<size_t>(std::log(training_.clusters));
+    std::vector<double> values;
+    std::vector<double> nearest(rows_.size(), HUGE_VAL);
+    std::vector<double> chances = weights_;
+    for (size_t c = 0; c < training_.clusters; ++c) {
+      const Centres drawn = draw_rows(chances, c == 0 ? 1 : trials, random);
+      std::vector tried(drawn.outputs(), nearest);
+      drawn.measure(rows_, [&](size_t r, std::span<const double> own) {
+        for (size_t t = 0; t < own.size(); ++t) tried[t][r] = std::min(nearest[r], own[t]);
+      });
+      const auto best =
+          std::ranges::min_element(tried, {}, [&](const auto& own) { return weighted_sum(own); });
+      std::ranges::copy(drawn.centre(best - tried.begin()), std::back_inserter(values));
+      nearest = *best;
+      std::ranges::transform(nearest, weights_, chances.begin(), std::multiplies());
+    }
+    return {rows_.width(), values};
+  }
+
+  KmeansFit run(const Centres& start, Range watch, FunctionRef<void()> tick) {
+    const double least_move = training_.tolerance * total_inertia_ /
+                              std::reduce(weights_.begin(), weights_.end()) /
+                              static_cast<double>(rows_.width());
+    KmeansFit fit{.model = start, .total_inertia = total_inertia_};
+    while (!fit.converged && fit.iterations < most_iterations) {
+      tick();
+      assign(fit.model);
+      KmeansIteration iteration{fit.model, clusters_, fit.model, fill_empty_clusters()};
+      fit.model = iteration.after = means(iteration.before);
+      double move = 0;
+      for (size_t i = 0; i < start.values().size(); ++i)
+        move += std::pow(fit.model.values()[i] - iteration.before.values()[i], 2);
+      fit.converged = move <= least_move;
+      if (fit.iterations >= watch.begin && fit.iterations < watch.end)
+        fit.watched.push_back(std::move(iteration));
+      ++fit.iterations;
+    }
+    fit.inertia = assign(fit.model);
+    return fit;
+  }
+
+ private:
+  double weighted_sum(const std::vector<double>& values) const {
+    return kernels::dot(values.data(), weights_.data(), values.size());
+  }
+
+  Centres draw_rows(std::vector<double> chances, size_t count, Random& random) const {
+    std::partial_sum(chances.begin(), chances.end(), chances.begin());
+    std::vector<double> values(count * rows_.width());
+    for (size_t c = 0; c < count; ++c) {
+      const size_t row =
+          std::ranges::upper_bound(chances, random.uniform() * chances.back()) - chances.begin();
+      // Every row lies on a centre if none has a chance.
+      rows_.add(&values[c * rows_.width()], 1, row < rows_.size() ? row : 0);
+    }
+    return {rows_.width(), values};
+  }
+
+  // Returns the inertia.
+  double assign(const Centres& centres) {
+    centres.measure(rows_, [&](size_t r, std::span<const double> own) {
+      clusters_[r] = static_cast<uint32_t>(std::ranges::min_element(own) - own.begin());
+      distances_[r] = weights_[r] > 0 ? own[clusters_[r]] : 0;
+    });
+    return weighted_sum(distances_);
+  }
+
+  // An empty cluster takes the row that is farthest from its centre.
+  std::vector<std::pair<size_t, uint32_t>> fill_empty_clusters() {
+    std::vector<bool> used(training_.clusters);
+    for (size_t r = 0; r < rows_.size(); ++r) {
+      if (weights_[r] > 0) used[clusters_[r]] = true;
+    }
+    std::vector<std::pair<size_t, uint32_t>> moved;
+    for (uint32_t c = 0; c < used.size(); ++c) {
+      if (used[c]) continue;
+      const size_t farthest = std::ranges::max_element(distances_) - distances_.begin();
+      if (distances_[farthest] == 0) break;
+      distances_[farthest] = 0;
+      clusters_[farthest] = c;
+      moved.emplace_back(farthest, c);
+    }
+    return moved;
+  }
+
+  // A cluster with no rows keeps its centre.
+  Centres means(const Centres& before) const {
+    const size_t width = rows_.width();
+    std::vector<double> sums(before.values().size());
+    std::vector<double> totals(before.outputs());
+    for (size_t r = 0; r < rows_.size(); ++r) {
+      rows_.add(&sums[clusters_[r] * width], weights_[r], r);
+      totals[clusters_[r]] += weights_[r];
+    }
+    for (size_t i = 0; i < sums.size(); ++i)
+      sums[i] = totals[i / width] > 0 ? sums[i] / totals[i / width] : before.values()[i];
+    return {width, sums};
+  }
+
+  const KmeansTraining& training_;
+  RowMath rows_;
+  std::vector<double> weights_;
+  std::vector<uint32_t> clusters_;
+  std::vector<double> distances_;  // squared, to the row's own centre
+  double total_inertia_ = 0;
+};
+
+}  // namespace
+
+KmeansFit fit_kmeans(const KmeansTraining& training, Range watch) {
+  Lloyd lloyd(training);
+  std::optional<KmeansFit> best;
+  for (size_t start = 0; start < training.starts; ++start) {
+    const Centres first = training.start != nullptr
+                              ? *training.start
+                              : lloyd.spread_out(Random(training.seed, Stream::centres, start));
+    KmeansFit fit = lloyd.run(first, watch, [&] {
+      if (!training.listener) return;
+      training.listener(
+          {.fraction = static_cast<double>(start) / static_cast<double>(training.starts)});
+    });
+    if (!best || fit.inertia < best->inertia) best = std::move(fit);
+  }
+  return std::move(best.value());
+}
+
+}  // namespace workings

@@ -1,0 +1,115 @@
+#include "models/trees/ensemble.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/hash.h"
+#include "base/parallel.h"
+
+namespace workings {
+namespace {
+
+// A block of rows goes down one tree after another, so that each tree is fetched once.
+constexpr size_t most_block_cells = 1 << 16;
+constexpr size_t most_block_rows = 2048;
+
+void add_leaf(const Tree& tree, uint32_t leaf, double* scores) {
+  for (const LeafValue& own : tree.values(leaf)) scores[own.output] += own.value;
+}
+
+}  // namespace
+
+void to_probabilities(std::span<const double> scores, std::span<double> probabilities) {
+  if (scores.size() == 1) {
+    probabilities[0] = 1 / (1 + std::exp(scores[0]));
+    probabilities[1] = 1 / (1 + std::exp(-scores[0]));
+    return;
+  }
+  const double highest = std::ranges::max(scores);
+  double sum = 0;
+  for (size_t c = 0; c < scores.size(); ++c) sum += probabilities[c] = std::exp(scores[c] - highest);
+  for (double& probability : probabilities) probability /= sum;
+}
+
+std::string Ensemble::weights_hash() const {
+  Hash hash;
+  hash.add(parts_.start);
+  std::vector<double> numbers;
+  for (const Tree& tree : parts_.trees) {
+    numbers.clear();
+    tree.for_each_node([&](uint32_t node) {
+      for (const LeafValue& own : tree.values(node))
+        numbers.insert(numbers.end(), {static_cast<double>(own.output), own.value});
+      if (tree.is_leaf(node)) return;
+      const Question asked = tree.question(node);
+      numbers.insert(numbers.end(), {static_cast<double>(asked.feature), asked.threshold,
+                                     asked.missing_left ? 1.0 : 0});
+      if (asked.levels) hash.add(std::span(&*asked.levels, 1));
+    });
+    hash.add(numbers);
+  }
+  return hash.hex();
+}
+
+void Ensemble::begin(std::span<double> scores) const {
+  for (size_t s = 0; s < scores.size(); ++s) scores[s] = parts_.is_boosted() ? parts_.start[s] : 0;
+}
+
+void Ensemble::finish(std::span<double> scores) const {
+  if (parts_.is_boosted()) return;
+  for (double& sum : scores) sum /= static_cast<double>(parts_.trees.size());
+}
+
+void Ensemble::score(const double* row, std::span<double> scores) const {
+  begin(scores);
+  std::array<Walker, walkers_in_step> walkers{};
+  for (size_t first = 0; first < parts_.trees.size(); first += walkers_in_step) {
+    const size_t count = std::min(walkers_in_step, parts_.trees.size() - first);
+    for (size_t w = 0; w < count; ++w) walkers[w] = {&parts_.trees[first + w], row};
+    walk_to_leaves({walkers.data(), count});
+    for (size_t w = 0; w < count; ++w) add_leaf(*walkers[w].tree, walkers[w].node, scores.data());
+  }
+  finish(scores);
+}
+
+void Ensemble::answer(std::span<const double> scores, size_t position, Predictions& out) const {
+  std::ranges::copy(scores, out.scores.view().row(position));
+  out.values[position] = scores[0];
+  if (parts_.classes == 0) return;
+  std::vector<double> chances(scores.begin(), scores.end());
+  chances.resize(parts_.classes);
+  if (parts_.is_boosted()) to_probabilities(scores, chances);
+  const std::span<float> shown(out.probabilities.view().row(position), chances.size());
+  std::ranges::copy(chances, shown.begin());
+  out.values[position] = static_cast<double>(std::ranges::max_element(shown) - shown.begin());
+}
+
+Predictions Ensemble::predict(const Features& features, std::span<const Row> rows) const {
+  const size_t width = parts_.scores();
+  Predictions out{Matrix(rows.size(), width), Matrix(rows.size(), parts_.classes),
+                  std::vector<double>(rows.size())};
+  // Pictures are unpacked once for all the trees.
+  const bool row_by_row =
+      rows.size() < walkers_in_step || !std::holds_alternative<RawFeatures>(features);
+  const size_t block = std::clamp(most_block_cells / inputs(), walkers_in_step, most_block_rows);
+  parallel_queue(divide_up(rows.size(), block), [&](size_t task, size_t) {
+    const auto own = rows.subspan(task * block, std::min(block, rows.size() - task * block));
+    std::vector<double> sums(own.size() * width);
+    const auto scores = [&](size_t r) { return std::span(sums).subspan(r * width, width); };
+    if (row_by_row) {
+      std::vector<double> scratch;
+      for (size_t r = 0; r < own.size(); ++r) score(raw_row(features, own[r], scratch), scores(r));
+    } else {
+      for (size_t r = 0; r < own.size(); ++r) begin(scores(r));
+      for (const Tree& tree : parts_.trees) {
+        drop_rows(tree, features, own,
+                  [&](size_t r, uint32_t leaf) { add_leaf(tree, leaf, scores(r).data()); });
+      }
+      for (size_t r = 0; r < own.size(); ++r) finish(scores(r));
+    }
+    for (size_t r = 0; r < own.size(); ++r) answer(scores(r), task * block + r, out);
+  });
+  return out;
+}
+
+}  // namespace workings

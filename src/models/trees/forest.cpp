@@ -1,0 +1,265 @@
+#include "models/trees/forest.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "base/random.h"
+
+namespace workings {
+namespace {
+
+// What all the trees of a forest share.
+struct Ground {
+  explicit Ground(const ForestTraining& own)
+      : training(own),
+        rows(with_weight(own.examples, own.rows)),
+        columns(rank_columns(own.examples.features, rows)) {}
+
+  const ForestTraining& training;
+  Rows rows;
+  std::vector<RankedColumn> columns;
+};
+
+class Grower {
+ public:
+  explicit Grower(const Ground& ground)
+      : ground_(ground),
+        options_(ground.training.options),
+        splitter_(ground.rows.size(), ground.training.examples.classes, options_.criterion.value(),
+                  options_.min_leaf.value()),
+        spare_(ground.rows.size()) {}
+
+  // `tick` is called at every large node.
+  Tree grow(size_t number, FunctionRef<void(double done)> tick) {
+    Random random(ground_.training.seed, Stream::trees, number);
+    draw_samples(random);
+    features_ = all_rows(ground_.columns.size());
+    Tree tree(samples_.size());
+    std::vector<Open> open{{0, {0, samples_.size()}, 0}};
+    while (!open.empty()) {
+      const auto [node, range, depth] = open.back();
+      open.pop_back();
+      const std::span<Sample> samples = std::span(samples_).subspan(range.begin, range.size());
+      if (samples.size() >= large_node)
+        tick(static_cast<double>(range.begin) / static_cast<double>(samples_.size()));
+      const bool may_split = splitter_.begin(samples) && depth != options_.max_depth &&
+                             samples.size() / 2 >= *options_.min_leaf;
+      const Cut cut = may_split ? search(random) : Cut{};
+      if (!cut.exists()) {
+        tree.set_values(node, splitter_.leaf_values());
+        continue;
+      }
+      if (watched_split == tree.leaves() - 1) watch(node, samples, cut);
+      const size_t left_rows = partition(samples, cut);
+      const uint32_t left = tree.split(node, question_for(cut, samples.size(), left_rows), left_rows,
+                                       samples.size() - left_rows);
+      open.push_back({left + 1, {range.begin + left_rows, range.end}, depth + 1});
+      open.push_back({left, {range.begin, range.begin + left_rows}, depth + 1});
+    }
+    return tree;
+  }
+
+  // How often the last tree drew each row.
+  const std::vector<uint32_t>& draws() const { return draws_; }
+
+  std::optional<size_t> watched_split;
+  WatchedSplit watched;
+
+ private:
+  static constexpr size_t large_node = 4096;
+  struct Open {
+    uint32_t node;
+    Range samples;
+    size_t depth;
+  };
+
+  void draw_samples(Random& random) {
+    const Examples& examples = ground_.training.examples;
+    const size_t count = ground_.rows.size();
+    const bool bootstrap = ground_.training.bootstrap;
+    draws_.assign(count, bootstrap ? 0 : 1);
+    for (size_t i = 0; bootstrap && i < count; ++i) ++draws_[random.below(count)];
+    samples_.resize(count);
+    size_t drawn = 0;
+    for (Row i = 0; i < count; ++i) {
+      const Row row = ground_.rows[i];
+      const float weight = examples.weights.empty() ? 1 : examples.weights[row];
+      samples_[drawn] = {i, weight * static_cast<float>(draws_[i]), examples.targets[row]};
+      drawn += draws_[i] > 0 ? 1 : 0;
+    }
+    samples_.resize(drawn);
+  }
+
+  // A forest tries features in random order. A constant one does not count as tried.
+  Cut search(Random& random) {
+    Cut best;
+    size_t varying = 0;
+    for (tried_ = 0; tried_ < features_.size() && varying < *options_.features; ++tried_) {
+      if (ground_.training.bootstrap)
+        std::swap(features_[tried_], features_[tried_ + random.below(features_.size() - tried_)]);
+      const Row feature = features_[tried_];
+      varying += splitter_.search(ground_.columns[feature], feature, best) ? 1 : 0;
+    }
+    return best;
+  }
+
+  // Keeps the rows in order on either side, so that the columns are read forwards.
+  size_t partition(std::span<Sample> samples, const Cut& cut) {
+    const RankedColumn& column = ground_.columns[cut.feature];
+    const auto part = [&](const auto& ranks, const auto& goes_left) {
+      Sample* left = samples.data();
+      Sample* right = spare_.data();
+      const auto* of_row = ranks.data();
+      for (const Sample sample : samples) {
+        const size_t is_left = goes_left(of_row[sample.row]);
+        *left = *right = sample;
+        left += is_left;
+        right += 1 - is_left;
+      }
+      std::copy(spare_.data(), right, left);
+      return static_cast<size_t>(left - samples.data());
+    };
+    const uint32_t also_left = cut.missing_left.value_or(false) ? column.missing() : 0;
+    return std::visit(
+        [&, last = cut.last_left](const auto& ranks) {
+          if (column.categorical)
+            return part(ranks, [&](uint32_t rank) { return cut.left_levels[rank]; });
+          return part(ranks, [=](uint32_t rank) { return (rank <= last) | (rank == also_left); });
+        },
+        column.ranks);
+  }
+
+  // What the node never saw goes the way of most of its rows.
+  Question question_for(const Cut& cut, size_t rows, size_t left_rows) const {
+    const RankedColumn& column = ground_.columns[cut.feature];
+    const bool most_left = 2 * left_rows > rows;
+    Question question{.feature = cut.feature, .missing_left = cut.missing_left.value_or(most_left)};
+    if (column.categorical) {
+      question.levels.emplace();
+      for (uint32_t level = 0; level < column.missing(); ++level)
+        (*question.levels)[level] = most_left ? !cut.right_levels[level] : cut.left_levels[level];
+    } else {
+      question.threshold =
+          cut.first_right == column.missing()
+              ? Question::any_number
+              : threshold_between(column.values[cut.last_left], column.values[cut.first_right]);
+    }
+    return question;
+  }
+
+  void watch(uint32_t node, std::span<const Sample> samples, const Cut& chosen) {
+    watched = {node, {samples.begin(), samples.end()}};
+    for (const Row feature : std::span(features_).first(tried_)) {
+      Cut cut;
+      splitter_.search(ground_.columns[feature], feature, cut);
+      if (!cut.exists()) continue;
+      if (feature == chosen.feature) watched.chosen = watched.candidates.size();
+      std::vector<Sample> copy = watched.samples;
+      watched.candidates.push_back(
+          {question_for(cut, copy.size(), partition(copy, cut)), splitter_.gain(cut)});
+    }
+    for (Sample& sample : watched.samples) sample.row = ground_.rows[sample.row];
+  }
+
+  const Ground& ground_;
+  const TreeOptions& options_;
+  Splitter splitter_;
+  std::vector<uint32_t> draws_;
+  std::vector<Sample> samples_;
+  std::vector<Sample> spare_;
+  Rows features_;
+  size_t tried_ = 0;  // of those, at this node
+};
+
+// For each row, the mean of the trees that never drew it; NaN if all did.
+std::vector<double> predict_out_of_bag(const Ground& ground, const Ensemble::Parts& parts,
+                                       const std::vector<std::vector<bool>>& drawn) {
+  constexpr size_t most_block = 8192;
+  const size_t count = ground.rows.size();
+  const size_t width = parts.scores();
+  const size_t block = std::min(most_block, divide_up(count, thread_count()));
+  std::vector<double> answers(count, NAN);
+  parallel_queue(divide_up(count, block), [&](size_t task, size_t) {
+    const Range own{task * block, std::min(count, (task + 1) * block)};
+    std::vector<double> sums(own.size() * width);
+    std::vector<size_t> voters(own.size());
+    Rows places(own.size());
+    Rows rows(own.size());
+    for (size_t t = 0; t < parts.trees.size(); ++t) {
+      size_t unseen = 0;
+      for (Row i = 0; i < own.size(); ++i) {
+        places[unseen] = i;
+        rows[unseen] = ground.rows[own.begin + i];
+        unseen += drawn[t][own.begin + i] ? 0 : 1;
+      }
+      drop_rows(parts.trees[t], ground.training.examples.features, {rows.data(), unseen},
+                [&](size_t r, uint32_t leaf) {
+                  ++voters[places[r]];
+                  for (const auto [output, value] : parts.trees[t].values(leaf))
+                    sums[places[r] * width + output] += value;
+                });
+    }
+    for (size_t i = 0; i < own.size(); ++i) {
+      if (voters[i] == 0) continue;
+      const double* scores = &sums[i * width];
+      answers[own.begin + i] =
+          parts.classes == 0 ? scores[0] / static_cast<double>(voters[i])
+                             : static_cast<double>(std::max_element(scores, scores + width) - scores);
+    }
+  });
+  return answers;
+}
+
+std::optional<double> score_answers(const Ground& ground, const std::vector<double>& answers) {
+  const Examples& examples = ground.training.examples;
+  double rows = 0;
+  double mean = 0;
+  double spread = 0;
+  double errors = 0;
+  for (size_t i = 0; i < answers.size(); ++i) {
+    if (std::isnan(answers[i])) continue;
+    const double target = examples.targets[ground.rows[i]];
+    const double error = answers[i] - target;
+    errors += examples.classes == 0 ? error * error : static_cast<double>(error != 0);
+    const double distance = target - mean;
+    mean += distance / ++rows;
+    spread += distance * (target - mean);
+  }
+  const double most_errors = examples.classes == 0 ? spread : rows;
+  return most_errors > 0 ? std::optional(1 - errors / most_errors) : std::nullopt;
+}
+
+}  // namespace
+
+ForestFit fit_forest(const ForestTraining& training) {
+  const Ground ground(training);
+  const size_t count = training.options.trees.value();
+  Ensemble::Parts parts{ground.columns.size(), training.examples.classes, {},
+                        std::vector(count, Tree(0))};
+  std::vector<std::vector<bool>> drawn(count);
+  std::vector<std::optional<Grower>> growers(thread_count());
+  parallel_queue(count, [&](size_t t, size_t worker) {
+    const auto tick = [&](double done) {
+      if (worker != 0 || !training.listener) return;
+      training.listener({.fraction = (static_cast<double>(t) + done) / static_cast<double>(count)});
+    };
+    tick(0);
+    Grower& grower = growers[worker] ? *growers[worker] : growers[worker].emplace(ground);
+    parts.trees[t] = grower.grow(t, tick);
+    drawn[t].assign(grower.draws().begin(), grower.draws().end());
+  });
+  std::optional<double> out_of_bag;
+  if (training.bootstrap)
+    out_of_bag = score_answers(ground, predict_out_of_bag(ground, parts, drawn));
+  return {Ensemble(std::move(parts)), out_of_bag};
+}
+
+WatchedSplit watch_split(const ForestTraining& training, size_t tree, size_t split) {
+  const Ground ground(training);
+  Grower grower(ground);
+  grower.watched_split = split;
+  grower.grow(tree, [](double) {});
+  return std::move(grower.watched);
+}
+
+}  // namespace workings

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "base/names.h"
+
+namespace workings {
+
+enum class Criterion { gini, entropy, squared_error };
+constexpr auto names_of(Criterion) { return name_list("gini", "entropy", "squared_error"); }
+
+// Boosting also takes a network's rate, L2 penalty and early stopping.
+struct TreeOptions {
+  std::optional<size_t> trees;  // in boosting, rounds
+  std::optional<size_t> max_depth;
+  std::optional<size_t> min_leaf;
+  std::optional<size_t> leaves;
+  std::optional<size_t> features;  // tried at each of a forest's nodes
+  std::optional<Criterion> criterion;
+};
+
+}  // namespace workings

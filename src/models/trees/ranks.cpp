@@ -1,0 +1,85 @@
+#include "models/trees/ranks.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "base/parallel.h"
+#include "base/random.h"
+
+namespace workings {
+namespace {
+
+constexpr uint32_t none = UINT32_MAX;
+
+// Numbers the distinct values as they come, so that only they need sorting.
+template <class Cell>
+std::vector<uint32_t> rank_numbers(const Rows& rows, const Cell& cell, std::vector<double>& values) {
+  std::vector<uint32_t> table(std::bit_ceil(2 * rows.size()), none);
+  std::vector<std::pair<double, uint32_t>> distinct;
+  std::vector<uint32_t> ranks(rows.size(), none);
+  for (size_t r = 0; r < rows.size(); ++r) {
+    const double value = cell(rows[r]) + 0.0;  // −0 becomes 0
+    if (std::isnan(value)) continue;
+    size_t slot = mix_bits(std::bit_cast<uint64_t>(value)) & (table.size() - 1);
+    while (table[slot] != none && distinct[table[slot]].first != value)
+      slot = (slot + 1) & (table.size() - 1);
+    if (table[slot] == none) table[slot] = distinct.emplace_back(value, distinct.size()).second;
+    ranks[r] = table[slot];
+  }
+  std::ranges::sort(distinct, {}, &std::pair<double, uint32_t>::first);
+  for (const auto& [value, number] : distinct) {
+    table[number] = static_cast<uint32_t>(values.size());
+    values.push_back(value);
+  }
+  for (uint32_t& rank : ranks) rank = rank == none ? values.size() : table[rank];
+  return ranks;
+}
+
+RankedColumn rank_column(const Features& features, const Rows& rows, size_t feature) {
+  RankedColumn column;
+  std::vector<uint32_t> ranks;
+  const auto* raw = std::get_if<RawFeatures>(&features);
+  if (raw == nullptr) {
+    const auto& images = std::get<ByteFeatures>(features);
+    const uint8_t* pixels = images.bytes->data() + feature;
+    ranks = rank_numbers(
+        rows, [&, width = images.cols()](Row row) { return pixels[row * width]; }, column.values);
+  } else if (raw->levels[feature] == 0) {
+    ranks = rank_numbers(
+        rows, [&](Row row) { return raw->row(row)[feature]; }, column.values);
+  } else {
+    column.categorical = true;
+    column.values.resize(raw->levels[feature]);
+    std::iota(column.values.begin(), column.values.end(), 0);
+    for (const Row row : rows) {
+      const double level = raw->row(row)[feature];
+      ranks.push_back(std::isnan(level) ? column.missing() : static_cast<uint32_t>(level));
+    }
+  }
+  const uint32_t highest = std::ranges::max(ranks);
+  if (highest <= UINT8_MAX) {
+    column.ranks = std::vector<uint8_t>(ranks.begin(), ranks.end());
+  } else if (highest <= UINT16_MAX) {
+    column.ranks = std::vector<uint16_t>(ranks.begin(), ranks.end());
+  } else {
+    column.ranks = std::move(ranks);
+  }
+  return column;
+}
+
+}  // namespace
+
+std::vector<RankedColumn> rank_columns(const Features& features, const Rows& rows) {
+  std::vector<RankedColumn> columns(feature_count(features));
+  parallel_queue(columns.size(),
+                 [&](size_t f, size_t) { columns[f] = rank_column(features, rows, f); });
+  return columns;
+}
+
+Rows with_weight(const Examples& examples, Rows rows) {
+  std::erase_if(rows, [&](Row row) { return examples.weight(row) == 0; });
+  return rows;
+}
+
+}  // namespace workings

@@ -1,0 +1,115 @@
+// Sheets of trees and of k-means. Making a sheet checks it, so most of these fail by throwing.
+#include "support/trees.h"
+
+#include <gmock/gmock.h>
+
+#include "explain/clusters.h"
+#include "explain/explain.h"
+#include "explain/trees/sheet.h"
+#include "support/errors.h"
+#include "support/reference.h"
+#include "support/sheets.h"
+#include "support/tables.h"
+
+namespace workings {
+namespace {
+
+using namespace test;
+using testing::HasSubstr;
+
+OptionValues any_model(size_t classes, Random& random) {
+  const auto any_of = [&](std::vector<std::string> words) { return words[random.below(words.size())]; };
+  OptionValues values{{"model", any_of({"tree", "forest", "boost", "kmeans"})}};
+  const std::string kind = values["model"];
+  if (random.below(3) == 0) values["weight"] = "weight";
+  if (kind == "forest" || kind == "boost") values["trees"] = any_of({"1", "2", "7", "12"});
+  if (kind == "boost") values["lr"] = classes > 0 ? any_of({"0.1", "1", "300"}) : "0.5";
+  if (kind == "kmeans") values.insert({{"clusters", any_of({"2", "3", "7"})}, {"starts", "2"}});
+  if (classes > 0 && (kind == "tree" || kind == "forest")) values["criterion"] = any_of({"gini", "entropy"});
+  return values;
+}
+
+TEST(TreeSheet, EveryFormulaMatchesTheEngineOnRandomModels) {
+  size_t complete = 0;
+  size_t steps = 0;
+  for (uint64_t seed = 0; seed < 160; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random = test_random(seed);
+    const size_t classes = std::array<size_t, 4>{0, 2, 3, 11}[seed % 4];
+    const MixedTable shape{classes > 3 || random.below(2) == 0 ? size_t{80} : 8, classes, 1 + random.below(9), seed % 3 == 0 ? 0.2 : 0};
+    const Table table = table_of(mixed_csv(shape, random));
+    const Pipeline pipeline = train_on(table, any_model(classes, random), classes).pipeline;
+    const Table fresh = table_of(mixed_csv({3, 0, shape.levels + 2, 0.2}, random));
+    Notes notes;
+    for (const Row row : all_rows(fresh.rows)) {
+      const Worksheet sheet = explain_row(pipeline, {fresh, {row}}, notes);
+      ASSERT_TRUE(is_laid_out(sheet));
+      complete += sheet.is_complete() ? 1 : 0;
+    }
+    if (pipeline.kind == ModelKind::boost || pipeline.training->step == 0) continue;
+    notes.clear();
+    for (const size_t step : {size_t{1}, 1 + random.below(pipeline.training->step)}) {
+      ASSERT_TRUE(is_laid_out(explain_step(pipeline, {table, step}, notes)));
+      ++steps;
+    }
+    EXPECT_EQ(text_of(notes), "");
+  }
+  EXPECT_THAT(complete, testing::AllOf(testing::Gt(100), testing::Lt(400)));
+  EXPECT_GT(steps, 200);
+}
+
+class TreeChecker : public testing::Test {
+ protected:
+  void fit(const OptionValues& values) {
+    pipeline = train_on(table, values, 3).pipeline;
+    set = training_set_again(pipeline, {table});
+  }
+  Source source() const { return {pipeline.schema, table, match_columns(pipeline.schema, table)}; }
+  static void expect_refused(FunctionRef<void()> draw) {
+    EXPECT_THAT(error_of(draw), HasSubstr("does not add up"));
+  }
+
+  Random random = test_random(5);
+  Table table = table_of(mixed_csv({60, 3}, random));
+  Pipeline pipeline;
+  TrainingSet set;
+};
+
+TEST_F(TreeChecker, RefusesAWrongTurnOrScore) {
+  for (const char* kind : {"forest", "boost"}) {
+    fit({{"model", kind}, {"trees", "20"}});
+    const auto& model = dynamic_cast<const Ensemble&>(*pipeline.model);
+    const Predictions answers = model.predict(set.examples.features, Rows{0});
+    Walk walk = record_walk(model, set.examples.features, 0);
+    ASSERT_TRUE(is_laid_out(trees_sheet(source(), walk, answers)));
+    Predictions off = answers;
+    off.probabilities(0, 1) += 0.001F;
+    expect_refused([&] { trees_sheet(source(), walk, off); });
+    for (std::vector<uint32_t>& path : walk.paths) path.back() += path.back() % 2 == 1 ? 1 : -1;
+    expect_refused([&] { trees_sheet(source(), walk, answers); });
+  }
+}
+
+TEST_F(TreeChecker, RefusesAWrongGainOrCentre) {
+  fit({{"model", "tree"}});
+  SplitReplay replay = replay_split(pipeline, set, {table, 2});
+  replay.split.candidates[replay.split.chosen].gain += 0.001;
+  expect_refused([&] { split_sheet(source(), set.examples, replay); });
+
+  fit({{"model", "kmeans"}, {"clusters", "3"}});
+  KmeansFit run = replay_kmeans(pipeline, set, {table, 1});
+  run.watched[0].after = run.watched[0].before;
+  expect_refused([&] { iterations_sheet(source(), set, run, 1); });
+}
+
+TEST(TreeSheet, SpeaksInTheUsersNamesAndUnits) {
+  const Table table = table_of("city,income,y\nOslo,52000,a\nRome,1000,b\nOslo,31000,b\nRome,60000,b\nOslo,53000,a\nRome,58000,b\n");
+  Notes notes;
+  const Pipeline pipeline = train({table, parse_options({{"model", "tree"}})}, notes).pipeline;
+  const Worksheet sheet = explain_row(pipeline, {table, {0}}, notes);
+  EXPECT_THAT(sheet.steps[1].caption.in(Language::en), HasSubstr("city ∈ {"));
+  EXPECT_THAT(sheet.steps[2].caption.in(Language::en), HasSubstr("income ≤ 41500?"));
+}
+
+}  // namespace
+}  // namespace workings
