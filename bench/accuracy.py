@@ -1,4 +1,4 @@
-"""Compares the default MLP with scikit-learn's on any tables, over five seeded splits.
+"""Compares default models with scikit-learn's on any tables, over five seeded splits.
 
 Each argument is FILE:TARGET[:TASK]. Scores are accuracy or R².
 """
@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import ensemble
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.datasets import load_svmlight_file
 from sklearn.impute import SimpleImputer
@@ -24,6 +25,11 @@ from datasets import ROOT
 
 SEEDS = range(5)
 MEAN_SHORTFALL, WORST_SHORTFALL = 0.01, 0.04
+PEERS = {
+    "mlp": ("early stopping", "300 epochs"),
+    "forest": ("RandomForest",),
+    "boost": ("HistGradientBoosting",),
+}
 
 
 def workings(*arguments: object) -> Any:
@@ -45,13 +51,18 @@ def read_frame(path: Path, layout: Any) -> pd.DataFrame:
     )
 
 
-def peer(x: pd.DataFrame, task: str, seed: int, early_stopping: bool) -> Any:
+def peer(name: str, x: pd.DataFrame, task: str, seed: int) -> Any:
+    ending = "Classifier" if task == "classification" else "Regressor"
+    if name == "HistGradientBoosting":  # it takes categories and missing cells as they are
+        return getattr(ensemble, name + ending)(random_state=seed)
     numeric = list(x.select_dtypes("number"))
     encode = make_column_transformer(
         (SimpleImputer(strategy="median"), numeric),
         remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
     )
-    options = {"max_iter": 300, "random_state": seed, "early_stopping": early_stopping}
+    if name == "RandomForest":
+        return make_pipeline(encode, getattr(ensemble, name + ending)(random_state=seed, n_jobs=-1))
+    options = {"max_iter": 300, "random_state": seed, "early_stopping": name == "early stopping"}
     if task == "classification":
         return make_pipeline(encode, StandardScaler(), MLPClassifier(**options))
     model = TransformedTargetRegressor(MLPRegressor(**options), transformer=StandardScaler())
@@ -59,43 +70,48 @@ def peer(x: pd.DataFrame, task: str, seed: int, early_stopping: bool) -> Any:
 
 
 def scores(path: Path, target: str, *task: str) -> list[float]:
-    """Means for Workings, the peer with early stopping, and the peer without."""
+    """Means for each of our kinds, followed by its peers."""
     layout = workings("inspect", path)
     x = read_frame(path, layout)
     y = x.pop(target)
+    x = x.astype(dict.fromkeys(x.select_dtypes(exclude="number"), "category"))
     if not pd.api.types.is_numeric_dtype(y):
         y = pd.Series(pd.factorize(y)[0])
     lines = [line for line in path.read_text().splitlines() if line.strip()]
     head, rows = lines[: -len(x)], np.array(lines[-len(x) :])
-    results = []
+    results: list[list[float]] = []
     for seed in SEEDS:
         is_test = np.random.default_rng(seed).permutation(len(x)) < len(x) / 5
+        options = [f"--target={target}", f"--seed={seed}", *(f"--task={t}" for t in task)]
+        results.append([])
         with TemporaryDirectory() as folder:
-            train, test = Path(folder, "train"), Path(folder, "test")
+            train, test, saved = (Path(folder, name) for name in ("train", "test", "m"))
             train.write_text("\n".join([*head, *rows[~is_test]]))
             test.write_text("\n".join([*head, *rows[is_test]]))
-            options = [f"--target={target}", f"--seed={seed}", *(f"--task={t}" for t in task)]
-            ours = workings("train", train, "--test", test, "-o", Path(folder, "m"), *options)
-        results.append([ours["metrics"].get("accuracy", ours["metrics"].get("r2"))])
-        for early_stopping in (True, False):
-            model = peer(x, ours["task"], seed, early_stopping).fit(x[~is_test], y[~is_test])
-            results[-1].append(model.score(x[is_test], y[is_test]))
+            for kind, names in PEERS.items():
+                ours = workings("train", train, "--test", test, "-o", saved, *options, "--model", kind)
+                results[-1].append(ours["metrics"].get("accuracy", ours["metrics"].get("r2")))
+                for name in names:
+                    model = peer(name, x, ours["task"], seed).fit(x[~is_test], y[~is_test])
+                    results[-1].append(model.score(x[is_test], y[is_test]))
     return list(np.mean(results, axis=0))
 
 
 def main() -> None:
     warnings.simplefilter("ignore")  # the peer's notes on reaching max_iter
-    print("| table | Workings | scikit-learn, early stopping | scikit-learn, 300 epochs |")
-    print("|---|--:|--:|--:|")
-    table = []
+    columns = [name for kind, names in PEERS.items() for name in (kind, *names)]
+    print("| table |", " | ".join(f"`{c}`" if c in PEERS else c for c in columns), "|")
+    print("|---|" + "--:|" * len(columns))
+    rows = []
     for argument in sys.argv[1:]:
         file, *rest = argument.split(":")
-        table.append(scores(Path(file), *rest))
+        rows.append(scores(Path(file), *rest))
         title = ", ".join([Path(file).stem, *rest[1:]])
-        print(f"| {title} |", " | ".join(f"{score:.3f}" for score in table[-1]), "|", flush=True)
-    print("| mean |", " | ".join(f"{score:.3f}" for score in np.mean(table, axis=0)), "|")
-    shortfalls = np.array(table)[:, 1:] - np.array(table)[:, :1]
-    met = shortfalls.mean(axis=0).max() <= MEAN_SHORTFALL and shortfalls.max() <= WORST_SHORTFALL
+        print(f"| {title} |", " | ".join(f"{score:.3f}" for score in rows[-1]), "|", flush=True)
+    table = pd.DataFrame(rows, columns=columns)
+    print("| mean |", " | ".join(f"{score:.3f}" for score in table.mean()), "|")
+    shortfalls = [table[name] - table[kind] for kind, names in PEERS.items() for name in names]
+    met = all(s.mean() <= MEAN_SHORTFALL and s.max() <= WORST_SHORTFALL for s in shortfalls)
     sys.exit(0 if met else 1)
 
 

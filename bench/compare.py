@@ -12,12 +12,13 @@ from statistics import mean, median
 from workloads import US, WORKLOADS, Workload
 
 CORES = len(os.sched_getaffinity(0))
+SCORE_FORMATS = {"accuracy": "{:.2%}", "r2": "R² {:.3f}", "rmse": "RMSE {:.1e}"}
 
 
 @dataclass
 class Run:
     seconds: float
-    score: float  # accuracy, or RMSE
+    score: float  # by the workload's metric
     megabytes: float
     predict_seconds: float
 
@@ -35,7 +36,7 @@ def run_once(workload: Workload, runner: str, seed: int, threads: int) -> Run:
     result = json.loads(done.stdout)
     seconds = elapsed if workload.whole_process else result["fit_seconds"] / workload.per
     megabytes = int(done.stderr.split()[-1]) * 1024 / 1e6
-    score = result["metrics"]["rmse" if workload.most_rmse else "accuracy"]
+    score = result["metrics"][workload.metric]
     return Run(seconds, score, megabytes, result.get("predict_seconds", 0))
 
 
@@ -90,7 +91,7 @@ def report(workload: Workload, figures: dict[tuple[str, int], Run], predicting: 
         if runner != US and not predicting and (most := workload.most_accuracy_lost):
             verdicts[f"−{100 * most:g} point"] = run.score - ours.score <= most
         all_met &= all(verdicts.values())
-        score = f"RMSE {run.score:.1e}" if workload.most_rmse else f"{run.score:.2%}"
+        score = SCORE_FORMATS[workload.metric].format(run.score)
         cells = [
             ("… predicting" if predicting else workload.title) if runner == US else "",
             runner,

@@ -12,12 +12,15 @@ ROOT = Path(__file__).resolve().parent.parent
 HOME = ROOT / "build/bench"
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 FIRST_IMAGES = 10_000
-# The R package, its name for the table, the target, and the rows of the customary training part.
+# The file in an R package, the target, and how many rows are for training.
 TABLES = {
-    "letter": ("mlbench", "LetterRecognition", "lettr", 16000),
-    "shuttle": ("mlbench", "Shuttle", "Class", 43500),
-    "spam": ("kernlab", "spam", "type", 3450),
+    "letter": ("mlbench/**/LetterRecognition.rda", "lettr", 16000),
+    "shuttle": ("mlbench/**/Shuttle.rda", "Class", 43500),
+    "spam": ("kernlab/**/spam.rda", "type", 3450),
+    "adult": ("r/**/AdultUCI.rda", "income", 26049),
+    "housing": ("r/**/california_housing.rds", "median_house_value", 16512),
 }
+SORTED = ("spam", "housing")
 
 
 @dataclass
@@ -31,12 +34,13 @@ class Arrays:
 def write_table(name: str) -> None:
     import rdata
 
-    package, title, label, training_rows = TABLES[name]
-    source = HOME / f"{package}/usr/lib/R/site-library/{package}/data/{title}.rda"
-    table = rdata.read_rda(source, default_encoding="ascii")[title]
+    pattern, label, training_rows = TABLES[name]
+    source = next(HOME.glob(pattern))
+    table = rdata.read_rds(source, default_encoding="ascii")
+    table = table[source.stem] if source.suffix == ".rda" else table
     labels = table.pop(label)
-    table = table.assign(label=labels)
-    if name == "spam":  # it is sorted by class
+    table = table.assign(label=labels).dropna(subset="label")
+    if name in SORTED:
         table = table.iloc[np.random.default_rng(0).permutation(len(table))]
     table[:training_rows].to_csv(HOME / f"{name}-train.csv", index=False, float_format="%g")
     table[training_rows:].to_csv(HOME / f"{name}-test.csv", index=False, float_format="%g")
@@ -53,6 +57,16 @@ def write_sparse(rows: int = 100_000, columns: int = 1_000_000, filled: int = 50
                 words = np.sort(random.permutation(np.unique(drawn))[:filled])
                 label = 1 if plane[words].sum() + random.normal() > 0 else -1
                 print(label, *(f"{word}:{filled**-0.5:.4f}" for word in words), file=file)
+
+
+def write_noise(name: str, rows: int = 50_000) -> None:
+    """Ten columns, of three values each or of all different ones, and a label of their noisy sum."""
+    random = np.random.default_rng(0)
+    for part in ("train", "test"):
+        x = random.uniform(0, 3, (rows, 10))
+        x = np.floor(x) + 0.5 if name == "three-values" else x
+        label = x.sum(1) + random.normal(size=rows) > 15
+        np.savetxt(HOME / f"{name}-{part}.csv", np.column_stack([x, label]), "%.9g", ",")
 
 
 def function_rows(part: str) -> NDArray[np.float64]:
@@ -91,7 +105,7 @@ def arguments(name: str) -> list[str]:
         for part in ("train", "test"):
             np.savetxt(HOME / f"function-{part}.csv", function_rows(part), delimiter=",")
     if not (HOME / f"{name}-test.csv").exists():
-        write_table(name)
+        (write_table if name in TABLES else write_noise)(name)
     return [f"{HOME}/{name}-train.csv", f"--test={HOME}/{name}-test.csv"]
 
 

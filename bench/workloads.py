@@ -26,6 +26,7 @@ class Workload:
     most_accuracy_lost: float | None = None
     least_accuracy: float | None = None
     most_rmse: float | None = None
+    metric: str = "accuracy"
     per: int = 1  # the time is divided by this many epochs
     whole_process: bool = False
     most_megabytes: float | None = None
@@ -73,6 +74,31 @@ def svm(title: str, data: str, *options: str) -> Workload:
     )
 
 
+def forest(data: str) -> Workload:
+    return Workload(
+        f"forest, {data}",
+        fit("tree_peer.py", data, "--model=forest", "--trees=100"),
+        {"scikit-learn": 3, "oneDAL": 1},
+    )
+
+
+def one_row(runner: str, seed: int, threads: int) -> list[str]:
+    if runner == US:
+        train, test = datasets.arguments("letter")
+        return [f"{ROOT}/build/one_row", train, test.removeprefix("--test="), str(seed)]
+    return [*forest("letter").command(runner, seed, threads), "--one-row"]
+
+
+def boost(data: str, metric: str) -> Workload:
+    command = fit("tree_peer.py", data, "--model=boost", "--trees=100", "--leaves=31")
+    return Workload(f"boosting, {data}", command, {"LightGBM": 1}, metric=metric)
+
+
+def ties(runner: str, seed: int, threads: int) -> list[str]:
+    data = "three-values" if runner == US else "distinct-values"
+    return fit("", data, "--model=tree")(US, seed, threads)
+
+
 MIXTURE = "--model=moe --experts=16 --hidden=256 --batch=512 --epochs=10"
 WORKLOADS = {
     "mlp-letter": Workload(
@@ -107,6 +133,7 @@ WORKLOADS = {
         ),
         {"pykan": 20},
         most_rmse=1e-4,
+        metric="rmse",
     ),
     "moe-sparse": Workload(
         "2 of 16 experts, letter, per epoch",
@@ -158,4 +185,12 @@ WORKLOADS = {
         {},
         most_megabytes=500,
     ),
+    "forest-letter": forest("letter"),
+    "forest-shuttle": forest("shuttle"),
+    "forest-row": Workload(
+        "forest, one row of letter", one_row, {"scikit-learn": None, "oneDAL": 10}
+    ),
+    "boost-housing": boost("housing", "r2"),
+    "boost-adult": boost("adult", "accuracy"),
+    "tree-ties": Workload("tree, 50,000 rows of three values", ties, {"distinct values": 1}),
 }

@@ -92,8 +92,8 @@ Text recipe_for(const InputColumn& input, bool raw) {
     return raw ? levels : tr("one-hot: {0}", levels);
   }
   return raw ? tr("numeric")
-             : tr("(x − {0}) / {1}; if missing, x = {2}", input.scaling.centre, input.scaling.spread,
-                  input.fill);
+             : tr("(x − {0}) / {1}; if missing, x = {2}", input.scaling.centre,
+                  input.scaling.spread, input.fill);
 }
 
 void inspect_model(const Pipeline& pipeline, Console& console) {

@@ -75,7 +75,8 @@ RawFeatures keep_columns(const Schema& schema, const Table& table, const ColumnM
     features.levels.push_back(schema.level_count(i));
     if (!schema.numbered && schema.inputs[i].type == ColumnType::categorical) {
       for_levels(table, column, schema.inputs[i], notes, [&](size_t row, size_t level) {
-        if (level < features.levels[i]) features.values[row * width + i] = static_cast<double>(level);
+        if (level < features.levels[i])
+          features.values[row * width + i] = static_cast<double>(level);
       });
       continue;
     }
@@ -159,15 +160,17 @@ RawFeatures fill_in_zeros(const NumberedInputs& inputs, const Table& table,
                           const SparseRows<double>& raw, Notes& notes) {
   constexpr size_t most_cells = size_t{1} << 28;
   if (inputs.width > most_cells / table.rows) {
-    throw error_at({table.file}, tr("trees need every cell in memory, and {0} rows of {1} columns are "
-                                    "too many. --model logistic and --model svm keep rows sparse",
-                                    table.rows, inputs.width));
+    throw error_at({table.file},
+                   tr("trees need every cell in memory, and {0} rows of {1} columns are "
+                      "too many. --model logistic and --model svm keep rows sparse",
+                      table.rows, inputs.width));
   }
   RawFeatures features{std::vector<size_t>(inputs.width),
                        std::vector<double>(table.rows * inputs.width)};
   double* row = features.values.data();
   for_entries(
-      inputs, table, raw, notes, [&](size_t feature, double value, size_t) { row[feature] = value; },
+      inputs, table, raw, notes,
+      [&](size_t feature, double value, size_t) { row[feature] = value; },
       [&] { row += inputs.width; });
   return features;
 }

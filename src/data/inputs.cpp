@@ -52,8 +52,8 @@ InputColumn fit_numeric(const Column& column, const Rows& rows, Scale scale) {
   return {.name = column.name(), .fill = fill, .scaling = moments.scaling(scale)};
 }
 
-InputColumn fit_categorical(const Column& column, const Rows& rows, size_t most_levels, const Text& title,
-                            Notes& notes) {
+InputColumn fit_categorical(const Column& column, const Rows& rows, size_t most_levels,
+                            const Text& title, Notes& notes) {
   InputColumn input{.name = column.name(), .type = ColumnType::categorical};
   const auto counts = count_levels(column, rows);
   for (const auto& [level, count] : counts) input.levels.push_back(level);

@@ -12,12 +12,15 @@ constexpr size_t most_whole = 8;
 constexpr size_t window_rows = 5;
 constexpr size_t most_plotted_rows = 300;
 
-// Centres lie in rows on the left, the data's rows in columns on top, and distances at the crossing.
+// Centres lie in rows on the left, the data's rows in columns on top, and distances at the
+// crossing.
 class ClusterDrawing {
  public:
   ClusterDrawing(const Source& source, const Features& features, const Rows& rows,
                  const Centres& centres, bool named)
-      : features_(features), samples_(samples_of(rows, named)), values_(features_of(features, rows)) {
+      : features_(features),
+        samples_(samples_of(rows, named)),
+        values_(features_of(features, rows)) {
     std::vector<double> spreads(centres.inputs());
     for (size_t i = 0; i < centres.values().size(); ++i)
       spreads[i % spreads.size()] += std::abs(centres.values()[i] - values_(0, i % spreads.size()));
@@ -27,68 +30,89 @@ class ClusterDrawing {
   }
 
   GridRef add_centres(const Centres& centres) {
-    return sheet.add({"centres", tr("centre"), clusters_, columns_, Tint::plain, true},
-                     [&](size_t c, size_t k) { return given(centres.centre(clusters_[c])[columns_[k]]); });
+    return sheet.add(
+        {"centres", tr("centre"), clusters_, columns_, Tint::plain, true},
+        [&](size_t c, size_t k) { return given(centres.centre(clusters_[c])[columns_[k]]); });
   }
 
   // Starts a section. Gives each row's cluster.
-  GridRef draw_nearest(const Text& title, const std::string& id, const Centres& centres, GridRef cells) {
+  GridRef draw_nearest(const Text& title, const std::string& id, const Centres& centres,
+                       GridRef cells) {
     const GridRef x = x_is_placed_ ? sheet.add_echo(x_, "x" + id) : x_;
     x_is_placed_ = true;
     Band band{{.content = cells, .lane = "centres", .row_names = Side::left, .column_names = true}};
-    Step step{tr("{0} · {1}", title, tr("distances")),
-              tr("For each centre and each row, square their differences, column by column, and add up."),
-              {x, cells}};
+    Step step{
+        tr("{0} · {1}", title, tr("distances")),
+        tr("For each centre and each row, square their differences, column by column, and add up."),
+        {x, cells}};
     std::optional<GridRef> others;
     if (columns_.omitted() > 0) {
-      others = sheet.add(other_terms_grid("d" + id + "_other", columns_, clusters_, samples_.axis), [&](size_t c, size_t s) {
-        return other_terms(columns_, [&](size_t k) { return std::pow(values_(s, k) - centres.centre(clusters_[c])[k], 2); });
-      });
+      others = sheet.add(other_terms_grid("d" + id + "_other", columns_, clusters_, samples_.axis),
+                         [&](size_t c, size_t s) {
+                           return other_terms(columns_, [&](size_t k) {
+                             return std::pow(values_(s, k) - centres.centre(clusters_[c])[k], 2);
+                           });
+                         });
       band.push_back({*others});
       step.grids.push_back(*others);
     }
     const auto measured = measure(centres);
-    const GridRef distances = sheet.add({"d" + id, "d²", clusters_, samples_.axis}, [&](size_t c, size_t s) {
-      std::vector<Formula> terms;
-      for (size_t k = 0; k < columns_.size(); ++k) terms.push_back(squared(x(k, s) - cells(c, k)));
-      if (others) terms.push_back((*others)(c, s));
-      return recorded(measured[s][clusters_[c]], sum_of(terms));
-    });
+    const GridRef distances =
+        sheet.add({"d" + id, "d²", clusters_, samples_.axis}, [&](size_t c, size_t s) {
+          std::vector<Formula> terms;
+          for (size_t k = 0; k < columns_.size(); ++k)
+            terms.push_back(squared(x(k, s) - cells(c, k)));
+          if (others) terms.push_back((*others)(c, s));
+          return recorded(measured[s][clusters_[c]], sum_of(terms));
+        });
     band.push_back({.content = distances, .lane = "x"});
     step.grids.push_back(distances);
     sheet.steps.push_back(step);
     auto names = std::make_shared<std::vector<Text>>();
     for (const size_t c : clusters_.shown) names->emplace_back(std::to_string(c + 1));
-    const GridRef nearest = sheet.add({"cluster" + id, tr("cluster"), {}, samples_.axis, Tint::green}, [&](size_t, size_t s) {
-      std::vector<Formula> rivals;
-      for (size_t c = 0; c < clusters_.size(); ++c) rivals.push_back(distances(c, s));
-      const size_t winner = std::ranges::min_element(measured[s]) - measured[s].begin();
-      return recorded(static_cast<double>(clusters_.find(winner).value()), {Op::arg_min, rivals}, names);
-    });
-    sheet.steps.push_back({tr("{0} · {1}", title, tr("the nearest centre")), tr("A row joins the cluster whose centre is nearest."), {nearest}});
-    sheet.sections.push_back({title,
-                              {{{.content = x, .lane = "x", .row_names = Side::left, .column_names = true}},
-                               band,
-                               {{.content = nearest, .lane = "x"}}}});
+    const GridRef nearest = sheet.add(
+        {"cluster" + id, tr("cluster"), {}, samples_.axis, Tint::green}, [&](size_t, size_t s) {
+          std::vector<Formula> rivals;
+          for (size_t c = 0; c < clusters_.size(); ++c) rivals.push_back(distances(c, s));
+          const size_t winner = std::ranges::min_element(measured[s]) - measured[s].begin();
+          return recorded(static_cast<double>(clusters_.find(winner).value()),
+                          {Op::arg_min, rivals}, names);
+        });
+    sheet.steps.push_back({tr("{0} · {1}", title, tr("the nearest centre")),
+                           tr("A row joins the cluster whose centre is nearest."),
+                           {nearest}});
+    sheet.sections.push_back(
+        {title,
+         {{{.content = x, .lane = "x", .row_names = Side::left, .column_names = true}},
+          band,
+          {{.content = nearest, .lane = "x"}}}});
     return nearest;
   }
 
   // `places` are the shown rows' among the training rows. Gives the new centres.
-  GridRef draw_means(const Text& title, const std::string& id, const TrainingSet& set, const Axis& places,
-                     const KmeansIteration& iteration, GridRef before, GridRef nearest) {
+  GridRef draw_means(const Text& title, const std::string& id, const TrainingSet& set,
+                     const Axis& places, const KmeansIteration& iteration, GridRef before,
+                     GridRef nearest) {
     std::vector<uint32_t> members = iteration.clusters;
     for (const auto& [place, cluster] : iteration.moved) members[place] = cluster;
     const auto weight = [&](size_t place, size_t c) {
       return members[place] == clusters_[c] ? set.examples.weight(set.rows.kept[place]) : 0;
     };
-    const GridRef shares = sheet.add({"member" + id, tr("member"), clusters_, samples_.axis}, [&](size_t c, size_t s) {
-      if (members[places[s]] != iteration.clusters[places[s]]) return constant(weight(places[s], c));
-      return derived({Op::if_equal, {nearest(0, s), static_cast<double>(c), set.examples.weight(samples_.rows[s]), 0}});
-    });
+    const GridRef shares =
+        sheet.add({"member" + id, tr("member"), clusters_, samples_.axis}, [&](size_t c, size_t s) {
+          if (members[places[s]] != iteration.clusters[places[s]])
+            return constant(weight(places[s], c));
+          return derived(
+              {Op::if_equal,
+               {nearest(0, s), static_cast<double>(c), set.examples.weight(samples_.rows[s]), 0}});
+        });
     Band band{{.content = shares, .lane = "x", .row_names = Side::left}};
-    Step step{tr("{0} · {1}", title, tr("members")), tr("Mark each cluster's rows, and count them."), {shares}};
+    Step step{tr("{0} · {1}", title, tr("members")),
+              tr("Mark each cluster's rows, and count them."),
+              {shares}};
     if (!iteration.moved.empty())
-      step.caption = tr("{0} An empty cluster takes the row that is farthest from its centre.", step.caption);
+      step.caption =
+          tr("{0} An empty cluster takes the row that is farthest from its centre.", step.caption);
     const GridRef sizes = sheet.add({"n" + id, "n", clusters_}, [&](size_t c, size_t) {
       std::vector<Formula> terms;
       for (size_t s = 0; s < places.size(); ++s) terms.push_back(shares(c, s));
@@ -100,7 +124,8 @@ class ClusterDrawing {
     sheet.steps.push_back(step);
     sheet.sections.back().bands.push_back(band);
 
-    step = {tr("{0} · {1}", title, tr("new centres")), tr("Each centre moves to the mean of its rows.")};
+    step = {tr("{0} · {1}", title, tr("new centres")),
+            tr("Each centre moves to the mean of its rows.")};
     std::optional<GridRef> others;
     if (places.omitted() > 0) {
       const RowMath rows(features_, set.rows.kept);
@@ -117,21 +142,25 @@ class ClusterDrawing {
       }
       others = sheet.add(other_terms_grid("sums" + id + "_other", places, clusters_, columns_),
                          [&](size_t c, size_t k) { return sums[c][k]; });
-      sheet.sections.back().bands.push_back({{.content = *others, .lane = "centres", .row_names = Side::left}});
+      sheet.sections.back().bands.push_back(
+          {{.content = *others, .lane = "centres", .row_names = Side::left}});
       step.grids.push_back(*others);
     }
-    const GridRef after = sheet.add({"centres" + id + "_new", tr("new centre"), clusters_, columns_, Tint::green, true}, [&](size_t c, size_t k) {
-      std::vector<Formula> terms;
-      for (size_t s = 0; s < places.size(); ++s) terms.push_back(shares(c, s) * x_(k, s));
-      if (others) terms.push_back((*others)(c, k));
-      return recorded(iteration.after.centre(clusters_[c])[columns_[k]],
-                      {Op::if_positive, {sizes(c), sum_of(terms) / sizes(c), before(c, k)}});
-    });
+    const GridRef after = sheet.add(
+        {"centres" + id + "_new", tr("new centre"), clusters_, columns_, Tint::green, true},
+        [&](size_t c, size_t k) {
+          std::vector<Formula> terms;
+          for (size_t s = 0; s < places.size(); ++s) terms.push_back(shares(c, s) * x_(k, s));
+          if (others) terms.push_back((*others)(c, k));
+          return recorded(iteration.after.centre(clusters_[c])[columns_[k]],
+                          {Op::if_positive, {sizes(c), sum_of(terms) / sizes(c), before(c, k)}});
+        });
     std::vector<Band>& bands = sheet.sections.back().bands;
     bands.push_back({{.content = after, .lane = "centres", .row_names = Side::left}});
     step.grids.push_back(after);
     sheet.steps.push_back(step);
-    if (columns_.size() >= 2) bands.back().push_back({plot(set, before, nearest, after), Spacing::apart});
+    if (columns_.size() >= 2)
+      bands.back().push_back({plot(set, before, nearest, after), Spacing::apart});
     return after;
   }
 
@@ -160,10 +189,12 @@ class ClusterDrawing {
   // In the plane of the first two columns shown.
   Plot plot(const TrainingSet& set, GridRef before, GridRef nearest, GridRef after) const {
     Plot plot{.x = {0, 0}, .y = {0, 0}, .width = 6, .height = 5};
-    if (!columns_.names.empty()) plot.title = tr("{0} →  {1} ↑", columns_.names[0], columns_.names[1]);
+    if (!columns_.names.empty())
+      plot.title = tr("{0} →  {1} ↑", columns_.names[0], columns_.names[1]);
     Series rows{Mark::dots};
     const Rows& all = set.rows.kept;
-    for (size_t r = 0; all.size() > samples_.rows.size() && r < all.size(); r += divide_up(all.size(), most_plotted_rows)) {
+    for (size_t r = 0; all.size() > samples_.rows.size() && r < all.size();
+         r += divide_up(all.size(), most_plotted_rows)) {
       const std::vector<float> own = dense_row(features_, all[r]);
       rows.points.emplace_back(own[columns_[0]], own[columns_[1]]);
     }
@@ -172,14 +203,16 @@ class ClusterDrawing {
       std::array<Formula, 2> end{before(0, 0), before(0, 1)};
       for (size_t i = 2; i < 2 * clusters_.size(); ++i) {
         const size_t c = i / 2;
-        end[i % 2] = {Op::if_equal, {nearest(0, s), static_cast<double>(c), before(c, i % 2), end[i % 2]}};
+        end[i % 2] = {Op::if_equal,
+                      {nearest(0, s), static_cast<double>(c), before(c, i % 2), end[i % 2]}};
       }
       plot.series.push_back({Mark::line, {rows.points.back(), {end[0], end[1]}}});
     }
     plot.series.push_back(rows);
     Series centres{Mark::rings};
     for (size_t c = 0; c < clusters_.size(); ++c) {
-      centres.points.insert(centres.points.end(), {{before(c, 0), before(c, 1)}, {after(c, 0), after(c, 1)}});
+      centres.points.insert(centres.points.end(),
+                            {{before(c, 0), before(c, 1)}, {after(c, 0), after(c, 1)}});
       plot.series.push_back({Mark::path, {centres.points.end() - 2, centres.points.end()}});
     }
     plot.series.push_back(centres);
@@ -213,7 +246,8 @@ Worksheet checked(Worksheet sheet) {
 Worksheet nearest_centre_sheet(const Source& source, const Features& features, const Rows& rows,
                                const Centres& centres) {
   ClusterDrawing drawing(source, features, rows, centres, false);
-  const GridRef nearest = drawing.draw_nearest(tr("k-means"), "", centres, drawing.add_centres(centres));
+  const GridRef nearest =
+      drawing.draw_nearest(tr("k-means"), "", centres, drawing.add_centres(centres));
   drawing.sheet.grids[nearest.index].alias = "prediction";
   return checked(std::move(drawing.sheet));
 }
@@ -224,7 +258,8 @@ Worksheet iterations_sheet(const Source& source, const TrainingSet& set, const K
   Axis places{{}, count};
   Rows rows;
   const size_t shown = count <= most_whole ? count : window_rows;
-  for (size_t s = 0; s < shown; ++s) rows.push_back(set.rows.kept[places.shown.emplace_back(s * count / shown)]);
+  for (size_t s = 0; s < shown; ++s)
+    rows.push_back(set.rows.kept[places.shown.emplace_back(s * count / shown)]);
   ClusterDrawing drawing(source, set.examples.features, rows, fit.watched[0].before, true);
   Worksheet& sheet = drawing.sheet;
   GridRef centres = drawing.add_centres(fit.watched[0].before);

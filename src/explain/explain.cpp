@@ -133,7 +133,8 @@ Replayed replay(const Pipeline& pipeline, const ReplayRequest& request) {
   if (pipeline.kind == ModelKind::kmeans) {
     const KmeansFit fit = replay_kmeans(pipeline, set, request);
     return {iterations_sheet(source(), set, fit, request.step),
-            tr("One of {0:iteration|iterations}", fit.iterations), fit.model.weights_hash() == saved};
+            tr("One of {0:iteration|iterations}", fit.iterations),
+            fit.model.weights_hash() == saved};
   }
   if (has_trees(pipeline.kind)) {
     const SplitReplay found = replay_split(pipeline, set, request);

@@ -19,7 +19,8 @@ struct Samples {
 };
 
 Text input_name(const Source& source, size_t input);
-// As it stands in the table. A category's choices are its levels, "missing", and itself if it is new.
+// As it stands in the table. A category's choices are its levels, "missing", and itself if it is
+// new.
 Cell raw_cell(const Source& source, size_t input, Row row);
 
 // Up to 8 features are all shown, and of more, the 6 that matter most. They come with their names.

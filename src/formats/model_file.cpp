@@ -53,7 +53,8 @@ Schema typed_schema(const Pipeline& pipeline) {
   Schema schema = positional_schema(pipeline.model->inputs(), pipeline.model->outputs());
   const bool by_sign = pipeline.kind == ModelKind::svm || pipeline.kind == ModelKind::perceptron;
   if (by_sign && pipeline.model->outputs() == 2) schema.target.classes = {"-1", "1"};
-  if (pipeline.kind == ModelKind::kmeans) schema.target = numbered_clusters(pipeline.model->outputs());
+  if (pipeline.kind == ModelKind::kmeans)
+    schema.target = numbered_clusters(pipeline.model->outputs());
   schema.raw = has_trees(pipeline.kind);
   return schema;
 }
@@ -90,7 +91,8 @@ Pipeline read_document(const JsonReader& document, const Tensors& store) {
   if (is_network(pipeline.kind))
     pipeline.kind = kind_of_network(dynamic_cast<const Network&>(*pipeline.model));
   const auto schema = document.find("schema");
-  pipeline.schema = schema ? read_schema(*schema, *pipeline.model, has_trees(pipeline.kind)) : typed_schema(pipeline);
+  pipeline.schema = schema ? read_schema(*schema, *pipeline.model, has_trees(pipeline.kind))
+                           : typed_schema(pipeline);
   if ((pipeline.schema.target.task == Task::clustering) != (pipeline.kind == ModelKind::kmeans))
     throw document.fault(tr("this model cannot do {0}", name_of(pipeline.schema.target.task)));
   if (const auto* trees = dynamic_cast<const Ensemble*>(pipeline.model.get()))

@@ -114,7 +114,8 @@ Target read_target(const JsonReader& node) {
 Json write_schema(const Schema& schema) {
   Json json{{"columns", schema.file_columns}, {"header", schema.had_header}};
   if (schema.numbered) json["numbered_inputs"] = write_numbered(*schema.numbered);
-  for (const InputColumn& input : schema.inputs) json["inputs"].push_back(write_input(input, schema.raw));
+  for (const InputColumn& input : schema.inputs)
+    json["inputs"].push_back(write_input(input, schema.raw));
   json["target"] = write_target(schema.target);
   return json;
 }

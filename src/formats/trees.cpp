@@ -26,23 +26,26 @@ class List {
 
   void read(const JsonReader& document, const Tensors& store) {
     document_ = &document;
-    if (const auto node = document.find(key_)) values_ = get_tensor<T>(store, *node, 1, true).values;
+    if (const auto node = document.find(key_))
+      values_ = get_tensor<T>(store, *node, 1, true).values;
   }
   bool is_spent() const { return taken_ == values_.size(); }
   T take() {
-    if (is_spent()) throw (*document_)[key_].fault(tr("the list ends before the trees do"));
+    if (is_spent()) throw fault(tr("the list ends before the trees do"));
     return values_[taken_++];
   }
   uint32_t take_below(size_t limit) {
     const T value = take();
     if (value >= 0 && static_cast<size_t>(value) < limit) return static_cast<uint32_t>(value);
-    throw (*document_)[key_].fault(tr("expected a whole number from {0} to {1}", 0, limit - 1));
+    throw fault(tr("expected a whole number from {0} to {1}", 0, limit - 1));
   }
   void require_spent() const {
     if (!is_spent()) require_count((*document_)[key_], taken_, values_.size());
   }
 
  private:
+  Error fault(const Text& cause) const { return (*document_)[key_].fault(cause); }
+
   const char* key_;
   std::vector<T> values_;
   const JsonReader* document_ = nullptr;
@@ -142,7 +145,10 @@ Ensemble read_trees(bool boosted, const JsonReader& document, const Tensors& sto
     throw document["classes"].fault(tr("expected 0 for regression, or at least two classes"));
   if (boosted || document.find("start")) {
     parts.start = document["start"].numbers();
-    require_count(document["start"], !boosted ? 0 : parts.classes > 2 ? parts.classes : 1,
+    require_count(document["start"],
+                  !boosted            ? 0
+                  : parts.classes > 2 ? parts.classes
+                                      : 1,
                   parts.start.size());
   }
   Lists lists;

@@ -20,12 +20,12 @@ struct FitRequest {
 // What fitting one model gives, whatever its kind.
 struct Fit {
   std::shared_ptr<const Model> model;
-  TrainOptions options;                  // with defaults filled in
-  size_t rows = 0;                       // that the weights were fitted to
-  size_t step = 0;                       // that they came from
-  std::map<std::string, size_t> counts;  // such as "epochs", for programs
-  std::string stopped;                   // why it ended, as a word for programs
-  Text ending;                           // and for people
+  TrainOptions options;                   // with defaults filled in
+  size_t rows = 0;                        // that the weights were fitted to
+  size_t step = 0;                        // that they came from
+  std::map<std::string, size_t> counts;   // such as "epochs", for programs
+  std::string stopped;                    // why it ended, as a word for programs
+  Text ending;                            // and for people
   std::map<std::string, double> figures;  // such as "out_of_bag"
 };
 

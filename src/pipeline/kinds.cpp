@@ -55,7 +55,8 @@ Text describe_model(const Pipeline& pipeline) {
 std::vector<std::string> score_names(const Pipeline& pipeline) {
   const std::vector<std::string>& classes = pipeline.schema.target.classes;
   const bool two_share_one = !is_network(pipeline.kind) && pipeline.kind != ModelKind::tree &&
-                             pipeline.kind != ModelKind::forest && pipeline.kind != ModelKind::kmeans;
+                             pipeline.kind != ModelKind::forest &&
+                             pipeline.kind != ModelKind::kmeans;
   if (classes.size() <= (two_share_one ? 2 : 1)) return {"score"};
   const auto* svm = dynamic_cast<const Svm*>(pipeline.model.get());
   if (svm == nullptr) return classes;

@@ -71,7 +71,9 @@ RegressionMetrics measure_values(const Target& target, const std::vector<double>
 
 // Of the pairs of rows that either grouping puts together, how many more than by chance both do.
 double adjusted_rand(const std::map<std::string, std::vector<size_t>>& table) {
-  const auto pairs = [](size_t n) { return static_cast<double>(n) * (static_cast<double>(n) - 1) / 2; };
+  const auto pairs = [](size_t n) {
+    return static_cast<double>(n) * (static_cast<double>(n) - 1) / 2;
+  };
   std::vector<size_t> sizes(table.begin()->second.size());
   double both = 0;
   double by_label = 0;
@@ -98,7 +100,8 @@ ClusterMetrics measure_clusters(const Rows& rows, const Predictions& predictions
     ++metrics.sizes_by_label.try_emplace(labels->text(rows[r]), metrics.sizes.size())
           .first->second[cluster];
   }
-  if (!metrics.sizes_by_label.empty()) metrics.adjusted_rand = adjusted_rand(metrics.sizes_by_label);
+  if (!metrics.sizes_by_label.empty())
+    metrics.adjusted_rand = adjusted_rand(metrics.sizes_by_label);
   return metrics;
 }
 
@@ -119,7 +122,8 @@ TestSet make_test_set(const Schema& schema, const Table& table,
                       const std::optional<std::string>& target, Notes& notes) {
   const ColumnMatch match = match_columns(schema, table, target);
   if (schema.target.task == Task::clustering) {
-    return {encode(schema, table, match, notes), {{}, all_rows(table.rows)},
+    return {encode(schema, table, match, notes),
+            {{}, all_rows(table.rows)},
             match.target ? &table.columns[*match.target] : nullptr};
   }
   if (!match.target) {

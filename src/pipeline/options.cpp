@@ -200,17 +200,20 @@ const std::vector<Option>& all_options() {
              &TreeOptions::max_depth),
       option("min-leaf", "N", tr("The fewest rows in a leaf (default: 1; boost up to 20)"),
              &TreeOptions::min_leaf),
-      option("criterion", "NAME", tr("gini (the default) or entropy; for regression, squared_error"),
+      option("criterion", "NAME",
+             tr("gini (the default) or entropy; for regression, squared_error"),
              &TreeOptions::criterion),
       option("max-features", "N",
              tr("forest: the features tried at a node (default: √ of all; for regression, all)"),
              &TreeOptions::features),
-      option("leaves", "N",
-             tr("boost: the most leaves of a tree (default: 31). It also takes --lr (0.1), --l2 (1) "
-                "and --early-stopping"),
-             &TreeOptions::leaves),
+      option(
+          "leaves", "N",
+          tr("boost: the most leaves of a tree (default: 31). It also takes --lr (0.1), --l2 (1) "
+             "and --early-stopping"),
+          &TreeOptions::leaves),
 
-      option("clusters", "K", tr("How many clusters to find (default: 8)"), &KmeansOptions::clusters),
+      option("clusters", "K", tr("How many clusters to find (default: 8)"),
+             &KmeansOptions::clusters),
       option("starts", "N", tr("Keep the best of this many runs (default: 10; 3 from 10,000 rows)"),
              &KmeansOptions::starts),
   };

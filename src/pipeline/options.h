@@ -12,14 +12,30 @@
 
 namespace workings {
 
-enum class ModelKind { mlp, perceptron, logistic, linear, svm, kan, moe, cnn, tree, forest, boost, kmeans };
+enum class ModelKind {
+  mlp,
+  perceptron,
+  logistic,
+  linear,
+  svm,
+  kan,
+  moe,
+  cnn,
+  tree,
+  forest,
+  boost,
+  kmeans
+};
 constexpr auto names_of(ModelKind) {
-  return name_list("mlp", "perceptron", "logistic", "linear", "svm", "kan", "moe", "cnn", "tree", "forest", "boost", "kmeans");
+  return name_list("mlp", "perceptron", "logistic", "linear", "svm", "kan", "moe", "cnn", "tree",
+                   "forest", "boost", "kmeans");
 }
 constexpr bool is_network(ModelKind kind) {
   return kind == ModelKind::mlp || (kind >= ModelKind::kan && kind <= ModelKind::cnn);
 }
-constexpr bool has_trees(ModelKind kind) { return kind >= ModelKind::tree && kind <= ModelKind::boost; }
+constexpr bool has_trees(ModelKind kind) {
+  return kind >= ModelKind::tree && kind <= ModelKind::boost;
+}
 
 enum class ClassWeight { balanced };
 constexpr auto names_of(ClassWeight) { return name_list("balanced"); }

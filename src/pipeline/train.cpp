@@ -65,7 +65,8 @@ TrainResult train(const TrainRequest& request, Notes& notes) {
     const Predictions predictions =
         predict_rows(result.pipeline, *request.test, test->features, rows);
     result.predict_seconds = seconds_since(began);
-    result.metrics = measure(set.schema.target, test->targets.values, rows, predictions, test->labels);
+    result.metrics =
+        measure(set.schema.target, test->targets.values, rows, predictions, test->labels);
     return result;
   }
   const bool held_out = !set.rows.set_aside.empty();

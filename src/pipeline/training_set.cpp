@@ -171,8 +171,9 @@ void scale_alike(Schema& schema, const Table& table, const Rows& rows) {
 
 Target clusters_for(const TrainOptions& options, const Schema* fixed) {
   constexpr size_t usual_clusters = 8;
-  Target target = numbered_clusters(fixed != nullptr ? fixed->target.classes.size()
-                                                     : options.kmeans.clusters.value_or(usual_clusters));
+  Target target =
+      numbered_clusters(fixed != nullptr ? fixed->target.classes.size()
+                                         : options.kmeans.clusters.value_or(usual_clusters));
   target.name = fixed != nullptr && !fixed->target.name.empty() ? fixed->target.name : "(cluster)";
   return target;
 }
@@ -194,8 +195,9 @@ TrainingSet without_target(const Table& table, const TrainOptions& options, cons
   set.schema =
       fixed != nullptr ? *fixed : fit_inputs(table, set.rows.kept, reserved, columns, notes);
   set.schema.target = target;
-  set.examples = {encode(set.schema, table, match_columns(set.schema, table, columns.target), notes), target.task,
-                  target.classes.size(), set.truth};
+  set.examples = {
+      encode(set.schema, table, match_columns(set.schema, table, columns.target), notes),
+      target.task, target.classes.size(), set.truth};
   fit_weights(table, weight_column, false, set);
   return set;
 }
@@ -205,7 +207,8 @@ TrainingSet without_target(const Table& table, const TrainOptions& options, cons
 TrainingSet make_training_set(const Table& table, const TrainOptions& options, const Schema* fixed,
                               Notes& notes) {
   if (options.svm.one_class)
-    return without_target(table, options, fixed, {.name = "(normal)", .classes = {"-1", "1"}}, notes);
+    return without_target(table, options, fixed, {.name = "(normal)", .classes = {"-1", "1"}},
+                          notes);
   if (options.model == ModelKind::kmeans)
     return without_target(table, options, fixed, clusters_for(options, fixed), notes);
   const Kind& kind = kind_of(options.model);

@@ -31,8 +31,8 @@ enum class Op : uint8_t {
   normal_cdf,
   max,
   min,
-  round,        // (x, decimals), halves away from zero
-  arg_max,      // the first largest operand's position, from 0
+  round,    // (x, decimals), halves away from zero
+  arg_max,  // the first largest operand's position, from 0
   arg_min,
   stale,        // on a branch that only an edit can take, where the sheet cannot follow
   if_positive,  // (x, then, else)

@@ -20,9 +20,12 @@ struct Interval {
   void include(double value) { *this = {std::min(low, value), std::max(high, value)}; }
 };
 
-// Of a plot's `latest_line`s, only the last whose cells are filled in is drawn. A `path` stands out.
+// Of a plot's `latest_line`s, only the last whose cells are filled in is drawn. A `path` stands
+// out.
 enum class Mark : uint8_t { line, latest_line, path, dots, rings, bars };
-constexpr auto names_of(Mark) { return name_list("line", "latest_line", "path", "dots", "rings", "bars"); }
+constexpr auto names_of(Mark) {
+  return name_list("line", "latest_line", "path", "dots", "rings", "bars");
+}
 
 // Coordinates are formulas, so a point appears with its cells and moves when they are edited.
 struct Series {

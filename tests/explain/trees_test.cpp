@@ -18,14 +18,17 @@ using namespace test;
 using testing::HasSubstr;
 
 OptionValues any_model(size_t classes, Random& random) {
-  const auto any_of = [&](std::vector<std::string> words) { return words[random.below(words.size())]; };
+  const auto any_of = [&](std::vector<std::string> words) {
+    return words[random.below(words.size())];
+  };
   OptionValues values{{"model", any_of({"tree", "forest", "boost", "kmeans"})}};
   const std::string kind = values["model"];
   if (random.below(3) == 0) values["weight"] = "weight";
   if (kind == "forest" || kind == "boost") values["trees"] = any_of({"1", "2", "7", "12"});
   if (kind == "boost") values["lr"] = classes > 0 ? any_of({"0.1", "1", "300"}) : "0.5";
   if (kind == "kmeans") values.insert({{"clusters", any_of({"2", "3", "7"})}, {"starts", "2"}});
-  if (classes > 0 && (kind == "tree" || kind == "forest")) values["criterion"] = any_of({"gini", "entropy"});
+  if (classes > 0 && (kind == "tree" || kind == "forest"))
+    values["criterion"] = any_of({"gini", "entropy"});
   return values;
 }
 
@@ -36,7 +39,8 @@ TEST(TreeSheet, EveryFormulaMatchesTheEngineOnRandomModels) {
     SCOPED_TRACE(seed);
     Random random = test_random(seed);
     const size_t classes = std::array<size_t, 4>{0, 2, 3, 11}[seed % 4];
-    const MixedTable shape{classes > 3 || random.below(2) == 0 ? size_t{80} : 8, classes, 1 + random.below(9), seed % 3 == 0 ? 0.2 : 0};
+    const MixedTable shape{classes > 3 || random.below(2) == 0 ? size_t{80} : 8, classes,
+                           1 + random.below(9), seed % 3 == 0 ? 0.2 : 0};
     const Table table = table_of(mixed_csv(shape, random));
     const Pipeline pipeline = train_on(table, any_model(classes, random), classes).pipeline;
     const Table fresh = table_of(mixed_csv({3, 0, shape.levels + 2, 0.2}, random));
@@ -103,7 +107,9 @@ TEST_F(TreeChecker, RefusesAWrongGainOrCentre) {
 }
 
 TEST(TreeSheet, SpeaksInTheUsersNamesAndUnits) {
-  const Table table = table_of("city,income,y\nOslo,52000,a\nRome,1000,b\nOslo,31000,b\nRome,60000,b\nOslo,53000,a\nRome,58000,b\n");
+  const Table table = table_of(
+      "city,income,y\nOslo,52000,a\nRome,1000,b\nOslo,31000,b\nRome,60000,b\nOslo,53000,a\nRome,"
+      "58000,b\n");
   Notes notes;
   const Pipeline pipeline = train({table, parse_options({{"model", "tree"}})}, notes).pipeline;
   const Worksheet sheet = explain_row(pipeline, {table, {0}}, notes);

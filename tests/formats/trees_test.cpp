@@ -27,10 +27,11 @@ TEST(TreesFile, SurvivesARoundTrip) {
   for (const size_t classes : {0, 2, 4}) {
     Random random = test_random(classes);
     const Table table = table_of(mixed_csv({100, classes, 6, 0.1}, random));
-    for (const OptionValues& values : std::vector<OptionValues>{{{"model", "tree"}},
-                                                                {{"model", "forest"}, {"trees", "3"}},
-                                                                {{"model", "boost"}, {"trees", "3"}},
-                                                                {{"model", "kmeans"}}}) {
+    for (const OptionValues& values :
+         std::vector<OptionValues>{{{"model", "tree"}},
+                                   {{"model", "forest"}, {"trees", "3"}},
+                                   {{"model", "boost"}, {"trees", "3"}},
+                                   {{"model", "kmeans"}}}) {
       const Pipeline pipeline = train_on(table, values, classes).pipeline;
       for (const ModelFormat format : {ModelFormat::safetensors, ModelFormat::json}) {
         const Pipeline loaded = read_model(write_model(pipeline, format), "m");

@@ -23,11 +23,13 @@ class BruteForce {
     const double best = best_impurity(rows);
     if (tree.is_leaf(node)) {
       EXPECT_TRUE(best == HUGE_VAL || depth == options_.max_depth || impurity(rows) < 1e-20);
-      for (const auto [output, value] : tree.values(node)) EXPECT_NEAR(value, mean(rows, output), 1e-9);
+      for (const auto [output, value] : tree.values(node))
+        EXPECT_NEAR(value, mean(rows, output), 1e-9);
       return 0;
     }
     std::array<Rows, 2> sides;
-    for (const Row row : rows) sides[tree.next(node, raw_.row(row)) - tree.left(node)].push_back(row);
+    for (const Row row : rows)
+      sides[tree.next(node, raw_.row(row)) - tree.left(node)].push_back(row);
     EXPECT_NEAR(impurity(sides), best, 1e-9) << "node " << node;
     return 1 + check(tree, tree.left(node), sides[0], depth + 1) +
            check(tree, tree.left(node) + 1, sides[1], depth + 1);
@@ -45,7 +47,8 @@ class BruteForce {
     double sum = 0;
     for (const Row row : rows) {
       const double y = examples_.targets[row];
-      sum += weight(row) * (examples_.classes == 0 ? y : static_cast<double>(y == static_cast<double>(label)));
+      sum += weight(row) *
+             (examples_.classes == 0 ? y : static_cast<double>(y == static_cast<double>(label)));
     }
     return sum / weight(rows);
   }
@@ -103,8 +106,10 @@ TEST(Splits, AttainTheBestGainThatBruteForceFinds) {
     const size_t classes = std::array<size_t, 3>{0, 2, 5}[seed % 3];
     // Beyond ten categories only an order is searched, which is exact for these two tasks.
     const bool many_levels = seed % 24 < 2;
-    const Table table = table_of(mixed_csv(
-        {20 + random.below(70), classes, many_levels ? 11 : 2 + random.below(6), seed % 2 == 0 ? 0.15 : 0}, random));
+    const Table table =
+        table_of(mixed_csv({20 + random.below(70), classes, many_levels ? 11 : 2 + random.below(6),
+                            seed % 2 == 0 ? 0.15 : 0},
+                           random));
     OptionValues values{{"model", "tree"}};
     if (random.below(2) == 0) values["weight"] = "weight";
     if (random.below(2) == 0 && classes > 0) values["criterion"] = "entropy";
@@ -114,7 +119,8 @@ TEST(Splits, AttainTheBestGainThatBruteForceFinds) {
     Notes notes;
     const TrainingSet set = make_training_set(table, result.fit.options, nullptr, notes);
     const Tree& tree = dynamic_cast<const Ensemble&>(*result.pipeline.model).parts().trees[0];
-    splits += BruteForce(set.examples, result.fit.options.trees).check(tree, 0, with_weight(set.examples, set.rows.kept));
+    splits += BruteForce(set.examples, result.fit.options.trees)
+                  .check(tree, 0, with_weight(set.examples, set.rows.kept));
   }
   EXPECT_GT(splits, 1000);
 }

@@ -32,9 +32,9 @@ const std::vector<Tree>& trees_of(const Pipeline& pipeline) {
 }
 
 TEST(Trees, SplitNumbersHoweverCloseOrLarge) {
-  const std::pair<double, double> pairs[] = {{0, 1e-7},       {16777216, 16777217}, {2e38, 3e38},
-                                             {1e308, 1.7e308}, {-1.7e308, 1.7e308},  {0, 5e-324},
-                                             {1, std::nextafter(1, 2)}};
+  const std::pair<double, double> pairs[] = {
+      {0, 1e-7},   {16777216, 16777217},     {2e38, 3e38}, {1e308, 1.7e308}, {-1.7e308, 1.7e308},
+      {0, 5e-324}, {1, std::nextafter(1, 2)}};
   for (const auto& [low, high] : pairs) {
     for (const char* kind : {"tree", "boost"}) {
       for (const std::string& rows : {fmt::format("x,y\n{},0\n{},1\n", low, high),
@@ -54,14 +54,16 @@ TEST(Trees, RepeatedValuesShareARankOfOneByte) {
   for (size_t r = 0; r < 50'000; ++r) raw.values.push_back(std::array{7.5, -0.0, 0.0, -2.0}[r % 4]);
   const RankedColumn column = rank_columns(raw, all_rows(50'000))[0];
   EXPECT_THAT(column.values, ElementsAre(-2, 0, 7.5));
-  EXPECT_THAT(std::span(std::get<std::vector<uint8_t>>(column.ranks)).first(4), ElementsAre(2, 1, 1, 0));
+  EXPECT_THAT(std::span(std::get<std::vector<uint8_t>>(column.ranks)).first(4),
+              ElementsAre(2, 1, 1, 0));
 }
 
 TEST(Trees, TellManyValuesApart) {
   constexpr size_t count = 70'000;  // more than two bytes can rank
   Examples examples{RawFeatures{{0}}, Task::classification, 2};
   for (size_t r = 0; r < count; ++r) {
-    std::get<RawFeatures>(examples.features).values.push_back(static_cast<double>(r * 7919 % count));
+    std::get<RawFeatures>(examples.features)
+        .values.push_back(static_cast<double>(r * 7919 % count));
     examples.targets.push_back(r * 7919 % count > 66'000 ? 1 : 0);
   }
   const ForestFit fit = fit_forest({examples, all_rows(count), {1, {}, 1, {}, 1, Criterion::gini}});
@@ -71,7 +73,8 @@ TEST(Trees, TellManyValuesApart) {
 
 TEST(Trees, LearnFromAGapAndFromSetsOfCategories) {
   const std::string gaps = "x,z,y\n1,0,a\n2,0,a\n3,0,a\n,0,b\n,0,b\n";
-  const std::string sets = lines_of("c,y", 40, [](int r) { return fmt::format("{},{}", "pqrs"[r % 4], r % 2); });
+  const std::string sets =
+      lines_of("c,y", 40, [](int r) { return fmt::format("{},{}", "pqrs"[r % 4], r % 2); });
   for (const char* kind : {"tree", "boost"}) {
     EXPECT_THAT(answers(fitted(gaps, {{"model", kind}}), "x,z\n1e300,0\n,0\n"), ElementsAre(0, 1));
     const Pipeline pipeline = fitted(sets, {{"model", kind}});
@@ -83,7 +86,8 @@ TEST(Trees, LearnFromAGapAndFromSetsOfCategories) {
 TEST(Trees, SendWhatTrainingNeverSawTheWayOfMostRows) {
   for (const char* rows : {"x,z,y\n1,0,0\n2,0,1\n3,0,1\n", "x,z,y\n1,0,1\n2,0,1\n3,0,0\n"})
     EXPECT_THAT(answers(fitted(rows, {{"model", "tree"}}), "x,z\n,0\n"), ElementsAre(1));
-  EXPECT_THAT(answers(fitted("c,y\np,0\nq,1\nq,1\n", {{"model", "tree"}}), "c\nnew\n"), ElementsAre(1));
+  EXPECT_THAT(answers(fitted("c,y\np,0\nq,1\nq,1\n", {{"model", "tree"}}), "c\nnew\n"),
+              ElementsAre(1));
 }
 
 TEST(Trees, AWeightOfTwoIsARowWrittenTwiceAndOfZeroIsNone) {
@@ -92,11 +96,13 @@ TEST(Trees, AWeightOfTwoIsARowWrittenTwiceAndOfZeroIsNone) {
                                    {{"model", "tree"}, {"weight", "w"}, {"max-depth", "2"}});
   const Pipeline repeated = fitted("x,y\n1,0\n2,3\n2,3\n3,4\n5,9\n5,9\n5,9\n7,1\n",
                                    {{"model", "tree"}, {"task", "regression"}, {"max-depth", "2"}});
-  EXPECT_THAT(answers(weighted, probes), testing::Pointwise(DoubleNear(1e-6), answers(repeated, probes)));
+  EXPECT_THAT(answers(weighted, probes),
+              testing::Pointwise(DoubleNear(1e-6), answers(repeated, probes)));
 }
 
 TEST(Trees, KeepTheDigitsOfTargetsFarFromZero) {
-  const std::string rows = "x,y\n1,1000000000.25\n2,1000000000.25\n3,1000000000.5\n4,1000000000.5\n";
+  const std::string rows =
+      "x,y\n1,1000000000.25\n2,1000000000.25\n3,1000000000.5\n4,1000000000.5\n";
   const Pipeline pipeline = fitted(rows, {{"model", "tree"}, {"task", "regression"}});
   EXPECT_EQ(trees_of(pipeline)[0].leaves(), 2);
   EXPECT_EQ(spell_prediction(pipeline.schema.target, answers(pipeline, rows)[0]), "1000000000.25");
@@ -116,7 +122,8 @@ TEST(Forest, OutOfBagScoreForetellsTheTestScore) {
 }
 
 TEST(Boosting, TakesNewtonSteps) {
-  const OptionValues stump{{"model", "boost"}, {"trees", "1"}, {"leaves", "2"}, {"lr", "0.5"}, {"l2", "1"}};
+  const OptionValues stump{
+      {"model", "boost"}, {"trees", "1"}, {"leaves", "2"}, {"lr", "0.5"}, {"l2", "1"}};
   // From the mean 4, the residuals add up to −6 on two rows, and 6 on one.
   const std::string amounts = "x,y\n1,0.5\n2,1.5\n3,10\n";
   EXPECT_THAT(answers(fitted(amounts, stump), amounts),
@@ -133,7 +140,11 @@ TEST(Boosting, FindsTheExactTreeWhereBinsLoseNothing) {
   for (uint64_t seed = 0; seed < 20; ++seed) {
     Random random = test_random(seed);
     const std::string csv = mixed_csv({200, 0, 1, seed % 2 == 0 ? 0.1 : 0}, random);
-    OptionValues values{{"model", "tree"}, {"max-depth", "3"}, {"min-leaf", "4"}, {"drop", "category"}, {"weight", "weight"}};
+    OptionValues values{{"model", "tree"},
+                        {"max-depth", "3"},
+                        {"min-leaf", "4"},
+                        {"drop", "category"},
+                        {"weight", "weight"}};
     const std::vector<double> exact = answers(fitted(csv, values), csv);
     values["model"] = "boost";
     values.insert({{"trees", "1"}, {"lr", "1"}, {"l2", "0"}});
@@ -153,11 +164,14 @@ TEST(Boosting, StopsEarlyAndKeepsTheBestRound) {
   EXPECT_EQ(result.fit.stopped, "early_stopping");
   EXPECT_EQ(result.fit.rows, 540);
   EXPECT_EQ(trees_of(result.pipeline).size(), 3 * result.fit.step);
-  EXPECT_THAT(result.fit.ending.in(Language::en), HasSubstr(fmt::format("after {} rounds", result.fit.step + 10)));
+  EXPECT_THAT(result.fit.ending.in(Language::en),
+              HasSubstr(fmt::format("after {} rounds", result.fit.step + 10)));
 }
 
 TEST(Boosting, NamesTheRoundInWhichItDiverges) {
-  EXPECT_THAT(error_of([] { fitted("x,y\n1,0.5\n2,1.5\n3,10\n", {{"model", "boost"}, {"lr", "1000"}}); }),
+  EXPECT_THAT(error_of([] {
+                fitted("x,y\n1,0.5\n2,1.5\n3,10\n", {{"model", "boost"}, {"lr", "1000"}});
+              }),
               HasSubstr("diverged in round"));
 }
 
@@ -189,8 +203,10 @@ TEST(TreesAndClusters, GiveTheSameBitsOnAnyThreadsAndForARowAlone) {
 }
 
 TEST(Kmeans, FindsFarApartGroupsHoweverFarFromZero) {
-  const std::string rows = lines_of("x,y", 30, [](int r) { return fmt::format("{},{}", 1'000'000 + r % 3 * 4, r % 2); });
-  const Pipeline pipeline = fitted(rows, {{"model", "kmeans"}, {"clusters", "3"}, {"scale", "none"}});
+  const std::string rows =
+      lines_of("x,y", 30, [](int r) { return fmt::format("{},{}", 1'000'000 + r % 3 * 4, r % 2); });
+  const Pipeline pipeline =
+      fitted(rows, {{"model", "kmeans"}, {"clusters", "3"}, {"scale", "none"}});
   Notes notes;
   const Predictions found = predict_table(pipeline, table_of(rows), std::nullopt, notes);
   EXPECT_THAT(std::span(found.values).first(3), testing::UnorderedElementsAre(0, 1, 2));
@@ -202,9 +218,13 @@ TEST(Kmeans, FindsFarApartGroupsHoweverFarFromZero) {
 
 TEST(Kmeans, CopesWithFewerDistinctRowsThanClusters) {
   const std::string rows = "x,y\n1,1\n1,1\n1,1\n5,2\n";
-  const std::vector<double> found = answers(fitted(rows, {{"model", "kmeans"}, {"clusters", "3"}}), rows);
+  const std::vector<double> found =
+      answers(fitted(rows, {{"model", "kmeans"}, {"clusters", "3"}}), rows);
   EXPECT_THAT(found, ElementsAre(found[0], found[0], found[0], testing::Ne(found[0])));
-  EXPECT_THAT(error_of([&] { fitted(rows, {{"model", "kmeans"}}); }), HasSubstr("lower --clusters"));
+  EXPECT_THAT(error_of([&] {
+                fitted(rows, {{"model", "kmeans"}});
+              }),
+              HasSubstr("lower --clusters"));
 }
 
 }  // namespace

@@ -28,8 +28,8 @@ Text words_of(const Source& source, const Question& question) {
   return question.levels ? left_levels(source, question) : tr("any number");
 }
 
-Formula ask(const Worksheet& sheet, const Question& question, size_t levels, const Formula& x, GridRef bound,
-            FunctionRef<Formula(Formula)> guarded) {
+Formula ask(const Worksheet& sheet, const Question& question, size_t levels, const Formula& x,
+            GridRef bound, FunctionRef<Formula(Formula)> guarded) {
   if (!question.levels) {
     const Formula by_number = question.threshold == Question::any_number
                                   ? Formula(yes)
@@ -40,7 +40,8 @@ Formula ask(const Worksheet& sheet, const Question& question, size_t levels, con
   const std::vector<Text>& choices = *sheet[x.cell].choices;
   std::vector<Formula> operands{x};
   for (size_t choice = 0; choice < choices.size(); ++choice) {
-    if (choice < levels ? (*question.levels)[choice] : question.missing_left) operands.emplace_back(choice);
+    if (choice < levels ? (*question.levels)[choice] : question.missing_left)
+      operands.emplace_back(choice);
   }
   operands.insert(operands.end(), {yes, no});
   return guarded({Op::if_among, operands});
@@ -86,16 +87,17 @@ DrawnPath draw_path(Worksheet& sheet, const PathView& view) {
         sheet.add({"value" + id, tr("value"), {}, {}, Tint::echo}, [&](size_t, size_t) {
           return Cell{Origin::derived, 0, cell, sheet[cell.cell].choices};
         });
-    const GridRef bound =
-        sheet.add({"threshold" + id, tr("threshold"), {}, {}, Tint::plain, true}, [&](size_t, size_t) {
+    const GridRef bound = sheet.add(
+        {"threshold" + id, tr("threshold"), {}, {}, Tint::plain, true}, [&](size_t, size_t) {
           if (!question.levels && question.threshold != Question::any_number)
             return given(question.threshold);
-          return Cell{.origin = Origin::constant,
-                      .choices = std::make_shared<std::vector<Text>>(1, words_of(view.source, question))};
+          return Cell{
+              .origin = Origin::constant,
+              .choices = std::make_shared<std::vector<Text>>(1, words_of(view.source, question))};
         });
     const bool right = nodes[q + 1] != tree.left(nodes[q]);
-    const GridRef answer =
-        sheet.add({"answer" + id, tr("answer {0}", q + 1), {}, {}, Tint::green}, [&](size_t, size_t) {
+    const GridRef answer = sheet.add(
+        {"answer" + id, tr("answer {0}", q + 1), {}, {}, Tint::green}, [&](size_t, size_t) {
           return recorded(right ? no : yes,
                           ask(sheet, question, levels, cell, bound,
                               [&](Formula own) { return path.unless_rerouted(std::move(own), q); }),
@@ -103,23 +105,28 @@ DrawnPath draw_path(Worksheet& sheet, const PathView& view) {
         });
     path.answers.push_back(answer);
     path.went_right.push_back(right);
-    bands.push_back({{.content = Label{{input_name(source, question.feature)}}, .lane = "name"},
-                     {.content = value, .lane = "value", .headed = q == 0},
-                     {.content = bound, .sign = question.levels ? "∈" : "≤", .lane = "bound", .headed = q == 0},
-                     {.content = answer, .sign = "?", .lane = "answer", .headed = false},
-                     {Label{{tr("{0:row|rows}", tree.rows(nodes[q + 1]))}}}});
-    Text caption = tr("{0}? Yes goes left, and no right. Of the {1} training rows that came here, {2} "
-                      "answered as this one does.",
-                      question_text(source, question), tree.rows(nodes[q]), tree.rows(nodes[q + 1]));
+    bands.push_back(
+        {{.content = Label{{input_name(source, question.feature)}}, .lane = "name"},
+         {.content = value, .lane = "value", .headed = q == 0},
+         {.content = bound, .sign = question.levels ? "∈" : "≤", .lane = "bound", .headed = q == 0},
+         {.content = answer, .sign = "?", .lane = "answer", .headed = false},
+         {Label{{tr("{0:row|rows}", tree.rows(nodes[q + 1]))}}}});
+    Text caption =
+        tr("{0}? Yes goes left, and no right. Of the {1} training rows that came here, {2} "
+           "answered as this one does.",
+           question_text(source, question), tree.rows(nodes[q]), tree.rows(nodes[q + 1]));
     const double seen = sheet[cell.cell].value;
     if (question.levels ? seen >= static_cast<double>(levels) : std::isnan(seen))
-      caption = tr("{0} A missing or unknown cell goes the way that did best in training, or that most rows took.", caption);
+      caption =
+          tr("{0} A missing or unknown cell goes the way that did best in training, or that most "
+             "rows took.",
+             caption);
     sheet.steps.push_back({step_title(tr("Question {0}", q + 1)), caption, {value, bound, answer}});
   }
-  path.leaf = sheet.add({"leaf" + suffix, tr("leaf"), outputs, {}, Tint::plain, true},
-                        [&](size_t position, size_t) {
-                          return given(leaf_output(view.tree, view.nodes.back(), view.outputs[position]));
-                        });
+  path.leaf = sheet.add(
+      {"leaf" + suffix, tr("leaf"), outputs, {}, Tint::plain, true}, [&](size_t position, size_t) {
+        return given(leaf_output(view.tree, view.nodes.back(), view.outputs[position]));
+      });
   bands.push_back({{.content = path.leaf, .lane = "value", .row_names = Side::left}});
   if (tree.size() > 1) bands.insert(bands.begin(), {{tree_picture(view, path), Spacing::apart}});
   sheet.sections.push_back({title, bands});

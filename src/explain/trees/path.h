@@ -19,7 +19,9 @@ struct DrawnPath {
 
   // `value`, unless an edit has changed the last of the first `count` answers, or one before it.
   Formula unless_rerouted(Formula value, size_t count) const;
-  Formula leaf_value(size_t position) const { return unless_rerouted(leaf(position), answers.size()); }
+  Formula leaf_value(size_t position) const {
+    return unless_rerouted(leaf(position), answers.size());
+  }
 };
 
 struct PathView {
@@ -28,7 +30,7 @@ struct PathView {
   const std::vector<uint32_t>& nodes;
   GridRef x;
   Axis outputs;
-  size_t number = 0;  // from 1; 0 for a tree that stands alone
+  size_t number = 0;          // from 1; 0 for a tree that stands alone
   bool holds_shares = false;  // of the classes, in its leaves
   Text leaf_caption;
 };

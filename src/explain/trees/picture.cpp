@@ -72,7 +72,8 @@ class Picture {
       plot.tags.push_back({(x + xs[1]) / 2, 0.5, tr("no")});
     }
     plot.tags.push_back(
-        {x, y, cut_short(question_text(view_.source, view_.tree.question(node)), 2 * most_letters - 2)});
+        {x, y,
+         cut_short(question_text(view_.source, view_.tree.question(node)), 2 * most_letters - 2)});
     return x;
   }
 

@@ -32,15 +32,19 @@ class TreesDrawing {
     const std::vector<size_t> drawn = choose_trees();
     const GridRef x = draw_inputs(drawn);
     for (const size_t t : drawn) {
-      paths_.emplace(
-          t, draw_path(sheet, {source, parts_.trees[t], walk.paths[t], x, outputs_of(t),
-                               parts_.trees.size() > 1 ? t + 1 : 0, holds_shares(), leaf_caption(t)}));
+      paths_.emplace(t, draw_path(sheet, {source, parts_.trees[t], walk.paths[t], x, outputs_of(t),
+                                          parts_.trees.size() > 1 ? t + 1 : 0, holds_shares(),
+                                          leaf_caption(t)}));
     }
-    GridRef scores = parts_.is_boosted()         ? draw_running_sum()
+    GridRef scores = parts_.is_boosted()        ? draw_running_sum()
                      : parts_.trees.size() == 1 ? draw_leaf_as_answer()
                                                 : draw_vote();
-    if (parts_.classes == 0) return void(sheet.grids[scores.index].alias = "prediction");
-    if (parts_.is_boosted()) scores = parts_.classes == 2 ? draw_sigmoid(scores) : draw_softmax(scores);
+    if (parts_.classes == 0) {
+      sheet.grids[scores.index].alias = "prediction";
+      return;
+    }
+    if (parts_.is_boosted())
+      scores = parts_.classes == 2 ? draw_sigmoid(scores) : draw_softmax(scores);
     draw_answer(scores);
   }
 
@@ -73,7 +77,9 @@ class TreesDrawing {
     return members;
   }
 
-  size_t tree_of(size_t member, size_t output) const { return member * per_member_ + output % per_member_; }
+  size_t tree_of(size_t member, size_t output) const {
+    return member * per_member_ + output % per_member_;
+  }
 
   std::vector<size_t> choose_trees() const {
     if (parts_.trees.size() <= most_drawn_trees) return whole_axis(parts_.trees.size()).shown;
@@ -87,19 +93,25 @@ class TreesDrawing {
   Text leaf_caption(size_t t) const {
     const size_t rows = parts_.trees[t].rows(walk_.paths[t].back());
     if (parts_.is_boosted()) {
-      return tr("The leaf holds a small step that lowers the loss of its {0:training row|training rows}.", rows);
+      return tr(
+          "The leaf holds a small step that lowers the loss of its {0:training row|training rows}.",
+          rows);
     }
-    return holds_shares() ? tr("The leaf holds each class's share of its {0:training row|training rows}.", rows)
-                          : tr("The leaf holds the mean of its {0:training row|training rows}.", rows);
+    return holds_shares()
+               ? tr("The leaf holds each class's share of its {0:training row|training rows}.",
+                    rows)
+               : tr("The leaf holds the mean of its {0:training row|training rows}.", rows);
   }
 
   GridRef draw_inputs(const std::vector<size_t>& drawn) {
     std::set<size_t> asked;
     for (const size_t t : drawn) {
-      for (const uint32_t node : walk_.paths[t]) asked.insert(parts_.trees[t].question(node).feature);
+      for (const uint32_t node : walk_.paths[t])
+        asked.insert(parts_.trees[t].question(node).feature);
     }
-    Axis inputs = parts_.inputs <= most_whole_inputs ? whole_axis(parts_.inputs)
-                                                     : Axis{{asked.begin(), asked.end()}, parts_.inputs};
+    Axis inputs = parts_.inputs <= most_whole_inputs
+                      ? whole_axis(parts_.inputs)
+                      : Axis{{asked.begin(), asked.end()}, parts_.inputs};
     for (const size_t input : inputs.shown) inputs.names.push_back(input_name(source_, input));
     const GridRef x = sheet_.add({"x", "x", inputs, {}, Tint::yellow}, [&](size_t i, size_t) {
       return raw_cell(source_, inputs[i], walk_.row);
@@ -119,13 +131,14 @@ class TreesDrawing {
 
   // Shares as the engine compared them.
   double mean_of_trees(size_t position) const {
-    return holds_shares() ? as_written(answers_.probabilities(0, outputs_[position])) : walk_.scores[0];
+    return holds_shares() ? as_written(answers_.probabilities(0, outputs_[position]))
+                          : walk_.scores[0];
   }
 
   GridRef draw_leaf_as_answer() {
-    const GridRef y_hat = sheet_.add({"y_hat", "ŷ", outputs_, {}, Tint::green}, [&](size_t o, size_t) {
-      return recorded(mean_of_trees(o), paths_.at(0).leaf_value(o));
-    });
+    const GridRef y_hat = sheet_.add(
+        {"y_hat", "ŷ", outputs_, {}, Tint::green},
+        [&](size_t o, size_t) { return recorded(mean_of_trees(o), paths_.at(0).leaf_value(o)); });
     last_band().push_back({.content = y_hat, .sign = "→"});
     sheet_.steps.back().grids.push_back(y_hat);
     return y_hat;
@@ -133,7 +146,12 @@ class TreesDrawing {
 
   // A column for each shown member.
   GridRef add_leaves() {
-    const Grid grid{"leaves", tr("leaf"), outputs_, members_, Tint::plain, false,
+    const Grid grid{"leaves",
+                    tr("leaf"),
+                    outputs_,
+                    members_,
+                    Tint::plain,
+                    false,
                     tr("reached in the same way, in a tree that the sheet has no room for")};
     return sheet_.add(grid, [&](size_t o, size_t m) {
       const auto path = paths_.find(tree_of(members_[m], outputs_[o]));
@@ -156,22 +174,26 @@ class TreesDrawing {
   GridRef draw_vote() {
     const GridRef leaves = add_leaves();
     Band band{{.content = leaves, .row_names = Side::left, .column_names = true}};
-    Step step{tr("Each tree's vote"),
-              tr("Every tree grew on its own random draw of the rows, and chose its questions among "
-                 "random columns. So they err in different ways."),
-              {leaves}};
+    Step step{
+        tr("Each tree's vote"),
+        tr("Every tree grew on its own random draw of the rows, and chose its questions among "
+           "random columns. So they err in different ways."),
+        {leaves}};
     const std::optional<GridRef> others = add_other_members(band, step);
-    const GridRef y_hat = sheet_.add({"y_hat", "ŷ", outputs_, {}, Tint::green}, [&](size_t o, size_t) {
-      std::vector<Formula> terms;
-      for (size_t m = 0; m < members_.size(); ++m) terms.push_back(leaves(o, m));
-      if (others) terms.push_back((*others)(o));
-      return recorded(mean_of_trees(o), sum_of(terms) / static_cast<double>(members_.total));
-    });
+    const GridRef y_hat =
+        sheet_.add({"y_hat", "ŷ", outputs_, {}, Tint::green}, [&](size_t o, size_t) {
+          std::vector<Formula> terms;
+          for (size_t m = 0; m < members_.size(); ++m) terms.push_back(leaves(o, m));
+          if (others) terms.push_back((*others)(o));
+          return recorded(mean_of_trees(o), sum_of(terms) / static_cast<double>(members_.total));
+        });
     band.push_back({.content = y_hat, .sign = tr("mean")});
     sheet_.sections.push_back({tr("The vote"), {band}});
     sheet_.steps.push_back(step);
     sheet_.steps.push_back(
-        {tr("The mean"), tr("In the mean of the {0} trees, their errors partly cancel.", members_.total), {y_hat}});
+        {tr("The mean"),
+         tr("In the mean of the {0} trees, their errors partly cancel.", members_.total),
+         {y_hat}});
     return y_hat;
   }
 
@@ -222,18 +244,20 @@ class TreesDrawing {
            {.content = leaves, .sign = "+", .lane = "rounds", .column_names = true},
            {running_sum_plot(running), Spacing::apart}},
           band}});
-    sheet_.steps.push_back({tr("Each round's step"),
-                            tr("The score starts from the best constant. Each round's tree was grown "
-                               "on the errors that the rounds before it had left."),
-                            {start, leaves}});
+    sheet_.steps.push_back(
+        {tr("Each round's step"),
+         tr("The score starts from the best constant. Each round's tree was grown "
+            "on the errors that the rounds before it had left."),
+         {start, leaves}});
     sheet_.steps.push_back(step);
     return score;
   }
 
   GridRef add_probabilities(FunctionRef<Formula(size_t)> formula) {
-    const GridRef y_hat = sheet_.add({"y_hat", "ŷ", outputs_, {}, Tint::green}, [&](size_t o, size_t) {
-      return recorded(as_written(answers_.probabilities(0, outputs_[o])), formula(o));
-    });
+    const GridRef y_hat =
+        sheet_.add({"y_hat", "ŷ", outputs_, {}, Tint::green}, [&](size_t o, size_t) {
+          return recorded(as_written(answers_.probabilities(0, outputs_[o])), formula(o));
+        });
     last_band().push_back({.content = y_hat, .lane = "rounds", .row_names = Side::left});
     return y_hat;
   }
@@ -245,10 +269,11 @@ class TreesDrawing {
       const Formula z = c == 1 ? score() : -score();
       return activation_formula(Activation::sigmoid, z, sheet_.evaluate(z).value);
     });
-    sheet_.steps.push_back({tr("Probabilities"),
-                            tr("The score is the log-odds of {0}. A sigmoid turns it into a probability.",
-                               quote(source_.schema.target.classes[1])),
-                            {y_hat}});
+    sheet_.steps.push_back(
+        {tr("Probabilities"),
+         tr("The score is the log-odds of {0}. A sigmoid turns it into a probability.",
+            quote(source_.schema.target.classes[1])),
+         {y_hat}});
     return y_hat;
   }
 
@@ -269,7 +294,8 @@ class TreesDrawing {
     if (outputs_.omitted() > 0) {
       const GridRef others =
           sheet_.add(other_terms_grid("exp_other", outputs_, {}, {}), [&](size_t, size_t) {
-            return other_terms(outputs_, [&](size_t c) { return std::exp(walk_.scores[c] - shift); });
+            return other_terms(outputs_,
+                               [&](size_t c) { return std::exp(walk_.scores[c] - shift); });
           });
       last_band().push_back({others});
       step.grids.push_back(others);

@@ -44,7 +44,9 @@ class SplitDrawing {
   };
 
   std::vector<Band>& bands() { return sheet.sections.back().bands; }
-  const Question& question(size_t candidate) const { return replay_.split.candidates[candidate].question; }
+  const Question& question(size_t candidate) const {
+    return replay_.split.candidates[candidate].question;
+  }
 
   // Of equal gains the first wins, so none that rounds to the winner's may come before it.
   void choose_candidates() {
@@ -56,15 +58,17 @@ class SplitDrawing {
     }
     gains[chosen] = HUGE_VAL;
     candidates_ = window_on(
-        gains, std::min<size_t>(most_candidates, gains.size() - std::ranges::count(gains, -HUGE_VAL)));
+        gains,
+        std::min<size_t>(most_candidates, gains.size() - std::ranges::count(gains, -HUGE_VAL)));
   }
 
   void choose_classes(const Group& all) {
     std::vector<double> weights;
     for (size_t c = 0; c < examples_.classes; ++c) weights.push_back(weight_of(all, c));
     const size_t present = weights.size() - std::ranges::count(weights, 0);
-    classes_ = window_on(weights, weights.size() <= most_whole_classes ? most_whole_classes
-                                                                       : std::min(present, window_classes));
+    classes_ = window_on(weights, weights.size() <= most_whole_classes
+                                      ? most_whole_classes
+                                      : std::min(present, window_classes));
     for (const size_t c : classes_.shown) {
       const std::string& name = source_.schema.target.classes[c];
       classes_.names.push_back(parse_number(name) ? tr("class {0}", name) : Text(name));
@@ -80,17 +84,20 @@ class SplitDrawing {
   }
 
   Text place_caption() const {
-    const Text here = replay_.split.node == 0
-                          ? tr("The tree starts with {0:row|rows}.", samples_.size())
-                          : tr("The questions above have led {0:row|rows} to this node.", samples_.size());
-    return weighted_ ? tr("{0} Each counts by its weight, or as often as it was drawn.", here) : here;
+    const Text here =
+        replay_.split.node == 0
+            ? tr("The tree starts with {0:row|rows}.", samples_.size())
+            : tr("The questions above have led {0:row|rows} to this node.", samples_.size());
+    return weighted_ ? tr("{0} Each counts by its weight, or as often as it was drawn.", here)
+                     : here;
   }
 
   Text impurity_caption() const {
     if (replay_.criterion == Criterion::squared_error)
       return tr("The impurity is the variance: the mean squared distance from their mean.");
     return replay_.criterion == Criterion::gini
-               ? tr("The Gini impurity, 1 − Σ p², is the chance that two random rows differ in class.")
+               ? tr("The Gini impurity, 1 − Σ p², is the chance that two random rows differ in "
+                    "class.")
                : tr("The entropy, −Σ p log₂ p, is how many bits it takes to tell a row's class.");
   }
 
@@ -99,28 +106,37 @@ class SplitDrawing {
     for (const Sample& sample : samples_) rows.push_back(sample.row);
     const Axis across = samples_of(rows, true).axis;
     Axis inputs = whole_axis(candidates_.size());
-    for (const size_t c : candidates_.shown) inputs.names.push_back(input_name(source_, question(c).feature));
+    for (const size_t c : candidates_.shown)
+      inputs.names.push_back(input_name(source_, question(c).feature));
     const GridRef x = sheet.add({"x", "x", inputs, across, Tint::yellow}, [&](size_t i, size_t r) {
       Cell cell = raw_cell(source_, question(candidates_[i]).feature, rows[r]);
       cell.origin = Origin::constant;
       return cell;
     });
     const Target& target = source_.schema.target;
-    const Choices classes = std::make_shared<std::vector<Text>>(target.classes.begin(), target.classes.end());
-    targets_ = sheet.add({"y", "y", {{0}, 1, {target.name}}, across, Tint::yellow}, [&](size_t, size_t r) {
-      return examples_.classes == 0 ? given(samples_[r].target)
-                                    : Cell{Origin::constant, samples_[r].target, {}, classes};
-    });
+    const Choices classes =
+        std::make_shared<std::vector<Text>>(target.classes.begin(), target.classes.end());
+    targets_ =
+        sheet.add({"y", "y", {{0}, 1, {target.name}}, across, Tint::yellow}, [&](size_t, size_t r) {
+          return examples_.classes == 0 ? given(samples_[r].target)
+                                        : Cell{Origin::constant, samples_[r].target, {}, classes};
+        });
     std::vector<GridRef> grids{x, *targets_};
     if (weighted_) {
-      grids.push_back(sheet.add({"weight", tr("weight"), {{0}, 1, {tr("weight")}}, across, Tint::grey},
-                                [&](size_t, size_t r) { return constant(samples_[r].weight); }));
+      grids.push_back(
+          sheet.add({"weight", tr("weight"), {{0}, 1, {tr("weight")}}, across, Tint::grey},
+                    [&](size_t, size_t r) { return constant(samples_[r].weight); }));
     }
     for (const GridRef grid : grids) {
       const bool first = grid.index == x.index;
-      bands().push_back({{.content = grid, .lane = "rows", .row_names = Side::left, .column_names = first, .headed = false}});
+      bands().push_back({{.content = grid,
+                          .lane = "rows",
+                          .row_names = Side::left,
+                          .column_names = first,
+                          .headed = false}});
     }
-    sheet.steps.push_back({tr("The rows"), tr("Which yes-or-no question sorts these rows best?"), grids});
+    sheet.steps.push_back(
+        {tr("The rows"), tr("Which yes-or-no question sorts these rows best?"), grids});
   }
 
   GridRef add(Step& step, const Grid& grid, Worksheet::CellMaker make) {
@@ -128,7 +144,8 @@ class SplitDrawing {
   }
 
   // Σ weight × term(y) over a group, spelt out if its rows are listed.
-  Cell weighted_mean(const Group& group, const Formula& size, FunctionRef<Formula(Formula)> term) const {
+  Cell weighted_mean(const Group& group, const Formula& size,
+                     FunctionRef<Formula(Formula)> term) const {
     std::vector<Formula> terms;
     for (const size_t i : group) {
       const Formula own = term(targets_ ? (*targets_)(0, i) : Formula(samples_[i].target));
@@ -138,17 +155,21 @@ class SplitDrawing {
     return targets_ ? derived(mean) : outside(sheet.evaluate(mean).value);
   }
 
-  Impurities draw_variances(const std::string& id, const Axis& sides, const std::vector<Group>& groups, Step& step) {
+  Impurities draw_variances(const std::string& id, const Axis& sides,
+                            const std::vector<Group>& groups, Step& step) {
     const GridRef size = add(step, {"n" + id, "n", {}, sides},
                              [&](size_t, size_t g) { return constant(weight_of(groups[g])); });
     const GridRef mean = add(step, {"mean" + id, tr("mean"), {}, sides}, [&](size_t, size_t g) {
       return weighted_mean(groups[g], size(0, g), [](const Formula& y) { return y; });
     });
     // With no rows to show, nothing on the sheet follows from the mean.
-    for (Cell& cell : sheet.grids[mean.index].cells) cell.origin = targets_ ? cell.origin : Origin::constant;
-    const GridRef variance = add(step, {"impurity" + id, tr("impurity"), {}, sides, Tint::blue}, [&](size_t, size_t g) {
-      return weighted_mean(groups[g], size(0, g), [&](const Formula& y) { return squared(y - mean(0, g)); });
-    });
+    for (Cell& cell : sheet.grids[mean.index].cells)
+      cell.origin = targets_ ? cell.origin : Origin::constant;
+    const GridRef variance =
+        add(step, {"impurity" + id, tr("impurity"), {}, sides, Tint::blue}, [&](size_t, size_t g) {
+          return weighted_mean(groups[g], size(0, g),
+                               [&](const Formula& y) { return squared(y - mean(0, g)); });
+        });
     bands().push_back({{.content = size, .column_names = true},
                        {.content = mean, .column_names = true},
                        {.content = variance, .sign = "→", .column_names = true}});
@@ -160,38 +181,47 @@ class SplitDrawing {
     return {Op::if_positive, {p, -p * apply(Op::ln, p) / apply(Op::ln, 2), 0}};
   }
 
-  Impurities draw_impurity(const std::string& id, const Axis& sides, const std::vector<Group>& groups, Step& step) {
+  Impurities draw_impurity(const std::string& id, const Axis& sides,
+                           const std::vector<Group>& groups, Step& step) {
     if (examples_.classes == 0) return draw_variances(id, sides, groups, step);
     const bool by_gini = replay_.criterion == Criterion::gini;
-    const GridRef counts = add(step, {"counts" + id, tr("rows"), classes_, sides, Tint::yellow}, [&](size_t c, size_t g) { return given(weight_of(groups[g], classes_[c])); });
+    const GridRef counts =
+        add(step, {"counts" + id, tr("rows"), classes_, sides, Tint::yellow},
+            [&](size_t c, size_t g) { return given(weight_of(groups[g], classes_[c])); });
     const GridRef size = add(step, {"n" + id, "n", {}, sides}, [&](size_t, size_t g) {
       std::vector<Formula> terms;
       for (size_t c = 0; c < classes_.size(); ++c) terms.push_back(counts(c, g));
       return classes_.omitted() == 0 ? derived(sum_of(terms)) : outside(weight_of(groups[g]));
     });
-    const GridRef shares = add(step, {"p" + id, "p", classes_, sides},
-                               [&](size_t c, size_t g) { return derived(counts(c, g) / size(0, g)); });
-    const GridRef terms = add(step, {"terms" + id, by_gini ? "p²" : "−p log₂ p", classes_, sides},
-                              [&](size_t c, size_t g) { return derived(impurity_term(shares(c, g))); });
-    bands().push_back({{.content = counts, .lane = "counts", .row_names = Side::left, .column_names = true},
-                       {.content = shares, .sign = "÷ n", .column_names = true},
-                       {.content = terms, .sign = "→", .lane = "terms", .column_names = true}});
+    const GridRef shares = add(step, {"p" + id, "p", classes_, sides}, [&](size_t c, size_t g) {
+      return derived(counts(c, g) / size(0, g));
+    });
+    const GridRef terms =
+        add(step, {"terms" + id, by_gini ? "p²" : "−p log₂ p", classes_, sides},
+            [&](size_t c, size_t g) { return derived(impurity_term(shares(c, g))); });
+    bands().push_back(
+        {{.content = counts, .lane = "counts", .row_names = Side::left, .column_names = true},
+         {.content = shares, .sign = "÷ n", .column_names = true},
+         {.content = terms, .sign = "→", .lane = "terms", .column_names = true}});
     Band foot{{.content = size, .lane = "counts"}};
     std::optional<GridRef> others;
     if (classes_.omitted() > 0) {
-      others = add(step, other_terms_grid("terms" + id + "_other", classes_, {}, sides), [&](size_t, size_t g) {
-        return other_terms(classes_, [&](size_t c) {
-          return sheet.evaluate(impurity_term(weight_of(groups[g], c) / size(0, g))).value;
-        });
-      });
+      others =
+          add(step, other_terms_grid("terms" + id + "_other", classes_, {}, sides),
+              [&](size_t, size_t g) {
+                return other_terms(classes_, [&](size_t c) {
+                  return sheet.evaluate(impurity_term(weight_of(groups[g], c) / size(0, g))).value;
+                });
+              });
       foot.push_back({*others});
     }
-    const GridRef impurity = add(step, {"impurity" + id, tr("impurity"), {}, sides, Tint::blue}, [&](size_t, size_t g) {
-      std::vector<Formula> cells;
-      for (size_t c = 0; c < classes_.size(); ++c) cells.push_back(terms(c, g));
-      if (others) cells.push_back((*others)(0, g));
-      return derived(by_gini ? 1 - sum_of(cells) : sum_of(cells));
-    });
+    const GridRef impurity =
+        add(step, {"impurity" + id, tr("impurity"), {}, sides, Tint::blue}, [&](size_t, size_t g) {
+          std::vector<Formula> cells;
+          for (size_t c = 0; c < classes_.size(); ++c) cells.push_back(terms(c, g));
+          if (others) cells.push_back((*others)(0, g));
+          return derived(by_gini ? 1 - sum_of(cells) : sum_of(cells));
+        });
     foot.push_back({.content = impurity, .lane = "terms"});
     bands().push_back(foot);
     return {size, impurity};
@@ -222,35 +252,44 @@ class SplitDrawing {
     const auto [size, impurity] = draw_impurity(id, sides, part_by(question(candidate)), step);
     sheet.steps.push_back(step);
     step = {tr("{0} · {1}", title, tr("gain")),
-            tr("Weigh each side's impurity by its rows. The gain is how far that lies below the impurity before.")};
+            tr("Weigh each side's impurity by its rows. The gain is how far that lies below the "
+               "impurity before.")};
     const GridRef before = step.grids.emplace_back(sheet.add_echo(parent_.impurity, "before" + id));
     sheet.grids[before.index].symbol = tr("before");
-    const Formula mixed = (size(0, 0) * impurity(0, 0) + size(0, 1) * impurity(0, 1)) / (size(0, 0) + size(0, 1));
-    const GridRef after = add(step, {"after" + id, tr("after"), {}, {}, Tint::blue}, [&](size_t, size_t) { return derived(mixed); });
-    const GridRef gain = add(step, {"gain" + id, tr("gain"), {}, {}, Tint::green}, [&](size_t, size_t) {
-      return recorded(replay_.split.candidates[candidate].gain, before() - after());
-    });
-    bands().back().insert(bands().back().end(),
-                          {{before, Spacing::apart}, {.content = after, .sign = "−"}, {.content = gain, .sign = "="}});
+    const Formula mixed =
+        (size(0, 0) * impurity(0, 0) + size(0, 1) * impurity(0, 1)) / (size(0, 0) + size(0, 1));
+    const GridRef after = add(step, {"after" + id, tr("after"), {}, {}, Tint::blue},
+                              [&](size_t, size_t) { return derived(mixed); });
+    const GridRef gain =
+        add(step, {"gain" + id, tr("gain"), {}, {}, Tint::green}, [&](size_t, size_t) {
+          return recorded(replay_.split.candidates[candidate].gain, before() - after());
+        });
+    bands().back().insert(bands().back().end(), {{before, Spacing::apart},
+                                                 {.content = after, .sign = "−"},
+                                                 {.content = gain, .sign = "="}});
     sheet.steps.push_back(step);
     return gain;
   }
 
   void draw_choice(const std::vector<Formula>& gains) {
     Axis rows = whole_axis(gains.size());
-    for (const size_t c : candidates_.shown) rows.names.push_back(question_text(source_, question(c)));
-    Step step{tr("The choice"),
-              tr("Of the {0:column|columns} tried, the largest gain wins. Each side is then split in the same way.",
-                 replay_.split.candidates.size())};
+    for (const size_t c : candidates_.shown)
+      rows.names.push_back(question_text(source_, question(c)));
+    Step step{tr("The choice"), tr("Of the {0:column|columns} tried, the largest gain wins. Each "
+                                   "side is then split in the same way.",
+                                   replay_.split.candidates.size())};
     const GridRef listed = add(step, {"gains", tr("gain"), rows, {}, Tint::echo},
                                [&](size_t c, size_t) { return derived(gains[c]); });
     std::vector<Formula> rivals;
     for (size_t c = 0; c < rows.size(); ++c) rivals.push_back(listed(c));
-    const GridRef chosen = add(step, {"chosen", tr("chosen"), {}, {}, Tint::green}, [&](size_t, size_t) {
-      return recorded(static_cast<double>(candidates_.find(replay_.split.chosen).value()),
-                      {Op::arg_max, rivals}, std::make_shared<std::vector<Text>>(rows.names));
-    });
-    sheet.sections.push_back({step.title, {{{.content = listed, .row_names = Side::left}, {.content = chosen, .sign = "→"}}}});
+    const GridRef chosen =
+        add(step, {"chosen", tr("chosen"), {}, {}, Tint::green}, [&](size_t, size_t) {
+          return recorded(static_cast<double>(candidates_.find(replay_.split.chosen).value()),
+                          {Op::arg_max, rivals}, std::make_shared<std::vector<Text>>(rows.names));
+        });
+    sheet.sections.push_back(
+        {step.title,
+         {{{.content = listed, .row_names = Side::left}, {.content = chosen, .sign = "→"}}}});
     sheet.steps.push_back(step);
   }
 

@@ -63,31 +63,31 @@ void max_pool(const Sweep& sweep, ConstView maps, ConstView slopes, const Pooled
 
 void add_up_patches(std::span<const Hit> hits, const float* image, size_t line, View filter) {
   for_blocks(filter, [=](size_t y, size_t x, auto lines, auto vectors) HWY_ATTR {
-    V sums[lines * vectors];
+    constexpr size_t count = lines * vectors;
+    V sums[count];
     for (V& sum : sums) sum = all(0);
     for (const Hit hit : hits) {
       const float* patch = image + hit.corner + y * line + x;
-#pragma GCC unroll 9
-      for (size_t i = 0; i < lines * vectors; ++i) {
+      for (size_t i = 0; i < count; ++i) {
         const V cells = hn::LoadU(floats, patch + i / vectors * line + i % vectors * lanes);
         sums[i] = hn::MulAdd(hn::Set(floats, hit.error), cells, sums[i]);
       }
     }
-    for (size_t i = 0; i < lines * vectors; ++i)
+    for (size_t i = 0; i < count; ++i)
       store(sums[i], filter.row(y + i / vectors) + x + i % vectors * lanes);
   });
 }
 
 void add_to_patches(std::span<const Hit> hits, float* image, size_t line, ConstView filter) {
   for_blocks(filter, [=](size_t y, size_t x, auto lines, auto vectors) HWY_ATTR {
-    V weights[lines * vectors];
-    for (size_t i = 0; i < lines * vectors; ++i)
+    constexpr size_t count = lines * vectors;
+    V weights[count];
+    for (size_t i = 0; i < count; ++i)
       weights[i] = load(filter.row(y + i / vectors) + x + i % vectors * lanes);
     const size_t step = line;  // a copy that no store can alias
     for (const Hit hit : hits) {
       float* patch = image + hit.corner + y * step + x;
-#pragma GCC unroll 9
-      for (size_t i = 0; i < lines * vectors; ++i) {
+      for (size_t i = 0; i < count; ++i) {
         float* cells = patch + i / vectors * step + i % vectors * lanes;
         hn::StoreU(hn::MulAdd(hn::Set(floats, hit.error), weights[i], hn::LoadU(floats, cells)),
                    floats, cells);

@@ -45,7 +45,8 @@ void Centres::measure(const RowMath& rows,
       rows.dots(r, {values_.data(), distances.size(), inputs_}, distances.data());
       for (size_t c = 0; c < distances.size(); ++c) {
         distances[c] = length + lengths[c] - 2 * distances[c];
-        if (distances[c] < least_trusted * length) distances[c] = exact_distance(rows, r, centre(c));
+        if (distances[c] < least_trusted * length)
+          distances[c] = exact_distance(rows, r, centre(c));
       }
       use(r, distances);
     }

@@ -109,8 +109,9 @@ class Booster {
   void add_round() {
     const size_t width = parts.scores();
     const size_t threads = std::min(thread_count(), divide_up(bins_.rows * width, 4096));
-    parallel_for(threads,
-                 [&](size_t part) { fitted.find_slopes(share(bins_.rows, part, threads), slopes_); });
+    parallel_for(threads, [&](size_t part) {
+      fitted.find_slopes(share(bins_.rows, part, threads), slopes_);
+    });
     const size_t first = parts.trees.size();
     parts.trees.resize(first + width, Tree(0));
     parallel_queue(width, [&](size_t s, size_t worker) {

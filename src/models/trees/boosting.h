@@ -18,7 +18,7 @@ struct BoostingTraining {
 
 struct BoostingFit {
   Ensemble model;
-  size_t rows = 0;             // that the trees were fitted to
+  size_t rows = 0;  // that the trees were fitted to
   size_t validation_rows = 0;
   size_t rounds = 0;  // that were run; the model ends with the best
   bool stopped_early = false;

@@ -27,7 +27,8 @@ void to_probabilities(std::span<const double> scores, std::span<double> probabil
   }
   const double highest = std::ranges::max(scores);
   double sum = 0;
-  for (size_t c = 0; c < scores.size(); ++c) sum += probabilities[c] = std::exp(scores[c] - highest);
+  for (size_t c = 0; c < scores.size(); ++c)
+    sum += probabilities[c] = std::exp(scores[c] - highest);
   for (double& probability : probabilities) probability /= sum;
 }
 

@@ -5,7 +5,8 @@
 
 namespace workings {
 
-// A lone tree, a forest, or boosted trees. A row's scores are the sum of the leaves that it reaches.
+// A lone tree, a forest, or boosted trees. A row's scores are the sum of the leaves that it
+// reaches.
 class Ensemble final : public Model {
  public:
   struct Parts {

@@ -51,8 +51,8 @@ class Grower {
       }
       if (watched_split == tree.leaves() - 1) watch(node, samples, cut);
       const size_t left_rows = partition(samples, cut);
-      const uint32_t left = tree.split(node, question_for(cut, samples.size(), left_rows), left_rows,
-                                       samples.size() - left_rows);
+      const uint32_t left = tree.split(node, question_for(cut, samples.size(), left_rows),
+                                       left_rows, samples.size() - left_rows);
       open.push_back({left + 1, {range.begin + left_rows, range.end}, depth + 1});
       open.push_back({left, {range.begin, range.begin + left_rows}, depth + 1});
     }
@@ -203,8 +203,9 @@ std::vector<double> predict_out_of_bag(const Ground& ground, const Ensemble::Par
       if (voters[i] == 0) continue;
       const double* scores = &sums[i * width];
       answers[own.begin + i] =
-          parts.classes == 0 ? scores[0] / static_cast<double>(voters[i])
-                             : static_cast<double>(std::max_element(scores, scores + width) - scores);
+          parts.classes == 0
+              ? scores[0] / static_cast<double>(voters[i])
+              : static_cast<double>(std::max_element(scores, scores + width) - scores);
     }
   });
   return answers;
@@ -234,8 +235,8 @@ std::optional<double> score_answers(const Ground& ground, const std::vector<doub
 ForestFit fit_forest(const ForestTraining& training) {
   const Ground ground(training);
   const size_t count = training.options.trees.value();
-  Ensemble::Parts parts{ground.columns.size(), training.examples.classes, {},
-                        std::vector(count, Tree(0))};
+  Ensemble::Parts parts{
+      ground.columns.size(), training.examples.classes, {}, std::vector(count, Tree(0))};
   std::vector<std::vector<bool>> drawn(count);
   std::vector<std::optional<Grower>> growers(thread_count());
   parallel_queue(count, [&](size_t t, size_t worker) {

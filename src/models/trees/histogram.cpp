@@ -25,7 +25,8 @@ size_t sweep(std::span<const Sums> bins, Sums left, Sums total, const CutRules r
     const auto g_right = static_cast<double>(right.g);
     const double h_left = rules.curvature(left) + rules.l2;
     const double h_right = rules.curvature(right) + rules.l2;
-    const double own = (g_left * g_left * h_right + g_right * g_right * h_left) / (h_left * h_right);
+    const double own =
+        (g_left * g_left * h_right + g_right * g_right * h_left) / (h_left * h_right);
     if (own > worth && std::min(h_left, h_right) >= rules.least_h) {
       worth = own;
       moved = b + 1;
@@ -49,9 +50,8 @@ bool cut_numbers(std::span<const Sums> bins, Sums missing, Sums total, const Cut
     best.last_left = moved - 1;
     best.left_bins = LevelSet().set() >> (LevelSet().size() - moved);
     // If training saw none, a missing cell goes the way of most rows.
-    best.left_bins[bins.size()] = rules.rows(missing) > 0
-                                      ? missing_left
-                                      : 2 * rules.rows(best.left) > rules.rows(total);
+    best.left_bins[bins.size()] =
+        rules.rows(missing) > 0 ? missing_left : 2 * rules.rows(best.left) > rules.rows(total);
   }
   return found;
 }

@@ -33,7 +33,8 @@ LevelSet Splitter::best_subset(std::span<const std::span<const Tally>> groups, d
     const double* left = sums(subset);
     const double* right = sums(all - subset);
     if (std::min(left[slots + 1], right[slots + 1]) < static_cast<double>(min_leaf_)) continue;
-    const double own = purity_of({left, slots}, left[slots]) + purity_of({right, slots}, right[slots]);
+    const double own =
+        purity_of({left, slots}, left[slots]) + purity_of({right, slots}, right[slots]);
     if (own <= purity) continue;
     purity = own;
     best = subset;

@@ -14,7 +14,8 @@ constexpr uint32_t none = UINT32_MAX;
 
 // Numbers the distinct values as they come, so that only they need sorting.
 template <class Cell>
-std::vector<uint32_t> rank_numbers(const Rows& rows, const Cell& cell, std::vector<double>& values) {
+std::vector<uint32_t> rank_numbers(const Rows& rows, const Cell& cell,
+                                   std::vector<double>& values) {
   std::vector<uint32_t> table(std::bit_ceil(2 * rows.size()), none);
   std::vector<std::pair<double, uint32_t>> distinct;
   std::vector<uint32_t> ranks(rows.size(), none);

@@ -15,8 +15,8 @@ using LevelSet = std::bitset<RawFeatures::most_levels + 1>;
 // What a node asks of a row. "Yes" is the way to the left.
 struct Question {
   uint32_t feature = 0;
-  double threshold = 0;             // a number goes left if it is at most this
-  std::optional<LevelSet> levels;   // or a category, if it is among these
+  double threshold = 0;            // a number goes left if it is at most this
+  std::optional<LevelSet> levels;  // or a category, if it is among these
   bool missing_left = false;
 
   // The threshold of a question that only tells missing cells from the rest.
