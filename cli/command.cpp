@@ -25,7 +25,12 @@ std::string Arguments::output_path(const std::string& fallback) const {
 }
 
 Table Arguments::read_data(const Schema& schema) const {
-  ReadOptions read = training_read_options(parse_options(options));
+  // The others may suit only the kind of the --from model.
+  OptionValues own_options = options;
+  for (const Option& option : all_options()) {
+    if (option.group >= OptionGroup::network) own_options.erase(option.name);
+  }
+  ReadOptions read = training_read_options(parse_options(own_options));
   read.labels = find("labels").value_or("");
   return read_table(own.at("DATA"), read_options_for(schema, read));
 }

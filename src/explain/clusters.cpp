@@ -9,7 +9,7 @@ namespace workings {
 namespace {
 
 constexpr size_t most_whole = 8;
-constexpr size_t window_rows = 5;
+constexpr size_t window_rows = 3;
 constexpr size_t most_plotted_rows = 300;
 
 // Centres lie in rows on the left, the data's rows in columns on top, and distances at the

@@ -37,10 +37,9 @@ template <class T>
 size_t append_numbers(const JsonReader& list, std::vector<T>& values) {
   const std::vector<double> numbers = list.numbers();
   for (const double number : numbers) {
-    const double largest =
-        std::is_same_v<T, float>
-            ? as_written(std::numeric_limits<float>::max())
-            : std::nextafter(static_cast<double>(std::numeric_limits<T>::max()), 0);
+    double largest = static_cast<double>(std::numeric_limits<T>::max());
+    if (std::is_same_v<T, float>) largest = as_written(std::numeric_limits<float>::max());
+    if (std::is_integral_v<T>) largest = std::nextafter(largest, 0);  // it may have rounded up
     if (std::abs(number) > largest) throw list.fault(tr("this number is too large for the model"));
     if (std::is_integral_v<T> && number != std::floor(number))
       throw list.fault(tr("expected a whole number"));

@@ -23,6 +23,32 @@ TEST_F(KindsCommands, EachKindLearnsAndReportsItsCounts) {
   }
 }
 
+TEST_F(KindsCommands, TreesLearnFromRawCellsAndReportTheirCounts) {
+  for (const auto& [kind, trees] :
+       {std::pair<std::string, int>{"tree", 1}, {"forest", 100}, {"boost", 300}}) {
+    Json trained = json("train penguins.csv --target species -o m --model " + kind);
+    EXPECT_EQ(trained["trees"], trees);
+    EXPECT_EQ(trained["features"], 7);
+    EXPECT_EQ(trained.contains("out_of_bag"), kind == "forest");
+    EXPECT_GT(trained["metrics"]["accuracy"], 0.92);
+    EXPECT_THAT(output("predict m penguins.csv --proba"), HasSubstr("prediction,Adelie,"));
+    EXPECT_THAT(output("explain m penguins.csv --row 4"), HasSubstr("Adelie"));
+  }
+}
+
+TEST_F(KindsCommands, KmeansNeedsNoTargetAndPredictsTheCluster) {
+  folder.write("rows.csv", "a,b\n0,0\n0,1\n9,9\n9,8\n1,0\n");
+  EXPECT_EQ(json("train rows.csv --model kmeans --clusters 2 -o m")["features"], 2);
+  EXPECT_THAT(output("predict m rows.csv"),
+              testing::AnyOf("prediction\n1\n1\n2\n2\n1\n", "prediction\n2\n2\n1\n1\n2\n"));
+}
+
+TEST_F(KindsCommands, GoingOnFromAModelTakesThatKindsOptions) {
+  output("train iris.csv --model kan --epochs 1 -o kan");
+  EXPECT_EQ(json("train iris.csv --from kan --grid 10 --epochs 1 -o finer")["model"], "kan");
+  EXPECT_EQ(run("train iris.csv --from kan --tol 0.1").status, 2);
+}
+
 TEST_F(KindsCommands, OneClassNeedsNoTargetAndFindsOutliers) {
   Json trained =
       json("train iris.csv --model svm --one-class --nu 0.1 --drop species --holdout 0 -o m");

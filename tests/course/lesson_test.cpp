@@ -89,6 +89,18 @@ TEST(Lesson, DeepNetworksGiveHandWorkedNumbers) {
   EXPECT_THAT(values_of(load_lesson("moe"), "y_hat"), to_four_decimals({5.9391}));
 }
 
+TEST(Lesson, TreesAndKmeansGiveHandWorkedNumbers) {
+  const Worksheet tree = load_lesson("tree");
+  // ½ less ⅝ × 0.32 for the distance, and less ⅜ × 4/9 + ⅝ × 0.48 for the weather.
+  EXPECT_THAT(values_of(tree, "training_gains"), to_four_decimals({0.3, 1.0 / 30}));
+  EXPECT_THAT(values_of(tree, "y_hat"), ElementsAre(1, 0));
+  EXPECT_THAT(values_of(load_lesson("forest"), "y_hat"), to_four_decimals({2.0 / 3, 1.0 / 3}));
+  const Worksheet kmeans = load_lesson("kmeans");
+  EXPECT_THAT(values_of(kmeans, "centres1_new"), ElementsAre(3, 2.75, 9, 5));
+  EXPECT_THAT(values_of(kmeans, "centres2_new"), ElementsAre(2, 2, 8, 5));
+  EXPECT_EQ(values_of(kmeans, "cluster3"), values_of(kmeans, "cluster2"));
+}
+
 TEST(Lesson, EachIsCompleteAndInBothLanguages) {
   ASSERT_FALSE(built_in_lessons().empty());
   for (const LessonEntry& lesson : built_in_lessons()) {

@@ -221,6 +221,33 @@ def test_the_page_and_the_terminal_spell_alike(open_sheet, workings, tmp_path):
     assert [line for line in lines if line + "\n" not in text] == []
 
 
+def test_an_edit_that_leaves_a_trees_path_marks_the_rest_as_stale(open_sheet):
+    page = open_sheet("lesson", "tree")
+    page.click("#edit")
+    field = cells(page, "x").first.locator("input")
+    field.fill("3.5")
+    expect(page.locator(".cell.stale")).to_have_count(0)
+    field.fill("7")
+    expect(cells(page, "answer1")).to_have_text("no")
+    expect(cells(page, "answer1")).not_to_contain_class("stale")
+    for grid in ("answer2", "answer3", "prediction"):
+        expect(cells(page, grid)).to_contain_class("stale")
+
+
+def test_the_page_and_the_terminal_spell_a_path_alike(open_sheet, workings, tmp_path):
+    workings("train", PENGUINS, "--target=species", "--model=forest", "--trees=5", "-o", "m")
+    command = ["explain", "m", PENGUINS, "--row=9"]
+    workings(*command, "-o", "sheet.txt")
+    lines = open_sheet(*command).evaluate("""() => {
+        const sheet = new Sheet(JSON.parse(byId("data").textContent));
+        const answers = sheet.turns.filter((cell) => cell.grid.id.startsWith("answer"));
+        return answers.map((cell) => plainText(arithmetic(sheet, cell)));
+    }""")
+    text = (tmp_path / "sheet.txt").read_text()
+    assert all(any(sign in line for line in lines) for sign in "≤∈")
+    assert [line for line in lines if line + "\n" not in text] == []
+
+
 def test_a_windowed_sheet_says_that_it_is_read_only(open_sheet, workings):
     workings("train", PENGUINS, "--target=species", "--epochs=1", "-o", "m")
     page = open_sheet("explain", "m", PENGUINS, "--step=3")

@@ -10,11 +10,13 @@ constexpr size_t most_listed_levels = 4;
 constexpr double yes = 0;
 constexpr double no = 1;
 
-Text left_levels(const Source& source, const Question& question) {
+// The row's `own` level comes first, since a long list is cut short.
+Text left_levels(const Source& source, const Question& question, double own = NAN) {
   const std::vector<std::string>& levels = source.schema.inputs[question.feature].levels;
   std::vector<std::string> left;
   for (size_t level = 0; level < levels.size(); ++level) {
-    if (question.levels.value()[level]) left.push_back(levels[level]);
+    if (question.levels.value()[level]) 
+      left.insert(static_cast<double>(level) == own ? left.begin() : left.end(), levels[level]);
   }
   if (left.empty()) return tr("missing");
   if (left.size() > most_listed_levels) {
@@ -24,8 +26,8 @@ Text left_levels(const Source& source, const Question& question) {
   return "{" + join(left, ", ") + "}";
 }
 
-Text words_of(const Source& source, const Question& question) {
-  return question.levels ? left_levels(source, question) : tr("any number");
+Text words_of(const Source& source, const Question& question, double own) {
+  return question.levels ? left_levels(source, question, own) : tr("any number");
 }
 
 Formula ask(const Worksheet& sheet, const Question& question, size_t levels, const Formula& x,
@@ -93,7 +95,7 @@ DrawnPath draw_path(Worksheet& sheet, const PathView& view) {
             return given(question.threshold);
           return Cell{
               .origin = Origin::constant,
-              .choices = std::make_shared<std::vector<Text>>(1, words_of(view.source, question))};
+              .choices = std::make_shared<std::vector<Text>>(1, words_of(view.source, question, sheet[cell.cell].value))};
         });
     const bool right = nodes[q + 1] != tree.left(nodes[q]);
     const GridRef answer = sheet.add(

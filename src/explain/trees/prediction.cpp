@@ -226,7 +226,7 @@ class TreesDrawing {
         sheet_.add({"running", tr("sum"), outputs_, members_}, [&](size_t o, size_t m) {
           Formula sum = start(o);
           for (size_t before = 0; before <= m; ++before) sum = sum + leaves(o, before);
-          return derived(sum);
+          return recorded(walk_.after_round[m][outputs_[o]], sum);
         });
     Band band{{.content = running, .lane = "rounds", .row_names = Side::left}};
     Step step{tr("The running sum"), tr("Add the leaves up, round by round."), {running}};
@@ -342,6 +342,8 @@ Walk record_walk(const Ensemble& model, const Features& features, Row row) {
   std::vector<double> scratch;
   const double* cells = raw_row(features, row, scratch);
   model.score(cells, walk.scores);
+  for (size_t round = 1; model.parts().is_boosted() && round <= most_whole; ++round)
+    model.score(cells, walk.after_round.emplace_back(walk.scores), round * walk.scores.size());
   for (const Tree& tree : model.parts().trees) {
     std::vector<uint32_t>& path = walk.paths.emplace_back(1, 0);
     while (!tree.is_leaf(path.back())) path.push_back(tree.next(path.back(), cells));

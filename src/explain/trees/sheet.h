@@ -11,6 +11,7 @@ struct Walk {
   Row row;
   std::vector<std::vector<uint32_t>> paths;  // the nodes that it passed in each tree, to the leaf
   std::vector<double> scores;
+  std::vector<std::vector<double>> after_round;  // boosting's first few
 };
 Walk record_walk(const Ensemble& model, const Features& features, Row row);
 

@@ -242,7 +242,7 @@ class SplitDrawing {
     const size_t number = candidates_.find(candidate).value() + 1;
     const std::string id = std::to_string(number);
     const Text asked = question_text(source_, question(candidate));
-    const Text title = tr("Question {0}", number);
+    const Text title = tr("Candidate {0}", number);
     sheet.sections.push_back({tr("{0}: {1}?", title, asked)});
     Step step{tr("{0} · {1}", title, tr("the two sides")),
               tr("Of all the questions about this column, the best is: {0}? It parts the rows in "

@@ -61,11 +61,12 @@ void Ensemble::finish(std::span<double> scores) const {
   for (double& sum : scores) sum /= static_cast<double>(parts_.trees.size());
 }
 
-void Ensemble::score(const double* row, std::span<double> scores) const {
+void Ensemble::score(const double* row, std::span<double> scores, size_t trees) const {
   begin(scores);
+  trees = std::min(trees, parts_.trees.size());
   std::array<Walker, walkers_in_step> walkers{};
-  for (size_t first = 0; first < parts_.trees.size(); first += walkers_in_step) {
-    const size_t count = std::min(walkers_in_step, parts_.trees.size() - first);
+  for (size_t first = 0; first < trees; first += walkers_in_step) {
+    const size_t count = std::min(walkers_in_step, trees - first);
     for (size_t w = 0; w < count; ++w) walkers[w] = {&parts_.trees[first + w], row};
     walk_to_leaves({walkers.data(), count});
     for (size_t w = 0; w < count; ++w) add_leaf(*walkers[w].tree, walkers[w].node, scores.data());

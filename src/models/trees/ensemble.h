@@ -31,8 +31,8 @@ class Ensemble final : public Model {
   std::string weights_hash() const override;
   Predictions predict(const Features& features, std::span<const Row> rows) const override;
 
-  // The scores of one row, with no threads or allocation.
-  void score(const double* row, std::span<double> scores) const;
+  // The scores of one row, with no threads or allocation. Boosting may stop after some `trees`.
+  void score(const double* row, std::span<double> scores, size_t trees = SIZE_MAX) const;
 
  private:
   void begin(std::span<double> scores) const;
