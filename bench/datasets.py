@@ -36,8 +36,10 @@ def write_table(name: str) -> None:
 
     pattern, label, training_rows = TABLES[name]
     source = next(HOME.glob(pattern))
-    table = rdata.read_rds(source, default_encoding="ascii")
-    table = table[source.stem] if source.suffix == ".rda" else table
+    if source.suffix == ".rda":
+        table = rdata.read_rda(source, default_encoding="ascii")[source.stem]
+    else:
+        table = rdata.read_rds(source, default_encoding="ascii")
     labels = table.pop(label)
     table = table.assign(label=labels).dropna(subset="label")
     if name in SORTED:

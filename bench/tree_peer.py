@@ -7,8 +7,6 @@ import time
 from statistics import median
 from typing import Any
 
-import pandas as pd
-
 import datasets
 
 
@@ -38,6 +36,7 @@ def forest(args: argparse.Namespace) -> tuple[float, dict[str, float]]:
 
 def boost(args: argparse.Namespace) -> tuple[float, dict[str, float]]:
     import lightgbm
+    import pandas as pd
 
     train, test = (
         pd.read_csv(datasets.HOME / f"{args.data}-{part}.csv") for part in ("train", "test")

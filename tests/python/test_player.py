@@ -226,16 +226,15 @@ def test_an_edit_that_leaves_a_trees_path_marks_the_rest_as_stale(open_sheet):
     page.click("#edit")
     field = cells(page, "x").first.locator("input")
     field.fill("3.5")
-    expect(page.locator(".cell.stale")).to_have_count(0)
+    expect(cells(page, "prediction")).to_have_text("bus")
     field.fill("7")
     expect(cells(page, "answer1")).to_have_text("no")
-    expect(cells(page, "answer1")).not_to_contain_class("stale")
     for grid in ("answer2", "answer3", "prediction"):
-        expect(cells(page, grid)).to_contain_class("stale")
+        expect(cells(page, grid)).to_have_text("?")
 
 
 def test_the_page_and_the_terminal_spell_a_path_alike(open_sheet, workings, tmp_path):
-    workings("train", PENGUINS, "--target=species", "--model=forest", "--trees=5", "-o", "m")
+    workings("train", PENGUINS, "--target=body_mass_g", "--model=forest", "--trees=5", "-o", "m")
     command = ["explain", "m", PENGUINS, "--row=9"]
     workings(*command, "-o", "sheet.txt")
     lines = open_sheet(*command).evaluate("""() => {
