@@ -1,13 +1,11 @@
 // one_row TRAIN TEST SEED fits the default forest, and times the prediction of single rows.
 #include <fmt/core.h>
 
-#include <chrono>
-
+#include "base/stopwatch.h"
 #include "pipeline/train.h"
 
 int main(int count, char** arguments) try {
   using namespace workings;
-  using Clock = std::chrono::steady_clock;
   if (count != 4) return 2;
   const Table table = read_table(arguments[1]);
   const Table test = read_table(arguments[2]);
@@ -17,9 +15,9 @@ int main(int count, char** arguments) try {
   const Features features = make_test_set(result.pipeline.schema, test, {}, notes).features;
   std::vector<double> times;
   for (Row row = 0; row < 300; ++row) {
-    const auto began = Clock::now();
+    const Stopwatch clock;
     result.pipeline.model->predict(features, {&row, 1});
-    times.push_back(std::chrono::duration<double>(Clock::now() - began).count());
+    times.push_back(clock.seconds());
   }
   fmt::print(R"({{"fit_seconds": {}, "metrics": {{"accuracy": {}}}}})", median(times),
              std::get<ClassMetrics>(result.metrics.figures).accuracy);

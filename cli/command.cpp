@@ -13,15 +13,20 @@ std::optional<std::string> Arguments::find(const std::string& name) const {
 
 std::string Arguments::output_path(const std::string& fallback) const {
   std::string path = find("output").value_or(fallback);
-  if (path.empty() || path == "-") throw UsageError(tr("{0} needs a file's name", "-o"));
+  require_free(path, "-o");
+  return path;
+}
+
+void Arguments::require_free(const std::string& path, const std::string& option) const {
+  if (path.empty() || path == "-") throw UsageError(tr("{0} needs a file's name", option));
   for (const char* input : {"MODEL", "DATA", "NAME", "test", "labels", "test-labels", "from"}) {
     std::error_code absent;
     if (has(input) && std::filesystem::equivalent(path, own.at(input), absent)) {
-      throw UsageError(tr("{0} is an input, and would be overwritten; give -o another name", path));
+      throw UsageError(
+          tr("{0} is an input, and would be overwritten; give {1} another name", path, option));
     }
   }
   require_writable(path);
-  return path;
 }
 
 Table Arguments::read_data(const Schema& schema) const {

@@ -16,6 +16,8 @@ struct Arguments {
 
   // The path after -o, once it is known to be writable and none of the command's input files.
   std::string output_path(const std::string& fallback = "") const;
+  // The same for any path.
+  void require_free(const std::string& path, const std::string& option) const;
   // The file DATA, read for a model with this schema.
   Table read_data(const Schema& schema) const;
   std::optional<std::string> target() const { return parse_options(options).columns.target; }
@@ -27,6 +29,7 @@ struct Parameter {
   std::string value_name;  // empty for a flag
   Text help;
   bool required = false;
+  bool repeats = false;  // its values are then joined by line breaks
 };
 
 struct Command {
@@ -43,6 +46,7 @@ Parameter labels_parameter();
 bool is_for_reading(const Option& option);
 
 Command train_command();
+Command compare_command();
 Command predict_command();
 Command eval_command();
 Command inspect_command();

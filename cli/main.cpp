@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/parallel.h"
+#include "base/strings.h"
 #include "command.h"
 #include "libsvm/tools.h"
 #include "pipeline/option_values.h"
@@ -54,6 +55,16 @@ void declare(CLI::App& app, const Parameter& parameter, const Text& group, Optio
   const bool positional = name.size() > 1 && name[0] >= 'A' && name[0] <= 'Z';
   const std::string spelling = positional ? name : (name == "output" ? "-o,--" : "--") + name;
   const std::string help = console.say(parameter.help);
+  if (parameter.repeats) {
+    const auto keep = [&values, name](const std::vector<std::string>& texts) {
+      values[name] = join(texts, "\n");
+    };
+    app.add_option_function<std::vector<std::string>>(spelling, keep, help)
+        ->allow_extra_args(false)
+        ->type_name(parameter.value_name)
+        ->group(console.say(group));
+    return;
+  }
   CLI::Option* option =
       parameter.value_name.empty()
           ? app.add_flag_callback(
@@ -68,9 +79,9 @@ void declare(CLI::App& app, const Parameter& parameter, const Text& group, Optio
 void run(std::span<char*> words, Console& console) {
   console.language = language_among(words);
   if (libsvm::run_if_named(words, console)) return;
-  const std::vector<Command> commands{train_command(),   predict_command(), eval_command(),
-                                      inspect_command(), explain_command(), lesson_command(),
-                                      export_command()};
+  const std::vector<Command> commands{train_command(),  compare_command(), predict_command(),
+                                      eval_command(),   inspect_command(), explain_command(),
+                                      lesson_command(), export_command()};
   Arguments arguments;
   CLI::App app(console.say(tr("Workings: machine learning that shows its workings")), "workings");
   app.set_help_flag("-h,--help", console.say(tr("Show this help")))

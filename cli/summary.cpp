@@ -12,11 +12,9 @@
 namespace workings::cli {
 namespace {
 
-using Grid = std::vector<std::vector<std::string>>;
+using Lines = std::vector<std::vector<std::string>>;
 
 constexpr size_t most_classes_in_matrix = 12;
-
-std::string percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
 
 std::string amount(double value) {
   const double size = std::abs(value);
@@ -37,10 +35,10 @@ std::vector<std::vector<size_t>> confusion_matrix(const ClassMetrics& metrics, s
   return matrix;
 }
 
-Grid confusion_grid(const ClassMetrics& metrics, const Target& target, const Console& console) {
+Lines confusion_grid(const ClassMetrics& metrics, const Target& target, const Console& console) {
   const size_t classes = target.classes.size();
   const auto matrix = confusion_matrix(metrics, classes);
-  Grid grid{{console.say(tr("true ↓  predicted →"))}};
+  Lines grid{{console.say(tr("true ↓  predicted →"))}};
   for (size_t row = 0; row < classes; ++row) {
     grid[0].push_back(shortened(target.classes[row], std::max<size_t>(5, 60 / classes)));
     grid.push_back({shortened(target.classes[row], 24)});
@@ -50,14 +48,15 @@ Grid confusion_grid(const ClassMetrics& metrics, const Target& target, const Con
   return grid;
 }
 
-Grid commonest_mistakes(const ClassMetrics& metrics, const Target& target, const Console& console) {
+Lines commonest_mistakes(const ClassMetrics& metrics, const Target& target,
+                         const Console& console) {
   std::vector<std::pair<std::pair<size_t, size_t>, size_t>> cells(metrics.confusion.begin(),
                                                                   metrics.confusion.end());
   std::erase_if(cells, [](const auto& cell) { return cell.first.first == cell.first.second; });
   if (cells.empty()) return {};
   std::ranges::stable_sort(cells, std::greater{}, [](const auto& cell) { return cell.second; });
   cells.resize(std::min<size_t>(cells.size(), 8));
-  Grid grid{{console.say(tr("commonest mistakes: true → predicted")), console.say(tr("rows"))}};
+  Lines grid{{console.say(tr("commonest mistakes: true → predicted")), console.say(tr("rows"))}};
   for (const auto& [cell, count] : cells) {
     grid.push_back({shortened(target.classes[cell.first], 30) + " → " +
                         shortened(target.classes[cell.second], 30),
@@ -66,8 +65,8 @@ Grid commonest_mistakes(const ClassMetrics& metrics, const Target& target, const
   return grid;
 }
 
-Grid residual_grid(const RegressionMetrics& metrics, const Console& console) {
-  Grid grid{{console.say(tr("percentile"))}, {console.say(tr("true − predicted"))}};
+Lines residual_grid(const RegressionMetrics& metrics, const Console& console) {
+  Lines grid{{console.say(tr("percentile"))}, {console.say(tr("true − predicted"))}};
   for (size_t q = 0; q < metrics.residuals.size(); ++q) {
     grid[0].push_back(fmt::format("{:g}", 100 * RegressionMetrics::quantiles[q]));
     grid[1].push_back(amount(metrics.residuals[q]));
@@ -76,8 +75,8 @@ Grid residual_grid(const RegressionMetrics& metrics, const Console& console) {
 }
 
 // Clusters run down, since there may be many.
-Grid cluster_grid(const ClusterMetrics& metrics, const Console& console) {
-  Grid grid{{console.say(tr("cluster")), console.say(tr("rows"))}};
+Lines cluster_grid(const ClusterMetrics& metrics, const Console& console) {
+  Lines grid{{console.say(tr("cluster")), console.say(tr("rows"))}};
   for (const size_t size : metrics.sizes)
     grid.push_back({std::to_string(grid.size()), std::to_string(size)});
   const size_t labels = metrics.sizes_by_label.size();
@@ -93,7 +92,7 @@ Grid cluster_grid(const ClusterMetrics& metrics, const Console& console) {
 }  // namespace
 
 std::string facts_text(const Facts& facts, const Console& console) {
-  Grid grid;
+  Lines grid;
   for (const auto& [label, words] : facts) grid.push_back({console.say(label), console.say(words)});
   return text_table(grid, "l");
 }
@@ -152,7 +151,7 @@ Facts describe_score(const Metrics& metrics, const Target& target, const Text& r
 }
 
 std::string errors_text(const Metrics& metrics, const Target& target, const Console& console) {
-  Grid grid;
+  Lines grid;
   if (const auto* classes = std::get_if<ClassMetrics>(&metrics.figures)) {
     grid = target.classes.size() <= most_classes_in_matrix
                ? confusion_grid(*classes, target, console)

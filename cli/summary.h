@@ -2,12 +2,11 @@
 
 #include "console.h"
 #include "pipeline/metrics.h"
+#include "sheet/report.h"
 
 // The parts of a report that several commands print.
 namespace workings::cli {
 
-// Lines of "Label   words".
-using Facts = std::vector<std::pair<Text, Text>>;
 std::string facts_text(const Facts& facts, const Console& console);
 
 Text describe_table(const Table& table);

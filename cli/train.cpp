@@ -1,46 +1,38 @@
-#include "pipeline/train.h"
-
-#include <fmt/core.h>
-
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "base/strings.h"
-#include "command.h"
-#include "data/levels.h"
 #include "formats/model_file.h"
-#include "summary.h"
+#include "render/render.h"
+#include "training.h"
 
 namespace workings::cli {
 namespace {
 
-std::string default_output(const std::string& data, ModelKind kind) {
-  std::filesystem::path name = data == "-" ? "stdin" : std::filesystem::path(data).filename();
-  if (name.extension() == ".gz") name = name.stem();
-  return name.stem().string() + "." + name_of(kind) + ".safetensors";
-}
+// What --cv and --search found.
+struct Choice {
+  std::vector<Tried> ranking;
+  Trial baseline;
+  std::string metric;
+};
 
-Table read_test(const Arguments& arguments, const TrainOptions& options, const Table& training) {
-  ReadOptions read = training_read_options(options);
-  read.labels = arguments.find("test-labels").value_or("");
-  if (training.has_header) read.known_names = training.names();
-  // These tell a first row of categories from a header.
-  for (const Column& column : training.columns) {
-    if (!column.is_text()) continue;
-    for (const auto& [level, count] : count_levels(column, all_rows(training.rows))) {
-      read.known_values.push_back(level);
-    }
-  }
-  return read_table(arguments["test"], read);
-}
-
-Text scored_rows(const TrainResult& result) {
-  switch (result.scored_on) {
-    case ScoredOn::test: return tr("{0:test row|test rows}", result.metrics.rows);
-    case ScoredOn::holdout: return tr("{0:held-out row|held-out rows}", result.metrics.rows);
-    case ScoredOn::training: break;
-  }
-  return tr("its own {0} training rows, which flatters it", result.metrics.rows);
+// Sets the request's options to the best of the grid. Held-out rows play no part.
+Choice choose(const Arguments& arguments, const OptionValues& common,
+              const std::vector<OptionValues>& grid, TrainRequest& request, Notes& notes) {
+  TrainOptions options = request.options;
+  // A search's best score is lucky in part, so other rows are kept to score it.
+  options.holdout = arguments.has("search") || options.holdout ? holdout_for(request, notes) : 0;
+  // The seed picks the held-out rows, and those must stay the ones that the folds never saw.
+  if (grid[0].contains("seed") && options.holdout > 0)
+    throw UsageError(tr("{0} needs {1}", "--search seed", "--holdout 0"));
+  Notes repeated;
+  const Schema* fixed = request.start != nullptr ? &request.start->schema : nullptr;
+  const Folds folds(request.table, make_training_set(request.table, options, fixed, repeated),
+                    options, fold_count(arguments));
+  Choice choice{search(folds, grid, common, request.start, request.listener, notes),
+                folds.baseline(), folds.metric()};
+  request.options = parse_options(merged(choice.ranking[0].own, common), request.start != nullptr);
+  request.options.holdout = options.holdout;
+  return choice;
 }
 
 // A run can blow up and still keep a finite loss, which the trainer lets pass.
@@ -50,42 +42,25 @@ bool is_far_off(const Metrics& metrics) {
          values->rmse > 10 * *values->baseline_rmse;
 }
 
-void print_summary(const Table& table, const TrainResult& result, const std::string& path,
-                   Console& console) {
-  const Schema& schema = result.pipeline.schema;
-  Facts facts{
-      {tr("Data"), describe_table(table)},
-      {tr("Target"), describe_target(schema.target)},
-      {tr("Inputs"), describe_inputs(schema)},
-      {tr("Model"), tr("{0}: {1}", name_of(result.pipeline.kind), describe_model(result.pipeline))},
-      {tr("Training"),
-       tr("{0} s; {1}", fmt::format("{:.2f}", result.fit_seconds), result.fit.ending)}};
-  for (auto& fact : describe_score(result.metrics, schema.target, scored_rows(result))) {
-    facts.push_back(std::move(fact));
-  }
-  const Text saved =
-      result.refitted
-          ? tr("Saved {0}, trained again after scoring, on {1:row|rows}", path, result.fit.rows)
-          : tr("Saved {0}, trained on {1:row|rows}", path, result.fit.rows);
-  console.print(facts_text(facts, console) + '\n' +
-                errors_text(result.metrics, schema.target, console) + '\n' +
-                printable(console.say(saved)) + '\n');
-}
-
-Json summary_json(const Table& table, const TrainResult& result, const std::string& path) {
-  Json object = pipeline_json(result.pipeline);
-  object["rows"] = table.rows;
-  object["trained_rows"] = result.fit.rows;
-  object["scored_on"] = name_of(result.scored_on);
-  add_metrics_json(result.metrics, result.pipeline.schema.target, object);
-  object["fit_seconds"] = result.fit_seconds;
-  if (result.scored_on == ScoredOn::test) object["predict_seconds"] = result.predict_seconds;
-  for (const auto& [name, count] : result.fit.counts) object[name] = count;
-  for (const auto& [name, figure] : result.fit.figures) object[name] = figure;
-  object["step"] = result.fit.step;
-  object["stopped"] = result.fit.stopped;
-  object["output"] = path;
-  return object;
+// Gives the text for the terminal.
+std::string describe_choice(const Arguments& arguments, const Choice& choice, Report& report,
+                            Json& object, const Console& console) {
+  const auto& [ranking, baseline, metric] = choice;
+  const Estimate score = ranking[0].trial.score;
+  report.facts.emplace_back(tr("Folds"), tr("{0} over {1} folds", describe_estimate(score, metric),
+                                            fold_count(arguments)));
+  object["cv"] = {{"folds", fold_count(arguments)},
+                  {"metric", metric},
+                  {"score", score.mean},
+                  {"spread", score.spread}};
+  if (!arguments.has("search")) return "";
+  report.facts.emplace_back(tr("Chosen"), options_line(ranking[0].own));
+  object["search"] = ranking_json(ranking);
+  const Listing listing = ranking_listing(ranking, baseline, metric);
+  const Text verdict = ranking_verdict(ranking, baseline);
+  report.chapters.push_back(ranking_chapter(tr("Which options?"), listing, verdict,
+                                            ranking_plot(ranking, baseline, metric)));
+  return listing_text(listing, console.language) + '\n' + printable(console.say(verdict)) + "\n\n";
 }
 
 void run(const Arguments& arguments, Console& console) {
@@ -93,52 +68,61 @@ void run(const Arguments& arguments, Console& console) {
   std::optional<Pipeline> start;
   if (arguments.has("from")) start = load_model(arguments["from"]);
   if (start) values.emplace("model", name_of(start->kind));
-  const TrainOptions options = parse_options(values, start.has_value());
-  if (arguments.has("test-labels") && !arguments.has("test")) {
-    throw UsageError(tr("{0} needs {1}", "--test-labels", "--test"));
-  }
-  const std::string path = arguments.output_path(default_output(arguments["DATA"], options.model));
-  // A bad name should fail before the training does its work, and a refusal should not lose it.
-  if (model_format_for(path) == ModelFormat::libsvm) {
-    throw UsageError(
-        tr("save the model as .safetensors or .json first; export then writes .libsvm"));
-  }
-
+  const std::vector<OptionValues> grid = search_grid(
+      arguments.has("search") ? split(arguments["search"], '\n') : std::vector<std::string>{},
+      values, start.has_value());
+  const TrainOptions first = parse_options(merged(grid[0], values), start.has_value());
+  model_path(arguments, first.model);
   const Table table = arguments.read_data(start ? start->schema : Schema{});
-  std::optional<Table> test;
-  if (arguments.has("test")) test = read_test(arguments, options, table);
+  const std::optional<Table> test = read_test(arguments, first, table);
 
-  const TrainResult result = train({.table = table,
-                                    .options = options,
-                                    .test = test ? &*test : nullptr,
-                                    .start = start ? &*start : nullptr,
-                                    .listener = console.progress_listener()},
-                                   console.notes);
-  if (is_network(options.model) && is_far_off(result.metrics)) {
+  TrainRequest request{table,
+                       first,
+                       test ? &*test : nullptr,
+                       start ? &*start : nullptr,
+                       console.progress_listener(),
+                       arguments.has("report")};
+  std::optional<Choice> choice;
+  if (arguments.has("cv") || arguments.has("search"))
+    choice = choose(arguments, values, grid, request, console.notes);
+  TrainResult result = train(request, console.notes);
+  if (choice) score_by_folds(choice->ranking[0].trial, result);
+  if (is_network(result.pipeline.kind) && is_far_off(result.metrics)) {
     console.notes.push_back(
         tr("the errors are over ten times the baseline's. Try a lower --lr, or --scale zscore"));
   }
+  const std::string path = model_path(arguments, result.pipeline.kind);
   save_model(result.pipeline, path);
+
+  const Schema& schema = result.pipeline.schema;
+  Report report{tr("Training report"), data_facts(table, schema)};
+  std::ranges::copy(model_facts(result), std::back_inserter(report.facts));
+  Json object = training_json(table, result, path);
+  const std::string searched =
+      choice ? describe_choice(arguments, *choice, report, object, console) : "";
+  write_report(arguments, request, result, report, object, console);
   if (console.json) {
-    console.print_json(summary_json(table, result, path));
+    console.print_json(object);
   } else if (!console.quiet) {
-    print_summary(table, result, path, console);
+    console.print(facts_text(report.facts, console) + '\n' + searched +
+                  errors_text(result.metrics, schema.target, console) + '\n' +
+                  saved_text(arguments, result, path, console));
   }
 }
 
 }  // namespace
 
 Command train_command() {
-  return {"train",
-          tr("Train a model on a table, score it and save it"),
-          {data_parameter(),
-           {"output", "MODEL", tr("Where to save the model (default: STEM.KIND.safetensors)")},
-           {"test", "DATA", tr("Score on this file instead of held-out rows")},
-           labels_parameter(),
-           {"test-labels", "FILE", tr("The labels of the --test images")},
-           {"from", "MODEL", tr("Go on from this model's weights and preprocessing")}},
-          [](const Option&) { return true; },
-          run};
+  std::vector<Parameter> parameters = training_parameters();
+  parameters.insert(
+      parameters.end(),
+      {{"from", "MODEL", tr("Go on from this model's weights and preprocessing")},
+       {"cv", "K", tr("Score by K-fold cross-validation, then train on all the rows")},
+       {"search", "OPTION=A,B",
+        tr("Cross-validate each of these values, and keep the best; may be repeated"), false,
+        true}});
+  return {"train", tr("Train a model on a table, score it and save it"), parameters,
+          [](const Option&) { return true; }, run};
 }
 
 }  // namespace workings::cli

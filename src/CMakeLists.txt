@@ -29,8 +29,8 @@ set_property(SOURCE pipeline/version.cpp
 
 file(GLOB catalogues CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/locales/*.json)
 embed_files(workings_base catalogue_files ${catalogues})
-file(GLOB player CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/*.js ${PROJECT_SOURCE_DIR}/web/player.*)
-list(REMOVE_DUPLICATES player)
+file(GLOB player CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/*.js
+  ${PROJECT_SOURCE_DIR}/web/*.css ${PROJECT_SOURCE_DIR}/web/*.html)
 embed_files(workings_render player_files ${player})
 file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lessons/*.json)
 embed_files(workings_course lesson_files ${lessons})

@@ -119,8 +119,8 @@ class Player {
    */
   moveTo(step, filled, arrived = false) {
     Object.assign(this, { step, filled, arrived, pointed: undefined });
-    // Browsers refuse a flood of these.
-    if (location.hash !== `#step=${step + 1}`) history.replaceState(null, "", `#step=${step + 1}`);
+    // Browsers refuse a flood of these, and inside a report the page has no address.
+    if (window === top && location.hash !== `#step=${step + 1}`) history.replaceState(null, "", `#step=${step + 1}`);
     this.draw();
     this.stepButtons[step].scrollIntoView({ block: "nearest" });
     this.follow();

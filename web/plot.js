@@ -1,17 +1,29 @@
 // Curves, dots, bars and pictures. A point appears once its cells are filled in.
 
+// Okabe and Ito's colours, which colour-blind readers can tell apart.
+const PALETTE = ["#1f7fc4", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#b5a800", "#8c8c8c"];
+
+/** @param {number} number from 1 */
+function colourOf(number) {
+  return PALETTE[number - 1] || `hsl(${(number * 137.5) % 360} ${45 + (number % 3) * 20}% ${42 + (number % 2) * 16}%)`;
+}
+
 class PlotView {
   /**
-   * @param {Sheet} sheet
+   * @param {PlotSource} sheet
    * @param {Plot} plot
    * @param {HTMLElement} page
    */
   constructor(sheet, plot, page) {
     this.sheet = sheet;
     this.plot = plot;
-    if (plot.picture.length > 0) this.drawPicture(place(addElement(page, "canvas", "picture"), plot.box));
+    const { box, area } = plot;
+    if (plot.picture.length > 0) {
+      this.drawPicture(place(addElement(page, "canvas", "picture"), [box[0] + area[0], box[1] + area[1], area[2], area[3]]));
+    }
     const svg = place(addShape(page, "svg", { class: "plot", "aria-hidden": "true" }), plot.box);
     if (plot.axes) this.drawAxes(svg);
+    if (plot.across.ticks.length > 0) this.drawRulers(svg);
     this.marks = addShape(svg, "g", {});
   }
 
@@ -20,22 +32,46 @@ class PlotView {
    * @param {number} y
    */
   toPixels(x, y) {
-    const { box, axes, x: [left, right], y: [bottom, top] } = this.plot;
-    const [side, above, below] = axes ? [8, 6, 16] : [0, 0, 0];
-    return [
-      side + ((x - left) / (right - left)) * (box[2] - 2 * side),
-      above + ((y - top) / (bottom - top)) * (box[3] - above - below),
-    ];
+    const { area, x: [left, right], y: [bottom, top] } = this.plot;
+    return [area[0] + ((x - left) / (right - left)) * area[2], area[1] + ((y - top) / (bottom - top)) * area[3]];
   }
 
   /** @param {HTMLCanvasElement} canvas */
   drawPicture(canvas) {
-    const { picture } = this.plot;
-    const image = new ImageData(picture[0].length, picture.length);
-    picture.flat().forEach((ink, pixel) => image.data.set([0, 0, 0, ink], 4 * pixel));
-    canvas.width = image.width;
-    canvas.height = image.height;
-    /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d")).putImageData(image, 0, 0);
+    const { picture, colours } = this.plot;
+    canvas.width = picture[0].length;
+    canvas.height = picture.length;
+    canvas.classList.toggle("coloured", colours.length > 0);
+    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    picture.forEach((line, y) =>
+      line.forEach((ink, x) => {
+        pen.fillStyle = colours.length > 0 ? colourOf(colours[y][x]) : "#000";
+        pen.globalAlpha = ink / 255;
+        pen.fillRect(x, y, 1, 1);
+      }),
+    );
+  }
+
+  /** @param {SVGElement} svg */
+  drawRulers(svg) {
+    const { box, area: [left, top, width, height], across, up, picture, x, y } = this.plot;
+    /** @type {(words: Words, attributes: Record<string, string | number>) => SVGElement} */
+    const write = (words, attributes) =>
+      Object.assign(addShape(svg, "text", { class: "ruler", ...attributes }), { textContent: this.sheet.say(words) });
+    const rule = (/** @type {string} */ d) => picture.length > 0 || addShape(svg, "path", { class: "rule", d });
+    for (const [at, words] of across.ticks) {
+      const [pixel] = this.toPixels(at, y[0]);
+      rule(`M${pixel} ${top}v${height}`);
+      write(words, { x: pixel, y: top + height + 11 });
+    }
+    for (const [at, words] of up.ticks) {
+      const [, pixel] = this.toPixels(x[0], at);
+      rule(`M${left} ${pixel}h${width}`);
+      cutToFit(write(words, { x: left - 5, y: pixel, class: "ruler up" }), left - 5);
+    }
+    addShape(svg, "path", { class: "axis", d: `M${left} ${top}v${height}h${width}` });
+    cutToFit(write(across.name, { x: left + width / 2, y: box[3] - 10 }), width);
+    cutToFit(write(up.name, { transform: `translate(8 ${top + height / 2}) rotate(-90)` }), height);
   }
 
   /** @param {SVGElement} svg */
@@ -60,24 +96,28 @@ class PlotView {
    */
   update(isFilled, current) {
     const { sheet, marks } = this;
+    const [zero] = this.toPixels(0, 0);
     marks.replaceChildren();
-    for (const { mark, points } of this.plot.series) {
+    for (const { mark, points, colour } of this.plot.series) {
+      /** @type {Record<string, string>} */
+      const paint = colour > 0 ? { style: `--colour: ${colourOf(colour)}` } : {};
       const placed = points
         .map((point) => ({
           cells: point.flatMap((formula) => sheet.operands(formula)),
           at: this.toPixels(sheet.evaluate(point[0]), sheet.evaluate(point[1])),
         }))
         .filter(({ cells, at }) => cells.every(isFilled) && at.every(Number.isFinite));
-      if (["line", "latest_line", "path"].includes(mark)) {
+      if (["line", "latest_line", "path", "dashes", "area"].includes(mark)) {
         if (placed.length === 0) continue;
         if (mark === "latest_line") for (const old of marks.querySelectorAll(".latest_line")) old.remove();
-        addShape(marks, "polyline", { class: mark, points: placed.map(({ at }) => at.join()).join(" ") });
+        addShape(marks, "polyline", { class: mark, ...paint, points: placed.map(({ at }) => at.join()).join(" ") });
         continue;
       }
       for (const { cells, at: [x, y] } of placed) {
         const look = current && cells.includes(current) ? `${mark} current` : mark;
-        if (mark !== "bars") addShape(marks, "circle", { class: look, cx: x, cy: y, r: 3.5 });
-        else addShape(marks, "rect", { class: look, x: 0, y: y - 7, width: Math.max(x, 1), height: 14 });
+        const bar = { x: Math.min(x, zero), y: y - 7, width: Math.max(Math.abs(x - zero), 1), height: 14 };
+        if (mark === "bars") addShape(marks, "rect", { class: look, ...bar });
+        else addShape(marks, "circle", { class: look, ...paint, cx: x, cy: y, r: 3.5 });
       }
     }
     for (const [across, up, words] of this.plot.tags) {
@@ -85,4 +125,19 @@ class PlotView {
       addShape(marks, "text", { class: "tag", x, y }).textContent = sheet.say(words);
     }
   }
+}
+
+/**
+ * Ends a text that is too long with an ellipsis, and keeps all of it as a tooltip.
+ * @param {SVGElement} element
+ * @param {number} width
+ */
+function cutToFit(element, width) {
+  const whole = element.textContent || "";
+  const letters = [...whole];
+  while (letters.length > 1 && /** @type {SVGTextElement} */ (element).getComputedTextLength() > width) {
+    letters.pop();
+    element.textContent = `${letters.join("")}…`;
+  }
+  if (element.textContent !== whole) addShape(element, "title", {}).textContent = whole;
 }

@@ -1,4 +1,4 @@
-// The data that src/render/html.cpp writes into the page.
+// The data that src/render writes into the pages.
 
 type Language = "en" | "zh";
 type Words = string | Record<Language, string>;
@@ -33,13 +33,24 @@ interface Grid {
   cells: CellData[];
 }
 
+interface Ruler {
+  name: Words;
+  ticks: [number, Words][];
+}
+
 interface Plot {
   box: Box;
+  /** Within the box. */
+  area: Box;
+  title: Words;
+  across: Ruler;
+  up: Ruler;
   x: [number, number];
   y: [number, number];
   axes: boolean;
   picture: number[][];
-  series: { mark: "line" | "latest_line" | "path" | "dots" | "rings" | "bars"; points: [Formula, Formula][] }[];
+  colours: number[][];
+  series: { mark: string; points: [Formula, Formula][]; colour: number; name: Words }[];
   tags: [number, number, Words][];
 }
 
@@ -65,7 +76,37 @@ interface SheetData {
   steps: { title: Words; caption: Words; grids: number[]; section: number; example?: number }[];
 }
 
-// What the player makes of it.
+interface Listing {
+  rows: Words[][];
+  wordColumns: number;
+  shades: number[][];
+  sheets: SheetData[];
+}
+
+interface Film {
+  frames: Plot[];
+  firstShown: number;
+}
+
+interface ReportData {
+  language: Language;
+  words: Record<string, Words>;
+  title: Words;
+  facts: [Words, Words][];
+  warnings: Words[];
+  notes: Words[];
+  chapters: { id: string; title: Words; figures: { title: Words; caption: Words; film?: Film; listing?: Listing }[] }[];
+  /** The player's page, with no data yet. */
+  player: string;
+}
+
+// What the pages make of it.
+
+interface PlotSource {
+  say(words: Words): string;
+  evaluate(formula: Formula): number;
+  operands(formula: Formula): Cell[];
+}
 
 interface Cell {
   grid: Grid;
@@ -77,8 +118,8 @@ interface Cell {
   original: number;
   formula?: Formula;
   choices?: Words[];
-  /** Its place in the order of filling in; −1 if it is there from the start. */
   stale: boolean;
+  /** Its place in the order of filling in; −1 if it is there from the start. */
   turn: number;
 }
 

@@ -18,4 +18,12 @@ struct Progress {
 // by throwing.
 using ProgressListener = std::function<void(const Progress&)>;
 
+// For one of several jobs that share a bar.
+inline ProgressListener part_of(const ProgressListener& whole, size_t part, size_t parts) {
+  return [=](const Progress& own) {
+    if (whole)
+      whole({.fraction = (static_cast<double>(part) + own.fraction) / static_cast<double>(parts)});
+  };
+}
+
 }  // namespace workings

@@ -19,7 +19,8 @@ enum class Stream : uint64_t {
   dropout = 6,
   pretraining = 7,
   trees = 8,
-  centres = 9
+  centres = 9,
+  sample = 10
 };
 
 // SplitMix64's finaliser: every input bit reaches every output bit.

@@ -4,16 +4,23 @@
 #include <map>
 
 namespace workings {
+namespace {
+
+std::map<double, Rows> shuffled_classes(const Rows& rows, const std::vector<double>& targets,
+                                        Task task, Random& random) {
+  std::map<double, Rows> groups;
+  for (const Row row : rows) groups[task == Task::classification ? targets[row] : 0].push_back(row);
+  for (auto& [target, group] : groups) random.shuffle(std::span(group));
+  return groups;
+}
+
+}  // namespace
 
 Split split_rows(const Rows& rows, const std::vector<double>& targets, Task task, double fraction,
                  Random random) {
-  std::map<double, Rows> groups;
-  for (const Row row : rows) groups[task == Task::classification ? targets[row] : 0].push_back(row);
-
   Split split;
   size_t seen = 0;
-  for (auto& [target, group] : groups) {
-    random.shuffle(std::span(group));
+  for (const auto& [target, group] : shuffled_classes(rows, targets, task, random)) {
     // Rounding the running total carries each class's remainder to the next.
     seen += group.size();
     const auto due = static_cast<size_t>(std::lround(fraction * static_cast<double>(seen)));
@@ -25,6 +32,26 @@ Split split_rows(const Rows& rows, const std::vector<double>& targets, Task task
   std::ranges::sort(split.kept);
   std::ranges::sort(split.set_aside);
   return split;
+}
+
+std::vector<Split> deal_folds(const Rows& rows, const std::vector<double>& targets, Task task,
+                              size_t count, Random random) {
+  std::vector<Split> folds(count);
+  size_t dealt = 0;
+  for (const auto& [target, group] : shuffled_classes(rows, targets, task, random)) {
+    for (const Row row : group) folds[dealt++ % count].set_aside.push_back(row);
+  }
+  for (Split& fold : folds) {
+    std::ranges::sort(fold.set_aside);
+    std::ranges::set_difference(rows, fold.set_aside, std::back_inserter(fold.kept));
+  }
+  return folds;
+}
+
+Rows spaced_rows(const Rows& rows, size_t most) {
+  Rows some(std::min(most, rows.size()));
+  for (size_t i = 0; i < some.size(); ++i) some[i] = rows[i * rows.size() / some.size()];
+  return some;
 }
 
 }  // namespace workings

@@ -15,4 +15,11 @@ struct Split {
 Split split_rows(const Rows& rows, const std::vector<double>& targets, Task task, double fraction,
                  Random random);
 
+// Each row is set aside in exactly one fold, and each class is spread evenly over them.
+std::vector<Split> deal_folds(const Rows& rows, const std::vector<double>& targets, Task task,
+                              size_t count, Random random);
+
+// At most so many of the rows, evenly spaced.
+Rows spaced_rows(const Rows& rows, size_t most);
+
 }  // namespace workings

@@ -85,6 +85,10 @@ std::optional<double> parse_number(std::string_view text) {
 std::string spell(double value) { return fmt::to_string(value); }
 std::string spell(float value) { return fmt::to_string(value); }
 
+std::string percent(double fraction, int decimals) {
+  return fmt::format("{:.{}f}%", 100 * fraction, decimals);
+}
+
 double as_written(float value) { return parse_number(spell(value)).value_or(value); }
 
 std::string printable(std::string_view text) {

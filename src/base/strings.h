@@ -22,6 +22,9 @@ std::optional<double> parse_number(std::string_view text);
 std::string spell(double value);
 std::string spell(float value);
 
+// 0.953 is "95.3%".
+std::string percent(double fraction, int decimals = 1);
+
 // The double that is spelt like `value`: 0.1f gives 0.1, where a cast gives 0.10000000149.
 double as_written(float value);
 

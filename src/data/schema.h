@@ -61,6 +61,10 @@ struct Schema {
   size_t width() const;
   // Of a categorical input; 0 for any other.
   size_t level_count(size_t input) const { return numbered ? 0 : inputs[input].levels.size(); }
+  // Of a numeric input.
+  Scaling scaling(size_t input) const {
+    return numbered ? numbered->scaling(input) : inputs[input].scaling;
+  }
 };
 
 // For a model with no schema: inputs by position and unscaled; classes 0, 1, 2…

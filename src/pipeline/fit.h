@@ -6,6 +6,7 @@
 #include "models/network/network.h"
 #include "models/svm/training.h"
 #include "models/trees/forest.h"
+#include "pipeline/history.h"
 #include "pipeline/training_set.h"
 
 namespace workings {
@@ -15,6 +16,7 @@ struct FitRequest {
   const TrainOptions& options;
   const Model* start = nullptr;  // the model to go on from
   ProgressListener listener;
+  History* history = nullptr;  // to fill in, if wanted
 };
 
 // What fitting one model gives, whatever its kind.
@@ -35,6 +37,9 @@ Text describe_network(const Model& model);
 NetworkOptions network_options(const FitRequest& request);
 // The given start, or a new network, pretrained if that is asked for.
 Network starting_network(const FitRequest& request);
+// How many of the rows wake each expert of the first layer.
+std::vector<size_t> expert_loads(const Network& network, const Features& features,
+                                 const Rows& rows);
 
 Fit fit_linear(const FitRequest& request, Notes& notes);
 Text describe_linear(const Model& model);

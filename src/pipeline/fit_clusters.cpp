@@ -1,12 +1,11 @@
-#include <fmt/core.h>
-
+#include "base/strings.h"
 #include "pipeline/fit.h"
 
 namespace workings {
 
 KmeansTraining kmeans_training(const FitRequest& request) {
   constexpr size_t many_rows = 10'000;
-  const auto& [set, options, start, listener] = request;
+  const auto& [set, options, start, listener, history] = request;
   KmeansTraining training{.examples = set.examples,
                           .rows = set.rows.kept,
                           .clusters = set.examples.classes,
@@ -37,8 +36,7 @@ Fit fit_clusters(const FitRequest& request, Notes& notes) {
   fit.options.svm.tolerance = training.tolerance;
   if (found.total_inertia > 0) {
     const double share = fit.figures["explained"] = 1 - found.inertia / found.total_inertia;
-    fit.ending = tr("{0}; the clusters explain {1} of the variance", fit.ending,
-                    fmt::format("{:.1f}%", 100 * share));
+    fit.ending = tr("{0}; the clusters explain {1} of the variance", fit.ending, percent(share));
   }
   if (!request.options.columns.target && !request.set.schema.numbered)
     notes.push_back(tr("k-means has no target; --target keeps a column out, and compares with it"));

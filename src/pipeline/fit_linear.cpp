@@ -26,6 +26,16 @@ Fit fit_by_mistakes(const FitRequest& request) {
                                           effort)};
   fit.options.network.rate = settings.rate;
   fit.options.network.epochs = settings.most_epochs;
+  if (request.history == nullptr) return fit;
+  // A shorter run is the start of the longer one.
+  for (PerceptronSettings shorter = settings; request.history->kept + 1 < result.epochs;) {
+    shorter.most_epochs = ++request.history->kept;
+    if (!request.history->is_due(shorter.most_epochs, 1.5)) continue;
+    request.history->add(shorter.most_epochs,
+                         std::make_shared<LinearModel>(
+                             fit_perceptron(request.set.examples, rows, shorter, {}).model));
+  }
+  request.history->add(request.history->kept = result.epochs, fit.model);
   return fit;
 }
 

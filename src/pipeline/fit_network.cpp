@@ -28,18 +28,25 @@ Text describe_ending(const Trainer& trainer) {
   return best == trainer.epochs() ? epochs : tr("{0}; {1}", epochs, kept);
 }
 
-// How many of the rows wake each expert.
-std::vector<size_t> expert_loads(const Network& network, const Features& features,
-                                 const Rows& rows) {
-  std::vector<size_t> loads;
-  for_predicted_blocks(network, features, rows, false, [&](const Arena& arena, Range block) {
-    const ConstView awake = arena.buffer("awake1");
-    loads.resize(awake.cols);
-    for (size_t r = 0; r < block.size(); ++r) {
-      for (size_t e = 0; e < awake.cols; ++e) loads[e] += awake(r, e) > 0 ? 1 : 0;
-    }
-  });
-  return loads;
+void run_to_the_end(Trainer& trainer, const FitRequest& request) {
+  constexpr size_t many_parameters = 500'000;
+  const double spacing = trainer.network().parameters().size() < many_parameters ? 1.05 : 2;
+  History* history = request.history;
+  const auto keep = [&](size_t epoch, const Network& network) {
+    history->add(epoch, std::make_shared<Network>(network));
+  };
+  if (history != nullptr) keep(0, trainer.ready_network());
+  while (!trainer.stopped()) {
+    trainer.step();
+    if (history != nullptr && history->is_due(trainer.epochs(), spacing))
+      keep(trainer.epochs(), trainer.network());
+    if (request.listener) request.listener(trainer.progress());
+  }
+  if (history == nullptr) return;
+  keep(trainer.epochs(), trainer.network());
+  history->kept = trainer.result_step() / trainer.steps_per_epoch();
+  history->rows = trainer.rows();
+  keep(history->kept, trainer.result());
 }
 
 std::string describe_dense(const Dense& dense) {
@@ -87,6 +94,19 @@ std::string describe_layers(const Network& network, Language language) {
 
 }  // namespace
 
+std::vector<size_t> expert_loads(const Network& network, const Features& features,
+                                 const Rows& rows) {
+  std::vector<size_t> loads;
+  for_predicted_blocks(network, features, rows, false, [&](const Arena& arena, Range block) {
+    const ConstView awake = arena.buffer("awake1");
+    loads.resize(awake.cols);
+    for (size_t r = 0; r < block.size(); ++r) {
+      for (size_t e = 0; e < awake.cols; ++e) loads[e] += awake(r, e) > 0 ? 1 : 0;
+    }
+  });
+  return loads;
+}
+
 NetworkOptions network_options(const FitRequest& request) {
   NetworkOptions options = with_defaults(request.options.network, request.set.rows.kept.size());
   options.image = request.set.image;
@@ -94,7 +114,7 @@ NetworkOptions network_options(const FitRequest& request) {
 }
 
 Network starting_network(const FitRequest& request) {
-  const auto& [set, options, start, listener] = request;
+  const auto& [set, options, start, listener, history] = request;
   if (start != nullptr) return dynamic_cast<const Network&>(*start);
   Network network = make_network(set.examples, network_options(request), options.seed);
   if (options.network.pretrain)
@@ -111,10 +131,7 @@ Fit fit_network(const FitRequest& request, Notes& notes) {
   if (std::ranges::count(trainer.network().layers(), Activation::step, &Layer::activation) > 0) {
     notes.push_back(tr("a step has no slope, so only the layers after it can learn"));
   }
-  while (!trainer.stopped()) {
-    trainer.step();
-    if (request.listener) request.listener(trainer.progress());
-  }
+  run_to_the_end(trainer, request);
   const auto network = std::make_shared<Network>(trainer.result());
   Fit fit{.model = network,
           .options = options,

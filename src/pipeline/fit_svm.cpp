@@ -62,6 +62,7 @@ SvmTraining svm_training(const FitRequest& request) {
 Fit fit_svm(const FitRequest& request, Notes& notes) {
   const SvmTraining training = svm_training(request);
   const SvmFit result = train_svm(training);
+  if (request.history != nullptr) request.history->support = result.support;
   size_t iterations = 0;
   Solved worst = Solved::converged;
   for (const Solution& solution : result.solutions) {

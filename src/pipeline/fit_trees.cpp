@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "models/trees/boosting.h"
 #include "pipeline/fit.h"
 
@@ -24,6 +25,20 @@ Criterion criterion_for(Task task, std::optional<Criterion> chosen) {
   if (!chosen) return regression ? Criterion::squared_error : Criterion::gini;
   if (regression == (chosen == Criterion::squared_error)) return *chosen;
   throw UsageError(tr("--criterion {0} does not suit {1}", name_of(*chosen), name_of(task)));
+}
+
+// The model after some of its trees, or of its rounds.
+void keep_stages(const Ensemble::Parts& all, size_t kept, History& history) {
+  const size_t per_round = all.is_boosted() ? all.scores() : 1;
+  const size_t last = all.trees.size() / per_round;
+  history.kept = kept;
+  for (size_t count = 1; last > 1 && count <= last; ++count) {
+    if (count != kept && count != last && !history.is_due(count, all.is_boosted() ? 1.25 : 1.6))
+      continue;
+    const std::span trees(all.trees.data(), count * per_round);
+    history.add(count, std::make_shared<Ensemble>(Ensemble::Parts{
+                           all.inputs, all.classes, all.start, {trees.begin(), trees.end()}}));
+  }
 }
 
 Fit fit_of(Ensemble model, const TrainOptions& options, size_t rows, Notes& notes) {
@@ -58,12 +73,14 @@ ForestTraining forest_training(const FitRequest& request) {
 Fit fit_exact_trees(const FitRequest& request, Notes& notes) {
   const ForestTraining training = forest_training(request);
   ForestFit forest = fit_forest(training);
+  if (request.history != nullptr)
+    keep_stages(forest.model.parts(), *training.options.trees, *request.history);
   Fit fit = fit_of(std::move(forest.model), request.options, training.rows.size(), notes);
   fit.options.trees = training.options;
   if (!forest.out_of_bag) return fit;
   const double score = fit.figures["out_of_bag"] = *forest.out_of_bag;
   fit.ending = training.examples.classes > 0
-                   ? tr("out-of-bag accuracy {0}", fmt::format("{:.1f}%", 100 * score))
+                   ? tr("out-of-bag accuracy {0}", percent(score))
                    : tr("out-of-bag R² {0}", fmt::format("{:.3f}", score));
   return fit;
 }
@@ -87,15 +104,22 @@ Fit fit_boosted_trees(const FitRequest& request, Notes& notes) {
                                       early_stopping,
                                       options.seed,
                                       request.listener});
-  const size_t kept = boosted.model.parts().trees.size() / boosted.model.parts().scores();
-  Fit fit = fit_of(std::move(boosted.model), options, boosted.rows, notes);
+  const size_t kept = boosted.best_round;
+  if (request.history != nullptr) {
+    keep_stages(boosted.parts, kept, *request.history);
+    request.history->rows = boosted.rows;
+  }
+  boosted.parts.trees.resize(kept * boosted.parts.scores(), Tree(0));
+  Fit fit = fit_of(Ensemble(std::move(boosted.parts)), options, boosted.rows.kept.size(), notes);
   fit.step = fit.counts["rounds"] = kept;
   fit.ending = tr("{0:round|rounds}", boosted.rounds);
-  if (boosted.validation_rows == 0) return fit;
-  const Text best = tr("kept {0}, the best on {1} validation rows", kept, boosted.validation_rows);
-  fit.ending = boosted.stopped_early ? tr("stopped early after {0}; {1}", fit.ending, best)
-                                     : tr("reached the limit of {0}; {1}", fit.ending, best);
-  if (boosted.stopped_early) fit.stopped = "early_stopping";
+  if (boosted.rows.set_aside.empty()) return fit;
+  const Text best =
+      tr("kept {0}, the best on {1} validation rows", kept, boosted.rows.set_aside.size());
+  const bool stopped_early = boosted.rounds < *trees.trees;
+  fit.ending = stopped_early ? tr("stopped early after {0}; {1}", fit.ending, best)
+                             : tr("reached the limit of {0}; {1}", fit.ending, best);
+  if (stopped_early) fit.stopped = "early_stopping";
   return fit;
 }
 

@@ -24,7 +24,11 @@ std::vector<size_t> parse_sizes(const std::string& text) {
 
 }  // namespace
 
-void parse_value(const std::string& text, bool& flag) { flag = text == "true"; }
+void parse_value(const std::string& text, bool& flag) {
+  if (text != "true" && text != "false")
+    throw UsageError(tr("{0} is not one of {1}", quote(text), "true, false"));
+  flag = text == "true";
+}
 Spelling spell_value(bool flag) { return flag ? Spelling("true") : std::nullopt; }
 
 void parse_value(const std::string& text, uint64_t& count) {

@@ -1,7 +1,6 @@
 #include "pipeline/train.h"
 
-#include <chrono>
-
+#include "base/stopwatch.h"
 #include "pipeline/version.h"
 
 namespace workings {
@@ -10,9 +9,40 @@ namespace {
 constexpr double default_holdout = 0.2;
 constexpr size_t least_rows_to_hold_out = 10;
 
-double seconds_since(std::chrono::steady_clock::time_point began) {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& options,
+                         const TrainingSet& set, History* history, Notes& notes) {
+  const Model* start = request.start != nullptr ? request.start->model.get() : nullptr;
+  const Stopwatch clock;
+  Fit fit = kind_of(options.model).fit({set, options, start, request.listener, history}, notes);
+  const double took = clock.seconds();
+  const TrainingRecord record{.options = spell_options(fit.options, start != nullptr),
+                              .rows = fit.rows,
+                              .step = fit.step,
+                              .data_hash = set.hash(),
+                              .weights_hash = fit.model->weights_hash(),
+                              .start_hash = start != nullptr ? start->weights_hash() : "",
+                              .engine = engine_name()};
+  return {{options.model, set.schema, fit.model, record}, fit, took};
 }
+
+// Gives the seconds that predicting took.
+double score(Study& study) {
+  const Table& table = *study.table;
+  const Stopwatch clock;
+  study.predictions = predict_rows(study.pipeline, table, study.features(), study.rows());
+  const double took = clock.seconds();
+  const Column* labels = study.test ? study.test->labels : nullptr;
+  if (!study.test) {
+    if (const auto column =
+            match_columns(study.set.schema, table, study.options.columns.target).target)
+      labels = &table.columns[*column];
+  }
+  study.metrics =
+      measure(study.set.schema.target, study.truth(), study.rows(), study.predictions, labels);
+  return took;
+}
+
+}  // namespace
 
 double holdout_for(const TrainRequest& request, Notes& notes) {
   if (request.test != nullptr) {
@@ -26,24 +56,6 @@ double holdout_for(const TrainRequest& request, Notes& notes) {
   return 0;
 }
 
-TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& options,
-                         const TrainingSet& set, Notes& notes) {
-  const Model* start = request.start != nullptr ? request.start->model.get() : nullptr;
-  const auto began = std::chrono::steady_clock::now();
-  Fit fit = kind_of(options.model).fit({set, options, start, request.listener}, notes);
-  const double took = seconds_since(began);
-  const TrainingRecord record{.options = spell_options(fit.options, start != nullptr),
-                              .rows = fit.rows,
-                              .step = fit.step,
-                              .data_hash = set.hash(),
-                              .weights_hash = fit.model->weights_hash(),
-                              .start_hash = start != nullptr ? start->weights_hash() : "",
-                              .engine = engine_name()};
-  return {{options.model, set.schema, fit.model, record}, fit, took};
-}
-
-}  // namespace
-
 TrainResult train(const TrainRequest& request, Notes& notes) {
   if (request.start != nullptr && request.start->kind != request.options.model) {
     throw Error(tr("--from needs a model of the kind {0}, and this one is {1}",
@@ -52,44 +64,39 @@ TrainResult train(const TrainRequest& request, Notes& notes) {
   TrainOptions options = request.options;
   options.holdout = holdout_for(request, notes);
   const Schema* fixed = request.start != nullptr ? &request.start->schema : nullptr;
-  TrainingSet set = make_training_set(request.table, options, fixed, notes);
+  auto study = std::make_shared<Study>(
+      Study{.set = make_training_set(request.table, options, fixed, notes),
+            .table = request.test != nullptr ? request.test : &request.table});
+  const TrainingSet& set = study->set;
   // A fault in the test file should show before the training, not after it.
-  std::optional<TestSet> test;
-  if (request.test != nullptr) test = make_test_set(set.schema, *request.test, std::nullopt, notes);
-
-  TrainResult result = fit_pipeline(request, options, set, notes);
-  if (test) {
-    result.scored_on = ScoredOn::test;
-    const Rows& rows = test->targets.labelled;
-    const auto began = std::chrono::steady_clock::now();
-    const Predictions predictions =
-        predict_rows(result.pipeline, *request.test, test->features, rows);
-    result.predict_seconds = seconds_since(began);
-    result.metrics =
-        measure(set.schema.target, test->targets.values, rows, predictions, test->labels);
-    return result;
-  }
-  const bool held_out = !set.rows.set_aside.empty();
-  const Rows& rows = held_out ? set.rows.set_aside : set.rows.kept;
-  if (options.svm.one_class) {
+  if (request.test != nullptr)
+    study->test = make_test_set(set.schema, *request.test, std::nullopt, notes);
+  study->scored_on = study->test                  ? ScoredOn::test
+                     : set.rows.set_aside.empty() ? ScoredOn::training
+                                                  : ScoredOn::holdout;
+  study->history.rows.kept = set.rows.kept;
+  TrainResult result =
+      fit_pipeline(request, options, set, request.keep_study ? &study->history : nullptr, notes);
+  study->pipeline = result.pipeline;
+  study->options = result.fit.options;
+  if (options.svm.one_class && !study->test) {
     notes.push_back(tr(
         "every row is taken as normal (1), so the accuracy is the share that the model accepts"));
   }
-  result.scored_on = held_out ? ScoredOn::holdout : ScoredOn::training;
-  const auto labels = match_columns(set.schema, request.table, options.columns.target).target;
-  result.metrics =
-      measure(set.schema.target, set.truth, rows,
-              predict_rows(result.pipeline, request.table, set.examples.features, rows),
-              labels ? &request.table.columns[*labels] : nullptr);
-  if (!options.refit || !held_out) return result;
-
-  options.holdout = 0;
-  Notes repeated;
-  set = make_training_set(request.table, options, fixed, repeated);
-  TrainResult again = fit_pipeline(request, options, set, repeated);
-  again.metrics = result.metrics;
-  again.refitted = true;
-  return again;
+  const double predict_seconds = score(*study);
+  if (options.refit && study->scored_on == ScoredOn::holdout) {
+    options.holdout = 0;
+    Notes repeated;
+    result =
+        fit_pipeline(request, options, make_training_set(request.table, options, fixed, repeated),
+                     nullptr, repeated);
+    result.refitted = true;
+  }
+  result.predict_seconds = predict_seconds;
+  result.metrics = study->metrics;
+  result.scored_on = study->scored_on;
+  if (request.keep_study) result.study = study;
+  return result;
 }
 
 }  // namespace workings

@@ -5,8 +5,28 @@
 
 namespace workings {
 
-enum class ScoredOn { test, holdout, training };
-constexpr auto names_of(ScoredOn) { return name_list("test", "holdout", "training"); }
+enum class ScoredOn { test, holdout, training, folds };
+constexpr auto names_of(ScoredOn) { return name_list("test", "holdout", "training", "folds"); }
+
+// A model, how it came to be, and the rows that scored it: all that a report looks at.
+struct Study {
+  Pipeline pipeline;
+  TrainOptions options;
+  TrainingSet set;
+  History history;
+  ScoredOn scored_on = ScoredOn::holdout;
+  const Table* table = nullptr;  // of the scored rows
+  std::optional<TestSet> test;
+  Predictions predictions;
+  Metrics metrics;
+
+  const Features& features() const { return test ? test->features : set.examples.features; }
+  const std::vector<double>& truth() const { return test ? test->targets.values : set.truth; }
+  const Rows& rows() const {
+    if (test) return test->targets.labelled;
+    return scored_on == ScoredOn::holdout ? set.rows.set_aside : set.rows.kept;
+  }
+};
 
 struct TrainRequest {
   const Table& table;
@@ -14,6 +34,7 @@ struct TrainRequest {
   const Table* test = nullptr;
   const Pipeline* start = nullptr;
   ProgressListener listener;
+  bool keep_study = false;
 };
 
 struct TrainResult {
@@ -23,8 +44,12 @@ struct TrainResult {
   double predict_seconds = 0;  // of the --test rows, likewise
   Metrics metrics;
   ScoredOn scored_on = ScoredOn::holdout;
-  bool refitted = false;  // the metrics are then those of an earlier model
+  bool refitted = false;               // the metrics are then those of an earlier model
+  std::shared_ptr<const Study> study;  // if asked for; likewise
 };
+
+// The share of the rows that `train` holds out.
+double holdout_for(const TrainRequest& request, Notes& notes);
 
 // Splits, preprocesses, fits and scores.
 TrainResult train(const TrainRequest& request, Notes& notes);

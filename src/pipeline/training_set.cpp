@@ -205,7 +205,7 @@ TrainingSet without_target(const Table& table, const TrainOptions& options, cons
 }  // namespace
 
 TrainingSet make_training_set(const Table& table, const TrainOptions& options, const Schema* fixed,
-                              Notes& notes) {
+                              Notes& notes, const Split* fold) {
   if (options.svm.one_class)
     return without_target(table, options, fixed, {.name = "(normal)", .classes = {"-1", "1"}},
                           notes);
@@ -231,10 +231,11 @@ TrainingSet make_training_set(const Table& table, const TrainOptions& options, c
   }
   const Targets targets = read_targets(target, table, column, notes);
 
-  TrainingSet set{
-      .truth = targets.values,
-      .rows = split_rows(targets.labelled, targets.values, target.task, options.holdout.value_or(0),
-                         Random(options.seed, Stream::holdout))};
+  TrainingSet set{.truth = targets.values,
+                  .rows = fold != nullptr ? *fold
+                                          : split_rows(targets.labelled, targets.values,
+                                                       target.task, options.holdout.value_or(0),
+                                                       Random(options.seed, Stream::holdout))};
   if (fixed == nullptr) {
     ColumnOptions columns = options.columns;
     columns.raw = has_trees(options.model);

@@ -18,8 +18,9 @@ struct TrainingSet {
 };
 
 // Sets `options.holdout` of the labelled rows aside, and fits a schema to the rest. Given a
-// `fixed` schema, that of a model which exists already, it uses that instead.
+// `fixed` schema, that of a model which exists already, it uses that instead. A `fold` takes the
+// place of the holdout.
 TrainingSet make_training_set(const Table& table, const TrainOptions& options, const Schema* fixed,
-                              Notes& notes);
+                              Notes& notes, const Split* fold = nullptr);
 
 }  // namespace workings

@@ -1,31 +1,13 @@
-// Packs a sheet, its layout and the files of web/ into one page. web/types.d.ts describes the data.
-#include <algorithm>
+// A sheet and its layout, as the player takes them.
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "base/embedded.h"
+#include "render/page.h"
 #include "render/render.h"
-#include "sheet/layout.h"
 
 namespace workings {
 
-std::span<const EmbeddedFile> player_files();
-
 namespace {
-
-Json words(const Text& text) {
-  Json each;
-  for (const Language language : all_values<Language>())
-    each[name_of(language)] = text.in(language);
-  const bool same = std::ranges::count(each, each.front()) == std::ssize(each);
-  return same ? each.front() : each;
-}
-
-Json words(const std::vector<Text>& texts) {
-  Json list = Json::array();
-  for (const Text& text : texts) list.push_back(words(text));
-  return list;
-}
 
 Json player_words() {
   const std::map<std::string, Text> all{
@@ -62,10 +44,6 @@ Json player_words() {
   Json json;
   for (const auto& [key, text] : all) json[key] = words(text);
   return json;
-}
-
-Json box_json(const Box& box) {
-  return {std::round(box.x), std::round(box.y), std::round(box.width), std::round(box.height)};
 }
 
 Json axis_json(const Axis& axis) {
@@ -133,22 +111,6 @@ class PlayerData {
     return json;
   }
 
-  Json plot_json(const Plot& plot, const Box& box) const {
-    Json json{{"box", box_json(box)},           {"x", {plot.x.low, plot.x.high}},
-              {"y", {plot.y.low, plot.y.high}}, {"axes", plot.has_axes},
-              {"picture", plot.picture},        {"series", Json::array()}};
-    for (const Series& series : plot.series) {
-      Json points = Json::array();
-      for (const auto& [x, y] : series.points) {
-        points.push_back(Json::array({formula_json(x), formula_json(y)}));
-      }
-      json["series"].push_back({{"mark", name_of(series.mark)}, {"points", points}});
-    }
-    json["tags"] = Json::array();
-    for (const auto& [x, y, text] : plot.tags) json["tags"].push_back({x, y, words(text)});
-    return json;
-  }
-
   Json section_json(const Section& section) const {
     const Page page = lay_out(sheet_, section);
     Json json{{"title", words(section.title)}, {"width", page.width},    {"height", page.height},
@@ -163,7 +125,8 @@ class PlayerData {
                                {"look", name_of(text.lettering) + " " + name_of(text.align)}});
     }
     for (const PlacedPlot& plot : page.plots)
-      json["plots"].push_back(plot_json(*plot.plot, plot.box));
+      json["plots"].push_back(plot_json(*plot.plot, plot.box,
+                                        [this](const Formula& own) { return formula_json(own); }));
     return json;
   }
 
@@ -172,28 +135,14 @@ class PlayerData {
   std::vector<Choices> choices_;
 };
 
-// With no "<" left, no text in the data can end its script element.
-std::string for_script(const Json& data) {
-  std::string text;
-  for (const char c : compact_json(data)) text += c == '<' ? "\\u003c" : std::string(1, c);
-  return text;
-}
-
 }  // namespace
 
+Json player_data(const Worksheet& sheet, Language language) {
+  return PlayerData(sheet).write(language);
+}
+
 std::string sheet_html(const Worksheet& sheet, Language language) {
-  std::string scripts;
-  for (const EmbeddedFile& file : player_files()) {
-    if (file.name.ends_with(".js")) scripts += file.content;
-  }
-  std::string page(content_of(player_files(), "player.html"));
-  const auto fill = [&](std::string_view slot, std::string_view content) {
-    page.replace(page.find(slot), slot.size(), content);
-  };
-  fill("/* style */", content_of(player_files(), "player.css"));
-  fill("/* scripts */", scripts);
-  fill("/* data */", for_script(PlayerData(sheet).write(language)));  // last: it holds users' text
-  return page;
+  return with_data(empty_page("player"), player_data(sheet, language));
 }
 
 }  // namespace workings

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "sheet/worksheet.h"
+#include "sheet/report.h"
 
 namespace workings {
 
@@ -17,6 +17,10 @@ std::string sheet_html(const Worksheet& sheet, Language language);
 Json sheet_json(const Worksheet& sheet, Language language);
 // Aligned text, safe for a terminal.
 std::string sheet_text(const Worksheet& sheet, Language language);
+
+// One offline page too.
+std::string report_html(const Report& report, Language language);
+std::string listing_text(const Listing& listing, Language language);
 
 // The computed cell that best shows what a grid does, or a step.
 std::optional<CellId> best_example(const Worksheet& sheet, size_t grid);

@@ -90,7 +90,7 @@ Block measure(const Worksheet& sheet, const Item& item) {
       block.body.height += line_height;
     }
   } else if (const auto* plot = std::get_if<Plot>(&item.content)) {
-    block.body = {0, 0, plot->width * cell_height, plot->height * cell_height};
+    block.body = plot_extent(*plot);
     if (!plot->title.empty()) block.above = line_height + margin;
   } else {
     block.lane = "divider";
@@ -243,6 +243,23 @@ void write_band(const Worksheet& sheet, std::vector<Block>& band, Page& page) {
 }
 
 }  // namespace
+
+Box plot_extent(const Plot& plot) {
+  return {0, 0, plot.width * cell_height, plot.height * cell_height};
+}
+
+Box plot_area(const Plot& plot) {
+  const Box whole = plot_extent(plot);
+  if (plot.has_axes) return {8, 6, whole.width - 16, whole.height - 22};
+  if (plot.across.ticks.empty()) return whole;
+  constexpr double smaller_letters = 0.9;
+  double left = 0;
+  for (const auto& tick : plot.up.ticks)
+    left = std::max(left, smaller_letters * name_width(tick.text));
+  left += margin + (plot.up.name.empty() ? 0 : line_height);
+  return {left, 2 * margin, whole.width - left - near_gap,
+          whole.height - 3 * margin - 2 * line_height};
+}
 
 Page lay_out(const Worksheet& sheet, const Section& section) {
   Blocks bands;

@@ -44,6 +44,10 @@ struct Page {
   std::optional<double> divider;
 };
 
+// A plot's whole size, and the part of it that the data fills.
+Box plot_extent(const Plot& plot);
+Box plot_area(const Plot& plot);
+
 Page lay_out(const Worksheet& sheet, const Section& section);
 
 }  // namespace workings

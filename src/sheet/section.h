@@ -21,16 +21,30 @@ struct Interval {
 };
 
 // Of a plot's `latest_line`s, only the last whose cells are filled in is drawn. A `path` stands
-// out.
-enum class Mark : uint8_t { line, latest_line, path, dots, rings, bars };
+// out. `specks` are faint dots, for crowds, and `halos` go round dots.
+enum class Mark : uint8_t {
+  line,
+  latest_line,
+  path,
+  dashes,
+  area,
+  dots,
+  specks,
+  rings,
+  halos,
+  bars
+};
 constexpr auto names_of(Mark) {
-  return name_list("line", "latest_line", "path", "dots", "rings", "bars");
+  return name_list("line", "latest_line", "path", "dashes", "area", "dots", "specks", "rings",
+                   "halos", "bars");
 }
 
 // Coordinates are formulas, so a point appears with its cells and moves when they are edited.
 struct Series {
   Mark mark = Mark::line;
   std::vector<std::pair<Formula, Formula>> points;
+  size_t colour = 0;  // counted from 1; 0 is the mark's own
+  Text name;          // for a legend
 };
 
 // Centred on its point.
@@ -40,16 +54,29 @@ struct Tag {
   Text text;
 };
 
+// The scale along one side of a plot.
+struct Ruler {
+  struct Tick {
+    double at;
+    Text text;
+  };
+  Text name;
+  std::vector<Tick> ticks;
+};
+
 struct Plot {
   Text title;
   Interval x;
   Interval y;
   double width = 4;  // in cell heights
   double height = 3;
-  bool has_axes = true;
+  bool has_axes = true;  // a cross through 0, for a plot with no rulers
   std::vector<Series> series;
   std::vector<std::vector<uint8_t>> picture;  // rows of ink from 0 to 255, behind the series
   std::vector<Tag> tags;
+  std::vector<std::vector<uint8_t>> picture_colours;  // as a series'; black if there are none
+  Ruler across;
+  Ruler up;
 };
 
 // Values in lines of this width, darker for larger, with a dot on each that is marked. The height

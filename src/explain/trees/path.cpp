@@ -15,7 +15,7 @@ Text left_levels(const Source& source, const Question& question, double own = NA
   const std::vector<std::string>& levels = source.schema.inputs[question.feature].levels;
   std::vector<std::string> left;
   for (size_t level = 0; level < levels.size(); ++level) {
-    if (question.levels.value()[level]) 
+    if (question.levels.value()[level])
       left.insert(static_cast<double>(level) == own ? left.begin() : left.end(), levels[level]);
   }
   if (left.empty()) return tr("missing");
@@ -93,9 +93,9 @@ DrawnPath draw_path(Worksheet& sheet, const PathView& view) {
         {"threshold" + id, tr("threshold"), {}, {}, Tint::plain, true}, [&](size_t, size_t) {
           if (!question.levels && question.threshold != Question::any_number)
             return given(question.threshold);
-          return Cell{
-              .origin = Origin::constant,
-              .choices = std::make_shared<std::vector<Text>>(1, words_of(view.source, question, sheet[cell.cell].value))};
+          return Cell{.origin = Origin::constant,
+                      .choices = std::make_shared<std::vector<Text>>(
+                          1, words_of(view.source, question, sheet[cell.cell].value))};
         });
     const bool right = nodes[q + 1] != tree.left(nodes[q]);
     const GridRef answer = sheet.add(

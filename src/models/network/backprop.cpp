@@ -1,10 +1,10 @@
 #include "models/network/backprop.h"
 
 #include <algorithm>
-#include <chrono>
 
 #include "base/flush_denormals.h"
 #include "base/parallel.h"
+#include "base/stopwatch.h"
 
 namespace workings {
 namespace {
@@ -52,7 +52,7 @@ double Backprop::run(std::span<const Row> batch, uint64_t noise,
   const Arena& arena = bench_->arena;
   double loss = 0;
   for (size_t first = 0; first < batch.size(); first += chunk_rows_) {
-    const auto began = std::chrono::steady_clock::now();
+    const Stopwatch clock;
     Pass pass = pass_over(std::min(chunk_rows_, batch.size() - first));
     pass.training = true;
     pass.noise = noise;
@@ -70,8 +70,7 @@ double Backprop::run(std::span<const Row> batch, uint64_t noise,
       }
       if (first + pass.rows == batch.size()) ready(slice);
     });
-    tuner_.took(std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(),
-                pass.rows);
+    tuner_.took(clock.seconds(), pass.rows);
     if (recorder == nullptr) continue;
     arena.record(pass.rows, *recorder);
     for (size_t r = 0; r < pass.rows; ++r) {

@@ -166,9 +166,7 @@ BoostingFit fit_boosting(const BoostingTraining& training) {
     training.listener(
         {.fraction = static_cast<double>(rounds) / static_cast<double>(training.rounds)});
   }
-  booster.parts.trees.resize(best_round * booster.parts.scores(), Tree(0));
-  return {Ensemble(std::move(booster.parts)), split.kept.size(), split.set_aside.size(), rounds,
-          rounds < training.rounds};
+  return {std::move(booster.parts), rounds, best_round, split};
 }
 
 }  // namespace workings

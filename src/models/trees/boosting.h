@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/progress.h"
+#include "base/split.h"
 #include "models/trees/ensemble.h"
 #include "models/trees/leafwise.h"
 
@@ -17,11 +18,10 @@ struct BoostingTraining {
 };
 
 struct BoostingFit {
-  Ensemble model;
-  size_t rows = 0;  // that the trees were fitted to
-  size_t validation_rows = 0;
-  size_t rounds = 0;  // that were run; the model ends with the best
-  bool stopped_early = false;
+  Ensemble::Parts parts;  // with every round that was run
+  size_t rounds = 0;
+  size_t best_round = 0;
+  Split rows;  // to fit, and to validate on
 };
 
 // Gradient boosting on the squared error or the cross-entropy, by Newton steps.

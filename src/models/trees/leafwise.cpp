@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <chrono>
 
 #include "base/parallel.h"
+#include "base/stopwatch.h"
 
 namespace workings {
 namespace {
@@ -124,7 +124,7 @@ Question LeafwiseGrower::question_for(const BinCut& cut) const {
 }
 
 Tree LeafwiseGrower::grow(const Slopes& slopes, uint32_t output, double* scores) {
-  const auto began = std::chrono::steady_clock::now();
+  const Stopwatch clock;
   std::iota(order_.begin(), order_.end(), 0);
   Tree tree(bins_.rows);
   std::vector<Leaf> leaves{{.rows = {0, bins_.rows}, .sums = quantise(slopes)}};
@@ -154,7 +154,7 @@ Tree LeafwiseGrower::grow(const Slopes& slopes, uint32_t output, double* scores)
     tree.set_values(leaf.node, std::array{LeafValue{output, value}});
     for (size_t r = leaf.rows.begin; r < leaf.rows.end; ++r) scores[order_[r]] += value;
   }
-  tuner_.took(std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(), 1);
+  tuner_.took(clock.seconds(), 1);
   return tree;
 }
 

@@ -1,0 +1,205 @@
+#include <map>
+
+#include "base/strings.h"
+#include "explain/report/chapters.h"
+#include "pipeline/study/plane.h"
+#include "pipeline/study/probe.h"
+#include "sheet/chart.h"
+#include "sheet/spelling.h"
+
+namespace workings {
+namespace {
+
+constexpr size_t most_rows = 500;
+constexpr size_t most_frames = 12;
+constexpr size_t columns = 96;
+constexpr size_t lines = 68;
+constexpr size_t most_in_legend = 8;
+constexpr size_t most_tagged = 40;
+// Values are coloured in four bands, from cold to hot.
+constexpr std::array<size_t, 4> band_colours{1, 3, 2, 4};
+
+class BoundaryDrawing {
+ public:
+  BoundaryDrawing(const Study& study, const Source& source)
+      : study_(study),
+        source_(source),
+        target_(source.schema.target),
+        rows_(spaced_rows(study.set.rows.kept, most_rows)),
+        cells_(copy_for_probing(study.set.examples.features, rows_)),
+        plane_(source.schema, cells_),
+        answers_(ask(*study.pipeline.model, cells_).values),
+        grid_{cells_.levels} {
+    const bool labelled = target_.task != Task::clustering && !study.options.svm.one_class;
+    for (size_t r = 0; r < rows_.size(); ++r) {
+      truths_.push_back(labelled ? study.set.truth[rows_[r]] : answers_[r]);
+      points_.push_back(plane_.project(cells_.row(r)));
+      // One input leaves the height free: for the value, or to spread the rows out.
+      if (is_line()) points_[r][1] = is_curve() ? truths_[r] : Random(r, Stream::sample).uniform();
+    }
+    if (target_.task == Task::regression) find_bands();
+    draw_rows();
+    for (size_t line = 0; line < (is_line() ? 1 : lines); ++line) {
+      const double y =
+          std::lerp(plot_.y.high, plot_.y.low, (static_cast<double>(line) + 0.5) / lines);
+      for (size_t column = 0; column < columns; ++column) plane_.lift({x_of(column), y}, grid_);
+    }
+  }
+
+  Plot frame(const Model& model, Text title) const {
+    Plot plot = plot_;
+    plot.title = std::move(title);
+    const Predictions answers = ask(model, grid_);
+    if (is_curve()) {
+      Series& curve = plot.series.emplace_back(Series{Mark::line, {}, 2, tr("predicted")});
+      for (size_t c = 0; c < columns; ++c)
+        add_point(curve, x_of(c), std::clamp(answers.values[c], plot.y.low, plot.y.high));
+      return plot;
+    }
+    plot.picture.resize(grid_.rows() / columns);
+    plot.picture_colours.resize(plot.picture.size());
+    for (size_t i = 0; i < grid_.rows(); ++i) {
+      plot.picture[i / columns].push_back(static_cast<uint8_t>(25 + 75 * confidence(answers, i)));
+      plot.picture_colours[i / columns].push_back(
+          static_cast<uint8_t>(colour_of(group_of(answers.values[i]))));
+    }
+    return plot;
+  }
+
+  Text caption() const {
+    if (is_curve()) return tr("The line is the model's answer, and the dots are training rows.");
+    Text caption =
+        tr("The background is the model's answer, paler where it is less sure. The dots are "
+           "training rows.");
+    if (!plane_.is_principal()) return caption;
+    RawFeatures flattened{cells_.levels};
+    for (const Plane::Point& point : points_) plane_.lift(point, flattened);
+    const std::vector<double> on_plane = ask(*study_.pipeline.model, flattened).values;
+    double same = 0;
+    for (size_t r = 0; r < rows_.size(); ++r)
+      same += group_of(on_plane[r]) == group_of(answers_[r]) ? 1 : 0;
+    return tr(
+        "{0} This is a slice through many dimensions: it holds {1} of the variance, and {2} of "
+        "the dots lie on the colour of their real answer.",
+        caption, percent(plane_.explained(), 0),
+        percent(same / static_cast<double>(rows_.size()), 0));
+  }
+
+ private:
+  bool is_line() const { return cells_.cols() == 1 && !plane_.is_principal(); }
+  bool is_curve() const { return is_line() && target_.task == Task::regression; }
+  double x_of(size_t column) const {
+    return std::lerp(plot_.x.low, plot_.x.high, (static_cast<double>(column) + 0.5) / columns);
+  }
+  Predictions ask(const Model& model, const RawFeatures& cells) const {
+    return probe(source_.schema, model, cells);
+  }
+
+  void find_bands() {
+    std::vector<double> sorted = truths_;
+    std::ranges::sort(sorted);
+    for (size_t band = 1; band < band_colours.size(); ++band)
+      band_ends_.push_back(sorted[band * (sorted.size() - 1) / band_colours.size()]);
+  }
+
+  size_t group_of(double value) const {
+    if (band_ends_.empty()) return static_cast<size_t>(value);
+    return std::ranges::lower_bound(band_ends_, value) - band_ends_.begin();
+  }
+  size_t colour_of(size_t group) const {
+    return band_ends_.empty() ? 1 + group % UINT8_MAX : band_colours[group];
+  }
+
+  Text name_of_group(size_t group) const {
+    if (target_.task == Task::clustering) return tr("cluster {0}", group + 1);
+    if (band_ends_.empty()) return target_.classes[group];
+    return group < band_ends_.size() ? "≤ " + short_number(band_ends_[group])
+                                     : "> " + short_number(band_ends_.back());
+  }
+
+  // From 0 to 1. An SVM of two classes is unsure within its margin.
+  double confidence(const Predictions& answers, size_t i) const {
+    if (answers.probabilities.cols() > 0) {
+      const double chance = answers.probabilities(i, static_cast<size_t>(answers.values[i]));
+      return chance > 0.5 ? 2 * std::min(chance, 1.0) - 1 : 0;
+    }
+    const bool has_margin = study_.pipeline.kind == ModelKind::svm && target_.classes.size() == 2 &&
+                            !study_.options.svm.one_class;
+    return has_margin && std::abs(answers.scores(i, 0)) < 1 ? 0.1 : 0.8;
+  }
+
+  void draw_rows() {
+    std::map<size_t, Series> groups;
+    Series support{Mark::halos, {}, 0, tr("support vectors")};
+    const Rows& vectors = study_.history.support;
+    for (size_t r = 0; r < rows_.size(); ++r) {
+      const auto [x, y] = points_[r];
+      add_point(groups[is_curve() ? 0 : group_of(truths_[r])], x, y);
+      if (std::ranges::count(vectors, rows_[r]) > 0) add_point(support, x, y);
+    }
+    std::vector<Series> series;
+    std::vector<Tag> tags;
+    for (const auto& [group, own] : groups) {
+      const bool in_legend = groups.size() <= most_in_legend && !is_curve();
+      series.push_back(
+          {Mark::dots, own.points, colour_of(group), in_legend ? name_of_group(group) : Text()});
+      if (!band_ends_.empty() || groups.size() > most_tagged || own.points.empty()) continue;
+      std::array<std::vector<double>, 2> places;
+      for (const auto& [x, y] : own.points) {
+        places[0].push_back(x.number);
+        places[1].push_back(y.number);
+      }
+      tags.push_back({median(places[0]), median(places[1]), name_of_group(group)});
+    }
+    if (!support.points.empty()) series.push_back(support);
+    const auto axis_name = [&](size_t axis) {
+      if (plane_.is_principal()) return tr("principal component {0}", axis + 1);
+      return axis < cells_.cols() ? input_name(source_, axis) : Text(target_.name);
+    };
+    plot_ = chart(axis_name(0), axis_name(1), series);
+    if (is_line() && !is_curve()) plot_.up = {};
+    plot_.tags = tags;
+    plot_.width = 22;
+    plot_.height = 15.5;
+  }
+
+  const Study& study_;
+  const Source& source_;
+  const Target& target_;
+  Rows rows_;
+  RawFeatures cells_;
+  Plane plane_;
+  std::vector<double> answers_;
+  std::vector<double> truths_;
+  std::vector<Plane::Point> points_;
+  std::vector<double> band_ends_;
+  RawFeatures grid_;
+  Plot plot_;
+};
+
+}  // namespace
+
+Figures boundary_figures(const Study& study, const Source& source) {
+  if (source.schema.width() > most_probed_features) return {};
+  const BoundaryDrawing drawing(study, source);
+  const History& history = study.history;
+  Film film;
+  // Most changes come early, so the frames lie ever further apart.
+  const double factor =
+      history.stages.empty() ? 1 : std::pow(history.stages.back().count, 1.0 / (most_frames - 3));
+  double due = 0;
+  for (const auto& [count, model] : history.stages) {
+    const bool kept = count == history.kept;
+    if (!kept && static_cast<double>(count) < due && count != history.stages.back().count) continue;
+    due = static_cast<double>(count) * factor;
+    const Text name = stage_name(study.pipeline.kind, count);
+    if (kept) film.first_shown = film.frames.size();
+    film.frames.push_back(drawing.frame(*model, kept ? tr("kept: {0}", name) : name));
+  }
+  if (film.frames.empty()) film.frames.push_back(drawing.frame(*study.pipeline.model, {}));
+  return {{source.schema.target.task == Task::regression ? tr("The predictions, mapped")
+                                                         : tr("The decision boundary"),
+           drawing.caption(), std::move(film)}};
+}
+
+}  // namespace workings

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "explain/preparation.h"
+#include "pipeline/study/progress.h"
+#include "sheet/report.h"
+
+// Each gives the figures of one chapter, or none if the model has nothing to show there.
+namespace workings {
+
+using Figures = std::vector<Figure>;
+
+Figures training_figures(const Study& study, const LearningCurve& curve,
+                         const std::vector<Health>& health);
+Figures class_figures(const Study& study);
+Figures residual_figures(const Study& study);
+Figures inside_figures(const Study& study, const Source& source);
+Figures boundary_figures(const Study& study, const Source& source);
+
+// "epoch 12", "round 12" or "12 trees"
+Text stage_name(ModelKind kind, size_t count);
+
+}  // namespace workings

@@ -1,0 +1,109 @@
+#include "explain/report/report.h"
+
+#include <algorithm>
+
+#include "base/strings.h"
+#include "explain/explain.h"
+#include "explain/report/chapters.h"
+#include "pipeline/study/probe.h"
+#include "sheet/chart.h"
+#include "sheet/spelling.h"
+
+namespace workings {
+namespace {
+
+constexpr size_t most_bars = 15;
+constexpr size_t most_mistakes = 6;
+
+Figures importance_figures(const Study& study, const Source& source) {
+  if (source.schema.width() > most_probed_features) return {};
+  std::vector<std::pair<Text, double>> bars;
+  for (const auto& [inputs, drop] : permutation_importance(study)) {
+    const Text first = input_name(source, inputs.begin);
+    if (bars.size() < most_bars)
+      bars.emplace_back(
+          inputs.size() == 1 ? first : tr("{0} and the next {1}", first, inputs.size() - 1), drop);
+  }
+  const bool regression = source.schema.target.task == Task::regression;
+  Plot plot = bar_chart(regression ? tr("R² lost") : tr("accuracy lost"), bars);
+  if (!regression) plot.across = in_percent(plot.across);
+  plot.width = 16;
+  return {
+      figure(tr("Permutation importance"),
+             tr("What the score loses when one column is shuffled among the scored rows. Columns "
+                "that stand in for each other can both look unimportant."),
+             plot)};
+}
+
+// 0 if the answer was right. A class's mistake is the worse, the less chance the truth was given.
+double badness(const Study& study, size_t position) {
+  const Predictions& answers = study.predictions;
+  const double truth = study.truth()[study.rows()[position]];
+  if (study.pipeline.schema.target.task == Task::regression)
+    return std::abs(truth - answers.values[position]);
+  if (truth == answers.values[position] || truth == unknown_class) return 0;
+  if (answers.probabilities.cols() > 0)
+    return 2.0 - answers.probabilities(position, static_cast<size_t>(truth));
+  return 1 + (answers.scores.cols() == 1 ? std::abs(answers.scores(position, 0)) : 0);
+}
+
+Figures mistake_figures(const Study& study) {
+  const Target& target = study.pipeline.schema.target;
+  const Predictions& answers = study.predictions;
+  const bool has_chances = answers.probabilities.cols() > 0;
+  const auto spell_answer = [&](double value) {
+    return target.task == Task::regression ? short_number(value) : spell_prediction(target, value);
+  };
+  Rows positions = all_rows(study.rows().size());
+  std::erase_if(positions, [&](Row position) { return badness(study, position) == 0; });
+  std::ranges::stable_sort(positions, std::greater{},
+                           [&](Row position) { return badness(study, position); });
+  positions.resize(std::min(positions.size(), most_mistakes));
+  if (positions.empty()) return {};
+  Listing listing{{{tr("row"), tr("true"), tr("predicted")}}, 3};
+  if (has_chances) listing.rows[0].push_back(tr("its probability"));
+  for (const Row position : positions) {
+    const Row row = study.rows()[position];
+    const double answer = answers.values[position];
+    listing.rows.push_back({row + 1, spell_answer(study.truth()[row]), spell_answer(answer)});
+    if (has_chances)
+      listing.rows.back().emplace_back(
+          percent(answers.probabilities(position, static_cast<size_t>(answer))));
+    Notes repeated;
+    listing.sheets.push_back(explain_row(study.pipeline, {*study.table, {row}}, repeated));
+  }
+  return {{tr("Rows to look at"),
+           tr("A row that the model gets badly wrong is often mislabelled, or unlike any that it "
+              "learnt from."),
+           std::move(listing)}};
+}
+
+}  // namespace
+
+std::vector<Diagnosis> report_on(const Study& study, Report& report) {
+  const Schema& schema = study.pipeline.schema;
+  const Source source{schema, *study.table,
+                      match_columns(schema, *study.table,
+                                    study.test ? std::nullopt : study.options.columns.target)};
+  const auto add = [&](const char* id, const Text& title, Figures figures) {
+    if (!figures.empty()) report.chapters.push_back({id, title, std::move(figures)});
+  };
+  if (schema.target.task == Task::clustering || study.options.svm.one_class) {
+    add("boundary", tr("Where it draws the line"), boundary_figures(study, source));
+    return {};
+  }
+  const LearningCurve curve = learning_curve(study);
+  const std::vector<Health> health = network_health(study);
+  add("training", tr("Did it learn?"), training_figures(study, curve, health));
+  add("scores", tr("How far to trust it"),
+      schema.target.task == Task::regression ? residual_figures(study) : class_figures(study));
+  add("importance", tr("What it relies on"), importance_figures(study, source));
+  add("inside", tr("Inside the model"), inside_figures(study, source));
+  add("boundary", tr("Where it draws the line"), boundary_figures(study, source));
+  add("mistakes", tr("The worst mistakes"), mistake_figures(study));
+  std::vector<Diagnosis> found = diagnose(study, curve, health);
+  for (const Diagnosis& diagnosis : found) report.warnings.push_back(diagnosis.sentence);
+  return found;
+}
+
+}  // namespace workings

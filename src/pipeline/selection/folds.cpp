@@ -1,0 +1,154 @@
+#include "pipeline/selection/folds.h"
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+
+#include "base/parallel.h"
+#include "base/stopwatch.h"
+
+namespace workings {
+namespace {
+
+struct FoldResult {
+  Pipeline pipeline;
+  Predictions predictions;
+  double fit_seconds = 0;
+  double predict_seconds = 0;
+};
+
+FoldResult run_fold(const Table& table, const Split& rows, const TrainOptions& options,
+                    const ProgressListener& listener, const Pipeline* start) {
+  Notes repeated;
+  const TrainingSet set = make_training_set(
+      table, options, start != nullptr ? &start->schema : nullptr, repeated, &rows);
+  const Stopwatch fitting;
+  const Fit fit =
+      kind_of(options.model)
+          .fit({set, options, start != nullptr ? start->model.get() : nullptr, listener}, repeated);
+  FoldResult result{.pipeline = {options.model, set.schema, fit.model},
+                    .fit_seconds = fitting.seconds()};
+  const Stopwatch predicting;
+  result.predictions = predict_rows(result.pipeline, table, set.examples.features, rows.set_aside);
+  result.predict_seconds = predicting.seconds();
+  return result;
+}
+
+}  // namespace
+
+bool is_clearly_better(const Trial& trial, const Trial& other) {
+  Moments lead;
+  for (size_t r = 0; r < trial.row_scores.size(); ++r)
+    lead.add(trial.row_scores[r] - other.row_scores[r]);
+  return lead.mean() > 2 * lead.deviation() / std::sqrt(lead.count() - 1);
+}
+
+Folds::Folds(const Table& table, const TrainingSet& whole, const TrainOptions& options,
+             size_t count, size_t most_rows)
+    : table_(table),
+      target_(whole.schema.target),
+      truth_(whole.truth),
+      metric_(target_.task == Task::regression ? "r2"
+              : options.class_weight           ? "balanced_accuracy"
+                                               : "accuracy") {
+  if (options.svm.one_class || target_.task == Task::clustering)
+    throw UsageError(tr("cross-validation needs a target, and this model has none"));
+  Rows rows = whole.rows.kept;
+  if (rows.size() < count) {
+    throw error_at({table.file},
+                   tr("{0} folds need as many training rows, and there are {1}; lower --cv", count,
+                      rows.size()));
+  }
+  if (rows.size() > most_rows) {
+    const double unused = 1 - static_cast<double>(most_rows) / static_cast<double>(rows.size());
+    rows =
+        split_rows(rows, truth_, target_.task, unused, Random(options.seed, Stream::sample)).kept;
+  }
+  splits_ = deal_folds(rows, truth_, target_.task, count, Random(options.seed, Stream::sample, 1));
+  for (const Split& split : splits_) std::ranges::copy(split.set_aside, std::back_inserter(rows_));
+}
+
+// A row's score is 1 or 0 for a class, and for a value 1 − its squared error over the variance.
+// So their mean is the accuracy or R², even where a fold is too small to have one of its own.
+Trial Folds::score(const std::vector<double>& answers) const {
+  Moments values;
+  std::vector<double> class_rows(target_.classes.size());
+  for (const Row row : rows_) {
+    values.add(truth_[row]);
+    if (!class_rows.empty()) ++class_rows[static_cast<size_t>(truth_[row])];
+  }
+  const auto classes =
+      static_cast<double>(std::ssize(class_rows) - std::ranges::count(class_rows, 0));
+  const double deviation = values.scaling(Scale::zscore).spread;
+  const auto score_of = [&](double truth, double answer) -> double {
+    if (metric_ == "r2") return 1 - std::pow((answer - truth) / deviation, 2);
+    if (answer != truth) return 0;
+    return metric_ == "accuracy"
+               ? 1
+               : values.count() / classes / class_rows[static_cast<size_t>(truth)];
+  };
+  Trial trial;
+  Moments among_folds;
+  for (const Split& split : splits_) {
+    Moments own;
+    for (const Row row : split.set_aside)
+      own.add(
+          trial.row_scores.emplace_back(score_of(truth_[row], answers[trial.row_scores.size()])));
+    among_folds.add(own.mean());
+  }
+  const double total = std::reduce(trial.row_scores.begin(), trial.row_scores.end());
+  trial.score = {total / values.count(), among_folds.deviation()};
+  return trial;
+}
+
+Trial Folds::baseline() const {
+  std::vector<double> answers;
+  for (const Split& split : splits_) {
+    Target own = target_;
+    fit_target(own, truth_, split.kept, false);
+    answers.insert(answers.end(), split.set_aside.size(), own.baseline.value());
+  }
+  return score(answers);
+}
+
+Trial Folds::run(const TrainOptions& options, const ProgressListener& listener,
+                 const Pipeline* start) const {
+  TrainOptions settled = options;
+  if (start == nullptr) settled.columns.task = target_.task;
+  std::vector<FoldResult> results(splits_.size());
+  std::mutex one_at_a_time;
+  size_t finished = 0;
+  const auto tell = [&](size_t more) {
+    const std::lock_guard lock(one_at_a_time);
+    finished += more;
+    if (listener)
+      listener({.fraction = static_cast<double>(finished) / static_cast<double>(splits_.size())});
+  };
+  // Whole folds keep the threads busier than the steps of one small fit can.
+  const size_t threads_each = divide_up(thread_count(), splits_.size());
+  parallel_queue(splits_.size(), [&](size_t f, size_t) {
+    with_threads(threads_each, [&] {
+      results[f] = run_fold(
+          table_, splits_[f], settled, [&](const Progress&) { tell(0); }, start);
+    });
+    if (f > 0) results[f].pipeline = {};
+    tell(1);
+  });
+  Predictions all{.probabilities =
+                      Matrix(rows_.size(), results[0].predictions.probabilities.cols())};
+  for (const FoldResult& result : results) {
+    std::ranges::copy(result.predictions.probabilities.view().storage(),
+                      all.probabilities.view().row(all.values.size()));
+    std::ranges::copy(result.predictions.values, std::back_inserter(all.values));
+  }
+  Trial trial = score(all.values);
+  trial.metrics = measure(target_, truth_, rows_, all);
+  trial.sample = results[0].pipeline;
+  for (const FoldResult& result : results) {
+    trial.fit_seconds += result.fit_seconds / static_cast<double>(results.size());
+    trial.predict_seconds += result.predict_seconds / static_cast<double>(rows_.size());
+  }
+  return trial;
+}
+
+}  // namespace workings

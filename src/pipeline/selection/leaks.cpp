@@ -1,0 +1,60 @@
+#include "pipeline/selection/leaks.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+
+namespace workings {
+namespace {
+
+// A leak leaves less than this share of the baseline's errors.
+constexpr double most_errors_left = 0.03;
+constexpr size_t least_rows = 20;
+
+double score_alone(const Folds& folds, const Examples& all, size_t input) {
+  const auto& raw = std::get<RawFeatures>(all.features);
+  RawFeatures column{{raw.levels[input]}};
+  for (size_t row = 0; row < raw.rows(); ++row) column.values.push_back(raw.row(row)[input]);
+  const Examples alone{std::move(column), all.task, all.classes, all.targets};
+  const TreeOptions stump{
+      .trees = 1,
+      .max_depth = 12,
+      .min_leaf = 1,
+      .features = 1,
+      .criterion = all.classes > 0 ? Criterion::gini : Criterion::squared_error};
+  std::vector<double> answers;
+  for (const Split& split : folds.splits()) {
+    const Ensemble tree = fit_forest({alone, split.kept, stump}).model;
+    std::ranges::copy(tree.predict(alone.features, split.set_aside).values,
+                      std::back_inserter(answers));
+  }
+  return folds.score(answers).score.mean;
+}
+
+}  // namespace
+
+std::vector<std::string> find_leaks(const Folds& folds, TrainOptions options, Notes& notes) {
+  const Table& table = folds.table();
+  if (table.has_block() || folds.rows().size() < least_rows) return {};
+  options.model = ModelKind::tree;
+  Notes repeated;
+  const TrainingSet set = make_training_set(table, options, nullptr, repeated);
+  const std::vector<InputColumn>& inputs = set.schema.inputs;
+  if (inputs.size() == 1) return {};
+  std::vector<double> scores(inputs.size());
+  parallel_queue(inputs.size(),
+                 [&](size_t i, size_t) { scores[i] = score_alone(folds, set.examples, i); });
+  const double baseline = folds.baseline().score.mean;
+  std::vector<std::string> names;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (1 - scores[i] >= most_errors_left * (1 - baseline)) continue;
+    names.push_back(inputs[i].name);
+    notes.push_back(
+        tr("{0} alone gives the target away. If it will not be known at the time of a "
+           "prediction, the scores are too good to be true: name it in --drop",
+           table.title(table.require(inputs[i].name))));
+  }
+  return names;
+}
+
+}  // namespace workings

@@ -1,0 +1,112 @@
+#include "pipeline/study/plane.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/random.h"
+#include "kernels/dot.h"
+
+namespace workings {
+namespace {
+
+using Vector = std::vector<double>;
+
+constexpr size_t power_iterations = 100;
+
+double dot(const Vector& a, const Vector& b) { return kernels::dot(a.data(), b.data(), a.size()); }
+
+void add(Vector& to, double factor, const Vector& more) {
+  for (size_t i = 0; i < to.size(); ++i) to[i] += factor * more[i];
+}
+
+// The direction of most variance, by power iteration. The rows lose their part along it.
+Vector take_component(std::vector<Vector>& rows) {
+  Vector axis(rows[0].size());
+  Random random(0, Stream::sample);
+  for (double& value : axis) value = random.uniform();
+  for (size_t i = 0; i < power_iterations; ++i) {
+    Vector next(axis.size());
+    for (const Vector& row : rows) add(next, dot(row, axis), row);
+    const double length = std::sqrt(dot(next, next));
+    std::ranges::fill(axis, 0);
+    if (length > 0) add(axis, 1 / length, next);
+  }
+  for (Vector& row : rows) add(row, -dot(row, axis), axis);
+  return axis;
+}
+
+}  // namespace
+
+Plane::Plane(const Schema& schema, const RawFeatures& rows) : levels_(rows.levels) {
+  const size_t width = rows.cols();
+  const bool numeric =
+      std::ranges::count(schema.inputs, ColumnType::categorical, &InputColumn::type) == 0;
+  if (width > 2 || !numeric) {
+    for (size_t f = 0; f < width; ++f) {
+      for (size_t level = 0; level < std::max<size_t>(1, levels_[f]); ++level) {
+        Moments moments;
+        for (size_t r = 0; r < rows.rows(); ++r) {
+          const double x = rows.row(r)[f];
+          if (!std::isnan(x))
+            moments.add(levels_[f] > 0 ? static_cast<double>(x == static_cast<double>(level)) : x);
+        }
+        // Any other model's features are taken on the scale on which it sees them.
+        const bool own_units = schema.raw && levels_[f] == 0 && !schema.numbered;
+        scalings_.push_back(
+            {moments.mean(), own_units ? moments.scaling(Scale::zscore).spread : 1});
+      }
+    }
+    find_components(rows);
+    return;
+  }
+  axes_.fill(Vector(width));
+  for (size_t f = 0; f < width; ++f) {
+    const Scaling to_feature = schema.scaling(f);
+    scalings_.push_back({to_feature.apply(0), 1 / to_feature.spread});
+    axes_[f][f] = 1;
+  }
+}
+
+void Plane::find_components(const RawFeatures& rows) {
+  std::vector<Vector> cloud;
+  for (size_t r = 0; r < rows.rows(); ++r) cloud.push_back(unfold(rows.row(r)));
+  const auto variance = [&] {
+    double sum = 0;
+    for (const Vector& row : cloud) sum += dot(row, row);
+    return sum;
+  };
+  const double before = variance();
+  for (Vector& axis : axes_) axis = take_component(cloud);
+  explained_ = before > 0 ? 1 - variance() / before : 1;
+}
+
+std::vector<double> Plane::unfold(const double* row) const {
+  Vector cells;
+  for (size_t f = 0; f < levels_.size(); ++f) {
+    for (size_t level = 0; level < std::max<size_t>(1, levels_[f]); ++level) {
+      const double x =
+          levels_[f] > 0 ? static_cast<double>(row[f] == static_cast<double>(level)) : row[f];
+      cells.push_back(std::isnan(row[f]) ? 0 : scalings_[cells.size()].apply(x));
+    }
+  }
+  return cells;
+}
+
+Plane::Point Plane::project(const double* row) const {
+  const Vector cells = unfold(row);
+  return {dot(cells, axes_[0]), dot(cells, axes_[1])};
+}
+
+void Plane::lift(Point point, RawFeatures& rows) const {
+  Vector cells(scalings_.size());
+  for (size_t i = 0; i < cells.size(); ++i)
+    cells[i] = scalings_[i].undo(point[0] * axes_[0][i] + point[1] * axes_[1][i]);
+  const double* own = cells.data();
+  for (const size_t levels : levels_) {
+    rows.values.push_back(
+        levels > 0 ? static_cast<double>(std::max_element(own, own + levels) - own) : *own);
+    own += std::max<size_t>(1, levels);
+  }
+}
+
+}  // namespace workings

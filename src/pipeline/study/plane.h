@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+
+#include "data/schema.h"
+
+namespace workings {
+
+// A flat slice through a model's inputs. One or two numeric inputs are its axes, in their own
+// units; of more, the first two principal components are.
+class Plane {
+ public:
+  using Point = std::array<double, 2>;
+
+  Plane(const Schema& schema, const RawFeatures& rows);
+
+  bool is_principal() const { return explained_.has_value(); }
+  double explained() const { return explained_.value(); }  // the share of the variance
+
+  Point project(const double* row) const;
+  // Adds the row that lies at this point.
+  void lift(Point point, RawFeatures& rows) const;
+
+ private:
+  // With a tree's categories as one-hot, everything centred, and 0 for a missing cell.
+  std::vector<double> unfold(const double* row) const;
+  void find_components(const RawFeatures& rows);
+
+  std::vector<size_t> levels_;
+  std::vector<Scaling> scalings_;  // of the unfolded features
+  std::array<std::vector<double>, 2> axes_;
+  std::optional<double> explained_;
+};
+
+}  // namespace workings

@@ -1,0 +1,85 @@
+#include "pipeline/study/probe.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+
+namespace workings {
+namespace {
+
+constexpr size_t most_groups = 112;
+constexpr size_t most_predictions = 60'000;
+constexpr size_t most_repeats = 10;
+
+Range features_of(const Schema& schema, Range inputs) {
+  if (schema.numbered || schema.raw) return inputs;
+  Range features;
+  for (size_t i = 0; i < inputs.end; ++i) {
+    features.end += schema.inputs[i].width();
+    if (i < inputs.begin) features.begin = features.end;
+  }
+  return features;
+}
+
+}  // namespace
+
+RawFeatures copy_for_probing(const Features& features, const Rows& rows) {
+  const auto* raw = std::get_if<RawFeatures>(&features);
+  RawFeatures copy{raw != nullptr ? raw->levels : std::vector<size_t>(feature_count(features))};
+  const auto end = std::back_inserter(copy.values);
+  for (const Row row : rows) {
+    if (raw != nullptr) {
+      std::copy_n(raw->row(row), raw->cols(), end);
+    } else {
+      std::ranges::copy(dense_row(features, row), end);
+    }
+  }
+  return copy;
+}
+
+Predictions probe(const Schema& schema, const Model& model, const RawFeatures& rows) {
+  Matrix encoded(schema.raw ? 0 : rows.rows(), rows.cols());
+  for (size_t r = 0; r < encoded.rows(); ++r)
+    std::copy_n(rows.row(r), rows.cols(), encoded.view().row(r));
+  Predictions answers = model.predict(schema.raw ? Features(rows) : Features(std::move(encoded)),
+                                      all_rows(rows.rows()));
+  for (double& value : answers.values) value = schema.target.scaling.undo(value);
+  return answers;
+}
+
+std::vector<Importance> permutation_importance(const Study& study) {
+  const Schema& schema = study.pipeline.schema;
+  const size_t inputs = schema.numbered ? schema.width() : schema.inputs.size();
+  const size_t groups = std::min(inputs, most_groups);
+  const Rows rows = spaced_rows(study.rows(), most_predictions / groups);
+  const size_t repeats = std::min(most_repeats, most_predictions / groups / rows.size());
+  const auto score = [&](const RawFeatures& cells) {
+    const Predictions answers = probe(schema, *study.pipeline.model, cells);
+    if (!std::ranges::all_of(answers.values, [](double value) { return std::isfinite(value); }))
+      return 0.0;
+    const Metrics metrics = measure(schema.target, study.truth(), rows, answers);
+    const auto* classes = std::get_if<ClassMetrics>(&metrics.figures);
+    return classes != nullptr ? classes->accuracy : std::get<RegressionMetrics>(metrics.figures).r2;
+  };
+  const RawFeatures whole = copy_for_probing(study.features(), rows);
+  const double before = score(whole);
+  std::vector<Importance> found;
+  for (size_t g = 0; g < groups; ++g) {
+    Importance& own = found.emplace_back(Importance{share(inputs, g, groups), 0});
+    const Range features = features_of(schema, own.inputs);
+    RawFeatures shuffled = whole;
+    Rows order = all_rows(rows.size());
+    for (size_t repeat = 0; repeat < repeats; ++repeat) {
+      Random(study.options.seed, Stream::sample, 2 + repeat).shuffle(std::span(order));
+      for (size_t r = 0; r < rows.size(); ++r) {
+        std::copy_n(whole.row(order[r]) + features.begin, features.size(),
+                    &shuffled.values[r * whole.cols() + features.begin]);
+      }
+      own.drop += (before - score(shuffled)) / static_cast<double>(repeats);
+    }
+  }
+  std::ranges::stable_sort(found, std::greater{}, &Importance::drop);
+  return found;
+}
+
+}  // namespace workings

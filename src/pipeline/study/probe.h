@@ -1,0 +1,25 @@
+#pragma once
+
+#include "pipeline/train.h"
+
+// Rows that are made up to ask a model questions. Whatever the model takes, they are held as
+// RawFeatures.
+namespace workings {
+
+// Wider rows are too many to fill in.
+inline constexpr size_t most_probed_features = 5000;
+
+RawFeatures copy_for_probing(const Features& features, const Rows& rows);
+
+// Values are in the target's own units.
+Predictions probe(const Schema& schema, const Model& model, const RawFeatures& rows);
+
+struct Importance {
+  Range inputs;  // one, unless there are very many
+  double drop;   // of the accuracy or R², when those are shuffled among the scored rows
+};
+
+// The largest first.
+std::vector<Importance> permutation_importance(const Study& study);
+
+}  // namespace workings

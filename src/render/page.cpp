@@ -1,0 +1,92 @@
+#include "render/page.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/embedded.h"
+
+namespace workings {
+
+std::span<const EmbeddedFile> player_files();
+
+namespace {
+
+Json ruler_json(const Ruler& ruler) {
+  Json ticks = Json::array();
+  for (const auto& [at, text] : ruler.ticks) ticks.push_back({at, words(text)});
+  return {{"name", words(ruler.name)}, {"ticks", ticks}};
+}
+
+void fill(std::string& page, std::string_view slot, std::string_view content) {
+  page.replace(page.rfind(slot), slot.size(), content);
+}
+
+}  // namespace
+
+Json words(const Text& text) {
+  Json each;
+  for (const Language language : all_values<Language>())
+    each[name_of(language)] = text.in(language);
+  const bool same = std::ranges::count(each, each.front()) == std::ssize(each);
+  return same ? each.front() : each;
+}
+
+Json words(const std::vector<Text>& texts) {
+  Json list = Json::array();
+  for (const Text& text : texts) list.push_back(words(text));
+  return list;
+}
+
+Json box_json(const Box& box) {
+  return {std::round(box.x), std::round(box.y), std::round(box.width), std::round(box.height)};
+}
+
+Json plot_json(const Plot& plot, const Box& box, FunctionRef<Json(const Formula&)> formula_json) {
+  Json json{{"box", box_json(box)},
+            {"area", box_json(plot_area(plot))},
+            {"title", words(plot.title)},
+            {"x", {plot.x.low, plot.x.high}},
+            {"y", {plot.y.low, plot.y.high}},
+            {"axes", plot.has_axes},
+            {"across", ruler_json(plot.across)},
+            {"up", ruler_json(plot.up)},
+            {"picture", plot.picture},
+            {"colours", plot.picture_colours},
+            {"series", Json::array()},
+            {"tags", Json::array()}};
+  for (const Series& series : plot.series) {
+    Json points = Json::array();
+    for (const auto& [x, y] : series.points)
+      points.push_back(Json::array({formula_json(x), formula_json(y)}));
+    json["series"].push_back({{"mark", name_of(series.mark)},
+                              {"points", points},
+                              {"colour", series.colour},
+                              {"name", words(series.name)}});
+  }
+  for (const auto& [x, y, text] : plot.tags) json["tags"].push_back({x, y, words(text)});
+  return json;
+}
+
+std::string empty_page(const std::string& name) {
+  std::string style(content_of(player_files(), "page.css"));
+  std::string scripts;
+  for (const EmbeddedFile& file : player_files()) {
+    const bool is_own = file.name.starts_with("report.") == (name == "report");
+    const bool is_shared = file.name == "dom.js" || file.name == "plot.js";
+    if (file.name.ends_with(".js") && (is_own || is_shared)) scripts += file.content;
+  }
+  std::string page(content_of(player_files(), name + ".html"));
+  fill(page, "/* style */", style.append(content_of(player_files(), name + ".css")));
+  fill(page, "/* scripts */", scripts);
+  return page;
+}
+
+// With no "<" left, no text in the data can end its script element.
+std::string with_data(std::string page, const Json& data) {
+  std::string text;
+  for (const char c : compact_json(data)) text += c == '<' ? "\\u003c" : std::string(1, c);
+  fill(page, "/* data */", text);
+  return page;
+}
+
+}  // namespace workings

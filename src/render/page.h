@@ -1,0 +1,20 @@
+#pragma once
+
+#include "base/json.h"
+#include "sheet/layout.h"
+
+// What the player's page and the report's share. web/types.d.ts describes their data.
+namespace workings {
+
+// In every language.
+Json words(const Text& text);
+Json words(const std::vector<Text>& texts);
+Json box_json(const Box& box);
+Json plot_json(const Plot& plot, const Box& box, FunctionRef<Json(const Formula&)> formula_json);
+Json player_data(const Worksheet& sheet, Language language);
+
+// "player" or "report", with its styles and scripts from web/.
+std::string empty_page(const std::string& name);
+std::string with_data(std::string page, const Json& data);
+
+}  // namespace workings

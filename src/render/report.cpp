@@ -1,0 +1,75 @@
+#include <nlohmann/json.hpp>
+
+#include "base/strings.h"
+#include "base/text_table.h"
+#include "render/page.h"
+#include "render/render.h"
+
+namespace workings {
+namespace {
+
+Json film_json(const Film& film) {
+  Json frames;
+  for (const Plot& plot : film.frames) {
+    // A millionth of the way across is finer than any screen.
+    const double grain =
+        std::pow(10, 6 - std::floor(std::log10(std::min(std::abs(plot.x.high - plot.x.low),
+                                                        std::abs(plot.y.high - plot.y.low)))));
+    frames.push_back(plot_json(plot, plot_extent(plot), [&](const Formula& coordinate) {
+      return Json(std::round(coordinate.number * grain) / grain);
+    }));
+  }
+  return {{"frames", frames}, {"firstShown", film.first_shown}};
+}
+
+Json listing_json(const Listing& listing, Language language) {
+  Json json{
+      {"wordColumns", listing.word_columns}, {"shades", listing.shades}, {"sheets", Json::array()}};
+  for (const std::vector<Text>& row : listing.rows) json["rows"].push_back(words(row));
+  for (const Worksheet& sheet : listing.sheets)
+    json["sheets"].push_back(player_data(sheet, language));
+  return json;
+}
+
+Json figure_json(const Figure& figure, Language language) {
+  Json json{{"title", words(figure.title)}, {"caption", words(figure.caption)}};
+  if (const auto* film = std::get_if<Film>(&figure.content)) {
+    json["film"] = film_json(*film);
+  } else {
+    json["listing"] = listing_json(std::get<Listing>(figure.content), language);
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string report_html(const Report& report, Language language) {
+  Json data{{"language", name_of(language)},
+            {"words",
+             {{"open", words(tr("See the workings"))}, {"close", words(tr("Back to the report"))}}},
+            {"title", words(report.title)},
+            {"warnings", words(report.warnings)},
+            {"notes", words(report.notes)},
+            {"chapters", Json::array()},
+            {"player", empty_page("player")}};
+  for (const auto& [label, text] : report.facts)
+    data["facts"].push_back(words(std::vector{label, text}));
+  for (const Chapter& chapter : report.chapters) {
+    Json figures;
+    for (const Figure& figure : chapter.figures) figures.push_back(figure_json(figure, language));
+    data["chapters"].push_back(
+        {{"id", chapter.id}, {"title", words(chapter.title)}, {"figures", figures}});
+  }
+  return with_data(empty_page("report"), data);
+}
+
+std::string listing_text(const Listing& listing, Language language) {
+  std::vector<std::vector<std::string>> lines;
+  for (const std::vector<Text>& row : listing.rows) {
+    lines.emplace_back();
+    for (const Text& cell : row) lines.back().push_back(cell.in(language));
+  }
+  return text_table(lines, std::string(listing.word_columns, 'l') + 'r', "  ");
+}
+
+}  // namespace workings

@@ -1,0 +1,124 @@
+#include "sheet/chart.h"
+
+#include <fmt/core.h>
+
+#include "base/strings.h"
+
+namespace workings {
+namespace {
+
+// 1, 2 or 5 times a power of ten, for about five ticks.
+double round_step(Interval range) {
+  const double least = (range.high - range.low) / 6;
+  const double power = std::pow(10, std::floor(std::log10(least)));
+  for (const double factor : {1, 2, 5}) {
+    if (factor * power >= least) return factor * power;
+  }
+  return 10 * power;
+}
+
+std::string tick_text(double value, double step) {
+  if (value < 0) return "−" + tick_text(-value, step);
+  if (value == 0) return "0";
+  if (step >= 1e12 || step < 1e-6) return fmt::format("{:.4g}", value);
+  if (step >= 1e6) return fmt::format("{:.12g}M", value / 1e6);
+  return step >= 1e4 ? fmt::format("{:.12g}k", value / 1e3) : fmt::format("{:.12g}", value);
+}
+
+}  // namespace
+
+Ruler ruler(Text name, Interval range, bool whole) {
+  constexpr int most_ticks = 7;
+  Ruler ruler{std::move(name)};
+  const double step = std::max(round_step(range), whole ? 1.0 : 0);
+  for (int i = 0; i < most_ticks; ++i) {
+    const double at = (std::ceil(range.low / step) + i) * step;
+    if (at <= range.high) ruler.ticks.push_back({at, tick_text(at, step)});
+  }
+  return ruler;
+}
+
+Ruler log_ruler(Text name, Interval range) {
+  Ruler powers = ruler(std::move(name), range, true);
+  for (auto& [at, text] : powers.ticks)
+    text = std::abs(at) <= 3 ? spell(std::pow(10, at)) : "1e" + tick_text(at, 1);
+  return powers;
+}
+
+Ruler in_percent(Ruler ruler) {
+  for (auto& [at, text] : ruler.ticks) text = tick_text(100 * at, 1) + "%";
+  return ruler;
+}
+
+Interval around(std::span<const double> values) {
+  if (values.empty()) return {};
+  const auto [low, high] = std::ranges::minmax(values);
+  const double margin = high > low ? 0.04 * (high - low) : std::max(0.5, 0.01 * std::abs(high));
+  return {low - margin, high + margin};
+}
+
+Plot chart(Text across, Text up, std::vector<Series> series) {
+  std::vector<double> xs;
+  std::vector<double> ys;
+  for (const Series& own : series) {
+    for (const auto& [x, y] : own.points) {
+      xs.push_back(x.number);
+      ys.push_back(y.number);
+    }
+  }
+  Plot plot{.x = around(xs),
+            .y = around(ys),
+            .width = 11,
+            .height = 8.5,
+            .has_axes = false,
+            .series = std::move(series)};
+  plot.across = ruler(std::move(across), plot.x);
+  plot.up = ruler(std::move(up), plot.y);
+  return plot;
+}
+
+Plot bar_chart(Text across, const std::vector<std::pair<Text, double>>& bars) {
+  Series series{Mark::bars};
+  Ruler names;
+  std::vector<double> ends{0};
+  for (const auto& [name, value] : bars) {
+    const double place = static_cast<double>(names.ticks.size()) + 0.5;
+    add_point(series, ends.emplace_back(value), place);
+    names.ticks.push_back({place, name});
+  }
+  const auto count = static_cast<double>(bars.size());
+  Plot plot = chart({}, {}, {series});
+  plot.x = around(ends);
+  plot.y = {count, 0};
+  plot.height = 1.6 + 0.7 * count;
+  plot.across = ruler(std::move(across), plot.x);
+  plot.up = names;
+  return plot;
+}
+
+Series histogram(std::vector<double> values) {
+  // A few far values would squeeze the rest into one bar, so they join the outermost bars.
+  std::ranges::sort(values);
+  const size_t far = values.size() / 200;
+  const Interval range = around(std::span(values).subspan(far, values.size() - 2 * far));
+  std::vector<double> counts(
+      std::clamp<size_t>(static_cast<size_t>(std::sqrt(values.size())), 8, 40));
+  const auto bins = static_cast<double>(counts.size());
+  const double width = (range.high - range.low) / bins;
+  for (const double value : values)
+    ++counts[static_cast<size_t>(std::clamp((value - range.low) / width, 0.0, bins - 1))];
+  Series outline{Mark::area};
+  add_point(outline, range.low, 0);
+  for (double x = range.low; const double count : counts) {
+    add_point(outline, x, count);
+    add_point(outline, x += width, count);
+  }
+  add_point(outline, range.high, 0);
+  return outline;
+}
+
+void add_point(Series& series, double x, double y) {
+  if (std::isfinite(x) && std::isfinite(y)) series.points.emplace_back(x, y);
+}
+
+}  // namespace workings

@@ -1,0 +1,130 @@
+// The report: chapters of plots and tables, and worksheets that open over them.
+
+const MOST_ROOMY_COLUMNS = 12;
+
+class ReportPage {
+  /** @param {ReportData} data */
+  constructor(data) {
+    this.data = data;
+    this.language = data.language;
+    this.dialog = /** @type {HTMLDialogElement} */ (byId("workings"));
+    byId("close").onclick = () => this.dialog.close();
+    byId("language").onclick = () => {
+      this.language = this.language === "en" ? "zh" : "en";
+      this.write();
+    };
+    window.onresize = () => this.fit();
+    this.write();
+  }
+
+  /** @param {Words} words */
+  say(words) {
+    return typeof words === "string" ? words : words[this.language];
+  }
+
+  write() {
+    const { data } = this;
+    const page = byId("report");
+    document.documentElement.lang = this.language;
+    document.title = byId("title").textContent = this.say(data.title);
+    byId("language").textContent = this.language === "en" ? "中文" : "English";
+    byId("close").textContent = `← ${this.say(data.words.close)}`;
+    for (const part of [page, byId("contents")]) part.replaceChildren();
+    const facts = addElement(page, "dl");
+    for (const [label, words] of data.facts) {
+      addElement(facts, "dt", "", this.say(label));
+      addElement(facts, "dd", "", this.say(words));
+    }
+    for (const words of data.warnings) addElement(page, "p", "warning", this.say(words));
+    for (const words of data.notes) addElement(page, "p", "note", this.say(words));
+    for (const { id, title, figures } of data.chapters) {
+      addElement(byId("contents"), "a", "", this.say(title)).href = `#${id}`;
+      const chapter = Object.assign(addElement(page, "section"), { id });
+      addElement(chapter, "h2", "", this.say(title));
+      const row = addElement(chapter, "div", "figures");
+      for (const { title, caption, film, listing } of figures) {
+        const figure = addElement(row, "figure");
+        addElement(figure, "h3", "", this.say(title));
+        if (film) this.drawFilm(figure, film);
+        if (listing) this.drawListing(figure, listing);
+        addElement(figure, "figcaption", "", this.say(caption));
+      }
+    }
+    this.fit();
+  }
+
+  /** Shrinks the plots that are wider than the screen. */
+  fit() {
+    const room = byId("report").clientWidth - 46;
+    for (const canvas of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".canvas"))) {
+      canvas.style.setProperty("zoom", String(Math.min(1, room / parseFloat(canvas.style.width))));
+    }
+  }
+
+  /**
+   * @param {HTMLElement} figure
+   * @param {Film} film
+   */
+  drawFilm(figure, film) {
+    const first = film.frames[film.firstShown];
+    const canvas = place(addElement(figure, "div", "canvas"), first.box);
+    const source = { say: this.say.bind(this), evaluate: Number, operands: () => [] };
+    const show = () => {
+      canvas.replaceChildren();
+      new PlotView(source, film.frames[film.firstShown], canvas).update(() => true, undefined);
+    };
+    show();
+    const key = addElement(figure, "div", "key");
+    for (const { mark, colour, name } of first.series.filter(({ name }) => name !== "")) {
+      const entry = addElement(key, "span");
+      const look = { class: mark, style: colour > 0 ? `--colour: ${colourOf(colour)}` : "" };
+      const sample = addShape(entry, "svg", { class: "plot" });
+      if (["line", "dashes"].includes(mark)) addShape(sample, "polyline", { ...look, points: "0,6 21,6" });
+      else addShape(sample, "circle", { ...look, cx: 16, cy: 6, r: 4.5 });
+      entry.append(this.say(name));
+    }
+    if (film.frames.length === 1) return;
+    const holder = addElement(figure, "label", "slider");
+    const slider = addElement(holder, "input");
+    Object.assign(slider, { type: "range", min: 0, max: film.frames.length - 1, value: film.firstShown });
+    const label = addElement(holder, "output", "", this.say(first.title));
+    slider.oninput = () => {
+      film.firstShown = slider.valueAsNumber;
+      label.textContent = this.say(film.frames[film.firstShown].title);
+      show();
+    };
+  }
+
+  /**
+   * @param {HTMLElement} figure
+   * @param {Listing} listing
+   */
+  drawListing(figure, { rows, wordColumns, shades, sheets }) {
+    const dense = Math.max(rows.length, rows[0].length) > MOST_ROOMY_COLUMNS;
+    const table = addElement(addElement(figure, "div", "listing"), "table", dense ? "dense" : "");
+    rows.forEach((row, r) => {
+      const line = addElement(table, "tr");
+      row.forEach((words, c) => {
+        const cell = addElement(line, r === 0 ? "th" : "td", c < wordColumns ? "words" : "", this.say(words));
+        const shade = (shades[r - 1] || [])[c - wordColumns];
+        const hue = shade > 0 ? "accent" : "red";
+        if (shade) cell.style.background = `color-mix(in srgb, var(--${hue}) ${45 * Math.abs(shade)}%, transparent)`;
+      });
+      if (r === 0 || sheets.length === 0) return;
+      addElement(addElement(line, "td"), "button", "", this.say(this.data.words.open)).onclick = () => this.open(sheets[r - 1]);
+    });
+  }
+
+  /** @param {SheetData} sheet */
+  open(sheet) {
+    const frame = /** @type {HTMLIFrameElement} */ (byId("sheet"));
+    // With no "<" left, no text in the data can end its script element.
+    const data = JSON.stringify({ ...sheet, language: this.language }).replace(/</g, "\\u003c");
+    this.dialog.showModal();
+    frame.title = this.say(sheet.title);
+    frame.onload = () => frame.focus();
+    frame.srcdoc = this.data.player.replace("/* data */", () => data);
+  }
+}
+
+document.addEventListener("DOMContentLoaded", () => new ReportPage(JSON.parse(byId("data").textContent || "")));
