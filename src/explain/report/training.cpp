@@ -38,8 +38,8 @@ Figure curve_figure(const Study& study, const LearningCurve& curve) {
   }
   if (lines[1].points.empty()) lines.pop_back();
   const std::array names{tr("log loss"), tr("error rate"), Text("RMSE")};
-  Plot plot = over_time(study, names[static_cast<size_t>(curve.loss)], lines);
-  if (curve.loss == LearningCurve::Loss::error_rate) plot.up = in_percent(plot.up);
+  Plot plot = over_time(study, names[static_cast<size_t>(curve.measure)], lines);
+  if (curve.measure == LearningCurve::Measure::error_rate) plot.up = in_percent(plot.up);
   return figure(
       tr("Learning curves"),
       tr("Both should fall. If only the training rows' does, the model is learning them by heart."),

@@ -10,10 +10,10 @@ namespace {
 constexpr size_t most_curve_rows = 2000;
 constexpr size_t most_health_rows = 256;
 
-double loss_of(LearningCurve::Loss loss, const Metrics& metrics) {
-  if (loss == LearningCurve::Loss::rmse) return std::get<RegressionMetrics>(metrics.figures).rmse;
+double loss_of(LearningCurve::Measure loss, const Metrics& metrics) {
+  if (loss == LearningCurve::Measure::rmse) return std::get<RegressionMetrics>(metrics.figures).rmse;
   const auto& classes = std::get<ClassMetrics>(metrics.figures);
-  return loss == LearningCurve::Loss::log_loss ? classes.log_loss.value() : 1 - classes.accuracy;
+  return loss == LearningCurve::Measure::log_loss ? classes.log_loss.value() : 1 - classes.accuracy;
 }
 
 // A unit is stuck if its mean slope is at most this.
@@ -61,14 +61,14 @@ Health health_of(const Network& network, const Examples& examples, const Rows& r
 }  // namespace
 
 LearningCurve learning_curve(const Study& study) {
-  using Loss = LearningCurve::Loss;
+  using Measure = LearningCurve::Measure;
   const TrainingSet& set = study.set;
   // A lone tree's shares are 0 or 1, and their logarithm would drown a forest's curve.
   const bool by_chances =
       study.pipeline.model->gives_probabilities() && study.pipeline.kind != ModelKind::forest;
-  LearningCurve curve{set.examples.task == Task::regression ? Loss::rmse
-                      : by_chances                          ? Loss::log_loss
-                                                            : Loss::error_rate};
+  LearningCurve curve{set.examples.task == Task::regression ? Measure::rmse
+                      : by_chances                          ? Measure::log_loss
+                                                            : Measure::error_rate};
   const Split& rows = study.history.rows;
   for (const auto& stage : study.history.stages) {
     const auto loss_on = [&](const Features& features, const std::vector<double>& truth,
@@ -78,7 +78,7 @@ LearningCurve learning_curve(const Study& study) {
       for (double& value : answers.values) {
         if (!std::isfinite(value = set.schema.target.scaling.undo(value))) return NAN;
       }
-      return loss_of(curve.loss, measure(set.schema.target, truth, some, answers));
+      return loss_of(curve.measure, measure(set.schema.target, truth, some, answers));
     };
     curve.points.push_back(
         {stage.count, loss_on(set.examples.features, set.truth, rows.kept), NAN});

@@ -6,13 +6,13 @@
 namespace workings {
 
 struct LearningCurve {
-  enum class Loss { log_loss, error_rate, rmse };
+  enum class Measure { log_loss, error_rate, rmse };
   struct Point {
     size_t count;
     double training;
     double validation;  // NaN if every row was trained on
   };
-  Loss loss = Loss::log_loss;
+  Measure measure = Measure::log_loss;
   std::vector<Point> points;
 };
 
