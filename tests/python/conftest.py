@@ -3,8 +3,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
+PENGUINS = ROOT / "examples/penguins.csv"
 
 
 @pytest.fixture
@@ -18,3 +20,31 @@ def workings(tmp_path):
         return json.loads(done.stdout)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path="/usr/bin/chromium")
+
+
+@pytest.fixture
+def open_page(browser, workings, tmp_path):
+    """Opens what a command writes. A console message, an error or a request fails the test."""
+    context = browser.new_context(reduced_motion="reduce")
+    trouble = []
+
+    def open_it(*command, flag="-o", link="", width=1400):
+        path = tmp_path / f"{len(context.pages)}.html"
+        workings(*command, flag, path)
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 850})
+        page.on("console", trouble.append)
+        page.on("pageerror", trouble.append)
+        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request))
+        page.goto(path.as_uri() + link)
+        return page
+
+    yield open_it
+    context.close()
+    assert trouble == []

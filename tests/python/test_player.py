@@ -1,39 +1,9 @@
 import json
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from conftest import ROOT
-
-PENGUINS = ROOT / "examples/penguins.csv"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path="/usr/bin/chromium")
-
-
-@pytest.fixture
-def open_sheet(browser, workings, tmp_path):
-    """Opens what a command writes. A console message, an error or a request fails the test."""
-    context = browser.new_context(reduced_motion="reduce")
-    trouble = []
-
-    def open_it(*command, link="", width=1400):
-        path = tmp_path / f"{len(context.pages)}.html"
-        workings(*command, "-o", path)
-        page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 850})
-        page.on("console", trouble.append)
-        page.on("pageerror", trouble.append)
-        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request))
-        page.goto(path.as_uri() + link)
-        return page
-
-    yield open_it
-    context.close()
-    assert trouble == []
+from conftest import PENGUINS, ROOT
 
 
 def cells(page, grid):
@@ -50,8 +20,8 @@ def engine(sheet, grid):
     return pytest.approx([value for row in rows for value in row], rel=1e-3, abs=6e-5)
 
 
-def test_steps_by_button_key_list_and_link(open_sheet):
-    page = open_sheet("lesson", "backprop", link="#step=7")
+def test_steps_by_button_key_list_and_link(open_page):
+    page = open_page("lesson", "backprop", link="#step=7")
     expect(page.locator("#counter")).to_have_text("7 / 11")
     assert shown(page, "dW2") == [0, 3, 5, 3, 0, -3, -5, -3]
     expect(page.locator('[data-grid="da1"] .empty')).to_have_count(4)
@@ -66,8 +36,8 @@ def test_steps_by_button_key_list_and_link(open_sheet):
     expect(page.locator("#heading")).to_have_text("2. Room for the gradients")
 
 
-def test_playing_fills_cells_one_by_one_and_pauses(open_sheet):
-    page = open_sheet("lesson", "backprop")
+def test_playing_fills_cells_one_by_one_and_pauses(open_page):
+    page = open_page("lesson", "backprop")
     page.clock.install(time=0)
     page.clock.pause_at(1)
     filled = page.locator(".computed.cell:not(.empty)")
@@ -85,8 +55,8 @@ def test_playing_fills_cells_one_by_one_and_pauses(open_sheet):
     expect(page.locator("#play")).to_have_text("Play")
 
 
-def test_pointing_shows_where_a_cell_came_from(open_sheet):
-    page = open_sheet("lesson", "backprop", link="#step=7")
+def test_pointing_shows_where_a_cell_came_from(open_page):
+    page = open_page("lesson", "backprop", link="#step=7")
     cells(page, "dW2").nth(6).hover()
     expect(page.locator("#arithmetic")).to_have_text("∂L/∂W₂[2,3] = −1 × 5 = −5")
     expect(page.locator("#provenance")).to_contain_text("δ₂[2] × a₁[3]")
@@ -97,8 +67,8 @@ def test_pointing_shows_where_a_cell_came_from(open_sheet):
     expect(page.locator("#arithmetic")).to_have_text("δ₁[1] = ?")
 
 
-def test_a_jump_and_the_terminal_pick_a_telling_example(open_sheet, workings, tmp_path):
-    page = open_sheet("lesson", "backprop", link="#step=11")
+def test_a_jump_and_the_terminal_pick_a_telling_example(open_page, workings, tmp_path):
+    page = open_page("lesson", "backprop", link="#step=11")
     expect(page.locator("#arithmetic")).to_have_text("W₃′[2,2] = 2 − 0.01 × (−2) = 2.02")
     page.click("#list li:nth-child(9) button")
     expect(page.locator("#arithmetic")).to_have_text("δ₁[1] = 1 × 0 = 0, since z₁[1] = −1 ≤ 0")
@@ -111,8 +81,8 @@ def test_a_jump_and_the_terminal_pick_a_telling_example(open_sheet, workings, tm
     assert [line for line in examples if " 0 " in line] == []
 
 
-def test_the_updates_of_all_layers_line_up(open_sheet):
-    page = open_sheet("lesson", "backprop", link="#step=11")
+def test_the_updates_of_all_layers_line_up(open_page):
+    page = open_page("lesson", "backprop", link="#step=11")
 
     def box(grid):
         return page.locator(f'[data-grid="{grid}"]').bounding_box()
@@ -125,23 +95,23 @@ def test_the_updates_of_all_layers_line_up(open_sheet):
             assert box(grid.replace("W", "b"))["x"] == pytest.approx(edge, abs=2)
 
 
-def test_an_svms_bias_stays_beside_its_weights(open_sheet, workings):
+def test_an_svms_bias_stays_beside_its_weights(open_page, workings):
     workings("train", PENGUINS, "--target=sex", "--model=svm", "-o", "m")
-    page = open_sheet("explain", "m", PENGUINS, "--row=1")
+    page = open_page("explain", "m", PENGUINS, "--row=1")
     weights, bias = (page.locator(f'[data-grid="{g}"]').bounding_box() for g in ("signed", "b"))
     assert bias["x"] == pytest.approx(weights["x"] + weights["width"], abs=2)
 
 
-def test_a_phone_shows_the_operands_that_fit(open_sheet):
-    page = open_sheet("lesson", "backprop", link="#step=5", width=400)
+def test_a_phone_shows_the_operands_that_fit(open_page):
+    page = open_page("lesson", "backprop", link="#step=5", width=400)
     for cell in [page.locator(".cell.current"), *cells(page, "dz3").all()]:
         expect(cell).to_be_in_viewport(ratio=0.95)
 
 
-def test_only_the_branch_taken_is_lit_and_holes_are_not_printed(open_sheet, workings, tmp_path):
+def test_only_the_branch_taken_is_lit_and_holes_are_not_printed(open_page, workings, tmp_path):
     workings("train", PENGUINS, "--target=body_mass_g", "--hidden=2", "--epochs=1", "-o", "m")
     command = ["explain", "m", "--input=Adelie,Dream,40.5,,190,male,2008", "--label=4000"]
-    page = open_sheet(*command, link="#step=2")
+    page = open_page(*command, link="#step=2")
     expect(page.locator("#arithmetic")).to_contain_text("since the cell is missing")
     cells(page, "filled").first.hover()
     assert page.locator(".operand").all_inner_texts() == ["40.5"]
@@ -152,8 +122,8 @@ def test_only_the_branch_taken_is_lit_and_holes_are_not_printed(open_sheet, work
     assert "label's z-score" in " ".join(text.split())
 
 
-def test_keys_work_after_choosing_a_speed_and_playing_spares_the_history(open_sheet):
-    page = open_sheet("lesson", "backprop")
+def test_keys_work_after_choosing_a_speed_and_playing_spares_the_history(open_page):
+    page = open_page("lesson", "backprop")
     page.focus("#speed")
     page.dispatch_event("#speed", "pointerdown")
     page.select_option("#speed", "4")
@@ -163,8 +133,8 @@ def test_keys_work_after_choosing_a_speed_and_playing_spares_the_history(open_sh
     page.keyboard.press("ArrowUp")
 
 
-def test_switching_language_moves_no_cell(open_sheet):
-    page = open_sheet("lesson", "mlp", "--lang", "zh")
+def test_switching_language_moves_no_cell(open_page):
+    page = open_page("lesson", "mlp", "--lang", "zh")
     expect(page.locator("h1")).to_have_text("多层感知机")
     before = cells(page, "z3").first.bounding_box()
     page.click("#language")
@@ -173,10 +143,10 @@ def test_switching_language_moves_no_cell(open_sheet):
     assert cells(page, "z3").first.bounding_box() == before
 
 
-def test_an_edit_that_flips_a_relu_gives_what_the_engine_gives(open_sheet, workings, tmp_path):
+def test_an_edit_that_flips_a_relu_gives_what_the_engine_gives(open_page, workings, tmp_path):
     model = json.loads((ROOT / "lessons/backprop.json").read_text())["model"]
     (tmp_path / "m.json").write_text(json.dumps(model))
-    page = open_sheet("explain", "m.json", "--input=2,1,3", "--label=1")
+    page = open_page("explain", "m.json", "--input=2,1,3", "--label=1")
     page.click("#edit")
     assert shown(page, "a1")[0] == 0
     field = cells(page, "x").first.locator("input")
@@ -191,11 +161,11 @@ def test_an_edit_that_flips_a_relu_gives_what_the_engine_gives(open_sheet, worki
 
 
 @pytest.mark.parametrize("activation", ["gelu", "selu", "softplus", "swish", "tanh"])
-def test_editing_raw_cells_gives_what_the_engine_gives(open_sheet, workings, activation):
+def test_editing_raw_cells_gives_what_the_engine_gives(open_page, workings, activation):
     options = ["--hidden=3", f"--activation={activation}", "--epochs=5"]
     workings("train", PENGUINS, "--target=species", *options, "-o", "m")
     update = ["--optimizer=adam", "--l1=0.5", "--l2=0.1"]
-    page = open_sheet("explain", "m", PENGUINS, "--row=1", "--backprop", *update)
+    page = open_page("explain", "m", PENGUINS, "--row=1", "--backprop", *update)
     page.click("#edit")
     cells(page, "raw").first.locator("select").select_option("Dream")
     cells(page, "raw").nth(1).locator("input").fill("")
@@ -206,12 +176,12 @@ def test_editing_raw_cells_gives_what_the_engine_gives(open_sheet, workings, act
         assert shown(page, grid) == engine(wanted, grid), grid
 
 
-def test_the_page_and_the_terminal_spell_alike(open_sheet, workings, tmp_path):
+def test_the_page_and_the_terminal_spell_alike(open_page, workings, tmp_path):
     options = ["--hidden=3,20", "--activation=gelu", "--epochs=40"]
     workings("train", PENGUINS, "--target=species", *options, "-o", "m")
     command = ["explain", "m", PENGUINS, "--row=4", "--backprop", "--optimizer=adam", "--l1=1"]
     workings(*command, "-o", "sheet.txt")
-    lines = open_sheet(*command).evaluate("""() => {
+    lines = open_page(*command).evaluate("""() => {
         const sheet = new Sheet(JSON.parse(byId("data").textContent));
         const inColumns = sheet.turns.filter((cell) => cell.formula && cell.grid.cols.total === 1);
         return inColumns.map((cell) => plainText(arithmetic(sheet, cell)));
@@ -221,8 +191,8 @@ def test_the_page_and_the_terminal_spell_alike(open_sheet, workings, tmp_path):
     assert [line for line in lines if line + "\n" not in text] == []
 
 
-def test_an_edit_that_leaves_a_trees_path_marks_the_rest_as_stale(open_sheet):
-    page = open_sheet("lesson", "tree")
+def test_an_edit_that_leaves_a_trees_path_marks_the_rest_as_stale(open_page):
+    page = open_page("lesson", "tree")
     page.click("#edit")
     field = cells(page, "x").first.locator("input")
     field.fill("3.5")
@@ -233,11 +203,11 @@ def test_an_edit_that_leaves_a_trees_path_marks_the_rest_as_stale(open_sheet):
         expect(cells(page, grid)).to_have_text("?")
 
 
-def test_the_page_and_the_terminal_spell_a_path_alike(open_sheet, workings, tmp_path):
+def test_the_page_and_the_terminal_spell_a_path_alike(open_page, workings, tmp_path):
     workings("train", PENGUINS, "--target=body_mass_g", "--model=forest", "--trees=5", "-o", "m")
     command = ["explain", "m", PENGUINS, "--row=9"]
     workings(*command, "-o", "sheet.txt")
-    lines = open_sheet(*command).evaluate("""() => {
+    lines = open_page(*command).evaluate("""() => {
         const sheet = new Sheet(JSON.parse(byId("data").textContent));
         const answers = sheet.turns.filter((cell) => cell.grid.id.startsWith("answer"));
         return answers.map((cell) => plainText(arithmetic(sheet, cell)));
@@ -247,18 +217,18 @@ def test_the_page_and_the_terminal_spell_a_path_alike(open_sheet, workings, tmp_
     assert [line for line in lines if line + "\n" not in text] == []
 
 
-def test_a_windowed_sheet_says_that_it_is_read_only(open_sheet, workings):
+def test_a_windowed_sheet_says_that_it_is_read_only(open_page, workings):
     workings("train", PENGUINS, "--target=species", "--epochs=1", "-o", "m")
-    page = open_sheet("explain", "m", PENGUINS, "--step=3")
+    page = open_page("explain", "m", PENGUINS, "--step=3")
     expect(page.locator("#edit")).to_be_hidden()
     expect(page.locator("#readOnly")).to_be_visible()
 
 
-def test_names_that_look_like_markup_stay_text(open_sheet, workings, tmp_path):
+def test_names_that_look_like_markup_stay_text(open_page, workings, tmp_path):
     rows = "".join(f"{i % 3},<!--<script>{i % 2},<img src=x>{i % 2}\n" for i in range(12))
     (tmp_path / "t.csv").write_text("</script><b>,/* scripts */ {0},y\n" + rows)
     workings("train", "t.csv", "--hidden=2", "--epochs=1", "-o", "m")
-    page = open_sheet("explain", "m", "t.csv", "--row=1")
+    page = open_page("explain", "m", "t.csv", "--row=1")
     page.click("#edit")
     cells(page, "x").first.hover()
     expect(page.locator("#provenance")).to_contain_text("</script><b>")
@@ -269,14 +239,14 @@ def test_names_that_look_like_markup_stay_text(open_sheet, workings, tmp_path):
 
 @pytest.mark.parametrize("width", [1400, 400])
 @pytest.mark.parametrize("language", ["en", "zh"])
-def test_no_words_are_cut_and_the_cell_in_hand_is_in_view(open_sheet, workings, width, language):
+def test_no_words_are_cut_and_the_cell_in_hand_is_in_view(open_page, workings, width, language):
     workings("train", PENGUINS, "--target=species", "--epochs=1", "-o", "m")
     lessons = [("lesson", lesson["name"]) for lesson in workings("lesson")["lessons"]]
     explained = [("explain", "m", PENGUINS, option) for option in ("--step=3", "--row=4")]
     workings("train", PENGUINS, "--target=species", "--model=svm", "-o", "svm")
     explained += [("explain", "svm", PENGUINS, option) for option in ("--step=3", "--row=4")]
     for command in lessons + explained:
-        page = open_sheet(*command, "--lang", language, width=width)
+        page = open_page(*command, "--lang", language, width=width)
         faults = page.evaluate("""() => {
             const all = (selector) => [...document.querySelectorAll(selector)];
             const faults = all("html, header, .cell > span, .symbol, .sign, .name, .label, .code")

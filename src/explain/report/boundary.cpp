@@ -15,7 +15,7 @@ constexpr size_t most_frames = 12;
 constexpr size_t columns = 96;
 constexpr size_t lines = 68;
 constexpr size_t most_in_legend = 8;
-constexpr size_t most_tagged = 40;
+constexpr size_t least_named_pixels = 80;
 // Values are coloured in four bands, from cold to hot.
 constexpr std::array<size_t, 4> band_colours{1, 3, 2, 4};
 
@@ -40,9 +40,8 @@ class BoundaryDrawing {
     if (target_.task == Task::regression) find_bands();
     draw_rows();
     for (size_t line = 0; line < (is_line() ? 1 : lines); ++line) {
-      const double y =
-          std::lerp(plot_.y.high, plot_.y.low, (static_cast<double>(line) + 0.5) / lines);
-      for (size_t column = 0; column < columns; ++column) plane_.lift({x_of(column), y}, grid_);
+      for (size_t column = 0; column < columns; ++column)
+        plane_.lift({x_of(column), y_of(line)}, grid_);
     }
   }
 
@@ -56,6 +55,7 @@ class BoundaryDrawing {
         add_point(curve, x_of(c), std::clamp(answers.values[c], plot.y.low, plot.y.high));
       return plot;
     }
+    if (band_ends_.empty()) plot.tags = name_regions(answers.values);
     plot.picture.resize(grid_.rows() / columns);
     plot.picture_colours.resize(plot.picture.size());
     for (size_t i = 0; i < grid_.rows(); ++i) {
@@ -68,9 +68,7 @@ class BoundaryDrawing {
 
   Text caption() const {
     if (is_curve()) return tr("The line is the model's answer, and the dots are training rows.");
-    Text caption =
-        tr("The background is the model's answer, paler where it is less sure. The dots are "
-           "training rows.");
+    Text caption = tr("The background is the model's answer, and the dots are training rows.");
     if (!plane_.is_principal()) return caption;
     RawFeatures flattened{cells_.levels};
     for (const Plane::Point& point : points_) plane_.lift(point, flattened);
@@ -90,6 +88,9 @@ class BoundaryDrawing {
   bool is_curve() const { return is_line() && target_.task == Task::regression; }
   double x_of(size_t column) const {
     return std::lerp(plot_.x.low, plot_.x.high, (static_cast<double>(column) + 0.5) / columns);
+  }
+  double y_of(size_t line) const {
+    return std::lerp(plot_.y.high, plot_.y.low, (static_cast<double>(line) + 0.5) / lines);
   }
   Predictions ask(const Model& model, const RawFeatures& cells) const {
     return probe(source_.schema, model, cells);
@@ -128,28 +129,48 @@ class BoundaryDrawing {
     return has_margin && std::abs(answers.scores(i, 0)) < 1 ? 0.1 : 0.8;
   }
 
+  // Each large region's name, on its middle pixel. Colour alone would not tell many classes apart.
+  std::vector<Tag> name_regions(const std::vector<double>& answers) const {
+    std::map<size_t, std::vector<size_t>> regions;
+    for (size_t i = 0; i < answers.size(); ++i) regions[group_of(answers[i])].push_back(i);
+    std::vector<Tag> tags;
+    for (auto& [group, pixels] : regions) {
+      if (pixels.size() < least_named_pixels) continue;
+      const size_t line = pixels[pixels.size() / 2] / columns;
+      std::erase_if(pixels, [&](size_t pixel) { return pixel / columns != line; });
+      tags.push_back({x_of(pixels[pixels.size() / 2] % columns), y_of(line), name_of_group(group)});
+    }
+    return tags;
+  }
+
+  // A few far rows would squeeze the rest into a corner.
+  Interval near_the_crowd(size_t axis) const {
+    std::vector<double> places;
+    for (const Plane::Point& point : points_) places.push_back(point[axis]);
+    std::ranges::sort(places);
+    const double low = places[places.size() / 50];
+    const double high = places[places.size() - 1 - places.size() / 50];
+    return low < high ? Interval{low - (high - low) / 2, high + (high - low) / 2}
+                      : Interval{places.front(), places.back()};
+  }
+
   void draw_rows() {
+    const Interval across = near_the_crowd(0);
+    const Interval up = near_the_crowd(1);
     std::map<size_t, Series> groups;
     Series support{Mark::halos, {}, 0, tr("support vectors")};
     const Rows& vectors = study_.history.support;
     for (size_t r = 0; r < rows_.size(); ++r) {
       const auto [x, y] = points_[r];
+      if (x < across.low || x > across.high || y < up.low || y > up.high) continue;
       add_point(groups[is_curve() ? 0 : group_of(truths_[r])], x, y);
       if (std::ranges::count(vectors, rows_[r]) > 0) add_point(support, x, y);
     }
     std::vector<Series> series;
-    std::vector<Tag> tags;
     for (const auto& [group, own] : groups) {
       const bool in_legend = groups.size() <= most_in_legend && !is_curve();
       series.push_back(
           {Mark::dots, own.points, colour_of(group), in_legend ? name_of_group(group) : Text()});
-      if (!band_ends_.empty() || groups.size() > most_tagged || own.points.empty()) continue;
-      std::array<std::vector<double>, 2> places;
-      for (const auto& [x, y] : own.points) {
-        places[0].push_back(x.number);
-        places[1].push_back(y.number);
-      }
-      tags.push_back({median(places[0]), median(places[1]), name_of_group(group)});
     }
     if (!support.points.empty()) series.push_back(support);
     const auto axis_name = [&](size_t axis) {
@@ -158,7 +179,6 @@ class BoundaryDrawing {
     };
     plot_ = chart(axis_name(0), axis_name(1), series);
     if (is_line() && !is_curve()) plot_.up = {};
-    plot_.tags = tags;
     plot_.width = 22;
     plot_.height = 15.5;
   }

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/strings.h"
 #include "explain/report/report.h"
 #include "sheet/chart.h"
@@ -16,6 +18,7 @@ Text metric_name(const std::string& metric) {
 
 std::string spell_score(double score, const std::string& metric) {
   if (metric != "r2") return percent(score);
+  if (std::abs(score) < 0.0005) return "0.000";
   return std::abs(score) < 10 ? fmt::format("{:.3f}", score) : fmt::format("{:.2g}", score);
 }
 
@@ -45,7 +48,7 @@ Text name_among(const std::vector<Tried>& ranking, const Tried& tried) {
   };
   if (tried.own.contains("model") && std::ranges::count_if(ranking, same_kind) == 1)
     return tried.own.at("model");
-  return tried.own.empty() ? tr("this model") : options_line(tried.own);
+  return options_line(tried.own);
 }
 
 }  // namespace
@@ -121,13 +124,12 @@ Text ranking_verdict(const std::vector<Tried>& ranking, const Trial& baseline) {
   if (!is_clearly_better(best.trial, baseline))
     return tr(
         "Nothing is clearly better than the baseline: these columns may not tell the target.");
-  std::vector<Text> tied;
-  for (const Tried& other : std::span(ranking).subspan(1)) {
-    if (!is_clearly_better(best.trial, other.trial)) tied.push_back(name_among(ranking, other));
-  }
-  if (tied.empty()) return tr("The best is clearly ahead: {0}.", name_among(ranking, best));
-  return tr("These rows cannot tell {0} apart from those marked ≈: {1}.", name_among(ranking, best),
-            list_of(tied));
+  const auto is_behind = [&](const Tried& other) {
+    return is_clearly_better(best.trial, other.trial);
+  };
+  return std::ranges::all_of(std::span(ranking).subspan(1), is_behind)
+             ? tr("The best is clearly ahead: {0}.", name_among(ranking, best))
+             : tr("On these rows, the best cannot be told apart from those marked ≈.");
 }
 
 }  // namespace workings

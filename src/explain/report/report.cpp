@@ -27,7 +27,7 @@ Figures importance_figures(const Study& study, const Source& source) {
   const bool regression = source.schema.target.task == Task::regression;
   Plot plot = bar_chart(regression ? tr("R² lost") : tr("accuracy lost"), bars);
   if (!regression) plot.across = in_percent(plot.across);
-  plot.width = 16;
+  plot.width = 13;
   return {
       figure(tr("Permutation importance"),
              tr("What the score loses when one column is shuffled among the scored rows. Columns "

@@ -11,7 +11,8 @@ constexpr size_t most_curve_rows = 2000;
 constexpr size_t most_health_rows = 256;
 
 double loss_of(LearningCurve::Measure loss, const Metrics& metrics) {
-  if (loss == LearningCurve::Measure::rmse) return std::get<RegressionMetrics>(metrics.figures).rmse;
+  if (loss == LearningCurve::Measure::rmse)
+    return std::get<RegressionMetrics>(metrics.figures).rmse;
   const auto& classes = std::get<ClassMetrics>(metrics.figures);
   return loss == LearningCurve::Measure::log_loss ? classes.log_loss.value() : 1 - classes.accuracy;
 }

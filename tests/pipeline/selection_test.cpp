@@ -1,0 +1,158 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "pipeline/selection/compare.h"
+#include "support/errors.h"
+#include "support/reference.h"
+#include "support/tables.h"
+#include "support/trees.h"
+
+namespace workings {
+namespace {
+
+using namespace test;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Folds folds_of(const Table& table, const TrainOptions& options, size_t count = 5) {
+  Notes notes;
+  return {table, make_training_set(table, options, nullptr, notes), options, count};
+}
+
+// Many columns, a category with many levels, and a label that has nothing to do with them.
+Table noise(uint64_t seed, bool regression) {
+  Random random = test_random(seed);
+  return table_of(lines_of("a,b,c,d,e,f,g,h,kind,y", 200, [&](int) {
+    std::string line;
+    for (int c = 0; c < 8; ++c) line += fmt::format("{:.3f},", random.normal());
+    line += fmt::format("k{},", random.below(40));
+    return line + (regression             ? fmt::format("{:.3f}", random.normal())
+                   : random.below(2) == 0 ? "no"
+                                          : "yes");
+  }));
+}
+
+TEST(Folds, SetEachRowAsideOnceAndSpreadTheClasses) {
+  std::vector<double> labels(103);
+  for (size_t row = 0; row < 12; ++row) labels[row * 7] = 1;
+  Rows seen;
+  for (const Split& fold :
+       deal_folds(all_rows(103), labels, Task::classification, 5, test_random(0))) {
+    Rows both;
+    std::ranges::merge(fold.kept, fold.set_aside, std::back_inserter(both));
+    EXPECT_EQ(both, all_rows(103));
+    EXPECT_THAT(fold.set_aside.size(), testing::AnyOf(20, 21));
+    EXPECT_THAT(std::ranges::count(fold.set_aside, 1, [&](Row row) { return labels[row]; }),
+                testing::AnyOf(2, 3));
+    std::ranges::copy(fold.set_aside, std::back_inserter(seen));
+  }
+  std::ranges::sort(seen);
+  EXPECT_EQ(seen, all_rows(103));
+}
+
+TEST(Folds, NothingInAFoldsOwnRowsReachesItsModel) {
+  const auto rows = [](const Rows& changed) {
+    return table_of(lines_of("x,kind,y", 60, [&](int r) {
+      if (std::ranges::count(changed, r) > 0) return fmt::format("{},new,{}", 1000 + r, -r - 0.5);
+      return fmt::format("{},k{},{}", r % 7 == 0 ? "" : std::to_string(r * r % 31), r % 3, r + 0.5);
+    }));
+  };
+  for (const char* kind : {"mlp", "svm", "linear", "forest", "boost", "kan"}) {
+    const TrainOptions options = parse_options({{"model", kind}});
+    const Table plain = rows({});
+    const Folds folds = folds_of(plain, options);
+    const Table changed = rows(folds.splits()[0].set_aside);
+    const Trial before = folds.run(options);
+    const Trial after = folds_of(changed, options).run(options);
+    EXPECT_EQ(before.sample.model->weights_hash(), after.sample.model->weights_hash()) << kind;
+    EXPECT_EQ(before.sample.schema.inputs[0].scaling, after.sample.schema.inputs[0].scaling);
+    EXPECT_NE(before.score.mean, after.score.mean);
+  }
+}
+
+TEST(Folds, ScoresAreThoseOfAllTheRowsTogether) {
+  Random random = test_random(1);
+  for (const size_t classes : {0, 3}) {
+    const Table table = table_of(mixed_csv({83, classes}, random));
+    OptionValues values{{"model", "tree"}};
+    if (classes > 0) values["class-weight"] = "balanced";
+    const Trial trial = folds_of(table, parse_options(values)).run(parse_options(values));
+    EXPECT_NEAR(trial.score.mean,
+                classes > 0 ? std::get<ClassMetrics>(trial.metrics.figures).balanced_accuracy
+                            : std::get<RegressionMetrics>(trial.metrics.figures).r2,
+                1e-12);
+  }
+}
+
+TEST(Compare, OnPureNoiseEveryScoreStaysAtChance) {
+  for (const bool regression : {false, true}) {
+    const Table table = noise(2, regression);
+    Notes notes;
+    const Comparison found = compare({.table = table, .folds = 3, .budget = 1e6}, notes);
+    EXPECT_GE(found.ranking.size(), 8);
+    // An accuracy on 200 rows has a deviation of 0.035; any of these models would fit them all.
+    for (const Tried& tried : found.tried)
+      EXPECT_LT(tried.trial.score.mean, regression ? 0.05 : 0.61) << options_line(tried.own);
+    EXPECT_THAT(found.leaks, testing::IsEmpty());
+  }
+}
+
+TEST(Compare, TheBudgetOnlyCutsTheListShort) {
+  const Table table = noise(3, false);
+  Notes notes;
+  CompareRequest request{.table = table, .kinds = {ModelKind::svm, ModelKind::tree}, .budget = 1e6};
+  const Comparison whole = compare(request, notes);
+  request.budget = 0;
+  const Comparison cut = compare(request, notes);
+  EXPECT_THAT(whole.untried, testing::IsEmpty());
+  ASSERT_EQ(cut.tried.size(), 1);
+  ASSERT_EQ(cut.untried.size() + 1, whole.tried.size());
+  EXPECT_EQ(cut.tried[0].trial.row_scores, whole.tried[0].trial.row_scores);
+  for (size_t i = 0; i < cut.untried.size(); ++i) EXPECT_EQ(cut.untried[i], whole.tried[i + 1].own);
+}
+
+TEST(Compare, NamesAColumnThatGivesTheTargetAway) {
+  Random random = test_random(4);
+  const Table table = table_of(lines_of("hint,refund,closed,y", 100, [&](int r) {
+    const bool left = r % 3 == 0;
+    return fmt::format("{:.2f},{},{},{}", random.normal() + (left ? 2 : 0), left ? "12.5" : "",
+                       left ? "x" : "o", left ? "left" : "stayed");
+  }));
+  Notes notes;
+  EXPECT_THAT(compare({.table = table, .kinds = {ModelKind::tree}}, notes).leaks,
+              ElementsAre("refund", "closed"));
+  EXPECT_THAT(text_of(notes), HasSubstr("'refund' alone gives the target away"));
+}
+
+TEST(Compare, SkipsKindsThatAreTooSlowForTheData) {
+  const Table table = table_of(
+      lines_of("0 20000:1", 30, [](int r) { return fmt::format("{} {}:1", r % 2, 1 + r % 4); }));
+  Notes notes;
+  const Comparison found = compare({.table = table, .budget = 1e6}, notes);
+  EXPECT_THAT(text_of(notes), HasSubstr("skipped mlp: too slow"));
+  EXPECT_EQ(found.ranking.size(), 3);
+  EXPECT_GT(found.ranking[0].trial.score.mean, 0.9);
+}
+
+TEST(Search, AGridHasEveryCombinationAndRefusesBadOnes) {
+  std::vector<std::string> lines;
+  for (const OptionValues& own : search_grid({"hidden=4/8,8", "batch-norm=true,false"}, {}, false))
+    lines.push_back(options_line(own));
+  EXPECT_THAT(lines, ElementsAre("--hidden 4 --batch-norm", "--hidden 4",
+                                 "--hidden 8,8 --batch-norm", "--hidden 8,8"));
+  const std::pair<const char*, const char*> cases[] = {{"lr", "such as"},
+                                                       {"speed=1", "no option"},
+                                                       {"C=1,2", "does not take --C"},
+                                                       {"lr=0.1,x", "'x'"},
+                                                       {"target=a,b", "is scored"},
+                                                       {"l2=1,2", "searched and given"},
+                                                       {"residual=yes,no", "true, false"}};
+  for (const auto& fault : cases)
+    EXPECT_THAT(error_of([&] {
+                  search_grid({fault.first}, {{"l2", "1"}}, false);
+                }),
+                HasSubstr(fault.second));
+}
+
+}  // namespace
+}  // namespace workings
