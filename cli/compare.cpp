@@ -38,7 +38,7 @@ void add_comparison(const Comparison& comparison, const std::vector<size_t>& siz
   object["leaks"] = comparison.leaks;
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_compare(const Arguments& arguments, Console& console) {
   const Stopwatch clock;
   const TrainOptions common = options_for({{"model", "mlp"}}, arguments.options);
   const std::vector<ModelKind> kinds = kinds_asked_for(arguments);
@@ -110,7 +110,7 @@ Command compare_command() {
             return option.group <= OptionGroup::columns ||
                    std::ranges::count(name_list("seed", "class-weight", "image"), option.name) > 0;
           },
-          run};
+          run_compare};
 }
 
 }  // namespace workings::cli

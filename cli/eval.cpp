@@ -7,7 +7,7 @@
 namespace workings::cli {
 namespace {
 
-void run(const Arguments& arguments, Console& console) {
+void run_eval(const Arguments& arguments, Console& console) {
   const Pipeline pipeline = load_model(arguments["MODEL"]);
   const Table table = arguments.read_data(pipeline.schema);
   const Metrics metrics = evaluate(
@@ -32,7 +32,7 @@ Command eval_command() {
           tr("Score a model on a file that has the answers"),
           {model_parameter(), data_parameter(), labels_parameter()},
           is_for_reading,
-          run};
+          run_eval};
 }
 
 }  // namespace workings::cli

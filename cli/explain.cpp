@@ -16,26 +16,23 @@ bool is_for_update(const std::string& name) { return std::ranges::count(update_o
 
 void check_usage(const Arguments& arguments) {
   const auto has = [&](const char* name) { return arguments.has(name); };
-  const auto require = [](bool holds, const Text& message) {
-    if (!holds) throw UsageError(message);
-  };
-  require(std::ranges::count_if(std::array{"row", "step", "input"}, has) == 1 &&
-              has("DATA") != has("input"),
-          tr("say what to explain: DATA --row N, DATA --step N, or --input 2,1,3"));
+  require_usage(std::ranges::count_if(std::array{"row", "step", "input"}, has) == 1 &&
+                    has("DATA") != has("input"),
+                tr("say what to explain: DATA --row N, DATA --step N, or --input 2,1,3"));
   for (const auto& [one, other] : {std::pair{"label", "backprop"},
                                    {"label", "step"},
                                    {"rbm", "step"},
                                    {"rbm", "label"},
                                    {"rbm", "backprop"}}) {
-    require(!has(one) || !has(other),
-            tr("{0} cannot go with {1}", std::string("--") + one, std::string("--") + other));
+    require_usage(!has(one) || !has(other),
+                  tr("{0} cannot go with {1}", std::string("--") + one, std::string("--") + other));
   }
-  require(!has("backprop") || has("row"), tr("{0} needs {1}", "--backprop", "--row"));
-  require(!has("from") || has("step"), tr("{0} needs {1}", "--from", "--step"));
+  require_usage(!has("backprop") || has("row"), tr("{0} needs {1}", "--backprop", "--row"));
+  require_usage(!has("from") || has("step"), tr("{0} needs {1}", "--from", "--step"));
   for (const auto& [name, value] : arguments.options) {
-    require(!is_for_update(name) || has("label") || has("backprop") ||
-                (has("rbm") && (name == "lr" || name == "seed")),
-            tr("--{0} needs --label or --backprop", name));
+    require_usage(!is_for_update(name) || has("label") || has("backprop") ||
+                      (has("rbm") && (name == "lr" || name == "seed")),
+                  tr("--{0} needs --label or --backprop", name));
   }
 }
 
@@ -93,7 +90,7 @@ Worksheet row_sheet(const Arguments& arguments, const Pipeline& pipeline, Consol
                      console.notes);
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_explain(const Arguments& arguments, Console& console) {
   check_usage(arguments);
   const SheetOutput output(arguments);
   const Pipeline pipeline = load_model(arguments["MODEL"]);
@@ -122,7 +119,7 @@ Command explain_command() {
        SheetOutput::parameter(),
        labels_parameter()},
       [](const Option& option) { return is_for_reading(option) || is_for_update(option.name); },
-      run};
+      run_explain};
 }
 
 }  // namespace workings::cli

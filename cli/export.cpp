@@ -6,7 +6,7 @@
 namespace workings::cli {
 namespace {
 
-void run(const Arguments& arguments, Console& console) {
+void run_export(const Arguments& arguments, Console& console) {
   const std::string path = arguments.output_path();
   save_model(load_model(arguments["MODEL"]), path);
   if (console.json) console.print_json({{"output", path}});
@@ -20,7 +20,7 @@ Command export_command() {
       tr("Write a model in another format"),
       {model_parameter(), {"output", "FILE", tr("A .json, .safetensors or .libsvm file"), true}},
       [](const Option&) { return false; },
-      run};
+      run_export};
 }
 
 }  // namespace workings::cli

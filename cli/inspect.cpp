@@ -125,7 +125,7 @@ void inspect_model(const Pipeline& pipeline, Console& console) {
                 text_table(grid, "l", "  "));
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_inspect(const Arguments& arguments, Console& console) {
   const std::string& path = arguments["DATA"];
   if (is_model_file(path)) return inspect_model(load_model(path), console);
   inspect_data(arguments.read_data({}), console);
@@ -138,7 +138,7 @@ Command inspect_command() {
           tr("Describe a data file or a model"),
           {{"DATA", "FILE", tr("A data file or a model"), true}, labels_parameter()},
           [](const Option& option) { return option.group == OptionGroup::reading; },
-          run};
+          run_inspect};
 }
 
 }  // namespace workings::cli

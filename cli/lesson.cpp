@@ -19,7 +19,7 @@ void list_lessons(Console& console) {
   console.print(text_table(lines, "l"));
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_lesson(const Arguments& arguments, Console& console) {
   if (arguments.has("NAME")) {
     const SheetOutput output(arguments);
     return output.deliver(load_lesson(arguments["NAME"]), console);
@@ -36,7 +36,7 @@ Command lesson_command() {
       tr("Show a lesson, or list them"),
       {{"NAME", "NAME", tr("A lesson's name, or a lesson's .json file")}, SheetOutput::parameter()},
       [](const Option&) { return false; },
-      run};
+      run_lesson};
 }
 
 }  // namespace workings::cli

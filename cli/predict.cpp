@@ -61,7 +61,7 @@ Json as_json(const Target& target, const Predictions& predictions, const Extras&
   return object;
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_predict(const Arguments& arguments, Console& console) {
   if (arguments.has("proba") && arguments.has("scores")) {
     throw UsageError(tr("{0} cannot go with {1}", "--proba", "--scores"));
   }
@@ -109,7 +109,7 @@ Command predict_command() {
            {"scores", "", tr("Add the model's raw outputs")},
            labels_parameter()},
           is_for_reading,
-          run};
+          run_predict};
 }
 
 }  // namespace workings::cli

@@ -63,7 +63,7 @@ std::string describe_choice(const Arguments& arguments, const Choice& choice, Re
   return listing_text(listing, console.language) + '\n' + printable(console.say(verdict)) + "\n\n";
 }
 
-void run(const Arguments& arguments, Console& console) {
+void run_train(const Arguments& arguments, Console& console) {
   OptionValues values = arguments.options;
   std::optional<Pipeline> start;
   if (arguments.has("from")) start = load_model(arguments["from"]);
@@ -122,7 +122,7 @@ Command train_command() {
         tr("Cross-validate each of these values, and keep the best; may be repeated"), false,
         true}});
   return {"train", tr("Train a model on a table, score it and save it"), parameters,
-          [](const Option&) { return true; }, run};
+          [](const Option&) { return true; }, run_train};
 }
 
 }  // namespace workings::cli

@@ -19,6 +19,9 @@ workings_folder(render USES sheet NEEDS nlohmann_json::nlohmann_json)
 workings_folder(explain USES sheet pipeline)
 workings_folder(course USES explain formats NEEDS nlohmann_json::nlohmann_json)
 
+# Highway compiles a kernel's file once for each instruction set, and what the compiler inlines into
+# a model's hot loops should not depend on the files beside it.
+set_target_properties(workings_kernels workings_models PROPERTIES UNITY_BUILD OFF)
 # At -O2, GCC leaves a short loop over vectors rolled up, and so keeps them in memory.
 target_compile_options(workings_kernels PRIVATE $<$<CONFIG:Release>:-O3>)
 # Register tiles are arrays of vectors, which SVE does not allow.

@@ -50,7 +50,7 @@ std::string spell_scores(const Scores& scores, size_t rows, SvmType type) {
       scores.mean_squared_error, scores.squared_correlation);
 }
 
-void run(Flags& flags, Console& console) {
+void run_svm_predict(Flags& flags, Console& console) {
   bool with_probabilities = false;
   bool quiet = false;
   while (const auto flag = flags.next()) {
@@ -93,7 +93,7 @@ Tool predict_tool() {
              "  -b 0|1       Give probabilities, which then decide the class (default: 0)\n"
              "  -q           Print nothing\n"
              "  --threads N, --lang en|zh\n"),
-          run};
+          run_svm_predict};
 }
 
 }  // namespace workings::cli::libsvm

@@ -143,7 +143,7 @@ size_t print_rows(const Table& table, const Ranges& ranges, Console& console) {
   return printed;
 }
 
-void run(Flags& flags, Console& console) {
+void run_svm_scale(Flags& flags, Console& console) {
   const ScaleFlags given = read_flags(flags);
   if (given.save) require_output(*given.save, {given.data});
   const Table table = read_labelled(given.data);
@@ -173,7 +173,7 @@ Tool scale_tool() {
              "  -s FILE      Save the ranges\n"
              "  -r FILE      Use saved ranges\n"
              "  --lang en|zh\n"),
-          run};
+          run_svm_scale};
 }
 
 }  // namespace workings::cli::libsvm

@@ -195,7 +195,7 @@ class Training {
   std::set<std::string> noted_;
 };
 
-void run(Flags& flags, Console& console) {
+void run_svm_train(Flags& flags, Console& console) {
   const TrainFlags given = read_train_flags(flags);
   if (given.folds > 0) return Training(given, console).cross_validate();
   require_output(given.model, {given.data});
@@ -205,7 +205,7 @@ void run(Flags& flags, Console& console) {
 }  // namespace
 
 Tool train_tool() {
-  return {"svm-train", tr("Train an SVM, with LIBSVM's arguments"), train_usage(), run};
+  return {"svm-train", tr("Train an SVM, with LIBSVM's arguments"), train_usage(), run_svm_train};
 }
 
 }  // namespace workings::cli::libsvm

@@ -24,6 +24,10 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+inline void require_usage(bool holds, const Text& message) {
+  if (!holds) throw UsageError(message);
+}
+
 // A place in a file. Lines and columns count from 1; 0 leaves one out.
 struct Place {
   std::string file;

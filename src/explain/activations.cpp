@@ -7,7 +7,7 @@
 namespace workings {
 namespace {
 
-constexpr double far = 30;
+constexpr double far_from_zero = 30;
 
 Formula exp_of(Formula x) { return apply(Op::exp, std::move(x)); }
 
@@ -16,7 +16,7 @@ Formula by_sign(const Formula& z, Formula if_positive, Formula otherwise) {
 }
 
 Formula sigmoid(const Formula& z, double near) {
-  return near < -far ? exp_of(z) / (1 + exp_of(z)) : 1 / (1 + exp_of(-z));
+  return near < -far_from_zero ? exp_of(z) / (1 + exp_of(z)) : 1 / (1 + exp_of(-z));
 }
 
 }  // namespace
@@ -69,13 +69,15 @@ Formula activation_formula(Activation activation, const Formula& z, double near)
     case Activation::sigmoid: return sigmoid(z, near);
     case Activation::tanh: return apply(Op::tanh, z);
     case Activation::softplus:
-      return near > far ? z + apply(Op::ln, 1 + exp_of(-z)) : apply(Op::ln, 1 + exp_of(z));
+      return near > far_from_zero ? z + apply(Op::ln, 1 + exp_of(-z))
+                                  : apply(Op::ln, 1 + exp_of(z));
     case Activation::relu: return {Op::max, {0, z}};
     case Activation::leaky_relu: return by_sign(z, z, leaky_relu_slope * z);
     case Activation::elu: return by_sign(z, z, exp_of(z) - 1);
     case Activation::selu: return selu_scale * by_sign(z, z, selu_alpha * (exp_of(z) - 1));
     case Activation::gelu: return z * apply(Op::normal_cdf, z);
-    case Activation::swish: return near < -far ? z * sigmoid(z, near) : z / (1 + exp_of(-z));
+    case Activation::swish:
+      return near < -far_from_zero ? z * sigmoid(z, near) : z / (1 + exp_of(-z));
     case Activation::identity: break;
   }
   return z;

@@ -8,9 +8,8 @@
 namespace workings {
 namespace {
 
-constexpr size_t most_whole = 8;
 constexpr size_t window_rows = 3;
-constexpr size_t most_plotted_rows = 300;
+constexpr size_t most_plotted_members = 300;
 
 // Centres lie in rows on the left, the data's rows in columns on top, and distances at the
 // crossing.
@@ -182,7 +181,7 @@ class ClusterDrawing {
       for (size_t c = 0; c < own.size(); ++c) nearness[c] = std::max(nearness[c], -own[c]);
       nearness[std::ranges::min_element(own) - own.begin()] = HUGE_VAL;
     }
-    clusters_ = window_on(nearness, std::max(most_whole, samples_.rows.size()));
+    clusters_ = window_on(nearness, std::max(never_windowed, samples_.rows.size()));
     for (const size_t c : clusters_.shown) clusters_.names.push_back(tr("cluster {0}", c + 1));
   }
 
@@ -194,7 +193,7 @@ class ClusterDrawing {
     Series rows{Mark::dots};
     const Rows& all = set.rows.kept;
     for (size_t r = 0; all.size() > samples_.rows.size() && r < all.size();
-         r += divide_up(all.size(), most_plotted_rows)) {
+         r += divide_up(all.size(), most_plotted_members)) {
       const std::vector<float> own = dense_row(features_, all[r]);
       rows.points.emplace_back(own[columns_[0]], own[columns_[1]]);
     }
@@ -257,7 +256,7 @@ Worksheet iterations_sheet(const Source& source, const TrainingSet& set, const K
   const size_t count = set.rows.kept.size();
   Axis places{{}, count};
   Rows rows;
-  const size_t shown = count <= most_whole ? count : window_rows;
+  const size_t shown = count <= never_windowed ? count : window_rows;
   for (size_t s = 0; s < shown; ++s)
     rows.push_back(set.rows.kept[places.shown.emplace_back(s * count / shown)]);
   ClusterDrawing drawing(source, set.examples.features, rows, fit.watched[0].before, true);

@@ -64,10 +64,6 @@ constexpr auto settled_by_start =
               "dropout", "batch-norm", "residual", "pretrain", "order", "experts", "top-k",
               "balance", "filters", "image", "clusters", "starts");
 
-void require(bool holds, const Text& message) {
-  if (!holds) throw UsageError(message);
-}
-
 // Those that depend on other options.
 OptionValues defaults_for(const TrainOptions& options) {
   OptionValues defaults = kind_of(options.model).defaults;
@@ -224,9 +220,9 @@ TrainOptions parse_options(const OptionValues& values, bool from_model) {
   TrainOptions options;
   for (const auto& [name, text] : values) {
     const auto found = std::ranges::find(all_options(), name, &Option::name);
-    require(found != all_options().end(), tr("there is no option {0}", quote(name)));
-    require(!from_model || std::ranges::count(settled_by_start, name) == 0,
-            tr("--{0} cannot go with --from: the starting model settles it", name));
+    require_usage(found != all_options().end(), tr("there is no option {0}", quote(name)));
+    require_usage(!from_model || std::ranges::count(settled_by_start, name) == 0,
+                  tr("--{0} cannot go with --from: the starting model settles it", name));
     found->set(options, text);
   }
   const OptionValues defaults = defaults_for(options);
@@ -234,11 +230,11 @@ TrainOptions parse_options(const OptionValues& values, bool from_model) {
     if (!values.contains(option.name) && defaults.contains(option.name) && !from_model) {
       option.set(options, defaults.at(option.name));
     }
-    require(!values.contains(option.name) || takes(options.model, option),
-            tr("--model {0} does not take {1}", name_of(options.model), "--" + option.name));
+    require_usage(!values.contains(option.name) || takes(options.model, option),
+                  tr("--model {0} does not take {1}", name_of(options.model), "--" + option.name));
   }
-  require(!from_model || is_network(options.model) || options.model == ModelKind::kmeans,
-          tr("--model {0} does not take {1}", name_of(options.model), "--from"));
+  require_usage(!from_model || is_network(options.model) || options.model == ModelKind::kmeans,
+                tr("--model {0} does not take {1}", name_of(options.model), "--from"));
   check_options(options, from_model);
   return options;
 }

@@ -64,9 +64,9 @@ TrainResult train(const TrainRequest& request, Notes& notes) {
   TrainOptions options = request.options;
   options.holdout = holdout_for(request, notes);
   const Schema* fixed = request.start != nullptr ? &request.start->schema : nullptr;
-  auto study = std::make_shared<Study>(
-      Study{.set = make_training_set(request.table, options, fixed, notes),
-            .table = request.test != nullptr ? request.test : &request.table});
+  auto study = std::make_shared<Study>();
+  study->set = make_training_set(request.table, options, fixed, notes);
+  study->table = request.test != nullptr ? request.test : &request.table;
   const TrainingSet& set = study->set;
   // A fault in the test file should show before the training, not after it.
   if (request.test != nullptr)

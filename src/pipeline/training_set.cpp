@@ -231,11 +231,11 @@ TrainingSet make_training_set(const Table& table, const TrainOptions& options, c
   }
   const Targets targets = read_targets(target, table, column, notes);
 
-  TrainingSet set{.truth = targets.values,
-                  .rows = fold != nullptr ? *fold
-                                          : split_rows(targets.labelled, targets.values,
-                                                       target.task, options.holdout.value_or(0),
-                                                       Random(options.seed, Stream::holdout))};
+  TrainingSet set{.truth = targets.values};
+  set.rows = fold != nullptr
+                 ? *fold
+                 : split_rows(targets.labelled, targets.values, target.task,
+                              options.holdout.value_or(0), Random(options.seed, Stream::holdout));
   if (fixed == nullptr) {
     ColumnOptions columns = options.columns;
     columns.raw = has_trees(options.model);

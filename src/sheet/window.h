@@ -6,6 +6,10 @@
 
 namespace workings {
 
+// An axis of up to this many is shown whole, and a longer one by its usual window.
+inline constexpr size_t never_windowed = 8;
+inline constexpr size_t usual_window = 6;
+
 Axis whole_axis(size_t total);
 
 // The `most` that matter most; of equals, the first.

@@ -18,11 +18,6 @@ using namespace test;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-Predictions predictions_of(const Pipeline& pipeline, const Table& table) {
-  Notes notes;
-  return predict_table(pipeline, table, std::nullopt, notes);
-}
-
 TEST(KindsFile, RoundTripsLoseNothing) {
   const std::pair<size_t, OptionValues> runs[] = {
       {2, {{"model", "svm"}, {"kernel", "sigmoid"}, {"coef0", "-1"}, {"probability", "true"}}},

@@ -19,11 +19,6 @@ using testing::DoubleNear;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-Predictions predictions_of(const Pipeline& pipeline, const Table& table) {
-  Notes notes;
-  return predict_table(pipeline, table, std::nullopt, notes);
-}
-
 void expect_round_trips(const Pipeline& pipeline, const Features& features) {
   const Rows rows = all_rows(row_count(features));
   const Matrix expected = pipeline.model->predict(features, rows).scores;
@@ -65,12 +60,12 @@ TEST(LayersFile, RandomNetworksSurviveARoundTrip) {
   }
 }
 
-Pipeline network_of(const std::string& layers) {
+Pipeline with_layers(const std::string& layers) {
   return read_model(R"({"model": "network", "layers": [)" + layers + "]}", "m");
 }
 
 std::vector<double> values_of(const std::string& layers, const char* rows) {
-  return predictions_of(network_of(layers), table_of(rows)).values;
+  return predictions_of(with_layers(layers), table_of(rows)).values;
 }
 
 TEST(LayersFile, TypedLayersGiveHandWorkedValues) {
@@ -146,7 +141,7 @@ TEST(LayersFile, SlipsAreNamedWithTheirPlace) {
       {mixture("1", expert + ", []"), "experts[2]: the experts must be plain dense layers"},
       {mixture("1", expert + ", [" + dense + R"(, {"type": "relu"}])"), "experts[2]: the experts"}};
   for (const auto& fault : cases)
-    EXPECT_THAT(error_of([&] { network_of(fault.first); }), HasSubstr(fault.second));
+    EXPECT_THAT(error_of([&] { with_layers(fault.first); }), HasSubstr(fault.second));
 }
 
 // Users keep their models: these files must load for good. See archive/README.md.

@@ -21,11 +21,6 @@ std::string archived(const std::string& name) {
   return test::source_path("tests/formats/archive/v1/" + name);
 }
 
-Predictions predictions_of(const Pipeline& pipeline, const Table& table) {
-  Notes notes;
-  return predict_table(pipeline, table, std::nullopt, notes);
-}
-
 std::string error_in(const std::string& bytes) {
   return error_of([&] { read_model(bytes, "m"); });
 }
@@ -49,7 +44,8 @@ TEST(ModelFile, RoundTripsLoseNothing) {
     for (const ModelFormat format : {ModelFormat::safetensors, ModelFormat::json}) {
       const Pipeline loaded = read_model(write_model(trained, format), "m");
       EXPECT_EQ(loaded.model->weights_hash(), trained.model->weights_hash());
-      EXPECT_EQ(predictions_of(loaded, *table).values, predictions_of(trained, *table).values);
+      EXPECT_EQ(test::predictions_of(loaded, *table).values,
+                test::predictions_of(trained, *table).values);
       EXPECT_EQ(write_model(loaded, ModelFormat::safetensors),
                 write_model(trained, ModelFormat::safetensors));
     }
@@ -110,8 +106,9 @@ TEST(ModelFile, VersionOneStillPredictsTheSame) {
   const Table expected = read_table(archived("expected.csv"));
   for (const std::string extension : {".safetensors", ".json"}) {
     const Pipeline classifier = load_model(archived("classifier" + extension));
-    const Predictions species = predictions_of(classifier, rows);
-    const Predictions mass = predictions_of(load_model(archived("regressor" + extension)), rows);
+    const Predictions species = test::predictions_of(classifier, rows);
+    const Predictions mass =
+        test::predictions_of(load_model(archived("regressor" + extension)), rows);
     ASSERT_EQ(species.values.size(), expected.rows);
     for (size_t r = 0; r < expected.rows; ++r) {
       EXPECT_EQ(spell_prediction(classifier.schema.target, species.values[r]),

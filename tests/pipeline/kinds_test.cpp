@@ -21,11 +21,6 @@ TrainResult fit(const Table& table, OptionValues values) {
   return train({table, parse_options(values)}, notes);
 }
 
-Predictions predictions_of(const Pipeline& pipeline, const Table& table) {
-  Notes notes;
-  return predict_table(pipeline, table, std::nullopt, notes);
-}
-
 const std::vector<OptionValues> classifiers{
     {{"model", "perceptron"}, {"epochs", "20"}},
     {{"model", "logistic"}},

@@ -86,15 +86,36 @@ TEST(Folds, ScoresAreThoseOfAllTheRowsTogether) {
 
 TEST(Compare, OnPureNoiseEveryScoreStaysAtChance) {
   for (const bool regression : {false, true}) {
-    const Table table = noise(2, regression);
-    Notes notes;
-    const Comparison found = compare({.table = table, .folds = 3, .budget = 1e6}, notes);
-    EXPECT_GE(found.ranking.size(), 8);
-    // An accuracy on 200 rows has a deviation of 0.035; any of these models would fit them all.
-    for (const Tried& tried : found.tried)
-      EXPECT_LT(tried.trial.score.mean, regression ? 0.05 : 0.61) << options_line(tried.own);
-    EXPECT_THAT(found.leaks, testing::IsEmpty());
+    std::map<std::string, Moments> scores;
+    for (const uint64_t seed : {0, 1, 2}) {
+      const Table table = noise(seed, regression);
+      Notes notes;
+      const Comparison found = compare({.table = table, .folds = 2, .budget = 1e6}, notes);
+      EXPECT_GE(found.ranking.size(), 8);
+      EXPECT_THAT(found.leaks, testing::IsEmpty());
+      for (const Tried& tried : found.tried)
+        scores[options_line(tried.own)].add(tried.trial.score.mean);
+    }
+    // An accuracy on 600 rows has a deviation of about 0.025. Most of these could learn them all.
+    for (const auto& [options, score] : scores)
+      EXPECT_LT(score.mean(), regression ? 0.03 : 0.58) << options;
   }
+}
+
+TEST(Compare, ALeadIsClearWhereAnExactSignTestSaysSo) {
+  const auto is_clear = [](size_t won, size_t lost) {
+    Trial one{.row_scores = std::vector<double>(150, 1)};
+    Trial other = one;
+    std::fill_n(other.row_scores.begin(), won, 0);
+    std::fill_n(one.row_scores.rbegin(), lost, 0);
+    return is_clearly_better(one, other);
+  };
+  EXPECT_FALSE(is_clear(0, 0));
+  EXPECT_FALSE(is_clear(5, 0));   // p = 0.06
+  EXPECT_TRUE(is_clear(6, 0));    // p = 0.03
+  EXPECT_FALSE(is_clear(12, 4));  // p = 0.08
+  EXPECT_TRUE(is_clear(14, 4));   // p = 0.03
+  EXPECT_FALSE(is_clear(0, 20));
 }
 
 TEST(Compare, TheBudgetOnlyCutsTheListShort) {

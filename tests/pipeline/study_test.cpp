@@ -69,14 +69,19 @@ TEST_F(Studied, EachFaultIsNamedAndItsAdviceMendsIt) {
       {"exploding_gradients",
        {{"hidden", "32x6"}, {"activation", "leaky_relu"}, {"lr", "3"}, {"epochs", "3"}},
        {{"lr", "0.01"}}},
-      {"dead_units", {{"lr", "1"}, {"epochs", "10"}}, {{"lr", "0.01"}}},
+      {"dead_units", {{"lr", "1"}, {"epochs", "10"}, {"batch", "8"}}, {{"lr", "0.01"}}},
       {"saturated_units",
        {{"activation", "tanh"}, {"scale", "none"}, {"epochs", "3"}},
        {{"batch-norm", "true"}}},
-      {"overfitting", {{"lr", "0.02"}, {"epochs", "150"}}, {{"early-stopping", "true"}}},
-      {"overfitting", {{"model", "boost"}, {"min-leaf", "2"}}, {{"early-stopping", "true"}}},
+      {"overfitting",
+       {{"lr", "0.01"}, {"epochs", "300"}, {"holdout", "0.6"}},
+       {{"early-stopping", "true"}}},
+      {"overfitting",
+       {{"model", "boost"}, {"min-leaf", "2"}, {"lr", "0.3"}, {"holdout", "0.6"}},
+       {{"early-stopping", "true"}}},
       {"no_better_than_baseline", {{"drop", "a,b"}}, {{"drop", "c"}}}};
   for (auto [name, fault, remedy] : cases) {
+    SCOPED_TRACE(testing::PrintToString(fault));
     EXPECT_THAT(diagnoses(fault), Contains(name));
     remedy.merge(fault);
     EXPECT_THAT(diagnoses(remedy), testing::Not(Contains(name)));

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "data/read.h"
+#include "pipeline/pipeline.h"
 #include "support/files.h"
 
 namespace workings::test {
@@ -20,6 +20,11 @@ std::string lines_of(const std::string& header, int rows, const MakeRow& row) {
   std::string text = header + '\n';
   for (int r = 0; r < rows; ++r) text += row(r) + '\n';
   return text;
+}
+
+inline Predictions predictions_of(const Pipeline& pipeline, const Table& table) {
+  Notes notes;
+  return predict_table(pipeline, table, std::nullopt, notes);
 }
 
 // In English, a line each.

@@ -10,7 +10,7 @@
 namespace workings {
 namespace {
 
-constexpr size_t most_whole_terms = 12;
+constexpr size_t most_whole_patch = 12;
 constexpr size_t window_terms = 6;
 constexpr size_t most_pictures = 4;
 
@@ -36,7 +36,7 @@ struct Geometry {
         importance[t] += std::abs(convolution.filters.weights(drawing.parameters())(t, f));
     }
     terms = window_on(importance,
-                      importance.size() <= most_whole_terms ? most_whole_terms : window_terms);
+                      importance.size() <= most_whole_patch ? most_whole_patch : window_terms);
   }
 
   // The positions that compete for an output.

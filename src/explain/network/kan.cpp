@@ -13,9 +13,9 @@
 namespace workings {
 namespace {
 
-constexpr size_t most_whole_terms = 9;
+constexpr size_t most_whole_splines = 9;
 constexpr size_t most_curves = 4;
-constexpr int curve_points = 40;
+constexpr int curve_segments = 40;
 
 class KanPart final : public Part {
  public:
@@ -106,7 +106,7 @@ class KanPart final : public Part {
   // Every row of the input's weights, or on a fine grid those that the shown samples touch.
   Axis shown_terms(size_t input) const {
     std::vector<double> touched(kan_.shape.per_input(),
-                                kan_.shape.per_input() <= most_whole_terms ? 1 : 0);
+                                kan_.shape.per_input() <= most_whole_splines ? 1 : 0);
     for (const size_t sample : in_.samples.shown)
       for_terms("terms", sample, input, [&](size_t row, double) { touched[row] = 1; });
     Axis terms = window_on(touched, std::ranges::count(touched, 1));
@@ -177,8 +177,8 @@ class KanPart final : public Part {
       plot.x.include(sheet_.evaluate(in_(i, s)).value);
     }
     std::vector<double> xs;
-    for (int p = 0; p <= curve_points; ++p)
-      xs.push_back(std::lerp(plot.x.low, plot.x.high, static_cast<double>(p) / curve_points));
+    for (int p = 0; p <= curve_segments; ++p)
+      xs.push_back(std::lerp(plot.x.low, plot.x.high, static_cast<double>(p) / curve_segments));
     const auto terms = terms_at(kan_, drawing_.parameters(), in_.units[i], xs);
     // Where the coefficients can be edited, the curve follows them.
     const bool live = sheet_.is_complete();

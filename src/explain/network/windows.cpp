@@ -8,7 +8,6 @@
 namespace workings {
 namespace {
 
-constexpr size_t never_windowed = 8;
 // A network that fits within these is shown whole, so that its sheet can be edited.
 constexpr size_t most_whole_units = 16;
 constexpr size_t most_whole_curves = 5;

@@ -12,8 +12,8 @@ namespace {
 
 constexpr size_t most_rows = 500;
 constexpr size_t most_frames = 12;
-constexpr size_t columns = 96;
-constexpr size_t lines = 68;
+constexpr size_t picture_width = 96;
+constexpr size_t picture_height = 68;
 constexpr size_t most_in_legend = 8;
 constexpr size_t least_named_pixels = 80;
 // Values are coloured in four bands, from cold to hot.
@@ -39,8 +39,8 @@ class BoundaryDrawing {
     }
     if (target_.task == Task::regression) find_bands();
     draw_rows();
-    for (size_t line = 0; line < (is_line() ? 1 : lines); ++line) {
-      for (size_t column = 0; column < columns; ++column)
+    for (size_t line = 0; line < (is_line() ? 1 : picture_height); ++line) {
+      for (size_t column = 0; column < picture_width; ++column)
         plane_.lift({x_of(column), y_of(line)}, grid_);
     }
   }
@@ -51,16 +51,17 @@ class BoundaryDrawing {
     const Predictions answers = ask(model, grid_);
     if (is_curve()) {
       Series& curve = plot.series.emplace_back(Series{Mark::line, {}, 2, tr("predicted")});
-      for (size_t c = 0; c < columns; ++c)
+      for (size_t c = 0; c < picture_width; ++c)
         add_point(curve, x_of(c), std::clamp(answers.values[c], plot.y.low, plot.y.high));
       return plot;
     }
     if (band_ends_.empty()) plot.tags = name_regions(answers.values);
-    plot.picture.resize(grid_.rows() / columns);
+    plot.picture.resize(grid_.rows() / picture_width);
     plot.picture_colours.resize(plot.picture.size());
     for (size_t i = 0; i < grid_.rows(); ++i) {
-      plot.picture[i / columns].push_back(static_cast<uint8_t>(25 + 75 * confidence(answers, i)));
-      plot.picture_colours[i / columns].push_back(
+      plot.picture[i / picture_width].push_back(
+          static_cast<uint8_t>(25 + 75 * confidence(answers, i)));
+      plot.picture_colours[i / picture_width].push_back(
           static_cast<uint8_t>(colour_of(group_of(answers.values[i]))));
     }
     return plot;
@@ -87,10 +88,11 @@ class BoundaryDrawing {
   bool is_line() const { return cells_.cols() == 1 && !plane_.is_principal(); }
   bool is_curve() const { return is_line() && target_.task == Task::regression; }
   double x_of(size_t column) const {
-    return std::lerp(plot_.x.low, plot_.x.high, (static_cast<double>(column) + 0.5) / columns);
+    return std::lerp(plot_.x.low, plot_.x.high,
+                     (static_cast<double>(column) + 0.5) / picture_width);
   }
   double y_of(size_t line) const {
-    return std::lerp(plot_.y.high, plot_.y.low, (static_cast<double>(line) + 0.5) / lines);
+    return std::lerp(plot_.y.high, plot_.y.low, (static_cast<double>(line) + 0.5) / picture_height);
   }
   Predictions ask(const Model& model, const RawFeatures& cells) const {
     return probe(source_.schema, model, cells);
@@ -136,9 +138,10 @@ class BoundaryDrawing {
     std::vector<Tag> tags;
     for (auto& [group, pixels] : regions) {
       if (pixels.size() < least_named_pixels) continue;
-      const size_t line = pixels[pixels.size() / 2] / columns;
-      std::erase_if(pixels, [&](size_t pixel) { return pixel / columns != line; });
-      tags.push_back({x_of(pixels[pixels.size() / 2] % columns), y_of(line), name_of_group(group)});
+      const size_t line = pixels[pixels.size() / 2] / picture_width;
+      std::erase_if(pixels, [&](size_t pixel) { return pixel / picture_width != line; });
+      tags.push_back(
+          {x_of(pixels[pixels.size() / 2] % picture_width), y_of(line), name_of_group(group)});
     }
     return tags;
   }

@@ -8,9 +8,7 @@
 namespace workings {
 namespace {
 
-constexpr size_t never_windowed = 8;
 constexpr size_t most_whole_duels = 10;
-constexpr size_t window_size = 6;
 
 // Of many, the winner's closest.
 Axis choose_duels(const SvmDrawing& drawing, const std::vector<Duel>& duels) {
@@ -26,7 +24,7 @@ Axis choose_duels(const SvmDrawing& drawing, const std::vector<Duel>& duels) {
   }
   Axis axis = window_on(closeness, duels.size() <= most_whole_duels
                                        ? duels.size()
-                                       : std::min(window_size, classes.size() - 1));
+                                       : std::min(usual_window, classes.size() - 1));
   for (const size_t d : axis.shown) {
     axis.names.push_back(
         tr("{0} vs {1}", drawing.side_name(duels[d].first), drawing.side_name(duels[d].second)));
@@ -41,7 +39,7 @@ Axis choose_vectors(const SvmDrawing& drawing, const std::vector<Duel>& duels) {
     for (const size_t d : drawing.duels.shown)
       weights[v] += std::abs(parts.coefficient(v, duels[d]) * drawing.kernel_values[0][v]);
   }
-  Axis axis = window_on(weights, parts.size() <= never_windowed ? never_windowed : window_size);
+  Axis axis = window_on(weights, parts.size() <= never_windowed ? never_windowed : usual_window);
   for (const size_t v : axis.shown) {
     const std::string number = "#" + std::to_string(v + 1);
     axis.names.push_back(

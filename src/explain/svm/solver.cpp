@@ -10,7 +10,7 @@
 namespace workings {
 namespace {
 
-constexpr size_t most_listed_rows = 8;
+constexpr size_t most_listed_vectors = 8;
 
 // The pair's features, and the four kernel values between them.
 GridRef draw_pair(Worksheet& sheet, const Source& source, const TrainingSet& set,
@@ -172,7 +172,7 @@ Worksheet solver_sheet(const Source& source, const TrainingSet& set, const Solve
   const SvmParts& parts = replay.fit.model->parts();
   const Axis features = sheet[sheet.find("x").value()].rows;
   if (separates_classes(parts.type) && parts.classes.size() == 2 &&
-      parts.kernel.kind == KernelKind::linear && set.rows.kept.size() <= most_listed_rows &&
+      parts.kernel.kind == KernelKind::linear && set.rows.kept.size() <= most_listed_vectors &&
       features.omitted() == 0) {
     draw_solution(sheet, set, replay.fit, features);
   }

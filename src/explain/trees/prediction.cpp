@@ -12,8 +12,6 @@ namespace {
 
 constexpr size_t most_whole_inputs = 16;
 constexpr size_t most_drawn_trees = 5;
-constexpr size_t most_whole = 8;
-constexpr size_t window_size = 6;
 // Beyond this, softmax takes the largest score away first.
 constexpr double far_score = 30;
 
@@ -66,12 +64,12 @@ class TreesDrawing {
     std::vector<double> importance = walk_.scores;
     importance[answer()] = HUGE_VAL;
     return name_classes(
-        window_on(importance, importance.size() <= most_whole ? most_whole : window_size));
+        window_on(importance, importance.size() <= never_windowed ? never_windowed : usual_window));
   }
 
   Axis choose_members() const {
     const size_t total = parts_.trees.size() / per_member_;
-    Axis members{whole_axis(total <= most_whole ? total : window_size).shown, total};
+    Axis members{whole_axis(total <= never_windowed ? total : usual_window).shown, total};
     for (const size_t m : members.shown)
       members.names.push_back(parts_.is_boosted() ? tr("round {0}", m + 1) : tr("tree {0}", m + 1));
     return members;
@@ -342,7 +340,7 @@ Walk record_walk(const Ensemble& model, const Features& features, Row row) {
   std::vector<double> scratch;
   const double* cells = raw_row(features, row, scratch);
   model.score(cells, walk.scores);
-  for (size_t round = 1; model.parts().is_boosted() && round <= most_whole; ++round)
+  for (size_t round = 1; model.parts().is_boosted() && round <= never_windowed; ++round)
     model.score(cells, walk.after_round.emplace_back(walk.scores), round * walk.scores.size());
   for (const Tree& tree : model.parts().trees) {
     std::vector<uint32_t>& path = walk.paths.emplace_back(1, 0);

@@ -38,9 +38,14 @@ FoldResult run_fold(const Table& table, const Split& rows, const TrainOptions& o
 
 bool is_clearly_better(const Trial& trial, const Trial& other) {
   Moments lead;
-  for (size_t r = 0; r < trial.row_scores.size(); ++r)
-    lead.add(trial.row_scores[r] - other.row_scores[r]);
-  return lead.mean() > 2 * lead.deviation() / std::sqrt(lead.count() - 1);
+  double largest = 0;
+  for (size_t r = 0; r < trial.row_scores.size(); ++r) {
+    const double difference = trial.row_scores[r] - other.row_scores[r];
+    lead.add(difference);
+    largest = std::max(largest, difference);
+  }
+  // McNemar's continuity correction: without it, four rows to none would count as clear.
+  return lead.mean() - largest / lead.count() > 2 * lead.deviation() / std::sqrt(lead.count() - 1);
 }
 
 Folds::Folds(const Table& table, const TrainingSet& whole, const TrainOptions& options,

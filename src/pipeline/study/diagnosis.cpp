@@ -73,6 +73,7 @@ void check_units(const Study& study, const Health& layers, Found& found) {
 void check_overfitting(const Study& study, const LearningCurve& curve, size_t kept, Found& found) {
   const auto points = std::span(curve.points).first(kept + 1);
   const auto& best = *std::ranges::min_element(points, {}, &LearningCurve::Point::validation);
+  if (best.count == 0) return;  // it never fitted at all
   const double rise = points.back().validation - best.validation;
   if (!(rise > least_rise * best.validation && rise > least_rise_of_start * points[0].validation &&
         points.back().training < best.training)) {
@@ -89,15 +90,24 @@ void check_overfitting(const Study& study, const LearningCurve& curve, size_t ke
                 best.count)});
 }
 
+// Guessing, in whatever proportions, has a balanced accuracy of 1 / classes. Plain accuracy would
+// not do, since a model with class weights gives some up for the sake of a rare class.
+bool is_above_chance(const ClassMetrics& metrics) {
+  std::map<size_t, double> class_rows;
+  for (const auto& [cell, rows] : metrics.confusion)
+    class_rows[cell.first] += static_cast<double>(rows);
+  if (class_rows.size() < 2) return metrics.accuracy >= metrics.baseline_accuracy.value_or(0);
+  const double chance = 1 / static_cast<double>(class_rows.size());
+  double variance = 0;
+  for (const auto& [label, rows] : class_rows) variance += chance * (1 - chance) / rows;
+  return metrics.balanced_accuracy > chance + 2 * chance * std::sqrt(variance);
+}
+
 bool beats_baseline(const Metrics& metrics) {
   if (const auto* values = std::get_if<RegressionMetrics>(&metrics.figures))
     return values->rmse < 0.99 * values->baseline_rmse.value_or(HUGE_VAL);
   const auto* classes = std::get_if<ClassMetrics>(&metrics.figures);
-  if (classes == nullptr || !classes->baseline_accuracy) return true;
-  // A model with class weights may give up accuracy for the sake of a rare class.
-  constexpr double clearly_above_chance = 0.6;
-  return classes->accuracy > *classes->baseline_accuracy ||
-         classes->balanced_accuracy > clearly_above_chance;
+  return classes == nullptr || is_above_chance(*classes);
 }
 
 }  // namespace
@@ -115,9 +125,9 @@ std::vector<Diagnosis> diagnose(const Study& study, const LearningCurve& curve,
   if (!stages.empty() && (!health.empty() || study.pipeline.kind == ModelKind::boost))
     check_overfitting(study, curve, kept, found);
   if (!beats_baseline(study.metrics)) {
-    found.push_back(
-        {"no_better_than_baseline", tr("It does no better than the baseline. The command compare "
-                                       "shows whether any model can.")});
+    found.push_back({"no_better_than_baseline",
+                     tr("It is not clearly better than the baseline. The command compare "
+                        "shows whether any model can be.")});
   }
   return found;
 }
