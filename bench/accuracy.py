@@ -95,7 +95,9 @@ def scores(peers: Peers, budget: str, path: Path, target: str, *task: str) -> li
             train.write_text("\n".join([*head, *rows[~is_test]]))
             test.write_text("\n".join([*head, *rows[is_test]]))
             for kind, names in peers.items():
-                how = [kind, "--budget", budget] if kind == "compare" else ["train", "--model", kind]
+                how = (
+                    [kind, "--budget", budget] if kind == "compare" else ["train", "--model", kind]
+                )
                 ours = workings(*how, train, "--test", test, "-o", saved, *options)
                 results[-1].append(ours["metrics"].get("accuracy", ours["metrics"].get("r2")))
                 for name in names:
@@ -107,7 +109,9 @@ def scores(peers: Peers, budget: str, path: Path, target: str, *task: str) -> li
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="+", metavar="FILE:TARGET[:TASK]")
-    parser.add_argument("--compare", metavar="SECONDS", help="score what compare picks in this time")
+    parser.add_argument(
+        "--compare", metavar="SECONDS", help="score what compare picks in this time"
+    )
     args = parser.parse_args()
     peers: Peers = {**COMPARE_PEERS} if args.compare else {**PEERS}
     warnings.simplefilter("ignore")  # the peer's notes on reaching max_iter

@@ -71,7 +71,7 @@ def own_goals(workload: Workload, run: Run) -> dict[str, bool]:
 
 
 def report(workload: Workload, figures: dict[tuple[str, int], Run], predicting: bool) -> bool:
-    """Prints a row for each runner at its best thread count, and tells whether all goals were met."""
+    """Prints each runner at its best thread count, and tells whether all goals were met."""
 
     def seconds(run: Run) -> float:
         return run.predict_seconds if predicting else run.seconds

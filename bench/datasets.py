@@ -62,7 +62,7 @@ def write_sparse(rows: int = 100_000, columns: int = 1_000_000, filled: int = 50
 
 
 def write_noise(name: str, rows: int = 50_000) -> None:
-    """Ten columns, of three values each or of all different ones, and a label of their noisy sum."""
+    """Ten columns, of three values each or all different, and a label of their noisy sum."""
     random = np.random.default_rng(0)
     for part in ("train", "test"):
         x = random.uniform(0, 3, (rows, 10))

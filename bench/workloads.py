@@ -119,7 +119,7 @@ WORKLOADS = {
         fit(
             "network_peer.py",
             "letter",
-            *"--model=kan --hidden=32 --grid=5 --lr=0.01 --batch=64 --epochs=10".split(),
+            *["--model=kan", "--hidden=32", "--grid=5", "--lr=0.01", "--batch=64", "--epochs=10"],
         ),
         {"pykan": 15},
         least_accuracy=0.935,
@@ -129,7 +129,7 @@ WORKLOADS = {
         fit(
             "network_peer.py",
             "function",
-            *"--model=kan --hidden=1 --grid=3,5,10,20 --optimizer=lbfgs".split(),
+            *["--model=kan", "--hidden=1", "--grid=3,5,10,20", "--optimizer=lbfgs"],
         ),
         {"pykan": 20},
         most_rmse=1e-4,
@@ -152,8 +152,8 @@ WORKLOADS = {
         fit(
             "network_peer.py",
             "fashion",
-            *"--model=cnn --filters=16,32 --hidden=128 --dropout=0.25".split(),
-            *"--batch=128 --epochs=5".split(),
+            *["--model=cnn", "--filters=16,32", "--hidden=128", "--dropout=0.25"],
+            *["--batch=128", "--epochs=5"],
         ),
         {"PyTorch": 1.5},
         most_accuracy_lost=0.005,

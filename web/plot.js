@@ -81,7 +81,7 @@ class PlotView {
     const [right, top] = this.toPixels(x[1], y[1]);
     const [x0, y0] = this.toPixels(0, 0);
     addShape(svg, "path", { class: "axis", d: `M${left} ${y0}H${right}M${x0} ${top}V${bottom}` });
-    for (const [value, across, down, anchor] of /** @type {const} */ ([
+    for (const [value, across, down, anchor] of /** @type {[number, number, number, string][]} */ ([
       [x[0], 0, box[3] - 2, "start"],
       [x[1], box[2], box[3] - 2, "end"],
       x0 < box[2] / 3 ? [y[1], x0 + 4, top + 5, "start"] : [y[1], x0 - 4, top + 5, "end"],

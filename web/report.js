@@ -111,7 +111,8 @@ class ReportPage {
         if (shade) cell.style.background = `color-mix(in srgb, var(--${hue}) ${45 * Math.abs(shade)}%, transparent)`;
       });
       if (r === 0 || sheets.length === 0) return;
-      addElement(addElement(line, "td"), "button", "", this.say(this.data.words.open)).onclick = () => this.open(sheets[r - 1]);
+      const button = addElement(addElement(line, "td"), "button", "", this.say(this.data.words.open));
+      button.onclick = () => this.open(sheets[r - 1]);
     });
   }
 

@@ -75,7 +75,8 @@ std::string empty_page(const std::string& name) {
     const bool is_shared = file.name == "dom.js" || file.name == "plot.js";
     if (file.name.ends_with(".js") && (is_own || is_shared)) scripts += file.content;
   }
-  std::string page(content_of(player_files(), name + ".html"));
+  std::string page(content_of(player_files(), "page.html"));
+  fill(page, "<!-- body -->", content_of(player_files(), name + ".html"));
   fill(page, "/* style */", style.append(content_of(player_files(), name + ".css")));
   fill(page, "/* scripts */", scripts);
   return page;

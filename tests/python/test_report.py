@@ -25,12 +25,16 @@ def test_the_figures_equal_scikit_learns(open_report, workings, tmp_path):
     page = open_report("train", "train", "--test=test", "--target=island", "--epochs=9", "-o", "m")
     truth = [row["island"] for row in csv.DictReader([header, *lines[1::2]])]
     ours = workings("predict", "m", "test", "--proba")
-    counts = [[int(n.replace("·", "0")) for n in row[1:]] for row in table_in(page, "Confusion")[1:]]
+    counts = [
+        [int(n.replace("·", "0")) for n in row[1:]] for row in table_in(page, "Confusion")[1:]
+    ]
     assert counts == metrics.confusion_matrix(truth, ours["predictions"]).tolist()
     wanted = metrics.precision_recall_fscore_support(truth, ours["predictions"])
     precision, recall, f1, rows = wanted
     auc = metrics.roc_auc_score(truth, ours["probabilities"], multi_class="ovr", average=None)
-    shown = [[float(n.rstrip("%")) for n in row[1:]] for row in table_in(page, "Class by class")[1:]]
+    shown = [
+        [float(n.rstrip("%")) for n in row[1:]] for row in table_in(page, "Class by class")[1:]
+    ]
     np.testing.assert_allclose(
         np.divide(shown, [1, 100, 100, 100, 1]).T, [rows, recall, precision, f1, auc], atol=6e-4
     )

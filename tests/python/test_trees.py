@@ -91,4 +91,6 @@ def test_k_means_by_default_is_as_tight_as_scikit_learns(workings, tmp_path):
     x, _ = datasets.load_digits(return_X_y=True)
     save(tmp_path / "rows", x)
     ours = workings("train", "rows", "--model=kmeans", "--clusters=10", "--scale=none", "-o", "m")
-    assert ours["metrics"]["inertia"] < 1.005 * KMeans(10, n_init=10, random_state=0).fit(x).inertia_
+    assert (
+        ours["metrics"]["inertia"] < 1.005 * KMeans(10, n_init=10, random_state=0).fit(x).inertia_
+    )
