@@ -20,8 +20,8 @@ std::vector<ModelKind> kinds_asked_for(const Arguments& arguments) {
 }
 
 Text describe_effort(const Comparison& comparison, const CompareRequest& request) {
-  const Text tried = tr("{0:candidate|candidates} on {1} folds, in {2} s", comparison.tried.size(),
-                        request.folds, fmt::format("{:.1f}", request.clock.seconds()));
+  Text tried = tr("{0:candidate|candidates} on {1} folds, in {2} s", comparison.tried.size(),
+                  request.folds, fmt::format("{:.1f}", request.clock.seconds()));
   if (comparison.untried.empty()) return tried;
   return tr("{0}. The --budget of {1} s ended the list at {2}, with {3} untried", tried,
             request.budget, options_line(comparison.untried[0]), comparison.untried.size());

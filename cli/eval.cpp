@@ -19,7 +19,7 @@ void run_eval(const Arguments& arguments, Console& console) {
     add_metrics_json(metrics, target, object);
     return console.print_json(object);
   }
-  Facts facts = describe_score(metrics, target, tr("{0:row|rows}", metrics.rows));
+  Facts facts = describe_score(metrics, pipeline, tr("{0:row|rows}", metrics.rows));
   facts.insert(facts.begin(),
                {{tr("Data"), describe_table(table)}, {tr("Target"), describe_target(target)}});
   console.print(facts_text(facts, console) + '\n' + errors_text(metrics, target, console));

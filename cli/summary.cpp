@@ -120,10 +120,18 @@ Text describe_inputs(const Schema& schema) {
             schema.inputs.size() - numeric);
 }
 
-Facts describe_score(const Metrics& metrics, const Target& target, const Text& rows) {
+Facts describe_score(const Metrics& metrics, const Pipeline& pipeline, const Text& rows) {
+  const Target& target = pipeline.schema.target;
   Facts facts;
   if (const auto* classes = std::get_if<ClassMetrics>(&metrics.figures)) {
     facts.emplace_back(tr("Score"), tr("accuracy {0} on {1}", percent(classes->accuracy), rows));
+    if (pipeline.training && pipeline.training->options.contains("class-weight")) {
+      facts.emplace_back(
+          tr("Balanced"),
+          tr("{0} with each class counting the same, as --class-weight asks; guessing gets {1}",
+             percent(classes->balanced_accuracy),
+             percent(1 / static_cast<double>(target.classes.size()))));
+    }
     if (classes->baseline_accuracy && target.baseline) {
       facts.emplace_back(tr("Baseline"), tr("accuracy {0}, by always answering {1}",
                                             percent(*classes->baseline_accuracy),

@@ -13,7 +13,7 @@ Text describe_table(const Table& table);
 Text describe_target(const Target& target);
 Text describe_inputs(const Schema& schema);
 // `rows` says which rows were scored.
-Facts describe_score(const Metrics& metrics, const Target& target, const Text& rows);
+Facts describe_score(const Metrics& metrics, const Pipeline& pipeline, const Text& rows);
 // The confusion matrix, or the spread of the residuals.
 std::string errors_text(const Metrics& metrics, const Target& target, const Console& console);
 

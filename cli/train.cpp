@@ -24,6 +24,11 @@ Choice choose(const Arguments& arguments, const OptionValues& common,
   // The seed picks the held-out rows, and those must stay the ones that the folds never saw.
   if (grid[0].contains("seed") && options.holdout > 0)
     throw UsageError(tr("{0} needs {1}", "--search seed", "--holdout 0"));
+  if (request.start != nullptr) {
+    notes.push_back(
+        tr("every fold starts from the --from model, so rows that it has already learnt flatter "
+           "the score"));
+  }
   Notes repeated;
   const Schema* fixed = request.start != nullptr ? &request.start->schema : nullptr;
   const Folds folds(request.table, make_training_set(request.table, options, fixed, repeated),

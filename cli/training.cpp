@@ -99,8 +99,7 @@ Facts model_facts(const TrainResult& result) {
               {tr("Training"),
                tr("{0} s; {1}", fmt::format("{:.2f}", result.fit_seconds), result.fit.ending)}};
   const Text rows = scored_rows(result.scored_on, result.metrics.rows);
-  std::ranges::copy(describe_score(result.metrics, pipeline.schema.target, rows),
-                    std::back_inserter(facts));
+  std::ranges::copy(describe_score(result.metrics, pipeline, rows), std::back_inserter(facts));
   return facts;
 }
 
@@ -172,7 +171,7 @@ void write_report(const Arguments& arguments, TrainRequest request, const TrainR
   }
   object["report"] = arguments["report"];
   object["diagnoses"] = Json::array();
-  for (const auto& [name, sentence] : report_on(*study, report)) {
+  for (const auto& [name, sentence] : report_on(*study, result.metrics, report)) {
     object["diagnoses"].push_back(name);
     console.notes.push_back(sentence);
   }

@@ -172,6 +172,17 @@ function slipAsWritten(sheet, { value, formula }) {
 }
 
 /**
+ * As in "since 1.7e9 ≤ 1.7e9".
+ * @param {Sheet} sheet
+ * @param {Cell} cell
+ */
+function comparesLookalikes(sheet, { formula }) {
+  if (!Array.isArray(formula) || !isBranch(formula)) return false;
+  const values = sheet.operands(formula).map((operand) => operand.value);
+  return new Set(values.map(shownValue)).size < new Set(values).size;
+}
+
+/**
  * "z₁[2] = 1 × 2 + (−5) × 1 = −3"
  * @param {Sheet} sheet
  * @param {Cell} cell
@@ -179,7 +190,7 @@ function slipAsWritten(sheet, { value, formula }) {
  */
 function arithmetic(sheet, cell) {
   const slip = slipAsWritten(sheet, cell);
-  const inFull = !(slip <= 0.05);
+  const inFull = !(slip <= 0.05) || comparesLookalikes(sheet, cell);
   const speller = new Speller(
     sheet,
     (operand) => (inFull && !operand.choices ? longNumber(operand.value) : cellText(sheet, operand)),

@@ -118,13 +118,21 @@ Metrics measure(const Target& target, const std::vector<double>& truth, const Ro
   return {rows.size(), measure_classes(target, picked, predictions)};
 }
 
+const Column* cluster_labels(const Table& table, const ColumnMatch& match, Notes& notes) {
+  if (!match.target) return nullptr;
+  const Column& column = table.columns[*match.target];
+  if (guess_task(table, column) == Task::classification) return &column;
+  notes.push_back(tr("{0} holds amounts and not labels, so the clusters are not compared with it",
+                     table.title(*match.target)));
+  return nullptr;
+}
+
 TestSet make_test_set(const Schema& schema, const Table& table,
                       const std::optional<std::string>& target, Notes& notes) {
   const ColumnMatch match = match_columns(schema, table, target);
   if (schema.target.task == Task::clustering) {
-    return {encode(schema, table, match, notes),
-            {{}, all_rows(table.rows)},
-            match.target ? &table.columns[*match.target] : nullptr};
+    return {encode(schema, table, match, notes), Targets{{}, all_rows(table.rows)},
+            cluster_labels(table, match, notes)};
   }
   if (!match.target) {
     throw error_at(

@@ -43,6 +43,9 @@ struct Metrics {
 Metrics measure(const Target& target, const std::vector<double>& truth, const Rows& rows,
                 const Predictions& predictions, const Column* labels = nullptr);
 
+// The target's column, if there is one and it holds classes.
+const Column* cluster_labels(const Table& table, const ColumnMatch& match, Notes& notes);
+
 // A table made ready to score a model on.
 struct TestSet {
   Features features;

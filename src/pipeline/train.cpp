@@ -26,19 +26,17 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
 }
 
 // Gives the seconds that predicting took.
-double score(Study& study) {
+double score(Study& study, Notes& notes) {
   const Table& table = *study.table;
   const Stopwatch clock;
   study.predictions = predict_rows(study.pipeline, table, study.features(), study.rows());
   const double took = clock.seconds();
   const Column* labels = study.test ? study.test->labels : nullptr;
-  if (!study.test) {
-    if (const auto column =
-            match_columns(study.set.schema, table, study.options.columns.target).target)
-      labels = &table.columns[*column];
-  }
-  study.metrics =
-      measure(study.set.schema.target, study.truth(), study.rows(), study.predictions, labels);
+  const Schema& schema = study.set.schema;
+  if (!study.test && schema.target.task == Task::clustering)
+    labels =
+        cluster_labels(table, match_columns(schema, table, study.options.columns.target), notes);
+  study.metrics = measure(schema.target, study.truth(), study.rows(), study.predictions, labels);
   return took;
 }
 
@@ -83,7 +81,7 @@ TrainResult train(const TrainRequest& request, Notes& notes) {
     notes.push_back(tr(
         "every row is taken as normal (1), so the accuracy is the share that the model accepts"));
   }
-  const double predict_seconds = score(*study);
+  const double predict_seconds = score(*study, notes);
   if (options.refit && study->scored_on == ScoredOn::holdout) {
     options.holdout = 0;
     Notes repeated;

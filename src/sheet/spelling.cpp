@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/strings.h"
 
@@ -143,11 +144,24 @@ double slip_as_written(const Worksheet& sheet, const Cell& cell) {
   return worked == result || std::isnan(result) ? 0 : std::abs((worked - result) / result);
 }
 
+// As in "since 1.7e9 ≤ 1.7e9".
+bool compares_lookalikes(const Worksheet& sheet, const Cell& cell) {
+  if (!cell.formula || !is_branch(cell.formula->op)) return false;
+  std::set<double> values;
+  std::set<double> shown;
+  for (const CellId id : cell.formula->cells()) {
+    if (std::isnan(sheet[id].value)) continue;
+    values.insert(sheet[id].value);
+    shown.insert(shown_value(sheet[id].value));
+  }
+  return shown.size() < values.size();
+}
+
 std::string arithmetic_in(Language language, const Worksheet& sheet, CellId id) {
   const Cell& cell = sheet[id];
   // Rather than "1 − 1 ≈ −7.4e−6", write the operands in full.
   const double slip = slip_as_written(sheet, cell);
-  Speller speller(sheet, language, !(slip <= 0.05));
+  Speller speller(sheet, language, !(slip <= 0.05) || compares_lookalikes(sheet, cell));
   const std::string result = cell_text(cell).in(language);
   const std::string working = cell.formula ? speller.spell(*cell.formula) : result;
   std::string line = cell_name(sheet, id).in(language);

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "support/program.h"
+#include "support/tables.h"
 
 namespace workings {
 namespace {
@@ -49,6 +50,36 @@ TEST_F(Choosing, FoldsScoreEveryRowAlikeOnAnyThreads) {
   EXPECT_EQ(one["scored_rows"], 342);
   EXPECT_EQ(one["trained_rows"], 342);
   EXPECT_EQ(one["cv"], json("train penguins.csv --target body_mass_g --epochs 2 --cv 3")["cv"]);
+}
+
+TEST_F(Choosing, AScoreIsNotMadeOutToSayMoreThanItDoes) {
+  EXPECT_THAT(output("compare iris.csv --budget 0"), HasSubstr("had no rival"));
+  EXPECT_THAT(output("train iris.csv --model logistic --class-weight balanced"),
+              HasSubstr("guessing gets 33.3%"));
+  output("train iris.csv --epochs 1 -o start");
+  EXPECT_THAT(run("train iris.csv --from start --epochs 1 --cv 2").err, HasSubstr("flatter"));
+  EXPECT_FALSE(
+      json("train iris.csv --model kmeans --target 1")["metrics"].contains("adjusted_rand"));
+}
+
+TEST_F(Choosing, AGoodModelIsNotDoubtedForRareClassesOrForASmallFold) {
+  folder.write("rare.csv", test::lines_of("x,y", 112, [](int r) {
+                 return r < 100 ? std::to_string(r) + (r < 50 ? ",low" : ",high")
+                                : "20,rare" + std::to_string(r % 3);
+               }));
+  for (const std::string command :
+       {"train rare.csv --model tree", "compare iris.csv --models tree --cv 50"})
+    EXPECT_EQ(json(command + " --report r.html")["diagnoses"], Json::array()) << command;
+}
+
+TEST_F(Choosing, LargeNumbersThatLieCloseAreToldApart) {
+  folder.write("times.csv", test::lines_of("start,end", 40, [](int r) {
+                 return std::to_string(1'700'000'000 + 2000 * r) + "," +
+                        std::to_string(1'700'000'500 + 2000 * r);
+               }));
+  output("train times.csv --model tree --report r.html -o m");
+  EXPECT_THAT(output("explain m times.csv --row 2"), HasSubstr("since 1.700002e9 ≤ 1.7000"));
+  EXPECT_EQ(shell("grep -q '\"1.7000[0-9]*e9' r.html").status, 0);
 }
 
 TEST_F(Choosing, BadUsageIsRefusedBeforeAnyWork) {

@@ -30,7 +30,8 @@ class Studied : public testing::Test {
     if (values["model"].empty()) values.erase("model");
     const auto study = study_of(values);
     std::vector<std::string> names;
-    for (const Diagnosis& found : diagnose(*study, learning_curve(*study), network_health(*study)))
+    for (const Diagnosis& found :
+         diagnose(*study, learning_curve(*study), network_health(*study), study->metrics))
       names.push_back(found.name);
     return names;
   }

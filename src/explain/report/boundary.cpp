@@ -5,7 +5,6 @@
 #include "pipeline/study/plane.h"
 #include "pipeline/study/probe.h"
 #include "sheet/chart.h"
-#include "sheet/spelling.h"
 
 namespace workings {
 namespace {
@@ -14,7 +13,7 @@ constexpr size_t most_rows = 500;
 constexpr size_t most_frames = 12;
 constexpr size_t picture_width = 96;
 constexpr size_t picture_height = 68;
-constexpr size_t most_in_legend = 8;
+constexpr size_t most_in_legend = 10;
 constexpr size_t least_named_pixels = 80;
 // Values are coloured in four bands, from cold to hot.
 constexpr std::array<size_t, 4> band_colours{1, 3, 2, 4};
@@ -78,8 +77,9 @@ class BoundaryDrawing {
     for (size_t r = 0; r < rows_.size(); ++r)
       same += group_of(on_plane[r]) == group_of(answers_[r]) ? 1 : 0;
     return tr(
-        "{0} This is a slice through many dimensions: it holds {1} of the variance, and {2} of "
-        "the dots lie on the colour of their real answer.",
+        "{0} This is a slice through many dimensions: it holds {1} of the variance, and agrees "
+        "with "
+        "the whole model on {2} of the dots.",
         caption, percent(plane_.explained(), 0),
         percent(same / static_cast<double>(rows_.size()), 0));
   }
@@ -116,8 +116,8 @@ class BoundaryDrawing {
   Text name_of_group(size_t group) const {
     if (target_.task == Task::clustering) return tr("cluster {0}", group + 1);
     if (band_ends_.empty()) return target_.classes[group];
-    return group < band_ends_.size() ? "≤ " + short_number(band_ends_[group])
-                                     : "> " + short_number(band_ends_.back());
+    return group < band_ends_.size() ? "≤ " + spell_amount(study_, band_ends_[group])
+                                     : "> " + spell_amount(study_, band_ends_.back());
   }
 
   // From 0 to 1. An SVM of two classes is unsure within its margin.

@@ -19,4 +19,7 @@ Figures boundary_figures(const Study& study, const Source& source);
 // "epoch 12", "round 12" or "12 trees"
 Text stage_name(ModelKind kind, size_t count);
 
+// A regression's value, with more digits if the targets lie close together for their size.
+std::string spell_amount(const Study& study, double value);
+
 }  // namespace workings

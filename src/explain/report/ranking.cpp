@@ -121,9 +121,14 @@ Chapter ranking_chapter(Text title, Listing listing, Text verdict, Plot plot) {
 
 Text ranking_verdict(const std::vector<Tried>& ranking, const Trial& baseline) {
   const Tried& best = ranking[0];
-  if (!is_clearly_better(best.trial, baseline))
-    return tr(
-        "Nothing is clearly better than the baseline: these columns may not tell the target.");
+  if (!is_clearly_better(best.trial, baseline)) {
+    constexpr double large_lead = 0.15;
+    return best.trial.score.mean > baseline.score.mean + large_lead
+               ? tr("On so few rows, the lead over the baseline could be luck.")
+               : tr("Nothing is clearly better than the baseline: these columns may not tell the "
+                    "target.");
+  }
+  if (ranking.size() == 1) return tr("It clearly beats the baseline, but had no rival.");
   const auto is_behind = [&](const Tried& other) {
     return is_clearly_better(best.trial, other.trial);
   };

@@ -52,7 +52,8 @@ Figures mistake_figures(const Study& study) {
   const Predictions& answers = study.predictions;
   const bool has_chances = answers.probabilities.cols() > 0;
   const auto spell_answer = [&](double value) {
-    return target.task == Task::regression ? short_number(value) : spell_prediction(target, value);
+    return target.task == Task::regression ? spell_amount(study, value)
+                                           : spell_prediction(target, value);
   };
   Rows positions = all_rows(study.rows().size());
   std::erase_if(positions, [&](Row position) { return badness(study, position) == 0; });
@@ -80,7 +81,13 @@ Figures mistake_figures(const Study& study) {
 
 }  // namespace
 
-std::vector<Diagnosis> report_on(const Study& study, Report& report) {
+std::string spell_amount(const Study& study, double value) {
+  const double spread =
+      std::get<RegressionMetrics>(study.metrics.figures).baseline_rmse.value_or(0);
+  return std::abs(value) < 30 * spread ? short_number(value) : long_number(value);
+}
+
+std::vector<Diagnosis> report_on(const Study& study, const Metrics& score, Report& report) {
   const Schema& schema = study.pipeline.schema;
   const Source source{schema, *study.table,
                       match_columns(schema, *study.table,
@@ -101,7 +108,7 @@ std::vector<Diagnosis> report_on(const Study& study, Report& report) {
   add("inside", tr("Inside the model"), inside_figures(study, source));
   add("boundary", tr("Where it draws the line"), boundary_figures(study, source));
   add("mistakes", tr("The worst mistakes"), mistake_figures(study));
-  std::vector<Diagnosis> found = diagnose(study, curve, health);
+  std::vector<Diagnosis> found = diagnose(study, curve, health, score);
   for (const Diagnosis& diagnosis : found) report.warnings.push_back(diagnosis.sentence);
   return found;
 }

@@ -7,7 +7,7 @@
 namespace workings {
 
 // Adds what a study shows to the report, with a warning for each diagnosis.
-std::vector<Diagnosis> report_on(const Study& study, Report& report);
+std::vector<Diagnosis> report_on(const Study& study, const Metrics& score, Report& report);
 
 // A ranked table of trials. Where `sizes` gives each model's bytes, they are of different kinds.
 Listing ranking_listing(const std::vector<Tried>& ranking, const Trial& baseline,

@@ -120,7 +120,8 @@ Figures class_figures(const Study& study) {
   const std::vector<ClassScore> classes = class_scores(study, most_classes);
   Figures figures{confusion_figure(study, classes), per_class_figure(study, classes)};
   add_roc(study, classes, figures);
-  if (study.predictions.probabilities.cols() > 0) figures.push_back(calibration_figure(study));
+  if (study.predictions.probabilities.cols() > 0 && study.rows().size() >= 10)
+    figures.push_back(calibration_figure(study));
   return figures;
 }
 

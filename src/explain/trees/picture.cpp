@@ -20,7 +20,8 @@ class Picture {
   Picture(const PathView& view, const DrawnPath& path) : view_(view), path_(path) {
     // The path's first questions are opened, and then the others from the top.
     for (size_t q = 0; q + 1 < view.nodes.size() && q < most_ends - 2; ++q) open(view.nodes[q]);
-    for (size_t i = 0; i < shown_.size(); ++i) open(shown_[i]);
+    size_t next = 0;
+    while (next < shown_.size()) open(shown_[next++]);  // which grows meanwhile
     place(0, 0);
     plot.x = {0, ends_};
     plot.y = {depth_ + 0.3, -0.3};

@@ -13,7 +13,7 @@ struct Bins {
   };
   static constexpr size_t most = 255;
 
-  Bins(const Features& features, const Rows& rows);
+  Bins(const Features& features, const Rows& own);
 
   size_t rows;
   std::vector<Column> columns;

@@ -10,7 +10,7 @@ namespace workings {
 namespace {
 
 // The ranking of a larger table is settled on a sample.
-constexpr size_t most_rows = 50'000;
+constexpr size_t largest_sample = 50'000;
 constexpr size_t most_cells = 4'000'000;
 constexpr size_t least_sample = 2000;
 
@@ -21,7 +21,7 @@ size_t sample_size(const TrainingSet& whole) {
   const size_t cells_per_row = sparse != nullptr       ? 1 + sparse->values.size() / sparse->rows()
                                : whole.schema.numbered ? whole.schema.width()
                                                        : whole.schema.inputs.size();
-  return std::clamp(most_cells / cells_per_row, least_sample, most_rows);
+  return std::clamp(most_cells / cells_per_row, least_sample, largest_sample);
 }
 
 class Contest {

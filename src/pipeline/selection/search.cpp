@@ -46,7 +46,8 @@ std::vector<OptionValues> search_grid(const std::vector<std::string>& lists,
     if (sign == std::string::npos)
       throw UsageError(tr("--search takes an option and its values, such as C=1,10,100"));
     const std::string name = list.substr(0, sign);
-    require_searchable(name, merged(grid[0], common));
+    require_searchable(name, common);
+    require_usage(!grid[0].contains(name), tr("--{0} is searched twice", name));
     const std::vector<std::string> values =
         split(list.substr(sign + 1), list.find('/') == std::string::npos ? ',' : '/');
     if (grid.size() * values.size() > most_combinations)

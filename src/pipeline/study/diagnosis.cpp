@@ -16,6 +16,7 @@ constexpr double most_stuck = 0.6;
 // Overfitting lifts the validation loss above its best by this share, and by this of its first.
 constexpr double least_rise = 0.15;
 constexpr double least_rise_of_start = 0.05;
+constexpr size_t least_validation_rows = 10;
 
 using Found = std::vector<Diagnosis>;
 
@@ -71,6 +72,8 @@ void check_units(const Study& study, const Health& layers, Found& found) {
 }
 
 void check_overfitting(const Study& study, const LearningCurve& curve, size_t kept, Found& found) {
+  const Rows& watched = study.history.rows.set_aside;
+  if ((watched.empty() ? study.rows() : watched).size() < least_validation_rows) return;
   const auto points = std::span(curve.points).first(kept + 1);
   const auto& best = *std::ranges::min_element(points, {}, &LearningCurve::Point::validation);
   if (best.count == 0) return;  // it never fitted at all
@@ -90,13 +93,15 @@ void check_overfitting(const Study& study, const LearningCurve& curve, size_t ke
                 best.count)});
 }
 
-// Guessing, in whatever proportions, has a balanced accuracy of 1 / classes. Plain accuracy would
-// not do, since a model with class weights gives some up for the sake of a rare class.
-bool is_above_chance(const ClassMetrics& metrics) {
+// By two standard errors. A model with class weights gives up accuracy for the sake of a rare
+// class, so it may instead beat guessing in balanced accuracy, which is 1 / classes.
+bool is_above_chance(const ClassMetrics& metrics, size_t scored) {
+  const double usual = metrics.baseline_accuracy.value_or(0);
+  if (metrics.accuracy >= usual + 2 * std::sqrt(usual * (1 - usual) / static_cast<double>(scored)))
+    return true;
   std::map<size_t, double> class_rows;
   for (const auto& [cell, rows] : metrics.confusion)
     class_rows[cell.first] += static_cast<double>(rows);
-  if (class_rows.size() < 2) return metrics.accuracy >= metrics.baseline_accuracy.value_or(0);
   const double chance = 1 / static_cast<double>(class_rows.size());
   double variance = 0;
   for (const auto& [label, rows] : class_rows) variance += chance * (1 - chance) / rows;
@@ -107,13 +112,13 @@ bool beats_baseline(const Metrics& metrics) {
   if (const auto* values = std::get_if<RegressionMetrics>(&metrics.figures))
     return values->rmse < 0.99 * values->baseline_rmse.value_or(HUGE_VAL);
   const auto* classes = std::get_if<ClassMetrics>(&metrics.figures);
-  return classes == nullptr || is_above_chance(*classes);
+  return classes == nullptr || is_above_chance(*classes, metrics.rows);
 }
 
 }  // namespace
 
 std::vector<Diagnosis> diagnose(const Study& study, const LearningCurve& curve,
-                                const std::vector<Health>& health) {
+                                const std::vector<Health>& health, const Metrics& score) {
   Found found;
   const auto& stages = study.history.stages;
   const size_t kept =
@@ -124,10 +129,10 @@ std::vector<Diagnosis> diagnose(const Study& study, const LearningCurve& curve,
   }
   if (!stages.empty() && (!health.empty() || study.pipeline.kind == ModelKind::boost))
     check_overfitting(study, curve, kept, found);
-  if (!beats_baseline(study.metrics)) {
-    found.push_back({"no_better_than_baseline",
-                     tr("It is not clearly better than the baseline. The command compare "
-                        "shows whether any model can be.")});
+  if (!beats_baseline(score)) {
+    found.push_back(
+        {"no_better_than_baseline", tr("It is not clearly better than the baseline. More rows, "
+                                       "other columns or another kind of model may help.")});
   }
   return found;
 }

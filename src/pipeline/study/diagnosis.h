@@ -10,7 +10,8 @@ struct Diagnosis {
   Text sentence;     // with the option that helps
 };
 
+// `score` is the study's own or, for a twin, that of all the folds.
 std::vector<Diagnosis> diagnose(const Study& study, const LearningCurve& curve,
-                                const std::vector<Health>& health);
+                                const std::vector<Health>& health, const Metrics& score);
 
 }  // namespace workings
