@@ -155,6 +155,13 @@ TEST(Compare, SkipsKindsThatAreTooSlowForTheData) {
   EXPECT_GT(found.ranking[0].trial.score.mean, 0.9);
 }
 
+TEST(Compare, AWideTableStartsWithANetwork) {
+  const Table table = table_of(
+      lines_of("0 400:1", 30, [](int r) { return fmt::format("{} {}:1", r % 2, 1 + r % 4); }));
+  Notes notes;
+  EXPECT_EQ(compare({.table = table, .budget = 0}, notes).best.model, ModelKind::mlp);
+}
+
 TEST(Search, AGridHasEveryCombinationAndRefusesBadOnes) {
   std::vector<std::string> lines;
   for (const OptionValues& own : search_grid({"hidden=4/8,8", "batch-norm=true,false"}, {}, false))

@@ -14,6 +14,12 @@ constexpr std::array quickest_first{ModelKind::tree,  ModelKind::logistic, Model
                                     ModelKind::boost, ModelKind::forest,   ModelKind::mlp,
                                     ModelKind::svm,   ModelKind::kan,      ModelKind::perceptron,
                                     ModelKind::moe,   ModelKind::cnn};
+// Matrix products gain on trees as a table widens, and logistic regression converges ever slower.
+constexpr size_t wide_features = 300;
+constexpr std::array quickest_first_if_wide{
+    ModelKind::mlp,      ModelKind::tree,       ModelKind::linear, ModelKind::forest,
+    ModelKind::svm,      ModelKind::perceptron, ModelKind::moe,    ModelKind::cnn,
+    ModelKind::logistic, ModelKind::boost,      ModelKind::kan};
 constexpr size_t most_kernel_rows = 30'000;
 constexpr size_t most_network_features = 10'000;
 constexpr size_t most_kan_features = 500;
@@ -74,7 +80,9 @@ std::vector<OptionValues> candidates_for(const TrainingSet& whole, const Table& 
       throw UsageError(tr("--model {0} does not suit {1}", name_of(kind), name_of(task)));
   }
   if (kinds.empty()) {
-    std::ranges::copy_if(quickest_first, std::back_inserter(kinds), [&](ModelKind kind) {
+    const auto& order =
+        whole.schema.width() > wide_features ? quickest_first_if_wide : quickest_first;
+    std::ranges::copy_if(order, std::back_inserter(kinds), [&](ModelKind kind) {
       if (!suits(kind) || (kind == ModelKind::cnn && !has_images)) return false;
       const Text why = why_too_slow(kind, whole.rows.kept.size(), whole.schema.width());
       if (!why.empty())
