@@ -111,6 +111,8 @@ class MixturePart final : public Part {
     const ConstView awake = drawing_.buffer("awake" + name_.number);
     Axis seat{{0}, drawing_.buffer("a" + stem + "0").rows, in_.samples.names};
     for (size_t r = 0; r < in_.samples[0]; ++r) seat.shown[0] += awake(r, e) > 0 ? 1 : 0;
+    if (seat[0] >= seat.total)
+      throw Error(tr("the worksheet does not add up: expert {0} woke, but did not run", e + 1));
 
     std::vector<Axis> windows(layers.size() + 1, units);
     for (size_t l = layers.size(); l-- > 1;)
