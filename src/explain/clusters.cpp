@@ -234,12 +234,6 @@ class ClusterDrawing {
   bool x_is_placed_ = false;
 };
 
-Worksheet checked(Worksheet sheet) {
-  check_values(sheet);
-  check_steps(sheet);
-  return sheet;
-}
-
 }  // namespace
 
 Worksheet nearest_centre_sheet(const Source& source, const Features& features, const Rows& rows,

@@ -49,9 +49,7 @@ class PerceptronSheet {
                     {{rate_item_}, inputs_, labels_, others_, scores_, weights_, biases_}};
     if (plot_) section.bands.push_back({{.content = *plot_}});
     sheet_.sections.push_back(section);
-    check_values(sheet_);
-    check_steps(sheet_);
-    return std::move(sheet_);
+    return checked(std::move(sheet_));
   }
 
  private:

@@ -225,6 +225,14 @@ Cell raw_cell(const Source& source, size_t input, Row row) {
              : raw_category(source, input, row);
 }
 
+Axis name_classes(const Target& target, Axis classes) {
+  for (const size_t c : classes.shown) {
+    const std::string& name = target.classes[c];
+    classes.names.push_back(parse_number(name) ? tr("class {0}", name) : Text(name));
+  }
+  return classes;
+}
+
 Axis name_features(const Source& source, Axis features) {
   const bool nameless =
       !prepares_inputs(source) && !source.table.has_header && !source.schema.had_header;

@@ -36,6 +36,9 @@ Text sign_caption(const Target& target);
 // Names each feature that the axis shows, such as "island = Dream".
 Axis name_features(const Source& source, Axis features);
 
+// Likewise each class. One that is a number becomes "class 3".
+Axis name_classes(const Target& target, Axis classes);
+
 // Adds the grid "x" for these features. `x` is what the engine was given, with a row for each row
 // of the batch. If the model prepares its inputs, a section and steps before it show how.
 GridRef add_features(Worksheet& sheet, const Source& source, const Samples& samples,

@@ -76,4 +76,10 @@ void check_steps(const Worksheet& sheet) {
   }
 }
 
+Worksheet checked(Worksheet sheet) {
+  check_values(sheet);
+  check_steps(sheet);
+  return sheet;
+}
+
 }  // namespace workings

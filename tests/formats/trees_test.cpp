@@ -18,11 +18,6 @@ using namespace test;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-Predictions answers(const Pipeline& pipeline, const Table& table) {
-  Notes notes;
-  return predict_table(pipeline, table, std::nullopt, notes);
-}
-
 TEST(TreesFile, SurvivesARoundTrip) {
   for (const size_t classes : {0, 2, 4}) {
     Random random = test_random(classes);
@@ -36,7 +31,7 @@ TEST(TreesFile, SurvivesARoundTrip) {
       for (const ModelFormat format : {ModelFormat::safetensors, ModelFormat::json}) {
         const Pipeline loaded = read_model(write_model(pipeline, format), "m");
         EXPECT_EQ(loaded.model->weights_hash(), pipeline.model->weights_hash());
-        EXPECT_EQ(answers(loaded, table).values, answers(pipeline, table).values);
+        EXPECT_EQ(predictions_of(loaded, table).values, predictions_of(pipeline, table).values);
         EXPECT_EQ(write_model(loaded, ModelFormat::json), write_model(pipeline, ModelFormat::json));
       }
     }
@@ -48,10 +43,11 @@ constexpr const char* typed_tree = R"({"model": "tree", "inputs": 2, "classes": 
   "outputs": [1, 0, 1, 0, 1, 0], "values": [10, 20, 30]})";
 
 TEST(TreesFile, TypedModelsGiveHandWorkedAnswers) {
-  EXPECT_THAT(answers(read_model(typed_tree, "m"), table_of("2.5,9\n3,0\n3,1\n,1\n3,\n")).values,
-              ElementsAre(10, 20, 30, 30, 20));
+  EXPECT_THAT(
+      predictions_of(read_model(typed_tree, "m"), table_of("2.5,9\n3,0\n3,1\n,1\n3,\n")).values,
+      ElementsAre(10, 20, 30, 30, 20));
   const Pipeline centres = read_model(R"({"model": "kmeans", "centres": [[0, 0], [3, 4]]})", "m");
-  const Predictions found = answers(centres, table_of("3,3\n"));
+  const Predictions found = predictions_of(centres, table_of("3,3\n"));
   EXPECT_EQ(spell_prediction(centres.schema.target, found.values[0]), "2");
   EXPECT_EQ(found.scores(0, 0), 18);
 }

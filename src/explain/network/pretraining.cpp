@@ -172,9 +172,7 @@ Worksheet pretraining_sheet(const Source& source, const NetworkRun& run) {
   const Divergence step(drawing);
   bind_pages(drawing);
   draw_update(drawing);
-  check_values(drawing.sheet);
-  check_steps(drawing.sheet);
-  return std::move(drawing.sheet);
+  return checked(std::move(drawing.sheet));
 }
 
 }  // namespace workings

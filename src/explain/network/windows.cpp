@@ -53,11 +53,7 @@ Axis choose_outputs(const Drawing& drawing) {
   }
   Axis outputs =
       window_on(importance, y_hat.cols <= most_whole_outputs ? y_hat.cols : never_windowed);
-  for (const size_t c : outputs.shown) {
-    const std::string& name = target.classes[c];
-    outputs.names.push_back(parse_number(name) ? tr("class {0}", name) : Text(name));
-  }
-  return outputs;
+  return name_classes(target, outputs);
 }
 
 size_t window_size(const Drawing& drawing) {

@@ -78,8 +78,7 @@ class BoundaryDrawing {
       same += group_of(on_plane[r]) == group_of(answers_[r]) ? 1 : 0;
     return tr(
         "{0} This is a slice through many dimensions: it holds {1} of the variance, and agrees "
-        "with "
-        "the whole model on {2} of the dots.",
+        "with the whole model on {2} of the dots.",
         caption, percent(plane_.explained(), 0),
         percent(same / static_cast<double>(rows_.size()), 0));
   }

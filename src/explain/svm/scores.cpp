@@ -159,9 +159,7 @@ Worksheet svm_sheet(const SvmSubject& subject, const Predictions& answers, const
   sections.insert(sections.begin() + place, workings.begin(), workings.end());
   sections.insert(sections.begin() + place, drawing.main);
   if (!style.gammas.empty()) draw_boundaries(drawing, style.gammas);
-  check_values(drawing.sheet);
-  check_steps(drawing.sheet);
-  return std::move(drawing.sheet);
+  return checked(std::move(drawing.sheet));
 }
 
 }  // namespace workings

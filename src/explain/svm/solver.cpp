@@ -176,9 +176,7 @@ Worksheet solver_sheet(const Source& source, const TrainingSet& set, const Solve
       features.omitted() == 0) {
     draw_solution(sheet, set, replay.fit, features);
   }
-  check_values(sheet);
-  check_steps(sheet);
-  return sheet;
+  return checked(std::move(sheet));
 }
 
 }  // namespace workings

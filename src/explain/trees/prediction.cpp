@@ -51,19 +51,12 @@ class TreesDrawing {
   size_t answer() const { return static_cast<size_t>(answers_.values[0]); }
   Band& last_band() { return sheet_.sections.back().bands.back(); }
 
-  Axis name_classes(Axis classes) const {
-    for (const size_t c : classes.shown) {
-      const std::string& name = source_.schema.target.classes[c];
-      classes.names.push_back(parse_number(name) ? tr("class {0}", name) : Text(name));
-    }
-    return classes;
-  }
-
   Axis choose_outputs() const {
     if (walk_.scores.size() == 1) return {};
     std::vector<double> importance = walk_.scores;
     importance[answer()] = HUGE_VAL;
     return name_classes(
+        source_.schema.target,
         window_on(importance, importance.size() <= never_windowed ? never_windowed : usual_window));
   }
 
@@ -85,7 +78,8 @@ class TreesDrawing {
   }
 
   Axis outputs_of(size_t tree) const {
-    return per_member_ == 1 ? outputs_ : name_classes({{tree % per_member_}, 1});
+    return per_member_ == 1 ? outputs_
+                            : name_classes(source_.schema.target, {{tree % per_member_}, 1});
   }
 
   Text leaf_caption(size_t t) const {
@@ -261,7 +255,7 @@ class TreesDrawing {
   }
 
   GridRef draw_sigmoid(GridRef score) {
-    outputs_ = name_classes(whole_axis(2));
+    outputs_ = name_classes(source_.schema.target, whole_axis(2));
     sheet_.sections.back().bands.emplace_back();
     const GridRef y_hat = add_probabilities([&](size_t c) {
       const Formula z = c == 1 ? score() : -score();
@@ -352,9 +346,7 @@ Walk record_walk(const Ensemble& model, const Features& features, Row row) {
 Worksheet trees_sheet(const Source& source, const Walk& walk, const Predictions& answers,
                       Worksheet earlier) {
   const TreesDrawing drawing(earlier, source, walk, answers);
-  check_values(earlier);
-  check_steps(earlier);
-  return earlier;
+  return checked(std::move(earlier));
 }
 
 }  // namespace workings

@@ -10,7 +10,6 @@ namespace {
 
 constexpr size_t most_listed_rows = 12;
 constexpr size_t most_candidates = 3;
-constexpr size_t most_whole_classes = 8;
 constexpr size_t window_classes = 5;
 
 // Some of the node's samples, by their places.
@@ -66,13 +65,10 @@ class SplitDrawing {
     std::vector<double> weights;
     for (size_t c = 0; c < examples_.classes; ++c) weights.push_back(weight_of(all, c));
     const size_t present = weights.size() - std::ranges::count(weights, 0);
-    classes_ = window_on(weights, weights.size() <= most_whole_classes
-                                      ? most_whole_classes
-                                      : std::min(present, window_classes));
-    for (const size_t c : classes_.shown) {
-      const std::string& name = source_.schema.target.classes[c];
-      classes_.names.push_back(parse_number(name) ? tr("class {0}", name) : Text(name));
-    }
+    classes_ =
+        window_on(weights, weights.size() <= never_windowed ? never_windowed
+                                                            : std::min(present, window_classes));
+    classes_ = name_classes(source_.schema.target, classes_);
   }
 
   double weight_of(const Group& group, std::optional<size_t> label = {}) const {
@@ -308,9 +304,7 @@ class SplitDrawing {
 
 Worksheet split_sheet(const Source& source, const Examples& examples, const SplitReplay& replay) {
   SplitDrawing drawing(source, examples, replay);
-  check_values(drawing.sheet);
-  check_steps(drawing.sheet);
-  return std::move(drawing.sheet);
+  return checked(std::move(drawing.sheet));
 }
 
 }  // namespace workings
