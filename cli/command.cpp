@@ -19,7 +19,8 @@ std::string Arguments::output_path(const std::string& fallback) const {
 
 void Arguments::require_free(const std::string& path, const std::string& option) const {
   if (path.empty() || path == "-") throw UsageError(tr("{0} needs a file's name", option));
-  for (const char* input : {"MODEL", "DATA", "NAME", "test", "labels", "test-labels", "from"}) {
+  for (const char* input :
+       {"MODEL", "DATA", "NAME", "test", "labels", "test-labels", "from", "roster"}) {
     std::error_code absent;
     if (has(input) && std::filesystem::equivalent(path, own.at(input), absent)) {
       throw UsageError(

@@ -52,6 +52,8 @@ Command eval_command();
 Command inspect_command();
 Command explain_command();
 Command lesson_command();
+Command exercise_command();
+Command mark_command();
 Command export_command();
 
 }  // namespace workings::cli

@@ -92,11 +92,10 @@ Worksheet row_sheet(const Arguments& arguments, const Pipeline& pipeline, Consol
 
 void run_explain(const Arguments& arguments, Console& console) {
   check_usage(arguments);
-  const SheetOutput output(arguments);
+  SheetOutput output(arguments, console);
   const Pipeline pipeline = load_model(arguments["MODEL"]);
   output.deliver(arguments.has("step") ? step_sheet(arguments, pipeline, console)
-                                       : row_sheet(arguments, pipeline, console),
-                 console);
+                                       : row_sheet(arguments, pipeline, console));
 }
 
 }  // namespace
@@ -116,7 +115,9 @@ Command explain_command() {
        {"rbm", "", tr("Pretrain the first layer on the row, as an RBM")},
        {"step", "N", tr("Replay this step of the model's training on DATA")},
        {"from", "MODEL", tr("The model that the training went on from, if any")},
-       SheetOutput::parameter(),
+       sheet_file_parameter(),
+       blank_parameter(),
+       paper_parameter(),
        labels_parameter()},
       [](const Option& option) { return is_for_reading(option) || is_for_update(option.name); },
       run_explain};

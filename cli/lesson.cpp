@@ -1,42 +1,74 @@
-#include "course/lesson.h"
-
-#include <nlohmann/json.hpp>
-
-#include "base/text_table.h"
+#include "base/files.h"
+#include "sheet/rework.h"
 #include "sheet_output.h"
+#include "shelf.h"
 
 namespace workings::cli {
 namespace {
 
-void list_lessons(Console& console) {
-  Json list;
-  std::vector<std::vector<std::string>> lines;
-  for (const LessonEntry& lesson : built_in_lessons()) {
-    list.push_back({{"name", lesson.name}, {"title", console.say(lesson.title)}});
-    lines.push_back({lesson.name, console.say(lesson.title)});
+constexpr const char* site_formats = "html";
+
+void write_site(const Arguments& arguments, Console& console) {
+  const std::vector<SheetFormat> formats = formats_of(arguments, site_formats);
+  const std::string& folder = arguments["output"];
+  SheetWriter writer(arguments, console);
+  writer.make_folder(folder);
+  const std::vector<LessonFile> lessons = built_in(Shelf::lessons);
+  std::vector<SiteEntry> entries;
+  for (const LessonFile& lesson : lessons) {
+    Worksheet sheet = work_out(lesson.reader());
+    if (has_blanks(blanked(sheet))) sheet = blank_if_asked(arguments, std::move(sheet));
+    entries.push_back({lesson.name, sheet.title, sheet.summary});
+    const SiteLinks links{"index.html",
+                          &lesson == &lessons.back() ? "" : (&lesson + 1)->name + ".html"};
+    for (const SheetFormat format : formats) {
+      const std::string path = folder + "/" + lesson.name + "." + name_of(format);
+      if (format == SheetFormat::html) {
+        write_file(path, sheet_html(sheet, console.language, links));
+      } else {
+        writer.write(sheet, path);
+      }
+    }
   }
-  if (console.json) return console.print_json({{"lessons", list}});
-  console.print(text_table(lines, "l"));
+  const std::string index = folder + (folder.ends_with('/') ? "" : "/") + "index.html";
+  write_file(index, index_html(entries, formats, console.language));
+  writer.report({{"output", folder}, {"index", index}, {"lessons", lessons.size()}},
+                tr("Saved {0:lesson|lessons}; open {1}", lessons.size(), index));
 }
 
 void run_lesson(const Arguments& arguments, Console& console) {
-  if (arguments.has("NAME")) {
-    const SheetOutput output(arguments);
-    return output.deliver(load_lesson(arguments["NAME"]), console);
+  const auto has = [&](const char* name) { return arguments.has(name); };
+  require_usage(!has("all") || !has("NAME"), tr("{0} cannot go with {1}", "--all", "NAME"));
+  require_usage(!has("format") || has("all"), tr("{0} needs {1}", "--format", "--all"));
+  require_usage(!has("source") || has("NAME"), tr("{0} needs {1}", "--source", "NAME"));
+  if (has("all")) {
+    require_usage(arguments.find("output").value_or("-") != "-",
+                  tr("{0} needs {1}", "--all", "-o FOLDER"));
+    return write_site(arguments, console);
   }
-  if (arguments.has("output")) throw UsageError(tr("{0} needs {1}", "-o", "NAME"));
-  list_lessons(console);
+  if (!has("NAME")) {
+    require_usage(!has("output"), tr("{0} needs {1}", "-o", "NAME"));
+    return list_shelf(Shelf::lessons, console);
+  }
+  if (has("source")) return print_source(Shelf::lessons, arguments, console);
+  SheetOutput output(arguments, console);
+  output.deliver(load_lesson(arguments["NAME"]));
 }
 
 }  // namespace
 
 Command lesson_command() {
-  return {
-      "lesson",
-      tr("Show a lesson, or list them"),
-      {{"NAME", "NAME", tr("A lesson's name, or a lesson's .json file")}, SheetOutput::parameter()},
-      [](const Option&) { return false; },
-      run_lesson};
+  return {"lesson",
+          tr("Show a lesson, or list them"),
+          {{"NAME", "NAME", tr("A lesson's name, or a lesson's .json file")},
+           sheet_file_parameter(),
+           blank_parameter(),
+           paper_parameter(),
+           {"all", "", tr("Write every lesson and an index into the folder after -o")},
+           formats_parameter(site_formats),
+           source_parameter()},
+          [](const Option&) { return false; },
+          run_lesson};
 }
 
 }  // namespace workings::cli

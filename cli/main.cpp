@@ -60,8 +60,9 @@ void declare(CLI::App& app, const Parameter& parameter, const Text& group, Optio
       values[name] = join(texts, "\n");
     };
     app.add_option_function<std::vector<std::string>>(spelling, keep, help)
-        ->allow_extra_args(false)
-        ->type_name(parameter.value_name)
+        ->allow_extra_args(positional)
+        ->required(parameter.required)
+        ->type_name(positional ? "" : parameter.value_name)
         ->group(console.say(group));
     return;
   }
@@ -79,9 +80,9 @@ void declare(CLI::App& app, const Parameter& parameter, const Text& group, Optio
 void run(std::span<char*> words, Console& console) {
   console.language = language_among(words);
   if (libsvm::run_if_named(words, console)) return;
-  const std::vector<Command> commands{train_command(),  compare_command(), predict_command(),
-                                      eval_command(),   inspect_command(), explain_command(),
-                                      lesson_command(), export_command()};
+  const std::vector<Command> commands{
+      train_command(),   compare_command(), predict_command(),  eval_command(), inspect_command(),
+      explain_command(), lesson_command(),  exercise_command(), mark_command(), export_command()};
   Arguments arguments;
   CLI::App app(console.say(tr("Workings: machine learning that shows its workings")), "workings");
   app.set_help_flag("-h,--help", console.say(tr("Show this help")))

@@ -1,33 +1,94 @@
 #include "sheet_output.h"
 
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
 #include "base/strings.h"
+#include "pipeline/option_values.h"
+#include "sheet/rework.h"
+#include "xlsx/writer.h"
 
 namespace workings::cli {
 
-Parameter SheetOutput::parameter() {
-  return {"output", "FILE", tr("Write an .html player, .json or .txt instead of printing")};
+Parameter sheet_file_parameter() {
+  return {"output", "FILE",
+          tr("Write a file instead of printing: {0}", "." + all_names<SheetFormat>(", ."))};
 }
 
-SheetOutput::SheetOutput(const Arguments& arguments) {
+Parameter paper_parameter() {
+  return {"paper", "a4|letter", tr("The size of a PDF's pages (default: a4)")};
+}
+
+Parameter blank_parameter() {
+  return {"blank", "", tr("Leave the computed cells empty, to be filled in")};
+}
+
+Parameter formats_parameter(const std::string& by_default) {
+  return {"format", "A,B",
+          tr("The kinds of file to write into a folder (default: {0})", by_default)};
+}
+
+std::vector<SheetFormat> formats_of(const Arguments& arguments, const std::string& by_default) {
+  std::vector<SheetFormat> formats;
+  for (const std::string& name : split(arguments.find("format").value_or(by_default), ','))
+    formats.push_back(parse_option<SheetFormat>("format", name));
+  return formats;
+}
+
+SheetWriter::SheetWriter(const Arguments& arguments, Console& console)
+    : arguments_(arguments), console_(console) {
+  press_.language = console.language;
+  press_.paper =
+      parse_option<Paper>("paper", ascii_lowercase(arguments.find("paper").value_or("a4")));
+}
+
+void SheetWriter::write(const Worksheet& sheet, const std::string& path,
+                        const std::string& enclosure) {
+  arguments_.require_free(path, "-o");
+  const SheetFormat format = sheet_format_for(path);
+  write_file(path, format == SheetFormat::xlsx ? sheet_xlsx(sheet, press_, enclosure)
+                                               : render(sheet, format, press_));
+}
+
+void SheetWriter::make_folder(const std::string& path) const {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) throw error_at({path}, tr("cannot write: {0}", error.message()));
+}
+
+void SheetWriter::report(const Json& object, const Text& line) {
+  if (const auto& texts = press_.unprintable; !texts.empty()) {
+    console_.notes.push_back(tr("no installed font has all the letters of {0}",
+                                quote_list({texts.begin(), texts.end()}, 3)));
+  }
+  if (console_.json) return console_.print_json(object);
+  if (!console_.quiet) console_.print(printable(console_.say(line)) + '\n');
+}
+
+SheetOutput::SheetOutput(const Arguments& arguments, Console& console)
+    : arguments_(arguments), console_(console), writer_(arguments, console) {
   if (arguments.find("output").value_or("-") == "-") return;
-  format_ = sheet_format_for(arguments["output"]);
+  sheet_format_for(arguments["output"]);
   path_ = arguments.output_path();
 }
 
-void SheetOutput::deliver(const Worksheet& sheet, Console& console) const {
+void SheetOutput::deliver(Worksheet sheet) {
+  sheet = blank_if_asked(arguments_, std::move(sheet));
   if (path_.empty()) {
-    if (console.json) return console.print_json(sheet_json(sheet, console.language));
-    return console.print(sheet_text(sheet, console.language));
+    if (console_.json) return console_.print_json(sheet_json(sheet, console_.language));
+    return console_.print(sheet_text(sheet, console_.language));
   }
-  write_file(path_, render(sheet, format_, console.language));
-  if (console.json) {
-    console.print_json({{"output", path_}, {"complete", sheet.is_complete()}});
-  } else if (!console.quiet) {
-    console.print(printable(console.say(tr("Saved {0}", path_))) + '\n');
-  }
+  writer_.write(sheet, path_);
+  writer_.report({{"output", path_}, {"complete", sheet.is_complete()}}, tr("Saved {0}", path_));
+}
+
+Worksheet blank_if_asked(const Arguments& arguments, Worksheet sheet) {
+  if (!arguments.has("blank")) return sheet;
+  sheet = blanked(std::move(sheet));
+  if (!has_blanks(sheet)) throw Error(tr("this sheet has nothing to work out"));
+  for (Step& step : sheet.steps) step.caption = {};
+  return sheet;
 }
 
 }  // namespace workings::cli

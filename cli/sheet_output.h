@@ -5,18 +5,47 @@
 
 namespace workings::cli {
 
-// Where a worksheet goes: the file after -o, or standard output.
-class SheetOutput {
- public:
-  static Parameter parameter();
+Parameter sheet_file_parameter();
+Parameter paper_parameter();
+Parameter blank_parameter();
+Parameter formats_parameter(const std::string& by_default);
 
-  // Throws for a bad name now, before any work is done.
-  explicit SheetOutput(const Arguments& arguments);
-  void deliver(const Worksheet& sheet, Console& console) const;
+// Those after --format.
+std::vector<SheetFormat> formats_of(const Arguments& arguments, const std::string& by_default);
+
+// Writes worksheets to files, as --lang and --paper say.
+class SheetWriter {
+ public:
+  SheetWriter(const Arguments& arguments, Console& console);
+
+  // By the path's extension. Only a workbook takes the enclosure.
+  void write(const Worksheet& sheet, const std::string& path, const std::string& enclosure = "");
+  // Makes the folder, and any above it.
+  void make_folder(const std::string& path) const;
+  // Says what was saved: the object with --json, and else the line.
+  void report(const Json& object, const Text& line);
 
  private:
-  std::string path_;
-  SheetFormat format_ = SheetFormat::txt;
+  const Arguments& arguments_;
+  Console& console_;
+  Press press_;
 };
+
+// Where one worksheet goes: the file after -o, or standard output.
+class SheetOutput {
+ public:
+  // Throws for a bad name now, before any work is done.
+  SheetOutput(const Arguments& arguments, Console& console);
+  void deliver(Worksheet sheet);
+
+ private:
+  const Arguments& arguments_;
+  Console& console_;
+  SheetWriter writer_;
+  std::string path_;
+};
+
+// Empties the computed cells if --blank says so. Captions would give them away.
+Worksheet blank_if_asked(const Arguments& arguments, Worksheet sheet);
 
 }  // namespace workings::cli

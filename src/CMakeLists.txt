@@ -15,9 +15,11 @@ workings_folder(models USES kernels)
 workings_folder(pipeline USES models data)
 workings_folder(formats USES pipeline NEEDS nlohmann_json::nlohmann_json)
 workings_folder(sheet USES base)
-workings_folder(render USES sheet NEEDS nlohmann_json::nlohmann_json)
+workings_folder(paint USES sheet NEEDS PkgConfig::PAINT)
+workings_folder(xlsx USES paint NEEDS PkgConfig::XLSX)
+workings_folder(render USES xlsx NEEDS nlohmann_json::nlohmann_json)
 workings_folder(explain USES sheet pipeline)
-workings_folder(course USES explain formats NEEDS nlohmann_json::nlohmann_json)
+workings_folder(course USES explain formats xlsx NEEDS nlohmann_json::nlohmann_json)
 
 # Highway compiles a kernel's file once for each instruction set, and what the compiler inlines into
 # a model's hot loops should not depend on the files beside it.
@@ -37,3 +39,5 @@ file(GLOB player CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/*.js
 embed_files(workings_render player_files ${player})
 file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lessons/*.json)
 embed_files(workings_course lesson_files ${lessons})
+file(GLOB exercises CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/exercises/*.json)
+embed_files(workings_course exercise_files ${exercises})

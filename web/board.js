@@ -75,8 +75,9 @@ class Board {
     return box ? this.cellOf.get(box) : undefined;
   }
 
-  /** After a change of language, or an edit. */
+  /** After a change of language. */
   write() {
+    for (const plot of this.plots) plot.drawScales();
     for (const { element, words } of this.labels) element.textContent = this.sheet.say(words);
     const fonts = this.labels.map(({ element }) => getComputedStyle(element).fontFamily);
     this.labels.forEach(({ element, words, room }, i) => {
@@ -86,8 +87,12 @@ class Board {
       element.style.fontSize = `${Math.max(size, 11)}px`;
       if (size < 11) element.title = text;
     });
+  }
+
+  /** @param {(cell: Cell) => boolean} isKnown */
+  writeCells(isKnown) {
     for (const { element, cells, room } of this.grids) {
-      const texts = cells.map((cell) => cellText(this.sheet, cell));
+      const texts = cells.map((cell) => (isKnown(cell) ? cellText(this.sheet, cell) : ""));
       cells.forEach((cell, i) => (this.boxOf(cell).children[0].textContent = texts[i]));
       const font = `${cells.some(isComputed) ? "bold" : ""} 14px ${this.fontFamily}`;
       element.style.fontSize = `${Math.max(sizeToFit(texts.join("\n"), room, font), 10)}px`;
@@ -113,16 +118,18 @@ class Board {
    * @param {(cell: Cell) => boolean} isFilled
    * @param {Set<Cell>} inStep
    * @param {Cell | undefined} current
+   * @param {boolean} quizzing
    */
-  show(isFilled, inStep, current) {
-    const operands = new Set(current && this.sheet.operandsUsed(current));
+  show(isFilled, inStep, current, quizzing) {
+    const { sheet } = this;
+    const operands = new Set(current && (quizzing ? sheet.operands(current.formula) : sheet.operandsUsed(current)));
     for (const [cell, box] of this.boxes) {
       const looks = {
         cell: true,
         computed: isComputed(cell),
         empty: !isFilled(cell),
-        zero: cell.value === 0 && !cell.choices,
-        edited: isEdited(cell),
+        zero: cell.value === 0 && !cell.choices && !(quizzing && isQuestion(cell)),
+        edited: isEdited(cell) && !quizzing,
         "in-step": inStep.has(cell),
         operand: operands.has(cell),
         current: cell === current,

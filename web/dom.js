@@ -40,6 +40,15 @@ function place(element, [left, top, width, height]) {
   return element;
 }
 
+/**
+ * The language that a link to this page asks for.
+ * @returns {Language | undefined}
+ */
+function linkedLanguage() {
+  const asked = new URLSearchParams(location.search).get("lang");
+  return asked === "en" || asked === "zh" ? asked : undefined;
+}
+
 const RULER = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 
 /**

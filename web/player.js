@@ -12,6 +12,8 @@ class Player {
     this.filled = 0; // turns taken
     this.arrived = true; // by a jump, so playing starts the step again
     this.editing = false;
+    this.quizzing = false;
+    this.quiz = new Quiz(this.board, () => this.rewriteCells());
     /** @type {number | undefined} */
     this.timer = undefined;
     /** @type {Cell | undefined} */
@@ -22,7 +24,7 @@ class Player {
       return button;
     });
     this.listen();
-    this.write();
+    this.setMode(data.handout ? "quiz" : "play");
     this.board.fit();
     if (!this.followLink()) this.draw();
   }
@@ -43,14 +45,18 @@ class Player {
         this.board.fit();
         this.follow();
       },
-      edit: () => this.setEditing(!this.editing),
+      edit: () => this.setMode(this.editing ? "play" : "edit"),
+      quiz: () => {
+        this.setMode(this.quizzing ? "play" : "quiz");
+        if (this.quizzing) this.quiz.focus(this.quiz.questions.find((cell) => !this.quiz.isFilled(cell)));
+      },
       reset: () => {
         this.sheet.undoEdits();
-        this.setEditing(this.editing);
+        this.setMode();
       },
       language: () => {
         this.sheet.language = this.sheet.language === "en" ? "zh" : "en";
-        this.setEditing(this.editing);
+        this.setMode();
       },
     };
     for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
@@ -83,6 +89,7 @@ class Player {
     for (const type of ["pointermove", "click", "focusin"]) {
       stage.addEventListener(type, ({ target }) => this.point(this.board.cellAt(target)));
     }
+    stage.addEventListener("focusin", ({ target }) => this.quizzing && this.turnTo(this.board.cellAt(target)));
     stage.onpointerleave = ({ pointerType }) => pointerType === "mouse" && this.point(undefined);
     window.onhashchange = () => this.followLink();
     window.onresize = () => this.board.fit();
@@ -99,6 +106,18 @@ class Player {
   point(cell) {
     if (cell === this.pointed) return;
     this.pointed = cell;
+    this.draw();
+  }
+
+  /**
+   * Shows the words of the step that a cell is in.
+   * @param {Cell | undefined} cell
+   */
+  turnTo(cell) {
+    if (!cell) return;
+    this.step = this.sheet.steps.findIndex(({ cells }) => cells.has(cell));
+    this.filled = this.sheet.steps[this.step].end;
+    this.stepButtons[this.step].scrollIntoView({ block: "nearest" });
     this.draw();
   }
 
@@ -152,12 +171,14 @@ class Player {
 
   /** @param {number} direction */
   nudge(direction) {
+    if (this.quizzing) return;
     this.pause();
     this.advance(direction);
   }
 
   play() {
-    if (this.editing) this.setEditing(false);
+    if (this.quizzing) return;
+    if (this.editing) this.setMode("play");
     const { steps } = this.sheet;
     const atEnd = this.step === steps.length - 1 && this.filled === steps[this.step].end;
     if (this.arrived) this.moveTo(this.step, steps[this.step].first);
@@ -186,15 +207,20 @@ class Player {
     this.draw();
   }
 
-  /** @param {boolean} editing */
-  setEditing(editing) {
-    if (editing) this.pause();
-    this.editing = editing;
-    setFields(this.board, editing, () => {
-      this.board.write();
-      this.draw();
-    });
+  /** @param {"play" | "edit" | "quiz"} mode by default, the same again */
+  setMode(mode = this.quizzing ? "quiz" : this.editing ? "edit" : "play") {
+    if (mode !== "play") this.pause();
+    if (this.quizzing || mode === "quiz") this.sheet.undoEdits();
+    setFields(this.board, mode === "edit", () => this.rewriteCells());
+    this.editing = mode === "edit";
+    this.quizzing = mode === "quiz";
     this.write();
+    if (this.quizzing) this.quiz.addFields();
+    else this.rewriteCells();
+  }
+
+  rewriteCells() {
+    this.board.writeCells((cell) => !this.quizzing || (!isQuestion(cell) && this.quiz.isFilled(cell)));
     this.draw();
   }
 
@@ -219,28 +245,41 @@ class Player {
       const label = sheet.word(element.getAttribute("data-label") || "");
       for (const attribute of ["aria-label", "title"]) element.setAttribute(attribute, label);
     }
-    sheet.steps.forEach(({ title }, index) => (this.stepButtons[index].textContent = sheet.say(title)));
+    byId("keys").textContent = sheet.word(this.quizzing ? "quizKeys" : "keys");
+    const { index = "", next = "" } = sheet.data.links || {};
+    for (const [id, page] of Object.entries({ index, nextLesson: next })) {
+      Object.assign(byId(id), { hidden: page === "", href: `${page}?lang=${sheet.language}` });
+    }
+    sheet.steps.forEach(({ title }, step) => (this.stepButtons[step].textContent = sheet.say(title)));
     this.board.write();
   }
 
   draw() {
-    const { sheet, editing } = this;
+    const { sheet, editing, quizzing, quiz } = this;
     const step = sheet.steps[this.step];
     const isFilled = (/** @type {Cell} */ cell) =>
-      editing || cell.turn < this.filled || (cell.grid.tint === "echo" && step.cells.has(cell));
-    const cell = this.pointed || (editing ? undefined : this.cellInHand());
-    this.board.show(isFilled, editing ? new Set() : step.cells, cell);
+      quizzing
+        ? quiz.isFilled(cell)
+        : editing || cell.turn < this.filled || (cell.grid.tint === "echo" && step.cells.has(cell));
+    const cell = quizzing
+      ? this.board.cellAt(document.activeElement)
+      : this.pointed || (editing ? undefined : this.cellInHand());
+    this.board.show(isFilled, editing ? new Set() : step.cells, cell, quizzing);
 
     byId("heading").textContent = editing ? sheet.word("edit") : `${this.step + 1}. ${sheet.say(step.title)}`;
     const caption = editing ? sheet.word("editing") : sheet.say(step.caption);
     if (byId("caption").textContent !== caption) byId("caption").textContent = caption;
-    showArithmetic(sheet, cell, isFilled); // in the room that the caption leaves
+    if (quizzing) quiz.show(cell);
+    else showArithmetic(sheet, cell, isFilled); // in the room that the caption leaves
     byId("counter").textContent = `${this.step + 1} / ${sheet.steps.length}`;
     byId("play").textContent = sheet.word(this.timer === undefined ? "play" : "pause");
     byId("edit").textContent = sheet.word(editing ? "done" : "edit");
-    byId("edit").hidden = !sheet.data.complete;
+    byId("edit").hidden = !sheet.data.complete || quizzing;
+    byId("quiz").textContent = sheet.word(quizzing ? "endQuiz" : "quiz");
+    byId("quiz").hidden = sheet.data.handout || editing || quiz.questions.length === 0;
     byId("readOnly").hidden = sheet.data.complete;
-    byId("reset").hidden = !sheet.cells.some(isEdited);
+    byId("reset").hidden = quizzing || !sheet.cells.some(isEdited);
+    document.body.classList.toggle("quizzing", quizzing);
     document.body.classList.toggle("editing", editing);
     this.stepButtons.forEach((button, index) => {
       button.setAttribute("aria-current", index === this.step ? "step" : "false");

@@ -3,6 +3,8 @@
 // Okabe and Ito's colours, which colour-blind readers can tell apart.
 const PALETTE = ["#1f7fc4", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#b5a800", "#8c8c8c"];
 
+const TRACES = ["none", "7 3", "2 2", "9 3 2 3", "14 3"];
+
 /** @param {number} number from 1 */
 function colourOf(number) {
   return PALETTE[number - 1] || `hsl(${(number * 137.5) % 360} ${45 + (number % 3) * 20}% ${42 + (number % 2) * 16}%)`;
@@ -22,9 +24,15 @@ class PlotView {
       this.drawPicture(place(addElement(page, "canvas", "picture"), [box[0] + area[0], box[1] + area[1], area[2], area[3]]));
     }
     const svg = place(addShape(page, "svg", { class: "plot", "aria-hidden": "true" }), plot.box);
-    if (plot.axes) this.drawAxes(svg);
-    if (plot.across.ticks.length > 0) this.drawRulers(svg);
+    this.scales = addShape(svg, "g", {});
     this.marks = addShape(svg, "g", {});
+    this.drawScales();
+  }
+
+  drawScales() {
+    this.scales.replaceChildren();
+    if (this.plot.axes) this.drawAxes(this.scales);
+    if (this.plot.across.ticks.length > 0) this.drawRulers(this.scales);
   }
 
   /**
@@ -101,13 +109,14 @@ class PlotView {
     for (const { mark, points, colour } of this.plot.series) {
       /** @type {Record<string, string>} */
       const paint = colour > 0 ? { style: `--colour: ${colourOf(colour)}` } : {};
+      if (mark === "trace") paint["stroke-dasharray"] = TRACES[(colour - 1) % TRACES.length];
       const placed = points
         .map((point) => ({
           cells: point.flatMap((formula) => sheet.operands(formula)),
           at: this.toPixels(sheet.evaluate(point[0]), sheet.evaluate(point[1])),
         }))
         .filter(({ cells, at }) => cells.every(isFilled) && at.every(Number.isFinite));
-      if (["line", "latest_line", "path", "dashes", "area"].includes(mark)) {
+      if (["line", "latest_line", "path", "dashes", "trace", "area"].includes(mark)) {
         if (placed.length === 0) continue;
         if (mark === "latest_line") for (const old of marks.querySelectorAll(".latest_line")) old.remove();
         addShape(marks, "polyline", { class: mark, ...paint, points: placed.map(({ at }) => at.join()).join(" ") });
@@ -120,9 +129,9 @@ class PlotView {
         else addShape(marks, "circle", { class: look, ...paint, cx: x, cy: y, r: 3.5 });
       }
     }
-    for (const [across, up, words] of this.plot.tags) {
+    for (const [across, up, words, startsThere] of this.plot.tags) {
       const [x, y] = this.toPixels(across, up);
-      addShape(marks, "text", { class: "tag", x, y }).textContent = sheet.say(words);
+      addShape(marks, "text", { class: startsThere ? "tag starts" : "tag", x, y }).textContent = sheet.say(words);
     }
   }
 }

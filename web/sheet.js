@@ -4,7 +4,7 @@ class Sheet {
   /** @param {SheetData} data */
   constructor(data) {
     this.data = data;
-    this.language = data.language;
+    this.language = linkedLanguage() || data.language;
     /** @type {Cell[][]} */
     this.gridCells = data.grids.map((grid) =>
       grid.cells.map(({ origin, value, formula, choices }, index) => ({
@@ -21,6 +21,9 @@ class Sheet {
       })),
     );
     this.cells = this.gridCells.flat();
+    for (const cell of this.cells) {
+      if (cell.origin === "blank") cell.value = cell.original = this.evaluate(/** @type {Formula} */ (cell.formula));
+    }
 
     /**
      * Each turn fills in a cell; echoes come with the turn after them.
@@ -46,9 +49,10 @@ class Sheet {
   /**
    * One of the player's own words.
    * @param {string} key
+   * @param {(string | number)[]} values for its {0}, {1}
    */
-  word(key) {
-    return this.say(this.data.words[key]);
+  word(key, ...values) {
+    return this.say(this.data.words[key]).replace(/\{(\d)\}/g, (slot, n) => (n in values ? String(values[n]) : slot));
   }
 
   /** @param {Formula} formula */
@@ -112,7 +116,7 @@ class Sheet {
 
 /** @param {Cell} cell */
 function isComputed(cell) {
-  return ["recorded", "derived", "outside"].includes(cell.origin);
+  return ["recorded", "derived", "outside", "blank"].includes(cell.origin);
 }
 
 /** @param {Cell} cell */

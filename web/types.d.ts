@@ -10,7 +10,7 @@ type Formula = number | { cell: number } | Operation;
 type Operation = [string, ...Formula[]];
 
 interface CellData {
-  origin: "absent" | "given" | "constant" | "recorded" | "derived" | "outside";
+  origin: "absent" | "given" | "constant" | "recorded" | "derived" | "outside" | "blank";
   value: number | null;
   formula?: Formula;
   choices?: number;
@@ -51,7 +51,8 @@ interface Plot {
   picture: number[][];
   colours: number[][];
   series: { mark: string; points: [Formula, Formula][]; colour: number; name: Words }[];
-  tags: [number, number, Words][];
+  /** Each is centred on its point, or starts there. */
+  tags: [number, number, Words, boolean][];
 }
 
 interface Section {
@@ -70,6 +71,9 @@ interface SheetData {
   title: Words;
   summary: Words;
   complete: boolean;
+  /** It holds no computed value, and is only a quiz. */
+  handout: boolean;
+  links?: { index: string; next: string };
   choices: Words[][];
   grids: Grid[];
   sections: Section[];
@@ -101,6 +105,8 @@ interface ReportData {
 }
 
 // What the pages make of it.
+
+type Verdict = "right" | "follows" | "wrong";
 
 interface PlotSource {
   say(words: Words): string;

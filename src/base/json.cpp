@@ -77,7 +77,7 @@ JsonReader JsonReader::operator[](const std::string& key) const {
   throw fault(tr("{0} is missing", quote(key)));
 }
 
-void JsonReader::allow_only(std::initializer_list<std::string_view> known) const {
+void JsonReader::allow_only(const std::vector<std::string_view>& known) const {
   for (const std::string& key : keys()) {
     if (std::ranges::count(known, key) > 0) continue;
     throw fault(tr("{0} is not one of {1}", quote(key), list_of({known.begin(), known.end()}, 20)));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <initializer_list>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
@@ -31,7 +30,7 @@ class JsonReader {
   std::optional<JsonReader> find(const std::string& key) const;
   std::vector<std::string> keys() const;
   // A misspelt key must not pass for an absent one.
-  void allow_only(std::initializer_list<std::string_view> known) const;
+  void allow_only(const std::vector<std::string_view>& known) const;
 
   std::vector<JsonReader> items() const;
   bool is_object() const;

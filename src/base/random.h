@@ -20,7 +20,8 @@ enum class Stream : uint64_t {
   pretraining = 7,
   trees = 8,
   centres = 9,
-  sample = 10
+  sample = 10,
+  exercise = 11
 };
 
 // SplitMix64's finaliser: every input bit reaches every output bit.

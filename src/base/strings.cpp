@@ -115,6 +115,21 @@ size_t display_width(std::string_view text) {
   return width;
 }
 
+std::vector<std::string> wrapped(std::string prose, size_t width) {
+  for (const std::string end : {" ", "，", "。", "；", "："}) {
+    for (size_t at = 0; (at = prose.find(end, at)) != std::string::npos;) {
+      prose.insert(at += end.size(), "\n");
+    }
+  }
+  std::vector<std::string> lines(1);
+  for (const std::string& word : split(prose, '\n')) {
+    if (!lines.back().empty() && display_width(lines.back() + word) > width) lines.emplace_back();
+    lines.back() += word;
+  }
+  for (std::string& line : lines) line = trimmed(line);
+  return lines;
+}
+
 std::string shortened(std::string_view text, size_t width) {
   if (display_width(text) <= width) return std::string(text);
   std::string kept;

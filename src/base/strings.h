@@ -34,6 +34,9 @@ std::string printable(std::string_view text);
 // Terminal cells taken; a Chinese character takes two.
 size_t display_width(std::string_view text);
 
+// Lines of at most `width` cells, broken at spaces and after Chinese punctuation.
+std::vector<std::string> wrapped(std::string prose, size_t width);
+
 // At most `width` cells, ending in an ellipsis if cut.
 std::string shortened(std::string_view text, size_t width);
 

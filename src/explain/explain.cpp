@@ -74,29 +74,31 @@ Worksheet prediction_sheet(const Pipeline& pipeline, const Source& source, const
 std::optional<Worksheet> learning_sheet(const Pipeline& pipeline, const Source& source,
                                         const Features& features, const RowRequest& request,
                                         const std::vector<double>& labels) {
-  const Row row = request.rows[0];
   predict_rows(pipeline, source.table, features, request.rows);  // names a row that overflows
   if (request.pretrain)
     return pretraining_sheet(
         source, record_pretraining(pipeline, features, request.rows, request.update, request.seed));
   if (is_network(pipeline.kind)) {
-    return network_sheet(
-        source,
-        record_learning(pipeline, features, request.rows, labels, request.update, request.seed),
-        request.style);
+    return network_sheet(source,
+                         record_learning(pipeline, features, request.rows, labels, request.update,
+                                         request.seed, request.memory),
+                         request.style);
   }
   if (pipeline.kind != ModelKind::perceptron) {
     throw UsageError(tr("this kind of model does not learn from one row at a time"));
   }
-  if (labels.size() > 1) throw Error(tr("a label goes with one input"));
-  const Examples examples{features, Task::classification, pipeline.model->outputs(),
-                          std::vector(row + size_t{1}, labels[0])};
+  Examples examples{features, Task::classification, pipeline.model->outputs(),
+                    std::vector<double>(row_count(features))};
+  for (size_t r = 0; r < labels.size(); ++r) examples.targets[request.rows[r]] = labels[r];
   PerceptronSettings settings{.most_epochs = 1,
-                              .start = &dynamic_cast<const LinearModel&>(*pipeline.model)};
+                              .shuffle = false,
+                              .start = &dynamic_cast<const LinearModel&>(*pipeline.model),
+                              .watch_every_row = labels.size() > 1};
   settings.rate = request.update.rate.value_or(settings.rate);
-  const PerceptronFit fit = fit_perceptron(examples, {row}, settings, {}, {0, 1});
+  const PerceptronFit fit =
+      fit_perceptron(examples, request.rows, settings, {}, {0, labels.size()});
   if (fit.watched.empty()) return std::nullopt;
-  return perceptron_sheet(source, examples, {row}, fit);
+  return perceptron_sheet(source, examples, request.rows, fit, settings.watch_every_row);
 }
 
 struct Replayed {

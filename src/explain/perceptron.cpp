@@ -15,8 +15,13 @@ constexpr size_t most_plotted_rows = 400;
 
 class PerceptronSheet {
  public:
-  PerceptronSheet(const Source& source, const Examples& examples, const PerceptronFit& fit)
-      : source_(source), examples_(examples), fit_(fit), updates_(fit.watched) {
+  PerceptronSheet(const Source& source, const Examples& examples, const PerceptronFit& fit,
+                  bool every_row)
+      : source_(source),
+        examples_(examples),
+        fit_(fit),
+        every_row_(every_row),
+        updates_(fit.watched) {
     const PerceptronUpdate first = updates_[0];
     std::erase_if(updates_,
                   [&](const PerceptronUpdate& update) { return update.unit != first.unit; });
@@ -36,7 +41,8 @@ class PerceptronSheet {
     for (size_t u = 0; u < updates_.size(); ++u) draw_update(u);
     sheet_.grids[w_.index].alias = "w_new";
     sheet_.grids[b_.index].alias = "b_new";
-    if (updates_.size() == fit_.updates && fit_.separated && learnt_from.size() > 1) {
+    if (!every_row_ && updates_.size() == fit_.updates && fit_.separated &&
+        learnt_from.size() > 1) {
       sheet_.steps.push_back({tr("No more mistakes"),
                               tr("Epoch {0} passes with no mistake, so training ends. Rosenblatt "
                                  "proved that this must "
@@ -81,13 +87,14 @@ class PerceptronSheet {
     if (features_.omitted() > 0)
       others_ = {{Label{{tr("other {0:term|terms}", features_.omitted())}}}};
     const std::vector<std::string>& classes = source_.schema.target.classes;
-    sheet_.steps.push_back(
-        {tr("Inputs and weights"),
-         tr("Each column is a row on which the perceptron goes wrong; rows that it gets right "
-            "change nothing. The label y "
-            "is +1 for {0}, and otherwise −1. The weights w and bias b start as on the left.",
-            quote(classes[classes.size() == 2 ? 1 : first.unit])),
-         {x_, y_, w_, b_, rate_}});
+    const Text columns = every_row_ ? tr("The perceptron takes the columns in turn, from the left.")
+                                    : tr("Each column is a row on which the perceptron goes wrong; "
+                                         "rows that it gets right change nothing.");
+    sheet_.steps.push_back({tr("Inputs and weights"),
+                            tr("{0} The label y is +1 for {1}, and otherwise −1. The weights w and "
+                               "bias b start as on the left.",
+                               columns, quote(classes[classes.size() == 2 ? 1 : first.unit])),
+                            {x_, y_, w_, b_, rate_}});
   }
 
   GridRef draw_score(size_t u, const std::string& number, Step& step) {
@@ -117,6 +124,11 @@ class PerceptronSheet {
               tr("The score's sign is not that of y, or the score is 0: a mistake. So add α × y × "
                  "x to the weights, and "
                  "α × y to the bias. That moves this row's score towards its label.")};
+    if (every_row_) {
+      step = {tr("Column {0}", number),
+              tr("Score it with the latest weights. If the sign is that of y, copy them unchanged. "
+                 "If not, add α × y × x to the weights, and α × y to the bias.")};
+    }
     const GridRef score = draw_score(u, number, step);
     const auto corrected = [&](const Formula& old, const Formula& change) {
       return Formula(Op::if_positive, {y_(0, u) * score(), old, old + change});
@@ -162,6 +174,7 @@ class PerceptronSheet {
   const Source& source_;
   const Examples& examples_;
   const PerceptronFit& fit_;
+  bool every_row_;
   std::vector<PerceptronUpdate> updates_;
   Samples samples_;
   Matrix values_;
@@ -178,8 +191,8 @@ class PerceptronSheet {
 }  // namespace
 
 Worksheet perceptron_sheet(const Source& source, const Examples& examples, const Rows& rows,
-                           const PerceptronFit& fit) {
-  return PerceptronSheet(source, examples, fit).draw(rows);
+                           const PerceptronFit& fit, bool every_row) {
+  return PerceptronSheet(source, examples, fit, every_row).draw(rows);
 }
 
 }  // namespace workings

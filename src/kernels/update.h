@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 
 #include "base/names.h"
@@ -33,6 +34,12 @@ struct UpdateRule {
   bool epsilon_in_root = false;
   double velocity_correction = 1;  // Adam's 1 − β₁ᵗ
   double squares_correction = 1;   // Adam's 1 − β₂ᵗ
+
+  // Counted from 1.
+  void set_step(size_t t) {
+    velocity_correction = 1 - std::pow(momentum, static_cast<double>(t));
+    squares_correction = 1 - std::pow(adam_decay, static_cast<double>(t));
+  }
 };
 
 namespace kernels {

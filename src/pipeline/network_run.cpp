@@ -2,7 +2,6 @@
 
 #include "kernels/gather.h"
 #include "models/network/rbm.h"
-#include "models/network/trainer.h"
 
 namespace workings {
 namespace {
@@ -70,7 +69,7 @@ NetworkRun record_prediction(const Pipeline& pipeline, const Table& table, const
 
 NetworkRun record_learning(const Pipeline& pipeline, Features features, const Rows& rows,
                            const std::vector<double>& targets, NetworkOptions options,
-                           uint64_t seed) {
+                           uint64_t seed, const OptimizerMemory& memory) {
   const Target& described = pipeline.schema.target;
   Examples examples{std::move(features), described.task, described.classes.size()};
   examples.targets.resize(row_count(examples.features));
@@ -80,6 +79,7 @@ NetworkRun record_learning(const Pipeline& pipeline, Features features, const Ro
   options.batch = BatchSize{};
   options.grid.clear();
   Trainer trainer(network_of(pipeline), examples, rows, with_defaults(options, rows.size()), seed);
+  trainer.remember(memory);
   NetworkRun run = record_next_step(trainer);
   run.answers = targets;
   return run;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/update.h"
-#include "models/network/network.h"
+#include "models/network/trainer.h"
 #include "pipeline/replay.h"
 
 // The engine's work on a few rows, done with the recorder on.
@@ -25,10 +25,10 @@ struct NetworkRun {
 NetworkRun record_prediction(const Pipeline& pipeline, const Table& table, const Features& features,
                              const Rows& rows);
 
-// One step from the model's weights on these rows alone, with a fresh optimizer.
+// One step from the model's weights on these rows alone, with an optimizer that starts here.
 NetworkRun record_learning(const Pipeline& pipeline, Features features, const Rows& rows,
                            const std::vector<double>& targets, NetworkOptions options,
-                           uint64_t seed);
+                           uint64_t seed, const OptimizerMemory& memory = {});
 
 // Likewise, for the first layer as an RBM, by plain gradient descent.
 NetworkRun record_pretraining(const Pipeline& pipeline, const Features& features, const Rows& rows,

@@ -4,6 +4,8 @@
 
 #include "render/page.h"
 #include "render/render.h"
+#include "sheet/rework.h"
+#include "sheet/telling.h"
 
 namespace workings {
 
@@ -40,6 +42,18 @@ Json player_words() {
       {"isMissing", tr("the cell is missing")},
       {"since", tr("{0}, since {1}", "{0}", "{1}")},
       {"notNumber", tr("Type a number, such as −1.5.")},
+      {"index", tr("All lessons")},
+      {"nextLesson", tr("Next lesson")},
+      {"quiz", tr("Quiz me")},
+      {"endQuiz", tr("End the quiz")},
+      {"quizKeys", tr("Type in the empty cells; Enter goes to the next. You may round to one "
+                      "decimal, or type a fraction.")},
+      {"score", tr("Marks: {0} of {1}", "{0}", "{1}")},
+      {"firstWrong", tr("The first wrong cell: {0}", "{0}")},
+      {"allRight", tr("Every cell is right.")},
+      {"right", tr("Right.")},
+      {"follows", tr("This follows correctly from an earlier slip, so it earns its mark.")},
+      {"wrong", tr("Not right: work it out again from the lit cells.")},
   };
   Json json;
   for (const auto& [key, text] : all) json[key] = words(text);
@@ -60,7 +74,8 @@ class PlayerData {
   Json write(Language language) {
     Json data{{"language", name_of(language)},    {"words", player_words()},
               {"title", words(sheet_.title)},     {"summary", words(sheet_.summary)},
-              {"complete", sheet_.is_complete()}, {"choices", Json::array()}};
+              {"complete", sheet_.is_complete()}, {"choices", Json::array()},
+              {"handout", has_blanks(sheet_)},    {"grids", Json::array()}};
     for (const Grid& grid : sheet_.grids) data["grids"].push_back(grid_json(grid));
     for (const Choices& choices : choices_) data["choices"].push_back(words(*choices));
     for (const Section& section : sheet_.sections)
@@ -141,8 +156,10 @@ Json player_data(const Worksheet& sheet, Language language) {
   return PlayerData(sheet).write(language);
 }
 
-std::string sheet_html(const Worksheet& sheet, Language language) {
-  return with_data(empty_page("player"), player_data(sheet, language));
+std::string sheet_html(const Worksheet& sheet, Language language, const SiteLinks& links) {
+  Json data = player_data(sheet, language);
+  data["links"] = {{"index", links.index}, {"next", links.next}};
+  return with_data(empty_page("player"), data);
 }
 
 }  // namespace workings

@@ -18,7 +18,7 @@ Json grid_json(const Grid& grid, const std::string& id, Language language) {
   for (size_t i = 0; i < grid.cells.size(); ++i) {
     const Cell& cell = grid.cells[i];
     Json& value = values[i / grid.cols.size()].emplace_back();
-    if (cell.choices) {
+    if (cell.choices && cell.origin != Origin::blank) {
       value = cell_text(cell).in(language);
     } else if (cell.origin != Origin::absent) {
       value = cell.value + 0.0;  // −0 becomes 0
@@ -46,7 +46,9 @@ void add_columns(Grid& whole, const Grid& part) {
 Json sheet_json(const Worksheet& sheet, Language language) {
   Json json{{"title", sheet.title.in(language)},
             {"summary", sheet.summary.in(language)},
-            {"complete", sheet.is_complete()}};
+            {"complete", sheet.is_complete()},
+            {"steps", Json::array()},
+            {"grids", Json::array()}};
   for (const Step& step : sheet.steps) {
     Json ids = Json::array();
     for (const GridRef grid : step.grids) ids.push_back(sheet[grid].id);

@@ -17,11 +17,11 @@ Json ruler_json(const Ruler& ruler) {
   return {{"name", words(ruler.name)}, {"ticks", ticks}};
 }
 
-void fill(std::string& page, std::string_view slot, std::string_view content) {
+}  // namespace
+
+void fill_slot(std::string& page, std::string_view slot, std::string_view content) {
   page.replace(page.rfind(slot), slot.size(), content);
 }
-
-}  // namespace
 
 Json words(const Text& text) {
   Json each;
@@ -63,7 +63,8 @@ Json plot_json(const Plot& plot, const Box& box, FunctionRef<Json(const Formula&
                               {"colour", series.colour},
                               {"name", words(series.name)}});
   }
-  for (const auto& [x, y, text] : plot.tags) json["tags"].push_back({x, y, words(text)});
+  for (const auto& [x, y, text, starts_there] : plot.tags)
+    json["tags"].push_back({x, y, words(text), starts_there});
   return json;
 }
 
@@ -71,14 +72,15 @@ std::string empty_page(const std::string& name) {
   std::string style(content_of(player_files(), "page.css"));
   std::string scripts;
   for (const EmbeddedFile& file : player_files()) {
-    const bool is_own = file.name.starts_with("report.") == (name == "report");
-    const bool is_shared = file.name == "dom.js" || file.name == "plot.js";
-    if (file.name.ends_with(".js") && (is_own || is_shared)) scripts += file.content;
+    if (!file.name.ends_with(".js")) continue;
+    const std::string_view stem = file.name.substr(0, file.name.find('.'));
+    const bool is_own = stem == name || (name == "player" && stem != "report" && stem != "index");
+    if (is_own || stem == "dom" || (stem == "plot" && name == "report")) scripts += file.content;
   }
   std::string page(content_of(player_files(), "page.html"));
-  fill(page, "<!-- body -->", content_of(player_files(), name + ".html"));
-  fill(page, "/* style */", style.append(content_of(player_files(), name + ".css")));
-  fill(page, "/* scripts */", scripts);
+  fill_slot(page, "<!-- body -->", content_of(player_files(), name + ".html"));
+  fill_slot(page, "/* style */", style.append(content_of(player_files(), name + ".css")));
+  fill_slot(page, "/* scripts */", scripts);
   return page;
 }
 
@@ -86,7 +88,7 @@ std::string empty_page(const std::string& name) {
 std::string with_data(std::string page, const Json& data) {
   std::string text;
   for (const char c : compact_json(data)) text += c == '<' ? "\\u003c" : std::string(1, c);
-  fill(page, "/* data */", text);
+  fill_slot(page, "/* data */", text);
   return page;
 }
 

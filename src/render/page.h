@@ -13,8 +13,9 @@ Json box_json(const Box& box);
 Json plot_json(const Plot& plot, const Box& box, FunctionRef<Json(const Formula&)> formula_json);
 Json player_data(const Worksheet& sheet, Language language);
 
-// "player" or "report", with its styles and scripts from web/.
+// "player", "report" or "index", with its styles and scripts from web/.
 std::string empty_page(const std::string& name);
+void fill_slot(std::string& page, std::string_view slot, std::string_view content);
 std::string with_data(std::string page, const Json& data);
 
 }  // namespace workings

@@ -6,6 +6,7 @@
 #include "base/text_table.h"
 #include "render/render.h"
 #include "sheet/spelling.h"
+#include "sheet/telling.h"
 
 namespace workings {
 namespace {
@@ -15,25 +16,10 @@ constexpr const char* indent = "    ";
 
 bool is_absent(const Cell& cell) { return cell.origin == Origin::absent; }
 
-// Breaks at spaces, and after Chinese punctuation.
-std::string wrapped(const std::string& prose, const std::string& margin) {
-  std::string marked = printable(prose);
-  for (const std::string end : {" ", "，", "。", "；", "："}) {
-    for (size_t at = 0; (at = marked.find(end, at)) != std::string::npos;) {
-      marked.insert(at += end.size(), "\n");
-    }
-  }
+std::string in_lines(const std::string& prose, const std::string& margin) {
   std::string text;
-  std::string line;
-  const auto end_line = [&] { text += margin + std::string(trimmed(line)) + '\n'; };
-  for (const std::string& word : split(marked, '\n')) {
-    if (!line.empty() && display_width(margin + line + word) > prose_width) {
-      end_line();
-      line.clear();
-    }
-    line += word;
-  }
-  end_line();
+  for (const std::string& line : wrapped(printable(prose), prose_width - margin.size()))
+    text += margin + line + '\n';
   return text;
 }
 
@@ -42,11 +28,12 @@ class TextWriter {
   TextWriter(const Worksheet& sheet, Language language) : sheet_(sheet), language_(language) {}
 
   std::string write() {
-    text_ = printable(say(sheet_.title)) + '\n' + wrapped(say(sheet_.summary), "");
+    text_ = printable(say(sheet_.title)) + '\n' + in_lines(say(sheet_.summary), "");
     for (size_t number = 1; const Step& step : sheet_.steps) {
       text_ += '\n' + std::to_string(number++) + ". " + printable(say(step.title)) + '\n' +
-               wrapped(say(step.caption), indent);
+               in_lines(say(step.caption), indent);
       for (const GridRef grid : step.grids) write_grid(grid.index);
+      if (step.grids.empty()) write_labels(sheet_.sections[sheet_.section_of(step)]);
     }
     return text_;
   }
@@ -70,6 +57,20 @@ class TextWriter {
     write_table(grid);
     if (!example) return;
     text_ += indent + printable(say(tr("For example: {0}", arithmetic(sheet_, *example)))) + '\n';
+  }
+
+  // A section that holds only words is a table.
+  void write_labels(const Section& section) {
+    std::vector<std::vector<std::string>> lines;
+    for (const Band& band : section.bands) {
+      lines.emplace_back();
+      for (const Item& item : band) {
+        const auto* label = std::get_if<Label>(&item.content);
+        if (label == nullptr) return;
+        lines.back().push_back(say(label->lines[0]));
+      }
+    }
+    if (tables_.insert(&section).second) text_ += '\n' + text_table(lines, "l", indent);
   }
 
   void write_each_cell(size_t g) {
@@ -99,8 +100,8 @@ class TextWriter {
       if (r > 0 || !grid.cols.names.empty() || !grid.rows.names.empty()) {
         lines.push_back({row_name(grid, r)});
       }
-      for (size_t c = 0; c < cols; ++c)
-        lines.back().push_back(say(cell_text(grid.cells[r * cols + c])));
+      for (const Cell& cell : std::span(grid.cells).subspan(r * cols, cols))
+        lines.back().push_back(cell.origin == Origin::blank ? "____" : say(cell_text(cell)));
     }
     text_ += text_table(lines, "lr", indent);
   }
@@ -108,6 +109,7 @@ class TextWriter {
   const Worksheet& sheet_;
   Language language_;
   std::set<size_t> written_;
+  std::set<const Section*> tables_;
   std::string text_;
 };
 

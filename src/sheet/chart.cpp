@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/strings.h"
+#include "sheet/layout.h"
 
 namespace workings {
 namespace {
@@ -94,6 +95,27 @@ Plot bar_chart(Text across, const std::vector<std::pair<Text, double>>& bars) {
   plot.across = ruler(std::move(across), plot.x);
   plot.up = names;
   return plot;
+}
+
+Plot legend_of(const std::vector<Series>& series) {
+  constexpr double sample = 44;  // in pixels, as is the whole scale
+  constexpr double pitch = 22;
+  Plot legend{.x = {0, sample}, .has_axes = false};
+  for (const Series& own : series) legend.x.include(sample + text_width(own.name));
+  double y = pitch;
+  for (const Series& own : series) {
+    if (own.name.empty()) continue;
+    Series& shown = legend.series.emplace_back(Series{own.mark, {}, own.colour});
+    for (const double x :
+         joins_points(own.mark) ? std::vector{0.0, sample - 6} : std::vector{sample / 2})
+      add_point(shown, x, y);
+    legend.tags.push_back({sample, y, own.name, true});
+    y += pitch;
+  }
+  legend.y = {y, 0};
+  legend.width = legend.x.high / on_screen.cell_height;
+  legend.height = y / on_screen.cell_height;
+  return legend;
 }
 
 Series histogram(std::vector<double> values) {

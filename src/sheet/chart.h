@@ -19,6 +19,8 @@ Interval around(std::span<const double> values);
 Plot chart(Text across, Text up, std::vector<Series> series);
 // From the top down.
 Plot bar_chart(Text across, const std::vector<std::pair<Text, double>>& bars);
+// A sample and the name of each named series, to stand beside their plot.
+Plot legend_of(const std::vector<Series>& series);
 // The outline of a histogram.
 Series histogram(std::vector<double> values);
 

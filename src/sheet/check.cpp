@@ -25,10 +25,6 @@ void check_cell(const Worksheet& sheet, CellId id) {
          spell(cell.value), cell_name(sheet, id), spell(expected.value)));
 }
 
-bool has_computed_cells(const Grid& grid) {
-  return std::ranges::any_of(grid.cells, &Cell::is_computed);
-}
-
 }  // namespace
 
 void check_values(const Worksheet& sheet) {
@@ -43,7 +39,7 @@ void check_values(const Worksheet& sheet) {
     for (size_t i = 0; i < sheet.grids[g].cells.size(); ++i) {
       const Cell& cell = sheet[CellId{g, i}];
       if (cell.origin >= Origin::derived && !vouched.contains({g, i})) {
-        if (cell.formula && cell.formula->op == Op::cell) continue;  // a copy cannot be wrong
+        if (cell.is_copy()) continue;  // a copy cannot be wrong
         throw Error(
             tr("nothing that the engine recorded depends on {0}", cell_name(sheet, {g, i})));
       }
@@ -60,7 +56,7 @@ void check_steps(const Worksheet& sheet) {
   };
   for (const Step& step : sheet.steps) {
     for (const GridRef grid : step.grids) {
-      if (filled[grid.index] && has_computed_cells(sheet[grid])) throw not_once(sheet[grid]);
+      if (filled[grid.index] && sheet[grid].has_computed_cells()) throw not_once(sheet[grid]);
       for (const Cell& cell : sheet[grid].cells) {
         for (const CellId operand : cell.formula.value_or(Formula()).cells()) {
           if (filled[operand.grid] || !sheet[operand].is_computed()) continue;
@@ -72,7 +68,7 @@ void check_steps(const Worksheet& sheet) {
     }
   }
   for (size_t g = 0; g < sheet.grids.size(); ++g) {
-    if (!filled[g] && has_computed_cells(sheet.grids[g])) throw not_once(sheet.grids[g]);
+    if (!filled[g] && sheet.grids[g].has_computed_cells()) throw not_once(sheet.grids[g]);
   }
 }
 

@@ -18,9 +18,10 @@ enum class Origin : uint8_t {
   recorded,  // the engine's own value, which its formula must match
   derived,   // its formula's value, on the way to a recorded cell
   outside,   // computed from numbers that the sheet leaves out
+  blank,     // for a student to work out: it has a formula, and its value is NaN
 };
 constexpr auto names_of(Origin) {
-  return name_list("absent", "given", "constant", "recorded", "derived", "outside");
+  return name_list("absent", "given", "constant", "recorded", "derived", "outside", "blank");
 }
 
 using Choices = std::shared_ptr<const std::vector<Text>>;
@@ -33,6 +34,9 @@ struct Cell {
   double reach = 0;  // as in Evaluated, for a derived or outside cell
 
   bool is_computed() const { return origin >= Origin::recorded; }
+  bool is_copy() const { return formula && formula->op == Op::cell; }
+  // Whether a student would have anything to work out.
+  bool is_question() const { return formula && !is_copy(); }
 };
 
 inline Cell given(double value, Choices choices = {}) {
@@ -81,6 +85,8 @@ struct Grid {
   Text note;          // what its cells are, where neither symbol nor formula says
   std::string alias;  // a second id; grids that share one are its columns
   std::vector<Cell> cells;
+
+  bool has_computed_cells() const { return std::ranges::any_of(cells, &Cell::is_computed); }
 };
 
 // A grid of a sheet, for writing formulas: W(j, i) * x(i).

@@ -10,42 +10,32 @@
 namespace workings {
 namespace {
 
-constexpr double cell_height = 32;
 constexpr double least_cell_width = 36;
-constexpr double line_height = 18;
+constexpr double handwriting_width = 48;
 constexpr double letter_width = 7.6;
+constexpr double padding = 4;
 constexpr double bolder = 1.1;
-constexpr double margin = 4;
-constexpr double near_gap = 10;
-constexpr double apart_gap = 20;
 constexpr size_t most_name_letters = 26;
 
-struct Extent {
-  double width = 0;
-  double height = 0;
-};
-
-Extent extent_of(const Text& text) {
-  if (text.empty()) return {};
-  size_t letters = 0;
+double lines_of(const Text& text) {
   size_t lines = 0;
-  for (const Language language : all_values<Language>()) {
-    const std::vector<std::string> parts = split(text.in(language), '\n');
-    lines = std::max(lines, parts.size());
-    for (const std::string& part : parts) letters = std::max(letters, display_width(part));
-  }
-  return {static_cast<double>(letters) * letter_width + 2 * margin,
-          static_cast<double>(lines) * line_height};
+  for (const Language language : all_values<Language>())
+    lines = std::max(lines, split(text.in(language), '\n').size());
+  return text.empty() ? 0 : static_cast<double>(lines);
 }
 
 double name_width(const Text& name) {
-  return std::min(extent_of(name).width, most_name_letters * letter_width);
+  return std::min(text_width(name), most_name_letters * letter_width);
 }
 
-double widest_name(const Axis& axis) {
+double widest_name(const std::vector<Text>& names) {
   double width = 0;
-  for (const Text& name : axis.names) width = std::max(width, name_width(name));
-  return width > 0 ? width + margin : 0;
+  for (const Text& name : names) width = std::max(width, name_width(name));
+  return width > 0 ? width + padding : 0;
+}
+
+double snapped(double length, double unit) {
+  return unit > 0 ? std::ceil(length / unit) * unit : length;
 }
 
 // An item, with the room that it needs around its body.
@@ -57,15 +47,14 @@ struct Block {
   double left = 0;
   double right = 0;
   double above = 0;
+  double gap = 0;  // before its left
 };
 
 double cell_width(const Grid& grid, const Item& item) {
-  const double heading = item.headed ? extent_of(grid.symbol).width : 0;
+  const double heading = item.headed ? text_width(grid.symbol) : 0;
   double width = std::max(least_cell_width, heading / static_cast<double>(grid.cols.size()));
-  if (item.column_names) width = std::max(width, widest_name(grid.cols));
-  for (const Cell& cell : grid.cells) {
-    width = std::max(width, name_width(cell_text(cell)) * bolder);
-  }
+  if (item.column_names) width = std::max(width, widest_name(grid.cols.names));
+  for (const Cell& cell : grid.cells) width = std::max(width, room_for(cell));
   return width;
 }
 
@@ -73,28 +62,36 @@ bool shows_column_names(const Grid& grid, const Item& item) {
   return item.column_names && !grid.cols.names.empty();
 }
 
-Block measure(const Worksheet& sheet, const Item& item) {
+Block measure(const Worksheet& sheet, const Item& item, const Medium& medium) {
   Block block{&item, item.lane};
   if (const auto* ref = std::get_if<GridRef>(&item.content)) {
     const Grid& grid = sheet[*ref];
     block.columns = static_cast<double>(grid.cols.size());
-    block.body.width = cell_width(grid, item) * block.columns;
-    block.body.height = cell_height * static_cast<double>(grid.rows.size());
-    if (item.row_names == Side::left) block.left = widest_name(grid.rows);
-    if (item.row_names == Side::right) block.right = widest_name(grid.rows);
-    block.above = margin + (item.headed ? extent_of(grid.symbol).height : 0);
-    if (shows_column_names(grid, item)) block.above += line_height;
+    block.body.width = (medium.column > 0 ? medium.column : cell_width(grid, item)) * block.columns;
+    block.body.height = medium.cell_height * static_cast<double>(grid.rows.size());
+    const double names = snapped(widest_name(grid.rows.names), medium.column);
+    if (item.row_names == Side::left) block.left = names;
+    if (item.row_names == Side::right) block.right = names;
+    block.above = medium.margin + (item.headed ? lines_of(grid.symbol) * medium.line_height : 0);
+    if (shows_column_names(grid, item)) block.above += medium.line_height;
   } else if (const auto* label = std::get_if<Label>(&item.content)) {
     for (const Text& line : label->lines) {
-      block.body.width = std::max(block.body.width, extent_of(line).width);
-      block.body.height += line_height;
+      block.body.width = std::max(block.body.width, text_width(line));
+      block.body.height += medium.line_height;
     }
   } else if (const auto* plot = std::get_if<Plot>(&item.content)) {
     block.body = plot_extent(*plot);
-    if (!plot->title.empty()) block.above = line_height + margin;
+    if (medium.column > 0) block.body.height = snapped(block.body.height, medium.cell_height);
+    if (!plot->title.empty()) block.above = medium.line_height + medium.margin;
   } else {
     block.lane = "divider";
   }
+  block.body.width = snapped(block.body.width, medium.column);
+  const double gap = item.spacing == Spacing::touching ? 0
+                     : item.spacing == Spacing::near   ? medium.near_gap
+                                                       : medium.apart_gap;
+  const double sign = item.sign.empty() ? 0 : text_width(item.sign) + on_screen.near_gap;
+  block.gap = snapped(std::max(gap, sign), medium.column);
   return block;
 }
 
@@ -137,16 +134,11 @@ bool level_lanes(Blocks& bands) {
 
 // From the left edge of one body to that of the next.
 double least_distance(const Block& before, const Block& after) {
-  const Item& item = *after.item;
-  const double gap = item.spacing == Spacing::touching ? 0
-                     : item.spacing == Spacing::near   ? near_gap
-                                                       : apart_gap;
-  const double sign = item.sign.empty() ? 0 : extent_of(item.sign).width + near_gap;
-  return before.body.width + before.right + std::max(gap, sign) + after.left;
+  return before.body.width + before.right + after.gap + after.left;
 }
 
 // Pushes blocks right until each clears its neighbour and meets its lane.
-void place_across(Blocks& bands) {
+void place_across(Blocks& bands, double margin) {
   size_t rounds_left = 1;
   for (const auto& band : bands) rounds_left += band.size();
   do {
@@ -169,7 +161,9 @@ void place_across(Blocks& bands) {
   }
 }
 
-void write_grid(const Grid& grid, const Block& block, Page& page) {
+void write_grid(const Grid& grid, const Block& block, const Medium& medium, Page& page) {
+  const double line_height = medium.line_height;
+  const double margin = medium.margin;
   const Item& item = *block.item;
   const Box& body = block.body;
   double top = body.y - margin / 2;
@@ -182,27 +176,29 @@ void write_grid(const Grid& grid, const Block& block, Page& page) {
     }
   }
   if (item.headed) {
-    const double height = extent_of(grid.symbol).height;
+    const double height = lines_of(grid.symbol) * line_height;
     page.texts.push_back(
         {grid.symbol, {body.x, top - height, body.width, height}, Lettering::symbol});
   }
   if (item.row_names == Side::none) return;
   const bool left = item.row_names == Side::left;
   Box box{left ? body.x - block.left : body.x + body.width + margin, body.y,
-          block.left + block.right - margin, cell_height};
+          block.left + block.right - margin, medium.cell_height};
   for (const Text& name : grid.rows.names) {
     page.texts.push_back({name, box, Lettering::name, left ? Align::right : Align::left});
-    box.y += cell_height;
+    box.y += medium.cell_height;
   }
 }
 
 // `level` is the height of the band's tallest grid, on which labels are centred.
-void write_block(const Worksheet& sheet, const Block& block, double level, Page& page) {
+void write_block(const Worksheet& sheet, const Block& block, double level, const Medium& medium,
+                 Page& page) {
+  const double line_height = medium.line_height;
   const auto& content = block.item->content;
   const Box& body = block.body;
   if (const auto* grid = std::get_if<GridRef>(&content)) {
     page.grids.push_back({*grid, body});
-    write_grid(sheet[*grid], block, page);
+    write_grid(sheet[*grid], block, medium, page);
   } else if (const auto* label = std::get_if<Label>(&content)) {
     Box box{body.x, body.y + std::max(0.0, level - body.height) / 2, body.width, line_height};
     for (const Text& line : label->lines) {
@@ -212,14 +208,15 @@ void write_block(const Worksheet& sheet, const Block& block, double level, Page&
     }
   } else if (const auto* plot = std::get_if<Plot>(&content)) {
     page.plots.push_back({plot, body});
-    const Box heading{body.x, body.y - line_height - margin / 2, body.width, line_height};
+    const Box heading{body.x, body.y - line_height - medium.margin / 2, body.width, line_height};
     if (!plot->title.empty()) page.texts.push_back({plot->title, heading, Lettering::sign});
   } else {
     page.divider = body.x;
   }
 }
 
-void write_band(const Worksheet& sheet, std::vector<Block>& band, Page& page) {
+void write_band(const Worksheet& sheet, std::vector<Block>& band, const Medium& medium,
+                Page& page) {
   double top = page.height;
   double level = 0;
   for (const Block& block : band) {
@@ -231,21 +228,35 @@ void write_band(const Worksheet& sheet, std::vector<Block>& band, Page& page) {
   double edge = 0;
   for (Block& block : band) {
     block.body.y = top;
-    write_block(sheet, block, level, page);
+    write_block(sheet, block, level, medium, page);
     if (!block.item->sign.empty()) {
       const Box gap{edge, top, block.body.x - block.left - edge, block.body.height};
       page.texts.push_back({block.item->sign, gap, Lettering::sign});
     }
     edge = block.body.x + block.body.width + block.right;
-    page.width = std::max(page.width, edge + margin);
-    page.height = std::max(page.height, top + block.body.height + margin);
+    page.width = std::max(page.width, edge + medium.margin);
+    page.height = std::max(page.height, top + block.body.height + medium.margin);
   }
 }
 
 }  // namespace
 
+double text_width(const Text& text) {
+  size_t letters = 0;
+  for (const Language language : all_values<Language>()) {
+    for (const std::string& line : split(text.in(language), '\n'))
+      letters = std::max(letters, display_width(line));
+  }
+  return text.empty() ? 0 : static_cast<double>(letters) * letter_width + 2 * padding;
+}
+
+double room_for(const Cell& cell) {
+  if (cell.origin != Origin::blank) return name_width(cell_text(cell)) * bolder;
+  return std::max(handwriting_width, cell.choices ? widest_name(*cell.choices) : 0);
+}
+
 Box plot_extent(const Plot& plot) {
-  return {0, 0, plot.width * cell_height, plot.height * cell_height};
+  return {0, 0, plot.width * on_screen.cell_height, plot.height * on_screen.cell_height};
 }
 
 Box plot_area(const Plot& plot) {
@@ -256,21 +267,21 @@ Box plot_area(const Plot& plot) {
   double left = 0;
   for (const auto& tick : plot.up.ticks)
     left = std::max(left, smaller_letters * name_width(tick.text));
-  left += margin + (plot.up.name.empty() ? 0 : line_height);
-  return {left, 2 * margin, whole.width - left - near_gap,
-          whole.height - 3 * margin - 2 * line_height};
+  left += padding + (plot.up.name.empty() ? 0 : on_screen.line_height);
+  return {left, 2 * padding, whole.width - left - on_screen.near_gap,
+          whole.height - 3 * padding - 2 * on_screen.line_height};
 }
 
-Page lay_out(const Worksheet& sheet, const Section& section) {
+Page lay_out(const Worksheet& sheet, const Section& section, const Medium& medium) {
   Blocks bands;
   for (const Band& band : section.bands) {
     bands.emplace_back();
-    for (const Item& item : band) bands.back().push_back(measure(sheet, item));
+    for (const Item& item : band) bands.back().push_back(measure(sheet, item, medium));
   }
   level_cell_widths(bands);
-  place_across(bands);
+  place_across(bands, medium.margin);
   Page page;
-  for (auto& band : bands) write_band(sheet, band, page);
+  for (auto& band : bands) write_band(sheet, band, medium, page);
   return page;
 }
 

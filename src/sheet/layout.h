@@ -11,7 +11,21 @@ struct Box {
   double y = 0;
   double width = 0;
   double height = 0;
+
+  double right() const { return x + width; }
+  double bottom() const { return y + height; }
 };
+
+// The sizes of what a section is laid out on.
+struct Medium {
+  double cell_height;
+  double line_height;
+  double margin;
+  double near_gap;
+  double apart_gap;
+  double column = 0;  // if set, each cell is this wide, and each box fills whole columns
+};
+inline constexpr Medium on_screen{32, 18, 4, 10, 20};
 
 enum class Lettering : uint8_t { symbol, sign, name, label, code };
 constexpr auto names_of(Lettering) { return name_list("symbol", "sign", "name", "label", "code"); }
@@ -44,10 +58,14 @@ struct Page {
   std::optional<double> divider;
 };
 
+// Estimates, since fonts differ.
+double text_width(const Text& text);
+double room_for(const Cell& cell);
+
 // A plot's whole size, and the part of it that the data fills.
 Box plot_extent(const Plot& plot);
 Box plot_area(const Plot& plot);
 
-Page lay_out(const Worksheet& sheet, const Section& section);
+Page lay_out(const Worksheet& sheet, const Section& section, const Medium& medium = on_screen);
 
 }  // namespace workings

@@ -2,6 +2,17 @@
 
 namespace workings {
 
+std::vector<CellId> Plot::cells() const {
+  std::vector<CellId> found;
+  for (const Series& own : series) {
+    for (const auto& point : own.points) {
+      for (const Formula* side : {&point.first, &point.second})
+        std::ranges::copy(side->cells(), std::back_inserter(found));
+    }
+  }
+  return found;
+}
+
 Plot picture_plot(std::span<const float> values, size_t width, double height,
                   std::span<const size_t> marked) {
   const size_t lines = values.size() / width;

@@ -21,12 +21,14 @@ struct Interval {
 };
 
 // Of a plot's `latest_line`s, only the last whose cells are filled in is drawn. A `path` stands
-// out. `specks` are faint dots, for crowds, and `halos` go round dots.
+// out. `specks` are faint dots, for crowds, and `halos` go round dots. A `trace` has a pattern of
+// dashes for each colour, so that it can be told from the others without colour.
 enum class Mark : uint8_t {
   line,
   latest_line,
   path,
   dashes,
+  trace,
   area,
   dots,
   specks,
@@ -35,9 +37,11 @@ enum class Mark : uint8_t {
   bars
 };
 constexpr auto names_of(Mark) {
-  return name_list("line", "latest_line", "path", "dashes", "area", "dots", "specks", "rings",
-                   "halos", "bars");
+  return name_list("line", "latest_line", "path", "dashes", "trace", "area", "dots", "specks",
+                   "rings", "halos", "bars");
 }
+
+constexpr bool joins_points(Mark mark) { return mark <= Mark::area; }
 
 // Coordinates are formulas, so a point appears with its cells and moves when they are edited.
 struct Series {
@@ -47,11 +51,11 @@ struct Series {
   Text name;          // for a legend
 };
 
-// Centred on its point.
 struct Tag {
   double x;
   double y;
   Text text;
+  bool starts_there = false;  // else it is centred on its point
 };
 
 // The scale along one side of a plot.
@@ -77,6 +81,9 @@ struct Plot {
   std::vector<std::vector<uint8_t>> picture_colours;  // as a series'; black if there are none
   Ruler across;
   Ruler up;
+
+  // Every cell that its points mention.
+  std::vector<CellId> cells() const;
 };
 
 // Values in lines of this width, darker for larger, with a dot on each that is marked. The height

@@ -187,7 +187,7 @@ std::string subscript(size_t number) {
 }
 
 Text cell_text(const Cell& cell) {
-  if (cell.origin == Origin::absent) return {};
+  if (cell.origin == Origin::absent || cell.origin == Origin::blank) return {};
   if (std::isnan(cell.value)) return tr("missing");
   if (cell.choices) return cell.choices->at(static_cast<size_t>(cell.value));
   return short_number(cell.value);

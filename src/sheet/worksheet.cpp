@@ -50,11 +50,50 @@ Evaluated Worksheet::evaluate(const Formula& formula) const {
   return workings::evaluate(formula, [this](CellId cell) { return value_of(cell); });
 }
 
+std::vector<CellId> Worksheet::operands_used(const Formula& formula) const {
+  if (formula.op == Op::cell) return {formula.cell};
+  std::vector<CellId> used;
+  const Formula* taken =
+      is_branch(formula.op) ? &branch_taken(formula, [this](CellId cell) { return value_of(cell); })
+                            : nullptr;
+  for (const Formula& operand : formula.operands) {
+    if (taken == nullptr || taken == &operand || &operand == formula.operands.data())
+      std::ranges::copy(operands_used(operand), std::back_inserter(used));
+  }
+  return used;
+}
+
 bool Worksheet::is_complete() const {
   return std::ranges::none_of(grids, [](const Grid& grid) {
     return grid.rows.omitted() + grid.cols.omitted() > 0 ||
            std::ranges::count(grid.cells, Origin::outside, &Cell::origin) > 0;
   });
+}
+
+std::vector<CellId> Worksheet::turns_of(const Step& step) const {
+  std::vector<CellId> turns;
+  for (const GridRef grid : step.grids) {
+    for (CellId id{grid.index}; id.index < (*this)[grid].cells.size(); ++id.index) {
+      if ((*this)[id].is_computed() && (*this)[grid].tint != Tint::echo) turns.push_back(id);
+    }
+  }
+  return turns;
+}
+
+size_t Worksheet::section_of(const Step& step) const {
+  if (step.grids.empty()) return step.section.value_or(0);
+  const std::vector<CellId> turns = turns_of(step);
+  const size_t grid = turns.empty() ? step.grids[0].index : turns.back().grid;
+  const auto is_there = [&](const Item& item) {
+    const auto* own = std::get_if<GridRef>(&item.content);
+    return own != nullptr && own->index == grid;
+  };
+  for (size_t s = 0; s < sections.size(); ++s) {
+    for (const Band& band : sections[s].bands) {
+      if (std::ranges::any_of(band, is_there)) return s;
+    }
+  }
+  return 0;
 }
 
 void Worksheet::round(GridRef grid, int decimals) {

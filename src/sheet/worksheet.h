@@ -29,8 +29,16 @@ class Worksheet {
   Evaluated value_of(CellId cell) const;
   Evaluated evaluate(const Formula& formula) const;
 
+  // The cells that a formula reads, leaving out those on branches not taken.
+  std::vector<CellId> operands_used(const Formula& formula) const;
+
   // Whether it shows every number that the computation used. Only then can it be edited.
   bool is_complete() const;
+
+  // The cells that a step fills in, in their order, but for echoes.
+  std::vector<CellId> turns_of(const Step& step) const;
+  // Where a step's work is drawn.
+  size_t section_of(const Step& step) const;
 
   // Rounds a grid's cells and computes on from there, as a person would. The cells that depend on
   // them are then no longer the engine's, so check the sheet first.

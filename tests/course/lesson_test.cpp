@@ -102,8 +102,8 @@ TEST(Lesson, TreesAndKmeansGiveHandWorkedNumbers) {
 }
 
 TEST(Lesson, EachIsCompleteAndInBothLanguages) {
-  ASSERT_FALSE(built_in_lessons().empty());
-  for (const LessonEntry& lesson : built_in_lessons()) {
+  ASSERT_EQ(built_in(Shelf::lessons).size(), 28);
+  for (const LessonFile& lesson : built_in(Shelf::lessons)) {
     const Worksheet sheet = load_lesson(lesson.name);
     EXPECT_TRUE(sheet.is_complete()) << lesson.name;
     EXPECT_TRUE(is_laid_out(sheet)) << lesson.name;

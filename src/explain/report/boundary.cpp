@@ -201,6 +201,10 @@ class BoundaryDrawing {
 
 }  // namespace
 
+Plot boundary_plot(const Study& study, const Source& source) {
+  return BoundaryDrawing(study, source).frame(*study.pipeline.model, {});
+}
+
 Figures boundary_figures(const Study& study, const Source& source) {
   if (source.schema.width() > most_probed_features) return {};
   const BoundaryDrawing drawing(study, source);

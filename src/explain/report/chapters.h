@@ -15,6 +15,8 @@ Figures class_figures(const Study& study);
 Figures residual_figures(const Study& study);
 Figures inside_figures(const Study& study, const Source& source);
 Figures boundary_figures(const Study& study, const Source& source);
+// Of the saved model alone.
+Plot boundary_plot(const Study& study, const Source& source);
 
 // "epoch 12", "round 12" or "12 trees"
 Text stage_name(ModelKind kind, size_t count);

@@ -114,8 +114,7 @@ class SplitDrawing {
         std::make_shared<std::vector<Text>>(target.classes.begin(), target.classes.end());
     targets_ =
         sheet.add({"y", "y", {{0}, 1, {target.name}}, across, Tint::yellow}, [&](size_t, size_t r) {
-          return examples_.classes == 0 ? given(samples_[r].target)
-                                        : Cell{Origin::constant, samples_[r].target, {}, classes};
+          return given(samples_[r].target, examples_.classes == 0 ? nullptr : classes);
         });
     std::vector<GridRef> grids{x, *targets_};
     if (weighted_) {
@@ -172,6 +171,16 @@ class SplitDrawing {
     return {size, variance};
   }
 
+  // Spelt out if the rows are listed.
+  Cell count_of(const Group& group, size_t label) const {
+    if (!targets_) return given(weight_of(group, label));
+    std::vector<Formula> terms;
+    for (const size_t i : group)
+      terms.push_back(
+          {Op::if_equal, {(*targets_)(0, i), static_cast<double>(label), samples_[i].weight, 0}});
+    return derived(sum_of(terms));
+  }
+
   Formula impurity_term(const Formula& p) const {
     if (replay_.criterion == Criterion::gini) return squared(p);
     return {Op::if_positive, {p, -p * apply(Op::ln, p) / apply(Op::ln, 2), 0}};
@@ -181,9 +190,9 @@ class SplitDrawing {
                            const std::vector<Group>& groups, Step& step) {
     if (examples_.classes == 0) return draw_variances(id, sides, groups, step);
     const bool by_gini = replay_.criterion == Criterion::gini;
-    const GridRef counts =
-        add(step, {"counts" + id, tr("rows"), classes_, sides, Tint::yellow},
-            [&](size_t c, size_t g) { return given(weight_of(groups[g], classes_[c])); });
+    const GridRef counts = add(
+        step, {"counts" + id, tr("rows"), classes_, sides, targets_ ? Tint::plain : Tint::yellow},
+        [&](size_t c, size_t g) { return count_of(groups[g], classes_[c]); });
     const GridRef size = add(step, {"n" + id, "n", {}, sides}, [&](size_t, size_t g) {
       std::vector<Formula> terms;
       for (size_t c = 0; c < classes_.size(); ++c) terms.push_back(counts(c, g));

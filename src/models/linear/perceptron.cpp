@@ -62,9 +62,11 @@ class Learner {
       const double y = label(r);
       const double z = score(r, w);
       const double rate = settings_.rate * examples_.weight(rows_[r]);
-      if (y * z > 0 || rate == 0) continue;
-      const bool watch = updates_ >= watched_.begin && updates_ < watched_.end;
-      if (watch) seen_.push_back({unit_, epoch, rows_[r], y, z, rate, w});
+      const bool learns = !(y * z > 0) && rate != 0;
+      const bool watch = (learns || settings_.watch_every_row) && updates_ >= watched_.begin &&
+                         updates_ < watched_.end;
+      if (watch) seen_.push_back({unit_, epoch, rows_[r], y, z, rate, w, w});
+      if (!learns) continue;
       x_.add(w.data(), rate * y, r);
       w.back() += rate * y;
       if (watch) seen_.back().after = w;

@@ -12,6 +12,7 @@ struct PerceptronSettings {
   bool shuffle = true;
   uint64_t seed = 0;
   const LinearModel* start = nullptr;  // in place of `init`
+  bool watch_every_row = false;        // and not only the mistakes
 };
 
 // A mistake, and its correction. The parameters are the weights, then the bias.

@@ -67,6 +67,16 @@ void Trainer::start_afresh() {
   updates_ = 0;
 }
 
+void Trainer::remember(const OptimizerMemory& memory) {
+  for (const auto& [from, to] :
+       {std::pair{&memory.velocity, &velocity_}, {&memory.squares, &squares_}}) {
+    if (from->empty()) continue;
+    if (from->size() != to->size())
+      throw Error(tr("the optimizer {0} keeps no such memory", name_of(options_.optimizer)));
+    *to = *from;
+  }
+}
+
 const Network& Trainer::ready_network() {
   if (const std::optional<size_t> intervals = std::exchange(due_regrid_, {})) {
     const bool from_best = *intervals > 0 && early_stopping_ && epochs_ > 0;
@@ -107,10 +117,7 @@ void Trainer::take_batch() {
 
 double Trainer::first_order_step(Recorder* recorder) {
   rule_.rate = rate_;
-  if (rule_.optimizer == Optimizer::adam) {
-    rule_.velocity_correction = 1 - std::pow(UpdateRule::momentum, updates_);
-    rule_.squares_correction = 1 - std::pow(UpdateRule::adam_decay, updates_);
-  }
+  if (rule_.optimizer == Optimizer::adam) rule_.set_step(updates_);
   UpdateRule bias_rule = rule_;
   bias_rule.l1 = bias_rule.l2 = 0;
   const auto update = [&](const Slice& slice) {

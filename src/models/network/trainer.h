@@ -16,6 +16,12 @@ constexpr auto names_of(Stopped) {
   return name_list("epochs", "early_stopping", "converged", "epoch_limit");
 }
 
+// Laid out as the parameters are. An empty one is all zeros.
+struct OptimizerMemory {
+  Buffer velocity;
+  Buffer squares;
+};
+
 // Trains a network one step at a time. A run is a function of its arguments alone, so step N can
 // be reached again by making a new trainer and stepping N times.
 class Trainer {
@@ -31,6 +37,9 @@ class Trainer {
   // "squares"; those that the step changes also as "new_parameters" and so on. L-BFGS adds its
   // "direction", and gives the length of its step as the rule's rate.
   void step(Recorder* recorder = nullptr);
+
+  // Throws if the optimizer has no use for it.
+  void remember(const OptimizerMemory& memory);
 
   // The network that the next step will start from: a KAN's grids may be due to move first.
   const Network& ready_network();

@@ -1,0 +1,194 @@
+#include <nlohmann/json.hpp>
+
+#include "base/strings.h"
+#include "course/parts.h"
+#include "course/prose.h"
+#include "data/delimited.h"
+#include "explain/explain.h"
+#include "formats/model_file.h"
+#include "pipeline/train.h"
+#include "sheet/check.h"
+#include "sheet/rework.h"
+#include "sheet/window.h"
+
+namespace workings {
+namespace {
+
+int read_decimals(const JsonReader& node) {
+  return static_cast<int>(std::min<size_t>(node.count(), 9));
+}
+
+SheetStyle read_style(const JsonReader& lesson) {
+  SheetStyle style;
+  if (const auto flag = lesson.find("pytorch")) style.pytorch = flag->flag();
+  if (const auto flag = lesson.find("answer")) style.answer = flag->flag();
+  if (const auto until = lesson.find("until")) style.until = until->choice<Until>();
+  if (const auto gammas = lesson.find("gammas")) style.gammas = gammas->numbers();
+  if (const auto decimals = lesson.find("round_prediction"))
+    style.prediction_decimals = read_decimals(*decimals);
+  return style;
+}
+
+// A row for each neuron, layer after layer: its weights, then any bias.
+Buffer read_memory(const JsonReader& node, const Pipeline& pipeline) {
+  const Error misfit = node.fault(
+      tr("it needs a row for each neuron of a dense network: the weights, then any bias"));
+  const auto* network = dynamic_cast<const Network*>(pipeline.model.get());
+  if (network == nullptr) throw Error(misfit);
+  Buffer memory(network->parameters().size());
+  const std::vector<JsonReader> rows = node.items();
+  auto row = rows.begin();
+  for (const Layer& layer : network->layers()) {
+    const Dense* dense = layer.as<Dense>();
+    if (dense == nullptr) throw Error(misfit);
+    for (size_t j = 0; j < dense->outputs; ++j) {
+      const std::vector<double> values =
+          row == rows.end() ? std::vector<double>{} : (row++)->numbers();
+      if (values.size() != dense->inputs + (dense->has_bias ? 1 : 0)) throw Error(misfit);
+      for (size_t k = 0; k < values.size(); ++k)
+        dense->weights(memory.data()).row(k)[j] =
+            static_cast<float>(std::clamp(values[k], -1e30, 1e30));
+    }
+  }
+  if (row != rows.end()) throw Error(misfit);
+  return memory;
+}
+
+Worksheet explain_input(const JsonReader& lesson, const Pipeline& pipeline,
+                        Worksheet earlier = {}) {
+  const JsonReader typed = lesson["input"];
+  const Table input = typed_input(
+      pipeline.schema, typed.is_text() ? std::vector{typed.text()} : typed.texts(), "input");
+  RowRequest request{.table = input, .rows = all_rows(input.rows)};
+  request.style = read_style(lesson);
+  if (const auto label = lesson.find("label")) {
+    request.labels = label->is_text() ? std::vector{label->text()} : label->texts();
+    if (request.labels.size() != input.rows) throw label->fault(tr("each input needs one label"));
+  }
+  if (const auto flag = lesson.find("pretrain")) request.pretrain = flag->flag();
+  if (const auto seed = lesson.find("seed")) request.seed = seed->count();
+  if (const auto rate = lesson.find("lr")) request.update.rate = rate->number();
+  if (const auto name = lesson.find("optimizer"))
+    request.update.optimizer = name->choice<Optimizer>();
+  if (const auto memory = lesson.find("memory")) {
+    memory->allow_only({"velocity", "squares"});
+    if (const auto rows = memory->find("velocity"))
+      request.memory.velocity = read_memory(*rows, pipeline);
+    if (const auto rows = memory->find("squares"))
+      request.memory.squares = read_memory(*rows, pipeline);
+  }
+  Notes notes;
+  return explain_row(pipeline, request, notes, std::move(earlier));
+}
+
+Worksheet compute(const JsonReader& lesson, const std::optional<JsonReader>& data) {
+  if (!data || lesson.find("model")) return explain_input(lesson, read_model(lesson["model"]));
+
+  const Table table = read_typed_rows(data->texts(), "data", true);
+  OptionValues options = read_option_values(lesson["options"]);
+  options.emplace("holdout", "0");
+  Notes notes;
+  const Pipeline pipeline = train({table, parse_options(options)}, notes).pipeline;
+  const auto step = lesson.find("step");
+  if (!step) return explain_input(lesson, pipeline);
+  Worksheet sheet = explain_step(
+      pipeline, {.table = table, .step = std::max<size_t>(1, step->count()), .and_the_rest = true},
+      notes);
+  if (!lesson.find("input")) return sheet;
+  if (pipeline.kind != ModelKind::svm && !has_trees(pipeline.kind))
+    throw lesson.fault(tr("{0} cannot go with {1}", "step", "input"));
+  for (Grid& grid : sheet.grids) grid.id = "training_" + grid.id;
+  return explain_input(lesson, pipeline, std::move(sheet));
+}
+
+GridRef require_grid(const Worksheet& sheet, const std::string& id, const JsonReader& place) {
+  if (const auto grid = sheet.find(id)) return *grid;
+  std::vector<std::string> ids;
+  for (const Grid& known : sheet.grids) ids.push_back(known.id);
+  throw place.fault(tr("{0} is not one of {1}", quote(id), join(ids, ", ")));
+}
+
+// Rounds every power of e as the table does, and prints the table under the first of them.
+void add_exp_table(const JsonReader& table, Worksheet& sheet) {
+  constexpr size_t longest_table = 16;
+  table.allow_only({"at", "decimals"});
+  const std::vector<double> at = table["at"].numbers();
+  if (at.empty() || at.size() > longest_table)
+    throw table["at"].fault(tr("it needs from 1 to {0} numbers", longest_table));
+  const int decimals = read_decimals(table["decimals"]);
+  std::optional<GridRef> first;
+  for (size_t g = 0; g < sheet.grids.size(); ++g) {
+    const std::optional<Formula>& formula = sheet.grids[g].cells[0].formula;
+    if (!formula || formula->op != Op::exp) continue;
+    sheet.round({g}, decimals);
+    first = first.value_or(GridRef{g});
+  }
+  if (!first) throw table.fault(tr("no grid of this sheet holds powers of e"));
+  const Axis lines{{0, 1}, 2, {"t", "exp(t)"}};
+  const GridRef grid = sheet.add(
+      {"exp_table", tr("look-up table"), lines, whole_axis(at.size()), Tint::grey},
+      [&](size_t line, size_t c) {
+        const Formula power(Op::round, {apply(Op::exp, at[c]), static_cast<double>(decimals)});
+        return constant(line == 0 ? at[c] : sheet.evaluate(power).value);
+      });
+  sheet.sections[sheet.section_of({.grids = {*first}})].bands.push_back(
+      {{.content = grid, .row_names = Side::left}});
+}
+
+void replace_steps(const JsonReader& steps, Worksheet& sheet) {
+  sheet.steps.clear();
+  for (const JsonReader& node : steps.items()) {
+    node.allow_only({"title", "caption", "grids"});
+    Step step{read_prose(node["title"])};
+    step.caption = read_prose(node["caption"]);
+    for (const JsonReader& id : node["grids"].items())
+      step.grids.push_back(require_grid(sheet, id.text(), id));
+    sheet.steps.push_back(step);
+  }
+  try {
+    check_steps(sheet);
+  } catch (const Error& error) {
+    throw steps.fault(error.message());
+  }
+}
+
+// So that it is printed where steps are all that there is.
+void point_at_exp_table(Worksheet& sheet) {
+  const auto table = sheet.find("exp_table");
+  for (Step& step : sheet.steps) {
+    const auto needs_it = [&](GridRef grid) {
+      const std::optional<Formula>& formula = sheet[grid].cells[0].formula;
+      return formula && formula->op == Op::round && formula->operands[0].op == Op::exp;
+    };
+    if (table && std::ranges::any_of(step.grids, needs_it))
+      step.grids.insert(step.grids.begin(), *table);
+  }
+}
+
+}  // namespace
+
+OptionValues read_option_values(const JsonReader& options) {
+  OptionValues values;
+  for (const std::string& name : options.keys()) values[name] = options[name].text();
+  return values;
+}
+
+Worksheet computed_part(const JsonReader& part, const std::optional<JsonReader>& data) {
+  Worksheet sheet = compute(part, data);
+  if (const auto table = part.find("exp_table")) add_exp_table(*table, sheet);
+  if (const auto round = part.find("round")) {
+    for (const std::string& id : round->keys())
+      sheet.round(require_grid(sheet, id, *round), read_decimals((*round)[id]));
+  }
+  for (const auto& [key, change] : {std::pair{"give", &give_away}, {"omit", &remove_grid}}) {
+    const auto ids = part.find(key);
+    for (const JsonReader& id : ids ? ids->items() : std::vector<JsonReader>{})
+      change(sheet, require_grid(sheet, id.text(), id));
+  }
+  if (const auto steps = part.find("steps")) replace_steps(*steps, sheet);
+  if (sheet.steps.empty()) throw part.fault(tr("nothing is left to show"));
+  point_at_exp_table(sheet);
+  return sheet;
+}
+
+}  // namespace workings

@@ -1,0 +1,101 @@
+#include "course/fairness.h"
+
+#include <array>
+
+#include "course/marking.h"
+
+namespace workings {
+namespace {
+
+constexpr double most_zeros = 0.35;  // of the answers
+constexpr double tie_margin = 1e-3;
+
+class FlawCounter {
+ public:
+  explicit FlawCounter(const Worksheet& sheet) : sheet_(sheet), table_(sheet.find("exp_table")) {}
+
+  size_t count(const Limits& limits) {
+    double questions = 0;
+    double zeros = 0;
+    for (const Grid& grid : sheet_.grids) {
+      flaws_ += is_monotonous(grid) ? 1 : 0;
+      for (const Cell& cell : grid.cells) {
+        if (!cell.is_question()) continue;
+        ++questions;
+        zeros += cell.value == 0 && !cell.choices ? 1 : 0;
+        flaws_ += decimals_of(cell.value) > limits.decimals ? 1 : 0;
+        flaws_ += std::abs(cell.value) > limits.largest ? 1 : 0;
+        visit(*cell.formula);
+      }
+    }
+    // Of several decisions, some should go each way.
+    if (ways_[0] + ways_[1] >= 3 && std::min(ways_[0], ways_[1]) == 0) ++flaws_;
+    return flaws_ + static_cast<size_t>(std::max(0.0, std::ceil(zeros - most_zeros * questions)));
+  }
+
+ private:
+  static bool is_monotonous(const Grid& grid) {
+    const Cell& first = grid.cells[0];
+    return grid.cells.size() >= 3 && first.origin != Origin::constant &&
+           std::ranges::all_of(grid.cells,
+                               [&](const Cell& cell) { return cell.value == first.value; });
+  }
+
+  double value(const Formula& formula) const { return sheet_.evaluate(formula).value; }
+
+  void decide(double margin) {
+    flaws_ += std::abs(margin) < tie_margin ? 1 : 0;
+    ++ways_[margin > 0 ? 1 : 0];
+  }
+
+  void visit_contest(const Formula& formula) {
+    std::vector<double> rivals;
+    const bool least_wins = formula.op == Op::min || formula.op == Op::arg_min;
+    for (const Formula& operand : formula.operands)
+      rivals.push_back(least_wins ? -value(operand) : value(operand));
+    if (formula.op == Op::max && rivals.size() == 2) return decide(rivals[1] - rivals[0]);
+    std::ranges::sort(rivals, std::greater{});
+    flaws_ += rivals.size() < 2 || rivals[0] - rivals[1] < tie_margin ? 1 : 0;
+  }
+
+  bool is_in_table(double power) const {
+    return table_ &&
+           std::ranges::any_of(std::span(sheet_[*table_].cells).first(table_->cols),
+                               [&](const Cell& at) { return std::abs(at.value - power) < 1e-6; });
+  }
+
+  void visit(const Formula& formula) {
+    for (const Formula& operand : formula.operands) visit(operand);
+    const double first = formula.operands.empty() ? 0 : value(formula.operands[0]);
+    switch (formula.op) {
+      case Op::if_positive: return decide(first);
+      case Op::max:
+      case Op::min:
+      case Op::arg_max:
+      case Op::arg_min: return visit_contest(formula);
+      case Op::exp: flaws_ += is_in_table(first) ? 0 : 1; return;
+      case Op::sqrt:
+        flaws_ += decimals_of(std::sqrt(first)) > 1 || first < tie_margin ? 1 : 0;
+        return;
+      case Op::round: {
+        const double units = std::abs(first) * std::pow(10, formula.operands[1].number);
+        flaws_ += std::abs(units - std::floor(units) - 0.5) < tie_margin ? 1 : 0;
+        return;
+      }
+      default: return;
+    }
+  }
+
+  const Worksheet& sheet_;
+  std::optional<GridRef> table_;
+  size_t flaws_ = 0;
+  std::array<size_t, 2> ways_{};
+};
+
+}  // namespace
+
+size_t count_flaws(const Worksheet& sheet, const Limits& limits) {
+  return FlawCounter(sheet).count(limits);
+}
+
+}  // namespace workings

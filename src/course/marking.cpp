@@ -1,0 +1,120 @@
+#include "course/marking.h"
+
+#include <set>
+
+#include "base/strings.h"
+
+namespace workings {
+namespace {
+
+// The ε of batch norm moves a value by less than this.
+bool agree(double a, double b) { return std::abs(a - b) <= 1e-4 * std::abs(b) + 1e-9; }
+
+// To one decimal or more, and from 100 to none. From two decimals on, it may also be cut off.
+bool is_rounding_of(double answer, double exact) {
+  if (agree(answer, exact)) return true;
+  if (answer == 0 && decimals_of(exact) <= 2) return false;
+  const int decimals = std::max(decimals_of(answer), std::abs(exact) >= 100 ? 0 : 1);
+  return std::abs(answer - exact) <= (decimals >= 2 ? 0.99 : 0.501) * std::pow(10, -decimals);
+}
+
+bool fits(const Cell& cell, double answer, CellValues values) {
+  const Formula* formula = &*cell.formula;
+  if (agree(answer, evaluate(*formula, values).value)) return true;
+  if (cell.choices) return false;
+  // Where the sheet rounds, a student may keep more digits.
+  while (formula->op == Op::round || is_branch(formula->op))
+    formula = formula->op == Op::round ? formula->operands.data() : &branch_taken(*formula, values);
+  const double exact = evaluate(*formula, values).value;
+  // An old weight, copied, is no rounding of the new one.
+  const bool changes = formula->operands.size() == 2 && formula->operands[0].op == Op::cell &&
+                       (formula->op == Op::add || formula->op == Op::subtract);
+  if (changes && answer == values(formula->operands[0].cell).value) return agree(answer, exact);
+  return is_rounding_of(answer, exact);
+}
+
+// With full-width digits, the printed minus sign and a decimal comma made plain.
+std::string plainly(const std::string& typed) {
+  std::string text(trimmed(folded(typed)));
+  for (const auto& [fancy, plain] :
+       {std::pair<std::string_view, const char*>{"−", "-"}, {"。", "."}, {",", "."}}) {
+    for (size_t at = 0; (at = text.find(fancy, at)) != std::string::npos;)
+      text.replace(at, fancy.size(), plain);
+  }
+  return text;
+}
+
+}  // namespace
+
+int decimals_of(double value) {
+  int decimals = 0;
+  for (double unit = 1; decimals < 6 && !agree(std::round(value * unit) / unit, value); unit *= 10)
+    ++decimals;
+  return decimals;
+}
+
+double read_answer(const Cell& cell, const std::string& typed) {
+  const std::string text = plainly(typed);
+  const std::vector<std::string> parts = split(text, '/');
+  const auto part = [&](size_t i) { return parse_number(trimmed(parts[i])).value_or(NAN); };
+  const double number = parts.size() == 1 ? part(0) : parts.size() == 2 ? part(0) / part(1) : NAN;
+  if (!cell.choices) return std::isfinite(number) ? number : NAN;
+  for (double index = 0; const Text& choice : *cell.choices) {
+    for (const Language language : all_values<Language>()) {
+      const std::string own = plainly(choice.in(language));
+      if (own == text || parse_number(own) == number) return index;
+    }
+    ++index;
+  }
+  return NAN;
+}
+
+const MarkedCell* Marks::first_wrong() const {
+  for (const Verdict verdict : {Verdict::wrong, Verdict::empty}) {
+    const auto found = std::ranges::find(cells, verdict, &MarkedCell::verdict);
+    if (found != cells.end()) return &*found;
+  }
+  return nullptr;
+}
+
+Marks mark_answers(const Worksheet& solved, const std::map<CellId, double>& answers) {
+  std::map<CellId, double> own;  // what the student goes on from
+  std::set<CellId> after_slip;
+  std::map<CellId, MarkedCell> marked;
+  const auto key_values = [&](CellId id) { return solved.value_of(id); };
+  const auto own_values = [&](CellId id) {
+    return own.contains(id) ? Evaluated{own.at(id)} : solved.value_of(id);
+  };
+  const auto mark_cell = [&](CellId id, const Cell& cell) {
+    if (std::ranges::any_of(cell.formula->cells(),
+                            [&](CellId operand) { return after_slip.contains(operand); }))
+      after_slip.insert(id);
+    const double expected = evaluate(*cell.formula, own_values).value;
+    own[id] = expected;
+    if (!cell.is_question()) return;
+    Verdict& verdict = marked.insert({id, {id, Verdict::empty, expected}}).first->second.verdict;
+    if (!answers.contains(id)) return;
+    const double answer = answers.at(id);
+    const bool as_own = fits(cell, answer, own_values);
+    verdict = fits(cell, answer, key_values) || (as_own && !after_slip.contains(id))
+                  ? Verdict::right
+              : as_own ? Verdict::follows
+                       : Verdict::wrong;
+    if (verdict == Verdict::wrong) after_slip.insert(id);
+    if (!std::isnan(answer)) own[id] = answer;
+  };
+  for (size_t g = 0; g < solved.grids.size(); ++g) {
+    for (CellId id{g}; id.index < solved.grids[g].cells.size(); ++id.index) {
+      if (solved[id].formula) mark_cell(id, solved[id]);
+    }
+  }
+  Marks marks;
+  for (const Step& step : solved.steps) {
+    for (const CellId id : solved.turns_of(step)) {
+      if (marked.contains(id)) marks.cells.push_back(marked.at(id));
+    }
+  }
+  return marks;
+}
+
+}  // namespace workings

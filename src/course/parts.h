@@ -1,0 +1,21 @@
+#pragma once
+
+#include "base/json.h"
+#include "pipeline/options.h"
+#include "sheet/worksheet.h"
+
+// The two kinds of part that a lesson is made of. `data` is the part's own, or the lesson's.
+namespace workings {
+
+// The keys of a computation.
+inline constexpr auto computation_keys =
+    name_list("model", "input", "label", "lr", "optimizer", "memory", "data", "options", "step",
+              "answer", "gammas", "round_prediction", "pytorch", "until", "pretrain", "seed",
+              "round", "exp_table", "give", "omit", "steps");
+
+Worksheet computed_part(const JsonReader& part, const std::optional<JsonReader>& data);
+Worksheet figure_part(const JsonReader& part, const std::optional<JsonReader>& data);
+
+OptionValues read_option_values(const JsonReader& options);
+
+}  // namespace workings

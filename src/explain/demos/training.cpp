@@ -1,0 +1,136 @@
+#include "base/strings.h"
+#include "explain/demos/demos.h"
+#include "explain/report/chapters.h"
+#include "sheet/chart.h"
+#include "sheet/window.h"
+
+namespace workings {
+namespace {
+
+std::shared_ptr<const Study> study_of(const Table& table, OptionValues options) {
+  options.emplace("holdout", "0");
+  Notes notes;
+  return train({.table = table, .options = parse_options(options), .keep_study = true}, notes)
+      .study;
+}
+
+std::shared_ptr<const Study> network_study(const Table& table, const OptionValues& options) {
+  auto study = study_of(table, options);
+  if (!is_network(study->pipeline.kind)) throw Error(tr("this figure needs a network"));
+  return study;
+}
+
+// Over whole powers of ten.
+Plot log_chart(const Text& across, const Text& up, std::vector<Series> series) {
+  Plot plot = chart({}, {}, std::move(series));
+  plot.y = {std::floor(plot.y.low), std::ceil(plot.y.high)};
+  plot.across = ruler(across, plot.x, true);
+  plot.up = log_ruler(up, plot.y);
+  plot.width = 15;
+  return plot;
+}
+
+}  // namespace
+
+std::vector<Band> gallery(std::vector<Plot> plots, size_t across) {
+  std::vector<Series> named;
+  std::vector<Band> bands(divide_up(plots.size(), across));
+  for (size_t p = 0; p < plots.size(); ++p) {
+    for (const Series& series : plots[p].series) {
+      const auto is_same = [&](const Series& other) {
+        return other.name.in(Language::en) == series.name.in(Language::en);
+      };
+      if (!series.name.empty() && std::ranges::none_of(named, is_same)) named.push_back(series);
+    }
+    bands[p / across].push_back({std::move(plots[p]), Spacing::apart});
+  }
+  if (!named.empty()) bands[0].push_back({legend_of(named), Spacing::apart});
+  return bands;
+}
+
+std::vector<Band> boundary_demo(const Table& table, const DemoRuns& runs) {
+  std::vector<Plot> plots;
+  for (const auto& [name, options] : runs) {
+    const auto study = study_of(table, options);
+    const Schema& schema = study->pipeline.schema;
+    Plot& plot = plots.emplace_back(boundary_plot(
+        *study, {schema, table, match_columns(schema, table, study->options.columns.target)}));
+    plot.title = name;
+    if (const auto* classes = std::get_if<ClassMetrics>(&study->metrics.figures))
+      plot.title = tr("{0}: {1} right", name, percent(classes->accuracy, 0));
+    plot.width = runs.size() > 2 ? 7.5 : 9;
+    plot.height = plot.width * 0.9;
+    plot.tags.clear();
+    // Two classes can then be told apart in grey.
+    if (schema.target.classes.size() == 2) plot.series[0].mark = Mark::rings;
+  }
+  return gallery(std::move(plots), 3);
+}
+
+std::vector<Band> loss_demo(const Table& table, const DemoRuns& runs) {
+  std::vector<Series> series;
+  Series lowest{Mark::rings, {}, 0, tr("the best epoch")};
+  Text measure;
+  for (const auto& [name, options] : runs) {
+    const LearningCurve curve = learning_curve(*network_study(table, options));
+    measure = curve.measure == LearningCurve::Measure::rmse ? Text("RMSE") : tr("log loss");
+    Series training{Mark::trace, {}, series.size() + 1, name};
+    Series held_out{Mark::trace, {}, series.size() + 2, tr("validation rows")};
+    for (const auto& point : curve.points) {
+      add_point(training, static_cast<double>(point.count), point.training);
+      add_point(held_out, static_cast<double>(point.count), point.validation);
+    }
+    series.push_back(training);
+    if (held_out.points.empty()) continue;
+    series.push_back(held_out);
+    lowest.points.push_back(*std::ranges::min_element(
+        held_out.points, {}, [](const auto& point) { return point.second.number; }));
+  }
+  if (!lowest.points.empty()) series.push_back(lowest);
+  Plot plot = chart(tr("epochs"), measure, std::move(series));
+  plot.y.low = 0;
+  plot.up = ruler(measure, plot.y);
+  plot.width = 15;
+  return gallery({plot}, 1);
+}
+
+std::vector<Band> gradient_demo(const Table& table, const DemoRuns& runs) {
+  std::vector<Series> series;
+  for (auto [name, options] : runs) {
+    options["epochs"] = "1";
+    options.emplace("lr", "1e-30");  // only the start is shown, and it may be ready to explode
+    Series line{Mark::trace, {}, series.size() + 1, name};
+    const Health start = network_health(*network_study(table, options)).front();
+    for (double layer = 1; const LayerHealth& own : start)
+      add_point(line, layer++, std::log10(own.gradient));
+    series.push_back(line);
+  }
+  return gallery({log_chart(tr("layer"), tr("the gradient's length"), std::move(series))}, 1);
+}
+
+std::vector<Band> penalty_demo(const Table& table, const std::vector<std::string>& penalties,
+                               const std::vector<double>& strengths) {
+  std::vector<Plot> plots;
+  for (const std::string& penalty : penalties) {
+    std::vector<Series> lines;
+    for (const double strength : strengths) {
+      const auto study = study_of(table, {{"model", "linear"}, {penalty, spell(strength)}});
+      const Schema& schema = study->pipeline.schema;
+      const auto weights = dynamic_cast<const LinearModel&>(*study->pipeline.model).weights(0);
+      const Source source{schema, table, match_columns(schema, table, {})};
+      for (const Text& name : name_features(source, whole_axis(weights.size())).names) {
+        if (lines.size() < weights.size())
+          lines.push_back({Mark::trace, {}, lines.size() + 1, name});
+      }
+      for (size_t k = 0; k < lines.size(); ++k)
+        add_point(lines[k], std::log10(strength), weights[k]);
+    }
+    Plot& plot = plots.emplace_back(chart({}, tr("weight"), std::move(lines)));
+    plot.title = penalty == "l1" ? tr("lasso (L1)") : tr("ridge (L2)");
+    plot.across = log_ruler("λ", plot.x);
+    plot.width = 10;
+  }
+  return gallery(std::move(plots), 2);
+}
+
+}  // namespace workings

@@ -1,0 +1,48 @@
+// Written out in full, so that its links work with no script.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "render/page.h"
+#include "render/render.h"
+
+namespace workings {
+namespace {
+
+std::string html_escaped(const std::string& text) {
+  std::string escaped;
+  for (const char c : text) escaped += c == '<' ? "&lt;" : c == '&' ? "&amp;" : std::string(1, c);
+  return escaped;
+}
+
+// The page's style hides all but one.
+std::string in_every_language(const Text& text) {
+  std::string html;
+  for (const Language language : all_values<Language>()) {
+    html += fmt::format(R"(<span lang="{}">{}</span>)", name_of(language),
+                        html_escaped(text.in(language)));
+  }
+  return html;
+}
+
+}  // namespace
+
+std::string index_html(const std::vector<SiteEntry>& entries,
+                       const std::vector<SheetFormat>& formats, Language language) {
+  std::string list;
+  for (const auto& [name, title, summary] : entries) {
+    list +=
+        fmt::format(R"(<li><a class="lesson" href="{}.{}">{}</a><p>{}</p><p class="files">)", name,
+                    name_of(formats[0]), in_every_language(title), in_every_language(summary));
+    for (const SheetFormat format : std::span(formats).subspan(1))
+      list += fmt::format(R"(<a href="{0}.{1}">{1}</a>)", name, name_of(format));
+    list += "</p></li>\n";
+  }
+  std::string page = empty_page("index");
+  fill_slot(page, "<!-- title -->", in_every_language(tr("Machine learning by hand")));
+  fill_slot(page, "<!-- lessons -->", list);
+  fill_slot(page, "<html>", fmt::format(R"(<html lang="{}">)", name_of(language)));
+  return with_data(page, {{"language", name_of(language)}});
+}
+
+}  // namespace workings

@@ -1,0 +1,139 @@
+#include "sheet/rework.h"
+
+#include <set>
+
+namespace workings {
+namespace {
+
+using Renumbering = FunctionRef<size_t(size_t)>;
+
+void renumber(Formula& formula, Renumbering moved) {
+  if (formula.op == Op::cell) formula.cell.grid = moved(formula.cell.grid);
+  for (Formula& operand : formula.operands) renumber(operand, moved);
+}
+
+void renumber(Item& item, Renumbering moved) {
+  if (auto* grid = std::get_if<GridRef>(&item.content)) grid->index = moved(grid->index);
+  auto* plot = std::get_if<Plot>(&item.content);
+  if (plot == nullptr) return;
+  for (Series& series : plot->series) {
+    for (auto& [x, y] : series.points) {
+      renumber(x, moved);
+      renumber(y, moved);
+    }
+  }
+}
+
+void renumber(Worksheet& sheet, Renumbering moved) {
+  for (Grid& grid : sheet.grids) {
+    for (Cell& cell : grid.cells) {
+      if (cell.formula) renumber(*cell.formula, moved);
+    }
+  }
+  for (Section& section : sheet.sections) {
+    for (Band& band : section.bands) {
+      for (Item& item : band) renumber(item, moved);
+    }
+  }
+  for (Step& step : sheet.steps) {
+    for (GridRef& grid : step.grids) grid.index = moved(grid.index);
+  }
+}
+
+bool holds_numbers(const Item& item) {
+  return std::holds_alternative<GridRef>(item.content) ||
+         std::holds_alternative<Plot>(item.content);
+}
+
+// A band goes with its last numbers, and a section with its last band, and so do the steps that
+// only look at that section.
+void remove_items(Worksheet& sheet, FunctionRef<bool(const Item&)> goes) {
+  for (size_t s = sheet.sections.size(); s-- > 0;) {
+    std::vector<Band>& bands = sheet.sections[s].bands;
+    for (Band& band : bands) {
+      if (std::erase_if(band, goes) > 0 && std::ranges::none_of(band, holds_numbers)) band.clear();
+    }
+    std::erase_if(bands, [](const Band& band) { return band.empty(); });
+    if (!bands.empty()) continue;
+    sheet.sections.erase(sheet.sections.begin() + static_cast<ptrdiff_t>(s));
+    std::erase_if(sheet.steps, [&](const Step& step) { return step.section == s; });
+    for (Step& step : sheet.steps) {
+      if (step.section > s) --*step.section;
+    }
+  }
+}
+
+}  // namespace
+
+void append(Worksheet& sheet, Worksheet part, const std::string& prefix) {
+  renumber(part, [&](size_t grid) { return sheet.grids.size() + grid; });
+  for (Grid& grid : part.grids) {
+    grid.id = prefix + grid.id;
+    if (!grid.alias.empty()) grid.alias = prefix + grid.alias;
+    sheet.grids.push_back(std::move(grid));
+  }
+  for (Step& step : part.steps) {
+    if (step.grids.empty()) step.section = sheet.sections.size() + step.section.value_or(0);
+    sheet.steps.push_back(std::move(step));
+  }
+  std::ranges::move(part.sections, std::back_inserter(sheet.sections));
+}
+
+void remove_grid(Worksheet& sheet, GridRef grid) {
+  std::set<size_t> gone{grid.index};
+  const auto any_gone = [&](const std::vector<CellId>& cells) {
+    return std::ranges::any_of(cells, [&](CellId cell) { return gone.contains(cell.grid); });
+  };
+  for (size_t g = grid.index; g < sheet.grids.size(); ++g) {
+    for (const Cell& cell : sheet.grids[g].cells) {
+      if (cell.formula && any_gone(cell.formula->cells())) gone.insert(g);
+    }
+  }
+  remove_items(sheet, [&](const Item& item) {
+    if (const auto* own = std::get_if<GridRef>(&item.content)) return gone.contains(own->index);
+    const auto* plot = std::get_if<Plot>(&item.content);
+    return plot != nullptr && any_gone(plot->cells());
+  });
+  for (Step& step : sheet.steps)
+    std::erase_if(step.grids, [&](GridRef own) { return gone.contains(own.index); });
+  std::erase_if(sheet.steps, [](const Step& step) { return step.grids.empty() && !step.section; });
+  for (auto g = gone.rbegin(); g != gone.rend(); ++g)
+    sheet.grids.erase(sheet.grids.begin() + static_cast<ptrdiff_t>(*g));
+  renumber(sheet, [&](size_t g) { return g - std::distance(gone.begin(), gone.lower_bound(g)); });
+}
+
+void give_away(Worksheet& sheet, GridRef grid) {
+  if (sheet[grid].tint == Tint::echo) sheet.grids[grid.index].tint = Tint::plain;
+  for (Cell& cell : sheet.grids[grid.index].cells) {
+    if (cell.is_computed()) cell = {Origin::constant, cell.value, {}, cell.choices};
+  }
+}
+
+Worksheet blanked(Worksheet sheet) {
+  for (Grid& grid : sheet.grids) {
+    for (Cell& cell : grid.cells) {
+      if (cell.is_question() ||
+          (cell.is_copy() && sheet[cell.formula->cell].origin == Origin::blank))
+        cell = {Origin::blank, NAN, cell.formula, cell.choices};
+    }
+  }
+  if (!has_blanks(sheet)) return sheet;
+  remove_items(sheet, [](const Item& item) { return std::holds_alternative<Plot>(item.content); });
+  std::erase_if(sheet.steps, [](const Step& step) { return step.grids.empty(); });
+  for (size_t s = sheet.sections.size(); s-- > 0;) {
+    const auto has_numbers = [](const Band& band) {
+      return std::ranges::any_of(band, holds_numbers);
+    };
+    if (std::ranges::none_of(sheet.sections[s].bands, has_numbers))
+      sheet.sections.erase(sheet.sections.begin() + static_cast<ptrdiff_t>(s));
+  }
+  return sheet;
+}
+
+bool has_blanks(const Worksheet& sheet) {
+  return std::ranges::any_of(sheet.grids, [](const Grid& grid) {
+    return std::ranges::count(grid.cells, Origin::blank, &Cell::origin) > 0;
+  });
+}
+
+}  // namespace workings

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "sheet/worksheet.h"
+
+// Changes to a sheet that has been checked.
+namespace workings {
+
+// Puts `part` after the rest, with this prefix on its ids.
+void append(Worksheet& sheet, Worksheet part, const std::string& prefix);
+
+// Takes a grid off the sheet, with all that follows from it. Other GridRefs are then void.
+void remove_grid(Worksheet& sheet, GridRef grid);
+
+// Its values stand from the start, so a student is not asked for them.
+void give_away(Worksheet& sheet, GridRef grid);
+
+// The sheet to hand out. It keeps the givens and the formulas, and no value that was worked out.
+// Plots and conclusions would show them, so they go too.
+Worksheet blanked(Worksheet sheet);
+
+bool has_blanks(const Worksheet& sheet);
+
+}  // namespace workings

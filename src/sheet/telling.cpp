@@ -1,0 +1,59 @@
+#include "sheet/telling.h"
+
+#include <tuple>
+
+#include "sheet/spelling.h"
+
+namespace workings {
+
+std::optional<CellId> best_example(const Worksheet& sheet, size_t grid) {
+  std::optional<CellId> best;
+  std::tuple<bool, int, double> most;
+  for (size_t i = 0; i < sheet.grids[grid].cells.size(); ++i) {
+    const Cell& cell = sheet.grids[grid].cells[i];
+    if (!cell.formula || cell.origin == Origin::blank) continue;
+    // Arithmetic is dull if it gives back one of its operands, or is full of zeros.
+    bool is_new = true;
+    int operands = 0;
+    for (const CellId id : cell.formula->cells()) {
+      const double operand = sheet[id].value;
+      is_new = is_new && short_number(operand) != short_number(cell.value);
+      operands += std::isnan(operand) ? 2 : static_cast<int>(operand != 0);
+    }
+    const std::tuple interest{is_new, operands, std::abs(cell.value)};
+    if (best && interest <= most) continue;
+    best = {grid, i};
+    most = interest;
+  }
+  return best;
+}
+
+// A step leads up to its last grid, not counting biases and mere copies.
+std::optional<CellId> best_example(const Worksheet& sheet, const Step& step) {
+  std::optional<CellId> best;
+  for (const GridRef grid : step.grids) {
+    const std::optional<CellId> cell = best_example(sheet, grid.index);
+    if (!cell || sheet[grid].tint == Tint::echo) continue;
+    if (!best || (sheet[grid].tint != Tint::grey && !sheet[*cell].is_copy())) best = cell;
+  }
+  return best;
+}
+
+std::vector<Passage> reading_order(const Worksheet& sheet) {
+  std::vector<Passage> passages;
+  std::vector<bool> drawn(sheet.sections.size());
+  for (size_t step = 0; step < sheet.steps.size(); ++step) {
+    const size_t last = sheet.section_of(sheet.steps[step]);
+    for (size_t section = 0; section <= last; ++section) {
+      if (!drawn[section]) passages.push_back({section});
+      drawn[section] = true;
+    }
+    passages.back().steps.push_back(step);
+  }
+  for (size_t section = 0; section < drawn.size(); ++section) {
+    if (!drawn[section]) passages.push_back({section});
+  }
+  return passages;
+}
+
+}  // namespace workings

@@ -1,0 +1,94 @@
+// The rules of src/course/marking.cpp, for the quiz. A test holds the two together.
+
+const EXACT = 1e-4;
+
+/**
+ * @param {number} a
+ * @param {number} b
+ */
+function agree(a, b) {
+  return Math.abs(a - b) <= EXACT * Math.abs(b) + 1e-9;
+}
+
+/**
+ * The fewest decimals that write it, up to 6.
+ * @param {number} value
+ */
+function decimalsOf(value) {
+  let decimals = 0;
+  while (decimals < 6 && !agree(OPERATIONS.round(value, decimals), value)) decimals++;
+  return decimals;
+}
+
+/**
+ * @param {number} answer
+ * @param {number} exact
+ */
+function isRoundingOf(answer, exact) {
+  if (agree(answer, exact)) return true;
+  if (answer === 0 && decimalsOf(exact) <= 2) return false;
+  const decimals = Math.max(decimalsOf(answer), Math.abs(exact) >= 100 ? 0 : 1);
+  return Math.abs(answer - exact) <= (decimals >= 2 ? 0.99 : 0.501) * 10 ** -decimals;
+}
+
+/**
+ * @param {Cell} cell
+ * @param {number} answer
+ * @param {(index: number) => number} valueOf
+ */
+function fits(cell, answer, valueOf) {
+  let formula = /** @type {Formula} */ (cell.formula);
+  if (agree(answer, evaluate(formula, valueOf))) return true;
+  if (cell.choices) return false;
+  while (Array.isArray(formula) && (formula[0] === "round" || isBranch(formula))) {
+    formula = formula[0] === "round" ? formula[1] : chooseBranch(formula, valueOf).taken;
+  }
+  const exact = evaluate(formula, valueOf);
+  const changes = Array.isArray(formula) && formula.length === 3 && ["add", "subtract"].includes(formula[0]);
+  const old = changes ? /** @type {Operation} */ (formula)[1] : 0;
+  const skipsChange = typeof old === "object" && "cell" in old && answer === valueOf(old.cell) && !agree(answer, exact);
+  return !skipsChange && isRoundingOf(answer, exact);
+}
+
+/**
+ * A number or a fraction. NaN for anything else.
+ * @param {string} typed
+ */
+function parseAnswer(typed) {
+  const [top, bottom = 1, ...more] = typed.normalize("NFKC").split("/").map((part) => {
+    const value = parseTyped(part.replace(",", "."));
+    return value === undefined ? NaN : value;
+  });
+  return more.length === 0 && Number.isFinite(top / bottom) ? top / bottom : NaN;
+}
+
+/** @param {Cell} cell */
+function isQuestion({ formula }) {
+  return typeof formula === "number" || Array.isArray(formula);
+}
+
+/**
+ * Gives each answer its verdict, and each cell the value that the student goes on from.
+ * @param {Sheet} sheet
+ * @param {Map<Cell, number>} answers
+ */
+function markAnswers(sheet, answers) {
+  const { cells } = sheet;
+  /** @type {Map<Cell, Verdict>} */
+  const verdicts = new Map();
+  const afterSlip = new Set();
+  for (const cell of cells) {
+    if (cell.formula === undefined) continue;
+    if (sheet.operands(cell.formula).some((operand) => afterSlip.has(operand))) afterSlip.add(cell);
+    cell.value = sheet.evaluate(cell.formula);
+    const answer = answers.get(cell);
+    if (answer === undefined) continue;
+    const asKey = fits(cell, answer, (index) => cells[index].original);
+    const asOwn = fits(cell, answer, (index) => cells[index].value);
+    const verdict = asKey || (asOwn && !afterSlip.has(cell)) ? "right" : asOwn ? "follows" : "wrong";
+    verdicts.set(cell, verdict);
+    if (verdict === "wrong") afterSlip.add(cell);
+    if (!Number.isNaN(answer)) cell.value = answer;
+  }
+  return verdicts;
+}
