@@ -1,6 +1,7 @@
 #include "course/fairness.h"
 
 #include <array>
+#include <set>
 
 #include "course/marking.h"
 
@@ -18,7 +19,7 @@ class FlawCounter {
     double questions = 0;
     double zeros = 0;
     for (const Grid& grid : sheet_.grids) {
-      flaws_ += is_monotonous(grid) ? 1 : 0;
+      flaws_ += is_monotonous(grid) || repeats_a_line(grid) ? 1 : 0;
       for (const Cell& cell : grid.cells) {
         if (!cell.is_question()) continue;
         ++questions;
@@ -39,6 +40,20 @@ class FlawCounter {
     return grid.cells.size() >= 3 && first.origin != Origin::constant &&
            std::ranges::all_of(grid.cells,
                                [&](const Cell& cell) { return cell.value == first.value; });
+  }
+
+  // Two equal neurons, or two equal inputs, would ask the same question twice.
+  static bool repeats_a_line(const Grid& grid) {
+    if (grid.cells[0].origin != Origin::given || std::min(grid.rows.size(), grid.cols.size()) < 2)
+      return false;
+    std::vector<std::vector<double>> rows(grid.rows.size());
+    std::vector<std::vector<double>> cols(grid.cols.size());
+    for (size_t i = 0; i < grid.cells.size(); ++i) {
+      rows[i / cols.size()].push_back(grid.cells[i].value);
+      cols[i % cols.size()].push_back(grid.cells[i].value);
+    }
+    return std::set(rows.begin(), rows.end()).size() < rows.size() ||
+           std::set(cols.begin(), cols.end()).size() < cols.size();
   }
 
   double value(const Formula& formula) const { return sheet_.evaluate(formula).value; }
