@@ -1,4 +1,5 @@
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/strings.h"
 #include "course/parts.h"
@@ -16,6 +17,11 @@ namespace {
 
 int read_decimals(const JsonReader& node) {
   return static_cast<int>(std::min<size_t>(node.count(), 9));
+}
+
+double read_strength(const JsonReader& node) {
+  if (node.number() < 0) throw node.fault(tr("it cannot be negative"));
+  return node.number();
 }
 
 SheetStyle read_style(const JsonReader& lesson) {
@@ -68,6 +74,8 @@ Worksheet explain_input(const JsonReader& lesson, const Pipeline& pipeline,
   if (const auto flag = lesson.find("pretrain")) request.pretrain = flag->flag();
   if (const auto seed = lesson.find("seed")) request.seed = seed->count();
   if (const auto rate = lesson.find("lr")) request.update.rate = rate->number();
+  if (const auto strength = lesson.find("l1")) request.update.l1 = read_strength(*strength);
+  if (const auto strength = lesson.find("l2")) request.update.l2 = read_strength(*strength);
   if (const auto name = lesson.find("optimizer"))
     request.update.optimizer = name->choice<Optimizer>();
   if (const auto memory = lesson.find("memory")) {
@@ -135,6 +143,26 @@ void add_exp_table(const JsonReader& table, Worksheet& sheet) {
       {{.content = grid, .row_names = Side::left}});
 }
 
+// An echo that no step names comes with the first grid that needs it.
+void add_echoes(Worksheet& sheet) {
+  std::set<size_t> named;
+  for (const Step& step : sheet.steps) {
+    for (const GridRef grid : step.grids) named.insert(grid.index);
+  }
+  for (Step& step : sheet.steps) {
+    for (const GridRef grid : std::exchange(step.grids, {})) {
+      for (const Cell& cell : sheet[grid].cells) {
+        for (const CellId operand : cell.formula.value_or(Formula()).cells()) {
+          const Grid& source = sheet.grids[operand.grid];
+          if (source.tint == Tint::echo && named.insert(operand.grid).second)
+            step.grids.push_back({operand.grid, source.cols.size()});
+        }
+      }
+      step.grids.push_back(grid);
+    }
+  }
+}
+
 void replace_steps(const JsonReader& steps, Worksheet& sheet) {
   sheet.steps.clear();
   for (const JsonReader& node : steps.items()) {
@@ -145,6 +173,7 @@ void replace_steps(const JsonReader& steps, Worksheet& sheet) {
       step.grids.push_back(require_grid(sheet, id.text(), id));
     sheet.steps.push_back(step);
   }
+  add_echoes(sheet);
   try {
     check_steps(sheet);
   } catch (const Error& error) {

@@ -40,12 +40,16 @@ std::vector<Band> read_descent(const JsonReader& figure) {
                       std::min(figure["length"].count(), most_steps), read_runs(figure));
 }
 
+// The first column heads the rows. If its first cell is empty, the first row heads the columns.
 std::vector<Band> read_words(const JsonReader& rows) {
   std::vector<Band> bands;
   for (const JsonReader& row : some_items(rows)) {
     Band& band = bands.emplace_back();
-    for (const JsonReader& cell : some_items(row)) {
-      const Label label{{read_prose(cell), ""}};
+    const std::vector<JsonReader> cells = some_items(row);
+    const bool heads = bands.size() == 1 && read_prose(cells[0]).in(Language::en).empty();
+    for (const JsonReader& cell : cells) {
+      const Label label{{read_prose(cell)},
+                        heads || band.empty() ? Lettering::label : Lettering::prose};
       band.push_back(
           {.content = label, .spacing = Spacing::apart, .lane = std::to_string(band.size())});
     }

@@ -9,9 +9,9 @@ namespace workings {
 
 // The keys of a computation.
 inline constexpr auto computation_keys =
-    name_list("model", "input", "label", "lr", "optimizer", "memory", "data", "options", "step",
-              "answer", "gammas", "round_prediction", "pytorch", "until", "pretrain", "seed",
-              "round", "exp_table", "give", "omit", "steps");
+    name_list("model", "input", "label", "lr", "l1", "l2", "optimizer", "memory", "data", "options",
+              "step", "answer", "gammas", "round_prediction", "pytorch", "until", "pretrain",
+              "seed", "round", "exp_table", "give", "omit", "steps");
 
 Worksheet computed_part(const JsonReader& part, const std::optional<JsonReader>& data);
 Worksheet figure_part(const JsonReader& part, const std::optional<JsonReader>& data);

@@ -54,6 +54,7 @@ void paint_page(Canvas& canvas, const Worksheet& sheet, const Page& page, const 
   for (const auto& [text, box, lettering, align] : page.texts) {
     Type type{.colour = colours::faint, .align = align};
     if (lettering == Lettering::symbol) type = {.face = Face::maths, .align = align};
+    if (lettering == Lettering::prose) type.colour = colours::ink;
     if (lettering == Lettering::code) type = {.face = Face::code, .align = align};
     canvas.write(canvas.typesetter.say(text), box, type);
   }

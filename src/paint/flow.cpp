@@ -96,7 +96,9 @@ class Flow {
     constexpr double gap = 5;
     const Step& step = sheet_.steps[index];
     const std::string number = std::to_string(index + 1);
-    const std::string title = typesetter_.say(step.title);
+    const std::string heading = typesetter_.say(sheet_.sections[sheet_.section_of(step)].title);
+    const std::string title =
+        typesetter_.say(step.title) == heading ? "" : typesetter_.say(step.title);
     const std::string caption = typesetter_.say(step.caption);
     const std::optional<CellId> cell = best_example(sheet_, step);
     const std::string example = cell ? typesetter_.say(arithmetic(sheet_, *cell)) : "";
@@ -104,7 +106,8 @@ class Flow {
     const Type plain{12.5};
     const Type maths{12.5, colours::computed, Face::maths};
     const Box left{28, gap, 0.22 * style_.width};
-    const Box right{left.right() + 12, gap, style_.width - left.right() - 12};
+    const double indent = title.empty() ? left.x : left.right() + 12;
+    const Box right{indent, gap, style_.width - indent};
     Box under = right;
     under.y += typesetter_.measure(caption, plain, right.width).height + 3;
     const double height =

@@ -137,11 +137,9 @@ class PlotPainter {
       case Mark::rings: return canvas_.circle(point, 3.5, colours::white, {colours::ink});
       case Mark::halos: return canvas_.circle(point, 5.5, {}, {colours::ink, 0.8});
       case Mark::specks: return canvas_.circle(point, 2, colour, {colour, 0});
-      default: break;
+      case Mark::discs: return canvas_.circle(point, 3.5, colour, {colours::ink});
+      default: return canvas_.circle(point, 3.5, colour, {colours::white});
     }
-    const bool on_grey = !plot_.picture.empty() && plot_.picture_colours.empty();
-    if (on_grey) return canvas_.circle(point, 3.5, colours::of_series[3], {colours::ink});
-    canvas_.circle(point, 3.5, colour, {colours::white});
   }
 
   void paint_tag(const Tag& tag) {

@@ -202,8 +202,7 @@ void write_block(const Worksheet& sheet, const Block& block, double level, const
   } else if (const auto* label = std::get_if<Label>(&content)) {
     Box box{body.x, body.y + std::max(0.0, level - body.height) / 2, body.width, line_height};
     for (const Text& line : label->lines) {
-      page.texts.push_back(
-          {line, box, label->is_code ? Lettering::code : Lettering::label, Align::left});
+      page.texts.push_back({line, box, label->lettering, Align::left});
       box.y += line_height;
     }
   } else if (const auto* plot = std::get_if<Plot>(&content)) {

@@ -27,8 +27,6 @@ struct Medium {
 };
 inline constexpr Medium on_screen{32, 18, 4, 10, 20};
 
-enum class Lettering : uint8_t { symbol, sign, name, label, code };
-constexpr auto names_of(Lettering) { return name_list("symbol", "sign", "name", "label", "code"); }
 enum class Align : uint8_t { left, centre, right };
 constexpr auto names_of(Align) { return name_list("left", "centre", "right"); }
 

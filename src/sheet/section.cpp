@@ -22,7 +22,7 @@ Plot picture_plot(std::span<const float> values, size_t width, double height,
                      std::clamp(static_cast<double>(width) / static_cast<double>(lines), 0.7, 2.0),
             .height = height,
             .has_axes = false,
-            .series = {{Mark::dots}},
+            .series = {{Mark::discs, {}, 2}},
             .picture = std::vector<std::vector<uint8_t>>(lines)};
   const auto [lowest, highest] = std::ranges::minmax(values);
   for (size_t i = 0; i < values.size(); ++i) {

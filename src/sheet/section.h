@@ -8,9 +8,14 @@
 // What stands beside what on a sheet. layout.h turns this into positions.
 namespace workings {
 
+enum class Lettering : uint8_t { symbol, sign, name, label, code, prose };
+constexpr auto names_of(Lettering) {
+  return name_list("symbol", "sign", "name", "label", "code", "prose");
+}
+
 struct Label {
   std::vector<Text> lines;
-  bool is_code = false;
+  Lettering lettering = Lettering::label;
 };
 
 struct Interval {
@@ -21,8 +26,9 @@ struct Interval {
 };
 
 // Of a plot's `latest_line`s, only the last whose cells are filled in is drawn. A `path` stands
-// out. `specks` are faint dots, for crowds, and `halos` go round dots. A `trace` has a pattern of
-// dashes for each colour, so that it can be told from the others without colour.
+// out. `discs` are dots with a dark rim, `specks` are faint ones for crowds, and `halos` go round
+// dots. A `trace` has a pattern of dashes for each colour, so that it can be told from the others
+// without colour.
 enum class Mark : uint8_t {
   line,
   latest_line,
@@ -31,14 +37,15 @@ enum class Mark : uint8_t {
   trace,
   area,
   dots,
+  discs,
   specks,
   rings,
   halos,
   bars
 };
 constexpr auto names_of(Mark) {
-  return name_list("line", "latest_line", "path", "dashes", "trace", "area", "dots", "specks",
-                   "rings", "halos", "bars");
+  return name_list("line", "latest_line", "path", "dashes", "trace", "area", "dots", "discs",
+                   "specks", "rings", "halos", "bars");
 }
 
 constexpr bool joins_points(Mark mark) { return mark <= Mark::area; }

@@ -94,7 +94,9 @@ class TabWriter {
     const std::vector<std::string> lines = split(say(placed.text), '\n');
     const size_t rows = rows_in(placed.box.height);
     const size_t columns = columns_in(placed.box.width);
-    CellStyle style{.ink = placed.lettering == Lettering::symbol ? colours::ink : colours::faint};
+    const bool in_ink =
+        placed.lettering == Lettering::symbol || placed.lettering == Lettering::prose;
+    CellStyle style{.ink = in_ink ? colours::ink : colours::faint};
     Address at = corner_of(placed.box);
     at.row += (rows - std::min(rows, lines.size())) / 2;
     if (placed.align == Align::right) {

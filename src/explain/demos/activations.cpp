@@ -30,7 +30,7 @@ std::vector<Band> activation_demo(const std::vector<Activation>& activations) {
     plot.width = 6.5;
     plot.height = 5.5;
   }
-  return gallery(std::move(plots), 3);
+  return gallery(std::move(plots), activations.size() == 4 ? 2 : 3);
 }
 
 }  // namespace workings

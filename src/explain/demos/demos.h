@@ -34,7 +34,7 @@ constexpr auto names_of(Terrain) { return name_list("ravine", "saddle", "plateau
 std::vector<Band> descent_demo(Terrain terrain, std::array<double, 2> start, size_t steps,
                                const DemoRuns& runs);
 
-// Plots side by side, so many to a line, with a legend after the first line.
+// Plots side by side, so many to a line, and then a legend.
 std::vector<Band> gallery(std::vector<Plot> plots, size_t across);
 
 }  // namespace workings

@@ -90,7 +90,7 @@ std::vector<Band> descent_demo(Terrain terrain, std::array<double, 2> start, siz
     Plot& plot = plots.emplace_back(map);
     plot.title = tr("{0}, α = {1}", name, options.rate.value());
     plot.series = {
-        way, first, {Mark::dots, {way.points.back()}, 0, tr("after {0:step|steps}", steps)}};
+        way, first, {Mark::discs, {way.points.back()}, 2, tr("after {0:step|steps}", steps)}};
   }
   return gallery(std::move(plots), 3);
 }

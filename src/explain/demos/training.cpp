@@ -44,7 +44,7 @@ std::vector<Band> gallery(std::vector<Plot> plots, size_t across) {
     }
     bands[p / across].push_back({std::move(plots[p]), Spacing::apart});
   }
-  if (!named.empty()) bands[0].push_back({legend_of(named), Spacing::apart});
+  if (!named.empty()) bands.back().push_back({legend_of(named), Spacing::apart});
   return bands;
 }
 
@@ -58,11 +58,14 @@ std::vector<Band> boundary_demo(const Table& table, const DemoRuns& runs) {
     plot.title = name;
     if (const auto* classes = std::get_if<ClassMetrics>(&study->metrics.figures))
       plot.title = tr("{0}: {1} right", name, percent(classes->accuracy, 0));
-    plot.width = runs.size() > 2 ? 7.5 : 9;
+    plot.width = runs.size() > 2 ? 7 : 9;
     plot.height = plot.width * 0.9;
     plot.tags.clear();
     // Two classes can then be told apart in grey.
-    if (schema.target.classes.size() == 2) plot.series[0].mark = Mark::rings;
+    if (schema.target.classes.size() == 2 && plot.series.size() >= 2) {
+      plot.series[0].mark = Mark::rings;
+      plot.series[1].mark = Mark::discs;
+    }
   }
   return gallery(std::move(plots), 3);
 }

@@ -24,7 +24,7 @@ Label pytorch_lines(const Layer& layer) {
   const Dense& dense = *layer.as<Dense>();
   Label label{{fmt::format("nn.Linear({}, {}, bias={})", dense.inputs, dense.outputs,
                            dense.has_bias ? "True" : "False")},
-              true};
+              Lettering::code};
   if (layer.norm) label.lines.emplace_back(fmt::format("nn.BatchNorm1d({})", dense.outputs));
   label.lines.emplace_back(pytorch_module(layer.activation()));
   if (layer.dropout > 0) label.lines.emplace_back(fmt::format("nn.Dropout({})", layer.dropout));
