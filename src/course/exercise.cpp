@@ -1,5 +1,7 @@
 #include "course/exercise.h"
 
+#include <map>
+
 #include "base/random.h"
 #include "base/strings.h"
 #include "course/fairness.h"
@@ -11,32 +13,65 @@ constexpr size_t most_tries = 40'000;
 constexpr size_t most_failures_at_first = 200;
 constexpr size_t tries_per_slot = 10;  // with no progress, before starting afresh
 
-// The places in a lesson where numbers are drawn.
+using Hand = std::vector<double>;
+
+// The places in a lesson where numbers are drawn. Each is a slot, unless its name stands for lists
+// of numbers: then all its places are one slot, and are dealt one list, shuffled.
 class Slots {
  public:
   explicit Slots(const LessonFile& exercise) : lesson_(exercise.document) {
     const auto draw = exercise.reader().find("draw");
     for (const char* key : {"draw", "limits"}) lesson_.erase(key);
     if (!draw) return;
+    std::map<std::string, Seat> dealt;
     fill([&](const std::string& name) {
-      lists_.push_back((*draw)[name].numbers());
-      if (lists_.back().empty()) throw(*draw)[name].fault(tr("there is nothing to draw from"));
+      const JsonReader list = (*draw)[name];
+      if (list.items().empty()) throw list.fault(tr("there is nothing to draw from"));
+      const bool is_dealt = exercise.document["draw"][name][0].is_array();
+      Seat seat{hands_.size()};
+      if (is_dealt) {
+        const auto [known, is_new] = dealt.emplace(name, seat);
+        if (!is_new) seat = {known->second.slot, ++known->second.position};
+      }
+      if (seat.slot == hands_.size()) hands_.push_back(read_hands(list, is_dealt));
+      for (const Hand& hand : hands_[seat.slot]) {
+        if (seat.position >= hand.size())
+          throw list.fault(tr("each list needs a number for every {0}", "$" + name));
+      }
+      seats_.push_back(seat);
       return 0.0;
     });
   }
 
-  size_t size() const { return lists_.size(); }
-  double draw(size_t slot, Random& random) const {
-    return lists_[slot][random.below(lists_[slot].size())];
+  size_t size() const { return hands_.size(); }
+  Hand draw(size_t slot, Random& random) const {
+    Hand hand = hands_[slot][random.below(hands_[slot].size())];
+    random.shuffle(std::span(hand));
+    return hand;
   }
 
-  Json filled(const std::vector<double>& values) const {
-    auto next = values.begin();
-    return values.empty() ? lesson_ : fill([&](const std::string&) { return *next++; });
+  Json filled(const std::vector<Hand>& drawn) const {
+    if (drawn.empty()) return lesson_;
+    auto next = seats_.begin();
+    return fill([&](const std::string&) {
+      const auto [slot, position] = *next++;
+      return drawn[slot][position];
+    });
   }
 
  private:
   using Source = FunctionRef<double(const std::string& name)>;
+  struct Seat {
+    size_t slot = 0;
+    size_t position = 0;
+  };
+
+  static std::vector<Hand> read_hands(const JsonReader& list, bool is_dealt) {
+    std::vector<Hand> hands;
+    for (const JsonReader& item : list.items())
+      hands.push_back(is_dealt ? item.numbers() : Hand{item.number()});
+    return hands;
+  }
 
   Json fill(Source source) const {
     Json lesson = lesson_;
@@ -63,7 +98,8 @@ class Slots {
   }
 
   Json lesson_;
-  std::vector<std::vector<double>> lists_;
+  std::vector<std::vector<Hand>> hands_;  // that each slot draws from
+  std::vector<Seat> seats_;               // of each place
 };
 
 Limits read_limits(const JsonReader& exercise) {
@@ -92,12 +128,12 @@ Problem draw_problem(const LessonFile& exercise, uint64_t seed) {
   const Slots slots(exercise);
   const Limits limits = read_limits(exercise.reader());
   Random random(seed, Stream::exercise);
-  std::vector<double> kept(slots.size());
+  std::vector<Hand> kept(slots.size());
   size_t fewest = SIZE_MAX;
   size_t idle = SIZE_MAX;
   size_t failures = 0;
   for (size_t tries = 1; tries <= most_tries; ++tries) {
-    std::vector<double> values = kept;
+    std::vector<Hand> values = kept;
     if (idle > tries_per_slot * slots.size() || fewest == SIZE_MAX) {
       for (size_t slot = 0; slot < slots.size(); ++slot) values[slot] = slots.draw(slot, random);
       fewest = SIZE_MAX;

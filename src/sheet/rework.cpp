@@ -45,16 +45,17 @@ bool holds_numbers(const Item& item) {
          std::holds_alternative<Plot>(item.content);
 }
 
-// A band goes with its last numbers, and a section with its last band, and so do the steps that
-// only look at that section.
+bool has_numbers(const Band& band) { return std::ranges::any_of(band, holds_numbers); }
+
+// A band or a section goes with its last numbers, and so do the steps that only look at it.
 void remove_items(Worksheet& sheet, FunctionRef<bool(const Item&)> goes) {
   for (size_t s = sheet.sections.size(); s-- > 0;) {
     std::vector<Band>& bands = sheet.sections[s].bands;
     for (Band& band : bands) {
-      if (std::erase_if(band, goes) > 0 && std::ranges::none_of(band, holds_numbers)) band.clear();
+      if (std::erase_if(band, goes) > 0 && !has_numbers(band)) band.clear();
     }
     std::erase_if(bands, [](const Band& band) { return band.empty(); });
-    if (!bands.empty()) continue;
+    if (std::ranges::any_of(bands, has_numbers)) continue;
     sheet.sections.erase(sheet.sections.begin() + static_cast<ptrdiff_t>(s));
     std::erase_if(sheet.steps, [&](const Step& step) { return step.section == s; });
     for (Step& step : sheet.steps) {
@@ -120,13 +121,6 @@ Worksheet blanked(Worksheet sheet) {
   if (!has_blanks(sheet)) return sheet;
   remove_items(sheet, [](const Item& item) { return std::holds_alternative<Plot>(item.content); });
   std::erase_if(sheet.steps, [](const Step& step) { return step.grids.empty(); });
-  for (size_t s = sheet.sections.size(); s-- > 0;) {
-    const auto has_numbers = [](const Band& band) {
-      return std::ranges::any_of(band, holds_numbers);
-    };
-    if (std::ranges::none_of(sheet.sections[s].bands, has_numbers))
-      sheet.sections.erase(sheet.sections.begin() + static_cast<ptrdiff_t>(s));
-  }
   return sheet;
 }
 

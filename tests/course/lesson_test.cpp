@@ -101,6 +101,47 @@ TEST(Lesson, TreesAndKmeansGiveHandWorkedNumbers) {
   EXPECT_EQ(values_of(kmeans, "cluster3"), values_of(kmeans, "cluster2"));
 }
 
+TEST(Lesson, PartsGiveHandWorkedNumbers) {
+  EXPECT_THAT(values_of(load_lesson("history"), "part2_y_hat"), ElementsAre(0, 0, 0, 1));
+  EXPECT_THAT(values_of(load_lesson("xor"), "part2_y_hat"), ElementsAre(0, 1, 1, 0));
+  EXPECT_THAT(values_of(load_lesson("approximation"), "part1_y_hat"), ElementsAre(0, 1, 4, 9, 16));
+  const Worksheet activations = load_lesson("activations");
+  EXPECT_THAT(values_of(activations, "part2_dW1"), to_four_decimals({0.5946, 0.2497, 0.00587}));
+  EXPECT_THAT(values_of(activations, "part4_dW1"), ElementsAre(4, 0));
+  EXPECT_THAT(values_of(load_lesson("optimizers"), "part2_W1_new"), to_four_decimals({0.9, 1.9}));
+  EXPECT_THAT(values_of(load_lesson("initialization"), "part1_dW1"), ElementsAre(2, 4, 2, 4));
+  const Worksheet scaling = load_lesson("scaling");
+  EXPECT_THAT(values_of(scaling, "part1_features"),
+              to_four_decimals({-1.4, -0.2, 0.2, 1.4, -1, 1, -1, 1}));
+  EXPECT_THAT(values_of(scaling, "part2_features"),
+              to_four_decimals({0, 0.25, 0.75, 1, 0, 1, 0.2, 0.8}));
+  const Worksheet penalties = load_lesson("regularization");
+  EXPECT_THAT(values_of(penalties, "part1_W1_new"), to_four_decimals({3.6, -1.8, 0.18}));
+  EXPECT_THAT(values_of(penalties, "part2_W1_new"), to_four_decimals({3.7, -1.7, 0}));
+}
+
+// The heights of a series in the first plot of a section.
+std::vector<double> curve_of(const Worksheet& sheet, size_t section, size_t series) {
+  std::vector<double> heights;
+  const Plot& plot = std::get<Plot>(sheet.sections.at(section).bands[0][0].content);
+  for (const auto& [x, y] : plot.series.at(series).points)
+    heights.push_back(sheet.evaluate(y).value);
+  return heights;
+}
+
+// The plots come from real training, so a change to the trainer could make a caption untrue.
+TEST(Lesson, PlotsShowWhatTheirCaptionsSay) {
+  const Worksheet stopping = load_lesson("early-stopping");
+  EXPECT_LT(curve_of(stopping, 1, 0).back(), 0.15);
+  EXPECT_GT(curve_of(stopping, 1, 1).back(), 2 * std::ranges::min(curve_of(stopping, 1, 1)));
+  const Worksheet starts = load_lesson("initialization");
+  EXPECT_GT(curve_of(starts, 2, 0)[0], 100 * curve_of(starts, 2, 1)[0]);
+  EXPECT_LT(curve_of(starts, 3, 0).back(), 0.3);
+  EXPECT_GT(curve_of(starts, 3, 1).back(), 0.65);
+  const Worksheet history = load_lesson("history");
+  EXPECT_LT(1000 * curve_of(history, 5, 0)[0], curve_of(history, 5, 1)[0]);
+}
+
 TEST(Lesson, EachIsCompleteAndInBothLanguages) {
   ASSERT_EQ(built_in(Shelf::lessons).size(), 28);
   for (const LessonFile& lesson : built_in(Shelf::lessons)) {
@@ -118,6 +159,9 @@ TEST(Lesson, ArchivedFilesStillOpen) {
   const Worksheet sheet = load_lesson(source_path("tests/course/archive/v1/backprop.json"));
   EXPECT_EQ(sheet.steps.size(), 11);
   EXPECT_THAT(values_of(sheet, "dz1"), ElementsAre(0, -2, 2, -1));
+  const Worksheet parts = load_lesson(source_path("tests/course/archive/v1/optimizers.json"));
+  EXPECT_EQ(parts.steps.size(), 10);
+  EXPECT_THAT(values_of(parts, "part2_W1_new"), to_four_decimals({0.9, 1.9}));
 }
 
 TEST(Lesson, ACopyCanBeChangedAndItsFaultsAreNamed) {

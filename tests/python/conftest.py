@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 PENGUINS = ROOT / "examples/penguins.csv"
+CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
 @pytest.fixture

@@ -1,0 +1,84 @@
+#include <gmock/gmock.h>
+
+#include "support/program.h"
+
+namespace workings {
+namespace {
+
+using namespace test;
+using testing::HasSubstr;
+using testing::StartsWith;
+using CourseCommands = ProgramTest;
+
+TEST_F(CourseCommands, EachCommandWritesEachKindOfFile) {
+  output("train iris.csv --hidden 2 --epochs 1 -o m");
+  const std::map<std::string, std::string> signatures{
+      {"pdf", "%PDF"}, {"png", "\x89PNG"}, {"svg", "<?xml"}, {"gif", "GIF89a"}, {"xlsx", "PK"}};
+  for (const std::string command :
+       {"explain m iris.csv --row 1", "lesson neuron", "exercise mlp"}) {
+    for (const auto& [extension, signature] : signatures) {
+      output(command + " -o sheet." + extension);
+      EXPECT_THAT(folder.read("sheet." + extension), StartsWith(signature)) << command;
+    }
+  }
+  EXPECT_TRUE(folder.has("sheet.key.gif"));
+  EXPECT_THAT(run("lesson neuron -o sheet.docx").err, HasSubstr(".xlsx"));
+}
+
+TEST_F(CourseCommands, ASourceCanBeCopiedAndPassedBack) {
+  folder.write("mine.json", output("exercise svm-linear --source"));
+  EXPECT_EQ(output("exercise mine.json --seed 3"), output("exercise svm-linear --seed 3"));
+  EXPECT_NE(output("exercise mine.json --seed 3"), output("exercise mine.json --seed 4"));
+  EXPECT_THAT(run("lesson mine.json").err, HasSubstr("is for 'workings exercise'"));
+  EXPECT_EQ(run("exercise mine.json -o mine.json").status, 2);
+}
+
+TEST_F(CourseCommands, AStudentKeepsTheirNumbersWhoeverElseIsOnTheRoster) {
+  folder.write("all.csv", "Name,Email\nStudent A,a@example.org\n../B,b@example.org\nstudent a,\n");
+  folder.write("late.txt", "../B\n");
+  const Json all = json("exercise mlp --roster all.csv --format txt -o all")["sheets"];
+  ASSERT_EQ(all.size(), 3);
+  EXPECT_EQ(all[1]["output"], "all/sheets/_.._B.txt");
+  EXPECT_EQ(all[2]["student"], "student a (2)");
+  EXPECT_NE(all[0]["seed"], all[2]["seed"]);
+  output("exercise mlp --roster late.txt --format txt -o late");
+  EXPECT_EQ(folder.read("late/keys/_.._B.key.txt"), folder.read("all/keys/_.._B.key.txt"));
+  EXPECT_NE(json("exercise mlp --roster late.txt --seed 1 -o late")["sheets"][0]["seed"],
+            all[1]["seed"]);
+}
+
+TEST_F(CourseCommands, KeysGetFullMarksAndBlanksNone) {
+  folder.write("roster.txt", "=1+1\n学生甲\n");
+  output("exercise tree --roster roster.txt --format xlsx --lang zh -o class");
+  const Json sheets = json("mark class/keys class/sheets")["sheets"];
+  ASSERT_EQ(sheets.size(), 4);
+  for (size_t i = 0; i < 4; ++i) EXPECT_EQ(sheets[i]["percent"], i < 2 ? 100 : 0);
+  output("mark class/keys -o marks.csv");
+  EXPECT_THAT(folder.read("marks.csv"), StartsWith("\ufefffile,student,"));
+  EXPECT_THAT(folder.read("marks.csv"), HasSubstr(",'=1+1,tree,"));
+}
+
+TEST_F(CourseCommands, AFileThatCannotBeMarkedSparesTheRest) {
+  output("exercise mlp -o good.xlsx");
+  output("lesson mlp -o lesson.xlsx");
+  folder.write("cut.xlsx", folder.read("good.xlsx").substr(0, 2000));
+  const Outcome outcome = run("mark cut.xlsx lesson.xlsx good.key.xlsx");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("2 of the 3 files"));
+  EXPECT_THAT(outcome.out, HasSubstr("not from 'workings exercise'"));
+  EXPECT_THAT(outcome.out, HasSubstr(",100,0,0,0,"));
+}
+
+// These stand for homework that is out with students: add to them, but never change one.
+TEST_F(CourseCommands, ArchivedExercisesAndWorkbooksStillOpen) {
+  const std::string archive = source_path("tests/course/archive/v1/");
+  EXPECT_THAT(output("exercise " + archive + "exercise.json"), HasSubstr("look-up table"));
+  const Json marks = json("mark " + archive + "handed-in.xlsx")["sheets"][0];
+  EXPECT_EQ(marks["wrong"], 1);
+  EXPECT_EQ(marks["empty"], 0);
+  EXPECT_GT(marks["followed"], 0);
+  EXPECT_EQ(marks["first_wrong"], "z₁[1]");
+}
+
+}  // namespace
+}  // namespace workings

@@ -1,0 +1,79 @@
+"""Every lesson in every format, read back by other programs."""
+
+import json
+import re
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from PIL import Image, ImageChops
+from playwright.sync_api import expect
+
+from conftest import CHINESE, ROOT
+
+
+def poppler(*command):
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def squeezed(text):
+    return re.sub(r"\s", "", text)
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_every_lesson_in_every_format(workings, tmp_path, language):
+    formats = "html,pdf,png,svg,gif,xlsx,json,txt"
+    report = workings("lesson", "--all", "--format", formats, "--lang", language, "-o", ".")
+    assert "notes" not in report  # such as of a missing glyph
+    for lesson in workings("lesson")["lessons"]:
+        files = {kind: tmp_path / f"{lesson['name']}.{kind}" for kind in formats.split(",")}
+        sheet = json.loads(files["json"].read_text())
+        assert bool(CHINESE.search(sheet["title"])) == (language == "zh")
+        printed = squeezed(poppler("pdftotext", "-raw", files["pdf"], "-"))
+        for step in sheet["steps"]:
+            assert squeezed(step["caption"]) in printed, lesson["name"]
+        picture = Image.open(files["png"])
+        drawing = ElementTree.parse(files["svg"]).getroot()
+        assert float(drawing.get("viewBox").split()[2]) == pytest.approx(picture.width / 2, abs=1)
+        film = Image.open(files["gif"])
+        assert film.n_frames >= len(sheet["steps"])
+        opening = film.convert("RGB")
+        film.seek(film.n_frames - 1)
+        assert ImageChops.difference(opening, film.convert("RGB")).getbbox()
+        assert all(path.stat().st_size > 100 for path in files.values())
+
+
+@pytest.mark.parametrize(("paper", "name"), [("a4", "(A4)"), ("letter", "(letter)")])
+def test_pages_have_the_papers_size(workings, tmp_path, paper, name):
+    workings("lesson", "backprop", "--paper", paper, "-o", "sheet.pdf")
+    assert name in poppler("pdfinfo", tmp_path / "sheet.pdf")
+
+
+def test_a_letter_that_no_font_has_is_noted(workings, tmp_path):
+    lesson = json.loads((ROOT / "lessons/mlp.json").read_text()) | {"title": "\U0010fffd"}
+    (tmp_path / "mine.json").write_text(json.dumps(lesson))
+    assert "no installed font" in workings("lesson", "mine.json", "-o", "a.png")["notes"][0]
+
+
+def test_pictures_have_the_players_colours():
+    light = (ROOT / "web/page.css").read_text().partition("@media")[0]
+    painted = (ROOT / "src/paint/colours.h").read_text().partition("of_series")[0]
+    colours = set(re.findall("0x([0-9a-f]{6})", painted)) - {"ffffff"}
+    assert colours
+    assert colours <= set(re.findall("#([0-9a-f]{6})", light))
+
+
+def test_the_site_leads_through_the_lessons_in_order(workings, tmp_path, browser):
+    lessons = workings("lesson")["lessons"]
+    page = browser.new_page()
+    page.goto((tmp_path / workings("lesson", "--all", "-o", "site")["index"]).as_uri())
+    links = page.locator("li a[href*='.html']")
+    assert links.all_inner_texts() == [lesson["title"] for lesson in lessons]
+    links.first.click()
+    page.click("#language")
+    page.click("#nextLesson")
+    assert f"/{lessons[1]['name']}.html" in page.url
+    expect(page.locator("html")).to_have_attribute("lang", "zh")
+    page.click("#index")
+    expect(links).to_have_count(len(lessons))
+    page.close()
