@@ -274,7 +274,7 @@ class Player {
     byId("counter").textContent = `${this.step + 1} / ${sheet.steps.length}`;
     byId("play").textContent = sheet.word(this.timer === undefined ? "play" : "pause");
     byId("edit").textContent = sheet.word(editing ? "done" : "edit");
-    byId("edit").hidden = !sheet.data.complete || quizzing;
+    byId("edit").hidden = !sheet.data.complete || quizzing || sheet.cells.length === 0;
     byId("quiz").textContent = sheet.word(quizzing ? "endQuiz" : "quiz");
     byId("quiz").hidden = sheet.data.handout || editing || quiz.questions.length === 0;
     byId("readOnly").hidden = sheet.data.complete;

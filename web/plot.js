@@ -98,6 +98,13 @@ class PlotView {
     }
   }
 
+  // It cuts a line off at the plot's edge.
+  emptyWindow() {
+    const [x, y, width, height] = this.plot.area;
+    this.marks.querySelector("svg")?.remove();
+    return addShape(this.marks, "svg", { x, y, width, height, viewBox: this.plot.area.join(" ") });
+  }
+
   /**
    * @param {(cell: Cell) => boolean} isFilled
    * @param {Cell | undefined} current
@@ -118,8 +125,8 @@ class PlotView {
         .filter(({ cells, at }) => cells.every(isFilled) && at.every(Number.isFinite));
       if (["line", "latest_line", "path", "dashes", "trace", "area"].includes(mark)) {
         if (placed.length === 0) continue;
-        if (mark === "latest_line") for (const old of marks.querySelectorAll(".latest_line")) old.remove();
-        addShape(marks, "polyline", { class: mark, ...paint, points: placed.map(({ at }) => at.join()).join(" ") });
+        const holder = mark === "latest_line" ? this.emptyWindow() : marks;
+        addShape(holder, "polyline", { class: mark, ...paint, points: placed.map(({ at }) => at.join()).join(" ") });
         continue;
       }
       for (const { cells, at: [x, y] } of placed) {

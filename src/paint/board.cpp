@@ -42,10 +42,11 @@ void light_cell(Canvas& canvas, const Worksheet& sheet, const Page& page, CellId
 }  // namespace
 
 Box box_of_cell(const Worksheet& sheet, const PlacedGrid& placed, size_t index) {
-  const size_t row = index / placed.grid.cols;
-  const double width = placed.box.width / static_cast<double>(placed.grid.cols);
+  const size_t cols = sheet[placed.grid].cols.size();
+  const size_t row = index / cols;
+  const double width = placed.box.width / static_cast<double>(cols);
   const double height = placed.box.height / static_cast<double>(sheet[placed.grid].rows.size());
-  return {placed.box.x + width * static_cast<double>(index % placed.grid.cols),
+  return {placed.box.x + width * static_cast<double>(index % cols),
           placed.box.y + height * static_cast<double>(row), width, height};
 }
 

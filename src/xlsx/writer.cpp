@@ -119,7 +119,7 @@ class TabWriter {
       placement_.corners[grid.index] = corner_of(box);
       make_room(box, box.width);
       for (const Cell& cell : sheet_[grid].cells)
-        make_room(box, room_for(cell) * static_cast<double>(grid.cols));
+        make_room(box, room_for(cell) * static_cast<double>(sheet_[grid].cols.size()));
     }
     for (const auto& [plot, box] : page.plots) {
       make_room(box, box.width);

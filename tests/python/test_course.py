@@ -49,6 +49,12 @@ def test_pages_have_the_papers_size(workings, tmp_path, paper, name):
     assert name in poppler("pdfinfo", tmp_path / "sheet.pdf")
 
 
+def test_a_picture_is_printed_in_its_rows(workings, tmp_path):
+    workings("lesson", "convolution", "-o", "sheet.pdf")
+    printed = poppler("pdftotext", "-layout", tmp_path / "sheet.pdf", "-")
+    assert len(re.findall(r"^ *0 +2 +0 +0 +0$", printed, re.MULTILINE)) >= 3
+
+
 def test_a_letter_that_no_font_has_is_noted(workings, tmp_path):
     lesson = json.loads((ROOT / "lessons/mlp.json").read_text()) | {"title": "\U0010fffd"}
     (tmp_path / "mine.json").write_text(json.dumps(lesson))
