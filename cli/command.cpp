@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "data/match.h"
+#include "xlsx/table.h"
 
 namespace workings::cli {
 
@@ -20,7 +21,7 @@ std::string Arguments::output_path(const std::string& fallback) const {
 void Arguments::require_free(const std::string& path, const std::string& option) const {
   if (path.empty() || path == "-") throw UsageError(tr("{0} needs a file's name", option));
   for (const char* input :
-       {"MODEL", "DATA", "NAME", "test", "labels", "test-labels", "from", "roster"}) {
+       {"MODEL", "DATA", "NAME", "test", "labels", "test-labels", "from", "resume", "roster"}) {
     std::error_code absent;
     if (has(input) && std::filesystem::equivalent(path, own.at(input), absent)) {
       throw UsageError(
@@ -30,7 +31,7 @@ void Arguments::require_free(const std::string& path, const std::string& option)
   require_writable(path);
 }
 
-Table Arguments::read_data(const Schema& schema) const {
+ReadOptions Arguments::read_options(const Schema& schema) const {
   // The others may suit only the kind of the --from model.
   OptionValues own_options = options;
   for (const Option& option : all_options()) {
@@ -38,7 +39,8 @@ Table Arguments::read_data(const Schema& schema) const {
   }
   ReadOptions read = training_read_options(parse_options(own_options));
   read.labels = find("labels").value_or("");
-  return read_table(own.at("DATA"), read_options_for(schema, read));
+  read.open_workbook = open_workbook;
+  return read_options_for(schema, read);
 }
 
 Parameter model_parameter() {
@@ -46,11 +48,13 @@ Parameter model_parameter() {
 }
 
 Parameter data_parameter() {
-  return {"DATA", "FILE", tr("A table, LIBSVM or IDX file, gzipped or not; - is standard input"),
-          true};
+  return {"DATA", "FILE",
+          tr("A CSV, xlsx, NumPy, LIBSVM or IDX file, gzipped or not; - is standard input"), true};
 }
 
-Parameter labels_parameter() { return {"labels", "FILE", tr("The labels of IDX images")}; }
+Parameter labels_parameter() {
+  return {"labels", "FILE", tr("The labels of an IDX or NumPy array")};
+}
 
 bool is_for_reading(const Option& option) {
   return option.group == OptionGroup::reading || option.name == "target";

@@ -18,8 +18,11 @@ struct Arguments {
   std::string output_path(const std::string& fallback = "") const;
   // The same for any path.
   void require_free(const std::string& path, const std::string& option) const;
-  // The file DATA, read for a model with this schema.
-  Table read_data(const Schema& schema) const;
+  // With which to read a file for a model of this schema.
+  ReadOptions read_options(const Schema& schema = {}) const;
+  Table read_data(const Schema& schema, Notes& notes) const {
+    return read_table(own.at("DATA"), read_options(schema), notes);
+  }
   std::optional<std::string> target() const { return parse_options(options).columns.target; }
 };
 

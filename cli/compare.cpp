@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "formats/model_file.h"
+#include "interrupt.h"
 #include "pipeline/option_values.h"
 #include "render/render.h"
 #include "training.h"
@@ -38,6 +39,18 @@ void add_comparison(const Comparison& comparison, const std::vector<size_t>& siz
   object["leaks"] = comparison.leaks;
 }
 
+[[noreturn]] void salvage(const Arguments& arguments, const Comparison& comparison,
+                          Console& console) {
+  const Pipeline& best = comparison.ranking[0].trial.sample;
+  const std::string path = save_unfinished(best, model_path(arguments, best.kind));
+  if (!console.json && !console.quiet) {
+    console.print(
+        listing_text(ranking_listing(comparison.ranking, comparison.baseline, comparison.metric),
+                     console.language));
+  }
+  throw Salvaged{tr("interrupted; saved the best so far, as trained for one fold, as {0}", path)};
+}
+
 void run_compare(const Arguments& arguments, Console& console) {
   const Stopwatch clock;
   const TrainOptions common = options_for({{"model", "mlp"}}, arguments.options);
@@ -45,8 +58,8 @@ void run_compare(const Arguments& arguments, Console& console) {
   const size_t folds = fold_count(arguments);
   const auto budget = parse_option<double>("budget", arguments.find("budget").value_or("60"));
   model_path(arguments, common.model);
-  const Table table = arguments.read_data({});
-  const std::optional<Table> test = read_test(arguments, common, table);
+  const Table table = arguments.read_data({}, console.notes);
+  const std::optional<Table> test = read_test(arguments, table, console.notes);
   if (test) {
     // A fault in the test file should show before the comparison, not after it.
     Notes repeated;
@@ -55,16 +68,24 @@ void run_compare(const Arguments& arguments, Console& console) {
 
   const CompareRequest contest{table, arguments.options,          kinds, folds, budget,
                                clock, console.progress_listener()};
+  std::optional<Grace> grace(std::in_place);
   const Comparison comparison = compare(contest, console.notes);
   const auto& [ranking, tried, untried, baseline, metric, leaks, best] = comparison;
-  std::vector<size_t> sizes;
-  for (const Tried& own : ranking)
-    sizes.push_back(write_model(own.trial.sample, ModelFormat::safetensors).size());
   TrainRequest request{
       table, best, test ? &*test : nullptr, nullptr, contest.listener, arguments.has("report")};
   request.options.holdout = 0;
   Notes again;
-  TrainResult result = train(request, again);
+  TrainResult result;
+  try {
+    if (!is_interrupted()) result = train(request, again);
+  } catch (const Interrupted&) {
+    // A fold's whole model is better than a part of this one.
+  }
+  grace.reset();
+  if (is_interrupted()) salvage(arguments, comparison, console);
+  std::vector<size_t> sizes;
+  for (const Tried& own : ranking)
+    sizes.push_back(write_model(own.trial.sample, ModelFormat::safetensors).size());
   for (const Text& note : again) {
     const auto in_english = [](const Text& text) { return text.in(Language::en); };
     if (std::ranges::count(console.notes, in_english(note), in_english) == 0)

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/strings.h"
+#include "interrupt.h"
 
 namespace workings::cli {
 namespace {
@@ -46,6 +47,7 @@ ProgressListener Console::progress_listener() {
   last_drawn_ = std::chrono::steady_clock::now();
   const bool draws = !quiet && isatty(STDERR_FILENO) != 0;
   return [this, draws](const Progress& progress) {
+    if (is_interrupted()) throw Interrupted();
     show_notes();
     if (draws) draw_bar(progress);
   };

@@ -9,7 +9,7 @@ namespace {
 
 void run_eval(const Arguments& arguments, Console& console) {
   const Pipeline pipeline = load_model(arguments["MODEL"]);
-  const Table table = arguments.read_data(pipeline.schema);
+  const Table table = arguments.read_data(pipeline.schema, console.notes);
   const Metrics metrics = evaluate(
       pipeline, table, make_test_set(pipeline.schema, table, arguments.target(), console.notes));
   const Target& target = pipeline.schema.target;

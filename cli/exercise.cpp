@@ -4,7 +4,6 @@
 
 #include "base/files.h"
 #include "course/roster.h"
-#include "sheet/rework.h"
 #include "sheet_output.h"
 #include "shelf.h"
 
@@ -24,10 +23,10 @@ struct Handout {
         enclosure(
             enclosure_for({std::filesystem::path(exercise.name).stem(), student.name, student.seed},
                           problem.lesson)) {
-    const Text whose = student.name.empty() ? tr("no. {0}", student.seed) : Text(student.name);
-    key.title = tr("{0} · {1}", key.title, whose);
-    blank = blanked(key);
-    if (!has_blanks(blank)) throw Error(tr("this sheet has nothing to work out"));
+    if (!student.name.empty()) key.title = tr("{0} · {1}", key.title, student.name);
+    key.title = tr("{0} · {1}", key.title, tr("no. {0}", student.seed));
+    // A lesson's captions speak of its answers.
+    blank = to_fill_in(key, exercise.document.contains("draw"));
     key.title = tr("{0} · {1}", key.title, tr("answer key"));
   }
 
@@ -54,7 +53,8 @@ void write_one(const Handout& handout, const Arguments& arguments, Console& cons
                 tr("Saved {0}, and its answer key {1}", path, key_path));
 }
 
-void write_class(const LessonFile& exercise, std::vector<Student> students,
+// `set` is in every file's name, so that another exercise or a retake can share the folder.
+void write_class(const LessonFile& exercise, const std::string& set, std::vector<Student> students,
                  const Arguments& arguments, Console& console) {
   constexpr int most_redraws = 20;
   const std::vector<SheetFormat> formats = formats_of(arguments, homework_formats);
@@ -71,9 +71,10 @@ void write_class(const LessonFile& exercise, std::vector<Student> students,
     taken.insert(compact_json(problem.lesson));
     const Handout handout(exercise, student, problem);
     for (const std::string& own : {sheets, keys}) writer.make_folder(own);
+    const std::string stem = student.name.empty() ? set : student.file_stem + "." + set;
     for (const SheetFormat format : formats) {
-      const std::string path = sheets + "/" + student.file_stem + "." + name_of(format);
-      const std::string key = keys + "/" + student.file_stem + ".key." + name_of(format);
+      const std::string path = sheets + "/" + stem + "." + name_of(format);
+      const std::string key = keys + "/" + stem + ".key." + name_of(format);
       handout.write(writer, path, key);
       list.push_back(
           {{"student", student.name}, {"seed", student.seed}, {"output", path}, {"key", key}});
@@ -97,16 +98,21 @@ void run_exercise(const Arguments& arguments, Console& console) {
   const LessonFile exercise = open_lesson(Shelf::exercises, arguments["NAME"]);
   const TrainOptions options = parse_options(arguments.options);
   const std::string output = arguments.find("output").value_or("-");
+  const bool names_file =
+      !extension_of(output).empty() && from_name<SheetFormat>(extension_of(output).substr(1));
   const bool to_folder = output != "-" && !output.empty() &&
-                         (extension_of(output).empty() || std::filesystem::is_directory(output));
+                         (extension_of(output).empty() || std::filesystem::is_directory(output) ||
+                          (arguments.has("roster") && !names_file));
+  const std::string set =
+      std::filesystem::path(exercise.name).stem().string() + "-" + std::to_string(options.seed);
   if (arguments.has("roster")) {
     require_usage(to_folder, tr("{0} needs {1}", "--roster", "-o FOLDER"));
-    return write_class(exercise, read_roster(arguments["roster"], options.read, options.seed),
-                       arguments, console);
+    const std::vector<Student> students =
+        read_roster(arguments["roster"], arguments.read_options(), options.seed, console.notes);
+    return write_class(exercise, set, students, arguments, console);
   }
-  const std::string stem = std::filesystem::path(exercise.name).stem();
-  const Student anyone{"", stem + "-" + std::to_string(options.seed), options.seed};
-  if (to_folder) return write_class(exercise, {anyone}, arguments, console);
+  const Student anyone{.seed = options.seed};
+  if (to_folder) return write_class(exercise, set, {anyone}, arguments, console);
   write_one({exercise, anyone, draw_problem(exercise, anyone.seed)}, arguments, console);
 }
 

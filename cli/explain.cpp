@@ -43,7 +43,7 @@ size_t number_from_one(const Arguments& arguments, const std::string& name) {
 }
 
 // Unless told otherwise, data is read as the training file was.
-Table read_training_data(Arguments arguments, const Pipeline& pipeline) {
+Table read_training_data(Arguments arguments, const Pipeline& pipeline, Console& console) {
   const OptionValues recorded = spell_options(recorded_options(pipeline));
   if (arguments.options.empty()) {
     for (const Option& option : all_options()) {
@@ -52,14 +52,14 @@ Table read_training_data(Arguments arguments, const Pipeline& pipeline) {
       }
     }
   }
-  return arguments.read_data(pipeline.schema);
+  return arguments.read_data(pipeline.schema, console.notes);
 }
 
 Worksheet step_sheet(const Arguments& arguments, const Pipeline& pipeline, Console& console) {
   const size_t step = number_from_one(arguments, "step");
   std::optional<Pipeline> start;
   if (arguments.has("from")) start = load_model(arguments["from"]);
-  const Table table = read_training_data(arguments, pipeline);
+  const Table table = read_training_data(arguments, pipeline, console);
   return explain_step(pipeline,
                       {table, step, start ? &*start : nullptr, console.progress_listener()},
                       console.notes);
@@ -73,7 +73,7 @@ Worksheet row_sheet(const Arguments& arguments, const Pipeline& pipeline, Consol
   const size_t row = arguments.has("row") ? number_from_one(arguments, "row") : 1;
   const Table table = arguments.has("input")
                           ? typed_input(pipeline.schema, {arguments["input"]}, "--input")
-                          : arguments.read_data(pipeline.schema);
+                          : arguments.read_data(pipeline.schema, console.notes);
   if (row > table.rows) {
     throw error_at({table.file}, tr("there is no row {0}; the last is {1}", row, table.rows));
   }

@@ -4,6 +4,7 @@
 #include "base/strings.h"
 #include "base/text_table.h"
 #include "command.h"
+#include "data/dates.h"
 #include "data/levels.h"
 #include "formats/model_file.h"
 #include "formats/schema.h"
@@ -22,21 +23,27 @@ struct ColumnReport {
 
 ColumnReport report_numbers(const Table& table, size_t c) {
   const Column& column = table.columns[c];
+  const CellKind kind = column.has_dates() ? CellKind::date : CellKind::number;
   Moments moments;
   for (size_t row = 0; row < table.rows; ++row) {
-    if (column.value(row).kind == CellKind::number) moments.add(column.number(row));
+    if (column.value(row).kind == kind) moments.add(column.number(row));
   }
-  if (moments.count() == 0) return {Json::object(), {}};
-  ColumnReport report{
-      {{"min", moments.lowest()},
-       {"max", moments.highest()},
-       {"mean", moments.mean()},
-       {"deviation", moments.deviation()}},
-      tr("{0} to {1}, mean {2}", moments.lowest(), moments.highest(), moments.mean())};
-  if (const auto row = column.first_word_row()) {
-    report.json["words"] = column.count(CellKind::word);
-    report.values = tr("{0}; but {1} on line {2} is not a number", report.values,
-                       quote(column.text(*row)), table.lines[*row]);
+  ColumnReport report{Json::object(), {}};
+  if (moments.count() > 0 && kind == CellKind::date) {
+    const std::string first = spell_date(moments.lowest());
+    const std::string last = spell_date(moments.highest());
+    report = {{{"min", first}, {"max", last}}, tr("{0} to {1}", first, last)};
+  } else if (moments.count() > 0) {
+    report = {{{"min", moments.lowest()},
+               {"max", moments.highest()},
+               {"mean", moments.mean()},
+               {"deviation", moments.deviation()}},
+              tr("{0} to {1}, mean {2}", moments.lowest(), moments.highest(), moments.mean())};
+  }
+  if (const auto row = column.first_stray_row(kind)) {
+    report.json["words"] = table.rows - column.count(kind) - column.count_missing();
+    const Text stray = tr("line {0}: {1}", table.lines[*row], describe_stray(column, *row, kind));
+    report.values = report.values.empty() ? stray : tr("{0}; {1}", report.values, stray);
   }
   return report;
 }
@@ -60,8 +67,10 @@ void inspect_data(const Table& table, Console& console) {
     const bool text = column.is_text();
     ColumnReport report = text ? report_categories(column, rows) : report_numbers(table, c);
     Json entry{{"name", column.name()},
-               {"type", name_of(text ? ColumnType::categorical : ColumnType::numeric)},
-               {"missing", column.count(CellKind::missing)}};
+               {"type", column.has_dates()
+                            ? "date"
+                            : name_of(text ? ColumnType::categorical : ColumnType::numeric)},
+               {"missing", column.count_missing()}};
     entry.update(report.json);
     if (const Text reason = reason_to_leave_out(column, rows); !reason.empty()) {
       entry["left_out"] = console.say(reason);
@@ -69,8 +78,10 @@ void inspect_data(const Table& table, Console& console) {
     }
     columns.push_back(entry);
     grid.push_back({std::to_string(c + 1), shortened(column.name(), 30),
-                    console.say(text ? tr("categorical") : tr("numeric")),
-                    std::to_string(column.count(CellKind::missing)), console.say(report.values)});
+                    console.say(text                 ? tr("categorical")
+                                : column.has_dates() ? tr("dates")
+                                                     : tr("numeric")),
+                    std::to_string(column.count_missing()), console.say(report.values)});
   }
   Json object{{"format", name_of(table.format)}, {"rows", table.rows}, {"columns", columns}};
   Facts facts{{tr("Data"), describe_table(table)}};
@@ -80,7 +91,9 @@ void inspect_data(const Table& table, Console& console) {
     facts.emplace_back(tr("Inputs"), describe_inputs(schema));
   } else {
     object["header"] = table.has_header;
-    object["delimiter"] = std::string(1, table.delimiter);
+    if (table.format == TableFormat::delimited)
+      object["delimiter"] = std::string(1, table.delimiter);
+    if (table.format == TableFormat::xlsx) object["sheet"] = table.sheet;
   }
   if (console.json) return console.print_json(object);
   console.print(facts_text(facts, console) + '\n' + text_table(grid, "rllrl"));
@@ -119,7 +132,9 @@ void inspect_model(const Pipeline& pipeline, Console& console) {
   }
   Grid grid;
   for (const InputColumn& input : schema.inputs) {
-    grid.push_back({shortened(input.name, 30), console.say(recipe_for(input, schema.raw))});
+    const Text name = input.dates ? tr("{0} (days since 1970)", shortened(input.name, 30))
+                                  : shortened(input.name, 30);
+    grid.push_back({console.say(name), console.say(recipe_for(input, schema.raw))});
   }
   console.print(facts_text(facts, console) + (grid.empty() ? "" : "\n") +
                 text_table(grid, "l", "  "));
@@ -128,7 +143,7 @@ void inspect_model(const Pipeline& pipeline, Console& console) {
 void run_inspect(const Arguments& arguments, Console& console) {
   const std::string& path = arguments["DATA"];
   if (is_model_file(path)) return inspect_model(load_model(path), console);
-  inspect_data(arguments.read_data({}), console);
+  inspect_data(arguments.read_data({}, console.notes), console);
 }
 
 }  // namespace

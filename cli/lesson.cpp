@@ -17,7 +17,7 @@ void write_site(const Arguments& arguments, Console& console) {
   std::vector<SiteEntry> entries;
   for (const LessonFile& lesson : lessons) {
     Worksheet sheet = work_out(lesson.reader());
-    if (has_blanks(blanked(sheet))) sheet = blank_if_asked(arguments, std::move(sheet));
+    if (arguments.has("blank") && has_blanks(blanked(sheet))) sheet = to_fill_in(std::move(sheet));
     entries.push_back({lesson.name, sheet.title, sheet.summary});
     const SiteLinks links{"index.html",
                           &lesson == &lessons.back() ? "" : (&lesson + 1)->name + ".html"};

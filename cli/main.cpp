@@ -1,12 +1,12 @@
 // Turns the command line into a call of one command, and its failure into an exit status.
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <csignal>
 #include <span>
 
 #include "base/parallel.h"
 #include "base/strings.h"
 #include "command.h"
+#include "interrupt.h"
 #include "libsvm/tools.h"
 #include "pipeline/option_values.h"
 #include "pipeline/version.h"
@@ -16,7 +16,6 @@ namespace {
 
 constexpr int failed = 1;
 constexpr int bad_usage = 2;
-constexpr int interrupted = 130;
 
 Text title_of(OptionGroup group) {
   switch (group) {
@@ -133,11 +132,19 @@ void run(std::span<char*> words, Console& console) {
 
 int main(int argc, char** argv) {
   using namespace workings;
-  std::signal(SIGINT, [](int) { std::_Exit(cli::interrupted); });
+  cli::handle_interrupts();
   cli::Console console;
   try {
     cli::run({argv, static_cast<size_t>(argc)}, console);
     return 0;
+  } catch (const cli::Salvaged& salvaged) {
+    console.show_notes();
+    console.print_error(salvaged.message);
+    return cli::interrupted_status();
+  } catch (const Interrupted&) {
+    console.show_notes();
+    console.print_error(tr("interrupted before there was a model to keep"));
+    return cli::interrupted_status();
   } catch (const UsageError& error) {
     console.print_error(error.message());
     return cli::bad_usage;

@@ -14,23 +14,32 @@ constexpr auto mark_columns =
     name_list("file", "student", "exercise", "seed", "marks", "out_of", "percent", "followed",
               "wrong", "empty", "first_wrong", "cell", "answer", "expected", "error");
 
-// A folder stands for the workbooks in it, but not for the lock files of those that are open.
-std::vector<std::string> workbooks_among(const std::vector<std::string>& names) {
+bool holds_marks(const std::string& path) {
+  return extension_of(path) == ".csv" && read_file(path).find("first_wrong") != std::string::npos;
+}
+
+// Every file in it, at any depth, so that no student is passed over unseen. But not lock files,
+// hidden files, earlier marks, or the printed twin of a workbook.
+std::set<std::string> handed_in_to(const std::string& folder) {
   namespace fs = std::filesystem;
+  std::set<std::string> paths;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    const fs::path& path = entry.path();
+    const std::string name = path.filename();
+    if (!fs::is_regular_file(path) || name.starts_with("~$") || name.starts_with('.')) continue;
+    if (extension_of(name) == ".xlsx" ||
+        !(holds_marks(path) || fs::exists(fs::path(path).replace_extension(".xlsx"))))
+      paths.insert(path);
+  }
+  if (paths.empty()) throw error_at({folder}, tr("this folder holds no .xlsx file"));
+  return paths;
+}
+
+std::vector<std::string> workbooks_among(const std::vector<std::string>& names) {
   std::vector<std::string> paths;
   for (const std::string& name : names) {
-    if (!fs::is_directory(name)) {
-      paths.push_back(name);
-      continue;
-    }
-    std::set<std::string> inside;
-    for (const fs::path path : fs::directory_iterator(name)) {
-      const std::string own = path.filename();
-      if (extension_of(own) == ".xlsx" && !own.starts_with("~$") && !own.starts_with('.'))
-        inside.insert(path);
-    }
-    if (inside.empty()) throw error_at({name}, tr("this folder holds no .xlsx file"));
-    paths.insert(paths.end(), inside.begin(), inside.end());
+    const auto own = std::filesystem::is_directory(name) ? handed_in_to(name) : std::set{name};
+    paths.insert(paths.end(), own.begin(), own.end());
   }
   return paths;
 }
@@ -64,15 +73,12 @@ Json marks_json(const MarkedWorkbook& marked, const Console& console) {
   return line;
 }
 
-// A spreadsheet would take text that starts with one of these for a formula.
 std::string marks_field(const Json& value) {
   if (value.is_null()) return "";
   if (!value.is_string())
     return value.is_number_float() ? spell(value.get<double>()) : value.dump();
   const std::string text = printable(value.get<std::string>());
-  const bool looks_live =
-      trimmed(text).find_first_of("=+-@") == 0 && !std::isfinite(parse_number(text).value_or(NAN));
-  return csv_field(looks_live ? "'" + text : text);
+  return csv_field(looks_like_formula(text) ? "'" + text : text);
 }
 
 std::string marks_csv(const Json& lines) {
@@ -89,8 +95,7 @@ std::string marks_csv(const Json& lines) {
 void save_marks(const Json& lines, const std::string& path, Console& console) {
   const std::string csv = marks_csv(lines);
   // Without a byte-order mark, Excel garbles names that are not ASCII.
-  const bool is_ascii = std::ranges::all_of(csv, [](unsigned char c) { return c < 0x80; });
-  write_file(path, is_ascii ? csv : "\ufeff" + csv);
+  write_file(path, is_ascii(csv) ? csv : "\ufeff" + csv);
   if (!console.quiet && !console.json)
     console.print(printable(console.say(tr("Saved {0}", path))) + '\n');
 }
@@ -101,10 +106,13 @@ void run_mark(const Arguments& arguments, Console& console) {
       !to_file || extension_of(arguments["output"]) == ".csv",
       tr("{0}: the name must end in one of {1}", arguments.find("output").value_or(""), ".csv"));
   const std::string path = to_file ? arguments.output_path() : "";
+  require_usage(!std::filesystem::is_regular_file(path) || holds_marks(path),
+                tr("{0} holds something other than marks; give -o another name", path));
   Json lines = Json::array();
   std::vector<Text> failures;
   std::map<std::string, std::string> first_files;  // by enclosure
-  for (const std::string& file : workbooks_among(split(arguments["FILE"], '\n'))) {
+  const std::vector<std::string> files = workbooks_among(split(arguments["FILE"], '\n'));
+  for (const std::string& file : files) {
     Json& line = lines.emplace_back(Json{{"file", file}});
     try {
       const MarkedWorkbook marked = mark_workbook(file);
@@ -118,6 +126,9 @@ void run_mark(const Arguments& arguments, Console& console) {
       line["error"] = console.say(failures.emplace_back(error.message()));
     }
   }
+  const auto is_key = [](const std::string& file) { return file.ends_with(".key.xlsx"); };
+  if (const auto key = std::ranges::find_if(files, is_key); key != files.end())
+    console.notes.push_back(tr("{0} is named like an answer key", *key));
   if (failures.size() == lines.size()) throw Error(failures[0]);
   if (to_file) save_marks(lines, path, console);
   if (console.json) console.print_json({{"sheets", lines}});

@@ -9,56 +9,103 @@
 #include "formats/model_file.h"
 #include "models/svm/svm.h"
 #include "pipeline/kinds.h"
+#include "xlsx/listing.h"
 
 namespace workings::cli {
 namespace {
 
-// The columns after "prediction".
-struct Extras {
-  std::string key;  // in JSON
-  std::vector<std::string> names;
-  ConstView values;
+enum class Extras { none, probabilities, scores };  // the columns after "prediction"
+
+// Turns blocks of predictions into the bytes of a file. Only CSV can be given out as it goes.
+class Columns {
+ public:
+  Columns(const Pipeline& pipeline, Extras extras)
+      : target_(pipeline.schema.target), extras_(extras) {
+    if (extras != Extras::none)
+      names_ = extras == Extras::scores ? score_names(pipeline) : target_.classes;
+  }
+
+  std::string csv(const Predictions& block, bool is_first, char delimiter,
+                  bool for_terminal) const {
+    const auto field = [&](const std::string& text) {
+      return csv_field(for_terminal ? printable(text) : text, delimiter);
+    };
+    std::string csv;
+    if (is_first) {
+      csv = "prediction";
+      for (const std::string& name : names_) csv += delimiter + field(name);
+      csv += '\n';
+    }
+    for (size_t r = 0; r < block.values.size(); ++r) {
+      csv += field(spell_prediction(target_, block.values[r]));
+      for (const float value : extras_of(block, r)) csv += delimiter + spell(value);
+      csv += '\n';
+    }
+    return csv;
+  }
+
+  void add_to(Json& object, const Predictions& block) const {
+    for (const double value : block.values) {
+      object["predictions"].push_back(is_amount() ? Json(value)
+                                                  : Json(spell_prediction(target_, value)));
+    }
+    if (!is_amount()) object["classes"] = target_.classes;
+    for (size_t r = 0; r < block.values.size() && extras_ != Extras::none; ++r) {
+      Json& row = object[extras_ == Extras::scores ? "scores" : "probabilities"].emplace_back();
+      for (const float value : extras_of(block, r)) row.push_back(as_written(value));
+    }
+  }
+
+  void add_to(XlsxListing& listing, const Predictions& block, bool is_first) const {
+    if (is_first) {
+      listing.add("prediction");
+      for (const std::string& name : names_) listing.add(name);
+      listing.end_row();
+    }
+    for (size_t r = 0; r < block.values.size(); ++r) {
+      if (is_amount()) {
+        listing.add(block.values[r]);
+      } else {
+        listing.add(spell_prediction(target_, block.values[r]));
+      }
+      for (const float value : extras_of(block, r)) listing.add(as_written(value));
+      listing.end_row();
+    }
+  }
+
+ private:
+  bool is_amount() const { return target_.task == Task::regression; }
+
+  std::span<const float> extras_of(const Predictions& block, size_t row) const {
+    if (extras_ == Extras::none) return {};
+    const ConstView values =
+        (extras_ == Extras::scores ? block.scores : block.probabilities).view();
+    return {values.row(row), values.cols};
+  }
+
+  const Target& target_;
+  Extras extras_;
+  std::vector<std::string> names_;
 };
 
-Extras extras_for(const Arguments& arguments, const Pipeline& pipeline,
-                  const Predictions& predictions) {
-  const Target& target = pipeline.schema.target;
-  if (arguments.has("proba"))
-    return {"probabilities", target.classes, predictions.probabilities.view()};
-  if (!arguments.has("scores")) return {};
-  return {"scores", score_names(pipeline), predictions.scores.view()};
+Extras extras_asked_for(const Arguments& arguments, const Pipeline& pipeline) {
+  if (!arguments.has("proba")) return arguments.has("scores") ? Extras::scores : Extras::none;
+  if (pipeline.model->gives_probabilities()) return Extras::probabilities;
+  const auto* svm = dynamic_cast<const Svm*>(pipeline.model.get());
+  throw UsageError(svm != nullptr && separates_classes(svm->parts().type)
+                       ? tr("this SVM gives no probabilities; train it with --probability, or "
+                            "see its --scores")
+                       : tr("this model gives no probabilities; --scores shows its raw outputs"));
 }
 
-std::string as_csv(const Target& target, const Predictions& predictions, const Extras& extras,
-                   char delimiter, bool for_terminal) {
-  const auto field = [&](const std::string& text) {
-    return csv_field(for_terminal ? printable(text) : text, delimiter);
-  };
-  std::string csv = "prediction";
-  for (const std::string& name : extras.names) csv += delimiter + field(name);
-  csv += '\n';
-  for (size_t r = 0; r < predictions.values.size(); ++r) {
-    csv += field(spell_prediction(target, predictions.values[r]));
-    for (size_t c = 0; c < extras.values.cols; ++c) csv += delimiter + spell(extras.values(r, c));
-    csv += '\n';
-  }
-  return csv;
-}
-
-Json as_json(const Target& target, const Predictions& predictions, const Extras& extras) {
-  Json answers = Json::array();
-  Json rows = Json::array();
-  for (size_t r = 0; r < predictions.values.size(); ++r) {
-    const double value = predictions.values[r];
-    answers.push_back(target.task == Task::regression ? Json(value)
-                                                      : Json(spell_prediction(target, value)));
-    for (size_t c = 0; c < extras.values.cols; ++c)
-      rows[r].push_back(as_written(extras.values(r, c)));
-  }
-  Json object{{"predictions", std::move(answers)}};
-  if (target.task != Task::regression) object["classes"] = target.classes;
-  if (extras.values) object[extras.key] = std::move(rows);
-  return object;
+// A label must stay as it is spelt, so it cannot be made safe in CSV.
+void note_formulas(const Target& target, Notes& notes) {
+  const auto label = std::ranges::find_if(target.classes, looks_like_formula);
+  if (label == target.classes.end()) return;
+  notes.push_back(
+      tr("a spreadsheet would take the label {0} in CSV for a formula; -o FILE.xlsx "
+         "keeps it text",
+         quote(*label)));
 }
 
 void run_predict(const Arguments& arguments, Console& console) {
@@ -68,33 +115,37 @@ void run_predict(const Arguments& arguments, Console& console) {
   const bool to_file = arguments.find("output").value_or("-") != "-";
   const std::string path = to_file ? arguments.output_path() : "";
   const std::string extension = extension_of(path);
-  if (!extension.empty() && extension != ".csv" && extension != ".tsv" && extension != ".txt" &&
-      extension != ".json") {
-    throw UsageError(tr("{0}: the name must end in one of {1}", path, ".csv, .tsv, .txt, .json"));
-  }
+  if (std::ranges::count(name_list("", ".csv", ".tsv", ".txt", ".json", ".xlsx"), extension) == 0)
+    throw UsageError(
+        tr("{0}: the name must end in one of {1}", path, ".csv, .tsv, .txt, .json, .xlsx"));
   const Pipeline pipeline = load_model(arguments["MODEL"]);
-  if (arguments.has("proba") && !pipeline.model->gives_probabilities()) {
-    const auto* svm = dynamic_cast<const Svm*>(pipeline.model.get());
-    throw UsageError(svm != nullptr && separates_classes(svm->parts().type)
-                         ? tr("this SVM gives no probabilities; train it with --probability, or "
-                              "see its --scores")
-                         : tr("this model gives no probabilities; --scores shows its raw outputs"));
-  }
-  const Table table = arguments.read_data(pipeline.schema);
-  const Predictions predictions = predict_table(pipeline, table, arguments.target(), console.notes);
-  const Target& target = pipeline.schema.target;
-  const Extras extras = extras_for(arguments, pipeline, predictions);
+  const Columns columns(pipeline, extras_asked_for(arguments, pipeline));
+  TableReader reader(arguments["DATA"], arguments.read_options(pipeline.schema));
+  std::optional<FileDraft> file;
+  if (to_file) file.emplace(path);
+  const auto write = [&](std::string_view bytes) {
+    file ? file->write(bytes) : console.print(bytes);
+  };
 
-  if (to_file) {
-    write_file(path, extension == ".json" ? readable_json(as_json(target, predictions, extras))
-                                          : as_csv(target, predictions, extras,
-                                                   extension == ".tsv" ? '\t' : ',', false));
-    if (console.json) console.print_json({{"rows", table.rows}, {"output", path}});
-  } else if (console.json) {
-    console.print_json(as_json(target, predictions, extras));
-  } else {
-    console.print(as_csv(target, predictions, extras, ',', isatty(STDOUT_FILENO) != 0));
-  }
+  const bool as_json = to_file ? extension == ".json" : console.json;
+  Json object;
+  std::optional<XlsxListing> listing;
+  if (extension == ".xlsx") listing.emplace();
+  size_t rows = 0;
+  predict_blocks(pipeline, reader, arguments.target(), console.notes,
+                 [&](const Predictions& block) {
+                   const bool is_first = std::exchange(rows, rows + block.values.size()) == 0;
+                   if (as_json) return columns.add_to(object, block);
+                   if (listing) return columns.add_to(*listing, block, is_first);
+                   write(columns.csv(block, is_first, extension == ".tsv" ? '\t' : ',',
+                                     !to_file && isatty(STDOUT_FILENO) != 0));
+                 });
+  if (!as_json && !listing) note_formulas(pipeline.schema.target, console.notes);
+  if (!to_file) return as_json ? console.print_json(object) : void();
+  if (as_json) write(readable_json(object));
+  if (listing) write(listing->finish());
+  file->finish();
+  if (console.json) console.print_json({{"rows", rows}, {"output", path}});
 }
 
 }  // namespace
@@ -104,7 +155,8 @@ Command predict_command() {
           tr("Predict each row of a file"),
           {model_parameter(),
            data_parameter(),
-           {"output", "FILE", tr("Write to a .csv, .tsv or .json file instead of standard output")},
+           {"output", "FILE",
+            tr("Write to a .csv, .tsv, .json or .xlsx file instead of standard output")},
            {"proba", "", tr("Add each class's probability")},
            {"scores", "", tr("Add the model's raw outputs")},
            labels_parameter()},

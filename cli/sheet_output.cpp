@@ -74,7 +74,7 @@ SheetOutput::SheetOutput(const Arguments& arguments, Console& console)
 }
 
 void SheetOutput::deliver(Worksheet sheet) {
-  sheet = blank_if_asked(arguments_, std::move(sheet));
+  if (arguments_.has("blank")) sheet = to_fill_in(std::move(sheet));
   if (path_.empty()) {
     if (console_.json) return console_.print_json(sheet_json(sheet, console_.language));
     return console_.print(sheet_text(sheet, console_.language));
@@ -83,11 +83,12 @@ void SheetOutput::deliver(Worksheet sheet) {
   writer_.report({{"output", path_}, {"complete", sheet.is_complete()}}, tr("Saved {0}", path_));
 }
 
-Worksheet blank_if_asked(const Arguments& arguments, Worksheet sheet) {
-  if (!arguments.has("blank")) return sheet;
+Worksheet to_fill_in(Worksheet sheet, bool with_captions) {
   sheet = blanked(std::move(sheet));
   if (!has_blanks(sheet)) throw Error(tr("this sheet has nothing to work out"));
-  for (Step& step : sheet.steps) step.caption = {};
+  for (Step& step : sheet.steps) {
+    if (!with_captions) step.caption = {};
+  }
   return sheet;
 }
 

@@ -45,7 +45,7 @@ class SheetOutput {
   std::string path_;
 };
 
-// Empties the computed cells if --blank says so. Captions would give them away.
-Worksheet blank_if_asked(const Arguments& arguments, Worksheet sheet);
+// Empties the computed cells. Captions may give them away.
+Worksheet to_fill_in(Worksheet sheet, bool with_captions = false);
 
 }  // namespace workings::cli

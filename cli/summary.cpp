@@ -24,9 +24,19 @@ std::string amount(double value) {
 Text describe_format(const Table& table) {
   if (table.format == TableFormat::libsvm) return "LIBSVM";
   if (table.format == TableFormat::idx) return "IDX";
+  if (table.format == TableFormat::npy) return "NumPy";
+  const Text header = table.has_header ? tr("with a header") : tr("no header");
+  if (table.format == TableFormat::xlsx)
+    return tr("{0:column|columns} on the tab {1}, {2}", table.columns.size(), quote(table.sheet),
+              header);
   const Text delimiter = table.delimiter == '\t' ? tr("tabs") : quote({&table.delimiter, 1});
-  return tr("{0:column|columns} split at {1}, {2}", table.columns.size(), delimiter,
-            table.has_header ? tr("with a header") : tr("no header"));
+  const Text format =
+      tr("{0:column|columns} split at {1}, {2}", table.columns.size(), delimiter, header);
+  const auto has_commas = [](const Column& column) {
+    return column.notation().decimal == Decimal::comma;
+  };
+  return std::ranges::any_of(table.columns, has_commas) ? tr("{0}, decimal commas", format)
+                                                        : format;
 }
 
 std::vector<std::vector<size_t>> confusion_matrix(const ClassMetrics& metrics, size_t classes) {

@@ -1,7 +1,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/strings.h"
+#include "checkpoints.h"
 #include "formats/model_file.h"
+#include "interrupt.h"
+#include "pipeline/replay.h"
 #include "render/render.h"
 #include "training.h"
 
@@ -68,29 +71,53 @@ std::string describe_choice(const Arguments& arguments, const Choice& choice, Re
   return listing_text(listing, console.language) + '\n' + printable(console.say(verdict)) + "\n\n";
 }
 
-void run_train(const Arguments& arguments, Console& console) {
+// Throws if it is interrupted, after saving what there is.
+TrainResult train_or_salvage(const Arguments& arguments, TrainRequest request, Notes& notes) {
+  keep_checkpoints(arguments, request);
+  TrainResult result = [&] {
+    const Grace grace;
+    return train(request, notes);
+  }();
+  if (!is_interrupted()) return result;
+  const std::string path =
+      save_unfinished(result.pipeline, model_path(arguments, result.pipeline.kind));
+  Text message = tr("interrupted; saved the model so far as {0}", path);
+  if (arguments.has("checkpoint"))
+    message = tr("{0}. To go on, add --resume {1}", message, arguments["checkpoint"]);
+  throw Salvaged{message};
+}
+
+void run_train(const Arguments& typed, Console& console) {
+  Arguments arguments = typed;
+  const std::optional<Checkpoint> resumed = load_checkpoint(arguments);
   OptionValues values = arguments.options;
   std::optional<Pipeline> start;
-  if (arguments.has("from")) start = load_model(arguments["from"]);
+  if (arguments.has("from") && !resumed) start = load_model(arguments["from"]);
   if (start) values.emplace("model", name_of(start->kind));
   const std::vector<OptionValues> grid = search_grid(
       arguments.has("search") ? split(arguments["search"], '\n') : std::vector<std::string>{},
       values, start.has_value());
-  const TrainOptions first = parse_options(merged(grid[0], values), start.has_value());
+  const TrainOptions first = resumed ? recorded_options(resumed->pipeline)
+                                     : parse_options(merged(grid[0], values), start.has_value());
   model_path(arguments, first.model);
-  const Table table = arguments.read_data(start ? start->schema : Schema{});
-  const std::optional<Table> test = read_test(arguments, first, table);
+  check_checkpoint_options(arguments, first);
+  const Schema known = resumed ? resumed->pipeline.schema : start ? start->schema : Schema{};
+  const Table table = arguments.read_data(known, console.notes);
+  const std::optional<Table> test = read_test(arguments, table, console.notes);
 
   TrainRequest request{table,
                        first,
                        test ? &*test : nullptr,
                        start ? &*start : nullptr,
                        console.progress_listener(),
-                       arguments.has("report")};
+                       arguments.has("report"),
+                       resumed ? &*resumed : nullptr};
   std::optional<Choice> choice;
-  if (arguments.has("cv") || arguments.has("search"))
+  if (arguments.has("cv") || arguments.has("search")) {
+    const Grace grace;
     choice = choose(arguments, values, grid, request, console.notes);
-  TrainResult result = train(request, console.notes);
+  }
+  TrainResult result = train_or_salvage(arguments, request, console.notes);
   if (choice) score_by_folds(choice->ranking[0].trial, result);
   if (is_network(result.pipeline.kind) && is_far_off(result.metrics)) {
     console.notes.push_back(
@@ -126,6 +153,7 @@ Command train_command() {
        {"search", "OPTION=A,B",
         tr("Cross-validate each of these values, and keep the best; may be repeated"), false,
         true}});
+  std::ranges::copy(checkpoint_parameters(), std::back_inserter(parameters));
   return {"train", tr("Train a model on a table, score it and save it"), parameters,
           [](const Option&) { return true; }, run_train};
 }

@@ -39,7 +39,7 @@ std::vector<Parameter> training_parameters() {
           {"report", "FILE.html", tr("Also write a report in pictures")},
           {"test", "DATA", tr("Score on this file instead of held-out rows")},
           labels_parameter(),
-          {"test-labels", "FILE", tr("The labels of the --test images")}};
+          {"test-labels", "FILE", tr("The labels of the --test array")}};
 }
 
 std::string model_path(const Arguments& arguments, ModelKind kind) {
@@ -58,20 +58,31 @@ std::string model_path(const Arguments& arguments, ModelKind kind) {
   return path;
 }
 
-std::optional<Table> read_test(const Arguments& arguments, const TrainOptions& options,
-                               const Table& training) {
+std::optional<Table> read_test(const Arguments& arguments, const Table& training, Notes& notes) {
   if (!arguments.has("test")) return std::nullopt;
-  ReadOptions read = training_read_options(options);
+  ReadOptions read = arguments.read_options();
   read.labels = arguments.find("test-labels").value_or("");
   if (training.has_header) read.known_names = training.names();
   // These tell a first row of categories from a header.
   for (const Column& column : training.columns) {
+    if (column.has_dates()) read.known_date_order = column.notation().date_order;
     if (!column.is_text()) continue;
     for (const auto& [level, count] : count_levels(column, all_rows(training.rows))) {
       read.known_values.push_back(level);
     }
   }
-  return read_table(arguments["test"], read);
+  return read_table(arguments["test"], read, notes);
+}
+
+std::string save_unfinished(const Pipeline& pipeline, const std::string& path) {
+  const std::filesystem::path wanted = path;
+  std::filesystem::path free = wanted;
+  for (size_t n = 1; std::filesystem::is_regular_file(free); ++n) {
+    free.replace_filename(wanted.stem().string() + "-interrupted" +
+                          (n > 1 ? "-" + std::to_string(n) : "") + wanted.extension().string());
+  }
+  save_model(pipeline, free);
+  return free;
 }
 
 size_t fold_count(const Arguments& arguments) {

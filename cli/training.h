@@ -11,8 +11,9 @@ std::vector<Parameter> training_parameters();
 
 // Also checks the report's name: a bad one should fail before the training does its work.
 std::string model_path(const Arguments& arguments, ModelKind kind);
-std::optional<Table> read_test(const Arguments& arguments, const TrainOptions& options,
-                               const Table& training);
+std::optional<Table> read_test(const Arguments& arguments, const Table& training, Notes& notes);
+// Under that name if it is free, and else beside it. Gives the name.
+std::string save_unfinished(const Pipeline& pipeline, const std::string& path);
 size_t fold_count(const Arguments& arguments);
 
 // A model that learnt from every row takes its score from the folds.

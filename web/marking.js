@@ -1,6 +1,7 @@
 // The rules of src/course/marking.cpp, for the quiz. A test holds the two together.
 
 const EXACT = 1e-4;
+const SLIPS_OF_A_GUESS = 3;
 
 /**
  * @param {number} a
@@ -89,6 +90,11 @@ function markAnswers(sheet, answers) {
     verdicts.set(cell, verdict);
     if (verdict === "wrong") afterSlip.add(cell);
     if (!Number.isNaN(answer)) cell.value = answer;
+  }
+  const slips = [...answers].filter(([cell]) => verdicts.get(cell) === "wrong" && !cell.choices);
+  for (const [cell, answer] of answers) {
+    const isGuess = slips.filter(([, slip]) => slip === answer).length >= SLIPS_OF_A_GUESS;
+    if (isGuess && verdicts.get(cell) === "follows") verdicts.set(cell, "wrong");
   }
   return verdicts;
 }

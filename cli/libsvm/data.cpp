@@ -11,8 +11,9 @@ namespace workings::cli::libsvm {
 
 Table read_labelled(const std::string& path) {
   ByteSource bytes(path);
-  LineSource lines(bytes, "UTF-8");
-  Table table = read_libsvm(lines);
+  const auto source = open_libsvm(std::make_unique<LineSource>(bytes, "UTF-8"));
+  source->read(SIZE_MAX);
+  Table table = std::move(source->table);
   if (table.rows == 0) throw error_at({table.file}, tr("there are no data rows"));
   for (size_t row = 0; row < table.rows; ++row) {
     if (!table.columns[0].is_missing(row)) continue;

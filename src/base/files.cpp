@@ -28,10 +28,7 @@ Error cannot_write(const std::string& path, int cause) {
   return error_at({path}, tr("cannot write: {0}", std::strerror(cause)));
 }
 
-bool write_all(FILE* file, std::string_view content) {
-  return std::fwrite(content.data(), 1, content.size(), file) == content.size() &&
-         std::fflush(file) == 0;
-}
+std::atomic<const char*> latest_draft;
 
 // A device or a pipe, such as /dev/null: it must be written to, never replaced.
 bool is_stream(const std::string& path) {
@@ -71,26 +68,48 @@ void require_writable(const std::string& path) {
   if (access(destination.c_str(), W_OK) != 0 && errno != ENOENT) throw cannot_write(path, errno);
 }
 
-void write_file(const std::string& path, std::string_view content) {
-  if (is_stream(path)) {
-    const File file(std::fopen(path.c_str(), "wb"));
-    if (!file || !write_all(file.get(), content)) throw cannot_write(path, errno);
-    return;
-  }
+FileDraft::FileDraft(std::string path) : path_(std::move(path)), file_(nullptr, std::fclose) {
   static std::atomic<unsigned> drafts = 0;
-  const fs::path destination = destination_of(path);
-  const fs::path draft = destination.parent_path() / (".workings-" + std::to_string(getpid()) +
-                                                      "-" + std::to_string(drafts++) + ".part");
-  const File file(std::fopen(draft.c_str(), "wbx"));
-  if (!file) throw cannot_write(path, errno);
-  struct stat old {};
-  if (stat(destination.c_str(), &old) == 0) fchmod(fileno(file.get()), old.st_mode);
-  if (!write_all(file.get(), content) || fsync(fileno(file.get())) != 0 ||
-      std::rename(draft.c_str(), destination.c_str()) != 0) {
-    const int cause = errno;
-    std::remove(draft.c_str());
-    throw cannot_write(path, cause);
+  if (!is_stream(path_)) {
+    destination_ = destination_of(path_);
+    draft_ = fs::path(destination_)
+                 .replace_filename(".workings-" + std::to_string(getpid()) + "-" +
+                                   std::to_string(drafts++) + ".part");
   }
+  file_.reset(draft_.empty() ? std::fopen(path_.c_str(), "wb") : std::fopen(draft_.c_str(), "wbx"));
+  if (!file_) throw cannot_write(path_, errno);
+  if (draft_.empty()) return;
+  latest_draft = draft_.c_str();
+  struct stat old {};
+  if (stat(destination_.c_str(), &old) == 0) fchmod(fileno(file_.get()), old.st_mode);
+}
+
+FileDraft::~FileDraft() {
+  if (!draft_.empty()) std::remove(draft_.c_str());
+  const char* own = draft_.c_str();
+  latest_draft.compare_exchange_strong(own, nullptr);
+}
+
+void FileDraft::write(std::string_view content) {
+  if (std::fwrite(content.data(), 1, content.size(), file_.get()) < content.size())
+    throw cannot_write(path_, errno);
+}
+
+void FileDraft::finish() {
+  if (std::fflush(file_.get()) != 0) throw cannot_write(path_, errno);
+  if (draft_.empty()) return;
+  if (fsync(fileno(file_.get())) != 0 || std::rename(draft_.c_str(), destination_.c_str()) != 0)
+    throw cannot_write(path_, errno);
+}
+
+void FileDraft::abandon() {
+  if (const char* draft = latest_draft) unlink(draft);
+}
+
+void write_file(const std::string& path, std::string_view content) {
+  FileDraft draft(path);
+  draft.write(content);
+  draft.finish();
 }
 
 std::string extension_of(const std::string& path) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdio>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -8,7 +10,28 @@ namespace workings {
 // The path "-" is standard input.
 std::string read_file(const std::string& path);
 
-// Writes beside `path`, then renames: a full disk or a kill leaves the old file whole.
+// Writes beside `path`, and renames when it is finished: a failure, a full disk or a kill leaves
+// the old file whole.
+class FileDraft {
+ public:
+  explicit FileDraft(std::string path);
+  ~FileDraft();
+  FileDraft(const FileDraft&) = delete;
+  FileDraft& operator=(const FileDraft&) = delete;
+
+  void write(std::string_view content);
+  void finish();
+
+  // Removes the latest that is unfinished. Safe in a signal handler.
+  static void abandon();
+
+ private:
+  std::string path_;
+  std::string destination_;
+  std::string draft_;  // empty if `path` is written directly
+  std::unique_ptr<FILE, int (*)(FILE*)> file_;
+};
+
 void write_file(const std::string& path, std::string_view content);
 
 // Throws now what write_file would throw after a long computation.

@@ -94,6 +94,7 @@ std::vector<JsonReader> JsonReader::items() const {
 }
 
 bool JsonReader::is_object() const { return json_->is_object(); }
+bool JsonReader::is_list() const { return json_->is_array(); }
 bool JsonReader::is_text() const { return json_->is_string(); }
 
 std::string JsonReader::text() const {

@@ -34,6 +34,7 @@ class JsonReader {
 
   std::vector<JsonReader> items() const;
   bool is_object() const;
+  bool is_list() const;
   bool is_text() const;
   std::string text() const;
   std::vector<std::string> texts() const;

@@ -7,6 +7,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "base/memory.h"
+
 namespace workings {
 
 // Every row of a matrix starts on a cache line and is padded to whole lines, so that a kernel
@@ -25,6 +27,7 @@ struct LineAllocator {
   template <class Other>
   LineAllocator(const LineAllocator<Other>&) {}
   T* allocate(size_t count) {
+    require_memory(static_cast<double>(count) * sizeof(T));
     return static_cast<T*>(::operator new(count * sizeof(T), std::align_val_t{cache_line}));
   }
   void deallocate(T* memory, size_t) { ::operator delete(memory, std::align_val_t{cache_line}); }

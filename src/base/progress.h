@@ -18,6 +18,17 @@ struct Progress {
 // by throwing.
 using ProgressListener = std::function<void(const Progress&)>;
 
+// Thrown by a listener, it ends the training too, but a model that is usable so far is returned.
+struct Interrupted {};
+
+// False if the listener interrupts.
+inline bool goes_on(const ProgressListener& listener, const Progress& progress) try {
+  if (listener) listener(progress);
+  return true;
+} catch (const Interrupted&) {
+  return false;
+}
+
 // For one of several jobs that share a bar.
 inline ProgressListener part_of(const ProgressListener& whole, size_t part, size_t parts) {
   return [=](const Progress& own) {

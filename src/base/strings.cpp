@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 #include <limits>
@@ -34,13 +35,16 @@ bool underflows(std::string_view number) {
   return number.find('.') < number.find_first_of("123456789");
 }
 
+std::string normalised(const std::string& text, uint8_t* (*form)(const uint8_t*)) {
+  const std::unique_ptr<uint8_t, void (*)(void*)> result(
+      form(reinterpret_cast<const uint8_t*>(text.c_str())), std::free);
+  return result ? reinterpret_cast<const char*>(result.get()) : text;
+}
+
 }  // namespace
 
-std::string_view trimmed(std::string_view text) {
-  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-  return text;
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
@@ -66,9 +70,19 @@ std::string ascii_lowercase(std::string_view text) {
 }
 
 std::string folded(const std::string& text) {
-  const std::unique_ptr<uint8_t, void (*)(void*)> result(
-      utf8proc_NFKC_Casefold(reinterpret_cast<const uint8_t*>(text.c_str())), std::free);
-  return result ? reinterpret_cast<const char*>(result.get()) : text;
+  return is_ascii(text) ? ascii_lowercase(text) : normalised(text, utf8proc_NFKC_Casefold);
+}
+
+std::string composed(std::string_view text) {
+  return is_ascii(text) ? std::string(text) : normalised(std::string(text), utf8proc_NFC);
+}
+
+std::string in_utf8(char32_t character) {
+  const auto code = static_cast<int32_t>(character);
+  std::string bytes(4, '\0');
+  bytes.resize(utf8proc_encode_char(utf8proc_codepoint_valid(code) ? code : 0xFFFD,
+                                    reinterpret_cast<uint8_t*>(bytes.data())));
+  return bytes;
 }
 
 std::optional<double> parse_number(std::string_view text) {

@@ -7,12 +7,25 @@
 
 namespace workings {
 
-std::string_view trimmed(std::string_view text);
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+constexpr std::string_view trimmed(std::string_view text) {
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+bool is_ascii(std::string_view text);
 std::string ascii_lowercase(std::string_view text);
 // The same for texts that differ only in letter case or Unicode form.
 std::string folded(const std::string& text);
+// In Unicode's form NFC.
+std::string composed(std::string_view text);
+// U+FFFD if there is no such character.
+std::string in_utf8(char32_t character);
 
 // All of `text` as a decimal number, whatever the locale. "inf" and "nan" are numbers here, and
 // so is one too large to hold, which gives infinity.

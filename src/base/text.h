@@ -40,6 +40,9 @@ class Text {
   enum class Kind { verbatim, pattern, in_each } kind_ = Kind::verbatim;
 };
 
+// What a user should know of a result that is no error.
+using Notes = std::vector<Text>;
+
 // The pattern must be a literal, so that a test can find it and ask for its translation.
 template <class... Arguments>
 Text tr(const char* pattern, const Arguments&... arguments) {

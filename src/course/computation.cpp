@@ -15,13 +15,13 @@
 namespace workings {
 namespace {
 
-int read_decimals(const JsonReader& node) {
-  return static_cast<int>(std::min<size_t>(node.count(), 9));
-}
-
 double read_strength(const JsonReader& node) {
   if (node.number() < 0) throw node.fault(tr("it cannot be negative"));
   return node.number();
+}
+
+std::vector<std::string> one_or_more_texts(const JsonReader& node) {
+  return node.is_list() ? node.texts() : std::vector{node.text()};
 }
 
 SheetStyle read_style(const JsonReader& lesson) {
@@ -62,13 +62,11 @@ Buffer read_memory(const JsonReader& node, const Pipeline& pipeline) {
 
 Worksheet explain_input(const JsonReader& lesson, const Pipeline& pipeline,
                         Worksheet earlier = {}) {
-  const JsonReader typed = lesson["input"];
-  const Table input = typed_input(
-      pipeline.schema, typed.is_text() ? std::vector{typed.text()} : typed.texts(), "input");
+  const Table input = typed_input(pipeline.schema, one_or_more_texts(lesson["input"]), "input");
   RowRequest request{.table = input, .rows = all_rows(input.rows)};
   request.style = read_style(lesson);
   if (const auto label = lesson.find("label")) {
-    request.labels = label->is_text() ? std::vector{label->text()} : label->texts();
+    request.labels = one_or_more_texts(*label);
     if (request.labels.size() != input.rows) throw label->fault(tr("each input needs one label"));
   }
   if (const auto flag = lesson.find("pretrain")) request.pretrain = flag->flag();
@@ -195,6 +193,10 @@ void point_at_exp_table(Worksheet& sheet) {
 }
 
 }  // namespace
+
+int read_decimals(const JsonReader& node) {
+  return static_cast<int>(std::min<size_t>(node.count(), 9));
+}
 
 OptionValues read_option_values(const JsonReader& options) {
   OptionValues values;

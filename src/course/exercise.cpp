@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "base/strings.h"
 #include "course/fairness.h"
+#include "course/parts.h"
 
 namespace workings {
 namespace {
@@ -27,7 +28,7 @@ class Slots {
     fill([&](const std::string& name) {
       const JsonReader list = (*draw)[name];
       if (list.items().empty()) throw list.fault(tr("there is nothing to draw from"));
-      const bool is_dealt = exercise.document["draw"][name][0].is_array();
+      const bool is_dealt = list.items()[0].is_list();
       Seat seat{hands_.size()};
       if (is_dealt) {
         const auto [known, is_new] = dealt.emplace(name, seat);
@@ -106,8 +107,8 @@ Limits read_limits(const JsonReader& exercise) {
   Limits limits;
   if (const auto own = exercise.find("limits")) {
     own->allow_only({"decimals", "largest"});
-    limits = {static_cast<int>(std::min<size_t>((*own)["decimals"].count(), 9)),
-              (*own)["largest"].number()};
+    if (const auto decimals = own->find("decimals")) limits.decimals = read_decimals(*decimals);
+    if (const auto largest = own->find("largest")) limits.largest = largest->number();
   }
   return limits;
 }
@@ -156,8 +157,9 @@ Problem draw_problem(const LessonFile& exercise, uint64_t seed) {
     }
   }
   throw exercise.reader().fault(
-      tr("no draw of the numbers keeps within the limits without a tie; widen \"limits\", or "
-         "change \"draw\""));
+      tr("no draw gives a sheet fit for hand work: within \"limits\", with no tie, no repeated "
+         "line, few zeros, and each power of e in \"exp_table\". Widen those, or give \"draw\" "
+         "more numbers"));
 }
 
 std::string enclosure_for(const Assignment& assignment, const Json& lesson) {

@@ -19,7 +19,7 @@ class FlawCounter {
     double questions = 0;
     double zeros = 0;
     for (const Grid& grid : sheet_.grids) {
-      flaws_ += is_monotonous(grid) || repeats_a_line(grid) ? 1 : 0;
+      flaws_ += is_monotonous(grid) || repeats_a_line(grid) || loses_its_sum(grid) ? 1 : 0;
       for (const Cell& cell : grid.cells) {
         if (!cell.is_question()) continue;
         ++questions;
@@ -57,6 +57,18 @@ class FlawCounter {
   }
 
   double value(const Formula& formula) const { return sheet_.evaluate(formula).value; }
+
+  // Probabilities must still add up to 1 when they are rounded.
+  bool loses_its_sum(const Grid& grid) const {
+    double exact = 0;
+    double rounded = 0;
+    for (const Cell& cell : grid.cells) {
+      if (!cell.formula || cell.formula->op != Op::round) return false;
+      exact += value(cell.formula->operands[0]);
+      rounded += cell.value;
+    }
+    return std::abs(exact - 1) < 1e-6 && std::abs(rounded - 1) > 1e-6;
+  }
 
   void decide(double margin) {
     flaws_ += std::abs(margin) < tie_margin ? 1 : 0;

@@ -37,11 +37,27 @@ bool fits(const Cell& cell, double answer, CellValues values) {
 std::string plainly(const std::string& typed) {
   std::string text(trimmed(folded(typed)));
   for (const auto& [fancy, plain] :
-       {std::pair<std::string_view, const char*>{"−", "-"}, {"。", "."}, {",", "."}}) {
+       {std::pair<std::string_view, const char*>{"−", "-"}, {"–", "-"}, {"。", "."}, {",", "."}}) {
     for (size_t at = 0; (at = text.find(fancy, at)) != std::string::npos;)
       text.replace(at, fancy.size(), plain);
   }
   return text;
+}
+
+// A sheet of zeros would "follow" nearly everywhere. So a number that is wrong this often is a
+// guess.
+void refuse_guesses(const Worksheet& solved, const std::map<CellId, double>& answers,
+                    Marks& marks) {
+  constexpr size_t slips_of_a_guess = 3;
+  std::multiset<double> slips;
+  for (const auto& [id, verdict, expected] : marks.cells) {
+    if (verdict == Verdict::wrong && !solved[id].choices && !std::isnan(answers.at(id)))
+      slips.insert(answers.at(id));
+  }
+  for (auto& [id, verdict, expected] : marks.cells) {
+    if (verdict == Verdict::follows && slips.count(answers.at(id)) >= slips_of_a_guess)
+      verdict = Verdict::wrong;
+  }
 }
 
 }  // namespace
@@ -114,6 +130,7 @@ Marks mark_answers(const Worksheet& solved, const std::map<CellId, double>& answ
       if (marked.contains(id)) marks.cells.push_back(marked.at(id));
     }
   }
+  refuse_guesses(solved, answers, marks);
   return marks;
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "base/files.h"
 #include "base/hash.h"
 #include "base/random.h"
 #include "base/strings.h"
@@ -11,12 +12,41 @@ namespace workings {
 namespace {
 
 bool heads_names(const std::string& cell) {
-  static constexpr auto endings =
+  static constexpr auto words =
       name_list("name", "names", "surname", "firstname", "lastname", "fullname", "student",
-                "students", "id", "姓名", "名字", "学生", "学号", "学生姓名");
+                "students", "first", "last", "family", "given", "full", "id", "number", "no",
+                "姓名", "名字", "学生", "学号", "学生姓名", "vorname", "nachname", "nom", "prénom");
+  std::string text = folded(cell);
+  std::ranges::replace_if(
+      text, [](char c) { return c == '_' || c == '-'; }, ' ');
+  return std::ranges::all_of(split(text, ' '), [](const std::string& word) {
+    return std::ranges::count(words, word) > 0;
+  });
+}
+
+bool heads_addresses(const std::string& cell) {
   const std::string text = folded(cell);
-  const std::string last_word = text.substr(text.find_last_of(" _-") + 1);
-  return std::ranges::count(endings, last_word) > 0 || text.starts_with("student n");
+  return text.starts_with("email") || text.starts_with("e-mail") || text == "邮箱";
+}
+
+struct NameColumns {
+  std::vector<const Column*> columns;
+  size_t first_row = 0;
+};
+
+NameColumns find_names(const Table& table, bool may_have_header) {
+  constexpr size_t lowest_header = 5;
+  NameColumns found;
+  for (const auto heads : {heads_names, heads_addresses}) {
+    for (size_t row = 0; may_have_header && row < std::min(table.rows, lowest_header); ++row) {
+      for (const Column& column : table.columns) {
+        if (heads(column.text(row))) found.columns.push_back(&column);
+      }
+      if (!found.columns.empty()) return {found.columns, row + 1};
+    }
+  }
+  for (const Column& column : table.columns) found.columns.push_back(&column);
+  return found;
 }
 
 std::string stem_for(const std::string& name) {
@@ -31,28 +61,25 @@ std::string stem_for(const std::string& name) {
 
 }  // namespace
 
-std::vector<Student> read_roster(const std::string& path, ReadOptions options, uint64_t seed) {
+std::vector<Student> read_roster(const std::string& path, ReadOptions options, uint64_t seed,
+                                 Notes& notes) {
   const bool may_have_header = !std::exchange(options.no_header, true);
-  const bool told_of_header = std::exchange(options.header, false);
-  const Table table = read_table(path, options);
-  std::vector<const Column*> columns;
-  for (const Column& column : table.columns) {
-    if (may_have_header && heads_names(column.text(0))) columns.push_back(&column);
-  }
-  const size_t first = told_of_header || !columns.empty() ? 1 : 0;
-  if (columns.empty()) {
-    for (const Column& column : table.columns) columns.push_back(&column);
-  }
+  const size_t header_rows = std::exchange(options.header, false) ? 1 : 0;
+  // In a plain list, a comma belongs to the name.
+  if (!options.delimiter && extension_of(path) == ".txt") options.delimiter = {'\t'};
+  const Table table = read_table(path, options, notes);
+  const auto [columns, first] = find_names(table, may_have_header);
 
   std::vector<Student> students;
   std::set<std::string> stems;
   std::map<std::string, uint64_t> namesakes;
-  for (size_t row = first; row < table.rows; ++row) {
+  for (size_t row = std::max(first, header_rows); row < table.rows; ++row) {
     std::vector<std::string> parts;
     for (const Column* column : columns) parts.push_back(column->text(row));
     std::erase(parts, "");
     if (parts.empty()) throw error_at(table.place(row, 0), tr("this row has no name"));
     std::string name = join(parts, " ");
+    if (name == "Points Possible") continue;  // the second row of Canvas's exports
     if (const uint64_t count = ++namesakes[folded(name)]; count > 1)
       name += " (" + std::to_string(count) + ")";
     std::string stem = stem_for(name);
@@ -62,6 +89,7 @@ std::vector<Student> read_roster(const std::string& path, ReadOptions options, u
     students.push_back({name, stem, Random(seed, Stream::exercise, hash).below(1'000'000'000)});
   }
   if (students.empty()) throw error_at({path}, tr("there are no data rows"));
+  notes.push_back(tr("{0}: the first student is {1}", path, quote(students[0].name)));
   return students;
 }
 

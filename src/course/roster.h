@@ -12,6 +12,7 @@ struct Student {
 
 // A name on each line, or a table. If a header names columns such as "name" and "id", a student
 // goes by those, and otherwise by the whole row.
-std::vector<Student> read_roster(const std::string& path, ReadOptions options, uint64_t seed);
+std::vector<Student> read_roster(const std::string& path, ReadOptions options, uint64_t seed,
+                                 Notes& notes);
 
 }  // namespace workings

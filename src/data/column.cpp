@@ -1,72 +1,109 @@
 #include "data/column.h"
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-
 #include "base/strings.h"
+#include "data/dates.h"
 
 namespace workings {
 namespace {
 
-constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
-constexpr size_t most_spelt_numbers = 4096;
-
-bool means_missing(std::string_view text) {
-  static constexpr auto spellings = name_list("", "?", "na", "n/a", "nan", "null", "#n/a", "<na>");
-  return text.size() <= 4 && std::ranges::count(spellings, ascii_lowercase(text)) > 0;
+template <class Enum, size_t size>
+size_t& tally(std::array<size_t, size>& counts, Enum which) {
+  return counts[static_cast<size_t>(which)];
 }
 
 }  // namespace
 
-CellValue read_cell(std::string_view text) {
-  const std::optional<double> number = parse_number(text);
-  if (number && std::isfinite(*number)) return {CellKind::number, *number};
-  return {means_missing(text) ? CellKind::missing : CellKind::word, no_number};
+uint32_t Column::code_for(std::string_view cell) {
+  if (const auto found = code_of_.find(cell); found != code_of_.end()) return found->second;
+  // An accent may be a character of its own, and the word is still the same.
+  const auto fresh = static_cast<uint32_t>(spellings_.size());
+  const uint32_t code = code_of_.emplace(composed(cell), fresh).first->second;
+  code_of_.emplace(cell, code);
+  if (code != fresh) return code;
+  spellings_.emplace_back(cell);
+  values_.push_back(read_cell(cell, notation_));
+  ++tally(spelling_counts_, values_.back().kind);
+  ++tally(clues_, values_.back().clue);
+  return code;
 }
 
 void Column::add(std::string_view cell) {
-  if (!keep_spellings_ && spellings_.size() >= most_spelt_numbers &&
-      count(CellKind::number) > count(CellKind::word)) {
-    if (const CellValue value = read_cell(cell); value.kind == CellKind::number) {
-      numbers_.resize(rows());
-      numbers_.push_back(value.number);
-      codes_.push_back(unspelt);
-      ++counts_[static_cast<size_t>(CellKind::number)];
-      return;
+  if (numbers_.empty() && spellings_.size() >= spelt_rows)
+    unspelt_kind_ = has_dates() ? CellKind::date : CellKind::number;
+  if (!keep_spellings_ && spellings_.size() >= spelt_rows &&
+      count(unspelt_kind_) > count(CellKind::word)) {
+    if (const CellValue value = read_cell(cell, notation_); value.kind == unspelt_kind_) {
+      ++tally(clues_, value.clue);
+      return add(value.number);
     }
   }
-  auto found = code_of_.find(cell);
-  if (found == code_of_.end()) {
-    found = code_of_.emplace(cell, static_cast<uint32_t>(spellings_.size())).first;
-    spellings_.emplace_back(cell);
-    values_.push_back(read_cell(cell));
-    ++spelling_counts_[static_cast<size_t>(values_.back().kind)];
-  }
-  codes_.push_back(found->second);
-  ++counts_[static_cast<size_t>(values_[found->second].kind)];
+  const uint32_t code = code_for(cell);
+  ++tally(counts_, values_[code].kind);
+  if (numbers_.empty()) return codes_.push_back(code);
+  numbers_.push_back(std::bit_cast<double>(quiet_nan | code));
+}
+
+void Column::add(double number) {
+  if (!std::isfinite(number)) return add(spell(number));
+  numbers_.push_back(number);
+  ++tally(counts_, unspelt_kind_);
 }
 
 std::string Column::text(size_t row) const {
-  return codes_[row] == unspelt ? spell(numbers_[row]) : spellings_[codes_[row]];
+  if (const uint32_t code = code_at(row); code != unspelt) return spellings_[code];
+  return unspelt_kind_ == CellKind::date ? spell_date(number(row)) : spell(number(row));
+}
+
+size_t Column::count_amounts() const {
+  return rows() - count(CellKind::word) - count(CellKind::gap) - count(CellKind::missing);
 }
 
 bool Column::is_text() const {
   const size_t words = count(CellKind::word);
-  const size_t numbers = count(CellKind::number);
-  if (words > numbers) return true;
+  const size_t amounts = count_amounts();
+  if (words > amounts || (amounts == 0 && count(CellKind::gap) > 0)) return true;
   // Too many words to be slips, and either a few codes (0, 1, 2, 3+) or serials (113803, A/5
   // 21171).
-  const bool frequent = words >= 20 && words * 20 >= numbers;
-  return frequent && (spelling_counts_[static_cast<size_t>(CellKind::number)] <= 10 ||
-                      spelling_counts_[static_cast<size_t>(CellKind::word)] >= 20);
+  const bool frequent = words >= 20 && words * 20 >= amounts;
+  const size_t different_words = spelling_counts_[static_cast<size_t>(CellKind::word)];
+  return frequent && (values_.size() - different_words <= 10 || different_words >= 20);
 }
 
-std::optional<size_t> Column::first_word_row() const {
-  for (size_t row = 0; count(CellKind::word) > 0 && row < rows(); ++row) {
-    if (value(row).kind == CellKind::word) return row;
+bool Column::has_dates() const {
+  return 2 * (count(CellKind::date) + count(CellKind::unclear_date)) > count_amounts() &&
+         !is_text();
+}
+
+std::optional<size_t> Column::first_stray_row(CellKind wanted) const {
+  if (count(wanted) + count(CellKind::gap) + count(CellKind::missing) == rows())
+    return std::nullopt;
+  for (size_t row = 0;; ++row) {
+    if (const CellKind kind = value(row).kind; kind != wanted && kind < CellKind::gap) return row;
   }
-  return std::nullopt;
+}
+
+Notation Column::apparent_notation() const {
+  Notation apparent;
+  if (takes_gaps_as_words()) return apparent;
+  const auto& [none, points, commas, days_first, months_first] = clues_;
+  if (points + commas > 0) apparent.decimal = points >= commas ? Decimal::point : Decimal::comma;
+  if (days_first + months_first > 0)
+    apparent.date_order = days_first >= months_first ? DateOrder::dmy : DateOrder::mdy;
+  return apparent;
+}
+
+void Column::settle(const Notation& notation) {
+  const Notation before = notation_;
+  if (!notation_.decimal) notation_.decimal = notation.decimal;
+  if (!notation_.date_order) notation_.date_order = notation.date_order;
+  notation_.doubts_points |= notation.doubts_points;
+  if (notation_ == before) return;
+  spelling_counts_ = counts_ = {};
+  for (size_t code = 0; code < values_.size(); ++code) {
+    values_[code] = read_cell(spellings_[code], notation_);
+    ++tally(spelling_counts_, values_[code].kind);
+  }
+  for (size_t row = 0; row < rows(); ++row) ++tally(counts_, value(row).kind);
 }
 
 }  // namespace workings

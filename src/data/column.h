@@ -1,49 +1,62 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
+#include <bit>
 #include <string>
-#include <string_view>
 #include <unordered_map>
 #include <vector>
 
-#include "base/names.h"
+#include "data/cell.h"
 
 namespace workings {
 
-enum class CellKind : uint8_t { number, word, missing };
-
-struct CellValue {
-  CellKind kind;
-  double number;  // NaN unless the kind is number
-};
-
-CellValue read_cell(std::string_view text);
-
 // One column of a table. It holds each distinct spelling once, so that a label or a category
-// stays as it was written; a column with thousands of distinct numbers drops their spellings.
+// stays as it was written; a column with thousands of distinct amounts drops their spellings.
 class Column {
  public:
-  explicit Column(std::string name, bool keep_spellings = false)
-      : name_(std::move(name)), keep_spellings_(keep_spellings) {}
+  // Until this many rows, no spelling is dropped, so the notation can still change.
+  static constexpr size_t spelt_rows = 4096;
+
+  explicit Column(std::string name, bool keep_spellings = false, Notation notation = {})
+      : name_(std::move(name)), keep_spellings_(keep_spellings), notation_(notation) {}
 
   void add(std::string_view cell);
+  void add(double number);
+  // Forgets its rows.
+  void clear() { *this = Column(std::move(name_), keep_spellings_, notation_); }
 
   const std::string& name() const { return name_; }
-  size_t rows() const { return codes_.size(); }
+  size_t rows() const { return codes_.size() + numbers_.size(); }
   size_t count(CellKind kind) const { return counts_[static_cast<size_t>(kind)]; }
+  size_t count_missing() const {
+    return count(CellKind::missing) + (takes_gaps_as_words() ? 0 : count(CellKind::gap));
+  }
 
   CellValue value(size_t row) const {
-    return codes_[row] == unspelt ? CellValue{CellKind::number, numbers_[row]}
-                                  : values_[codes_[row]];
+    const uint32_t code = code_at(row);
+    return code == unspelt ? CellValue{unspelt_kind_, numbers_[row - codes_.size()]}
+                           : values_[code];
   }
   double number(size_t row) const { return value(row).number; }
-  bool is_missing(size_t row) const { return value(row).kind == CellKind::missing; }
+  bool is_missing(size_t row) const {
+    const CellKind kind = value(row).kind;
+    return kind == CellKind::missing || (kind == CellKind::gap && !takes_gaps_as_words());
+  }
   std::string text(size_t row) const;
+  size_t spellings() const { return spellings_.size(); }
+  bool has_spelling(std::string_view cell) const { return code_of_.contains(cell); }
 
-  // Whether its cells are names of things. If not, they are numbers, and any word is a stray.
+  // Whether its cells are names of things. If not, they are numbers or dates, and any other cell
+  // is a stray.
   bool is_text() const;
-  std::optional<size_t> first_word_row() const;
+  bool has_dates() const;
+  // The first cell that is neither missing nor of the `wanted` kind.
+  std::optional<size_t> first_stray_row(CellKind wanted) const;
+
+  const Notation& notation() const { return notation_; }
+  // The notation that most of its clues point to. Categories give none.
+  Notation apparent_notation() const;
+  // Reads the cells again, with the open parts of its notation taken from this one.
+  void settle(const Notation& notation);
 
  private:
   struct TextHash {
@@ -51,16 +64,29 @@ class Column {
     size_t operator()(std::string_view text) const { return std::hash<std::string_view>{}(text); }
   };
   static constexpr uint32_t unspelt = UINT32_MAX;
+  static constexpr uint64_t quiet_nan = 0x7FF8'0000'0000'0000;
+
+  uint32_t code_at(size_t row) const {
+    if (row < codes_.size()) return codes_[row];
+    const double number = numbers_[row - codes_.size()];
+    return std::isnan(number) ? static_cast<uint32_t>(std::bit_cast<uint64_t>(number)) : unspelt;
+  }
+  uint32_t code_for(std::string_view cell);
+  size_t count_amounts() const;
+  bool takes_gaps_as_words() const { return keep_spellings_ || is_text(); }
 
   std::string name_;
   bool keep_spellings_;
+  Notation notation_;
   std::unordered_map<std::string, uint32_t, TextHash, std::equal_to<>> code_of_;
   std::vector<std::string> spellings_;
   std::vector<CellValue> values_;  // of each spelling
-  std::vector<uint32_t> codes_;    // each row's spelling, or `unspelt`
-  std::vector<double> numbers_;    // by row, up to the last unspelt one
-  std::array<size_t, 3> counts_{};
-  std::array<size_t, 3> spelling_counts_{};
+  std::vector<uint32_t> codes_;    // each row's spelling, up to the first that was dropped
+  std::vector<double> numbers_;    // of the rows from there on; a NaN carries a spelling's code
+  CellKind unspelt_kind_ = CellKind::number;
+  std::array<size_t, cell_kinds> counts_{};
+  std::array<size_t, cell_kinds> spelling_counts_{};
+  std::array<size_t, clue_kinds> clues_{};
 };
 
 }  // namespace workings

@@ -1,78 +1,124 @@
 #include "data/delimited.h"
 
 #include <algorithm>
-#include <set>
 
 #include "base/strings.h"
+#include "data/grid.h"
 #include "data/layout.h"
-#include "data/records.h"
+#include "data/limits.h"
+#include "data/notation.h"
 
 namespace workings {
 namespace {
 
-// Every column gets a name of its own, so that options and models can refer to it.
-void make_columns(Table& table, const RecordParser& first, const ReadOptions& options) {
-  std::set<std::string> taken;
-  for (size_t c = 0; c < first.size(); ++c) {
-    const std::string number = std::to_string(c + 1);
-    std::string name = table.has_header ? std::string(first[c]) : number;
-    if (name.empty()) name = "unnamed " + number;
-    while (!taken.insert(name).second) name += " (" + number + ")";
-    const bool categorical =
-        std::ranges::any_of(options.categorical, [&](const std::string& given) {
-          return given == number || ascii_lowercase(given) == ascii_lowercase(name);
-        });
-    table.columns.emplace_back(name, categorical);
-  }
+std::string_view first_line_of(std::string_view text) {
+  return text.substr(0, std::min(text.find_first_of("\r\n"), text.size() - 1) + 1);
 }
 
-void add_row(Table& table, const RecordParser& record, size_t line) {
-  const size_t width = table.columns.size();
-  if (record.size() != width) {
-    throw error_at({table.file, line, std::min(record.size(), width) + 1},
-                   tr("this row has {0:field|fields} but the first has {1}. Fields are split at "
-                      "{2}; if that is wrong, pass --delimiter",
-                      record.size(), width, quote({&table.delimiter, 1})));
+std::vector<size_t> record_widths(std::string_view head, char delimiter) {
+  constexpr size_t enough = 200;
+  std::vector<size_t> widths;
+  RecordParser parser(delimiter);
+  while (!head.empty() && widths.size() < enough) {
+    const std::string_view line = first_line_of(head);
+    head.remove_prefix(line.size());
+    if (parser.feed(line) && !trimmed(line).empty()) widths.push_back(parser.fields().size());
   }
-  for (size_t c = 0; c < width; ++c) table.columns[c].add(record[c]);
-  table.lines.push_back(static_cast<uint32_t>(line));
-  ++table.rows;
+  return widths;
 }
+
+// The one that cuts most records into as many fields. A tie goes to the rarer character, since
+// commas also occur inside numbers and sentences.
+char find_delimiter(std::string_view head) {
+  char best = ',';
+  size_t most_agreeing = 0;
+  for (const char delimiter : {'\t', ';', ',', '|'}) {
+    std::vector<size_t> widths = record_widths(head, delimiter);
+    const size_t records = widths.size();
+    std::erase(widths, 1);
+    const size_t agreeing = std::ranges::count(widths, usual_width(widths));
+    if (agreeing > most_agreeing && 4 * widths.size() >= records)
+      std::tie(best, most_agreeing) = std::tie(delimiter, agreeing);
+  }
+  return best;
+}
+
+// Excel's first line "sep=;".
+std::optional<char> take_declared_delimiter(LineSource& lines) {
+  std::string_view line = first_line_of(lines.head());
+  if (line.starts_with('"')) line.remove_prefix(1);
+  if (line.size() < 5 || ascii_lowercase(line.substr(0, 4)) != "sep=" || !can_delimit(line[4]) ||
+      line.find_first_not_of(std::string{line[4]} + "\" \r\n", 5) != std::string_view::npos)
+    return std::nullopt;
+  const char delimiter = line[4];
+  lines.next();
+  return delimiter;
+}
+
+class TextRecords final : public RecordSource {
+ public:
+  TextRecords(std::unique_ptr<LineSource> lines, char delimiter)
+      : lines_(std::move(lines)), parser_(delimiter) {}
+
+  std::optional<Fields> next() override {
+    line_ = lines_->line() + 1;
+    size_t bytes = 0;
+    while (const auto line = lines_->next()) {
+      if (parser_.feed(*line) && !parser_.has_stray_quote()) return parser_.fields();
+      if (!parser_.inside_quotes()) throw unclosed(0);
+      if ((bytes += line->size()) > limits::line_mb << 20) break;
+    }
+    if (parser_.inside_quotes()) throw unclosed(parser_.open_field() + 1);
+    return std::nullopt;
+  }
+  size_t line() const override { return line_; }
+
+ private:
+  Error unclosed(size_t column) const {
+    return error_at({lines_->name(), line_, column}, tr("a quote opens here and is never closed"));
+  }
+
+  std::unique_ptr<LineSource> lines_;
+  RecordParser parser_;
+  size_t line_ = 0;
+};
 
 }  // namespace
 
-Table read_delimited(LineSource& lines, const ReadOptions& options) {
-  const Layout layout = find_layout(lines.head(), options);
-  Table table{.file = lines.name(), .delimiter = layout.delimiter, .has_header = layout.has_header};
-  RecordParser record(layout.delimiter);
-  size_t first_line = 0;
-  while (const auto line = lines.next()) {
-    if (!record.inside_quotes()) first_line = lines.line();
-    if (!record.feed(*line) || record.is_blank()) continue;
-    if (table.columns.empty()) {
-      make_columns(table, record, options);
-      if (table.has_header) continue;
-    }
-    add_row(table, record, first_line);
+std::unique_ptr<RowSource> open_delimited(std::unique_ptr<LineSource> lines,
+                                          const ReadOptions& options) {
+  const std::optional<char> declared = take_declared_delimiter(*lines);
+  // These lines may hold anything, even a lone quote.
+  while (lines->line() < options.skip.value_or(0) && lines->next()) {
   }
-  if (record.inside_quotes()) {
-    throw error_at({table.file, first_line, record.size() + 1},
-                   tr("a quote opens here and is never closed"));
-  }
-  return table;
+  const char delimiter = options.delimiter ? options.delimiter->character
+                         : declared        ? *declared
+                                           : find_delimiter(lines->head());
+  Table table{.file = lines->name(), .delimiter = delimiter};
+  return open_grid(std::make_unique<TextRecords>(std::move(lines), delimiter), std::move(table),
+                   options);
 }
 
 Table read_typed_rows(const std::vector<std::string>& rows, const std::string& name,
                       bool has_header) {
   Table table{.file = name, .has_header = has_header};
   for (const std::string& text : rows) {
-    RecordParser record(',');
-    if (!record.feed(text + '\n')) throw error_at({name}, tr("there are no data rows"));
-    const bool first = table.columns.empty();
-    if (first) make_columns(table, record, {});
-    if (!first || !has_header) add_row(table, record, 0);
+    RecordParser parser(',');
+    if (!parser.feed(text)) throw error_at({name}, tr("a quote opens here and is never closed"));
+    const Fields fields = parser.fields();
+    if (table.columns.empty()) {
+      table.add_columns({fields.begin(), fields.end()});
+      if (has_header) continue;
+    }
+    if (fields.size() != table.columns.size()) {
+      throw error_at({name}, tr("expected {0:value|values}, but found {1}", table.columns.size(),
+                                fields.size()));
+    }
+    for (size_t c = 0; c < fields.size(); ++c) table.columns[c].add(fields[c]);
+    table.add_line(0, fields.size());
   }
   if (table.rows == 0) throw error_at({name}, tr("there are no data rows"));
+  settle_notation(table);
   return table;
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/strings.h"
 #include "data/levels.h"
+#include "data/limits.h"
 
 namespace workings {
 namespace {
@@ -43,13 +44,16 @@ InputColumn fit_numeric(const Column& column, const Rows& rows, Scale scale) {
   std::vector<double> present;
   Moments moments;
   for (const Row row : rows) {
-    if (column.is_missing(row)) continue;
+    if (std::isnan(column.number(row))) continue;
     present.push_back(column.number(row));
     moments.add(present.back());
   }
   const double fill = present.empty() ? 0 : median(present);
   moments.add(fill, static_cast<double>(rows.size() - present.size()));
-  return {.name = column.name(), .fill = fill, .scaling = moments.scaling(scale)};
+  return {.name = column.name(),
+          .fill = fill,
+          .scaling = moments.scaling(scale),
+          .dates = column.has_dates()};
 }
 
 InputColumn fit_categorical(const Column& column, const Rows& rows, size_t most_levels,
@@ -72,8 +76,13 @@ InputColumn fit_categorical(const Column& column, const Rows& rows, size_t most_
 
 NumberedInputs fit_sparse(const SparseRows<double>& sparse, const Rows& rows, Scale scale) {
   const size_t first_index = std::ranges::count(sparse.indices, 0) > 0 ? 0 : 1;
+  if (sparse.width > limits::sparse_index + 1) {
+    throw Error(tr("the data has the index {0}, and the limit is {1}; number the features from 1",
+                   sparse.width - 1, limits::sparse_index));
+  }
   NumberedInputs inputs{sparse.width - first_index, first_index, {Scaling{}}};
   if (scale == Scale::none) return inputs;
+  require_memory(static_cast<double>(inputs.width * (sizeof(Moments) + 2 * sizeof(Scaling))));
   std::vector<Moments> moments(inputs.width);
   for (const Row row : rows) {
     for (size_t e = sparse.starts[row]; e < sparse.starts[row + 1]; ++e) {
@@ -100,6 +109,23 @@ NumberedInputs fit_images(const Images& images, const Rows& rows, std::optional<
   return inputs;
 }
 
+void add_amounts(const Table& table, size_t column, const InputColumn& input, Schema& schema,
+                 Notes& notes) {
+  table.require_amounts(column,
+                        tr("Correct the cell, or name the column in --categorical or --drop"),
+                        input.amounts());
+  if (!std::isfinite(input.scaling.spread))
+    throw error_at({table.file}, tr("the numbers in {0} are too large", table.title(column)));
+  schema.inputs.push_back(input);
+  if (!input.dates) return;
+  const std::optional<DateOrder> order = table.columns[column].notation().date_order;
+  if (order) schema.date_order = order;
+  const Text how = !order                    ? tr("dates")
+                   : order == DateOrder::dmy ? tr("dates with the day first")
+                                             : tr("dates with the month first");
+  notes.push_back(tr("{0} holds {1}, which the model counts in days", table.title(column), how));
+}
+
 std::set<size_t> columns_named(const Table& table, const std::vector<std::string>& names) {
   std::set<size_t> columns;
   for (const std::string& name : names) columns.insert(table.require(name));
@@ -111,11 +137,19 @@ std::set<size_t> columns_named(const Table& table, const std::vector<std::string
 Text reason_to_leave_out(const Column& column, const Rows& rows) {
   const size_t present = std::ranges::count_if(rows, [&](Row r) { return !column.is_missing(r); });
   if (present == 0) return tr("it is empty");
+  if (column.has_dates()) {
+    const std::optional<size_t> stray = column.first_stray_row(CellKind::date);
+    return stray ? describe_stray(column, *stray, CellKind::date) : Text();
+  }
   if (!column.is_text()) return is_serial_number(column) ? tr("it numbers the rows") : Text();
   const size_t distinct = count_levels(column, rows).size();
   const bool mostly_differ =
       present >= least_rows_to_judge ? 2 * distinct > present : present >= 8 && distinct == present;
-  return mostly_differ ? tr("it is an identifier or free text") : Text();
+  if (!mostly_differ) return {};
+  const std::string example = column.text(column.first_stray_row(CellKind::number).value_or(0));
+  return resembles_amount(example)
+             ? tr("cells such as {0} are not plain numbers or dates", quote(example))
+             : tr("it is an identifier or free text");
 }
 
 Schema fit_inputs(const Table& table, const Rows& rows, const std::vector<size_t>& reserved,
@@ -127,6 +161,11 @@ Schema fit_inputs(const Table& table, const Rows& rows, const std::vector<size_t
   unused.insert(reserved.begin(), reserved.end());
   const std::set<size_t> categorical = columns_named(table, options.categorical);
   const std::set<size_t> kept = columns_named(table, options.keep);
+  for (size_t c = table.columns.size(); c > 1 && !unused.contains(c - 1) && table.is_spare(c - 1);
+       --c) {
+    unused.insert(c - 1);
+    schema.file_columns.pop_back();
+  }
   const bool only_one = table.columns.size() - unused.size() == 1;
 
   if (const auto* sparse = std::get_if<SparseRows<double>>(&table.block)) {
@@ -141,18 +180,16 @@ Schema fit_inputs(const Table& table, const Rows& rows, const std::vector<size_t
     const bool wanted = kept.contains(c) || categorical.contains(c) ||
                         (only_one && column.count(CellKind::number) == table.rows);
     if (const Text reason = wanted ? Text() : reason_to_leave_out(column, rows); !reason.empty()) {
-      notes.push_back(tr("left out {0}: {1} (--keep overrides)", table.title(c), reason));
+      notes.push_back(column.has_dates()
+                          ? tr("left out {0}: {1}", table.title(c), reason)
+                          : tr("left out {0}: {1} (--keep overrides)", table.title(c), reason));
     } else if (column.is_text() || categorical.contains(c)) {
       schema.inputs.push_back(fit_categorical(column, rows, most_levels, table.title(c), notes));
       if (!categorical.contains(c))
         note_amounts(schema.inputs.back().levels, table.title(c), notes);
     } else {
-      table.require_numbers(c,
-                            tr("Correct the cell, or name the column in --categorical or --drop"));
-      schema.inputs.push_back(fit_numeric(column, rows, scale.value_or(Scale::zscore)));
-      if (!std::isfinite(schema.inputs.back().scaling.spread)) {
-        throw error_at({table.file}, tr("the numbers in {0} are too large", table.title(c)));
-      }
+      add_amounts(table, c, fit_numeric(column, rows, scale.value_or(Scale::zscore)), schema,
+                  notes);
     }
   }
   if (schema.width() == 0) {

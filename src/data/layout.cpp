@@ -1,67 +1,36 @@
 #include "data/layout.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/strings.h"
+#include "data/column.h"
 #include "data/records.h"
 
 namespace workings {
 namespace {
 
-using Record = std::vector<std::string>;
-using Sample = std::vector<Record>;
+constexpr size_t most_rows_above = 50;
+constexpr size_t most_judged_columns = 2000;
 
-constexpr size_t sample_records = 200;
-
-Sample sample_of(std::string_view head, char delimiter) {
-  Sample sample;
-  RecordParser parser(delimiter);
-  while (!head.empty() && sample.size() < sample_records) {
-    const std::string_view line =
-        head.substr(0, std::min(head.find_first_of("\r\n"), head.size() - 1) + 1);
-    head.remove_prefix(line.size());
-    if (parser.feed(line) && !parser.is_blank()) sample.push_back(parser.fields());
-  }
-  return sample;
-}
-
-// The delimiter that cuts the first record, and gives most records the same width. A tie goes to
-// the rarer character, since commas also occur inside numbers and sentences.
-char find_delimiter(std::string_view head) {
-  char best = ',';
-  size_t best_agreeing = 0;
-  for (const char delimiter : {'\t', ';', ','}) {
-    const Sample sample = sample_of(head, delimiter);
-    if (sample.empty() || sample[0].size() < 2) continue;
-    const size_t agreeing = std::ranges::count(sample, sample[0].size(), &Record::size);
-    if (agreeing > best_agreeing) {
-      best = delimiter;
-      best_agreeing = agreeing;
-    }
-  }
-  return best;
-}
-
-bool holds_known_names(const Record& first, const std::vector<std::string>& known_names) {
+bool holds_known_names(const Cells& first, const std::vector<std::string>& known_names) {
   std::set<std::string> cells;
-  for (const std::string& cell : first) cells.insert(ascii_lowercase(cell));
-  const auto present = [&](const std::string& name) {
-    return cells.contains(ascii_lowercase(name));
-  };
+  for (const std::string& cell : first) cells.insert(folded(cell));
+  const auto present = [&](const std::string& name) { return cells.contains(folded(name)); };
   const auto telling = [&](const std::string& name) {
-    return read_cell(name).kind == CellKind::word && present(name);
+    return is_word(read_cell(name).kind) && present(name);
   };
   return std::ranges::any_of(known_names, telling) ||
          (known_names.size() > 2 && std::ranges::all_of(known_names, present));
 }
 
-bool holds_known_values(const Record& first, const std::vector<std::string>& known_values) {
+bool holds_known_values(const Cells& first, const std::vector<std::string>& known_values) {
   // A name may happen to be a category, so it takes half of the words.
   size_t words = 0;
   size_t values = 0;
   for (const std::string& cell : first) {
-    if (read_cell(cell).kind != CellKind::word) continue;
+    if (!is_word(read_cell(cell).kind)) continue;
     ++words;
     if (std::ranges::count(known_values, cell) > 0) ++values;
   }
@@ -69,7 +38,7 @@ bool holds_known_values(const Record& first, const std::vector<std::string>& kno
 }
 
 // The names that pandas gives the columns of an array: 0, 1, 2…, perhaps with a named target.
-bool counts_from_zero(const Record& first) {
+bool counts_from_zero(const Cells& first) {
   size_t next = 0;
   for (const std::string& cell : first) {
     if (read_cell(cell).kind == CellKind::number && cell != std::to_string(next++)) return false;
@@ -77,45 +46,148 @@ bool counts_from_zero(const Record& first) {
   return next >= 4;
 }
 
-bool first_is_header(const Sample& sample) {
-  const Record& first = sample[0];
-  size_t numbers = 0;
-  size_t words_above_numbers = 0;
-  bool recurs = false;
+size_t count_filled(const Cells& cells) { return cells.size() - std::ranges::count(cells, ""); }
+
+// How a row compares with the rows below it.
+struct Likeness {
+  size_t amounts = 0;
+  size_t amounts_above_amounts = 0;
+  size_t words_above_amounts = 0;
+  bool has_amounts_below = false;
+  bool recurs = false;  // one of its words does
   bool new_among_categories = false;
-  for (size_t c = 0; c < first.size(); ++c) {
-    Column below("");
-    std::set<std::string_view> distinct;
-    for (size_t r = 1; r < sample.size(); ++r) {
-      if (c >= sample[r].size()) continue;
-      below.add(sample[r][c]);
-      distinct.insert(sample[r][c]);
+
+  Likeness(const Cells& row, std::span<const Record> rest) {
+    for (size_t c = 0; c < std::min(row.size(), most_judged_columns); ++c) {
+      Column below("");
+      for (const Record& record : rest) {
+        if (c < record.cells.size()) below.add(record.cells[c]);
+      }
+      const CellKind top = read_cell(row[c]).kind;
+      const bool numeric = !below.is_text() && below.count_missing() < below.rows();
+      has_amounts_below |= numeric;
+      amounts += is_amount(top) ? 1 : 0;
+      amounts_above_amounts += is_amount(top) && numeric ? 1 : 0;
+      if (top != CellKind::word && (top != CellKind::gap || numeric)) continue;
+      const bool is_new = !below.has_spelling(row[c]);
+      words_above_amounts += numeric && is_new ? 1 : 0;
+      recurs |= !is_new;
+      new_among_categories |= below.rows() > 0 && below.rows() >= 20 * below.spellings();
     }
-    const CellKind top = read_cell(first[c]).kind;
-    const bool numeric = below.count(CellKind::number) > 0 && !below.is_text();
-    if (top == CellKind::word && numeric && !distinct.contains(first[c])) ++words_above_numbers;
-    if (top == CellKind::number) ++numbers;
-    if (top != CellKind::word) continue;
-    recurs |= distinct.contains(first[c]);
-    new_among_categories |= below.rows() >= 20 * distinct.size() && !distinct.empty();
   }
-  // Among numbers and a category that recurs, a word is a bad cell and not a name.
-  if (words_above_numbers > 0) return !recurs || words_above_numbers > numbers;
-  if (recurs) return false;
-  // Numbers can be names too, such as years, when the word beside them is no category.
-  return numbers == 0 || new_among_categories || counts_from_zero(first);
-}
+};
+
+class Surveyor {
+ public:
+  Surveyor(const Sample& sample, const ReadOptions& options) : sample_(sample), options_(options) {
+    std::vector<size_t> widths;
+    for (const Record& record : sample) widths.push_back(record.cells.size());
+    width_ = usual_width(widths);
+    for (const Record& record : sample) {
+      if (record.cells.size() == width_) used_ = std::max(used_, extent_of(record.fields()));
+    }
+  }
+
+  Layout layout() const {
+    const size_t body = options_.skip || used_ < 2 ? 0 : first_like_data();
+    const size_t top = top_of_table(body);
+    const Cells& first = sample_[top].cells;
+    if (!is_header(top)) return {std::nullopt, top, first.size(), std::min(first.size(), used_)};
+    // An empty name still has a column if there are cells under it.
+    const size_t width = std::max(extent_of(sample_[top].fields()), std::min(first.size(), used_));
+    size_t data = top + 1;
+    while (data < std::min(body, top + 3) && is_second_header(data)) ++data;
+    return {top, data, width, width};
+  }
+
+ private:
+  Likeness likeness(size_t r, size_t first_below) const {
+    return {sample_[r].cells, std::span(sample_).subspan(std::max(r + 1, first_below))};
+  }
+  // With the lower half, which holds no titles.
+  Likeness likeness_to_body(size_t r) const { return likeness(r, sample_.size() / 2); }
+
+  bool is_full(size_t r) const {
+    return sample_[r].cells.size() >= used_ && 2 * count_filled(sample_[r].cells) > used_;
+  }
+
+  size_t first_like_data() const {
+    for (size_t r = 0; r < std::min(sample_.size(), most_rows_above); ++r) {
+      if (sample_[r].cells.size() < used_) continue;
+      if (holds_known_names(sample_[r].cells, options_.known_names)) continue;
+      const Likeness row = likeness_to_body(r);
+      const bool fits =
+          !row.has_amounts_below || row.amounts_above_amounts > row.words_above_amounts;
+      if (row.recurs || (is_full(r) && fits)) return r;
+    }
+    return 0;
+  }
+
+  bool is_header(size_t r) const {
+    const Cells& cells = sample_[r].cells;
+    if (options_.header || options_.no_header) return options_.header;
+    if (holds_known_names(cells, options_.known_names)) return true;
+    if (holds_known_values(cells, options_.known_values)) return false;
+    const Likeness row = likeness(r, 0);
+    // Among numbers and a category that recurs, a word is a bad cell and not a name.
+    if (row.words_above_amounts > 0) return !row.recurs || row.words_above_amounts > row.amounts;
+    if (row.recurs) return false;
+    // Numbers can be names too, such as years, when the word beside them is no category.
+    return row.amounts == 0 || row.new_among_categories || counts_from_zero(cells);
+  }
+
+  // Such as a row of units.
+  bool is_second_header(size_t r) const {
+    const Likeness row = likeness_to_body(r);
+    return row.amounts == 0 && row.words_above_amounts > 0;
+  }
+
+  // Of the rows above the body, the one with the most names.
+  std::optional<size_t> best_header(size_t body) const {
+    std::optional<size_t> best;
+    size_t most_names = 0;
+    for (size_t r = 0; r < body && !options_.no_header; ++r) {
+      const Cells& cells = sample_[r].cells;
+      if (!is_full(r)) continue;
+      std::set<std::string_view> names(cells.begin(), cells.end());
+      names.erase("");
+      const size_t count =
+          names.size() + (holds_known_names(cells, options_.known_names) ? width_ : 0);
+      if (count > most_names) std::tie(best, most_names) = std::tie(r, count);
+    }
+    return best;
+  }
+
+  size_t top_of_table(size_t body) const {
+    if (body == 0) return 0;
+    if (const auto header = best_header(body); header && is_header(*header)) return *header;
+    if (is_header(body)) return body;
+    // Above rows that have no header, only a lone remark is surely no data.
+    size_t top = 0;
+    while (top < body && used_ > 2 && sample_[top].cells.size() == 1 &&
+           is_word(read_cell(sample_[top].cells[0]).kind))
+      ++top;
+    return top;
+  }
+
+  const Sample& sample_;
+  const ReadOptions& options_;
+  size_t width_ = 0;  // of most records
+  size_t used_ = 0;   // without the columns at the end that are empty
+};
 
 }  // namespace
 
-Layout find_layout(std::string_view head, const ReadOptions& options) {
-  const char delimiter = options.delimiter ? options.delimiter->character : find_delimiter(head);
-  if (options.header || options.no_header) return {delimiter, options.header};
-  const Sample sample = sample_of(head, delimiter);
-  if (sample.empty()) return {delimiter, false};
-  if (holds_known_names(sample[0], options.known_names)) return {delimiter, true};
-  return {delimiter,
-          !holds_known_values(sample[0], options.known_values) && first_is_header(sample)};
+size_t usual_width(const std::vector<size_t>& widths) {
+  std::map<size_t, size_t, std::greater<>> counts;
+  for (const size_t width : widths) ++counts[width];
+  const auto commonest =
+      std::ranges::max_element(counts, {}, [](const auto& own) { return own.second; });
+  return counts.empty() ? 0 : commonest->first;
+}
+
+Layout find_layout(const Sample& sample, const ReadOptions& options) {
+  return Surveyor(sample, options).layout();
 }
 
 }  // namespace workings

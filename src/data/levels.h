@@ -19,12 +19,13 @@ std::map<std::string, size_t> count_levels(const Column& column, const Rows& row
 void sort_levels(std::vector<std::string>& levels);
 
 // Notes two levels that differ only in letter case, Unicode form or a final dot.
-void note_near_duplicates(const std::vector<std::string>& levels, const Text& title,
-                          std::vector<Text>& notes);
+void note_near_duplicates(const std::vector<std::string>& levels, const Text& title, Notes& notes);
 
-// Notes levels that are mostly like 39,1 or 12% or 2007-11-27, since one-hot loses their order.
-void note_amounts(const std::vector<std::string>& levels, const Text& title,
-                  std::vector<Text>& notes);
+// Such as 12 kg.
+bool resembles_amount(std::string_view text);
+
+// Notes levels that mostly resemble amounts, since one-hot loses their order.
+void note_amounts(const std::vector<std::string>& levels, const Text& title, Notes& notes);
 
 // Finds a cell among the classes or categories of a model. A number that is spelt another way
 // is the same level: a spreadsheet turns 1.0 into 1, and 007 into 7.
@@ -32,10 +33,37 @@ class LevelIndex {
  public:
   explicit LevelIndex(const std::vector<std::string>& levels);
   std::optional<size_t> find(const std::string& cell) const;
+  // The only level that differs from it in nothing but letter case, width or a final dot.
+  std::optional<size_t> find_alike(const std::string& cell) const;
 
  private:
   std::unordered_map<std::string, size_t> by_spelling_;
   std::map<double, size_t> by_value_;
+  std::unordered_map<std::string, std::optional<size_t>> by_likeness_;
+};
+
+// Gives a column's cells their levels, and counts those that do not simply match.
+class LevelMatcher {
+ public:
+  struct Tally {
+    size_t rows = 0;
+    std::vector<std::string> examples;
+  };
+
+  // Borrows the levels.
+  explicit LevelMatcher(const std::vector<std::string>& levels) : levels_(levels), index_(levels) {}
+
+  // For a missing cell, the one after the last. Empty for one that is unknown.
+  std::optional<size_t> level_of(const Column& column, size_t row);
+
+  const Tally& unknown() const { return unknown_; }
+  void note_likenesses(const std::string& file, const Text& title, Notes& notes) const;
+
+ private:
+  const std::vector<std::string>& levels_;
+  LevelIndex index_;
+  Tally unknown_;
+  Tally alike_;
 };
 
 }  // namespace workings

@@ -35,6 +35,35 @@ bool holds_only_entries(std::string_view line) {
   return true;
 }
 
+class LibsvmRows final : public RowSource {
+ public:
+  explicit LibsvmRows(std::unique_ptr<LineSource> lines) : lines_(std::move(lines)) {
+    table = {.file = lines_->name(), .format = TableFormat::libsvm};
+    table.columns.emplace_back("label", false, Notation{Decimal::point});
+  }
+
+  void read(size_t most_rows) override {
+    auto& features = table.block.emplace<SparseRows<double>>();
+    for (std::optional<std::string_view> whole;
+         table.rows < most_rows && (whole = lines_->next());) {
+      std::string_view line = without_comment(*whole);
+      if (line.empty()) continue;
+      const bool labelled = !holds_only_entries(line);
+      const std::string_view label = labelled ? take_token(line) : "";
+      if (labelled && !std::isfinite(parse_number(label).value_or(NAN))) {
+        throw error_at({table.file, lines_->line(), 1},
+                       tr("the label {0} is not a number", quote(label)));
+      }
+      table.columns[0].add(label);
+      add_entries(line, table.file, lines_->line(), labelled ? 1 : 0, features);
+      table.add_line(lines_->line(), 2 * features.values.size() / features.rows());
+    }
+  }
+
+ private:
+  std::unique_ptr<LineSource> lines_;
+};
+
 }  // namespace
 
 std::string_view take_token(std::string_view& line) {
@@ -83,25 +112,8 @@ bool looks_like_libsvm(std::string_view head) {
   return false;
 }
 
-Table read_libsvm(LineSource& lines) {
-  Table table{.file = lines.name(), .format = TableFormat::libsvm};
-  Column& labels = table.columns.emplace_back("label");
-  auto& features = table.block.emplace<SparseRows<double>>();
-  while (const auto whole_line = lines.next()) {
-    std::string_view line = without_comment(*whole_line);
-    if (line.empty()) continue;
-    const bool labelled = !holds_only_entries(line);
-    const std::string_view label = labelled ? take_token(line) : "";
-    if (labelled && read_cell(label).kind != CellKind::number) {
-      throw error_at({table.file, lines.line(), 1},
-                     tr("the label {0} is not a number", quote(label)));
-    }
-    labels.add(label);
-    add_entries(line, table.file, lines.line(), labelled ? 1 : 0, features);
-    table.lines.push_back(static_cast<uint32_t>(lines.line()));
-  }
-  table.rows = features.rows();
-  return table;
+std::unique_ptr<RowSource> open_libsvm(std::unique_ptr<LineSource> lines) {
+  return std::make_unique<LibsvmRows>(std::move(lines));
 }
 
 }  // namespace workings

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "data/row_source.h"
 #include "data/source.h"
-#include "data/table.h"
 
 namespace workings {
 
@@ -15,6 +15,6 @@ bool looks_like_libsvm(std::string_view head);
 
 // Lines of "label index:value index:value …", with rising indices. A # starts a comment.
 // A line with no label has a missing one.
-Table read_libsvm(LineSource& lines);
+std::unique_ptr<RowSource> open_libsvm(std::unique_ptr<LineSource> lines);
 
 }  // namespace workings

@@ -1,7 +1,10 @@
 #include "data/match.h"
 
 #include <algorithm>
-#include <numeric>
+#include <map>
+#include <set>
+
+#include "base/strings.h"
 
 namespace workings {
 namespace {
@@ -26,12 +29,18 @@ ColumnMatch match_numbered(const Schema& schema, const Table& table, std::option
 
 ColumnMatch match_by_name(const Schema& schema, const Table& table) {
   // Letter case may differ, but 'x' cannot stand in for 'X' where the training file had both.
+  const std::set<std::string_view> trained(schema.file_columns.begin(), schema.file_columns.end());
+  std::map<std::string, size_t> exact;
+  std::map<std::string, size_t> alike;
+  for (size_t c = 0; c < table.columns.size(); ++c) {
+    const std::string& name = table.columns[c].name();
+    exact.emplace(name, c);
+    if (!trained.contains(name)) alike.emplace(folded(name), c);
+  }
   const auto find = [&](const std::string& name) -> std::optional<size_t> {
-    const auto column = table.find_by_name(name);
-    if (!column) return std::nullopt;
-    const std::string& found = table.columns[*column].name();
-    if (found != name && std::ranges::count(schema.file_columns, found) > 0) return std::nullopt;
-    return column;
+    if (exact.contains(name)) return exact.at(name);
+    const auto found = alike.find(folded(name));
+    return found == alike.end() ? std::nullopt : std::optional(found->second);
   };
   ColumnMatch match{{}, find(schema.target.name)};
   std::vector<std::string> lacking;
@@ -51,9 +60,7 @@ ColumnMatch match_by_name(const Schema& schema, const Table& table) {
 ColumnMatch match_by_position(const Schema& schema, const Table& table) {
   std::vector<std::string> names = schema.file_columns;
   size_t columns = table.columns.size();
-  // A delimiter that ends each line adds an empty column.
-  if (columns > names.size() && table.columns.back().count(CellKind::missing) == table.rows)
-    --columns;
+  while (columns > names.size() && table.is_spare(columns - 1)) --columns;
   if (columns != names.size()) std::erase(names, schema.target.name);
   if (columns != names.size()) {
     names.clear();
@@ -65,13 +72,11 @@ ColumnMatch match_by_position(const Schema& schema, const Table& table) {
                       "a header in both they can only be matched by position",
                       table.columns.size(), schema.file_columns.size()));
   }
-  const auto position = [&](const std::string& name) -> size_t {
-    return std::ranges::find(names, name) - names.begin();
-  };
+  std::map<std::string_view, size_t> positions;
+  for (const std::string& name : names) positions.emplace(name, positions.size());
   ColumnMatch match;
-  for (const InputColumn& input : schema.inputs) match.inputs.push_back(position(input.name));
-  if (const size_t target = position(schema.target.name); target < names.size())
-    match.target = target;
+  for (const InputColumn& input : schema.inputs) match.inputs.push_back(positions.at(input.name));
+  if (positions.contains(schema.target.name)) match.target = positions.at(schema.target.name);
   return match;
 }
 
@@ -92,6 +97,7 @@ ColumnMatch match_columns(const Schema& schema, const Table& table,
 }
 
 ReadOptions read_options_for(const Schema& schema, ReadOptions options) {
+  options.known_date_order = schema.date_order;
   for (const InputColumn& input : schema.inputs) {
     if (schema.had_header) options.known_names.push_back(input.name);
     if (input.type == ColumnType::categorical) options.categorical.push_back(input.name);

@@ -2,12 +2,16 @@
 
 #include <csv.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "base/strings.h"
+#include "data/cell.h"
 
 namespace workings {
 
 RecordParser::RecordParser(char delimiter)
-    : parser_(new csv_parser, [](csv_parser* parser) {
+    : delimiter_(delimiter), parser_(new csv_parser, [](csv_parser* parser) {
         csv_free(parser);
         delete parser;
       }) {
@@ -17,38 +21,61 @@ RecordParser::RecordParser(char delimiter)
 }
 
 bool RecordParser::feed(std::string_view line) {
-  if (complete_) {
+  fields_.clear();
+  if (!inside_quotes_) {
     text_.clear();
     ends_.clear();
-    complete_ = false;
+    lines_ = quotes_ = 0;
   }
+  if (inside_quotes_ || line.find('"') != std::string_view::npos) {
+    parse_quoted(line);
+  } else {
+    split_plain(line);
+  }
+  return !inside_quotes_;
+}
+
+// Most lines have no quote, and this is several times faster than the library.
+void RecordParser::split_plain(std::string_view line) {
+  for (size_t end = 0; (end = line.find(delimiter_)) != std::string_view::npos;) {
+    fields_.push_back(trimmed_cell(line.substr(0, end)));
+    line.remove_prefix(end + 1);
+  }
+  fields_.push_back(trimmed_cell(line));
+}
+
+void RecordParser::parse_quoted(std::string_view line) {
   const auto on_field = [](void* field, size_t size, void* state) {
     auto& self = *static_cast<RecordParser*>(state);
-    self.text_ += trimmed({static_cast<const char*>(field), size});
+    self.text_ += trimmed_cell({static_cast<const char*>(field), size});
     self.ends_.push_back(self.text_.size());
   };
   const auto on_record = [](int, void* state) {
-    static_cast<RecordParser*>(state)->complete_ = true;
+    static_cast<RecordParser*>(state)->inside_quotes_ = false;
   };
   const auto parse = [&](std::string_view text) {
     csv_parse(parser_.get(), text.data(), text.size(), on_field, on_record, this);
   };
+  ++lines_;
+  quotes_ += std::ranges::count(line, '"');
+  inside_quotes_ = true;
   parse(line);
   if (!line.ends_with('\n') && !line.ends_with('\r')) parse("\n");
-  inside_quotes_ = !complete_ && (inside_quotes_ || !trimmed(line).empty());
-  return complete_;
+  if (inside_quotes_) return;
+  for (size_t begin = 0; const size_t end : ends_)
+    fields_.emplace_back(text_.data() + std::exchange(begin, end), text_.data() + end);
 }
 
-std::string_view RecordParser::operator[](size_t field) const {
-  const size_t begin = field == 0 ? 0 : ends_[field - 1];
-  return std::string_view(text_).substr(begin, ends_[field] - begin);
+size_t extent_of(Fields fields) {
+  size_t extent = fields.size();
+  while (extent > 0 && fields[extent - 1].empty()) --extent;
+  return extent;
 }
 
-std::vector<std::string> RecordParser::fields() const {
-  std::vector<std::string> all;
-  all.reserve(size());
-  for (size_t f = 0; f < size(); ++f) all.emplace_back((*this)[f]);
-  return all;
+bool looks_like_formula(std::string_view text) {
+  text = trimmed(text);
+  return text.size() > 1 && text.find_first_of("=+-@") == 0 &&
+         !std::isfinite(parse_number(text).value_or(NAN));
 }
 
 std::string csv_field(std::string_view text, char delimiter) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,28 +10,45 @@ struct csv_parser;
 
 namespace workings {
 
+using Fields = std::span<const std::string_view>;
+
 // Cuts lines into the fields of a record, by RFC 4180: a quoted field may hold the delimiter,
 // doubled quotes and line breaks. Spaces around a field are dropped.
 class RecordParser {
  public:
   explicit RecordParser(char delimiter);
 
-  // True if the line completes a record, whose fields last until the next call.
+  // True if the line completes a record. Its fields last until the next call, and as long as the
+  // line does.
   bool feed(std::string_view line);
-  bool inside_quotes() const { return inside_quotes_; }
+  Fields fields() const { return fields_; }
 
-  size_t size() const { return ends_.size(); }
-  std::string_view operator[](size_t field) const;
-  std::vector<std::string> fields() const;
-  bool is_blank() const { return text_.empty(); }
+  bool inside_quotes() const { return inside_quotes_; }
+  size_t open_field() const { return ends_.size(); }
+  // A record of several lines with an odd number of quotes has swallowed other rows.
+  bool has_stray_quote() const { return lines_ > 1 && quotes_ % 2 == 1; }
 
  private:
+  void split_plain(std::string_view line);
+  void parse_quoted(std::string_view line);
+
+  char delimiter_;
   std::unique_ptr<csv_parser, void (*)(csv_parser*)> parser_;
-  std::string text_;
+  std::vector<std::string_view> fields_;
+  std::string text_;  // of quoted fields, which end at `ends_`
   std::vector<size_t> ends_;
-  bool complete_ = false;
   bool inside_quotes_ = false;
+  size_t lines_ = 0;
+  size_t quotes_ = 0;
 };
+
+constexpr bool can_delimit(char c) { return c != '"' && c != '\r' && c != '\n' && c > 0; }
+
+// How many fields there are up to the last that is not empty.
+size_t extent_of(Fields fields);
+
+// Whether a spreadsheet that opens a CSV file would compute this text.
+bool looks_like_formula(std::string_view text);
 
 // One field of a line, quoted if it must be.
 std::string csv_field(std::string_view text, char delimiter = ',');

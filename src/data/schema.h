@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/examples.h"
+#include "data/cell.h"
 #include "data/scaling.h"
 
 // All that a model must remember to turn a raw file into its inputs, and its outputs into answers.
@@ -19,11 +20,13 @@ struct InputColumn {
   // Numeric: one feature.
   double fill = 0;  // the training median, for missing cells
   Scaling scaling;
+  bool dates = false;  // counted in days since 1970 began
 
   // Categorical: a feature of 0 or 1 per level. Any other category gives all zeros.
   std::vector<std::string> levels;
   bool missing_level = false;  // one more feature, after the levels
 
+  CellKind amounts() const { return dates ? CellKind::date : CellKind::number; }
   size_t width() const {
     return type == ColumnType::numeric ? 1 : levels.size() + (missing_level ? 1 : 0);
   }
@@ -52,6 +55,7 @@ struct Schema {
   // Every column of the training file, in order, to match files that have no header.
   std::vector<std::string> file_columns;
   bool had_header = false;
+  std::optional<DateOrder> date_order;
   std::vector<InputColumn> inputs;
   std::optional<NumberedInputs> numbered;  // in place of `inputs`
   // For trees: each input is one feature, as in RawFeatures, and is neither filled nor scaled.

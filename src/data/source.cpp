@@ -8,6 +8,8 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "base/memory.h"
+#include "data/limits.h"
 
 namespace workings {
 namespace {
@@ -37,6 +39,14 @@ size_t ByteSource::read_fresh(void* to, size_t count) {
   gzerror(file_.get(), &status);
   if (status == Z_ERRNO) throw error_at({name_}, tr("cannot read: {0}", std::strerror(errno)));
   if (status != Z_OK) throw error_at({name_}, tr("the gzip data is damaged or cut short"));
+  const auto unpacked = static_cast<size_t>(gztell(file_.get()));
+  const auto packed = gzoffset(file_.get());  // negative for a pipe
+  if (unpacked > limits::unpacked_mb << 20 && packed > 0 &&
+      unpacked / limits::packing_ratio > static_cast<size_t>(packed)) {
+    throw error_at({name_},
+                   tr("it unpacks to over {0} times its size; if that is right, unpack it first",
+                      limits::packing_ratio));
+  }
   return got;
 }
 
@@ -52,6 +62,18 @@ size_t ByteSource::read(void* to, size_t count) {
   const size_t held = peeked_.copy(static_cast<char*>(to), count);
   peeked_.erase(0, held);
   return held + read_fresh(static_cast<char*>(to) + held, count - held);
+}
+
+std::string ByteSource::read_rest() {
+  std::string bytes;
+  for (size_t count = chunk_size; count > 0;) {
+    const size_t held = bytes.size();
+    if (held + chunk_size > bytes.capacity()) require_memory(2 * static_cast<double>(held));
+    bytes.resize(held + chunk_size);
+    count = read(&bytes[held], chunk_size);
+    bytes.resize(held + count);
+  }
+  return bytes;
 }
 
 LineSource::LineSource(ByteSource& bytes, const std::string& encoding)
@@ -96,7 +118,9 @@ std::optional<std::string_view> LineSource::next() {
   size_t length = 0;
   for (bool more = true;; more = decode_more()) {
     const std::string_view rest = head();
-    while (length < rest.size() && rest[length] != '\n' && rest[length] != '\r') ++length;
+    length += std::strcspn(text_.c_str() + position_ + length, "\r\n");
+    if (length > limits::line_mb << 20)
+      throw error_at({name(), line_ + 1}, tr("this line is longer than {0} MB", limits::line_mb));
     // The byte after the line end must be here too, to tell CR from CRLF.
     if (more && length + 1 >= rest.size()) continue;
     if (rest.empty()) return std::nullopt;

@@ -22,6 +22,7 @@ class ByteSource {
   std::string_view peek(size_t count);
   // Gives the number of bytes read, which is less than `count` only at the end.
   size_t read(void* to, size_t count);
+  std::string read_rest();
 
  private:
   size_t read_fresh(void* to, size_t count);

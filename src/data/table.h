@@ -6,13 +6,16 @@
 
 namespace workings {
 
-enum class TableFormat { delimited, libsvm, idx };
-constexpr auto names_of(TableFormat) { return name_list("delimited", "libsvm", "idx"); }
+enum class TableFormat { delimited, libsvm, idx, npy, xlsx };
+constexpr auto names_of(TableFormat) {
+  return name_list("delimited", "libsvm", "idx", "npy", "xlsx");
+}
 
 struct Images {
   std::shared_ptr<const std::vector<uint8_t>> bytes;
   size_t pixels = 0;
   size_t width = 0;  // of a picture, in pixels
+  size_t channels = 1;
 };
 
 // A data file as it was read, before any column has a role.
@@ -20,16 +23,27 @@ struct Table {
   std::string file;
   TableFormat format = TableFormat::delimited;
   char delimiter = ',';
+  std::string sheet;  // of a workbook
   bool has_header = false;
   size_t rows = 0;
   // Without a header, a column's name is its number.
   std::vector<Column> columns;
-  // The features of a LIBSVM file, by its own indices, or of an IDX file. Their only column, if
+  // The features of a LIBSVM file, by its own indices, or pictures. Their only column, if
   // any, is "label".
   std::variant<std::monostate, SparseRows<double>, Images> block;
-  std::vector<uint32_t> lines;  // on which each row starts; empty for IDX
+  std::vector<uint32_t> lines;  // on which each row starts; in an array, its number
+  Notes notes;
+
+  // Every column gets a name of its own, so that options and models can refer to it.
+  void add_columns(const std::vector<std::string>& names,
+                   const std::vector<std::string>& categorical = {}, const Notation& notation = {});
+  // Counts a row that has been added. Throws if the table is outgrowing the memory.
+  void add_line(size_t line, size_t cells);
 
   bool has_block() const { return block.index() != 0; }
+  bool has_images() const { return std::holds_alternative<Images>(block); }
+  // As a delimiter at the end of each line makes.
+  bool is_spare(size_t column) const;
   Place place(size_t row, size_t column) const {
     return lines.empty() ? Place{file} : Place{file, lines[row], column + 1};
   }
@@ -42,8 +56,11 @@ struct Table {
   std::vector<std::string> names() const;
   // For messages: 'age', or "column 3" where there is no header.
   Text title(size_t column) const;
-  // Throws, with its place, at the first word.
-  void require_numbers(size_t column, const Text& remedy) const;
+  // Throws, with its place, at the first stray.
+  void require_amounts(size_t column, const Text& remedy, CellKind wanted = CellKind::number) const;
 };
+
+// Why a cell is not of the `wanted` kind.
+Text describe_stray(const Column& column, size_t row, CellKind wanted);
 
 }  // namespace workings

@@ -5,12 +5,12 @@
 #include <set>
 
 #include "data/levels.h"
+#include "data/limits.h"
 
 namespace workings {
 namespace {
 
 constexpr size_t most_guessed_classes = 30;
-constexpr size_t most_classes = 10'000;
 
 std::vector<std::string> find_classes(const Table& table, size_t column) {
   const Column& labels = table.columns[column];
@@ -19,19 +19,22 @@ std::vector<std::string> find_classes(const Table& table, size_t column) {
   for (const auto& [label, count] : count_levels(labels, all_rows(table.rows))) {
     // 1 and 1.0 are one class.
     const CellValue value = read_cell(label);
-    if (value.kind == CellKind::word || values.insert(value.number).second)
+    if (value.kind != CellKind::number || values.insert(value.number).second)
       classes.push_back(label);
   }
   sort_levels(classes);
 
-  const size_t labelled = table.rows - labels.count(CellKind::missing);
+  const size_t labelled = table.rows - labels.count_missing();
   const bool all_differ = classes.size() == labelled && labelled > 2;
-  if (all_differ || (labelled >= 50 && classes.size() > labelled / 2) ||
-      classes.size() > most_classes) {
+  if (all_differ || (labelled >= 50 && classes.size() > labelled / 2)) {
     throw error_at({table.file},
                    tr("the target {0} has {1} different values in {2} rows: it is an identifier or "
                       "a measurement, not a class. Choose another --target, or --task regression",
                       table.title(column), classes.size(), labelled));
+  }
+  if (classes.size() > limits::classes) {
+    throw error_at({table.file}, tr("the target {0} has {1} classes, and the limit is {2}",
+                                    table.title(column), classes.size(), limits::classes));
   }
   if (classes.size() < 2) {
     throw error_at({table.file}, tr("the target {0} is {1} in every row: there is nothing to learn",
@@ -43,7 +46,7 @@ std::vector<std::string> find_classes(const Table& table, size_t column) {
 }  // namespace
 
 Task guess_task(const Table& table, const Column& column) {
-  if (table.format == TableFormat::idx || column.is_text()) return Task::classification;
+  if (table.has_images() || column.is_text()) return Task::classification;
   std::set<double> distinct;
   for (size_t row = 0; row < column.rows(); ++row) {
     if (column.value(row).kind == CellKind::number) distinct.insert(column.number(row));
@@ -56,18 +59,24 @@ Task guess_task(const Table& table, const Column& column) {
 
 Target describe_target(const Table& table, size_t column, std::optional<Task> task, Notes& notes) {
   const Column& cells = table.columns[column];
-  if (cells.count(CellKind::missing) == table.rows) {
+  if (cells.count_missing() == table.rows) {
     throw error_at({table.file}, tr("the target {0} is empty in every row", table.title(column)));
+  }
+  if (cells.has_dates() && task != Task::classification) {
+    throw error_at({table.file},
+                   tr("the target {0} holds dates. Choose another --target, or --task "
+                      "classification",
+                      table.title(column)));
   }
   Target target{.name = cells.name(), .task = task ? *task : guess_task(table, cells)};
   if (target.task == Task::regression) return target;
   if (!task && !cells.is_text()) {
-    table.require_numbers(column, tr("Correct the cell, or pass --task classification"));
+    table.require_amounts(column, tr("Correct the cell, or pass --task classification"));
   }
   target.classes = find_classes(table, column);
   note_near_duplicates(target.classes, table.title(column), notes);
   if (!task) note_amounts(target.classes, table.title(column), notes);
-  if (!task && !cells.is_text() && target.classes.size() > 2 && table.format != TableFormat::idx) {
+  if (!task && !cells.is_text() && target.classes.size() > 2 && !table.has_images()) {
     notes.push_back(
         tr("the target holds {0} different whole numbers, taken as classes. If they "
            "are amounts, pass --task regression",
@@ -92,29 +101,27 @@ void fit_target(Target& target, const std::vector<double>& values, const Rows& r
 Targets read_targets(const Target& target, const Table& table, size_t column, Notes& notes) {
   const Column& cells = table.columns[column];
   if (target.task == Task::regression) {
-    table.require_numbers(column, tr("Correct the cell, or leave it empty"));
+    table.require_amounts(column, tr("Correct the cell, or leave it empty"));
   }
   Targets targets{std::vector<double>(table.rows)};
-  const LevelIndex classes(target.classes);
-  std::set<std::string> unknown;
-  size_t unknown_rows = 0;
+  LevelMatcher classes(target.classes);
   for (Row row = 0; row < table.rows; ++row) {
-    if (cells.is_missing(row)) continue;
-    targets.labelled.push_back(row);
     if (target.task == Task::regression) {
+      if (std::isnan(cells.number(row))) continue;
       targets.values[row] = cells.number(row);
-    } else if (const auto index = classes.find(cells.text(row))) {
-      targets.values[row] = static_cast<double>(*index);
     } else {
-      targets.values[row] = unknown_class;
-      unknown.insert(cells.text(row));
-      ++unknown_rows;
+      const std::optional<size_t> index = classes.level_of(cells, row);
+      if (index == target.classes.size()) continue;
+      targets.values[row] = index ? static_cast<double>(*index) : unknown_class;
     }
+    targets.labelled.push_back(row);
   }
+  classes.note_likenesses(table.file, table.title(column), notes);
   if (targets.labelled.empty()) {
     throw error_at({table.file}, tr("the target {0} is empty in every row", table.title(column)));
   }
-  const Text strangers = quote_list({unknown.begin(), unknown.end()});
+  const size_t unknown_rows = classes.unknown().rows;
+  const Text strangers = quote_list(classes.unknown().examples);
   if (unknown_rows == targets.labelled.size()) {
     throw error_at({table.file}, tr("none of its labels ({0}) is a class of the model ({1})",
                                     strangers, quote_list(target.classes)));

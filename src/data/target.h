@@ -5,8 +5,6 @@
 
 namespace workings {
 
-using Notes = std::vector<Text>;
-
 Task guess_task(const Table& table, const Column& column);
 
 // The task and the classes, from all of a column. Scaling and baseline come from fit_target.

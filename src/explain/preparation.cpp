@@ -56,8 +56,7 @@ Cell raw_category(const Source& source, size_t input, Row row) {
   for (size_t level = 0; level <= described.levels.size(); ++level) {
     choices->push_back(level_name(described, level));
   }
-  std::optional<size_t> level = described.levels.size();
-  if (!column.is_missing(row)) level = LevelIndex(described.levels).find(column.text(row));
+  const std::optional<size_t> level = LevelMatcher(described.levels).level_of(column, row);
   if (!level) choices->emplace_back(column.text(row));
   return given(static_cast<double>(level.value_or(choices->size() - 1)), choices);
 }
@@ -79,7 +78,8 @@ std::optional<Plot> picture_of(const Source& source, Row row, const Axis& featur
 bool prepares_inputs(const Source& source) {
   const Schema& schema = source.schema;
   for (size_t i = 0; i < schema.inputs.size(); ++i) {
-    const bool has_gaps = source.table.columns[source.match.inputs[i]].count(CellKind::missing) > 0;
+    const bool has_gaps =
+        source.table.columns[source.match.inputs[i]].count(CellKind::number) < source.table.rows;
     if (schema.inputs[i].type != ColumnType::numeric || schema.inputs[i].scaling != Scaling{} ||
         has_gaps)
       return true;
@@ -188,7 +188,7 @@ class Preparation {
     Text scaling =
         tr("Each number becomes (number − centre) / spread. For a z-score, these are "
            "its column's mean and standard deviation in the training rows.");
-    if (source_.table.format == TableFormat::idx) {
+    if (source_.table.has_images()) {
       scaling = tr("Each pixel becomes (pixel − centre) / spread.");
     }
     if (!has_categories()) return scaling;
@@ -211,9 +211,10 @@ Text input_name(const Source& source, size_t input) {
   const Schema& schema = source.schema;
   if (!schema.numbered) {
     const std::string& name = schema.inputs[input].name;
-    return schema.had_header ? Text(name) : tr("column {0}", name);
+    const Text title = schema.had_header ? Text(name) : tr("column {0}", name);
+    return schema.inputs[input].dates ? tr("{0} (days since 1970)", title) : title;
   }
-  if (source.table.format == TableFormat::idx) return tr("pixel {0}", input + 1);
+  if (source.table.has_images()) return tr("pixel {0}", input + 1);
   if (source.table.has_header) return source.table.columns[source.match.inputs[input]].name();
   return tr("input {0}", input + schema.numbered->first_index);
 }

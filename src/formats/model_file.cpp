@@ -1,17 +1,16 @@
 #include "formats/model_file.h"
 
-#include <array>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
-#include "base/hash.h"
 #include "base/strings.h"
 #include "data/source.h"
 #include "formats/centres.h"
 #include "formats/libsvm_model.h"
 #include "formats/linear.h"
 #include "formats/network.h"
+#include "formats/packed.h"
 #include "formats/safetensors.h"
 #include "formats/schema.h"
 #include "formats/svm.h"
@@ -59,6 +58,13 @@ Schema typed_schema(const Pipeline& pipeline) {
   return schema;
 }
 
+bool looks_like_json(std::string_view bytes) {
+  const size_t first = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");  // a byte-order mark too
+  return first != std::string_view::npos && bytes[first] == '{';
+}
+
+}  // namespace
+
 Json write_document(const Pipeline& pipeline, Tensors* store) {
   Json document{{"format_version", model_format_version}, {"model", word_for(pipeline.kind)}};
   if (const auto* network = dynamic_cast<const Network*>(pipeline.model.get())) {
@@ -75,11 +81,6 @@ Json write_document(const Pipeline& pipeline, Tensors* store) {
   if (pipeline.has_own_schema()) document["schema"] = write_schema(pipeline.schema);
   if (pipeline.training) document["training"] = write_training(*pipeline.training);
   return document;
-}
-
-Text too_new(const Text& version) {
-  return tr("the model has format version {0}, and this Workings reads up to {1}; upgrade it",
-            version, model_format_version);
 }
 
 Pipeline read_document(const JsonReader& document, const Tensors& store) {
@@ -101,38 +102,6 @@ Pipeline read_document(const JsonReader& document, const Tensors& store) {
   return pipeline;
 }
 
-std::string checksum(const std::string& document, const Tensors& tensors) {
-  Hash hash;
-  hash.add(document);
-  for (const auto& [name, any] : tensors) {
-    hash.add(name);
-    std::visit([&](const auto& tensor) { hash.add(tensor.shape).add(tensor.values); }, any);
-  }
-  return hash.hex();
-}
-
-Pipeline read_packed(Safetensors content, const std::string& file) {
-  auto& metadata = content.metadata;
-  if (metadata["format"] != "workings") {
-    throw error_at({file}, tr("this safetensors file was not written by Workings"));
-  }
-  // The version comes first: a later one may be summed in another way.
-  const auto version = parse_number(metadata["format_version"]);
-  if (version > model_format_version) throw error_at({file}, too_new(metadata["format_version"]));
-  if (version < 1 || metadata["checksum"] != checksum(metadata["document"], content.tensors)) {
-    throw damaged_model(file);
-  }
-  const Json document = parse_json(metadata["document"], file);
-  return read_document({document, file}, content.tensors);
-}
-
-bool looks_like_json(std::string_view bytes) {
-  const size_t first = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");  // a byte-order mark too
-  return first != std::string_view::npos && bytes[first] == '{';
-}
-
-}  // namespace
-
 ModelFormat model_format_for(const std::string& path) {
   const std::string extension = extension_of(path);
   if (extension == ".json") return ModelFormat::json;
@@ -145,17 +114,16 @@ ModelFormat model_format_for(const std::string& path) {
 std::string write_model(const Pipeline& pipeline, ModelFormat format) {
   if (format == ModelFormat::json) return readable_json(write_document(pipeline, nullptr));
   if (format == ModelFormat::libsvm) return write_libsvm_model(pipeline);
-  Safetensors content;
-  const std::string document = compact_json(write_document(pipeline, &content.tensors));
-  content.metadata = {{"format", "workings"},
-                      {"format_version", std::to_string(model_format_version)},
-                      {"document", document},
-                      {"checksum", checksum(document, content.tensors)}};
-  return write_safetensors(content);
+  Packed packed;
+  packed.document = write_document(pipeline, &packed.tensors);
+  return write_packed(std::move(packed));
 }
 
 Pipeline read_model(std::string_view bytes, const std::string& file) {
-  if (looks_like_safetensors(bytes)) return read_packed(read_safetensors(bytes, file), file);
+  if (looks_like_safetensors(bytes)) {
+    const Packed packed = read_packed(bytes, file);
+    return read_document({packed.document, file}, packed.tensors);
+  }
   if (looks_like_libsvm_model(bytes)) return read_libsvm_model(bytes, file);
   if (!looks_like_json(bytes)) throw error_at({file}, tr("this is not a model file"));
   const Json document = parse_json(bytes, file);
@@ -177,11 +145,7 @@ void save_model(const Pipeline& pipeline, const std::string& path) {
 
 Pipeline load_model(const std::string& path) {
   ByteSource source(path);
-  std::string bytes;
-  std::array<char, 1 << 16> chunk{};
-  while (const size_t count = source.read(chunk.data(), chunk.size()))
-    bytes.append(chunk.data(), count);
-  return read_model(bytes, source.name());
+  return read_model(source.read_rest(), source.name());
 }
 
 }  // namespace workings

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/json.h"
+#include "formats/tensors.h"
 #include "pipeline/pipeline.h"
 
 namespace workings {
@@ -19,6 +19,10 @@ std::string write_model(const Pipeline& pipeline, ModelFormat format);
 Pipeline read_model(std::string_view bytes, const std::string& file);
 // A model written in place in a JSON document.
 Pipeline read_model(const JsonReader& document);
+
+// With a store, the document holds only the names of its tensors.
+Json write_document(const Pipeline& pipeline, Tensors* store);
+Pipeline read_document(const JsonReader& document, const Tensors& store);
 
 // Whether it starts as a model does. A pipe cannot be read twice, so it is taken for data.
 bool is_model_file(const std::string& path);

@@ -217,7 +217,8 @@ class Reader {
 }  // namespace
 
 Network read_network(const JsonReader& document, const Tensors& store) {
-  document.allow_only({"format_version", "model", "loss", "layers", "schema", "training"});
+  document.allow_only(
+      {"format_version", "model", "loss", "layers", "schema", "training", "checkpoint"});
   std::optional<Loss> loss;
   if (const auto named = document.find("loss")) loss = named->choice<Loss>();
   std::vector<JsonReader> nodes = document["layers"].items();

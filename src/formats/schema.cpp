@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <set>
 
 namespace workings {
 namespace {
@@ -24,6 +25,7 @@ Scaling read_scaling(const JsonReader& node) {
 
 Json write_input(const InputColumn& input, bool raw) {
   Json json{{"name", input.name}, {"type", name_of(input.type)}};
+  if (input.dates) json["dates"] = true;
   if (raw) {
     if (input.type == ColumnType::categorical) json["levels"] = input.levels;
     return json;
@@ -40,13 +42,14 @@ Json write_input(const InputColumn& input, bool raw) {
 
 InputColumn read_input(const JsonReader& node, bool raw) {
   InputColumn input{.name = node["name"].text(), .type = node["type"].choice<ColumnType>()};
+  if (const auto dates = node.find("dates")) input.dates = dates->flag();
   if (raw) {
-    node.allow_only({"name", "type", "levels"});
+    node.allow_only({"name", "type", "dates", "levels"});
     if (input.type == ColumnType::categorical) input.levels = node["levels"].texts();
     if (input.levels.size() > RawFeatures::most_levels)
       throw node.fault(tr("{0} must be at most {1}", "levels", RawFeatures::most_levels));
   } else if (input.type == ColumnType::numeric) {
-    node.allow_only({"name", "type", "fill", "centre", "spread"});
+    node.allow_only({"name", "type", "dates", "fill", "centre", "spread"});
     input.scaling = read_scaling(node);
     input.fill = node["fill"].number();
   } else {
@@ -113,6 +116,7 @@ Target read_target(const JsonReader& node) {
 
 Json write_schema(const Schema& schema) {
   Json json{{"columns", schema.file_columns}, {"header", schema.had_header}};
+  if (schema.date_order) json["date_order"] = name_of(*schema.date_order);
   if (schema.numbered) json["numbered_inputs"] = write_numbered(*schema.numbered);
   for (const InputColumn& input : schema.inputs)
     json["inputs"].push_back(write_input(input, schema.raw));
@@ -129,11 +133,14 @@ Schema read_schema(const JsonReader& node, const Model& model, bool raw) {
     node.allow_only({"columns", "header", "numbered_inputs", "target"});
     schema.numbered = read_numbered(*numbered);
   } else {
-    node.allow_only({"columns", "header", "inputs", "target"});
+    node.allow_only({"columns", "header", "date_order", "inputs", "target"});
+    if (const auto order = node.find("date_order")) schema.date_order = order->choice<DateOrder>();
+    const std::set<std::string_view> columns(schema.file_columns.begin(),
+                                             schema.file_columns.end());
     for (const JsonReader& input : node["inputs"].items()) {
       schema.inputs.push_back(read_input(input, raw));
       const std::string& name = schema.inputs.back().name;
-      if (name == schema.target.name || std::ranges::count(schema.file_columns, name) == 0) {
+      if (name == schema.target.name || !columns.contains(name)) {
         throw input.fault(tr("an input must be one of the columns, and not the target"));
       }
     }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/memory.h"
 #include "kernels/dot.h"
 
 namespace workings {
@@ -27,6 +28,26 @@ void add(Vector& to, double factor, const Vector& from) {
 
 Lbfgs::Lbfgs(Vector start, Objective objective)
     : point_(std::move(start)), gradient_(point_.size()), value_(objective(point_, gradient_)) {}
+
+void Lbfgs::require_room(size_t size) {
+  constexpr size_t other_vectors = 8;
+  require_memory(static_cast<double>(size) * (2 * memory + other_vectors) * sizeof(double));
+}
+
+void Lbfgs::keep(Snapshot& snapshot) {
+  snapshot.keep("lbfgs.point", point_);
+  snapshot.keep("lbfgs.gradient", gradient_);
+  snapshot.keep("lbfgs.value", value_);
+  size_t pairs = history_.size();
+  snapshot.keep("lbfgs.pairs", pairs);
+  Snapshot::require(pairs <= memory);
+  history_.resize(pairs, {point_, point_, 0});
+  for (size_t i = 0; i < pairs; ++i) {
+    snapshot.keep("lbfgs.s" + std::to_string(i), history_[i].s);
+    snapshot.keep("lbfgs.y" + std::to_string(i), history_[i].y);
+    snapshot.keep("lbfgs.rho" + std::to_string(i), history_[i].rho);
+  }
+}
 
 bool Lbfgs::step(Objective objective) {
   if (search(objective)) return true;

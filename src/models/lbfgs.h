@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/function_ref.h"
+#include "models/snapshot.h"
 
 namespace workings {
 
@@ -16,6 +17,12 @@ class Lbfgs {
   using Objective = FunctionRef<double(const Vector& point, Vector& gradient)>;
 
   Lbfgs(Vector start, Objective objective);
+  // For `keep` to restore.
+  explicit Lbfgs(size_t size) : point_(size), gradient_(size), value_(0) {}
+
+  // Throws if the memory would not hold its history.
+  static void require_room(size_t size);
+  void keep(Snapshot& snapshot);
 
   // Moves downhill once. False if no lower point can be found.
   bool step(Objective objective);

@@ -102,6 +102,7 @@ class Flow {
     const std::string caption = typesetter_.say(step.caption);
     const std::optional<CellId> cell = best_example(sheet_, step);
     const std::string example = cell ? typesetter_.say(arithmetic(sheet_, *cell)) : "";
+    if (caption.empty() && example.empty()) return;
     const Type bold{12.5, colours::ink, Face::bold};
     const Type plain{12.5};
     const Type maths{12.5, colours::computed, Face::maths};

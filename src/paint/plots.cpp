@@ -31,7 +31,7 @@ class PlotPainter {
     if (!plot_.picture.empty()) paint_picture();
     if (plot_.has_axes) paint_axes();
     if (!plot_.across.ticks.empty()) paint_rulers();
-    // A line may run on beyond its plot.
+    // A dot on the edge is drawn whole.
     constexpr double spill = 7;
     canvas_.clipped(
         {area_.x - spill, area_.y - spill, area_.width + 2 * spill, area_.height + 2 * spill},
@@ -124,7 +124,8 @@ class PlotPainter {
         for (const Point point : points) paint_mark(series, point);
       }
     }
-    if (latest != nullptr) canvas_.line(points_so_far(*latest), pen_for(*latest));
+    if (latest != nullptr)
+      canvas_.clipped(area_, [&] { canvas_.line(points_so_far(*latest), pen_for(*latest)); });
   }
 
   void paint_mark(const Series& series, Point point) {

@@ -3,21 +3,13 @@
 #include "base/progress.h"
 #include "models/cluster/kmeans.h"
 #include "models/linear/perceptron.h"
-#include "models/network/network.h"
+#include "models/network/trainer.h"
 #include "models/svm/training.h"
 #include "models/trees/forest.h"
 #include "pipeline/history.h"
 #include "pipeline/training_set.h"
 
 namespace workings {
-
-struct FitRequest {
-  const TrainingSet& set;
-  const TrainOptions& options;
-  const Model* start = nullptr;  // the model to go on from
-  ProgressListener listener;
-  History* history = nullptr;  // to fill in, if wanted
-};
 
 // What fitting one model gives, whatever its kind.
 struct Fit {
@@ -29,6 +21,23 @@ struct Fit {
   std::string stopped;                    // why it ended, as a word for programs
   Text ending;                            // and for people
   std::map<std::string, double> figures;  // such as "out_of_bag"
+};
+
+// For a network's run that must outlive its process.
+struct Checkpoints {
+  const TrainerState* resumed = nullptr;  // of the run whose network is the `start`
+  std::function<bool()> is_due;
+  // Also called if the run is interrupted.
+  std::function<void(const Fit& so_far, TrainerState state)> save;
+};
+
+struct FitRequest {
+  const TrainingSet& set;
+  const TrainOptions& options;
+  const Model* start = nullptr;  // the model to go on from
+  ProgressListener listener;
+  History* history = nullptr;  // to fill in, if wanted
+  Checkpoints checkpoints;
 };
 
 Fit fit_network(const FitRequest& request, Notes& notes);

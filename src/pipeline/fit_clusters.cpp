@@ -5,7 +5,7 @@ namespace workings {
 
 KmeansTraining kmeans_training(const FitRequest& request) {
   constexpr size_t many_rows = 10'000;
-  const auto& [set, options, start, listener, history] = request;
+  const auto& [set, options, start, listener, history, checkpoints] = request;
   KmeansTraining training{.examples = set.examples,
                           .rows = set.rows.kept,
                           .clusters = set.examples.classes,

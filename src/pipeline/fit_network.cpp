@@ -28,6 +28,16 @@ Text describe_ending(const Trainer& trainer) {
   return best == trainer.epochs() ? epochs : tr("{0}; {1}", epochs, kept);
 }
 
+Fit fit_so_far(Network network, size_t step, const Trainer& trainer, const FitRequest& request) {
+  Fit fit{.model = std::make_shared<Network>(std::move(network)),
+          .options = request.options,
+          .rows = trainer.rows().kept.size(),
+          .step = step,
+          .counts = {{"epochs", trainer.epochs()}}};
+  fit.options.network = network_options(request);
+  return fit;
+}
+
 void run_to_the_end(Trainer& trainer, const FitRequest& request) {
   constexpr size_t many_parameters = 500'000;
   const double spacing = trainer.network().parameters().size() < many_parameters ? 1.05 : 2;
@@ -40,7 +50,12 @@ void run_to_the_end(Trainer& trainer, const FitRequest& request) {
     trainer.step();
     if (history != nullptr && history->is_due(trainer.epochs(), spacing))
       keep(trainer.epochs(), trainer.network());
-    if (request.listener) request.listener(trainer.progress());
+    const bool is_wanted = goes_on(request.listener, trainer.progress());
+    const Checkpoints& checkpoints = request.checkpoints;
+    if (checkpoints.save && !trainer.stopped() && (!is_wanted || checkpoints.is_due()))
+      checkpoints.save(fit_so_far(trainer.network(), trainer.steps(), trainer, request),
+                       trainer.state());
+    if (!is_wanted) return;
   }
   if (history == nullptr) return;
   keep(trainer.epochs(), trainer.network());
@@ -114,7 +129,7 @@ NetworkOptions network_options(const FitRequest& request) {
 }
 
 Network starting_network(const FitRequest& request) {
-  const auto& [set, options, start, listener, history] = request;
+  const auto& [set, options, start, listener, history, checkpoints] = request;
   if (start != nullptr) return dynamic_cast<const Network&>(*start);
   Network network = make_network(set.examples, network_options(request), options.seed);
   if (options.network.pretrain)
@@ -124,22 +139,18 @@ Network starting_network(const FitRequest& request) {
 
 Fit fit_network(const FitRequest& request, Notes& notes) {
   const TrainingSet& set = request.set;
-  TrainOptions options = request.options;
-  options.network = network_options(request);
-  Trainer trainer(starting_network(request), set.examples, set.rows.kept, options.network,
-                  options.seed);
+  Trainer trainer(starting_network(request), set.examples, set.rows.kept, network_options(request),
+                  request.options.seed);
+  if (request.checkpoints.resumed != nullptr) trainer.resume(*request.checkpoints.resumed);
   if (std::ranges::count(trainer.network().layers(), Activation::step, &Layer::activation) > 0) {
     notes.push_back(tr("a step has no slope, so only the layers after it can learn"));
   }
   run_to_the_end(trainer, request);
-  const auto network = std::make_shared<Network>(trainer.result());
-  Fit fit{.model = network,
-          .options = options,
-          .rows = trainer.rows().kept.size(),
-          .step = trainer.result_step(),
-          .counts = {{"epochs", trainer.epochs()}},
-          .stopped = name_of(trainer.stopped().value()),
-          .ending = describe_ending(trainer)};
+  Fit fit = fit_so_far(trainer.result(), trainer.result_step(), trainer, request);
+  if (!trainer.stopped()) return fit;
+  fit.stopped = name_of(*trainer.stopped());
+  fit.ending = describe_ending(trainer);
+  const auto network = std::static_pointer_cast<const Network>(fit.model);
   if (network->has<Kan>()) fit.counts["edges"] = count_edges(*network);
   if (network->layers()[0].as<Mixture>() == nullptr) return fit;
   const std::vector<size_t> loads =

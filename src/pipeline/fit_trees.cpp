@@ -71,8 +71,9 @@ ForestTraining forest_training(const FitRequest& request) {
 }
 
 Fit fit_exact_trees(const FitRequest& request, Notes& notes) {
-  const ForestTraining training = forest_training(request);
+  ForestTraining training = forest_training(request);
   ForestFit forest = fit_forest(training);
+  training.options.trees = forest.model.parts().trees.size();  // fewer, if it was interrupted
   if (request.history != nullptr)
     keep_stages(forest.model.parts(), *training.options.trees, *request.history);
   Fit fit = fit_of(std::move(forest.model), request.options, training.rows.size(), notes);

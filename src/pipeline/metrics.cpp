@@ -137,8 +137,8 @@ TestSet make_test_set(const Schema& schema, const Table& table,
   if (!match.target) {
     throw error_at(
         {table.file},
-        table.format == TableFormat::idx
-            ? tr("IDX images need their labels: pass --labels, or --test-labels with --test")
+        table.has_images()
+            ? tr("the images need their labels: pass --labels, or --test-labels with --test")
             : tr("there is no target column to score against; --target names one"));
   }
   Targets targets = read_targets(schema.target, table, *match.target, notes);

@@ -108,8 +108,7 @@ NetworkRun record_pretraining(const Pipeline& pipeline, const Features& features
 NetworkRun record_step(const Pipeline& pipeline, const ReplayRequest& request) {
   const TrainOptions options = recorded_options(pipeline);
   const TrainingRecord& record = *pipeline.training;
-  TrainingSet set = training_set_again(pipeline, request);
-  if (request.start == nullptr) set.image = options.network.image;
+  const TrainingSet set = training_set_again(pipeline, request);
   const FitRequest again{set, options,
                          request.start != nullptr ? request.start->model.get() : nullptr,
                          request.listener};

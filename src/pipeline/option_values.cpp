@@ -53,7 +53,9 @@ Spelling spell_value(const std::string& word) { return word; }
 // As a line of CSV, so that a name with a comma can be quoted.
 void parse_value(const std::string& text, std::vector<std::string>& words) {
   RecordParser parser(',');
-  words = parser.feed(text) ? parser.fields() : std::vector<std::string>{};
+  parser.feed(text);
+  words.assign(parser.fields().begin(),
+               parser.fields().begin() + static_cast<ptrdiff_t>(extent_of(parser.fields())));
   if (parser.inside_quotes()) throw UsageError(tr("a quote opens here and is never closed"));
 }
 Spelling spell_value(const std::vector<std::string>& words) {
@@ -113,7 +115,7 @@ Spelling spell_value(Signed number) { return spell(number.value); }
 
 void parse_value(const std::string& text, Delimiter& delimiter) {
   const bool tab = text == "tab" || text == "\\t";
-  if (!tab && (text.size() != 1 || text.find_first_of("\"\r\n") != std::string::npos)) {
+  if (!tab && (text.size() != 1 || !can_delimit(text[0]))) {
     throw UsageError(tr("give one character, or the word tab"));
   }
   delimiter.character = tab ? '\t' : text[0];

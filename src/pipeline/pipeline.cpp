@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/strings.h"
@@ -30,6 +31,22 @@ Predictions predict_table(const Pipeline& pipeline, const Table& table,
   const ColumnMatch match = match_columns(pipeline.schema, table, target);
   return predict_rows(pipeline, table, encode(pipeline.schema, table, match, notes),
                       all_rows(table.rows));
+}
+
+void predict_blocks(const Pipeline& pipeline, TableReader& reader,
+                    const std::optional<std::string>& target, Notes& notes,
+                    FunctionRef<void(const Predictions&)> use) {
+  constexpr size_t cells_at_once = 2'000'000;
+  const size_t rows = std::clamp<size_t>(
+      cells_at_once / (pipeline.schema.width() + pipeline.model->outputs()), 256, 32'768);
+  const Table& table = *reader.next(rows);
+  const ColumnMatch match = match_columns(pipeline.schema, table, target);
+  Encoder encoder(pipeline.schema, table, match);
+  do {
+    use(predict_rows(pipeline, table, encoder.encode(), all_rows(table.rows)));
+  } while (reader.next(rows) != nullptr);
+  std::ranges::copy(table.notes, std::back_inserter(notes));
+  encoder.add_notes(notes);
 }
 
 std::string spell_prediction(const Target& target, double value) {

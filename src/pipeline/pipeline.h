@@ -36,6 +36,11 @@ Predictions predict_rows(const Pipeline& pipeline, const Table& table, const Fea
 Predictions predict_table(const Pipeline& pipeline, const Table& table,
                           const std::optional<std::string>& target, Notes& notes);
 
+// The same in constant memory, a block of rows at a time.
+void predict_blocks(const Pipeline& pipeline, TableReader& reader,
+                    const std::optional<std::string>& target, Notes& notes,
+                    FunctionRef<void(const Predictions&)> use);
+
 // A prediction as it is printed: the label, or the value.
 std::string spell_prediction(const Target& target, double value);
 

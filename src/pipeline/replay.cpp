@@ -9,27 +9,33 @@ TrainOptions recorded_options(const Pipeline& pipeline) {
   return parse_options(pipeline.training->options, !pipeline.training->start_hash.empty());
 }
 
-TrainingSet training_set_again(const Pipeline& pipeline, const ReplayRequest& request) {
+TrainingSet same_training_set(const Pipeline& pipeline, const Table& table, const char* option) {
   const TrainOptions options = recorded_options(pipeline);
-  const Pipeline* start = request.start;
-  if (pipeline.training->start_hash != (start != nullptr ? start->model->weights_hash() : "")) {
-    throw Error(start == nullptr
-                    ? tr("the model went on from another one; name that one with --from")
-                    : tr("the model's training did not start from the one that --from names"));
-  }
   const auto refusal = [&](const Text& cause) {
-    return error_at({request.table.file},
-                    tr("--step needs the data that the model was trained on, but {0}", cause));
+    return error_at({table.file},
+                    tr("{0} needs the data that the model was trained on, but {1}", option, cause));
   };
   std::optional<TrainingSet> set;
   try {
     Notes repeated;
-    set = make_training_set(request.table, options, &pipeline.schema, repeated);
+    set = make_training_set(table, options, &pipeline.schema, repeated);
   } catch (const Error& error) {
     throw refusal(error.message());
   }
   if (set->hash() != pipeline.training->data_hash) throw refusal(tr("these rows differ from it"));
+  set->image = options.network.image;
   return std::move(*set);
+}
+
+TrainingSet training_set_again(const Pipeline& pipeline, const ReplayRequest& request) {
+  const Pipeline* start = request.start;
+  if (pipeline.training &&
+      pipeline.training->start_hash != (start != nullptr ? start->model->weights_hash() : "")) {
+    throw Error(start == nullptr
+                    ? tr("the model went on from another one; name that one with --from")
+                    : tr("the model's training did not start from the one that --from names"));
+  }
+  return same_training_set(pipeline, request.table, "--step");
 }
 
 Error too_few_steps(size_t steps) {

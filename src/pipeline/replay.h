@@ -18,6 +18,8 @@ struct ReplayRequest {
 TrainOptions recorded_options(const Pipeline& pipeline);
 
 // Throws if the data or the starting model is not what the model learnt from.
+TrainingSet same_training_set(const Pipeline& pipeline, const Table& table, const char* option);
+// Likewise if the start is not the one that it had.
 TrainingSet training_set_again(const Pipeline& pipeline, const ReplayRequest& request);
 
 Error too_few_steps(size_t steps);

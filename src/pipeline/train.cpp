@@ -1,6 +1,9 @@
 #include "pipeline/train.h"
 
+#include <atomic>
+
 #include "base/stopwatch.h"
+#include "pipeline/replay.h"
 #include "pipeline/version.h"
 
 namespace workings {
@@ -9,20 +12,61 @@ namespace {
 constexpr double default_holdout = 0.2;
 constexpr size_t least_rows_to_hold_out = 10;
 
-TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& options,
-                         const TrainingSet& set, History* history, Notes& notes) {
-  const Model* start = request.start != nullptr ? request.start->model.get() : nullptr;
-  const Stopwatch clock;
-  Fit fit = kind_of(options.model).fit({set, options, start, request.listener, history}, notes);
-  const double took = clock.seconds();
-  const TrainingRecord record{.options = spell_options(fit.options, start != nullptr),
+Pipeline pipeline_of(const Fit& fit, const TrainRequest& request, const TrainingSet& set,
+                     const std::string& data_hash) {
+  std::string start_hash = request.start != nullptr ? request.start->model->weights_hash() : "";
+  if (request.resume != nullptr) start_hash = request.resume->pipeline.training->start_hash;
+  const TrainingRecord record{.options = spell_options(fit.options, !start_hash.empty()),
                               .rows = fit.rows,
                               .step = fit.step,
-                              .data_hash = set.hash(),
+                              .data_hash = data_hash,
                               .weights_hash = fit.model->weights_hash(),
-                              .start_hash = start != nullptr ? start->weights_hash() : "",
+                              .start_hash = start_hash,
                               .engine = engine_name()};
-  return {{options.model, set.schema, fit.model, record}, fit, took};
+  return {fit.options.model, set.schema, fit.model, record};
+}
+
+TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& options,
+                         const TrainingSet& set, History* history, Notes& notes) {
+  const std::string data_hash = set.hash();
+  const Pipeline* start = request.resume != nullptr ? &request.resume->pipeline : request.start;
+  FitRequest fitting{set, options, start != nullptr ? start->model.get() : nullptr, {}, history};
+  std::atomic<bool> interrupted = false;
+  fitting.listener = [&](const Progress& progress) {
+    if (goes_on(request.listener, progress)) return;
+    interrupted = true;
+    throw Interrupted();
+  };
+  if (request.resume != nullptr) fitting.checkpoints.resumed = &request.resume->state;
+  if (request.save_checkpoint) {
+    fitting.checkpoints.is_due = request.checkpoint_is_due;
+    fitting.checkpoints.save = [&](const Fit& so_far, TrainerState state) {
+      request.save_checkpoint({pipeline_of(so_far, request, set, data_hash), std::move(state)});
+    };
+  }
+  const Stopwatch clock;
+  const Fit fit = kind_of(options.model).fit(fitting, notes);
+  const double took = clock.seconds();
+  return {.pipeline = pipeline_of(fit, request, set, data_hash),
+          .fit = fit,
+          .fit_seconds = took,
+          .interrupted = interrupted};
+}
+
+TrainingSet training_set_for(const TrainRequest& request, const TrainOptions& options,
+                             Notes& notes) {
+  if (request.resume == nullptr) {
+    return make_training_set(request.table, options,
+                             request.start != nullptr ? &request.start->schema : nullptr, notes);
+  }
+  const Pipeline& stopped = request.resume->pipeline;
+  TrainingSet set = same_training_set(stopped, request.table, "--resume");
+  if (stopped.training->engine != engine_name()) {
+    notes.push_back(
+        tr("the run began on {0}, and this is {1}, so the last digits of the weights may differ",
+           stopped.training->engine, engine_name()));
+  }
+  return set;
 }
 
 // Gives the seconds that predicting took.
@@ -61,9 +105,8 @@ TrainResult train(const TrainRequest& request, Notes& notes) {
   }
   TrainOptions options = request.options;
   options.holdout = holdout_for(request, notes);
-  const Schema* fixed = request.start != nullptr ? &request.start->schema : nullptr;
   auto study = std::make_shared<Study>();
-  study->set = make_training_set(request.table, options, fixed, notes);
+  study->set = training_set_for(request, options, notes);
   study->table = request.test != nullptr ? request.test : &request.table;
   const TrainingSet& set = study->set;
   // A fault in the test file should show before the training, not after it.
@@ -75,6 +118,7 @@ TrainResult train(const TrainRequest& request, Notes& notes) {
   study->history.rows.kept = set.rows.kept;
   TrainResult result =
       fit_pipeline(request, options, set, request.keep_study ? &study->history : nullptr, notes);
+  if (result.interrupted) return result;
   study->pipeline = result.pipeline;
   study->options = result.fit.options;
   if (options.svm.one_class && !study->test) {
@@ -85,9 +129,8 @@ TrainResult train(const TrainRequest& request, Notes& notes) {
   if (options.refit && study->scored_on == ScoredOn::holdout) {
     options.holdout = 0;
     Notes repeated;
-    result =
-        fit_pipeline(request, options, make_training_set(request.table, options, fixed, repeated),
-                     nullptr, repeated);
+    result = fit_pipeline(request, options, training_set_for(request, options, repeated), nullptr,
+                          repeated);
     result.refitted = true;
   }
   result.predict_seconds = predict_seconds;

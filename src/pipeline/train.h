@@ -28,6 +28,12 @@ struct Study {
   }
 };
 
+// A network's run, stopped between two steps. Its model has the latest weights.
+struct Checkpoint {
+  Pipeline pipeline;
+  TrainerState state;
+};
+
 struct TrainRequest {
   const Table& table;
   TrainOptions options;
@@ -35,6 +41,9 @@ struct TrainRequest {
   const Pipeline* start = nullptr;
   ProgressListener listener;
   bool keep_study = false;
+  const Checkpoint* resume = nullptr;  // `options` must then be its recorded ones
+  std::function<bool()> checkpoint_is_due;
+  std::function<void(const Checkpoint&)> save_checkpoint;
 };
 
 struct TrainResult {
@@ -44,6 +53,7 @@ struct TrainResult {
   double predict_seconds = 0;  // of the --test rows, likewise
   Metrics metrics;
   ScoredOn scored_on = ScoredOn::holdout;
+  bool interrupted = false;            // it is then not scored
   bool refitted = false;               // the metrics are then those of an earlier model
   std::shared_ptr<const Study> study;  // if asked for; likewise
 };

@@ -16,19 +16,16 @@ bool is_dropped(const Table& table, const ColumnOptions& options, size_t column)
       options.drop, [&](const std::string& name) { return table.require(name) == column; });
 }
 
-// The last column that has no other role. An empty one comes of a delimiter that ends each line.
+// The last column that has no other role.
 size_t default_target(const Table& table, const ColumnOptions& options, Notes& notes) {
   if (table.has_block()) return 0;
   const auto taken = [&](size_t c) {
-    const Column& column = table.columns[c];
-    const bool named = table.has_header && !column.name().starts_with("unnamed ");
     return is_dropped(table, options, c) ||
-           (options.weight && table.require(*options.weight) == c) ||
-           (!named && column.count(CellKind::missing) == table.rows);
+           (options.weight && table.require(*options.weight) == c) || table.is_spare(c);
   };
   size_t column = table.columns.size() - 1;
   while (column > 0 && taken(column)) --column;
-  notes.push_back(column + 1 == table.columns.size()
+  notes.push_back(column + 1 == table.columns.size() || table.is_spare(column + 1)
                       ? tr("the target is {0}, the last in the file; --target picks another",
                            table.title(column))
                       : tr("the target is {0}, the last that is free; --target picks another",
@@ -40,7 +37,7 @@ size_t target_column(const Table& table, const TrainOptions& options, const Sche
                      Notes& notes) {
   if (table.columns.empty()) {
     throw error_at({table.file},
-                   tr("IDX images need their labels: pass --labels, or --test-labels with --test"));
+                   tr("the images need their labels: pass --labels, or --test-labels with --test"));
   }
   if (table.columns.size() == 1 && !table.has_block()) {
     throw error_at({table.file},
@@ -88,7 +85,7 @@ Target adopt_target(Target target, const Column& column) {
 }
 
 std::vector<double> read_weights(const Table& table, size_t column, const Rows& rows) {
-  table.require_numbers(column, tr("Correct the cell"));
+  table.require_amounts(column, tr("Correct the cell"));
   std::vector<double> weights(table.rows);
   for (const Row row : rows) {
     weights[row] = table.columns[column].number(row);
@@ -148,7 +145,7 @@ std::vector<double> scaled_targets(const Table& table, size_t column, const Targ
 
 ImageShape image_of(const Table& table, const Schema& schema, std::optional<ImageShape> image) {
   if (const auto* images = std::get_if<Images>(&table.block); images != nullptr && !image) {
-    image = {images->pixels / images->width, images->width};
+    image = {images->pixels / images->width / images->channels, images->width, images->channels};
   }
   if (!image)
     throw UsageError(tr("--model cnn needs IDX images, or a table with --image such as 28x28"));

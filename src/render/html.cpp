@@ -47,7 +47,7 @@ Json player_words() {
       {"quiz", tr("Quiz me")},
       {"endQuiz", tr("End the quiz")},
       {"quizKeys", tr("Type in the empty cells; Enter goes to the next. You may round to one "
-                      "decimal, or type a fraction.")},
+                      "decimal (0.04 stays 0.04), or type a fraction.")},
       {"score", tr("Marks: {0} of {1}", "{0}", "{1}")},
       {"firstWrong", tr("The first wrong cell: {0}", "{0}")},
       {"allRight", tr("Every cell is right.")},

@@ -9,23 +9,27 @@ namespace workings {
 
 HandedIn read_handed_in(const std::string& path) {
   constexpr size_t longest_side = 64;  // of any grid
-  const Workbook workbook = read_workbook(read_file(path), path);
+  Workbook workbook(read_file(path), path);
+  std::map<std::string, std::map<Address, std::string>> texts;  // by tab
+  for (const Workbook::Tab& tab : workbook.tabs) {
+    for (TabCell& cell : workbook.cells_of(tab)) texts[tab.name][cell.at] = std::move(cell.text);
+  }
   HandedIn handed;
   std::string text;
-  for (size_t row = 0; !(text = workbook.text(enclosure_tab, {row, 0})).empty(); ++row)
+  for (size_t row = 0; !(text = texts[enclosure_tab][{row, 0}]).empty(); ++row)
     handed.enclosure += text;
   if (handed.enclosure.empty()) {
     throw error_at({path}, tr("this workbook is not from 'workings exercise', or its hidden tab "
                               "was deleted"));
   }
-  for (size_t row = 0; !(text = workbook.text(enclosure_tab, {row, 1})).empty(); ++row) {
+  for (size_t row = 0; !(text = texts[enclosure_tab][{row, 1}]).empty(); ++row) {
     const auto found = workbook.names.find(answers_name(row));
     if (found == workbook.names.end()) continue;
     const auto& [tab, first, last] = found->second;
     if (last.row - first.row >= longest_side || last.col - first.col >= longest_side) continue;
     for (size_t r = first.row; r <= last.row; ++r) {
       for (size_t c = first.col; c <= last.col; ++c)
-        handed.grids[text].push_back({{r, c}, workbook.text(tab, {r, c})});
+        handed.grids[text].push_back({{r, c}, texts[tab][{r, c}]});
     }
   }
   return handed;

@@ -27,7 +27,8 @@ CellStyle style_of(const Grid& grid, size_t index) {
                   .align = LXW_ALIGN_CENTER,
                   .border = grid.tint == Tint::echo ? LXW_BORDER_DASHED : LXW_BORDER_THIN,
                   .bold = cell.is_computed() && grid.tint != Tint::echo,
-                  .is_text = cell.choices && (is_asked || !cell.formula),
+                  // A spreadsheet would turn the answer 2/3 into a date.
+                  .is_text = is_asked || (cell.choices && !cell.formula),
                   .unlocked = is_asked};
   if (!grid.outlined) return style;
   const size_t cols = grid.cols.size();
@@ -214,7 +215,9 @@ class TabWriter {
     worksheet_fit_to_pages(tab_, 1, 0);
     // Against slips, not against cheats: it has no password.
     lxw_protection protection{.format_columns = LXW_TRUE};
-    if (has_blanks(sheet_)) worksheet_protect(tab_, nullptr, &protection);
+    if (!has_blanks(sheet_)) return;
+    worksheet_protect(tab_, nullptr, &protection);
+    worksheet_ignore_errors(tab_, LXW_IGNORE_NUMBER_STORED_AS_TEXT, "A1:XFD1048576");
   }
 
   const Worksheet& sheet_;

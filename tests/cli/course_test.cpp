@@ -38,13 +38,45 @@ TEST_F(CourseCommands, AStudentKeepsTheirNumbersWhoeverElseIsOnTheRoster) {
   folder.write("late.txt", "../B\n");
   const Json all = json("exercise mlp --roster all.csv --format txt -o all")["sheets"];
   ASSERT_EQ(all.size(), 3);
-  EXPECT_EQ(all[1]["output"], "all/sheets/_.._B.txt");
+  EXPECT_EQ(all[1]["output"], "all/sheets/_.._B.mlp-0.txt");
   EXPECT_EQ(all[2]["student"], "student a (2)");
   EXPECT_NE(all[0]["seed"], all[2]["seed"]);
   output("exercise mlp --roster late.txt --format txt -o late");
-  EXPECT_EQ(folder.read("late/keys/_.._B.key.txt"), folder.read("all/keys/_.._B.key.txt"));
+  EXPECT_EQ(folder.read("late/keys/_.._B.mlp-0.key.txt"),
+            folder.read("all/keys/_.._B.mlp-0.key.txt"));
   EXPECT_NE(json("exercise mlp --roster late.txt --seed 1 -o late")["sheets"][0]["seed"],
             all[1]["seed"]);
+}
+
+TEST_F(CourseCommands, RostersAsSchoolsExportThem) {
+  const std::pair<const char*, const char*> rosters[] = {
+      {"机器学习名单\n学号,姓名,班级\n1,甲,一班\n2,乙,一班\n", "1 甲"},
+      {"Student,ID,Section\nPoints Possible,,\nA,1,x\nB,2,x\n", "A 1"},
+      {"Email,Score\na@example.org,45\nb@example.org,50\n", "a@example.org"},
+      {"Student Name,Course Name\nA,ML\nB,ML\n", "A"}};
+  for (const auto& [text, first] : rosters) {
+    folder.write("roster.csv", text);
+    const Json sheets = json("exercise mlp --roster roster.csv --format txt -o week3.1")["sheets"];
+    EXPECT_EQ(sheets.size(), 2) << text;
+    EXPECT_EQ(sheets[0]["student"], first);
+  }
+  folder.write("list.txt", "Last, First\nSingle\n");
+  EXPECT_EQ(json("exercise mlp --roster list.txt -o week4")["sheets"][0]["student"], "Last, First");
+}
+
+TEST_F(CourseCommands, ALessonSetAsHomeworkLosesItsCaptions) {
+  folder.write("xor.json", output("lesson xor --source"));
+  EXPECT_THAT(output("lesson xor.json"), HasSubstr("(0, 1, 1, 0)"));
+  EXPECT_THAT(output("exercise xor.json"), testing::Not(HasSubstr("(0, 1, 1, 0)")));
+}
+
+TEST_F(CourseCommands, MarkingPassesOverNoStudentAndReplacesOnlyMarks) {
+  shell("mkdir -p in/a");
+  output("exercise mlp -o in/a/sheet.xlsx");
+  folder.write("in/b.ods", "PK");
+  for (int again = 0; again < 2; ++again)
+    EXPECT_THAT(run("mark in -o in/marks.csv").err, HasSubstr("1 of the 3 files"));
+  EXPECT_EQ(run("mark in -o iris.csv").status, 2);
 }
 
 TEST_F(CourseCommands, KeysGetFullMarksAndBlanksNone) {

@@ -60,7 +60,7 @@ TEST(Lesson, SvmPredictionsGiveTheCoursesNumbers) {
   EXPECT_THAT(values_of(linear, "score"), ElementsAre(17, 9));
   EXPECT_THAT(values_of(load_lesson("svm-rbf"), "score"), to_four_decimals({-3.9489, 3.0764}));
 
-  // The summary quotes the Gaussian kernel's scores.
+  // The conclusion quotes the Gaussian kernel's scores.
   Json lesson = Json::parse(read_file(source_path("lessons/svm-rbf.json")));
   lesson["model"]["kernel"] = "rbf";
   EXPECT_THAT(values_of(load_lesson(TempFolder().write("gauss.json", lesson.dump())), "score"),

@@ -11,6 +11,7 @@ namespace workings {
 namespace {
 
 using namespace std::string_literals;
+using test::cells_of;
 using test::error_of;
 using test::table_of;
 using testing::ElementsAre;
@@ -22,16 +23,6 @@ std::string gzipped(const std::string& content) {
   gzfwrite(content.data(), 1, content.size(), file);
   gzclose(file);
   return folder.read("gz");
-}
-
-// Column by column, as "name=cell|cell|".
-std::string cells_of(const Table& table) {
-  std::string text;
-  for (const Column& column : table.columns) {
-    text += column.name() + '=';
-    for (size_t row = 0; row < table.rows; ++row) text += column.text(row) + '|';
-  }
-  return text;
 }
 
 // Two images of 1 × 3 pixels, and their labels.
@@ -123,7 +114,7 @@ TEST(Idx, ReadsImagesAndLabels) {
   }
   const ReadOptions wrong{.labels = folder.write("labels", idx_images)};
   EXPECT_THAT(error_of([&] { table_of(idx_images, wrong); }), HasSubstr("6 labels for the 2"));
-  EXPECT_THAT(error_of([&] { table_of("1,2\n", wrong); }), HasSubstr("this is not IDX"));
+  EXPECT_THAT(error_of([&] { table_of("1,2\n", wrong); }), HasSubstr("this is neither"));
 }
 
 TEST(Read, ErrorsGiveFileLineAndColumn) {
@@ -143,10 +134,11 @@ TEST(Read, ErrorsGiveFileLineAndColumn) {
       {"1 2:1 2:1\n", "/t, line 1, column 3: index 2 follows 2"},
       {"3:1 2:1\n", "/t, line 1, column 2: index 2 follows 3"},
       {"1 1:2\ncat 1:2\n", "/t, line 2, column 1: the label 'cat' is not a number"},
-      {idx_images.substr(0, 20), "/t: the IDX data is cut short"},
-      {idx_images + "x", "/t: the IDX data is longer than its header says"},
+      {idx_images.substr(0, 20), "/t: the array is cut short"},
+      {idx_images + "x", "/t: the array is longer than its header says"},
       {"\0\0\x0d\x01\0\0\0\x01"s, "/t: only IDX files of unsigned bytes"},
-      {"\0\0\x08\x02"s + std::string(8, '\xff'), "/t: the IDX header claims an impossible size"}};
+      {"\0\0\x08\x02"s + std::string(8, '\xff'),
+       "/t: the array's header claims an impossible size"}};
   for (const auto& fault : cases) {
     EXPECT_THAT(error_of([&] { table_of(fault.first); }), HasSubstr(fault.second));
   }

@@ -118,15 +118,58 @@ TEST_F(SchemaTest, NotesCategoriesThatMayBeMisread) {
   const std::pair<const char*, const char*> cases[] = {
       {"y;c\na;male\nb;Male\n", "in 'c', 'Male' and 'male' count as different"},
       {"y;c\nyes;1\nyes.;2\n", "in 'y', 'yes' and 'yes.' count as different"},
-      {"y;c\na;caf\u00e9\nb;cafe\u0301\n", "count as different"},
-      {"y;c\na;1,5\nb;2,5\na;3,5\n", "'c' is taken as categories, since '1,5' is not a plain"},
-      {"y;c\na;2007-11-09\nb;2007-11-10\na;2007-11-11\n", "since '2007-11-09' is not"}};
+      {"y;c\na;15 g\nb;25 g\na;35 g\n", "'c' is taken as categories, since '15 g' is not a plain"}};
   for (const auto& [text, note] : cases) {
     fit(text);
     EXPECT_THAT(text_of(notes), HasSubstr(note));
   }
   fit("y;c;d\na;A11;1st\nb;A12;2nd\na;A13;3rd\n");
   EXPECT_EQ(text_of(notes), "");
+}
+
+TEST_F(SchemaTest, LabelsAndCategoriesThatDifferALittleAreMatchedAndReported) {
+  const Schema schema = fit("y,c\nyes,caf\u00e9\nno,cafe\u0301\nno,Tea\n,Tea\n");
+  EXPECT_THAT(schema.inputs[0].levels, ElementsAre("Tea", "caf\u00e9"));
+  EXPECT_THAT(first_row(schema, "c\ncafe\u0301\n"), ElementsAre(0, 1));
+  EXPECT_EQ(text_of(notes), "");
+  EXPECT_THAT(first_row(schema, "Ｃ\nTEA\n"), ElementsAre(1, 0));
+  EXPECT_THAT(text_of(notes), HasSubstr("'TEA' is taken as 'Tea'"));
+  const Targets targets =
+      read_targets(schema.target, table_of("y,c\nYes.,x\nno,x\n,x\nnay,x\n"), 0, notes);
+  EXPECT_THAT(targets.values, ElementsAre(1, 0, 0, unknown_class));
+  for (const char* note : {"'Yes.' is taken as 'yes'", "counted 1 row as wrong", "skipped 1 row"})
+    EXPECT_THAT(text_of(notes), HasSubstr(note));
+  // Where the letter case tells two apart, a third spelling is neither.
+  EXPECT_EQ(LevelIndex({"a", "A"}).find_alike("a."), std::nullopt);
+}
+
+TEST_F(SchemaTest, ADashIsMissingAmongNumbersAndAWordAmongWords) {
+  const Schema schema = fit("y,x,c\n+,1,None\n-,-,low\n-,3,low\n", {.scale = Scale::none});
+  EXPECT_THAT(schema.target.classes, ElementsAre("+", "-"));
+  EXPECT_THAT(first_row(schema, "x,c\nNone,None\n"), ElementsAre(2, 1, 0));
+}
+
+TEST_F(SchemaTest, DatesBecomeDaysAndTheirOrderIsNeverGuessedInSilence) {
+  const Schema schema = fit("y,t\na,13/01/1970\nb,02/01/1970\n", {.scale = Scale::none});
+  EXPECT_THAT(text_of(notes), HasSubstr("'t' holds dates with the day first"));
+  EXPECT_THAT(first_row(schema, "t\n1970-01-05\n"), ElementsAre(4));
+  const std::string unclear = "t\n01/02/1970\n";
+  EXPECT_THAT(first_row(schema, unclear), ElementsAre(31));
+  EXPECT_THAT(text_of(table_of(unclear, read_options_for(schema, {})).notes),
+              HasSubstr("as dmy, as in training"));
+  EXPECT_THAT(error_of([&] { features_of(schema, "t\n25569\n"); }),
+              HasSubstr("'25569' is not a date"));
+  const Schema iso = fit("y,t\na,1970-01-01\nb,1970-01-02\n");
+  EXPECT_THAT(error_of([&] { features_of(iso, unclear); }), HasSubstr("pass --date-order"));
+  EXPECT_EQ(fit("y,x,t\na,1,01/02/1970\nb,5,03/02/1970\n").width(), 1);
+  EXPECT_THAT(text_of(notes),
+              HasSubstr("left out 't': '01/02/1970' may have the day or the month first"));
+}
+
+TEST_F(SchemaTest, AnEmptyLastColumnDoesNotShiftALaterFile) {
+  const Schema schema = fit("a,1,5,\nb,2,6,\na,3,7,\n", {.scale = Scale::none});
+  for (const char* text : {"a,8,9\n", "8,9\n", "a,8,9,,\n"})
+    EXPECT_THAT(first_row(schema, text), ElementsAre(8, 9)) << text;
 }
 
 TEST_F(SchemaTest, GuessesTheTaskAndSortsTheClasses) {
@@ -152,6 +195,10 @@ TEST_F(SchemaTest, RefusesWhatCannotBeLearnt) {
       {"y,x\n,1\n,2\n", "the target 'y' is empty in every row"},
       {"y,x\na,1\nb,2\na,3o\n", "/t, line 4, column 2: '3o' is not a number"},
       {"y,x\na,1\nb,2\na,inf\n", "/t, line 4, column 2: 'inf' is not a number"},
+      {"y,x\na,1\nb,2\na,2024-05-01\n", "line 4, column 2: '2024-05-01' is not a number"},
+      {"y;x\na;1,234\nb;2\n", "line 2, column 2: '1,234' may have decimals or thousands"},
+      {"y;x\na;1,5\nb;2,5\na;3.5\n", "'3.5' is not a number with --decimal comma"},
+      {"y,x\n2024-05-01,1\n2024-05-02,2\n", "the target 'y' holds dates"},
       {"y,x\na,1e300\nb,-1e300\n", "the numbers in 'x' are too large"}};
   for (const auto& fault : cases) {
     EXPECT_THAT(error_of([&] { fit(fault.first); }), HasSubstr(fault.second));

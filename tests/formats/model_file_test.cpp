@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
+#include "base/random.h"
+#include "base/strings.h"
 #include "pipeline/train.h"
 #include "support/errors.h"
 #include "support/tables.h"
@@ -29,6 +31,51 @@ std::string replaced(std::string text, const std::string& old, const std::string
   return text.replace(text.find(old), old.size(), by);
 }
 
+void expect_round_trips(const Pipeline& trained, const Table& table) {
+  for (const ModelFormat format : {ModelFormat::safetensors, ModelFormat::json}) {
+    const Pipeline loaded = read_model(write_model(trained, format), "m");
+    EXPECT_EQ(loaded.model->weights_hash(), trained.model->weights_hash());
+    EXPECT_EQ(test::predictions_of(loaded, table).values,
+              test::predictions_of(trained, table).values);
+    EXPECT_EQ(write_model(loaded, ModelFormat::safetensors),
+              write_model(trained, ModelFormat::safetensors));
+  }
+}
+
+// Numbers of any size, dates, awkward categories and holes, with classes or amounts to predict.
+Table random_table(Random& random, bool has_classes) {
+  const double unit = std::pow(10, static_cast<double>(random.below(25)) - 12);
+  const size_t classes = 2 + random.below(3);
+  const auto cell = [&](const std::string& text) { return random.below(8) == 0 ? "" : text; };
+  const auto amount = [&] { return spell(unit * static_cast<double>(random.below(999)) / 7); };
+  const auto word = [&](size_t count) {
+    return std::string(name_list("企", "\"a,\"\"\n\\\"", "\x01", "=1")[random.below(count)]);
+  };
+  return test::table_of(test::lines_of("x,t,c,k,y", 40, [&](int) {
+    return join({cell(amount()), cell(std::to_string(13 + random.below(9)) + "/01/2024"),
+                 cell(word(4)), amount(), has_classes ? word(classes) : amount()},
+                ",");
+  }));
+}
+
+TEST(ModelFile, AnyKindOnAnyTableIsReadBack) {
+  for (uint64_t seed = 0; seed < 48; ++seed) {
+    Random random(seed, Stream::exercise);
+    const ModelKind kind = all_values<ModelKind>()[seed % all_values<ModelKind>().size()];
+    if (kind == ModelKind::cnn) continue;
+    SCOPED_TRACE(seed);
+    const std::optional<Task> only = kind_of(kind).task;
+    const Table table =
+        random_table(random, only ? only != Task::regression : random.below(2) == 0);
+    OptionValues values{{"model", name_of(kind)}, {"seed", std::to_string(seed)}};
+    if (is_network(kind))
+      values.insert({{"epochs", "1"}, {"hidden", std::to_string(1 + random.below(20))}});
+    if (kind == ModelKind::forest || kind == ModelKind::boost) values["trees"] = "3";
+    Notes notes;
+    expect_round_trips(train({table, parse_options(values)}, notes).pipeline, table);
+  }
+}
+
 TEST(ModelFile, RoundTripsLoseNothing) {
   const Table penguins = read_table(test::source_path("examples/penguins.csv"));
   const Table sparse = test::table_of("+1 0:5 2:7\n-1 1:0.1\n");
@@ -40,15 +87,7 @@ TEST(ModelFile, RoundTripsLoseNothing) {
     TrainOptions options = parse_options(values);
     options.network.epochs = 1;
     Notes notes;
-    const Pipeline trained = train({*table, options}, notes).pipeline;
-    for (const ModelFormat format : {ModelFormat::safetensors, ModelFormat::json}) {
-      const Pipeline loaded = read_model(write_model(trained, format), "m");
-      EXPECT_EQ(loaded.model->weights_hash(), trained.model->weights_hash());
-      EXPECT_EQ(test::predictions_of(loaded, *table).values,
-                test::predictions_of(trained, *table).values);
-      EXPECT_EQ(write_model(loaded, ModelFormat::safetensors),
-                write_model(trained, ModelFormat::safetensors));
-    }
+    expect_round_trips(train({*table, options}, notes).pipeline, *table);
   }
 }
 

@@ -5,6 +5,8 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
+HABITS = ["exact", "round", "cut", "slip", "skip", "zero"]
+
 
 def answer(page, grid, index, text):
     """Types into a cell, and gives its verdict."""
@@ -52,7 +54,7 @@ def test_the_quiz_and_the_command_mark_alike(open_page, workings, tmp_path, name
     verdicts = []
     for attempt in range(8):
         # A student who works on from their own numbers, with roundings, slips and gaps.
-        habits = chance.choices(["exact", "round", "cut", "slip", "skip"], [8, 4, 1, 1, 1], k=500)
+        habits = chance.choices(HABITS, [8, 4, 1, 1, 1, attempt], k=500)
         written = page.evaluate(
             """(habits) => {
             const sheet = new Sheet(JSON.parse(byId("data").textContent));
@@ -61,7 +63,7 @@ def test_the_quiz_and_the_command_mark_alike(open_page, workings, tmp_path, name
                 const x = cell.value = sheet.evaluate(cell.formula);
                 const habit = habits.pop();
                 if (!isQuestion(cell) || cell.choices || habit === "skip" || !isFinite(x)) continue;
-                cell.value = { exact: x, round: +x.toFixed(1), cut: Math.trunc(x), slip: x + 1 }[habit];
+                cell.value = { exact: x, round: +x.toFixed(1), cut: Math.trunc(x), slip: x + 1, zero: 0 }[habit];
                 answers.set(cell, cell.value);
             }
             const verdicts = markAnswers(sheet, answers);

@@ -14,6 +14,16 @@ inline Table table_of(std::string_view content, const ReadOptions& options = {})
   return read_table(folder.write("t", content), options);
 }
 
+// Column by column, as "name=cell|cell|".
+inline std::string cells_of(const Table& table) {
+  std::string text;
+  for (const Column& column : table.columns) {
+    text += column.name() + '=';
+    for (size_t row = 0; row < table.rows; ++row) text += column.text(row) + '|';
+  }
+  return text;
+}
+
 // The header, then row(0), row(1), …, each as a line.
 template <class MakeRow>
 std::string lines_of(const std::string& header, int rows, const MakeRow& row) {

@@ -92,9 +92,9 @@ class DropoutPart final : public Part {
     drawing.fill(out_, Tint::green, {.sign = "="},
                  [&](size_t j, size_t s) { return in(j, s) * mask_(j, s); });
     drawing.add_step(name, tr("dropout"),
-                     tr("Each value is dropped with the chance p = {0}: its mask is 0. The others "
-                        "are multiplied by 1/(1 − p), so that on average nothing changes, and "
-                        "prediction needs no mask.",
+                     tr("Each value is dropped with the chance p = {0}, and its mask is then 0. "
+                        "The others are multiplied by 1/(1 − p), so that on average nothing "
+                        "changes, and prediction needs no mask.",
                         as_written(chance)),
                      {mask_, out_.grid});
   }

@@ -96,11 +96,12 @@ class MixturePart final : public Part {
     });
     const auto states = std::make_shared<std::vector<Text>>(std::vector{tr("sleeps"), tr("wakes")});
     for (Cell& cell : sheet_.grids[awake_.index].cells) cell.choices = states;
-    drawing_.add_step({.title = tr("Gate")}, tr("top {0}", mixture_.top_k),
-                      tr("Only the best {0} of the {1} experts wake. The others compute nothing "
-                         "for this row, which is what makes a large mixture cheap.",
-                         mixture_.top_k, all_.total),
-                      {ranks, awake_});
+    drawing_.add_step(
+        {.title = tr("Gate")}, tr("top {0}", mixture_.top_k),
+        tr("Rank 1 is the largest share, and only the best {0} of the {1} experts wake. The others "
+           "compute nothing for this row, which is what makes a large mixture cheap.",
+           mixture_.top_k, all_.total),
+        {ranks, awake_});
   }
 
   void draw_expert(size_t e, const Axis& units) {
@@ -187,9 +188,10 @@ class MixturePart final : public Part {
       return sum_of(terms);
     });
     grids.push_back(out_.grid);
-    drawing_.add_step(
-        name_, tr("the mix"),
-        tr("Multiply each woken expert's answer by its share p from the gate, and add up."), grids);
+    drawing_.add_step(name_, tr("the mix"),
+                      tr("Multiply each woken expert's answer by its share p from the gate, copied "
+                         "above it, and add up. The shares are not rescaled."),
+                      grids);
   }
 
   GridRef draw_gate_error(GridRef error) {

@@ -167,8 +167,8 @@ class BlockUpdate {
         remember("velocity", "move_", "Δ", [&](const Formula& last, const Formula& g) {
           return UpdateRule::momentum * last - rate * g;
         });
-    end_step(tr("momentum"),
-             tr("The move Δ′ keeps 0.9 of the last move Δ, and adds a step against the gradient."));
+    end_step(tr("momentum"), tr("The move Δ′ keeps 0.9 of the last move Δ, and adds a step against "
+                                "the gradient: Δ′ = 0.9Δ − α × gradient."));
     caption_ = tr("Each number makes its move: new = old + Δ′.");
     reach_ = [=](size_t, size_t) { return rate / (1 - UpdateRule::momentum); };
     return [=](size_t j, size_t i) { return old(j, i) + move(j, i); };

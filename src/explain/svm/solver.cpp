@@ -23,9 +23,8 @@ GridRef draw_pair(Worksheet& sheet, const Source& source, const TrainingSet& set
   const Axis features = window_on_features(source, importance);
   const GridRef x = add_features(sheet, source, pair, features, values.view());
   Step choice{tr("The pair"),
-              tr("The solver changes two coefficients at a time. It takes the row that most needs "
-                 "to rise, and the partner "
-                 "whose fall then gains most."),
+              tr("The solver changes two coefficients at a time. It takes the row whose "
+                 "coefficient most needs to rise, and the partner whose fall then gains most."),
               {x}};
   if (parts.classes.size() > 2) {
     const Duel duel = duels_among(parts.classes.size())[replay.duel];
@@ -113,8 +112,8 @@ void draw_move(Worksheet& sheet, const PairStep& seen, const Axis& pair, GridRef
       sheet.steps.end(),
       {{tr("Slope and curvature"),
         tr("β is a row's signed coefficient, and g is how far its score, without the bias, falls "
-           "short. The gap between the "
-           "two g is the gain from moving; the curvature says how soon that gain fades."),
+           "short. The slope, or the gap between the two g, is the gain from moving; the "
+           "curvature, K₁₁ + K₂₂ − 2K₁₂, says how soon that gain fades."),
         {low, high, beta, g, slope, curvature}},
        {tr("The step"),
         tr("The best step t is slope / curvature, unless that would take either β beyond its "
@@ -154,13 +153,13 @@ void draw_solution(Worksheet& sheet, const TrainingSet& set, const SvmFit& fit,
       {tr("The solution"),
        {{{.content = a, .row_names = Side::left}, {y}, {.content = x, .lane = "x"}},
         {{.content = w, .lane = "x"}, {b}}}});
-  sheet.steps.push_back({tr("The solution"),
-                         tr("After {0:step|steps} no pair can gain, and a is the size of each β. "
-                            "With a linear kernel, the rows "
-                            "add up to one weight vector: w = Σ a × y × x. The bias b is the g "
-                            "that the support vectors share.",
-                            fit.solutions[0].iterations),
-                         {a, y, x, w, b}});
+  sheet.steps.push_back(
+      {tr("The solution"),
+       tr("After {0:step|steps} no pair can gain, and a is the size of each β. With a linear "
+          "kernel, the rows add up to one weight vector: w = Σ a × y × x. The bias b is the g that "
+          "the support vectors share, while no a reaches C.",
+          fit.solutions[0].iterations),
+       {a, y, x, w, b}});
 }
 
 }  // namespace

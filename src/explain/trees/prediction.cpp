@@ -168,8 +168,8 @@ class TreesDrawing {
     Band band{{.content = leaves, .row_names = Side::left, .column_names = true}};
     Step step{
         tr("Each tree's vote"),
-        tr("Every tree grew on its own random draw of the rows, and chose its questions among "
-           "random columns. So they err in different ways."),
+        tr("Every tree grew on its own random draw of the rows, where one drawn twice is listed "
+           "once, and chose its questions among random columns. So they err in different ways."),
         {leaves}};
     const std::optional<GridRef> others = add_other_members(band, step);
     const GridRef y_hat =

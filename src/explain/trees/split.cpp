@@ -92,8 +92,8 @@ class SplitDrawing {
     if (replay_.criterion == Criterion::squared_error)
       return tr("The impurity is the variance: the mean squared distance from their mean.");
     return replay_.criterion == Criterion::gini
-               ? tr("The Gini impurity, 1 − Σ p², is the chance that two random rows differ in "
-                    "class.")
+               ? tr("The Gini impurity, 1 − Σ p², is the chance that two rows, each drawn from "
+                    "all, differ in class.")
                : tr("The entropy, −Σ p log₂ p, is how many bits it takes to tell a row's class.");
   }
 

@@ -138,17 +138,20 @@ class Lloyd {
 KmeansFit fit_kmeans(const KmeansTraining& training, Range watch) {
   Lloyd lloyd(training);
   std::optional<KmeansFit> best;
-  for (size_t start = 0; start < training.starts; ++start) {
-    const Centres first = training.start != nullptr
-                              ? *training.start
-                              : lloyd.spread_out(Random(training.seed, Stream::centres, start));
-    KmeansFit fit = lloyd.run(first, watch, [&] {
-      if (!training.listener) return;
-      training.listener(
-          {.fraction = static_cast<double>(start) / static_cast<double>(training.starts)});
-    });
-    if (!best || fit.inertia < best->inertia) best = std::move(fit);
-  }
+  for (size_t start = 0; start < training.starts; ++start) try {
+      const Centres first = training.start != nullptr
+                                ? *training.start
+                                : lloyd.spread_out(Random(training.seed, Stream::centres, start));
+      KmeansFit fit = lloyd.run(first, watch, [&] {
+        if (!training.listener) return;
+        training.listener(
+            {.fraction = static_cast<double>(start) / static_cast<double>(training.starts)});
+      });
+      if (!best || fit.inertia < best->inertia) best = std::move(fit);
+    } catch (const Interrupted&) {
+      if (!best) throw;
+      break;
+    }
   return std::move(best.value());
 }
 

@@ -131,6 +131,7 @@ class Risk {
 LinearFit fit_logistic(const Examples& examples, const Rows& rows, double c, double tolerance,
                        const ProgressListener& listener) {
   const Risk risk(examples, rows, c);
+  Lbfgs::require_room(risk.size());
   Lbfgs lbfgs(Vector(risk.size()), risk);
   const auto steepness = [&] {
     return std::abs(std::ranges::max(lbfgs.gradient(), {}, [](double g) { return std::abs(g); }));
@@ -138,8 +139,8 @@ LinearFit fit_logistic(const Examples& examples, const Rows& rows, double c, dou
   size_t iterations = 0;
   while (steepness() > tolerance && iterations < most_iterations && lbfgs.step(risk)) {
     ++iterations;
-    if (listener)
-      listener({.fraction = std::clamp(std::log(steepness()) / std::log(tolerance), 0.0, 1.0)});
+    const double fraction = std::clamp(std::log(steepness()) / std::log(tolerance), 0.0, 1.0);
+    if (!goes_on(listener, {.fraction = fraction})) break;
   }
   return {
       {LinearKind::logistic, feature_count(examples.features), risk.parameters_at(lbfgs.point())},

@@ -38,4 +38,12 @@ EarlyStopping::Advice EarlyStopping::after_epoch(double loss, const Network& net
   return idle_epochs_ % patience_ == 0 ? Advice::slow_down : Advice::go_on;
 }
 
+void EarlyStopping::keep(Snapshot& snapshot, std::optional<Network>& best) {
+  snapshot.keep("idle_epochs", idle_epochs_);
+  snapshot.keep("last_gain", last_gain_);
+  snapshot.keep("best_loss", best_loss_);
+  snapshot.keep("best_step", best_step_);
+  snapshot.restores() ? best_ = best : best = best_;
+}
+
 }  // namespace workings

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "models/network/network.h"
+#include "models/snapshot.h"
 
 namespace workings {
 
@@ -17,8 +18,10 @@ class EarlyStopping {
   Advice after_epoch(double loss, const Network& network, size_t step);
   void renew_patience() { idle_epochs_ = 0; }
 
-  const Network& best() const { return best_.value(); }
+  const std::optional<Network>& best() const { return best_; }
   size_t best_step() const { return best_step_; }
+
+  void keep(Snapshot& snapshot, std::optional<Network>& best);
 
  private:
   size_t patience_;

@@ -60,6 +60,10 @@ Trainer::Trainer(Network start, const Examples& examples, const Rows& rows,
 }
 
 void Trainer::start_afresh() {
+  // Gradients, the optimizer's memory, the best network and the result.
+  constexpr size_t copies = 5;
+  require_memory(static_cast<double>(copies * network_.parameters().size() * sizeof(float)));
+  if (options_.optimizer == Optimizer::lbfgs) Lbfgs::require_room(network_.parameters().size());
   backprop_.emplace(network_, examples_, batch_rows_ + (joins_last_row_ ? 1 : 0));
   velocity_.assign(keeps_velocity(options_.optimizer) ? network_.parameters().size() : 0, 0);
   squares_.assign(keeps_squares(options_.optimizer) ? network_.parameters().size() : 0, 0);
@@ -79,8 +83,8 @@ void Trainer::remember(const OptimizerMemory& memory) {
 
 const Network& Trainer::ready_network() {
   if (const std::optional<size_t> intervals = std::exchange(due_regrid_, {})) {
-    const bool from_best = *intervals > 0 && early_stopping_ && epochs_ > 0;
-    network_ = regrid(from_best ? early_stopping_->best() : network_, examples_.features,
+    const bool from_best = *intervals > 0 && has_best();
+    network_ = regrid(from_best ? *early_stopping_->best() : network_, examples_.features,
                       rows_.kept, *intervals);
     lbfgs_.reset();
     if (*intervals > 0) start_afresh();
@@ -105,11 +109,14 @@ void Trainer::step(Recorder* recorder) {
   if (epoch_rows_ == order_.size()) end_epoch();
 }
 
+void Trainer::shuffle_rows() {
+  if (options_.no_shuffle || batch_rows_ >= order_.size()) return;
+  std::ranges::copy(rows_.kept, order_.begin());
+  Random(seed_, Stream::batches, epochs_).shuffle(std::span(order_));
+}
+
 void Trainer::take_batch() {
-  if (epoch_rows_ == 0 && !options_.no_shuffle && batch_rows_ < order_.size()) {
-    std::ranges::copy(rows_.kept, order_.begin());
-    Random(seed_, Stream::batches, epochs_).shuffle(std::span(order_));
-  }
+  if (epoch_rows_ == 0) shuffle_rows();
   const size_t left = order_.size() - epoch_rows_;
   batch_ = std::span(order_).subspan(
       epoch_rows_, left <= batch_rows_ + (joins_last_row_ ? 1 : 0) ? left : batch_rows_);

@@ -22,6 +22,12 @@ struct OptimizerMemory {
   Buffer squares;
 };
 
+// With a trainer's arguments and its network, all that it needs to go on.
+struct TrainerState {
+  Snapshot::Lists lists;
+  std::optional<Network> best;
+};
+
 // Trains a network one step at a time. A run is a function of its arguments alone, so step N can
 // be reached again by making a new trainer and stepping N times.
 class Trainer {
@@ -41,6 +47,10 @@ class Trainer {
   // Throws if the optimizer has no use for it.
   void remember(const OptimizerMemory& memory);
 
+  TrainerState state();
+  // For a new trainer that was given the other's network. The run then has the same bits.
+  void resume(TrainerState state);
+
   // The network that the next step will start from: a KAN's grids may be due to move first.
   const Network& ready_network();
 
@@ -58,13 +68,16 @@ class Trainer {
   const Network& network() const { return network_; }
 
   // The weights to keep, and the step that gave them: with early stopping the best, else the last.
-  Network result() const { return pruned(early_stopping_ ? early_stopping_->best() : network_); }
+  Network result() const { return pruned(has_best() ? *early_stopping_->best() : network_); }
   // As the options ask.
   Network pruned(const Network& network) const;
-  size_t result_step() const { return early_stopping_ ? early_stopping_->best_step() : steps_; }
+  size_t result_step() const { return has_best() ? early_stopping_->best_step() : steps_; }
 
  private:
+  bool has_best() const { return early_stopping_ && early_stopping_->best(); }
+  void keep(Snapshot& snapshot, std::optional<Network>& best);
   void start_afresh();
+  void shuffle_rows();
   void take_batch();
   uint64_t noise() const { return Random(seed_, Stream::dropout, steps_).bits(); }
   double first_order_step(Recorder* recorder);

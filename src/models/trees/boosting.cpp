@@ -162,9 +162,8 @@ BoostingFit fit_boosting(const BoostingTraining& training) {
       best_loss = loss;
       best_round = rounds;
     }
-    if (!training.listener) continue;
-    training.listener(
-        {.fraction = static_cast<double>(rounds) / static_cast<double>(training.rounds)});
+    const double fraction = static_cast<double>(rounds) / static_cast<double>(training.rounds);
+    if (!goes_on(training.listener, {.fraction = fraction})) break;
   }
   return {std::move(booster.parts), rounds, best_round, split};
 }

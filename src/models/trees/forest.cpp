@@ -1,6 +1,7 @@
 #include "models/trees/forest.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/parallel.h"
 #include "base/random.h"
@@ -239,16 +240,26 @@ ForestFit fit_forest(const ForestTraining& training) {
       ground.columns.size(), training.examples.classes, {}, std::vector(count, Tree(0))};
   std::vector<std::vector<bool>> drawn(count);
   std::vector<std::optional<Grower>> growers(thread_count());
-  parallel_queue(count, [&](size_t t, size_t worker) {
+  std::atomic<bool> interrupted = false;
+  const auto grow = [&](size_t t, size_t worker) {
     const auto tick = [&](double done) {
-      if (worker != 0 || !training.listener) return;
-      training.listener({.fraction = (static_cast<double>(t) + done) / static_cast<double>(count)});
+      const double fraction = (static_cast<double>(t) + done) / static_cast<double>(count);
+      if (worker == 0 && !goes_on(training.listener, {.fraction = fraction})) interrupted = true;
+      if (interrupted) throw Interrupted();
     };
     tick(0);
     Grower& grower = growers[worker] ? *growers[worker] : growers[worker].emplace(ground);
     parts.trees[t] = grower.grow(t, tick);
     drawn[t].assign(grower.draws().begin(), grower.draws().end());
-  });
+  };
+  try {
+    parallel_queue(count, grow);
+  } catch (const Interrupted&) {
+    parts.trees.resize(std::ranges::find_if(drawn, &std::vector<bool>::empty) - drawn.begin(),
+                       Tree(0));
+    if (parts.trees.empty()) throw;
+    return {Ensemble(std::move(parts))};
+  }
   std::optional<double> out_of_bag;
   if (training.bootstrap)
     out_of_bag = score_answers(ground, predict_out_of_bag(ground, parts, drawn));

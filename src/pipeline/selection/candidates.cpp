@@ -74,7 +74,7 @@ std::vector<OptionValues> candidates_for(const TrainingSet& whole, const Table& 
                                          Notes& notes) {
   const Task task = whole.examples.task;
   const auto suits = [&](ModelKind kind) { return kind_of(kind).task.value_or(task) == task; };
-  const bool has_images = table.format == TableFormat::idx || options.network.image;
+  const bool has_images = table.has_images() || options.network.image;
   for (const ModelKind kind : kinds) {
     if (!suits(kind))
       throw UsageError(tr("--model {0} does not suit {1}", name_of(kind), name_of(task)));

@@ -98,6 +98,9 @@ Comparison compare(const CompareRequest& request, Notes& notes) {
   for (size_t i = 0; i < candidates.size(); ++i) {
     try {
       contest.enter(candidates[i], part_of(request.listener, i, candidates.size()), comparison);
+    } catch (const Interrupted&) {
+      if (comparison.ranking.empty()) throw;
+      break;
     } catch (const OutOfTime&) {
       comparison.untried.assign(candidates.begin() + static_cast<ptrdiff_t>(i), candidates.end());
       break;

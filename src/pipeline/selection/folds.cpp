@@ -28,6 +28,7 @@ FoldResult run_fold(const Table& table, const Split& rows, const TrainOptions& o
           .fit({set, options, start != nullptr ? start->model.get() : nullptr, listener}, repeated);
   FoldResult result{.pipeline = {options.model, set.schema, fit.model},
                     .fit_seconds = fitting.seconds()};
+  listener({});  // if it has interrupted the fit, it does so again
   const Stopwatch predicting;
   result.predictions = predict_rows(result.pipeline, table, set.examples.features, rows.set_aside);
   result.predict_seconds = predicting.seconds();

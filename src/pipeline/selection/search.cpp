@@ -70,6 +70,13 @@ std::vector<Tried> search(const Folds& folds, const std::vector<OptionValues>& g
       const ProgressListener own = part_of(listener, i, grid.size());
       tried.push_back({grid[i], folds.run(options, own, start)});
       tried.back().trial.sample = {};
+    } catch (const Interrupted&) {
+      const auto best = std::ranges::max_element(
+          tried, {}, [](const Tried& own) { return own.trial.score.mean; });
+      if (best != tried.end())
+        notes.push_back(
+            tr("the best of the {0} tried so far is {1}", tried.size(), options_line(best->own)));
+      throw;
     } catch (const UsageError&) {
       throw;
     } catch (const Error& error) {

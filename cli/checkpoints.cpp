@@ -1,0 +1,72 @@
+#include "checkpoints.h"
+
+#include <filesystem>
+
+#include "base/files.h"
+#include "base/stopwatch.h"
+#include "formats/checkpoint.h"
+#include "interrupt.h"
+#include "pipeline/replay.h"
+#include "pipeline/selection/search.h"
+#include "training.h"
+
+namespace workings::cli {
+
+std::vector<Parameter> checkpoint_parameters() {
+  return {{"checkpoint", "FILE", tr("Save a network's run there as it goes, for --resume")},
+          {"resume", "FILE", tr("Go on from this checkpoint, with its options")}};
+}
+
+std::optional<Checkpoint> load_checkpoint(Arguments& arguments) {
+  if (!arguments.has("resume")) return std::nullopt;
+  Checkpoint checkpoint = read_checkpoint(read_file(arguments["resume"]), arguments["resume"]);
+  const TrainingRecord& record = *checkpoint.pipeline.training;
+  const bool from_model = !record.start_hash.empty();
+  // So that the first command can be typed again, with --resume added.
+  const OptionValues asked = spell_options(
+      parse_options(merged(arguments.options, record.options), from_model), from_model);
+  for (const auto& [name, value] : asked) {
+    require_usage(
+        record.options.contains(name) && record.options.at(name) == value,
+        tr("--{0} differs from the run's own; --resume goes on with the same options", name));
+  }
+  arguments.options = record.options;
+  return checkpoint;
+}
+
+void check_checkpoint_options(const Arguments& arguments, const TrainOptions& options) {
+  for (const std::string name : {"checkpoint", "resume"}) {
+    if (!arguments.has(name)) continue;
+    require_usage(is_network(options.model),
+                  tr("--model {0} does not take {1}", name_of(options.model), "--" + name));
+    require_usage(!options.refit, tr("{0} cannot go with {1}", "--" + name, "--refit"));
+    for (const std::string other : {"cv", "search", "report"})
+      require_usage(!arguments.has(other), tr("{0} cannot go with {1}", "--" + name, "--" + other));
+  }
+  if (!arguments.has("checkpoint")) return;
+  const std::string& path = arguments["checkpoint"];
+  Arguments others = arguments;
+  others.own.erase("resume");  // the one input that is meant to be replaced
+  others.require_free(path, "--checkpoint");
+  require_usage(std::filesystem::weakly_canonical(std::filesystem::absolute(path)) !=
+                    std::filesystem::weakly_canonical(
+                        std::filesystem::absolute(model_path(arguments, options.model))),
+                tr("--checkpoint and -o need different names"));
+}
+
+void keep_checkpoints(const Arguments& arguments, TrainRequest& request) {
+  constexpr double least_seconds = 1;
+  constexpr double work_per_saving = 50;  // so that saving takes 2% of the time
+  if (!arguments.has("checkpoint")) return;
+  const Stopwatch clock;
+  const auto due = std::make_shared<double>(0);
+  const auto began = std::make_shared<double>(0);
+  request.checkpoint_is_due = [=] { return (*began = clock.seconds()) >= *due; };
+  request.save_checkpoint = [=, path = arguments["checkpoint"]](const Checkpoint& checkpoint) {
+    allow_time_to_save();
+    write_file(path, write_checkpoint(checkpoint));
+    *due = clock.seconds() + std::max(least_seconds, work_per_saving * (clock.seconds() - *began));
+  };
+}
+
+}  // namespace workings::cli

@@ -1,0 +1,51 @@
+#include "interrupt.h"
+
+#include <sys/time.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+
+#include "base/files.h"
+
+namespace workings::cli {
+namespace {
+
+std::atomic<bool> has_grace = false;
+std::atomic<int> signal_received = 0;
+
+void set_deadline(suseconds_t microseconds) {
+  const itimerval timer{.it_value = {.tv_usec = microseconds}};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
+void exit_at_once(int) {
+  FileDraft::abandon();
+  std::_Exit(interrupted_status());
+}
+
+void on_interrupt(int signal) {
+  constexpr suseconds_t grace = 800'000;
+  if (signal_received.exchange(signal) != 0 || !has_grace) exit_at_once(signal);
+  set_deadline(grace);
+}
+
+}  // namespace
+
+void handle_interrupts() {
+  std::signal(SIGALRM, exit_at_once);
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, on_interrupt);
+}
+
+Grace::Grace() { has_grace = true; }
+
+Grace::~Grace() {
+  has_grace = false;
+  allow_time_to_save();
+}
+
+bool is_interrupted() { return signal_received != 0; }
+void allow_time_to_save() { set_deadline(0); }
+int interrupted_status() { return 128 + signal_received; }
+
+}  // namespace workings::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "data/source.h"
+
+namespace workings {
+
+// What an IDX or NumPy file says of the values that follow.
+struct ArrayHeader {
+  bool is_idx = false;
+  std::vector<size_t> shape;  // the rows first
+  char type = 'u';            // NumPy's letter: b, u, i, f or U
+  size_t item_bytes = 1;
+  bool big_endian = false;
+  bool by_columns = false;
+
+  size_t rows() const { return shape[0]; }
+  size_t width() const;
+};
+
+bool looks_like_array(std::string_view first_bytes);
+ArrayHeader read_array_header(ByteSource& source);
+
+// Throws if the file ends first.
+std::vector<uint8_t> read_array_bytes(ByteSource& source, size_t count);
+
+}  // namespace workings

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "data/cell.h"
+
+namespace workings {
+
+// Days since 1970 began, with any time of day as their fraction. `order` matters only where the
+// year comes last and the month is a number.
+std::optional<double> parse_date(std::string_view text, DateOrder order);
+
+// 2024-01-31, or 2024-01-31 12:30:00.
+std::string spell_date(double days);
+
+}  // namespace workings

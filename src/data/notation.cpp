@@ -1,0 +1,30 @@
+#include "data/notation.h"
+
+#include <set>
+
+namespace workings {
+
+void settle_notation(Table& table, std::optional<DateOrder> usual) {
+  std::set<Decimal> decimals;
+  std::set<DateOrder> orders;
+  for (Column& column : table.columns) {
+    const Notation own = column.apparent_notation();
+    column.settle(own);
+    if (own.decimal) decimals.insert(*own.decimal);
+    if (own.date_order) orders.insert(*own.date_order);
+  }
+  Notation shared{.doubts_points = decimals.size() > 1};
+  if (decimals.size() == 1) shared.decimal = *decimals.begin();
+  if (orders.size() == 1) shared.date_order = *orders.begin();
+  for (size_t c = 0; c < table.columns.size(); ++c) {
+    Column& column = table.columns[c];
+    column.settle(shared);
+    if (!usual || !column.has_dates() || column.count(CellKind::unclear_date) == 0) continue;
+    column.settle({.date_order = usual});
+    table.notes.push_back(
+        tr("{0}: the dates in {1} are read as {2}, as in training; --date-order overrides",
+           table.file, table.title(c), name_of(*usual)));
+  }
+}
+
+}  // namespace workings

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "data/cell.h"
+
+namespace workings {
+
+class ByteSource;
+class RowSource;
+
+struct Delimiter {
+  char character = ',';
+};
+
+// What is left empty is worked out from the file.
+struct ReadOptions {
+  bool header = false;
+  bool no_header = false;
+  std::optional<size_t> skip;  // lines above the table
+  std::optional<Delimiter> delimiter;
+  std::optional<Decimal> decimal;
+  std::optional<DateOrder> date_order;
+  std::string encoding = "UTF-8";
+  std::optional<std::string> sheet;
+  std::string labels;  // the labels file of an array
+
+  // What a model or the other options expect. A row that holds these names is a header.
+  std::vector<std::string> known_names;
+  // The categories that a model knows. Failing those names, a first row of these is data.
+  std::vector<std::string> known_values;
+  // Columns, by name or number, whose cells are categories even if they look like numbers.
+  std::vector<std::string> categorical;
+  std::optional<DateOrder> known_date_order;
+
+  // From src/xlsx, whose libraries the engine does not link. Without it, a workbook is refused.
+  std::unique_ptr<RowSource> (*open_workbook)(ByteSource&, const ReadOptions&) = nullptr;
+};
+
+}  // namespace workings
