@@ -49,7 +49,7 @@ ColumnReport report_numbers(const Table& table, size_t c) {
 }
 
 ColumnReport report_categories(const Column& column, const Rows& rows) {
-  const auto counts = count_levels(column, rows);
+  const auto counts = column.count_texts(rows);
   std::vector<std::string> levels;
   for (const auto& [level, count] : counts) levels.push_back(level);
   std::ranges::stable_sort(levels, std::greater{},

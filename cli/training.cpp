@@ -67,7 +67,7 @@ std::optional<Table> read_test(const Arguments& arguments, const Table& training
   for (const Column& column : training.columns) {
     if (column.has_dates()) read.known_date_order = column.notation().date_order;
     if (!column.is_text()) continue;
-    for (const auto& [level, count] : count_levels(column, all_rows(training.rows))) {
+    for (const auto& [level, count] : column.count_texts(all_rows(training.rows))) {
       read.known_values.push_back(level);
     }
   }

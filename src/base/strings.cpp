@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
-#include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <cstring>
 #include <limits>
 #include <memory>
 
@@ -44,7 +44,13 @@ std::string normalised(const std::string& text, uint8_t* (*form)(const uint8_t*)
 }  // namespace
 
 bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+  uint64_t all = 0;
+  for (uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    all |= word;
+  }
+  for (const unsigned char c : text) all |= c;
+  return (all & 0x8080'8080'8080'8080) == 0;
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {

@@ -95,7 +95,8 @@ class Slots {
       if (field.starts_with('$')) field = spell(source(field.substr(1)));
     }
     const std::string text = join(fields, ",");
-    if (text != node) node = as_number && fields.size() == 1 ? Json::parse(text) : Json(text);
+    if (text != node.get<std::string>())
+      node = as_number && fields.size() == 1 ? Json::parse(text) : Json(text);
   }
 
   Json lesson_;

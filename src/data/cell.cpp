@@ -72,7 +72,7 @@ CellValue read_cell(std::string_view text, const Notation& notation) {
   return {kind_of_words(text)};
 }
 
-std::string_view trimmed_cell(std::string_view text) {
+std::string_view trimmed_widely(std::string_view text) {
   text = trimmed(text);
   if (text.empty() || ((text.front() | text.back()) & 0x80) == 0) return text;
   for (size_t before = 0; std::exchange(before, text.size()) != text.size();) {

@@ -52,6 +52,13 @@ struct CellValue {
 CellValue read_cell(std::string_view text, const Notation& notation = {});
 
 // Also of no-break and ideographic spaces.
-std::string_view trimmed_cell(std::string_view text);
+std::string_view trimmed_widely(std::string_view text);
+
+// The same, but quick for a cell that starts and ends with a plain character.
+inline std::string_view trimmed_cell(std::string_view text) {
+  const auto is_plain = [](unsigned char c) { return c > ' ' && c < 0x80; };
+  return text.empty() || (is_plain(text.front()) && is_plain(text.back())) ? text
+                                                                           : trimmed_widely(text);
+}
 
 }  // namespace workings

@@ -14,11 +14,10 @@ size_t& tally(std::array<size_t, size>& counts, Enum which) {
 }  // namespace
 
 uint32_t Column::code_for(std::string_view cell) {
-  if (const auto found = code_of_.find(cell); found != code_of_.end()) return found->second;
+  if (const auto code = code_of_.find(cell)) return *code;
   // An accent may be a character of its own, and the word is still the same.
   const auto fresh = static_cast<uint32_t>(spellings_.size());
-  const uint32_t code = code_of_.emplace(composed(cell), fresh).first->second;
-  code_of_.emplace(cell, code);
+  const uint32_t code = code_of_.add(cell, code_of_.add(composed(cell), fresh));
   if (code != fresh) return code;
   spellings_.emplace_back(cell);
   values_.push_back(read_cell(cell, notation_));
@@ -27,13 +26,15 @@ uint32_t Column::code_for(std::string_view cell) {
   return code;
 }
 
-void Column::add(std::string_view cell) {
+void Column::add_slowly(std::string_view cell) {
   if (numbers_.empty() && spellings_.size() >= spelt_rows)
     unspelt_kind_ = has_dates() ? CellKind::date : CellKind::number;
   if (!keep_spellings_ && spellings_.size() >= spelt_rows &&
       count(unspelt_kind_) > count(CellKind::word)) {
     if (const CellValue value = read_cell(cell, notation_); value.kind == unspelt_kind_) {
       ++tally(clues_, value.clue);
+      if (value.kind == CellKind::number)
+        quick_mark_ = !notation_.decimal ? '\n' : notation_.decimal == Decimal::point ? '.' : ',';
       return add(value.number);
     }
   }
@@ -52,6 +53,22 @@ void Column::add(double number) {
 std::string Column::text(size_t row) const {
   if (const uint32_t code = code_at(row); code != unspelt) return spellings_[code];
   return unspelt_kind_ == CellKind::date ? spell_date(number(row)) : spell(number(row));
+}
+
+std::map<std::string, size_t> Column::count_texts(std::span<const uint32_t> rows) const {
+  std::map<std::string, size_t> counts;
+  std::vector<std::pair<size_t, size_t>> uses(spellings_.size());  // how many, and in which row
+  for (const size_t row : rows) {
+    if (const uint32_t code = code_at(row); code != unspelt) {
+      uses[code] = {uses[code].first + 1, row};
+    } else {
+      ++counts[text(row)];
+    }
+  }
+  for (const auto& [count, row] : uses) {
+    if (count > 0 && !is_missing(row)) counts[text(row)] += count;
+  }
+  return counts;
 }
 
 size_t Column::count_amounts() const {
@@ -98,6 +115,7 @@ void Column::settle(const Notation& notation) {
   if (!notation_.date_order) notation_.date_order = notation.date_order;
   notation_.doubts_points |= notation.doubts_points;
   if (notation_ == before) return;
+  quick_mark_ = 0;
   spelling_counts_ = counts_ = {};
   for (size_t code = 0; code < values_.size(); ++code) {
     values_[code] = read_cell(spellings_[code], notation_);

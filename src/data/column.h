@@ -1,11 +1,13 @@
 #pragma once
 
 #include <bit>
+#include <map>
+#include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
-#include "data/cell.h"
+#include "data/amounts.h"
+#include "data/spellings.h"
 
 namespace workings {
 
@@ -19,7 +21,15 @@ class Column {
   explicit Column(std::string name, bool keep_spellings = false, Notation notation = {})
       : name_(std::move(name)), keep_spellings_(keep_spellings), notation_(notation) {}
 
-  void add(std::string_view cell);
+  void add(std::string_view cell) {
+    const std::optional<double> number =
+        quick_mark_ == 0 ? std::nullopt : parse_short_decimal(cell, quick_mark_);
+    if (!number) return add_slowly(cell);
+    // Doubling would copy each number once more, and room that is never used costs nothing.
+    if (numbers_.size() == numbers_.capacity() && rows() < 1 << 24) numbers_.reserve(4 * rows());
+    numbers_.push_back(*number);
+    ++counts_[static_cast<size_t>(CellKind::number)];
+  }
   void add(double number);
   // Forgets its rows.
   void clear() { *this = Column(std::move(name_), keep_spellings_, notation_); }
@@ -42,8 +52,10 @@ class Column {
     return kind == CellKind::missing || (kind == CellKind::gap && !takes_gaps_as_words());
   }
   std::string text(size_t row) const;
+  // How often each text occurs among these rows; missing cells are not counted.
+  std::map<std::string, size_t> count_texts(std::span<const uint32_t> rows) const;
   size_t spellings() const { return spellings_.size(); }
-  bool has_spelling(std::string_view cell) const { return code_of_.contains(cell); }
+  bool has_spelling(std::string_view cell) const { return code_of_.find(cell).has_value(); }
 
   // Whether its cells are names of things. If not, they are numbers or dates, and any other cell
   // is a stray.
@@ -59,10 +71,6 @@ class Column {
   void settle(const Notation& notation);
 
  private:
-  struct TextHash {
-    using is_transparent = void;
-    size_t operator()(std::string_view text) const { return std::hash<std::string_view>{}(text); }
-  };
   static constexpr uint32_t unspelt = UINT32_MAX;
   static constexpr uint64_t quiet_nan = 0x7FF8'0000'0000'0000;
 
@@ -71,6 +79,7 @@ class Column {
     const double number = numbers_[row - codes_.size()];
     return std::isnan(number) ? static_cast<uint32_t>(std::bit_cast<uint64_t>(number)) : unspelt;
   }
+  void add_slowly(std::string_view cell);
   uint32_t code_for(std::string_view cell);
   size_t count_amounts() const;
   bool takes_gaps_as_words() const { return keep_spellings_ || is_text(); }
@@ -78,12 +87,14 @@ class Column {
   std::string name_;
   bool keep_spellings_;
   Notation notation_;
-  std::unordered_map<std::string, uint32_t, TextHash, std::equal_to<>> code_of_;
+  SpellingCodes code_of_;
   std::vector<std::string> spellings_;
   std::vector<CellValue> values_;  // of each spelling
   std::vector<uint32_t> codes_;    // each row's spelling, up to the first that was dropped
   std::vector<double> numbers_;    // of the rows from there on; a NaN carries a spelling's code
   CellKind unspelt_kind_ = CellKind::number;
+  // The decimal mark, once numbers lose their spellings. A line break stands for one that is open.
+  char quick_mark_ = 0;
   std::array<size_t, cell_kinds> counts_{};
   std::array<size_t, cell_kinds> spelling_counts_{};
   std::array<size_t, clue_kinds> clues_{};

@@ -4,6 +4,7 @@
 #include <deque>
 #include <utility>
 
+#include "base/parallel.h"
 #include "base/strings.h"
 #include "data/layout.h"
 #include "data/limits.h"
@@ -18,6 +19,59 @@ bool names_a_total(std::string_view cell) {
                 "合计", "总计", "总和", "平均");
   return cell.size() < 12 && std::ranges::count(words, ascii_lowercase(cell)) > 0;
 }
+
+size_t first_filled(Fields fields) {
+  return std::ranges::find_if_not(fields, &std::string_view::empty) - fields.begin();
+}
+
+// A row of totals, or a lone word.
+bool resembles_footer(Fields fields) {
+  const size_t c = first_filled(fields);
+  return names_a_total(fields[c]) ||
+         (extent_of(fields) == c + 1 && read_cell(fields[c]).kind == CellKind::word);
+}
+
+// Rows on their way to the columns.
+class Batch {
+ public:
+  size_t rows() const { return rows_; }
+  bool is_full() const {
+    return rows_ >= Column::spelt_rows / 2 || text_.size() + cells_.size() > 1 << 18;
+  }
+
+  void add(Fields fields, size_t width) {
+    const size_t count = std::min(width, extent_of(fields));
+    const char* first = fields[0].data();
+    const size_t base = text_.size();
+    text_.append(first, fields[count - 1].data() + fields[count - 1].size());
+    cells_.resize(++rows_ * width);
+    Extent* row = &cells_[cells_.size() - width];
+    for (size_t c = 0; c < count; ++c)
+      row[c] = {static_cast<uint32_t>(base + (fields[c].data() - first)),
+                static_cast<uint32_t>(fields[c].size())};
+  }
+
+  void give_to(Column& column, size_t index, size_t width) const {
+    for (size_t i = index; i < cells_.size(); i += width)
+      column.add(std::string_view(text_.data() + cells_[i].start, cells_[i].size));
+  }
+
+  void clear() {
+    text_.clear();
+    cells_.clear();
+    rows_ = 0;
+  }
+
+ private:
+  struct Extent {
+    uint32_t start = 0;
+    uint32_t size = 0;
+  };
+
+  std::string text_;
+  std::vector<Extent> cells_;  // row by row
+  size_t rows_ = 0;
+};
 
 class GridRows final : public RowSource {
  public:
@@ -38,8 +92,14 @@ class GridRows final : public RowSource {
   }
 
   void read(size_t most_rows) override {
-    while (table.rows < most_rows && read_record()) {
-    }
+    bool has_more = true;
+    do {
+      add_batch([&] {
+        while (table.rows < most_rows && !batch_.is_full() && (has_more = read_record())) {
+        }
+      });
+    } while (batch_.rows() > 0);
+    if (!has_more) end_with_footer();
     settle_notation(table, known_date_order_);
   }
 
@@ -88,16 +148,41 @@ class GridRows final : public RowSource {
         tr("{0}: skipped {1:row|rows} {2}: {3}", table.file, rows.size(), where, list_of(rows, 3)));
   }
 
-  // A row of totals, or a lone remark. It is data after all if data follows.
-  bool may_be_footer(Fields fields) const {
-    const size_t c = std::ranges::find_if_not(fields, &std::string_view::empty) - fields.begin();
-    if (c >= table.columns.size() || table.rows == 0 || table.columns.size() < 2) return false;
-    const Column& column = table.columns[c];
-    if (names_a_total(fields[c])) return !column.has_spelling(fields[c]);
-    const bool is_out_of_place =
-        fields.size() < least_fields_ || (!column.is_text() && table.columns.size() > 2);
-    return is_out_of_place && extent_of(fields) == c + 1 &&
-           read_cell(fields[c]).kind == CellKind::word;
+  // Threads share the columns of the last batch, while one of them cuts the next.
+  void add_batch(FunctionRef<void()> cut_next) {
+    std::swap(batch_, last_batch_);
+    batch_.clear();
+    const size_t width = table.columns.size();
+    const size_t added = table.rows - last_batch_.rows();
+    if (added < Column::spelt_rows && table.rows >= Column::spelt_rows) settle_notation(table);
+    const size_t parts = last_batch_.rows() == 0 ? 0 : std::min(width, 4 * thread_count());
+    parallel_queue(1 + parts, [&](size_t task, size_t) {
+      if (task == 0) return cut_next();
+      const Range own = share(width, task - 1, parts);
+      for (size_t c = own.begin; c < own.end; ++c) last_batch_.give_to(table.columns[c], c, width);
+    });
+  }
+
+  bool is_footer(Fields fields) const {
+    const size_t c = first_filled(fields);
+    const size_t width = table.columns.size();
+    if (c >= width || width < 2 || !has_data_) return false;
+    if (names_a_total(fields[c])) return !table.columns[c].has_spelling(fields[c]);
+    return fields.size() < least_fields_ || (!table.columns[c].is_text() && width > 2);
+  }
+
+  void end_with_footer() {
+    std::vector<Record> footer;
+    for (Record& record : std::exchange(skipped_, {})) {
+      if (is_footer(JoinedFields(record.cells).fields)) {
+        footer.push_back(std::move(record));
+      } else {
+        add_row(JoinedFields(record.cells).fields, record.line);
+      }
+    }
+    add_batch([] {});
+    skipped_ = std::move(footer);
+    note_skipped(tr("below the data"));
   }
 
   // False at the end.
@@ -105,22 +190,22 @@ class GridRows final : public RowSource {
     if (!waiting_.empty()) {
       const Record record = std::move(waiting_.front());
       waiting_.pop_front();
-      take(record.fields(), record.line);
+      take(JoinedFields(record.cells).fields, record.line);
       return true;
     }
     const std::optional<Fields> fields = table.columns.empty() ? std::nullopt : next_filled();
     if (fields) take(*fields, records_->line());
-    if (!fields) note_skipped(tr("below the data"));
     return fields.has_value();
   }
 
+  // What resembles a footer waits, and is data after all if data follows.
   void take(Fields fields, size_t line) {
     constexpr size_t longest_footer = 10;
-    if (skipped_.size() < longest_footer && may_be_footer(fields))
+    if (skipped_.size() < longest_footer && resembles_footer(fields))
       return skipped_.push_back(kept(fields, line));
     if (!skipped_.empty()) {
       for (const Record& record : std::exchange(skipped_, {}))
-        add_row(record.fields(), record.line);
+        add_row(JoinedFields(record.cells).fields, record.line);
     }
     add_row(fields, line);
   }
@@ -139,22 +224,26 @@ class GridRows final : public RowSource {
   void add_row(Fields fields, size_t line) {
     const size_t width = table.columns.size();
     if (fields.size() < least_fields_ || extent_of(fields) > width) throw misfit(fields, line);
-    for (size_t c = 0; c < width; ++c) {
-      const std::string_view cell = c < fields.size() ? fields[c] : "";
-      if (cell.size() > limits::cell_mb << 20)
-        throw error_at({table.file, line, c + 1},
-                       tr("this cell is longer than {0} MB", limits::cell_mb));
-      table.columns[c].add(cell);
+    const auto too_long = std::ranges::find_if(
+        fields, [](std::string_view cell) { return cell.size() > limits::cell_mb << 20; });
+    if (too_long != fields.end()) {
+      throw error_at({table.file, line, static_cast<size_t>(too_long - fields.begin()) + 1},
+                     tr("this cell is longer than {0} MB", limits::cell_mb));
     }
     table.add_line(line, width);
-    if (table.rows == Column::spelt_rows - 1) settle_notation(table);
+    batch_.add(fields, width);
+    has_data_ = true;
   }
 
   std::unique_ptr<RecordSource> records_;
   std::optional<DateOrder> known_date_order_;
   size_t least_fields_ = 0;
+  bool has_data_ = false;
   std::deque<Record> waiting_;  // those of the sample
   std::vector<Record> skipped_;
+  // Apart, since one thread writes the first while the others read the second.
+  alignas(cache_line) Batch batch_;
+  alignas(cache_line) Batch last_batch_;
 };
 
 }  // namespace

@@ -59,7 +59,7 @@ InputColumn fit_numeric(const Column& column, const Rows& rows, Scale scale) {
 InputColumn fit_categorical(const Column& column, const Rows& rows, size_t most_levels,
                             const Text& title, Notes& notes) {
   InputColumn input{.name = column.name(), .type = ColumnType::categorical};
-  const auto counts = count_levels(column, rows);
+  const auto counts = column.count_texts(rows);
   for (const auto& [level, count] : counts) input.levels.push_back(level);
   if (input.levels.size() > most_levels) {
     std::ranges::stable_sort(input.levels, std::greater{},
@@ -142,7 +142,7 @@ Text reason_to_leave_out(const Column& column, const Rows& rows) {
     return stray ? describe_stray(column, *stray, CellKind::date) : Text();
   }
   if (!column.is_text()) return is_serial_number(column) ? tr("it numbers the rows") : Text();
-  const size_t distinct = count_levels(column, rows).size();
+  const size_t distinct = column.count_texts(rows).size();
   const bool mostly_differ =
       present >= least_rows_to_judge ? 2 * distinct > present : present >= 8 && distinct == present;
   if (!mostly_differ) return {};

@@ -84,7 +84,8 @@ class Surveyor {
     for (const Record& record : sample) widths.push_back(record.cells.size());
     width_ = usual_width(widths);
     for (const Record& record : sample) {
-      if (record.cells.size() == width_) used_ = std::max(used_, extent_of(record.fields()));
+      if (record.cells.size() == width_)
+        used_ = std::max(used_, extent_of(JoinedFields(record.cells).fields));
     }
   }
 
@@ -94,7 +95,8 @@ class Surveyor {
     const Cells& first = sample_[top].cells;
     if (!is_header(top)) return {std::nullopt, top, first.size(), std::min(first.size(), used_)};
     // An empty name still has a column if there are cells under it.
-    const size_t width = std::max(extent_of(sample_[top].fields()), std::min(first.size(), used_));
+    const size_t width =
+        std::max(extent_of(JoinedFields(first).fields), std::min(first.size(), used_));
     size_t data = top + 1;
     while (data < std::min(body, top + 3) && is_second_header(data)) ++data;
     return {top, data, width, width};

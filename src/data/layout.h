@@ -9,8 +9,6 @@ using Cells = std::vector<std::string>;
 struct Record {
   Cells cells;
   size_t line = 0;
-
-  std::vector<std::string_view> fields() const { return {cells.begin(), cells.end()}; }
 };
 
 // The first records of a file, without the blank ones.

@@ -30,14 +30,6 @@ bool resembles_amount(std::string_view text) {
          std::ranges::count_if(text, is_digit) > std::ranges::count_if(text, starts_letter);
 }
 
-std::map<std::string, size_t> count_levels(const Column& column, const Rows& rows) {
-  std::map<std::string, size_t> counts;
-  for (const Row row : rows) {
-    if (!column.is_missing(row)) ++counts[column.text(row)];
-  }
-  return counts;
-}
-
 void sort_levels(std::vector<std::string>& levels) {
   std::ranges::sort(levels, {}, composed);
   const auto value = [](const std::string& level) { return read_cell(level).number; };

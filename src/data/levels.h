@@ -12,9 +12,6 @@
 
 namespace workings {
 
-// How often each spelling occurs among these rows; missing cells are not counted.
-std::map<std::string, size_t> count_levels(const Column& column, const Rows& rows);
-
 // By value if all are numbers, else by code point.
 void sort_levels(std::vector<std::string>& levels);
 

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-// Well above real use. docs/formats.md states them.
+// Well above real use. docs/data.md states them.
 namespace workings::limits {
 
 inline constexpr size_t columns = 200'000;

@@ -37,6 +37,7 @@ bool RecordParser::feed(std::string_view line) {
 
 // Most lines have no quote, and this is several times faster than the library.
 void RecordParser::split_plain(std::string_view line) {
+  while (line.ends_with('\n') || line.ends_with('\r')) line.remove_suffix(1);
   for (size_t end = 0; (end = line.find(delimiter_)) != std::string_view::npos;) {
     fields_.push_back(trimmed_cell(line.substr(0, end)));
     line.remove_prefix(end + 1);

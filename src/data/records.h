@@ -10,7 +10,25 @@ struct csv_parser;
 
 namespace workings {
 
+// Parts of one text, in their order, so that a record can be copied in one go.
 using Fields = std::span<const std::string_view>;
+
+// Fields for cells that lie apart.
+struct JoinedFields {
+  template <class Texts>
+  explicit JoinedFields(const Texts& cells) {
+    for (const auto& cell : cells) text += cell;
+    for (size_t at = 0; const auto& cell : cells) {
+      fields.emplace_back(text.data() + at, cell.size());
+      at += cell.size();
+    }
+  }
+  JoinedFields(const JoinedFields&) = delete;
+  JoinedFields& operator=(const JoinedFields&) = delete;
+
+  std::string text;
+  std::vector<std::string_view> fields;
+};
 
 // Cuts lines into the fields of a record, by RFC 4180: a quoted field may hold the delimiter,
 // doubled quotes and line breaks. Spaces around a field are dropped.

@@ -8,7 +8,7 @@ namespace workings {
 class RowSource {
  public:
   virtual ~RowSource() = default;
-  // Adds at most this many rows to the table, which has none.
+  // Adds about this many rows, or the rest, to the table, which has none.
   virtual void read(size_t most_rows) = 0;
 
   Table table;

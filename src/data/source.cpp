@@ -89,6 +89,13 @@ bool LineSource::decode_more() {
   const size_t held = undecoded_.size();
   undecoded_.resize(held + chunk_size);
   const size_t fresh = bytes_.read(&undecoded_[held], chunk_size);
+  undecoded_.resize(held + fresh);
+  // iconv would take as long as all the rest of the reading, to change nothing.
+  if (encoding_ == "UTF-8" && is_ascii(undecoded_) && undecoded_.find('\0') == std::string::npos) {
+    text_ += undecoded_;
+    undecoded_.clear();
+    return fresh > 0;
+  }
   char* in = undecoded_.data();
   size_t in_left = held + fresh;
 

@@ -16,7 +16,7 @@ std::vector<std::string> find_classes(const Table& table, size_t column) {
   const Column& labels = table.columns[column];
   std::vector<std::string> classes;
   std::set<double> values;
-  for (const auto& [label, count] : count_levels(labels, all_rows(table.rows))) {
+  for (const auto& [label, count] : labels.count_texts(all_rows(table.rows))) {
     // 1 and 1.0 are one class.
     const CellValue value = read_cell(label);
     if (value.kind != CellKind::number || values.insert(value.number).second)

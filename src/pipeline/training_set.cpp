@@ -77,7 +77,7 @@ std::optional<Task> task_for(const Table& table, size_t column, const TrainOptio
 Target adopt_target(Target target, const Column& column) {
   target.name = column.name();
   std::vector<std::string> labels;
-  for (const auto& [label, count] : count_levels(column, all_rows(column.rows())))
+  for (const auto& [label, count] : column.count_texts(all_rows(column.rows())))
     labels.push_back(label);
   sort_levels(labels);
   if (labels.size() == target.classes.size()) target.classes = labels;

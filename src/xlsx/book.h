@@ -17,7 +17,7 @@ struct CellStyle {
   colours::Colour ink = colours::ink;
   std::optional<colours::Colour> fill;
   uint8_t align = LXW_ALIGN_LEFT;
-  uint8_t border = LXW_BORDER_NONE;
+  lxw_format_borders border = LXW_BORDER_NONE;
   uint8_t red_sides = 0;
   int size = 11;
   bool bold = false;

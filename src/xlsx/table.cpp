@@ -29,13 +29,14 @@ class TabRecords final : public RecordSource {
     for (; next_ < cells_.size() && cells_[next_].at.row == row_; ++next_)
       fields_[std::min(cells_[next_].at.col - first_column_, fields_.size() - 1)] =
           trimmed_cell(cells_[next_].text);
-    return fields_;
+    return joined_.emplace(fields_).fields;
   }
   size_t line() const override { return row_ + 1; }
 
  private:
   std::vector<TabCell> cells_;
   std::vector<std::string_view> fields_;
+  std::optional<JoinedFields> joined_;
   size_t first_column_ = 0;
   size_t next_ = 0;
   size_t row_ = 0;

@@ -6,6 +6,7 @@
 #include <ctime>
 
 #include "base/random.h"
+#include "data/amounts.h"
 #include "data/dates.h"
 
 namespace workings {
@@ -49,6 +50,19 @@ TEST(Cell, WhatCanBeReadInTwoWaysWaitsForTheNotation) {
   EXPECT_EQ(read_cell("01/02/1970", {.date_order = DateOrder::dmy}).number, 31);
   EXPECT_EQ(read_cell("01/02/1970", {.date_order = DateOrder::mdy}).number, 1);
   EXPECT_EQ(read_cell("02/02/1970").number, 32);
+}
+
+TEST(Cell, TheQuickParserGivesTheLibrarysBits) {
+  Random random(2, Stream::exercise);
+  size_t parsed = 0;
+  for (int i = 0; i < 100'000; ++i) {
+    std::string text(random.below(18), '0');
+    for (char& c : text) c = "012345678901234567890123456789.-e"[random.below(33)];
+    const std::optional<double> quick = parse_short_decimal(text, '.');
+    parsed += quick ? 1 : 0;
+    ASSERT_TRUE(!quick || quick == parse_number(text)) << text;
+  }
+  EXPECT_GT(parsed, 30'000);
 }
 
 TEST(Cell, MissingValuesAndSpreadsheetErrors) {

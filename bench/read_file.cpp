@@ -1,0 +1,15 @@
+// Times reading a table, as every command does it.
+#include <cstdio>
+
+#include "base/stopwatch.h"
+#include "data/read.h"
+
+int main(int count, char** arguments) try {
+  if (count != 2) return 2;
+  const workings::Stopwatch clock;
+  const workings::Table table = workings::read_table(arguments[1]);
+  std::printf("{\"seconds\": %f, \"rows\": %zu}\n", clock.seconds(), table.rows);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,95 @@
+"""Times reading and predicting, and how they grow. Prints a Markdown table."""
+
+import json
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import pandas as pd
+
+from datasets import HOME, ROOT
+
+REPEATS = 5
+WORKINGS = f"{ROOT}/build/workings"
+READ_FILE = f"{ROOT}/build/bench/read_file"
+PANDAS = """
+import sys, time, pandas
+began = time.perf_counter()
+pandas.read_csv(sys.argv[1], engine="c")
+print('{"seconds": %f}' % (time.perf_counter() - began))
+"""
+
+
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def cost_of(*command: str | Path, key: str | None = None) -> Cost:
+    """The whole process's time, unless it prints its own under `key`."""
+    runs = []
+    for _ in range(REPEATS):
+        began = time.perf_counter()
+        timed = ["/usr/bin/time", "--format=%M", *command]
+        done = subprocess.run(timed, capture_output=True, text=True, check=True)
+        seconds = json.loads(done.stdout)[key] if key else time.perf_counter() - began
+        runs.append(Cost(seconds, int(done.stderr.split()[-1]) * 1024 / 1e6))
+    return Cost(median(run.seconds for run in runs), max(run.megabytes for run in runs))
+
+
+def made_up_table(kind: str, rows: int) -> Path:
+    path = Path(f"{HOME}/{kind}-{rows}.csv")
+    if path.exists():
+        return path
+    random = np.random.default_rng(0)
+    amounts = 20 if kind == "numbers" else 6
+    table = pd.DataFrame({f"x{i}": random.normal(0, 100, rows).round(5) for i in range(amounts)})
+    if kind == "mixed":
+        words = np.array([f"category {i}" for i in range(30)])
+        for i in range(4):
+            table[f"count{i}"] = random.integers(0, 10 ** (i + 1), rows)
+            table[f"word{i}"] = random.choice(words, rows)
+        table["day"] = np.datetime64("2020-01-01") + random.integers(0, 2000, rows)
+        table.loc[random.random(rows) < 0.05, "x1"] = np.nan
+    table["label"] = np.where(table["x0"] > table["x2"], "yes", "no")
+    table.to_csv(path, index=False)
+    return path
+
+
+def judge(title: str, first: Cost, second: Cost, goal: str, met: bool) -> bool:
+    cells = [f"{cost.seconds:#.3g} s, {cost.megabytes:.0f} MB" for cost in (first, second)]
+    print("|", " | ".join([title, *cells, goal if met else f"{goal} MISSED"]), "|", flush=True)
+    return met
+
+
+def measure(kind: str, rows: int) -> bool:
+    large, small = made_up_table(kind, rows), made_up_table(kind, rows // 10)
+    model = f"{HOME}/model.safetensors"
+    train = ["--epochs=1", "--batch=128", "--json", f"--output={model}"]
+    peer = cost_of(sys.executable, "-c", PANDAS, large, key="seconds")
+    reads = [cost_of(READ_FILE, path, key="seconds") for path in (large, small)]
+    epochs = [cost_of(WORKINGS, "train", path, *train, key="fit_seconds") for path in (large, small)]
+    predictions = [
+        cost_of(WORKINGS, "predict", model, path, "--output=/dev/null") for path in (large, small)
+    ]
+    title = f"{kind}, {large.stat().st_size / 1e6:.0f} MB: reading, and pandas"
+    beats = reads[0].seconds <= peer.seconds and reads[0].megabytes < peer.megabytes
+    met = [judge(title, reads[0], peer, "less of both", beats)]
+    for name, (whole, tenth) in (("reading", reads), ("an epoch", epochs)):
+        grows_fairly = whole.seconds <= 12 * tenth.seconds
+        met.append(judge(f"… {name}, and a tenth", whole, tenth, "12× the time", grows_fairly))
+    whole, tenth = predictions
+    is_flat = whole.megabytes <= 1.2 * tenth.megabytes
+    met.append(judge("… `predict`, and a tenth", whole, tenth, "the same memory", is_flat))
+    return all(met)
+
+
+if __name__ == "__main__":
+    print("| table and task | first | second | goal |\n|---|--:|--:|---|")
+    results = [measure("numbers", 1_050_000), measure("mixed", 1_500_000)]
+    sys.exit(0 if all(results) else 1)
