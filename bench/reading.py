@@ -73,7 +73,9 @@ def measure(kind: str, rows: int) -> bool:
     train = ["--epochs=1", "--batch=128", "--json", f"--output={model}"]
     peer = cost_of(sys.executable, "-c", PANDAS, large, key="seconds")
     reads = [cost_of(READ_FILE, path, key="seconds") for path in (large, small)]
-    epochs = [cost_of(WORKINGS, "train", path, *train, key="fit_seconds") for path in (large, small)]
+    epochs = [
+        cost_of(WORKINGS, "train", path, *train, key="fit_seconds") for path in (large, small)
+    ]
     predictions = [
         cost_of(WORKINGS, "predict", model, path, "--output=/dev/null") for path in (large, small)
     ]

@@ -12,6 +12,26 @@
 
 namespace workings::cli {
 
+namespace {
+
+bool is_checkpoint(const std::string& bytes) try {
+  read_checkpoint(bytes, "");
+  return true;
+} catch (const Error&) {
+  return bytes.empty();
+}
+
+// Forgetting --resume must not cost the earlier run.
+void set_earlier_run_aside(const Arguments& arguments, Notes& notes) {
+  const std::string& path = arguments["checkpoint"];
+  if (arguments.has("resume") || !std::filesystem::is_regular_file(path)) return;
+  write_file(path + ".old", read_file(path));
+  notes.push_back(tr("this run starts afresh, without --resume; the earlier checkpoint is now {0}",
+                     path + ".old"));
+}
+
+}  // namespace
+
 std::vector<Parameter> checkpoint_parameters() {
   return {{"checkpoint", "FILE", tr("Save a network's run there as it goes, for --resume")},
           {"resume", "FILE", tr("Go on from this checkpoint, with its options")}};
@@ -48,16 +68,20 @@ void check_checkpoint_options(const Arguments& arguments, const TrainOptions& op
   Arguments others = arguments;
   others.own.erase("resume");  // the one input that is meant to be replaced
   others.require_free(path, "--checkpoint");
+  require_usage(
+      !std::filesystem::is_regular_file(path) || is_checkpoint(read_file(path)),
+      tr("{0} is no checkpoint, and would be overwritten; give --checkpoint another name", path));
   require_usage(std::filesystem::weakly_canonical(std::filesystem::absolute(path)) !=
                     std::filesystem::weakly_canonical(
                         std::filesystem::absolute(model_path(arguments, options.model))),
                 tr("--checkpoint and -o need different names"));
 }
 
-void keep_checkpoints(const Arguments& arguments, TrainRequest& request) {
+void keep_checkpoints(const Arguments& arguments, TrainRequest& request, Notes& notes) {
   constexpr double least_seconds = 1;
   constexpr double work_per_saving = 50;  // so that saving takes 2% of the time
   if (!arguments.has("checkpoint")) return;
+  set_earlier_run_aside(arguments, notes);
   const Stopwatch clock;
   const auto due = std::make_shared<double>(0);
   const auto began = std::make_shared<double>(0);

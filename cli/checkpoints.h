@@ -15,6 +15,6 @@ std::optional<Checkpoint> load_checkpoint(Arguments& arguments);
 void check_checkpoint_options(const Arguments& arguments, const TrainOptions& options);
 
 // Has the training write checkpoints, if they are asked for.
-void keep_checkpoints(const Arguments& arguments, TrainRequest& request);
+void keep_checkpoints(const Arguments& arguments, TrainRequest& request, Notes& notes);
 
 }  // namespace workings::cli

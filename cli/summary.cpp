@@ -29,9 +29,8 @@ Text describe_format(const Table& table) {
   if (table.format == TableFormat::xlsx)
     return tr("{0:column|columns} on the tab {1}, {2}", table.columns.size(), quote(table.sheet),
               header);
-  const Text delimiter = table.delimiter == '\t' ? tr("tabs") : quote({&table.delimiter, 1});
-  const Text format =
-      tr("{0:column|columns} split at {1}, {2}", table.columns.size(), delimiter, header);
+  const Text format = tr("{0:column|columns} split at {1}, {2}", table.columns.size(),
+                         table.delimiter_name(), header);
   const auto has_commas = [](const Column& column) {
     return column.notation().decimal == Decimal::comma;
   };

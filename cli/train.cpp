@@ -73,7 +73,7 @@ std::string describe_choice(const Arguments& arguments, const Choice& choice, Re
 
 // Throws if it is interrupted, after saving what there is.
 TrainResult train_or_salvage(const Arguments& arguments, TrainRequest request, Notes& notes) {
-  keep_checkpoints(arguments, request);
+  keep_checkpoints(arguments, request, notes);
   TrainResult result = [&] {
     const Grace grace;
     return train(request, notes);

@@ -65,6 +65,7 @@ std::optional<Table> read_test(const Arguments& arguments, const Table& training
   if (training.has_header) read.known_names = training.names();
   // These tell a first row of categories from a header.
   for (const Column& column : training.columns) {
+    if (column.notation().decimal == Decimal::comma) read.known_decimal = Decimal::comma;
     if (column.has_dates()) read.known_date_order = column.notation().date_order;
     if (!column.is_text()) continue;
     for (const auto& [level, count] : column.count_texts(all_rows(training.rows))) {

@@ -21,7 +21,7 @@ foreach(source IN LISTS tests)
   target_sources(${program} PRIVATE ${source})
 endforeach()
 
-# fuzz_test replays what the fuzzer has found, and scripts/fuzz looks for more.
+# For scripts/fuzz.
 add_library(fuzz_targets STATIC fuzz/targets.cpp ${PROJECT_SOURCE_DIR}/cli/libsvm/ranges.cpp)
 target_include_directories(fuzz_targets PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${PROJECT_SOURCE_DIR}/cli)
 target_link_libraries(fuzz_targets PUBLIC workings_course fmt::fmt nlohmann_json::nlohmann_json PkgConfig::XLSX)

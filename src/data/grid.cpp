@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 #include <utility>
 
 #include "base/parallel.h"
-#include "base/strings.h"
+#include "data/footer.h"
 #include "data/layout.h"
 #include "data/limits.h"
 #include "data/notation.h"
@@ -13,22 +14,19 @@
 namespace workings {
 namespace {
 
-bool names_a_total(std::string_view cell) {
-  static constexpr auto words =
-      name_list("total", "totals", "total:", "grand total", "sum", "summe", "gesamt", "average",
-                "合计", "总计", "总和", "平均");
-  return cell.size() < 12 && std::ranges::count(words, ascii_lowercase(cell)) > 0;
-}
-
-size_t first_filled(Fields fields) {
-  return std::ranges::find_if_not(fields, &std::string_view::empty) - fields.begin();
-}
-
-// A row of totals, or a lone word.
-bool resembles_footer(Fields fields) {
-  const size_t c = first_filled(fields);
-  return names_a_total(fields[c]) ||
-         (extent_of(fields) == c + 1 && read_cell(fields[c]).kind == CellKind::word);
+// R's write.table gives each row a name, and its header no field for it. With commas, the same
+// shape would more likely come of a decimal comma.
+void name_row_names(Sample& sample) {
+  const size_t width = sample[0].cells.size() + 1;
+  std::set<std::string_view> names;
+  bool fills_last = false;
+  for (const Record& record : std::span(sample).subspan(1)) {
+    if (record.cells.size() != width || !names.insert(record.cells[0]).second) return;
+    fills_last |= !record.cells.back().empty();
+  }
+  const auto is_name = [](const std::string& cell) { return is_word(read_cell(cell).kind); };
+  if (fills_last && width > 2 && std::ranges::all_of(sample[0].cells, is_name))
+    sample[0].cells.emplace(sample[0].cells.begin());
 }
 
 // Rows on their way to the columns.
@@ -76,10 +74,13 @@ class Batch {
 class GridRows final : public RowSource {
  public:
   GridRows(std::unique_ptr<RecordSource> records, Table start, const ReadOptions& options)
-      : records_(std::move(records)), known_date_order_(options.known_date_order) {
+      : records_(std::move(records)),
+        known_date_order_(options.known_date_order),
+        known_values_(options.known_values) {
     table = std::move(start);
-    const Sample sample = take_sample(options.skip.value_or(0));
+    Sample sample = take_sample(options.skip.value_or(0));
     if (sample.empty()) return;
+    if (table.delimiter != ',') name_row_names(sample);
     const Layout layout = find_layout(sample, options);
     table.has_header = layout.header.has_value();
     least_fields_ = layout.least_fields;
@@ -99,8 +100,9 @@ class GridRows final : public RowSource {
         }
       });
     } while (batch_.rows() > 0);
-    if (!has_more) end_with_footer();
     settle_notation(table, known_date_order_);
+    if (!has_more) end_with_footer();
+    is_first_block_ = false;
   }
 
  private:
@@ -108,7 +110,8 @@ class GridRows final : public RowSource {
 
   std::optional<Fields> next_filled() {
     std::optional<Fields> fields = records_->next();
-    while (fields && extent_of(*fields) == 0) fields = records_->next();
+    for (empty_rows_ = 0; fields && extent_of(*fields) == 0; ++empty_rows_)
+      fields = records_->next();
     if (fields && fields->size() > limits::columns) {
       throw error_at({table.file, records_->line()},
                      tr("there are more than {0} columns", limits::columns));
@@ -125,6 +128,7 @@ class GridRows final : public RowSource {
       if (!fields) break;
       if (records_->line() <= lines_to_skip) continue;
       sample.push_back(kept(*fields, records_->line()));
+      sample.back().empty_above = empty_rows_;
       cells += fields->size();
     }
     return sample;
@@ -134,13 +138,14 @@ class GridRows final : public RowSource {
     names.resize(width);
     // Semicolons split the fields where the comma is the decimal mark.
     table.add_columns(names, options.categorical,
-                      {options.decimal, options.date_order, table.delimiter == ';'});
+                      {options.decimal, options.date_order,
+                       table.delimiter == ';' || options.known_decimal == Decimal::comma});
   }
 
   void note_skipped(const Text& where) {
     if (skipped_.empty()) return;
     std::vector<Text> rows;
-    for (const auto& [cells, line] : std::exchange(skipped_, {})) {
+    for (const auto& [cells, line, empty_above] : std::exchange(skipped_, {})) {
       const auto first = std::ranges::find_if_not(cells, &std::string::empty);
       rows.push_back(tr("line {0}, {1}", line, quote(*first)));
     }
@@ -163,18 +168,12 @@ class GridRows final : public RowSource {
     });
   }
 
-  bool is_footer(Fields fields) const {
-    const size_t c = first_filled(fields);
-    const size_t width = table.columns.size();
-    if (c >= width || width < 2 || !has_data_) return false;
-    if (names_a_total(fields[c])) return !table.columns[c].has_spelling(fields[c]);
-    return fields.size() < least_fields_ || (!table.columns[c].is_text() && width > 2);
-  }
-
   void end_with_footer() {
     std::vector<Record> footer;
     for (Record& record : std::exchange(skipped_, {})) {
-      if (is_footer(JoinedFields(record.cells).fields)) {
+      const bool is_known =
+          std::ranges::find_first_of(record.cells, known_values_) != record.cells.end();
+      if (!is_known && is_footer(JoinedFields(record.cells).fields, table, is_first_block_)) {
         footer.push_back(std::move(record));
       } else {
         add_row(JoinedFields(record.cells).fields, record.line);
@@ -183,6 +182,7 @@ class GridRows final : public RowSource {
     add_batch([] {});
     skipped_ = std::move(footer);
     note_skipped(tr("below the data"));
+    if (is_first_block_) note_last_row_of_sums(table);
   }
 
   // False at the end.
@@ -190,16 +190,16 @@ class GridRows final : public RowSource {
     if (!waiting_.empty()) {
       const Record record = std::move(waiting_.front());
       waiting_.pop_front();
-      take(JoinedFields(record.cells).fields, record.line);
+      take(JoinedFields(record.cells).fields, record.line, record.empty_above);
       return true;
     }
     const std::optional<Fields> fields = table.columns.empty() ? std::nullopt : next_filled();
-    if (fields) take(*fields, records_->line());
+    if (fields) take(*fields, records_->line(), empty_rows_);
     return fields.has_value();
   }
 
   // What resembles a footer waits, and is data after all if data follows.
-  void take(Fields fields, size_t line) {
+  void take(Fields fields, size_t line, size_t empty_above) {
     constexpr size_t longest_footer = 10;
     if (skipped_.size() < longest_footer && resembles_footer(fields))
       return skipped_.push_back(kept(fields, line));
@@ -207,6 +207,7 @@ class GridRows final : public RowSource {
       for (const Record& record : std::exchange(skipped_, {}))
         add_row(JoinedFields(record.cells).fields, record.line);
     }
+    if (has_data_) table.empty_rows += empty_above;
     add_row(fields, line);
   }
 
@@ -218,7 +219,7 @@ class GridRows final : public RowSource {
     return error_at(place, tr("this row has {0:field|fields} but the first has {1}. Fields are "
                               "split at {2}; if that is wrong, pass --delimiter. --skip N passes "
                               "over lines above the table",
-                              fields.size(), width, quote({&table.delimiter, 1})));
+                              fields.size(), width, table.delimiter_name()));
   }
 
   void add_row(Fields fields, size_t line) {
@@ -237,7 +238,10 @@ class GridRows final : public RowSource {
 
   std::unique_ptr<RecordSource> records_;
   std::optional<DateOrder> known_date_order_;
+  std::vector<std::string> known_values_;
   size_t least_fields_ = 0;
+  size_t empty_rows_ = 0;  // before the latest record
+  bool is_first_block_ = true;
   bool has_data_ = false;
   std::deque<Record> waiting_;  // those of the sample
   std::vector<Record> skipped_;

@@ -19,7 +19,8 @@ bool named_like_an_identifier(const std::string& name) {
   const size_t gap = lower.find_last_of(" _.-");
   const std::string last_word = gap == std::string::npos ? lower : lower.substr(gap + 1);
   return last_word == "id" || name.ends_with("Id") || name.ends_with("ID") || lower == "index" ||
-         lower.starts_with("unnamed") || name.ends_with("编号") || name.ends_with("序号");
+         lower == "unnamed 1" || lower.starts_with("unnamed: 0") || name.ends_with("编号") ||
+         name.ends_with("序号");
 }
 
 bool is_serial_number(const Column& column) {
@@ -117,6 +118,7 @@ void add_amounts(const Table& table, size_t column, const InputColumn& input, Sc
   if (!std::isfinite(input.scaling.spread))
     throw error_at({table.file}, tr("the numbers in {0} are too large", table.title(column)));
   schema.inputs.push_back(input);
+  if (table.columns[column].notation().decimal == Decimal::comma) schema.decimal = Decimal::comma;
   if (!input.dates) return;
   const std::optional<DateOrder> order = table.columns[column].notation().date_order;
   if (order) schema.date_order = order;
@@ -163,6 +165,9 @@ Schema fit_inputs(const Table& table, const Rows& rows, const std::vector<size_t
   const std::set<size_t> kept = columns_named(table, options.keep);
   for (size_t c = table.columns.size(); c > 1 && !unused.contains(c - 1) && table.is_spare(c - 1);
        --c) {
+    if (table.columns[c - 1].count_missing() < table.rows)
+      notes.push_back(
+          tr("left out {0}: {1}", table.title(c - 1), tr("it has no name, and is nearly empty")));
     unused.insert(c - 1);
     schema.file_columns.pop_back();
   }

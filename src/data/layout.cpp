@@ -37,13 +37,34 @@ bool holds_known_values(const Cells& first, const std::vector<std::string>& know
   return values > 0 && 2 * values >= words;
 }
 
-// The names that pandas gives the columns of an array: 0, 1, 2…, perhaps with a named target.
-bool counts_from_zero(const Cells& first) {
-  size_t next = 0;
-  for (const std::string& cell : first) {
-    if (read_cell(cell).kind == CellKind::number && cell != std::to_string(next++)) return false;
+// Years, or the names that pandas gives the columns of an array: 0, 1, 2…
+bool counts_columns(const Cells& first, std::span<const Record> rest) {
+  constexpr size_t least_rows = 5;
+  std::vector<double> run;
+  bool stand_out = rest.size() >= least_rows;
+  for (size_t c = 0; c < first.size(); ++c) {
+    const std::optional<double> number = parse_number(first[c]);
+    if (!number) continue;
+    if (!std::ranges::all_of(first[c], is_digit) || (!run.empty() && *number <= run.back()))
+      return false;
+    if (run.size() > 1 && *number - run.back() != run[1] - run[0]) return false;
+    run.push_back(*number);
+    const auto is_alike = [&](const Record& record) {
+      return c < record.cells.size() && record.cells[c].size() == first[c].size() &&
+             std::ranges::all_of(record.cells[c], is_digit);
+    };
+    stand_out =
+        stand_out && 4 * static_cast<size_t>(std::ranges::count_if(rest, is_alike)) < rest.size();
   }
-  return next >= 4;
+  if (run.size() < 2) return false;
+  if (run[0] >= 1900 && run.back() <= 2100) return stand_out;
+  return run[0] == 0 && run[1] == 1 &&
+         (run.size() >= 4 || (stand_out && (run.size() == 3 || first[0].empty())));
+}
+
+// Such as mm, (kg) or m2, and not <0.1 or A/5 21171.
+bool may_be_unit(const std::string& cell) {
+  return std::ranges::count_if(cell, is_digit) <= 1 && cell.find_first_of("<>") != 0;
 }
 
 size_t count_filled(const Cells& cells) { return cells.size() - std::ranges::count(cells, ""); }
@@ -54,8 +75,9 @@ struct Likeness {
   size_t amounts_above_amounts = 0;
   size_t words_above_amounts = 0;
   bool has_amounts_below = false;
-  bool recurs = false;  // one of its words does
-  bool new_among_categories = false;
+  size_t words_above_words = 0;
+  size_t recurring = 0;  // of its words
+  size_t new_among_categories = 0;
 
   Likeness(const Cells& row, std::span<const Record> rest) {
     for (size_t c = 0; c < std::min(row.size(), most_judged_columns); ++c) {
@@ -71,8 +93,10 @@ struct Likeness {
       if (top != CellKind::word && (top != CellKind::gap || numeric)) continue;
       const bool is_new = !below.has_spelling(row[c]);
       words_above_amounts += numeric && is_new ? 1 : 0;
-      recurs |= !is_new;
-      new_among_categories |= below.rows() > 0 && below.rows() >= 20 * below.spellings();
+      words_above_words += !numeric && top == CellKind::word ? 1 : 0;
+      recurring += is_new ? 0 : 1;
+      new_among_categories +=
+          is_new && below.rows() >= std::max<size_t>(1, 15 * below.spellings()) ? 1 : 0;
     }
   }
 };
@@ -120,7 +144,7 @@ class Surveyor {
       const Likeness row = likeness_to_body(r);
       const bool fits =
           !row.has_amounts_below || row.amounts_above_amounts > row.words_above_amounts;
-      if (row.recurs || (is_full(r) && fits)) return r;
+      if (row.recurring > 0 || (is_full(r) && fits)) return r;
     }
     return 0;
   }
@@ -130,21 +154,30 @@ class Surveyor {
     if (options_.header || options_.no_header) return options_.header;
     if (holds_known_names(cells, options_.known_names)) return true;
     if (holds_known_values(cells, options_.known_values)) return false;
+    // A model of a file with no header, asked about one row.
+    if (sample_.size() == 1 && options_.known_names.empty() && !options_.known_values.empty())
+      return false;
     const Likeness row = likeness(r, 0);
     // Among numbers and a category that recurs, a word is a bad cell and not a name.
-    if (row.words_above_amounts > 0) return !row.recurs || row.words_above_amounts > row.amounts;
-    if (row.recurs) return false;
+    if (row.words_above_amounts > 0)
+      return row.recurring == 0 || row.words_above_amounts > row.amounts;
+    if (row.recurring > 0) return row.new_among_categories > row.recurring;
     // Numbers can be names too, such as years, when the word beside them is no category.
-    return row.amounts == 0 || row.new_among_categories || counts_from_zero(cells);
+    return row.amounts == 0 || row.new_among_categories > 0 ||
+           counts_columns(cells, std::span(sample_).subspan(r + 1));
   }
 
   // Such as a row of units.
   bool is_second_header(size_t r) const {
     const Likeness row = likeness_to_body(r);
-    return row.amounts == 0 && row.words_above_amounts > 0;
+    const Cells& cells = sample_[r].cells;
+    const bool says_so =
+        std::ranges::count(name_list("unit", "units", "单位"), folded(cells[0])) > 0;
+    return row.amounts == 0 && row.words_above_amounts > 0 &&
+           (says_so || (row.words_above_words == 0 && std::ranges::all_of(cells, may_be_unit)));
   }
 
-  // Of the rows above the body, the one with the most names.
+  // Of the rows above the body, the one with the most names, and after any empty row.
   std::optional<size_t> best_header(size_t body) const {
     std::optional<size_t> best;
     size_t most_names = 0;
@@ -152,7 +185,8 @@ class Surveyor {
       const Cells& cells = sample_[r].cells;
       if (!is_full(r)) continue;
       std::set<std::string_view> names(cells.begin(), cells.end());
-      names.erase("");
+      if (!cells[0].empty()) names.erase("");  // the corner of a table often has no name
+      if (sample_[r].empty_above > 0 && most_names <= width_) most_names = 0;
       const size_t count =
           names.size() + (holds_known_names(cells, options_.known_names) ? width_ : 0);
       if (count > most_names) std::tie(best, most_names) = std::tie(r, count);

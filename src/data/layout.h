@@ -9,6 +9,7 @@ using Cells = std::vector<std::string>;
 struct Record {
   Cells cells;
   size_t line = 0;
+  size_t empty_above = 0;  // rows
 };
 
 // The first records of a file, without the blank ones.

@@ -51,11 +51,14 @@ void note_near_duplicates(const std::vector<std::string>& levels, const Text& ti
 
 void note_amounts(const std::vector<std::string>& levels, const Text& title, Notes& notes) {
   const size_t amounts = std::ranges::count_if(levels, resembles_amount);
-  const auto word = std::ranges::find_if(
-      levels, [](const std::string& level) { return read_cell(level).kind == CellKind::word; });
+  const auto word =
+      std::ranges::find_if(levels, [](const std::string& level) { return !parse_number(level); });
   if (levels.size() <= 2 || 2 * amounts <= levels.size() || word == levels.end()) return;
-  notes.push_back(tr("{0} is taken as categories, since {1} is not a plain number such as 1234.5",
-                     title, quote(*word)));
+  Text note = tr("{0} is taken as categories, since {1} is not a plain number such as 1234.5",
+                 title, quote(*word));
+  if (parse_amount(*word, Decimal::comma))
+    note = tr("{0}; {1}", note, tr("--decimal comma reads it as one"));
+  notes.push_back(note);
 }
 
 LevelIndex::LevelIndex(const std::vector<std::string>& levels) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/strings.h"
+#include "data/levels.h"
 
 namespace workings {
 namespace {
@@ -96,7 +97,23 @@ ColumnMatch match_columns(const Schema& schema, const Table& table,
   return match;
 }
 
+void note_doubtful_match(const Schema& schema, const Table& table, const ColumnMatch& match,
+                         Notes& notes) {
+  if (!match.target || table.has_block() || (schema.had_header && table.has_header) ||
+      schema.target.task != Task::classification)
+    return;
+  LevelMatcher classes(schema.target.classes);
+  for (size_t row = 0; row < table.rows; ++row) {
+    if (classes.level_of(table.columns[*match.target], row)) return;
+  }
+  notes.push_back(
+      tr("{0}: {1} stands where the target did, but holds none of its classes. Without "
+         "a header, the columns must be in the training file's order",
+         table.file, table.title(*match.target)));
+}
+
 ReadOptions read_options_for(const Schema& schema, ReadOptions options) {
+  options.known_decimal = schema.decimal;
   options.known_date_order = schema.date_order;
   for (const InputColumn& input : schema.inputs) {
     if (schema.had_header) options.known_names.push_back(input.name);

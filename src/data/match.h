@@ -16,6 +16,10 @@ struct ColumnMatch {
 ColumnMatch match_columns(const Schema& schema, const Table& table,
                           const std::optional<std::string>& target = std::nullopt);
 
+// Notes if the column that was taken for the target, by its position, holds none of the classes.
+void note_doubtful_match(const Schema& schema, const Table& table, const ColumnMatch& match,
+                         Notes& notes);
+
 // The options with which to read a file for this schema.
 ReadOptions read_options_for(const Schema& schema, ReadOptions options);
 

@@ -33,6 +33,7 @@ struct ReadOptions {
   std::vector<std::string> known_values;
   // Columns, by name or number, whose cells are categories even if they look like numbers.
   std::vector<std::string> categorical;
+  Decimal known_decimal = Decimal::point;
   std::optional<DateOrder> known_date_order;
 
   // From src/xlsx, whose libraries the engine does not link. Without it, a workbook is refused.

@@ -55,6 +55,7 @@ struct Schema {
   // Every column of the training file, in order, to match files that have no header.
   std::vector<std::string> file_columns;
   bool had_header = false;
+  Decimal decimal = Decimal::point;
   std::optional<DateOrder> date_order;
   std::vector<InputColumn> inputs;
   std::optional<NumberedInputs> numbered;  // in place of `inputs`

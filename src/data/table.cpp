@@ -30,7 +30,8 @@ void Table::add_line(size_t line, size_t cells) {
 
 bool Table::is_spare(size_t column) const {
   const bool named = has_header && !columns[column].name().starts_with("unnamed ");
-  return !named && columns[column].count(CellKind::missing) == rows;
+  const size_t filled = rows - columns[column].count(CellKind::missing);
+  return !named && filled <= (has_header ? rows / 10 : 0);
 }
 
 std::optional<size_t> Table::find_by_name(std::string_view name) const {

@@ -32,6 +32,7 @@ struct Table {
   // any, is "label".
   std::variant<std::monostate, SparseRows<double>, Images> block;
   std::vector<uint32_t> lines;  // on which each row starts; in an array, its number
+  size_t empty_rows = 0;        // that were skipped between others
   Notes notes;
 
   // Every column gets a name of its own, so that options and models can refer to it.
@@ -41,8 +42,10 @@ struct Table {
   void add_line(size_t line, size_t cells);
 
   bool has_block() const { return block.index() != 0; }
+  Text delimiter_name() const { return delimiter == '\t' ? tr("tabs") : quote({&delimiter, 1}); }
   bool has_images() const { return std::holds_alternative<Images>(block); }
-  // As a delimiter at the end of each line makes.
+  // Nameless and empty, as a delimiter at the end of each line makes it; or with a remark or two
+  // beside a table that has a header.
   bool is_spare(size_t column) const;
   Place place(size_t row, size_t column) const {
     return lines.empty() ? Place{file} : Place{file, lines[row], column + 1};

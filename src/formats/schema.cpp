@@ -116,6 +116,7 @@ Target read_target(const JsonReader& node) {
 
 Json write_schema(const Schema& schema) {
   Json json{{"columns", schema.file_columns}, {"header", schema.had_header}};
+  if (schema.decimal != Decimal::point) json["decimal"] = name_of(schema.decimal);
   if (schema.date_order) json["date_order"] = name_of(*schema.date_order);
   if (schema.numbered) json["numbered_inputs"] = write_numbered(*schema.numbered);
   for (const InputColumn& input : schema.inputs)
@@ -133,7 +134,8 @@ Schema read_schema(const JsonReader& node, const Model& model, bool raw) {
     node.allow_only({"columns", "header", "numbered_inputs", "target"});
     schema.numbered = read_numbered(*numbered);
   } else {
-    node.allow_only({"columns", "header", "date_order", "inputs", "target"});
+    node.allow_only({"columns", "header", "decimal", "date_order", "inputs", "target"});
+    if (const auto decimal = node.find("decimal")) schema.decimal = decimal->choice<Decimal>();
     if (const auto order = node.find("date_order")) schema.date_order = order->choice<DateOrder>();
     const std::set<std::string_view> columns(schema.file_columns.begin(),
                                              schema.file_columns.end());

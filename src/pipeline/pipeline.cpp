@@ -41,12 +41,16 @@ void predict_blocks(const Pipeline& pipeline, TableReader& reader,
       cells_at_once / (pipeline.schema.width() + pipeline.model->outputs()), 256, 32'768);
   const Table& table = *reader.next(rows);
   const ColumnMatch match = match_columns(pipeline.schema, table, target);
+  note_doubtful_match(pipeline.schema, table, match, notes);
   Encoder encoder(pipeline.schema, table, match);
   do {
     use(predict_rows(pipeline, table, encoder.encode(), all_rows(table.rows)));
   } while (reader.next(rows) != nullptr);
   std::ranges::copy(table.notes, std::back_inserter(notes));
   encoder.add_notes(notes);
+  if (table.empty_rows == 0) return;
+  notes.push_back(tr("{0}: there is no prediction for {1:empty row|empty rows} among the data",
+                     table.file, table.empty_rows));
 }
 
 std::string spell_prediction(const Target& target, double value) {

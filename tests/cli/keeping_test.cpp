@@ -51,13 +51,15 @@ TEST_F(NothingIsLost, AKilledRunResumesToTheSameBits) {
 TEST_F(NothingIsLost, ARunFromAnotherModelResumesToo) {
   output("train iris.csv --hidden 4 --epochs 1 -o start");
   output("train iris.csv --from start --epochs 2 --checkpoint c -o whole");
-  output("train iris.csv --resume c -o again");
+  output("train iris.csv --epochs 1 --checkpoint c -o other");
+  output("train iris.csv --resume c.old -o again");
   EXPECT_TRUE(folder.read("again") == folder.read("whole"));
 }
 
 TEST_F(NothingIsLost, NoCheckpointReplacesAnInputOrTheModel) {
-  for (const char* options : {"--checkpoint iris.csv", "--checkpoint m -o ./m",
-                              "--checkpoint c --model svm", "--checkpoint c --cv 3"})
+  for (const char* options :
+       {"--checkpoint iris.csv", "--checkpoint penguins.csv", "--checkpoint m -o ./m",
+        "--checkpoint c --model svm", "--checkpoint c --cv 3"})
     EXPECT_EQ(run(std::string("train iris.csv ") + options).status, 2) << options;
 }
 
@@ -77,6 +79,14 @@ TEST_F(NothingIsLost, PredictingGoesInBlocksAndALateFaultLeavesTheOldFile) {
   EXPECT_THAT(run("predict m rows.csv -o p.csv").err, HasSubstr("line 70002, column 1"));
   EXPECT_EQ(folder.read("p.csv"), "old");
   EXPECT_THAT(shell("ls -A").out, Not(HasSubstr(".part")));
+}
+
+TEST_F(NothingIsLost, PredictionsThatMayNotLineUpGetANote) {
+  output("train iris.csv --model tree -o m");
+  EXPECT_THAT(shell("printf '5,3,1,0.2\\n,,,\\n5,3,1,0.2\\n\\n' | workings predict m -").err,
+              HasSubstr("no prediction for 1 empty row"));
+  EXPECT_THAT(shell("echo 7,5,3,1,0.2 | workings predict m -").err,
+              HasSubstr("column 5 stands where the target did"));
 }
 
 TEST_F(NothingIsLost, AnInterruptedPredictionLeavesNoDraft) {

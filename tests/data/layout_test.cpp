@@ -29,6 +29,7 @@ TEST(Layout, RowsAroundTheTableAreSkippedWithANote) {
       {"Sales, by month\n\nx,y,c\n" + four_rows, "1 row above the data: line 1, 'Sales'"},
       {"Sales,,\n,,\nx,y,c\n" + four_rows, "line 1, 'Sales'"},
       {"Exported,2024-01-31,\nRows,4,\nx,y,c\n" + four_rows, "2 rows above"},
+      {"Maker,Model,Room\n\nx,y,c\n" + four_rows, "line 1, 'Maker'"},
       {"size,,kind\nx,y,c\n" + four_rows, "line 1, 'size'"},
       {"x,y,c\nmm,kg,\n" + four_rows, "line 2, 'mm'"},
       {"x,y,c\n" + four_rows + "Total,20,\n", "1 row below the data: line 6, 'Total'"},
@@ -63,11 +64,38 @@ TEST(Layout, NoRowOfDataIsTakenForATitleOrATotal) {
   EXPECT_EQ(table_of("x,y,c\noops,2,a\n" + four_rows).rows, 5);
   EXPECT_EQ(table_of("c,x\ntotal,1\npart,2\ntotal,3\n").rows, 3);
   EXPECT_EQ(table_of("c,x\npart,1\ntotal,2\npart,3\n").rows, 3);
+  EXPECT_EQ(table_of("c,x\nlow,1\nhigh,2\naverage,5\n").rows, 3);
+  EXPECT_EQ(table_of("c,x\nlow,1\nhigh,2\naverage,1.5\n").rows, 2);
+  EXPECT_EQ(table_of("c,x\nlow,1\nhigh,2\naverage,1.5\n", {.known_values = {"average"}}).rows, 3);
+  EXPECT_EQ(table_of("x,y,c\nabsent,absent,z\n" + four_rows).rows, 5);
+  EXPECT_EQ(table_of("x,y,c\n<0.1,<5,\n" + four_rows).rows, 5);
+  EXPECT_THAT(text_of(table_of("x,y,c\n" + four_rows + "16,20,\n").notes),
+              HasSubstr("line 6 holds the sums"));
   for (const std::string& text :
        {"x,y\n" + four_rows, "1,2\n" + four_rows, "x,y,c\n" + four_rows + "remark\n" + four_rows})
     EXPECT_THAT(error_of([&] { table_of(text); }), HasSubstr("pass --delimiter")) << text;
   EXPECT_THAT(error_of([] { table_of("x,c\n1,\"a\n2,b\n3,\"c\"\n"); }),
               HasSubstr("line 2: a quote opens"));
+}
+
+TEST(Layout, HeadersThatLookLikeData) {
+  const auto has_header = [](const std::string& first, const char* pattern) {
+    return table_of(lines_of(first, 40,
+                             [&](int r) {
+                               return fmt::format(fmt::runtime(pattern), r,
+                                                  r % 2 == 0 ? "smoker" : "no", r % 2);
+                             }))
+        .has_header;
+  };
+  EXPECT_TRUE(has_header(",0,1", "{0},0.{0},1.{0}"));
+  EXPECT_TRUE(has_header("0,1,2", "0.{0},0.{0},1.{0}"));
+  EXPECT_TRUE(has_header("country,2019,2020", "c{0},0.{0},1.{0}"));
+  EXPECT_TRUE(has_header("sex,smoker,class", "s{2},{1},c{2}"));
+  EXPECT_FALSE(has_header("0,1", "0.{0},1.{0}"));
+  EXPECT_FALSE(has_header("c,2019,2020", "c{0},201{2},202{2}"));
+  EXPECT_FALSE(has_header("rare,smoker", "s{2},{1}"));
+  EXPECT_THAT(table_of("x\ty\n\"1\"\t1.5\ta\n\"2\"\t2.5\tb\n").names(),
+              ElementsAre("unnamed 1", "x", "y"));
 }
 
 TEST(Notation, OneCellOrOneColumnSettlesTheRest) {

@@ -166,6 +166,12 @@ TEST_F(SchemaTest, DatesBecomeDaysAndTheirOrderIsNeverGuessedInSilence) {
               HasSubstr("left out 't': '01/02/1970' may have the day or the month first"));
 }
 
+TEST_F(SchemaTest, AModelOfDecimalCommasDoubtsAPoint) {
+  const Schema schema = fit("y;x\na;1.200,5\nb;2\n", {.scale = Scale::none});
+  EXPECT_THAT(error_of([&] { features_of(schema, "x\n5.200\n"); }), HasSubstr("pass --decimal"));
+  EXPECT_THAT(first_row(schema, "x\n5.25\n"), ElementsAre(5.25));
+}
+
 TEST_F(SchemaTest, AnEmptyLastColumnDoesNotShiftALaterFile) {
   const Schema schema = fit("a,1,5,\nb,2,6,\na,3,7,\n", {.scale = Scale::none});
   for (const char* text : {"a,8,9\n", "8,9\n", "a,8,9,,\n"})

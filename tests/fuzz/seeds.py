@@ -23,7 +23,9 @@ def saved_array(array):
 
 def unzipped(file):
     with zipfile.ZipFile(file) as parts:
-        names = [name for name in parts.namelist() if name.startswith("xl/") and "theme" not in name]
+        names = [
+            name for name in parts.namelist() if name.startswith("xl/") and "theme" not in name
+        ]
         return b"".join(name.encode() + b"\0" + parts.read(name) + b"\0" for name in names)
 
 
@@ -33,12 +35,22 @@ def workbooks():
         book.active.append(row)
     file = io.BytesIO()
     book.save(file)
-    return [file.getvalue(), unzipped(file), unzipped(ROOT / "tests/course/archive/v1/handed-in.xlsx")]
+    return [
+        file.getvalue(),
+        unzipped(file),
+        unzipped(ROOT / "tests/course/archive/v1/handed-in.xlsx"),
+    ]
 
 
 def libsvm_models(folder):
     for options in ("-t 0", "-t 1 -b 1", "-s 2", "-s 3 -b 1"):
-        command = ["svm-train", "-q", *options.split(), ARCHIVE / "kinds_rows.txt", folder / "model"]
+        command = [
+            "svm-train",
+            "-q",
+            *options.split(),
+            ARCHIVE / "kinds_rows.txt",
+            folder / "model",
+        ]
         subprocess.run(command, check=True)
         yield (folder / "model").read_bytes()
 
@@ -55,8 +67,10 @@ def seeds(folder):
     return {
         "table": [
             'x,c,y\n1.5,"a,""b""\nc",p\nNA,é,q\n-2e3,-,p\n',
-            "sep=;\r\nTitle\r\nx;t;y\r\nkg;;\r\n1.234,5 €;31.01.2024 6:00 PM;a\r\n(5%);1.2.2024;b\r\nTotal;;",
-            "\ufeff2024-01-31T12:00:00.5+01:00\t１２\t1\nJan 2nd, 2024\t1 234\t2\n2024年1月3日\t#REF!\t1\n",
+            "sep=;\r\nTitle\r\nx;t;y\r\nkg;;\r\n"
+            "1.234,5 €;31.01.2024 6:00 PM;a\r\n(5%);1.2.2024;b\r\nTotal;;",
+            "\ufeff2024-01-31T12:00:00.5+01:00\t１２\t1\n"
+            "Jan 2nd, 2024\t1 234\t2\n2024年1月3日\t#REF!\t1\n",
         ],
         "libsvm-data": ["+1 1:0.5 3:-2 # note\n-1 2:7\n1\n", "0:1 4:2\n"],
         "array": [
@@ -66,10 +80,14 @@ def seeds(folder):
             b"\0\0\x08\x03\0\0\0\x02\0\0\0\x01\0\0\0\x03abcdef",
         ],
         "workbook": workbooks(),
-        "json-model": [json.dumps(json.loads(path.read_bytes())) for path in ARCHIVE.glob("*.json")],
+        "json-model": [
+            json.dumps(json.loads(path.read_bytes())) for path in ARCHIVE.glob("*.json")
+        ],
         "libsvm-model": libsvm_models(folder),
         "safetensors": [
-            path.read_bytes() for kind in ("safetensors", "checkpoint") for path in ARCHIVE.glob(f"*.{kind}")
+            path.read_bytes()
+            for kind in ("safetensors", "checkpoint")
+            for path in ARCHIVE.glob(f"*.{kind}")
         ],
         "lesson": lessons(),
         "ranges": ["y\n0 1\n2 9\nx\n-1 1\n1 0.5 7\n3 -2 2\n"],

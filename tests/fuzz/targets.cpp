@@ -17,6 +17,7 @@
 #include "libsvm/ranges.h"
 #include "pipeline/training_set.h"
 #include "sheet/layout.h"
+#include "xlsx/reader.h"
 #include "xlsx/table.h"
 
 namespace workings::fuzz {
@@ -76,7 +77,7 @@ std::string zipped(std::string_view bytes) {
 
 void try_workbook(std::string_view bytes) {
   const std::string file = bytes.starts_with("PK") ? std::string(bytes) : zipped(bytes);
-  if (bytes.find("answers_1") == std::string_view::npos) return try_data(file);
+  if (Workbook(file, "w").names.empty()) return try_data(file);
   mark_workbook(MemoryFile(file).path());
 }
 

@@ -249,7 +249,8 @@ def test_no_words_are_cut_and_the_cell_in_hand_is_in_view(open_page, workings, w
         page = open_page(*command, "--lang", language, width=width)
         faults = page.evaluate("""() => {
             const all = (selector) => [...document.querySelectorAll(selector)];
-            const faults = all("html, header, .cell > span, .symbol, .sign, .name, .label, .code, .prose")
+            const words = ".symbol, .sign, .name, .label, .code, .prose";
+            const faults = all(`html, header, .cell > span, ${words}`)
                 .filter((element) => element.scrollWidth > element.clientWidth + 1)
                 .map((element) => element.textContent.slice(0, 40));
             for (const button of all("#list button")) {

@@ -63,11 +63,12 @@ def test_the_quiz_and_the_command_mark_alike(open_page, workings, tmp_path, name
                 const x = cell.value = sheet.evaluate(cell.formula);
                 const habit = habits.pop();
                 if (!isQuestion(cell) || cell.choices || habit === "skip" || !isFinite(x)) continue;
-                cell.value = { exact: x, round: +x.toFixed(1), cut: Math.trunc(x), slip: x + 1, zero: 0 }[habit];
+                const ways = { round: +x.toFixed(1), cut: Math.trunc(x), slip: x + 1, zero: 0 };
+                cell.value = ways[habit] ?? x;
                 answers.set(cell, cell.value);
             }
             const verdicts = markAnswers(sheet, answers);
-            return [...answers].map(([c, value]) => [c.grid.id, c.row, c.col, value, verdicts.get(c)]);
+            return [...answers].map(([c, x]) => [c.grid.id, c.row, c.col, x, verdicts.get(c)]);
         }""",
             habits,
         )
