@@ -13,7 +13,7 @@ import pandas as pd
 
 from datasets import HOME, ROOT
 
-REPEATS = 5
+REPEATS = 7
 WORKINGS = f"{ROOT}/build/workings"
 READ_FILE = f"{ROOT}/build/bench/read_file"
 PANDAS = """
