@@ -45,8 +45,7 @@ function fits(cell, answer, valueOf) {
     formula = formula[0] === "round" ? formula[1] : chooseBranch(formula, valueOf).taken;
   }
   const exact = evaluate(formula, valueOf);
-  const changes = Array.isArray(formula) && formula.length === 3 && ["add", "subtract"].includes(formula[0]);
-  const old = changes ? /** @type {Operation} */ (formula)[1] : 0;
+  const old = Array.isArray(formula) && formula.length === 3 && ["add", "subtract"].includes(formula[0]) ? formula[1] : 0;
   const skipsChange = typeof old === "object" && "cell" in old && answer === valueOf(old.cell) && !agree(answer, exact);
   return !skipsChange && isRoundingOf(answer, exact);
 }

@@ -101,7 +101,7 @@ class PlotView {
   // It cuts a line off at the plot's edge.
   emptyWindow() {
     const [x, y, width, height] = this.plot.area;
-    this.marks.querySelector("svg")?.remove();
+    for (const old of this.marks.querySelectorAll("svg")) old.remove();
     return addShape(this.marks, "svg", { x, y, width, height, viewBox: this.plot.area.join(" ") });
   }
 

@@ -44,6 +44,16 @@ std::string plainly(const std::string& typed) {
   return text;
 }
 
+Marks in_order_of_steps(const Worksheet& solved, const std::map<CellId, MarkedCell>& marked) {
+  Marks marks;
+  for (const Step& step : solved.steps) {
+    for (const CellId id : solved.turns_of(step)) {
+      if (marked.contains(id)) marks.cells.push_back(marked.at(id));
+    }
+  }
+  return marks;
+}
+
 // A sheet of zeros would "follow" nearly everywhere. So a number that is wrong this often is a
 // guess.
 void refuse_guesses(const Worksheet& solved, const std::map<CellId, double>& answers,
@@ -111,11 +121,10 @@ Marks mark_answers(const Worksheet& solved, const std::map<CellId, double>& answ
     Verdict& verdict = marked.insert({id, {id, Verdict::empty, expected}}).first->second.verdict;
     if (!answers.contains(id)) return;
     const double answer = answers.at(id);
-    const bool as_own = fits(cell, answer, own_values);
-    verdict = fits(cell, answer, key_values) || (as_own && !after_slip.contains(id))
-                  ? Verdict::right
-              : as_own ? Verdict::follows
-                       : Verdict::wrong;
+    verdict = Verdict::wrong;
+    if (fits(cell, answer, own_values))
+      verdict = after_slip.contains(id) ? Verdict::follows : Verdict::right;
+    if (fits(cell, answer, key_values)) verdict = Verdict::right;
     if (verdict == Verdict::wrong) after_slip.insert(id);
     if (!std::isnan(answer)) own[id] = answer;
   };
@@ -124,12 +133,7 @@ Marks mark_answers(const Worksheet& solved, const std::map<CellId, double>& answ
       if (solved[id].formula) mark_cell(id, solved[id]);
     }
   }
-  Marks marks;
-  for (const Step& step : solved.steps) {
-    for (const CellId id : solved.turns_of(step)) {
-      if (marked.contains(id)) marks.cells.push_back(marked.at(id));
-    }
-  }
+  Marks marks = in_order_of_steps(solved, marked);
   refuse_guesses(solved, answers, marks);
   return marks;
 }

@@ -7,7 +7,7 @@
 namespace workings {
 
 // What our safetensors files hold, under a version and a checksum.
-struct Packed {
+struct Packed {  // NOLINT(bugprone-exception-escape): an empty Json throws nothing
   Json document;
   Tensors tensors;
 };

@@ -10,7 +10,7 @@ Colour series_colour(size_t number, Colour own) {
 
 Pen pen_for(const Series& series) {
   static const std::vector<std::vector<double>> traces{{}, {7, 3}, {2, 2}, {9, 3, 2, 3}, {14, 3}};
-  const Pen plain{series_colour(series.colour, colours::faint), series.colour > 0 ? 2 : 1.5};
+  Pen plain{series_colour(series.colour, colours::faint), series.colour > 0 ? 2 : 1.5};
   switch (series.mark) {
     case Mark::latest_line: return {colours::red, 2};
     case Mark::path: return {colours::accent, 4};

@@ -98,8 +98,8 @@ void remove_grid(Worksheet& sheet, GridRef grid) {
   for (Step& step : sheet.steps)
     std::erase_if(step.grids, [&](GridRef own) { return gone.contains(own.index); });
   std::erase_if(sheet.steps, [](const Step& step) { return step.grids.empty() && !step.section; });
-  for (auto g = gone.rbegin(); g != gone.rend(); ++g)
-    sheet.grids.erase(sheet.grids.begin() + static_cast<ptrdiff_t>(*g));
+  for (ptrdiff_t erased = 0; const size_t g : gone)
+    sheet.grids.erase(sheet.grids.begin() + static_cast<ptrdiff_t>(g) - erased++);
   renumber(sheet, [&](size_t g) { return g - std::distance(gone.begin(), gone.lower_bound(g)); });
 }
 

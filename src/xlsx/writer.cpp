@@ -206,8 +206,10 @@ class TabWriter {
     constexpr double points_per_row = 18;
     constexpr uint8_t letter = 1;
     constexpr uint8_t a4 = 9;
-    for (lxw_col_t col = 0; col < widths_.size(); ++col)
-      worksheet_set_column_pixels(tab_, col, col, static_cast<uint32_t>(widths_[col]), nullptr);
+    for (lxw_col_t col = 0; const double width : widths_) {
+      worksheet_set_column_pixels(tab_, col, col, static_cast<uint32_t>(width), nullptr);
+      ++col;
+    }
     worksheet_set_default_row(tab_, points_per_row, LXW_FALSE);
     worksheet_gridlines(tab_, LXW_HIDE_ALL_GRIDLINES);
     worksheet_set_paper(tab_, press_.paper == Paper::a4 ? a4 : letter);
