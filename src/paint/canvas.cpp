@@ -105,7 +105,7 @@ double Typesetter::size_to_fit(const std::string& text, const Type& type, double
   return std::max(least, std::floor(4 * type.size * width / needed) / 4);
 }
 
-void Canvas::within(Point origin, double scale, FunctionRef<void()> draw) {
+void Canvas::within(Spot origin, double scale, FunctionRef<void()> draw) {
   cairo_save(cairo_.get());
   cairo_translate(cairo_.get(), origin.x, origin.y);
   cairo_scale(cairo_.get(), scale, scale);
@@ -155,14 +155,14 @@ void Canvas::outline(const Box& box, const Pen& pen) {
   stroke(pen, {});
 }
 
-void Canvas::line(std::span<const Point> points, const Pen& pen, std::optional<Colour> inside) {
+void Canvas::line(std::span<const Spot> points, const Pen& pen, std::optional<Colour> inside) {
   cairo_set_line_join(cairo_.get(), CAIRO_LINE_JOIN_ROUND);
   cairo_new_path(cairo_.get());
   for (const auto [x, y] : points) cairo_line_to(cairo_.get(), x, y);
   stroke(pen, inside);
 }
 
-void Canvas::circle(Point centre, double radius, std::optional<Colour> inside, const Pen& pen) {
+void Canvas::circle(Spot centre, double radius, std::optional<Colour> inside, const Pen& pen) {
   cairo_new_path(cairo_.get());
   cairo_arc(cairo_.get(), centre.x, centre.y, radius, 0, 2 * std::numbers::pi);
   stroke(pen, inside);

@@ -14,7 +14,7 @@ namespace workings {
 
 using colours::Colour;
 
-struct Point {
+struct Spot {
   double x;
   double y;
 };
@@ -68,15 +68,15 @@ class Canvas {
       : typesetter(setter), cairo_(cairo_create(surface.get()), cairo_destroy) {}
 
   // Runs `draw` with the point 0, 0 at `origin`, and lengths times `scale`.
-  void within(Point origin, double scale, FunctionRef<void()> draw);
+  void within(Spot origin, double scale, FunctionRef<void()> draw);
   void clipped(const Box& box, FunctionRef<void()> draw);
   void clear();
 
   void fill(const Box& box, Colour colour);
   void outline(const Box& box, const Pen& pen);
-  void line(std::span<const Point> points, const Pen& pen, std::optional<Colour> inside = {});
-  void line(Point from, Point to, const Pen& pen) { line(std::array{from, to}, pen); }
-  void circle(Point centre, double radius, std::optional<Colour> inside, const Pen& pen);
+  void line(std::span<const Spot> points, const Pen& pen, std::optional<Colour> inside = {});
+  void line(Spot from, Spot to, const Pen& pen) { line(std::array{from, to}, pen); }
+  void circle(Spot centre, double radius, std::optional<Colour> inside, const Pen& pen);
   // Rows of pixels, stretched over the box.
   void image(const Box& box, std::vector<Colour> pixels, size_t width, bool smooth);
 

@@ -82,7 +82,7 @@ class Projector {
   }
 
   // The middle of what the step is working on.
-  Point focus(const Page& page) const {
+  Spot focus(const Page& page) const {
     const size_t grid = moment_.current                 ? moment_.current->grid
                         : moment_.grids_in_step.empty() ? 0
                                                         : *moment_.grids_in_step.rbegin();
@@ -100,9 +100,9 @@ class Projector {
       const double spare = room - scale * length;
       return std::round(spare >= 0 ? spare / 2 : std::clamp(room / 2 - scale * middle, spare, 0.0));
     };
-    const Point middle = focus(page);
-    const Point origin{stage_.x + shift(stage_.width, page.width, middle.x) + 0.5,
-                       stage_.y + shift(stage_.height, page.height, middle.y) + 0.5};
+    const Spot middle = focus(page);
+    const Spot origin{stage_.x + shift(stage_.width, page.width, middle.x) + 0.5,
+                      stage_.y + shift(stage_.height, page.height, middle.y) + 0.5};
     canvas_.clipped(stage_, [&] {
       canvas_.within(origin, scale, [&] { paint_page(canvas_, sheet_, page, moment_); });
     });

@@ -40,7 +40,7 @@ class PlotPainter {
   }
 
  private:
-  Point place_of(double x, double y) const {
+  Spot place_of(double x, double y) const {
     return {area_.x + (x - plot_.x.low) / (plot_.x.high - plot_.x.low) * area_.width,
             area_.y + (y - plot_.y.high) / (plot_.y.low - plot_.y.high) * area_.height};
   }
@@ -61,7 +61,7 @@ class PlotPainter {
   }
 
   void paint_axes() {
-    const Point zero = place_of(0, 0);
+    const Spot zero = place_of(0, 0);
     canvas_.line({area_.x, zero.y}, {area_.right(), zero.y}, {colours::line});
     canvas_.line({zero.x, area_.y}, {zero.x, area_.bottom()}, {colours::line});
     const Box whole = plot_extent(plot_);
@@ -75,7 +75,7 @@ class PlotPainter {
   }
 
   void paint_rulers() {
-    const auto rule = [&](Point from, Point to) {
+    const auto rule = [&](Spot from, Spot to) {
       if (plot_.picture.empty()) canvas_.line(from, to, {colours::rule});
     };
     for (const auto& [at, text] : plot_.across.ticks) {
@@ -88,22 +88,22 @@ class PlotPainter {
       rule({area_.x, y}, {area_.right(), y});
       canvas_.write(say(text), {0, y - 8, area_.x - 5, 16}, small(12, Align::right));
     }
-    const Point corner{area_.x, area_.bottom()};
-    canvas_.line(std::array{Point{area_.x, area_.y}, corner, Point{area_.right(), corner.y}},
+    const Spot corner{area_.x, area_.bottom()};
+    canvas_.line(std::array{Spot{area_.x, area_.y}, corner, Spot{area_.right(), corner.y}},
                  {colours::line});
     canvas_.write(say(plot_.across.name), {area_.x, area_.bottom() + 22, area_.width, 16},
                   small(12, Align::centre));
     canvas_.write_up(say(plot_.up.name), {0, area_.y, 16, area_.height}, small(12, Align::centre));
   }
 
-  std::vector<Point> points_so_far(const Series& series) const {
+  std::vector<Spot> points_so_far(const Series& series) const {
     const auto is_ready = [&](const Formula& side) {
       return std::ranges::none_of(side.cells(),
                                   [&](CellId cell) { return moment_.unfilled.contains(cell); });
     };
-    std::vector<Point> points;
+    std::vector<Spot> points;
     for (const auto& [x, y] : series.points) {
-      const Point point = place_of(sheet_.evaluate(x).value, sheet_.evaluate(y).value);
+      const Spot point = place_of(sheet_.evaluate(x).value, sheet_.evaluate(y).value);
       if (is_ready(x) && is_ready(y) && std::isfinite(point.x + point.y)) points.push_back(point);
     }
     return points;
@@ -112,7 +112,7 @@ class PlotPainter {
   void paint_series() {
     const Series* latest = nullptr;
     for (const Series& series : plot_.series) {
-      const std::vector<Point> points = points_so_far(series);
+      const std::vector<Spot> points = points_so_far(series);
       if (points.empty()) continue;
       if (series.mark == Mark::latest_line) {
         latest = &series;
@@ -121,14 +121,14 @@ class PlotPainter {
             points, pen_for(series),
             series.mark == Mark::area ? std::optional(colours::of(Tint::blue)) : std::nullopt);
       } else {
-        for (const Point point : points) paint_mark(series, point);
+        for (const Spot point : points) paint_mark(series, point);
       }
     }
     if (latest != nullptr)
       canvas_.clipped(area_, [&] { canvas_.line(points_so_far(*latest), pen_for(*latest)); });
   }
 
-  void paint_mark(const Series& series, Point point) {
+  void paint_mark(const Series& series, Spot point) {
     const Colour colour = series_colour(series.colour, colours::accent);
     const double zero = place_of(0, 0).x;
     const Box bar{std::min(point.x, zero), point.y - 7, std::max(std::abs(point.x - zero), 1.0),
@@ -146,7 +146,7 @@ class PlotPainter {
   void paint_tag(const Tag& tag) {
     const Type type{13};
     Box box = canvas_.typesetter.measure(say(tag.text), type);
-    const Point point = place_of(tag.x, tag.y);
+    const Spot point = place_of(tag.x, tag.y);
     box = {point.x - (tag.starts_there ? 0 : box.width / 2), point.y - box.height / 2,
            box.width + 2, box.height};
     canvas_.fill(box, colours::white);
