@@ -159,8 +159,8 @@ Problem draw_problem(const LessonFile& exercise, uint64_t seed) {
   }
   throw exercise.reader().fault(
       tr("no draw gives a sheet fit for hand work: within \"limits\", with no tie, no repeated "
-         "line, few zeros, and each power of e in \"exp_table\". Widen those, or give \"draw\" "
-         "more numbers"));
+         "line, few equal answers, and each power of e in \"exp_table\". Widen those, or give "
+         "\"draw\" more numbers"));
 }
 
 std::string enclosure_for(const Assignment& assignment, const Json& lesson) {

@@ -1,6 +1,7 @@
 #include "course/fairness.h"
 
 #include <array>
+#include <map>
 #include <set>
 
 #include "course/marking.h"
@@ -8,7 +9,7 @@
 namespace workings {
 namespace {
 
-constexpr double most_zeros = 0.35;  // of the answers
+constexpr double most_alike = 0.35;  // of the answers, or one guess would earn much
 constexpr double tie_margin = 1e-3;
 
 class FlawCounter {
@@ -17,13 +18,14 @@ class FlawCounter {
 
   size_t count(const Limits& limits) {
     double questions = 0;
-    double zeros = 0;
+    std::map<double, double> uses;  // of each answer
+    double commonest = 1;
     for (const Grid& grid : sheet_.grids) {
       flaws_ += is_monotonous(grid) || repeats_a_line(grid) || loses_its_sum(grid) ? 1 : 0;
       for (const Cell& cell : grid.cells) {
         if (!cell.is_question()) continue;
         ++questions;
-        zeros += cell.value == 0 && !cell.choices ? 1 : 0;
+        if (!cell.choices) commonest = std::max(commonest, ++uses[std::round(1e3 * cell.value)]);
         flaws_ += decimals_of(cell.value) > limits.decimals ? 1 : 0;
         flaws_ += std::abs(cell.value) > limits.largest ? 1 : 0;
         visit(*cell.formula);
@@ -31,7 +33,8 @@ class FlawCounter {
     }
     // Of several decisions, some should go each way.
     if (ways_[0] + ways_[1] >= 3 && std::min(ways_[0], ways_[1]) == 0) ++flaws_;
-    return flaws_ + static_cast<size_t>(std::max(0.0, std::ceil(zeros - most_zeros * questions)));
+    return flaws_ + static_cast<size_t>(std::ceil(
+                        commonest - std::min(commonest, std::max(1.0, most_alike * questions))));
   }
 
  private:
