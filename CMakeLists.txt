@@ -1,11 +1,20 @@
 cmake_minimum_required(VERSION 3.25)
-project(workings VERSION 0.1.0 LANGUAGES CXX)
+project(workings VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Machine learning that shows its workings")
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
 
 option(WORKINGS_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# The libraries also go into the shared one and the Python module, which show none of their names.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 # With contraction off, a sum rounds as it is written, whatever the compiler inlines.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
@@ -17,7 +26,8 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 8)
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  # With the base, a wheel's build finds what the ordinary one has compiled.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_BINARY_DIR} ${CCACHE})
 endif()
 
 find_package(CLI11 REQUIRED)
@@ -28,6 +38,7 @@ find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+find_path(PROTOZERO_INCLUDE protozero/pbf_writer.hpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(PAINT REQUIRED IMPORTED_TARGET pangocairo cgif)
 pkg_check_modules(XLSX REQUIRED IMPORTED_TARGET xlsxwriter libzip pugixml)
@@ -35,6 +46,12 @@ pkg_check_modules(XLSX REQUIRED IMPORTED_TARGET xlsxwriter libzip pugixml)
 include(cmake/embed.cmake)
 add_subdirectory(src)
 add_subdirectory(cli)
+
+if(SKBUILD)
+  add_subdirectory(python)
+else()
+  include(cmake/install.cmake)
+endif()
 
 if(WORKINGS_TESTS)
   enable_testing()

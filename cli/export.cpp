@@ -15,12 +15,12 @@ void run_export(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command export_command() {
-  return {
-      "export",
-      tr("Write a model in another format"),
-      {model_parameter(), {"output", "FILE", tr("A .json, .safetensors or .libsvm file"), true}},
-      [](const Option&) { return false; },
-      run_export};
+  return {"export",
+          tr("Write a model in another format"),
+          {model_parameter(),
+           {"output", "FILE", tr("A .json, .safetensors, .onnx or .libsvm file"), true}},
+          [](const Option&) { return false; },
+          run_export};
 }
 
 }  // namespace workings::cli

@@ -25,7 +25,7 @@ Text title_of(OptionGroup group) {
     case OptionGroup::svm: return tr("SVMs");
     case OptionGroup::trees: return tr("Trees");
     case OptionGroup::kmeans: return tr("k-means");
-    case OptionGroup::network: break;
+    default: break;
   }
   return tr("Networks");
 }
@@ -97,7 +97,7 @@ void run(std::span<char*> words, Console& console) {
       }
     }
     for (const Option& option : all_options()) {
-      if (!command.takes(option)) continue;
+      if (!command.takes(option) || option.group == OptionGroup::estimators) continue;
       declare(sub, {option.name, option.value_name, option.help}, title_of(option.group),
               arguments.options, console);
     }

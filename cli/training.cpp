@@ -46,9 +46,9 @@ std::string model_path(const Arguments& arguments, ModelKind kind) {
   if (arguments.has("test-labels") && !arguments.has("test"))
     throw UsageError(tr("{0} needs {1}", "--test-labels", "--test"));
   std::string path = arguments.output_path(default_output(arguments["DATA"], kind));
-  if (model_format_for(path) == ModelFormat::libsvm) {
-    throw UsageError(
-        tr("save the model as .safetensors or .json first; export then writes .libsvm"));
+  if (model_format_for(path) >= ModelFormat::libsvm) {
+    throw UsageError(tr("save the model as .safetensors or .json first; export then writes {0}",
+                        extension_of(path)));
   }
   if (const auto report = arguments.find("report")) {
     if (extension_of(*report) != ".html")

@@ -21,6 +21,19 @@ workings_folder(render USES xlsx NEEDS nlohmann_json::nlohmann_json)
 workings_folder(explain USES sheet pipeline)
 workings_folder(course USES explain formats xlsx NEEDS nlohmann_json::nlohmann_json)
 
+target_include_directories(workings_formats SYSTEM PRIVATE ${PROTOZERO_INCLUDE})
+
+# The public library: the engine, without the drawing and its dependencies.
+add_library(workings_api SHARED api/model.cpp)
+add_library(workings::workings ALIAS workings_api)
+target_link_libraries(workings_api PRIVATE workings_formats)
+target_link_options(workings_api PRIVATE -Wl,--exclude-libs,ALL)
+target_compile_features(workings_api PUBLIC cxx_std_20)
+target_sources(workings_api PUBLIC FILE_SET HEADERS
+  BASE_DIRS ${PROJECT_SOURCE_DIR}/include FILES ${PROJECT_SOURCE_DIR}/include/workings/workings.h)
+set_target_properties(workings_api PROPERTIES OUTPUT_NAME workings EXPORT_NAME workings
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
 # Highway compiles a kernel's file once for each instruction set, and what the compiler inlines into
 # a model's hot loops should not depend on the files beside it.
 set_target_properties(workings_kernels workings_models PROPERTIES UNITY_BUILD OFF)

@@ -21,6 +21,8 @@ foreach(source IN LISTS tests)
   target_sources(${program} PRIVATE ${source})
 endforeach()
 
+target_link_libraries(api_test PRIVATE workings::workings)
+
 # For scripts/fuzz.
 add_library(fuzz_targets STATIC fuzz/targets.cpp ${PROJECT_SOURCE_DIR}/cli/libsvm/ranges.cpp)
 target_include_directories(fuzz_targets PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${PROJECT_SOURCE_DIR}/cli)

@@ -163,8 +163,8 @@ Schema fit_inputs(const Table& table, const Rows& rows, const std::vector<size_t
   unused.insert(reserved.begin(), reserved.end());
   const std::set<size_t> categorical = columns_named(table, options.categorical);
   const std::set<size_t> kept = columns_named(table, options.keep);
-  for (size_t c = table.columns.size(); c > 1 && !unused.contains(c - 1) && table.is_spare(c - 1);
-       --c) {
+  for (size_t c = table.columns.size();
+       c > 1 && !unused.contains(c - 1) && !options.keep_all && table.is_spare(c - 1); --c) {
     if (table.columns[c - 1].count_missing() < table.rows)
       notes.push_back(
           tr("left out {0}: {1}", table.title(c - 1), tr("it has no name, and is nearly empty")));
@@ -182,7 +182,7 @@ Schema fit_inputs(const Table& table, const Rows& rows, const std::vector<size_t
     if (unused.contains(c)) continue;
     const Column& column = table.columns[c];
     // A lone column of 1, 2, 3… is the x of a curve.
-    const bool wanted = kept.contains(c) || categorical.contains(c) ||
+    const bool wanted = options.keep_all || kept.contains(c) || categorical.contains(c) ||
                         (only_one && column.count(CellKind::number) == table.rows);
     if (const Text reason = wanted ? Text() : reason_to_leave_out(column, rows); !reason.empty()) {
       notes.push_back(column.has_dates()

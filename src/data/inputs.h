@@ -14,6 +14,7 @@ struct ColumnOptions {
   std::vector<std::string> categorical;
   std::optional<Scale> scale;
   bool raw = false;  // as in Schema
+  bool keep_all = false;
 };
 
 // Why a column would be left out of a model of these rows; empty if it would be used.

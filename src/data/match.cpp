@@ -63,10 +63,7 @@ ColumnMatch match_by_position(const Schema& schema, const Table& table) {
   size_t columns = table.columns.size();
   while (columns > names.size() && table.is_spare(columns - 1)) --columns;
   if (columns != names.size()) std::erase(names, schema.target.name);
-  if (columns != names.size()) {
-    names.clear();
-    for (const InputColumn& input : schema.inputs) names.push_back(input.name);
-  }
+  if (columns != names.size()) names = schema.input_names();
   if (columns != names.size()) {
     throw error_at({table.file},
                    tr("there are {0:column|columns}, but the training file had {1}, and without "

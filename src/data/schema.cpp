@@ -1,11 +1,25 @@
 #include "data/schema.h"
 
+#include <algorithm>
+
 namespace workings {
 
 size_t Schema::width() const {
   size_t width = numbered ? numbered->width : 0;
   for (const InputColumn& input : inputs) width += raw ? 1 : input.width();
   return width;
+}
+
+std::vector<std::string> Schema::input_names() const {
+  std::vector<std::string> names;
+  for (const InputColumn& input : inputs) names.push_back(input.name);
+  while (numbered && names.size() < numbered->width)
+    names.push_back(std::to_string(names.size() + 1));
+  return names;
+}
+
+bool Schema::has_categories() const {
+  return std::ranges::count(inputs, ColumnType::categorical, &InputColumn::type) > 0;
 }
 
 Schema positional_schema(size_t inputs, size_t outputs) {

@@ -63,7 +63,11 @@ struct Schema {
   bool raw = false;
   Target target;
 
-  size_t width() const;
+  size_t width() const;  // in features
+  size_t input_count() const { return numbered ? numbered->width : inputs.size(); }
+  // "1", "2", … if they have none.
+  std::vector<std::string> input_names() const;
+  bool has_categories() const;
   // Of a categorical input; 0 for any other.
   size_t level_count(size_t input) const { return numbered ? 0 : inputs[input].levels.size(); }
   // Of a numeric input.

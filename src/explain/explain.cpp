@@ -196,14 +196,12 @@ Worksheet explain_step(const Pipeline& pipeline, const ReplayRequest& request, N
 Table typed_input(const Schema& schema, const std::vector<std::string>& rows,
                   const std::string& name) {
   Table table = read_typed_rows(rows, name);
-  std::vector<std::string> names;
-  for (const InputColumn& input : schema.inputs) names.push_back(input.name);
-  const size_t wanted = schema.numbered ? schema.numbered->width : names.size();
+  const size_t wanted = schema.input_count();
   if (table.columns.size() == wanted) return table;
   const Text counts = tr("expected {0:value|values}, but found {1}", wanted, table.columns.size());
-  throw error_at({name}, names.empty()
-                             ? counts
-                             : tr("{0}. The inputs are {1}", counts, quote_list(names, 30)));
+  throw error_at({name}, schema.numbered ? counts
+                                         : tr("{0}. The inputs are {1}", counts,
+                                              quote_list(schema.input_names(), 30)));
 }
 
 }  // namespace workings

@@ -12,7 +12,6 @@ void write_centres(const Centres& model, Json& document, Tensors* store) {
 Centres read_centres(const JsonReader& document, const Tensors& store) {
   document.allow_only({"format_version", "model", "centres", "schema", "training"});
   auto centres = get_tensor<double>(store, document["centres"], 2);
-  if (centres.shape[0] < 2) throw document["centres"].fault(tr("expected at least two centres"));
   return {centres.shape[1], std::move(centres.values)};
 }
 

@@ -10,6 +10,7 @@
 #include "formats/libsvm_model.h"
 #include "formats/linear.h"
 #include "formats/network.h"
+#include "formats/onnx/export.h"
 #include "formats/packed.h"
 #include "formats/safetensors.h"
 #include "formats/schema.h"
@@ -106,14 +107,16 @@ ModelFormat model_format_for(const std::string& path) {
   const std::string extension = extension_of(path);
   if (extension == ".json") return ModelFormat::json;
   if (extension == ".libsvm") return ModelFormat::libsvm;
+  if (extension == ".onnx") return ModelFormat::onnx;
   if (extension == ".safetensors" || extension.empty()) return ModelFormat::safetensors;
   throw UsageError(
-      tr("{0}: the name must end in one of {1}", path, ".safetensors, .json, .libsvm"));
+      tr("{0}: the name must end in one of {1}", path, ".safetensors, .json, .onnx, .libsvm"));
 }
 
 std::string write_model(const Pipeline& pipeline, ModelFormat format) {
   if (format == ModelFormat::json) return readable_json(write_document(pipeline, nullptr));
   if (format == ModelFormat::libsvm) return write_libsvm_model(pipeline);
+  if (format == ModelFormat::onnx) return write_onnx(pipeline);
   Packed packed;
   packed.document = write_document(pipeline, &packed.tensors);
   return write_packed(std::move(packed));

@@ -9,7 +9,7 @@ namespace workings {
 // reader would misread.
 inline constexpr size_t model_format_version = 1;
 
-enum class ModelFormat { safetensors, json, libsvm };
+enum class ModelFormat { safetensors, json, libsvm, onnx };
 
 // By the extension; a name with none is safetensors. Throws UsageError for any other.
 ModelFormat model_format_for(const std::string& path);

@@ -107,7 +107,8 @@ Target read_target(const JsonReader& node) {
   }
   node.allow_only({"name", "task", "classes", "baseline"});
   target.classes = node["classes"].texts();
-  if (target.classes.size() < 2) throw node["classes"].fault(tr("expected at least two classes"));
+  if (target.classes.size() < (target.task == Task::clustering ? 1 : 2))
+    throw node["classes"].fault(tr("expected at least two classes"));
   if (baseline && baseline->count() < target.classes.size()) target.baseline = baseline->count();
   return target;
 }

@@ -22,16 +22,17 @@ constexpr bool keeps_squares(Optimizer optimizer) {
 
 // One step of a first-order optimizer.
 struct UpdateRule {
-  static constexpr double momentum = 0.9;  // also Adam's β₁
   static constexpr double rmsprop_decay = 0.9;
-  static constexpr double adam_decay = 0.999;
-  static constexpr double epsilon = 1e-8;
 
   Optimizer optimizer = Optimizer::sgd;
   double rate = 0;
   double l1 = 0;
   double l2 = 0;
   bool epsilon_in_root = false;
+  bool nesterov = false;
+  double momentum = 0.9;  // also Adam's β₁
+  double adam_decay = 0.999;
+  double epsilon = 1e-8;
   double velocity_correction = 1;  // Adam's 1 − β₁ᵗ
   double squares_correction = 1;   // Adam's 1 − β₂ᵗ
 

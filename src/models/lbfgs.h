@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <deque>
 #include <vector>
 
@@ -32,6 +34,9 @@ class Lbfgs {
 
   const Vector& point() const { return point_; }
   const Vector& gradient() const { return gradient_; }
+  double steepness() const {
+    return std::abs(std::ranges::max(gradient_, {}, [](double g) { return std::abs(g); }));
+  }
   double value() const { return value_; }
   // The last step was this length times this direction; the length is 0 if it failed.
   double last_length() const { return length_; }

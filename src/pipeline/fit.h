@@ -14,13 +14,14 @@ namespace workings {
 // What fitting one model gives, whatever its kind.
 struct Fit {
   std::shared_ptr<const Model> model;
-  TrainOptions options;                   // with defaults filled in
-  size_t rows = 0;                        // that the weights were fitted to
-  size_t step = 0;                        // that they came from
-  std::map<std::string, size_t> counts;   // such as "epochs", for programs
-  std::string stopped;                    // why it ended, as a word for programs
-  Text ending;                            // and for people
-  std::map<std::string, double> figures;  // such as "out_of_bag"
+  TrainOptions options;                              // with defaults filled in
+  size_t rows = 0;                                   // that the weights were fitted to
+  size_t step = 0;                                   // that they came from
+  std::map<std::string, size_t> counts;              // such as "epochs", for programs
+  std::string stopped;                               // why it ended, as a word for programs
+  Text ending;                                       // and for people
+  std::map<std::string, double> figures;             // such as "out_of_bag"
+  std::map<std::string, std::vector<double>> lists;  // such as "importances"
 };
 
 // For a network's run that must outlive its process.
@@ -38,6 +39,9 @@ struct FitRequest {
   ProgressListener listener;
   History* history = nullptr;  // to fill in, if wanted
   Checkpoints checkpoints;
+  // For a caller with its own rules for a network's rate and end. False ends the training.
+  std::function<bool(Trainer&)> after_epoch;
+  bool detailed = false;  // also those of the Fit's lists that take time or memory
 };
 
 Fit fit_network(const FitRequest& request, Notes& notes);

@@ -5,22 +5,24 @@ namespace workings {
 
 KmeansTraining kmeans_training(const FitRequest& request) {
   constexpr size_t many_rows = 10'000;
-  const auto& [set, options, start, listener, history, checkpoints] = request;
+  const TrainingSet& set = request.set;
+  const TrainOptions& options = request.options;
   KmeansTraining training{.examples = set.examples,
                           .rows = set.rows.kept,
                           .clusters = set.examples.classes,
-                          .start = dynamic_cast<const Centres*>(start),
+                          .start = dynamic_cast<const Centres*>(request.start),
                           .seed = options.seed,
-                          .listener = listener};
-  if (start == nullptr)
+                          .listener = request.listener};
+  if (request.start == nullptr)
     training.starts = options.kmeans.starts.value_or(training.rows.size() < many_rows ? 10 : 3);
   training.tolerance = options.svm.tolerance.value_or(training.tolerance);
+  training.most_iterations = options.solver.most_iterations.value_or(training.most_iterations);
   if (training.rows.size() >= training.clusters) return training;
   throw Error(tr("{0} clusters need as many rows, and there are {1}; lower --clusters",
                  training.clusters, training.rows.size()));
 }
 
-Fit fit_clusters(const FitRequest& request, Notes& notes) {
+Fit fit_clusters(const FitRequest& request, Notes&) {
   const KmeansTraining training = kmeans_training(request);
   const KmeansFit found = fit_kmeans(training);
   Fit fit{.model = std::make_shared<Centres>(found.model),
@@ -32,14 +34,13 @@ Fit fit_clusters(const FitRequest& request, Notes& notes) {
           .ending = found.converged
                         ? tr("converged after {0:iteration|iterations}", found.iterations)
                         : tr("reached the limit of {0:iteration|iterations}", found.iterations)};
+  fit.lists["inertia"] = {found.inertia};
   fit.options.kmeans = {training.clusters, training.starts};
   fit.options.svm.tolerance = training.tolerance;
   if (found.total_inertia > 0) {
     const double share = fit.figures["explained"] = 1 - found.inertia / found.total_inertia;
     fit.ending = tr("{0}; the clusters explain {1} of the variance", fit.ending, percent(share));
   }
-  if (!request.options.columns.target && !request.set.schema.numbered)
-    notes.push_back(tr("k-means has no target; --target keeps a column out, and compares with it"));
   return fit;
 }
 

@@ -7,9 +7,12 @@ namespace {
 
 constexpr double logistic_tolerance = 1e-6;
 constexpr double least_squares_tolerance = 1e-7;
+constexpr size_t logistic_iterations = 10'000;
+constexpr size_t least_squares_sweeps = 100'000;
 
 Fit fit_by_mistakes(const FitRequest& request) {
-  const PerceptronSettings settings = perceptron_settings(request.options);
+  PerceptronSettings settings = perceptron_settings(request.options);
+  settings.start = dynamic_cast<const LinearModel*>(request.start);
   const Rows& rows = request.set.rows.kept;
   const PerceptronFit result =
       fit_perceptron(request.set.examples, rows, settings, request.listener);
@@ -44,8 +47,14 @@ Fit fit_by_mistakes(const FitRequest& request) {
 PerceptronSettings perceptron_settings(const TrainOptions& options) {
   const NetworkOptions& own = options.network;
   const PerceptronSettings usual;
-  return {own.rate.value_or(usual.rate), own.epochs.value_or(usual.most_epochs), own.init,
-          !own.no_shuffle, options.seed};
+  return {.rate = own.rate.value_or(usual.rate),
+          .most_epochs = own.epochs.value_or(usual.most_epochs),
+          .init = own.init,
+          .shuffle = !own.no_shuffle,
+          .seed = options.seed,
+          .patience = options.solver.patience.value_or(usual.patience),
+          .least_gain = options.solver.least_gain.value_or(usual.least_gain),
+          .keep_last = options.solver.keep_last};
 }
 
 Fit fit_linear(const FitRequest& request, Notes& notes) {
@@ -57,10 +66,13 @@ Fit fit_linear(const FitRequest& request, Notes& notes) {
   if (logistic && !solver.c) solver.c = 1;
   const Examples& examples = request.set.examples;
   const Rows& rows = request.set.rows.kept;
-  const LinearFit result =
-      logistic ? fit_logistic(examples, rows, *solver.c, *solver.tolerance, request.listener)
-               : fit_least_squares(examples, rows, options.network.l1, options.network.l2,
-                                   *solver.tolerance, request.listener);
+  const LinearSettings settings{*solver.tolerance,
+                                options.solver.most_iterations.value_or(
+                                    logistic ? logistic_iterations : least_squares_sweeps),
+                                !options.solver.no_bias, request.listener};
+  const LinearFit result = logistic ? fit_logistic(examples, rows, *solver.c, settings)
+                                    : fit_least_squares(examples, rows, options.network.l1,
+                                                        options.network.l2, settings);
   Text ending = tr("converged after {0:iteration|iterations}", result.iterations);
   if (result.iterations == 0) ending = tr("solved directly");
   if (!result.converged) {

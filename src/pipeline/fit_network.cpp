@@ -56,6 +56,7 @@ void run_to_the_end(Trainer& trainer, const FitRequest& request) {
       checkpoints.save(fit_so_far(trainer.network(), trainer.steps(), trainer, request),
                        trainer.state());
     if (!is_wanted) return;
+    if (request.after_epoch && trainer.is_between_epochs() && !request.after_epoch(trainer)) return;
   }
   if (history == nullptr) return;
   keep(trainer.epochs(), trainer.network());
@@ -129,11 +130,12 @@ NetworkOptions network_options(const FitRequest& request) {
 }
 
 Network starting_network(const FitRequest& request) {
-  const auto& [set, options, start, listener, history, checkpoints] = request;
-  if (start != nullptr) return dynamic_cast<const Network&>(*start);
-  Network network = make_network(set.examples, network_options(request), options.seed);
-  if (options.network.pretrain)
-    pretrain(network, set.examples.features, set.rows.kept, options.seed, listener);
+  if (request.start != nullptr) return dynamic_cast<const Network&>(*request.start);
+  const TrainingSet& set = request.set;
+  const uint64_t seed = request.options.seed;
+  Network network = make_network(set.examples, network_options(request), seed);
+  if (request.options.network.pretrain)
+    pretrain(network, set.examples.features, set.rows.kept, seed, request.listener);
   return network;
 }
 

@@ -41,13 +41,18 @@ SvmTraining svm_training(const FitRequest& request) {
   const SvmOptions& options = request.options.svm;
   const TrainingSet& set = request.set;
   SvmSettings settings{.type = type_for(options, set.examples.task),
+                       .shrinking = !request.options.solver.no_shrinking,
                        .probability = options.probability,
-                       .seed = request.options.seed};
+                       .weighs_sigmoids = true,
+                       .seed = request.options.seed,
+                       .most_iterations = request.options.solver.most_iterations};
   check_against_type(options, settings.type);
   settings.kernel = {options.kernel, 1, options.degree.value_or(3),
                      options.coef0.value_or(Signed{}).value};
   if (options.gamma && options.gamma->value) {
     settings.kernel.gamma = *options.gamma->value;
+  } else if (options.gamma && options.gamma->by_width) {
+    settings.kernel.gamma = 1 / static_cast<double>(feature_count(set.examples.features));
   } else if (options.kernel != KernelKind::linear) {
     settings.kernel.gamma = gamma_for_scale(set.examples.features, set.rows.kept);
   }
@@ -87,6 +92,9 @@ Fit fit_svm(const FitRequest& request, Notes& notes) {
           .stopped = name_of(worst),
           .ending = ending};
   fit.options.svm = filled_in(fit.options.svm, training.settings);
+  fit.lists["support"].assign(result.support.begin(), result.support.end());
+  for (const Solution& solution : result.solutions)
+    fit.lists["iterations"].push_back(static_cast<double>(solution.iterations));
   return fit;
 }
 

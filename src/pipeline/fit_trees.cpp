@@ -66,8 +66,13 @@ ForestTraining forest_training(const FitRequest& request) {
   options.criterion = criterion_for(examples.task, options.criterion);
   options.features = options.features.value_or(
       is_forest && examples.classes > 0 ? static_cast<size_t>(std::sqrt(width)) : width);
-  return {examples,  request.set.rows.kept, options,
-          is_forest, request.options.seed,  request.listener};
+  return {examples,
+          request.set.rows.kept,
+          options,
+          is_forest && !options.no_bootstrap,
+          request.options.seed,
+          request.listener,
+          request.detailed};
 }
 
 Fit fit_exact_trees(const FitRequest& request, Notes& notes) {
@@ -78,6 +83,8 @@ Fit fit_exact_trees(const FitRequest& request, Notes& notes) {
     keep_stages(forest.model.parts(), *training.options.trees, *request.history);
   Fit fit = fit_of(std::move(forest.model), request.options, training.rows.size(), notes);
   fit.options.trees = training.options;
+  fit.lists["decreases"] = std::move(forest.decreases);
+  fit.lists["out_of_bag"] = std::move(forest.out_of_bag_scores);
   if (!forest.out_of_bag) return fit;
   const double score = fit.figures["out_of_bag"] = *forest.out_of_bag;
   fit.ending = training.examples.classes > 0
@@ -97,15 +104,21 @@ Fit fit_boosted_trees(const FitRequest& request, Notes& notes) {
   trees.leaves = trees.leaves.value_or(usual.leaves);
   trees.min_leaf = trees.min_leaf.value_or(std::clamp<size_t>(rows.size() / 10, 1, usual.min_leaf));
   options.network.rate = options.network.rate.value_or(usual.rate);
-  BoostingFit boosted = fit_boosting({request.set.examples,
-                                      rows,
-                                      {*trees.leaves, trees.max_depth.value_or(usual.max_depth),
-                                       *trees.min_leaf, options.network.l2, *options.network.rate},
-                                      *trees.trees,
-                                      early_stopping,
-                                      options.seed,
-                                      request.listener});
-  const size_t kept = boosted.best_round;
+  BoostingTraining training{request.set.examples,
+                            rows,
+                            {*trees.leaves, trees.max_depth.value_or(usual.max_depth),
+                             *trees.min_leaf, options.network.l2, *options.network.rate},
+                            *trees.trees,
+                            early_stopping,
+                            options.seed,
+                            request.listener};
+  const SolverOptions& solver = options.solver;
+  training.validation_share = solver.validation_share.value_or(training.validation_share);
+  training.patience = solver.patience.value_or(training.patience);
+  training.least_gain = solver.least_gain.value_or(training.least_gain);
+  training.keeps_losses = request.detailed;
+  BoostingFit boosted = fit_boosting(training);
+  const size_t kept = solver.keep_last ? boosted.rounds : boosted.best_round;
   if (request.history != nullptr) {
     keep_stages(boosted.parts, kept, *request.history);
     request.history->rows = boosted.rows;
@@ -113,6 +126,8 @@ Fit fit_boosted_trees(const FitRequest& request, Notes& notes) {
   boosted.parts.trees.resize(kept * boosted.parts.scores(), Tree(0));
   Fit fit = fit_of(Ensemble(std::move(boosted.parts)), options, boosted.rows.kept.size(), notes);
   fit.step = fit.counts["rounds"] = kept;
+  fit.lists = {{"training_losses", boosted.training_losses},
+               {"validation_losses", boosted.validation_losses}};
   fit.ending = tr("{0:round|rounds}", boosted.rounds);
   if (boosted.rows.set_aside.empty()) return fit;
   const Text best =

@@ -40,7 +40,7 @@ const Kind& kind_of(ModelKind kind) {
       network({"activation", "experts", "top-k", "balance"}, {{"experts", "8"}}),
       network({"activation", "dropout", "batch-norm", "residual", "filters", "image"},
               {{"filters", "16,32"}, {"hidden", "128"}, {"dropout", "0.25"}}),
-      trees({"criterion"}, fit_exact_trees),
+      trees({"criterion", "max-features"}, fit_exact_trees),
       trees({"criterion", "trees", "max-features"}, fit_exact_trees),
       trees({"trees", "leaves", "lr", "l2", "early-stopping"}, fit_boosted_trees, {{"l2", "1"}}),
       {{"clusters", "starts", "tol"}, Task::clustering, false, fit_clusters, describe_clusters},

@@ -81,8 +81,24 @@ void check_counts(const TrainOptions& options) {
   check("--min-leaf", options.trees.min_leaf, 1);
   check("--max-features", options.trees.features, 1);
   check("--leaves", options.trees.leaves, 2);
-  check("--clusters", options.kmeans.clusters, 2);
+  check("--clusters", options.kmeans.clusters, 1);
   check("--starts", options.kmeans.starts, 1);
+}
+
+void check_estimators(const TrainOptions& options) {
+  for (const auto& [name, share] : {std::pair{"--momentum", options.network.momentum},
+                                    {"--adam-decay", options.network.adam_decay},
+                                    {"--validation-share", options.solver.validation_share}}) {
+    require_usage(share.value_or(0) < 1, tr("{0} must be less than 1", name));
+  }
+  for (const auto& [name, is_zero] :
+       {std::pair{"--most-iterations", options.solver.most_iterations == size_t{0}},
+        {"--patience", options.solver.patience == size_t{0}},
+        {"--validation-share", options.solver.validation_share == 0.0},
+        {"--draws", options.trees.draws == size_t{0}},
+        {"--adam-epsilon", options.network.epsilon == 0.0}}) {
+    require_usage(!is_zero, tr("{0} must be more than 0", name));
+  }
 }
 
 }  // namespace
@@ -100,6 +116,7 @@ void check_options(const TrainOptions& options, bool from_model) {
                 tr("{0} cannot go with {1}", "--class-weight", "--one-class"));
   check_counts(options);
   check_svm(options.svm);
+  check_estimators(options);
   require_usage(!options.read.header || !options.read.no_header,
                 tr("{0} cannot go with {1}", "--header", "--no-header"));
   require_usage(options.holdout.value_or(0) < 1, tr("{0} must be less than 1", "--holdout"));

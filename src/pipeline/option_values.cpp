@@ -103,9 +103,13 @@ Spelling spell_value(ImageShape image) {
 }
 
 void parse_value(const std::string& text, Gamma& gamma) {
-  if (text != "scale") parse_value(text, gamma.value);
+  gamma.by_width = text == "auto";
+  if (text != "scale" && !gamma.by_width) parse_value(text, gamma.value);
 }
-Spelling spell_value(Gamma gamma) { return gamma.value ? spell(*gamma.value) : "scale"; }
+Spelling spell_value(Gamma gamma) {
+  if (gamma.value) return spell(*gamma.value);
+  return gamma.by_width ? "auto" : "scale";
+}
 
 void parse_value(const std::string& text, Signed& number) {
   number.value = parse_number(text).value_or(NAN);

@@ -54,8 +54,13 @@ Option option(const char* name, const char* value_name, Text help, T KmeansOptio
   return option(OptionGroup::kmeans, name, value_name, help, &TrainOptions::kmeans, field);
 }
 
+template <class... Members>
+Option for_estimators(const char* name, Members... path) {
+  return option(OptionGroup::estimators, name, "", {}, path...);
+}
+
 bool takes(ModelKind kind, const Option& option) {
-  return option.group < OptionGroup::network ||
+  return option.group < OptionGroup::network || option.group == OptionGroup::estimators ||
          std::ranges::count(kind_of(kind).options, option.name) > 0;
 }
 
@@ -210,7 +215,7 @@ const std::vector<Option>& all_options() {
              tr("gini (the default) or entropy; for regression, squared_error"),
              &TreeOptions::criterion),
       option("max-features", "N",
-             tr("forest: the features tried at a node (default: √ of all; for regression, all)"),
+             tr("The features tried at a node (default: all; in a forest for classes, their √)"),
              &TreeOptions::features),
       option(
           "leaves", "N",
@@ -222,6 +227,24 @@ const std::vector<Option>& all_options() {
              &KmeansOptions::clusters),
       option("starts", "N", tr("Keep the best of this many runs (default: 10; 3 from 10,000 rows)"),
              &KmeansOptions::starts),
+
+      for_estimators("momentum", &TrainOptions::network, &NetworkOptions::momentum),
+      for_estimators("adam-decay", &TrainOptions::network, &NetworkOptions::adam_decay),
+      for_estimators("adam-epsilon", &TrainOptions::network, &NetworkOptions::epsilon),
+      for_estimators("nesterov", &TrainOptions::network, &NetworkOptions::nesterov),
+      for_estimators("alpha", &TrainOptions::network, &NetworkOptions::alpha),
+      for_estimators("min-split", &TrainOptions::trees, &TreeOptions::min_split),
+      for_estimators("leaf-share", &TrainOptions::trees, &TreeOptions::leaf_share),
+      for_estimators("least-decrease", &TrainOptions::trees, &TreeOptions::least_decrease),
+      for_estimators("draws", &TrainOptions::trees, &TreeOptions::draws),
+      for_estimators("no-bootstrap", &TrainOptions::trees, &TreeOptions::no_bootstrap),
+      for_estimators("most-iterations", &TrainOptions::solver, &SolverOptions::most_iterations),
+      for_estimators("patience", &TrainOptions::solver, &SolverOptions::patience),
+      for_estimators("least-gain", &TrainOptions::solver, &SolverOptions::least_gain),
+      for_estimators("validation-share", &TrainOptions::solver, &SolverOptions::validation_share),
+      for_estimators("no-bias", &TrainOptions::solver, &SolverOptions::no_bias),
+      for_estimators("keep-last", &TrainOptions::solver, &SolverOptions::keep_last),
+      for_estimators("no-shrinking", &TrainOptions::solver, &SolverOptions::no_shrinking),
   };
   return options;
 }

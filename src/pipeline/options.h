@@ -41,7 +41,8 @@ enum class ClassWeight { balanced };
 constexpr auto names_of(ClassWeight) { return name_list("balanced"); }
 
 struct Gamma {
-  std::optional<double> value;  // empty for "scale"
+  std::optional<double> value;  // empty for "scale" and "auto"
+  bool by_width = false;        // "auto": 1 / features
 };
 
 // Other numbers in options are 0 or more.
@@ -64,6 +65,18 @@ struct SvmOptions {
   std::optional<double> cache_mb;
 };
 
+// What the solvers' usual rules leave to a Python estimator's parameters.
+struct SolverOptions {
+  std::optional<size_t> most_iterations;
+  // It stops after so many epochs or rounds that each gain less than `least_gain`.
+  std::optional<size_t> patience;
+  std::optional<double> least_gain;
+  std::optional<double> validation_share;
+  bool no_bias = false;
+  bool keep_last = false;
+  bool no_shrinking = false;
+};
+
 struct TrainOptions {
   ModelKind model = ModelKind::mlp;
   uint64_t seed = 0;
@@ -76,12 +89,15 @@ struct TrainOptions {
   SvmOptions svm;
   TreeOptions trees;
   KmeansOptions kmeans;
+  SolverOptions solver;
 };
 
 // Options as a person types them, by name without the dashes; a flag's value is "true".
 using OptionValues = std::map<std::string, std::string>;
 
-enum class OptionGroup { reading, columns, preparation, network, svm, trees, kmeans };
+// The last are not on the command line. They serve scikit-learn's parameters, and are recorded
+// so that the training can be replayed.
+enum class OptionGroup { reading, columns, preparation, network, svm, trees, kmeans, estimators };
 
 // The one declaration of an option: the command line, its help and the model file all use it.
 struct Option {

@@ -12,23 +12,11 @@ namespace {
 constexpr double default_holdout = 0.2;
 constexpr size_t least_rows_to_hold_out = 10;
 
-Pipeline pipeline_of(const Fit& fit, const TrainRequest& request, const TrainingSet& set,
-                     const std::string& data_hash) {
-  std::string start_hash = request.start != nullptr ? request.start->model->weights_hash() : "";
-  if (request.resume != nullptr) start_hash = request.resume->pipeline.training->start_hash;
-  const TrainingRecord record{.options = spell_options(fit.options, !start_hash.empty()),
-                              .rows = fit.rows,
-                              .step = fit.step,
-                              .data_hash = data_hash,
-                              .weights_hash = fit.model->weights_hash(),
-                              .start_hash = start_hash,
-                              .engine = engine_name()};
-  return {fit.options.model, set.schema, fit.model, record};
-}
-
 TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& options,
                          const TrainingSet& set, History* history, Notes& notes) {
   const std::string data_hash = set.hash();
+  std::string start_hash = request.start != nullptr ? request.start->model->weights_hash() : "";
+  if (request.resume != nullptr) start_hash = request.resume->pipeline.training->start_hash;
   const Pipeline* start = request.resume != nullptr ? &request.resume->pipeline : request.start;
   FitRequest fitting{set, options, start != nullptr ? start->model.get() : nullptr, {}, history};
   std::atomic<bool> interrupted = false;
@@ -41,13 +29,14 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
   if (request.save_checkpoint) {
     fitting.checkpoints.is_due = request.checkpoint_is_due;
     fitting.checkpoints.save = [&](const Fit& so_far, TrainerState state) {
-      request.save_checkpoint({pipeline_of(so_far, request, set, data_hash), std::move(state)});
+      request.save_checkpoint(
+          {pipeline_of(so_far, set.schema, data_hash, start_hash), std::move(state)});
     };
   }
   const Stopwatch clock;
   const Fit fit = kind_of(options.model).fit(fitting, notes);
   const double took = clock.seconds();
-  return {.pipeline = pipeline_of(fit, request, set, data_hash),
+  return {.pipeline = pipeline_of(fit, set.schema, data_hash, start_hash),
           .fit = fit,
           .fit_seconds = took,
           .interrupted = interrupted};
@@ -85,6 +74,18 @@ double score(Study& study, Notes& notes) {
 }
 
 }  // namespace
+
+Pipeline pipeline_of(const Fit& fit, const Schema& schema, const std::string& data_hash,
+                     const std::string& start_hash) {
+  const TrainingRecord record{.options = spell_options(fit.options, !start_hash.empty()),
+                              .rows = fit.rows,
+                              .step = fit.step,
+                              .data_hash = data_hash,
+                              .weights_hash = fit.model->weights_hash(),
+                              .start_hash = start_hash,
+                              .engine = engine_name()};
+  return {fit.options.model, schema, fit.model, record};
+}
 
 double holdout_for(const TrainRequest& request, Notes& notes) {
   if (request.test != nullptr) {

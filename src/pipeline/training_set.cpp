@@ -112,17 +112,12 @@ void fit_weights(const Table& table, std::optional<size_t> column, bool balanced
   if (column) read_weights(table, *column, set.rows.set_aside);
   std::vector<double> weights =
       column ? read_weights(table, *column, rows) : std::vector<double>(table.rows, 1);
-  const auto mean_weight = [&] {
-    double mean = 0;
-    for (const Row row : rows) mean += weights[row] / static_cast<double>(rows.size());
-    return mean;
-  };
-  set.examples.mean_weight = mean_weight();
-  if (balanced) balance_classes(set, weights);
-  const double mean = mean_weight();
-  if (mean == 0) throw error_at({table.file}, tr("every training row has a weight of 0"));
-  set.examples.weights.resize(table.rows);
-  for (const Row row : rows) set.examples.weights[row] = static_cast<float>(weights[row] / mean);
+  if (std::ranges::none_of(rows, [&](Row row) { return weights[row] > 0; }))
+    throw error_at({table.file}, tr("every training row has a weight of 0"));
+  set.examples.mean_weight = set.take_weights(weights);
+  if (!balanced) return;
+  balance_classes(set, weights);
+  set.take_weights(weights);
 }
 
 std::vector<double> scaled_targets(const Table& table, size_t column, const Target& target,
@@ -184,6 +179,8 @@ TrainingSet without_target(const Table& table, const TrainOptions& options, cons
     reserved.push_back(columns.target ? table.require(*columns.target) : 0);
     target.name = table.columns[reserved[0]].name();
   }
+  if (target.task == Task::clustering && !columns.target && !table.has_block())
+    notes.push_back(tr("k-means has no target; --target keeps a column out, and compares with it"));
   std::optional<size_t> weight_column;
   if (columns.weight) weight_column = reserved.emplace_back(table.require(*columns.weight));
   TrainingSet set{.truth = std::vector<double>(table.rows, 1)};
@@ -256,6 +253,14 @@ TrainingSet make_training_set(const Table& table, const TrainOptions& options, c
                   .targets = scaled_targets(table, column, target, targets)};
   fit_weights(table, weight_column, options.class_weight.has_value(), set);
   return set;
+}
+
+double TrainingSet::take_weights(std::span<const double> weights) {
+  double mean = 0;
+  for (const Row row : rows.kept) mean += weights[row] / static_cast<double>(rows.kept.size());
+  examples.weights.resize(weights.size());
+  for (const Row row : rows.kept) examples.weights[row] = static_cast<float>(weights[row] / mean);
+  return mean;
 }
 
 std::string TrainingSet::hash() const {

@@ -13,6 +13,9 @@ struct TrainingSet {
   std::optional<ImageShape> image;  // for a convolutional network
   Split rows;                       // to train on, and held out
 
+  // A weight for each row. Those of the kept rows are scaled to a mean of 1; gives their old mean.
+  double take_weights(std::span<const double> weights);
+
   // Changes if anything that training can see does.
   std::string hash() const;
 };

@@ -55,7 +55,12 @@ TEST_P(Update, AgreesWithPlainLoops) {
     if (optimizer == Optimizer::lbfgs) continue;
     for (const bool in_root : {false, true}) {
       SCOPED_TRACE(name_of(optimizer));
-      const UpdateRule rule{optimizer, 0.05, 0, 0.1, in_root, 0.271, 0.003};
+      const UpdateRule rule{.optimizer = optimizer,
+                            .rate = 0.05,
+                            .l2 = 0.1,
+                            .epsilon_in_root = in_root,
+                            .velocity_correction = 0.271,
+                            .squares_correction = 0.003};
       Matrix state = random_matrix(4, 48, random, 1e-4);
       for (size_t i = 0; i < 48; ++i) state(2, i) *= state(2, i);
       const Matrix before = state;

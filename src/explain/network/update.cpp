@@ -163,15 +163,23 @@ class BlockUpdate {
       return [=, g = gradient_](size_t j, size_t i) { return old(j, i) - rate * g(j, i); };
     }
     if (rule_.optimizer != Optimizer::momentum) return adapt(old);
+    const double momentum = rule_.momentum;
     const Augmented move =
-        remember("velocity", "move_", "Δ", [&](const Formula& last, const Formula& g) {
-          return UpdateRule::momentum * last - rate * g;
-        });
-    end_step(tr("momentum"), tr("The move Δ′ keeps 0.9 of the last move Δ, and adds a step against "
-                                "the gradient: Δ′ = 0.9Δ − α × gradient."));
-    caption_ = tr("Each number makes its move: new = old + Δ′.");
-    reach_ = [=](size_t, size_t) { return rate / (1 - UpdateRule::momentum); };
-    return [=](size_t j, size_t i) { return old(j, i) + move(j, i); };
+        remember("velocity", "move_", "Δ",
+                 [&](const Formula& last, const Formula& g) { return momentum * last - rate * g; });
+    end_step(tr("momentum"), tr("The move Δ′ keeps {0} of the last move Δ, and adds a step against "
+                                "the gradient: Δ′ = {0}Δ − α × gradient.",
+                                momentum));
+    reach_ = [=](size_t, size_t) { return rate / (1 - momentum); };
+    if (!rule_.nesterov) {
+      caption_ = tr("Each number makes its move: new = old + Δ′.");
+      return [=](size_t j, size_t i) { return old(j, i) + move(j, i); };
+    }
+    caption_ =
+        tr("Nesterov's rule looks one move ahead: new = old + {0}Δ′ − α × gradient.", momentum);
+    return [=, g = gradient_](size_t j, size_t i) {
+      return old(j, i) + momentum * move(j, i) - rate * g(j, i);
+    };
   }
 
   // AdaGrad, RMSProp and Adam divide the step by the root of a memory of squared gradients.
@@ -191,14 +199,14 @@ class BlockUpdate {
       end_step(tr("squared gradients"),
                tr("RMSProp's G is a running average of the squared gradients."));
     } else {
-      direction = unbias(average("velocity", "m_", "m", UpdateRule::momentum), "m_", "m̂",
-                         UpdateRule::momentum);
+      direction = unbias(average("velocity", "m_", "m", rule_.momentum), "m_", "m̂", rule_.momentum);
       end_step(
           tr("average gradient"),
           tr("Adam's m is a running average of the gradients. It began at 0, so it is too small "
-             "at first; dividing by 1 − 0.9^t corrects that bias."));
-      squares = unbias(average("squares", "v_", "v", UpdateRule::adam_decay), "v_", "v̂",
-                       UpdateRule::adam_decay);
+             "at first; dividing by 1 − {0}^t corrects that bias.",
+             rule_.momentum));
+      squares =
+          unbias(average("squares", "v_", "v", rule_.adam_decay), "v_", "v̂", rule_.adam_decay);
       end_step(
           tr("squared gradients"),
           tr("Adam's v is a slower average of the squared gradients, corrected in the same way."));
@@ -206,9 +214,9 @@ class BlockUpdate {
           tr("Each number moves by α times m̂, divided by the root of v̂: about α if its "
              "gradients agree, and less if they do not. A tiny ε prevents division by 0.");
     }
-    const auto root = [squares, inside = rule_.epsilon_in_root](size_t j, size_t i) {
-      return inside ? apply(Op::sqrt, squares(j, i) + UpdateRule::epsilon)
-                    : apply(Op::sqrt, squares(j, i)) + UpdateRule::epsilon;
+    const auto root = [squares, rule = rule_](size_t j, size_t i) {
+      return rule.epsilon_in_root ? apply(Op::sqrt, squares(j, i) + rule.epsilon)
+                                  : apply(Op::sqrt, squares(j, i)) + rule.epsilon;
     };
     reach_ = [=, rate = settings_.rate](size_t j, size_t i) { return rate / root(j, i); };
     return [=, rate = settings_.rate](size_t j, size_t i) {

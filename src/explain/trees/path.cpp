@@ -55,7 +55,10 @@ Text question_text(const Source& source, const Question& question) {
   const Text name = input_name(source, question.feature);
   if (question.levels) return tr("{0} ∈ {1}", name, left_levels(source, question));
   if (question.threshold == Question::any_number) return tr("{0} is known", name);
-  return tr("{0} ≤ {1}", name, long_number(question.threshold));
+  const auto as_float = static_cast<float>(question.threshold);
+  return tr(
+      "{0} ≤ {1}", name,
+      long_number(as_float == question.threshold ? as_written(as_float) : question.threshold));
 }
 
 double leaf_output(const Tree& tree, uint32_t leaf, size_t output) {

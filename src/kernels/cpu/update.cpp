@@ -27,8 +27,8 @@ void update_with(const UpdateRule rule, const UpdateBuffers buffers) {
   const V rate = all(rule.rate);
   const V l1 = all(rule.l1);
   const V l2 = all(rule.l2);
-  const V inner_epsilon = all(rule.epsilon_in_root ? UpdateRule::epsilon : 0);
-  const V outer_epsilon = all(rule.epsilon_in_root ? 0 : UpdateRule::epsilon);
+  const V inner_epsilon = all(rule.epsilon_in_root ? rule.epsilon : 0);
+  const V outer_epsilon = all(rule.epsilon_in_root ? 0 : rule.epsilon);
   const V unbias_velocity = all(1 / rule.velocity_correction);
   const V unbias_squares = all(1 / rule.squares_correction);
 
@@ -39,8 +39,9 @@ void update_with(const UpdateRule rule, const UpdateBuffers buffers) {
     if constexpr (kind == Optimizer::sgd) {
       theta -= rate * g;
     } else if constexpr (kind == Optimizer::momentum) {
-      theta += blend(buffers.velocity + i, UpdateRule::momentum, hn::Neg(rate), g);
-      reach = all(rule.rate / (1 - UpdateRule::momentum));
+      const V move = blend(buffers.velocity + i, rule.momentum, hn::Neg(rate), g);
+      theta += rule.nesterov ? hn::NegMulAdd(rate, g, all(rule.momentum) * move) : move;
+      reach = all(rule.rate / (1 - rule.momentum));
     } else {
       V direction = g;
       V squares = g * g;
@@ -49,8 +50,8 @@ void update_with(const UpdateRule rule, const UpdateBuffers buffers) {
       } else if constexpr (kind == Optimizer::rmsprop) {
         squares = average(buffers.squares + i, UpdateRule::rmsprop_decay, squares);
       } else {
-        direction = average(buffers.velocity + i, UpdateRule::momentum, g) * unbias_velocity;
-        squares = average(buffers.squares + i, UpdateRule::adam_decay, squares) * unbias_squares;
+        direction = average(buffers.velocity + i, rule.momentum, g) * unbias_velocity;
+        squares = average(buffers.squares + i, rule.adam_decay, squares) * unbias_squares;
       }
       reach = rate / (hn::Sqrt(squares + inner_epsilon) + outer_epsilon);
       theta = hn::NegMulAdd(reach, direction, theta);

@@ -9,8 +9,6 @@
 namespace workings {
 namespace {
 
-constexpr size_t most_iterations = 300;
-
 class Lloyd {
  public:
   explicit Lloyd(const KmeansTraining& training)
@@ -50,7 +48,7 @@ class Lloyd {
                               std::reduce(weights_.begin(), weights_.end()) /
                               static_cast<double>(rows_.width());
     KmeansFit fit{.model = start, .total_inertia = total_inertia_};
-    while (!fit.converged && fit.iterations < most_iterations) {
+    while (!fit.converged && fit.iterations < training_.most_iterations) {
       tick();
       assign(fit.model);
       KmeansIteration iteration{fit.model, clusters_, fit.model, fill_empty_clusters()};

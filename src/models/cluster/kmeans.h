@@ -37,6 +37,7 @@ struct KmeansTraining {
   size_t starts = 1;
   // It has converged when the centres' squared moves add up to this share of a feature's variance.
   double tolerance = 1e-4;
+  size_t most_iterations = 300;
   const Centres* start = nullptr;  // in place of k-means++
   uint64_t seed = 0;
   ProgressListener listener;

@@ -13,7 +13,6 @@ using kernels::dot;
 using Vector = std::vector<double>;
 
 constexpr size_t most_direct_features = 1000;
-constexpr size_t most_sweeps = 100'000;
 
 struct Problem {
   RowMath x;
@@ -64,8 +63,8 @@ SparseRows<float> columns_of(const RowMath& x) {
 }
 
 // Coordinate descent: each weight in turn takes its best value. Gives the number of sweeps.
-size_t descend(const Problem& problem, double tolerance, const ProgressListener& listener,
-               Vector& w) {
+size_t descend(const Problem& problem, const LinearSettings& settings, Vector& w) {
+  const auto& [tolerance, most_sweeps, has_bias, listener] = settings;
   const WeightedMoments& moments = problem.moments;
   const SparseRows<float> columns = columns_of(problem.x);
   // The residuals leave the features uncentred, so that a sparse column touches few of them.
@@ -104,11 +103,11 @@ size_t descend(const Problem& problem, double tolerance, const ProgressListener&
 }  // namespace
 
 LinearFit fit_least_squares(const Examples& examples, const Rows& rows, double l1, double l2,
-                            double tolerance, const ProgressListener& listener) {
+                            const LinearSettings& settings) {
   const RowMath x(examples.features, rows);
-  Problem problem{x, {examples, rows, x}, {}, l1, l2};
+  Problem problem{x, {examples, rows, x, settings.has_bias}, {}, l1, l2};
   double mean = 0;
-  for (size_t r = 0; r < rows.size(); ++r)
+  for (size_t r = 0; settings.has_bias && r < rows.size(); ++r)
     mean += problem.moments.shares[r] * examples.targets[rows[r]];
   for (const Row row : rows) problem.y.push_back(examples.targets[row] - mean);
 
@@ -117,10 +116,10 @@ LinearFit fit_least_squares(const Examples& examples, const Rows& rows, double l
   if (l1 == 0 && x.width() <= most_direct_features) {
     w = solve_directly(problem);
   } else {
-    sweeps = descend(problem, tolerance, listener, w);
+    sweeps = descend(problem, settings, w);
   }
   w.push_back(mean - dot(w.data(), problem.moments.means.data(), x.width()));
-  return {{LinearKind::linear, x.width(), w}, sweeps, sweeps < most_sweeps};
+  return {{LinearKind::linear, x.width(), w}, sweeps, sweeps < settings.most_iterations};
 }
 
 }  // namespace workings

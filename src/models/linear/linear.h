@@ -39,6 +39,13 @@ class LinearModel final : public Model {
   std::vector<double> parameters_;
 };
 
+struct LinearSettings {
+  double tolerance;
+  size_t most_iterations;
+  bool has_bias = true;
+  ProgressListener listener;
+};
+
 struct LinearFit {
   LinearModel model;
   size_t iterations = 0;
@@ -47,11 +54,11 @@ struct LinearFit {
 
 // Minimises ½‖w‖² + C × Σ cross-entropy, until no entry of the mean loss's gradient, with the
 // features standardised, exceeds the tolerance. Biases are not penalised.
-LinearFit fit_logistic(const Examples& examples, const Rows& rows, double c, double tolerance,
-                       const ProgressListener& listener);
+LinearFit fit_logistic(const Examples& examples, const Rows& rows, double c,
+                       const LinearSettings& settings);
 
 // Minimises mean ½(ŷ − y)² + ½λ₂‖w‖² + λ₁‖w‖₁.
 LinearFit fit_least_squares(const Examples& examples, const Rows& rows, double l1, double l2,
-                            double tolerance, const ProgressListener& listener);
+                            const LinearSettings& settings);
 
 }  // namespace workings

@@ -14,7 +14,6 @@ namespace {
 
 using Vector = Lbfgs::Vector;
 
-constexpr size_t most_iterations = 10'000;
 // The rows are summed in fixed chunks, so that the threads do not change the result.
 constexpr size_t most_chunks = 16;
 constexpr size_t least_chunk_work = 2'000'000;
@@ -23,9 +22,10 @@ constexpr size_t least_chunk_work = 2'000'000;
 // which the problem is far better conditioned.
 class Risk {
  public:
-  Risk(const Examples& examples, const Rows& rows, double c)
+  Risk(const Examples& examples, const Rows& rows, double c, bool has_bias)
       : x_(examples.features, rows),
-        moments_(examples, rows, x_),
+        moments_(examples, rows, x_, has_bias),
+        has_bias_(has_bias),
         scores_(LinearModel::scores_for(examples.classes)),
         terms_(x_.width() + 1),
         penalty_(1 / (c * moments_.total_weight)),
@@ -67,6 +67,7 @@ class Risk {
         own[k] =
             scales_[k] * (own[k] + penalty_ * weights[k] - own[terms_ - 1] * offset(k, centre_));
       }
+      if (!has_bias_) own[terms_ - 1] = 0;
     }
     return risk;
   }
@@ -116,6 +117,7 @@ class Risk {
 
   RowMath x_;
   WeightedMoments moments_;
+  bool has_bias_;
   size_t scores_;
   size_t terms_;
   double penalty_;
@@ -128,24 +130,22 @@ class Risk {
 
 }  // namespace
 
-LinearFit fit_logistic(const Examples& examples, const Rows& rows, double c, double tolerance,
-                       const ProgressListener& listener) {
-  const Risk risk(examples, rows, c);
+LinearFit fit_logistic(const Examples& examples, const Rows& rows, double c,
+                       const LinearSettings& settings) {
+  const auto& [tolerance, most_iterations, has_bias, listener] = settings;
+  const Risk risk(examples, rows, c, has_bias);
   Lbfgs::require_room(risk.size());
   Lbfgs lbfgs(Vector(risk.size()), risk);
-  const auto steepness = [&] {
-    return std::abs(std::ranges::max(lbfgs.gradient(), {}, [](double g) { return std::abs(g); }));
-  };
   size_t iterations = 0;
-  while (steepness() > tolerance && iterations < most_iterations && lbfgs.step(risk)) {
+  while (lbfgs.steepness() > tolerance && iterations < most_iterations && lbfgs.step(risk)) {
     ++iterations;
-    const double fraction = std::clamp(std::log(steepness()) / std::log(tolerance), 0.0, 1.0);
+    const double fraction = std::clamp(std::log(lbfgs.steepness()) / std::log(tolerance), 0.0, 1.0);
     if (!goes_on(listener, {.fraction = fraction})) break;
   }
   return {
       {LinearKind::logistic, feature_count(examples.features), risk.parameters_at(lbfgs.point())},
       iterations,
-      iterations < most_iterations};
+      iterations < most_iterations || lbfgs.steepness() <= tolerance};
 }
 
 }  // namespace workings

@@ -4,13 +4,14 @@
 
 namespace workings {
 
-// The rows' weights, and each feature's weighted mean and variance.
+// The rows' weights, and each feature's weighted mean and variance. With no bias to take them
+// up, the means count as 0.
 struct WeightedMoments {
-  WeightedMoments(const Examples& examples, const Rows& rows, const RowMath& x)
+  WeightedMoments(const Examples& examples, const Rows& rows, const RowMath& x, bool has_bias)
       : means(x.width()), variances(x.width()) {
     for (const Row row : rows) total_weight += examples.weight(row);
     for (const Row row : rows) shares.push_back(examples.weight(row) / total_weight);
-    for (size_t r = 0; r < x.size(); ++r) x.add(means.data(), shares[r], r);
+    for (size_t r = 0; has_bias && r < x.size(); ++r) x.add(means.data(), shares[r], r);
     std::vector<double> visited(x.width());
     for (size_t r = 0; r < x.size(); ++r) {
       x.for_each(r, [&](size_t k, double value) {

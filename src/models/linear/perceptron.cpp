@@ -12,6 +12,9 @@ namespace {
 
 using Vector = std::vector<double>;
 
+// On a few rows, the loss wanders for many epochs before a line is found.
+constexpr size_t least_visits_to_give_up = 1000;
+
 class Learner {
  public:
   Learner(const Examples& examples, const Rows& rows, const PerceptronSettings& settings,
@@ -55,7 +58,9 @@ class Learner {
     return w;
   }
 
-  void run_epoch(size_t epoch, Vector& w) {
+  // Gives the mean loss.
+  double run_epoch(size_t epoch, Vector& w) {
+    double loss = 0;
     Rows order = all_rows(x_.size());
     if (settings_.shuffle) Random(settings_.seed, Stream::batches, epoch).shuffle(std::span(order));
     for (const Row r : order) {
@@ -67,11 +72,13 @@ class Learner {
                          updates_ < watched_.end;
       if (watch) seen_.push_back({unit_, epoch, rows_[r], y, z, rate, w, w});
       if (!learns) continue;
+      loss -= y * z;
       x_.add(w.data(), rate * y, r);
       w.back() += rate * y;
       if (watch) seen_.back().after = w;
       ++updates_;
     }
+    return loss / static_cast<double>(order.size());
   }
 
   double weight_of_mistakes(const Vector& w) const {
@@ -86,19 +93,24 @@ class Learner {
     Vector w = start();
     Vector best = w;
     double fewest = HUGE_VAL;
-    for (size_t epoch = 1; epoch <= settings_.most_epochs; ++epoch) {
+    double lowest_loss = HUGE_VAL;
+    for (size_t epoch = 1, idle = 0; epoch <= settings_.most_epochs; ++epoch) {
       epochs_ = std::max(epochs_, epoch);
       const size_t before = updates_;
-      run_epoch(epoch, w);
+      const double loss = run_epoch(epoch, w);
       if (updates_ == before) return w;
-      if (const double mistakes = weight_of_mistakes(w); mistakes < fewest) {
+      if (const double mistakes = settings_.keep_last ? HUGE_VAL : weight_of_mistakes(w);
+          mistakes < fewest) {
         fewest = mistakes;
         best = w;
       }
       report(epoch);
+      idle = loss > lowest_loss - settings_.least_gain ? idle + 1 : 0;
+      lowest_loss = std::min(lowest_loss, loss);
+      if (idle >= settings_.patience && epoch * x_.size() >= least_visits_to_give_up) break;
     }
     separated_ = separated_ && fewest == 0;
-    return best;
+    return settings_.keep_last ? w : best;
   }
 
   const Examples& examples_;

@@ -13,6 +13,11 @@ struct PerceptronSettings {
   uint64_t seed = 0;
   const LinearModel* start = nullptr;  // in place of `init`
   bool watch_every_row = false;        // and not only the mistakes
+  // It gives up after so many epochs in which the mean of −y × score, counted at the mistakes,
+  // falls by less than `least_gain`.
+  size_t patience = SIZE_MAX;
+  double least_gain = 0;
+  bool keep_last = false;  // and not the best weights
 };
 
 // A mistake, and its correction. The parameters are the weights, then the bias.

@@ -37,6 +37,13 @@ struct NetworkOptions {
   bool residual = false;
   bool pretrain = false;
 
+  // In place of UpdateRule's own.
+  std::optional<double> momentum;
+  std::optional<double> adam_decay;
+  std::optional<double> epsilon;  // as scikit-learn adds it: before the correction of bias
+  bool nesterov = false;
+  std::optional<double> alpha;  // more L2, divided by each batch's weight
+
   std::vector<size_t> grid;  // for a KAN: the intervals of each grid in turn
   size_t order = 3;
   double prune = 0;

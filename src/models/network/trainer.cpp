@@ -29,6 +29,16 @@ Split split_for_validation(const Examples& examples, const Rows& rows,
                     Random(seed, Stream::validation));
 }
 
+UpdateRule rule_for(const NetworkOptions& options) {
+  const UpdateRule usual;
+  return {.optimizer = options.optimizer,
+          .l1 = options.l1,
+          .epsilon_in_root = options.epsilon_in_root,
+          .nesterov = options.nesterov,
+          .momentum = options.momentum.value_or(usual.momentum),
+          .adam_decay = options.adam_decay.value_or(usual.adam_decay)};
+}
+
 float* part_of(Buffer& state, const Slice& slice) {
   return state.empty() ? nullptr : &state[slice.span.begin];
 }
@@ -44,10 +54,7 @@ Trainer::Trainer(Network start, const Examples& examples, const Rows& rows,
       rows_(split_for_validation(examples, rows, options, seed)),
       batch_rows_(std::min(options.batch.value_or(BatchSize{}).rows, rows_.kept.size())),
       joins_last_row_(network_.normalises() && rows_.kept.size() % batch_rows_ == 1),
-      rule_{.optimizer = options.optimizer,
-            .l1 = options.l1,
-            .l2 = options.l2,
-            .epsilon_in_root = options.epsilon_in_root},
+      rule_(rule_for(options)),
       order_(rows_.kept) {
   if (stops_early(options))
     early_stopping_.emplace(steps_per_epoch(), options.optimizer == Optimizer::lbfgs);
@@ -97,6 +104,8 @@ void Trainer::step(Recorder* recorder) {
   take_batch();
   ++steps_;
   ++updates_;
+  rule_.l2 = options_.l2 + options_.alpha.value_or(0) /
+                               (static_cast<double>(batch_.size()) * examples_.mean_weight);
   if (recorder != nullptr) record_state("", *recorder);
   const double loss =
       options_.optimizer == Optimizer::lbfgs ? lbfgs_step(recorder) : first_order_step(recorder);
@@ -125,6 +134,7 @@ void Trainer::take_batch() {
 double Trainer::first_order_step(Recorder* recorder) {
   rule_.rate = rate_;
   if (rule_.optimizer == Optimizer::adam) rule_.set_step(updates_);
+  if (options_.epsilon) rule_.epsilon = *options_.epsilon / std::sqrt(rule_.squares_correction);
   UpdateRule bias_rule = rule_;
   bias_rule.l1 = bias_rule.l2 = 0;
   const auto update = [&](const Slice& slice) {
@@ -157,7 +167,7 @@ double Trainer::lbfgs_step(Recorder* recorder) {
     move_to(point);
     double value = backprop_->run(batch_, noise(), no_update);
     for (const Slice& slice : backprop_->slices()) {
-      const double l2 = slice.penalised ? options_.l2 : 0;
+      const double l2 = slice.penalised ? rule_.l2 : 0;
       for (size_t i = slice.span.begin; i < slice.span.end; ++i) {
         gradient[i] = backprop_->gradients()[i] + l2 * point[i];
         value += l2 * point[i] * point[i] / 2;
@@ -243,6 +253,20 @@ Progress Trainer::progress() const {
           .fraction = static_cast<double>((steps_ - 1) % span + 1) / static_cast<double>(span),
           .loss = epoch_loss_,
           .validation_loss = validation_loss_};
+}
+
+double Trainer::risk() const {
+  if (options_.optimizer == Optimizer::lbfgs) return epoch_loss_;
+  double sum = 0;
+  for (const Slice& slice : backprop_->slices()) {
+    if (!slice.penalised) continue;
+    const float* first = &network_.parameters()[slice.span.begin];
+    sum += std::transform_reduce(first, first + slice.span.size(), 0.0, std::plus(),
+                                 [](double w) { return w * w; });
+  }
+  const double weight = static_cast<double>(order_.size()) * examples_.mean_weight;
+  const double alphas = options_.alpha.value_or(0) * static_cast<double>(steps_per_epoch());
+  return epoch_loss_ + (options_.l2 + alphas / weight) * sum / 2;
 }
 
 Network Trainer::pruned(const Network& network) const {

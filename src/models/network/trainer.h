@@ -58,6 +58,7 @@ class Trainer {
   size_t steps() const { return steps_; }
   size_t updates() const { return updates_; }  // steps since the optimizer began afresh
   size_t epochs() const { return epochs_; }    // completed
+  bool is_between_epochs() const { return epoch_rows_ == 0; }
   size_t steps_per_epoch() const {
     return divide_up(rows_.kept.size() - (joins_last_row_ ? 1 : 0), batch_rows_);
   }
@@ -65,6 +66,12 @@ class Trainer {
   std::span<const Row> last_batch() const { return batch_; }
   const UpdateRule& last_rule() const { return rule_; }
   Progress progress() const;
+  // The epoch's mean loss, and what L2 adds to it at the present weights.
+  double risk() const;
+  // The gradient's largest entry. Only L-BFGS knows it; for the others it is infinite.
+  double steepness() const { return lbfgs_ ? lbfgs_->steepness() : HUGE_VAL; }
+  double rate() const { return rate_; }
+  void set_rate(double rate) { rate_ = rate; }
   const Network& network() const { return network_; }
 
   // The weights to keep, and the step that gave them: with early stopping the best, else the last.

@@ -115,7 +115,8 @@ Solved solve(Variables& variables, SolverRun& run) {
       kernel_diagonal(run.features, rows, run.kernel),
       [](double value) { return std::abs(value) <= std::numeric_limits<float>::max(); }));
   update_gradients(variables, all, start, run);
-  run.most_iterations = std::max<size_t>(10'000'000, 1000 * variables.size());
+  run.most_iterations =
+      run.iteration_limit.value_or(std::max<size_t>(10'000'000, 1000 * variables.size()));
   const Solved solved =
       (run.kernel.kind == KernelKind::linear ? solve_linear : solve_by_pairs)(variables, run);
   require_in_range(std::isfinite(objective_of(variables)));

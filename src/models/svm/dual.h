@@ -77,6 +77,7 @@ struct SolverRun {
   bool threaded = false;
   std::function<void(double gap)> listener;  // may throw, to cancel
   size_t watched_iteration = 0;              // from 1
+  std::optional<size_t> iteration_limit;     // in place of one that suits the problem's size
 
   size_t iterations = 0;
   size_t most_iterations = 0;

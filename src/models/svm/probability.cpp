@@ -6,7 +6,8 @@
 
 namespace workings {
 
-Sigmoid fit_sigmoid(std::span<const double> scores, std::span<const double> labels) {
+Sigmoid fit_sigmoid(std::span<const double> scores, std::span<const double> labels,
+                    std::span<const double> weights) {
   const auto positives =
       static_cast<double>(std::ranges::count_if(labels, [](double y) { return y > 0; }));
   const double negatives = static_cast<double>(labels.size()) - positives;
@@ -18,7 +19,8 @@ Sigmoid fit_sigmoid(std::span<const double> scores, std::span<const double> labe
     double loss = 0;
     for (size_t r = 0; r < scores.size(); ++r) {
       const double z = sigmoid.a * scores[r] + sigmoid.b;
-      loss += (target(r) - 1) * z + std::max(z, 0.0) + std::log1p(std::exp(-std::abs(z)));
+      loss += weights[r] *
+              ((target(r) - 1) * z + std::max(z, 0.0) + std::log1p(std::exp(-std::abs(z))));
     }
     return loss;
   };
@@ -32,11 +34,13 @@ Sigmoid fit_sigmoid(std::span<const double> scores, std::span<const double> labe
     double g_b = 0;
     for (size_t r = 0; r < scores.size(); ++r) {
       const double p = sigmoid(scores[r]);
-      h_aa += scores[r] * scores[r] * p * (1 - p);
-      h_ab += scores[r] * p * (1 - p);
-      h_bb += p * (1 - p);
-      g_a += scores[r] * (target(r) - p);
-      g_b += target(r) - p;
+      const double curvature = weights[r] * p * (1 - p);
+      const double error = weights[r] * (target(r) - p);
+      h_aa += scores[r] * scores[r] * curvature;
+      h_ab += scores[r] * curvature;
+      h_bb += curvature;
+      g_a += scores[r] * error;
+      g_b += error;
     }
     if (std::max(std::abs(g_a), std::abs(g_b)) < 1e-5) break;
     const double determinant = h_aa * h_bb - h_ab * h_ab;
@@ -55,12 +59,11 @@ Sigmoid fit_sigmoid(std::span<const double> scores, std::span<const double> labe
   return sigmoid;
 }
 
-// Minimises pᵀQp with Σp = 1. The limits are LIBSVM's, so that its files give its numbers.
+// Minimises pᵀQp with Σp = 1.
 std::vector<double> couple(std::span<const double> chances, size_t sides) {
-  constexpr double least = 1e-7;
   std::vector<std::vector<double>> q(sides, std::vector<double>(sides));
   for (size_t d = 0; const Duel duel : duels_among(sides)) {
-    const double win = std::clamp(chances[d++], least, 1 - least);
+    const double win = std::clamp(chances[d++], least_duel_chance, 1 - least_duel_chance);
     if (sides == 2) return {win, 1 - win};
     q[duel.first][duel.first] += (1 - win) * (1 - win);
     q[duel.second][duel.second] += win * win;
@@ -70,12 +73,12 @@ std::vector<double> couple(std::span<const double> chances, size_t sides) {
   const auto qp = [&](size_t s) {
     return std::inner_product(p.begin(), p.end(), q[s].begin(), 0.0);
   };
-  for (size_t iteration = 0; iteration < std::max<size_t>(100, sides); ++iteration) {
+  for (size_t iteration = 0; iteration < most_coupling_steps(sides); ++iteration) {
     double pqp = 0;
     double error = 0;
     for (size_t s = 0; s < sides; ++s) pqp += p[s] * qp(s);
     for (size_t s = 0; s < sides; ++s) error = std::max(error, std::abs(qp(s) - pqp));
-    if (error < 0.005 / static_cast<double>(sides)) break;
+    if (error < coupling_tolerance(sides)) break;
     for (size_t s = 0; s < sides; ++s) {
       const double own = qp(s);
       const double change = (pqp - own) / q[s][s];

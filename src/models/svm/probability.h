@@ -6,10 +6,15 @@ namespace workings {
 
 // Platt's sigmoid for scores of rows that the model did not see, by the Newton method of Lin, Lin
 // and Weng (2007). A positive label is the first class.
-Sigmoid fit_sigmoid(std::span<const double> scores, std::span<const double> labels);
+Sigmoid fit_sigmoid(std::span<const double> scores, std::span<const double> labels,
+                    std::span<const double> weights);
 
 // Each side's probability, from each duel's chance for its first side (Wu, Lin and Weng, 2004).
 std::vector<double> couple(std::span<const double> chances, size_t sides);
+// Its limits are LIBSVM's, so that its files give its numbers.
+inline constexpr double least_duel_chance = 1e-7;
+constexpr size_t most_coupling_steps(size_t sides) { return std::max<size_t>(100, sides); }
+constexpr double coupling_tolerance(size_t sides) { return 0.005 / static_cast<double>(sides); }
 
 // σ of a Laplace distribution of these errors, leaving out the wild ones.
 double fit_laplace(std::span<const double> errors);

@@ -16,7 +16,10 @@ struct SvmSettings {
   double cache_mb = 400;
   bool shrinking = true;
   bool probability = false;
+  // LIBSVM does not, so its probabilities undo the classes' weights.
+  bool weighs_sigmoids = false;
   uint64_t seed = 0;
+  std::optional<size_t> most_iterations;  // of each duel
 };
 
 struct Point {

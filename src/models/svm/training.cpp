@@ -106,8 +106,13 @@ class Trainer {
 
   // Threads share the duels or, if there is one, its kernel rows.
   SolverRun new_run(CacheMemory& cache) const {
-    return {training_.examples.features, settings_.kernel,    cache,
-            settings_.tolerance,         settings_.shrinking, duels_.size() == 1};
+    return {.features = training_.examples.features,
+            .kernel = settings_.kernel,
+            .cache = cache,
+            .tolerance = settings_.tolerance,
+            .shrinking = settings_.shrinking,
+            .threaded = duels_.size() == 1,
+            .iteration_limit = settings_.most_iterations};
   }
 
   // With no gap, the duel is done. The gap falls about geometrically, from 2 to the tolerance.
@@ -159,9 +164,13 @@ class Trainer {
   void estimate_errors(const Points& points, size_t duel, SolverRun& run, SvmParts& parts) const {
     std::vector<double> decisions = cross_validate(points, duel, run);
     std::vector<double> targets;
-    for (const Point& point : points) targets.push_back(point.target);
+    std::vector<double> weights;
+    for (const Point& point : points) {
+      targets.push_back(point.target);
+      weights.push_back(settings_.weighs_sigmoids ? point.weight : 1);
+    }
     if (separates_classes(settings_.type)) {
-      parts.sigmoids[duel] = fit_sigmoid(decisions, targets);
+      parts.sigmoids[duel] = fit_sigmoid(decisions, targets, weights);
       return;
     }
     for (size_t p = 0; p < points.size(); ++p) decisions[p] -= targets[p];

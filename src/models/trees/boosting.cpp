@@ -9,8 +9,6 @@
 namespace workings {
 namespace {
 
-constexpr double validation_share = 0.1;
-constexpr size_t patience = 10;
 constexpr double least_chance = 1e-12;
 
 // Rows, and their scores so far.
@@ -147,25 +145,33 @@ BoostingFit fit_boosting(const BoostingTraining& training) {
   const Examples& examples = training.examples;
   Split split{with_weight(examples, training.rows)};
   if (training.early_stopping) {
-    split = split_rows(split.kept, examples.targets, examples.task, validation_share,
+    split = split_rows(split.kept, examples.targets, examples.task, training.validation_share,
                        Random(training.seed, Stream::validation));
   }
   Booster booster(training, split);
-  size_t rounds = 0;
-  size_t best_round = 0;
+  BoostingFit fit{.rows = split};
+  const auto validate = [&] {
+    if (split.set_aside.empty()) return -HUGE_VAL;
+    const double loss = booster.validation.mean_loss();
+    if (!training.keeps_losses) return loss;
+    fit.training_losses.push_back(booster.fitted.mean_loss());
+    return fit.validation_losses.emplace_back(loss);
+  };
+  validate();
   double best_loss = HUGE_VAL;
-  while (rounds < training.rounds && rounds < best_round + patience) {
+  while (fit.rounds < training.rounds && fit.rounds - fit.best_round < training.patience) {
     booster.add_round();
-    ++rounds;
-    const double loss = split.set_aside.empty() ? -HUGE_VAL : booster.validation.mean_loss();
-    if (loss < best_loss || split.set_aside.empty()) {
+    ++fit.rounds;
+    if (const double loss = validate();
+        loss < best_loss - training.least_gain || split.set_aside.empty()) {
       best_loss = loss;
-      best_round = rounds;
+      fit.best_round = fit.rounds;
     }
-    const double fraction = static_cast<double>(rounds) / static_cast<double>(training.rounds);
+    const double fraction = static_cast<double>(fit.rounds) / static_cast<double>(training.rounds);
     if (!goes_on(training.listener, {.fraction = fraction})) break;
   }
-  return {std::move(booster.parts), rounds, best_round, split};
+  fit.parts = std::move(booster.parts);
+  return fit;
 }
 
 }  // namespace workings

@@ -15,6 +15,11 @@ struct BoostingTraining {
   bool early_stopping = false;
   uint64_t seed = 0;
   ProgressListener listener;
+  double validation_share = 0.1;
+  // It stops early after so many rounds that lower the loss by no more than `least_gain`.
+  size_t patience = 10;
+  double least_gain = 0;
+  bool keeps_losses = false;
 };
 
 struct BoostingFit {
@@ -22,6 +27,9 @@ struct BoostingFit {
   size_t rounds = 0;
   size_t best_round = 0;
   Split rows;  // to fit, and to validate on
+  // Before the first round and after each, if they are kept and it may stop early.
+  std::vector<double> training_losses;
+  std::vector<double> validation_losses;
 };
 
 // Gradient boosting on the squared error or the cross-entropy, by Newton steps.

@@ -35,6 +35,12 @@ class Grower {
     Random random(ground_.training.seed, Stream::trees, number);
     draw_samples(random);
     features_ = all_rows(ground_.columns.size());
+    decreases.assign(features_.size(), 0);
+    splitter_.begin(samples_);
+    const double root_weight = splitter_.weight();
+    // A side with exactly the share must pass, though its weights are floats.
+    constexpr double rounding = 1e-6;
+    splitter_.require_weight(options_.leaf_share.value_or(0) * root_weight * (1 - rounding));
     Tree tree(samples_.size());
     std::vector<Open> open{{0, {0, samples_.size()}, 0}};
     while (!open.empty()) {
@@ -44,12 +50,16 @@ class Grower {
       if (samples.size() >= large_node)
         tick(static_cast<double>(range.begin) / static_cast<double>(samples_.size()));
       const bool may_split = splitter_.begin(samples) && depth != options_.max_depth &&
-                             samples.size() / 2 >= *options_.min_leaf;
+                             samples.size() / 2 >= *options_.min_leaf &&
+                             samples.size() >= options_.min_split.value_or(0);
       const Cut cut = may_split ? search(random) : Cut{};
-      if (!cut.exists()) {
+      const double decrease =
+          cut.exists() ? std::max(0.0, splitter_.gain(cut)) * splitter_.weight() / root_weight : 0;
+      if (!cut.exists() || decrease < options_.least_decrease.value_or(0)) {
         tree.set_values(node, splitter_.leaf_values());
         continue;
       }
+      decreases[cut.feature] += decrease;
       if (watched_split == tree.leaves() - 1) watch(node, samples, cut);
       const size_t left_rows = partition(samples, cut);
       const uint32_t left = tree.split(node, question_for(cut, samples.size(), left_rows),
@@ -63,6 +73,7 @@ class Grower {
   // How often the last tree drew each row.
   const std::vector<uint32_t>& draws() const { return draws_; }
 
+  std::vector<double> decreases;  // in the last tree, by feature
   std::optional<size_t> watched_split;
   WatchedSplit watched;
 
@@ -79,7 +90,8 @@ class Grower {
     const size_t count = ground_.rows.size();
     const bool bootstrap = ground_.training.bootstrap;
     draws_.assign(count, bootstrap ? 0 : 1);
-    for (size_t i = 0; bootstrap && i < count; ++i) ++draws_[random.below(count)];
+    for (size_t left = bootstrap ? options_.draws.value_or(count) : 0; left > 0; --left)
+      ++draws_[random.below(count)];
     samples_.resize(count);
     size_t drawn = 0;
     for (Row i = 0; i < count; ++i) {
@@ -96,7 +108,7 @@ class Grower {
     Cut best;
     size_t varying = 0;
     for (tried_ = 0; tried_ < features_.size() && varying < *options_.features; ++tried_) {
-      if (ground_.training.bootstrap)
+      if (ground_.training.bootstrap || *options_.features < features_.size())
         std::swap(features_[tried_], features_[tried_ + random.below(features_.size() - tried_)]);
       const Row feature = features_[tried_];
       varying += splitter_.search(ground_.columns[feature], feature, best) ? 1 : 0;
@@ -172,9 +184,11 @@ class Grower {
   size_t tried_ = 0;  // of those, at this node
 };
 
-// For each row, the mean of the trees that never drew it; NaN if all did.
+// For each row, the mean of the trees that never drew it; NaN if all did. Also fills in `kept`,
+// unless it is empty.
 std::vector<double> predict_out_of_bag(const Ground& ground, const Ensemble::Parts& parts,
-                                       const std::vector<std::vector<bool>>& drawn) {
+                                       const std::vector<std::vector<bool>>& drawn,
+                                       std::span<double> kept) {
   constexpr size_t most_block = 8192;
   const size_t count = ground.rows.size();
   const size_t width = parts.scores();
@@ -203,6 +217,8 @@ std::vector<double> predict_out_of_bag(const Ground& ground, const Ensemble::Par
     for (size_t i = 0; i < own.size(); ++i) {
       if (voters[i] == 0) continue;
       const double* scores = &sums[i * width];
+      for (size_t s = 0; s < width && !kept.empty(); ++s)
+        kept[ground.rows[own.begin + i] * width + s] = scores[s] / static_cast<double>(voters[i]);
       answers[own.begin + i] =
           parts.classes == 0
               ? scores[0] / static_cast<double>(voters[i])
@@ -240,6 +256,7 @@ ForestFit fit_forest(const ForestTraining& training) {
       ground.columns.size(), training.examples.classes, {}, std::vector(count, Tree(0))};
   std::vector<std::vector<bool>> drawn(count);
   std::vector<std::optional<Grower>> growers(thread_count());
+  std::vector<double> decreases(count * parts.inputs);
   std::atomic<bool> interrupted = false;
   const auto grow = [&](size_t t, size_t worker) {
     const auto tick = [&](double done) {
@@ -251,6 +268,7 @@ ForestFit fit_forest(const ForestTraining& training) {
     Grower& grower = growers[worker] ? *growers[worker] : growers[worker].emplace(ground);
     parts.trees[t] = grower.grow(t, tick);
     drawn[t].assign(grower.draws().begin(), grower.draws().end());
+    std::ranges::copy(grower.decreases, &decreases[t * parts.inputs]);
   };
   try {
     parallel_queue(count, grow);
@@ -261,9 +279,12 @@ ForestFit fit_forest(const ForestTraining& training) {
     return {Ensemble(std::move(parts))};
   }
   std::optional<double> out_of_bag;
+  std::vector<double> scores;
+  if (training.keeps_out_of_bag_scores)
+    scores.assign(row_count(training.examples.features) * parts.scores(), NAN);
   if (training.bootstrap)
-    out_of_bag = score_answers(ground, predict_out_of_bag(ground, parts, drawn));
-  return {Ensemble(std::move(parts)), out_of_bag};
+    out_of_bag = score_answers(ground, predict_out_of_bag(ground, parts, drawn, scores));
+  return {Ensemble(std::move(parts)), out_of_bag, std::move(scores), std::move(decreases)};
 }
 
 WatchedSplit watch_split(const ForestTraining& training, size_t tree, size_t split) {

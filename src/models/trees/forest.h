@@ -10,16 +10,21 @@ namespace workings {
 struct ForestTraining {
   const Examples& examples;
   const Rows& rows;
-  TreeOptions options;  // all set but the depth and the leaves
+  TreeOptions options;  // with the trees, features, criterion and min_leaf set
   bool bootstrap = false;
   uint64_t seed = 0;
   ProgressListener listener;
+  bool keeps_out_of_bag_scores = false;
 };
 
 struct ForestFit {
   Ensemble model;
   // Accuracy or R², with each row predicted only by the trees that never drew it.
   std::optional<double> out_of_bag;
+  // Those trees' mean scores, for each row of the examples; NaN if there are none.
+  std::vector<double> out_of_bag_scores;
+  // For each tree in turn, how far each feature's splits lowered its impurity.
+  std::vector<double> decreases;
 };
 
 ForestFit fit_forest(const ForestTraining& training);

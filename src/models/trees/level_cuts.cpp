@@ -32,7 +32,9 @@ LevelSet Splitter::best_subset(std::span<const std::span<const Tally>> groups, d
   for (size_t subset = 1; subset <= all / 2; ++subset) {
     const double* left = sums(subset);
     const double* right = sums(all - subset);
-    if (std::min(left[slots + 1], right[slots + 1]) < static_cast<double>(min_leaf_)) continue;
+    if (std::min(left[slots + 1], right[slots + 1]) < static_cast<double>(min_leaf_) ||
+        std::min(left[slots], right[slots]) < least_weight_)
+      continue;
     const double own =
         purity_of({left, slots}, left[slots]) + purity_of({right, slots}, right[slots]);
     if (own <= purity) continue;
@@ -87,7 +89,8 @@ void Splitter::cut_levels(std::span<const Tally> tallies, uint32_t missing, Cut&
     cut.missing_left = present[missing] ? std::optional<bool>(left[missing]) : std::nullopt;
   };
   const size_t slots = totals_.size();
-  if ((slots > 2 || min_leaf_ > 1) && groups_.size() <= most_levels_to_enumerate)
+  if ((slots > 2 || min_leaf_ > 1 || least_weight_ > 0) &&
+      groups_.size() <= most_levels_to_enumerate)
     return keep(best_subset(groups_, cut.purity));
   for (uint32_t slot = 0; slot < (slots > 2 ? slots : 1); ++slot)
     keep(best_prefix(groups_, slot, cut.purity));

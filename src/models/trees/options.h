@@ -15,8 +15,13 @@ struct TreeOptions {
   std::optional<size_t> max_depth;
   std::optional<size_t> min_leaf;
   std::optional<size_t> leaves;
-  std::optional<size_t> features;  // tried at each of a forest's nodes
+  std::optional<size_t> features;  // tried at each node
   std::optional<Criterion> criterion;
+  std::optional<size_t> min_split;       // the fewest rows that a node may part
+  std::optional<double> leaf_share;      // the least of the whole tree's weight
+  std::optional<double> least_decrease;  // of the whole tree's impurity, for a split
+  std::optional<size_t> draws;           // of rows for each of a forest's trees
+  bool no_bootstrap = false;
 };
 
 }  // namespace workings

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 
 #include "base/parallel.h"
 #include "base/random.h"
@@ -76,6 +77,16 @@ std::vector<RankedColumn> rank_columns(const Features& features, const Rows& row
   parallel_queue(columns.size(),
                  [&](size_t f, size_t) { columns[f] = rank_column(features, rows, f); });
   return columns;
+}
+
+double threshold_between(double low, double high) {
+  const double middle = low / 2 + high / 2;
+  if (middle < low || middle >= high) return low;
+  if (std::abs(middle) > std::numeric_limits<float>::max()) return middle;
+  const double as_float = static_cast<float>(middle);
+  const double rounding = std::max(-low, high) * std::numeric_limits<double>::epsilon();
+  const double wider = std::max(as_float, middle + rounding);
+  return as_float != middle && wider < high ? wider : middle;
 }
 
 Rows with_weight(const Examples& examples, Rows rows) {

@@ -17,11 +17,9 @@ struct RankedColumn {
 
 std::vector<RankedColumn> rank_columns(const Features& features, const Rows& rows);
 
-// A finite threshold with low ≤ t < high, however large or close the two are.
-inline double threshold_between(double low, double high) {
-  const double middle = low / 2 + high / 2;
-  return middle >= low && middle < high ? middle : low;
-}
+// A finite threshold with low ≤ t < high, however large or close the two are. A value in their
+// middle goes left whether it is held as a double or as a float, as ONNX and NumPy users may.
+double threshold_between(double low, double high);
 
 // The rows that count: a row of weight 0 must not even move a threshold.
 Rows with_weight(const Examples& examples, Rows rows);

@@ -197,9 +197,18 @@ Splitter::Boundary Splitter::sweep(std::span<const Tally> tallies, Range places)
 }
 
 Splitter::Boundary Splitter::best_boundary(std::span<const Tally> tallies) {
-  Range places{0, tallies.size()};
-  for (size_t rows = 0; rows < min_leaf_;) rows += tallies[places.begin++].rows;
-  for (size_t rows = 0; rows < min_leaf_;) rows += tallies[--places.end].rows;
+  const auto enough_for_a_leaf = [&](auto first) {
+    size_t count = 0;
+    double weight = 0;
+    for (size_t rows = 0; (rows < min_leaf_ || weight < least_weight_) && count < tallies.size();
+         ++count, ++first) {
+      rows += first->rows;
+      weight += first->weight;
+    }
+    return count;
+  };
+  Range places{enough_for_a_leaf(tallies.begin()),
+               tallies.size() - enough_for_a_leaf(tallies.rbegin())};
   if (places.begin > places.end++) return {};
   if (criterion_ == Criterion::gini) return sweep<Squares>(tallies, places);
   return criterion_ == Criterion::entropy ? sweep<Information>(tallies, places)

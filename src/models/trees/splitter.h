@@ -33,6 +33,9 @@ class Splitter {
   // `classes` is 0 for regression.
   Splitter(size_t rows, size_t classes, Criterion criterion, size_t min_leaf);
 
+  // For each side of a cut, as well as `min_leaf` rows.
+  void require_weight(double least) { least_weight_ = least; }
+
   // Turns to a node. False if its samples all have one target.
   bool begin(std::span<const Sample> samples);
   // Replaces `best` if the column has a purer cut. False if it is constant in this node.
@@ -42,6 +45,7 @@ class Splitter {
   std::span<const LeafValue> leaf_values();
   // How far the cut lowers the node's impurity.
   double gain(const Cut& cut) const;
+  double weight() const { return weight_; }  // of the node
 
  private:
   // Samples of one rank and one class.
@@ -77,6 +81,7 @@ class Splitter {
   size_t classes_;
   Criterion criterion_;
   size_t min_leaf_;
+  double least_weight_ = 0;
 
   // Of the node. Only the classes that it has get a slot, so deep nodes are cheap.
   std::span<const Sample> samples_;

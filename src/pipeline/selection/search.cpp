@@ -14,7 +14,8 @@ constexpr auto unsearchable = name_list("target", "task", "holdout", "refit", "o
 void require_searchable(const std::string& name, const OptionValues& given) {
   const auto option = std::ranges::find(all_options(), name, &Option::name);
   if (option == all_options().end()) throw UsageError(tr("there is no option {0}", quote(name)));
-  if (option->group == OptionGroup::reading || std::ranges::count(unsearchable, name) > 0)
+  if (option->group == OptionGroup::reading || option->group == OptionGroup::estimators ||
+      std::ranges::count(unsearchable, name) > 0)
     throw UsageError(tr("--{0} changes what is scored, so it cannot be searched", name));
   if (given.contains(name)) throw UsageError(tr("--{0} is both searched and given", name));
 }

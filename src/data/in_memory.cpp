@@ -1,0 +1,61 @@
+#include "data/in_memory.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace workings {
+namespace {
+
+template <class Number>
+std::optional<Features> keep_numbers(size_t width, std::span<const Number> rows) {
+  if (std::ranges::any_of(rows, [](Number x) { return std::isinf(x); })) return std::nullopt;
+  require_memory(static_cast<double>(rows.size() * sizeof(double)));
+  return RawFeatures{std::vector<size_t>(width), {rows.begin(), rows.end()}};
+}
+
+bool is_unscaled(const Schema& schema) {
+  return schema.numbered && schema.numbered->scalings == std::vector{Scaling{}};
+}
+
+bool are_finite(std::span<const float, line_floats> line) {
+  unsigned finite = 0;  // counted, so that the loop has no branch
+  for (const float x : line) finite += std::abs(x) <= std::numeric_limits<float>::max() ? 1 : 0;
+  return finite == line_floats;
+}
+
+}  // namespace
+
+Table table_for(const Schema& schema, const std::string& name) {
+  Table table{.file = name, .has_header = schema.had_header};
+  const Notation notation{Decimal::point, schema.date_order};
+  for (const std::string& input : schema.input_names())
+    table.columns.emplace_back(input, schema.level_count(table.columns.size()) > 0, notation);
+  return table;
+}
+
+template <class Number>
+std::optional<Features> encode_numbers(const Schema& schema, std::span<const Number> rows) {
+  const size_t width = schema.width();
+  if (schema.raw) return keep_numbers(width, rows);
+  const bool copies = is_unscaled(schema);
+  Matrix features(rows.size() / width, width);
+  for (size_t r = 0; r < features.rows(); ++r) {
+    const Number* from = &rows[r * width];
+    float* to = features.view().row(r);
+    if (copies) std::copy_n(from, width, to);
+    for (size_t c = 0; !copies && c < width; ++c) {
+      const bool is_filled = std::isnan(from[c]) && !schema.numbered;
+      to[c] =
+          static_cast<float>(schema.scaling(c).apply(is_filled ? schema.inputs[c].fill : from[c]));
+    }
+    for (size_t c = 0; c < width; c += line_floats) {
+      if (!are_finite(std::span<const float, line_floats>(to + c, line_floats)))
+        return std::nullopt;
+    }
+  }
+  return features;
+}
+template std::optional<Features> encode_numbers(const Schema&, std::span<const float>);
+template std::optional<Features> encode_numbers(const Schema&, std::span<const double>);
+
+}  // namespace workings

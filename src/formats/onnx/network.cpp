@@ -1,0 +1,145 @@
+#include "formats/onnx/models.h"
+
+#include <numbers>
+
+namespace workings::onnx {
+namespace {
+
+Value activate(const Value& z, Activation activation) {
+  static_assert(leaky_relu_slope == 0.01, "LeakyRelu's own");
+  switch (activation) {
+    case Activation::step: return indicator("Greater", z, 0.0);
+    case Activation::sigmoid: return op("Sigmoid", {z});
+    case Activation::tanh: return op("Tanh", {z});
+    case Activation::softplus: return op("Softplus", {z});
+    case Activation::relu: return op("Relu", {z});
+    case Activation::leaky_relu: return op("LeakyRelu", {z});
+    case Activation::elu: return op("Elu", {z});
+    case Activation::selu: return op("Selu", {z});
+    case Activation::gelu: return z * (op("Erf", {z / std::numbers::sqrt2}) + 1.0) * 0.5;
+    case Activation::swish: return z * op("Sigmoid", {z});
+    case Activation::identity: break;
+  }
+  return z;
+}
+
+class Layers {
+ public:
+  Layers(const Network& network, Graph& graph)
+      : parameters_(network.parameters().data()), graph_(graph) {}
+
+  Value through(const Layer& layer, const Value& x) const {
+    Value a = std::visit([&](const auto& core) { return through(core, x); }, layer.core);
+    if (const auto& norm = layer.norm) {
+      const Value normal =
+          (a - row(norm->running, 0)) / op("Sqrt", {row(norm->running, 1) + BatchNorm::epsilon});
+      a = activate(normal * row(norm->scale, 0) + row(norm->scale, 1), norm->scale.activation);
+    }
+    return layer.skip != 0 ? x + a * static_cast<double>(layer.skip) : a;
+  }
+
+ private:
+  Value row(const Dense& block, size_t index) const {
+    return graph_.constant(std::span(block.weights(parameters_).row(index), block.outputs));
+  }
+
+  Value weights(const Dense& block, const Shape& shape) const {
+    std::vector<float> values;
+    for (size_t r = 0; r < block.inputs; ++r) {
+      const float* first = block.weights(parameters_).row(r);
+      values.insert(values.end(), first, first + block.outputs);
+    }
+    return graph_.constant(values, shape);
+  }
+
+  Value through(const Dense& dense, const Value& x) const {
+    const Value z = op("MatMul", {x, weights(dense, {dense.inputs, dense.outputs})});
+    return activate(dense.has_bias ? z + row(dense, dense.inputs) : z, dense.activation);
+  }
+
+  // ONNX has the channels first, and we have them last.
+  Value through(const Convolution& convolution, const Value& x) const {
+    const auto& [image, size, padding, pool] = convolution.sweep;
+    const Dense& filters = convolution.filters;
+    const auto turn = [](const Value& tensor, const Ints& axes) {
+      return op("Transpose", {tensor}, {{"perm", axes}});
+    };
+    std::vector<Value> inputs{
+        turn(reshape(x, {0, image.height, image.width, image.channels}), {0, 3, 1, 2}),
+        turn(weights(filters, {size, size, image.channels, filters.outputs}), {3, 2, 0, 1})};
+    if (filters.has_bias) inputs.push_back(row(filters, filters.inputs));
+    const Value maps = activate(
+        op("Conv", inputs, {{"pads", Ints(4, static_cast<int64_t>(padding))}}), filters.activation);
+    const Ints square(2, static_cast<int64_t>(pool));
+    const Value pooled = op("MaxPool", {maps}, {{"kernel_shape", square}, {"strides", square}});
+    return reshape(turn(pooled, {0, 2, 3, 1}), {0, convolution.result().size()});
+  }
+
+  // As kernels::spline_terms, with a place for each spline of each input.
+  Value through(const Kan& kan, const Value& x) const {
+    const size_t inputs = kan.ends.outputs;
+    const auto intervals = static_cast<double>(kan.shape.intervals);
+    const Value density = intervals / (row(kan.ends, 1) - row(kan.ends, 0));
+    const Value position = reshape((x - row(kan.ends, 0)) * density, {0, inputs, 1});
+    const Value inside = pairwise("Min", pairwise("Max", position, 0.0), intervals);
+    const Value interval = pairwise("Min", op("Floor", {inside}), intervals - 1);
+    const Value t = inside - interval;
+    const Value zero = graph_.scalar(0, x.type);
+    std::vector<Value> values{zero + 1.0};
+    std::vector<Value> slopes(kan.shape.order + 1);
+    for (size_t degree = 1; degree <= kan.shape.order; ++degree) {
+      values.push_back(zero);
+      for (size_t k = degree + 1; k-- > 0;) {
+        const Value left = k > 0 ? values[k - 1] : zero;
+        const auto place = static_cast<double>(k);
+        const auto span = static_cast<double>(degree);
+        if (degree == kan.shape.order) slopes[k] = left - values[k];
+        values[k] = ((t + (span - place)) * left + (place + 1 - t) * values[k]) / span;
+      }
+    }
+    const Value term = counting(graph_, kan.shape.splines(), x.type) - interval;
+    const Value beyond = position - inside;
+    std::vector<Value> splines;
+    for (size_t k = 0; k < values.size(); ++k) {
+      splines.push_back(indicator("Equal", term, static_cast<double>(k)) *
+                        (values[k] + slopes[k] * beyond));
+    }
+    const Value silu = reshape(activate(x, Activation::swish), {0, inputs, 1});
+    return through(kan.edges, reshape(join({op("Sum", splines), silu}, 2), {0, kan.edges.inputs}));
+  }
+
+  // Every expert computes, and those asleep get a weight of 0.
+  Value through(const Mixture& mixture, const Value& x) const {
+    const Value gate = through(mixture.gate, x);
+    const Value chances = op("Softmax", {gate});
+    const Value awake =
+        graph_.node("TopK", {gate, graph_.constant(Ints{static_cast<int64_t>(mixture.top_k)})}, {},
+                    {x.type, Type::int64})[1];
+    const Attributes across{{"axis", 1}};
+    const Value shares =
+        op("ScatterElements",
+           {chances * 0.0, awake, op("GatherElements", {chances, awake}, across)}, across);
+    std::vector<Value> parts;
+    for (const std::vector<Dense>& expert : mixture.experts) {
+      Value a = x;
+      for (const Dense& dense : expert) a = through(dense, a);
+      parts.push_back(a * pick(shares, {static_cast<int64_t>(parts.size())}));
+    }
+    return op("Sum", parts);
+  }
+
+  const float* parameters_;
+  Graph& graph_;
+};
+
+}  // namespace
+
+Answers answer(const Network& network, Value x) {
+  const Layers layers(network, *x.graph);
+  for (const Layer& layer : network.layers()) x = layers.through(layer, x);
+  Answers answers{x, network.outputs()};
+  if (network.gives_probabilities()) answers.probabilities = op("Softmax", {x});
+  return answers;
+}
+
+}  // namespace workings::onnx

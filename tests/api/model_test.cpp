@@ -1,0 +1,92 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <future>
+
+#include "base/strings.h"
+#include "support/errors.h"
+#include "support/program.h"
+#include "workings/workings.h"
+
+namespace workings {
+namespace {
+
+using test::error_of;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Api : public test::ProgramTest {
+ protected:
+  // The program's line for one row: the label, then the probabilities.
+  std::vector<std::string> printed(const std::string& model, const std::string& row) const {
+    folder.write("row.csv", row + "\n");
+    return split(split(output("predict " + model + " row.csv --no-header --proba"), '\n')[1], ',');
+  }
+};
+
+TEST_F(Api, AnswersAsTheProgramDoes) {
+  for (const char* kind : {"mlp", "logistic", "forest"}) {
+    output(std::string("train penguins.csv --target species -o m --model ") + kind);
+    const Model model = Model::from_bytes(folder.read("m"));
+    ASSERT_THAT(model.inputs(), testing::SizeIs(7));
+    const std::vector<Field> row{" Dream ", 45.5, "17.3", double{NAN}, 3900.0, "", 2008.0};
+    std::vector<float> chances(3);
+    const std::vector<std::string> wanted = printed("m", "Dream,45.5,17.3,,3900,,2008");
+    EXPECT_EQ(model.predict(row, chances).label, wanted[0]) << kind;
+    for (size_t c = 0; c < 3; ++c) EXPECT_NEAR(chances[c], std::stod(wanted[c + 1]), 1e-6) << kind;
+  }
+}
+
+TEST_F(Api, NumbersGoTheSameWayAloneInBlocksAndOnThreads) {
+  const Model model = Model::train(folder.path("iris.csv"), {{"epochs", "20"}});
+  EXPECT_THAT(model.notes(), testing::Contains(HasSubstr("the target is 'species'")));
+  model.save(folder.path("m.json"));
+  const std::vector<double> rows{5.1, 3.5, 1.4, 0.2, 6.7, NAN, 5.7, 2.3};
+  std::vector<float> chances(6);
+  const std::vector<Prediction> both = model.predict_rows(rows, chances);
+  EXPECT_EQ(both[0].label, "setosa");
+  EXPECT_NEAR(chances[5], std::stod(printed("m.json", "6.7,,5.7,2.3")[3]), 1e-6);
+  std::vector<float> alone(3);
+  auto other = std::async([&] { return model.predict(std::span(rows).last(4), alone).value; });
+  EXPECT_EQ(model.predict(std::span(rows).first(4)).value, 0);
+  EXPECT_EQ(other.get(), both[1].value);
+  EXPECT_THAT(alone, testing::ElementsAreArray(std::span(chances).last(3)));
+}
+
+TEST_F(Api, TrainsOnNumbersInMemory) {
+  // y = 2a − b + 1, where a only looks like the rows' numbers
+  std::vector<double> rows;
+  std::vector<double> targets;
+  for (int a = 1; a <= 40; ++a) {
+    rows.insert(rows.end(), {1.0 * a, 1.0 * (a % 7)});
+    targets.push_back(2 * a - a % 7 + 1);
+  }
+  const Model model = Model::train(rows, targets, {{"model", "linear"}});
+  EXPECT_THAT(model.inputs(), ElementsAre("1", "2"));
+  EXPECT_TRUE(model.classes().empty());
+  EXPECT_NEAR(model.predict(std::vector{100.0, 3.0}).value, 198, 1e-3);
+}
+
+TEST_F(Api, MistakesThrowStandardExceptions) {
+  const std::string iris = folder.path("iris.csv");
+  const Model model = Model::train(iris, {{"model", "svm"}});
+  const std::vector<double> row{1, 2, 3, 4};
+  std::vector<float> chances(3);
+  const auto misuse = [](const auto& work) { return error_of<std::invalid_argument>(work); };
+  EXPECT_THAT(misuse([&] { Model::train(iris, {{"colour", "red"}}); }), HasSubstr("no option"));
+  EXPECT_THAT(misuse([&] { model.predict(std::span(row).first(3)); }), HasSubstr("expected 4"));
+  EXPECT_THAT(misuse([&] { model.predict_rows(std::span(row).first(3)); }),
+              HasSubstr("expected 4"));
+  EXPECT_THAT(misuse([&] { model.predict(row, chances); }), HasSubstr("no probabilities"));
+  EXPECT_THAT(misuse([&] { Model::train(row, std::span(row).first(3)); }), HasSubstr("3 rows"));
+  const auto fault = [](const auto& work) { return error_of<std::runtime_error>(work); };
+  EXPECT_THAT(fault([&] { Model::load(iris); }), HasSubstr("not a model file"));
+  EXPECT_THAT(fault([&] {
+                model.predict(std::vector<Field>{1.0, "tall", 3.0, 4.0});
+              }),
+              HasSubstr("'tall' is not a number"));
+  EXPECT_THAT(fault([&] { model.predict(std::vector{1.0, 1e300, 3.0, 4.0}); }), HasSubstr("large"));
+}
+
+}  // namespace
+}  // namespace workings
