@@ -97,7 +97,7 @@ def report(workload: Workload, figures: dict[tuple[str, int], Run], predicting: 
             runner,
             str(threads),
             f"{seconds(run):#.3g}",
-            "" if runner == US else f"{ratio:.1f}×",
+            "" if runner == US else f"{ratio:.{1 if ratio >= 1.5 else 2}f}×",
             "" if predicting else score,
             "" if predicting else f"{run.megabytes:.0f}",
             ", ".join(goal if met else f"{goal} MISSED" for goal, met in verdicts.items()),

@@ -99,11 +99,24 @@ def ties(runner: str, seed: int, threads: int) -> list[str]:
     return fit("", data, "--model=tree")(US, seed, threads)
 
 
+def from_python(title: str, data: str, options: str, goals: dict[str, float | None]) -> Workload:
+    """Here Workings is the Python estimator, and the command line is one of its peers."""
+
+    def command(runner: str, seed: int, threads: int) -> list[str]:
+        ours_or_theirs = {US: "estimator", COMMAND_LINE: US}.get(runner, runner)
+        return fit("estimators.py", data, *options.split())(ours_or_theirs, seed, threads)
+
+    return Workload(f"Python, {title}", command, goals)
+
+
+COMMAND_LINE = "command line"
+WITHIN_A_TENTH: dict[str, float | None] = {COMMAND_LINE: 0.91}
+LETTER_MLP = "--hidden=128,128 --batch=64 --epochs=30"
 MIXTURE = "--model=moe --experts=16 --hidden=256 --batch=512 --epochs=10"
 WORKLOADS = {
     "mlp-letter": Workload(
         "MLP, letter",
-        fit("network_peer.py", "letter", "--hidden=128,128", "--batch=64", "--epochs=30"),
+        fit("network_peer.py", "letter", *LETTER_MLP.split()),
         {"PyTorch": 3, "scikit-learn": 5},
     ),
     "mlp-fashion": Workload(
@@ -193,4 +206,20 @@ WORKLOADS = {
     "boost-housing": boost("housing", "r2"),
     "boost-adult": boost("adult", "accuracy"),
     "tree-ties": Workload("tree, 50,000 rows of three values", ties, {"distinct values": 1}),
+    "python-mlp": from_python("MLP, letter", "letter", LETTER_MLP, WITHIN_A_TENTH),
+    "python-fashion": from_python(
+        "MLP, Fashion-MNIST", "fashion", "--hidden=256,128 --batch=128 --epochs=5", WITHIN_A_TENTH
+    ),
+    "python-svm": from_python(
+        "SVM, letter", "letter", "--model=svm --C=10 --gamma=0.0625", WITHIN_A_TENTH
+    ),
+    "python-logistic": from_python(
+        "logistic, letter", "letter", "--model=logistic --C=1", WITHIN_A_TENTH
+    ),
+    "python-forest": from_python(
+        "forest, letter", "letter", "--model=forest --trees=100", WITHIN_A_TENTH
+    ),
+    "python-row": from_python(
+        "MLP, one row of letter", "letter", f"{LETTER_MLP} --one-row", {"scikit-learn": 5}
+    ),
 }

@@ -1,0 +1,12 @@
+# Built by scikit-build-core, from pyproject.toml.
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS engine/*.cpp)
+nanobind_add_module(_engine NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
+target_link_libraries(_engine PRIVATE workings_course workings_render nlohmann_json::nlohmann_json)
+target_compile_options(nanobind-static PRIVATE -Wno-shadow)
+target_link_options(_engine PRIVATE -Wl,--exclude-libs,ALL)
+
+install(TARGETS _engine LIBRARY DESTINATION workings)
+install(TARGETS workings RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})

@@ -1,0 +1,15 @@
+#include "module.h"
+
+#include "base/error.h"
+#include "pipeline/version.h"
+
+NB_MODULE(_engine, module) {
+  using namespace workings;
+  // Notebooks and worker pools keep models alive until the interpreter ends.
+  nanobind::set_leak_warnings(false);
+  nanobind::exception<Error>(module, "Error", PyExc_ValueError);
+  module.attr("version") = version();
+  python::bind_model(module);
+  python::bind_training(module);
+  python::bind_sheets(module);
+}

@@ -1,0 +1,319 @@
+"""What all the estimators share."""
+
+import json
+import numbers
+import os
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.utils import check_array, check_consistent_length, check_random_state
+from sklearn.utils.validation import validate_data
+
+from workings import _engine, _samples
+from workings._engine import Output
+from workings._parameters import (
+    Options,
+    as_spelt,
+    estimator,
+    in_own_words,
+    option,
+    options_of,
+    unsupported,
+)
+from workings._progress import progress_bar
+from workings._samples import Array, Data, Inputs, Samples
+from workings._worksheet import Language, Path, Worksheet
+
+RandomState: TypeAlias = int | np.random.RandomState | None
+SCALED = as_spelt("zscore", "minmax") | {None: "none"}
+# The engine takes no tolerance of 0.
+LEAST_TOLERANCE = 1e-300
+
+
+class Fitted:
+    """The engine's model, and what is read from it when first needed."""
+
+    def __init__(self, model: _engine.Model) -> None:
+        self.model = model
+        self.inputs = Inputs.of(model)
+        self.width = len(self.inputs.is_category)
+
+    def __reduce__(self) -> tuple[type, tuple[_engine.Model]]:
+        return Fitted, (self.model,)
+
+    @cached_property
+    def _parts(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        document, tensors = self.model.parts()
+        return json.loads(document), tensors
+
+    @property
+    def document(self) -> dict[str, Any]:
+        """As in the model's file."""
+        return self._parts[0]
+
+    def tensor(self, entry: object) -> Array:
+        """One of the document's. Changing it would not change the model, so it is read-only."""
+        tensor = self._parts[1][entry] if isinstance(entry, str) else np.array(entry, ndmin=1)
+        tensor.flags.writeable = False
+        return tensor
+
+
+@dataclass
+class Training:
+    """One call of the engine, as an estimator prepares it."""
+
+    options: Options
+    samples: Samples
+    targets: Array
+    weights: Array | None
+    classes: list[str] = field(default_factory=list)
+    partial: bool = False
+    start: _engine.Model | None = None
+    memory: dict[str, Array] | None = None
+    detailed: bool = False
+    after_epoch: Callable[[_engine.Epoch], bool] | None = None
+
+    @property
+    def rows(self) -> int:
+        return len(self.targets)
+
+
+def checked_weights(sample_weight: Data, rows: int) -> Array | None:
+    if sample_weight is None:
+        return None
+    if isinstance(sample_weight, numbers.Real):
+        sample_weight = np.full(rows, sample_weight)
+    weights: Array = check_array(
+        sample_weight, ensure_2d=False, dtype=np.float64, order="C", input_name="sample_weight"
+    )
+    if weights.shape != (rows,):
+        raise ValueError(f"sample_weight.shape == {weights.shape}, expected {(rows,)}")
+    if (weights < 0).any() or not weights.any():
+        raise ValueError("sample weights must not be negative, nor all zero")
+    return weights
+
+
+@estimator
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    n_jobs: int | None = None
+    verbose: bool | int = False
+
+    _kind: ClassVar[str]
+    _takes_nan: ClassVar[bool] = False
+
+    def save(self, path: Path) -> None:
+        """Writes the model with its preprocessing, for `workings.load` or the command line.
+
+        The extension picks the format: .safetensors, .json, .onnx or .libsvm.
+        """
+        self._fitted.model.save(os.fspath(path))
+
+    def explain(
+        self, row: Data, *, label: object = None, rate: float | None = None, lang: Language = "en"
+    ) -> Worksheet:
+        """The prediction for one row, worked by hand.
+
+        The row is a list, a dict, a Series or a table of one row. Given its `label`, a network or
+        a perceptron goes on to one step of plain gradient descent, at this `rate`.
+        """
+        return explain_row(self._fitted, row, label, rate, lang)
+
+    def explain_step(
+        self, X: Data, y: Data = None, *, step: int, lang: Language = "en"
+    ) -> Worksheet:
+        """A step of the training, counted from 1, which is run again on the same `X` and `y`."""
+        if step < 1:
+            raise ValueError("steps count from 1")
+        targets = None if y is None else [spell_label(value) for value in np.ravel(y)]
+        if y is not None:
+            check_consistent_length(X, y)
+        with self._own_words() as notes:
+            sheet = _engine.explain_step(self._fitted.model, self._samples(X), targets, step, notes)
+        return Worksheet(sheet, lang)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_state" in self.__dict__
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = self._takes_nan
+        return tags
+
+    @property
+    def _fitted(self) -> Fitted:
+        try:
+            return self._state
+        except AttributeError:
+            name = type(self).__name__
+            raise NotFittedError(f"This {name} is not fitted yet; call 'fit' first") from None
+
+    def _adopt(self, model: _engine.Model) -> None:
+        self._state = Fitted(model)
+        self.n_features_in_ = self._state.width
+        if (names := self._state.inputs.names) and not hasattr(self, "feature_names_in_"):
+            self.feature_names_in_ = np.array(names, dtype=object)
+
+    def _threads(self) -> int:
+        """0 is all. joblib and Dask tell a worker its share through the variable."""
+        if self.n_jobs is None:
+            share = os.environ.get("OMP_NUM_THREADS", "")
+            return int(share) if share.isdecimal() else 0
+        if self.n_jobs == 0:
+            raise unsupported(self, "n_jobs", "None, or a whole number other than 0")
+        return self.n_jobs if self.n_jobs > 0 else max(1, (os.cpu_count() or 1) + 1 + self.n_jobs)
+
+    @contextmanager
+    def _own_words(self) -> Iterator[list[str]]:
+        """Gives a list for the engine's notes, which become warnings."""
+        notes: list[str] = []
+        try:
+            yield notes
+        except _engine.Error as error:
+            raise ValueError(in_own_words(self, str(error))) from None
+        for note in notes:
+            kind = ConvergenceWarning if note.startswith("the solver") else UserWarning
+            warnings.warn(in_own_words(self, note), kind, stacklevel=5)
+
+    # Fitting
+
+    def _require(self, name: str, holds: Callable[[Any], bool], wanted: str) -> None:
+        value = getattr(self, name)
+        if not isinstance(value, numbers.Real) or not holds(value):
+            raise unsupported(self, name, wanted)
+
+    def _read_targets(self, y: Data, training: Training) -> None:
+        """Fills in the targets, and any classes."""
+
+    def _prepare(self, training: Training) -> None:
+        """Does what a field cannot say by itself."""
+
+    def _finish(self, trained: _engine.Trained, training: Training) -> None:
+        """Sets the attributes that the model's file does not hold."""
+
+    @staticmethod
+    def _is_learnt(name: str) -> bool:
+        return name == "_state" or (name.endswith("_") and not name.startswith("_"))
+
+    def _training_samples(self, X: Data) -> tuple[Samples, list[bool]]:
+        is_frame = _samples.is_frame(X)
+        is_category = []
+        if is_frame and not (_samples.is_plain(X) and not X.isna().to_numpy().any()):
+            is_category = _samples.category_columns(X)
+            samples = _samples.frame_samples(X, is_category)
+        else:
+            samples = _samples.as_numbers(X, self, takes_nan=self._takes_nan)
+        validate_data(self, X if hasattr(X, "shape") else samples, skip_check_array=True)
+        return samples, is_category
+
+    def _fit(self, X: Data, y: Data, sample_weight: Data, *, partial: bool = False) -> Self:
+        options = {"model": self._kind, "holdout": "0"} | options_of(self)
+        seed = getattr(self, "random_state", 0)
+        if not isinstance(seed, numbers.Integral):
+            seed = check_random_state(seed).randint(2**31)
+        options["seed"] = str(seed)
+        if options.get("tol") in ("0", "0.0"):
+            options["tol"] = str(LEAST_TOLERANCE)
+        goes_on = (partial or getattr(self, "warm_start", False)) and self.__sklearn_is_fitted__()
+        if not goes_on and not partial:
+            # A fit that fails must not leave the old model under the new classes.
+            for name in [name for name in vars(self) if self._is_learnt(name)]:
+                delattr(self, name)
+        samples, is_category = (self._samples(X), []) if goes_on else self._training_samples(X)
+        rows = _samples.count_rows(samples)
+        training = Training(options, samples, np.ones(rows), checked_weights(sample_weight, rows))
+        training.start = self._fitted.model if goes_on else None
+        training.partial = partial
+        self._read_targets(y, training)
+        self._prepare(training)
+        data = _engine.TrainingData(
+            samples,
+            list(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None,
+            [column for column, own in enumerate(is_category) if own],
+            title if isinstance(title := getattr(y, "name", None), str) and title else "target",
+            training.classes,
+            training.targets,
+            training.weights,
+        )
+        with (
+            self._own_words() as notes,
+            progress_bar(type(self).__name__, bool(self.verbose)) as bar,
+        ):
+            trained = _engine.fit(
+                data,
+                training.options,
+                training.start,
+                training.memory,
+                training.detailed,
+                training.after_epoch,
+                self._threads(),
+                bar,
+                notes,
+            )
+            self._adopt(trained.model)
+            self._finish(trained, training)
+        return self
+
+    # Predicting
+
+    def _samples(self, X: Data) -> Samples:
+        inputs = self._fitted.inputs
+        names: Iterable[str] | None = getattr(self, "feature_names_in_", None)
+        if _samples.is_frame(X):
+            if (
+                names is not None
+                and list(X.columns) != list(names)
+                and set(names) <= set(X.columns)
+            ):
+                X = X[list(names)]
+            validate_data(self, X, reset=False, skip_check_array=True)
+            return _samples.samples_for(inputs, X, self)
+        samples = _samples.samples_for(inputs, X, self)
+        shaped = X if hasattr(X, "shape") or isinstance(samples, list) else samples
+        validate_data(self, shaped, reset=False, skip_check_array=True)
+        return samples
+
+    def _predict(self, X: Data, output: Output) -> Array:
+        fitted = self._fitted
+        # scikit-learn's checks take several times as long as one row's prediction, so a plain
+        # array meets them only if the engine refuses it.
+        if type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind == "f" and fitted.inputs.is_plain:
+            try:
+                if rows := len(X):
+                    return fitted.model.predict(X, output, self._threads() if rows > 1 else 0, [])
+            except (ValueError, TypeError):
+                pass
+        with self._own_words() as notes:
+            return fitted.model.predict(self._samples(X), output, self._threads(), notes)
+
+
+@estimator
+class ScalingEstimator(Estimator):
+    scale: str | None = option("scale", None, SCALED)
+
+
+def spell_label(label: object) -> str:
+    """A float32 is spelt as the double that training saw."""
+    return str(float(label) if isinstance(label, np.floating) else label)
+
+
+def explain_row(
+    fitted: Fitted, row: Data, label: object, rate: float | None, lang: Language
+) -> Worksheet:
+    if rate is not None and (label is None or not rate > 0):
+        raise ValueError("rate must be more than 0, and needs a label")
+    notes: list[str] = []
+    labels = [] if label is None else [spell_label(label)]
+    sheet = _engine.explain_row(
+        fitted.model, _samples.one_row(fitted.inputs, row), labels, rate, notes
+    )
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
+    return Worksheet(sheet, lang)

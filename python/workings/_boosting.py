@@ -1,0 +1,86 @@
+from dataclasses import KW_ONLY
+
+import numpy as np
+
+from workings import _engine
+from workings._base import Estimator, RandomState, Training
+from workings._parameters import estimator, one_of, option, positional_estimator
+from workings._samples import Array, Data
+from workings._tasks import ProbabilisticClassifier, Regressor
+
+MOST_ROWS_WITHOUT_STOPPING = 10_000
+MOST_LEAVES = 1_000_000
+
+
+@estimator
+class Boosting(Estimator):
+    learning_rate: float = option("lr", 0.1)
+    max_iter: int = option("trees", 100)
+    max_leaf_nodes: int | None = option("leaves", 31)
+    max_depth: int | None = option("max-depth", None)
+    min_samples_leaf: int = option("min-leaf", 20)
+    l2_regularization: float = option("l2", 0.0)
+    max_features: float = one_of(1.0)
+    max_bins: int = one_of(255)
+    categorical_features: str = one_of("from_dtype")
+    monotonic_cst: None = one_of(None)
+    interaction_cst: None = one_of(None)
+    warm_start: bool = one_of(False)
+    early_stopping: bool | str = one_of("auto", True, False)
+    scoring: str = one_of("loss")
+    validation_fraction: float = option("validation-share", 0.1)
+    n_iter_no_change: int = option("patience", 10)
+    tol: float = option("least-gain", 1e-7)
+    random_state: RandomState = option("seed", None)
+
+    _kind = "boost"
+    _takes_nan = True
+
+    def _prepare(self, training: Training) -> None:
+        is_large = training.rows > MOST_ROWS_WITHOUT_STOPPING
+        self.do_early_stopping_ = is_large if self.early_stopping == "auto" else self.early_stopping
+        if self.do_early_stopping_:
+            training.options |= {"early-stopping": "true", "keep-last": "true"}
+        training.options.setdefault("leaves", str(MOST_LEAVES))
+        training.detailed = True
+
+    def _finish(self, trained: _engine.Trained, training: Training) -> None:
+        lists = trained.lists()
+        self.train_score_ = -lists["training_losses"]
+        self.validation_score_ = -lists["validation_losses"]
+
+    @property
+    def n_trees_per_iteration_(self) -> int:
+        return len(self._fitted.document["start"])
+
+    @property
+    def n_iter_(self) -> int:
+        return self._fitted.model.count_trees() // self.n_trees_per_iteration_
+
+    @property
+    def is_categorical_(self) -> Array | None:
+        inputs = self._fitted.inputs
+        return np.array(inputs.is_category) if inputs.has_categories else None
+
+
+@positional_estimator
+class HistGradientBoostingClassifier(ProbabilisticClassifier, Boosting):
+    """Gradient-boosted trees for classes, with the parameters of scikit-learn's.
+
+    It asks about a frame's text columns as categories, with no encoding.
+    """
+
+    loss: str = one_of("log_loss")
+
+    def decision_function(self, X: Data) -> Array:
+        """A score for each class or, for two, the log-odds of the second."""
+        return self._scores(X)
+
+
+@positional_estimator
+class HistGradientBoostingRegressor(Regressor, Boosting):
+    """Gradient-boosted trees for amounts. See `HistGradientBoostingClassifier`."""
+
+    loss: str = one_of("squared_error")
+    _: KW_ONLY
+    quantile: None = one_of(None)

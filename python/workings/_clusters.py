@@ -1,0 +1,81 @@
+import json
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from typing import Self
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.utils import check_array
+
+from workings import _engine
+from workings._base import RandomState, ScalingEstimator, Training, checked_weights
+from workings._engine import Output
+from workings._parameters import one_of, option, positional_estimator, unsupported
+from workings._samples import Array, Data
+
+
+def _inertia(squared_distances: Array, weights: Array | None) -> float:
+    return float(np.sum(squared_distances.min(axis=1) * (1 if weights is None else weights)))
+
+
+@positional_estimator
+class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, ScalingEstimator):  # type: ignore[misc]
+    """k-means, with the parameters of scikit-learn's. It also takes `scale`."""
+
+    n_clusters: int = option("clusters", 8)
+    _: KW_ONLY
+    init: str | Sequence[Sequence[float]] = "k-means++"
+    n_init: int | str = option("starts", "auto")
+    max_iter: int = option("most-iterations", 300)
+    tol: float = option("tol", 1e-4)
+    random_state: RandomState = option("seed", None)
+    copy_x: bool = one_of(True, False)  # X is never written to
+    algorithm: str = one_of("lloyd")
+
+    _kind = "kmeans"
+
+    def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> Self:
+        """Finds the clusters of an array, a sparse matrix or a frame."""
+        return self._fit(X, None, sample_weight)
+
+    def predict(self, X: Data) -> Array:
+        """Each row's nearest centre, counted from 0."""
+        return self._predict(X, Output.classes).astype(np.int32)
+
+    def transform(self, X: Data) -> Array:
+        """Each row's distance to each centre."""
+        return np.asarray(np.sqrt(self._predict(X, Output.scores)))
+
+    def score(self, X: Data, y: Data = None, sample_weight: Data = None) -> float:
+        """Minus the sum of the squared distances to the nearest centre."""
+        squares = self._predict(X, Output.scores)
+        return -_inertia(squares, checked_weights(sample_weight, len(squares)))
+
+    @property
+    def cluster_centers_(self) -> Array:
+        """After any encoding and scaling."""
+        return self._fitted.tensor(self._fitted.document["centres"])
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.cluster_centers_)
+
+    def _prepare(self, training: Training) -> None:
+        self._require("n_clusters", lambda count: count >= 1, "1 or more")
+        if training.rows < self.n_clusters:
+            raise ValueError(f"n_samples={training.rows} should be >= n_clusters={self.n_clusters}")
+        training.classes = [str(cluster) for cluster in range(self.n_clusters)]
+        if self.n_init == "auto":
+            training.options["starts"] = "1"
+        if isinstance(self.init, str) and self.init == "k-means++":
+            return
+        if np.ndim(self.init) != 2 or len(self.init) != self.n_clusters:
+            raise unsupported(self, "init", "'k-means++', or an array with a row for each centre")
+        start = {"model": "kmeans", "centres": check_array(self.init).tolist()}
+        training.start = _engine.Model(json.dumps(start).encode())
+
+    def _finish(self, trained: _engine.Trained, training: Training) -> None:
+        model, samples, threads = self._fitted.model, training.samples, self._threads()
+        self.labels_ = model.predict(samples, Output.classes, threads, []).astype(np.int32)
+        self.inertia_ = float(trained.lists()["inertia"][0])
+        self.n_iter_ = trained.counts["iterations"]

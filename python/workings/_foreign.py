@@ -1,0 +1,118 @@
+"""Other libraries' models, written out as the JSON of a model typed by hand."""
+
+import json
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.validation import check_is_fitted
+
+from workings import _engine, _torch
+from workings._base import Estimator, Fitted, explain_row, spell_label
+from workings._samples import Data, is_frame, one_row
+from workings._worksheet import Language, Worksheet
+
+Document = dict[str, Any]
+
+
+def _network(mlp: Any) -> Document:
+    classifies = hasattr(mlp, "classes_")
+    if mlp.out_activation_ == "exp" or (mlp.out_activation_ != "softmax" and mlp.n_outputs_ > 1):
+        raise ValueError("only a network that gives one class, or one amount, can be explained")
+    layers: list[Document] = []
+    for weights, bias in zip(mlp.coefs_, mlp.intercepts_, strict=True):
+        if layers:
+            layers.append({"type": "sigmoid" if mlp.activation == "logistic" else mlp.activation})
+        layers.append({"type": "dense", "weights": weights.T.tolist(), "bias": bias.tolist()})
+    if mlp.out_activation_ == "logistic":
+        # sigmoid(z) is the second of softmax(0, z).
+        layers[-1]["weights"].insert(0, [0] * len(mlp.coefs_[-1]))
+        layers[-1]["bias"].insert(0, 0)
+    return {
+        "model": "network",
+        "loss": "cross_entropy" if classifies else "squared",
+        "layers": layers,
+    }
+
+
+def _machine(svm: Any) -> Document:
+    if svm.kernel not in ("linear", "poly", "rbf", "sigmoid"):
+        raise ValueError(f"an SVM with the kernel {svm.kernel!r} cannot be explained")
+    vectors, dual = (
+        part.toarray() if sparse.issparse(part) else part
+        for part in (svm.support_vectors_, svm.dual_coef_)
+    )
+    document = {"model": "svm", "kernel": svm.kernel, "vectors": vectors.tolist()}
+    if svm.kernel != "linear":
+        document["gamma"] = float(svm._gamma)  # what "scale" came to has no public name
+    if svm.kernel in ("poly", "sigmoid"):
+        document["coef0"] = float(svm.coef0)
+    if svm.kernel == "poly":
+        document["degree"] = int(svm.degree)
+    if len(svm.intercept_) > 1:
+        return document | {
+            "order": list(range(len(svm.classes_))),
+            "counts": svm.n_support_.tolist(),
+            "coefficients": dual.tolist(),
+            "bias": svm.intercept_.tolist(),
+        }
+    document["bias"] = float(svm.intercept_[0])
+    if not hasattr(svm, "classes_"):
+        return document | {"type": "epsilon_svr", "coefficients": dual[0].tolist()}
+    labels = np.where(dual[0] > 0, 1, -1)
+    return document | {"labels": labels.tolist(), "coefficients": np.abs(dual[0]).tolist()}
+
+
+def _schema(model: Any) -> Document:
+    target: Document = {"name": "(target)", "task": "regression"}
+    if hasattr(model, "classes_"):
+        target |= {"task": "classification", "classes": list(map(spell_label, model.classes_))}
+    if not (names := list(getattr(model, "feature_names_in_", []))):
+        numbered = {"width": model.n_features_in_, "first_index": 1, "centres": [0], "spreads": [1]}
+        return {"columns": [], "header": False, "numbered_inputs": numbered, "target": target}
+    inputs = [{"name": name, "type": "numeric", "fill": 0} for name in names]
+    return {"columns": names, "header": True, "inputs": inputs, "target": target}
+
+
+def _from_scikit_learn(model: Any) -> Document:
+    from sklearn import neural_network, svm
+
+    is_network = isinstance(model, (neural_network.MLPClassifier, neural_network.MLPRegressor))
+    if not is_network and not isinstance(model, (svm.SVC, svm.NuSVC, svm.SVR, svm.NuSVR)):
+        raise TypeError(
+            f"a {type(model).__name__} cannot be explained. A Workings estimator can, and so can "
+            "scikit-learn's MLPs and SVMs, and PyTorch's nn.Sequential"
+        )
+    check_is_fitted(model)
+    return (_network if is_network else _machine)(model) | {"schema": _schema(model)}
+
+
+def _as_table(row: Data) -> Data:
+    if hasattr(row, "to_frame"):
+        return row.to_frame().T.infer_objects()
+    return row if is_frame(row) or sparse.issparse(row) else np.atleast_2d(row)
+
+
+def explain(
+    model: Any, row: Data, *, label: object = None, rate: float | None = None, lang: Language = "en"
+) -> Worksheet:
+    """A model's prediction for one row, worked by hand. See an estimator's own `explain`.
+
+    The model may also be one of scikit-learn's MLPs or SVMs, a `Pipeline` that ends in one of
+    these or ours, or a PyTorch `nn.Sequential`. Workings then computes with a copy of its weights.
+    """
+    while hasattr(model, "named_steps"):
+        row = model[:-1].transform(_as_table(row)) if len(model) > 1 else row
+        model = model[-1]
+    if isinstance(model, Estimator):
+        return explain_row(model._fitted, row, label, rate, lang)
+    if hasattr(model, "named_modules"):
+        document, row = _torch.translate(model, row)
+    else:
+        document = _from_scikit_learn(model)
+    fitted = Fitted(_engine.Model(json.dumps(document).encode()))
+    if not all(
+        isinstance(cell, np.ndarray) and np.isfinite(cell) for cell in one_row(fitted.inputs, row)
+    ):
+        raise ValueError("this model takes only numbers, and none may be missing")
+    return explain_row(fitted, row, label, rate, lang)

@@ -1,0 +1,185 @@
+import warnings
+from dataclasses import KW_ONLY
+from typing import Self
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from workings import _engine
+from workings._base import RandomState, ScalingEstimator, Training
+from workings._parameters import (
+    FLAG_OF_ITS_ABSENCE,
+    estimator,
+    one_of,
+    option,
+    positional_estimator,
+)
+from workings._samples import Array, Data
+from workings._tasks import Classifier, ProbabilisticClassifier, Regressor
+
+# Large enough to change no digit of a float.
+UNPENALISED_C = 1e15
+
+
+class LinearClassifier(Classifier, ScalingEstimator):
+    def decision_function(self, X: Data) -> Array:
+        """A score for each class or, for two, one that is positive for the second."""
+        return self._scores(X)
+
+    @property
+    def coef_(self) -> Array:
+        """The weights of the features, after any encoding and scaling."""
+        return self._fitted.tensor(self._fitted.document["weights"])
+
+    @property
+    def intercept_(self) -> Array:
+        return self._fitted.tensor(self._fitted.document["bias"])
+
+
+@estimator
+class Perceptron(LinearClassifier):
+    """Rosenblatt's perceptron, with the parameters of scikit-learn's. It also takes `scale`."""
+
+    penalty: None = one_of(None)
+    alpha: float = one_of(1e-4)
+    l1_ratio: float = one_of(0.15)
+    fit_intercept: bool = one_of(True)
+    max_iter: int = option("epochs", 1000)
+    tol: float | None = option("least-gain", 1e-3)
+    shuffle: bool = option("no-shuffle", True, FLAG_OF_ITS_ABSENCE)
+    eta0: float = option("lr", 1.0)
+    random_state: RandomState = option("seed", 0)
+    early_stopping: bool = one_of(False)
+    validation_fraction: float = one_of(0.1)
+    n_iter_no_change: int = option("patience", 5)
+    warm_start: bool = one_of(False, True)
+
+    _kind = "perceptron"
+
+    def partial_fit(
+        self, X: Data, y: Data, classes: Data = None, sample_weight: Data = None
+    ) -> Self:
+        """One more epoch, on these rows. The first call must list all the `classes`."""
+        return self._partial_fit(X, y, classes, sample_weight)
+
+    def _prepare(self, training: Training) -> None:
+        training.options["keep-last"] = "true"
+        if self.tol is None:
+            del training.options["patience"]
+        if training.partial:
+            training.options["epochs"] = "1"
+
+    def _finish(self, trained: _engine.Trained, training: Training) -> None:
+        self.n_iter_ = trained.counts["epochs"]
+        earlier = getattr(self, "t_", 1.0) if training.partial else 1.0
+        self.t_: float = earlier + self.n_iter_ * training.rows
+        is_cut_short = self.n_iter_ == self.max_iter and trained.stopped != "converged"
+        if is_cut_short and self.tol is not None and not training.partial:
+            message = f"Maximum iterations ({self.max_iter}) reached, and mistakes remain"
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+
+
+@estimator
+class Solved(ScalingEstimator):
+    fit_intercept: bool = option("no-bias", True, FLAG_OF_ITS_ABSENCE)
+    tol: float = option("tol", 1e-4)
+
+
+@positional_estimator
+class LogisticRegression(ProbabilisticClassifier, LinearClassifier, Solved):
+    """Logistic regression with an L2 penalty, with the parameters of scikit-learn's.
+
+    It also takes `scale`.
+    """
+
+    penalty: str | None = one_of("deprecated", "l2", None)
+    _: KW_ONLY
+    C: float = option("C", 1.0)
+    l1_ratio: float | None = one_of(0.0, None)
+    dual: bool = one_of(False)
+    intercept_scaling: float = one_of(1)
+    random_state: RandomState = None
+    solver: str = one_of("lbfgs")
+    max_iter: int = option("most-iterations", 100)
+    warm_start: bool = one_of(False)
+
+    _kind = "logistic"
+
+    def _prepare(self, training: Training) -> None:
+        if self.penalty is None or np.inf == self.C:
+            training.options["C"] = str(UNPENALISED_C)
+
+    def _finish(self, trained: _engine.Trained, training: Training) -> None:
+        self.n_iter_ = np.array([trained.counts["iterations"]], np.int32)
+
+
+@estimator
+class LeastSquares(Regressor, Solved):
+    copy_X: bool = one_of(True, False)  # X is never written to
+    positive: bool = one_of(False)
+
+    _kind = "linear"
+
+    @property
+    def coef_(self) -> Array:
+        """The weights of the features, after any encoding and scaling."""
+        return np.asarray(self._fitted.tensor(self._fitted.document["weights"])[0])
+
+    @property
+    def intercept_(self) -> float:
+        return float(self._fitted.tensor(self._fitted.document["bias"])[0])
+
+
+@estimator
+class LinearRegression(LeastSquares):
+    """Least squares, with the parameters of scikit-learn's. It also takes `scale`."""
+
+    tol: float = option("tol", 1e-6)
+
+
+@positional_estimator
+class Ridge(LeastSquares):
+    """Least squares with the penalty `alpha` × ‖w‖² on their sum. See `LinearRegression`."""
+
+    alpha: float = 1.0
+    _: KW_ONLY
+    max_iter: int | None = option("most-iterations", None)
+    solver: str = one_of("auto")
+    random_state: RandomState = None
+
+    def _prepare(self, training: Training) -> None:
+        self._require("alpha", lambda alpha: alpha >= 0, "0 or more")
+        weight = training.rows if training.weights is None else training.weights.sum()
+        training.options["l2"] = str(self.alpha / weight)
+
+    def _finish(self, trained: _engine.Trained, training: Training) -> None:
+        self.n_iter_ = trained.counts["iterations"] or None
+
+
+@positional_estimator
+class Lasso(LeastSquares):
+    """Least squares with the penalty `alpha` × ‖w‖₁ on half their mean. See `LinearRegression`."""
+
+    alpha: float = option("l1", 1.0)
+    _: KW_ONLY
+    precompute: bool = one_of(False)
+    max_iter: int = option("most-iterations", 1000)
+    warm_start: bool = one_of(False)
+    random_state: RandomState = None
+    selection: str = one_of("cyclic")
+
+    def _finish(self, trained: _engine.Trained, training: Training) -> None:
+        self.n_iter_ = trained.counts["iterations"]
+
+
+@estimator
+class ElasticNet(Lasso):
+    """`Lasso` where only the share `l1_ratio` of `alpha` is on ‖w‖₁, and the rest on ½‖w‖²."""
+
+    l1_ratio: float = 0.5
+
+    def _prepare(self, training: Training) -> None:
+        self._require("alpha", lambda alpha: alpha >= 0, "0 or more")
+        self._require("l1_ratio", lambda share: 0 <= share <= 1, "0 to 1")
+        training.options["l1"] = str(self.alpha * self.l1_ratio)
+        training.options["l2"] = str(self.alpha * (1 - self.l1_ratio))

@@ -1,0 +1,272 @@
+import warnings
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from typing import Self
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import r2_score
+from sklearn.utils.metaestimators import available_if
+
+from workings import _engine
+from workings._base import SCALED, RandomState, ScalingEstimator, Training
+from workings._epochs import Judge, Record
+from workings._parameters import (
+    FLAG,
+    FLAG_OF_ITS_ABSENCE,
+    as_spelt,
+    estimator,
+    one_of,
+    option,
+    positional_estimator,
+    unsupported,
+)
+from workings._samples import Array, Data
+from workings._tasks import Classifier, ProbabilisticClassifier, Regressor
+
+ACTIVATIONS = {"logistic": "sigmoid"} | as_spelt(
+    "identity", "tanh", "relu", "softplus", "leaky_relu", "elu", "selu", "gelu", "swish", "step"
+)
+SOLVERS = {"sgd": "momentum"} | as_spelt("adam", "lbfgs", "adagrad", "rmsprop")
+AUTO_BATCH = 200
+
+
+def _learns_in_steps(network: "Network") -> bool:
+    return network.solver != "lbfgs"
+
+
+@estimator
+class Network(ScalingEstimator):
+    solver: str = option("optimizer", "adam", SOLVERS)
+    alpha: float = option("alpha", 1e-4)
+    batch_size: int | str = option("batch", "auto")
+    learning_rate: str = one_of("constant", "invscaling", "adaptive")
+    learning_rate_init: float = option("lr", 1e-3)
+    power_t: float = 0.5
+    max_iter: int = option("epochs", 200)
+    shuffle: bool = option("no-shuffle", True, FLAG_OF_ITS_ABSENCE)
+    random_state: RandomState = option("seed", None)
+    tol: float = 1e-4
+    warm_start: bool = one_of(False, True)
+    momentum: float = 0.9
+    nesterovs_momentum: bool = option("nesterov", True, FLAG)
+    early_stopping: bool = one_of(False, True)
+    validation_fraction: float = 0.1
+    beta_1: float = 0.9
+    beta_2: float = option("adam-decay", 0.999)
+    epsilon: float = option("adam-epsilon", 1e-8)
+    n_iter_no_change: int = 10
+    max_fun: int = one_of(15000)
+    l1: float = option("l1", 0.0)
+
+    def _warm_up(self) -> int:
+        return 0
+
+    def _prepare(self, training: Training) -> None:
+        for name in ("momentum", "beta_1", "validation_fraction"):
+            self._require(name, lambda share: 0 <= share < 1, "0 or more, and less than 1")
+        for name in ("tol", "power_t", "n_iter_no_change"):
+            self._require(name, lambda number: number >= 0, "0 or more")
+        options = training.options
+        options["momentum"] = str(self.beta_1 if self.solver == "adam" else self.momentum)
+        if self.batch_size == "auto":
+            options["batch"] = str(AUTO_BATCH)
+        exact = self.solver == "lbfgs"
+        if exact:
+            del options["lr"], options["batch"]
+        validates = self.early_stopping and not exact
+        if validates:
+            if training.partial:
+                raise ValueError("partial_fit does not support early_stopping=True")
+            options["holdout"] = str(self.validation_fraction)
+        record = vars(self).get("_record") if training.start is not None else None
+        self._record: Record = record or Record()
+        if training.partial:
+            training.memory = self._record.memory
+            options["epochs"] = str(2**53)
+        else:
+            self._record = Record(self._record.losses, rows_seen=self._record.rows_seen)
+        training.after_epoch = Judge(
+            record=self._record,
+            tol=self.tol,
+            patience=self.n_iter_no_change,
+            schedule=self.learning_rate if self.solver == "sgd" else "constant",
+            first_rate=self.learning_rate_init,
+            power=self.power_t,
+            exact=exact,
+            partial=training.partial,
+            warm_up=self._warm_up(),
+            score=(lambda *found: self._validation_score(training, *found)) if validates else None,
+        )
+
+    def _validation_score(self, training: Training, rows: Array, predictions: Array) -> float:
+        if len(rows) < 2:
+            raise unsupported(self, "validation_fraction", "one that sets at least two rows aside")
+        targets = training.targets[rows]
+        weights = None if training.weights is None else training.weights[rows]
+        if training.classes:
+            return float(np.average(targets == predictions, weights=weights))
+        return float(r2_score(targets, predictions, sample_weight=weights))
+
+    def _finish(self, trained: _engine.Trained, training: Training) -> None:
+        judge, record = training.after_epoch, self._record
+        assert isinstance(judge, Judge)
+        self.n_iter_ = judge.epochs
+        self.t_ = record.rows_seen
+        self.loss_curve_ = record.losses
+        self.loss_ = record.losses[-1]
+        self.best_loss_ = None if record.scores else min(record.losses)
+        self.validation_scores_ = record.scores or None
+        self.best_validation_score_ = max(record.scores, default=None)
+        if judge.epochs == self.max_iter and not judge.has_converged and not training.partial:
+            message = f"Maximum iterations ({self.max_iter}) reached, and the loss is still falling"
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+
+
+class NetworkClassifier(ProbabilisticClassifier, Network):
+    @available_if(_learns_in_steps)  # type: ignore[untyped-decorator]
+    def partial_fit(
+        self, X: Data, y: Data, sample_weight: Data = None, classes: Data = None
+    ) -> Self:
+        """One more epoch, on these rows. The first call must list all the `classes`."""
+        return self._partial_fit(X, y, classes, sample_weight)
+
+
+class NetworkRegressor(Regressor, Network):
+    @available_if(_learns_in_steps)  # type: ignore[untyped-decorator]
+    def partial_fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """One more epoch, on these rows."""
+        return self._fit(X, y, sample_weight, partial=True)
+
+
+@estimator
+class Mlp(Network):
+    init: str = option("init", "xavier", as_spelt("xavier", "auto", "fan_in", "kaiming", "lecun"))
+    dropout: float = option("dropout", 0.0)
+    batch_norm: bool = option("batch-norm", False, FLAG)
+    residual: bool = option("residual", False, FLAG)
+
+    _kind = "mlp"
+
+    def _dense_layers(self) -> list[tuple[Array, Array]]:
+        """As scikit-learn has them: any batch norm folded in, and one output for two classes."""
+        tensor = self._fitted.tensor
+        layers: list[tuple[Array, Array]] = []
+        for layer in self._fitted.document["layers"]:
+            if layer["type"] == "dense":
+                weights = tensor(layer["weights"]).T
+                layers.append((weights, tensor(layer.get("bias", [0.0] * weights.shape[1]))))
+            elif layer["type"] == "batch_norm":
+                factors = tensor(layer["scale"]) / np.sqrt(tensor(layer["variance"]) + 1e-5)
+                weights, bias = layers.pop()
+                shift = (bias - tensor(layer["mean"])) * factors + tensor(layer["shift"])
+                layers.append((weights * factors, shift))
+        weights, bias = layers[-1]
+        if len(bias) == 2:
+            layers[-1] = np.diff(weights), np.diff(bias)
+        return layers
+
+    @property
+    def coefs_(self) -> list[Array]:
+        """Each layer's weights, with a row for each of its inputs."""
+        return [weights for weights, _ in self._dense_layers()]
+
+    @property
+    def intercepts_(self) -> list[Array]:
+        """Each layer's biases."""
+        return [bias for _, bias in self._dense_layers()]
+
+    @property
+    def n_layers_(self) -> int:
+        return len(self.coefs_) + 1
+
+    @property
+    def n_outputs_(self) -> int:
+        return len(self.intercepts_[-1])
+
+    @property
+    def out_activation_(self) -> str:
+        if not isinstance(self, Classifier):
+            return "identity"
+        return "logistic" if self.n_outputs_ == 1 else "softmax"
+
+
+@positional_estimator
+class MLPClassifier(NetworkClassifier, Mlp):
+    """A multi-layer perceptron for classes, with the parameters of scikit-learn's.
+
+    It also takes `dropout`, `batch_norm`, `residual`, `l1`, `init`, `class_weight` and `scale`, and
+    more activations and solvers.
+    """
+
+    hidden_layer_sizes: Sequence[int] | int = option("hidden", (100,))
+    activation: str = option("activation", "relu", ACTIVATIONS)
+
+
+@positional_estimator
+class MLPRegressor(NetworkRegressor, Mlp):
+    """A multi-layer perceptron for amounts. See `MLPClassifier`."""
+
+    loss: str = one_of("squared_error")
+    hidden_layer_sizes: Sequence[int] | int = option("hidden", (100,))
+    activation: str = option("activation", "relu", ACTIVATIONS)
+
+
+@positional_estimator
+class Kan(Network):
+    hidden_layer_sizes: Sequence[int] | int = option("hidden", (32,))
+    _: KW_ONLY
+    grid: Sequence[int] | int = option("grid", 5)
+    order: int = option("order", 3)
+    prune: float = option("prune", 0.0)
+    dropout: float = option("dropout", 0.0)
+    learning_rate_init: float = option("lr", 0.01)
+    scale: str | None = option("scale", "zscore", SCALED)
+
+    _kind = "kan"
+
+    def _warm_up(self) -> int:
+        grids = np.size(self.grid)
+        return self.max_iter * (grids - 1) // max(grids, 1)
+
+
+@estimator
+class KANClassifier(NetworkClassifier, Kan):
+    """A Kolmogorov-Arnold network for classes: each edge is a learned curve.
+
+    `grid` is the number of a curve's intervals, or several such in turn, which share `max_iter`.
+    `order` is the splines' degree. `prune` removes the edges that vary less than this share of
+    their layer's strongest. It trains as `MLPClassifier` does, but scales its inputs by default.
+    """
+
+
+@estimator
+class KANRegressor(NetworkRegressor, Kan):
+    """A Kolmogorov-Arnold network for amounts. See `KANClassifier`."""
+
+
+@positional_estimator
+class Mixture(Network):
+    hidden_layer_sizes: Sequence[int] | int = option("hidden", (100,))
+    activation: str = option("activation", "relu", ACTIVATIONS)
+    _: KW_ONLY
+    n_experts: int = option("experts", 8)
+    top_k: int = option("top-k", 2)
+    balance: float = option("balance", 0.1)
+    scale: str | None = option("scale", "zscore", SCALED)
+
+    _kind = "moe"
+
+
+@estimator
+class MoEClassifier(NetworkClassifier, Mixture):
+    """A mixture of experts for classes.
+
+    A gate wakes the `top_k` best of `n_experts` networks for each row. `balance` weighs the loss
+    that evens their load. It trains as `MLPClassifier` does, but scales its inputs by default.
+    """
+
+
+@estimator
+class MoERegressor(NetworkRegressor, Mixture):
+    """A mixture of experts for amounts. See `MoEClassifier`."""

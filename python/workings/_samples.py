@@ -1,0 +1,163 @@
+"""Arrays, sparse matrices and frames, in the forms that the engine takes."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils import check_array
+
+from workings import _engine
+
+Array: TypeAlias = NDArray[Any]
+Data: TypeAlias = Any  # anything with a row for each sample
+Cells: TypeAlias = Array | tuple[Array, list[str]]
+Samples: TypeAlias = Array | tuple[Array, Array, Array, int] | list[Cells]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a fitted model takes."""
+
+    names: list[str] | None
+    is_category: list[bool]
+    has_categories: bool
+    takes_sparse: bool
+    takes_nan: bool  # in an array
+    is_plain: bool  # with neither names nor categories
+
+    @staticmethod
+    def of(model: _engine.Model) -> "Inputs":
+        schema = json.loads(model.schema())
+        has_trees = model.kind in ("tree", "forest", "boost")
+        if numbered := schema.get("numbered_inputs"):
+            is_centred = any(numbered["centres"])
+            return Inputs(None, [False] * numbered["width"], False, not is_centred, has_trees, True)
+        names = [column["name"] for column in schema["inputs"]] if schema["header"] else None
+        is_category = [column["type"] == "categorical" for column in schema["inputs"]]
+        return Inputs(
+            names, is_category, any(is_category), False, True, not (names or any(is_category))
+        )
+
+
+def is_frame(X: Data) -> bool:
+    return hasattr(X, "iloc") and hasattr(X, "columns")
+
+
+def count_rows(samples: Samples) -> int:
+    if isinstance(samples, tuple):
+        return len(samples[0]) - 1
+    if isinstance(samples, list):
+        return len(samples[0][0] if isinstance(samples[0], tuple) else samples[0])
+    return len(samples)
+
+
+def _holds_numbers(series: Any) -> bool:
+    from pandas.api.types import infer_dtype
+
+    numbers = ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty")
+    return series.dtype.kind in "biuf" or infer_dtype(series) in numbers
+
+
+def _holds_times(series: Any) -> bool:
+    from pandas.api.types import infer_dtype
+
+    return infer_dtype(series) in ("date", "datetime", "datetime64")
+
+
+def category_columns(frame: Any) -> list[bool]:
+    return [
+        series.dtype.kind != "m" and not _holds_numbers(series) and not _holds_times(series)
+        for _, series in frame.items()
+    ]
+
+
+def _series_cells(series: Any, is_category: bool) -> Cells:
+    if series.dtype.kind == "m":
+        series = series.dt.total_seconds()
+    if not is_category and _holds_numbers(series):
+        return np.ascontiguousarray(series.to_numpy(dtype=np.float64, na_value=np.nan))
+    codes, levels = series.factorize()
+    return codes.astype(np.int64), [str(level) for level in levels]
+
+
+def _object_cells(values: Array) -> Cells:
+    # The engine knows how None, nan and NA are spelt.
+    texts = [
+        "" if value is None or str(value) in ("<NA>", "NaT") else str(value) for value in values
+    ]
+    return np.arange(len(texts), dtype=np.int64), texts
+
+
+def _compressed(matrix: Any) -> Samples:
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    starts, indices = (part.astype(np.int64) for part in (matrix.indptr, matrix.indices))
+    return starts, indices, matrix.data.astype(np.float64), matrix.shape[1]
+
+
+def as_numbers(X: Data, owner: object, *, takes_nan: bool, takes_sparse: bool = True) -> Samples:
+    """With scikit-learn's own checks and messages."""
+    X = check_array(
+        X,
+        accept_sparse="csr",
+        dtype=(np.float64, np.float32),
+        order="C",
+        ensure_all_finite="allow-nan" if takes_nan else True,
+        estimator=owner,
+        input_name="X",
+    )
+    if not sparse.issparse(X):
+        return np.asarray(X)
+    return _compressed(X) if takes_sparse else np.asarray(X.toarray())
+
+
+def frame_samples(frame: Any, is_category: Sequence[bool]) -> Samples:
+    if 0 in frame.shape:
+        raise ValueError(f"X has the shape {frame.shape}, and needs at least one row and column")
+    return [
+        _series_cells(series, own)
+        for (_, series), own in zip(frame.items(), is_category, strict=True)
+    ]
+
+
+def is_plain(frame: Any) -> bool:
+    """Whether it is only an array with labels."""
+    return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in frame.dtypes)
+
+
+def samples_for(inputs: Inputs, X: Data, owner: object) -> Samples:
+    """`X` must have the inputs' columns, in their order."""
+    if is_frame(X) and (inputs.has_categories or not is_plain(X)):
+        return frame_samples(X, inputs.is_category)
+    if inputs.has_categories:
+        cells = check_array(X, dtype=object, ensure_all_finite=False, input_name="X")
+        return [_object_cells(column) for column in cells.T]
+    return as_numbers(X, owner, takes_nan=inputs.takes_nan, takes_sparse=inputs.takes_sparse)
+
+
+def one_row(inputs: Inputs, row: Data) -> Samples:
+    """From a list, dict, Series or table of one row. Names pick the cells if both have them."""
+    if is_frame(row) and len(row) == 1:
+        row = row.astype(object).iloc[0]
+    if inputs.names and hasattr(row, "keys"):
+        if lacking := [name for name in inputs.names if name not in row]:
+            raise ValueError(f"the row lacks {', '.join(map(repr, lacking))}")
+        row = [row[name] for name in inputs.names]
+    elif isinstance(row, Mapping):
+        raise ValueError("the model's inputs have no names, so give the row as a list")
+    cells = np.array(row.toarray() if sparse.issparse(row) else row, dtype=object, ndmin=2)
+    if cells.shape != (1, len(inputs.is_category)):
+        raise ValueError(
+            f"expected one row of {len(inputs.is_category)} values, but the shape is {cells.shape}"
+        )
+    return [
+        column.astype(np.float64)
+        if not is_category and isinstance(column[0], (int, float, np.number, np.bool_))
+        else _object_cells(column)
+        for column, is_category in zip(cells.T, inputs.is_category, strict=True)
+    ]

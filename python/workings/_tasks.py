@@ -1,0 +1,128 @@
+"""Estimators of classes, and of amounts."""
+
+import json
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils import check_array, column_or_1d
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
+
+from workings import _engine
+from workings._base import Estimator, Training, spell_label
+from workings._engine import Output
+from workings._parameters import estimator
+from workings._samples import Array, Data
+
+
+def _one_for_each_row(owner: Estimator, y: Data, rows: int, dtype: type | None) -> Array:
+    if y is None:
+        name = type(owner).__name__
+        raise ValueError(f"{name} requires y to be passed, but the target y is None")
+    column: Array = column_or_1d(y, warn=True)
+    if len(column) != rows:
+        raise ValueError(f"Found inconsistent numbers of samples: {rows} in X, {len(column)} in y")
+    return np.asarray(check_array(column, ensure_2d=False, dtype=dtype, input_name="y"))
+
+
+def _labels_from(spellings: list[str]) -> Array:
+    """A file holds them as text."""
+    if spellings == ["False", "True"]:
+        return np.array([False, True])
+    for kind in (int, float):
+        try:
+            labels = [kind(spelling) for spelling in spellings]
+        except ValueError:
+            continue
+        if kind is float or [str(label) for label in labels] == spellings:
+            return np.array(labels)
+        break  # such as 007, which is a name
+    return np.array(spellings, dtype=object)
+
+
+@estimator
+class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
+    class_weight: dict[Any, float] | str | None = None
+
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Learns the classes `y` from an array, a sparse matrix or a frame."""
+        return self._fit(X, y, sample_weight)
+
+    def predict(self, X: Data) -> Array:
+        """Each row's class."""
+        places = self._predict(X, Output.classes)
+        return self.classes_[places]
+
+    def _adopt(self, model: _engine.Model) -> None:
+        super()._adopt(model)
+        if not hasattr(self, "classes_"):
+            self.classes_: Array = _labels_from(json.loads(model.schema())["target"]["classes"])
+
+    def _read_targets(self, y: Data, training: Training) -> None:
+        y = _one_for_each_row(self, y, training.rows, None)
+        check_classification_targets(y)
+        labels, places = np.unique(y, return_inverse=True)
+        if not hasattr(self, "classes_"):
+            self.classes_ = labels
+        place_of = {label: place for place, label in enumerate(self.classes_.tolist())}
+        if strangers := [label for label in labels.tolist() if label not in place_of]:
+            raise ValueError(f"y has the classes {strangers}, which are not in {list(place_of)}")
+        if len(self.classes_) < 2:
+            raise ValueError("y has 1 class, and a classifier needs at least two")
+        training.classes = [spell_label(label) for label in self.classes_]
+        training.targets = np.array([place_of[own] for own in labels.tolist()], np.float64)[places]
+        if self.class_weight is None:
+            return
+        weights = np.ones(training.rows) if training.weights is None else training.weights
+        training.weights = weights * self._class_weights(labels, y, weights)[places]
+        if not training.weights.any() or (training.weights < 0).any():
+            raise ValueError("class weights must not be negative, nor all zero")
+
+    def _class_weights(self, labels: Array, y: Array, weights: Array) -> Array:
+        if isinstance(self.class_weight, dict) and len(labels) < len(self.classes_):
+            return np.array([self.class_weight.get(label, 1.0) for label in labels.tolist()])
+        return np.asarray(
+            compute_class_weight(self.class_weight, classes=labels, y=y, sample_weight=weights)
+        )
+
+    def _partial_fit(self, X: Data, y: Data, classes: Data, sample_weight: Data) -> Self:
+        if not self.__sklearn_is_fitted__():
+            if classes is None:
+                raise ValueError("classes must be passed on the first call to partial_fit")
+            self.classes_ = np.unique(classes)
+        elif classes is not None and set(np.unique(classes)) != set(self.classes_):
+            raise ValueError(f"classes={classes!r} is not the same as on the first call")
+        return self._fit(X, y, sample_weight, partial=True)
+
+    def _scores(self, X: Data) -> Array:
+        scores = self._predict(X, Output.scores)
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+
+class ProbabilisticClassifier(Classifier):
+    def predict_proba(self, X: Data) -> Array:
+        """Each row's probability of each of `classes_`."""
+        return self._predict(X, Output.probabilities)
+
+    def predict_log_proba(self, X: Data) -> Array:
+        """The logarithm of `predict_proba`."""
+        with np.errstate(divide="ignore"):
+            return np.asarray(np.log(self.predict_proba(X)))
+
+
+class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
+    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
+        """Learns the amounts `y` from an array, a sparse matrix or a frame."""
+        return self._fit(X, y, sample_weight)
+
+    def predict(self, X: Data) -> Array:
+        """Each row's amount."""
+        return self._predict(X, Output.values)
+
+    def _read_targets(self, y: Data, training: Training) -> None:
+        training.targets = np.ascontiguousarray(
+            _one_for_each_row(self, y, training.rows, np.float64)
+        )
+        if np.abs(training.targets).max() > np.finfo(np.float32).max:
+            raise ValueError("y has a value too large for float32")

@@ -1,0 +1,56 @@
+"""What scripts/package and `cmake --install` make, used from outside the checkout."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import workings
+from conftest import PENGUINS, ROOT
+
+ON_EVERY_LINUX = r"(linux-vdso|ld-linux.*|lib(c|m|z|dl|rt|pthread|resolv|gcc_s|stdc\+\+))\.so"
+
+
+def run(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def train_predict_explain(program, folder):
+    run(program, "train", PENGUINS, "--target=species", "-o", "model", cwd=folder)
+    assert run(program, "predict", "model", PENGUINS, cwd=folder).startswith("prediction\nAdelie")
+    run(program, "explain", "model", PENGUINS, "--row=1", "-o", "why.png", cwd=folder)
+    assert (folder / "why.png").stat().st_size > 20_000
+
+
+def test_the_wheel_brings_the_command_and_its_own_libraries(tmp_path):
+    train_predict_explain(Path(sys.executable).with_name("workings"), tmp_path)
+    home = Path(workings.__file__).parents[1]
+    assert (home / "workings/py.typed").exists()
+    for binary in (workings._engine.__file__, home / "workings.scripts/workings"):
+        for line in run("ldd", binary, cwd=tmp_path).splitlines():
+            name = os.path.basename(line.split()[0])
+            assert "workings.libs" in line or re.match(ON_EVERY_LINUX, name), line
+
+
+def test_the_deb_holds_the_command_and_names_what_it_needs(tmp_path):
+    (deb,) = (ROOT / "build/dist").glob("*.deb")
+    run("dpkg-deb", "--extract", deb, ".", cwd=tmp_path)
+    train_predict_explain(tmp_path / "usr/bin/workings", tmp_path)
+    needs = run("dpkg-deb", "--field", deb, "Depends", cwd=tmp_path)
+    assert {"libtbb12", "libcairo2", "fonts-wqy-microhei"} <= set(re.split("[ ,]", needs))
+
+
+def test_the_example_builds_against_the_installed_tree(tmp_path):
+    run("cmake", "--install", ROOT / "build", "--prefix", "tree", cwd=tmp_path)
+    example = tmp_path / "tree/share/doc/workings/examples/embed"
+    run(
+        "cmake", example, "-B", "b", "-GNinja", f"-DCMAKE_PREFIX_PATH={tmp_path}/tree", cwd=tmp_path
+    )
+    run("cmake", "--build", "b", cwd=tmp_path)
+    assert run("b/penguins", PENGUINS, "model", cwd=tmp_path).startswith("Gentoo\n")
+    (library,) = (tmp_path / "tree").rglob("libworkings.so")
+    names = run("nm", "--dynamic", "--defined-only", "--demangle", library, cwd=tmp_path)
+    assert set(re.findall(r" T (workings::\w+)", names)) == {"workings::v1"}
