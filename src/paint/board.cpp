@@ -12,8 +12,8 @@ void paint_grid(Canvas& canvas, const Worksheet& sheet, const PlacedGrid& placed
   const bool is_echo = grid.tint == Tint::echo;
   const bool in_step = moment.grids_in_step.contains(placed.grid.index);
   const auto text_of = [&](const Cell& cell) { return canvas.typesetter.say(cell_text(cell)); };
-  Type type{.face = grid.has_computed_cells() && !is_echo ? Face::bold : Face::plain,
-            .align = Align::centre};
+  TypeStyle type{.face = grid.has_computed_cells() && !is_echo ? Face::bold : Face::plain,
+                 .align = Align::centre};
   const double room = box_of_cell(sheet, placed, 0).width - padding;
   for (const Cell& cell : grid.cells)
     type.size = canvas.typesetter.size_to_fit(text_of(cell), type, room, 10);
@@ -53,7 +53,7 @@ Box box_of_cell(const Worksheet& sheet, const PlacedGrid& placed, size_t index) 
 void paint_page(Canvas& canvas, const Worksheet& sheet, const Page& page, const Moment& moment) {
   if (page.divider) canvas.line({*page.divider, 0}, {*page.divider, page.height}, {colours::line});
   for (const auto& [text, box, lettering, align] : page.texts) {
-    Type type{.colour = colours::faint, .align = align};
+    TypeStyle type{.colour = colours::faint, .align = align};
     if (lettering == Lettering::symbol) type = {.face = Face::maths, .align = align};
     if (lettering == Lettering::prose) type.colour = colours::ink;
     if (lettering == Lettering::code) type = {.face = Face::code, .align = align};

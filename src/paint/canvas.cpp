@@ -17,7 +17,7 @@ void require_success(cairo_status_t status) {
     throw Error(tr("cannot draw the sheet: {0}", cairo_status_to_string(status)));
 }
 
-void set_font(PangoLayout* layout, const Type& type) {
+void set_font(PangoLayout* layout, const TypeStyle& type) {
   const char* families = type.face == Face::maths
                              ? "DejaVu Serif,DejaVu Sans,WenQuanYi Micro Hei,serif"
                          : type.face == Face::code ? "DejaVu Sans Mono,monospace"
@@ -66,7 +66,8 @@ Typesetter::Typesetter(Press& press)
       context, pango_language_from_string(press.language == Language::zh ? "zh-cn" : "en"));
 }
 
-void* Typesetter::layout_of(const std::string& text, const Type& type, double width, bool cut) {
+void* Typesetter::layout_of(const std::string& text, const TypeStyle& type, double width,
+                            bool cut) {
   const auto [known, is_new] = layouts_.try_emplace(
       {text, type.size, type.face, type.align, width, cut}, nullptr, g_object_unref);
   if (!is_new) return known->second.get();
@@ -85,7 +86,7 @@ void* Typesetter::layout_of(const std::string& text, const Type& type, double wi
   return layout;
 }
 
-Box Typesetter::measure(const std::string& text, const Type& type, double width, bool cut) {
+Box Typesetter::measure(const std::string& text, const TypeStyle& type, double width, bool cut) {
   if (text.empty()) return {};
   PangoRectangle extent;
   pango_layout_get_extents(static_cast<PangoLayout*>(layout_of(text, type, width, cut)), nullptr,
@@ -93,12 +94,12 @@ Box Typesetter::measure(const std::string& text, const Type& type, double width,
   return {0, 0, pango_units_to_double(extent.width), pango_units_to_double(extent.height)};
 }
 
-void Typesetter::show(cairo_t* cairo, const std::string& text, const Type& type, double width,
+void Typesetter::show(cairo_t* cairo, const std::string& text, const TypeStyle& type, double width,
                       bool cut) {
   pango_cairo_show_layout(cairo, static_cast<PangoLayout*>(layout_of(text, type, width, cut)));
 }
 
-double Typesetter::size_to_fit(const std::string& text, const Type& type, double width,
+double Typesetter::size_to_fit(const std::string& text, const TypeStyle& type, double width,
                                double least) {
   const double needed = measure(text, type).width;
   if (needed <= width) return type.size;
@@ -189,7 +190,7 @@ void Canvas::image(const Box& box, std::vector<Colour> pixels, size_t width, boo
   cairo_surface_finish(source.get());
 }
 
-void Canvas::write(const std::string& text, const Box& box, Type type) {
+void Canvas::write(const std::string& text, const Box& box, TypeStyle type) {
   if (text.empty()) return;
   type.size = typesetter.size_to_fit(text, type, box.width - 1, least_share_of_size * type.size);
   const double height = typesetter.measure(text, type, box.width, true).height;
@@ -199,14 +200,14 @@ void Canvas::write(const std::string& text, const Box& box, Type type) {
   cairo_new_path(cairo_.get());
 }
 
-void Canvas::write_up(const std::string& text, const Box& box, const Type& type) {
+void Canvas::write_up(const std::string& text, const Box& box, const TypeStyle& type) {
   within({box.x, box.bottom()}, 1, [&] {
     cairo_rotate(cairo_.get(), -std::numbers::pi / 2);
     write(text, {0, 0, box.height, box.width}, type);
   });
 }
 
-void Canvas::paragraph(const std::string& text, const Box& box, const Type& type) {
+void Canvas::paragraph(const std::string& text, const Box& box, const TypeStyle& type) {
   use(type.colour);
   cairo_move_to(cairo_.get(), box.x, box.y);
   typesetter.show(cairo_.get(), text, type, box.width, false);

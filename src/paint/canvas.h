@@ -27,7 +27,7 @@ struct Pen {
 
 enum class Face : uint8_t { plain, bold, maths, code };
 
-struct Type {
+struct TypeStyle {
   double size = 14;
   Colour colour = colours::ink;
   Face face = Face::plain;
@@ -48,14 +48,14 @@ class Typesetter {
 
   std::string say(const Text& text) const { return text.in(press_.language); }
   // With a `width`, lines are broken to fit it or, if `cut`, end in an ellipsis.
-  Box measure(const std::string& text, const Type& type, double width = 0, bool cut = false);
-  void show(cairo_t* cairo, const std::string& text, const Type& type, double width, bool cut);
+  Box measure(const std::string& text, const TypeStyle& type, double width = 0, bool cut = false);
+  void show(cairo_t* cairo, const std::string& text, const TypeStyle& type, double width, bool cut);
   // No larger than `type` says, and small enough for the width, but at least `least`.
-  double size_to_fit(const std::string& text, const Type& type, double width, double least);
+  double size_to_fit(const std::string& text, const TypeStyle& type, double width, double least);
 
  private:
   using Object = std::unique_ptr<void, void (*)(void*)>;
-  void* layout_of(const std::string& text, const Type& type, double width, bool cut);
+  void* layout_of(const std::string& text, const TypeStyle& type, double width, bool cut);
 
   Press& press_;
   Object context_;
@@ -81,11 +81,11 @@ class Canvas {
   void image(const Box& box, std::vector<Colour> pixels, size_t width, bool smooth);
 
   // Midway down the box. What is too wide is made smaller, and then cut.
-  void write(const std::string& text, const Box& box, Type type);
+  void write(const std::string& text, const Box& box, TypeStyle type);
   // The same, reading upwards.
-  void write_up(const std::string& text, const Box& box, const Type& type);
+  void write_up(const std::string& text, const Box& box, const TypeStyle& type);
   // From the top of the box, whatever its height.
-  void paragraph(const std::string& text, const Box& box, const Type& type);
+  void paragraph(const std::string& text, const Box& box, const TypeStyle& type);
 
   void end_page() { cairo_show_page(cairo_.get()); }
 

@@ -14,7 +14,7 @@ constexpr double arithmetic_height = 34;
 constexpr double least_film_scale = 0.7;
 constexpr size_t slow_cells = 3;   // of a step, shown one by one
 constexpr size_t fast_frames = 6;  // for the rest of it
-const Type caption_type{15};
+const TypeStyle caption_type{15};
 
 class Projector {
  public:

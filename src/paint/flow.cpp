@@ -67,7 +67,7 @@ class Flow {
   std::vector<Piece> pieces;
 
  private:
-  void add_words(const Text& words, const Type& type, double above) {
+  void add_words(const Text& words, const TypeStyle& type, double above) {
     const std::string text = typesetter_.say(words);
     const Box box{0, above, style_.width};
     pieces.push_back({above + typesetter_.measure(text, type, box.width).height,
@@ -103,9 +103,9 @@ class Flow {
     const std::optional<CellId> cell = best_example(sheet_, step);
     const std::string example = cell ? typesetter_.say(arithmetic(sheet_, *cell)) : "";
     if (caption.empty() && example.empty()) return;
-    const Type bold{12.5, colours::ink, Face::bold};
-    const Type plain{12.5};
-    const Type maths{12.5, colours::computed, Face::maths};
+    const TypeStyle bold{12.5, colours::ink, Face::bold};
+    const TypeStyle plain{12.5};
+    const TypeStyle maths{12.5, colours::computed, Face::maths};
     const Box left{28, gap, 0.22 * style_.width};
     const double indent = title.empty() ? left.x : left.right() + 12;
     const Box right{indent, gap, style_.width - indent};

@@ -45,7 +45,9 @@ class PlotPainter {
             area_.y + (y - plot_.y.high) / (plot_.y.low - plot_.y.high) * area_.height};
   }
   std::string say(const Text& text) const { return canvas_.typesetter.say(text); }
-  static Type small(double size, Align align) { return {size, colours::faint, Face::plain, align}; }
+  static TypeStyle small(double size, Align align) {
+    return {size, colours::faint, Face::plain, align};
+  }
 
   void paint_picture() {
     const bool coloured = !plot_.picture_colours.empty();
@@ -144,7 +146,7 @@ class PlotPainter {
   }
 
   void paint_tag(const Tag& tag) {
-    const Type type{13};
+    const TypeStyle type{13};
     Box box = canvas_.typesetter.measure(say(tag.text), type);
     const Spot point = place_of(tag.x, tag.y);
     box = {point.x - (tag.starts_there ? 0 : box.width / 2), point.y - box.height / 2,
