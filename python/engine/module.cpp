@@ -7,7 +7,7 @@ NB_MODULE(_engine, module) {
   using namespace workings;
   // Notebooks and worker pools keep models alive until the interpreter ends.
   nanobind::set_leak_warnings(false);
-  nanobind::exception<Error>(module, "Error", PyExc_ValueError);
+  const nanobind::exception<Error> registered(module, "Error", PyExc_ValueError);
   module.attr("version") = version();
   python::bind_model(module);
   python::bind_training(module);

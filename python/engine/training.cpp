@@ -7,9 +7,9 @@ namespace {
 
 using NamedLists = std::map<std::string, Array<double>>;
 
-nb::dict to_dict(std::map<std::string, std::vector<double>> lists) {
+nb::dict to_dict(const std::map<std::string, std::vector<double>>& lists) {
   nb::dict dict;
-  for (auto& [name, list] : lists) dict[name.c_str()] = to_numpy(std::move(list));
+  for (const auto& [name, list] : lists) dict[name.c_str()] = to_numpy(list);
   return dict;
 }
 

@@ -7,7 +7,7 @@
 // Last, since the engine's headers mean another class by Model.
 #include "workings/workings.h"
 
-namespace workings::v1 {
+namespace workings::inline v1 {
 namespace {
 
 // The engine's own exceptions are not part of the interface.
@@ -159,4 +159,4 @@ std::vector<Prediction> Model::predict_rows(std::span<const double> rows,
   });
 }
 
-}  // namespace workings::v1
+}  // namespace workings::inline v1
