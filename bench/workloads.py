@@ -35,8 +35,9 @@ class Workload:
 def fit(script: str, data: str, *options: str) -> Callable[[str, int, int], list[str]]:
     def command(runner: str, seed: int, threads: int) -> list[str]:
         shared = [*options, f"--seed={seed}", f"--threads={threads}"]
+        files = datasets.arguments(data)  # writes them too, which the peers rely on
         if runner == US:
-            return [*TRAIN, *datasets.arguments(data), *shared]
+            return [*TRAIN, *files, *shared]
         return [
             PYTHONS.get(runner, sys.executable),
             f"{ROOT}/bench/{script}",
