@@ -7,7 +7,8 @@
 // Last, since the engine's headers mean another class by Model.
 #include "workings/workings.h"
 
-namespace workings::inline v1 {
+namespace workings {
+inline namespace v1 {
 namespace {
 
 // The engine's own exceptions are not part of the interface.
@@ -159,4 +160,5 @@ std::vector<Prediction> Model::predict_rows(std::span<const double> rows,
   });
 }
 
-}  // namespace workings::inline v1
+}  // namespace v1
+}  // namespace workings
