@@ -1,6 +1,7 @@
 #include "module.h"
 
 #include "base/error.h"
+#include "pipeline/options.h"
 #include "pipeline/version.h"
 
 NB_MODULE(_engine, module) {
@@ -9,6 +10,8 @@ NB_MODULE(_engine, module) {
   nanobind::set_leak_warnings(false);
   const nanobind::exception<Error> registered(module, "Error", PyExc_ValueError);
   module.attr("version") = version();
+  module.attr("settled_by_start") =
+      std::vector<std::string>(settled_by_start.begin(), settled_by_start.end());
   python::bind_model(module);
   python::bind_training(module);
   python::bind_sheets(module);

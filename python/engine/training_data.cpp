@@ -64,7 +64,9 @@ TrainingSet training_set_of(const TrainingData& data, const TrainOptions& option
   set.rows = split_rows(all_rows(set.truth.size()), set.truth, task, options.holdout.value_or(0),
                         Random(options.seed, Stream::holdout));
   set.schema = fixed != nullptr ? *fixed : whole_schema(data, options, task, set, notes);
-  set.examples = {features_of(set.schema, data.samples, notes), task, data.classes.size()};
+  Notes repeated;  // a schema that was fitted on these rows has said what it leaves out
+  set.examples = {features_of(set.schema, data.samples, fixed != nullptr ? notes : repeated), task,
+                  data.classes.size()};
   for (const double target : set.truth)
     set.examples.targets.push_back(set.schema.target.scaling.apply(target));
   if (data.weights) set.examples.mean_weight = set.take_weights(span_of(*data.weights));

@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self, TypeAlias
 
@@ -25,6 +25,7 @@ from workings._parameters import (
     in_own_words,
     option,
     options_of,
+    settled_parameters,
     unsupported,
 )
 from workings._progress import progress_bar
@@ -35,6 +36,8 @@ RandomState: TypeAlias = int | np.random.RandomState | None
 SCALED = as_spelt("zscore", "minmax") | {None: "none"}
 # The engine takes no tolerance of 0.
 LEAST_TOLERANCE = 1e-300
+# Nor an infinite C. This one's penalty changes no digit of a float.
+ENDLESS_C = 1e15
 
 
 class Fitted:
@@ -123,7 +126,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         The row is a list, a dict, a Series or a table of one row. Given its `label`, a network or
         a perceptron goes on to one step of plain gradient descent, at this `rate`.
         """
-        return explain_row(self._fitted, row, label, rate, lang)
+        inputs = self._fitted.inputs
+        if hasattr(self, "feature_names_in_"):  # the engine renames a column with an empty name
+            inputs = replace(inputs, names=list(self.feature_names_in_))
+        return explain_row(self._fitted.model, _samples.one_row(inputs, row), label, rate, lang)
 
     def explain_step(
         self, X: Data, y: Data = None, *, step: int, lang: Language = "en"
@@ -157,6 +163,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _adopt(self, model: _engine.Model) -> None:
         self._state = Fitted(model)
+        self._settled = settled_parameters(self)
         self.n_features_in_ = self._state.width
         if (names := self._state.inputs.names) and not hasattr(self, "feature_names_in_"):
             self.feature_names_in_ = np.array(names, dtype=object)
@@ -211,7 +218,21 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         else:
             samples = _samples.as_numbers(X, self, takes_nan=self._takes_nan)
         validate_data(self, X if hasattr(X, "shape") else samples, skip_check_array=True)
+        if getattr(self, "scale", "") is None and (blurred := _samples.blurred_columns(samples)):
+            names = getattr(self, "feature_names_in_", range(self.n_features_in_))
+            warnings.warn(
+                f"the values of column {names[blurred[0]]!r} differ only in digits that float32 "
+                "does not keep; pass scale='zscore'",
+                stacklevel=4,
+            )
         return samples, is_category
+
+    def _further_samples(self, X: Data) -> tuple[Samples, list[bool]]:
+        for name, spelling in settled_parameters(self).items():
+            if spelling != self._settled[name]:
+                wanted = f"{self._settled[name]} to go on from its fitted model"
+                raise unsupported(self, name, wanted)
+        return self._samples(X), []
 
     def _fit(self, X: Data, y: Data, sample_weight: Data, *, partial: bool = False) -> Self:
         options = {"model": self._kind, "holdout": "0"} | options_of(self)
@@ -221,12 +242,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         options["seed"] = str(seed)
         if options.get("tol") in ("0", "0.0"):
             options["tol"] = str(LEAST_TOLERANCE)
+        if options.get("C") == "inf":
+            options["C"] = str(ENDLESS_C)
         goes_on = (partial or getattr(self, "warm_start", False)) and self.__sklearn_is_fitted__()
         if not goes_on and not partial:
             # A fit that fails must not leave the old model under the new classes.
             for name in [name for name in vars(self) if self._is_learnt(name)]:
                 delattr(self, name)
-        samples, is_category = (self._samples(X), []) if goes_on else self._training_samples(X)
+        samples, is_category = self._further_samples(X) if goes_on else self._training_samples(X)
         rows = _samples.count_rows(samples)
         training = Training(options, samples, np.ones(rows), checked_weights(sample_weight, rows))
         training.start = self._fitted.model if goes_on else None
@@ -305,15 +328,13 @@ def spell_label(label: object) -> str:
 
 
 def explain_row(
-    fitted: Fitted, row: Data, label: object, rate: float | None, lang: Language
+    model: _engine.Model, row: Samples, label: object, rate: float | None, lang: Language
 ) -> Worksheet:
     if rate is not None and (label is None or not rate > 0):
         raise ValueError("rate must be more than 0, and needs a label")
     notes: list[str] = []
     labels = [] if label is None else [spell_label(label)]
-    sheet = _engine.explain_row(
-        fitted.model, _samples.one_row(fitted.inputs, row), labels, rate, notes
-    )
+    sheet = _engine.explain_row(model, row, labels, rate, notes)
     for note in notes:
         warnings.warn(note, stacklevel=3)
     return Worksheet(sheet, lang)

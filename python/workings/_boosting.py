@@ -72,6 +72,8 @@ class HistGradientBoostingClassifier(ProbabilisticClassifier, Boosting):
 
     loss: str = one_of("log_loss")
 
+    _balances_weights = False
+
     def decision_function(self, X: Data) -> Array:
         """A score for each class or, for two, the log-odds of the second."""
         return self._scores(X)

@@ -1,10 +1,12 @@
 import json
+import warnings
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from typing import Self
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array
 
 from workings import _engine
@@ -79,3 +81,6 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Sc
         self.labels_ = model.predict(samples, Output.classes, threads, []).astype(np.int32)
         self.inertia_ = float(trained.lists()["inertia"][0])
         self.n_iter_ = trained.counts["iterations"]
+        if (found := len(np.unique(self.labels_))) < self.n_clusters:
+            message = f"only {found} of the {self.n_clusters} clusters have rows; X may repeat them"
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)

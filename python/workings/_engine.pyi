@@ -9,6 +9,7 @@ _Cells: TypeAlias = _Array | tuple[_Array, list[str]]
 _Samples: TypeAlias = _Array | tuple[_Array, _Array, _Array, int] | list[_Cells]
 
 version: str
+settled_by_start: list[str]
 
 class Error(ValueError): ...
 

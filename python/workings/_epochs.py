@@ -21,6 +21,13 @@ class Record:
     best_merit: float = -np.inf
     idle_epochs: int = 0
     memory: dict[str, Array] | None = None  # the optimizer's
+    settings: list[str | None] = field(default_factory=list)  # that the memory was made under
+
+    def memory_for(self, settings: list[str | None]) -> dict[str, Array] | None:
+        """Under other settings the optimizer starts afresh, since its memory would undo them."""
+        if settings != self.settings:
+            self.memory, self.settings = None, settings
+        return self.memory
 
 
 @dataclass

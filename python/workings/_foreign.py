@@ -1,6 +1,7 @@
 """Other libraries' models, written out as the JSON of a model typed by hand."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -87,9 +88,15 @@ def _from_scikit_learn(model: Any) -> Document:
     return (_network if is_network else _machine)(model) | {"schema": _schema(model)}
 
 
-def _as_table(row: Data) -> Data:
-    if hasattr(row, "to_frame"):
-        return row.to_frame().T.infer_objects()
+def _as_table(row: Data, names: Data) -> Data:
+    if isinstance(row, Mapping):
+        import pandas as pd
+
+        row = pd.DataFrame([row])
+    elif hasattr(row, "to_frame"):
+        row = row.to_frame().T.infer_objects()
+    if is_frame(row) and names is not None and set(names) <= set(row.columns):
+        return row[list(names)]
     return row if is_frame(row) or sparse.issparse(row) else np.atleast_2d(row)
 
 
@@ -102,17 +109,17 @@ def explain(
     these or ours, or a PyTorch `nn.Sequential`. Workings then computes with a copy of its weights.
     """
     while hasattr(model, "named_steps"):
-        row = model[:-1].transform(_as_table(row)) if len(model) > 1 else row
+        if len(model) > 1:
+            row = model[:-1].transform(_as_table(row, getattr(model, "feature_names_in_", None)))
         model = model[-1]
     if isinstance(model, Estimator):
-        return explain_row(model._fitted, row, label, rate, lang)
+        return model.explain(row, label=label, rate=rate, lang=lang)
     if hasattr(model, "named_modules"):
         document, row = _torch.translate(model, row)
     else:
         document = _from_scikit_learn(model)
     fitted = Fitted(_engine.Model(json.dumps(document).encode()))
-    if not all(
-        isinstance(cell, np.ndarray) and np.isfinite(cell) for cell in one_row(fitted.inputs, row)
-    ):
+    cells = one_row(fitted.inputs, row)
+    if not all(isinstance(cell, np.ndarray) and np.isfinite(cell) for cell in cells):
         raise ValueError("this model takes only numbers, and none may be missing")
-    return explain_row(fitted, row, label, rate, lang)
+    return explain_row(fitted.model, cells, label, rate, lang)

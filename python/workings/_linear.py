@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from workings import _engine
-from workings._base import RandomState, ScalingEstimator, Training
+from workings._base import ENDLESS_C, RandomState, ScalingEstimator, Training
 from workings._parameters import (
     FLAG_OF_ITS_ABSENCE,
     estimator,
@@ -16,9 +16,6 @@ from workings._parameters import (
 )
 from workings._samples import Array, Data
 from workings._tasks import Classifier, ProbabilisticClassifier, Regressor
-
-# Large enough to change no digit of a float.
-UNPENALISED_C = 1e15
 
 
 class LinearClassifier(Classifier, ScalingEstimator):
@@ -55,6 +52,7 @@ class Perceptron(LinearClassifier):
     warm_start: bool = one_of(False, True)
 
     _kind = "perceptron"
+    _balances_weights = False
 
     def partial_fit(
         self, X: Data, y: Data, classes: Data = None, sample_weight: Data = None
@@ -106,8 +104,8 @@ class LogisticRegression(ProbabilisticClassifier, LinearClassifier, Solved):
     _kind = "logistic"
 
     def _prepare(self, training: Training) -> None:
-        if self.penalty is None or np.inf == self.C:
-            training.options["C"] = str(UNPENALISED_C)
+        if self.penalty is None:
+            training.options["C"] = str(ENDLESS_C)
 
     def _finish(self, trained: _engine.Trained, training: Training) -> None:
         self.n_iter_ = np.array([trained.counts["iterations"]], np.int32)

@@ -67,6 +67,8 @@ class Network(ScalingEstimator):
             self._require(name, lambda share: 0 <= share < 1, "0 or more, and less than 1")
         for name in ("tol", "power_t", "n_iter_no_change"):
             self._require(name, lambda number: number >= 0, "0 or more")
+        if 0 in np.ravel(self.get_params()["hidden_layer_sizes"]):
+            raise unsupported(self, "hidden_layer_sizes", "sizes of 1 or more, or () for no layer")
         options = training.options
         options["momentum"] = str(self.beta_1 if self.solver == "adam" else self.momentum)
         if self.batch_size == "auto":
@@ -82,7 +84,9 @@ class Network(ScalingEstimator):
         record = vars(self).get("_record") if training.start is not None else None
         self._record: Record = record or Record()
         if training.partial:
-            training.memory = self._record.memory
+            training.memory = self._record.memory_for(
+                [options.get(name) for name in ("optimizer", "lr", "grid")]
+            )
             options["epochs"] = str(2**53)
         else:
             self._record = Record(self._record.losses, rows_seen=self._record.rows_seen)
@@ -123,7 +127,10 @@ class Network(ScalingEstimator):
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
 
 
-class NetworkClassifier(ProbabilisticClassifier, Network):
+# These two are no Networks: a dataclass would take Network's defaults from them, over a Kan's own.
+
+
+class NetworkClassifier(ProbabilisticClassifier):
     @available_if(_learns_in_steps)  # type: ignore[untyped-decorator]
     def partial_fit(
         self, X: Data, y: Data, sample_weight: Data = None, classes: Data = None
@@ -132,7 +139,7 @@ class NetworkClassifier(ProbabilisticClassifier, Network):
         return self._partial_fit(X, y, classes, sample_weight)
 
 
-class NetworkRegressor(Regressor, Network):
+class NetworkRegressor(Regressor):
     @available_if(_learns_in_steps)  # type: ignore[untyped-decorator]
     def partial_fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """One more epoch, on these rows."""
@@ -164,17 +171,19 @@ class Mlp(Network):
         weights, bias = layers[-1]
         if len(bias) == 2:
             layers[-1] = np.diff(weights), np.diff(bias)
+        for weights, bias in layers:
+            weights.flags.writeable = bias.flags.writeable = False
         return layers
 
     @property
-    def coefs_(self) -> list[Array]:
+    def coefs_(self) -> tuple[Array, ...]:
         """Each layer's weights, with a row for each of its inputs."""
-        return [weights for weights, _ in self._dense_layers()]
+        return tuple(weights for weights, _ in self._dense_layers())
 
     @property
-    def intercepts_(self) -> list[Array]:
+    def intercepts_(self) -> tuple[Array, ...]:
         """Each layer's biases."""
-        return [bias for _, bias in self._dense_layers()]
+        return tuple(bias for _, bias in self._dense_layers())
 
     @property
     def n_layers_(self) -> int:
@@ -228,6 +237,13 @@ class Kan(Network):
     def _warm_up(self) -> int:
         grids = np.size(self.grid)
         return self.max_iter * (grids - 1) // max(grids, 1)
+
+    def _prepare(self, training: Training) -> None:
+        if training.partial and np.size(self.grid) > 1:
+            raise unsupported(self, "grid", "one size at a time in partial_fit")
+        if training.partial and self.prune > 0:
+            raise unsupported(self, "prune", "only 0 in partial_fit")
+        super()._prepare(training)
 
 
 @estimator

@@ -9,6 +9,8 @@ from typing import Any, TypeVar, Union, dataclass_transform, get_args, get_origi
 
 import numpy as np
 
+from workings import _engine
+
 T = TypeVar("T")
 Options = dict[str, str]
 
@@ -90,6 +92,15 @@ def options_of(owner: Any) -> Options:
     return options
 
 
+def settled_parameters(owner: Any) -> dict[str, str]:
+    """Those that shape a model, which further training cannot change."""
+    return {
+        name: spelt(getattr(owner, name))
+        for name, option_name, _ in _declared(owner)
+        if option_name in _engine.settled_by_start
+    }
+
+
 def _parsed(text: str, default: object) -> object:
     if isinstance(default, tuple):
         return tuple(int(part) for part in text.split(",") if part != "0")
@@ -114,6 +125,8 @@ def parameters_from(cls: type, options: Options) -> dict[str, object]:
 
 def in_own_words(owner: object, message: str) -> str:
     """An engine's message, with parameters in place of the command line's options."""
-    names = {option_name: name for name, option_name, _ in _declared(owner)}
-    message = message.replace("--scale zscore", "scale='zscore'").split(", or name the column")[0]
+    names = {"row": "explain", "step": "explain_step", "target": "y"}
+    names |= {option_name: name for name, option_name, _ in _declared(owner)}
+    message = message.replace("--scale zscore", "scale='zscore'")
+    message = re.split(", or name the column|; name that one with --from", message)[0]
     return re.sub(r"--([A-Za-z][a-z0-9-]*)", lambda found: names.get(found[1], found[1]), message)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,6 +17,8 @@ Array: TypeAlias = NDArray[Any]
 Data: TypeAlias = Any  # anything with a row for each sample
 Cells: TypeAlias = Array | tuple[Array, list[str]]
 Samples: TypeAlias = Array | tuple[Array, Array, Array, int] | list[Cells]
+
+ROWS_TO_JUDGE = 1000
 
 
 @dataclass(frozen=True)
@@ -84,12 +87,15 @@ def _series_cells(series: Any, is_category: bool) -> Cells:
     return codes.astype(np.int64), [str(level) for level in levels]
 
 
+def _as_text(value: object) -> str:
+    if isinstance(value, (timedelta, np.timedelta64)):
+        return str(np.timedelta64(value) / np.timedelta64(1, "s"))
+    # The engine knows how nan is spelt.
+    return "" if value is None or str(value) in ("<NA>", "NaT") else str(value)
+
+
 def _object_cells(values: Array) -> Cells:
-    # The engine knows how None, nan and NA are spelt.
-    texts = [
-        "" if value is None or str(value) in ("<NA>", "NaT") else str(value) for value in values
-    ]
-    return np.arange(len(texts), dtype=np.int64), texts
+    return np.arange(len(values), dtype=np.int64), list(map(_as_text, values))
 
 
 def _compressed(matrix: Any) -> Samples:
@@ -125,6 +131,22 @@ def frame_samples(frame: Any, is_category: Sequence[bool]) -> Samples:
     ]
 
 
+def blurred_columns(samples: Samples) -> list[int]:
+    """Those where float32's rounding is over a thousandth of the range, as with Unix times."""
+    some = slice(None, None, 1 + count_rows(samples) // ROWS_TO_JUDGE)
+    if isinstance(samples, list):
+        columns = [own[0] if isinstance(own, tuple) else own for own in samples]
+        rows = np.column_stack([column[some] for column in columns])
+    elif isinstance(samples, np.ndarray) and samples.dtype == np.float64:
+        rows = samples[some]
+    else:
+        return []
+    with np.errstate(all="ignore"):
+        ranges = np.fmax.reduce(rows) - np.fmin.reduce(rows)
+        rounding = np.fmax.reduce(np.abs(rows - rows.astype(np.float32)))
+        return list(np.flatnonzero((ranges > 0) & (rounding > ranges / 1000)))
+
+
 def is_plain(frame: Any) -> bool:
     """Whether it is only an array with labels."""
     return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in frame.dtypes)
@@ -144,6 +166,8 @@ def one_row(inputs: Inputs, row: Data) -> Samples:
     """From a list, dict, Series or table of one row. Names pick the cells if both have them."""
     if is_frame(row) and len(row) == 1:
         row = row.astype(object).iloc[0]
+    elif inputs.names and hasattr(row, "columns") and len(row) == 1:  # another library's frame
+        row = {name: row[name][0] for name in row.columns}
     if inputs.names and hasattr(row, "keys"):
         if lacking := [name for name in inputs.names if name not in row]:
             raise ValueError(f"the row lacks {', '.join(map(repr, lacking))}")
@@ -157,7 +181,7 @@ def one_row(inputs: Inputs, row: Data) -> Samples:
         )
     return [
         column.astype(np.float64)
-        if not is_category and isinstance(column[0], (int, float, np.number, np.bool_))
+        if not is_category and np.array(column[0]).dtype.kind in "biuf"
         else _object_cells(column)
         for column, is_category in zip(cells.T, inputs.is_category, strict=True)
     ]

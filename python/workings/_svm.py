@@ -9,9 +9,18 @@ from sklearn.utils.metaestimators import available_if
 from workings import _engine
 from workings._base import RandomState, ScalingEstimator, Training
 from workings._engine import Output
-from workings._parameters import FLAG, FLAG_OF_ITS_ABSENCE, as_spelt, estimator, one_of, option
+from workings._parameters import (
+    FLAG,
+    FLAG_OF_ITS_ABSENCE,
+    as_spelt,
+    estimator,
+    one_of,
+    option,
+    unsupported,
+)
 from workings._samples import Array, Data
 from workings._tasks import Classifier, ProbabilisticClassifier, Regressor
+from workings._worksheet import Path
 
 KERNELS = as_spelt("linear", "poly", "rbf", "sigmoid", "exponential")
 KERNELS_OF = {
@@ -101,6 +110,18 @@ class SvmClassifier(Classifier, Svm):
     break_ties: bool = one_of(False, True)
     random_state: RandomState = option("seed", None)
 
+    _balances_weights = False
+
+    def save(self, path: Path) -> None:
+        """Writes the model with its preprocessing; see `SVR.save`. No file holds `break_ties`."""
+        if self._breaks_ties():
+            raise unsupported(self, "break_ties", "only False into a file; a pickle keeps it")
+        super().save(path)
+
+    def _breaks_ties(self) -> bool:
+        has_votes = not self._fitted.model.gives_probabilities and len(self.classes_) > 2
+        return self.break_ties and has_votes
+
     def decision_function(self, X: Data) -> Array:
         """For two classes, a score that is positive for the second.
 
@@ -121,7 +142,7 @@ class SvmClassifier(Classifier, Svm):
 
     def predict(self, X: Data) -> Array:
         """Each row's class: the likeliest if there are probabilities, and else by the votes."""
-        if not self.break_ties or self._fitted.model.gives_probabilities or len(self.classes_) == 2:
+        if not self._breaks_ties():
             return super().predict(X)
         if self.decision_function_shape == "ovo":
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'")
@@ -139,7 +160,7 @@ class SvmClassifier(Classifier, Svm):
     )
 
     def _class_weights(self, labels: Array, y: Array, weights: Array) -> Array:
-        self.class_weight_ = super()._class_weights(labels, y, np.ones(len(y)))
+        self.class_weight_ = super()._class_weights(labels, y, weights)
         return self.class_weight_
 
     def _finish(self, trained: _engine.Trained, training: Training) -> None:

@@ -1,7 +1,8 @@
 """Estimators of classes, and of amounts."""
 
 import json
-from typing import Any, Self
+from itertools import pairwise
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
@@ -35,15 +36,19 @@ def _labels_from(spellings: list[str]) -> Array:
             labels = [kind(spelling) for spelling in spellings]
         except ValueError:
             continue
-        if kind is float or [str(label) for label in labels] == spellings:
+        is_spelt_plainly = kind is float or [str(label) for label in labels] == spellings
+        if is_spelt_plainly and all(low < high for low, high in pairwise(labels)):
             return np.array(labels)
-        break  # such as 007, which is a name
+        break  # names, such as 007, or 1.1 beside 1.10
     return np.array(spellings, dtype=object)
 
 
 @estimator
 class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     class_weight: dict[Any, float] | str | None = None
+
+    # Whether "balanced" counts a class by its rows' weights. scikit-learn's estimators differ.
+    _balances_weights: ClassVar[bool] = True
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """Learns the classes `y` from an array, a sparse matrix or a frame."""
@@ -82,8 +87,9 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _class_weights(self, labels: Array, y: Array, weights: Array) -> Array:
         if isinstance(self.class_weight, dict) and len(labels) < len(self.classes_):
             return np.array([self.class_weight.get(label, 1.0) for label in labels.tolist()])
+        counted = weights if self._balances_weights else None
         return np.asarray(
-            compute_class_weight(self.class_weight, classes=labels, y=y, sample_weight=weights)
+            compute_class_weight(self.class_weight, classes=labels, y=y, sample_weight=counted)
         )
 
     def _partial_fit(self, X: Data, y: Data, classes: Data, sample_weight: Data) -> Self:

@@ -152,6 +152,8 @@ class DecisionTreeClassifier(TreeClassifier, Tree):
 
     criterion: str = option("criterion", "gini", CLASS_CRITERIA)
 
+    _balances_weights = False
+
 
 @estimator
 class DecisionTreeRegressor(Regressor, Tree):

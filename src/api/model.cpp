@@ -1,7 +1,9 @@
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "data/in_memory.h"
 #include "formats/model_file.h"
+#include "pipeline/option_values.h"
 #include "pipeline/train.h"
 
 // Last, since the engine's headers mean another class by Model.
@@ -65,7 +67,19 @@ Prediction prediction_of(const Target& target, double value) {
 // Nobody would see a score, so no rows are held out for one.
 TrainOptions options_of(Options options) {
   options.emplace("holdout", "0");
+  options.erase("threads");
   return parse_options(options);
+}
+
+template <class Work>
+auto on_its_threads(const Options& options, const Work& work) {
+  return publicly([&] {
+    const auto given = options.find("threads");
+    decltype(work()) result;
+    with_threads(given == options.end() ? 0 : parse_option<uint64_t>("threads", given->second),
+                 [&] { result = work(); });
+    return result;
+  });
 }
 
 }  // namespace
@@ -90,29 +104,30 @@ Model Model::from_bytes(std::string_view bytes) {
 }
 
 Model Model::train(const std::string& path, const Options& options) {
-  return publicly([&] {
+  return Model(on_its_threads(options, [&] {
     const TrainOptions parsed = options_of(options);
     Notes notes;
     const Table table = read_table(path, training_read_options(parsed), notes);
-    return Model(std::make_shared<State>(table, parsed, notes));
-  });
+    return std::make_shared<State>(table, parsed, notes);
+  }));
 }
 
 Model Model::train(std::span<const double> rows, std::span<const double> targets,
                    const Options& options) {
-  return publicly([&] {
+  return Model(on_its_threads(options, [&] {
     require_usage(!rows.empty() && !targets.empty() && rows.size() % targets.size() == 0,
                   tr("{0:value|values} do not make {1:row|rows}", rows.size(), targets.size()));
     const size_t width = rows.size() / targets.size();
     TrainOptions parsed = options_of(options);
+    require_usage(!parsed.columns.target, tr("there is no option {0}", quote("target")));
     parsed.columns.keep_all = true;
     parsed.columns.target = std::to_string(width + 1);
     Table table{.file = "rows", .rows = targets.size()};
     table.add_columns(std::vector<std::string>(width + 1));
     for (size_t i = 0; i < rows.size(); ++i) table.columns[i % width].add(rows[i]);
     for (const double target : targets) table.columns[width].add(target);
-    return Model(std::make_shared<State>(table, parsed, Notes()));
-  });
+    return std::make_shared<State>(table, parsed, Notes());
+  }));
 }
 
 void Model::save(const std::string& path) const {

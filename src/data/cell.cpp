@@ -20,15 +20,12 @@ bool is_spreadsheet_error(std::string_view text) {
 }
 
 CellKind kind_of_words(std::string_view text) {
-  static constexpr auto missing =
-      name_list("", "?", "na", "n/a", "n.a.", "nan", "-nan", "null", "<na>", "\\n", "#n/a", "#na",
-                "#n/a n/a", "#n/d", "#nv", "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan");
   static constexpr auto gaps = name_list("-", "--", "---", "–", "—", ".", "..", "/", "none", "nil",
                                          "nat", "missing", "unknown", "无", "缺失", "未知", "空");
   constexpr size_t longest = 15;
   if (text.size() > longest) return CellKind::word;
   const std::string lower = ascii_lowercase(text);
-  if (std::ranges::count(missing, lower) > 0 || is_spreadsheet_error(text))
+  if (std::ranges::count(missing_marks, lower) > 0 || is_spreadsheet_error(text))
     return CellKind::missing;
   return std::ranges::count(gaps, lower) > 0 ? CellKind::gap : CellKind::word;
 }

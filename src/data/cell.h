@@ -43,6 +43,11 @@ constexpr bool is_word(CellKind kind) { return kind == CellKind::word || kind ==
 enum class Clue : uint8_t { none, point, comma, day_first, month_first };
 inline constexpr size_t clue_kinds = 5;
 
+// In any mix of capitals.
+inline constexpr auto missing_marks =
+    name_list("", "?", "na", "n/a", "n.a.", "nan", "-nan", "null", "<na>", "\\n", "#n/a", "#na",
+              "#n/a n/a", "#n/d", "#nv", "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan");
+
 struct CellValue {
   CellKind kind = CellKind::word;
   double number = NAN;  // of a number or a date

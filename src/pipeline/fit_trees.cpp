@@ -104,10 +104,12 @@ Fit fit_boosted_trees(const FitRequest& request, Notes& notes) {
   trees.leaves = trees.leaves.value_or(usual.leaves);
   trees.min_leaf = trees.min_leaf.value_or(std::clamp<size_t>(rows.size() / 10, 1, usual.min_leaf));
   options.network.rate = options.network.rate.value_or(usual.rate);
+  // The penalty is set against the weights as they were given.
+  const double l2 = options.network.l2 / request.set.examples.mean_weight;
   BoostingTraining training{request.set.examples,
                             rows,
                             {*trees.leaves, trees.max_depth.value_or(usual.max_depth),
-                             *trees.min_leaf, options.network.l2, *options.network.rate},
+                             *trees.min_leaf, l2, *options.network.rate},
                             *trees.trees,
                             early_stopping,
                             options.seed,

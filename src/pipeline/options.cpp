@@ -64,11 +64,6 @@ bool takes(ModelKind kind, const Option& option) {
          std::ranges::count(kind_of(kind).options, option.name) > 0;
 }
 
-constexpr auto settled_by_start =
-    name_list("hidden", "activation", "init", "scale", "drop", "keep", "categorical", "task",
-              "dropout", "batch-norm", "residual", "pretrain", "order", "experts", "top-k",
-              "balance", "filters", "image", "clusters", "starts");
-
 // Those that depend on other options.
 OptionValues defaults_for(const TrainOptions& options) {
   OptionValues defaults = kind_of(options.model).defaults;

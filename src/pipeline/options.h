@@ -111,6 +111,11 @@ struct Option {
 
 const std::vector<Option>& all_options();
 
+inline constexpr auto settled_by_start =
+    name_list("hidden", "activation", "init", "scale", "drop", "keep", "categorical", "task",
+              "dropout", "batch-norm", "residual", "pretrain", "order", "experts", "top-k",
+              "balance", "filters", "image", "clusters", "starts");
+
 // Throws UsageError for a bad value, or for options that contradict each other. With
 // `from_model`, also for those that the starting model has already settled.
 TrainOptions parse_options(const OptionValues& values, bool from_model = false);

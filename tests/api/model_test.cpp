@@ -38,7 +38,7 @@ TEST_F(Api, AnswersAsTheProgramDoes) {
 }
 
 TEST_F(Api, NumbersGoTheSameWayAloneInBlocksAndOnThreads) {
-  const Model model = Model::train(folder.path("iris.csv"), {{"epochs", "20"}});
+  const Model model = Model::train(folder.path("iris.csv"), {{"epochs", "20"}, {"threads", "1"}});
   EXPECT_THAT(model.notes(), testing::Contains(HasSubstr("the target is 'species'")));
   model.save(folder.path("m.json"));
   const std::vector<double> rows{5.1, 3.5, 1.4, 0.2, 6.7, NAN, 5.7, 2.3};
@@ -79,6 +79,8 @@ TEST_F(Api, MistakesThrowStandardExceptions) {
               HasSubstr("expected 4"));
   EXPECT_THAT(misuse([&] { model.predict(row, chances); }), HasSubstr("no probabilities"));
   EXPECT_THAT(misuse([&] { Model::train(row, std::span(row).first(3)); }), HasSubstr("3 rows"));
+  EXPECT_THAT(misuse([&] { Model::train(row, row, {{"target", "1"}}); }), HasSubstr("'target'"));
+  EXPECT_THAT(misuse([&] { Model::train(iris, {{"threads", "many"}}); }), HasSubstr("threads"));
   const auto fault = [](const auto& work) { return error_of<std::runtime_error>(work); };
   EXPECT_THAT(fault([&] { Model::load(iris); }), HasSubstr("not a model file"));
   EXPECT_THAT(fault([&] {

@@ -68,6 +68,12 @@ def test_parameters_have_the_same_names_places_and_defaults(cls):
 
 
 @pytest.mark.parametrize("cls", OURS)
+def test_a_default_is_the_one_that_the_nearest_class_declares(cls):
+    defaults = cls().get_params()
+    assert defaults == {name: getattr(cls, name) for name in defaults}
+
+
+@pytest.mark.parametrize("cls", OURS)
 def test_no_parameter_takes_nonsense(cls):
     x, y = [[0, 1], [1, 0], [2, 2], [3, 1]] * 3, [0, 1, 0, 1] * 3
     for name in cls().get_params():

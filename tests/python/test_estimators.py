@@ -73,6 +73,31 @@ def test_linear_models_find_the_same_weights(name, data, parameters, intercept):
     assert_alike(ours, theirs, "coef_", "intercept_", tolerance=2e-3)
 
 
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [
+        ("SVC", {"tol": 1e-6, "C": 0.1}),
+        ("LogisticRegression", {"tol": 1e-9}),
+        ("Perceptron", {"shuffle": False, "max_iter": 2, "tol": None}),
+        ("DecisionTreeClassifier", {"max_depth": 1}),
+        ("HistGradientBoostingClassifier", {"max_iter": 3, "l2_regularization": 30}),
+    ],
+)
+def test_class_weights_and_sample_weights_combine_the_same_way(name, parameters):
+    x, y = np.round(CANCER[0][:, :2], 1), CANCER[1]
+    weights = 1 + 7 * y + np.arange(len(y)) % 3
+    ours, theirs = both(name, (x, y), weights, class_weight="balanced", **parameters)
+    method = "predict_proba" if "Tree" in name else "decision_function"
+    assert_allclose(getattr(ours, method)(x), getattr(theirs, method)(x), atol=1e-3, rtol=1e-4)
+
+
+def test_an_infinite_c_gives_the_hard_margin():
+    x, y = WINE[0], WINE[1] == 0
+    for kernel in ("linear", "rbf"):
+        ours, theirs = both("SVC", (x, y), C=np.inf, kernel=kernel, tol=1e-6)
+        assert_allclose(ours.decision_function(x), theirs.decision_function(x), atol=1e-3)
+
+
 def test_an_svms_probabilities_heed_the_class_weights():
     x, y = datasets.make_classification(600, weights=[0.9], class_sep=0.3, random_state=0)
     plain, balanced = (
@@ -162,6 +187,44 @@ def test_partial_fits_add_up_to_a_fit_and_keep_every_class(cls):
         stepped.partial_fit(x[:2], [0, 7])
 
 
+@pytest.mark.parametrize(
+    ("cls", "change"),
+    [
+        (workings.MLPClassifier, {"dropout": 0.5}),
+        (workings.MLPClassifier, {"activation": "tanh"}),
+        (workings.MLPRegressor, {"hidden_layer_sizes": (7,)}),
+        (workings.MoEClassifier, {"top_k": 1}),
+        (workings.KANRegressor, {"order": 2}),
+        (workings.Perceptron, {"scale": "zscore"}),
+    ],
+)
+def test_further_training_refuses_to_reshape_the_model(cls, change):
+    model = cls(warm_start=True, max_iter=1).fit(*WINE).set_params(**change)
+    for go_on in (model.fit, model.partial_fit):
+        with pytest.raises(ValueError, match=f"{next(iter(change))}.*its fitted model"):
+            go_on(*WINE)
+    model.set_params(warm_start=False).fit(*WINE)
+
+
+@pytest.mark.parametrize("change", [{"solver": "sgd"}, {"learning_rate_init": 0.1}, {"grid": 9}])
+def test_partial_fit_heeds_a_change_of_settings(change):
+    stepped, warm = (
+        workings.KANRegressor(2, shuffle=False, random_state=0).partial_fit(*DIABETES)
+        for _ in range(2)
+    )
+    stepped.set_params(**change).partial_fit(*DIABETES)
+    warm.set_params(warm_start=True, max_iter=1, **change).fit(*DIABETES)
+    assert_array_equal(stepped.predict(DIABETES[0]), warm.predict(DIABETES[0]))
+
+
+def test_what_cannot_be_honoured_is_refused(tmp_path):
+    for name, value in (("prune", 0.1), ("grid", (3, 9)), ("hidden_layer_sizes", (0,))):
+        with pytest.raises(ValueError, match=name):
+            workings.KANRegressor(**{name: value}).partial_fit(*DIABETES)
+    with pytest.raises(ValueError, match="break_ties"):
+        workings.SVC(break_ties=True).fit(*WINE).save(tmp_path / "m.onnx")
+
+
 @pytest.mark.parametrize("batch_norm", [False, True])
 def test_a_networks_attributes_give_its_probabilities(batch_norm):
     ours = workings.MLPClassifier(6, batch_norm=batch_norm, max_iter=9).fit(*CANCER)
@@ -170,12 +233,18 @@ def test_a_networks_attributes_give_its_probabilities(batch_norm):
     assert_allclose(ours.predict_proba(CANCER[0])[:, 1:], 1 / (1 + np.exp(-logits)), atol=1e-5)
     with pytest.raises(ValueError, match="read-only"):
         workings.Ridge().fit(*DIABETES).coef_[0] = 0
+    with pytest.raises(ValueError, match="read-only"):
+        w2[0] = 0
+    with pytest.raises(TypeError, match="assignment"):
+        ours.coefs_[0] = w1
 
 
 def test_a_fit_that_is_cut_short_warns():
     for short in (workings.MLPClassifier, workings.LogisticRegression, workings.SVC):
         with pytest.warns(ConvergenceWarning):
             short(max_iter=2).fit(*CANCER)
+    with pytest.warns(ConvergenceWarning, match="only 1 of the 3"):
+        workings.KMeans(3).fit(np.ones((9, 2)))
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,25 @@ def test_a_row_in_any_form_gives_the_models_own_numbers():
         model.explain(x.iloc[0].drop("year"))
 
 
+def test_names_pick_the_cells_of_any_kind_of_row():
+    x = IRIS.set_axis(["", " b", "c", "d"], axis=1)
+    row = x.iloc[70][::-1].to_dict()
+    model = w.MLPClassifier(5, max_iter=9).fit(x, SPECIES)
+
+    class OtherFrame(list):
+        columns = tuple(row)
+
+        def __getitem__(self, name):
+            return [row[name]]
+
+    for given in (row, OtherFrame([row])):
+        assert_allclose(
+            values(model.explain(given), "y_hat"), model.predict_proba(x)[70], atol=1e-6
+        )
+    piped = make_pipeline(StandardScaler(), model).fit(x, SPECIES)
+    assert_allclose(values(w.explain(piped, row), "y_hat"), piped.predict_proba(x)[70], atol=1e-6)
+
+
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize(
     "model",

@@ -130,3 +130,19 @@ def test_an_estimator_saves_onnx_and_a_name_may_be_an_outputs(tmp_path):
     frame = pd.DataFrame({"label": list("abab"), "/1": [1.0, 2, 3, 4]})
     w.DecisionTreeClassifier().fit(frame, [7, 9, 7, 9]).save(tmp_path / "m.onnx")
     assert run(tmp_path / "m.onnx", frame)["label_"].tolist() == [7, 9, 7, 9]
+
+
+@pytest.mark.parametrize("cls", [w.LogisticRegression, w.DecisionTreeClassifier])
+def test_cells_as_pandas_leaves_them_and_whole_floats_as_labels(cls, tmp_path):
+    frame = pd.DataFrame({"c": [" a", " b", "None", "NA", " ?", None] * 9})
+    y = [0.0, 1, 2, 3, 3, 3] * 9
+    cls().fit(frame, y).save(tmp_path / "m.onnx")
+    assert run(tmp_path / "m.onnx", frame)["label"].tolist() == y
+
+
+def test_steep_probabilities_of_an_unscaled_svm(tmp_path):
+    birds = pd.read_csv(PENGUINS).dropna()
+    x = birds.select_dtypes("number").astype(np.float32)
+    model = w.SVC(probability=True, random_state=0).fit(x, birds["species"])
+    model.save(tmp_path / "m.onnx")
+    assert_allclose(run(tmp_path / "m.onnx", x)["probabilities"], model.predict_proba(x), atol=1e-4)

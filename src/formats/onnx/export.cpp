@@ -1,6 +1,9 @@
 #include "formats/onnx/export.h"
 
+#include <algorithm>
 #include <charconv>
+#include <map>
+#include <set>
 
 #include "formats/onnx/models.h"
 #include "models/cluster/kmeans.h"
@@ -30,12 +33,32 @@ Value numeric_features(const Schema& schema, Range inputs, const Value& x) {
   return cast(is_scaled ? (wide - list(centres)) / list(spreads) : wide, x.type);
 }
 
+// Each level's place, and the next for a missing cell. ONNX can neither trim nor fold text, so
+// the usual spellings are listed: pandas leaves the space that follows a comma.
+std::map<std::string, int64_t> places_of(const std::vector<std::string>& levels) {
+  std::map<std::string, int64_t> places;
+  const auto add = [&](const std::string& spelling, size_t place) {
+    places.emplace(spelling, place);
+    places.emplace(" " + spelling, place);
+  };
+  for (size_t level = 0; level < levels.size(); ++level) add(levels[level], level);
+  for (const std::string_view mark : missing_marks) {
+    std::string spelling(mark);
+    add(spelling, levels.size());
+    std::ranges::transform(mark, spelling.begin(), [](unsigned char c) { return std::toupper(c); });
+    add(spelling, levels.size());
+  }
+  return places;
+}
+
 Value categorical_features(const InputColumn& input, bool raw, const Value& cells) {
-  std::vector<std::string> keys = input.levels;
-  keys.emplace_back();  // a missing cell
-  Ints numbers(keys.size());
-  std::iota(numbers.begin(), numbers.end(), raw ? first_tree_level : 0);
-  const int64_t unknown = raw ? numbers.back() : -1;
+  std::vector<std::string> keys;
+  Ints numbers;
+  for (const auto& [spelling, place] : places_of(input.levels)) {
+    keys.push_back(spelling);
+    numbers.push_back(place + (raw ? first_tree_level : 0));
+  }
+  const int64_t unknown = raw ? numbers.front() : -1;  // "" sorts first
   const Value level =
       cast(op(Type::int64, "ml.LabelEncoder", {cells},
               {{"keys_strings", keys}, {"values_int64s", numbers}, {"default_int64", unknown}}),
@@ -102,9 +125,11 @@ Value labels_of(const std::vector<std::string>& classes, Graph& graph) {
   Ints numbers(classes.size());
   for (size_t c = 0; c < classes.size(); ++c) {
     std::from_chars(classes[c].data(), classes[c].data() + classes[c].size(), numbers[c]);
-    if (std::to_string(numbers[c]) != classes[c]) return graph.constant(classes);
+    const std::string plain = std::to_string(numbers[c]);
+    if (classes[c] != plain && classes[c] != plain + ".0") return graph.constant(classes);
   }
-  return graph.constant(numbers);
+  const bool differ = std::set(numbers.begin(), numbers.end()).size() == numbers.size();
+  return differ ? graph.constant(numbers) : graph.constant(classes);
 }
 
 void add_outputs(const Target& target, const Answers& answers, Graph& graph) {

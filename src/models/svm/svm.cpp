@@ -10,7 +10,14 @@
 namespace workings {
 namespace {
 
-constexpr double decision_tolerance = 1e-3;
+// A steep sigmoid magnifies a decision's error.
+double decision_tolerance(const SvmParts& parts) {
+  double tolerance = 1e-3;
+  for (const Sigmoid& sigmoid : parts.sigmoids) {
+    if (sigmoid.a != 0) tolerance = std::min(tolerance, 1e-4 / std::abs(sigmoid.a));
+  }
+  return tolerance;
+}
 
 size_t stored_values(const Features& features) {
   const auto* sparse = std::get_if<SparseRows<float>>(&features);
@@ -63,8 +70,8 @@ Svm::Svm(SvmParts parts)
   for (const double coefficient : parts_.coefficients)
     largest = std::max(largest, std::abs(coefficient));
   // A regression's answer is read to more digits than a sign.
-  const bool in_double =
-      is_regression(parts_.type) || needs_double(parts_.kernel, largest, decision_tolerance);
+  const bool in_double = is_regression(parts_.type) ||
+                         needs_double(parts_.kernel, largest, decision_tolerance(parts_));
   points_.emplace(parts_.vectors, all_rows(parts_.size()), parts_.kernel, in_double);
 }
 
