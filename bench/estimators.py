@@ -18,7 +18,8 @@ def make(args: argparse.Namespace) -> Any:
     if args.model == "svm":
         return workings.SVC(C=args.C, gamma=args.gamma, cache_size=400)
     if args.model == "forest":
-        return workings.RandomForestClassifier(args.trees, random_state=args.seed)
+        # The command line always scores out of bag.
+        return workings.RandomForestClassifier(args.trees, oob_score=True, random_state=args.seed)
     if args.model == "logistic":
         return workings.LogisticRegression(C=args.C, tol=1e-6, max_iter=10_000)
     from sklearn import neural_network

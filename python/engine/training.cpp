@@ -57,7 +57,7 @@ Trained fit(const TrainingData& data, const OptionValues& values, const Pipeline
                        .options = options,
                        .start = start != nullptr ? start->model.get() : nullptr,
                        .listener = listener,
-                       .detailed = detailed};
+                       .detail = detailed ? Detail::lists : Detail::none};
     if (request.start != nullptr && request.start->inputs() != set.schema.width()) {
       throw Error(tr("expected {0:value|values}, but found {1}", set.schema.width(),
                      request.start->inputs()));

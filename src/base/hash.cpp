@@ -2,19 +2,44 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cstring>
 
 #include "base/random.h"
 
 namespace workings {
+namespace {
+
+constexpr size_t word_bytes = sizeof(uint64_t);
+constexpr size_t block_bytes = size_t{1} << 20;
+
+uint64_t add_word(uint64_t state, const std::byte* bytes) {
+  uint64_t word = 0;
+  std::memcpy(&word, bytes, word_bytes);
+  return mix_bits(state + word);
+}
+
+// In several chains at once, since one leaves the processor waiting for each multiplication.
+uint64_t add_block(uint64_t state, const std::byte* block) {
+  std::array<uint64_t, 8> chains{};
+  for (const std::byte* end = block + block_bytes; block < end;) {
+    for (uint64_t& chain : chains) {
+      chain = add_word(chain + 1, block);
+      block += word_bytes;
+    }
+  }
+  for (const uint64_t chain : chains) state = mix_bits(state + chain);
+  return state;
+}
+
+}  // namespace
 
 Hash& Hash::add_bytes(std::span<const std::byte> bytes) {
   uint64_t state = mix_bits(state_ + bytes.size() + 1);
-  uint64_t word = 0;
-  for (; bytes.size() >= sizeof word; bytes = bytes.subspan(sizeof word)) {
-    std::memcpy(&word, bytes.data(), sizeof word);
-    state = mix_bits(state + word);
-  }
+  for (; bytes.size() >= block_bytes; bytes = bytes.subspan(block_bytes))
+    state = add_block(state, bytes.data());
+  for (; bytes.size() >= word_bytes; bytes = bytes.subspan(word_bytes))
+    state = add_word(state, bytes.data());
   for (const std::byte byte : bytes) state = mix_bits(state + static_cast<uint64_t>(byte));
   state_ = state;
   return *this;

@@ -28,7 +28,9 @@ struct LineAllocator {
   LineAllocator(const LineAllocator<Other>&) {}
   T* allocate(size_t count) {
     require_memory(static_cast<double>(count) * sizeof(T));
-    return static_cast<T*>(::operator new(count * sizeof(T), std::align_val_t{cache_line}));
+    void* block = ::operator new(count * sizeof(T), std::align_val_t{cache_line});
+    prefer_huge_pages(block, count * sizeof(T));
+    return static_cast<T*>(block);
   }
   void deallocate(T* memory, size_t) { ::operator delete(memory, std::align_val_t{cache_line}); }
   bool operator==(const LineAllocator&) const = default;

@@ -1,10 +1,12 @@
 #include "base/memory.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <memory>
 
 #include "base/error.h"
 
@@ -39,6 +41,12 @@ void require_memory(double bytes) {
   if (needed <= limit) return;
   throw Error(tr("this data or model needs at least {0} GB of memory, and the machine has {1} GB",
                  std::ceil(needed / 1e8) / 10, std::floor(limit / 1e8) / 10));
+}
+
+void prefer_huge_pages(void* block, size_t bytes) {
+  constexpr size_t huge_page = size_t{2} << 20;
+  if (std::align(huge_page, huge_page, block, bytes) != nullptr)
+    madvise(block, bytes / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 }  // namespace workings

@@ -1,7 +1,10 @@
 #include "data/in_memory.h"
 
 #include <algorithm>
+#include <atomic>
 #include <limits>
+
+#include "base/parallel.h"
 
 namespace workings {
 namespace {
@@ -23,6 +26,26 @@ bool are_finite(std::span<const float, line_floats> line) {
   return finite == line_floats;
 }
 
+// Tells whether all the features are finite.
+template <class Number>
+bool encode_rows(const Schema& schema, const Number* from, View features) {
+  const size_t width = features.cols;
+  const bool copies = is_unscaled(schema);
+  for (size_t r = 0; r < features.rows; ++r, from += width) {
+    float* to = features.row(r);
+    if (copies) std::copy_n(from, width, to);
+    for (size_t c = 0; !copies && c < width; ++c) {
+      const bool is_filled = std::isnan(from[c]) && !schema.numbered;
+      to[c] =
+          static_cast<float>(schema.scaling(c).apply(is_filled ? schema.inputs[c].fill : from[c]));
+    }
+    for (size_t c = 0; c < width; c += line_floats) {
+      if (!are_finite(std::span<const float, line_floats>(to + c, line_floats))) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 Table table_for(const Schema& schema, const std::string& name) {
@@ -37,22 +60,16 @@ template <class Number>
 std::optional<Features> encode_numbers(const Schema& schema, std::span<const Number> rows) {
   const size_t width = schema.width();
   if (schema.raw) return keep_numbers(width, rows);
-  const bool copies = is_unscaled(schema);
   Matrix features(rows.size() / width, width);
-  for (size_t r = 0; r < features.rows(); ++r) {
-    const Number* from = &rows[r * width];
-    float* to = features.view().row(r);
-    if (copies) std::copy_n(from, width, to);
-    for (size_t c = 0; !copies && c < width; ++c) {
-      const bool is_filled = std::isnan(from[c]) && !schema.numbered;
-      to[c] =
-          static_cast<float>(schema.scaling(c).apply(is_filled ? schema.inputs[c].fill : from[c]));
-    }
-    for (size_t c = 0; c < width; c += line_floats) {
-      if (!are_finite(std::span<const float, line_floats>(to + c, line_floats)))
-        return std::nullopt;
-    }
-  }
+  constexpr size_t worth_sharing = 1 << 16;
+  const size_t parts = rows.size() < worth_sharing ? 1 : thread_count();
+  std::atomic<bool> is_finite = true;
+  parallel_for(parts, [&](size_t part) {
+    const Range own = share(features.rows(), part, parts);
+    if (!encode_rows(schema, rows.data() + own.begin * width, features.view().slice(own)))
+      is_finite = false;
+  });
+  if (!is_finite) return std::nullopt;
   return features;
 }
 template std::optional<Features> encode_numbers(const Schema&, std::span<const float>);

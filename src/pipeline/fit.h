@@ -32,6 +32,9 @@ struct Checkpoints {
   std::function<void(const Fit& so_far, TrainerState state)> save;
 };
 
+// How much of the Fit is wanted, of the figures and lists that take time or memory.
+enum class Detail { none, figures, lists };
+
 struct FitRequest {
   const TrainingSet& set;
   const TrainOptions& options;
@@ -41,7 +44,7 @@ struct FitRequest {
   Checkpoints checkpoints;
   // For a caller with its own rules for a network's rate and end. False ends the training.
   std::function<bool(Trainer&)> after_epoch;
-  bool detailed = false;  // also those of the Fit's lists that take time or memory
+  Detail detail = Detail::figures;
 };
 
 Fit fit_network(const FitRequest& request, Notes& notes);

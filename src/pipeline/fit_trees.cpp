@@ -72,7 +72,8 @@ ForestTraining forest_training(const FitRequest& request) {
           is_forest && !options.no_bootstrap,
           request.options.seed,
           request.listener,
-          request.detailed};
+          request.detail == Detail::lists,
+          request.detail == Detail::none};
 }
 
 Fit fit_exact_trees(const FitRequest& request, Notes& notes) {
@@ -118,7 +119,7 @@ Fit fit_boosted_trees(const FitRequest& request, Notes& notes) {
   training.validation_share = solver.validation_share.value_or(training.validation_share);
   training.patience = solver.patience.value_or(training.patience);
   training.least_gain = solver.least_gain.value_or(training.least_gain);
-  training.keeps_losses = request.detailed;
+  training.keeps_losses = request.detail == Detail::lists;
   BoostingFit boosted = fit_boosting(training);
   const size_t kept = solver.keep_last ? boosted.rounds : boosted.best_round;
   if (request.history != nullptr) {

@@ -282,7 +282,7 @@ ForestFit fit_forest(const ForestTraining& training) {
   std::vector<double> scores;
   if (training.keeps_out_of_bag_scores)
     scores.assign(row_count(training.examples.features) * parts.scores(), NAN);
-  if (training.bootstrap)
+  if (training.bootstrap && !training.skips_out_of_bag)
     out_of_bag = score_answers(ground, predict_out_of_bag(ground, parts, drawn, scores));
   return {Ensemble(std::move(parts)), out_of_bag, std::move(scores), std::move(decreases)};
 }

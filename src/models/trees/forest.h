@@ -15,6 +15,7 @@ struct ForestTraining {
   uint64_t seed = 0;
   ProgressListener listener;
   bool keeps_out_of_bag_scores = false;
+  bool skips_out_of_bag = false;
 };
 
 struct ForestFit {
