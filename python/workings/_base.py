@@ -4,7 +4,7 @@ import json
 import numbers
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -288,14 +288,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _samples(self, X: Data) -> Samples:
         inputs = self._fitted.inputs
-        names: Iterable[str] | None = getattr(self, "feature_names_in_", None)
         if _samples.is_frame(X):
-            if (
-                names is not None
-                and list(X.columns) != list(names)
-                and set(names) <= set(X.columns)
-            ):
-                X = X[list(names)]
+            X = _samples.in_order(X, getattr(self, "feature_names_in_", None))
             validate_data(self, X, reset=False, skip_check_array=True)
             return _samples.samples_for(inputs, X, self)
         samples = _samples.samples_for(inputs, X, self)

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from workings import _engine, _torch
 from workings._base import Estimator, Fitted, explain_row, spell_label
-from workings._samples import Data, is_frame, one_row
+from workings._samples import Data, in_order, is_frame, one_row
 from workings._worksheet import Language, Worksheet
 
 Document = dict[str, Any]
@@ -95,9 +95,9 @@ def _as_table(row: Data, names: Data) -> Data:
         row = pd.DataFrame([row])
     elif hasattr(row, "to_frame"):
         row = row.to_frame().T.infer_objects()
-    if is_frame(row) and names is not None and set(names) <= set(row.columns):
-        return row[list(names)]
-    return row if is_frame(row) or sparse.issparse(row) else np.atleast_2d(row)
+    if is_frame(row):
+        return in_order(row, names)
+    return row if sparse.issparse(row) else np.atleast_2d(row)
 
 
 def explain(

@@ -67,7 +67,7 @@ class Network(ScalingEstimator):
             self._require(name, lambda share: 0 <= share < 1, "0 or more, and less than 1")
         for name in ("tol", "power_t", "n_iter_no_change"):
             self._require(name, lambda number: number >= 0, "0 or more")
-        if 0 in np.ravel(self.get_params()["hidden_layer_sizes"]):
+        if 0 in np.ravel(vars(self)["hidden_layer_sizes"]):
             raise unsupported(self, "hidden_layer_sizes", "sizes of 1 or more, or () for no layer")
         options = training.options
         options["momentum"] = str(self.beta_1 if self.solver == "adam" else self.momentum)

@@ -1,7 +1,7 @@
 """Arrays, sparse matrices and frames, in the forms that the engine takes."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, TypeAlias
@@ -48,6 +48,13 @@ class Inputs:
 
 def is_frame(X: Data) -> bool:
     return hasattr(X, "iloc") and hasattr(X, "columns")
+
+
+def in_order(frame: Any, names: Iterable[str] | None) -> Any:
+    """Only the named columns, in that order, if the frame has them all."""
+    wanted = list(frame.columns if names is None else names)
+    is_other = wanted != list(frame.columns) and set(wanted) <= set(frame.columns)
+    return frame[wanted] if is_other else frame
 
 
 def count_rows(samples: Samples) -> int:

@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "models/cluster/kmeans.h"
+#include "models/detail.h"
 #include "models/linear/perceptron.h"
 #include "models/network/trainer.h"
 #include "models/svm/training.h"
@@ -31,9 +32,6 @@ struct Checkpoints {
   // Also called if the run is interrupted.
   std::function<void(const Fit& so_far, TrainerState state)> save;
 };
-
-// How much of the Fit is wanted, of the figures and lists that take time or memory.
-enum class Detail { none, figures, lists };
 
 struct FitRequest {
   const TrainingSet& set;

@@ -72,8 +72,7 @@ ForestTraining forest_training(const FitRequest& request) {
           is_forest && !options.no_bootstrap,
           request.options.seed,
           request.listener,
-          request.detail == Detail::lists,
-          request.detail == Detail::none};
+          request.detail};
 }
 
 Fit fit_exact_trees(const FitRequest& request, Notes& notes) {

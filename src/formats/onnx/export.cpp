@@ -58,7 +58,7 @@ Value categorical_features(const InputColumn& input, bool raw, const Value& cell
     keys.push_back(spelling);
     numbers.push_back(place + (raw ? first_tree_level : 0));
   }
-  const int64_t unknown = raw ? numbers.front() : -1;  // "" sorts first
+  const int64_t unknown = raw ? first_tree_level + std::ssize(input.levels) : -1;
   const Value level =
       cast(op(Type::int64, "ml.LabelEncoder", {cells},
               {{"keys_strings", keys}, {"values_int64s", numbers}, {"default_int64", unknown}}),

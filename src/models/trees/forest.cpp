@@ -280,9 +280,9 @@ ForestFit fit_forest(const ForestTraining& training) {
   }
   std::optional<double> out_of_bag;
   std::vector<double> scores;
-  if (training.keeps_out_of_bag_scores)
+  if (training.detail == Detail::lists)
     scores.assign(row_count(training.examples.features) * parts.scores(), NAN);
-  if (training.bootstrap && !training.skips_out_of_bag)
+  if (training.bootstrap && training.detail != Detail::none)
     out_of_bag = score_answers(ground, predict_out_of_bag(ground, parts, drawn, scores));
   return {Ensemble(std::move(parts)), out_of_bag, std::move(scores), std::move(decreases)};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/progress.h"
+#include "models/detail.h"
 #include "models/trees/ensemble.h"
 #include "models/trees/splitter.h"
 
@@ -14,8 +15,7 @@ struct ForestTraining {
   bool bootstrap = false;
   uint64_t seed = 0;
   ProgressListener listener;
-  bool keeps_out_of_bag_scores = false;
-  bool skips_out_of_bag = false;
+  Detail detail = Detail::figures;  // of the out-of-bag scores
 };
 
 struct ForestFit {
