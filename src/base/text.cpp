@@ -59,6 +59,15 @@ std::string Text::in(Language language) const {
   return result + pattern.substr(done);
 }
 
+void Text::rename(const std::map<std::string, Text>& names) {
+  if (kind_ == Kind::pattern) {
+    for (Text& argument : arguments_) argument.rename(names);
+  } else if (const auto found = names.find(words_);
+             kind_ == Kind::verbatim && found != names.end()) {
+    *this = found->second;
+  }
+}
+
 Text quote(std::string_view text) { return tr("'{0}'", shortened(printable(text), 60)); }
 
 Text list_of(const std::vector<Text>& items, size_t most) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,9 @@ class Text {
 
   std::string in(Language language) const;
   bool empty() const { return words_.empty(); }
+
+  // Replaces each verbatim part that is, as a whole, one of these names.
+  void rename(const std::map<std::string, Text>& names);
 
  private:
   std::string words_;

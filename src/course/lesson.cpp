@@ -34,6 +34,12 @@ Worksheet read_part(const JsonReader& part, std::optional<JsonReader> data) {
   return sheet;
 }
 
+std::map<std::string, Text> read_names(const JsonReader& node) {
+  std::map<std::string, Text> names;
+  for (const std::string& name : node.keys()) names[name] = read_prose(node[name]);
+  return names;
+}
+
 }  // namespace
 
 Text LessonFile::title() const { return read_prose(reader()["title"]); }
@@ -72,8 +78,8 @@ Worksheet work_out(const JsonReader& lesson) {
   require_known_version(lesson);
   if (const auto draw = lesson.find("draw"))
     throw draw->fault(tr("a file with numbers to draw is for 'workings exercise'"));
-  allow_computation_and(lesson,
-                        {"format_version", "order", "title", "summary", "parts", "conclusion"});
+  allow_computation_and(
+      lesson, {"format_version", "order", "title", "summary", "names", "parts", "conclusion"});
   const auto parts = lesson.find("parts");
   Worksheet sheet;
   if (!parts || lesson.find("input") || lesson.find("step"))
@@ -82,6 +88,7 @@ Worksheet work_out(const JsonReader& lesson) {
        const JsonReader& part : parts ? parts->items() : std::vector<JsonReader>{})
     append(sheet, read_part(part, lesson.find("data")), "part" + std::to_string(number++) + "_");
   if (sheet.steps.empty()) throw lesson.fault(tr("nothing is left to show"));
+  if (const auto names = lesson.find("names")) rename(sheet, read_names(*names));
   sheet.title = read_prose(lesson["title"]);
   sheet.summary = read_prose(lesson, "summary");
   if (const auto conclusion = lesson.find("conclusion")) {

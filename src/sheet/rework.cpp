@@ -40,6 +40,30 @@ void renumber(Worksheet& sheet, Renumbering moved) {
   }
 }
 
+using TextChange = FunctionRef<void(Text&)>;
+
+void change_texts(Grid& grid, TextChange change) {
+  change(grid.symbol);
+  change(grid.note);
+  std::ranges::for_each(grid.rows.names, change);
+  std::ranges::for_each(grid.cols.names, change);
+  for (Cell& cell : grid.cells) {
+    if (!cell.choices) continue;
+    std::vector<Text> choices = *cell.choices;
+    std::ranges::for_each(choices, change);
+    cell.choices = std::make_shared<std::vector<Text>>(std::move(choices));
+  }
+}
+
+void change_texts(Item& item, TextChange change) {
+  if (auto* label = std::get_if<Label>(&item.content)) std::ranges::for_each(label->lines, change);
+  auto* plot = std::get_if<Plot>(&item.content);
+  if (plot == nullptr) return;
+  for (Text* text : {&plot->title, &plot->across.name, &plot->up.name}) change(*text);
+  for (Series& series : plot->series) change(series.name);
+  for (Tag& tag : plot->tags) change(tag.text);
+}
+
 bool holds_numbers(const Item& item) {
   return std::holds_alternative<GridRef>(item.content) ||
          std::holds_alternative<Plot>(item.content);
@@ -101,6 +125,21 @@ void remove_grid(Worksheet& sheet, GridRef grid) {
   for (ptrdiff_t erased = 0; const size_t g : gone)
     sheet.grids.erase(sheet.grids.begin() + static_cast<ptrdiff_t>(g) - erased++);
   renumber(sheet, [&](size_t g) { return g - std::distance(gone.begin(), gone.lower_bound(g)); });
+}
+
+void rename(Worksheet& sheet, const std::map<std::string, Text>& names) {
+  const auto change = [&](Text& text) { text.rename(names); };
+  for (Grid& grid : sheet.grids) change_texts(grid, change);
+  for (Section& section : sheet.sections) {
+    change(section.title);
+    for (Band& band : section.bands) {
+      for (Item& item : band) change_texts(item, change);
+    }
+  }
+  for (Step& step : sheet.steps) {
+    change(step.title);
+    change(step.caption);
+  }
 }
 
 void give_away(Worksheet& sheet, GridRef grid) {

@@ -11,6 +11,9 @@ void append(Worksheet& sheet, Worksheet part, const std::string& prefix);
 // Takes a grid off the sheet, with all that follows from it. Other GridRefs are then void.
 void remove_grid(Worksheet& sheet, GridRef grid);
 
+// Shows these names of columns, categories and classes in other words.
+void rename(Worksheet& sheet, const std::map<std::string, Text>& names);
+
 // Its values stand from the start, so a student is not asked for them.
 void give_away(Worksheet& sheet, GridRef grid);
 

@@ -154,6 +154,17 @@ TEST(Lesson, EachIsCompleteAndInBothLanguages) {
   }
 }
 
+TEST(Lesson, NamesOfTheDataAreShownInEachLanguage) {
+  const Worksheet sheet = load_lesson("logistic");
+  const Text name = sheet[*sheet.find("x")].rows.names.at(1);
+  EXPECT_EQ(name.in(Language::en), "classes missed");
+  EXPECT_EQ(name.in(Language::zh), "缺课次数");
+  EXPECT_EQ(sheet[*sheet.find("prediction")].cells[0].choices->at(1).in(Language::zh), "及格");
+  for (const Step& step : load_lesson("forest").steps)
+    EXPECT_THAT(step.caption.in(Language::zh),
+                testing::Not(testing::ContainsRegex("weather|sun|bus")));
+}
+
 // These files stand for those that teachers have written: add to them, but never change one.
 TEST(Lesson, ArchivedFilesStillOpen) {
   const Worksheet sheet = load_lesson(source_path("tests/course/archive/v1/backprop.json"));

@@ -13,7 +13,7 @@ constexpr double no = 1;
 // The row's `own` level comes first, since a long list is cut short.
 Text left_levels(const Source& source, const Question& question, double own = NAN) {
   const std::vector<std::string>& levels = source.schema.inputs[question.feature].levels;
-  std::vector<std::string> left;
+  std::vector<Text> left;
   for (size_t level = 0; level < levels.size(); ++level) {
     if (question.levels.value()[level])
       left.insert(static_cast<double>(level) == own ? left.begin() : left.end(), levels[level]);
@@ -23,7 +23,7 @@ Text left_levels(const Source& source, const Question& question, double own = NA
     left.resize(most_listed_levels);
     left.back() = "…";
   }
-  return "{" + join(left, ", ") + "}";
+  return tr("{0}{1}{2}", "{", list_of(left, left.size()), "}");
 }
 
 Text words_of(const Source& source, const Question& question, double own) {
