@@ -123,8 +123,18 @@ TEST_F(Interruption, WhatIsFinishedIsKept) {
     EXPECT_EQ(cut.pipeline.model->weights_hash(), shorter.pipeline.model->weights_hash());
   }
   EXPECT_EQ(interrupted_at(3, {{"model", "logistic"}}).fit.step, 3);
+  EXPECT_EQ(interrupted_at(3, {{"model", "linear"}, {"target", "1"}, {"l1", "0.001"}}).fit.step, 3);
   EXPECT_TRUE(interrupted_at(20, {{"model", "kmeans"}, {"target", "5"}}).interrupted);
   EXPECT_THROW(interrupted_at(1, {{"model", "tree"}}), Interrupted);
+}
+
+TEST_F(Interruption, APerceptronIsKeptOnceEveryClassHasWeights) {
+  const OptionValues perceptron{{"model", "perceptron"}};
+  interrupted_at(SIZE_MAX, perceptron);
+  const TrainResult cut = interrupted_at(calls - 1, perceptron);
+  EXPECT_TRUE(cut.interrupted);
+  EXPECT_EQ(cut.pipeline.model->outputs(), 3);
+  EXPECT_THROW(interrupted_at(1, perceptron), Interrupted);
 }
 
 }  // namespace

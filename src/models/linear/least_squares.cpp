@@ -94,9 +94,8 @@ size_t descend(const Problem& problem, const LinearSettings& settings, Vector& w
       largest_change = std::max(largest_change, std::abs(change) * std::sqrt(moments.variances[k]));
     }
     if (largest_change <= enough || sweep == most_sweeps) return sweep;
-    if (listener)
-      listener({.fraction = std::clamp(
-                    std::log(largest_change / std::sqrt(spread)) / std::log(tolerance), 0.0, 1.0)});
+    const double fraction = std::log(largest_change / std::sqrt(spread)) / std::log(tolerance);
+    if (!goes_on(listener, {.fraction = std::clamp(fraction, 0.0, 1.0)})) return sweep;
   }
 }
 

@@ -32,8 +32,12 @@ class Learner {
       positive_ = units == 1 ? 1 : static_cast<double>(unit_);
       const Vector learnt = learn([&](size_t epoch) {
         const double part = static_cast<double>(epoch) / static_cast<double>(settings_.most_epochs);
-        if (listener)
-          listener({.fraction = (static_cast<double>(unit_) + part) / static_cast<double>(units)});
+        const Progress progress{.fraction = (static_cast<double>(unit_) + part) /
+                                            static_cast<double>(units)};
+        // The model is usable only once every class has weights.
+        if (unit_ + 1 == units) return goes_on(listener, progress);
+        if (listener) listener(progress);
+        return true;
       });
       parameters.insert(parameters.end(), learnt.begin(), learnt.end());
     }
@@ -104,7 +108,7 @@ class Learner {
         fewest = mistakes;
         best = w;
       }
-      report(epoch);
+      if (!report(epoch)) break;
       idle = loss > lowest_loss - settings_.least_gain ? idle + 1 : 0;
       lowest_loss = std::min(lowest_loss, loss);
       if (idle >= settings_.patience && epoch * x_.size() >= least_visits_to_give_up) break;
