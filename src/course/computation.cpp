@@ -107,13 +107,6 @@ Worksheet compute(const JsonReader& lesson, const std::optional<JsonReader>& dat
   return explain_input(lesson, pipeline, std::move(sheet));
 }
 
-GridRef require_grid(const Worksheet& sheet, const std::string& id, const JsonReader& place) {
-  if (const auto grid = sheet.find(id)) return *grid;
-  std::vector<std::string> ids;
-  for (const Grid& known : sheet.grids) ids.push_back(known.id);
-  throw place.fault(tr("{0} is not one of {1}", quote(id), join(ids, ", ")));
-}
-
 // Rounds every power of e as the table does, and prints the table under the first of them.
 void add_exp_table(const JsonReader& table, Worksheet& sheet) {
   constexpr size_t longest_table = 16;
@@ -193,6 +186,13 @@ void point_at_exp_table(Worksheet& sheet) {
 }
 
 }  // namespace
+
+GridRef require_grid(const Worksheet& sheet, const std::string& id, const JsonReader& place) {
+  if (const auto grid = sheet.find(id)) return *grid;
+  std::vector<std::string> ids;
+  for (const Grid& known : sheet.grids) ids.push_back(known.id);
+  throw place.fault(tr("{0} is not one of {1}", quote(id), join(ids, ", ")));
+}
 
 int read_decimals(const JsonReader& node) {
   return static_cast<int>(std::min<size_t>(node.count(), 9));

@@ -78,8 +78,8 @@ Worksheet work_out(const JsonReader& lesson) {
   require_known_version(lesson);
   if (const auto draw = lesson.find("draw"))
     throw draw->fault(tr("a file with numbers to draw is for 'workings exercise'"));
-  allow_computation_and(
-      lesson, {"format_version", "order", "title", "summary", "names", "parts", "conclusion"});
+  allow_computation_and(lesson, {"format_version", "order", "title", "summary", "names", "parts",
+                                 "conclusion", "conclusion_at"});
   const auto parts = lesson.find("parts");
   Worksheet sheet;
   if (!parts || lesson.find("input") || lesson.find("step"))
@@ -92,7 +92,9 @@ Worksheet work_out(const JsonReader& lesson) {
   sheet.title = read_prose(lesson["title"]);
   sheet.summary = read_prose(lesson, "summary");
   if (const auto conclusion = lesson.find("conclusion")) {
-    const size_t section = parts ? sheet.sections.size() - 1 : 0;
+    size_t section = parts ? sheet.sections.size() - 1 : 0;
+    if (const auto at = lesson.find("conclusion_at"))
+      section = sheet.section_of({.grids = {require_grid(sheet, at->text(), *at)}});
     sheet.steps.push_back({tr("What to remember"), read_prose(*conclusion), {}, section});
   }
   return sheet;

@@ -16,6 +16,7 @@ inline constexpr auto computation_keys =
 Worksheet computed_part(const JsonReader& part, const std::optional<JsonReader>& data);
 Worksheet figure_part(const JsonReader& part, const std::optional<JsonReader>& data);
 
+GridRef require_grid(const Worksheet& sheet, const std::string& id, const JsonReader& place);
 int read_decimals(const JsonReader& node);
 OptionValues read_option_values(const JsonReader& options);
 

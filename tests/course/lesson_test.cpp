@@ -160,9 +160,16 @@ TEST(Lesson, NamesOfTheDataAreShownInEachLanguage) {
   EXPECT_EQ(name.in(Language::en), "classes missed");
   EXPECT_EQ(name.in(Language::zh), "缺课次数");
   EXPECT_EQ(sheet[*sheet.find("prediction")].cells[0].choices->at(1).in(Language::zh), "及格");
-  for (const Step& step : load_lesson("forest").steps)
-    EXPECT_THAT(step.caption.in(Language::zh),
-                testing::Not(testing::ContainsRegex("weather|sun|bus")));
+  const Worksheet forest = load_lesson("forest");
+  const Plot& tree = std::get<Plot>(forest.sections[1].bands[0][0].content);
+  const auto is_root = [](const Tag& tag) { return tag.text.in(Language::zh) == "天气 ∈ {晴}"; };
+  EXPECT_TRUE(std::ranges::any_of(tree.tags, is_root));
+}
+
+TEST(Lesson, AConclusionLooksWhereItIsTold) {
+  const Worksheet sheet = load_lesson("kmeans");
+  EXPECT_EQ(sheet.sections[sheet.section_of(sheet.steps.back())].title.in(Language::en),
+            "Iteration 3");
 }
 
 // These files stand for those that teachers have written: add to them, but never change one.

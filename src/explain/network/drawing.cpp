@@ -105,10 +105,11 @@ Port draw_inputs(Drawing& drawing, const Axis& features) {
   x.grid =
       add_features(drawing.sheet, drawing.source, drawing.samples, features, drawing.buffer("x"));
   x.row->push_back({.content = x.grid, .lane = "x", .row_names = Side::left, .column_names = true});
-  Step start{tr("Inputs and weights"),
-             tr("The inputs x run down the page. Each row of a weight matrix W belongs to one "
-                "neuron, and b is its bias. Training changes only the numbers outlined in red."),
-             {x.grid}};
+  Step start{
+      tr("Inputs and weights"),
+      tr("The inputs x run down the page. Each row of a weight matrix W belongs to one "
+         "neuron, and b, if any, is its bias. Training changes only the numbers outlined in red."),
+      {x.grid}};
   if (x.samples.omitted() > 0) {
     start.caption = tr("{0} Of the batch's {1} rows, the {2} with the largest loss are shown.",
                        start.caption, x.samples.total, x.samples.size());

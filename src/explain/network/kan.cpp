@@ -192,6 +192,10 @@ class KanPart final : public Part {
       plot.y.include(sheet_.evaluate(sum_of(sum)).value);
     }
     if (plot.y.low == plot.y.high) plot.y.high = 1;
+    // The top's value is written inside the plot, so it is round, and clear of the curve.
+    const double top = plot.y.high + (plot.y.high - plot.y.low) / 5;
+    const double unit = std::pow(10, std::floor(std::log10(top / 2)));
+    plot.y.high = std::ceil(top / unit) * unit;
     return plot;
   }
 

@@ -11,8 +11,11 @@ constexpr double level_height = 1.7;
 constexpr size_t most_letters = 18;
 constexpr double gap = 0.16;  // between a branch and the words at its ends, in levels
 
+// A text that fits keeps its parts, which a lesson may rename.
 Text cut_short(const Text& text, size_t letters) {
-  return Text::in_each([&](Language language) { return shortened(text.in(language), letters); });
+  const auto cut = [&](Language language) { return shortened(text.in(language), letters); };
+  const auto fits = [&](Language language) { return cut(language) == text.in(language); };
+  return std::ranges::all_of(all_values<Language>(), fits) ? text : Text::in_each(cut);
 }
 
 class Picture {
