@@ -30,16 +30,22 @@ class Cost:
     megabytes: float
 
 
-def cost_of(*command: str | Path, key: str | None = None) -> Cost:
+def cost_of(command: list[str | Path], key: str | None) -> Cost:
     """The whole process's time, unless it prints its own under `key`."""
-    runs = []
-    for _ in range(REPEATS):
-        began = time.perf_counter()
-        timed = ["/usr/bin/time", "--format=%M", *command]
-        done = subprocess.run(timed, capture_output=True, text=True, check=True)
-        seconds = json.loads(done.stdout)[key] if key else time.perf_counter() - began
-        runs.append(Cost(seconds, int(done.stderr.split()[-1]) * 1024 / 1e6))
-    return Cost(median(run.seconds for run in runs), max(run.megabytes for run in runs))
+    began = time.perf_counter()
+    timed = ["/usr/bin/time", "--format=%M", *command]
+    done = subprocess.run(timed, capture_output=True, text=True, check=True)
+    seconds = json.loads(done.stdout)[key] if key else time.perf_counter() - began
+    return Cost(seconds, int(done.stderr.split()[-1]) * 1024 / 1e6)
+
+
+def costs_of(commands: list[list[str | Path]], key: str | None = None) -> list[Cost]:
+    """They take turns, so that the machine's drift falls on all alike."""
+    rounds = [[cost_of(command, key) for command in commands] for _ in range(REPEATS)]
+    return [
+        Cost(median(run.seconds for run in runs), max(run.megabytes for run in runs))
+        for runs in zip(*rounds, strict=True)
+    ]
 
 
 def made_up_table(kind: str, rows: int) -> Path:
@@ -71,14 +77,14 @@ def measure(kind: str, rows: int) -> bool:
     large, small = made_up_table(kind, rows), made_up_table(kind, rows // 10)
     model = f"{HOME}/model.safetensors"
     train = ["--epochs=1", "--batch=128", "--json", f"--output={model}"]
-    peer = cost_of(sys.executable, "-c", PANDAS, large, key="seconds")
-    reads = [cost_of(READ_FILE, path, key="seconds") for path in (large, small)]
-    epochs = [
-        cost_of(WORKINGS, "train", path, *train, key="fit_seconds") for path in (large, small)
-    ]
-    predictions = [
-        cost_of(WORKINGS, "predict", model, path, "--output=/dev/null") for path in (large, small)
-    ]
+    sizes = (large, small)
+    peer, *reads = costs_of(
+        [[sys.executable, "-c", PANDAS, large], [READ_FILE, large], [READ_FILE, small]], "seconds"
+    )
+    epochs = costs_of([[WORKINGS, "train", path, *train] for path in sizes], "fit_seconds")
+    predictions = costs_of(
+        [[WORKINGS, "predict", model, path, "--output=/dev/null"] for path in sizes]
+    )
     title = f"{kind}, {large.stat().st_size / 1e6:.0f} MB: reading, and pandas"
     beats = reads[0].seconds <= peer.seconds and reads[0].megabytes < peer.megabytes
     met = [judge(title, reads[0], peer, "less of both", beats)]

@@ -1,5 +1,6 @@
 #include "data/column.h"
 
+#include "base/memory.h"
 #include "base/strings.h"
 #include "data/dates.h"
 
@@ -26,7 +27,16 @@ uint32_t Column::code_for(std::string_view cell) {
   return code;
 }
 
-void Column::add_slowly(std::string_view cell) {
+// Doubling would copy each number once more, and room that is never used costs nothing.
+void Column::make_room() {
+  std::vector<double> roomier;
+  roomier.reserve((rows() < 1 << 24 ? 4 : 2) * rows());
+  prefer_huge_pages(roomier.data(), roomier.capacity() * sizeof(double));
+  roomier.assign(numbers_.begin(), numbers_.end());
+  numbers_ = std::move(roomier);
+}
+
+void Column::add(std::string_view cell) {
   if (numbers_.empty() && spellings_.size() >= spelt_rows)
     unspelt_kind_ = has_dates() ? CellKind::date : CellKind::number;
   if (!keep_spellings_ && spellings_.size() >= spelt_rows &&

@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "data/amounts.h"
+#include "data/cell.h"
+#include "data/short_decimal.h"
 #include "data/spellings.h"
 
 namespace workings {
@@ -21,13 +22,14 @@ class Column {
   explicit Column(std::string name, bool keep_spellings = false, Notation notation = {})
       : name_(std::move(name)), keep_spellings_(keep_spellings), notation_(notation) {}
 
-  void add(std::string_view cell) {
-    const std::optional<double> number =
-        quick_mark_ == 0 ? std::nullopt : parse_short_decimal(cell, quick_mark_);
-    if (!number) return add_slowly(cell);
-    // Doubling would copy each number once more, and room that is never used costs nothing.
-    if (numbers_.size() == numbers_.capacity() && rows() < 1 << 24) numbers_.reserve(4 * rows());
-    numbers_.push_back(*number);
+  void add(std::string_view cell);
+  // The same, but quick for numbers. The `margin` of bytes before the cell must be readable.
+  static constexpr size_t margin = short_decimal::window;
+  void add_after_margin(std::string_view cell) {
+    const double number = quick_mark_ == 0 ? NAN : parse_short_decimal(cell, quick_mark_);
+    if (std::isnan(number)) return add(cell);
+    if (numbers_.size() == numbers_.capacity()) make_room();
+    numbers_.push_back(number);
     ++counts_[static_cast<size_t>(CellKind::number)];
   }
   void add(double number);
@@ -79,7 +81,7 @@ class Column {
     const double number = numbers_[row - codes_.size()];
     return std::isnan(number) ? static_cast<uint32_t>(std::bit_cast<uint64_t>(number)) : unspelt;
   }
-  void add_slowly(std::string_view cell);
+  void make_room();
   uint32_t code_for(std::string_view cell);
   size_t count_amounts() const;
   bool takes_gaps_as_words() const { return keep_spellings_ || is_text(); }

@@ -11,7 +11,8 @@ bool names_a_total(std::string_view cell) {
   static constexpr auto words =
       name_list("total", "totals", "total:", "grand total", "sum", "summe", "gesamt", "average",
                 "合计", "总计", "总和", "平均");
-  return cell.size() < 12 && std::ranges::count(words, ascii_lowercase(cell)) > 0;
+  return cell.size() < 12 && !is_digit(cell.back()) &&
+         std::ranges::count(words, ascii_lowercase(cell)) > 0;
 }
 
 size_t first_filled(Fields fields) {

@@ -51,11 +51,11 @@ class Batch {
 
   void give_to(Column& column, size_t index, size_t width) const {
     for (size_t i = index; i < cells_.size(); i += width)
-      column.add(std::string_view(text_.data() + cells_[i].start, cells_[i].size));
+      column.add_after_margin({text_.data() + cells_[i].start, cells_[i].size});
   }
 
   void clear() {
-    text_.clear();
+    text_.resize(Column::margin);
     cells_.clear();
     rows_ = 0;
   }
@@ -66,7 +66,7 @@ class Batch {
     uint32_t size = 0;
   };
 
-  std::string text_;
+  std::string text_ = std::string(Column::margin, ' ');
   std::vector<Extent> cells_;  // row by row
   size_t rows_ = 0;
 };
@@ -225,11 +225,12 @@ class GridRows final : public RowSource {
   void add_row(Fields fields, size_t line) {
     const size_t width = table.columns.size();
     if (fields.size() < least_fields_ || extent_of(fields) > width) throw misfit(fields, line);
-    const auto too_long = std::ranges::find_if(
-        fields, [](std::string_view cell) { return cell.size() > limits::cell_mb << 20; });
-    if (too_long != fields.end()) {
-      throw error_at({table.file, line, static_cast<size_t>(too_long - fields.begin()) + 1},
-                     tr("this cell is longer than {0} MB", limits::cell_mb));
+    constexpr size_t longest = limits::cell_mb << 20;
+    const bool is_long = std::cmp_greater(fields.back().end() - fields.front().begin(), longest);
+    for (size_t c = 0; is_long && c < fields.size(); ++c) {
+      if (fields[c].size() > longest)
+        throw error_at({table.file, line, c + 1},
+                       tr("this cell is longer than {0} MB", limits::cell_mb));
     }
     table.add_line(line, width);
     batch_.add(fields, width);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/strings.h"
+#include "data/amounts.h"
 
 namespace workings {
 namespace {

@@ -3,12 +3,32 @@
 #include <csv.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <utility>
 
 #include "base/strings.h"
 #include "data/cell.h"
 
 namespace workings {
+namespace {
+
+constexpr size_t most_places = 64;
+
+// A bit for each place where the text's start has this character. A search from each field to the
+// next would have to wait for the one before it.
+uint64_t places_of(char wanted, std::string_view text) {
+  std::array<char, most_places> matches{};
+  text.copy(matches.data(), most_places);
+  for (char& c : matches) c = c == wanted ? 1 : 0;
+  constexpr uint64_t gathers_bits = 0x0102'0408'1020'4080;
+  uint64_t places = 0;
+  for (size_t at = 0; const uint64_t eight : std::bit_cast<std::array<uint64_t, 8>>(matches))
+    places |= (eight * gathers_bits >> 56) << 8 * at++;
+  return places;
+}
+
+}  // namespace
 
 RecordParser::RecordParser(char delimiter)
     : delimiter_(delimiter), parser_(new csv_parser, [](csv_parser* parser) {
@@ -38,11 +58,15 @@ bool RecordParser::feed(std::string_view line) {
 // Most lines have no quote, and this is several times faster than the library.
 void RecordParser::split_plain(std::string_view line) {
   while (line.ends_with('\n') || line.ends_with('\r')) line.remove_suffix(1);
-  for (size_t end = 0; (end = line.find(delimiter_)) != std::string_view::npos;) {
-    fields_.push_back(trimmed_cell(line.substr(0, end)));
-    line.remove_prefix(end + 1);
+  const char* field = line.data();
+  const auto end_field = [&](const char* end) {
+    fields_.push_back(trimmed_cell({std::exchange(field, end + 1), end}));
+  };
+  for (; !line.empty(); line.remove_prefix(std::min(line.size(), most_places))) {
+    for (uint64_t places = places_of(delimiter_, line); places != 0; places &= places - 1)
+      end_field(&line[std::countr_zero(places)]);
   }
-  fields_.push_back(trimmed_cell(line));
+  end_field(line.data());
 }
 
 void RecordParser::parse_quoted(std::string_view line) {

@@ -6,8 +6,10 @@
 #include <ctime>
 
 #include "base/random.h"
+#include "base/strings.h"
 #include "data/amounts.h"
 #include "data/dates.h"
+#include "data/short_decimal.h"
 
 namespace workings {
 namespace {
@@ -53,16 +55,24 @@ TEST(Cell, WhatCanBeReadInTwoWaysWaitsForTheNotation) {
 }
 
 TEST(Cell, TheQuickParserGivesTheLibrarysBits) {
+  const auto parse = [](const std::string& text, char mark) {
+    const std::string after_margin = std::string(short_decimal::window, '7') + text;
+    return parse_short_decimal(std::string_view(after_margin).substr(short_decimal::window), mark);
+  };
   Random random(2, Stream::exercise);
   size_t parsed = 0;
   for (int i = 0; i < 100'000; ++i) {
     std::string text(random.below(18), '0');
     for (char& c : text) c = "012345678901234567890123456789.-e"[random.below(33)];
-    const std::optional<double> quick = parse_short_decimal(text, '.');
-    parsed += quick ? 1 : 0;
-    ASSERT_TRUE(!quick || quick == parse_number(text)) << text;
+    if (i % 8 == 0 && !text.empty())
+      text[random.below(text.size())] = static_cast<char>(random.below(256));
+    const double quick = parse(text, '.');
+    parsed += std::isnan(quick) ? 0 : 1;
+    ASSERT_TRUE(std::isnan(quick) || quick == parse_number(text)) << text;
   }
   EXPECT_GT(parsed, 30'000);
+  EXPECT_EQ(parse("-1,2345678901234", ','), -1.2345678901234);
+  EXPECT_TRUE(std::isnan(parse("1.5", ',')));
 }
 
 TEST(Cell, MissingValuesAndSpreadsheetErrors) {

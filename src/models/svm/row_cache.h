@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "base/huge_pages.h"
 #include "base/matrix.h"
+#include "base/memory.h"
 
 namespace workings {
 
@@ -24,7 +24,7 @@ class CacheMemory {
       memory_.reset();
       memory_.reset(LineAllocator<std::byte>().allocate(bytes));
       size_ = bytes;
-      prefer_huge_pages({memory_.get(), bytes});
+      prefer_huge_pages(memory_.get(), bytes);
     }
     return {memory_.get(), bytes};
   }
