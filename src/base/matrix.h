@@ -82,6 +82,11 @@ class Matrix {
  public:
   Matrix() = default;
   Matrix(size_t rows, size_t cols) : values_(rows * padded(cols)), rows_(rows), cols_(cols) {}
+  // In the memory that an empty buffer has reserved.
+  Matrix(size_t rows, size_t cols, Buffer room)
+      : values_(std::move(room)), rows_(rows), cols_(cols) {
+    values_.resize(rows * padded(cols));
+  }
 
   size_t rows() const { return rows_; }
   size_t cols() const { return cols_; }

@@ -35,4 +35,20 @@ void parallel_for(size_t parts, FunctionRef<void(size_t)> task) {
   tbb::parallel_for(size_t{0}, parts, task, tbb::static_partitioner());
 }
 
+Matrix large_matrix(size_t rows, size_t cols) {
+  constexpr size_t page_floats = 4096 / sizeof(float);
+  constexpr size_t worth_sharing = 4096;
+  const size_t pages = rows * padded(cols) / page_floats;
+  if (pages < worth_sharing) return {rows, cols};
+  Buffer room;
+  room.reserve(rows * padded(cols));
+  volatile float* const start = room.data();
+  const size_t parts = thread_count();
+  parallel_for(parts, [&](size_t part) {
+    const Range own = share(pages, part, parts);
+    for (size_t page = own.begin; page < own.end; ++page) start[page * page_floats] = 0;
+  });
+  return {rows, cols, std::move(room)};
+}
+
 }  // namespace workings

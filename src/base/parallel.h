@@ -21,6 +21,10 @@ void parallel_for(size_t parts, FunctionRef<void(size_t)> task);
 // thread_count(), and no two tasks that run at once share it. An exception ends the handing out.
 void parallel_queue(size_t tasks, FunctionRef<void(size_t task, size_t worker)> work);
 
+// The system clears each page at its first use, which takes longer than filling it. Here the
+// threads share that, if there are many pages.
+Matrix large_matrix(size_t rows, size_t cols);
+
 // Part `part` of `count` items cut evenly into `parts`.
 constexpr Range share(size_t count, size_t part, size_t parts) {
   return {count * part / parts, count * (part + 1) / parts};

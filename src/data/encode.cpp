@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "base/parallel.h"
+
 namespace workings {
 namespace {
 
@@ -69,7 +71,7 @@ void Encoder::encode_amounts(size_t input, View features, size_t feature) const 
 }
 
 Matrix Encoder::encode_columns() {
-  Matrix features(table_.rows, schema_.width());
+  Matrix features = large_matrix(table_.rows, schema_.width());
   for (size_t i = 0, feature = 0; i < match_.inputs.size(); ++i) {
     if (!levels_.contains(i)) {
       encode_amounts(i, features.view(), feature++);

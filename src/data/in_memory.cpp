@@ -60,7 +60,7 @@ template <class Number>
 std::optional<Features> encode_numbers(const Schema& schema, std::span<const Number> rows) {
   const size_t width = schema.width();
   if (schema.raw) return keep_numbers(width, rows);
-  Matrix features(rows.size() / width, width);
+  Matrix features = large_matrix(rows.size() / width, width);
   constexpr size_t worth_sharing = 1 << 16;
   const size_t parts = rows.size() < worth_sharing ? 1 : thread_count();
   std::atomic<bool> is_finite = true;

@@ -25,6 +25,13 @@ double slowdown(ThreadTuner& tuner, const Machine& machine) {
   return total / (runs * fastest->second);
 }
 
+TEST(Parallel, ALargeMatrixStartsAsZeros) {
+  Matrix large = large_matrix(100'001, 50);
+  EXPECT_EQ(std::ranges::count(large.view().storage(), 0.0F), 100'001 * 64);
+  large(100'000, 49) = 1;
+  EXPECT_EQ(Matrix(large)(100'000, 49), 1);
+}
+
 TEST(ThreadTuner, FindsTheFastestNumber) {
   const Machine machines[] = {{{1, 100}},
                               {{1, 100}, {2, 55}},

@@ -17,6 +17,23 @@ void add_leaf(const Tree& tree, uint32_t leaf, double* scores) {
   for (const LeafValue& own : tree.values(leaf)) scores[own.output] += own.value;
 }
 
+std::string hash_of(const Tree& tree) {
+  Hash hash;
+  std::vector<double> numbers;
+  tree.for_each_node([&](uint32_t node) {
+    for (const LeafValue& own : tree.values(node)) {
+      numbers.push_back(own.output);
+      numbers.push_back(own.value);
+    }
+    if (tree.is_leaf(node)) return;
+    const Question asked = tree.question(node);
+    numbers.push_back(2.0 * asked.feature + (asked.missing_left ? 1 : 0));
+    numbers.push_back(asked.threshold);
+    if (asked.levels) hash.add(std::span(&*asked.levels, 1));
+  });
+  return hash.add(numbers).hex();
+}
+
 }  // namespace
 
 void to_probabilities(std::span<const double> scores, std::span<double> probabilities) {
@@ -33,23 +50,11 @@ void to_probabilities(std::span<const double> scores, std::span<double> probabil
 }
 
 std::string Ensemble::weights_hash() const {
+  std::vector<std::string> hashes(parts_.trees.size());
+  parallel_queue(hashes.size(), [&](size_t t, size_t) { hashes[t] = hash_of(parts_.trees[t]); });
   Hash hash;
-  hash.add(parts_.start);
-  std::vector<double> numbers;
-  for (const Tree& tree : parts_.trees) {
-    numbers.clear();
-    tree.for_each_node([&](uint32_t node) {
-      for (const LeafValue& own : tree.values(node))
-        numbers.insert(numbers.end(), {static_cast<double>(own.output), own.value});
-      if (tree.is_leaf(node)) return;
-      const Question asked = tree.question(node);
-      numbers.insert(numbers.end(), {static_cast<double>(asked.feature), asked.threshold,
-                                     asked.missing_left ? 1.0 : 0});
-      if (asked.levels) hash.add(std::span(&*asked.levels, 1));
-    });
-    hash.add(numbers);
-  }
-  return hash.hex();
+  for (const std::string& own : hashes) hash.add(own);
+  return hash.add(parts_.start).hex();
 }
 
 void Ensemble::begin(std::span<double> scores) const {

@@ -31,7 +31,9 @@ void Tree::for_each_node(FunctionRef<void(uint32_t)> visit) const {
     const uint32_t node = open.back();
     open.pop_back();
     visit(node);
-    if (!is_leaf(node)) open.insert(open.end(), {left(node) + 1, left(node)});
+    if (is_leaf(node)) continue;
+    open.push_back(left(node) + 1);
+    open.push_back(left(node));
   }
 }
 
