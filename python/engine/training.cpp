@@ -109,7 +109,9 @@ void bind_training(nb::module_& module) {
       .def_prop_ro("model", [](const Trained& self) { return self.pipeline; })
       .def_prop_ro("stopped", [](const Trained& self) { return self.fit.stopped; })
       .def_prop_ro("counts", [](const Trained& self) { return self.fit.counts; })
-      .def("lists", [](const Trained& self) { return to_dict(self.fit.lists); });
+      .def("take", [](Trained& self, const std::string& list) {
+        return to_numpy(std::move(self.fit.lists.at(list)));
+      });
   module.def("fit", fit, nb::arg("data"), nb::arg("options"), nb::arg("start").none(),
              nb::arg("memory").none(), nb::arg("detailed"), nb::arg("after_epoch").none(),
              nb::arg("threads"), nb::arg("bar").none(), nb::arg("notes"));

@@ -45,9 +45,8 @@ class Boosting(Estimator):
         training.detailed = True
 
     def _finish(self, trained: _engine.Trained, training: Training) -> None:
-        lists = trained.lists()
-        self.train_score_ = -lists["training_losses"]
-        self.validation_score_ = -lists["validation_losses"]
+        self.train_score_ = -trained.take("training_losses")
+        self.validation_score_ = -trained.take("validation_losses")
 
     @property
     def n_trees_per_iteration_(self) -> int:

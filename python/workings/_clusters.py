@@ -79,7 +79,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Sc
     def _finish(self, trained: _engine.Trained, training: Training) -> None:
         model, samples, threads = self._fitted.model, training.samples, self._threads()
         self.labels_ = model.predict(samples, Output.classes, threads, []).astype(np.int32)
-        self.inertia_ = float(trained.lists()["inertia"][0])
+        self.inertia_ = float(trained.take("inertia")[0])
         self.n_iter_ = trained.counts["iterations"]
         if (found := len(np.unique(self.labels_))) < self.n_clusters:
             message = f"only {found} of the {self.n_clusters} clusters have rows; X may repeat them"

@@ -52,9 +52,8 @@ class Svm(ScalingEstimator):
                 del options[name]
 
     def _finish(self, trained: _engine.Trained, training: Training) -> None:
-        lists = trained.lists()
-        self.support_ = lists["support"].astype(np.int32)[self._vector_order()]
-        iterations = lists["iterations"].astype(np.int32)
+        self.support_ = trained.take("support").astype(np.int32)[self._vector_order()]
+        iterations = trained.take("iterations").astype(np.int32)
         self.n_iter_ = iterations if isinstance(self, Classifier) else int(iterations[0])
         self.fit_status_ = int(trained.stopped != "converged")
         self.shape_fit_ = (training.rows, self.n_features_in_)

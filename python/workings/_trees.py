@@ -88,9 +88,7 @@ class ExactTrees(Estimator):
         }
 
     def _finish(self, trained: _engine.Trained, training: Training) -> None:
-        self._importances = _as_shares(
-            trained.lists()["decreases"].reshape(-1, self.n_features_in_)
-        )
+        self._importances = _as_shares(trained.take("decreases").reshape(-1, self.n_features_in_))
         self.feature_importances_ = _as_shares(self._importances.sum(axis=0))
 
     def _adopt(self, model: _engine.Model) -> None:
@@ -208,11 +206,11 @@ class Forest(ExactTrees):
         super()._finish(trained, training)
         if not self.oob_score:
             return
-        scores = trained.lists()["out_of_bag"].reshape(training.rows, -1)
+        scores = trained.take("out_of_bag").reshape(training.rows, -1)
         known = ~np.isnan(scores[:, 0])
         if training.classes:
             self.oob_decision_function_ = scores
-            self.oob_score_ = float(np.mean(scores[known].argmax(1) == training.targets[known]))
+            self.oob_score_ = float(np.mean(scores.argmax(1) == training.targets, where=known))
         else:
             self.oob_prediction_ = scores[:, 0]
             self.oob_score_ = float(r2_score(training.targets[known], scores[known, 0]))

@@ -31,7 +31,8 @@ uint32_t Column::code_for(std::string_view cell) {
 void Column::make_room() {
   std::vector<double> roomier;
   roomier.reserve((rows() < 1 << 24 ? 4 : 2) * rows());
-  prefer_huge_pages(roomier.data(), roomier.capacity() * sizeof(double));
+  // A shorter column would leave most of a huge page empty.
+  if (rows() >= 1 << 18) prefer_huge_pages(roomier.data(), roomier.capacity() * sizeof(double));
   roomier.assign(numbers_.begin(), numbers_.end());
   numbers_ = std::move(roomier);
 }

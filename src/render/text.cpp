@@ -30,8 +30,8 @@ class TextWriter {
   std::string write() {
     text_ = printable(say(sheet_.title)) + '\n' + in_lines(say(sheet_.summary), "");
     for (size_t number = 1; const Step& step : sheet_.steps) {
-      text_ += '\n' + std::to_string(number++) + ". " + printable(say(step.title)) + '\n' +
-               in_lines(say(step.caption), indent);
+      text_ += '\n' + std::to_string(number++) + ". " + printable(say(step.title)) + '\n';
+      if (!step.caption.empty()) text_ += in_lines(say(step.caption), indent);
       for (const GridRef grid : step.grids) write_grid(grid.index);
       if (step.grids.empty()) write_labels(sheet_.sections[sheet_.section_of(step)]);
     }

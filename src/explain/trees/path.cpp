@@ -92,8 +92,9 @@ DrawnPath draw_path(Worksheet& sheet, const PathView& view) {
         sheet.add({"value" + id, tr("value"), {}, {}, Tint::echo}, [&](size_t, size_t) {
           return Cell{Origin::derived, 0, cell, sheet[cell.cell].choices};
         });
+    const Axis asked{.names = {input_name(source, question.feature)}};
     const GridRef bound = sheet.add(
-        {"threshold" + id, tr("threshold"), {}, {}, Tint::plain, true}, [&](size_t, size_t) {
+        {"threshold" + id, tr("threshold"), asked, {}, Tint::plain, true}, [&](size_t, size_t) {
           if (!question.levels && question.threshold != Question::any_number)
             return given(question.threshold);
           return Cell{.origin = Origin::constant,
