@@ -18,8 +18,8 @@ std::map<double, Rows> shuffled_classes(const Rows& rows, const std::vector<doub
 
 Split split_rows(const Rows& rows, const std::vector<double>& targets, Task task, double fraction,
                  Random random) {
-  Split split;
   if (fraction == 0 && std::ranges::is_sorted(rows)) return {rows, {}};
+  Split split;
   size_t seen = 0;
   for (const auto& [target, group] : shuffled_classes(rows, targets, task, random)) {
     // Rounding the running total carries each class's remainder to the next.

@@ -42,16 +42,21 @@ void renumber(Worksheet& sheet, Renumbering moved) {
 
 using TextChange = FunctionRef<void(Text&)>;
 
-void change_texts(Grid& grid, TextChange change) {
+// Cells that share their choices go on sharing them, which is how a workbook knows a copy.
+void change_texts(Grid& grid, TextChange change, std::map<Choices, Choices>& changed) {
   change(grid.symbol);
   change(grid.note);
   std::ranges::for_each(grid.rows.names, change);
   std::ranges::for_each(grid.cols.names, change);
   for (Cell& cell : grid.cells) {
     if (!cell.choices) continue;
-    std::vector<Text> choices = *cell.choices;
-    std::ranges::for_each(choices, change);
-    cell.choices = std::make_shared<std::vector<Text>>(std::move(choices));
+    Choices& fresh = changed[cell.choices];
+    if (!fresh) {
+      std::vector<Text> choices = *cell.choices;
+      std::ranges::for_each(choices, change);
+      fresh = std::make_shared<std::vector<Text>>(std::move(choices));
+    }
+    cell.choices = fresh;
   }
 }
 
@@ -129,7 +134,8 @@ void remove_grid(Worksheet& sheet, GridRef grid) {
 
 void rename(Worksheet& sheet, const std::map<std::string, Text>& names) {
   const auto change = [&](Text& text) { text.rename(names); };
-  for (Grid& grid : sheet.grids) change_texts(grid, change);
+  std::map<Choices, Choices> changed;
+  for (Grid& grid : sheet.grids) change_texts(grid, change, changed);
   for (Section& section : sheet.sections) {
     change(section.title);
     for (Band& band : section.bands) {

@@ -161,6 +161,8 @@ TEST(Lesson, NamesOfTheDataAreShownInEachLanguage) {
   EXPECT_EQ(name.in(Language::zh), "缺课次数");
   EXPECT_EQ(sheet[*sheet.find("prediction")].cells[0].choices->at(1).in(Language::zh), "及格");
   const Worksheet forest = load_lesson("forest");
+  EXPECT_EQ(forest[*forest.find("value1_1")].cells[0].choices,
+            forest[*forest.find("x")].cells[1].choices);
   const Plot& tree = std::get<Plot>(forest.sections[1].bands[0][0].content);
   const auto is_root = [](const Tag& tag) { return tag.text.in(Language::zh) == "天气 ∈ {晴}"; };
   EXPECT_TRUE(std::ranges::any_of(tree.tags, is_root));

@@ -72,6 +72,7 @@ def seeds(folder):
             "\ufeff2024-01-31T12:00:00.5+01:00\t１２\t1\n"
             "Jan 2nd, 2024\t1 234\t2\n2024年1月3日\t#REF!\t1\n",
         ],
+        "shortcuts": ["-12.5; 0,25 ;123456789.12345;;-.5;7.;a;" * 3],
         "libsvm-data": ["+1 1:0.5 3:-2 # note\n-1 2:7\n1\n", "0:1 4:2\n"],
         "array": [
             *(saved_array(numbers.astype(kind)) for kind in ("<f8", ">f2", "i1", "?", "U3")),

@@ -9,6 +9,8 @@
 #include "base/parallel.h"
 #include "base/strings.h"
 #include "course/homework.h"
+#include "data/amounts.h"
+#include "data/records.h"
 #include "data/source.h"
 #include "formats/checkpoint.h"
 #include "formats/model_file.h"
@@ -53,6 +55,26 @@ void try_data(std::string_view bytes) {
   TableReader reader(file.path(), read_options_for(schema, options));
   while (const Table* block = reader.next(3))
     encode(schema, *block, match_columns(schema, *block), notes);
+}
+
+// The quick ways to split a line and to read a number, against the general ones. No table that the
+// fuzzer makes is long enough to reach the second.
+void try_shortcuts(std::string_view bytes) {
+  const std::string line(bytes.substr(0, bytes.find_first_of("\"\r\n")));
+  RecordParser quick(';');
+  RecordParser general(';');
+  quick.feed(line);
+  general.feed(line + ";\"\"");
+  if (!std::ranges::equal(quick.fields(), general.fields().first(general.fields().size() - 1)))
+    std::abort();
+  for (const std::string_view field : quick.fields()) {
+    const std::string after_margin = std::string(Column::margin, '7').append(field);
+    for (const auto& [mark, decimal] : {std::pair{'.', Decimal::point}, {',', Decimal::comma}}) {
+      const double number =
+          parse_short_decimal(std::string_view(after_margin).substr(Column::margin), mark);
+      if (!std::isnan(number) && number != parse_amount(field, decimal)) std::abort();
+    }
+  }
 }
 
 // A zip file's sums would stop every change at the door. So the bytes are its parts' names and
@@ -134,14 +156,9 @@ void try_ranges(std::string_view bytes) {
 bool run_target(std::string_view name, std::string_view bytes) try {
   // Those that share a function differ in their seeds.
   static const std::map<std::string_view, void (*)(std::string_view)> targets{
-      {"table", try_data},
-      {"libsvm-data", try_data},
-      {"array", try_data},
-      {"workbook", try_workbook},
-      {"json-model", try_model},
-      {"libsvm-model", try_model},
-      {"safetensors", try_safetensors},
-      {"lesson", try_lesson},
+      {"table", try_data},         {"shortcuts", try_shortcuts},     {"libsvm-data", try_data},
+      {"array", try_data},         {"workbook", try_workbook},       {"json-model", try_model},
+      {"libsvm-model", try_model}, {"safetensors", try_safetensors}, {"lesson", try_lesson},
       {"ranges", try_ranges}};
   with_threads(1, [&] { targets.at(name)(bytes); });
   return true;

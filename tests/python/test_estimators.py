@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from sklearn import datasets
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import scale
@@ -52,6 +53,12 @@ def test_svms_find_the_same_vectors(name, data, parameters):
     assert_alike(ours, theirs, *(own for own in names if hasattr(theirs, own)), tolerance=2e-3)
     method = "predict" if name.endswith("R") else "decision_function"
     assert_allclose(getattr(ours, method)(data[0]), getattr(theirs, method)(data[0]), atol=1e-3)
+
+
+def test_sparse_rows_give_sparse_support_vectors():
+    rows = sparse.csr_array(np.where(CANCER[0] > 1.5, CANCER[0], 0))
+    model = workings.SVC().fit(rows, CANCER[1])
+    assert_allclose(model.support_vectors_.toarray(), rows[model.support_].toarray(), rtol=1e-6)
 
 
 @pytest.mark.parametrize("intercept", [True, False])

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "base/matrix.h"
-#include "base/memory.h"
 
 namespace workings {
 
@@ -24,7 +23,6 @@ class CacheMemory {
       memory_.reset();
       memory_.reset(LineAllocator<std::byte>().allocate(bytes));
       size_ = bytes;
-      prefer_huge_pages(memory_.get(), bytes);
     }
     return {memory_.get(), bytes};
   }
