@@ -17,7 +17,8 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 # With contraction off, a sum rounds as it is written, whatever the compiler inlines.
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers;-ffp-contract=off>")
 
 # Several files to a compiler run, which halves a cold build. So two files of one library may not
 # have a private name in common.
@@ -45,6 +46,8 @@ pkg_check_modules(XLSX REQUIRED IMPORTED_TARGET xlsxwriter libzip pugixml)
 
 include(cmake/embed.cmake)
 add_subdirectory(src)
+include(cmake/cuda.cmake)
+include(cmake/mpi.cmake)
 add_subdirectory(cli)
 
 if(SKBUILD)

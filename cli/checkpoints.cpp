@@ -6,6 +6,7 @@
 #include "base/stopwatch.h"
 #include "formats/checkpoint.h"
 #include "interrupt.h"
+#include "job.h"
 #include "pipeline/replay.h"
 #include "pipeline/selection/search.h"
 #include "training.h"
@@ -50,7 +51,9 @@ std::optional<Checkpoint> load_checkpoint(Arguments& arguments) {
         record.options.contains(name) && record.options.at(name) == value,
         tr("--{0} differs from the run's own; --resume goes on with the same options", name));
   }
-  arguments.options = record.options;
+  OptionValues options = record.options;
+  options.insert(arguments.options.extract("device"));
+  arguments.options = options;
   return checkpoint;
 }
 
@@ -80,7 +83,7 @@ void check_checkpoint_options(const Arguments& arguments, const TrainOptions& op
 void keep_checkpoints(const Arguments& arguments, TrainRequest& request, Notes& notes) {
   constexpr double least_seconds = 1;
   constexpr double work_per_saving = 50;  // so that saving takes 2% of the time
-  if (!arguments.has("checkpoint")) return;
+  if (!arguments.has("checkpoint") || !ranks().leads()) return;
   set_earlier_run_aside(arguments, notes);
   const Stopwatch clock;
   const auto due = std::make_shared<double>(0);

@@ -4,6 +4,8 @@
 
 #include "base/files.h"
 #include "data/match.h"
+#include "data/shares.h"
+#include "job.h"
 #include "xlsx/table.h"
 
 namespace workings::cli {
@@ -28,7 +30,7 @@ void Arguments::require_free(const std::string& path, const std::string& option)
           tr("{0} is an input, and would be overwritten; give {1} another name", path, option));
     }
   }
-  require_writable(path);
+  if (ranks().leads()) require_writable(path);
 }
 
 ReadOptions Arguments::read_options(const Schema& schema) const {
@@ -37,10 +39,15 @@ ReadOptions Arguments::read_options(const Schema& schema) const {
   for (const Option& option : all_options()) {
     if (option.group >= OptionGroup::network) own_options.erase(option.name);
   }
+  own_options.erase("device");
   ReadOptions read = training_read_options(parse_options(own_options));
   read.labels = find("labels").value_or("");
   read.open_workbook = open_workbook;
   return read_options_for(schema, read);
+}
+
+Table Arguments::read_data(const Schema& schema, Notes& notes) const {
+  return read_share(own.at("DATA"), read_options(schema), ranks(), notes);
 }
 
 Parameter model_parameter() {

@@ -20,9 +20,7 @@ struct Arguments {
   void require_free(const std::string& path, const std::string& option) const;
   // With which to read a file for a model of this schema.
   ReadOptions read_options(const Schema& schema = {}) const;
-  Table read_data(const Schema& schema, Notes& notes) const {
-    return read_table(own.at("DATA"), read_options(schema), notes);
-  }
+  Table read_data(const Schema& schema, Notes& notes) const;
   std::optional<std::string> target() const { return parse_options(options).columns.target; }
 };
 

@@ -9,6 +9,7 @@
 
 #include "base/strings.h"
 #include "interrupt.h"
+#include "job.h"
 
 namespace workings::cli {
 namespace {
@@ -47,7 +48,7 @@ ProgressListener Console::progress_listener() {
   last_drawn_ = std::chrono::steady_clock::now();
   const bool draws = !quiet && isatty(STDERR_FILENO) != 0;
   return [this, draws](const Progress& progress) {
-    if (is_interrupted()) throw Interrupted();
+    if (stop_together(ranks())) throw Interrupted();
     show_notes();
     if (draws) draw_bar(progress);
   };

@@ -13,6 +13,7 @@ namespace {
 
 std::atomic<bool> has_grace = false;
 std::atomic<int> signal_received = 0;
+std::atomic<bool> is_outvoted = false;
 
 void set_deadline(suseconds_t microseconds) {
   const itimerval timer{.it_value = {.tv_usec = microseconds}};
@@ -44,8 +45,11 @@ Grace::~Grace() {
   allow_time_to_save();
 }
 
-bool is_interrupted() { return signal_received != 0; }
+bool is_interrupted() { return signal_received != 0 || is_outvoted; }
+
+bool stop_together(const Ranks& ranks) { return is_outvoted = ranks.any(is_interrupted()); }
+
 void allow_time_to_save() { set_deadline(0); }
-int interrupted_status() { return 128 + signal_received; }
+int interrupted_status() { return 128 + (signal_received != 0 ? signal_received.load() : SIGTERM); }
 
 }  // namespace workings::cli

@@ -7,6 +7,7 @@
 #include "base/strings.h"
 #include "command.h"
 #include "interrupt.h"
+#include "job.h"
 #include "libsvm/tools.h"
 #include "pipeline/option_values.h"
 #include "pipeline/version.h"
@@ -123,7 +124,8 @@ void run(std::span<char*> words, Console& console) {
   console.json = arguments.has("json");
   console.quiet = arguments.has("quiet");
   const auto threads = parse_option<uint64_t>("threads", arguments.find("threads").value_or("0"));
-  with_threads(threads, [&] { chosen->run(arguments, console); });
+  if (chosen->name == "train") join_ranks(console);
+  with_threads(threads == 0 ? own_cores() : threads, [&] { chosen->run(arguments, console); });
   console.show_notes();
 }
 
@@ -136,24 +138,24 @@ int main(int argc, char** argv) {
   cli::Console console;
   try {
     cli::run({argv, static_cast<size_t>(argc)}, console);
+    cli::leave_ranks();
     return 0;
   } catch (const cli::Salvaged& salvaged) {
     console.show_notes();
     console.print_error(salvaged.message);
+    cli::leave_ranks();
     return cli::interrupted_status();
   } catch (const Interrupted&) {
     console.show_notes();
-    console.print_error(tr("interrupted before there was a model to keep"));
-    return cli::interrupted_status();
+    return cli::fail(console, tr("interrupted before there was a model to keep"),
+                     cli::interrupted_status());
   } catch (const UsageError& error) {
-    console.print_error(error.message());
-    return cli::bad_usage;
+    return cli::fail(console, error.message(), cli::bad_usage);
   } catch (const Error& error) {
-    console.print_error(error.message());
+    return cli::fail(console, error.message(), cli::failed);
   } catch (const std::bad_alloc&) {
-    console.print_error(tr("there is not enough memory for this data or model"));
+    return cli::fail(console, tr("there is not enough memory for this data or model"), cli::failed);
   } catch (const std::exception& error) {
-    console.print_error(error.what());
+    return cli::fail(console, error.what(), cli::failed);
   }
-  return cli::failed;
 }

@@ -118,6 +118,7 @@ void run_predict(const Arguments& arguments, Console& console) {
   if (std::ranges::count(name_list("", ".csv", ".tsv", ".txt", ".json", ".xlsx"), extension) == 0)
     throw UsageError(
         tr("{0}: the name must end in one of {1}", path, ".csv, .tsv, .txt, .json, .xlsx"));
+  const Device device = parse_options(arguments.options).device;
   const Pipeline pipeline = load_model(arguments["MODEL"]);
   const Columns columns(pipeline, extras_asked_for(arguments, pipeline));
   TableReader reader(arguments["DATA"], arguments.read_options(pipeline.schema));
@@ -132,7 +133,7 @@ void run_predict(const Arguments& arguments, Console& console) {
   std::optional<XlsxListing> listing;
   if (extension == ".xlsx") listing.emplace();
   size_t rows = 0;
-  predict_blocks(pipeline, reader, arguments.target(), console.notes,
+  predict_blocks(pipeline, reader, arguments.target(), device, console.notes,
                  [&](const Predictions& block) {
                    const bool is_first = std::exchange(rows, rows + block.values.size()) == 0;
                    if (as_json) return columns.add_to(object, block);
@@ -160,7 +161,7 @@ Command predict_command() {
            {"proba", "", tr("Add each class's probability")},
            {"scores", "", tr("Add the model's raw outputs")},
            labels_parameter()},
-          is_for_reading,
+          [](const Option& option) { return is_for_reading(option) || option.name == "device"; },
           run_predict};
 }
 

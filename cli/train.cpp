@@ -4,7 +4,8 @@
 #include "checkpoints.h"
 #include "formats/model_file.h"
 #include "interrupt.h"
-#include "pipeline/replay.h"
+#include "job.h"
+#include "kernels/gpu/gpu.h"
 #include "render/render.h"
 #include "training.h"
 
@@ -78,7 +79,7 @@ TrainResult train_or_salvage(const Arguments& arguments, TrainRequest request, N
     const Grace grace;
     return train(request, notes);
   }();
-  if (!is_interrupted()) return result;
+  if (!is_interrupted() || !ranks().leads()) return result;
   const std::string path =
       save_unfinished(result.pipeline, model_path(arguments, result.pipeline.kind));
   Text message = tr("interrupted; saved the model so far as {0}", path);
@@ -94,11 +95,15 @@ void run_train(const Arguments& typed, Console& console) {
   std::optional<Pipeline> start;
   if (arguments.has("from") && !resumed) start = load_model(arguments["from"]);
   if (start) values.emplace("model", name_of(start->kind));
+  const bool from_model =
+      resumed ? !resumed->pipeline.training->start_hash.empty() : start.has_value();
   const std::vector<OptionValues> grid = search_grid(
       arguments.has("search") ? split(arguments["search"], '\n') : std::vector<std::string>{},
-      values, start.has_value());
-  const TrainOptions first = resumed ? recorded_options(resumed->pipeline)
-                                     : parse_options(merged(grid[0], values), start.has_value());
+      values, from_model);
+  const TrainOptions first = parse_options(merged(grid[0], values), from_model);
+  check_job(arguments, first);
+  // A missing GPU should show before the data is read.
+  if (first.device == Device::cuda) gpu::open_gpu();
   model_path(arguments, first.model);
   check_checkpoint_options(arguments, first);
   const Schema known = resumed ? resumed->pipeline.schema : start ? start->schema : Schema{};
@@ -118,6 +123,7 @@ void run_train(const Arguments& typed, Console& console) {
     choice = choose(arguments, values, grid, request, console.notes);
   }
   TrainResult result = train_or_salvage(arguments, request, console.notes);
+  if (!ranks().leads()) return;
   if (choice) score_by_folds(choice->ranking[0].trial, result);
   if (is_network(result.pipeline.kind) && is_far_off(result.metrics)) {
     console.notes.push_back(

@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/strings.h"
 #include "data/levels.h"
+#include "data/shares.h"
 #include "formats/model_file.h"
 #include "pipeline/option_values.h"
 #include "render/render.h"
@@ -72,7 +73,7 @@ std::optional<Table> read_test(const Arguments& arguments, const Table& training
       read.known_values.push_back(level);
     }
   }
-  return read_table(arguments["test"], read, notes);
+  return read_share(arguments["test"], read, *training.ranks, notes);
 }
 
 std::string save_unfinished(const Pipeline& pipeline, const std::string& path) {
@@ -129,7 +130,7 @@ std::string saved_text(const Arguments& arguments, const TrainResult& result,
 
 Json training_json(const Table& table, const TrainResult& result, const std::string& path) {
   Json object = pipeline_json(result.pipeline);
-  object["rows"] = table.rows;
+  object["rows"] = table.whole_rows();
   object["trained_rows"] = result.fit.rows;
   object["scored_on"] = name_of(result.scored_on);
   add_metrics_json(result.metrics, result.pipeline.schema.target, object);

@@ -32,7 +32,7 @@ size_t append_output(const Predictions& found, Output output, std::vector<double
 
 // In blocks of about a tenth of a second, between which Python handles signals.
 nb::object predict(const Pipeline& pipeline, const Samples& samples, Output output, size_t threads,
-                   const nb::list& said) {
+                   bool on_gpu, const nb::list& said) {
   const size_t count = count_rows(samples);
   std::vector<double> numbers;
   size_t width = 0;
@@ -44,7 +44,9 @@ nb::object predict(const Pipeline& pipeline, const Samples& samples, Output outp
       const Stopwatch clock;
       Rows rows(std::min(block, count - first));
       std::iota(rows.begin(), rows.end(), static_cast<Row>(first));
-      width = append_output(predict_rows(pipeline, place, features, rows), output, numbers);
+      width = append_output(
+          predict_rows(pipeline, place, features, rows, on_gpu ? Device::cuda : Device::cpu),
+          output, numbers);
       if ((first += rows.size()) == count) return;
       if (clock.seconds() < 0.05) block *= 2;
       const nb::gil_scoped_acquire acquire;

@@ -78,7 +78,7 @@ Trained fit(const TrainingData& data, const OptionValues& values, const Pipeline
     }
     trained.fit = kind_of(options.model).fit(request, notes);
     if (epoch.kept) std::tie(trained.fit.model, trained.fit.step) = {epoch.kept, epoch.kept_step};
-    trained.pipeline = pipeline_of(trained.fit, set.schema, set.hash(),
+    trained.pipeline = pipeline_of(trained.fit, set, set.hash(),
                                    start != nullptr ? start->model->weights_hash() : "");
   });
   append_notes(notes, said);

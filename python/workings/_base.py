@@ -34,6 +34,7 @@ from workings._worksheet import Language, Path, Worksheet
 
 RandomState: TypeAlias = int | np.random.RandomState | None
 SCALED = as_spelt("zscore", "minmax") | {None: "none"}
+DEVICES = as_spelt("cpu", "cuda")
 # The engine takes no tolerance of 0.
 LEAST_TOLERANCE = 1e-300
 # Nor an infinite C. This one's penalty changes no digit of a float.
@@ -297,18 +298,26 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         validate_data(self, shaped, reset=False, skip_check_array=True)
         return samples
 
+    def _is_on_gpu(self) -> bool:
+        device = getattr(self, "device", "cpu")
+        if device not in DEVICES:
+            raise unsupported(self, "device", "'cpu' or 'cuda'")
+        return device == "cuda"
+
     def _predict(self, X: Data, output: Output) -> Array:
         fitted = self._fitted
+        on_gpu = self._is_on_gpu()
         # scikit-learn's checks take several times as long as one row's prediction, so a plain
         # array meets them only if the engine refuses it.
         if type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind == "f" and fitted.inputs.is_plain:
             try:
                 if rows := len(X):
-                    return fitted.model.predict(X, output, self._threads() if rows > 1 else 0, [])
+                    threads = self._threads() if rows > 1 else 0
+                    return fitted.model.predict(X, output, threads, on_gpu, [])
             except (ValueError, TypeError):
                 pass
         with self._own_words() as notes:
-            return fitted.model.predict(self._samples(X), output, self._threads(), notes)
+            return fitted.model.predict(self._samples(X), output, self._threads(), on_gpu, notes)
 
 
 @estimator

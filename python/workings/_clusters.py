@@ -78,7 +78,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Sc
 
     def _finish(self, trained: _engine.Trained, training: Training) -> None:
         model, samples, threads = self._fitted.model, training.samples, self._threads()
-        self.labels_ = model.predict(samples, Output.classes, threads, []).astype(np.int32)
+        self.labels_ = model.predict(samples, Output.classes, threads, False, []).astype(np.int32)
         self.inertia_ = float(trained.take("inertia")[0])
         self.n_iter_ = trained.counts["iterations"]
         if (found := len(np.unique(self.labels_))) < self.n_clusters:

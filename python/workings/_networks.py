@@ -9,7 +9,7 @@ from sklearn.metrics import r2_score
 from sklearn.utils.metaestimators import available_if
 
 from workings import _engine
-from workings._base import SCALED, RandomState, ScalingEstimator, Training
+from workings._base import DEVICES, SCALED, RandomState, ScalingEstimator, Training
 from workings._epochs import Judge, Record
 from workings._parameters import (
     FLAG,
@@ -152,6 +152,7 @@ class Mlp(Network):
     dropout: float = option("dropout", 0.0)
     batch_norm: bool = option("batch-norm", False, FLAG)
     residual: bool = option("residual", False, FLAG)
+    device: str = option("device", "cpu", DEVICES)
 
     _kind = "mlp"
 
@@ -204,8 +205,8 @@ class Mlp(Network):
 class MLPClassifier(NetworkClassifier, Mlp):
     """A multi-layer perceptron for classes, with the parameters of scikit-learn's.
 
-    It also takes `dropout`, `batch_norm`, `residual`, `l1`, `init`, `class_weight` and `scale`, and
-    more activations and solvers.
+    It also takes `dropout`, `batch_norm`, `residual`, `l1`, `init`, `class_weight`, `scale` and
+    `device`, and more activations and solvers.
     """
 
     hidden_layer_sizes: Sequence[int] | int = option("hidden", (100,))

@@ -7,7 +7,7 @@ from sklearn.base import OutlierMixin
 from sklearn.utils.metaestimators import available_if
 
 from workings import _engine
-from workings._base import RandomState, ScalingEstimator, Training
+from workings._base import DEVICES, RandomState, ScalingEstimator, Training
 from workings._engine import Output
 from workings._parameters import (
     FLAG,
@@ -40,6 +40,7 @@ class Svm(ScalingEstimator):
     shrinking: bool = option("no-shrinking", True, FLAG_OF_ITS_ABSENCE)
     cache_size: float = option("cache-mb", 200)
     max_iter: int = option("most-iterations", -1)
+    device: str = option("device", "cpu", DEVICES)
 
     _kind = "svm"
 

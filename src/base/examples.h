@@ -2,25 +2,15 @@
 
 #include <cstdint>
 #include <memory>
-#include <numeric>
 #include <variant>
 #include <vector>
 
 #include "base/matrix.h"
 #include "base/names.h"
+#include "base/ranks.h"
 
 // What a model learns from: the meeting point of src/data and src/models.
 namespace workings {
-
-// Subsets and batches are lists of rows; the rows themselves are stored once.
-using Row = uint32_t;
-using Rows = std::vector<Row>;
-
-inline Rows all_rows(size_t count) {
-  Rows rows(count);
-  std::iota(rows.begin(), rows.end(), Row{0});
-  return rows;
-}
 
 enum class Task { classification, regression, clustering };
 constexpr auto names_of(Task) { return name_list("classification", "regression", "clustering"); }
@@ -87,6 +77,8 @@ struct Examples {
   std::vector<double> targets;  // a class's index, or a scaled value
   std::vector<float> weights;   // empty, or one per row, with a mean of 1 over the training rows
   double mean_weight = 1;       // before that normalising
+  // Each has every row's target and weight, but only its own rows' features.
+  const Ranks* ranks = &Ranks::alone;
 
   // As the user gave it: a weight of 2 is a row written twice.
   double weight(Row row) const { return weights.empty() ? 1 : weights[row] * mean_weight; }

@@ -45,6 +45,16 @@ Hash& Hash::add_bytes(std::span<const std::byte> bytes) {
   return *this;
 }
 
+uint64_t hash_of_row(size_t row, std::span<const std::byte> bytes) {
+  constexpr uint64_t step = 0x9E3779B97F4A7C15;
+  uint64_t key = mix_bits(row + 1);
+  uint64_t sum = 0;
+  for (; bytes.size() >= word_bytes; bytes = bytes.subspan(word_bytes))
+    sum += add_word(key += step, bytes.data());
+  for (const std::byte byte : bytes) sum += mix_bits((key += step) + static_cast<uint64_t>(byte));
+  return sum;
+}
+
 std::string Hash::hex() const { return fmt::format("{:016x}", state_); }
 
 }  // namespace workings

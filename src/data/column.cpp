@@ -1,5 +1,7 @@
 #include "data/column.h"
 
+#include <cstring>
+
 #include "base/memory.h"
 #include "base/strings.h"
 #include "data/dates.h"
@@ -59,6 +61,25 @@ void Column::add(double number) {
   if (!std::isfinite(number)) return add(spell(number));
   numbers_.push_back(number);
   ++tally(counts_, unspelt_kind_);
+}
+
+// A number that has lost its spelling goes as itself. Any other cell goes as a NaN that carries the
+// length of its text, and then the text.
+void Column::pack(size_t row, std::string& bytes) const {
+  const bool is_bare = code_at(row) == unspelt && unspelt_kind_ == CellKind::number;
+  const std::string cell = is_bare ? "" : text(row);
+  const double head = is_bare ? number(row) : std::bit_cast<double>(quiet_nan | cell.size());
+  bytes.append(reinterpret_cast<const char*>(&head), sizeof(head)).append(cell);
+}
+
+void Column::add_packed(std::string_view& bytes) {
+  double head = 0;
+  std::memcpy(&head, bytes.data(), sizeof(head));
+  bytes.remove_prefix(sizeof(head));
+  if (!std::isnan(head)) return unspelt_kind_ == CellKind::number ? add(head) : add(spell(head));
+  const size_t length = std::bit_cast<uint64_t>(head) & ~quiet_nan;
+  add(bytes.substr(0, length));
+  bytes.remove_prefix(length);
 }
 
 std::string Column::text(size_t row) const {

@@ -33,8 +33,11 @@ class Column {
     ++counts_[static_cast<size_t>(CellKind::number)];
   }
   void add(double number);
-  // Forgets its rows.
-  void clear() { *this = Column(std::move(name_), keep_spellings_, notation_); }
+  Column without_rows() const { return Column(name_, keep_spellings_, notation_); }
+
+  // A cell as bytes for another rank. Adding it takes it from the front of the bytes.
+  void pack(size_t row, std::string& bytes) const;
+  void add_packed(std::string_view& bytes);
 
   const std::string& name() const { return name_; }
   size_t rows() const { return codes_.size() + numbers_.size(); }

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/parallel.h"
+#include "data/shares.h"
 
 namespace workings {
 namespace {
@@ -195,7 +196,9 @@ void Encoder::add_notes(Notes& notes) const {
 Features encode(const Schema& schema, const Table& table, const ColumnMatch& match, Notes& notes) {
   Encoder encoder(schema, table, match);
   Features features = encoder.encode();
-  encoder.add_notes(notes);
+  Notes own;
+  encoder.add_notes(own);
+  pool_notes(*table.ranks, own, notes);
   return features;
 }
 

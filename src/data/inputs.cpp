@@ -7,6 +7,7 @@
 #include "base/strings.h"
 #include "data/levels.h"
 #include "data/limits.h"
+#include "data/shares.h"
 
 namespace workings {
 namespace {
@@ -41,7 +42,22 @@ bool is_serial_number(const Column& column) {
   return true;
 }
 
-InputColumn fit_numeric(const Column& column, const Rows& rows, Scale scale) {
+// Whether the ranks can tell, without gathering a column, that it holds amounts to learn from.
+bool is_plain_on_all_ranks(const Column& column, const Rows& own, const Ranks& ranks) {
+  constexpr size_t enough_rows = 1000;
+  if (ranks.is_alone() || ranks.any(column.first_stray_row(CellKind::number).has_value()))
+    return false;
+  std::set<double> seen;
+  bool is_no_serial = false;
+  for (size_t row = 0; row < std::min(enough_rows, column.rows()) && !is_no_serial; ++row) {
+    const double value = column.number(row);
+    is_no_serial = value != std::floor(value) || !seen.insert(value).second;
+  }
+  const auto is_present = [&](Row row) { return !std::isnan(column.number(row)); };
+  return ranks.any(is_no_serial) && ranks.any(std::ranges::any_of(own, is_present));
+}
+
+InputColumn fit_numeric(const Column& column, const Rows& rows, Scale scale, const Ranks& ranks) {
   std::vector<double> present;
   Moments moments;
   for (const Row row : rows) {
@@ -49,8 +65,9 @@ InputColumn fit_numeric(const Column& column, const Rows& rows, Scale scale) {
     present.push_back(column.number(row));
     moments.add(present.back());
   }
-  const double fill = present.empty() ? 0 : median(present);
+  const double fill = ranks.any(!present.empty()) ? median(present, ranks) : 0;
   moments.add(fill, static_cast<double>(rows.size() - present.size()));
+  Moments::pool({&moments, 1}, ranks);
   return {.name = column.name(),
           .fill = fill,
           .scaling = moments.scaling(scale),
@@ -75,8 +92,9 @@ InputColumn fit_categorical(const Column& column, const Rows& rows, size_t most_
   return input;
 }
 
-NumberedInputs fit_sparse(const SparseRows<double>& sparse, const Rows& rows, Scale scale) {
-  const size_t first_index = std::ranges::count(sparse.indices, 0) > 0 ? 0 : 1;
+NumberedInputs fit_sparse(const SparseRows<double>& sparse, const Rows& rows, Scale scale,
+                          const Ranks& ranks) {
+  const size_t first_index = ranks.any(std::ranges::count(sparse.indices, 0) > 0) ? 0 : 1;
   if (sparse.width > limits::sparse_index + 1) {
     throw Error(tr("the data has the index {0}, and the limit is {1}; number the features from 1",
                    sparse.width - 1, limits::sparse_index));
@@ -91,20 +109,23 @@ NumberedInputs fit_sparse(const SparseRows<double>& sparse, const Rows& rows, Sc
     }
   }
   inputs.scalings.clear();
-  for (Moments& feature : moments) {
+  for (Moments& feature : moments)
     feature.add(0, static_cast<double>(rows.size()) - feature.count());
+  Moments::pool(moments, ranks);
+  for (const Moments& feature : moments)
     inputs.scalings.push_back(feature.uncentred_scaling(scale));
-  }
   return inputs;
 }
 
-NumberedInputs fit_images(const Images& images, const Rows& rows, std::optional<Scale> scale) {
+NumberedInputs fit_images(const Images& images, const Rows& rows, std::optional<Scale> scale,
+                          const Ranks& ranks) {
   if (!scale) return {.width = images.pixels, .scalings = {Scaling{0, 255}}};
   std::vector<Moments> moments(images.pixels);
   for (const Row row : rows) {
     for (size_t p = 0; p < images.pixels; ++p)
       moments[p].add((*images.bytes)[row * images.pixels + p]);
   }
+  Moments::pool(moments, ranks);
   NumberedInputs inputs{.width = images.pixels};
   for (const Moments& pixel : moments) inputs.scalings.push_back(pixel.scaling(*scale));
   return inputs;
@@ -126,6 +147,14 @@ void add_amounts(const Table& table, size_t column, const InputColumn& input, Sc
                    : order == DateOrder::dmy ? tr("dates with the day first")
                                              : tr("dates with the month first");
   notes.push_back(tr("{0} holds {1}, which the model counts in days", table.title(column), how));
+}
+
+bool is_left_out(const Column& column, const Rows& rows, const Text& title, Notes& notes) {
+  const Text reason = reason_to_leave_out(column, rows);
+  if (reason.empty()) return false;
+  notes.push_back(column.has_dates() ? tr("left out {0}: {1}", title, reason)
+                                     : tr("left out {0}: {1} (--keep overrides)", title, reason));
+  return true;
 }
 
 std::set<size_t> columns_named(const Table& table, const std::vector<std::string>& names) {
@@ -165,7 +194,7 @@ Schema fit_inputs(const Table& table, const Rows& rows, const std::vector<size_t
   const std::set<size_t> kept = columns_named(table, options.keep);
   for (size_t c = table.columns.size();
        c > 1 && !unused.contains(c - 1) && !options.keep_all && table.is_spare(c - 1); --c) {
-    if (table.columns[c - 1].count_missing() < table.rows)
+    if (table.ranks->any(table.columns[c - 1].count_missing() < table.rows))
       notes.push_back(
           tr("left out {0}: {1}", table.title(c - 1), tr("it has no name, and is nearly empty")));
     unused.insert(c - 1);
@@ -173,28 +202,32 @@ Schema fit_inputs(const Table& table, const Rows& rows, const std::vector<size_t
   }
   const bool only_one = table.columns.size() - unused.size() == 1;
 
+  const Ranks& ranks = *table.ranks;
+  const Rows own = ranks.places_of(rows);
   if (const auto* sparse = std::get_if<SparseRows<double>>(&table.block)) {
-    schema.numbered = fit_sparse(*sparse, rows, scale.value_or(Scale::none));
+    schema.numbered = fit_sparse(*sparse, own, scale.value_or(Scale::none), ranks);
   } else if (const auto* images = std::get_if<Images>(&table.block)) {
-    schema.numbered = fit_images(*images, rows, scale);
+    schema.numbered = fit_images(*images, own, scale, ranks);
   }
   for (size_t c = 0; c < table.columns.size(); ++c) {
     if (unused.contains(c)) continue;
-    const Column& column = table.columns[c];
+    const Scale own_scale = scale.value_or(Scale::zscore);
+    if (!categorical.contains(c) && is_plain_on_all_ranks(table.columns[c], own, ranks)) {
+      add_amounts(table, c, fit_numeric(table.columns[c], own, own_scale, ranks), schema, notes);
+      continue;
+    }
+    const WholeColumns whole(table, {c});
+    const Column& column = (*whole).columns[c];
     // A lone column of 1, 2, 3… is the x of a curve.
     const bool wanted = options.keep_all || kept.contains(c) || categorical.contains(c) ||
-                        (only_one && column.count(CellKind::number) == table.rows);
-    if (const Text reason = wanted ? Text() : reason_to_leave_out(column, rows); !reason.empty()) {
-      notes.push_back(column.has_dates()
-                          ? tr("left out {0}: {1}", table.title(c), reason)
-                          : tr("left out {0}: {1} (--keep overrides)", table.title(c), reason));
-    } else if (column.is_text() || categorical.contains(c)) {
+                        (only_one && column.count(CellKind::number) == column.rows());
+    if (!wanted && is_left_out(column, rows, table.title(c), notes)) continue;
+    if (column.is_text() || categorical.contains(c)) {
       schema.inputs.push_back(fit_categorical(column, rows, most_levels, table.title(c), notes));
       if (!categorical.contains(c))
         note_amounts(schema.inputs.back().levels, table.title(c), notes);
     } else {
-      add_amounts(table, c, fit_numeric(column, rows, scale.value_or(Scale::zscore)), schema,
-                  notes);
+      add_amounts(*whole, c, fit_numeric(column, rows, own_scale, Ranks::alone), schema, notes);
     }
   }
   if (schema.width() == 0) {

@@ -34,7 +34,7 @@ TableReader::~TableReader() = default;
 
 Table* TableReader::next(size_t most_rows) {
   Table& table = rows_->table;
-  for (Column& column : table.columns) column.clear();
+  for (Column& column : table.columns) column = column.without_rows();
   table.lines.clear();
   table.rows = 0;
   rows_->read(most_rows);

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "base/names.h"
+#include "base/ranks.h"
 
 namespace workings {
 
@@ -22,6 +23,8 @@ struct Scaling {
 class Moments {
  public:
   void add(double value, double count = 1);
+  // Each becomes that of all the ranks' values.
+  static void pool(std::span<Moments> columns, const Ranks& ranks);
 
   double count() const { return count_; }
   double mean() const { return mean_; }
@@ -44,7 +47,7 @@ class Moments {
   double highest_ = 0;
 };
 
-// Reorders the values, of which there must be at least one.
-double median(std::span<double> values);
+// Of all the ranks' values, of which there must be at least one. Reorders them.
+double median(std::span<double> values, const Ranks& ranks = Ranks::alone);
 
 }  // namespace workings

@@ -29,9 +29,9 @@ void Table::add_line(size_t line, size_t cells) {
 }
 
 bool Table::is_spare(size_t column) const {
-  const bool named = has_header && !columns[column].name().starts_with("unnamed ");
-  const size_t filled = rows - columns[column].count(CellKind::missing);
-  return !named && filled <= (has_header ? rows / 10 : 0);
+  if (has_header && !columns[column].name().starts_with("unnamed ")) return false;
+  const size_t filled = ranks->total(rows - columns[column].count(CellKind::missing));
+  return filled <= (has_header ? whole_rows() / 10 : 0);
 }
 
 std::optional<size_t> Table::find_by_name(std::string_view name) const {

@@ -34,6 +34,11 @@ struct Table {
   std::vector<uint32_t> lines;  // on which each row starts; in an array, its number
   size_t empty_rows = 0;        // that were skipped between others
   Notes notes;
+  // Of several ranks, each has only its own rows here: see shares.h.
+  const Ranks* ranks = &Ranks::alone;
+  size_t others_rows = 0;
+
+  size_t whole_rows() const { return rows + others_rows; }
 
   // Every column gets a name of its own, so that options and models can refer to it.
   void add_columns(const std::vector<std::string>& names,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <numbers>
+
 #include "base/names.h"
 
 namespace workings {

@@ -1,29 +1,10 @@
 #pragma once
 
-#include "base/names.h"
+#include "kernels/kernel_function.h"
 #include "kernels/panels.h"
 
 // The SVM's kernel functions.
-namespace workings {
-
-// A precomputed kernel's values are the features: feature 0 numbers the point from 1, and feature
-// n is its kernel value with point n.
-enum class KernelKind { linear, poly, rbf, sigmoid, exponential, precomputed };
-constexpr auto names_of(KernelKind) {
-  return name_list("linear", "poly", "rbf", "sigmoid", "exponential", "precomputed");
-}
-
-// u·v, (γ u·v + coef0)^degree, exp(−γ‖u − v‖²), tanh(γ u·v + coef0) or exp(−γ‖u − v‖).
-struct KernelFunction {
-  KernelKind kind = KernelKind::rbf;
-  double gamma = 1;
-  size_t degree = 3;
-  double coef0 = 0;
-
-  bool uses_distance() const { return kind == KernelKind::rbf || kind == KernelKind::exponential; }
-};
-
-namespace kernels {
+namespace workings::kernels {
 
 // out[p] = K(query, point p), for the points of some panels. Distances are summed from
 // differences, so nothing cancels. In float, only for kernels that use the distance.
@@ -40,5 +21,4 @@ void rbf_from_dots(double gamma, float query_norm, const float* norms, const flo
                    float* out);
 void squared_norms(ConstView panel, float* out);
 
-}  // namespace kernels
-}  // namespace workings
+}  // namespace workings::kernels

@@ -45,6 +45,46 @@ struct UpdateRule {
 
 namespace kernels {
 
+// A rule's numbers as the arithmetic takes them.
+struct UpdateFactors {
+  // keep × the old + take × the new, and then × unbias
+  struct Average {
+    float keep;
+    float take;
+    float unbias;
+  };
+
+  float rate;
+  float l1;
+  float l2;
+  float inner_epsilon;
+  float outer_epsilon;
+  float momentum_reach;
+  Average velocity;
+  Average squares;
+  bool nesterov;
+};
+
+inline UpdateFactors factors_of(const UpdateRule& rule) {
+  const auto single = [](double value) { return static_cast<float>(value); };
+  const auto average = [&](double decay, double correction) {
+    return UpdateFactors::Average{single(decay), single(1 - decay), single(1 / correction)};
+  };
+  UpdateFactors::Average squares{1, 1, 1};
+  if (rule.optimizer == Optimizer::rmsprop) squares = average(UpdateRule::rmsprop_decay, 1);
+  if (rule.optimizer == Optimizer::adam)
+    squares = average(rule.adam_decay, rule.squares_correction);
+  return {.rate = single(rule.rate),
+          .l1 = single(rule.l1),
+          .l2 = single(rule.l2),
+          .inner_epsilon = single(rule.epsilon_in_root ? rule.epsilon : 0),
+          .outer_epsilon = single(rule.epsilon_in_root ? 0 : rule.epsilon),
+          .momentum_reach = single(rule.rate / (1 - rule.momentum)),
+          .velocity = average(rule.momentum, rule.velocity_correction),
+          .squares = squares,
+          .nesterov = rule.nesterov};
+}
+
 // Whole cache lines of the flat buffers. State that the optimizer does not keep may be null.
 struct UpdateBuffers {
   std::span<float> parameters;
@@ -53,7 +93,6 @@ struct UpdateBuffers {
   float* squares;   // the sum or average of squared gradients
 };
 
-// One pass: L2, the optimizer's state, its step, and L1's shrinking.
 void update(const UpdateRule& rule, const UpdateBuffers& buffers);
 
 }  // namespace kernels

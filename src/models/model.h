@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 
+#include "base/error.h"
 #include "base/examples.h"
 
 namespace workings {
@@ -24,6 +25,9 @@ class Model {
   virtual bool gives_probabilities() const = 0;
   virtual std::string weights_hash() const = 0;
   virtual Predictions predict(const Features& features, std::span<const Row> rows) const = 0;
+  virtual Predictions predict_on_gpu(const Features&, std::span<const Row>) const {
+    throw Error(tr("--device cuda takes only dense networks (mlp) and SVMs"));
+  }
 };
 
 }  // namespace workings

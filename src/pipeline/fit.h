@@ -52,8 +52,8 @@ NetworkOptions network_options(const FitRequest& request);
 // The given start, or a new network, pretrained if that is asked for.
 Network starting_network(const FitRequest& request);
 // How many of the rows wake each expert of the first layer.
-std::vector<size_t> expert_loads(const Network& network, const Features& features,
-                                 const Rows& rows);
+std::vector<size_t> expert_loads(const Network& network, const Features& features, const Rows& rows,
+                                 const Ranks& ranks = Ranks::alone);
 
 Fit fit_linear(const FitRequest& request, Notes& notes);
 Text describe_linear(const Model& model);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "models/network/arena.h"
 #include "models/network/edges.h"
 #include "models/network/init.h"
 #include "models/network/rbm.h"
@@ -110,16 +111,18 @@ std::string describe_layers(const Network& network, Language language) {
 
 }  // namespace
 
-std::vector<size_t> expert_loads(const Network& network, const Features& features,
-                                 const Rows& rows) {
-  std::vector<size_t> loads;
-  for_predicted_blocks(network, features, rows, false, [&](const Arena& arena, Range block) {
-    const ConstView awake = arena.buffer("awake1");
-    loads.resize(awake.cols);
-    for (size_t r = 0; r < block.size(); ++r) {
-      for (size_t e = 0; e < awake.cols; ++e) loads[e] += awake(r, e) > 0 ? 1 : 0;
-    }
-  });
+std::vector<size_t> expert_loads(const Network& network, const Features& features, const Rows& rows,
+                                 const Ranks& ranks) {
+  std::vector<size_t> loads(network.layers()[0].as<Mixture>()->experts.size());
+  for_predicted_blocks(network, features, ranks.places_of(rows), false,
+                       [&](const Arena& arena, Range block) {
+                         const ConstView awake = arena.buffer("awake1");
+                         for (size_t r = 0; r < block.size(); ++r) {
+                           for (size_t e = 0; e < awake.cols; ++e)
+                             loads[e] += awake(r, e) > 0 ? 1 : 0;
+                         }
+                       });
+  for (size_t& load : loads) load = ranks.total(load);
   return loads;
 }
 
@@ -142,7 +145,7 @@ Network starting_network(const FitRequest& request) {
 Fit fit_network(const FitRequest& request, Notes& notes) {
   const TrainingSet& set = request.set;
   Trainer trainer(starting_network(request), set.examples, set.rows.kept, network_options(request),
-                  request.options.seed);
+                  request.options.seed, request.options.device);
   if (request.checkpoints.resumed != nullptr) trainer.resume(*request.checkpoints.resumed);
   if (std::ranges::count(trainer.network().layers(), Activation::step, &Layer::activation) > 0) {
     notes.push_back(tr("a step has no slope, so only the layers after it can learn"));
@@ -156,7 +159,7 @@ Fit fit_network(const FitRequest& request, Notes& notes) {
   if (network->has<Kan>()) fit.counts["edges"] = count_edges(*network);
   if (network->layers()[0].as<Mixture>() == nullptr) return fit;
   const std::vector<size_t> loads =
-      expert_loads(*network, set.examples.features, trainer.rows().kept);
+      expert_loads(*network, set.examples.features, trainer.rows().kept, *set.examples.ranks);
   fit.counts["least_expert_rows"] = std::ranges::min(loads);
   fit.counts["most_expert_rows"] = std::ranges::max(loads);
   if (const auto idle = std::ranges::count(loads, 0); idle > 0) {

@@ -45,7 +45,8 @@ SvmTraining svm_training(const FitRequest& request) {
                        .probability = options.probability,
                        .weighs_sigmoids = true,
                        .seed = request.options.seed,
-                       .most_iterations = request.options.solver.most_iterations};
+                       .most_iterations = request.options.solver.most_iterations,
+                       .device = request.options.device};
   check_against_type(options, settings.type);
   settings.kernel = {options.kernel, 1, options.degree.value_or(3),
                      options.coef0.value_or(Signed{}).value};

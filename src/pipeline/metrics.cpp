@@ -1,4 +1,5 @@
 #include "pipeline/metrics.h"
+#include "data/shares.h"
 
 #include <algorithm>
 #include <cmath>
@@ -141,7 +142,8 @@ TestSet make_test_set(const Schema& schema, const Table& table,
             ? tr("the images need their labels: pass --labels, or --test-labels with --test")
             : tr("there is no target column to score against; --target names one"));
   }
-  Targets targets = read_targets(schema.target, table, *match.target, notes);
+  Targets targets =
+      read_targets(schema.target, *WholeColumns(table, {*match.target}), *match.target, notes);
   return {encode(schema, table, match, notes), std::move(targets)};
 }
 

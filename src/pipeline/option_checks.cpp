@@ -101,6 +101,17 @@ void check_estimators(const TrainOptions& options) {
   }
 }
 
+void check_device(const TrainOptions& options) {
+  if (options.device == Device::cpu) return;
+  require_usage(options.model == ModelKind::mlp || options.model == ModelKind::svm,
+                tr("--device cuda takes only dense networks (mlp) and SVMs"));
+  require_usage(!options.network.pretrain,
+                tr("{0} cannot go with {1}", "--device cuda", "--pretrain"));
+  // Its solver keeps w, and has no blocks of kernel values to compute.
+  require_usage(options.svm.kernel != KernelKind::linear,
+                tr("{0} cannot go with {1}", "--device cuda", "--kernel linear"));
+}
+
 }  // namespace
 
 void check_options(const TrainOptions& options, bool from_model) {
@@ -114,6 +125,7 @@ void check_options(const TrainOptions& options, bool from_model) {
                 tr("{0} cannot go with {1}", "--class-weight", "--model kmeans"));
   require_usage(!options.svm.one_class || !options.class_weight,
                 tr("{0} cannot go with {1}", "--class-weight", "--one-class"));
+  check_device(options);
   check_counts(options);
   check_svm(options.svm);
   check_estimators(options);

@@ -115,6 +115,8 @@ const std::vector<Option>& all_options() {
       option("class-weight", "balanced", tr("Give every class the same total weight"),
              &TrainOptions::class_weight),
       option("seed", "N", tr("Fixes every random choice (default: 0)"), &TrainOptions::seed),
+      option("device", "cpu|cuda", tr("Where an mlp or an svm is computed (default: cpu)"),
+             &TrainOptions::device),
 
       option(
           "hidden", "N,N",
@@ -275,6 +277,7 @@ OptionValues spell_options(const TrainOptions& options, bool from_model) {
       continue;
     if (const Spelling text = option.get(options)) values[option.name] = *text;
   }
+  values.erase("device");
   return values;
 }
 

@@ -5,7 +5,8 @@
 
 #include "data/inputs.h"
 #include "data/read.h"
-#include "kernels/similarity.h"
+#include "kernels/device.h"
+#include "kernels/kernel_function.h"
 #include "models/cluster/options.h"
 #include "models/network/options.h"
 #include "models/trees/options.h"
@@ -80,6 +81,7 @@ struct SolverOptions {
 struct TrainOptions {
   ModelKind model = ModelKind::mlp;
   uint64_t seed = 0;
+  Device device = Device::cpu;
   ReadOptions read;
   ColumnOptions columns;
   std::optional<double> holdout;
@@ -120,6 +122,7 @@ inline constexpr auto settled_by_start =
 // `from_model`, also for those that the starting model has already settled.
 TrainOptions parse_options(const OptionValues& values, bool from_model = false);
 void check_options(const TrainOptions& options, bool from_model);
+// Without the device, which is no part of a model.
 OptionValues spell_options(const TrainOptions& options, bool from_model = false);
 
 // The options with which to read the training file.

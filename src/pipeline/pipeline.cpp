@@ -8,10 +8,30 @@
 #include "base/strings.h"
 
 namespace workings {
+namespace {
 
-Predictions predict_rows(const Pipeline& pipeline, const Table& table, const Features& features,
-                         const Rows& rows) {
-  Predictions predictions = pipeline.model->predict(features, rows);
+Predictions pooled(const Predictions& own, const Rows& rows, const Ranks& ranks) {
+  Predictions all{{rows.size(), own.scores.cols()},
+                  {rows.size(), own.probabilities.cols()},
+                  std::vector<double>(rows.size())};
+  for (size_t r = 0, next = 0; r < rows.size(); ++r) {
+    if (!ranks.holds(rows[r])) continue;
+    for (const auto matrix : {&Predictions::scores, &Predictions::probabilities}) {
+      const ConstView from = (own.*matrix).view();
+      std::copy_n(from.row(next), from.cols, (all.*matrix).view().row(r));
+    }
+    all.values[r] = own.values[next++];
+  }
+  ranks.sum(all.scores.view().storage());
+  ranks.sum(all.probabilities.view().storage());
+  ranks.sum(all.values);
+  return all;
+}
+
+Predictions predict_own(const Pipeline& pipeline, const Table& table, const Features& features,
+                        const Rows& rows, Device device) {
+  Predictions predictions = device == Device::cpu ? pipeline.model->predict(features, rows)
+                                                  : pipeline.model->predict_on_gpu(features, rows);
   const Target& target = pipeline.schema.target;
   for (size_t r = 0; r < rows.size(); ++r) {
     for (size_t c = 0; c < predictions.scores.cols(); ++c) {
@@ -26,6 +46,15 @@ Predictions predict_rows(const Pipeline& pipeline, const Table& table, const Fea
   return predictions;
 }
 
+}  // namespace
+
+Predictions predict_rows(const Pipeline& pipeline, const Table& table, const Features& features,
+                         const Rows& rows, Device device) {
+  const Ranks& ranks = *table.ranks;
+  if (ranks.is_alone()) return predict_own(pipeline, table, features, rows, device);
+  return pooled(predict_own(pipeline, table, features, ranks.places_of(rows), device), rows, ranks);
+}
+
 Predictions predict_table(const Pipeline& pipeline, const Table& table,
                           const std::optional<std::string>& target, Notes& notes) {
   const ColumnMatch match = match_columns(pipeline.schema, table, target);
@@ -34,7 +63,7 @@ Predictions predict_table(const Pipeline& pipeline, const Table& table,
 }
 
 void predict_blocks(const Pipeline& pipeline, TableReader& reader,
-                    const std::optional<std::string>& target, Notes& notes,
+                    const std::optional<std::string>& target, Device device, Notes& notes,
                     FunctionRef<void(const Predictions&)> use) {
   constexpr size_t cells_at_once = 2'000'000;
   const size_t rows = std::clamp<size_t>(
@@ -44,7 +73,7 @@ void predict_blocks(const Pipeline& pipeline, TableReader& reader,
   note_doubtful_match(pipeline.schema, table, match, notes);
   Encoder encoder(pipeline.schema, table, match);
   do {
-    use(predict_rows(pipeline, table, encoder.encode(), all_rows(table.rows)));
+    use(predict_rows(pipeline, table, encoder.encode(), all_rows(table.rows), device));
   } while (reader.next(rows) != nullptr);
   std::ranges::copy(table.notes, std::back_inserter(notes));
   encoder.add_notes(notes);

@@ -29,16 +29,17 @@ struct Pipeline {
   bool has_own_schema() const { return !schema.target.name.empty(); }
 };
 
-// With regression values in the target's own units. `table` is for the places in errors.
+// With regression values in the target's own units. `table` is for the places in errors; if
+// it is shared, each rank predicts its own rows and gets them all.
 Predictions predict_rows(const Pipeline& pipeline, const Table& table, const Features& features,
-                         const Rows& rows);
+                         const Rows& rows, Device device = Device::cpu);
 
 Predictions predict_table(const Pipeline& pipeline, const Table& table,
                           const std::optional<std::string>& target, Notes& notes);
 
 // The same in constant memory, a block of rows at a time.
 void predict_blocks(const Pipeline& pipeline, TableReader& reader,
-                    const std::optional<std::string>& target, Notes& notes,
+                    const std::optional<std::string>& target, Device device, Notes& notes,
                     FunctionRef<void(const Predictions&)> use);
 
 // A prediction as it is printed: the label, or the value.

@@ -29,14 +29,13 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
   if (request.save_checkpoint) {
     fitting.checkpoints.is_due = request.checkpoint_is_due;
     fitting.checkpoints.save = [&](const Fit& so_far, TrainerState state) {
-      request.save_checkpoint(
-          {pipeline_of(so_far, set.schema, data_hash, start_hash), std::move(state)});
+      request.save_checkpoint({pipeline_of(so_far, set, data_hash, start_hash), std::move(state)});
     };
   }
   const Stopwatch clock;
   const Fit fit = kind_of(options.model).fit(fitting, notes);
   const double took = clock.seconds();
-  return {.pipeline = pipeline_of(fit, set.schema, data_hash, start_hash),
+  return {.pipeline = pipeline_of(fit, set, data_hash, start_hash),
           .fit = fit,
           .fit_seconds = took,
           .interrupted = interrupted};
@@ -50,10 +49,11 @@ TrainingSet training_set_for(const TrainRequest& request, const TrainOptions& op
   }
   const Pipeline& stopped = request.resume->pipeline;
   TrainingSet set = same_training_set(stopped, request.table, "--resume");
-  if (stopped.training->engine != engine_name()) {
+  const std::string engine = engine_name(options.device, request.table.ranks->count());
+  if (stopped.training->engine != engine) {
     notes.push_back(
         tr("the run began on {0}, and this is {1}, so the last digits of the weights may differ",
-           stopped.training->engine, engine_name()));
+           stopped.training->engine, engine));
   }
   return set;
 }
@@ -62,7 +62,8 @@ TrainingSet training_set_for(const TrainRequest& request, const TrainOptions& op
 double score(Study& study, Notes& notes) {
   const Table& table = *study.table;
   const Stopwatch clock;
-  study.predictions = predict_rows(study.pipeline, table, study.features(), study.rows());
+  study.predictions =
+      predict_rows(study.pipeline, table, study.features(), study.rows(), study.options.device);
   const double took = clock.seconds();
   const Column* labels = study.test ? study.test->labels : nullptr;
   const Schema& schema = study.set.schema;
@@ -75,16 +76,17 @@ double score(Study& study, Notes& notes) {
 
 }  // namespace
 
-Pipeline pipeline_of(const Fit& fit, const Schema& schema, const std::string& data_hash,
+Pipeline pipeline_of(const Fit& fit, const TrainingSet& set, const std::string& data_hash,
                      const std::string& start_hash) {
-  const TrainingRecord record{.options = spell_options(fit.options, !start_hash.empty()),
-                              .rows = fit.rows,
-                              .step = fit.step,
-                              .data_hash = data_hash,
-                              .weights_hash = fit.model->weights_hash(),
-                              .start_hash = start_hash,
-                              .engine = engine_name()};
-  return {fit.options.model, schema, fit.model, record};
+  const TrainingRecord record{
+      .options = spell_options(fit.options, !start_hash.empty()),
+      .rows = fit.rows,
+      .step = fit.step,
+      .data_hash = data_hash,
+      .weights_hash = fit.model->weights_hash(),
+      .start_hash = start_hash,
+      .engine = engine_name(fit.options.device, set.examples.ranks->count())};
+  return {fit.options.model, set.schema, fit.model, record};
 }
 
 double holdout_for(const TrainRequest& request, Notes& notes) {
@@ -94,7 +96,7 @@ double holdout_for(const TrainRequest& request, Notes& notes) {
   }
   if (request.options.holdout) return *request.options.holdout;
   if (request.options.model == ModelKind::kmeans) return 0;  // it has no answers to overfit
-  if (request.table.rows >= least_rows_to_hold_out) return default_holdout;
+  if (request.table.whole_rows() >= least_rows_to_hold_out) return default_holdout;
   notes.push_back(tr("with fewer than {0} rows, none are held out", least_rows_to_hold_out));
   return 0;
 }

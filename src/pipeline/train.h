@@ -62,7 +62,7 @@ struct TrainResult {
 double holdout_for(const TrainRequest& request, Notes& notes);
 
 // With the record of its training. `start_hash` is that of the model that it went on from.
-Pipeline pipeline_of(const Fit& fit, const Schema& schema, const std::string& data_hash,
+Pipeline pipeline_of(const Fit& fit, const TrainingSet& set, const std::string& data_hash,
                      const std::string& start_hash);
 
 // Splits, preprocesses, fits and scores.

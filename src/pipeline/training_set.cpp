@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "base/hash.h"
 #include "data/levels.h"
+#include "data/shares.h"
 #include "pipeline/kinds.h"
 
 namespace workings {
@@ -152,12 +152,15 @@ ImageShape image_of(const Table& table, const Schema& schema, std::optional<Imag
 
 // A filter sees every pixel, so all must be in one unit: from the lowest value to the highest.
 void scale_alike(Schema& schema, const Table& table, const Rows& rows) {
+  const Rows own = table.ranks->places_of(rows);
   Moments all;
   for (const InputColumn& input : schema.inputs) {
     if (input.type != ColumnType::numeric) return;
     const Column& column = table.columns[table.require(input.name)];
-    for (const Row row : rows) all.add(column.is_missing(row) ? input.fill : column.number(row));
+    for (const Row row : own)
+      all.add(std::isnan(column.number(row)) ? input.fill : column.number(row));
   }
+  Moments::pool({&all, 1}, *table.ranks);
   for (InputColumn& input : schema.inputs) input.scaling = all.scaling(Scale::minmax);
 }
 
@@ -216,14 +219,17 @@ TrainingSet make_training_set(const Table& table, const TrainOptions& options, c
     weight_column = reserved.emplace_back(table.require(*options.columns.weight));
     if (weight_column == column) throw UsageError(tr("{0} cannot name the target", "--weight"));
   }
-  Target target = fixed == nullptr ? describe_target(table, column,
-                                                     task_for(table, column, options, notes), notes)
-                                   : fixed->target;
-  if (target.name.empty()) target = adopt_target(target, table.columns[column]);
+  const WholeColumns whole(table, reserved);
+  const Table& answers = *whole;
+  Target target =
+      fixed == nullptr
+          ? describe_target(answers, column, task_for(answers, column, options, notes), notes)
+          : fixed->target;
+  if (target.name.empty()) target = adopt_target(target, answers.columns[column]);
   if (options.class_weight && target.task == Task::regression) {
     throw UsageError(tr("--class-weight needs classes, and this is regression"));
   }
-  const Targets targets = read_targets(target, table, column, notes);
+  const Targets targets = read_targets(target, answers, column, notes);
 
   TrainingSet set{.truth = targets.values};
   set.rows = fold != nullptr
@@ -250,8 +256,9 @@ TrainingSet make_training_set(const Table& table, const TrainOptions& options, c
   set.examples = {.features = encode(set.schema, table, match, notes),
                   .task = target.task,
                   .classes = target.classes.size(),
-                  .targets = scaled_targets(table, column, target, targets)};
-  fit_weights(table, weight_column, options.class_weight.has_value(), set);
+                  .targets = scaled_targets(answers, column, target, targets),
+                  .ranks = table.ranks};
+  fit_weights(answers, weight_column, options.class_weight.has_value(), set);
   return set;
 }
 
@@ -261,21 +268,6 @@ double TrainingSet::take_weights(std::span<const double> weights) {
   examples.weights.resize(weights.size());
   for (const Row row : rows.kept) examples.weights[row] = static_cast<float>(weights[row] / mean);
   return mean;
-}
-
-std::string TrainingSet::hash() const {
-  Hash hash;
-  if (const auto* dense = std::get_if<Matrix>(&examples.features)) {
-    hash.add(dense->view().storage());
-  } else if (const auto* images = std::get_if<ByteFeatures>(&examples.features)) {
-    hash.add(*images->bytes);
-  } else if (const auto* raw = std::get_if<RawFeatures>(&examples.features)) {
-    hash.add(raw->values);
-  } else {
-    const auto& sparse = std::get<SparseRows<float>>(examples.features);
-    hash.add(sparse.starts).add(sparse.indices).add(sparse.values);
-  }
-  return hash.add(examples.targets).add(examples.weights).add(rows.kept).hex();
 }
 
 }  // namespace workings

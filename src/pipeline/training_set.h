@@ -16,8 +16,9 @@ struct TrainingSet {
   // A weight for each row. Those of the kept rows are scaled to a mean of 1; gives their old mean.
   double take_weights(std::span<const double> weights);
 
-  // Changes if anything that training can see does.
+  // Changes if anything that training can see does, and is the same on any number of ranks.
   std::string hash() const;
+  bool has_hash(const std::string& recorded) const;
 };
 
 // Sets `options.holdout` of the labelled rows aside, and fits a schema to the rest. Given a

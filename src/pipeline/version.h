@@ -2,11 +2,13 @@
 
 #include <string>
 
+#include "kernels/device.h"
+
 namespace workings {
 
 std::string version();
 
 // What decides the last bits of a result: the version, the compiler and the instruction set.
-std::string engine_name();
+std::string engine_name(Device device = Device::cpu, size_t ranks = 1);
 
 }  // namespace workings

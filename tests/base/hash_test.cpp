@@ -31,5 +31,14 @@ TEST(Hash, AChangeOrASwapAnywhereShows) {
   }
 }
 
+TEST(Hash, ARowsPartDependsOnItsPlaceAndTheOrderOfItsBytes) {
+  const auto part = [](size_t row, std::string_view text) {
+    return hash_of_row(row, std::as_bytes(std::span(text)));
+  };
+  EXPECT_EQ(part(7, "0123456789"), 0x0330D92C63861590U);
+  EXPECT_NE(part(0, "aaaaaaaabbbbbbbb"), part(0, "bbbbbbbbaaaaaaaa"));
+  EXPECT_NE(part(0, "a") + part(1, "b"), part(0, "b") + part(1, "a"));
+}
+
 }  // namespace
 }  // namespace workings

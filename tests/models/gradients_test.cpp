@@ -1,6 +1,7 @@
 // Each layer's loss and gradient, against central differences of the reference in double precision.
 #include <cmath>
 
+#include "models/network/backprop.h"
 #include "support/every_target.h"
 #include "support/networks.h"
 #include "support/reference.h"

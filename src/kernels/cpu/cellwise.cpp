@@ -56,18 +56,17 @@ void sum_rows(ConstView matrix, Range cols, float* sums) {
   }
 }
 
+constexpr hn::Rebind<uint32_t, Floats> words;
+using Words = hn::Vec<decltype(words)>;
+HWY_INLINE Words word(uint32_t value) { return hn::Set(words, value); }
+#include "kernels/maths/draw-inl.h"
+
 void draw_uniform(uint64_t key, size_t first_row, View out) {
-  const hn::Rebind<uint32_t, Floats> words;
   const hn::Rebind<int32_t, Floats> integers;
   for (size_t r = 0; r < out.rows; ++r) {
     const uint64_t seed = mix_bits(key + first_row + r);
     for (size_t c = 0; c < out.stride(); c += lanes) {
-      // MurmurHash3's finaliser, with half of the seed in each round.
-      auto x = hn::Iota(words, c) + hn::Set(words, static_cast<uint32_t>(seed));
-      x = (x ^ hn::ShiftRight<16>(x)) * hn::Set(words, 0x85EBCA6B);
-      x = x + hn::Set(words, static_cast<uint32_t>(seed >> 32));
-      x = (x ^ hn::ShiftRight<13>(x)) * hn::Set(words, 0xC2B2AE35);
-      x = hn::ShiftRight<8>(x ^ hn::ShiftRight<16>(x));
+      const Words x = draw_bits(seed, hn::Iota(words, c));
       store(hn::ConvertTo(floats, hn::BitCast(integers, x)) * all(0x1p-24), out.row(r) + c);
     }
   }

@@ -23,6 +23,7 @@ HWY_INLINE D widen(const float* from) {
 }
 HWY_INLINE void store(D values, double* to) { hn::StoreU(values, doubles, to); }
 HWY_INLINE double sum_lanes(D values) { return hn::GetLane(hn::SumOfLanes(doubles, values)); }
+HWY_INLINE D tanh_of(D x) { return hn::Tanh(doubles, x); }
 HWY_INLINE D exp_of_negative(D x) { return hn::Exp(doubles, hn::Max(x, every(-700))); }
 
 }  // namespace workings::kernels::HWY_NAMESPACE

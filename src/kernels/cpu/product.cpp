@@ -7,11 +7,13 @@
 #define HWY_TARGET_INCLUDE "kernels/cpu/product.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/cpu/activation-inl.h"
+#include "kernels/cpu/vector-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace workings::kernels::HWY_NAMESPACE {
 namespace {
+
+#include "kernels/maths/activation-inl.h"
 
 // A tile's sums, one row of the right operand and one left value must all fit in registers:
 // 6 × 4 + 4 + 1 of 32, or 6 × 2 + 2 + 1 of 16. A narrower tile is taller, to keep as busy.
@@ -84,7 +86,7 @@ void finish_tile(View out, const Fused& fused, Range rows, Range cols) {
       if constexpr (kind == Activation::identity) {
         if (factors != nullptr) store(z * load(factors + at), out.data + at);
       } else {
-        const Activated activated = activate<kind>(z);
+        const Activated activated = activate(kind, z);
         store(activated.value, out.data + at);
         if (slopes != nullptr) store(activated.slope, slopes + at);
       }

@@ -31,24 +31,7 @@ HWY_INLINE V decay(V x) {
                      hn::BitCast(integers, series) + hn::ShiftLeft<23>(hn::ConvertTo(integers, k)));
 }
 
-HWY_INLINE D power(D base, size_t exponent) {
-  D result = every(1);
-  for (; exponent > 0; exponent /= 2, base *= base) {
-    if (exponent % 2 == 1) result *= base;
-  }
-  return result;
-}
-
-HWY_INLINE D finish(const KernelFunction& kernel, D raw) {
-  const D gamma = every(kernel.gamma);
-  switch (kernel.kind) {
-    case KernelKind::poly: return power(gamma * raw + every(kernel.coef0), kernel.degree);
-    case KernelKind::rbf: return exp_of_negative(hn::Neg(gamma * raw));
-    case KernelKind::sigmoid: return hn::Tanh(doubles, gamma * raw + every(kernel.coef0));
-    case KernelKind::exponential: return exp_of_negative(hn::Neg(gamma * hn::Sqrt(raw)));
-    default: return raw;
-  }
-}
+#include "kernels/maths/similarity-inl.h"
 
 template <bool distance>
 HWY_INLINE void compare_panel(const KernelFunction& kernel, ConstView panel, const float* query,
@@ -64,7 +47,7 @@ HWY_INLINE void compare_panel(const KernelFunction& kernel, ConstView panel, con
       }
     }
     for (size_t c = 0; c < chains; ++c)
-      store(finish(kernel, sums[c]), out + first + c * double_lanes);
+      store(kernel_value(kernel, sums[c]), out + first + c * double_lanes);
   }
 }
 
@@ -107,7 +90,7 @@ void compare_in_float(const KernelFunction& kernel, const Panels& points, Range 
 
 void apply_kernel(const KernelFunction& kernel, double* values) {
   for (size_t i = 0; i < Panels::width; i += double_lanes)
-    store(finish(kernel, widen(values + i)), values + i);
+    store(kernel_value(kernel, widen(values + i)), values + i);
 }
 
 void rbf_from_dots(double gamma, float query_norm, const float* norms, const float* dots,

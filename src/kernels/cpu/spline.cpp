@@ -3,15 +3,19 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/activation.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/spline.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/cpu/activation-inl.h"
+#include "kernels/cpu/vector-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace workings::kernels::HWY_NAMESPACE {
 namespace {
+
+#include "kernels/maths/activation-inl.h"
 
 // Calls `use` with the order as a constant, so that the loops over it unroll.
 template <size_t order = 1, class Use>
@@ -69,7 +73,7 @@ void spline_terms(SplineShape shape, ConstView ends, ConstView x, const SplineTe
         V values[order + 1];
         V slopes[order + 1];
         b_splines<order>(inside - interval, values, slopes);
-        const Activated silu = activate<Activation::swish>(load(x.row(r) + c));
+        const Activated silu = activate(Activation::swish, load(x.row(r) + c));
         for (size_t k = 0; k < order + 2; ++k) {
           const size_t at = k * x.stride() + c;
           store(k <= order ? hn::MulAdd(slopes[k], position - inside, values[k]) : silu.value,

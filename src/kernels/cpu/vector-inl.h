@@ -1,4 +1,5 @@
-// The vector of floats that the kernels share. Highway includes this once per instruction set.
+// The vector of floats that the kernels share, and the words that kernels/maths needs for it.
+// Highway includes this once per instruction set.
 #if defined(WORKINGS_VECTOR_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef WORKINGS_VECTOR_INL_H
 #undef WORKINGS_VECTOR_INL_H
@@ -11,6 +12,8 @@
 #include <hwy/contrib/math/math-inl.h>
 
 #include "base/matrix.h"
+
+#define WORKINGS_MATHS HWY_INLINE
 
 HWY_BEFORE_NAMESPACE();
 namespace workings::kernels::HWY_NAMESPACE {
@@ -28,6 +31,9 @@ HWY_INLINE void store(V values, float* aligned) { hn::Store(values, floats, alig
 
 // eˣ for x ≤ 0. Highway's Exp is wrong for large x, so formulas are arranged never to need it.
 HWY_INLINE V exp_of_negative(V x) { return hn::Exp(floats, hn::Max(x, all(-105))); }
+HWY_INLINE V expm1_of(V x) { return hn::Expm1(floats, x); }
+HWY_INLINE V log1p_of(V x) { return hn::Log1p(floats, x); }
+HWY_INLINE V tanh_of(V x) { return hn::Tanh(floats, x); }
 
 }  // namespace workings::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

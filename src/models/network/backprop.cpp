@@ -9,10 +9,15 @@
 namespace workings {
 namespace {
 
-// A larger batch goes through in chunks, which bounds the arena and the length of a float sum.
-// Batch norm needs it whole.
-constexpr size_t most_chunk_rows = 512;
 constexpr size_t least_thread_rows = 16;
+
+// A large batch goes through in chunks, which bounds the arena and the length of a float sum.
+// Batch norm needs it whole, and a mixture's loads must be those of the same chunks on any ranks.
+size_t chunk_rows_for(const Network& network, size_t batch_rows, const Ranks& ranks) {
+  constexpr size_t most_own_rows = 512;
+  if (network.normalises()) return batch_rows;
+  return std::min(batch_rows, most_own_rows * (network.has<Mixture>() ? 1 : ranks.count()));
+}
 
 }  // namespace
 
@@ -24,10 +29,12 @@ Backprop::Bench::Bench(const Network& network, size_t rows, Purpose purpose)
 Backprop::Backprop(const Network& network, const Examples& examples, size_t batch_rows)
     : network_(network),
       examples_(examples),
-      chunk_rows_(network.normalises() ? batch_rows : std::min(batch_rows, most_chunk_rows)),
+      chunk_rows_(chunk_rows_for(network, batch_rows, *examples.ranks)),
       tuner_(network.useful_threads(chunk_rows_)),
-      purpose_{.training = true, .threads = pass_over(chunk_rows_).threads},
+      purpose_{.training = true, .threads = threads_for(chunk_rows_)},
       bench_(std::in_place, network, chunk_rows_, purpose_),
+      positions_(chunk_rows_),
+      places_(chunk_rows_),
       shares_(chunk_rows_),
       losses_(chunk_rows_),
       gradients_(network.parameters().size()),
@@ -38,9 +45,26 @@ Backprop::Backprop(const Network& network, const Examples& examples, size_t batc
   }
 }
 
-Pass Backprop::pass_over(size_t rows) const {
-  return {network_.parameters().data(), rows,
-          std::min(tuner_.threads(), divide_up(rows, least_thread_rows))};
+size_t Backprop::threads_for(size_t rows) const {
+  return std::clamp<size_t>(divide_up(rows, least_thread_rows), 1, tuner_.threads());
+}
+
+Pass Backprop::take_chunk(std::span<const Row> batch, size_t first) {
+  const size_t end = std::min(first + chunk_rows_, batch.size());
+  const Ranks& ranks = *examples_.ranks;
+  size_t rows = 0;
+  for (size_t position = first; position < end; ++position) {
+    if (!ranks.holds(batch[position])) continue;
+    positions_[rows] = position;
+    places_[rows++] = ranks.place_of(batch[position]);
+  }
+  return {.parameters = network_.parameters().data(),
+          .rows = rows,
+          .threads = threads_for(rows),
+          .batch_rows = batch.size(),
+          .positions = positions_,
+          .ranks = &ranks,
+          .all_rows = end - first};
 }
 
 double Backprop::run(std::span<const Row> batch, uint64_t noise,
@@ -49,36 +73,48 @@ double Backprop::run(std::span<const Row> batch, uint64_t noise,
     purpose_.recording = recorder != nullptr;
     bench_.emplace(network_, chunk_rows_, purpose_);
   }
-  const Arena& arena = bench_->arena;
+  const Ranks& ranks = *examples_.ranks;
   double loss = 0;
   for (size_t first = 0; first < batch.size(); first += chunk_rows_) {
     const Stopwatch clock;
-    Pass pass = pass_over(std::min(chunk_rows_, batch.size() - first));
+    Pass pass = take_chunk(batch, first);
     pass.training = true;
     pass.noise = noise;
-    pass.first_row = first;
-    pass.batch_rows = batch.size();
-    loss += loss_of(pass, batch.subspan(first, pass.rows));
-    for (const StagePtr& stage : arena.stages()) loss += stage->own_loss();
+    loss += loss_of(pass, batch);
+    for (const StagePtr& stage : bench_->arena.stages()) loss += stage->own_loss();
     for_each_slice([&](const Slice& slice) {
-      arena.stages()[slice.stage]->gradient(pass, slice, gradients_.data());
-      if (pass.rows < batch.size()) {
-        for (size_t i = slice.span.begin; i < slice.span.end; ++i) {
-          totals_[i] = (first == 0 ? 0 : totals_[i]) + gradients_[i];
-          gradients_[i] = static_cast<float>(totals_[i]);
-        }
-      }
-      if (first + pass.rows == batch.size()) ready(slice);
+      add_gradient(pass, slice, first == 0);
+      if (first + pass.all_rows == batch.size() && ranks.is_alone()) ready(slice);
     });
-    tuner_.took(clock.seconds(), pass.rows);
-    if (recorder == nullptr) continue;
-    arena.record(pass.rows, *recorder);
-    for (size_t r = 0; r < pass.rows; ++r) {
-      recorder->keep("shares", std::span(&shares_[r], 1));
-      recorder->keep("losses", std::span(&losses_[r], 1));
-    }
+    tuner_.took(clock.seconds(), pass.all_rows);
+    if (recorder != nullptr) record(pass.rows, *recorder);
   }
-  return loss;
+  if (recorder != nullptr) recorder->keep("gradients", gradients_);
+  if (ranks.is_alone()) return loss;
+  ranks.sum(gradients_);
+  for_each_slice(ready);
+  return ranks.total(loss);
+}
+
+void Backprop::add_gradient(const Pass& pass, const Slice& slice, bool is_first) {
+  if (pass.rows == 0) {
+    std::fill_n(&gradients_[slice.span.begin], slice.span.size(), 0.0F);
+  } else {
+    bench_->arena.stages()[slice.stage]->gradient(pass, slice, gradients_.data());
+  }
+  if (pass.all_rows == pass.batch_rows) return;
+  for (size_t i = slice.span.begin; i < slice.span.end; ++i) {
+    totals_[i] = (is_first ? 0 : totals_[i]) + gradients_[i];
+    gradients_[i] = static_cast<float>(totals_[i]);
+  }
+}
+
+void Backprop::record(size_t rows, Recorder& recorder) const {
+  bench_->arena.record(rows, recorder);
+  for (size_t r = 0; r < rows; ++r) {
+    recorder.keep("shares", std::span(&shares_[r], 1));
+    recorder.keep("losses", std::span(&losses_[r], 1));
+  }
 }
 
 void Backprop::remember(float* parameters, double momentum) const {
@@ -87,42 +123,40 @@ void Backprop::remember(float* parameters, double momentum) const {
 
 double Backprop::mean_loss(std::span<const Row> rows) {
   double loss = 0;
-  for (size_t first = 0; first < rows.size(); first += chunk_rows_) {
-    Pass pass = pass_over(std::min(chunk_rows_, rows.size() - first));
-    pass.batch_rows = rows.size();
-    loss += loss_of(pass, rows.subspan(first, pass.rows));
-  }
-  return loss;
+  for (size_t first = 0; first < rows.size(); first += chunk_rows_)
+    loss += loss_of(take_chunk(rows, first), rows);
+  return examples_.ranks->total(loss);
 }
 
-double Backprop::loss_of(const Pass& pass, std::span<const Row> rows) {
-  bench_->arena.run(pass, examples_.features, rows,
-                    [&](Range mine) { compare_with_targets(pass, rows, mine); });
+double Backprop::loss_of(const Pass& pass, std::span<const Row> batch) {
+  bench_->arena.run(pass, examples_.features, {places_.data(), pass.rows},
+                    [&](Range mine) { compare_with_targets(pass, batch, mine); });
   double loss = 0;
-  for (size_t r = 0; r < rows.size(); ++r) loss += static_cast<double>(shares_[r]) * losses_[r];
+  for (size_t r = 0; r < pass.rows; ++r) loss += static_cast<double>(shares_[r]) * losses_[r];
   return loss;
 }
 
-void Backprop::compare_with_targets(const Pass& pass, std::span<const Row> rows, Range mine) {
+void Backprop::compare_with_targets(const Pass& pass, std::span<const Row> batch, Range mine) {
   const View y = bench_->y;
   std::ranges::fill(y.slice(mine).storage(), 0.0F);
   for (size_t r = mine.begin; r < mine.end; ++r) {
-    const double target = examples_.targets[rows[r]];
+    const Row row = batch[positions_[r]];
+    const double target = examples_.targets[row];
     if (examples_.task == Task::classification) {
       y(r, static_cast<size_t>(target)) = 1;
     } else {
       y(r, 0) = static_cast<float>(target);
     }
-    const float weight = examples_.weights.empty() ? 1 : examples_.weights[rows[r]];
+    const float weight = examples_.weights.empty() ? 1 : examples_.weights[row];
     shares_[r] = weight / static_cast<float>(pass.batch_rows);
   }
   const LayerBuffers output = bench_->arena.output().slice(mine);
   kernels::loss_and_gradient(network_.loss(), {.scores = output.a,
                                                .targets = y.slice(mine),
-                                               .shares = &shares_[mine.begin],
+                                               .shares = shares_.data() + mine.begin,
                                                .predictions = bench_->y_hat.slice(mine),
                                                .gradients = output.delta,
-                                               .losses = &losses_[mine.begin]});
+                                               .losses = losses_.data() + mine.begin});
 }
 
 void Backprop::for_each_slice(FunctionRef<void(const Slice&)> task) const {

@@ -7,7 +7,8 @@ namespace workings {
 
 // The loss of a batch and its gradient. Threads first share the batch's rows, each taking its own
 // through the network and back; then they share the slices. No sum is ever split between threads,
-// and nothing is allocated.
+// and nothing is allocated. Of several ranks, each takes the rows that it holds, and they add up
+// their gradients.
 class Backprop {
  public:
   // Borrows the network, whose parameters may change between calls.
@@ -15,7 +16,8 @@ class Backprop {
 
   // Gives the batch's mean loss. `ready` is called, on any thread, for each slice as soon as its
   // gradient is complete and while it is still cached; it may change that slice's parameters.
-  // The `noise` picks what is dropped out. Records the arena's buffers, "shares" and "losses".
+  // The `noise` picks what is dropped out. Records the arena's buffers, "shares", "losses" and
+  // "gradients".
   double run(std::span<const Row> batch, uint64_t noise, FunctionRef<void(const Slice&)> ready,
              Recorder* recorder = nullptr);
 
@@ -37,9 +39,12 @@ class Backprop {
     View y_hat;
   };
 
-  Pass pass_over(size_t rows) const;
-  double loss_of(const Pass& pass, std::span<const Row> rows);
-  void compare_with_targets(const Pass& pass, std::span<const Row> rows, Range mine);
+  size_t threads_for(size_t rows) const;
+  Pass take_chunk(std::span<const Row> batch, size_t first);
+  double loss_of(const Pass& pass, std::span<const Row> batch);
+  void compare_with_targets(const Pass& pass, std::span<const Row> batch, Range mine);
+  void add_gradient(const Pass& pass, const Slice& slice, bool is_first);
+  void record(size_t rows, Recorder& recorder) const;
   void for_each_slice(FunctionRef<void(const Slice&)> task) const;
 
   const Network& network_;
@@ -49,6 +54,8 @@ class Backprop {
   Purpose purpose_;
   std::optional<Bench> bench_;
   std::vector<Slice> slices_;
+  std::vector<size_t> positions_;  // of this rank's rows of a chunk: in the batch,
+  Rows places_;                    // and in the features
   Buffer shares_;
   Buffer losses_;
   Buffer gradients_;

@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "base/strings.h"
 #include "models/network/arena.h"
+#include "models/network/gpu/layers.h"
 
 namespace workings {
 namespace {
@@ -50,6 +51,18 @@ size_t Network::parameter_count() const {
   return count;
 }
 
+std::vector<TrainedSpan> Network::trained_spans() const {
+  std::vector<TrainedSpan> spans;
+  for (const Layer& layer : layers_) {
+    Layer::for_blocks(layer, [&](const Dense& block, Role role) {
+      if (role == Role::untrained) return;
+      spans.push_back({block.span_of({0, block.inputs}), role == Role::weights});
+      if (block.has_bias) spans.push_back({block.span_of({block.inputs, block.inputs + 1}), false});
+    });
+  }
+  return spans;
+}
+
 std::string Network::weights_hash() const {
   Hash hash;
   for (const Layer& layer : layers_) {
@@ -91,6 +104,14 @@ Predictions Network::predict(const Features& features, std::span<const Row> rows
   if (recorder != nullptr) {
     recorder->keep("y_hat", (gives_probabilities() ? result.probabilities : result.scores).view());
   }
+  return result;
+}
+
+Predictions Network::predict_on_gpu(const Features& features, std::span<const Row> rows) const {
+  Predictions result{scores_on_gpu(*this, features, rows)};
+  result.probabilities = {rows.size(), gives_probabilities() ? outputs() : 0};
+  if (gives_probabilities()) kernels::softmax(result.scores.view(), result.probabilities.view());
+  for (size_t r = 0; r < rows.size(); ++r) result.values.push_back(decide(result, r));
   return result;
 }
 

@@ -9,6 +9,12 @@
 
 namespace workings {
 
+// Whole cache lines of the flat buffers.
+struct TrainedSpan {
+  Range span;
+  bool penalised;
+};
+
 // Layers and their parameters. With cross-entropy, a softmax follows the last layer.
 class Network final : public Model {
  public:
@@ -28,6 +34,7 @@ class Network final : public Model {
   Buffer& parameters() { return parameters_; }
   const Buffer& parameters() const { return parameters_; }
   size_t parameter_count() const;  // of those that are trained
+  std::vector<TrainedSpan> trained_spans() const;
 
   size_t inputs() const override { return layers_.front().inputs(); }
   size_t outputs() const override { return layers_.back().outputs(); }
@@ -39,6 +46,7 @@ class Network final : public Model {
   // Records "x", "z1", "a1", … and "y_hat".
   Predictions predict(const Features& features, std::span<const Row> rows,
                       Recorder* recorder) const;
+  Predictions predict_on_gpu(const Features& features, std::span<const Row> rows) const override;
 
   // How many threads a pass over this many rows can keep busy enough to pay for the hand-off.
   size_t useful_threads(size_t rows) const;

@@ -36,10 +36,10 @@ struct Ends {
 };
 
 std::vector<std::vector<Ends>> ranges_of_inputs(const Network& network, const Features& features,
-                                                const Rows& rows) {
+                                                const Rows& rows, const Ranks& ranks) {
   std::vector<std::vector<Ends>> ranges;
   for (const Layer& layer : network.layers()) ranges.emplace_back(layer.inputs());
-  for_predicted_blocks(network, features, rows, false, [&](const Arena& arena, Range block) {
+  const auto widen = [&](const Arena& arena, Range block) {
     for (size_t l = 0; l < ranges.size(); ++l) {
       const ConstView x = arena.input_of(l);
       for (size_t r = 0; r < block.size(); ++r) {
@@ -48,7 +48,15 @@ std::vector<std::vector<Ends>> ranges_of_inputs(const Network& network, const Fe
                           std::max(ranges[l][i].high, x(r, i))};
       }
     }
-  });
+  };
+  for_predicted_blocks(network, features, ranks.places_of(rows), false, widen);
+  for (std::vector<Ends>& layer : ranges) {
+    std::vector<double> reaches;
+    for (const Ends ends : layer) reaches.insert(reaches.end(), {-ends.low, ends.high});
+    ranks.largest(reaches);
+    for (size_t i = 0; i < layer.size(); ++i)
+      layer[i] = {static_cast<float>(-reaches[2 * i]), static_cast<float>(reaches[2 * i + 1])};
+  }
   return ranges;
 }
 
@@ -124,8 +132,8 @@ std::vector<double> edge_values(const Kan& kan, const float* parameters, size_t 
   return values;
 }
 
-Network regrid(const Network& network, const Features& features, const Rows& rows,
-               size_t intervals) {
+Network regrid(const Network& network, const Features& features, const Rows& rows, size_t intervals,
+               const Ranks& ranks) {
   std::vector<Layer> layers = network.layers();
   for (Layer& layer : layers) {
     if (intervals > 0)
@@ -134,7 +142,7 @@ Network regrid(const Network& network, const Features& features, const Rows& row
   Network result = intervals > 0 ? Network(layers, network.loss()) : network;
   const float* before = network.parameters().data();
   float* after = result.parameters().data();
-  const auto ranges = ranges_of_inputs(network, features, rows);
+  const auto ranges = ranges_of_inputs(network, features, rows, ranks);
   for (size_t l = 0; l < layers.size(); ++l) {
     const Kan& old = *network.layers()[l].as<Kan>();
     const Kan& kan = *result.layers()[l].as<Kan>();

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "base/ranks.h"
 #include "models/network/layer.h"
 #include "models/recorder.h"
 
@@ -47,9 +48,11 @@ struct Pass {
   size_t threads = 1;
   bool training = false;
   // In training:
-  uint64_t noise = 0;    // differs from step to step
-  size_t first_row = 0;  // of the batch, which may take several passes
-  size_t batch_rows = 0;
+  uint64_t noise = 0;                 // differs from step to step
+  size_t batch_rows = 0;              // a batch may take several passes
+  std::span<const size_t> positions;  // of the rows in the batch
+  const Ranks* ranks = &Ranks::alone;
+  size_t all_rows = 0;  // in this pass of all the ranks
 };
 
 // A few stored rows of one block: the unit in which gradients are computed and applied.

@@ -39,16 +39,13 @@ UpdateRule rule_for(const NetworkOptions& options) {
           .adam_decay = options.adam_decay.value_or(usual.adam_decay)};
 }
 
-float* part_of(Buffer& state, const Slice& slice) {
-  return state.empty() ? nullptr : &state[slice.span.begin];
-}
-
 }  // namespace
 
 Trainer::Trainer(Network start, const Examples& examples, const Rows& rows,
-                 const NetworkOptions& options, uint64_t seed)
+                 const NetworkOptions& options, uint64_t seed, Device device)
     : options_(options),
       seed_(seed),
+      device_(device),
       examples_(examples),
       network_(std::move(start)),
       rows_(split_for_validation(examples, rows, options, seed)),
@@ -71,36 +68,44 @@ void Trainer::start_afresh() {
   constexpr size_t copies = 5;
   require_memory(static_cast<double>(copies * network_.parameters().size() * sizeof(float)));
   if (options_.optimizer == Optimizer::lbfgs) Lbfgs::require_room(network_.parameters().size());
-  backprop_.emplace(network_, examples_, batch_rows_ + (joins_last_row_ ? 1 : 0));
-  velocity_.assign(keeps_velocity(options_.optimizer) ? network_.parameters().size() : 0, 0);
-  squares_.assign(keeps_squares(options_.optimizer) ? network_.parameters().size() : 0, 0);
+  const size_t size = network_.parameters().size();
+  memory_.velocity.assign(keeps_velocity(options_.optimizer) ? size : 0, 0);
+  memory_.squares.assign(keeps_squares(options_.optimizer) ? size : 0, 0);
+  backend_ = (device_ == Device::cpu ? make_cpu_backend : make_gpu_backend)(
+      {network_, memory_, examples_, batch_rows_ + (joins_last_row_ ? 1 : 0)});
   rate_ = options_.rate.value_or(0);
   updates_ = 0;
 }
 
 void Trainer::remember(const OptimizerMemory& memory) {
   for (const auto& [from, to] :
-       {std::pair{&memory.velocity, &velocity_}, {&memory.squares, &squares_}}) {
+       {std::pair{&memory.velocity, &memory_.velocity}, {&memory.squares, &memory_.squares}}) {
     if (from->empty()) continue;
     if (from->size() != to->size())
       throw Error(tr("the optimizer {0} keeps no such memory", name_of(options_.optimizer)));
     *to = *from;
   }
+  backend_->send();
 }
 
-const Network& Trainer::ready_network() {
+void Trainer::move_grids_if_due() {
   if (const std::optional<size_t> intervals = std::exchange(due_regrid_, {})) {
     const bool from_best = *intervals > 0 && has_best();
     network_ = regrid(from_best ? *early_stopping_->best() : network_, examples_.features,
-                      rows_.kept, *intervals);
+                      rows_.kept, *intervals, *examples_.ranks);
     lbfgs_.reset();
     if (*intervals > 0) start_afresh();
   }
-  return network_;
+}
+
+const Network& Trainer::ready_network() {
+  move_grids_if_due();
+  return network();
 }
 
 void Trainer::step(Recorder* recorder) {
-  ready_network();
+  assert(recorder == nullptr || device_ == Device::cpu);
+  move_grids_if_due();
   take_batch();
   ++steps_;
   ++updates_;
@@ -135,46 +140,33 @@ double Trainer::first_order_step(Recorder* recorder) {
   rule_.rate = rate_;
   if (rule_.optimizer == Optimizer::adam) rule_.set_step(updates_);
   if (options_.epsilon) rule_.epsilon = *options_.epsilon / std::sqrt(rule_.squares_correction);
-  UpdateRule bias_rule = rule_;
-  bias_rule.l1 = bias_rule.l2 = 0;
-  const auto update = [&](const Slice& slice) {
-    kernels::update(slice.penalised ? rule_ : bias_rule,
-                    {.parameters = {part_of(network_.parameters(), slice), slice.span.size()},
-                     .gradients = &backprop_->gradients()[slice.span.begin],
-                     .velocity = part_of(velocity_, slice),
-                     .squares = part_of(squares_, slice)});
-  };
-  const double loss = backprop_->run(batch_, noise(), update, recorder);
-  backprop_->remember(network_.parameters().data(), BatchNorm::momentum);
-  if (recorder != nullptr) recorder->keep("gradients", backprop_->gradients());
-  return loss;
+  return backend_->step(batch_, noise(), rule_, recorder);
 }
 
 double Trainer::lbfgs_step(Recorder* recorder) {
   Buffer& parameters = network_.parameters();
-  const auto no_update = [](const Slice&) {};
-  if (recorder != nullptr) {
-    backprop_->run(batch_, noise(), no_update, recorder);
-    recorder->keep("gradients", backprop_->gradients());
-  }
+  const std::vector<TrainedSpan> spans = network_.trained_spans();
   const auto move_to = [&](const Lbfgs::Vector& point) {
-    for (const Slice& slice : backprop_->slices()) {
-      for (size_t i = slice.span.begin; i < slice.span.end; ++i)
-        parameters[i] = static_cast<float>(point[i]);
+    backend_->fetch();
+    for (const auto [span, penalised] : spans) {
+      for (size_t i = span.begin; i < span.end; ++i) parameters[i] = static_cast<float>(point[i]);
     }
+    backend_->send();
   };
   const auto risk = [&](const Lbfgs::Vector& point, Lbfgs::Vector& gradient) {
     move_to(point);
-    double value = backprop_->run(batch_, noise(), no_update);
-    for (const Slice& slice : backprop_->slices()) {
-      const double l2 = slice.penalised ? rule_.l2 : 0;
-      for (size_t i = slice.span.begin; i < slice.span.end; ++i) {
-        gradient[i] = backprop_->gradients()[i] + l2 * point[i];
+    double value = backend_->differentiate(batch_, noise(), nullptr);
+    const Buffer& slopes = backend_->gradients();
+    for (const auto [span, penalised] : spans) {
+      const double l2 = penalised ? rule_.l2 : 0;
+      for (size_t i = span.begin; i < span.end; ++i) {
+        gradient[i] = slopes[i] + l2 * point[i];
         value += l2 * point[i] * point[i] / 2;
       }
     }
     return value;
   };
+  if (recorder != nullptr) backend_->differentiate(batch_, noise(), recorder);
   if (!lbfgs_) {
     lbfgs_.emplace(Lbfgs::Vector(parameters.begin(), parameters.end()), risk);
   } else if (std::ranges::any_of(network_.layers(),
@@ -183,7 +175,7 @@ double Trainer::lbfgs_step(Recorder* recorder) {
   }
   is_flat_ = !lbfgs_->step(risk);
   // The last point tried is the one taken, and its statistics are those of all the rows.
-  if (!is_flat_) backprop_->remember(parameters.data(), 1);
+  if (!is_flat_) backend_->adopt_statistics();
   move_to(lbfgs_->point());
   rule_.rate = lbfgs_->last_length();
   if (recorder != nullptr) {
@@ -195,14 +187,14 @@ double Trainer::lbfgs_step(Recorder* recorder) {
 
 void Trainer::record_state(const std::string& prefix, Recorder& recorder) const {
   recorder.keep(prefix + "parameters", network_.parameters());
-  if (!velocity_.empty()) recorder.keep(prefix + "velocity", velocity_);
-  if (!squares_.empty()) recorder.keep(prefix + "squares", squares_);
+  if (!memory_.velocity.empty()) recorder.keep(prefix + "velocity", memory_.velocity);
+  if (!memory_.squares.empty()) recorder.keep(prefix + "squares", memory_.squares);
 }
 
 void Trainer::end_epoch() {
   // ReLU turns NaN into 0, so a finite loss does not vouch for the weights.
   require_finite(
-      std::ranges::all_of(network_.parameters(), [](float w) { return std::isfinite(w); }));
+      std::ranges::all_of(network().parameters(), [](float w) { return std::isfinite(w); }));
   stopped_ = judge_epoch();
   epoch_rows_ = 0;
   ++epochs_;
@@ -222,7 +214,7 @@ void Trainer::end_epoch() {
 std::optional<Stopped> Trainer::judge_epoch() {
   if (early_stopping_) {
     const bool validates = !rows_.set_aside.empty();
-    const double loss = backprop_->mean_loss(validates ? rows_.set_aside : rows_.kept);
+    const double loss = backend_->mean_loss(validates ? rows_.set_aside : rows_.kept);
     require_finite(std::isfinite(loss));
     if (validates) validation_loss_ = loss;
     const auto advice = early_stopping_->after_epoch(loss, network_, steps_);
@@ -258,10 +250,10 @@ Progress Trainer::progress() const {
 double Trainer::risk() const {
   if (options_.optimizer == Optimizer::lbfgs) return epoch_loss_;
   double sum = 0;
-  for (const Slice& slice : backprop_->slices()) {
-    if (!slice.penalised) continue;
-    const float* first = &network_.parameters()[slice.span.begin];
-    sum += std::transform_reduce(first, first + slice.span.size(), 0.0, std::plus(),
+  for (const auto [span, penalised] : network_.trained_spans()) {
+    if (!penalised) continue;
+    const float* first = &network().parameters()[span.begin];
+    sum += std::transform_reduce(first, first + span.size(), 0.0, std::plus(),
                                  [](double w) { return w * w; });
   }
   const double weight = static_cast<double>(order_.size()) * examples_.mean_weight;

@@ -5,7 +5,7 @@
 #include "base/progress.h"
 #include "base/split.h"
 #include "models/lbfgs.h"
-#include "models/network/backprop.h"
+#include "models/network/backend.h"
 #include "models/network/early_stopping.h"
 #include "models/network/options.h"
 
@@ -15,12 +15,6 @@ enum class Stopped { epochs, early_stopping, converged, epoch_limit };
 constexpr auto names_of(Stopped) {
   return name_list("epochs", "early_stopping", "converged", "epoch_limit");
 }
-
-// Laid out as the parameters are. An empty one is all zeros.
-struct OptimizerMemory {
-  Buffer velocity;
-  Buffer squares;
-};
 
 // With a trainer's arguments and its network, all that it needs to go on.
 struct TrainerState {
@@ -34,14 +28,14 @@ class Trainer {
  public:
   // `options` must have been through with_defaults. Borrows the examples.
   Trainer(Network start, const Examples& examples, const Rows& rows, const NetworkOptions& options,
-          uint64_t seed);
+          uint64_t seed, Device device = Device::cpu);
   Trainer(const Trainer&) = delete;
   Trainer& operator=(const Trainer&) = delete;
 
   // One mini-batch, or one iteration of L-BFGS. Throws if the loss is no longer finite.
   // Records what Backprop does, and the flat buffers "parameters", "gradients", "velocity" and
   // "squares"; those that the step changes also as "new_parameters" and so on. L-BFGS adds its
-  // "direction", and gives the length of its step as the rule's rate.
+  // "direction", and gives the length of its step as the rule's rate. A GPU records nothing.
   void step(Recorder* recorder = nullptr);
 
   // Throws if the optimizer has no use for it.
@@ -72,10 +66,13 @@ class Trainer {
   double steepness() const { return lbfgs_ ? lbfgs_->steepness() : HUGE_VAL; }
   double rate() const { return rate_; }
   void set_rate(double rate) { rate_ = rate; }
-  const Network& network() const { return network_; }
+  const Network& network() const {
+    backend_->fetch();
+    return network_;
+  }
 
   // The weights to keep, and the step that gave them: with early stopping the best, else the last.
-  Network result() const { return pruned(has_best() ? *early_stopping_->best() : network_); }
+  Network result() const { return pruned(has_best() ? *early_stopping_->best() : network()); }
   // As the options ask.
   Network pruned(const Network& network) const;
   size_t result_step() const { return has_best() ? early_stopping_->best_step() : steps_; }
@@ -84,6 +81,7 @@ class Trainer {
   bool has_best() const { return early_stopping_ && early_stopping_->best(); }
   void keep(Snapshot& snapshot, std::optional<Network>& best);
   void start_afresh();
+  void move_grids_if_due();
   void shuffle_rows();
   void take_batch();
   uint64_t noise() const { return Random(seed_, Stream::dropout, steps_).bits(); }
@@ -96,12 +94,14 @@ class Trainer {
 
   NetworkOptions options_;
   uint64_t seed_;
+  Device device_;
   const Examples& examples_;
   Network network_;
   Split rows_;
   size_t batch_rows_;
   bool joins_last_row_;  // batch norm needs two rows, so one left over joins the batch before
-  std::optional<Backprop> backprop_;
+  OptimizerMemory memory_;
+  std::unique_ptr<Backend> backend_;
 
   // A KAN trains on each of its grids in turn.
   size_t grid_ = 0;
@@ -110,8 +110,6 @@ class Trainer {
 
   double rate_ = 0;
   UpdateRule rule_;
-  Buffer velocity_;
-  Buffer squares_;
   std::optional<Lbfgs> lbfgs_;
   bool is_flat_ = false;  // L-BFGS found no way down
   std::optional<EarlyStopping> early_stopping_;

@@ -13,8 +13,8 @@ void Trainer::keep(Snapshot& snapshot, std::optional<Network>& best) {
   snapshot.keep("grid_epochs", grid_epochs_);
   snapshot.keep("due_regrid", due_regrid_);
   snapshot.keep("rate", rate_);
-  snapshot.keep("velocity", velocity_);
-  snapshot.keep("squares", squares_);
+  snapshot.keep("velocity", memory_.velocity);
+  snapshot.keep("squares", memory_.squares);
   if (early_stopping_) early_stopping_->keep(snapshot, best);
   bool has_lbfgs = lbfgs_.has_value();
   snapshot.keep("has_lbfgs", has_lbfgs);
@@ -23,6 +23,7 @@ void Trainer::keep(Snapshot& snapshot, std::optional<Network>& best) {
 }
 
 TrainerState Trainer::state() {
+  backend_->fetch();
   Snapshot snapshot;
   std::optional<Network> best;
   keep(snapshot, best);
@@ -40,6 +41,7 @@ void Trainer::resume(TrainerState state) {
                                     state.best->outputs() == network_.outputs() &&
                                     state.best->loss() == network_.loss() &&
                                     state.best->has<Kan>() == network_.has<Kan>()));
+  backend_->send();
   shuffle_rows();
 }
 

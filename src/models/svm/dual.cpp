@@ -9,21 +9,6 @@
 namespace workings {
 namespace {
 
-template <class Value>
-void subtract_sums(Variables& variables, std::span<const size_t> stale, const PointSet& points,
-                   const std::vector<double>& weights, const SolverRun& run) {
-  Rows queries;
-  for (const size_t k : stale) queries.push_back(variables[k].row);
-  points.for_blocks<Value>(
-      run.features, queries, run.threaded, [&](size_t first, std::span<Value* const> rows) {
-        std::vector<double> sums(rows.size());
-        kernels::dots(
-            kernels::ValueRows<Value>{rows[0], points.length(), rows.size(), points.length()},
-            {weights.data()}, sums.data(), 1);
-        for (size_t q = 0; q < rows.size(); ++q) variables[stale[first + q]].gradient -= sums[q];
-      });
-}
-
 void require_in_range(bool holds) {
   if (holds) return;
   throw Error(tr("the kernel's values overflow. Scale the features, or lower gamma or the degree"));
@@ -83,10 +68,10 @@ void update_gradients(Variables& variables, std::span<const size_t> stale,
     weights.push_back(changes[k]);
   }
   if (moved.empty() || stale.empty()) return;
+  Rows rows;
+  for (const size_t k : stale) rows.push_back(variables[k].row);
   if (run.kernel.kind == KernelKind::linear) {
     std::vector<double> w(feature_count(run.features));
-    Rows rows;
-    for (const size_t k : stale) rows.push_back(variables[k].row);
     const RowMath sources(run.features, moved);
     for (size_t s = 0; s < moved.size(); ++s) sources.add(w.data(), weights[s], s);
     const RowMath targets(run.features, rows);
@@ -95,10 +80,13 @@ void update_gradients(Variables& variables, std::span<const size_t> stale,
     return;
   }
   const PointSet points(run.features, moved, run.kernel,
-                        needs_double(run.kernel, largest, run.tolerance));
-  weights.resize(points.length());
-  (points.in_double() ? subtract_sums<double> : subtract_sums<float>)(variables, stale, points,
-                                                                      weights, run);
+                        needs_double(run.kernel, largest, run.tolerance), run.device);
+  const Range all{0, moved.size()};
+  points.for_sums(run.features, rows, {{&all, 1}, {weights.data()}}, run.threaded,
+                  [&](Range block, const double* sums) {
+                    for (size_t k = block.begin; k < block.end; ++k)
+                      variables[stale[k]].gradient -= *sums++;
+                  });
 }
 
 Solved solve(Variables& variables, SolverRun& run) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "kernels/device.h"
 #include "kernels/similarity.h"
 #include "kernels/working_pair.h"
 #include "models/rows.h"
@@ -78,6 +79,7 @@ struct SolverRun {
   std::function<void(double gap)> listener;  // may throw, to cancel
   size_t watched_iteration = 0;              // from 1
   std::optional<size_t> iteration_limit;     // in place of one that suits the problem's size
+  Device device = Device::cpu;               // of the kernel values
 
   size_t iterations = 0;
   size_t most_iterations = 0;

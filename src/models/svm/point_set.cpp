@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "kernels/gather.h"
 #include "kernels/product.h"
+#include "models/svm/gpu_points.h"
 
 namespace workings {
 namespace {
@@ -58,12 +59,15 @@ bool needs_double(const KernelFunction& kernel, double largest_coefficient, doub
 }
 
 PointSet::PointSet(const Features& features, std::span<const Row> rows,
-                   const KernelFunction& kernel, bool in_double, const Buffer* centre)
+                   const KernelFunction& kernel, bool in_double, Device device,
+                   const Buffer* centre)
     : kernel_(kernel),
-      in_double_(in_double),
+      in_double_(in_double || device == Device::cuda),
       size_(rows.size()),
       work_per_point_(feature_count(features) + 16) {
-  if (kernel.kind == KernelKind::precomputed) {
+  if (device == Device::cuda) {
+    gpu_ = std::make_shared<GpuPoints>(features, rows, kernel);
+  } else if (kernel.kind == KernelKind::precomputed) {
     for (const Row row : rows) serials_.push_back(serial_of({features, {&row, 1}}, 0));
     work_per_point_ = 16;
   } else if (const SparseRows<float>* sparse = truly_sparse(features)) {
@@ -113,6 +117,7 @@ double PointSet::distance_reach(const KernelFunction& kernel, size_t features) {
 }
 
 size_t PointSet::useful_batch() const {
+  if (gpu_) return GpuPoints::useful_batch;
   if (panels_.features() < least_product_features) return 1;
   return panels_.features() < 200 ? 12 : 18;
 }
@@ -175,6 +180,9 @@ template <class Value>
 void PointSet::compare(const Features& from, std::span<const Row> queries,
                        std::span<Value* const> out, bool threaded) const {
   assert(in_double_ == (std::is_same_v<Value, double>));
+  if constexpr (std::is_same_v<Value, double>) {
+    if (gpu_) return gpu_->compare(from, queries, out, length());
+  }
   const bool dense = panels_.count() > 0;
   Matrix gathered(dense ? queries.size() : 0, feature_count(from));
   std::optional<RowMath> rows;
@@ -195,22 +203,38 @@ void PointSet::compare(const Features& from, std::span<const Row> queries,
 }
 
 template <class Value>
-void PointSet::for_blocks(const Features& from, std::span<const Row> queries, bool threaded,
-                          FunctionRef<void(size_t, std::span<Value* const>)> use) const {
-  const size_t block = std::min(queries.size(), useful_batch() > 12 ? size_t{96} : 24);
+void PointSet::sum_blocks(const Features& from, std::span<const Row> queries, Range mine,
+                          const WeightedSums& wanted, UseSums use) const {
+  const size_t block = std::min(mine.size(), useful_batch() > 12 ? size_t{96} : 24);
+  std::vector<Value, LineAllocator<Value>> values(block * length());
+  std::vector<Value*> out(block);
+  for (size_t q = 0; q < block; ++q) out[q] = values.data() + q * length();
+  std::vector<double> sums(block * wanted.per_query());
+  const auto [weights, weight_rows, weight_stride] = wanted.weights;
+  for (size_t first = mine.begin; first < mine.end; first += block) {
+    const size_t count = std::min(block, mine.end - first);
+    compare<Value>(from, queries.subspan(first, count), {out.data(), count});
+    // Segment by segment, so that its weights stay cached for the whole block.
+    for (size_t s = 0; s < wanted.segments.size(); ++s) {
+      const Range own = wanted.segments[s];
+      kernels::dots(kernels::ValueRows<Value>{out[0] + own.begin, own.size(), count, length()},
+                    {weights + own.begin, weight_rows, weight_stride}, &sums[s * weight_rows],
+                    wanted.per_query());
+    }
+    use({first, first + count}, sums.data());
+  }
+}
+
+void PointSet::for_sums(const Features& from, std::span<const Row> queries,
+                        const WeightedSums& wanted, bool threaded, UseSums use) const {
+  if (gpu_) return gpu_->for_sums(from, queries, wanted, use);
   const size_t work = queries.size() * size_ * work_per_point_;
   const size_t parts =
       threaded ? std::clamp<size_t>(work / (8 * least_thread_work), 1, thread_count()) : 1;
   parallel_for(parts, [&](size_t part) {
-    std::vector<Value, LineAllocator<Value>> values(block * length());
-    std::vector<Value*> out(block);
-    for (size_t q = 0; q < block; ++q) out[q] = values.data() + q * length();
     const Range mine = share(queries.size(), part, parts);
-    for (size_t first = mine.begin; first < mine.end; first += block) {
-      const std::span<Value* const> rows(out.data(), std::min(block, mine.end - first));
-      compare(from, queries.subspan(first, rows.size()), rows);
-      use(first, rows);
-    }
+    in_double_ ? sum_blocks<double>(from, queries, mine, wanted, use)
+               : sum_blocks<float>(from, queries, mine, wanted, use);
   });
 }
 
@@ -218,10 +242,6 @@ template void PointSet::compare(const Features&, std::span<const Row>, std::span
                                 bool) const;
 template void PointSet::compare(const Features&, std::span<const Row>, std::span<double* const>,
                                 bool) const;
-template void PointSet::for_blocks(const Features&, std::span<const Row>, bool,
-                                   FunctionRef<void(size_t, std::span<float* const>)>) const;
-template void PointSet::for_blocks(const Features&, std::span<const Row>, bool,
-                                   FunctionRef<void(size_t, std::span<double* const>)>) const;
 
 std::vector<double> kernel_diagonal(const Features& features, std::span<const Row> rows,
                                     const KernelFunction& kernel) {

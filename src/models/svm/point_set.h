@@ -2,11 +2,14 @@
 
 #include <optional>
 
-#include "base/function_ref.h"
+#include "kernels/device.h"
 #include "kernels/similarity.h"
 #include "models/rows.h"
+#include "models/svm/weighted_sums.h"
 
 namespace workings {
+
+class GpuPoints;
 
 // Whether kernel values in float would blur a sum with coefficients this large, beyond `tolerance`.
 // Kernels of the dot product have no bound, so they are always double.
@@ -16,13 +19,15 @@ bool needs_double(const KernelFunction& kernel, double largest_coefficient, doub
 // depend on which other rows are asked about with it. Borrows the features if they are sparse.
 class PointSet {
  public:
+  // On a GPU, it is always in double.
   PointSet(const Features& features, std::span<const Row> rows, const KernelFunction& kernel,
-           bool in_double)
-      : PointSet(features, rows, kernel, in_double, nullptr) {}
+           bool in_double, Device device = Device::cpu)
+      : PointSet(features, rows, kernel, in_double, device, nullptr) {}
 
-  // Some of the same rows. It gives the same values, bit for bit, so cached ones stay good.
+  // Some of the same rows. It gives the same values (on a GPU, to rounding), so cached ones stay
+  // good.
   PointSet subset(const Features& features, std::span<const Row> rows) const {
-    return {features, rows, kernel_, in_double_, &centre_};
+    return {features, rows, kernel_, in_double_, gpu_ ? Device::cuda : Device::cpu, &centre_};
   }
 
   // How much more a squared distance may be off than its own terms explain, as a multiple of a
@@ -40,15 +45,13 @@ class PointSet {
   void compare(const Features& from, std::span<const Row> queries, std::span<Value* const> out,
                bool threaded = false) const;
 
-  // Calls `use(first query, rows of kernel values)` for blocks of queries, on any thread. The rows
-  // follow one another in memory.
-  template <class Value>
-  void for_blocks(const Features& from, std::span<const Row> queries, bool threaded,
-                  FunctionRef<void(size_t, std::span<Value* const>)> use) const;
+  // Calls `use` for blocks of the queries, on any thread.
+  void for_sums(const Features& from, std::span<const Row> queries, const WeightedSums& wanted,
+                bool threaded, UseSums use) const;
 
  private:
   PointSet(const Features& features, std::span<const Row> rows, const KernelFunction& kernel,
-           bool in_double, const Buffer* centre);
+           bool in_double, Device device, const Buffer* centre);
   size_t panel_count() const { return divide_up(size_, kernels::Panels::width); }
   void choose_centre(const Features& features, std::span<const Row> rows);
   void pack_dense(const Features& features, std::span<const Row> rows);
@@ -57,6 +60,10 @@ class PointSet {
   void compare_dense(ConstView queries, Range panels, std::span<Value* const> out) const;
   template <class Value>
   void compare_sparse(const RowMath& queries, Range panels, std::span<Value* const> out) const;
+
+  template <class Value>
+  void sum_blocks(const Features& from, std::span<const Row> queries, Range mine,
+                  const WeightedSums& wanted, UseSums use) const;
 
   KernelFunction kernel_;
   bool in_double_;
@@ -70,6 +77,8 @@ class PointSet {
   std::optional<RowMath> sparse_;
   std::vector<double> sparse_norms_;
   std::vector<size_t> serials_;  // of a precomputed kernel's points
+
+  std::shared_ptr<GpuPoints> gpu_;
 };
 
 // K(row, row) for each row.

@@ -20,6 +20,7 @@ struct SvmSettings {
   bool weighs_sigmoids = false;
   uint64_t seed = 0;
   std::optional<size_t> most_iterations;  // of each duel
+  Device device = Device::cpu;
 };
 
 struct Point {

@@ -69,7 +69,7 @@ class Round {
   PointSet pack_points() {
     rows_.clear();
     for (const size_t v : active_) rows_.push_back(variables_[v].row);
-    return {run_.features, rows_, run_.kernel, std::is_same_v<Value, double>};
+    return {run_.features, rows_, run_.kernel, std::is_same_v<Value, double>, run_.device};
   }
 
   void pack_arrays() {
@@ -257,8 +257,10 @@ Solved solve_by_pairs(Variables& variables, SolverRun& run) {
   double largest = 0;
   for (const Variable& variable : variables)
     largest = std::max({largest, variable.high, -variable.low});
-  return needs_double(run.kernel, largest, run.tolerance) ? solve_in_rounds<double>(variables, run)
-                                                          : solve_in_rounds<float>(variables, run);
+  const bool in_double =
+      run.device == Device::cuda || needs_double(run.kernel, largest, run.tolerance);
+  return in_double ? solve_in_rounds<double>(variables, run)
+                   : solve_in_rounds<float>(variables, run);
 }
 
 }  // namespace workings

@@ -27,11 +27,10 @@ size_t stored_values(const Features& features) {
 template <class Value>
 std::vector<double> one_row(const PointSet& points, const Features& features, Row row,
                             size_t size) {
-  std::vector<double> values;
-  points.for_blocks<Value>(features, {&row, 1}, false, [&](size_t, std::span<Value* const> rows) {
-    values.assign(rows[0], rows[0] + size);
-  });
-  return values;
+  std::vector<Value, LineAllocator<Value>> values(points.length());
+  Value* const out = values.data();
+  points.compare<Value>(features, {&row, 1}, {&out, 1});
+  return {out, out + size};
 }
 
 }  // namespace
@@ -93,42 +92,31 @@ std::string Svm::weights_hash() const {
   return Hash().add(parts_.coefficients).add(parts_.biases).hex();
 }
 
-template <class Value>
-void Svm::sum_kernel_values(const Features& features, std::span<const Row> rows, UseDecisions use,
-                            bool threaded) const {
+void Svm::sum_kernel_values(const PointSet& points, const Features& features,
+                            std::span<const Row> rows, UseDecisions use, bool threaded) const {
   const size_t others = parts_.coefficient_rows();
-  const size_t per_row = segments_.size() * others;
-  points_->for_blocks<Value>(
-      features, rows, threaded, [&](size_t first, std::span<Value* const> values) {
-        // Side by side, so that a side's coefficients stay cached for the whole block.
-        std::vector<double> sums(values.size() * per_row);
-        for (size_t s = 0; s < segments_.size(); ++s) {
-          const Range own = segments_[s];
-          kernels::dots(kernels::ValueRows<Value>{values[0] + own.begin, own.size(), values.size(),
-                                                  points_->length()},
-                        {parts_.coefficients.data() + own.begin, others, parts_.size()},
-                        &sums[s * others], per_row);
-        }
-        std::vector<double> decisions(duels_.size());
-        for (size_t q = 0; q < values.size(); ++q) {
-          const double* own = &sums[q * per_row];
-          for (size_t d = 0; d < duels_.size(); ++d) {
-            const auto [a, b] = duels_[d];
-            decisions[d] = (others == 1 ? own[0] : own[a * others + b - 1] + own[b * others + a]) +
-                           parts_.biases[d];
-          }
-          use(first + q, decisions);
-        }
-      });
+  const WeightedSums wanted{segments_, {parts_.coefficients.data(), others, parts_.size()}};
+  points.for_sums(features, rows, wanted, threaded, [&](Range block, const double* sums) {
+    std::vector<double> decisions(duels_.size());
+    for (size_t r = block.begin; r < block.end; ++r, sums += wanted.per_query()) {
+      for (size_t d = 0; d < duels_.size(); ++d) {
+        const auto [a, b] = duels_[d];
+        decisions[d] = (others == 1 ? sums[0] : sums[a * others + b - 1] + sums[b * others + a]) +
+                       parts_.biases[d];
+      }
+      use(r, decisions);
+    }
+  });
 }
 
 void Svm::decide(const Features& features, std::span<const Row> rows, UseDecisions use,
-                 bool threaded) const {
+                 bool threaded, Device device) const {
   if (rows.empty()) return;
-  if (points_) {
-    return points_->in_double() ? sum_kernel_values<double>(features, rows, use, threaded)
-                                : sum_kernel_values<float>(features, rows, use, threaded);
+  if (device == Device::cuda) {
+    return sum_kernel_values({parts_.vectors, all_rows(parts_.size()), parts_.kernel, true, device},
+                             features, rows, use, threaded);
   }
+  if (points_) return sum_kernel_values(*points_, features, rows, use, threaded);
   constexpr size_t block = 1024;
   const auto decide_block = [&](size_t index, size_t) {
     const size_t first = index * block;
@@ -170,13 +158,13 @@ std::vector<double> Svm::probabilities(std::span<const double> decisions) const 
 }
 
 Predictions Svm::predict(const Features& features, std::span<const Row> rows,
-                         bool with_probabilities) const {
+                         bool with_probabilities, Device device) const {
   const std::vector<size_t>& classes = parts_.classes;
   Predictions result{Matrix(rows.size(), duels_.size()),
                      Matrix(rows.size(), with_probabilities ? classes.size() : 0),
                      std::vector<double>(rows.size())};
   const double sign = classes.size() == 2 && classes[0] == 0 ? -1 : 1;
-  decide(features, rows, [&](size_t r, std::span<const double> decisions) {
+  const auto answer = [&](size_t r, std::span<const double> decisions) {
     for (size_t d = 0; d < decisions.size(); ++d)
       result.scores(r, d) = static_cast<float>(sign * decisions[d]);
     const auto leader = [&](const auto& merits) {
@@ -192,7 +180,8 @@ Predictions Svm::predict(const Features& features, std::span<const Row> rows,
     } else {
       result.values[r] = leader(votes(decisions));
     }
-  });
+  };
+  decide(features, rows, answer, true, device);
   return result;
 }
 

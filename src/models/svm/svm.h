@@ -68,14 +68,17 @@ class Svm final : public Model {
   Predictions predict(const Features& features, std::span<const Row> rows) const override {
     return predict(features, rows, gives_probabilities());
   }
+  Predictions predict_on_gpu(const Features& features, std::span<const Row> rows) const override {
+    return predict(features, rows, gives_probabilities(), Device::cuda);
+  }
   // Without probabilities, votes decide even if the model has sigmoids.
-  Predictions predict(const Features& features, std::span<const Row> rows,
-                      bool with_probabilities) const;
+  Predictions predict(const Features& features, std::span<const Row> rows, bool with_probabilities,
+                      Device device = Device::cpu) const;
 
   // Calls `use(position in rows, decisions)` for each row, on any thread.
   using UseDecisions = FunctionRef<void(size_t, std::span<const double>)>;
   void decide(const Features& features, std::span<const Row> rows, UseDecisions use,
-              bool threaded = true) const;
+              bool threaded = true, Device device = Device::cpu) const;
   // The kernel values that decide() sums for one row.
   std::vector<double> kernel_values(const Features& features, Row row) const;
   // For each side.
@@ -86,9 +89,8 @@ class Svm final : public Model {
   const std::vector<double>& weights() const { return weights_; }
 
  private:
-  template <class Value>
-  void sum_kernel_values(const Features& features, std::span<const Row> rows, UseDecisions use,
-                         bool threaded) const;
+  void sum_kernel_values(const PointSet& points, const Features& features,
+                         std::span<const Row> rows, UseDecisions use, bool threaded) const;
   void collapse_to_weights();
 
   SvmParts parts_;

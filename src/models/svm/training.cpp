@@ -112,7 +112,8 @@ class Trainer {
             .tolerance = settings_.tolerance,
             .shrinking = settings_.shrinking,
             .threaded = duels_.size() == 1,
-            .iteration_limit = settings_.most_iterations};
+            .iteration_limit = settings_.most_iterations,
+            .device = settings_.device};
   }
 
   // With no gap, the duel is done. The gap falls about geometrically, from 2 to the tolerance.

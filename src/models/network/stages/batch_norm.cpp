@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "kernels/maths/norm.h"
 #include "models/network/stage.h"
 
 namespace workings {
@@ -17,8 +18,7 @@ class NormStage final : public Stage {
         inverse_deviation_(padded(width_)),
         scale_gradient_(2, width_),
         factors_(3, width_),
-        sums_(padded(width_)),
-        products_(padded(width_)) {
+        moments_(2 * padded(width_)) {
     out_ = site.workspace.add_outputs(site.suffix, width_,
                                       norm.scale.activation != Activation::identity);
   }
@@ -29,9 +29,9 @@ class NormStage final : public Stage {
   void forward(const Pass& pass, Range rows, size_t) override {
     const ConstView z = in_.a.slice(rows);
     // A lone row has no spread, so it is treated as in prediction.
-    measured_rows_ = pass.training && z.rows > 1 ? z.rows : 0;
+    measured_rows_ = pass.training && pass.all_rows > 1 ? pass.all_rows : 0;
     if (measured_rows_ > 0) {
-      measure(z);
+      measure(z, *pass.ranks);
     } else {
       std::ranges::copy(norm_.running.weights(pass.parameters).storage(), statistics_.view().data);
     }
@@ -52,13 +52,16 @@ class NormStage final : public Stage {
   // With d the error of γẑ + β:  δ = γ/√(σ² + ε) × (d − mean(d) − ẑ × mean(dẑ))
   void backward(const Pass& pass, Range rows, size_t) override {
     const ConstView d = out_.delta.slice(rows);
-    kernels::column_moments(d, normal_, sums_.data(), products_.data());
+    kernels::column_moments(d, normal_, &sum(0), &product(0));
+    for (size_t j = 0; j < width_; ++j) {
+      scale_gradient_(0, j) = static_cast<float>(product(j));
+      scale_gradient_(1, j) = static_cast<float>(sum(j));
+    }
+    pass.ranks->sum(moments_);
     const double share = measured_rows_ > 0 ? 1 / static_cast<double>(measured_rows_) : 0;
     for (size_t j = 0; j < width_; ++j) {
-      scale_gradient_(0, j) = static_cast<float>(products_[j]);
-      scale_gradient_(1, j) = static_cast<float>(sums_[j]);
-      factors_(0, j) = static_cast<float>(share * products_[j]);
-      factors_(1, j) = static_cast<float>(share * sums_[j]);
+      factors_(0, j) = static_cast<float>(share * product(j));
+      factors_(1, j) = static_cast<float>(share * sum(j));
       factors_(2, j) = norm_.scale.weights(pass.parameters)(0, j) * inverse_deviation_[j];
     }
     const LayerBuffers before = in_.slice(rows);
@@ -85,13 +88,12 @@ class NormStage final : public Stage {
   void remember(float* parameters, double momentum) const override {
     if (measured_rows_ == 0) return;
     const View running = norm_.running.weights(parameters);
-    const auto count = static_cast<double>(measured_rows_);
-    const double unbias = count / (count - 1);
     for (size_t j = 0; j < width_; ++j) {
-      running(0, j) =
-          static_cast<float>((1 - momentum) * running(0, j) + momentum * statistics_(0, j));
-      running(1, j) = static_cast<float>((1 - momentum) * running(1, j) +
-                                         momentum * unbias * statistics_(1, j));
+      const auto [mean, variance] = kernels::moved_towards(
+          {running(0, j), running(1, j)}, {statistics_(0, j), statistics_(1, j)},
+          static_cast<double>(measured_rows_), momentum);
+      running(0, j) = mean;
+      running(1, j) = variance;
     }
   }
 
@@ -100,15 +102,17 @@ class NormStage final : public Stage {
   }
 
  private:
-  void measure(ConstView z) {
-    kernels::column_moments(z, z, sums_.data(), products_.data());
-    const double share = 1 / static_cast<double>(z.rows);
+  double& sum(size_t j) { return moments_[j]; }
+  double& product(size_t j) { return moments_[padded(width_) + j]; }
+
+  void measure(ConstView z, const Ranks& ranks) {
+    kernels::column_moments(z, z, &sum(0), &product(0));
+    ranks.sum(moments_);
     for (size_t j = 0; j < width_; ++j) {
-      const double mean = share * sums_[j];
-      statistics_(0, j) = static_cast<float>(mean);
-      const double variance = share * products_[j] - mean * mean;
-      // Equal values leave only the sums' rounding.
-      statistics_(1, j) = variance > 1e-14 * mean * mean ? static_cast<float>(variance) : 0;
+      const auto [mean, variance] =
+          kernels::spread_of(sum(j), product(j), static_cast<double>(measured_rows_));
+      statistics_(0, j) = mean;
+      statistics_(1, j) = variance;
     }
   }
 
@@ -121,8 +125,7 @@ class NormStage final : public Stage {
   Buffer inverse_deviation_;
   Matrix scale_gradient_;
   Matrix factors_;
-  std::vector<double> sums_;
-  std::vector<double> products_;
+  std::vector<double> moments_;
 };
 
 }  // namespace

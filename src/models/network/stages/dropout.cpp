@@ -16,7 +16,9 @@ class DropoutStage final : public Stage {
     const LayerBuffers own = out_.slice(rows);
     std::ranges::copy(in_.a.slice(rows).storage(), own.a.data);
     if (!pass.training) return;
-    kernels::draw_uniform(mix_bits(pass.noise + layer_), pass.first_row + rows.begin, own.slope);
+    const uint64_t key = mix_bits(pass.noise + layer_);
+    for (size_t r = rows.begin; r < rows.end; ++r)
+      kernels::draw_uniform(key, pass.positions[r], out_.slope.slice({r, r + 1}));
     kernels::mark_below(own.slope, own.slope, chances_.view(), 1 / keep_);
     kernels::multiply(own.a, own.slope);
   }

@@ -23,7 +23,8 @@ class MixtureStage final : public Stage {
         choices_(seated_.rows()),
         seats_(seated_.rows()),
         sitters_(seated_.rows()),
-        starts_(count_ + 1) {
+        starts_(count_ + 1),
+        taken_(count_) {
     Workspace& workspace = site.workspace;
     const auto [training, recording, threads] = workspace.purpose();
     gate_ = workspace.add_outputs(site.suffix + "g", count_, false);
@@ -183,9 +184,10 @@ class MixtureStage final : public Stage {
   // seats. On the scores z rather than on p, it still reaches an expert whose p has sunk to 0.
   void balance(const Pass& pass) {
     balance_loss_ = 0;
+    for (size_t e = 0; e < count_; ++e) taken_[e] = static_cast<float>(seats_of(e).size() * count_);
+    pass.ranks->sum(taken_);
     for (size_t e = 0; e < count_; ++e) {
-      const float load =
-          static_cast<float>(seats_of(e).size() * count_) / static_cast<float>(starts_.back());
+      const float load = taken_[e] / static_cast<float>(pass.all_rows * mixture_.top_k);
       const float pressure = mixture_.balance * (load - 1) / static_cast<float>(pass.batch_rows);
       double scores = 0;
       for (size_t r = 0; r < pass.rows; ++r) {
@@ -230,6 +232,7 @@ class MixtureStage final : public Stage {
   std::vector<size_t> seats_;                 // for each choice
   std::vector<size_t> sitters_;               // each seat's row
   std::vector<size_t> starts_;                // each expert's first seat
+  std::vector<float> taken_;                  // each expert's seats, times the number of experts
   std::vector<std::vector<View>> by_neuron_;  // for each thread and layer
   View gate_by_neuron_;
 };

@@ -1,0 +1,262 @@
+#pragma once
+
+#include <variant>
+
+#include "base/random.h"
+#include "base/row.h"
+#include "kernels/gpu/scalar.h"
+#include "kernels/loss.h"
+#include "kernels/maths/norm.h"
+
+// What a GPU does besides matrix products. A kernel is called once for each number below its
+// count(), in any order and all at once. Every pointer is to the GPU's memory.
+namespace workings::gpu {
+
+template <class T>
+struct Cells {
+  T* data = nullptr;
+  size_t stride = 0;
+
+  WORKINGS_ON_GPU T& operator()(size_t r, size_t c) const { return data[r * stride + c]; }
+};
+
+// What differs from step to step. A recorded kernel keeps its arguments, so it reads these from
+// memory.
+struct StepValues {
+  kernels::UpdateFactors factors;
+  uint64_t noise;
+};
+
+// A batch's rows, each followed by a 1. With it, a product adds the bias and finds its gradient.
+struct GatherRows {
+  size_t rows;
+  size_t cols;
+  const Row* batch;
+  Cells<float> features;
+  Cells<float> x;
+
+  size_t count() const { return rows * (cols + 1); }
+  WORKINGS_ON_GPU void operator()(size_t i) const {
+    const size_t r = i / (cols + 1);
+    const size_t c = i % (cols + 1);
+    x(r, c) = c < cols ? features(batch[r], c) : 1;
+  }
+};
+
+struct NormCells {
+  Cells<float> statistics;  // μ, σ²; absent without batch norm
+  Cells<float> scale;       // γ, β
+  Cells<float> normal;      // ẑ
+  float epsilon;
+
+  WORKINGS_ON_GPU float inverse_deviation(size_t c) const {
+    return 1 / sqrtf(statistics(1, c) + epsilon);
+  }
+};
+
+struct MeasureColumns {
+  size_t rows;
+  size_t cols;
+  Cells<float> z;
+  Cells<float> statistics;
+
+  size_t count() const { return cols; }
+  WORKINGS_ON_GPU void operator()(size_t c) const {
+    double sum = 0;
+    double squares = 0;
+    for (size_t r = 0; r < rows; ++r) {
+      const double value = z(r, c);
+      sum += value;
+      squares += value * value;
+    }
+    const kernels::ColumnSpread spread =
+        kernels::spread_of(sum, squares, static_cast<double>(rows));
+    statistics(0, c) = spread.mean;
+    statistics(1, c) = spread.variance;
+  }
+};
+
+struct RememberColumns {
+  size_t rows;
+  size_t cols;
+  double momentum;
+  Cells<float> statistics;
+  Cells<float> running;
+
+  size_t count() const { return cols; }
+  WORKINGS_ON_GPU void operator()(size_t c) const {
+    const kernels::ColumnSpread moved =
+        kernels::moved_towards({running(0, c), running(1, c)}, {statistics(0, c), statistics(1, c)},
+                               static_cast<double>(rows), momentum);
+    running(0, c) = moved.mean;
+    running(1, c) = moved.variance;
+  }
+};
+
+// All that follows a layer's product: batch norm, the activation, dropout and the skip connection.
+// Each row of `a` is followed by a 1.
+struct FinishLayer {
+  size_t rows;
+  size_t cols;
+  Cells<float> x;
+  Cells<float> z;
+  NormCells norm;
+  Activation activation;
+  float keep;  // 1 without dropout
+  size_t layer;
+  const StepValues* step;
+  float skip;
+  Cells<float> a;
+  Cells<float> slope;  // of all but batch norm
+
+  size_t count() const { return rows * cols; }
+  WORKINGS_ON_GPU void operator()(size_t i) const {
+    const size_t r = i / cols;
+    const size_t c = i % cols;
+    float sum = z(r, c);
+    if (norm.statistics.data != nullptr) {
+      norm.normal(r, c) = (sum - norm.statistics(0, c)) * norm.inverse_deviation(c);
+      sum = fmaf(norm.normal(r, c), norm.scale(0, c), norm.scale(1, c));
+    }
+    const scalar::Activated activated = scalar::activate(activation, sum);
+    float factor = skip != 0 ? skip : 1;
+    if (keep < 1) {
+      const uint32_t bits =
+          scalar::draw_bits(mix_bits(mix_bits(step->noise + layer) + r), static_cast<uint32_t>(c));
+      factor *= static_cast<float>(bits) * 0x1p-24F < keep ? 1 / keep : 0;
+    }
+    a(r, c) = factor * activated.value + (skip != 0 ? x(r, c) : 0);
+    slope(r, c) = factor * activated.slope;
+    if (c == 0) a(r, cols) = 1;
+  }
+};
+
+// Each row's share of the batch's loss, and of its gradient.
+struct CompareWithTargets {
+  size_t rows;
+  size_t cols;
+  Loss loss;
+  bool has_classes;
+  float batch_rows;
+  const Row* batch;
+  const float* targets;
+  const float* weights;  // may be absent
+  Cells<float> scores;
+  Cells<float> errors;
+  double* losses;
+
+  size_t count() const { return rows; }
+  WORKINGS_ON_GPU void operator()(size_t r) const {
+    const float share = (weights != nullptr ? weights[batch[r]] : 1) / batch_rows;
+    const float target = targets[batch[r]];
+    const bool softmax = loss == Loss::cross_entropy;
+    // Taking the largest score from all changes no probability, and keeps exp from overflowing.
+    float largest = scores(r, 0);
+    for (size_t c = 1; c < cols && softmax; ++c) largest = fmaxf(largest, scores(r, c));
+    float sum = 0;
+    for (size_t c = 0; c < cols && softmax; ++c) sum += expf(scores(r, c) - largest);
+    float own = softmax ? logf(sum) : 0;
+    for (size_t c = 0; c < cols; ++c) {
+      const float y = has_classes ? static_cast<float>(static_cast<float>(c) == target) : target;
+      const float error = (softmax ? expf(scores(r, c) - largest) / sum : scores(r, c)) - y;
+      own += softmax ? y * (largest - scores(r, c)) : error * error / 2;
+      errors(r, c) = share * error;
+    }
+    losses[r] = static_cast<double>(share) * own;
+  }
+};
+
+// δ = slope ⊙ ∂L/∂a
+struct ThroughSlope {
+  size_t rows;
+  size_t cols;
+  Cells<float> errors;
+  Cells<float> slope;
+  Cells<float> delta;
+
+  size_t count() const { return rows * cols; }
+  WORKINGS_ON_GPU void operator()(size_t i) const {
+    delta(i / cols, i % cols) = errors(i / cols, i % cols) * slope(i / cols, i % cols);
+  }
+};
+
+// With d the error of γẑ + β:  ∂L/∂γ = Σ dẑ, ∂L/∂β = Σ d
+struct NormGradient {
+  size_t rows;
+  size_t cols;
+  Cells<float> d;
+  Cells<float> normal;
+  Cells<float> gradient;
+
+  size_t count() const { return cols; }
+  WORKINGS_ON_GPU void operator()(size_t c) const {
+    double products = 0;
+    double sum = 0;
+    for (size_t r = 0; r < rows; ++r) {
+      products += static_cast<double>(d(r, c)) * normal(r, c);
+      sum += d(r, c);
+    }
+    gradient(0, c) = static_cast<float>(products);
+    gradient(1, c) = static_cast<float>(sum);
+  }
+};
+
+// d becomes δ = γ/√(σ² + ε) × (d − mean(d) − ẑ × mean(dẑ))
+struct ThroughNorm {
+  size_t rows;
+  size_t cols;
+  float share;  // of a row in the statistics
+  NormCells norm;
+  Cells<float> gradient;
+  Cells<float> d;
+
+  size_t count() const { return rows * cols; }
+  WORKINGS_ON_GPU void operator()(size_t i) const {
+    const size_t r = i / cols;
+    const size_t c = i % cols;
+    const float common = share * fmaf(norm.normal(r, c), gradient(0, c), gradient(1, c));
+    d(r, c) = (d(r, c) - common) * norm.scale(0, c) * norm.inverse_deviation(c);
+  }
+};
+
+enum class LineRole : uint8_t { untrained, unpenalised, penalised };
+
+struct UpdateParameters {
+  Optimizer optimizer;
+  const StepValues* step;
+  const LineRole* roles;  // of each cache line of the parameters
+  kernels::UpdateBuffers buffers;
+
+  size_t count() const { return buffers.parameters.size(); }
+  WORKINGS_ON_GPU void operator()(size_t i) const {
+    const LineRole role = roles[i / line_floats];
+    if (role == LineRole::untrained) return;
+    kernels::UpdateFactors by = step->factors;
+    if (role == LineRole::unpenalised) by.l1 = by.l2 = 0;
+    scalar::update_at(i, optimizer, by, buffers);
+  }
+};
+
+// Turns dot products into an SVM's kernel values. A row of points or queries ends in its ‖·‖².
+struct KernelFromDots {
+  size_t rows;
+  size_t cols;
+  KernelFunction kernel;
+  Cells<double> query_norms;
+  Cells<double> point_norms;
+  Cells<double> values;
+
+  size_t count() const { return rows * cols; }
+  WORKINGS_ON_GPU void operator()(size_t i) const {
+    double& value = values(i / cols, i % cols);
+    if (kernel.uses_distance())
+      value = fmax(0.0, query_norms(i / cols, 0) + point_norms(i % cols, 0) - 2 * value);
+    value = scalar::kernel_value(kernel, value);
+  }
+};
+
+using AnyKernel =
+    std::variant<GatherRows, MeasureColumns, RememberColumns, FinishLayer, CompareWithTargets,
+                 ThroughSlope, NormGradient, ThroughNorm, UpdateParameters, KernelFromDots>;
+
+}  // namespace workings::gpu

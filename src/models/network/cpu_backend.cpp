@@ -1,0 +1,54 @@
+#include "models/network/backend.h"
+#include "models/network/backprop.h"
+
+namespace workings {
+namespace {
+
+float* part_of(Buffer& state, const Slice& slice) {
+  return state.empty() ? nullptr : &state[slice.span.begin];
+}
+
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(const Learner& learner)
+      : parameters_(learner.network.parameters()),
+        memory_(learner.memory),
+        backprop_(learner.network, learner.examples, learner.batch_rows) {}
+
+  double step(std::span<const Row> batch, uint64_t noise, const UpdateRule& rule,
+              Recorder* recorder) override {
+    UpdateRule bias_rule = rule;
+    bias_rule.l1 = bias_rule.l2 = 0;
+    const auto update = [&](const Slice& slice) {
+      kernels::update(slice.penalised ? rule : bias_rule,
+                      {.parameters = {part_of(parameters_, slice), slice.span.size()},
+                       .gradients = &backprop_.gradients()[slice.span.begin],
+                       .velocity = part_of(memory_.velocity, slice),
+                       .squares = part_of(memory_.squares, slice)});
+    };
+    const double loss = backprop_.run(batch, noise, update, recorder);
+    backprop_.remember(parameters_.data(), BatchNorm::momentum);
+    return loss;
+  }
+
+  double differentiate(std::span<const Row> batch, uint64_t noise, Recorder* recorder) override {
+    const auto no_update = [](const Slice&) {};
+    return backprop_.run(batch, noise, no_update, recorder);
+  }
+  const Buffer& gradients() override { return backprop_.gradients(); }
+  void adopt_statistics() override { backprop_.remember(parameters_.data(), 1); }
+  double mean_loss(std::span<const Row> rows) override { return backprop_.mean_loss(rows); }
+
+ private:
+  Buffer& parameters_;
+  OptimizerMemory& memory_;
+  Backprop backprop_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cpu_backend(const Learner& learner) {
+  return std::make_unique<CpuBackend>(learner);
+}
+
+}  // namespace workings

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "base/examples.h"
+#include "kernels/gpu/gpu.h"
+#include "models/svm/weighted_sums.h"
+
+namespace workings {
+
+// A PointSet's rows on a GPU, dense and in double. For one thread at a time.
+class GpuPoints {
+ public:
+  static constexpr size_t useful_batch = 64;
+
+  GpuPoints(const Features& features, std::span<const Row> rows, const KernelFunction& kernel);
+
+  // out[q][p] = K(query q, point p), and zeros up to `length`.
+  void compare(const Features& from, std::span<const Row> queries, std::span<double* const> out,
+               size_t length);
+  void for_sums(const Features& from, std::span<const Row> queries, const WeightedSums& wanted,
+                UseSums use);
+
+ private:
+  // Each row is followed by its ‖·‖².
+  std::vector<double> packed(const Features& from, std::span<const Row> rows) const;
+  void fill_values(const Features& from, std::span<const Row> queries);
+
+  KernelFunction kernel_;
+  size_t size_;
+  size_t width_;
+  // Distances come from ‖u‖² + ‖v‖² − 2u·v, which needs the points near zero.
+  std::vector<float> origin_;
+  std::shared_ptr<gpu::Gpu> gpu_;
+  gpu::Resident<double> points_;
+  size_t most_queries_ = 0;
+  gpu::Resident<double> queries_;
+  gpu::Resident<double> values_;
+  std::vector<double> fetched_;
+};
+
+}  // namespace workings

@@ -1,0 +1,69 @@
+// The fingerprint by which --step and --resume know a model's data again.
+#include <algorithm>
+#include <atomic>
+
+#include "base/hash.h"
+#include "base/parallel.h"
+#include "pipeline/training_set.h"
+
+namespace workings {
+namespace {
+
+uint64_t hash_of_features(const Features& features, size_t place, size_t row) {
+  const auto of = [&](const auto* first, size_t count) {
+    return hash_of_row(row, std::as_bytes(std::span(first, count)));
+  };
+  const size_t width = feature_count(features);
+  if (const auto* dense = std::get_if<Matrix>(&features))
+    return of(dense->view().row(place), width);
+  if (const auto* images = std::get_if<ByteFeatures>(&features))
+    return of(images->bytes->data() + place * width, width);
+  if (const auto* raw = std::get_if<RawFeatures>(&features)) return of(raw->row(place), width);
+  const auto& sparse = std::get<SparseRows<float>>(features);
+  const Range own = sparse.entries(place);
+  return of(sparse.values.data() + own.begin, own.size()) +
+         mix_bits(of(sparse.indices.data() + own.begin, own.size()));
+}
+
+// Some stored files have this form, which takes the features in one piece.
+Hash hash_in_one_piece(const Features& features) {
+  if (const auto* dense = std::get_if<Matrix>(&features))
+    return Hash().add(dense->view().storage());
+  if (const auto* images = std::get_if<ByteFeatures>(&features)) return Hash().add(*images->bytes);
+  if (const auto* raw = std::get_if<RawFeatures>(&features)) return Hash().add(raw->values);
+  const auto& sparse = std::get<SparseRows<float>>(features);
+  return Hash().add(sparse.starts).add(sparse.indices).add(sparse.values);
+}
+
+std::string with_the_rest(Hash features, const TrainingSet& set) {
+  return features.add(set.examples.targets).add(set.examples.weights).add(set.rows.kept).hex();
+}
+
+}  // namespace
+
+std::string TrainingSet::hash() const {
+  constexpr size_t least_thread_cells = 1 << 20;
+  const Features& features = examples.features;
+  const size_t count = row_count(features);
+  const size_t parts =
+      std::clamp<size_t>(count * feature_count(features) / least_thread_cells, 1, thread_count());
+  std::atomic<uint64_t> own = 0;
+  parallel_for(parts, [&](size_t part) {
+    const Range mine = share(count, part, parts);
+    uint64_t sum = 0;
+    for (size_t r = mine.begin; r < mine.end; ++r)
+      sum += hash_of_features(features, r, examples.ranks->row_at(r));
+    own += sum;
+  });
+  std::array<uint64_t, 1> all{};
+  for (const std::string& sum : examples.ranks->gather(std::to_string(own)))
+    all[0] += std::stoull(sum);
+  return with_the_rest(Hash().add(all), *this);
+}
+
+bool TrainingSet::has_hash(const std::string& recorded) const {
+  return recorded == hash() ||
+         recorded == with_the_rest(hash_in_one_piece(examples.features), *this);
+}
+
+}  // namespace workings
