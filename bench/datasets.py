@@ -1,6 +1,7 @@
 """The benchmark's data: files for Workings, and the same rows as arrays for the peers."""
 
 import gzip
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 ROOT = Path(__file__).resolve().parent.parent
 HOME = ROOT / "build/bench"
-FASHION = Path("/usr/share/datasets/fashion-mnist")
+FASHION = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
 FIRST_IMAGES = 10_000
 # The file in an R package, the target, and how many rows are for training.
 TABLES = {

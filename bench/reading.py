@@ -15,7 +15,7 @@ from datasets import HOME, ROOT
 
 REPEATS = 7
 WORKINGS = f"{ROOT}/build/workings"
-READ_FILE = f"{ROOT}/build/bench/read_file"
+READ_FILE = f"{ROOT}/build/read_file"
 PANDAS = """
 import sys, time, pandas
 began = time.perf_counter()

@@ -26,7 +26,9 @@ def start(tmp_path):
 
     def start_job(*arguments):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL}
-        jobs.append(subprocess.Popen([*MPIRUN, *TRAIN, *arguments], cwd=tmp_path, text=True, **pipes))
+        jobs.append(
+            subprocess.Popen([*MPIRUN, *TRAIN, *arguments], cwd=tmp_path, text=True, **pipes)
+        )
         return jobs[-1]
 
     yield start_job
