@@ -27,7 +27,7 @@ class Grower {
       : ground_(ground),
         options_(ground.training.options),
         splitter_(ground.rows.size(), ground.training.examples.classes, options_.criterion.value(),
-                  options_.min_leaf.value()),
+                  options_.min_leaf.value(), ground.training.examples.weights.empty()),
         spare_(ground.rows.size()) {}
 
   // `tick` is called at every large node.
@@ -123,11 +123,17 @@ class Grower {
       Sample* left = samples.data();
       Sample* right = spare_.data();
       const auto* of_row = ranks.data();
-      for (const Sample sample : samples) {
-        const size_t is_left = goes_left(of_row[sample.row]);
-        *left = *right = sample;
-        left += is_left;
-        right += 1 - is_left;
+      // The sides wait in a register, since a load may have to wait for every store's address.
+      for (size_t first = 0; first < samples.size(); first += 64) {
+        const auto block = samples.subspan(first, std::min<size_t>(64, samples.size() - first));
+        uint64_t sides = 0;
+        for (size_t i = block.size(); i-- > 0;) sides = 2 * sides + goes_left(of_row[block[i].row]);
+        for (const Sample sample : block) {
+          *left = *right = sample;
+          left += sides % 2;
+          right += 1 - sides % 2;
+          sides /= 2;
+        }
       }
       std::copy(spare_.data(), right, left);
       return static_cast<size_t>(left - samples.data());

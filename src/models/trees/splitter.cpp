@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace workings {
 namespace {
@@ -10,6 +11,23 @@ constexpr uint32_t no_slot = UINT32_MAX;
 // Counting pays while its table has at most this many cells for each sample.
 constexpr size_t cells_per_sample = 2;
 constexpr size_t most_to_insert = 16;
+
+constexpr uint64_t one_row = uint64_t{1} << 32;
+
+// Eight places are found before any is stored to, since a load may have to wait for every store's
+// address.
+template <class PlaceOf>
+void add_counts(size_t size, const uint64_t* counts, uint64_t* sums, const PlaceOf& place_of) {
+  size_t i = 0;
+  for (; i + 8 <= size; i += 8) {
+    std::array<size_t, 8> places{};
+#pragma GCC unroll 8
+    for (size_t k = 0; k < 8; ++k) places[k] = place_of(i + k);
+#pragma GCC unroll 8
+    for (size_t k = 0; k < 8; ++k) sums[places[k]] += counts[i + k];
+  }
+  for (; i < size; ++i) sums[place_of(i)] += counts[i];
+}
 
 double x_log_x(double x) { return x > 0 ? x * std::log2(x) : 0; }
 
@@ -47,17 +65,21 @@ struct Information {
 
 }  // namespace
 
-Splitter::Splitter(size_t rows, size_t classes, Criterion criterion, size_t min_leaf)
+Splitter::Splitter(size_t rows, size_t classes, Criterion criterion, size_t min_leaf,
+                   bool whole_weights)
     : classes_(classes),
       criterion_(criterion),
       min_leaf_(min_leaf),
+      in_integers_(whole_weights && classes > 0),
       slots_(rows),
-      amounts_(rows),
+      amounts_(classes == 0 ? rows : 0),
+      counts_(in_integers_ ? rows : 0),
       slot_of_class_(classes, no_slot),
       ranks_(rows),
       keys_(rows),
       spare_keys_(rows),
-      cells_(cells_per_sample * rows),
+      cells_(in_integers_ ? 0 : cells_per_sample * rows),
+      counted_(in_integers_ ? cells_per_sample * rows : 0),
       tallies_(rows + 1),
       sums_(classes + 1),
       right_purities_(rows) {}
@@ -65,34 +87,50 @@ Splitter::Splitter(size_t rows, size_t classes, Criterion criterion, size_t min_
 bool Splitter::begin(std::span<const Sample> samples) {
   samples_ = samples;
   weight_ = 0;
-  if (classes_ == 0) {
-    // From the first target, so that equal targets have exactly their own mean.
-    const double first = samples[0].target;
-    double sum = 0;
-    bool differ = false;
-    for (const Sample& sample : samples) {
-      weight_ += sample.weight;
-      sum += sample.weight * (sample.target - first);
-      differ |= sample.target != first;
-    }
-    mean_ = first + sum / weight_;
-    for (size_t i = 0; i < samples.size(); ++i)
-      amounts_[i] = samples[i].weight * (samples[i].target - mean_);
-    totals_.assign(1, 0);
-    return differ;
+  return classes_ == 0 ? begin_amounts() : begin_classes();
+}
+
+bool Splitter::begin_amounts() {
+  // From the first target, so that equal targets have exactly their own mean.
+  const double first = samples_[0].target;
+  double sum = 0;
+  bool differ = false;
+  for (const Sample& sample : samples_) {
+    weight_ += sample.weight;
+    sum += sample.weight * (sample.target - first);
+    differ |= sample.target != first;
   }
+  mean_ = first + sum / weight_;
+  for (size_t i = 0; i < samples_.size(); ++i)
+    amounts_[i] = samples_[i].weight * (samples_[i].target - mean_);
+  totals_.assign(1, 0);
+  return differ;
+}
+
+bool Splitter::begin_classes() {
   for (const uint32_t label : class_in_slot_) slot_of_class_[label] = no_slot;
   class_in_slot_.clear();
-  totals_.clear();
+  const std::span<const Sample> samples = samples_;
+  uint32_t* const slot_of = slot_of_class_.data();
+  uint32_t* const slots = slots_.data();
   for (size_t i = 0; i < samples.size(); ++i) {
-    const auto label = static_cast<uint32_t>(samples[i].target);
-    if (slot_of_class_[label] == no_slot) {
-      slot_of_class_[label] = static_cast<uint32_t>(totals_.size());
+    const auto label = static_cast<int32_t>(samples[i].target);
+    if (slot_of[label] == no_slot) [[unlikely]] {
+      slot_of[label] = static_cast<uint32_t>(class_in_slot_.size());
       class_in_slot_.push_back(label);
-      totals_.push_back(0);
     }
-    slots_[i] = slot_of_class_[label];
-    totals_[slots_[i]] += amounts_[i] = samples[i].weight;
+    slots[i] = slot_of[label];
+  }
+  totals_.assign(class_in_slot_.size(), 0);
+  if (in_integers_) {
+    uint64_t* const counts = counts_.data();
+    for (size_t i = 0; i < samples.size(); ++i)
+      counts[i] = one_row + static_cast<int32_t>(samples[i].weight);
+    add_counts(samples.size(), counts, counted_.data(), [=](size_t i) { return slots[i]; });
+    for (size_t slot = 0; slot < totals_.size(); ++slot)
+      totals_[slot] = static_cast<uint32_t>(std::exchange(counted_[slot], 0));
+  } else {
+    for (size_t i = 0; i < samples.size(); ++i) totals_[slots[i]] += samples[i].weight;
   }
   for (const double total : totals_) weight_ += total;
   return totals_.size() > 1;
@@ -118,11 +156,37 @@ double Splitter::gain(const Cut& cut) const {
   return (cut.purity - purity_of(totals_, weight_)) / weight_;
 }
 
+std::span<Splitter::Tally> Splitter::tally_in_integers(Range ranks) {
+  const auto slots = static_cast<uint32_t>(totals_.size());
+  add_counts(samples_.size(), counts_.data(), counted_.data(),
+             [=, rank = ranks_.data(), slot = slots_.data()](size_t i) {
+               return (rank[i] - ranks.begin) * slots + slot[i];
+             });
+  // Most cells are empty, so they are sieved 64 at a time.
+  const size_t cells = ranks.size() * slots;
+  Tally* end = tallies_.data();
+  for (size_t first = 0; first < cells; first += 64) {
+    uint64_t* const block = &counted_[first];
+    uint64_t filled = 0;
+    for (size_t i = std::min<size_t>(64, cells - first); i-- > 0;)
+      filled = 2 * filled + (block[i] != 0);
+    for (; filled != 0; filled &= filled - 1) {
+      const auto cell = static_cast<uint32_t>(first + std::countr_zero(filled));
+      const uint64_t count = std::exchange(counted_[cell], 0);
+      const double weight = static_cast<uint32_t>(count);
+      *end++ = {static_cast<uint32_t>(ranks.begin) + cell / slots, cell % slots,
+                static_cast<uint32_t>(count / one_row), weight, weight};
+    }
+  }
+  return {tallies_.data(), end};
+}
+
 std::span<Splitter::Tally> Splitter::tally_by_counting(Range ranks) {
+  if (in_integers_) return tally_in_integers(ranks);
   const auto slots = static_cast<uint32_t>(totals_.size());
   for (size_t i = 0; i < samples_.size(); ++i) {
     Cell& cell = cells_[(ranks_[i] - ranks.begin) * slots + slots_[i]];
-    cell = {cell.weight + samples_[i].weight, cell.amount + amounts_[i], cell.rows + 1};
+    cell = {cell.weight + samples_[i].weight, cell.amount + amount_of(i), cell.rows + 1};
   }
   Cell* cell = cells_.data();
   Tally* end = tallies_.data();
@@ -163,7 +227,7 @@ std::span<Splitter::Tally> Splitter::tally_by_sorting(Range ranks) {
   }
   for (size_t place = 0; place < count; ++place) {
     const auto i = static_cast<uint32_t>(keys_[place]);
-    tallies_[place] = {ranks_[i], slots_[i], 1, samples_[i].weight, amounts_[i]};
+    tallies_[place] = {ranks_[i], slots_[i], 1, samples_[i].weight, amount_of(i)};
   }
   return {tallies_.data(), count};
 }

@@ -30,8 +30,9 @@ struct Cut {
 
 class Splitter {
  public:
-  // `classes` is 0 for regression.
-  Splitter(size_t rows, size_t classes, Criterion criterion, size_t min_leaf);
+  // `classes` is 0 for regression. Classes are counted faster if all weights are whole numbers.
+  Splitter(size_t rows, size_t classes, Criterion criterion, size_t min_leaf,
+           bool whole_weights = false);
 
   // For each side of a cut, as well as `min_leaf` rows.
   void require_weight(double least) { least_weight_ = least; }
@@ -67,6 +68,10 @@ class Splitter {
     size_t place = 0;
   };
 
+  double amount_of(size_t i) const { return classes_ == 0 ? amounts_[i] : samples_[i].weight; }
+  bool begin_amounts();
+  bool begin_classes();
+  std::span<Tally> tally_in_integers(Range ranks);
   std::span<Tally> tally_by_counting(Range ranks);
   std::span<Tally> tally_by_sorting(Range ranks);
   Boundary best_boundary(std::span<const Tally> tallies);
@@ -81,6 +86,7 @@ class Splitter {
   size_t classes_;
   Criterion criterion_;
   size_t min_leaf_;
+  bool in_integers_;
   double least_weight_ = 0;
 
   // Of the node. Only the classes that it has get a slot, so deep nodes are cheap.
@@ -91,6 +97,7 @@ class Splitter {
   std::vector<double> totals_;  // by slot
   std::vector<uint32_t> slots_;
   std::vector<double> amounts_;
+  std::vector<uint64_t> counts_;  // a row in the high half, and its weight in the low
 
   // Scratch.
   std::vector<uint32_t> slot_of_class_;
@@ -99,6 +106,7 @@ class Splitter {
   std::vector<uint64_t> spare_keys_;
   std::vector<uint32_t> buckets_;
   std::vector<Cell> cells_;
+  std::vector<uint64_t> counted_;
   std::vector<Tally> tallies_;
   std::vector<Tally> reordered_;
   std::vector<std::span<const Tally>> groups_;
