@@ -1,11 +1,8 @@
 #include "explain/preparation.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/strings.h"
-#include "data/levels.h"
-#include "kernels/gather.h"
 #include "sheet/window.h"
 
 namespace workings {
@@ -13,53 +10,6 @@ namespace {
 
 constexpr size_t most_listed_features = 24;
 constexpr size_t most_picture_pixels = 128UL * 128;
-
-// Where a feature comes from.
-struct Feature {
-  size_t input = 0;
-  std::optional<size_t> level;  // of a category; the one after the last stands for "missing"
-};
-
-Feature locate(const Schema& schema, size_t feature) {
-  if (schema.numbered) return {feature};
-  size_t input = 0;
-  while (feature >= schema.inputs[input].width()) feature -= schema.inputs[input++].width();
-  if (schema.inputs[input].type == ColumnType::numeric) return {input};
-  return {input, feature};
-}
-
-Scaling scaling_of(const Schema& schema, size_t input) {
-  return schema.numbered ? schema.numbered->scaling(input) : schema.inputs[input].scaling;
-}
-
-Text level_name(const InputColumn& input, size_t level) {
-  return level < input.levels.size() ? Text(input.levels[level]) : tr("missing");
-}
-
-double raw_number(const Source& source, size_t input, Row row) {
-  const Table& table = source.table;
-  if (const auto* images = std::get_if<Images>(&table.block)) {
-    return (*images->bytes)[row * images->pixels + input];
-  }
-  const auto* sparse = std::get_if<SparseRows<double>>(&table.block);
-  if (sparse == nullptr) return table.columns[source.match.inputs[input]].number(row);
-  for (size_t e = sparse->starts[row]; e < sparse->starts[row + 1]; ++e) {
-    if (sparse->indices[e] == input + source.schema.numbered->first_index) return sparse->values[e];
-  }
-  return 0;
-}
-
-Cell raw_category(const Source& source, size_t input, Row row) {
-  const InputColumn& described = source.schema.inputs[input];
-  const Column& column = source.table.columns[source.match.inputs[input]];
-  auto choices = std::make_shared<std::vector<Text>>();
-  for (size_t level = 0; level <= described.levels.size(); ++level) {
-    choices->push_back(level_name(described, level));
-  }
-  const std::optional<size_t> level = LevelMatcher(described.levels).level_of(column, row);
-  if (!level) choices->emplace_back(column.text(row));
-  return given(static_cast<double>(level.value_or(choices->size() - 1)), choices);
-}
 
 // The first sample's picture, with a dot on each pixel that the sheet follows.
 std::optional<Plot> picture_of(const Source& source, Row row, const Axis& features) {
@@ -75,38 +25,24 @@ std::optional<Plot> picture_of(const Source& source, Row row, const Axis& featur
   return plot;
 }
 
-bool prepares_inputs(const Source& source) {
-  const Schema& schema = source.schema;
-  for (size_t i = 0; i < schema.inputs.size(); ++i) {
-    const bool has_gaps =
-        source.table.columns[source.match.inputs[i]].count(CellKind::number) < source.table.rows;
-    if (schema.inputs[i].type != ColumnType::numeric || schema.inputs[i].scaling != Scaling{} ||
-        has_gaps)
-      return true;
-  }
-  return schema.numbered &&
-         std::ranges::any_of(schema.numbered->scalings, [](Scaling s) { return s != Scaling{}; });
-}
-
 class Preparation {
  public:
   Preparation(Worksheet& sheet, const Source& source, const Samples& samples, const Axis& listed)
       : sheet_(sheet), source_(source), samples_(samples), listed_(listed) {
-    for (const size_t feature : listed.shown) features_.push_back(locate(source.schema, feature));
+    for (const size_t feature : listed.shown)
+      features_.push_back(locate_feature(source.schema, feature));
   }
 
   // Gives the grid of features.
   GridRef add(ConstView x) {
     add_raw();
     const bool has_numbers =
-        !std::ranges::all_of(features_, [](Feature f) { return f.level.has_value(); });
+        !std::ranges::all_of(features_, [](FeatureOrigin f) { return f.level.has_value(); });
     const GridRef filled = has_numbers && !source_.schema.numbered ? add_filled() : raw_;
-    const GridRef centre = add_setting("centre", tr("centre"), [&](size_t input) {
-      return scaling_of(source_.schema, input).centre;
-    });
-    const GridRef spread = add_setting("spread", tr("spread"), [&](size_t input) {
-      return scaling_of(source_.schema, input).spread;
-    });
+    const GridRef centre = add_setting(
+        "centre", tr("centre"), [&](size_t input) { return source_.schema.scaling(input).centre; });
+    const GridRef spread = add_setting(
+        "spread", tr("spread"), [&](size_t input) { return source_.schema.scaling(input).spread; });
     const GridRef features = sheet_.add(
         {"features", tr("feature"), listed_, samples_.axis, Tint::yellow}, [&](size_t f, size_t s) {
           return recorded(
@@ -129,12 +65,13 @@ class Preparation {
 
  private:
   bool has_categories() const {
-    return std::ranges::any_of(features_, [](Feature f) { return f.level.has_value(); });
+    return std::ranges::any_of(features_, [](FeatureOrigin f) { return f.level.has_value(); });
   }
 
   // The features of a category share the raw cell beside the first of them.
   size_t raw_row(size_t f) const {
-    return std::ranges::find(features_, features_[f].input, &Feature::input) - features_.begin();
+    return std::ranges::find(features_, features_[f].input, &FeatureOrigin::input) -
+           features_.begin();
   }
 
   Formula one_hot(size_t f, size_t s) const {
@@ -200,77 +137,12 @@ class Preparation {
   const Source& source_;
   const Samples& samples_;
   const Axis& listed_;
-  std::vector<Feature> features_;
+  std::vector<FeatureOrigin> features_;
   GridRef raw_;
   Band band_;
 };
 
 }  // namespace
-
-Text input_name(const Source& source, size_t input) {
-  const Schema& schema = source.schema;
-  if (!schema.numbered) {
-    const std::string& name = schema.inputs[input].name;
-    const Text title = schema.had_header ? Text(name) : tr("column {0}", name);
-    return schema.inputs[input].dates ? tr("{0} (days since 1970)", title) : title;
-  }
-  if (source.table.has_images()) return tr("pixel {0}", input + 1);
-  if (source.table.has_header) return source.table.columns[source.match.inputs[input]].name();
-  return tr("input {0}", input + schema.numbered->first_index);
-}
-
-Cell raw_cell(const Source& source, size_t input, Row row) {
-  const Schema& schema = source.schema;
-  return schema.numbered || schema.inputs[input].type == ColumnType::numeric
-             ? given(raw_number(source, input, row))
-             : raw_category(source, input, row);
-}
-
-Axis name_classes(const Target& target, Axis classes) {
-  for (const size_t c : classes.shown) {
-    const std::string& name = target.classes[c];
-    classes.names.push_back(parse_number(name) ? tr("class {0}", name) : Text(name));
-  }
-  return classes;
-}
-
-Axis name_features(const Source& source, Axis features) {
-  const bool nameless =
-      !prepares_inputs(source) && !source.table.has_header && !source.schema.had_header;
-  features.names.clear();
-  if (nameless && features.omitted() == 0) return features;
-  for (const size_t index : features.shown) {
-    const Feature feature = locate(source.schema, index);
-    const Text name = input_name(source, feature.input);
-    features.names.push_back(
-        feature.level
-            ? tr("{0} = {1}", name, level_name(source.schema.inputs[feature.input], *feature.level))
-            : name);
-  }
-  return features;
-}
-
-Axis window_on_features(const Source& source, std::span<const double> importance) {
-  return name_features(source, window_on(importance, importance.size() <= 8 ? 8 : 6));
-}
-
-Samples samples_of(const Rows& rows, bool named) {
-  Samples samples{whole_axis(rows.size()), rows};
-  for (size_t s = 0; named && s < rows.size(); ++s)
-    samples.axis.names.push_back(tr("row {0}", rows[s] + 1));
-  return samples;
-}
-
-Matrix features_of(const Features& features, const Rows& rows) {
-  Matrix x(rows.size(), feature_count(features));
-  kernels::gather(features, rows, x.view());
-  return x;
-}
-
-Text sign_caption(const Target& target) {
-  return tr("A positive score means {0}, and any other {1}.", quote(target.classes[1]),
-            quote(target.classes[0]));
-}
 
 GridRef add_features(Worksheet& sheet, const Source& source, const Samples& samples,
                      const Axis& features, ConstView x) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "explain/preparation.h"
+#include "explain/source.h"
 #include "pipeline/study/progress.h"
 #include "sheet/report.h"
 

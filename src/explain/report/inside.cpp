@@ -34,19 +34,11 @@ Fan fan_of(const Kan& kan, const float* parameters, size_t input) {
   return fan;
 }
 
-// The input behind a feature. Unset for a category's 0 or 1.
-std::optional<size_t> numeric_input(const Schema& schema, size_t feature) {
-  if (schema.numbered) return feature;
-  size_t input = 0;
-  for (; feature >= schema.inputs[input].width(); ++input) feature -= schema.inputs[input].width();
-  return schema.inputs[input].type == ColumnType::numeric ? std::optional(input) : std::nullopt;
-}
-
 Figure fan_figure(const Fan& fan, size_t layer, const Source& source) {
   Scaling units;
   Text name = tr("node {0} of layer {1}", fan.input + 1, layer);
   if (layer == 0) {
-    const size_t input = numeric_input(source.schema, fan.input).value();
+    const size_t input = locate_feature(source.schema, fan.input).input;
     units = source.schema.scaling(input);
     name = input_name(source, input);
   }
@@ -74,7 +66,7 @@ Figures kan_figures(const Network& network, const Source& source) {
     std::vector<double> strengths;
     for (size_t input = 0; input < kan->ends.outputs; ++input) {
       // Between 0 and 1, a category's curve is never used.
-      const bool is_curve = layer > 0 || numeric_input(source.schema, input);
+      const bool is_curve = layer > 0 || !locate_feature(source.schema, input).level;
       strengths.push_back(is_curve ? std::ranges::max(fan(input).strengths) : 0);
     }
     for (const size_t input : window_on(strengths, most_edge_plots - figures.size()).shown) {

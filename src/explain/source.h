@@ -1,0 +1,52 @@
+#pragma once
+
+#include "data/match.h"
+#include "sheet/worksheet.h"
+
+// The table behind a sheet: its cells, and the names of its rows, inputs, features and classes.
+namespace workings {
+
+struct Source {
+  const Schema& schema;
+  const Table& table;
+  ColumnMatch match;
+};
+
+// The rows that a sheet shows, side by side.
+struct Samples {
+  Axis axis;  // positions in the batch
+  Rows rows;  // the table's row for each that is shown
+};
+
+// Where a feature comes from.
+struct FeatureOrigin {
+  size_t input = 0;
+  std::optional<size_t> level;  // of a category; the one after the last stands for "missing"
+};
+FeatureOrigin locate_feature(const Schema& schema, size_t feature);
+
+// Whether any input is filled in, scaled or encoded on its way to the model.
+bool prepares_inputs(const Source& source);
+
+Text input_name(const Source& source, size_t input);
+// As it stands in the table. A category's choices are its levels, "missing", and itself if it is
+// new.
+Cell raw_cell(const Source& source, size_t input, Row row);
+
+// Up to 8 features are all shown, and of more, the 6 that matter most. They come with their names.
+Axis window_on_features(const Source& source, std::span<const double> importance);
+
+// These rows of a table, as samples; and their features, as the engine had them.
+Samples samples_of(const Rows& rows, bool named);
+Matrix features_of(const Features& features, const Rows& rows);
+
+// "A positive score means 'b', and any other 'a'."
+Text sign_caption(const Target& target);
+
+// Names each feature that the axis shows, such as "island = Dream".
+Axis name_features(const Source& source, Axis features);
+
+// Likewise each class. One that is a number becomes "class 3".
+Axis name_classes(const Target& target, Axis classes);
+
+}  // namespace workings
