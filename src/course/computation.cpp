@@ -143,7 +143,7 @@ void add_echoes(Worksheet& sheet) {
   for (Step& step : sheet.steps) {
     for (const GridRef grid : std::exchange(step.grids, {})) {
       for (const Cell& cell : sheet[grid].cells) {
-        for (const CellId operand : cell.formula.value_or(Formula()).cells()) {
+        for (const CellId operand : cell.operands()) {
           const Grid& source = sheet.grids[operand.grid];
           if (source.tint == Tint::echo && named.insert(operand.grid).second)
             step.grids.push_back({operand.grid, source.cols.size()});

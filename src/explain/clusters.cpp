@@ -71,11 +71,9 @@ class ClusterDrawing {
     for (const size_t c : clusters_.shown) names->emplace_back(std::to_string(c + 1));
     const GridRef nearest = sheet.add(
         {"cluster" + id, tr("cluster"), {}, samples_.axis, Tint::green}, [&](size_t, size_t s) {
-          std::vector<Formula> rivals;
-          for (size_t c = 0; c < clusters_.size(); ++c) rivals.push_back(distances(c, s));
           const size_t winner = std::ranges::min_element(measured[s]) - measured[s].begin();
           return recorded(static_cast<double>(clusters_.find(winner).value()),
-                          {Op::arg_min, rivals}, names);
+                          {Op::arg_min, sheet.column(distances, s)}, names);
         });
     sheet.steps.push_back({tr("{0} · {1}", title, tr("the nearest centre")),
                            tr("A row joins the cluster whose centre is nearest."),

@@ -72,12 +72,10 @@ class PerceptronSheet {
     x_ = add_features(sheet_, source_, samples_, features_, values_.view());
     y_ = sheet_.add({"y", "y", {}, samples_.axis, Tint::yellow},
                     [&](size_t, size_t u) { return given(updates_[u].label); });
-    rate_ = sheet_.add({"lr", "α", {}, {}, Tint::yellow},
-                       [&](size_t, size_t) { return given(first.rate); });
+    rate_ = sheet_.add_cell({"lr", "α", {}, {}, Tint::yellow}, given(first.rate));
     w_ = sheet_.add({"w", "w", features_, {}, Tint::plain, true},
                     [&](size_t k, size_t) { return given(first.before[features_[k]]); });
-    b_ = sheet_.add({"b", "b", {}, {}, Tint::grey, true},
-                    [&](size_t, size_t) { return given(first.before.back()); });
+    b_ = sheet_.add_cell({"b", "b", {}, {}, Tint::grey, true}, given(first.before.back()));
     rate_item_ = {rate_};
     inputs_ = {{.content = x_, .lane = "x", .row_names = Side::left, .column_names = true}};
     labels_ = {{Label{{tr("label y")}}}, in_column(y_, 0)};
@@ -103,17 +101,14 @@ class PerceptronSheet {
     for (size_t k = 0; k < features_.size(); ++k) terms.push_back(w_(k) * x_(k, u));
     terms.push_back(b_());
     if (features_.omitted() > 0) {
-      const GridRef others = sheet_.add(
-          other_terms_grid("score" + number + "_other", features_, {}, {}), [&](size_t, size_t) {
-            return other_terms(features_,
-                               [&](size_t k) { return update.before[k] * values_(u, k); });
-          });
+      const GridRef others = sheet_.add_cell(
+          other_terms_grid("score" + number + "_other", features_, {}, {}),
+          other_terms(features_, [&](size_t k) { return update.before[k] * values_(u, k); }));
       others_.push_back(in_column(others, u));
       step.grids.push_back(others);
       terms.push_back(others());
     }
-    return sheet_.add({"score" + number, tr("score")},
-                      [&](size_t, size_t) { return recorded(update.score, sum_of(terms)); });
+    return sheet_.add_cell({"score" + number, tr("score")}, recorded(update.score, sum_of(terms)));
   }
 
   void draw_update(size_t u) {
@@ -138,10 +133,8 @@ class PerceptronSheet {
                       return recorded(update.after[features_[k]],
                                       corrected(w_(k), rate_() * y_(0, u) * x_(k, u)));
                     });
-    b_ = sheet_.add({"b" + number, "b" + subscript(u + 1), {}, {}, Tint::grey, true},
-                    [&](size_t, size_t) {
-                      return recorded(update.after.back(), corrected(b_(), rate_() * y_(0, u)));
-                    });
+    b_ = sheet_.add_cell({"b" + number, "b" + subscript(u + 1), {}, {}, Tint::grey, true},
+                         recorded(update.after.back(), corrected(b_(), rate_() * y_(0, u))));
     scores_.push_back(in_column(score, u));
     weights_.push_back(in_column(w_, u));
     weights_.back().headed = true;

@@ -87,6 +87,16 @@ Axis name_classes(const Target& target, Axis classes) {
   return classes;
 }
 
+Choices class_choices(const Target& target) {
+  return class_choices(target, whole_axis(target.classes.size()));
+}
+
+Choices class_choices(const Target& target, const Axis& classes) {
+  std::vector<Text> names;
+  for (const size_t c : classes.shown) names.emplace_back(target.classes[c]);
+  return choices_of(std::move(names));
+}
+
 Axis name_features(const Source& source, Axis features) {
   const bool nameless =
       !prepares_inputs(source) && !source.table.has_header && !source.schema.had_header;
@@ -104,7 +114,7 @@ Axis name_features(const Source& source, Axis features) {
 }
 
 Axis window_on_features(const Source& source, std::span<const double> importance) {
-  return name_features(source, window_on(importance, importance.size() <= 8 ? 8 : 6));
+  return name_features(source, window_on(importance));
 }
 
 Samples samples_of(const Rows& rows, bool named) {

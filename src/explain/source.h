@@ -33,7 +33,7 @@ Text input_name(const Source& source, size_t input);
 // new.
 Cell raw_cell(const Source& source, size_t input, Row row);
 
-// Up to 8 features are all shown, and of more, the 6 that matter most. They come with their names.
+// The usual window, with its names.
 Axis window_on_features(const Source& source, std::span<const double> importance);
 
 // These rows of a table, as samples; and their features, as the engine had them.
@@ -48,5 +48,9 @@ Axis name_features(const Source& source, Axis features);
 
 // Likewise each class. One that is a number becomes "class 3".
 Axis name_classes(const Target& target, Axis classes);
+
+// For a cell that holds a class, or a position among the classes that are shown.
+Choices class_choices(const Target& target);
+Choices class_choices(const Target& target, const Axis& classes);
 
 }  // namespace workings

@@ -46,8 +46,7 @@ class TextWriter {
     const Grid& grid = sheet_.grids[g];
     if (!written_.insert(g).second) return;
     for (const Cell& cell : grid.cells) {
-      for (const CellId operand : cell.formula.value_or(Formula()).cells())
-        write_grid(operand.grid);
+      for (const CellId operand : cell.operands()) write_grid(operand.grid);
     }
     if (grid.tint == Tint::echo || std::ranges::all_of(grid.cells, is_absent)) return;
 

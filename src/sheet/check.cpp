@@ -43,8 +43,7 @@ void check_values(const Worksheet& sheet) {
         throw Error(
             tr("nothing that the engine recorded depends on {0}", cell_name(sheet, {g, i})));
       }
-      if (!cell.formula) continue;
-      for (const CellId operand : cell.formula->cells()) vouched.insert(operand);
+      for (const CellId operand : cell.operands()) vouched.insert(operand);
     }
   }
 }
@@ -58,7 +57,7 @@ void check_steps(const Worksheet& sheet) {
     for (const GridRef grid : step.grids) {
       if (filled[grid.index] && sheet[grid].has_computed_cells()) throw not_once(sheet[grid]);
       for (const Cell& cell : sheet[grid].cells) {
-        for (const CellId operand : cell.formula.value_or(Formula()).cells()) {
+        for (const CellId operand : cell.operands()) {
           if (filled[operand.grid] || !sheet[operand].is_computed()) continue;
           throw Error(tr("the grid {0} needs {1} to be filled in first", quote(sheet[grid].id),
                          quote(sheet.grids[operand.grid].id)));

@@ -25,6 +25,9 @@ constexpr auto names_of(Origin) {
 }
 
 using Choices = std::shared_ptr<const std::vector<Text>>;
+inline Choices choices_of(std::vector<Text> texts) {
+  return std::make_shared<std::vector<Text>>(std::move(texts));
+}
 
 struct Cell {
   Origin origin = Origin::absent;
@@ -37,6 +40,9 @@ struct Cell {
   bool is_copy() const { return formula && formula->op == Op::cell; }
   // Whether a student would have anything to work out.
   bool is_question() const { return formula && !is_copy(); }
+  std::vector<CellId> operands() const {
+    return formula ? formula->cells() : std::vector<CellId>{};
+  }
 };
 
 inline Cell given(double value, Choices choices = {}) {

@@ -54,7 +54,7 @@ void change_texts(Grid& grid, TextChange change, std::map<Choices, Choices>& cha
     if (!fresh) {
       std::vector<Text> choices = *cell.choices;
       std::ranges::for_each(choices, change);
-      fresh = std::make_shared<std::vector<Text>>(std::move(choices));
+      fresh = choices_of(std::move(choices));
     }
     cell.choices = fresh;
   }
@@ -116,7 +116,7 @@ void remove_grid(Worksheet& sheet, GridRef grid) {
   };
   for (size_t g = grid.index; g < sheet.grids.size(); ++g) {
     for (const Cell& cell : sheet.grids[g].cells) {
-      if (cell.formula && any_gone(cell.formula->cells())) gone.insert(g);
+      if (any_gone(cell.operands())) gone.insert(g);
     }
   }
   remove_items(sheet, [&](const Item& item) {

@@ -20,6 +20,10 @@ Axis window_on(std::span<const double> importance, size_t most) {
   return axis;
 }
 
+Axis window_on(std::span<const double> importance) {
+  return window_on(importance, importance.size() <= never_windowed ? never_windowed : usual_window);
+}
+
 Cell other_terms(const Axis& window, FunctionRef<double(size_t)> term) {
   Cell cell{Origin::outside};
   for (size_t i = 0; i < window.total; ++i) {

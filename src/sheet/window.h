@@ -14,6 +14,8 @@ Axis whole_axis(size_t total);
 
 // The `most` that matter most; of equals, the first.
 Axis window_on(std::span<const double> importance, size_t most);
+// All of a short axis, and the usual window on a long one.
+Axis window_on(std::span<const double> importance);
 
 // The terms of a sum that a window leaves out. They are added up, never taken from the total,
 // since a difference could not fail the check.

@@ -27,6 +27,10 @@ GridRef Worksheet::add(Grid grid, CellMaker make) {
   return {grids.size() - 1, grids.back().cols.size()};
 }
 
+GridRef Worksheet::add_cell(Grid grid, const Cell& cell) {
+  return add(std::move(grid), [&](size_t, size_t) { return cell; });
+}
+
 GridRef Worksheet::add_echo(GridRef source, const std::string& id, bool transposed) {
   const Grid& from = (*this)[source];
   return add({id, from.symbol, transposed ? from.cols : from.rows,
@@ -39,6 +43,12 @@ std::optional<GridRef> Worksheet::find(std::string_view id) const {
     if (grids[g].id == id || grids[g].alias == id) return GridRef{g, grids[g].cols.size()};
   }
   return std::nullopt;
+}
+
+std::vector<Formula> Worksheet::column(GridRef grid, size_t col) const {
+  std::vector<Formula> cells;
+  for (size_t r = 0; r < (*this)[grid].rows.size(); ++r) cells.push_back(grid(r, col));
+  return cells;
 }
 
 Evaluated Worksheet::value_of(CellId cell) const {

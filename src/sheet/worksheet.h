@@ -19,12 +19,16 @@ class Worksheet {
 
   // Makes the grid's cells, whose formulas may use the grids added before it.
   GridRef add(Grid grid, CellMaker make);
+  // A grid of one cell.
+  GridRef add_cell(Grid grid, const Cell& cell);
   // A grid that repeats another, or its transpose.
   GridRef add_echo(GridRef source, const std::string& id, bool transposed = false);
 
   const Grid& operator[](GridRef grid) const { return grids[grid.index]; }
   const Cell& operator[](CellId cell) const { return grids[cell.grid].cells[cell.index]; }
   std::optional<GridRef> find(std::string_view id) const;
+  // Its cells from the top down, as terms or rivals.
+  std::vector<Formula> column(GridRef grid, size_t col = 0) const;
 
   Evaluated value_of(CellId cell) const;
   Evaluated evaluate(const Formula& formula) const;

@@ -87,11 +87,6 @@ Augmented Drawing::add_other_rows(const BlockDrawing& block, const Axis& rows,
   return others;
 }
 
-Choices Drawing::class_names() const {
-  const std::vector<std::string>& classes = source.schema.target.classes;
-  return std::make_shared<std::vector<Text>>(classes.begin(), classes.end());
-}
-
 Port draw_inputs(Drawing& drawing, const Axis& features) {
   drawing.pages.push_back(
       {drawing.goes_backward() ? tr("Forward and back") : tr("Through the network"), {{}}});

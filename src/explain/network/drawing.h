@@ -136,7 +136,6 @@ struct Drawing {
     carried_over.clear();
     sheet.steps.push_back({tr("{0} · {1}", name.title, title), caption, std::move(grids)});
   }
-  Choices class_names() const;
 };
 
 // Chooses which samples to show, and which units before and after each layer.

@@ -12,7 +12,7 @@ GridRef draw_target(Drawing& drawing, Step& step) {
   const Axis& outputs = drawing.output.units;
   const Axis& samples = drawing.samples.axis;
   const bool classifies = target.task == Task::classification;
-  const Choices classes = classifies ? drawing.class_names() : nullptr;
+  const Choices classes = classifies ? class_choices(target) : nullptr;
   const GridRef label = drawing.sheet.add(
       {"label", tr("label"), {}, samples, Tint::yellow},
       [&](size_t, size_t s) { return given(drawing.run.answers[samples[s]], classes); });

@@ -94,7 +94,7 @@ class MixturePart final : public Part {
     awake_ = add_column("awake", "awake", tr("awake"), Tint::green, "→", [&](size_t e) {
       return Formula(Op::if_positive, {ranks(e) - static_cast<double>(mixture_.top_k), 0, 1});
     });
-    const auto states = std::make_shared<std::vector<Text>>(std::vector{tr("sleeps"), tr("wakes")});
+    const Choices states = choices_of({tr("sleeps"), tr("wakes")});
     for (Cell& cell : sheet_.grids[awake_.index].cells) cell.choices = states;
     drawing_.add_step(
         {.title = tr("Gate")}, tr("top {0}", mixture_.top_k),
@@ -169,9 +169,9 @@ class MixturePart final : public Part {
     std::vector<GridRef> answers;
     for (Expert& expert : experts_) {
       const std::string id = fmt::format("{}e{}", name_.number, expert.index + 1);
-      expert.weight = sheet_.add({"p" + id, "p", {}, {}, Tint::green}, [&](size_t, size_t) {
-        return derived({Op::if_equal, {awake_(expert.index), 1, chances_(expert.index), stale()}});
-      });
+      expert.weight = sheet_.add_cell(
+          {"p" + id, "p", {}, {}, Tint::green},
+          derived({Op::if_equal, {awake_(expert.index), 1, chances_(expert.index), stale()}}));
       answers.push_back(sheet_.add_echo(expert.parts.back()->out().grid, "answer" + id));
       sheet_.grids[answers.back().index].symbol = all_.names[expert.index];
       weights.push_back({.content = expert.weight, .lane = id});

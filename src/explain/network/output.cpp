@@ -10,12 +10,6 @@ namespace {
 // Outside this range eᶻ is awkward to read, and further out it overflows.
 constexpr Interval plain_scores{-4, 9};
 
-std::vector<Formula> column_of(const Worksheet& sheet, GridRef grid, size_t col) {
-  std::vector<Formula> cells;
-  for (size_t r = 0; r < sheet[grid].rows.size(); ++r) cells.push_back(grid(r, col));
-  return cells;
-}
-
 void draw_softmax(Drawing& drawing) {
   Worksheet& sheet = drawing.sheet;
   const Port& last = drawing.output;
@@ -24,7 +18,7 @@ void draw_softmax(Drawing& drawing) {
   Step step{tr("Softmax"), tr("Raise e to each score, add up, and divide each by the sum. The "
                               "results ŷ are probabilities: all positive, with a total of 1.")};
 
-  const auto largest = [&](size_t s) { return Formula(Op::max, column_of(sheet, last.grid, s)); };
+  const auto largest = [&](size_t s) { return Formula(Op::max, sheet.column(last.grid, s)); };
   std::optional<GridRef> shift;
   for (size_t s = 0; s < samples.size() && !shift; ++s) {
     const double top = sheet.evaluate(largest(s)).value;
@@ -57,7 +51,7 @@ void draw_softmax(Drawing& drawing) {
     step.grids.push_back(*others);
   }
   const GridRef total = sheet.add({"exp_sum", tr("sum"), {}, samples}, [&](size_t, size_t s) {
-    std::vector<Formula> terms = column_of(sheet, powers, s);
+    std::vector<Formula> terms = sheet.column(powers, s);
     if (others) terms.push_back((*others)(0, s));
     return derived(sum_of(terms));
   });
@@ -95,7 +89,7 @@ void draw_rounding(Drawing& drawing) {
 // Two classes that share one score.
 void draw_sign(Drawing& drawing) {
   const GridRef z = drawing.last_sums;
-  const Choices names = drawing.class_names();
+  const Choices names = class_choices(drawing.source.schema.target);
   const GridRef answer = drawing.sheet.add(
       {"prediction", tr("prediction"), {}, drawing.samples.axis, Tint::green},
       [&](size_t, size_t s) {
@@ -113,15 +107,14 @@ void draw_sign(Drawing& drawing) {
 void draw_class(Drawing& drawing) {
   const Axis& classes = drawing.output.units;
   if (classes.total == 1) return draw_sign(drawing);
-  auto names = std::make_shared<std::vector<Text>>();
-  for (const size_t c : classes.shown) names->emplace_back(drawing.source.schema.target.classes[c]);
+  const Choices names = class_choices(drawing.source.schema.target, classes);
   const GridRef answer = drawing.sheet.add(
       {"prediction", tr("prediction"), {}, drawing.samples.axis, Tint::green},
       [&](size_t, size_t s) {
         const auto winner =
             std::ranges::find(classes.shown, static_cast<size_t>(drawing.run.answers[s]));
         return recorded(static_cast<double>(winner - classes.shown.begin()),
-                        {Op::arg_max, column_of(drawing.sheet, drawing.y_hat, s)}, names);
+                        {Op::arg_max, drawing.sheet.column(drawing.y_hat, s)}, names);
       });
   const bool probable = drawing.run.network.gives_probabilities() && drawing.run.rows.size() == 1;
   drawing.foot().push_back({.content = answer, .lane = drawing.sheet[drawing.y_hat].id});

@@ -27,8 +27,7 @@ Settings add_settings(Drawing& drawing) {
   const UpdateRule& rule = *drawing.run.rule;
   Settings settings;
   const auto add = [&](const std::string& id, const Text& name, const Text& symbol, double value) {
-    const GridRef grid = drawing.sheet.add({id, symbol, {}, {}, Tint::yellow},
-                                           [&](size_t, size_t) { return given(value); });
+    const GridRef grid = drawing.sheet.add_cell({id, symbol, {}, {}, Tint::yellow}, given(value));
     settings.band.push_back({Label{{name}}, Spacing::apart});
     settings.band.push_back({grid});
     settings.grids.push_back(grid);

@@ -46,8 +46,7 @@ void draw_one_decision(SvmDrawing& drawing) {
   std::optional<GridRef> chance;
   if (drawing.subject.model.gives_probabilities())
     chance = draw_chances(drawing, tr("P({0})", drawing.side_name(0)));
-  const auto names =
-      std::make_shared<std::vector<Text>>(target.classes.begin(), target.classes.end());
+  const Choices names = class_choices(target);
   const GridRef answer = add_prediction(drawing, [&](size_t, size_t s) {
     const Formula score = drawing.score(0, s);
     const double value = drawing.answers.values[s];
@@ -147,7 +146,7 @@ void draw_contest(SvmDrawing& drawing) {
       return static_cast<double>(classes[side]);
     });
     return recorded(static_cast<double>(winner - sides.shown.begin()), {Op::arg_max, cells},
-                    std::make_shared<std::vector<Text>>(sides.names));
+                    choices_of(sides.names));
   });
   section.bands.push_back({{.content = merits, .lane = "classes", .column_names = probable},
                            {.content = answer, .sign = "→"}});

@@ -11,8 +11,7 @@ KernelCells::KernelCells(Worksheet& sheet, const KernelFunction& kernel, Band& b
   if (kernel.kind == KernelKind::precomputed)
     throw Error(tr("a precomputed kernel has no workings to show"));
   const auto add = [&](const std::string& id, const Text& symbol, double value) {
-    const GridRef grid =
-        sheet.add({id, symbol, {}, {}, Tint::grey}, [&](size_t, size_t) { return given(value); });
+    const GridRef grid = sheet.add_cell({id, symbol, {}, {}, Tint::grey}, given(value));
     band.push_back({grid});
     step.grids.push_back(grid);
     return grid();

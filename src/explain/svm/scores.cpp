@@ -39,7 +39,7 @@ Axis choose_vectors(const SvmDrawing& drawing, const std::vector<Duel>& duels) {
     for (const size_t d : drawing.duels.shown)
       weights[v] += std::abs(parts.coefficient(v, duels[d]) * drawing.kernel_values[0][v]);
   }
-  Axis axis = window_on(weights, parts.size() <= never_windowed ? never_windowed : usual_window);
+  Axis axis = window_on(weights);
   for (const size_t v : axis.shown) {
     const std::string number = "#" + std::to_string(v + 1);
     axis.names.push_back(

@@ -80,7 +80,7 @@ void draw_move(Worksheet& sheet, const PairStep& seen, const Axis& pair, GridRef
   const GridRef beta = before("beta", "β", &Variable::beta, Tint::plain);
   const GridRef g = before("g", "g", &Variable::gradient, Tint::blue);
   const auto one = [&](const std::string& id, const Text& symbol, const Formula& formula) {
-    return sheet.add({id, symbol}, [&](size_t, size_t) { return derived(formula); });
+    return sheet.add_cell({id, symbol}, derived(formula));
   };
   const GridRef slope = one("slope", tr("slope"), g(0) - g(1));
   const GridRef curvature = one("curvature", tr("curvature"), k(0, 0) + k(1, 1) - 2 * k(0, 1));
@@ -146,9 +146,8 @@ void draw_solution(Worksheet& sheet, const TrainingSet& set, const SvmFit& fit,
     for (size_t r = 0; r < rows.size(); ++r) terms.push_back(a(r) * y(r) * x(r, k));
     return recorded(fit.model->weights()[k], sum_of(terms));
   });
-  const GridRef b = sheet.add({"b", "b", {}, {}, Tint::grey}, [&](size_t, size_t) {
-    return constant(fit.model->parts().biases[0]);
-  });
+  const GridRef b =
+      sheet.add_cell({"b", "b", {}, {}, Tint::grey}, constant(fit.model->parts().biases[0]));
   sheet.sections.push_back(
       {tr("The solution"),
        {{{.content = a, .row_names = Side::left}, {y}, {.content = x, .lane = "x"}},

@@ -80,7 +80,7 @@ DrawnPath draw_path(Worksheet& sheet, const PathView& view) {
   const auto step_title = [&](const Text& own) {
     return view.number > 0 ? tr("{0} · {1}", title, own) : own;
   };
-  const auto words = std::make_shared<std::vector<Text>>(std::vector{tr("yes"), tr("no")});
+  const Choices words = choices_of({tr("yes"), tr("no")});
   DrawnPath path;
   std::vector<Band> bands;
   for (size_t q = 0; q + 1 < nodes.size(); ++q) {
@@ -97,18 +97,17 @@ DrawnPath draw_path(Worksheet& sheet, const PathView& view) {
         {"threshold" + id, tr("threshold"), asked, {}, Tint::plain, true}, [&](size_t, size_t) {
           if (!question.levels && question.threshold != Question::any_number)
             return given(question.threshold);
-          return Cell{.origin = Origin::constant,
-                      .choices = std::make_shared<std::vector<Text>>(
-                          1, words_of(view.source, question, sheet[cell.cell].value))};
+          return Cell{
+              .origin = Origin::constant,
+              .choices = choices_of({words_of(view.source, question, sheet[cell.cell].value)})};
         });
     const bool right = nodes[q + 1] != tree.left(nodes[q]);
-    const GridRef answer = sheet.add(
-        {"answer" + id, tr("answer {0}", q + 1), {}, {}, Tint::green}, [&](size_t, size_t) {
-          return recorded(right ? no : yes,
-                          ask(sheet, question, levels, cell, bound,
-                              [&](Formula own) { return path.unless_rerouted(std::move(own), q); }),
-                          words);
-        });
+    const GridRef answer = sheet.add_cell(
+        {"answer" + id, tr("answer {0}", q + 1), {}, {}, Tint::green},
+        recorded(right ? no : yes,
+                 ask(sheet, question, levels, cell, bound,
+                     [&](Formula own) { return path.unless_rerouted(std::move(own), q); }),
+                 words));
     path.answers.push_back(answer);
     path.went_right.push_back(right);
     bands.push_back(

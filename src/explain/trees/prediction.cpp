@@ -55,9 +55,7 @@ class TreesDrawing {
     if (walk_.scores.size() == 1) return {};
     std::vector<double> importance = walk_.scores;
     importance[answer()] = HUGE_VAL;
-    return name_classes(
-        source_.schema.target,
-        window_on(importance, importance.size() <= never_windowed ? never_windowed : usual_window));
+    return name_classes(source_.schema.target, window_on(importance));
   }
 
   Axis choose_members() const {
@@ -280,15 +278,12 @@ class TreesDrawing {
               tr("Raise e to each score, add up, and divide each by the sum. The results ŷ are "
                  "probabilities: all positive, with a total of 1."),
               {exps}};
-    std::vector<Formula> terms;
-    for (size_t o = 0; o < outputs_.size(); ++o) terms.push_back(exps(o));
+    std::vector<Formula> terms = sheet_.column(exps);
     sheet_.sections.back().bands.emplace_back();
     if (outputs_.omitted() > 0) {
-      const GridRef others =
-          sheet_.add(other_terms_grid("exp_other", outputs_, {}, {}), [&](size_t, size_t) {
-            return other_terms(outputs_,
-                               [&](size_t c) { return std::exp(walk_.scores[c] - shift); });
-          });
+      const GridRef others = sheet_.add_cell(
+          other_terms_grid("exp_other", outputs_, {}, {}),
+          other_terms(outputs_, [&](size_t c) { return std::exp(walk_.scores[c] - shift); }));
       last_band().push_back({others});
       step.grids.push_back(others);
       terms.push_back(others());
@@ -299,17 +294,11 @@ class TreesDrawing {
   }
 
   void draw_answer(GridRef y_hat) {
-    auto names = std::make_shared<std::vector<Text>>();
-    std::vector<Formula> chances;
-    for (const size_t c : outputs_.shown) {
-      names->emplace_back(source_.schema.target.classes[c]);
-      chances.push_back(y_hat(chances.size()));
-    }
     const GridRef prediction =
-        sheet_.add({"prediction", tr("prediction"), {}, {}, Tint::green}, [&](size_t, size_t) {
-          return recorded(static_cast<double>(outputs_.find(answer()).value()),
-                          {Op::arg_max, chances}, names);
-        });
+        sheet_.add_cell({"prediction", tr("prediction"), {}, {}, Tint::green},
+                        recorded(static_cast<double>(outputs_.find(answer()).value()),
+                                 {Op::arg_max, sheet_.column(y_hat)},
+                                 class_choices(source_.schema.target, outputs_)));
     last_band().push_back({bars_beside(y_hat, outputs_.size())});
     last_band().push_back({prediction});
     sheet_.steps.push_back(

@@ -110,8 +110,7 @@ class SplitDrawing {
       return cell;
     });
     const Target& target = source_.schema.target;
-    const Choices classes =
-        std::make_shared<std::vector<Text>>(target.classes.begin(), target.classes.end());
+    const Choices classes = class_choices(target);
     targets_ =
         sheet.add({"y", "y", {{0}, 1, {target.name}}, across, Tint::yellow}, [&](size_t, size_t r) {
           return given(samples_[r].target, examples_.classes == 0 ? nullptr : classes);
@@ -194,9 +193,8 @@ class SplitDrawing {
         step, {"counts" + id, tr("rows"), classes_, sides, targets_ ? Tint::plain : Tint::yellow},
         [&](size_t c, size_t g) { return count_of(groups[g], classes_[c]); });
     const GridRef size = add(step, {"n" + id, "n", {}, sides}, [&](size_t, size_t g) {
-      std::vector<Formula> terms;
-      for (size_t c = 0; c < classes_.size(); ++c) terms.push_back(counts(c, g));
-      return classes_.omitted() == 0 ? derived(sum_of(terms)) : outside(weight_of(groups[g]));
+      return classes_.omitted() == 0 ? derived(sum_of(sheet.column(counts, g)))
+                                     : outside(weight_of(groups[g]));
     });
     const GridRef shares = add(step, {"p" + id, "p", classes_, sides}, [&](size_t c, size_t g) {
       return derived(counts(c, g) / size(0, g));
@@ -222,8 +220,7 @@ class SplitDrawing {
     }
     const GridRef impurity =
         add(step, {"impurity" + id, tr("impurity"), {}, sides, Tint::blue}, [&](size_t, size_t g) {
-          std::vector<Formula> cells;
-          for (size_t c = 0; c < classes_.size(); ++c) cells.push_back(terms(c, g));
+          std::vector<Formula> cells = sheet.column(terms, g);
           if (others) cells.push_back((*others)(0, g));
           return derived(by_gini ? 1 - sum_of(cells) : sum_of(cells));
         });
@@ -285,12 +282,10 @@ class SplitDrawing {
                                    replay_.split.candidates.size())};
     const GridRef listed = add(step, {"gains", tr("gain"), rows, {}, Tint::echo},
                                [&](size_t c, size_t) { return derived(gains[c]); });
-    std::vector<Formula> rivals;
-    for (size_t c = 0; c < rows.size(); ++c) rivals.push_back(listed(c));
     const GridRef chosen =
         add(step, {"chosen", tr("chosen"), {}, {}, Tint::green}, [&](size_t, size_t) {
           return recorded(static_cast<double>(candidates_.find(replay_.split.chosen).value()),
-                          {Op::arg_max, rivals}, std::make_shared<std::vector<Text>>(rows.names));
+                          {Op::arg_max, sheet.column(listed)}, choices_of(rows.names));
         });
     sheet.sections.push_back(
         {step.title,
