@@ -178,14 +178,13 @@ class NormPart final : public Part {
       others->place_in(*z_.row, {.spacing = Spacing::apart});
       others->list_in(grids);
     }
-    block_.gradients =
-        drawing_.add_augmented(block_, {"d#", "∂L/∂#", Tint::orange}, [&](size_t j, size_t i) {
-          std::vector<Formula> terms;
-          for (size_t s = 0; s < z_.samples.size(); ++s)
-            terms.push_back(i == 0 ? error(j, s) * normal_(j, s) : error(j, s));
-          if (others) terms.push_back((*others)(j, i));
-          return recorded(block_.entry(drawing_.buffer("gradients").data, j, i), sum_of(terms));
-        });
+    drawing_.add_gradients(block_, [&](size_t j, size_t i) {
+      std::vector<Formula> terms;
+      for (size_t s = 0; s < z_.samples.size(); ++s)
+        terms.push_back(i == 0 ? error(j, s) * normal_(j, s) : error(j, s));
+      if (others) terms.push_back((*others)(j, i));
+      return sum_of(terms);
+    });
     block_.gradients.place_in(*z_.row, {.spacing = Spacing::apart});
     block_.gradients.list_in(grids);
     drawing_.add_step(name_, tr("gradients of γ and β"),

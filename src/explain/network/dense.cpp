@@ -104,13 +104,12 @@ void Product::draw_gradient(GridRef delta, const std::string& delta_buffer,
     });
     others->list_in(step);
   }
-  block_.gradients =
-      drawing_.add_augmented(block_, {"d#", "∂L/∂#", Tint::orange}, [&](size_t j, size_t i) {
-        std::vector<Formula> terms;
-        for (size_t s = 0; s < samples.size(); ++s) terms.push_back(delta(j, s) * carried(s, i));
-        if (others) terms.push_back((*others)(j, i));
-        return recorded(block_.entry(drawing_.buffer("gradients").data, j, i), sum_of(terms));
-      });
+  drawing_.add_gradients(block_, [&](size_t j, size_t i) {
+    std::vector<Formula> terms;
+    for (size_t s = 0; s < samples.size(); ++s) terms.push_back(delta(j, s) * carried(s, i));
+    if (others) terms.push_back((*others)(j, i));
+    return sum_of(terms);
+  });
   block_.gradients.place_in(*out_.row, {.lane = lane});
   if (others) others->place_in(*out_.row, {.spacing = Spacing::apart});
   block_.gradients.list_in(step);

@@ -74,6 +74,12 @@ Augmented Drawing::add_augmented(const BlockDrawing& block, const AugmentedStyle
   return added;
 }
 
+void Drawing::add_gradients(BlockDrawing& block, FunctionRef<Formula(size_t, size_t)> formula) {
+  block.gradients = add_augmented(block, {"d#", "∂L/∂#", Tint::orange}, [&](size_t j, size_t i) {
+    return recorded(block.entry(buffer("gradients").data, j, i), formula(j, i));
+  });
+}
+
 Augmented Drawing::add_other_rows(const BlockDrawing& block, const Axis& rows,
                                   FunctionRef<double(size_t, size_t, size_t)> term) {
   const Augmented others = add_augmented(block, {"d#_other", ""}, [&](size_t j, size_t i) {

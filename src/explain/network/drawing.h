@@ -127,6 +127,8 @@ struct Drawing {
   BlockDrawing& add_block(BlockDrawing block);
   Augmented add_augmented(const BlockDrawing& block, const AugmentedStyle& look,
                           Worksheet::CellMaker make);
+  // Sets the block's `gradients`: the engine's, each with its formula.
+  void add_gradients(BlockDrawing& block, FunctionRef<Formula(size_t neuron, size_t col)> formula);
   // For the terms of a sum over the batch that the window on its rows leaves out.
   Augmented add_other_rows(const BlockDrawing& block, const Axis& rows,
                            FunctionRef<double(size_t neuron, size_t col, size_t row)> term);

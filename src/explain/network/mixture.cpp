@@ -16,12 +16,12 @@ class MixturePart final : public Part {
       : Part(drawing),
         mixture_(mixture),
         name_(name),
+        gate_name_{name.number + "g", "ᵍ", tr("Gate")},
         in_(in),
         all_(whole_axis(mixture.experts.size())) {
     for (const size_t e : all_.shown) all_.names.push_back(tr("expert {0}", e + 1));
-    const Naming gate{name.number + "g", "ᵍ", tr("Gate")};
-    gate_.emplace(drawing, mixture.gate, gate, in, all_,
-                  margin_label(gate, mixture.gate.inputs, all_));
+    gate_.emplace(drawing, mixture.gate, gate_name_, in, all_,
+                  margin_label(gate_name_, mixture.gate.inputs, all_));
     draw_choice();
     for (const size_t e : all_.shown) {
       if (drawing.buffer("awake" + name.number)(in.samples[0], e) > 0) draw_expert(e, units);
@@ -79,7 +79,7 @@ class MixturePart final : public Part {
     });
     chances_ = add_column("p", "p", "p", Tint::green, tr("÷ sum"),
                           [&](size_t e) { return powers(e) / over_experts(Op::add, powers); });
-    drawing_.add_step({.title = tr("Gate")}, "softmax",
+    drawing_.add_step(gate_name_, "softmax",
                       tr("A softmax turns the gate's scores into shares p that add up to 1: how "
                          "much it trusts each expert with this row."),
                       {powers, chances_});
@@ -97,7 +97,7 @@ class MixturePart final : public Part {
     const Choices states = choices_of({tr("sleeps"), tr("wakes")});
     for (Cell& cell : sheet_.grids[awake_.index].cells) cell.choices = states;
     drawing_.add_step(
-        {.title = tr("Gate")}, tr("top {0}", mixture_.top_k),
+        gate_name_, tr("top {0}", mixture_.top_k),
         tr("Rank 1 is the largest share, and only the best {0} of the {1} experts wake. The others "
            "compute nothing for this row, which is what makes a large mixture cheap.",
            mixture_.top_k, all_.total),
@@ -121,17 +121,16 @@ class MixturePart final : public Part {
           choose_inputs(drawing_, layers[l], drawing_.buffer("a" + stem + std::to_string(l)), seat,
                         windows[l + 1]);
     drawing_.pages.push_back({expert.name.title, {{}}});
-    Port port{"x" + stem + "0",
-              in_.symbol,
-              "a" + stem + "0",
-              "delta" + stem + "0",
-              in_.units,
-              seat,
-              &drawing_.new_band(),
-              "da",
-              "",
-              in_.takes_error,
-              sheet_.add_echo(in_.grid, port.id)};
+    Port port{.id = "x" + stem + "0",
+              .symbol = in_.symbol,
+              .buffer = "a" + stem + "0",
+              .error_buffer = "delta" + stem + "0",
+              .units = in_.units,
+              .samples = seat,
+              .row = &drawing_.new_band(),
+              .error_lane = "da",
+              .takes_error = in_.takes_error};
+    port.grid = sheet_.add_echo(in_.grid, port.id);
     port.row->push_back({.content = port.grid, .lane = port.id, .row_names = Side::left});
     drawing_.opening_step = sheet_.steps.size();
     drawing_.add_step(
@@ -221,7 +220,7 @@ class MixturePart final : public Part {
           return terms.empty() ? Formula(0) : sum_of(terms);
         }));
     drawing_.add_step(
-        {.title = tr("Gate")}, tr("error of the shares"),
+        gate_name_, tr("error of the shares"),
         tr("A woken expert's p is to blame for the output's error times that expert's answer."),
         std::exchange(grids, {}));
     const GridRef load = sheet_.add(
@@ -237,7 +236,7 @@ class MixturePart final : public Part {
              as_written(mixture_.balance) * (load(e) - 1) / static_cast<double>(in_.samples.total);
     });
     drawing_.add_step(
-        {.title = tr("Gate")}, tr("back through {0}", "softmax"),
+        gate_name_, tr("back through {0}", "softmax"),
         tr("The shares must add up to 1, so what counts is how each one's error differs from their "
            "weighted mean. A last small term keeps every expert in work: it lowers the score of "
            "one whose load is over 1, an even share of the batch, and raises the others."),
@@ -247,6 +246,7 @@ class MixturePart final : public Part {
 
   Mixture mixture_;
   Naming name_;
+  Naming gate_name_;
   Port in_;
   Axis all_;  // the experts
   std::optional<DensePart> gate_;

@@ -71,7 +71,7 @@ class Divergence {
     return on;
   }
 
-  // The sums of `weights` and the column above. `term` is one that the window leaves out.
+  // The sums of `weights` and the column above. `weight` gives those outside the window.
   Port add_sums(const Text& label, const Augmented& weights, const Port& above, Port sums,
                 FunctionRef<double(size_t own, size_t other)> weight, std::vector<GridRef>& grids) {
     sums.samples = above.samples;
@@ -135,17 +135,14 @@ class Divergence {
 
   void draw_gradient() {
     const size_t count = x_.samples.size();
-    block().gradients =
-        drawing_.add_augmented(block(), {"d#", "∂L/∂#", Tint::orange}, [&](size_t j, size_t i) {
-          std::vector<Formula> terms;
-          for (size_t s = 0; s < count; ++s) {
-            terms.push_back(i < x_.units.size()
-                                ? h_back_(j, s) * x_back_(i, s) - h_(j, s) * x_(i, s)
-                                : h_back_(j, s) - h_(j, s));
-          }
-          return recorded(block().entry(drawing_.buffer("gradients").data, j, i),
-                          count == 1 ? terms[0] : sum_of(terms) / static_cast<double>(count));
-        });
+    drawing_.add_gradients(block(), [&](size_t j, size_t i) {
+      std::vector<Formula> terms;
+      for (size_t s = 0; s < count; ++s) {
+        terms.push_back(i < x_.units.size() ? h_back_(j, s) * x_back_(i, s) - h_(j, s) * x_(i, s)
+                                            : h_back_(j, s) - h_(j, s));
+      }
+      return count == 1 ? terms[0] : sum_of(terms) / static_cast<double>(count);
+    });
     block().gradients.place_in(drawing_.new_band(), {.row_names = Side::left});
     Step step{
         tr("The contrast"),

@@ -123,11 +123,9 @@ Worksheet network_sheet(const Source& source, const NetworkRun& run, const Sheet
   if (run.rule && style.until == Until::update) draw_update(drawing);
   if (run.rule) chain.finish();
 
-  check_values(drawing.sheet);
-  check_steps(drawing.sheet);
-  if (drawing.y_hat_rounded)
-    drawing.sheet.round(*drawing.y_hat_rounded, *style.prediction_decimals);
-  return std::move(drawing.sheet);
+  Worksheet sheet = checked(std::move(drawing.sheet));
+  if (drawing.y_hat_rounded) sheet.round(*drawing.y_hat_rounded, *style.prediction_decimals);
+  return sheet;
 }
 
 }  // namespace workings
