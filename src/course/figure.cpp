@@ -66,8 +66,8 @@ std::vector<Band> draw_figure(const JsonReader& figure, const std::optional<Json
     case Demo::loss: return loss_demo(table(), read_runs(figure));
     case Demo::gradients: return gradient_demo(table(), read_runs(figure));
     case Demo::penalties:
-      some_items(figure["strengths"]);
-      return penalty_demo(table(), {"l2", "l1"}, figure["strengths"].numbers());
+      some_items(figure["strengths"]);  // throws for too few or too many
+      return penalty_demo(table(), figure["strengths"].numbers());
     case Demo::descent: return read_descent(figure);
     case Demo::table: return read_words(figure["rows"]);
     case Demo::activations: break;

@@ -52,7 +52,7 @@ class PerceptronSheet {
                               sheet_.sections.size()});
     }
     Section section{tr("Learning from mistakes"),
-                    {{rate_item_}, inputs_, labels_, others_, scores_, weights_, biases_}};
+                    {Band{Item{rate_}}, inputs_, labels_, others_, scores_, weights_, biases_}};
     if (plot_) section.bands.push_back({{.content = *plot_}});
     sheet_.sections.push_back(section);
     return checked(std::move(sheet_));
@@ -76,7 +76,6 @@ class PerceptronSheet {
     w_ = sheet_.add({"w", "w", features_, {}, Tint::plain, true},
                     [&](size_t k, size_t) { return given(first.before[features_[k]]); });
     b_ = sheet_.add_cell({"b", "b", {}, {}, Tint::grey, true}, given(first.before.back()));
-    rate_item_ = {rate_};
     inputs_ = {{.content = x_, .lane = "x", .row_names = Side::left, .column_names = true}};
     labels_ = {{Label{{tr("label y")}}}, in_column(y_, 0)};
     scores_ = {{Label{{tr("score w·x + b")}}}};
@@ -157,10 +156,8 @@ class PerceptronSheet {
       const std::vector<float> point = dense_row(examples_.features, rows[r]);
       plot_->series[examples_.targets[rows[r]] == positive ? 0 : 1].points.emplace_back(point[0],
                                                                                         point[1]);
-      for (const auto& [range, value] :
-           {std::pair{&plot_->x, double{point[0]}}, {&plot_->y, point[1]}}) {
-        *range = {std::min(range->low, std::floor(value)), std::max(range->high, std::ceil(value))};
-      }
+      for (const double x : {std::floor(point[0]), std::ceil(point[0])}) plot_->x.include(x);
+      for (const double y : {std::floor(point[1]), std::ceil(point[1])}) plot_->y.include(y);
     }
   }
 
@@ -176,7 +173,6 @@ class PerceptronSheet {
   Worksheet sheet_;
   GridRef x_, y_, rate_;
   GridRef w_, b_;  // the latest
-  Item rate_item_;
   Band inputs_, labels_, others_, scores_, weights_, biases_;
   std::optional<Plot> plot_;
 };

@@ -74,10 +74,8 @@ class Projector {
       const size_t left = turns.size() - 1 - turn;
       if (turn >= slow_cells && left % stride != 0) continue;
       const bool is_end = left == 0 && step_ + 1 == sheet_.steps.size();
-      shoot(sheet_.section_of({.grids = {{turns[turn].grid}}}), is_end ? 5
-                                                                : turn < slow_cells || left == 0
-                                                                    ? 1.2
-                                                                    : 0.4);
+      const double seconds = turn < slow_cells || left == 0 ? 1.2 : 0.4;
+      shoot(sheet_.section_of({.grids = {{turns[turn].grid}}}), is_end ? 5 : seconds);
     }
   }
 

@@ -26,6 +26,14 @@ std::string tick_text(double value, double step) {
   return step >= 1e4 ? fmt::format("{:.12g}k", value / 1e3) : fmt::format("{:.12g}", value);
 }
 
+// A little wider than the values, and never empty.
+Interval around(std::span<const double> values) {
+  if (values.empty()) return {};
+  const auto [low, high] = std::ranges::minmax(values);
+  const double margin = high > low ? 0.04 * (high - low) : std::max(0.5, 0.01 * std::abs(high));
+  return {low - margin, high + margin};
+}
+
 }  // namespace
 
 Ruler ruler(Text name, Interval range, bool whole) {
@@ -49,13 +57,6 @@ Ruler log_ruler(Text name, Interval range) {
 Ruler in_percent(Ruler ruler) {
   for (auto& [at, text] : ruler.ticks) text = tick_text(100 * at, 1) + "%";
   return ruler;
-}
-
-Interval around(std::span<const double> values) {
-  if (values.empty()) return {};
-  const auto [low, high] = std::ranges::minmax(values);
-  const double margin = high > low ? 0.04 * (high - low) : std::max(0.5, 0.01 * std::abs(high));
-  return {low - margin, high + margin};
 }
 
 Plot chart(Text across, Text up, std::vector<Series> series) {

@@ -12,9 +12,6 @@ Ruler log_ruler(Text name, Interval range);
 // The same ticks, written as percentages.
 Ruler in_percent(Ruler ruler);
 
-// A little wider than the values, and never empty.
-Interval around(std::span<const double> values);
-
 // With room for all the series' points.
 Plot chart(Text across, Text up, std::vector<Series> series);
 // From the top down.

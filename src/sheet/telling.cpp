@@ -41,18 +41,13 @@ std::optional<CellId> best_example(const Worksheet& sheet, const Step& step) {
 
 std::vector<Passage> reading_order(const Worksheet& sheet) {
   std::vector<Passage> passages;
-  std::vector<bool> drawn(sheet.sections.size());
+  // A step that goes back to an earlier section is read under the latest.
   for (size_t step = 0; step < sheet.steps.size(); ++step) {
-    const size_t last = sheet.section_of(sheet.steps[step]);
-    for (size_t section = 0; section <= last; ++section) {
-      if (!drawn[section]) passages.push_back({section});
-      drawn[section] = true;
-    }
+    const size_t section = sheet.section_of(sheet.steps[step]);
+    while (passages.size() <= section) passages.push_back({passages.size()});
     passages.back().steps.push_back(step);
   }
-  for (size_t section = 0; section < drawn.size(); ++section) {
-    if (!drawn[section]) passages.push_back({section});
-  }
+  while (passages.size() < sheet.sections.size()) passages.push_back({passages.size()});
   return passages;
 }
 

@@ -20,9 +20,8 @@ std::vector<Band> boundary_demo(const Table& table, const DemoRuns& runs);
 std::vector<Band> loss_demo(const Table& table, const DemoRuns& runs);
 // The length of each layer's gradient, before any training.
 std::vector<Band> gradient_demo(const Table& table, const DemoRuns& runs);
-// A plot for each of the `penalties`: a linear model's weights, at each of these strengths.
-std::vector<Band> penalty_demo(const Table& table, const std::vector<std::string>& penalties,
-                               const std::vector<double>& strengths);
+// A plot for L2 and one for L1: a linear model's weights, at each of these strengths.
+std::vector<Band> penalty_demo(const Table& table, const std::vector<double>& strengths);
 
 // Each with its slope.
 std::vector<Band> activation_demo(const std::vector<Activation>& activations);

@@ -111,10 +111,9 @@ std::vector<Band> gradient_demo(const Table& table, const DemoRuns& runs) {
   return gallery({log_chart(tr("layer"), tr("the gradient's length"), std::move(series))}, 1);
 }
 
-std::vector<Band> penalty_demo(const Table& table, const std::vector<std::string>& penalties,
-                               const std::vector<double>& strengths) {
+std::vector<Band> penalty_demo(const Table& table, const std::vector<double>& strengths) {
   std::vector<Plot> plots;
-  for (const std::string& penalty : penalties) {
+  for (const std::string penalty : {"l2", "l1"}) {
     std::vector<Series> lines;
     for (const double strength : strengths) {
       const auto study = study_of(table, {{"model", "linear"}, {penalty, spell(strength)}});

@@ -161,7 +161,8 @@ void draw_contest(SvmDrawing& drawing) {
 }  // namespace
 
 void draw_answer(SvmDrawing& drawing) {
-  (drawing.duels.total == 1 ? draw_one_decision : draw_contest)(drawing);
+  if (drawing.duels.total == 1) return draw_one_decision(drawing);
+  draw_contest(drawing);
 }
 
 }  // namespace workings

@@ -10,10 +10,7 @@ constexpr uint8_t shade = 70;
 
 Interval range_of(const Matrix& vectors, size_t feature) {
   Interval range{vectors(0, feature), vectors(0, feature)};
-  for (size_t v = 0; v < vectors.rows(); ++v) {
-    range = {std::min<double>(range.low, vectors(v, feature)),
-             std::max<double>(range.high, vectors(v, feature))};
-  }
+  for (size_t v = 0; v < vectors.rows(); ++v) range.include(vectors(v, feature));
   const double margin = range.high > range.low ? (range.high - range.low) / 2 : 1;
   return {range.low - margin, range.high + margin};
 }

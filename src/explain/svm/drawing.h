@@ -15,8 +15,8 @@ struct SvmDrawing {
   Samples samples;
   Axis vectors;
   Axis duels;
-  double sign =
-      1;  // turns a decision into a score, which is positive for the second of two classes
+  // Turns a decision into a score, which is positive for the second of two classes.
+  double sign = 1;
 
   Section main;
   std::vector<GridRef> k;  // a column for each sample

@@ -50,7 +50,11 @@ Text KernelCells::caption() const {
 }
 
 Cell KernelCells::other_terms(const Axis& features, const float* u, const float* v) const {
-  Cell cell = workings::other_terms(features, [&](size_t k) { return term<double>(u[k], v[k]); });
+  Cell cell = workings::other_terms(features, [&](size_t k) {
+    const double a = u[k];
+    const double b = v[k];
+    return kernel_.uses_distance() ? (a - b) * (a - b) : a * b;
+  });
   cell.reach += PointSet::distance_reach(kernel_, features.total);
   return cell;
 }

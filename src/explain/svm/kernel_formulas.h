@@ -18,13 +18,8 @@ class KernelCells {
   Text caption() const;
 
   // A feature's term of that dot product or distance.
-  template <class Number>
-  Number term(const Number& u, const Number& v) const {
-    if constexpr (std::is_same_v<Number, Formula>) {
-      return kernel_.uses_distance() ? squared(u - v) : u * v;
-    } else {
-      return kernel_.uses_distance() ? (u - v) * (u - v) : u * v;
-    }
+  Formula term(const Formula& u, const Formula& v) const {
+    return kernel_.uses_distance() ? squared(u - v) : u * v;
   }
   // The terms of the features that a window leaves out.
   Cell other_terms(const Axis& features, const float* u, const float* v) const;
