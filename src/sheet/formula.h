@@ -14,7 +14,7 @@ struct CellId {
   auto operator<=>(const CellId&) const = default;
 };
 
-// web/formula.js evaluates and spells the same operations, by these names.
+// web/formula.js evaluates the same operations, and web/spelling.js spells them, by these names.
 enum class Op : uint8_t {
   number,
   cell,
@@ -38,7 +38,7 @@ enum class Op : uint8_t {
   if_positive,  // (x, then, else)
   if_equal,     // (x, y, then, else)
   if_among,     // (x, a, b, …, then, else)
-  if_missing,   // (x, then, else); with no else, x
+  if_missing,   // (x, then, else), or (x, then) where the else is x
 };
 constexpr auto names_of(Op) {
   return name_list("number", "cell", "add", "subtract", "multiply", "divide", "negate", "power",

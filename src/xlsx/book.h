@@ -8,7 +8,7 @@
 #include "paint/colours.h"
 #include "xlsx/address.h"
 
-// libxlsxwriter, writing to memory.
+// libxlsxwriter, giving a workbook's bytes.
 namespace workings {
 
 struct CellStyle {

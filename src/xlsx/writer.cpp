@@ -215,9 +215,9 @@ class TabWriter {
     worksheet_set_paper(tab_, press_.paper == Paper::a4 ? a4 : letter);
     worksheet_set_landscape(tab_);
     worksheet_fit_to_pages(tab_, 1, 0);
+    if (!has_blanks(sheet_)) return;
     // Against slips, not against cheats: it has no password.
     lxw_protection protection{.format_columns = LXW_TRUE};
-    if (!has_blanks(sheet_)) return;
     worksheet_protect(tab_, nullptr, &protection);
     worksheet_ignore_errors(tab_, LXW_IGNORE_NUMBER_STORED_AS_TEXT, "A1:XFD1048576");
   }

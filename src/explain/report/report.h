@@ -17,7 +17,7 @@ Plot ranking_plot(const std::vector<Tried>& ranking, const Trial& baseline,
 Chapter ranking_chapter(Text title, Listing listing, Text verdict, Plot plot);
 // Whether the first stands out from the rest, and from the baseline.
 Text ranking_verdict(const std::vector<Tried>& ranking, const Trial& baseline);
-// "accuracy 96.7% ± 2.1%"
+// "accuracy of 96.7% ± 2.1%"
 Text describe_estimate(const Estimate& estimate, const std::string& metric);
 
 }  // namespace workings
