@@ -1,6 +1,5 @@
 #include "explain/perceptron.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "models/rows.h"

@@ -1,6 +1,5 @@
 #include "paint/flow.h"
 
-#include "base/strings.h"
 #include "sheet/spelling.h"
 #include "sheet/telling.h"
 

@@ -1,6 +1,5 @@
 #include <nlohmann/json.hpp>
 
-#include "base/strings.h"
 #include "base/text_table.h"
 #include "render/page.h"
 #include "render/render.h"

@@ -1,6 +1,5 @@
 #include "sheet/check.h"
 
-#include <algorithm>
 #include <cmath>
 #include <set>
 
