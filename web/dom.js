@@ -28,6 +28,11 @@ function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
+/** What src/render wrote into the page. */
+function pageData() {
+  return JSON.parse(byId("data").textContent || "");
+}
+
 /**
  * @template {HTMLElement | SVGElement} Placed
  * @param {Placed} element

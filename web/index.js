@@ -10,6 +10,4 @@ function showIndexIn(language) {
   byId("language").onclick = () => showIndexIn(language === "en" ? "zh" : "en");
 }
 
-document.addEventListener("DOMContentLoaded", () =>
-  showIndexIn(linkedLanguage() || JSON.parse(byId("data").textContent || "").language),
-);
+document.addEventListener("DOMContentLoaded", () => showIndexIn(linkedLanguage() || pageData().language));

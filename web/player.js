@@ -288,4 +288,4 @@ class Player {
   }
 }
 
-document.addEventListener("DOMContentLoaded", () => new Player(JSON.parse(byId("data").textContent || "")));
+document.addEventListener("DOMContentLoaded", () => new Player(pageData()));

@@ -128,4 +128,4 @@ class ReportPage {
   }
 }
 
-document.addEventListener("DOMContentLoaded", () => new ReportPage(JSON.parse(byId("data").textContent || "")));
+document.addEventListener("DOMContentLoaded", () => new ReportPage(pageData()));

@@ -65,18 +65,27 @@ class Sheet {
     return cellsIn(formula).map((index) => this.cells[index]);
   }
 
+  /** @param {Operation} branch */
+  chooseBranch(branch) {
+    return chooseBranch(branch, (index) => this.cells[index].value);
+  }
+
+  /**
+   * Of a branch, its subject and the way that it takes; of any other operation, every operand.
+   * @param {Operation} operation
+   */
+  partsUsed(operation) {
+    const [, ...operands] = operation;
+    return isBranch(operation) ? [operands[0], this.chooseBranch(operation).taken] : operands;
+  }
+
   /**
    * Leaves out those on branches not taken.
    * @param {Cell} cell
    */
   operandsUsed({ formula }) {
     /** @type {(part: Formula | undefined) => Cell[]} */
-    const used = (part) => {
-      if (!Array.isArray(part)) return this.operands(part);
-      const [, ...operands] = part;
-      if (!isBranch(part)) return operands.flatMap(used);
-      return [operands[0], chooseBranch(part, (index) => this.cells[index].value).taken].flatMap(used);
-    };
+    const used = (part) => (Array.isArray(part) ? this.partsUsed(part).flatMap(used) : this.operands(part));
     return used(formula);
   }
 
@@ -102,11 +111,7 @@ class Sheet {
    */
   isStale(formula) {
     if (!Array.isArray(formula)) return this.operands(formula).some((cell) => cell.stale);
-    const [op, ...operands] = formula;
-    const used = isBranch(formula)
-      ? [operands[0], chooseBranch(formula, (index) => this.cells[index].value).taken]
-      : operands;
-    return op === "stale" || used.some((operand) => this.isStale(operand));
+    return formula[0] === "stale" || this.partsUsed(formula).some((operand) => this.isStale(operand));
   }
 
   undoEdits() {

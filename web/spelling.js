@@ -141,7 +141,7 @@ class Speller {
   takeBranch(branch) {
     const { sheet } = this;
     const [op, subject, ...rest] = branch;
-    const { holds, taken } = chooseBranch(branch, (index) => sheet.cells[index].value);
+    const { holds, taken } = sheet.chooseBranch(branch);
     const [cell] = Array.isArray(subject) ? [] : sheet.operands(subject);
     const name = cell ? [cellName(sheet, cell)] : this.spell(subject);
     const others = rest.slice(0, -2).map((other) => cellText(sheet, sheet.operands(subject)[0], sheet.evaluate(other)));

@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "sheet/layout.h"
 
-// What the player's page and the report's share. web/types.d.ts describes their data.
+// What the player, the report and the index share. web/types.d.ts describes their data.
 namespace workings {
 
 // In every language.
