@@ -1,6 +1,5 @@
 #include "explain/perceptron.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "models/rows.h"
@@ -52,7 +51,7 @@ class PerceptronSheet {
                               sheet_.sections.size()});
     }
     Section section{tr("Learning from mistakes"),
-                    {{rate_item_}, inputs_, labels_, others_, scores_, weights_, biases_}};
+                    {Band{Item{rate_}}, inputs_, labels_, others_, scores_, weights_, biases_}};
     if (plot_) section.bands.push_back({{.content = *plot_}});
     sheet_.sections.push_back(section);
     return checked(std::move(sheet_));
@@ -72,13 +71,10 @@ class PerceptronSheet {
     x_ = add_features(sheet_, source_, samples_, features_, values_.view());
     y_ = sheet_.add({"y", "y", {}, samples_.axis, Tint::yellow},
                     [&](size_t, size_t u) { return given(updates_[u].label); });
-    rate_ = sheet_.add({"lr", "α", {}, {}, Tint::yellow},
-                       [&](size_t, size_t) { return given(first.rate); });
+    rate_ = sheet_.add_cell({"lr", "α", {}, {}, Tint::yellow}, given(first.rate));
     w_ = sheet_.add({"w", "w", features_, {}, Tint::plain, true},
                     [&](size_t k, size_t) { return given(first.before[features_[k]]); });
-    b_ = sheet_.add({"b", "b", {}, {}, Tint::grey, true},
-                    [&](size_t, size_t) { return given(first.before.back()); });
-    rate_item_ = {rate_};
+    b_ = sheet_.add_cell({"b", "b", {}, {}, Tint::grey, true}, given(first.before.back()));
     inputs_ = {{.content = x_, .lane = "x", .row_names = Side::left, .column_names = true}};
     labels_ = {{Label{{tr("label y")}}}, in_column(y_, 0)};
     scores_ = {{Label{{tr("score w·x + b")}}}};
@@ -103,17 +99,14 @@ class PerceptronSheet {
     for (size_t k = 0; k < features_.size(); ++k) terms.push_back(w_(k) * x_(k, u));
     terms.push_back(b_());
     if (features_.omitted() > 0) {
-      const GridRef others = sheet_.add(
-          other_terms_grid("score" + number + "_other", features_, {}, {}), [&](size_t, size_t) {
-            return other_terms(features_,
-                               [&](size_t k) { return update.before[k] * values_(u, k); });
-          });
+      const GridRef others = sheet_.add_cell(
+          other_terms_grid("score" + number + "_other", features_, {}, {}),
+          other_terms(features_, [&](size_t k) { return update.before[k] * values_(u, k); }));
       others_.push_back(in_column(others, u));
       step.grids.push_back(others);
       terms.push_back(others());
     }
-    return sheet_.add({"score" + number, tr("score")},
-                      [&](size_t, size_t) { return recorded(update.score, sum_of(terms)); });
+    return sheet_.add_cell({"score" + number, tr("score")}, recorded(update.score, sum_of(terms)));
   }
 
   void draw_update(size_t u) {
@@ -138,10 +131,8 @@ class PerceptronSheet {
                       return recorded(update.after[features_[k]],
                                       corrected(w_(k), rate_() * y_(0, u) * x_(k, u)));
                     });
-    b_ = sheet_.add({"b" + number, "b" + subscript(u + 1), {}, {}, Tint::grey, true},
-                    [&](size_t, size_t) {
-                      return recorded(update.after.back(), corrected(b_(), rate_() * y_(0, u)));
-                    });
+    b_ = sheet_.add_cell({"b" + number, "b" + subscript(u + 1), {}, {}, Tint::grey, true},
+                         recorded(update.after.back(), corrected(b_(), rate_() * y_(0, u))));
     scores_.push_back(in_column(score, u));
     weights_.push_back(in_column(w_, u));
     weights_.back().headed = true;
@@ -164,10 +155,8 @@ class PerceptronSheet {
       const std::vector<float> point = dense_row(examples_.features, rows[r]);
       plot_->series[examples_.targets[rows[r]] == positive ? 0 : 1].points.emplace_back(point[0],
                                                                                         point[1]);
-      for (const auto& [range, value] :
-           {std::pair{&plot_->x, double{point[0]}}, {&plot_->y, point[1]}}) {
-        *range = {std::min(range->low, std::floor(value)), std::max(range->high, std::ceil(value))};
-      }
+      for (const double x : {std::floor(point[0]), std::ceil(point[0])}) plot_->x.include(x);
+      for (const double y : {std::floor(point[1]), std::ceil(point[1])}) plot_->y.include(y);
     }
   }
 
@@ -183,7 +172,6 @@ class PerceptronSheet {
   Worksheet sheet_;
   GridRef x_, y_, rate_;
   GridRef w_, b_;  // the latest
-  Item rate_item_;
   Band inputs_, labels_, others_, scores_, weights_, biases_;
   std::optional<Plot> plot_;
 };

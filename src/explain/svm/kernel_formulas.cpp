@@ -11,8 +11,7 @@ KernelCells::KernelCells(Worksheet& sheet, const KernelFunction& kernel, Band& b
   if (kernel.kind == KernelKind::precomputed)
     throw Error(tr("a precomputed kernel has no workings to show"));
   const auto add = [&](const std::string& id, const Text& symbol, double value) {
-    const GridRef grid =
-        sheet.add({id, symbol, {}, {}, Tint::grey}, [&](size_t, size_t) { return given(value); });
+    const GridRef grid = sheet.add_cell({id, symbol, {}, {}, Tint::grey}, given(value));
     band.push_back({grid});
     step.grids.push_back(grid);
     return grid();
@@ -51,7 +50,11 @@ Text KernelCells::caption() const {
 }
 
 Cell KernelCells::other_terms(const Axis& features, const float* u, const float* v) const {
-  Cell cell = workings::other_terms(features, [&](size_t k) { return term<double>(u[k], v[k]); });
+  Cell cell = workings::other_terms(features, [&](size_t k) {
+    const double a = u[k];
+    const double b = v[k];
+    return kernel_.uses_distance() ? (a - b) * (a - b) : a * b;
+  });
   cell.reach += PointSet::distance_reach(kernel_, features.total);
   return cell;
 }
