@@ -33,11 +33,21 @@ ModelKind read_kind(const JsonReader& node) {
 
 std::shared_ptr<const Model> read_weights(ModelKind kind, const JsonReader& document,
                                           const Tensors& store) {
-  if (kind == ModelKind::mlp) return std::make_shared<Network>(read_network(document, store));
-  if (kind == ModelKind::svm) return std::make_shared<Svm>(read_svm(document, store));
-  if (kind == ModelKind::kmeans) return std::make_shared<Centres>(read_centres(document, store));
-  if (has_trees(kind))
-    return std::make_shared<Ensemble>(read_trees(kind == ModelKind::boost, document, store));
+  switch (kind) {
+    case ModelKind::mlp:
+    case ModelKind::kan:
+    case ModelKind::moe:
+    case ModelKind::cnn: return std::make_shared<Network>(read_network(document, store));
+    case ModelKind::svm: return std::make_shared<Svm>(read_svm(document, store));
+    case ModelKind::kmeans: return std::make_shared<Centres>(read_centres(document, store));
+    case ModelKind::tree:
+    case ModelKind::forest:
+    case ModelKind::boost:
+      return std::make_shared<Ensemble>(read_trees(kind == ModelKind::boost, document, store));
+    case ModelKind::perceptron:
+    case ModelKind::logistic:
+    case ModelKind::linear: break;
+  }
   return std::make_shared<LinearModel>(
       read_linear(from_name<LinearKind>(name_of(kind)).value(), document, store));
 }
@@ -49,6 +59,7 @@ ModelKind kind_of_network(const Network& network) {
   return network.has<Convolution>() ? ModelKind::cnn : ModelKind::mlp;
 }
 
+// For a model typed by hand, which has none.
 Schema typed_schema(const Pipeline& pipeline) {
   Schema schema = positional_schema(pipeline.model->inputs(), pipeline.model->outputs());
   const bool by_sign = pipeline.kind == ModelKind::svm || pipeline.kind == ModelKind::perceptron;

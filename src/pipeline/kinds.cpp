@@ -3,48 +3,67 @@
 #include "models/svm/svm.h"
 
 namespace workings {
-
 namespace {
 
-Kind network(std::vector<std::string> options, OptionValues defaults = {}) {
+Kind network_kind(std::vector<std::string> options, OptionValues defaults = {}) {
   options.insert(options.end(), {"hidden", "init", "optimizer", "lr", "batch", "epochs",
                                  "early-stopping", "l1", "l2", "epsilon-in-root", "no-shuffle"});
   return {options, std::nullopt, true, fit_network, describe_network, std::move(defaults)};
 }
 
-Kind trees(std::vector<std::string> options, decltype(Kind::fit) fit, OptionValues defaults = {}) {
+Kind trees_kind(std::vector<std::string> options, decltype(Kind::fit) fit,
+                OptionValues defaults = {}) {
   options.insert(options.end(), {"max-depth", "min-leaf"});
   return {options, std::nullopt, false, fit, describe_trees, std::move(defaults)};
+}
+
+Kind linear_kind(std::vector<std::string> options, Task task) {
+  return {std::move(options), task, false, fit_linear, describe_linear};
+}
+
+Kind make_kind(ModelKind kind) {
+  switch (kind) {
+    case ModelKind::mlp: break;
+    case ModelKind::kan:
+      return network_kind({"dropout", "grid", "order", "prune"}, {{"hidden", "32"}, {"grid", "5"}});
+    case ModelKind::moe:
+      return network_kind({"activation", "experts", "top-k", "balance"}, {{"experts", "8"}});
+    case ModelKind::cnn:
+      return network_kind({"activation", "dropout", "batch-norm", "residual", "filters", "image"},
+                          {{"filters", "16,32"}, {"hidden", "128"}, {"dropout", "0.25"}});
+    case ModelKind::perceptron:
+      return linear_kind({"init", "lr", "epochs", "no-shuffle"}, Task::classification);
+    case ModelKind::logistic: return linear_kind({"C", "tol"}, Task::classification);
+    case ModelKind::linear: return linear_kind({"l1", "l2", "tol"}, Task::regression);
+    case ModelKind::svm:
+      return {.options = {"kernel", "C", "gamma", "degree", "coef0", "nu", "epsilon", "one-class",
+                          "probability", "tol", "cache-mb"},
+              .scales_target = true,
+              .fit = fit_svm,
+              .describe = describe_svm};
+    case ModelKind::tree: return trees_kind({"criterion", "max-features"}, fit_exact_trees);
+    case ModelKind::forest:
+      return trees_kind({"criterion", "trees", "max-features"}, fit_exact_trees);
+    case ModelKind::boost:
+      return trees_kind({"trees", "leaves", "lr", "l2", "early-stopping"}, fit_boosted_trees,
+                        {{"l2", "1"}});
+    case ModelKind::kmeans:
+      return {.options = {"clusters", "starts", "tol"},
+              .task = Task::clustering,
+              .fit = fit_clusters,
+              .describe = describe_clusters};
+  }
+  return network_kind({"activation", "dropout", "batch-norm", "residual", "pretrain"});
 }
 
 }  // namespace
 
 const Kind& kind_of(ModelKind kind) {
-  // In the order of ModelKind.
-  static const std::array<Kind, names_of(ModelKind{}).size()> kinds{{
-      network({"activation", "dropout", "batch-norm", "residual", "pretrain"}),
-      {{"init", "lr", "epochs", "no-shuffle"},
-       Task::classification,
-       false,
-       fit_linear,
-       describe_linear},
-      {{"C", "tol"}, Task::classification, false, fit_linear, describe_linear},
-      {{"l1", "l2", "tol"}, Task::regression, false, fit_linear, describe_linear},
-      {{"kernel", "C", "gamma", "degree", "coef0", "nu", "epsilon", "one-class", "probability",
-        "tol", "cache-mb"},
-       std::nullopt,
-       true,
-       fit_svm,
-       describe_svm},
-      network({"dropout", "grid", "order", "prune"}, {{"hidden", "32"}, {"grid", "5"}}),
-      network({"activation", "experts", "top-k", "balance"}, {{"experts", "8"}}),
-      network({"activation", "dropout", "batch-norm", "residual", "filters", "image"},
-              {{"filters", "16,32"}, {"hidden", "128"}, {"dropout", "0.25"}}),
-      trees({"criterion", "max-features"}, fit_exact_trees),
-      trees({"criterion", "trees", "max-features"}, fit_exact_trees),
-      trees({"trees", "leaves", "lr", "l2", "early-stopping"}, fit_boosted_trees, {{"l2", "1"}}),
-      {{"clusters", "starts", "tol"}, Task::clustering, false, fit_clusters, describe_clusters},
-  }};
+  static const std::vector<Kind> kinds = [] {
+    std::vector<Kind> all;
+    for (const ModelKind each : all_values<ModelKind>()) all.push_back(make_kind(each));
+    return all;
+  }();
   return kinds[static_cast<size_t>(kind)];
 }
 

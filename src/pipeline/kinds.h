@@ -6,9 +6,9 @@ namespace workings {
 
 // What the pipeline must know about a kind of model.
 struct Kind {
-  std::vector<std::string> options;  // those of the models' own options that it takes
+  std::vector<std::string> options;  // that it takes, of the groups from `network` on
   std::optional<Task> task;          // if it can do only one
-  bool scales_target;
+  bool scales_target = false;        // in regression
   Fit (*fit)(const FitRequest&, Notes&);
   Text (*describe)(const Model&);
   OptionValues defaults;  // where they differ from the options' own

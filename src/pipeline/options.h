@@ -13,6 +13,7 @@
 
 namespace workings {
 
+// is_network and has_trees rely on the order, so a new kind goes last.
 enum class ModelKind {
   mlp,
   perceptron,
