@@ -25,6 +25,19 @@ struct Fit {
   std::map<std::string, std::vector<double>> lists;  // such as "importances"
 };
 
+// Of a solver that goes on until it converges or reaches its limit.
+inline Fit iterated_fit(std::shared_ptr<const Model> model, const TrainOptions& options,
+                        size_t rows, size_t iterations, bool converged) {
+  return {.model = std::move(model),
+          .options = options,
+          .rows = rows,
+          .step = iterations,
+          .counts = {{"iterations", iterations}},
+          .stopped = converged ? "converged" : "iteration_limit",
+          .ending = converged ? tr("converged after {0:iteration|iterations}", iterations)
+                              : tr("reached the limit of {0:iteration|iterations}", iterations)};
+}
+
 // For a network's run that must outlive its process.
 struct Checkpoints {
   const TrainerState* resumed = nullptr;  // of the run whose network is the `start`

@@ -25,15 +25,8 @@ KmeansTraining kmeans_training(const FitRequest& request) {
 Fit fit_clusters(const FitRequest& request, Notes&) {
   const KmeansTraining training = kmeans_training(request);
   const KmeansFit found = fit_kmeans(training);
-  Fit fit{.model = std::make_shared<Centres>(found.model),
-          .options = request.options,
-          .rows = training.rows.size(),
-          .step = found.iterations,
-          .counts = {{"iterations", found.iterations}},
-          .stopped = found.converged ? "converged" : "iteration_limit",
-          .ending = found.converged
-                        ? tr("converged after {0:iteration|iterations}", found.iterations)
-                        : tr("reached the limit of {0:iteration|iterations}", found.iterations)};
+  Fit fit = iterated_fit(std::make_shared<Centres>(found.model), request.options,
+                         training.rows.size(), found.iterations, found.converged);
   fit.lists["inertia"] = {found.inertia};
   fit.options.kmeans = {training.clusters, training.starts};
   fit.options.svm.tolerance = training.tolerance;

@@ -30,15 +30,16 @@ Fit fit_by_mistakes(const FitRequest& request) {
   fit.options.network.rate = settings.rate;
   fit.options.network.epochs = settings.most_epochs;
   if (request.history == nullptr) return fit;
+  History& history = *request.history;
   // A shorter run is the start of the longer one.
-  for (PerceptronSettings shorter = settings; request.history->kept + 1 < result.epochs;) {
-    shorter.most_epochs = ++request.history->kept;
-    if (!request.history->is_due(shorter.most_epochs, 1.5)) continue;
-    request.history->add(shorter.most_epochs,
-                         std::make_shared<LinearModel>(
-                             fit_perceptron(request.set.examples, rows, shorter, {}).model));
+  for (size_t epochs = 1; epochs < result.epochs; ++epochs) {
+    if (!history.is_due(epochs, 1.5)) continue;
+    settings.most_epochs = epochs;
+    const PerceptronFit shorter = fit_perceptron(request.set.examples, rows, settings, {});
+    history.add(epochs, std::make_shared<LinearModel>(shorter.model));
   }
-  request.history->add(request.history->kept = result.epochs, fit.model);
+  history.kept = result.epochs;
+  history.add(history.kept, fit.model);
   return fit;
 }
 
@@ -73,20 +74,15 @@ Fit fit_linear(const FitRequest& request, Notes& notes) {
   const LinearFit result = logistic ? fit_logistic(examples, rows, *solver.c, settings)
                                     : fit_least_squares(examples, rows, options.network.l1,
                                                         options.network.l2, settings);
-  Text ending = tr("converged after {0:iteration|iterations}", result.iterations);
-  if (result.iterations == 0) ending = tr("solved directly");
+  Fit fit = iterated_fit(std::make_shared<LinearModel>(result.model), options, rows.size(),
+                         result.iterations, result.converged);
   if (!result.converged) {
-    ending = tr("reached the limit of {0:iteration|iterations}", result.iterations);
     notes.push_back(
         tr("the solver did not converge; a stronger penalty or a larger --tol would help"));
+  } else if (result.iterations == 0) {
+    fit.ending = tr("solved directly");
   }
-  return {.model = std::make_shared<LinearModel>(result.model),
-          .options = options,
-          .rows = rows.size(),
-          .step = result.iterations,
-          .counts = {{"iterations", result.iterations}},
-          .stopped = result.converged ? "converged" : "iteration_limit",
-          .ending = ending};
+  return fit;
 }
 
 Text describe_linear(const Model& model) {

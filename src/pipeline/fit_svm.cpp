@@ -75,23 +75,19 @@ Fit fit_svm(const FitRequest& request, Notes& notes) {
     iterations += solution.iterations;
     worst = std::max(worst, solution.ending);
   }
-  Text ending = tr("converged after {0:iteration|iterations}", iterations);
+  Fit fit = iterated_fit(result.model, request.options, training.rows.size(), iterations,
+                         worst == Solved::converged);
+  if (worst == Solved::stalled) {
+    fit.stopped = name_of(worst);
+    fit.ending = tr("stalled after {0:iteration|iterations}", iterations);
+  }
   if (worst != Solved::converged) {
-    ending = worst == Solved::stalled
-                 ? tr("stalled after {0:iteration|iterations}", iterations)
-                 : tr("reached the limit of {0:iteration|iterations}", iterations);
     notes.push_back(
         training.settings.type == SvmType::nu_svc
             ? tr("the solver found no clear margin between the classes; raise --nu")
             : tr("the solver did not converge; scale the features, lower --C or raise --tol"));
   }
-  Fit fit{.model = result.model,
-          .options = request.options,
-          .rows = training.rows.size(),
-          .step = iterations,
-          .counts = {{"iterations", iterations}, {"support_vectors", result.support.size()}},
-          .stopped = name_of(worst),
-          .ending = ending};
+  fit.counts["support_vectors"] = result.support.size();
   fit.options.svm = filled_in(fit.options.svm, training.settings);
   fit.lists["support"].assign(result.support.begin(), result.support.end());
   for (const Solution& solution : result.solutions)
