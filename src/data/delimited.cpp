@@ -11,10 +11,6 @@
 namespace workings {
 namespace {
 
-std::string_view first_line_of(std::string_view text) {
-  return text.substr(0, std::min(text.find_first_of("\r\n"), text.size() - 1) + 1);
-}
-
 std::vector<size_t> record_widths(std::string_view head, char delimiter) {
   constexpr size_t enough = 200;
   std::vector<size_t> widths;

@@ -101,9 +101,9 @@ void add_entries(std::string_view line, const std::string& file, size_t line_num
 bool looks_like_libsvm(std::string_view head) {
   // A row of zeros is a label alone, so the first line may not tell.
   while (!head.empty()) {
-    const size_t end = std::min(head.find_first_of("\r\n"), head.size() - 1);
-    std::string_view line = without_comment(head.substr(0, end + 1));
-    head.remove_prefix(end + 1);
+    const std::string_view whole = first_line_of(head);
+    head.remove_prefix(whole.size());
+    std::string_view line = without_comment(whole);
     if (line.empty()) continue;
     if (holds_only_entries(line)) return true;
     if (!parse_number(take_token(line))) return false;

@@ -32,6 +32,12 @@ class ByteSource {
   std::string peeked_;
 };
 
+// Up to and with the first CR or LF, if there is one.
+inline std::string_view first_line_of(std::string_view text) {
+  const size_t end = text.find_first_of("\r\n");
+  return end == std::string_view::npos ? text : text.substr(0, end + 1);
+}
+
 // The lines of a text, as UTF-8. A line ends at LF, CRLF or CR.
 class LineSource {
  public:

@@ -38,7 +38,7 @@ Text why_too_slow(ModelKind kind, size_t rows, size_t features) {
 std::vector<OptionValues> variations(ModelKind kind, const TrainingSet& whole) {
   const Features& features = whole.examples.features;
   const size_t width = feature_count(features);
-  const size_t columns = whole.schema.numbered ? width : whole.schema.inputs.size();
+  const size_t columns = whole.schema.input_count();
   const bool regression = whole.examples.task == Task::regression;
   switch (kind) {
     case ModelKind::tree: return {{{"min-leaf", "5"}}, {{"max-depth", "4"}}, {}};

@@ -18,9 +18,8 @@ struct OutOfTime {};
 
 size_t sample_size(const TrainingSet& whole) {
   const auto* sparse = std::get_if<SparseRows<float>>(&whole.examples.features);
-  const size_t cells_per_row = sparse != nullptr       ? 1 + sparse->values.size() / sparse->rows()
-                               : whole.schema.numbered ? whole.schema.width()
-                                                       : whole.schema.inputs.size();
+  const size_t cells_per_row =
+      sparse != nullptr ? 1 + sparse->values.size() / sparse->rows() : whole.schema.input_count();
   return std::clamp(most_cells / cells_per_row, least_sample, largest_sample);
 }
 

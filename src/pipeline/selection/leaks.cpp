@@ -16,7 +16,7 @@ double score_alone(const Folds& folds, const Examples& all, size_t input) {
   RawFeatures column{{raw.levels[input]}};
   for (size_t row = 0; row < raw.rows(); ++row) column.values.push_back(raw.row(row)[input]);
   const Examples alone{std::move(column), all.task, all.classes, all.targets};
-  const TreeOptions stump{
+  const TreeOptions options{
       .trees = 1,
       .max_depth = 12,
       .min_leaf = 1,
@@ -24,7 +24,7 @@ double score_alone(const Folds& folds, const Examples& all, size_t input) {
       .criterion = all.classes > 0 ? Criterion::gini : Criterion::squared_error};
   std::vector<double> answers;
   for (const Split& split : folds.splits()) {
-    const Ensemble tree = fit_forest({alone, split.kept, stump}).model;
+    const Ensemble tree = fit_forest({alone, split.kept, options}).model;
     std::ranges::copy(tree.predict(alone.features, split.set_aside).values,
                       std::back_inserter(answers));
   }

@@ -39,9 +39,7 @@ Vector take_component(std::vector<Vector>& rows) {
 
 Plane::Plane(const Schema& schema, const RawFeatures& rows) : levels_(rows.levels) {
   const size_t width = rows.cols();
-  const bool numeric =
-      std::ranges::count(schema.inputs, ColumnType::categorical, &InputColumn::type) == 0;
-  if (width > 2 || !numeric) {
+  if (width > 2 || schema.has_categories()) {
     for (size_t f = 0; f < width; ++f) {
       for (size_t level = 0; level < std::max<size_t>(1, levels_[f]); ++level) {
         Moments moments;

@@ -49,7 +49,7 @@ Predictions probe(const Schema& schema, const Model& model, const RawFeatures& r
 
 std::vector<Importance> permutation_importance(const Study& study) {
   const Schema& schema = study.pipeline.schema;
-  const size_t inputs = schema.numbered ? schema.width() : schema.inputs.size();
+  const size_t inputs = schema.input_count();
   const size_t groups = std::min(inputs, most_groups);
   const Rows rows = spaced_rows(study.rows(), most_predictions / groups);
   const size_t repeats = std::min(most_repeats, most_predictions / groups / rows.size());
