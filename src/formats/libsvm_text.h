@@ -5,6 +5,17 @@
 // The text of a LIBSVM model file, with no schema.
 namespace workings {
 
+// In the order of KernelKind. LIBSVM has no exponential kernel.
+inline constexpr auto libsvm_kernels =
+    name_list("linear", "polynomial", "rbf", "sigmoid", "", "precomputed");
+
+constexpr bool libsvm_has_coef0(KernelKind kind) {
+  return kind == KernelKind::poly || kind == KernelKind::sigmoid;
+}
+constexpr bool libsvm_has_gamma(KernelKind kind) {
+  return libsvm_has_coef0(kind) || kind == KernelKind::rbf;
+}
+
 struct LibsvmModel {
   // Its vectors are SparseRows<float>, whose features are the file's own indices. A class is the
   // rank of its label.

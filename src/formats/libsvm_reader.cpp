@@ -1,7 +1,3 @@
-#include "formats/libsvm_text.h"
-
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -9,6 +5,7 @@
 
 #include "base/strings.h"
 #include "data/libsvm.h"
+#include "formats/libsvm_text.h"
 
 namespace workings {
 namespace {
@@ -16,14 +13,8 @@ namespace {
 constexpr auto header_keys =
     name_list("svm_type", "kernel_type", "degree", "gamma", "coef0", "nr_class", "total_sv", "rho",
               "label", "probA", "probB", "nr_sv", "prob_density_marks", "SV");
-// In the order of KernelKind. LIBSVM has no exponential kernel.
-constexpr auto kernel_names =
-    name_list("linear", "polynomial", "rbf", "sigmoid", "", "precomputed");
 constexpr int32_t most_int = std::numeric_limits<int32_t>::max();
 constexpr double most_serial = 1 << 24;  // a float counts exactly up to here
-
-bool has_coef0(KernelKind kind) { return kind == KernelKind::poly || kind == KernelKind::sigmoid; }
-bool has_gamma(KernelKind kind) { return has_coef0(kind) || kind == KernelKind::rbf; }
 
 class Parser {
  public:
@@ -126,10 +117,10 @@ class Parser {
 
   void read_kernel() {
     KernelFunction& kernel = model_.parts.kernel;
-    kernel.kind = static_cast<KernelKind>(choice("kernel_type", kernel_names));
+    kernel.kind = static_cast<KernelKind>(choice("kernel_type", libsvm_kernels));
     if (kernel.kind == KernelKind::poly) kernel.degree = integers("degree", 1, 0)[0];
-    if (has_gamma(kernel.kind)) kernel.gamma = numbers("gamma", 1)[0];
-    if (has_coef0(kernel.kind)) kernel.coef0 = numbers("coef0", 1)[0];
+    if (libsvm_has_gamma(kernel.kind)) kernel.gamma = numbers("gamma", 1)[0];
+    if (libsvm_has_coef0(kernel.kind)) kernel.coef0 = numbers("coef0", 1)[0];
     if (kernel.gamma < 0) throw fault_in("gamma", tr("{0} cannot be below 0", "gamma"));
   }
 
@@ -208,71 +199,10 @@ class Parser {
   LibsvmModel model_;
 };
 
-std::string spell_header(const SvmParts& parts, std::span<const int32_t> labels) {
-  std::string text;
-  const auto add = [&](std::string_view key, const auto& values) {
-    text += key;
-    for (const auto& value : values) text += fmt::format(" {}", value);
-    text += '\n';
-  };
-  const auto add_one = [&](std::string_view key, auto value) { add(key, std::array{value}); };
-  const KernelFunction& kernel = parts.kernel;
-  const bool has_sides = separates_classes(parts.type);
-  add_one("svm_type", name_of(parts.type));
-  add_one("kernel_type", kernel_names[static_cast<size_t>(kernel.kind)]);
-  if (kernel.kind == KernelKind::poly) add_one("degree", kernel.degree);
-  if (has_gamma(kernel.kind)) add_one("gamma", kernel.gamma);
-  if (has_coef0(kernel.kind)) add_one("coef0", kernel.coef0);
-  add_one("nr_class", has_sides ? labels.size() : 2);
-  add_one("total_sv", parts.size());
-  std::vector<double> rho;
-  for (const double bias : parts.biases) rho.push_back(0 - bias);  // never −0
-  add("rho", rho);
-  if (has_sides) add("label", labels);
-  if (!parts.sigmoids.empty()) {
-    std::vector<double> a;
-    std::vector<double> b;
-    for (const Sigmoid sigmoid : parts.sigmoids) {
-      a.push_back(sigmoid.a);
-      b.push_back(sigmoid.b);
-    }
-    add("probA", a);
-    add("probB", b);
-  }
-  if (parts.laplace_scale > 0) add_one("probA", parts.laplace_scale);
-  std::vector<size_t> counts(labels.size());
-  for (const size_t side : parts.sides) ++counts[side];
-  if (has_sides) add("nr_sv", counts);
-  return text + "SV\n";
-}
-
 }  // namespace
 
 LibsvmModel parse_libsvm_text(std::string_view bytes, const std::string& file) {
   return Parser(bytes, file).parse();
-}
-
-std::string spell_libsvm_text(const SvmParts& parts, std::span<const int32_t> labels,
-                              FunctionRef<size_t(size_t)> index_of) {
-  std::string text = spell_header(parts, labels);
-  const auto end = std::back_inserter(text);
-  Rows order = all_rows(parts.size());
-  const RowMath vectors(parts.vectors, order);
-  if (!parts.sides.empty()) {
-    std::ranges::stable_sort(order, {}, [&](Row v) { return parts.sides[v]; });
-  }
-  const bool only_serials = parts.kernel.kind == KernelKind::precomputed;
-  for (const Row v : order) {
-    for (size_t row = 0; row < parts.coefficient_rows(); ++row) {
-      fmt::format_to(end, "{} ", parts.coefficients[row * parts.size() + v]);
-    }
-    vectors.for_each(v, [&](size_t feature, float value) {
-      if (value == 0 || (only_serials && feature > 0)) return;
-      fmt::format_to(end, "{}:{} ", index_of(feature), value);
-    });
-    text += '\n';
-  }
-  return text;
 }
 
 std::optional<int32_t> as_libsvm_label(double number) {
