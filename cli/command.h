@@ -14,6 +14,8 @@ struct Arguments {
   const std::string& operator[](const std::string& name) const { return own.at(name); }
   std::optional<std::string> find(const std::string& name) const;
 
+  // Whether -o names a place other than standard output.
+  bool has_output() const { return find("output").value_or("-") != "-"; }
   // The path after -o, once it is known to be writable and none of the command's input files.
   std::string output_path(const std::string& fallback = "") const;
   // The same for any path.

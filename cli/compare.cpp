@@ -111,8 +111,8 @@ void run_compare(const Arguments& arguments, Console& console) {
     console.print_json(object);
   } else if (!console.quiet) {
     console.print(facts_text(opening, console) + '\n' + listing_text(listing, console.language) +
-                  '\n' + printable(console.say(verdict)) + "\n\n" + facts_text(closing, console) +
-                  '\n' + saved_text(arguments, result, path, console));
+                  '\n' + console.line(verdict) + '\n' + facts_text(closing, console) + '\n' +
+                  saved_text(arguments, result, path, console));
   }
 }
 

@@ -18,6 +18,8 @@ void to_stderr(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 }  // namespace
 
+std::string Console::line(const Text& text) const { return printable(say(text)) + '\n'; }
+
 void Console::print(std::string_view bytes) {
   show_notes();
   clear_bar();
@@ -34,13 +36,13 @@ void Console::print_json(Json object) {
 
 void Console::print_error(const Text& message) {
   clear_bar();
-  to_stderr("workings: " + printable(say(message)) + '\n');
+  to_stderr("workings: " + line(message));
 }
 
 void Console::show_notes() {
   for (; !quiet && notes_shown_ < notes.size(); ++notes_shown_) {
     clear_bar();
-    to_stderr(printable(say(tr("note: {0}", notes[notes_shown_]))) + '\n');
+    to_stderr(line(tr("note: {0}", notes[notes_shown_])));
   }
 }
 

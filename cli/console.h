@@ -17,6 +17,8 @@ class Console {
   Notes notes;
 
   std::string say(const Text& text) const { return text.in(language); }
+  // As a line that is safe for a terminal.
+  std::string line(const Text& text) const;
 
   // Exactly these bytes.
   void print(std::string_view bytes);

@@ -38,7 +38,7 @@ struct Handout {
 
 void write_one(const Handout& handout, const Arguments& arguments, Console& console) {
   require_usage(!arguments.has("format"), tr("{0} needs {1}", "--format", "-o FOLDER"));
-  if (arguments.find("output").value_or("-") == "-") {
+  if (!arguments.has_output()) {
     console.notes.push_back(tr("-o FILE also writes the answer key"));
     return SheetOutput(arguments, console).deliver(handout.blank);
   }

@@ -5,7 +5,6 @@
 #include "base/text_table.h"
 #include "command.h"
 #include "data/dates.h"
-#include "data/levels.h"
 #include "formats/model_file.h"
 #include "formats/schema.h"
 #include "pipeline/kinds.h"

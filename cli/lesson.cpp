@@ -42,8 +42,7 @@ void run_lesson(const Arguments& arguments, Console& console) {
   require_usage(!has("format") || has("all"), tr("{0} needs {1}", "--format", "--all"));
   require_usage(!has("source") || has("NAME"), tr("{0} needs {1}", "--source", "NAME"));
   if (has("all")) {
-    require_usage(arguments.find("output").value_or("-") != "-",
-                  tr("{0} needs {1}", "--all", "-o FOLDER"));
+    require_usage(arguments.has_output(), tr("{0} needs {1}", "--all", "-o FOLDER"));
     return write_site(arguments, console);
   }
   if (!has("NAME")) {

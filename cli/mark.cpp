@@ -96,12 +96,11 @@ void save_marks(const Json& lines, const std::string& path, Console& console) {
   const std::string csv = marks_csv(lines);
   // Without a byte-order mark, Excel garbles names that are not ASCII.
   write_file(path, is_ascii(csv) ? csv : "\ufeff" + csv);
-  if (!console.quiet && !console.json)
-    console.print(printable(console.say(tr("Saved {0}", path))) + '\n');
+  if (!console.quiet && !console.json) console.print(console.line(tr("Saved {0}", path)));
 }
 
 void run_mark(const Arguments& arguments, Console& console) {
-  const bool to_file = arguments.find("output").value_or("-") != "-";
+  const bool to_file = arguments.has_output();
   require_usage(
       !to_file || extension_of(arguments["output"]) == ".csv",
       tr("{0}: the name must end in one of {1}", arguments.find("output").value_or(""), ".csv"));

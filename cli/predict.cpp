@@ -112,7 +112,7 @@ void run_predict(const Arguments& arguments, Console& console) {
   if (arguments.has("proba") && arguments.has("scores")) {
     throw UsageError(tr("{0} cannot go with {1}", "--proba", "--scores"));
   }
-  const bool to_file = arguments.find("output").value_or("-") != "-";
+  const bool to_file = arguments.has_output();
   const std::string path = to_file ? arguments.output_path() : "";
   const std::string extension = extension_of(path);
   if (std::ranges::count(name_list("", ".csv", ".tsv", ".txt", ".json", ".xlsx"), extension) == 0)

@@ -63,12 +63,12 @@ void SheetWriter::report(const Json& object, const Text& line) {
                                 quote_list({texts.begin(), texts.end()}, 3)));
   }
   if (console_.json) return console_.print_json(object);
-  if (!console_.quiet) console_.print(printable(console_.say(line)) + '\n');
+  if (!console_.quiet) console_.print(console_.line(line));
 }
 
 SheetOutput::SheetOutput(const Arguments& arguments, Console& console)
     : arguments_(arguments), console_(console), writer_(arguments, console) {
-  if (arguments.find("output").value_or("-") == "-") return;
+  if (!arguments.has_output()) return;
   sheet_format_for(arguments["output"]);
   path_ = arguments.output_path();
 }

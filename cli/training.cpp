@@ -6,8 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
-#include "base/strings.h"
-#include "data/levels.h"
 #include "data/shares.h"
 #include "formats/model_file.h"
 #include "pipeline/option_values.h"
@@ -122,10 +120,8 @@ std::string saved_text(const Arguments& arguments, const TrainResult& result,
       result.refitted
           ? tr("Saved {0}, trained again after scoring, on {1:row|rows}", path, result.fit.rows)
           : tr("Saved {0}, trained on {1:row|rows}", path, result.fit.rows);
-  const std::string line = printable(console.say(saved)) + '\n';
-  return arguments.has("report")
-             ? line + printable(console.say(tr("Saved {0}", arguments["report"]))) + '\n'
-             : line;
+  if (!arguments.has("report")) return console.line(saved);
+  return console.line(saved) + console.line(tr("Saved {0}", arguments["report"]));
 }
 
 Json training_json(const Table& table, const TrainResult& result, const std::string& path) {
