@@ -33,8 +33,9 @@ char find_delimiter(std::string_view head) {
     const size_t records = widths.size();
     std::erase(widths, 1);
     const size_t agreeing = std::ranges::count(widths, usual_width(widths));
-    if (agreeing > most_agreeing && 4 * widths.size() >= records)
-      std::tie(best, most_agreeing) = std::tie(delimiter, agreeing);
+    if (agreeing <= most_agreeing || 4 * widths.size() < records) continue;
+    best = delimiter;
+    most_agreeing = agreeing;
   }
   return best;
 }

@@ -189,7 +189,9 @@ class Surveyor {
       if (sample_[r].empty_above > 0 && most_names <= width_) most_names = 0;
       const size_t count =
           names.size() + (holds_known_names(cells, options_.known_names) ? width_ : 0);
-      if (count > most_names) std::tie(best, most_names) = std::tie(r, count);
+      if (count <= most_names) continue;
+      best = r;
+      most_names = count;
     }
     return best;
   }

@@ -21,7 +21,11 @@ double value_after(size_t before, std::span<const double> sorted, const Ranks& r
   for (uint64_t high = ~low; low < high;) {
     const uint64_t middle = std::midpoint(low, high);
     const size_t own = std::ranges::upper_bound(sorted, value_of(middle)) - sorted.begin();
-    ranks.total(own) > before ? high = middle : low = middle + 1;
+    if (ranks.total(own) > before) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
   }
   return value_of(low) + 0.0;  // never −0
 }

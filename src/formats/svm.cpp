@@ -166,7 +166,11 @@ SvmParts read_svm(const JsonReader& document, const Tensors& store) {
   if (!is_regression(parts.type))
     parts.classes =
         separates_classes(parts.type) ? read_order(document) : std::vector<size_t>{1, 0};
-  (parts.classes.size() > 2 ? read_duels : read_one_decision)(document, store, parts);
+  if (parts.classes.size() > 2) {
+    read_duels(document, store, parts);
+  } else {
+    read_one_decision(document, store, parts);
+  }
   if (const auto node = document.find("sigmoids")) {
     const auto sigmoids = get_tensor<double>(store, *node, 2).values;
     require_count(*node, separates_classes(parts.type) ? 2 * parts.biases.size() : 0,

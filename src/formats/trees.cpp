@@ -145,11 +145,8 @@ Ensemble read_trees(bool boosted, const JsonReader& document, const Tensors& sto
     throw document["classes"].fault(tr("expected 0 for regression, or at least two classes"));
   if (boosted || document.find("start")) {
     parts.start = document["start"].numbers();
-    require_count(document["start"],
-                  !boosted            ? 0
-                  : parts.classes > 2 ? parts.classes
-                                      : 1,
-                  parts.start.size());
+    const size_t scores = parts.classes > 2 ? parts.classes : 1;
+    require_count(document["start"], boosted ? scores : 0, parts.start.size());
   }
   Lists lists;
   lists.for_each([&](auto& list) { list.read(document, store); });

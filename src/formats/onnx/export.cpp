@@ -146,8 +146,8 @@ void add_outputs(const Target& target, const Answers& answers, Graph& graph) {
   const Value merits = answers.merits.value_or(answers.probabilities.value_or(answers.scores));
   const Value best = op(Type::int64, "ArgMax", {merits}, {{"axis", 1}, {"keepdims", 0}});
   graph.output("label", op("Gather", {labels_of(classes, graph), best}), {any_rows});
-  answers.probabilities ? output("probabilities", *answers.probabilities, classes.size())
-                        : output("scores", answers.scores, answers.score_count);
+  if (answers.probabilities) return output("probabilities", *answers.probabilities, classes.size());
+  output("scores", answers.scores, answers.score_count);
 }
 
 }  // namespace

@@ -49,8 +49,11 @@ void declare(std::string& body, int role, const Value& value, const Shape& shape
   pbf_writer axes_writer(axes);
   for (const size_t size : shape) {
     pbf_writer axis(axes_writer, in_value::axis);
-    size == any_rows ? axis.add_string(in_value::size_name, "rows")
-                     : axis.add_uint64(in_value::size, size);
+    if (size == any_rows) {
+      axis.add_string(in_value::size_name, "rows");
+    } else {
+      axis.add_uint64(in_value::size, size);
+    }
   }
   tensor.add_message(in_value::shape, axes);
 }

@@ -136,7 +136,8 @@ class Lloyd {
 KmeansFit fit_kmeans(const KmeansTraining& training, Range watch) {
   Lloyd lloyd(training);
   std::optional<KmeansFit> best;
-  for (size_t start = 0; start < training.starts; ++start) try {
+  for (size_t start = 0; start < training.starts; ++start) {
+    try {
       const Centres first = training.start != nullptr
                                 ? *training.start
                                 : lloyd.spread_out(Random(training.seed, Stream::centres, start));
@@ -150,6 +151,7 @@ KmeansFit fit_kmeans(const KmeansTraining& training, Range watch) {
       if (!best) throw;
       break;
     }
+  }
   return std::move(best.value());
 }
 
