@@ -14,12 +14,12 @@ Text describe_target(const Target& target);
 Text describe_inputs(const Schema& schema);
 // `rows` says which rows were scored.
 Facts describe_score(const Metrics& metrics, const Pipeline& pipeline, const Text& rows);
-// The confusion matrix, or the spread of the residuals.
+// The confusion matrix, the spread of the residuals, or the clusters' sizes.
 std::string errors_text(const Metrics& metrics, const Target& target, const Console& console);
 
 // "model", "task", "target", "features", and the classes if any.
 Json pipeline_json(const Pipeline& pipeline);
-// Adds "metrics", "baseline", "scored_rows", and "confusion" or "residuals".
+// Adds "metrics", "baseline", "scored_rows", and "confusion", "residuals" or "sizes".
 void add_metrics_json(const Metrics& metrics, const Target& target, Json& object);
 
 }  // namespace workings::cli

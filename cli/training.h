@@ -9,7 +9,7 @@ namespace workings::cli {
 
 std::vector<Parameter> training_parameters();
 
-// Also checks the report's name: a bad one should fail before the training does its work.
+// Also checks --report and --test-labels, so it is called once before the training too.
 std::string model_path(const Arguments& arguments, ModelKind kind);
 std::optional<Table> read_test(const Arguments& arguments, const Table& training, Notes& notes);
 // Under that name if it is free, and else beside it. Gives the name.

@@ -69,6 +69,7 @@ ArrayHeader read_numpy_header(ByteSource& source) {
   for (const std::string& size : split(numpy_entry(dict, "shape", '(', ')'), ',')) {
     if (!trimmed(size).empty()) header.shape.push_back(as_size(trimmed(size)));
   }
+  // "ru" is what lies between the ends of True.
   header.by_columns =
       header.shape.size() > 1 && numpy_entry(dict, "fortran_order", 'T', 'e') == "ru";
   if (header.by_columns && header.shape.size() > 2)

@@ -10,7 +10,7 @@
 namespace workings {
 namespace {
 
-constexpr size_t longest_amount = 64;
+constexpr size_t longest_date = 64;
 
 // #DIV/0!, #NAME? and their like in any language, and LibreOffice's Err:502.
 bool is_spreadsheet_error(std::string_view text) {
@@ -63,7 +63,7 @@ CellValue read_cell(std::string_view text, const Notation& notation) {
     if (plain && std::isfinite(*plain)) return {CellKind::number, *plain};
   }
   if (const auto number = as_number(text, notation)) return *number;
-  if (text.size() <= longest_amount) {
+  if (text.size() <= longest_date) {
     if (const auto date = as_date(text, notation.date_order)) return *date;
   }
   return {kind_of_words(text)};

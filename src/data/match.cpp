@@ -1,6 +1,5 @@
 #include "data/match.h"
 
-#include <algorithm>
 #include <map>
 #include <set>
 

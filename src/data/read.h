@@ -5,7 +5,7 @@
 
 namespace workings {
 
-// Reads a table, LIBSVM, IDX or NumPy file, gzipped or not. Its content tells which, not its name.
+// Reads a CSV, xlsx, LIBSVM, IDX or NumPy file, gzipped or not. Its content tells which.
 Table read_table(const std::string& path, const ReadOptions& options = {});
 // Also passes its notes on.
 Table read_table(const std::string& path, const ReadOptions& options, Notes& notes);

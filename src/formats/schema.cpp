@@ -1,6 +1,6 @@
 #include "formats/schema.h"
 
-#include <cmath>
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
 

@@ -2,7 +2,6 @@
 // Each list holds what one kind of node has, in that order.
 #include "formats/trees.h"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace workings {

@@ -7,7 +7,6 @@
 #include "models/network/edges.h"
 #include "models/network/init.h"
 #include "models/network/rbm.h"
-#include "models/network/trainer.h"
 #include "pipeline/fit.h"
 
 namespace workings {

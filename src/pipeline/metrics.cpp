@@ -1,8 +1,9 @@
 #include "pipeline/metrics.h"
-#include "data/shares.h"
 
 #include <algorithm>
 #include <cmath>
+
+#include "data/shares.h"
 
 namespace workings {
 namespace {

@@ -23,6 +23,7 @@ Option option(OptionGroup group, const char* name, const char* value_name, Text 
           [=](const TrainOptions& options) { return spell_value(field(options)); }};
 }
 
+// The struct that holds a field settles its group.
 template <class T>
 Option option(const char* name, const char* value_name, Text help, T ReadOptions::*field) {
   return option(OptionGroup::reading, name, value_name, help, &TrainOptions::read, field);
@@ -39,12 +40,10 @@ template <class T>
 Option option(const char* name, const char* value_name, Text help, T NetworkOptions::*field) {
   return option(OptionGroup::network, name, value_name, help, &TrainOptions::network, field);
 }
-
 template <class T>
 Option option(const char* name, const char* value_name, Text help, T SvmOptions::*field) {
   return option(OptionGroup::svm, name, value_name, help, &TrainOptions::svm, field);
 }
-
 template <class T>
 Option option(const char* name, const char* value_name, Text help, T TreeOptions::*field) {
   return option(OptionGroup::trees, name, value_name, help, &TrainOptions::trees, field);

@@ -52,7 +52,7 @@ struct Signed {
   double value = 0;
 };
 
-// The linear models share some of these, and some of a network's.
+// The linear models and k-means share some of these, and the former some of a network's.
 struct SvmOptions {
   KernelKind kernel = KernelKind::rbf;
   std::optional<double> c;
@@ -98,8 +98,8 @@ struct TrainOptions {
 // Options as a person types them, by name without the dashes; a flag's value is "true".
 using OptionValues = std::map<std::string, std::string>;
 
-// The last are not on the command line. They serve scikit-learn's parameters, and are recorded
-// so that the training can be replayed.
+// Every kind of model takes those before `network`. The `estimators` are not on the command line:
+// they serve scikit-learn's parameters, and are recorded so that the training can be replayed.
 enum class OptionGroup { reading, columns, preparation, network, svm, trees, kmeans, estimators };
 
 // The one declaration of an option: the command line, its help and the model file all use it.
@@ -122,6 +122,7 @@ inline constexpr auto settled_by_start =
 // Throws UsageError for a bad value, or for options that contradict each other. With
 // `from_model`, also for those that the starting model has already settled.
 TrainOptions parse_options(const OptionValues& values, bool from_model = false);
+// The part of that which judges the values, for parse_options alone.
 void check_options(const TrainOptions& options, bool from_model);
 // Without the device, which is no part of a model.
 OptionValues spell_options(const TrainOptions& options, bool from_model = false);

@@ -17,7 +17,7 @@ struct ReplayRequest {
 // The options that the model was trained with. Throws for a model typed by hand.
 TrainOptions recorded_options(const Pipeline& pipeline);
 
-// Throws if the data or the starting model is not what the model learnt from.
+// Throws if the data is not what the model learnt from. `option` is for that message.
 TrainingSet same_training_set(const Pipeline& pipeline, const Table& table, const char* option);
 // Likewise if the start is not the one that it had.
 TrainingSet training_set_again(const Pipeline& pipeline, const ReplayRequest& request);

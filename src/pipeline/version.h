@@ -8,7 +8,8 @@ namespace workings {
 
 std::string version();
 
-// What decides the last bits of a result: the version, the compiler and the instruction set.
+// What decides the last bits of a result: the version, the compiler, the instruction set, the
+// device and the number of ranks.
 std::string engine_name(Device device = Device::cpu, size_t ranks = 1);
 
 }  // namespace workings

@@ -36,7 +36,7 @@ struct PerceptronFit {
   LinearModel model;
   size_t epochs = 0;
   size_t updates = 0;
-  bool separated = true;  // if not, the model has the best weights seen at the end of an epoch
+  bool separated = true;  // if not, it has the best weights at the end of an epoch, or the last
   std::vector<PerceptronUpdate> watched;
 };
 
