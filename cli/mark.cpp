@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <set>
 
 #include "base/files.h"
 #include "base/strings.h"
