@@ -11,10 +11,6 @@
 namespace workings {
 namespace {
 
-std::string_view first_line_of(std::string_view text) {
-  return text.substr(0, std::min(text.find_first_of("\r\n"), text.size() - 1) + 1);
-}
-
 std::vector<size_t> record_widths(std::string_view head, char delimiter) {
   constexpr size_t enough = 200;
   std::vector<size_t> widths;
@@ -37,8 +33,9 @@ char find_delimiter(std::string_view head) {
     const size_t records = widths.size();
     std::erase(widths, 1);
     const size_t agreeing = std::ranges::count(widths, usual_width(widths));
-    if (agreeing > most_agreeing && 4 * widths.size() >= records)
-      std::tie(best, most_agreeing) = std::tie(delimiter, agreeing);
+    if (agreeing <= most_agreeing || 4 * widths.size() < records) continue;
+    best = delimiter;
+    most_agreeing = agreeing;
   }
   return best;
 }
