@@ -7,8 +7,10 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from functools import cache
 from statistics import mean, median
 
+from datasets import ROOT
 from workloads import US, WORKLOADS, Workload
 
 CORES = len(os.sched_getaffinity(0))
@@ -58,11 +60,19 @@ def measure(workload: Workload, repeats: int) -> dict[tuple[str, int], Run]:
     }
 
 
+@cache
+def fma_limit() -> float:
+    """In GFLOP/s, of one core."""
+    return float(subprocess.run(f"{ROOT}/build/fma_limit", capture_output=True, check=True).stdout)
+
+
 def own_goals(workload: Workload, run: Run) -> dict[str, bool]:
     """Those that need no peer, and whether each was met."""
     goals = {}
     if most := workload.most_megabytes:
         goals[f"{most} MB"] = run.megabytes < most
+    if most := workload.most_seconds:
+        goals[f"{1e6 * most:g} µs"] = run.seconds <= most
     if least := workload.least_accuracy:
         goals[f"{least:.1%}"] = run.score >= least
     if most := workload.most_rmse:
@@ -92,12 +102,14 @@ def report(workload: Workload, figures: dict[tuple[str, int], Run], predicting: 
             verdicts[f"−{100 * most:g} point"] = run.score - ours.score <= most
         all_met &= all(verdicts.values())
         score = SCORE_FORMATS[workload.metric].format(run.score)
+        work = None if predicting else workload.gigaflop
         cells = [
             ("… predicting" if predicting else workload.title) if runner == US else "",
             runner,
             str(threads),
             f"{seconds(run):#.3g}",
             "" if runner == US else f"{ratio:.{1 if ratio >= 1.5 else 2}f}×",
+            f"{work / run.seconds / threads / fma_limit():.0%}" if work else "",
             "" if predicting else score,
             "" if predicting else f"{run.megabytes:.0f}",
             ", ".join(goal if met else f"{goal} MISSED" for goal, met in verdicts.items()),
@@ -113,8 +125,11 @@ def main() -> None:
     args = parser.parse_args()
     if unknown := set(args.workloads) - set(WORKLOADS):
         parser.error(f"no such workload: {', '.join(sorted(unknown))}")
-    print("| workload | runner | threads | seconds | ratio | test score | peak MB | goal |")
-    print("|---|---|--:|--:|--:|--:|--:|---|")
+    print(f"One core's FMA limit is {fma_limit():.0f} GFLOP/s.\n")
+    print(
+        "| workload | runner | threads | seconds | ratio | of FMA limit | test score | peak MB | goal |"
+    )
+    print("|---|---|--:|--:|--:|--:|--:|--:|---|")
     chosen = [WORKLOADS[name] for name in args.workloads or WORKLOADS]
     met = []
     for workload in chosen:

@@ -1,26 +1,37 @@
-// one_row TRAIN TEST SEED fits the default forest, and times the prediction of single rows.
+// one_row TRAIN TEST KIND SEED fits that kind with its defaults, and times the public library's
+// prediction of single rows. The target must be the last column.
 #include <fmt/core.h>
 
-#include "base/stopwatch.h"
-#include "pipeline/train.h"
+#include <algorithm>
+#include <chrono>
+#include <fstream>
+#include <sstream>
+
+#include "workings/workings.h"
 
 int main(int count, char** arguments) try {
-  using namespace workings;
-  if (count != 4) return 2;
-  const Table table = read_table(arguments[1]);
-  const Table test = read_table(arguments[2]);
-  Notes notes;
-  const TrainResult result =
-      train({table, parse_options({{"model", "forest"}, {"seed", arguments[3]}}), &test}, notes);
-  const Features features = make_test_set(result.pipeline.schema, test, {}, notes).features;
-  std::vector<double> times;
-  for (Row row = 0; row < 300; ++row) {
-    const Stopwatch clock;
-    result.pipeline.model->predict(features, {&row, 1});
-    times.push_back(clock.seconds());
+  if (count != 5) return 2;
+  const auto model =
+      workings::Model::train(arguments[1], {{"model", arguments[3]}, {"seed", arguments[4]}});
+  std::vector<double> row(model.inputs().size());
+  std::vector<float> chances(model.classes().size());
+  std::vector<std::chrono::duration<double>> times;
+  double right = 0;
+  std::ifstream test(arguments[2]);
+  std::string line;
+  for (std::getline(test, line); std::getline(test, line);) {
+    std::istringstream cells(line);
+    for (double& number : row) (cells >> number).ignore();
+    std::string label;
+    cells >> label;
+    const auto began = std::chrono::steady_clock::now();
+    const workings::Prediction prediction = model.predict(row, chances);
+    times.emplace_back(std::chrono::steady_clock::now() - began);
+    right += prediction.label == label ? 1 : 0;
   }
-  fmt::print(R"({{"fit_seconds": {}, "metrics": {{"accuracy": {}}}}})", median(times),
-             std::get<ClassMetrics>(result.metrics.figures).accuracy);
+  std::ranges::sort(times);
+  fmt::print(R"({{"fit_seconds": {}, "metrics": {{"accuracy": {}}}}})",
+             times.at(times.size() / 2).count(), right / static_cast<double>(times.size()));
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 1;

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import datasets
 from datasets import HOME, ROOT
@@ -30,6 +31,14 @@ class Workload:
     per: int = 1  # the time is divided by this many epochs
     whole_process: bool = False
     most_megabytes: float | None = None
+    most_seconds: float | None = None
+    gigaflop: float | None = None  # of its matrix products, in the time that is shown
+
+
+def mlp_gigaflop(rows: int, *widths: int) -> float:
+    """Each weight is used forwards, for its gradient and, after the first layer, backwards."""
+    weights = [inputs * outputs for inputs, outputs in pairwise(widths)]
+    return 2e-9 * rows * (3 * sum(weights) - weights[0])
 
 
 def fit(script: str, data: str, *options: str) -> Callable[[str, int, int], list[str]]:
@@ -69,7 +78,7 @@ def svm(title: str, data: str, *options: str) -> Workload:
     return Workload(
         f"SVM, {title}",
         fit("svm_peer.py", data, "--model=svm", *options),
-        {"scikit-learn": 4, "oneDAL": 3},
+        {"scikit-learn": 8, "oneDAL": 3},
         predict_goals={"scikit-learn": None, "oneDAL": 2},
         most_accuracy_lost=0.001,
     )
@@ -79,15 +88,18 @@ def forest(data: str) -> Workload:
     return Workload(
         f"forest, {data}",
         fit("tree_peer.py", data, "--model=forest", "--trees=100"),
-        {"scikit-learn": 3, "oneDAL": 1},
+        {"scikit-learn": 3, "oneDAL": 1.5},
     )
 
 
-def one_row(runner: str, seed: int, threads: int) -> list[str]:
-    if runner == US:
+def one_row(kind: str) -> Callable[[str, int, int], list[str]]:
+    def command(runner: str, seed: int, threads: int) -> list[str]:
+        if runner != US:
+            return [*forest("letter").command(runner, seed, threads), "--one-row"]
         train, test = datasets.arguments("letter")
-        return [f"{ROOT}/build/one_row", train, test.removeprefix("--test="), str(seed)]
-    return [*forest("letter").command(runner, seed, threads), "--one-row"]
+        return [f"{ROOT}/build/one_row", train, test.removeprefix("--test="), kind, str(seed)]
+
+    return command
 
 
 def boost(data: str, metric: str) -> Workload:
@@ -118,15 +130,18 @@ WORKLOADS = {
     "mlp-letter": Workload(
         "MLP, letter",
         fit("network_peer.py", "letter", *LETTER_MLP.split()),
-        {"PyTorch": 3, "scikit-learn": 5},
+        {"PyTorch": 5, "scikit-learn": 5},
+        gigaflop=mlp_gigaflop(30 * 16_000, 16, 128, 128, 26),
     ),
     "mlp-fashion": Workload(
         "MLP, Fashion-MNIST, per epoch",
         fit("network_peer.py", "fashion", "--hidden=256,128", "--batch=128", "--epochs=5"),
-        {"PyTorch": 1.5, "scikit-learn": None},
+        {"PyTorch": 2, "scikit-learn": None},
+        gigaflop=mlp_gigaflop(60_000, 784, 256, 128, 10),
         per=5,
         most_megabytes=400,
     ),
+    "mlp-row": Workload("MLP, one row of letter from C++", one_row("mlp"), {}, most_seconds=2e-6),
     "iris": Workload("iris, whole process", iris, {"scikit-learn": 20}, whole_process=True),
     "kan-letter": Workload(
         "KAN, letter",
@@ -135,7 +150,7 @@ WORKLOADS = {
             "letter",
             *["--model=kan", "--hidden=32", "--grid=5", "--lr=0.01", "--batch=64", "--epochs=10"],
         ),
-        {"pykan": 15},
+        {"pykan": 30},
         least_accuracy=0.935,
     ),
     "kan-function": Workload(
@@ -145,7 +160,7 @@ WORKLOADS = {
             "function",
             *["--model=kan", "--hidden=1", "--grid=3,5,10,20", "--optimizer=lbfgs"],
         ),
-        {"pykan": 20},
+        {"pykan": 30},
         most_rmse=1e-4,
         metric="rmse",
     ),
@@ -202,7 +217,7 @@ WORKLOADS = {
     "forest-letter": forest("letter"),
     "forest-shuttle": forest("shuttle"),
     "forest-row": Workload(
-        "forest, one row of letter", one_row, {"scikit-learn": None, "oneDAL": 10}
+        "forest, one row of letter", one_row("forest"), {"scikit-learn": None, "oneDAL": 10}
     ),
     "boost-housing": boost("housing", "r2"),
     "boost-adult": boost("adult", "accuracy"),

@@ -7,7 +7,6 @@
 #include "formats/checkpoint.h"
 #include "interrupt.h"
 #include "job.h"
-#include "pipeline/replay.h"
 #include "pipeline/selection/search.h"
 #include "training.h"
 

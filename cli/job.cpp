@@ -54,6 +54,12 @@ void check_job(const Arguments& arguments, const TrainOptions& options) {
   require_usage(joined->agree(asked), tr("the ranks were given different options"));
 }
 
+void require_same_start(const Pipeline& start, const std::string& path) {
+  if (joined && !joined->agree(start.model->weights_hash() +
+                               std::to_string(start.training ? start.training->step : 0)))
+    throw error_at({path}, tr("the ranks see different files under this name"));
+}
+
 void leave_ranks() {
   if (joined) joined->finish();
 }

@@ -102,6 +102,8 @@ void run_train(const Arguments& typed, Console& console) {
       values, from_model);
   const TrainOptions first = parse_options(merged(grid[0], values), from_model);
   check_job(arguments, first);
+  if (resumed) require_same_start(resumed->pipeline, arguments["resume"]);
+  if (start) require_same_start(*start, arguments["from"]);
   // A missing GPU should show before the data is read.
   if (first.device == Device::cuda) gpu::open_gpu();
   model_path(arguments, first.model);

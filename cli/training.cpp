@@ -63,13 +63,16 @@ std::optional<Table> read_test(const Arguments& arguments, const Table& training
   read.labels = arguments.find("test-labels").value_or("");
   if (training.has_header) read.known_names = training.names();
   // These tell a first row of categories from a header.
-  for (const Column& column : training.columns) {
-    if (column.notation().decimal == Decimal::comma) read.known_decimal = Decimal::comma;
+  for (size_t c = 0; c < training.columns.size(); ++c) {
+    const Column& own = training.columns[c];
+    if (own.notation().decimal == Decimal::comma) read.known_decimal = Decimal::comma;
+    if (!training.ranks->any(own.is_text() || own.has_dates())) continue;
+    const WholeColumns whole(training, {c});
+    const Column& column = (*whole).columns[c];
     if (column.has_dates()) read.known_date_order = column.notation().date_order;
     if (!column.is_text()) continue;
-    for (const auto& [level, count] : column.count_texts(all_rows(training.rows))) {
+    for (const auto& [level, count] : column.count_texts(all_rows(column.rows())))
       read.known_values.push_back(level);
-    }
   }
   return read_share(arguments["test"], read, *training.ranks, notes);
 }

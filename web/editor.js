@@ -5,7 +5,7 @@
  * @param {string} typed perhaps with the minus sign that the sheet prints, or full-width digits
  */
 function parseTyped(typed) {
-  const text = typed.normalize("NFKC").replace(/−/g, "-").replace("。", ".").trim();
+  const text = typed.normalize("NFKC").replace(/[−–]/g, "-").replace("。", ".").trim();
   if (text === "") return NaN;
   return Number.isFinite(Number(text)) ? Number(text) : undefined;
 }

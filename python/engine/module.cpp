@@ -12,6 +12,8 @@ NB_MODULE(_engine, module) {
   module.attr("version") = version();
   module.attr("settled_by_start") =
       std::vector<std::string>(settled_by_start.begin(), settled_by_start.end());
+  const auto activations = names_of(Activation{});
+  module.attr("activations") = std::vector<std::string>(activations.begin(), activations.end());
   python::bind_model(module);
   python::bind_training(module);
   python::bind_sheets(module);

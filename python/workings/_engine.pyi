@@ -10,6 +10,7 @@ _Samples: TypeAlias = _Array | tuple[_Array, _Array, _Array, int] | list[_Cells]
 
 version: str
 settled_by_start: list[str]
+activations: list[str]
 
 class Error(ValueError): ...
 

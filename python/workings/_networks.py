@@ -24,9 +24,7 @@ from workings._parameters import (
 from workings._samples import Array, Data
 from workings._tasks import Classifier, ProbabilisticClassifier, Regressor
 
-ACTIVATIONS = {"logistic": "sigmoid"} | as_spelt(
-    "identity", "tanh", "relu", "softplus", "leaky_relu", "elu", "selu", "gelu", "swish", "step"
-)
+ACTIVATIONS = {"logistic": "sigmoid"} | as_spelt(*_engine.activations)
 SOLVERS = {"sgd": "momentum"} | as_spelt("adam", "lbfgs", "adagrad", "rmsprop")
 AUTO_BATCH = 200
 

@@ -4,6 +4,7 @@
 #include "data/in_memory.h"
 #include "formats/model_file.h"
 #include "pipeline/option_values.h"
+#include "pipeline/row_predictor.h"
 #include "pipeline/train.h"
 
 // Last, since the engine's headers mean another class by Model.
@@ -53,7 +54,7 @@ Predictions predict_numbers(const Pipeline& pipeline, std::span<const double> ro
 
 void copy_probabilities(const Matrix& from, std::span<float> to) {
   if (to.empty()) return;
-  require_usage(from.cols() > 0, tr("this model gives no probabilities"));
+  if (from.cols() == 0) throw UsageError(tr("this model gives no probabilities"));
   require_size(from.rows() * from.cols(), to.size());
   for (size_t r = 0; r < from.rows(); ++r)
     std::copy_n(from.view().row(r), from.cols(), &to[r * from.cols()]);
@@ -86,12 +87,13 @@ auto on_its_threads(const Options& options, const Work& work) {
 
 struct Model::State {
   explicit State(Pipeline loaded) : pipeline(std::move(loaded)) {}
-  State(const Table& table, const TrainOptions& options, Notes said) {
-    pipeline = workings::train({table, options}, said).pipeline;
+  State(const Table& table, const TrainOptions& options, Notes said)
+      : pipeline(workings::train({table, options}, said).pipeline) {
     for (const Text& note : said) notes.push_back(note.in(Language::en));
   }
 
   Pipeline pipeline;
+  RowPredictor one_row{pipeline};
   std::vector<std::string> notes;
 };
 
@@ -145,8 +147,16 @@ bool Model::gives_probabilities() const { return state_->pipeline.model->gives_p
 const std::vector<std::string>& Model::notes() const { return state_->notes; }
 
 Prediction Model::predict(std::span<const double> row, std::span<float> probabilities) const {
-  publicly([&] { require_size(state_->pipeline.schema.input_count(), row.size()); });
-  return predict_rows(row, probabilities)[0];
+  return publicly([&] {
+    const Schema& schema = state_->pipeline.schema;
+    require_size(schema.input_count(), row.size());
+    Prediction prediction;
+    const auto take = [&](double value, const Matrix& chances) {
+      copy_probabilities(chances, probabilities);
+      prediction = prediction_of(schema.target, value);
+    };
+    return state_->one_row.predict(row, take) ? prediction : predict_rows(row, probabilities)[0];
+  });
 }
 
 Prediction Model::predict(std::span<const Field> row, std::span<float> probabilities) const {

@@ -17,7 +17,7 @@ std::optional<Features> keep_numbers(size_t width, std::span<const Number> rows)
 }
 
 bool is_unscaled(const Schema& schema) {
-  return schema.numbered && schema.numbered->scalings == std::vector{Scaling{}};
+  return schema.numbered && schema.numbered->scalings.size() == 1 && schema.scaling(0) == Scaling{};
 }
 
 bool are_finite(std::span<const float, line_floats> line) {
@@ -26,7 +26,8 @@ bool are_finite(std::span<const float, line_floats> line) {
   return finite == line_floats;
 }
 
-// Tells whether all the features are finite.
+}  // namespace
+
 template <class Number>
 bool encode_rows(const Schema& schema, const Number* from, View features) {
   const size_t width = features.cols;
@@ -46,7 +47,7 @@ bool encode_rows(const Schema& schema, const Number* from, View features) {
   return true;
 }
 
-}  // namespace
+template bool encode_rows(const Schema&, const double*, View);
 
 Table table_for(const Schema& schema, const std::string& name) {
   Table table{.file = name, .has_header = schema.had_header};

@@ -14,5 +14,8 @@ Table table_for(const Schema& schema, const std::string& name);
 // if one needs a table's care, because it is too large, or missing and cannot be filled in.
 template <class Number>
 std::optional<Features> encode_numbers(const Schema& schema, std::span<const Number> rows);
+// The same into rows that exist, for a model that is not of trees. False in place of empty.
+template <class Number>
+bool encode_rows(const Schema& schema, const Number* from, View features);
 
 }  // namespace workings

@@ -25,7 +25,9 @@ void count_in(LevelMatcher::Tally& tally, const std::string& cell) {
 }  // namespace
 
 bool resembles_amount(std::string_view text) {
-  const auto starts_letter = [](unsigned char c) { return (c >= 'A' && c <= 'z') || c >= 0xC0; };
+  const auto starts_letter = [](unsigned char c) {
+    return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || c >= 0xC0;
+  };
   const size_t first = text.find_first_not_of("+-$");
   return first != std::string_view::npos && is_digit(text[first]) &&
          std::ranges::count_if(text, is_digit) > std::ranges::count_if(text, starts_letter);

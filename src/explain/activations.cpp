@@ -21,46 +21,40 @@ Formula sigmoid(const Formula& z, double near) {
 
 }  // namespace
 
-Text activation_name(Activation activation) {
+ActivationWords words_for(Activation activation) {
   switch (activation) {
-    case Activation::step: return tr("step");
-    case Activation::relu: return "ReLU";
-    case Activation::leaky_relu: return "leaky ReLU";
-    case Activation::elu: return "ELU";
-    case Activation::selu: return "SELU";
-    case Activation::gelu: return "GELU";
-    case Activation::swish: return "Swish";
-    case Activation::identity: return tr("identity");
-    default: return name_of(activation);
-  }
-}
-
-Text activation_caption(Activation activation) {
-  switch (activation) {
-    case Activation::step: return tr("A step gives 1 for a positive sum, and otherwise 0.");
+    case Activation::step:
+      return {tr("step"), "# step", tr("A step gives 1 for a positive sum, and otherwise 0.")};
     case Activation::sigmoid:
-      return tr("The sigmoid squeezes each sum into the range from 0 to 1.");
-    case Activation::tanh: return tr("tanh squeezes each sum into the range from −1 to 1.");
+      return {"sigmoid", "nn.Sigmoid()",
+              tr("The sigmoid squeezes each sum into the range from 0 to 1.")};
+    case Activation::tanh:
+      return {"tanh", "nn.Tanh()", tr("tanh squeezes each sum into the range from −1 to 1.")};
     case Activation::softplus:
-      return tr(
-          "Softplus is a smooth ReLU: near 0 for a negative sum, and near the sum for a positive "
-          "one.");
+      return {"softplus", "nn.Softplus()",
+              tr("Softplus is a smooth ReLU: near 0 for a negative sum, and near the sum for a "
+                 "positive one.")};
     case Activation::relu:
-      return tr("ReLU keeps a positive sum, and turns any other into 0: that neuron is silent.");
+      return {"ReLU", "nn.ReLU()",
+              tr("ReLU keeps a positive sum, and turns any other into 0: that neuron is silent.")};
     case Activation::leaky_relu:
-      return tr("Leaky ReLU keeps a positive sum, and a hundredth of any other.");
-    case Activation::elu: return tr("ELU keeps a positive sum, and bends any other towards −1.");
+      return {"leaky ReLU", "nn.LeakyReLU()",
+              tr("Leaky ReLU keeps a positive sum, and a hundredth of any other.")};
+    case Activation::elu:
+      return {"ELU", "nn.ELU()", tr("ELU keeps a positive sum, and bends any other towards −1.")};
     case Activation::selu:
-      return tr(
-          "SELU is ELU with two constants that keep a deep network's signals at a steady size.");
+      return {"SELU", "nn.SELU()",
+              tr("SELU is ELU with two constants that keep a deep network's signals at a steady "
+                 "size.")};
     case Activation::gelu:
-      return tr(
-          "GELU multiplies each sum z by Φ(z), the chance that a standard normal number is below "
-          "z.");
-    case Activation::swish: return tr("Swish multiplies each sum by its own sigmoid.");
+      return {"GELU", "nn.GELU()",
+              tr("GELU multiplies each sum z by Φ(z), the chance that a standard normal number is "
+                 "below z.")};
+    case Activation::swish:
+      return {"Swish", "nn.SiLU()", tr("Swish multiplies each sum by its own sigmoid.")};
     case Activation::identity: break;
   }
-  return tr("This layer has no activation, so each sum passes unchanged.");
+  return {tr("identity"), "", tr("This layer has no activation, so each sum passes unchanged.")};
 }
 
 Formula activation_formula(Activation activation, const Formula& z, double near) {
@@ -109,7 +103,7 @@ Plot activation_plot(const Worksheet& sheet, Activation activation, GridRef z, G
     dots.points.emplace_back(CellId{z.index, i}, CellId{a.index, i});
     reach = std::max(reach, std::floor(std::abs(sheet[z].cells[i].value)) + 1);
   }
-  Plot plot{.title = activation_name(activation),
+  Plot plot{.title = words_for(activation).name,
             .x = {-reach, reach},
             .y = {0, 1},
             .height = std::clamp(static_cast<double>(sheet[z].rows.size()), 2.0, 4.0)};

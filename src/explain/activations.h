@@ -6,9 +6,12 @@
 // Each activation as a person would write it.
 namespace workings {
 
-Text activation_name(Activation activation);
-// One sentence on what it does.
-Text activation_caption(Activation activation);
+struct ActivationWords {
+  Text name;
+  std::string pytorch;
+  Text caption;  // one sentence on what it does
+};
+ActivationWords words_for(Activation activation);
 
 // φ(z). Where there are two equal forms, `near`, a value of z, picks the one that cannot overflow.
 Formula activation_formula(Activation activation, const Formula& z, double near);

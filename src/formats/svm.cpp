@@ -72,7 +72,7 @@ KernelFunction read_kernel(const JsonReader& document) {
   KernelFunction kernel{document["kernel"].choice<KernelKind>()};
   if (kernel.kind != KernelKind::linear && kernel.kind != KernelKind::precomputed) {
     kernel.gamma = document["gamma"].number();
-    if (kernel.gamma < 0) throw document["gamma"].fault(tr("{0} must be more than 0", "gamma"));
+    if (kernel.gamma < 0) throw document["gamma"].fault(tr("{0} must not be negative", "gamma"));
   }
   if (const auto degree = document.find("degree")) kernel.degree = degree->count();
   if (const auto coef0 = document.find("coef0")) kernel.coef0 = coef0->number();

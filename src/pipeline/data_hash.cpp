@@ -25,7 +25,7 @@ uint64_t hash_of_features(const Features& features, size_t place, size_t row) {
          mix_bits(of(sparse.indices.data() + own.begin, own.size()));
 }
 
-// Some stored files have this form, which takes the features in one piece.
+// A file of format 1 may record this form instead, which ranks cannot compute.
 Hash hash_in_one_piece(const Features& features) {
   if (const auto* dense = std::get_if<Matrix>(&features))
     return Hash().add(dense->view().storage());

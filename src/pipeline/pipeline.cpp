@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/strings.h"
-
 namespace workings {
 namespace {
 

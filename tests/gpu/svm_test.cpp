@@ -19,7 +19,7 @@ TEST_P(GpuSvm, KernelValuesAgreeWithPlainLoops) {
     const KernelFunction kernel{kind, 0.1, 3, 0.5};
     Matrix x = random_matrix(70, 17, random);
     // Far from zero, ‖u‖² + ‖v‖² − 2u·v would lose the other features.
-    for (size_t r = 0; r < 70 && kernel.uses_distance(); ++r) x(r, 0) = 1e9;
+    for (size_t r = 0; r < 70 && kernel.uses_distance(); r += 2) x(r, 0) = 1e9;
     const Features features = x;
     const PointSet points(features, all_rows(70), kernel, true, Device::cuda);
     const Rows queries{69, 0, 5};

@@ -12,7 +12,7 @@ import pytest
 from conftest import PENGUINS, ROOT
 
 MPIRUN = [
-    *["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2"],
+    *["mpirun", "--allow-run-as-root", "--oversubscribe"],
     *["--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"],
 ]
 TRAIN = [ROOT / "build/workings", "train"]
@@ -24,11 +24,11 @@ ENDLESS = [*DATA, "--epochs", "99999999", "--hidden", "8", "--checkpoint", "run"
 def start(tmp_path):
     jobs = []
 
-    def start_job(*arguments):
+    def start_job(*arguments, first=(), second=()):
+        rank = ["-n", "1", *TRAIN, *arguments]
+        command = [*MPIRUN, *rank, *first, ":", *rank, *second]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL}
-        jobs.append(
-            subprocess.Popen([*MPIRUN, *TRAIN, *arguments], cwd=tmp_path, text=True, **pipes)
-        )
+        jobs.append(subprocess.Popen(command, cwd=tmp_path, text=True, **pipes))
         return jobs[-1]
 
     yield start_job
@@ -121,6 +121,22 @@ def test_a_rank_that_fails_alone_gives_its_message(start, tmp_path):
     assert len(messages) == 1
     assert messages[0].startswith("workings: rank 1: t.csv")
     assert "too large" in messages[0]
+
+
+def test_they_must_start_from_the_same_weights(start, workings):
+    for seed in (1, 2):
+        workings("train", *DATA, "--epochs", "1", "--seed", seed, "-o", seed)
+    status, _, messages = finish(start(*DATA, first=["--from", "1"], second=["--from", "2"]))
+    assert (status, messages) == (1, ["workings: 1: the ranks see different files under this name"])
+
+
+def test_a_test_file_follows_dates_that_one_rank_holds(start, tmp_path):
+    rows = [f"{row / 7},{f'{row}/12/2020' * (row % 2)},{row % 3}" for row in range(28)]
+    (tmp_path / "t.csv").write_text("\n".join(["x,day,y", *rows]))
+    (tmp_path / "u.csv").write_text("x,day,y\n1,1/12/2020,0\n2,2/12/2020,1\n")
+    status, out, _ = finish(start("t.csv", "--test", "u.csv", "--epochs", "1", "--json"))
+    assert status == 0
+    assert any("read as dmy" in note for note in json.loads(out)["notes"])
 
 
 @pytest.mark.parametrize("option", ["--cv 3", "--model svm", "--report r.html"])

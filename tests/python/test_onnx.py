@@ -12,19 +12,7 @@ import workings as w
 from conftest import PENGUINS, ROOT
 
 IRIS = ROOT / "examples/iris.csv"
-ACTIVATIONS = [
-    "step",
-    "sigmoid",
-    "tanh",
-    "softplus",
-    "relu",
-    "leaky_relu",
-    "elu",
-    "selu",
-    "gelu",
-    "swish",
-    "identity",
-]
+ACTIVATIONS = w._engine.activations
 ANY_TASK = [
     "--epochs=9 --hidden=16,16,16 --batch-norm --residual --dropout=0.2",
     "--epochs=9 --model=kan --hidden=5",

@@ -26,7 +26,7 @@ std::vector<Band> activation_demo(const std::vector<Activation>& activations) {
       add_point(series[1], z_of(i), slopes(0, i));
     }
     Plot& plot = plots.emplace_back(chart("z", {}, std::move(series)));
-    plot.title = activation_name(activation);
+    plot.title = words_for(activation).name;
     plot.width = 6.5;
     plot.height = 5.5;
   }

@@ -41,7 +41,7 @@ class ActivationPart final : public Part {
       : Part(drawing), phi_(phi), name_(std::move(name)), z_(z) {
     out_ = std::move(a);
     const bool beside = out_.row == z.row;
-    const Text sign = phi == Activation::identity ? "=" : activation_name(phi);
+    const Text sign = phi == Activation::identity ? "=" : words_for(phi).name;
     if (!beside) out_.row->push_back({Label{{sign}}});
     drawing.fill(out_, Tint::green, beside ? Item{.sign = sign} : Item{.lane = z.row->back().lane},
                  [&](size_t j, size_t s) {
@@ -50,19 +50,19 @@ class ActivationPart final : public Part {
     if (with_plot && !drawing.run.rule && phi != Activation::identity) {
       out_.row->push_back({activation_plot(sheet_, phi, z.grid, out_.grid), Spacing::apart});
     }
-    drawing.add_step(name_, activation_name(phi), activation_caption(phi), {out_.grid});
+    drawing.add_step(name_, words_for(phi).name, words_for(phi).caption, {out_.grid});
   }
 
   // δ = ∂L/∂a × φ′(z)
   GridRef backward(GridRef error) override {
     const GridRef delta = drawing_.add_error(
-        z_, {.sign = out_.row == z_.row ? tr("× {0}′", activation_name(phi_)) : Text()},
+        z_, {.sign = out_.row == z_.row ? tr("× {0}′", words_for(phi_).name) : Text()},
         [&](size_t j, size_t s) {
           return error(j, s) *
                  slope_formula(phi_, z_(j, s), out_(j, s), sheet_.evaluate(z_(j, s)).value);
         });
     drawing_.add_step(
-        name_, tr("back through {0}", activation_name(phi_)),
+        name_, tr("back through {0}", words_for(phi_).name),
         phi_ == Activation::relu
             ? tr("Multiply by ReLU's slope: 1 where the sum z was positive, and otherwise 0. A "
                  "silent neuron takes no blame. The result δ is the neuron's error.")

@@ -44,7 +44,7 @@ class Divergence {
     port.id = port.buffer = id;
     port.symbol = symbol;
     drawing_.fill(port, Tint::green,
-                  {.sign = phi == Activation::identity ? "=" : activation_name(phi)},
+                  {.sign = phi == Activation::identity ? "=" : words_for(phi).name},
                   [&](size_t j, size_t s) {
                     return activation_formula(phi, sums(j, s), sheet_.evaluate(sums(j, s)).value);
                   });

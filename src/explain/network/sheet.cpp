@@ -7,26 +7,13 @@
 namespace workings {
 namespace {
 
-std::string pytorch_module(Activation activation) {
-  switch (activation) {
-    case Activation::step: return "# step";
-    case Activation::sigmoid: return "nn.Sigmoid()";
-    case Activation::tanh: return "nn.Tanh()";
-    case Activation::softplus: return "nn.Softplus()";
-    case Activation::leaky_relu: return "nn.LeakyReLU()";
-    case Activation::swish: return "nn.SiLU()";
-    case Activation::identity: return "";
-    default: return "nn." + activation_name(activation).in(Language::en) + "()";
-  }
-}
-
 Label pytorch_lines(const Layer& layer) {
   const Dense& dense = *layer.as<Dense>();
   Label label{{fmt::format("nn.Linear({}, {}, bias={})", dense.inputs, dense.outputs,
                            dense.has_bias ? "True" : "False")},
               Lettering::code};
   if (layer.norm) label.lines.emplace_back(fmt::format("nn.BatchNorm1d({})", dense.outputs));
-  label.lines.emplace_back(pytorch_module(layer.activation()));
+  label.lines.emplace_back(words_for(layer.activation()).pytorch);
   if (layer.dropout > 0) label.lines.emplace_back(fmt::format("nn.Dropout({})", layer.dropout));
   return label;
 }

@@ -36,7 +36,7 @@ template <size_t rows, size_t vectors>
 void multiply_tile(const Tile& tile) {
   const size_t stride = tile.stride;
   V sums[rows][vectors];
-#pragma GCC unroll 4
+#pragma GCC unroll 8
   for (size_t v = 0; v < vectors; ++v) {
     const V start = tile.bias == nullptr ? all(0) : load(tile.bias + v * lanes);
 #pragma GCC unroll 8
@@ -47,12 +47,12 @@ void multiply_tile(const Tile& tile) {
     const float* left = tile.left.data + run * tile.left.run_step;
     for (size_t k = 0; k < tile.terms; ++k, left += tile.left.term_step, right += stride) {
       V across[vectors];
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (size_t v = 0; v < vectors; ++v) across[v] = load(right + v * lanes);
 #pragma GCC unroll 8
       for (size_t r = 0; r < rows; ++r) {
         const V factor = hn::Set(floats, left[r * tile.left.row_step]);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (size_t v = 0; v < vectors; ++v) sums[r][v] = hn::MulAdd(factor, across[v], sums[r][v]);
       }
     }
@@ -60,7 +60,7 @@ void multiply_tile(const Tile& tile) {
   float* out = tile.out;
 #pragma GCC unroll 8
   for (size_t r = 0; r < rows; ++r) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (size_t v = 0; v < vectors; ++v) store(sums[r][v], out + r * stride + v * lanes);
   }
 }
@@ -123,13 +123,31 @@ HWY_INLINE void transpose_block(const float* from, size_t from_stride, float* to
 }
 #endif
 
+// A lone row keeps busy by taking wider tiles.
+template <size_t vectors>
+void multiply_lone_row(Tile tile, size_t c, size_t width) {
+  const Tile first = tile;
+  for (; c + vectors * lanes <= width; c += vectors * lanes) {
+    tile.right = first.right + c;
+    tile.bias = first.bias == nullptr ? nullptr : first.bias + c;
+    tile.out = first.out + c;
+    multiply_tile<1, vectors>(tile);
+  }
+  if constexpr (vectors > 1) multiply_lone_row<vectors / 2>(first, c, width);
+}
+
 }  // namespace
 
 void product(Left left, ConstView right, View out, const Fused& fused) {
   const bool plain = fused.activation == Activation::identity && !fused.sums && !fused.factors;
   const auto finish = finishes[static_cast<size_t>(fused.activation)];
   const size_t width = divide_up(out.cols, lanes) * lanes;
-  Tile tile{.left = left, .terms = right.rows / left.runs, .stride = out.stride()};
+  Tile tile{left, right.data, right.rows / left.runs, fused.bias, out.data, out.stride()};
+  if (out.rows == 1) {
+    multiply_lone_row<8>(tile, 0, width);
+    if (!plain) finish(out, fused, {0, 1}, {0, width});
+    return;
+  }
   // One panel of `right` serves every row while it is cached.
   for (size_t c = 0; c < width; c += tile_vectors * lanes) {
     const Range cols{c, std::min(width, c + tile_vectors * lanes)};

@@ -1,6 +1,8 @@
 // A Gpu as a CUDA stream. The runtime is linked in, and finds the driver by itself.
 #include <cublas_v2.h>
 
+#include <cstring>
+#include <map>
 #include <mutex>
 
 #include "base/error.h"
@@ -54,6 +56,8 @@ class CudaGpu final : public Gpu {
     check(cublas().set_stream(blas_, stream_));
     void* workspace = nullptr;
     check(cudaMalloc(&workspace, workspace_bytes));
+    check(cudaMemsetAsync(workspace, 0, workspace_bytes, stream_));
+    check(cudaMallocHost(&staging_, staging_bytes));
     check(cublas().set_workspace(blas_, workspace, workspace_bytes));
   }
 
@@ -65,13 +69,20 @@ class CudaGpu final : public Gpu {
   }
   void release(void* memory) noexcept override { cudaFreeAsync(memory, stream_); }
 
-  // From memory that is not pinned, the copy is staged before the call returns.
+  // A short copy waits in pinned memory for its turn, so that a step need not wait for it.
   void upload(void* to, const void* from, size_t bytes) override {
+    const bool fits = staged_ + bytes <= staging_bytes;
+    if (fits) from = std::memcpy(static_cast<std::byte*>(staging_) + staged_, from, bytes);
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream_));
+    if (fits) {
+      staged_ += padded(bytes);
+    } else {
+      wait();
+    }
   }
   void download(void* to, const void* from, size_t bytes) override {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream_));
-    check(cudaStreamSynchronize(stream_));
+    wait();
   }
 
   void gemm(const Gemm<float>& product) override { multiply(cublas().sgemm, product); }
@@ -100,6 +111,13 @@ class CudaGpu final : public Gpu {
   }
 
  private:
+  static constexpr size_t staging_bytes = size_t{1} << 20;
+
+  void wait() {
+    check(cudaStreamSynchronize(stream_));
+    staged_ = 0;
+  }
+
   template <class Function, class T>
   void multiply(Function function, const Gemm<T>& p) {
     const T one = 1;
@@ -110,6 +128,8 @@ class CudaGpu final : public Gpu {
 
   cudaStream_t stream_ = nullptr;
   cublasHandle_t blas_ = nullptr;
+  void* staging_ = nullptr;
+  size_t staged_ = 0;  // bytes of it
 };
 
 void require_gpu() {
@@ -130,20 +150,21 @@ void require_gpu() {
 std::shared_ptr<Gpu> open_cuda() {
   struct Pool {
     std::mutex mutex;
-    std::vector<Gpu*> idle;
+    std::map<int, std::vector<Gpu*>> idle;  // by device, which each thread chooses for itself
   };
   static Pool& pool = *new Pool;
-  const auto give_back = [](Gpu* gpu) {
+  require_gpu();
+  int device = 0;
+  check(cudaGetDevice(&device));
+  const auto give_back = [device](Gpu* gpu) {
     const std::scoped_lock lock(pool.mutex);
-    pool.idle.push_back(gpu);
+    pool.idle[device].push_back(gpu);
   };
   const std::scoped_lock lock(pool.mutex);
-  if (pool.idle.empty()) {
-    require_gpu();
-    return {new CudaGpu, give_back};
-  }
-  Gpu* const gpu = pool.idle.back();
-  pool.idle.pop_back();
+  std::vector<Gpu*>& idle = pool.idle[device];
+  if (idle.empty()) return {new CudaGpu, give_back};
+  Gpu* const gpu = idle.back();
+  idle.pop_back();
   return {gpu, give_back};
 }
 

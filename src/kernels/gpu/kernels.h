@@ -241,17 +241,27 @@ struct UpdateParameters {
 struct KernelFromDots {
   size_t rows;
   size_t cols;
+  size_t width;
   KernelFunction kernel;
-  Cells<double> query_norms;
-  Cells<double> point_norms;
+  Cells<double> queries;
+  Cells<double> points;
   Cells<double> values;
 
   size_t count() const { return rows * cols; }
   WORKINGS_ON_GPU void operator()(size_t i) const {
     double& value = values(i / cols, i % cols);
-    if (kernel.uses_distance())
-      value = fmax(0.0, query_norms(i / cols, 0) + point_norms(i % cols, 0) - 2 * value);
+    if (kernel.uses_distance()) value = squared_distance(i / cols, i % cols, value);
     value = scalar::kernel_value(kernel, value);
+  }
+
+  // ‖u‖² + ‖v‖² − 2u·v, unless too many of its digits cancel.
+  WORKINGS_ON_GPU double squared_distance(size_t q, size_t p, double dot) const {
+    const double norms = queries(q, width) + points(p, width);
+    if (norms - 2 * dot > 1e-6 * norms) return norms - 2 * dot;
+    double sum = 0;
+    for (size_t k = 0; k < width; ++k)
+      sum += (queries(q, k) - points(p, k)) * (queries(q, k) - points(p, k));
+    return sum;
   }
 };
 

@@ -113,7 +113,7 @@ class Learner {
       lowest_loss = std::min(lowest_loss, loss);
       if (idle >= settings_.patience && epoch * x_.size() >= least_visits_to_give_up) break;
     }
-    separated_ = separated_ && fewest == 0;
+    separated_ = separated_ && (settings_.keep_last ? weight_of_mistakes(w) : fewest) == 0;
     return settings_.keep_last ? w : best;
   }
 

@@ -82,20 +82,26 @@ size_t Network::useful_threads(size_t rows) const {
   return std::clamp<size_t>(rows * each / least_multiplications, 1, thread_count());
 }
 
+Predictions Network::room_for(size_t rows) const {
+  return {Matrix(rows, outputs()), Matrix(rows, gives_probabilities() ? outputs() : 0),
+          std::vector<double>(rows)};
+}
+
+void Network::conclude(ConstView scores, Range rows, Predictions& result) const {
+  scores.rows = rows.size();
+  std::ranges::copy(scores.storage(), result.scores.view().row(rows.begin));
+  if (gives_probabilities()) kernels::softmax(scores, result.probabilities.view().slice(rows));
+  for (size_t r = rows.begin; r < rows.end; ++r) result.values[r] = decide(result, r);
+}
+
 Predictions Network::predict(const Features& features, std::span<const Row> rows,
                              Recorder* recorder) const {
-  Predictions result{Matrix(rows.size(), outputs()),
-                     Matrix(rows.size(), gives_probabilities() ? outputs() : 0),
-                     std::vector<double>(rows.size())};
+  Predictions result = room_for(rows.size());
   const size_t parts = recorder != nullptr ? 1 : useful_threads(rows.size());
   parallel_for(parts, [&](size_t part) {
     const Range mine = share(rows.size(), part, parts);
     const auto take = [&](const Arena& arena, Range block) {
-      const Range own{mine.begin + block.begin, mine.begin + block.end};
-      const ConstView scores = arena.output().a.slice({0, block.size()});
-      std::ranges::copy(scores.storage(), result.scores.view().row(own.begin));
-      if (gives_probabilities()) kernels::softmax(scores, result.probabilities.view().slice(own));
-      for (size_t r = own.begin; r < own.end; ++r) result.values[r] = decide(result, r);
+      conclude(arena.output().a, {mine.begin + block.begin, mine.begin + block.end}, result);
       if (recorder != nullptr) arena.record(block.size(), *recorder);
     };
     for_predicted_blocks(*this, features, rows.subspan(mine.begin, mine.size()),
@@ -108,10 +114,8 @@ Predictions Network::predict(const Features& features, std::span<const Row> rows
 }
 
 Predictions Network::predict_on_gpu(const Features& features, std::span<const Row> rows) const {
-  Predictions result{scores_on_gpu(*this, features, rows)};
-  result.probabilities = {rows.size(), gives_probabilities() ? outputs() : 0};
-  if (gives_probabilities()) kernels::softmax(result.scores.view(), result.probabilities.view());
-  for (size_t r = 0; r < rows.size(); ++r) result.values.push_back(decide(result, r));
+  Predictions result = room_for(rows.size());
+  conclude(scores_on_gpu(*this, features, rows).view(), {0, rows.size()}, result);
   return result;
 }
 

@@ -47,6 +47,9 @@ class Network final : public Model {
   Predictions predict(const Features& features, std::span<const Row> rows,
                       Recorder* recorder) const;
   Predictions predict_on_gpu(const Features& features, std::span<const Row> rows) const override;
+  Predictions room_for(size_t rows) const;
+  // Fills in these rows of the result from the first rows of the last layer's output.
+  void conclude(ConstView scores, Range rows, Predictions& result) const;
 
   // How many threads a pass over this many rows can keep busy enough to pay for the hand-off.
   size_t useful_threads(size_t rows) const;

@@ -31,7 +31,9 @@ void Workspace::record(size_t rows, Recorder& recorder) const {
 }
 
 void Stage::cut(const Dense& dense, size_t block, std::vector<Slice>& slices, size_t unit) {
-  const size_t height = unit * divide_up(128, padded(dense.outputs));
+  // A taller slice uses the errors more often while they are cached, but threads need many.
+  const size_t units = std::min<size_t>(4, dense.inputs / (16 * unit));
+  const size_t height = unit * std::max(units, divide_up(128, padded(dense.outputs)));
   for (size_t r = 0; r < dense.inputs; r += height) {
     const Range rows{r, std::min(dense.inputs, r + height)};
     slices.push_back({0, block, rows, dense.span_of(rows), false, true});

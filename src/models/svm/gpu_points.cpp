@@ -20,8 +20,6 @@ GpuPoints::GpuPoints(const Features& features, std::span<const Row> rows,
     : kernel_(kernel),
       size_(rows.size()),
       width_(feature_count(features)),
-      origin_(kernel.uses_distance() && !rows.empty() ? dense_row(features, rows[0])
-                                                      : std::vector<float>(width_)),
       gpu_(gpu::open_gpu()),
       points_(*gpu_, size_ * (width_ + 1)) {
   if (kernel.kind == KernelKind::precomputed)
@@ -39,7 +37,6 @@ std::vector<double> GpuPoints::packed(const Features& from, std::span<const Row>
   for (size_t r = 0; r < rows.size(); ++r) {
     double* row = &values[r * (width_ + 1)];
     x.add(row, 1, r);
-    kernels::add_scaled(row, -1, origin_);
     row[width_] = kernels::dot(row, row, width_);
   }
   return values;
@@ -59,9 +56,10 @@ void GpuPoints::fill_values(const Features& from, std::span<const Row> queries) 
                {{points_.data(), stride}, true}, values);
   gpu_->launch(gpu::KernelFromDots{queries.size(),
                                    size_,
+                                   width_,
                                    kernel_,
-                                   {queries_.data() + width_, stride},
-                                   {points_.data() + width_, stride},
+                                   {queries_.data(), stride},
+                                   {points_.data(), stride},
                                    values});
 }
 

@@ -27,8 +27,6 @@ class GpuPoints {
   KernelFunction kernel_;
   size_t size_;
   size_t width_;
-  // Distances come from ‖u‖² + ‖v‖² − 2u·v, which needs the points near zero.
-  std::vector<float> origin_;
   std::shared_ptr<gpu::Gpu> gpu_;
   gpu::Resident<double> points_;
   size_t most_queries_ = 0;

@@ -119,7 +119,7 @@ double PointSet::distance_reach(const KernelFunction& kernel, size_t features) {
 size_t PointSet::useful_batch() const {
   if (gpu_) return GpuPoints::useful_batch;
   if (panels_.features() < least_product_features) return 1;
-  return panels_.features() < 200 ? 12 : 18;
+  return panels_.features() < 200 ? 6 : 18;
 }
 
 void PointSet::compare_by_product(ConstView queries, Range panels,

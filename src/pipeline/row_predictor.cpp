@@ -1,0 +1,43 @@
+#include "pipeline/row_predictor.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "data/in_memory.h"
+
+namespace workings {
+
+RowPredictor::RowPredictor(const Pipeline& pipeline)
+    : schema_(pipeline.schema),
+      network_(schema_.has_categories() || schema_.raw
+                   ? nullptr
+                   : dynamic_cast<const Network*>(pipeline.model.get())) {
+  if (network_ != nullptr) idle_.push_back(take());
+}
+
+std::unique_ptr<LoneRow> RowPredictor::take() const {
+  const std::scoped_lock lock(mutex_);
+  if (idle_.empty()) return std::make_unique<LoneRow>(*network_);
+  std::unique_ptr<LoneRow> own = std::move(idle_.back());
+  idle_.pop_back();
+  return own;
+}
+
+bool RowPredictor::predict(std::span<const double> row,
+                           FunctionRef<void(double, const Matrix&)> use) const {
+  if (network_ == nullptr) return false;
+  std::unique_ptr<LoneRow> own = take();
+  if (!encode_rows(schema_, row.data(), own->features())) return false;
+  const Predictions& found = own->predict();
+  if (!std::ranges::all_of(std::span(found.scores.view().data, found.scores.cols()),
+                           [](float score) { return std::isfinite(score); }))
+    return false;
+  const Target& target = schema_.target;
+  use(target.task == Task::regression ? target.scaling.undo(found.values[0]) : found.values[0],
+      found.probabilities);
+  const std::scoped_lock lock(mutex_);
+  idle_.push_back(std::move(own));
+  return true;
+}
+
+}  // namespace workings
