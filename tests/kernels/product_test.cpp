@@ -71,6 +71,39 @@ TEST_P(Product, AgreesWithPlainLoopsOnOddShapes) {
   }
 }
 
+// A lone row, and many that are mostly zeros, each have a kernel of their own.
+TEST_P(Product, ARowHasTheSameBitsAloneAndAmongSparseOnes) {
+  for (const auto& [rows, terms, cols] :
+       {std::array<size_t, 3>{24, 64, 128}, {43, 101, 250}, {131, 200, 131}}) {
+    Matrix left = random_matrix(rows, terms, random);
+    for (size_t r = 0; r < rows; ++r) {
+      for (size_t k = 0; k < terms; ++k) left(r, k) *= r > 0 && random.below(3) == 0 ? 1 : 0;
+    }
+    for (float& cell : left.view().storage()) cell += 0.0F;  // −0 becomes 0
+    left(rows - 1, 3) = left(1, terms - 1) = NAN;
+    Matrix turned(terms, rows);
+    kernels::transpose(left.view(), turned.view());
+    const Matrix right = random_matrix(terms, cols, random);
+    const Matrix bias = random_matrix(1, cols, random);
+    for (const kernels::Left operand :
+         {kernels::as_is(left.view()), kernels::transposed(turned.view())}) {
+      Matrix out(rows, cols);
+      Matrix alone(1, cols);
+      kernels::product(operand, right.view(), out.view(), {.bias = bias.view().data});
+      for (size_t r = 0; r < rows; ++r) {
+        kernels::product(kernels::as_is(left.view().slice({r, r + 1})), right.view(), alone.view(),
+                         {.bias = bias.view().data});
+        for (size_t c = 0; c < cols; ++c) {
+          ASSERT_EQ(std::isnan(out(r, c)), r == 1 || r == rows - 1);
+          if (std::isnan(out(r, c))) continue;
+          ASSERT_EQ(out(r, c), alone(0, c));
+          ASSERT_NEAR(out(r, c), dot(left, right, r, c) + bias(0, c), 1e-5);
+        }
+      }
+    }
+  }
+}
+
 TEST_P(Product, SumsColumns) {
   const Matrix matrix = random_matrix(37, 19, random);
   Matrix sums(1, 19);

@@ -7,7 +7,7 @@
 #define HWY_TARGET_INCLUDE "kernels/cpu/product.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/cpu/vector-inl.h"
+#include "kernels/cpu/sparse_product-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace workings::kernels::HWY_NAMESPACE {
@@ -143,9 +143,13 @@ void product(Left left, ConstView right, View out, const Fused& fused) {
   const auto finish = finishes[static_cast<size_t>(fused.activation)];
   const size_t width = divide_up(out.cols, lanes) * lanes;
   Tile tile{left, right.data, right.rows / left.runs, fused.bias, out.data, out.stride()};
-  if (out.rows == 1) {
-    multiply_lone_row<8>(tile, 0, width);
-    if (!plain) finish(out, fused, {0, 1}, {0, width});
+  if (out.rows == 1 || sparse::pays(left, right, out.rows)) {
+    if (out.rows == 1) {
+      multiply_lone_row<8>(tile, 0, width);
+    } else {
+      sparse::product(left, right, fused.bias, out);
+    }
+    if (!plain) finish(out, fused, {0, out.rows}, {0, width});
     return;
   }
   // One panel of `right` serves every row while it is cached.

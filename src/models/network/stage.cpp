@@ -1,5 +1,7 @@
 #include "models/network/stage.h"
 
+#include "base/parallel.h"
+
 namespace workings {
 
 View Workspace::add(const std::string& name, size_t cols, bool needed) {
@@ -31,8 +33,9 @@ void Workspace::record(size_t rows, Recorder& recorder) const {
 }
 
 void Stage::cut(const Dense& dense, size_t block, std::vector<Slice>& slices, size_t unit) {
-  // A taller slice uses the errors more often while they are cached, but threads need many.
-  const size_t units = std::min<size_t>(4, dense.inputs / (16 * unit));
+  // A taller slice uses the errors more often while they are cached, but every thread needs some.
+  const size_t units =
+      std::min<size_t>(8, dense.inputs / (unit * std::max<size_t>(2, thread_count())));
   const size_t height = unit * std::max(units, divide_up(128, padded(dense.outputs)));
   for (size_t r = 0; r < dense.inputs; r += height) {
     const Range rows{r, std::min(dense.inputs, r + height)};

@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "kernels/gather.h"
 #include "kernels/product.h"
+#include "kernels/target.h"
 #include "models/svm/gpu_points.h"
 
 namespace workings {
@@ -119,7 +120,10 @@ double PointSet::distance_reach(const KernelFunction& kernel, size_t features) {
 size_t PointSet::useful_batch() const {
   if (gpu_) return GpuPoints::useful_batch;
   if (panels_.features() < least_product_features) return 1;
-  return panels_.features() < 200 ? 6 : 18;
+  // Rows that are never asked for are wasted, but wide vectors outrun the memory without them.
+  static const bool is_wide = kernels::has_512_bit_vectors();
+  if (!is_wide) return 6;
+  return panels_.features() < 200 ? 12 : 18;
 }
 
 void PointSet::compare_by_product(ConstView queries, Range panels,
@@ -205,7 +209,7 @@ void PointSet::compare(const Features& from, std::span<const Row> queries,
 template <class Value>
 void PointSet::sum_blocks(const Features& from, std::span<const Row> queries, Range mine,
                           const WeightedSums& wanted, UseSums use) const {
-  const size_t block = std::min(mine.size(), useful_batch() > 12 ? size_t{96} : 24);
+  const size_t block = std::min(mine.size(), panels_.features() >= 200 ? size_t{96} : 24);
   std::vector<Value, LineAllocator<Value>> values(block * length());
   std::vector<Value*> out(block);
   for (size_t q = 0; q < block; ++q) out[q] = values.data() + q * length();
