@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 """The estimators beside scikit-learn's: the same parameters must mean the same."""
 
 import json
@@ -312,3 +316,18 @@ def test_a_kan_goes_through_all_its_grids(tmp_path):
     kan.save(tmp_path / "kan.json")
     first = json.loads((tmp_path / "kan.json").read_text())["layers"][0]
     assert len(first["weights"][0]) == 2 * (10 + 3 + 1)
+
+
+@pytest.mark.parametrize("kind", [w.MLPRegressor, w.SVR])
+def test_a_device_that_is_not_there_is_an_error(kind):
+    script = f"""
+import pytest, workings
+model = workings.{kind.__name__}().fit([[0.0], [1.0]], [0, 1])
+for device, cause in (("cuda", "no GPU|no CUDA"), ("tpu", "takes 'cpu' or 'cuda'")):
+    with pytest.raises(ValueError, match=cause):
+        model.set_params(device=device).predict([[0.5]])
+    with pytest.raises(ValueError, match=cause):
+        workings.{kind.__name__}(device=device).fit([[0.0], [1.0]], [0, 1])
+"""
+    hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+    subprocess.run([sys.executable, "-c", script], env=hidden, check=True)
