@@ -126,9 +126,7 @@ def main() -> None:
     if unknown := set(args.workloads) - set(WORKLOADS):
         parser.error(f"no such workload: {', '.join(sorted(unknown))}")
     print(f"One core's FMA limit is {fma_limit():.0f} GFLOP/s.\n")
-    print(
-        "| workload | runner | threads | seconds | ratio | of FMA limit | test score | peak MB | goal |"
-    )
+    print("| workload | runner | threads | seconds | ratio | FMA | test score | peak MB | goal |")
     print("|---|---|--:|--:|--:|--:|--:|--:|---|")
     chosen = [WORKLOADS[name] for name in args.workloads or WORKLOADS]
     met = []

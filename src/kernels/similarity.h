@@ -19,6 +19,7 @@ void apply_kernel(const KernelFunction& kernel, double* values);
 // One panel's RBF values from ‖u‖² + ‖v‖² − 2 u·v, which is safe only for centred points.
 void rbf_from_dots(double gamma, float query_norm, const float* norms, const float* dots,
                    float* out);
+// Of each column.
 void squared_norms(ConstView panel, float* out);
 
 }  // namespace workings::kernels

@@ -1,10 +1,9 @@
-import os
-import subprocess
-import sys
-
 """The estimators beside scikit-learn's: the same parameters must mean the same."""
 
 import json
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -318,7 +317,7 @@ def test_a_kan_goes_through_all_its_grids(tmp_path):
     assert len(first["weights"][0]) == 2 * (10 + 3 + 1)
 
 
-@pytest.mark.parametrize("kind", [w.MLPRegressor, w.SVR])
+@pytest.mark.parametrize("kind", [workings.MLPRegressor, workings.SVR])
 def test_a_device_that_is_not_there_is_an_error(kind):
     script = f"""
 import pytest, workings

@@ -102,7 +102,7 @@ void rbf_from_dots(double gamma, float query_norm, const float* norms, const flo
 }
 
 void squared_norms(ConstView panel, float* out) {
-  for (size_t i = 0; i < Panels::width; i += lanes) {
+  for (size_t i = 0; i < panel.cols; i += lanes) {
     V sum = all(0);
     for (size_t k = 0; k < panel.rows; ++k)
       sum = hn::MulAdd(load(panel.row(k) + i), load(panel.row(k) + i), sum);

@@ -39,16 +39,11 @@ size_t serial_of(const RowMath& rows, size_t row) {
 }
 
 // Summed in order, like a cell of a product, so that a point's distance from itself cancels.
-std::vector<float> row_norms(ConstView rows) {
-  std::vector<float> norms;
-  for (size_t first = 0; first < rows.rows; first += panel_width) {
-    const ConstView block = rows.slice({first, std::min(rows.rows, first + panel_width)});
-    Matrix panel(rows.cols + 1, panel_width);
-    kernels::transpose(block, panel.view());
-    kernels::squared_norms(panel.view().slice({0, rows.cols}), panel.view().row(rows.cols));
-    norms.insert(norms.end(), panel.view().row(rows.cols),
-                 panel.view().row(rows.cols) + block.rows);
-  }
+Matrix row_norms(ConstView rows) {
+  Matrix turned(rows.cols, rows.rows);
+  kernels::transpose(rows, turned.view());
+  Matrix norms(1, rows.rows);
+  kernels::squared_norms(turned.view(), norms.view().data);
   return norms;
 }
 
@@ -128,12 +123,12 @@ size_t PointSet::useful_batch() const {
 
 void PointSet::compare_by_product(ConstView queries, Range panels,
                                   std::span<float* const> out) const {
-  const std::vector<float> query_norms = row_norms(queries);
+  const Matrix query_norms = row_norms(queries);
   Matrix dots(queries.rows, panel_width);
   for (size_t p = panels.begin; p < panels.end; ++p) {
     kernels::product(kernels::as_is(queries), panels_[p], dots.view());
     for (size_t q = 0; q < queries.rows; ++q) {
-      kernels::rbf_from_dots(kernel_.gamma, query_norms[q], &norms_[p * panel_width],
+      kernels::rbf_from_dots(kernel_.gamma, query_norms(0, q), &norms_[p * panel_width],
                              dots.view().row(q), out[q] + p * panel_width);
     }
   }
