@@ -21,13 +21,19 @@ struct Ground {
   std::vector<RankedColumn> columns;
 };
 
+// Without weights a tree weighs as many as its draws, and those may far outnumber the rows.
+bool has_whole_weights(const Ground& ground) {
+  const size_t draws = std::max(ground.rows.size(), ground.training.options.draws.value_or(0));
+  return ground.training.examples.weights.empty() && draws <= Splitter::most_whole_weight;
+}
+
 class Grower {
  public:
   explicit Grower(const Ground& ground)
       : ground_(ground),
         options_(ground.training.options),
         splitter_(ground.rows.size(), ground.training.examples.classes, options_.criterion.value(),
-                  options_.min_leaf.value(), ground.training.examples.weights.empty()),
+                  options_.min_leaf.value(), has_whole_weights(ground)),
         spare_(ground.rows.size()) {}
 
   // `tick` is called at every large node.

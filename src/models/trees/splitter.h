@@ -30,9 +30,11 @@ struct Cut {
 
 class Splitter {
  public:
-  // `classes` is 0 for regression. Classes are counted faster if all weights are whole numbers.
-  Splitter(size_t rows, size_t classes, Criterion criterion, size_t min_leaf,
-           bool whole_weights = false);
+  static constexpr size_t most_whole_weight = size_t{1} << 30;
+
+  // `classes` is 0 for regression. Classes are counted faster if all weights are whole numbers,
+  // which must then add up to no more than about `most_whole_weight`.
+  Splitter(size_t rows, size_t classes, Criterion criterion, size_t min_leaf, bool whole_weights);
 
   // For each side of a cut, as well as `min_leaf` rows.
   void require_weight(double least) { least_weight_ = least; }
