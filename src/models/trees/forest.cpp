@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "base/random.h"
+#include "models/trees/out_of_bag.h"
 
 namespace workings {
 namespace {
@@ -196,69 +197,6 @@ class Grower {
   size_t tried_ = 0;  // of those, at this node
 };
 
-// For each row, the mean of the trees that never drew it; NaN if all did. Also fills in `kept`,
-// unless it is empty.
-std::vector<double> predict_out_of_bag(const Ground& ground, const Ensemble::Parts& parts,
-                                       const std::vector<std::vector<bool>>& drawn,
-                                       std::span<double> kept) {
-  constexpr size_t most_block = 8192;
-  const size_t count = ground.rows.size();
-  const size_t width = parts.scores();
-  const size_t block = std::min(most_block, divide_up(count, thread_count()));
-  std::vector<double> answers(count, NAN);
-  parallel_queue(divide_up(count, block), [&](size_t task, size_t) {
-    const Range own{task * block, std::min(count, (task + 1) * block)};
-    std::vector<double> sums(own.size() * width);
-    std::vector<size_t> voters(own.size());
-    Rows places(own.size());
-    Rows rows(own.size());
-    for (size_t t = 0; t < parts.trees.size(); ++t) {
-      size_t unseen = 0;
-      for (Row i = 0; i < own.size(); ++i) {
-        places[unseen] = i;
-        rows[unseen] = ground.rows[own.begin + i];
-        unseen += drawn[t][own.begin + i] ? 0 : 1;
-      }
-      drop_rows(parts.trees[t], ground.training.examples.features, {rows.data(), unseen},
-                [&](size_t r, uint32_t leaf) {
-                  ++voters[places[r]];
-                  for (const auto [output, value] : parts.trees[t].values(leaf))
-                    sums[places[r] * width + output] += value;
-                });
-    }
-    for (size_t i = 0; i < own.size(); ++i) {
-      if (voters[i] == 0) continue;
-      const double* scores = &sums[i * width];
-      for (size_t s = 0; s < width && !kept.empty(); ++s)
-        kept[ground.rows[own.begin + i] * width + s] = scores[s] / static_cast<double>(voters[i]);
-      answers[own.begin + i] =
-          parts.classes == 0
-              ? scores[0] / static_cast<double>(voters[i])
-              : static_cast<double>(std::max_element(scores, scores + width) - scores);
-    }
-  });
-  return answers;
-}
-
-std::optional<double> score_answers(const Ground& ground, const std::vector<double>& answers) {
-  const Examples& examples = ground.training.examples;
-  double rows = 0;
-  double mean = 0;
-  double spread = 0;
-  double errors = 0;
-  for (size_t i = 0; i < answers.size(); ++i) {
-    if (std::isnan(answers[i])) continue;
-    const double target = examples.targets[ground.rows[i]];
-    const double error = answers[i] - target;
-    errors += examples.classes == 0 ? error * error : static_cast<double>(error != 0);
-    const double distance = target - mean;
-    mean += distance / ++rows;
-    spread += distance * (target - mean);
-  }
-  const double most_errors = examples.classes == 0 ? spread : rows;
-  return most_errors > 0 ? std::optional(1 - errors / most_errors) : std::nullopt;
-}
-
 }  // namespace
 
 ForestFit fit_forest(const ForestTraining& training) {
@@ -294,8 +232,11 @@ ForestFit fit_forest(const ForestTraining& training) {
   std::vector<double> scores;
   if (training.detail == Detail::lists)
     scores.assign(row_count(training.examples.features) * parts.scores(), NAN);
-  if (training.bootstrap && training.detail != Detail::none)
-    out_of_bag = score_answers(ground, predict_out_of_bag(ground, parts, drawn, scores));
+  if (training.bootstrap && training.detail != Detail::none) {
+    const std::vector<double> answers =
+        predict_out_of_bag(training.examples, ground.rows, parts, drawn, scores);
+    out_of_bag = score_answers(training.examples, ground.rows, answers);
+  }
   return {Ensemble(std::move(parts)), out_of_bag, std::move(scores), std::move(decreases)};
 }
 

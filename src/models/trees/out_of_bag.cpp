@@ -1,0 +1,72 @@
+#include "models/trees/out_of_bag.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/parallel.h"
+
+namespace workings {
+
+std::vector<double> predict_out_of_bag(const Examples& examples, const Rows& rows,
+                                       const Ensemble::Parts& parts,
+                                       const std::vector<std::vector<bool>>& drawn,
+                                       std::span<double> kept) {
+  constexpr size_t most_block = 8192;
+  const size_t count = rows.size();
+  const size_t width = parts.scores();
+  const size_t block = std::min(most_block, divide_up(count, thread_count()));
+  std::vector<double> answers(count, NAN);
+  parallel_queue(divide_up(count, block), [&](size_t task, size_t) {
+    const Range own{task * block, std::min(count, (task + 1) * block)};
+    std::vector<double> sums(own.size() * width);
+    std::vector<size_t> voters(own.size());
+    Rows places(own.size());
+    Rows unseen_rows(own.size());
+    for (size_t t = 0; t < parts.trees.size(); ++t) {
+      size_t unseen = 0;
+      for (Row i = 0; i < own.size(); ++i) {
+        places[unseen] = i;
+        unseen_rows[unseen] = rows[own.begin + i];
+        unseen += drawn[t][own.begin + i] ? 0 : 1;
+      }
+      drop_rows(parts.trees[t], examples.features, {unseen_rows.data(), unseen},
+                [&](size_t r, uint32_t leaf) {
+                  ++voters[places[r]];
+                  for (const auto [output, value] : parts.trees[t].values(leaf))
+                    sums[places[r] * width + output] += value;
+                });
+    }
+    for (size_t i = 0; i < own.size(); ++i) {
+      if (voters[i] == 0) continue;
+      const double* scores = &sums[i * width];
+      for (size_t s = 0; s < width && !kept.empty(); ++s)
+        kept[rows[own.begin + i] * width + s] = scores[s] / static_cast<double>(voters[i]);
+      answers[own.begin + i] =
+          parts.classes == 0
+              ? scores[0] / static_cast<double>(voters[i])
+              : static_cast<double>(std::max_element(scores, scores + width) - scores);
+    }
+  });
+  return answers;
+}
+
+std::optional<double> score_answers(const Examples& examples, const Rows& rows,
+                                    const std::vector<double>& answers) {
+  double answered = 0;
+  double mean = 0;
+  double spread = 0;
+  double errors = 0;
+  for (size_t i = 0; i < answers.size(); ++i) {
+    if (std::isnan(answers[i])) continue;
+    const double target = examples.targets[rows[i]];
+    const double error = answers[i] - target;
+    errors += examples.classes == 0 ? error * error : static_cast<double>(error != 0);
+    const double distance = target - mean;
+    mean += distance / ++answered;
+    spread += distance * (target - mean);
+  }
+  const double most_errors = examples.classes == 0 ? spread : answered;
+  return most_errors > 0 ? std::optional(1 - errors / most_errors) : std::nullopt;
+}
+
+}  // namespace workings
