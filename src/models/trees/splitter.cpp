@@ -1,6 +1,8 @@
+// The splitter's tallies of a node's samples, by rank and class.
 #include "models/trees/splitter.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <utility>
 
@@ -28,40 +30,6 @@ void add_counts(size_t size, const uint64_t* counts, uint64_t* sums, const Place
   }
   for (; i < size; ++i) sums[place_of(i)] += counts[i];
 }
-
-double x_log_x(double x) { return x > 0 ? x * std::log2(x) : 0; }
-
-// One side of a cut, which only ever grows: a difference of sums could lose a light row entirely.
-// Weight × Gini impurity is weight − Σ sum²/weight, and the squared error has the same last term.
-struct Squares {
-  double weight = 0;
-  double squares = 0;
-
-  void add(double& sum, double amount) {
-    squares += amount * (2 * sum + amount);
-    sum += amount;
-  }
-  double purity() const { return squares / weight; }
-};
-
-struct Deviations {
-  double weight = 0;
-  double total = 0;
-
-  void add(double&, double amount) { total += amount; }
-  double purity() const { return total * total / weight; }
-};
-
-struct Information {
-  double weight = 0;
-  double terms = 0;
-
-  void add(double& sum, double amount) {
-    terms += x_log_x(sum + amount) - x_log_x(sum);
-    sum += amount;
-  }
-  double purity() const { return terms - x_log_x(weight); }
-};
 
 }  // namespace
 
@@ -145,17 +113,6 @@ std::span<const LeafValue> Splitter::leaf_values() {
   return leaf_;
 }
 
-double Splitter::purity_of(std::span<const double> amounts, double weight) const {
-  const bool by_entropy = criterion_ == Criterion::entropy;
-  double sum = 0;
-  for (const double amount : amounts) sum += by_entropy ? x_log_x(amount) : amount * amount;
-  return by_entropy ? sum - x_log_x(weight) : sum / weight;
-}
-
-double Splitter::gain(const Cut& cut) const {
-  return (cut.purity - purity_of(totals_, weight_)) / weight_;
-}
-
 std::span<Splitter::Tally> Splitter::tally_in_integers(Range ranks) {
   const auto slots = static_cast<uint32_t>(totals_.size());
   add_counts(samples_.size(), counts_.data(), counted_.data(),
@@ -230,69 +187,6 @@ std::span<Splitter::Tally> Splitter::tally_by_sorting(Range ranks) {
     tallies_[place] = {ranks_[i], slots_[i], 1, samples_[i].weight, amount_of(i)};
   }
   return {tallies_.data(), count};
-}
-
-template <class Side>
-Splitter::Boundary Splitter::sweep(std::span<const Tally> tallies, Range places) {
-  const auto take = [sums = sums_.data()](Side& side, const Tally& tally) {
-    side.weight += tally.weight;
-    side.add(sums[tally.slot], tally.amount);
-  };
-  Side right;
-  std::fill_n(sums_.begin(), totals_.size(), 0);
-  for (size_t place = tallies.size(); place-- > places.begin;) {
-    take(right, tallies[place]);
-    right_purities_[place] = right.purity();
-  }
-  Side left;
-  std::fill_n(sums_.begin(), totals_.size(), 0);
-  for (size_t place = 1; place < places.begin; ++place) take(left, tallies[place - 1]);
-  Boundary best;
-  for (size_t place = places.begin; place < places.end; ++place) {
-    take(left, tallies[place - 1]);
-    // Equal values cannot be parted. Looked up, since a branch here would often be mispredicted.
-    static constexpr std::array<double, 2> penalties{0, -HUGE_VAL};
-    const double purity = left.purity() + right_purities_[place] +
-                          penalties[tallies[place - 1].rank == tallies[place].rank ? 1 : 0];
-    best.place = purity > best.purity ? place : best.place;
-    best.purity = std::max(best.purity, purity);
-  }
-  return best;
-}
-
-Splitter::Boundary Splitter::best_boundary(std::span<const Tally> tallies) {
-  const auto enough_for_a_leaf = [&](auto first) {
-    size_t count = 0;
-    double weight = 0;
-    for (size_t rows = 0; (rows < min_leaf_ || weight < least_weight_) && count < tallies.size();
-         ++count, ++first) {
-      rows += first->rows;
-      weight += first->weight;
-    }
-    return count;
-  };
-  Range places{enough_for_a_leaf(tallies.begin()),
-               tallies.size() - enough_for_a_leaf(tallies.rbegin())};
-  if (places.begin > places.end++) return {};
-  if (criterion_ == Criterion::gini) return sweep<Squares>(tallies, places);
-  return criterion_ == Criterion::entropy ? sweep<Information>(tallies, places)
-                                          : sweep<Deviations>(tallies, places);
-}
-
-// Missing cells have the highest rank, so they are tried on the right first.
-void Splitter::cut_numbers(std::span<Tally> tallies, uint32_t missing, Cut& cut) {
-  const auto consider = [&](std::optional<bool> missing_left) {
-    const Boundary found = best_boundary(tallies);
-    if (found.purity <= cut.purity || tallies[found.place - 1].rank == missing) return;
-    cut.purity = found.purity;
-    cut.last_left = tallies[found.place - 1].rank;
-    cut.first_right = tallies[found.place].rank;
-    cut.missing_left = missing_left;
-  };
-  if (tallies.back().rank != missing) return consider(std::nullopt);
-  consider(false);
-  std::ranges::rotate(tallies, std::ranges::lower_bound(tallies, missing, {}, &Tally::rank));
-  consider(true);
 }
 
 bool Splitter::search(const RankedColumn& column, uint32_t feature, Cut& best) {
