@@ -39,10 +39,10 @@ void Stage::cut(const Dense& dense, size_t block, std::vector<Slice>& slices, si
   const size_t height = unit * std::max(units, divide_up(128, padded(dense.outputs)));
   for (size_t r = 0; r < dense.inputs; r += height) {
     const Range rows{r, std::min(dense.inputs, r + height)};
-    slices.push_back({0, block, rows, dense.span_of(rows), false, true});
+    slices.push_back({0, block, rows, dense.span_of(rows), true});
   }
   const Range bias{dense.inputs, dense.inputs + 1};
-  if (dense.has_bias) slices.push_back({0, block, bias, dense.span_of(bias), true, false});
+  if (dense.has_bias) slices.push_back({0, block, bias, dense.span_of(bias), false});
 }
 
 }  // namespace workings

@@ -61,7 +61,6 @@ struct Slice {
   size_t block;  // among the stage's own
   Range rows;
   Range span;  // in the flat buffers
-  bool is_bias;
   bool penalised;
 };
 
