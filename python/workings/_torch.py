@@ -123,10 +123,8 @@ def translate(model: Any, row: Any) -> tuple[dict[str, Any], Array]:
         translation.add(module)
     if values.ndim == 3:
         values = values.transpose(1, 2, 0).ravel()
-    weighted = [layer for layer in translation.layers if "weights" in layer]
-    ends_in_scores = (
-        translation.layers[-1:] == weighted[-1:] != [] and len(weighted[-1]["weights"]) > 1
-    )
+    last = translation.layers[-1] if translation.layers else {}
+    ends_in_scores = len(last.get("weights", [])) > 1
     # Such a network is trained with CrossEntropyLoss, which holds the softmax.
     softmax = [{"type": "softmax"}] if ends_in_scores else []
     return {"model": "network", "layers": translation.layers + softmax}, values

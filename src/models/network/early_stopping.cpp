@@ -43,7 +43,11 @@ void EarlyStopping::keep(Snapshot& snapshot, std::optional<Network>& best) {
   snapshot.keep("last_gain", last_gain_);
   snapshot.keep("best_loss", best_loss_);
   snapshot.keep("best_step", best_step_);
-  snapshot.restores() ? best_ = best : best = best_;
+  if (snapshot.restores()) {
+    best_ = best;
+  } else {
+    best = best_;
+  }
 }
 
 }  // namespace workings

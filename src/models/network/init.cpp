@@ -31,10 +31,12 @@ void start_kan(const Kan& kan, bool is_first, Init init, Random& random, float* 
     kan.ends.weights(parameters)(1, i) = 1;
     for (size_t j = 0; j < as_dense.outputs; ++j) {
       const double drawn = draw_weight(init, as_dense, random);
-      if (is_first)
+      if (is_first) {
         weights(kan.row_of(i, kan.shape.splines()), j) = static_cast<float>(faint * drawn);
+        continue;
+      }
       const double slope = std::copysign(1 / std::sqrt(as_dense.inputs), drawn);
-      for (size_t k = 0; k < kan.shape.splines() && !is_first; ++k) {
+      for (size_t k = 0; k < kan.shape.splines(); ++k) {
         weights(kan.row_of(i, k), j) = static_cast<float>(
             slope * (2 * kan.shape.centre_of(k) / static_cast<double>(kan.shape.intervals) - 1));
       }
@@ -72,9 +74,11 @@ Network make_network(const Examples& examples, const NetworkOptions& options, ui
     }
     Layer::for_blocks(layer, [&](const Dense& block, Role role) {
       const View weights = block.weights(parameters);
-      // γ, and the running variance
-      if (role != Role::weights)
-        return void(std::fill_n(weights.row(weights.rows - 1), weights.cols, 1.0F));
+      if (role != Role::weights) {
+        // γ, and the running variance
+        std::fill_n(weights.row(weights.rows - 1), weights.cols, 1.0F);
+        return;
+      }
       const Init usual = init_for(layer.norm ? layer.activation() : block.activation,
                                   l > 0 || block.inputs != layer.inputs());
       for (size_t r = 0; r < weights.rows; ++r) {

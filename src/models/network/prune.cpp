@@ -115,11 +115,13 @@ size_t count_edges(const Network& network) {
   size_t count = 0;
   for (const Layer& layer : network.layers()) {
     const Kan* kan = layer.as<Kan>();
-    for (size_t e = 0; kan != nullptr && e < layer.inputs() * layer.outputs(); ++e) {
-      const ConstView weights = kan->edges.weights(network.parameters().data());
-      count += std::ranges::any_of(all_rows(kan->shape.per_input()), [&](Row k) {
-        return weights(kan->row_of(e / weights.cols, k), e % weights.cols) != 0;
-      });
+    if (kan == nullptr) continue;
+    const ConstView weights = kan->edges.weights(network.parameters().data());
+    const Rows terms = all_rows(kan->shape.per_input());
+    for (size_t i = 0; i < layer.inputs(); ++i) {
+      for (size_t j = 0; j < layer.outputs(); ++j)
+        count +=
+            std::ranges::any_of(terms, [&](Row k) { return weights(kan->row_of(i, k), j) != 0; });
     }
   }
   return count;

@@ -55,11 +55,14 @@ class Scored {
 
   double mean_loss() const {
     double sum = 0;
-    for (size_t r = 0; classes_ == 0 && r < rows.size(); ++r)
-      sum += weights_[r] * std::pow(scores[0][r] - targets_[r], 2) / 2;
-    for_chances({0, classes_ == 0 ? 0 : rows.size()}, [&](size_t r, std::span<const double> own) {
-      sum -= weights_[r] * std::log(std::max(own[label(r)], least_chance));
-    });
+    if (classes_ == 0) {
+      for (size_t r = 0; r < rows.size(); ++r)
+        sum += weights_[r] * std::pow(scores[0][r] - targets_[r], 2) / 2;
+    } else {
+      for_chances({0, rows.size()}, [&](size_t r, std::span<const double> own) {
+        sum -= weights_[r] * std::log(std::max(own[label(r)], least_chance));
+      });
+    }
     return sum / std::reduce(weights_.begin(), weights_.end());
   }
 

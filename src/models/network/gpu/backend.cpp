@@ -67,8 +67,12 @@ class GpuBackend final : public Backend {
     };
     // The first step of each size is done directly, since it may have kernels to load.
     const auto [graph, is_new] = graphs_.try_emplace(rows_);
-    if (!is_new && !graph->second) graph->second = gpu_->record(work);
-    is_new ? work() : graph->second();
+    if (is_new) {
+      work();
+    } else {
+      if (!graph->second) graph->second = gpu_->record(work);
+      graph->second();
+    }
     is_ahead_ = true;
     return fetch_loss(rows_);
   }
