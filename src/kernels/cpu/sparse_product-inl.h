@@ -1,5 +1,6 @@
 // A product that skips the zeros of its left operand: dark pixels, one-hot categories and silent
-// neurons. A zero adds nothing, so each sum is the dense one. Included once per instruction set.
+// neurons. A zero adds nothing, so while the right operand is finite each sum is the dense one,
+// but for the sign of a sum that is zero. Included once per instruction set.
 #if defined(WORKINGS_SPARSE_PRODUCT_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef WORKINGS_SPARSE_PRODUCT_INL_H
 #undef WORKINGS_SPARSE_PRODUCT_INL_H
@@ -41,7 +42,7 @@ HWY_INLINE bool pays(Left left, ConstView right, size_t rows) {
 
 inline constexpr hn::RebindToUnsigned<Floats> words;
 
-// By the bits, so that a NaN is not lost.
+// By the bits, so that a NaN is not lost. A −0 thus counts as filled.
 HWY_INLINE auto is_filled(const float* cells) {
   return hn::BitCast(words, hn::LoadU(floats, cells)) != hn::Zero(words);
 }

@@ -26,8 +26,8 @@ struct Gemm {
   int ldc;
 };
 
-// A queue of work for a GPU, for one thread at a time. The work is done in order, and only
-// `download` waits for it.
+// A queue of work for a GPU, for one thread at a time. The work is done in order. `download`
+// waits for it, and `upload` may.
 class Gpu {
  public:
   virtual ~Gpu() = default;
