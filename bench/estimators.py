@@ -2,12 +2,11 @@
 
 import argparse
 import json
-import time
 import warnings
-from statistics import median
 from typing import Any
 
 import datasets
+from fitting import mlp_for_all_epochs, one_row_seconds, seconds_of, whole_numbers
 
 ROWS_TIMED = 2000
 
@@ -24,20 +23,8 @@ def make(args: argparse.Namespace) -> Any:
         return workings.LogisticRegression(C=args.C, tol=1e-6, max_iter=10_000)
     from sklearn import neural_network
 
-    return (neural_network if args.runner == "scikit-learn" else workings).MLPClassifier(
-        args.hidden,
-        alpha=0,
-        batch_size=args.batch,
-        max_iter=args.epochs,
-        n_iter_no_change=args.epochs,
-        random_state=args.seed,
-    )
-
-
-def seconds_of(work: Any, *arguments: object) -> float:
-    began = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - began
+    package = neural_network if args.runner == "scikit-learn" else workings
+    return mlp_for_all_epochs(package.MLPClassifier, args)
 
 
 def main() -> None:
@@ -45,7 +32,7 @@ def main() -> None:
     parser.add_argument("runner")
     parser.add_argument("data")
     parser.add_argument("--model")
-    parser.add_argument("--hidden", type=lambda text: [int(part) for part in text.split(",")])
+    parser.add_argument("--hidden", type=whole_numbers)
     for name in ("--batch", "--epochs", "--trees", "--seed", "--threads"):
         parser.add_argument(name, type=int)
     for name in ("--C", "--gamma"):
@@ -56,7 +43,7 @@ def main() -> None:
     warnings.simplefilter("ignore")  # stopping at max_iter is intended
     seconds = seconds_of(model.fit, data.x, data.y)
     if args.one_row:
-        seconds = median(seconds_of(model.predict, row[None]) for row in data.test_x[:ROWS_TIMED])
+        seconds = one_row_seconds(model, data.test_x[:ROWS_TIMED])
     accuracy = model.score(data.test_x, data.test_y)
     print(json.dumps({"fit_seconds": seconds, "metrics": {"accuracy": accuracy}}))
 

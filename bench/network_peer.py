@@ -9,6 +9,7 @@ import time
 import warnings
 
 import datasets
+from fitting import mlp_for_all_epochs, seconds_of, whole_numbers
 
 PYKAN_STEPS = 50  # on each grid
 
@@ -16,18 +17,9 @@ PYKAN_STEPS = 50  # on each grid
 def fit_sklearn(data: datasets.Arrays, args: argparse.Namespace) -> tuple[float, float]:
     from sklearn.neural_network import MLPClassifier
 
-    model = MLPClassifier(
-        args.hidden,
-        alpha=0,
-        batch_size=args.batch,
-        max_iter=args.epochs,
-        n_iter_no_change=args.epochs,
-        random_state=args.seed,
-    )
+    model = mlp_for_all_epochs(MLPClassifier, args)
     warnings.simplefilter("ignore")  # stopping at max_iter is intended
-    began = time.perf_counter()
-    model.fit(data.x, data.y)
-    return time.perf_counter() - began, model.score(data.test_x, data.test_y)
+    return seconds_of(model.fit, data.x, data.y), model.score(data.test_x, data.test_y)
 
 
 def fit_torch(data: datasets.Arrays, args: argparse.Namespace) -> tuple[float, float]:
@@ -92,7 +84,7 @@ def main() -> None:
     parser.add_argument("peer", choices=peers)
     parser.add_argument("data")
     for name in ("--hidden", "--filters", "--grid"):
-        parser.add_argument(name, type=lambda text: [int(part) for part in text.split(",")])
+        parser.add_argument(name, type=whole_numbers)
     for name in ("--batch", "--epochs", "--seed", "--threads"):
         parser.add_argument(name, type=int)
     for name in ("--model", "--optimizer"):

@@ -4,10 +4,10 @@ import argparse
 import importlib
 import json
 import time
-from statistics import median
 from typing import Any
 
 import datasets
+from fitting import one_row_seconds
 
 
 def forest(args: argparse.Namespace) -> tuple[float, dict[str, float]]:
@@ -25,12 +25,7 @@ def forest(args: argparse.Namespace) -> tuple[float, dict[str, float]]:
     model = fit(slice(None))
     seconds = time.perf_counter() - began
     if args.one_row:
-        times = []
-        for row in data.test_x[:300]:
-            began = time.perf_counter()
-            model.predict(row[None])
-            times.append(time.perf_counter() - began)
-        seconds = median(times)
+        seconds = one_row_seconds(model, data.test_x[:300])
     return seconds, {"accuracy": model.score(data.test_x, data.test_y)}
 
 
