@@ -26,7 +26,11 @@ std::unique_ptr<LoneRow> RowPredictor::take() const {
 bool RowPredictor::predict(std::span<const double> row,
                            FunctionRef<void(double, const Matrix&)> use) const {
   if (network_ == nullptr) return false;
-  std::unique_ptr<LoneRow> own = take();
+  const auto give_back = [this](LoneRow* used) {
+    const std::scoped_lock lock(mutex_);
+    idle_.emplace_back(used);
+  };
+  const std::unique_ptr<LoneRow, decltype(give_back)> own(take().release(), give_back);
   if (!encode_rows(schema_, row.data(), own->features())) return false;
   const Predictions& found = own->predict();
   if (!std::ranges::all_of(std::span(found.scores.view().data, found.scores.cols()),
@@ -35,8 +39,6 @@ bool RowPredictor::predict(std::span<const double> row,
   const Target& target = schema_.target;
   use(target.task == Task::regression ? target.scaling.undo(found.values[0]) : found.values[0],
       found.probabilities);
-  const std::scoped_lock lock(mutex_);
-  idle_.push_back(std::move(own));
   return true;
 }
 

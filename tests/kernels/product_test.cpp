@@ -79,7 +79,6 @@ TEST_P(Product, ARowHasTheSameBitsAloneAndAmongSparseOnes) {
     for (size_t r = 0; r < rows; ++r) {
       for (size_t k = 0; k < terms; ++k) left(r, k) *= r > 0 && random.below(3) == 0 ? 1 : 0;
     }
-    for (float& cell : left.view().storage()) cell += 0.0F;  // −0 becomes 0
     left(rows - 1, 3) = left(1, terms - 1) = NAN;
     Matrix turned(terms, rows);
     kernels::transpose(left.view(), turned.view());

@@ -58,7 +58,8 @@ def run(tmp_path):
         header = bytes([0, 0, 8, array.ndim]) + np.array(array.shape, ">u4").tobytes()
         content = header + array.astype(np.uint8).tobytes()
         (tmp_path / f"train-{name}.gz").write_bytes(gzip.compress(content))
-    w.LogisticRegression(max_iter=1000).fit(*iris).save(tmp_path / "iris.safetensors")
+    species = load_iris().target_names[iris[1]]
+    w.LogisticRegression(max_iter=1000).fit(iris[0], species).save(tmp_path / "iris.safetensors")
     path = os.pathsep.join(map(str, [tmp_path / "bin", ROOT / "build", os.environ["PATH"]]))
 
     def run_it(*command):

@@ -42,9 +42,9 @@ HWY_INLINE bool pays(Left left, ConstView right, size_t rows) {
 
 inline constexpr hn::RebindToUnsigned<Floats> words;
 
-// By the bits, so that a NaN is not lost. A −0 thus counts as filled.
+// By the bits without the sign, so that a NaN is not lost. A −0 thus counts as filled.
 HWY_INLINE auto is_filled(const float* cells) {
-  return hn::BitCast(words, hn::LoadU(floats, cells)) != hn::Zero(words);
+  return hn::ShiftLeft<1>(hn::BitCast(words, hn::LoadU(floats, cells))) != hn::Zero(words);
 }
 
 // For each row, a bit for each term that is not zero.

@@ -22,6 +22,13 @@ GroupExtremes extremes_of(std::span<const Variable> variables) {
   return groups;
 }
 
+double largest_bound(std::span<const Variable> variables) {
+  double largest = 0;
+  for (const Variable& variable : variables)
+    largest = std::max({largest, variable.high, -variable.low});
+  return largest;
+}
+
 double move_pair(Variable& rising, Variable& falling, double curvature) {
   const double headroom = rising.high - rising.beta;
   const double legroom = falling.beta - falling.low;
@@ -60,9 +67,7 @@ void update_gradients(Variables& variables, std::span<const size_t> stale,
                       const std::vector<double>& changes, const SolverRun& run) {
   Rows moved;
   std::vector<double> weights;
-  double largest = 0;
   for (size_t k = 0; k < variables.size(); ++k) {
-    largest = std::max({largest, variables[k].high, -variables[k].low});
     if (changes[k] == 0) continue;
     moved.push_back(variables[k].row);
     weights.push_back(changes[k]);
@@ -80,7 +85,8 @@ void update_gradients(Variables& variables, std::span<const size_t> stale,
     return;
   }
   const PointSet points(run.features, moved, run.kernel,
-                        needs_double(run.kernel, largest, run.tolerance), run.device);
+                        needs_double(run.kernel, largest_bound(variables), run.tolerance),
+                        run.device);
   const Range all{0, moved.size()};
   points.for_sums(run.features, rows, {{&all, 1}, {weights.data()}}, run.threaded,
                   [&](Range block, const double* sums) {

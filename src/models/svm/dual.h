@@ -39,6 +39,7 @@ inline void include(const Variable& variable, GroupExtremes& groups) {
   if (variable.may_fall()) group.lowest = std::min(group.lowest, variable.gradient);
 }
 GroupExtremes extremes_of(std::span<const Variable> variables);
+double largest_bound(std::span<const Variable> variables);
 inline double gap_of(const GroupExtremes& groups) {
   return std::max(groups[0].gap(), groups[1].gap());
 }

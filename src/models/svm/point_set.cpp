@@ -16,6 +16,7 @@ namespace {
 
 constexpr size_t panel_width = kernels::Panels::width;
 constexpr size_t least_product_features = 32;
+constexpr size_t many_features = 200;
 // ‖u‖² + ‖v‖² − 2u·v rounds in proportion to the norms, and γ magnifies that.
 constexpr double most_product_exponent = 200;
 constexpr size_t least_thread_work = 400'000;  // multiplications
@@ -118,7 +119,7 @@ size_t PointSet::useful_batch() const {
   // Rows that are never asked for are wasted, but wide vectors outrun the memory without them.
   static const bool is_wide = kernels::has_512_bit_vectors();
   if (!is_wide) return 6;
-  return panels_.features() < 200 ? 12 : 18;
+  return panels_.features() < many_features ? 12 : 18;
 }
 
 void PointSet::compare_by_product(ConstView queries, Range panels,
@@ -204,7 +205,7 @@ void PointSet::compare(const Features& from, std::span<const Row> queries,
 template <class Value>
 void PointSet::sum_blocks(const Features& from, std::span<const Row> queries, Range mine,
                           const WeightedSums& wanted, UseSums use) const {
-  const size_t block = std::min(mine.size(), panels_.features() >= 200 ? size_t{96} : 24);
+  const size_t block = std::min(mine.size(), panels_.features() >= many_features ? size_t{96} : 24);
   std::vector<Value, LineAllocator<Value>> values(block * length());
   std::vector<Value*> out(block);
   for (size_t q = 0; q < block; ++q) out[q] = values.data() + q * length();

@@ -254,11 +254,8 @@ Solved solve_in_rounds(Variables& variables, SolverRun& run) {
 
 Solved solve_by_pairs(Variables& variables, SolverRun& run) {
   const FlushDenormals flush;
-  double largest = 0;
-  for (const Variable& variable : variables)
-    largest = std::max({largest, variable.high, -variable.low});
-  const bool in_double =
-      run.device == Device::cuda || needs_double(run.kernel, largest, run.tolerance);
+  const bool in_double = run.device == Device::cuda ||
+                         needs_double(run.kernel, largest_bound(variables), run.tolerance);
   return in_double ? solve_in_rounds<double>(variables, run)
                    : solve_in_rounds<float>(variables, run);
 }

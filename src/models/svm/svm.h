@@ -1,7 +1,6 @@
 #pragma once
 
 #include "models/model.h"
-#include "models/recorder.h"
 #include "models/svm/point_set.h"
 
 namespace workings {

@@ -21,9 +21,9 @@ size_t cache_bytes(double megabytes, size_t solvers) {
   return static_cast<size_t>(std::min(megabytes, most_megabytes) * (1 << 20)) / solvers;
 }
 
-class Trainer {
+class Tournament {
  public:
-  explicit Trainer(const SvmTraining& training)
+  explicit Tournament(const SvmTraining& training)
       : training_(training), settings_(training.settings) {
     const Examples& examples = training.examples;
     if (!is_regression(settings_.type)) classes_ = training.classes;
@@ -232,32 +232,10 @@ class Trainer {
 
 }  // namespace
 
-SvmFit train_svm(const SvmTraining& training) { return Trainer(training).train(); }
+SvmFit train_svm(const SvmTraining& training) { return Tournament(training).train(); }
 
 PairStep watch_iteration(const SvmTraining& training, size_t duel, size_t iteration) {
-  return Trainer(training).watch(duel, iteration);
-}
-
-double gamma_for_scale(const Features& features, const Rows& rows) {
-  // About a value of the data, so that a far-off mean does not cancel the variance.
-  const bool sparse = truly_sparse(features) != nullptr;
-  const double origin = sparse ? 0 : dense_row(features, rows[0])[0];
-  double sum = 0;
-  double squares = 0;
-  constexpr size_t block = 256;
-  for (size_t first = 0; first < rows.size(); first += block) {
-    const RowMath x(features, std::span(rows).subspan(first, std::min(block, rows.size() - first)));
-    for (size_t r = 0; r < x.size(); ++r) {
-      x.for_each(r, [&](size_t, double value) {
-        sum += value - origin;
-        squares += (value - origin) * (value - origin);
-      });
-    }
-  }
-  const auto width = static_cast<double>(feature_count(features));
-  const double count = width * static_cast<double>(rows.size());
-  const double variance = squares / count - std::pow(sum / count, 2);
-  return variance > 0 ? 1 / (width * variance) : 1;
+  return Tournament(training).watch(duel, iteration);
 }
 
 }  // namespace workings
