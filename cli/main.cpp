@@ -26,7 +26,8 @@ Text title_of(OptionGroup group) {
     case OptionGroup::svm: return tr("SVMs");
     case OptionGroup::trees: return tr("Trees");
     case OptionGroup::kmeans: return tr("k-means");
-    default: break;
+    case OptionGroup::network:
+    case OptionGroup::estimators: break;
   }
   return tr("Networks");
 }

@@ -13,6 +13,8 @@ Table read_table(const std::string& path, const ReadOptions& options, Notes& not
 // The same, a block of rows at a time.
 class TableReader {
  public:
+  static constexpr size_t usual_cells = 2'000'000;  // of a block
+
   TableReader(const std::string& path, const ReadOptions& options);
   ~TableReader();
 

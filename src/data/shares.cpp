@@ -32,7 +32,7 @@ void append_sparse(const SparseRows<double>& from, const Rows& rows, SparseRows<
   }
 }
 
-// Gives the cells of a row.
+// Gives the size of a row, in cells.
 size_t append_rows(const Table& block, const Rows& rows, Table& share,
                    std::vector<uint8_t>& pixels) {
   std::string bytes;
@@ -71,7 +71,6 @@ void check_share(const Table& share, uintmax_t file_bytes) {
 
 Table read_share(const std::string& path, const ReadOptions& options, const Ranks& ranks,
                  Notes& notes) {
-  constexpr size_t cells_at_once = 2'000'000;
   if (ranks.is_alone()) return read_table(path, options, notes);
   if (path == "-" || std::filesystem::is_fifo(path))
     throw UsageError(tr("under mpirun, every rank reads the data, so it must be a file"));
@@ -80,7 +79,8 @@ Table read_share(const std::string& path, const ReadOptions& options, const Rank
   Table share = without_rows(block);
   share.ranks = &ranks;
   std::vector<uint8_t> pixels;
-  for (size_t cells = 1, seen = 0; block.rows > 0; reader.next(cells_at_once / cells + 1)) {
+  for (size_t cells = 1, seen = 0; block.rows > 0;
+       reader.next(TableReader::usual_cells / cells + 1)) {
     Rows own;
     for (Row row = 0; row < block.rows; ++row) {
       if (ranks.holds(seen++)) own.push_back(row);

@@ -63,9 +63,9 @@ Predictions predict_table(const Pipeline& pipeline, const Table& table,
 void predict_blocks(const Pipeline& pipeline, TableReader& reader,
                     const std::optional<std::string>& target, Device device, Notes& notes,
                     FunctionRef<void(const Predictions&)> use) {
-  constexpr size_t cells_at_once = 2'000'000;
   const size_t rows = std::clamp<size_t>(
-      cells_at_once / (pipeline.schema.width() + pipeline.model->outputs()), 256, 32'768);
+      TableReader::usual_cells / (pipeline.schema.width() + pipeline.model->outputs()), 256,
+      32'768);
   const Table& table = *reader.next(rows);
   const ColumnMatch match = match_columns(pipeline.schema, table, target);
   note_doubtful_match(pipeline.schema, table, match, notes);

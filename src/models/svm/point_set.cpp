@@ -6,6 +6,7 @@
 
 #include "base/flush_denormals.h"
 #include "base/parallel.h"
+#include "base/split.h"
 #include "kernels/gather.h"
 #include "kernels/product.h"
 #include "kernels/target.h"
@@ -86,8 +87,7 @@ void PointSet::choose_centre(const Features& features, std::span<const Row> rows
   if (in_double_ || kernel_.kind != KernelKind::rbf || width < least_product_features ||
       rows.empty())
     return;
-  Rows sample(std::min(rows.size(), panel_width));
-  for (size_t i = 0; i < sample.size(); ++i) sample[i] = rows[i * rows.size() / sample.size()];
+  const Rows sample = spaced_rows({rows.begin(), rows.end()}, panel_width);
   Matrix sampled(sample.size(), width);
   kernels::gather(features, sample, sampled.view());
   centre_.resize(padded(width));
