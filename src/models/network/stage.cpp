@@ -33,9 +33,11 @@ void Workspace::record(size_t rows, Recorder& recorder) const {
 }
 
 void Stage::cut(const Dense& dense, size_t block, std::vector<Slice>& slices, size_t unit) {
-  // A taller slice uses the errors more often while they are cached, but every thread needs some.
+  // A taller slice uses a wide layer's errors more often while they are cached, but every thread
+  // needs some.
+  const size_t most_units = dense.outputs < 64 ? 1 : 8;
   const size_t units =
-      std::min<size_t>(8, dense.inputs / (unit * std::max<size_t>(2, thread_count())));
+      std::min(most_units, dense.inputs / (unit * std::max<size_t>(2, thread_count())));
   const size_t height = unit * std::max(units, divide_up(128, padded(dense.outputs)));
   for (size_t r = 0; r < dense.inputs; r += height) {
     const Range rows{r, std::min(dense.inputs, r + height)};
