@@ -154,9 +154,11 @@ def test_the_example_notebook_runs_and_its_players_play(browser, tmp_path, monke
     page.set_content("".join(own for own in pages if own.startswith("<iframe")))
     assert len(page.frames) == 5
     for frame in page.frames[1:]:
-        frame.click("#heading")
-        page.keyboard.press("Home")
-        frame.click("#next")
+        # Real input reaches a frame in its own time, and can miss one that is scrolling into view.
+        expect(frame.locator("#counter")).to_contain_text(" / ")
+        frame.dispatch_event("#heading", "keydown", {"key": "Home"})
+        expect(frame.locator("#counter")).to_contain_text("1 / ")
+        frame.dispatch_event("#next", "click")
         expect(frame.locator("#counter")).to_contain_text("2 / ")
     assert trouble == []
     page.close()
