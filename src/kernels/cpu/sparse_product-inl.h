@@ -42,7 +42,7 @@ HWY_INLINE bool pays(Left left, ConstView right, size_t rows) {
 
 inline constexpr hn::RebindToUnsigned<Floats> words;
 
-// By the bits without the sign, so that a NaN is not lost. A −0 thus counts as filled.
+// By the bits without the sign, so that a NaN is not lost.
 HWY_INLINE auto is_filled(const float* cells) {
   return hn::ShiftLeft<1>(hn::BitCast(words, hn::LoadU(floats, cells))) != hn::Zero(words);
 }

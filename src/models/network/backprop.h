@@ -28,7 +28,6 @@ class Backprop {
   double mean_loss(std::span<const Row> rows);
 
   const Buffer& gradients() const { return gradients_; }
-  const std::vector<Slice>& slices() const { return slices_; }
 
  private:
   struct Bench {
