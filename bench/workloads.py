@@ -46,7 +46,9 @@ def fit(script: str, data: str, *options: str) -> Callable[[str, int, int], list
         shared = [*options, f"--seed={seed}", f"--threads={threads}"]
         files = datasets.arguments(data)  # writes them too, which the peers rely on
         if runner == US:
-            return [*TRAIN, *files, *shared]
+            # These peers get z-scores, and both sides must solve the same problem.
+            is_scaled = script in ("svm_peer.py", "network_peer.py") and data in datasets.TABLES
+            return [*TRAIN, *files, *shared, *(["--scale=zscore"] if is_scaled else [])]
         return [
             PYTHONS.get(runner, sys.executable),
             f"{ROOT}/bench/{script}",

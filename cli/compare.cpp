@@ -92,8 +92,7 @@ void run_compare(const Arguments& arguments, Console& console) {
       console.notes.push_back(note);
   }
   score_by_folds(ranking[0].trial, result);
-  const std::string path = model_path(arguments, best.model);
-  save_model(result.pipeline, path);
+  const std::string path = save_trained(arguments, table, result.pipeline, console.notes);
 
   Facts opening = data_facts(table, result.pipeline.schema);
   opening.emplace_back(tr("Compared"), describe_effort(comparison, contest));

@@ -23,6 +23,7 @@ std::string Console::line(const Text& text) const { return printable(say(text)) 
 void Console::print(std::string_view bytes) {
   show_notes();
   clear_bar();
+  if (output_is_taken) return to_stderr(std::string(bytes));
   if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) < bytes.size() ||
       std::fflush(stdout) != 0) {
     throw error_at({"stdout"}, tr("cannot write: {0}", std::strerror(errno)));

@@ -14,6 +14,7 @@ class Console {
   Language language = Language::en;
   bool json = false;
   bool quiet = false;
+  bool output_is_taken = false;  // by -o /dev/stdout, so results go to standard error too
   Notes notes;
 
   std::string say(const Text& text) const { return text.in(language); }

@@ -4,7 +4,10 @@
 #include "base/strings.h"
 #include "base/text_table.h"
 #include "command.h"
+#include "data/copies.h"
 #include "data/dates.h"
+#include "data/left_out.h"
+#include "data/outliers.h"
 #include "formats/model_file.h"
 #include "formats/schema.h"
 #include "pipeline/kinds.h"
@@ -18,6 +21,7 @@ using Grid = std::vector<std::vector<std::string>>;
 struct ColumnReport {
   Json json;
   Text values;
+  size_t missing = 0;
 };
 
 ColumnReport report_numbers(const Table& table, size_t c) {
@@ -44,48 +48,61 @@ ColumnReport report_numbers(const Table& table, size_t c) {
     const Text stray = tr("line {0}: {1}", table.lines[*row], describe_stray(column, *row, kind));
     report.values = report.values.empty() ? stray : tr("{0}; {1}", report.values, stray);
   }
+  const Bounds inliers = find_inliers(column.numbers());
+  const auto is_outlier = [&](double x) { return !std::isnan(x) && !inliers.contains(x); };
+  if (const auto outliers = std::ranges::count_if(column.numbers(), is_outlier); outliers > 0) {
+    report.json["outliers"] = outliers;
+    report.values = tr("{0}; {1}", report.values, tr("{0:outlier|outliers}", outliers));
+  }
+  report.missing = column.count_missing();
   return report;
 }
 
 ColumnReport report_categories(const Column& column, const Rows& rows) {
-  const auto counts = column.count_texts(rows);
+  const auto counts = count_levels(column, rows, ColumnRole::input).counts;
   std::vector<std::string> levels;
-  for (const auto& [level, count] : counts) levels.push_back(level);
+  size_t missing = rows.size();
+  for (const auto& [level, count] : counts) {
+    levels.push_back(level);
+    missing -= count;
+  }
   std::ranges::stable_sort(levels, std::greater{},
                            [&](const auto& level) { return counts.at(level); });
-  return {{{"distinct", levels.size()}}, quote_list(levels, 3)};
+  return {{{"distinct", levels.size()}}, quote_list(levels, 3), missing};
 }
 
 void inspect_data(const Table& table, Console& console) {
   const Rows rows = all_rows(table.rows);
+  const Rows distinct = distinct_rows(table);
   Json columns = Json::array();
   Grid grid{{"", console.say(tr("column")), console.say(tr("type")), console.say(tr("missing")),
              console.say(tr("values"))}};
   for (size_t c = 0; c < table.columns.size(); ++c) {
     const Column& column = table.columns[c];
-    const bool text = column.is_text();
+    const bool text = column.is_categorical();
     ColumnReport report = text ? report_categories(column, rows) : report_numbers(table, c);
     Json entry{{"name", column.name()},
                {"type", column.has_dates()
                             ? "date"
                             : name_of(text ? ColumnType::categorical : ColumnType::numeric)},
-               {"missing", column.count_missing()}};
+               {"missing", report.missing}};
     entry.update(report.json);
-    if (const Text reason = reason_to_leave_out(column, rows); !reason.empty()) {
-      entry["left_out"] = console.say(reason);
-      report.values = tr("not an input: {0}", reason);
+    if (const auto left_out =
+            reason_to_leave_out(column, {[&]() -> const Rows& { return distinct; }})) {
+      entry["left_out"] = console.say(left_out->reason);
+      report.values = tr("not an input: {0}", left_out->reason);
     }
     columns.push_back(entry);
     grid.push_back({std::to_string(c + 1), shortened(column.name(), 30),
                     console.say(text                 ? tr("categorical")
                                 : column.has_dates() ? tr("dates")
                                                      : tr("numeric")),
-                    std::to_string(column.count_missing()), console.say(report.values)});
+                    std::to_string(report.missing), console.say(report.values)});
   }
   Json object{{"format", name_of(table.format)}, {"rows", table.rows}, {"columns", columns}};
   Facts facts{{tr("Data"), describe_table(table)}};
   if (table.has_block()) {
-    const Schema schema = fit_inputs(table, rows, {0}, {}, console.notes);
+    const Schema schema = choose_inputs(table, {0}, {}, false, console.notes);
     object["features"] = schema.width();
     facts.emplace_back(tr("Inputs"), describe_inputs(schema));
   } else {
@@ -103,9 +120,14 @@ Text recipe_for(const InputColumn& input, bool raw) {
     const Text levels = quote_list(input.levels, 4);
     return raw ? levels : tr("one-hot: {0}", levels);
   }
-  return raw ? tr("numeric")
-             : tr("(x − {0}) / {1}; if missing, x = {2}", input.scaling.centre,
-                  input.scaling.spread, input.fill);
+  if (raw) return tr("numeric");
+  const NumericTransform& own = input.transform;
+  const Text x =
+      own.asinh ? tr("asinh((x − {0}) / {1})", own.asinh->centre, own.asinh->spread) : "x";
+  Text recipe = tr("({0} − {1}) / {2}; if missing, x = {3}", x, own.scaling.centre,
+                   own.scaling.spread, own.fill);
+  if (own.clip == Bounds{}) return recipe;
+  return tr("{0}; x is clipped to the range {1} to {2}", recipe, own.clip.low, own.clip.high);
 }
 
 void inspect_model(const Pipeline& pipeline, Console& console) {
@@ -123,7 +145,9 @@ void inspect_model(const Pipeline& pipeline, Console& console) {
   if (const auto& record = pipeline.training) {
     std::vector<std::string> options;
     for (const auto& [name, value] : record->options) {
-      options.push_back("--" + name + (value == "true" ? "" : " " + value));
+      if (name == "textbook") continue;
+      options.push_back("--" + name +
+                        (value == "true" ? "" : " " + (value.empty() ? "''" : value)));
     }
     facts.emplace_back(tr("Training"), tr("{0:row|rows}; the weights are from step {1}; {2}",
                                           record->rows, record->step, record->engine));

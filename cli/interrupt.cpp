@@ -35,6 +35,8 @@ void on_interrupt(int signal) {
 
 void handle_interrupts() {
   std::signal(SIGALRM, exit_at_once);
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a write past `ulimit -f` fails with its cause
+  if (std::signal(SIGHUP, on_interrupt) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, on_interrupt);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "base/files.h"
 #include "base/parallel.h"
 #include "base/strings.h"
 #include "command.h"
@@ -124,6 +125,8 @@ void run(std::span<char*> words, Console& console) {
 
   console.json = arguments.has("json");
   console.quiet = arguments.has("quiet");
+  console.output_is_taken = arguments.has_output() && !arguments["output"].empty() &&
+                            is_standard_output(arguments["output"]);
   const auto threads = parse_option<uint64_t>("threads", arguments.find("threads").value_or("0"));
   if (chosen->name == "train") join_ranks(console);
   with_threads(threads == 0 ? own_cores() : threads, [&] { chosen->run(arguments, console); });

@@ -78,8 +78,7 @@ std::string marks_field(const Json& value) {
   if (value.is_null()) return "";
   if (!value.is_string())
     return value.is_number_float() ? spell(value.get<double>()) : value.dump();
-  const std::string text = printable(value.get<std::string>());
-  return csv_field(looks_like_formula(text) ? "'" + text : text);
+  return spreadsheet_field(printable(value.get<std::string>()));
 }
 
 std::string marks_csv(const Json& lines) {

@@ -28,7 +28,7 @@ class Columns {
   std::string csv(const Predictions& block, bool is_first, char delimiter,
                   bool for_terminal) const {
     const auto field = [&](const std::string& text) {
-      return csv_field(for_terminal ? printable(text) : text, delimiter);
+      return spreadsheet_field(for_terminal ? printable(text) : text, delimiter);
     };
     std::string csv;
     if (is_first) {
@@ -37,7 +37,8 @@ class Columns {
       csv += '\n';
     }
     for (size_t r = 0; r < block.values.size(); ++r) {
-      csv += field(spell_prediction(target_, block.values[r]));
+      const std::string prediction = spell_prediction(target_, block.values[r]);
+      csv += is_amount() ? prediction : field(prediction);
       for (const float value : extras_of(block, r)) csv += delimiter + spell(value);
       csv += '\n';
     }
@@ -98,16 +99,6 @@ Extras extras_asked_for(const Arguments& arguments, const Pipeline& pipeline) {
                        : tr("this model gives no probabilities; --scores shows its raw outputs"));
 }
 
-// A label must stay as it is spelt, so it cannot be made safe in CSV.
-void note_formulas(const Target& target, Notes& notes) {
-  const auto label = std::ranges::find_if(target.classes, looks_like_formula);
-  if (label == target.classes.end()) return;
-  notes.push_back(
-      tr("a spreadsheet would take the label {0} in CSV for a formula; -o FILE.xlsx "
-         "keeps it text",
-         quote(*label)));
-}
-
 void run_predict(const Arguments& arguments, Console& console) {
   if (arguments.has("proba") && arguments.has("scores")) {
     throw UsageError(tr("{0} cannot go with {1}", "--proba", "--scores"));
@@ -141,10 +132,9 @@ void run_predict(const Arguments& arguments, Console& console) {
                    write(columns.csv(block, is_first, extension == ".tsv" ? '\t' : ',',
                                      !to_file && isatty(STDOUT_FILENO) != 0));
                  });
-  if (!as_json && !listing) note_formulas(pipeline.schema.target, console.notes);
   if (!to_file) return as_json ? console.print_json(object) : void();
   if (as_json) write(readable_json(object));
-  if (listing) write(listing->finish());
+  if (listing) write(content_for(path, [&] { return listing->finish(); }));
   file->finish();
   if (console.json) console.print_json({{"rows", rows}, {"output", path}});
 }

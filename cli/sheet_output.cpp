@@ -47,8 +47,10 @@ void SheetWriter::write(const Worksheet& sheet, const std::string& path,
                         const std::string& enclosure) {
   arguments_.require_free(path, "-o");
   const SheetFormat format = sheet_format_for(path);
-  write_file(path, format == SheetFormat::xlsx ? sheet_xlsx(sheet, press_, enclosure)
-                                               : render(sheet, format, press_));
+  write_file(path, content_for(path, [&] {
+               return format == SheetFormat::xlsx ? sheet_xlsx(sheet, press_, enclosure)
+                                                  : render(sheet, format, press_);
+             }));
 }
 
 void SheetWriter::make_folder(const std::string& path) const {

@@ -129,10 +129,9 @@ void run_train(const Arguments& typed, Console& console) {
   if (choice) score_by_folds(choice->ranking[0].trial, result);
   if (is_network(result.pipeline.kind) && is_far_off(result.metrics)) {
     console.notes.push_back(
-        tr("the errors are over ten times the baseline's. Try a lower --lr, or --scale zscore"));
+        tr("the errors are over ten times the baseline's. Try a lower --lr, or --scale robust"));
   }
-  const std::string path = model_path(arguments, result.pipeline.kind);
-  save_model(result.pipeline, path);
+  const std::string path = save_trained(arguments, table, result.pipeline, console.notes);
 
   const Schema& schema = result.pipeline.schema;
   Report report{tr("Training report"), data_facts(table, schema)};

@@ -2,23 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
 #include "data/shares.h"
-#include "formats/model_file.h"
 #include "pipeline/option_values.h"
 #include "render/render.h"
 
 namespace workings::cli {
 namespace {
-
-std::string default_output(const std::string& data, ModelKind kind) {
-  std::filesystem::path name = data == "-" ? "stdin" : std::filesystem::path(data).filename();
-  if (name.extension() == ".gz") name = name.stem();
-  return name.stem().string() + "." + name_of(kind) + ".safetensors";
-}
 
 Text scored_rows(ScoredOn scored_on, size_t rows) {
   switch (scored_on) {
@@ -41,26 +33,11 @@ std::vector<Parameter> training_parameters() {
           {"test-labels", "FILE", tr("The labels of the --test array")}};
 }
 
-std::string model_path(const Arguments& arguments, ModelKind kind) {
-  if (arguments.has("test-labels") && !arguments.has("test"))
-    throw UsageError(tr("{0} needs {1}", "--test-labels", "--test"));
-  std::string path = arguments.output_path(default_output(arguments["DATA"], kind));
-  if (model_format_for(path) >= ModelFormat::libsvm) {
-    throw UsageError(tr("save the model as .safetensors or .json first; export then writes {0}",
-                        extension_of(path)));
-  }
-  if (const auto report = arguments.find("report")) {
-    if (extension_of(*report) != ".html")
-      throw UsageError(tr("{0}: the name must end in one of {1}", *report, ".html"));
-    arguments.require_free(*report, "--report");
-  }
-  return path;
-}
-
 std::optional<Table> read_test(const Arguments& arguments, const Table& training, Notes& notes) {
   if (!arguments.has("test")) return std::nullopt;
   ReadOptions read = arguments.read_options();
   read.labels = arguments.find("test-labels").value_or("");
+  if (!read.missing && !training.has_block()) read.missing = training.columns[0].notation().missing;
   if (training.has_header) read.known_names = training.names();
   // These tell a first row of categories from a header.
   for (size_t c = 0; c < training.columns.size(); ++c) {
@@ -75,17 +52,6 @@ std::optional<Table> read_test(const Arguments& arguments, const Table& training
       read.known_values.push_back(level);
   }
   return read_share(arguments["test"], read, *training.ranks, notes);
-}
-
-std::string save_unfinished(const Pipeline& pipeline, const std::string& path) {
-  const std::filesystem::path wanted = path;
-  std::filesystem::path free = wanted;
-  for (size_t n = 1; std::filesystem::is_regular_file(free); ++n) {
-    free.replace_filename(wanted.stem().string() + "-interrupted" +
-                          (n > 1 ? "-" + std::to_string(n) : "") + wanted.extension().string());
-  }
-  save_model(pipeline, free);
-  return free;
 }
 
 size_t fold_count(const Arguments& arguments) {

@@ -2,6 +2,7 @@
 
 #include "command.h"
 #include "explain/report/report.h"
+#include "model_path.h"
 #include "summary.h"
 
 // What `train` and `compare` share.
@@ -9,11 +10,7 @@ namespace workings::cli {
 
 std::vector<Parameter> training_parameters();
 
-// Also checks --report and --test-labels, so it is called once before the training too.
-std::string model_path(const Arguments& arguments, ModelKind kind);
 std::optional<Table> read_test(const Arguments& arguments, const Table& training, Notes& notes);
-// Under that name if it is free, and else beside it. Gives the name.
-std::string save_unfinished(const Pipeline& pipeline, const std::string& path);
 size_t fold_count(const Arguments& arguments);
 
 // A model that learnt from every row takes its score from the folds.

@@ -23,6 +23,7 @@ const OPERATIONS = {
   exp: Math.exp,
   ln: Math.log,
   tanh: Math.tanh,
+  asinh: Math.asinh,
   normal_cdf: normalCdf,
   max: Math.max,
   min: Math.min,

@@ -25,7 +25,7 @@ Table read_labelled(const std::string& path) {
 Data read_data(const std::string& path) {
   const Table table = read_labelled(path);
   Schema schema;
-  schema.numbered = NumberedInputs{std::get<SparseRows<double>>(table.block).width, 0, {Scaling{}}};
+  schema.numbered = NumberedInputs{std::get<SparseRows<double>>(table.block).width, 0};
   Notes none;
   Data data{table.file, table.lines};
   data.features = std::get<SparseRows<float>>(encode(schema, table, {}, none));

@@ -3,6 +3,7 @@
 
 #include "base/parallel.h"
 #include "base/stopwatch.h"
+#include "data/out_of_range.h"
 #include "formats/model_file.h"
 #include "formats/schema.h"
 #include "models/trees/ensemble.h"
@@ -30,6 +31,14 @@ size_t append_output(const Predictions& found, Output output, std::vector<double
   return rows.cols;
 }
 
+// A model that takes its inputs as they are, as scikit-learn's do, is as quiet as they are.
+void note_clipped_columns(const Schema& schema, const Samples& samples, Notes& notes) {
+  const auto clips = [](const InputColumn& input) { return input.transform.clip != Bounds{}; };
+  if (std::ranges::none_of(schema.inputs, clips)) return;
+  const Table table = table_of(schema, samples);
+  note_out_of_range(schema, table, {all_columns(table)}, notes);
+}
+
 // In blocks of about a tenth of a second, between which Python handles signals.
 nb::object predict(const Pipeline& pipeline, const Samples& samples, Output output, size_t threads,
                    bool on_gpu, const nb::list& said) {
@@ -39,6 +48,7 @@ nb::object predict(const Pipeline& pipeline, const Samples& samples, Output outp
   Notes notes;
   const auto work = [&] {
     const Features features = features_of(pipeline.schema, samples, notes);
+    note_clipped_columns(pipeline.schema, samples, notes);
     const Table place{samples_name};
     for (size_t first = 0, block = 4096; first < count;) {
       const Stopwatch clock;

@@ -25,8 +25,10 @@ void add_cells(const Array<double>& cells, Column& column) {
   for (const double number : span_of(cells)) column.add(number);
 }
 void add_cells(const CodedCells& cells, Column& column) {
+  std::vector<std::string> texts;
+  for (const std::string& text : cells.second) texts.push_back(as_text_cell(trimmed_cell(text)));
   for (const int64_t code : span_of(cells.first))
-    column.add(code < 0 ? "" : trimmed_cell(cells.second.at(code)));
+    column.add(code < 0 ? std::string_view() : texts.at(code));
 }
 
 template <class Number>

@@ -31,7 +31,7 @@ Worksheet step_sheet(const Pipeline& pipeline, const Samples& samples,
   Table table = table_of(pipeline.schema, samples);
   if (targets) {
     Column& column = table.columns.emplace_back(pipeline.schema.target.name);
-    for (const std::string& target : *targets) column.add(target);
+    for (const std::string& target : *targets) column.add(as_text_cell(target));
   }
   Worksheet sheet;
   Notes notes;
@@ -51,7 +51,7 @@ std::string text_of(const Worksheet& sheet, const std::string& format, const std
 std::vector<std::string> save_sheet(const Worksheet& sheet, const std::string& path,
                                     const std::string& lang, const std::string& paper) {
   Press press{parse_option<Language>("lang", lang), parse_option<Paper>("paper", paper)};
-  write_file(path, render(sheet, sheet_format_for(path), press));
+  write_file(path, content_for(path, [&] { return render(sheet, sheet_format_for(path), press); }));
   return {press.unprintable.begin(), press.unprintable.end()};
 }
 

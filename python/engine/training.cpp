@@ -91,10 +91,10 @@ void bind_training(nb::module_& module) {
   nb::class_<TrainingData>(module, "TrainingData")
       .def(nb::init<Samples, std::optional<std::vector<std::string>>, std::vector<size_t>,
                     std::string, std::vector<std::string>, Array<double>,
-                    std::optional<Array<double>>>(),
+                    std::optional<Array<double>>, std::map<size_t, double>>(),
            nb::arg("samples"), nb::arg("names").none(), nb::arg("categorical"),
            nb::arg("target_name"), nb::arg("classes"), nb::arg("targets"),
-           nb::arg("weights").none());
+           nb::arg("weights").none(), nb::arg("offsets"));
   nb::class_<Epoch>(module, "Epoch")
       .def_prop_ro("risk", [](const Epoch& self) { return self.trainer->risk(); })
       .def_prop_ro("steepness", [](const Epoch& self) { return self.trainer->steepness(); })

@@ -1,57 +1,134 @@
 #include "training_data.h"
 
+#include <unordered_set>
+
+#include "base/hash.h"
+#include "data/copies.h"
 #include "pipeline/kinds.h"
 
 namespace workings::python {
 namespace {
 
+// Calls `use` if the samples are an array. False if they are not.
+template <class Use>
+bool with_array(const Samples& samples, const Use& use) {
+  if (const auto* array = std::get_if<Array<double, 2>>(&samples)) return use(*array), true;
+  if (const auto* array = std::get_if<Array<float, 2>>(&samples)) return use(*array), true;
+  return false;
+}
+
 template <class Number>
-NumberedInputs fit_array(const Array<Number, 2>& array, const Rows& rows, Scale scale) {
-  NumberedInputs inputs{.width = array.shape(1), .scalings = {Scaling{}}};
-  if (scale == Scale::none) return inputs;
-  std::vector<Moments> moments(inputs.width);
+bool has_equal_rows(const Array<Number, 2>& array) {
+  const size_t width = array.shape(1);
+  std::unordered_set<uint64_t> seen(array.shape(0));
+  for (size_t row = 0; row < array.shape(0); ++row) {
+    if (!seen.insert(hash_of_row(0, std::as_bytes(span_of(array).subspan(row * width, width))))
+             .second)
+      return true;
+  }
+  return false;
+}
+
+template <class Number>
+std::vector<NumericTransform> scale_array(const Array<Number, 2>& array, const Rows& rows,
+                                          Scale scale) {
+  std::vector<Moments> moments(array.shape(1));
   for (const Row row : rows) {
-    for (size_t c = 0; c < inputs.width; ++c) moments[c].add(array(row, c));
+    for (size_t c = 0; c < moments.size(); ++c) moments[c].add(array(row, c));
   }
-  inputs.scalings.clear();
-  for (const Moments& column : moments) inputs.scalings.push_back(column.scaling(scale));
-  return inputs;
+  std::vector<NumericTransform> transforms;
+  for (const Moments& column : moments)
+    transforms.push_back(
+        {.scaling = column.scaling(scale), .range = Bounds{column.lowest(), column.highest()}});
+  return transforms;
 }
 
-Schema fit_schema(const TrainingData& data, const TrainOptions& options, const Rows& rows,
-                  Notes& notes) {
-  const bool raw = has_trees(options.model);
-  const Scale scale = options.columns.scale.value_or(Scale::none);
-  if (!data.names) {
-    if (const auto* array = std::get_if<Array<double, 2>>(&data.samples))
-      return {.numbered = fit_array(*array, rows, scale), .raw = raw};
-    if (const auto* array = std::get_if<Array<float, 2>>(&data.samples))
-      return {.numbered = fit_array(*array, rows, scale), .raw = raw};
+// Makes a model's schema and splits from what `fit` was given. A plain array becomes a table only
+// where that is needed, since it takes longer than many a fit.
+class SchemaFitter {
+ public:
+  SchemaFitter(const TrainingData& data, const TrainOptions& options)
+      : data_(data), columns_(column_options(options)) {
+    columns_.keep_all = true;
+    columns_.scale = columns_.scale.value_or(Scale::none);
   }
-  Table table{.file = samples_name, .has_header = data.names.has_value()};
-  const bool is_sparse = std::holds_alternative<CompressedRows>(data.samples);
-  const std::vector<std::string> names =
-      data.names.value_or(std::vector<std::string>(is_sparse ? 0 : count_columns(data.samples)));
-  table.add_columns(names, {}, {Decimal::point});
-  ColumnOptions columns{.scale = scale, .raw = raw, .keep_all = true};
-  for (const size_t c : data.categorical) {
-    table.columns.at(c) = Column(table.columns.at(c).name(), true);
-    columns.categorical.push_back(table.columns[c].name());
+
+  Schema choose(Notes& notes) {
+    const bool needs_no_table = !data_.names && columns_.scale != Scale::robust &&
+                                with_array(data_.samples, [](const auto&) {});
+    if (needs_no_table)
+      return {.numbered = NumberedInputs{count_columns(data_.samples)}, .raw = columns_.raw};
+    make_table();
+    return choose_inputs(*table_, {}, columns_, false, notes);
   }
-  fill_table(data.samples, 1, table);
-  return fit_inputs(table, rows, {}, columns, notes);
+
+  void fit(Schema& schema, const TrainingSet& set, Notes& notes) const {
+    const bool has_amounts = schema.target.task == Task::regression;
+    if (table_) {
+      fit_inputs(schema, *table_, set.rows.kept,
+                 has_amounts ? set.truth : std::span<const double>{}, columns_, notes);
+    } else if (columns_.scale != Scale::none || !data_.offsets.empty()) {
+      with_array(data_.samples, [&](const auto& array) {
+        schema.numbered->transforms = scale_array(array, set.rows.kept, *columns_.scale);
+      });
+    }
+    if (!data_.names && !schema.numbered && with_array(data_.samples, [](const auto&) {}))
+      forget_columns(schema);
+    for (const auto& [c, offset] : data_.offsets)
+      (schema.numbered ? schema.numbered->transforms.at(c) : schema.inputs.at(c).transform)
+          .scaling.centre = offset;
+  }
+
+ private:
+  void make_table() {
+    Table& table =
+        table_.emplace(Table{.file = samples_name, .has_header = data_.names.has_value()});
+    const bool is_sparse = std::holds_alternative<CompressedRows>(data_.samples);
+    table.add_columns(data_.names.value_or(
+                          std::vector<std::string>(is_sparse ? 0 : count_columns(data_.samples))),
+                      {}, {Decimal::point});
+    for (const size_t c : data_.categorical) {
+      table.columns.at(c) = Column(table.columns.at(c).name(), true);
+      columns_.categorical.push_back(table.columns[c].name());
+    }
+    fill_table(data_.samples, 1, table);
+  }
+
+  // An array's inputs go by position, and none may be missing.
+  static void forget_columns(Schema& schema) {
+    schema.numbered = {schema.inputs.size(), 1, {}};
+    for (const InputColumn& input : std::exchange(schema.inputs, {}))
+      schema.numbered->transforms.push_back(input.transform);
+    schema.file_columns.clear();
+  }
+
+  const TrainingData& data_;
+  ColumnOptions columns_;
+  std::optional<Table> table_;
+};
+
+bool splits_rows(const TrainOptions& options) {
+  return options.holdout > 0 || options.network.early_stopping || options.svm.probability;
 }
 
-Schema whole_schema(const TrainingData& data, const TrainOptions& options, Task task,
-                    const TrainingSet& set, Notes& notes) {
-  Schema schema = fit_schema(data, options, set.rows.kept, notes);
-  schema.target = {data.target_name, task, data.classes};
-  while (std::ranges::count(schema.file_columns, schema.target.name) > 0) schema.target.name += "_";
-  if (!schema.numbered) schema.file_columns.push_back(schema.target.name);
-  if (task == Task::clustering) return schema;
-  fit_target(schema.target, set.truth, set.rows.kept,
-             kind_of(options.model).scales_target && options.columns.scale != Scale::none);
-  return schema;
+Rows copies_among(const Samples& samples, const Schema& schema, const TrainingSet& set,
+                  const Rows& labelled) {
+  bool may_have_copies = true;
+  with_array(samples, [&](const auto& array) { may_have_copies = has_equal_rows(array); });
+  if (!may_have_copies) return {};
+  const Table table = table_of(schema, samples);
+  return find_copies(schema, table, {all_columns(table)}, set.truth, labelled);
+}
+
+// The rows whose target is no outlier. The others' become 0, as in a table.
+Rows take_labelled(const Target& target, std::vector<double>& truth, Notes& notes) {
+  if (!target.skips_outliers) return all_rows(truth.size());
+  Table table{.file = "y", .has_header = true, .rows = truth.size()};
+  table.add_columns({target.name});
+  for (const double value : truth) table.columns[0].add(value);
+  Targets targets = read_targets(target, table, 0, notes);
+  truth = std::move(targets.values);
+  return targets.labelled;
 }
 
 }  // namespace
@@ -60,15 +137,38 @@ TrainingSet training_set_of(const TrainingData& data, const TrainOptions& option
                             const Schema* fixed, Notes& notes) {
   Task task = data.classes.empty() ? Task::regression : Task::classification;
   if (options.model == ModelKind::kmeans) task = Task::clustering;
-  TrainingSet set{.truth = {data.targets.data(), data.targets.data() + data.targets.size()}};
-  set.rows = split_rows(all_rows(set.truth.size()), set.truth, task, options.holdout.value_or(0),
+  SchemaFitter fitter(data, options);
+  TrainingSet set{.schema = fixed != nullptr ? *fixed : fitter.choose(notes),
+                  .truth = {data.targets.data(), data.targets.data() + data.targets.size()}};
+  Schema& schema = set.schema;
+  if (fixed == nullptr) {
+    schema.target = {data.target_name, task, data.classes};
+    schema.target.skips_outliers =
+        task == Task::regression && options.columns.scale == Scale::robust;
+    while (std::ranges::count(schema.file_columns, schema.target.name) > 0)
+      schema.target.name += "_";
+  }
+  const Rows labelled = take_labelled(schema.target, set.truth, notes);
+  Rows copies = splits_rows(options) ? copies_among(data.samples, schema, set, labelled) : Rows{};
+  set.rows = split_rows(labelled, {set.truth, task, copies}, options.holdout.value_or(0),
                         Random(options.seed, Stream::holdout));
-  set.schema = fixed != nullptr ? *fixed : whole_schema(data, options, task, set, notes);
+  if (fixed == nullptr) {
+    fitter.fit(schema, set, notes);
+    if (!schema.numbered) schema.file_columns.push_back(schema.target.name);
+    if (task != Task::clustering) {
+      fit_target(schema.target, set.truth, set.rows.kept,
+                 kind_of(options.model).scales_target && options.columns.scale != Scale::none);
+    }
+  }
   Notes repeated;  // a schema that was fitted on these rows has said what it leaves out
-  set.examples = {features_of(set.schema, data.samples, fixed != nullptr ? notes : repeated), task,
-                  data.classes.size()};
-  for (const double target : set.truth)
-    set.examples.targets.push_back(set.schema.target.scaling.apply(target));
+  set.examples = {
+      .features = features_of(schema, data.samples, fixed != nullptr ? notes : repeated),
+      .task = task,
+      .classes = data.classes.size(),
+      .targets = std::vector<double>(set.truth.size()),
+      .copies = std::move(copies)};
+  for (const Row row : labelled)
+    set.examples.targets[row] = schema.target.scaling.apply(set.truth[row]);
   if (data.weights) set.examples.mean_weight = set.take_weights(span_of(*data.weights));
   return set;
 }

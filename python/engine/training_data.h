@@ -15,6 +15,8 @@ struct TrainingData {
   std::vector<std::string> classes;
   Array<double> targets;  // a class's index, or a value
   std::optional<Array<double>> weights;
+  // Columns that float32 would blur, and what to take from each first. Only if nothing is scaled.
+  std::map<size_t, double> offsets;
 };
 
 // A model that goes on from another keeps its `fixed` schema.

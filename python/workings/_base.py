@@ -33,7 +33,7 @@ from workings._samples import Array, Data, Inputs, Samples
 from workings._worksheet import Language, Path, Worksheet
 
 RandomState: TypeAlias = int | np.random.RandomState | None
-SCALED = as_spelt("zscore", "minmax") | {None: "none"}
+SCALED = as_spelt("robust", "zscore", "minmax") | {None: "none"}
 DEVICES = as_spelt("cpu", "cuda")
 # The engine takes no tolerance of 0.
 LEAST_TOLERANCE = 1e-300
@@ -68,6 +68,30 @@ class Fitted:
         tensor.flags.writeable = False
         return tensor
 
+    @cached_property
+    def offsets(self) -> Array | None:
+        """What an unscaled model takes from each feature, so that float32 does not blur it."""
+        # A model that went on from another does not record its scale again.
+        training = self.document.get("training", {})
+        if training.get("options", {}).get("scale") != "none" and not training.get("start_hash"):
+            return None
+        schema = self.document["schema"]
+        numbered = schema.get("numbered_inputs", {})
+        centres, spreads = list(numbered.get("centres", [])), list(numbered.get("spreads", []))
+        for column in schema.get("inputs", []):
+            levels = len(column.get("levels", [])) + column.get("missing_level", False)
+            centres += [column["centre"]] if "centre" in column else [0.0] * levels
+            spreads.append(column.get("spread", 1))
+        return np.array(centres, np.float64) if any(centres) and set(spreads) == {1} else None
+
+    def raw_points(self, points: Array) -> Array:
+        """Rows of features, with any offsets put back."""
+        return points if self.offsets is None else np.asarray(points + self.offsets)
+
+    def bias_for_raw_inputs(self, bias: Array, weights: Array) -> Array:
+        """The bias that goes with these rows of weights when no offsets are taken."""
+        return bias if self.offsets is None else np.asarray(bias - weights @ self.offsets)
+
 
 @dataclass
 class Training:
@@ -81,6 +105,7 @@ class Training:
     partial: bool = False
     start: _engine.Model | None = None
     memory: dict[str, Array] | None = None
+    offsets: dict[int, float] = field(default_factory=dict)
     detailed: bool = False
     after_epoch: Callable[[_engine.Epoch], bool] | None = None
 
@@ -219,14 +244,23 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         else:
             samples = _samples.as_numbers(X, self, takes_nan=self._takes_nan)
         validate_data(self, X if hasattr(X, "shape") else samples, skip_check_array=True)
-        if getattr(self, "scale", "") is None and (blurred := _samples.blurred_columns(samples)):
-            names = getattr(self, "feature_names_in_", range(self.n_features_in_))
-            warnings.warn(
-                f"the values of column {names[blurred[0]]!r} differ only in digits that float32 "
-                "does not keep; pass scale='zscore'",
-                stacklevel=4,
-            )
         return samples, is_category
+
+    def _may_shift_inputs(self) -> bool:
+        """Whether the model can learn the same functions once a column is centred."""
+        return True
+
+    def _offsets_for(self, samples: Samples) -> dict[int, float]:
+        offsets = _samples.blurred_columns(samples) if getattr(self, "scale", "") is None else {}
+        if not offsets or self._may_shift_inputs():
+            return offsets
+        names = getattr(self, "feature_names_in_", range(self.n_features_in_))
+        warnings.warn(
+            f"float32 blurs the values of column {names[min(offsets)]!r}, and centring it would "
+            "change this model; pass scale='zscore'",
+            stacklevel=4,
+        )
+        return {}
 
     def _further_samples(self, X: Data) -> tuple[Samples, list[bool]]:
         for name, spelling in settled_parameters(self).items():
@@ -255,6 +289,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         training = Training(options, samples, np.ones(rows), checked_weights(sample_weight, rows))
         training.start = self._fitted.model if goes_on else None
         training.partial = partial
+        training.offsets = {} if goes_on else self._offsets_for(samples)
         self._read_targets(y, training)
         self._prepare(training)
         data = _engine.TrainingData(
@@ -265,6 +300,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             training.classes,
             training.targets,
             training.weights,
+            training.offsets,
         )
         with (
             self._own_words() as notes,

@@ -56,7 +56,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Sc
     @property
     def cluster_centers_(self) -> Array:
         """After any encoding and scaling."""
-        return self._fitted.tensor(self._fitted.document["centres"])
+        return self._fitted.raw_points(self._fitted.tensor(self._fitted.document["centres"]))
 
     @property
     def _n_features_out(self) -> int:
@@ -73,7 +73,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Sc
             return
         if np.ndim(self.init) != 2 or len(self.init) != self.n_clusters:
             raise unsupported(self, "init", "'k-means++', or an array with a row for each centre")
-        start = {"model": "kmeans", "centres": check_array(self.init).tolist()}
+        centres = check_array(self.init, dtype=np.float64)
+        centres = centres - [training.offsets.get(c, 0.0) for c in range(centres.shape[1])]
+        start = {"model": "kmeans", "centres": centres.tolist()}
         training.start = _engine.Model(json.dumps(start).encode())
 
     def _finish(self, trained: _engine.Trained, training: Training) -> None:

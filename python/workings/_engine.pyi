@@ -49,6 +49,7 @@ class TrainingData:
         classes: Sequence[str],
         targets: _Array,
         weights: _Array | None,
+        offsets: dict[int, float],
     ) -> None: ...
 
 class Epoch:

@@ -30,7 +30,8 @@ class LinearClassifier(Classifier, ScalingEstimator):
 
     @property
     def intercept_(self) -> Array:
-        return self._fitted.tensor(self._fitted.document["bias"])
+        bias = self._fitted.tensor(self._fitted.document["bias"])
+        return self._fitted.bias_for_raw_inputs(bias, self.coef_)
 
 
 @estimator
@@ -82,6 +83,9 @@ class Solved(ScalingEstimator):
     fit_intercept: bool = option("no-bias", True, FLAG_OF_ITS_ABSENCE)
     tol: float = option("tol", 1e-4)
 
+    def _may_shift_inputs(self) -> bool:
+        return self.fit_intercept
+
 
 @positional_estimator
 class LogisticRegression(ProbabilisticClassifier, LinearClassifier, Solved):
@@ -125,7 +129,8 @@ class LeastSquares(Regressor, Solved):
 
     @property
     def intercept_(self) -> float:
-        return float(self._fitted.tensor(self._fitted.document["bias"])[0])
+        bias = self._fitted.tensor(self._fitted.document["bias"])
+        return float(self._fitted.bias_for_raw_inputs(bias, self.coef_)[0])
 
 
 @estimator

@@ -59,7 +59,8 @@ def load(path: Path) -> Any:
         options = options | {"kernel": document["kernel"]}
         more = {"probability": True} if model.gives_probabilities else {}
     if training and "scale" not in options:
-        options = options | {"scale": "zscore"}  # the command line's default
+        # The command line's default, which in format 1 was the z-score.
+        options = options | {"scale": "zscore" if "textbook" in options else "robust"}
     parameters: dict[str, Any] = parameters_from(cls, options) | more
     loaded = cls(**parameters)
     loaded._adopt(model)

@@ -167,6 +167,8 @@ class Mlp(Network):
                 weights, bias = layers.pop()
                 shift = (bias - tensor(layer["mean"])) * factors + tensor(layer["shift"])
                 layers.append((weights * factors, shift))
+        weights, bias = layers[0]
+        layers[0] = weights, self._fitted.bias_for_raw_inputs(bias, weights.T)
         weights, bias = layers[-1]
         if len(bias) == 2:
             layers[-1] = np.diff(weights), np.diff(bias)
@@ -229,7 +231,7 @@ class Kan(Network):
     prune: float = option("prune", 0.0)
     dropout: float = option("dropout", 0.0)
     learning_rate_init: float = option("lr", 0.01)
-    scale: str | None = option("scale", "zscore", SCALED)
+    scale: str | None = option("scale", "robust", SCALED)
 
     _kind = "kan"
 
@@ -268,7 +270,7 @@ class Mixture(Network):
     n_experts: int = option("experts", 8)
     top_k: int = option("top-k", 2)
     balance: float = option("balance", 0.1)
-    scale: str | None = option("scale", "zscore", SCALED)
+    scale: str | None = option("scale", "robust", SCALED)
 
     _kind = "moe"
 

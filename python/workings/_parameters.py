@@ -127,7 +127,7 @@ def in_own_words(owner: object, message: str) -> str:
     """An engine's message, with parameters in place of the command line's options."""
     names = {"row": "explain(row)", "step": "explain_step"}
     names |= {option_name: name for name, option_name, _ in _declared(owner)}
-    message = message.replace("--scale zscore", "scale='zscore'")
+    message = message.replace("--scale robust", "scale='robust'").replace(" (--keep overrides)", "")
     message = message.replace("; name that one with --from", ", so it cannot be trained again")
     message = message.replace("; --target names one", "; pass y").split(", or name the column")[0]
     return re.sub(r"--([A-Za-z][a-z0-9-]*)", lambda found: names.get(found[1], found[1]), message)

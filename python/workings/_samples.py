@@ -37,7 +37,7 @@ class Inputs:
         schema = json.loads(model.schema())
         has_trees = model.kind in ("tree", "forest", "boost")
         if numbered := schema.get("numbered_inputs"):
-            is_centred = any(numbered["centres"])
+            is_centred = any(numbered["centres"]) or "steps" in numbered
             return Inputs(None, [False] * numbered["width"], False, not is_centred, has_trees, True)
         names = [column["name"] for column in schema["inputs"]] if schema["header"] else None
         is_category = [column["type"] == "categorical" for column in schema["inputs"]]
@@ -95,10 +95,11 @@ def _series_cells(series: Any, is_category: bool) -> Cells:
 
 
 def _as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
     if isinstance(value, (timedelta, np.timedelta64)):
-        return str(np.timedelta64(value) / np.timedelta64(1, "s"))
-    # The engine knows how nan is spelt.
-    return "" if value is None or str(value) in ("<NA>", "NaT") else str(value)
+        value = np.timedelta64(value) / np.timedelta64(1, "s")
+    return "" if value is None or str(value) in ("nan", "<NA>", "NaT") else str(value)
 
 
 def _object_cells(values: Array) -> Cells:
@@ -138,8 +139,8 @@ def frame_samples(frame: Any, is_category: Sequence[bool]) -> Samples:
     ]
 
 
-def blurred_columns(samples: Samples) -> list[int]:
-    """Those where float32's rounding is over a thousandth of the range, as with Unix times."""
+def blurred_columns(samples: Samples) -> dict[int, float]:
+    """The middle of each column whose differences float32 would blur, as it does Unix times."""
     some = slice(None, None, 1 + count_rows(samples) // ROWS_TO_JUDGE)
     if isinstance(samples, list):
         columns = [own[0] if isinstance(own, tuple) else own for own in samples]
@@ -147,11 +148,15 @@ def blurred_columns(samples: Samples) -> list[int]:
     elif isinstance(samples, np.ndarray) and samples.dtype == np.float64:
         rows = samples[some]
     else:
-        return []
+        return {}
     with np.errstate(all="ignore"):
-        ranges = np.fmax.reduce(rows) - np.fmin.reduce(rows)
+        low, high = np.fmin.reduce(rows), np.fmax.reduce(rows)
         rounding = np.fmax.reduce(np.abs(rows - rows.astype(np.float32)))
-        return list(np.flatnonzero((ranges > 0) & (rounding > ranges / 1000)))
+        # Either whole numbers are lost, or a good part of the range is.
+        loses_units = (rounding >= 1) & (np.minimum(np.abs(low), np.abs(high)) > high - low)
+        is_blurred = (high > low) & np.isfinite(rounding)
+        is_blurred &= loses_units | (rounding > (high - low) / 100_000)
+    return {int(c): float(low[c] / 2 + high[c] / 2) for c in np.flatnonzero(is_blurred)}
 
 
 def is_plain(frame: Any) -> bool:

@@ -52,6 +52,9 @@ class Svm(ScalingEstimator):
             if self.kernel not in kernels:
                 del options[name]
 
+    def _may_shift_inputs(self) -> bool:
+        return self.kernel in ("linear", "rbf", "exponential")
+
     def _finish(self, trained: _engine.Trained, training: Training) -> None:
         self.support_ = trained.take("support").astype(np.int32)[self._vector_order()]
         iterations = trained.take("iterations").astype(np.int32)
@@ -69,7 +72,11 @@ class Svm(ScalingEstimator):
 
     @property
     def support_vectors_(self) -> Any:
-        """As the kernel sees them, after any encoding and scaling."""
+        """After any encoding and scaling."""
+        return self._fitted.raw_points(self._vectors())
+
+    def _vectors(self) -> Any:
+        """As the kernel sees them."""
         document, tensor = self._fitted.document, self._fitted.tensor
         if isinstance(vectors := document["vectors"], str):
             return tensor(vectors).astype(np.float64)[self._vector_order()]
@@ -81,9 +88,14 @@ class Svm(ScalingEstimator):
     def dual_coef_(self) -> Array:
         return self._fitted.tensor(self._fitted.document["coefficients"])[np.newaxis]
 
+    def _biases(self) -> Array:
+        return self._fitted.tensor(self._fitted.document["bias"])
+
     @property
     def intercept_(self) -> Array:
-        return self._fitted.tensor(self._fitted.document["bias"])
+        if self._fitted.document["kernel"] != "linear" or self._fitted.offsets is None:
+            return self._biases()
+        return self._fitted.bias_for_raw_inputs(self._biases(), self.coef_)
 
     @property
     def n_support_(self) -> Array:
@@ -94,7 +106,7 @@ class Svm(ScalingEstimator):
         """A linear kernel's weights."""
         if self._fitted.document["kernel"] != "linear":
             raise AttributeError("coef_ is only available when using a linear kernel")
-        return np.asarray(self._decision_weights() @ self.support_vectors_)
+        return np.asarray(self._decision_weights() @ self._vectors())
 
 
 def _gives_probabilities(svm: "SvmClassifier") -> bool:
@@ -210,10 +222,9 @@ class SvmClassifier(Classifier, Svm):
         signs = np.where(classes < rivals, 1, -1) * (-1 if len(sizes) == 1 else 1)
         return np.asarray(signs * np.take_along_axis(sizes, own_rows, 0))[:, self._vector_order()]
 
-    @property
-    def intercept_(self) -> Array:
+    def _biases(self) -> Array:
         places, signs = self._duels()
-        return np.asarray(super().intercept_[places] * signs)
+        return np.asarray(super()._biases()[places] * signs)
 
     @property
     def n_support_(self) -> Array:
@@ -278,6 +289,10 @@ class OneClassSVM(OutlierMixin, Svm):  # type: ignore[misc]
     @property
     def offset_(self) -> Array:
         return -self.intercept_
+
+    def _may_shift_inputs(self) -> bool:
+        """A linear kernel separates the rows from the origin."""
+        return self.kernel != "linear" and super()._may_shift_inputs()
 
     def _prepare(self, training: Training) -> None:
         super()._prepare(training)

@@ -200,6 +200,7 @@ class Forest(ExactTrees):
             raise unsupported(self, "bootstrap", "True, with oob_score or max_samples")
         if self.max_samples is not None:
             training.options["draws"] = str(self._count("max_samples", training.rows, math.floor))
+        training.options["textbook"] = "true"  # copies of a row are drawn one by one
         training.detailed = self.oob_score
 
     def _finish(self, trained: _engine.Trained, training: Training) -> None:

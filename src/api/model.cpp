@@ -125,7 +125,7 @@ Model Model::train(std::span<const double> rows, std::span<const double> targets
     parsed.columns.keep_all = true;
     parsed.columns.target = std::to_string(width + 1);
     Table table{.file = "rows", .rows = targets.size()};
-    table.add_columns(std::vector<std::string>(width + 1));
+    table.add_columns(std::vector<std::string>(width + 1), {}, {.missing = parsed.read.missing});
     for (size_t i = 0; i < rows.size(); ++i) table.columns[i % width].add(rows[i]);
     for (const double target : targets) table.columns[width].add(target);
     return std::make_shared<State>(table, parsed, Notes());

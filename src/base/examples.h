@@ -80,6 +80,10 @@ struct Examples {
   // Each has every row's target and weight, but only its own rows' features.
   const Ranks* ranks = &Ranks::alone;
 
+  // For each row, the first of its copies; empty if there are none. Copies stay on one side of
+  // every split.
+  Rows copies;
+
   // As the user gave it: a weight of 2 is a row written twice.
   double weight(Row row) const { return weights.empty() ? 1 : weights[row] * mean_weight; }
 };

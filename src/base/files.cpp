@@ -1,5 +1,6 @@
 #include "base/files.h"
 
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,7 +12,6 @@
 #include <filesystem>
 #include <memory>
 
-#include "base/error.h"
 #include "base/strings.h"
 
 namespace workings {
@@ -30,18 +30,32 @@ Error cannot_write(const std::string& path, int cause) {
 
 std::atomic<const char*> latest_draft;
 
-// A device or a pipe, such as /dev/null: it must be written to, never replaced.
-bool is_stream(const std::string& path) {
-  std::error_code ignored;
-  return fs::is_other(path, ignored);
+struct Destination {
+  fs::path path;
+  std::optional<int> descriptor;  // if it is one that this process has open, such as /dev/stdout
+};
+
+// A link is followed, so that it stays a link, even if what it names does not exist yet.
+Destination destination_of(const std::string& path) {
+  constexpr size_t most_links = 40;
+  const fs::path descriptors = "/proc/" + std::to_string(getpid()) + "/fd";
+  fs::path at = fs::absolute(path);
+  for (size_t links = 0; links < most_links; ++links) {
+    std::error_code error;
+    const fs::path folder = fs::weakly_canonical(at.parent_path(), error);
+    if (error) throw cannot_write(path, error.value());
+    at = folder / at.filename();
+    if (!fs::is_symlink(at, error)) return {at};
+    if (folder == descriptors) return {at, std::stoi(at.filename())};
+    at = folder / fs::read_symlink(at);
+  }
+  throw cannot_write(path, ELOOP);
 }
 
-// A link is followed, so that it stays a link.
-fs::path destination_of(const std::string& path) {
-  std::error_code error;
-  fs::path destination = fs::weakly_canonical(fs::absolute(path), error);
-  if (error) throw cannot_write(path, error.value());
-  return destination;
+// Opening /dev/stdout by name would empty a file that the shell opened to append to.
+FILE* open_stream(const std::string& path) {
+  const std::optional<int> descriptor = destination_of(path).descriptor;
+  return descriptor ? fdopen(dup(*descriptor), "wb") : std::fopen(path.c_str(), "wb");
 }
 
 }  // namespace
@@ -59,9 +73,18 @@ std::string read_file(const std::string& path) {
   return content;
 }
 
+bool is_stream(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored) || destination_of(path).descriptor;
+}
+
+bool is_standard_output(const std::string& path) {
+  return destination_of(path).descriptor == STDOUT_FILENO;
+}
+
 void require_writable(const std::string& path) {
   if (is_stream(path)) return;
-  const fs::path destination = destination_of(path);
+  const fs::path destination = destination_of(path).path;
   if (fs::is_directory(destination)) throw cannot_write(path, EISDIR);
   if (access(destination.parent_path().c_str(), W_OK) != 0) throw cannot_write(path, errno);
   // A rename would replace even a file that its owner has made read-only.
@@ -71,12 +94,12 @@ void require_writable(const std::string& path) {
 FileDraft::FileDraft(std::string path) : path_(std::move(path)), file_(nullptr, std::fclose) {
   static std::atomic<unsigned> drafts = 0;
   if (!is_stream(path_)) {
-    destination_ = destination_of(path_);
+    destination_ = destination_of(path_).path;
     draft_ = fs::path(destination_)
                  .replace_filename(".workings-" + std::to_string(getpid()) + "-" +
                                    std::to_string(drafts++) + ".part");
   }
-  file_.reset(draft_.empty() ? std::fopen(path_.c_str(), "wb") : std::fopen(draft_.c_str(), "wbx"));
+  file_.reset(draft_.empty() ? open_stream(path_) : std::fopen(draft_.c_str(), "wbx"));
   if (!file_) throw cannot_write(path_, errno);
   if (draft_.empty()) return;
   latest_draft = draft_.c_str();
@@ -91,6 +114,11 @@ FileDraft::~FileDraft() {
 }
 
 void FileDraft::write(std::string_view content) {
+  // Past `ulimit -f`, the system would kill the program, and the draft would stay behind.
+  rlimit limit{};
+  size_ += content.size();
+  if (!draft_.empty() && getrlimit(RLIMIT_FSIZE, &limit) == 0 && size_ > limit.rlim_cur)
+    throw cannot_write(path_, EFBIG);
   if (std::fwrite(content.data(), 1, content.size(), file_.get()) < content.size())
     throw cannot_write(path_, errno);
 }
@@ -104,6 +132,12 @@ void FileDraft::finish() {
 
 void FileDraft::abandon() {
   if (const char* draft = latest_draft) unlink(draft);
+}
+
+std::string content_for(const std::string& path, FunctionRef<std::string()> make) try {
+  return make();
+} catch (const ScratchFileError& error) {
+  throw error_at({path}, error.message());
 }
 
 void write_file(const std::string& path, std::string_view content) {

@@ -92,7 +92,7 @@ Worksheet compute(const JsonReader& lesson, const std::optional<JsonReader>& dat
 
   const Table table = read_typed_rows(data->texts(), "data", true);
   OptionValues options = read_option_values(lesson["options"]);
-  options.emplace("holdout", "0");
+  options.insert({{"holdout", "0"}, {"textbook", "true"}});
   Notes notes;
   const Pipeline pipeline = train({table, parse_options(options)}, notes).pipeline;
   const auto step = lesson.find("step");

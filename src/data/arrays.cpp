@@ -34,7 +34,13 @@ double item_value(std::span<const uint8_t> item, const ArrayHeader& header) {
 }
 
 void add_item(Column& column, std::span<const uint8_t> item, const ArrayHeader& header) {
-  if (header.type != 'U') return column.add(item_value(item, header));
+  if (header.type != 'U') {
+    const double value = item_value(item, header);
+    if (header.type == 'f' || std::abs(value) < 0x1p53) return column.add(value);
+    const uint64_t bits = as_bits(item, header.big_endian);  // all the digits of a long code
+    return column.add(value < 0 ? std::to_string(static_cast<int64_t>(bits))
+                                : std::to_string(bits));
+  }
   std::string text;
   for (; !item.empty(); item = item.subspan(4)) {
     if (const uint64_t code = as_bits(item.first(4), header.big_endian); code != 0)
@@ -87,7 +93,9 @@ class ArrayFile {
 
 class ArrayRows final : public RowSource {
  public:
-  ArrayRows(ByteSource& source, const std::string& labels_path) : values_(source) {
+  ArrayRows(ByteSource& source, const ReadOptions& options) : values_(source) {
+    const std::string& labels_path = options.labels;
+    const Notation notation{.missing = options.missing};
     const ArrayHeader& header = values_.header;
     table = {.file = source.name(), .format = header.is_idx ? TableFormat::idx : TableFormat::npy};
     const size_t dimensions = header.shape.size();
@@ -100,7 +108,7 @@ class ArrayRows final : public RowSource {
     } else if (header.width() > limits::columns) {
       throw error_at({table.file}, tr("there are more than {0} columns", limits::columns));
     } else {
-      table.add_columns(std::vector<std::string>(header.width()));
+      table.add_columns(std::vector<std::string>(header.width()), {}, notation);
     }
     if (labels_path.empty()) return;
     const ArrayHeader& labels = labels_.emplace(labels_source_.emplace(labels_path)).header;
@@ -108,7 +116,7 @@ class ArrayRows final : public RowSource {
       throw error_at({labels_path}, tr("there are {0:label|labels} for the {1:row|rows} of {2}",
                                        labels.rows() * labels.width(), header.rows(), table.file));
     }
-    table.columns.emplace_back("label");
+    table.columns.emplace_back("label", false, notation);
   }
 
   void read(size_t most_rows) override {
@@ -133,8 +141,8 @@ class ArrayRows final : public RowSource {
 
 }  // namespace
 
-std::unique_ptr<RowSource> open_array(ByteSource& source, const std::string& labels_path) {
-  return std::make_unique<ArrayRows>(source, labels_path);
+std::unique_ptr<RowSource> open_array(ByteSource& source, const ReadOptions& options) {
+  return std::make_unique<ArrayRows>(source, options);
 }
 
 }  // namespace workings

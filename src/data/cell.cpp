@@ -19,15 +19,21 @@ bool is_spreadsheet_error(std::string_view text) {
          (text.starts_with("Err:") && parse_number(text.substr(4)));
 }
 
-CellKind kind_of_words(std::string_view text) {
+bool is_usually_missing(std::string_view text) {
+  return std::ranges::count(missing_marks, ascii_lowercase(text)) > 0 || is_spreadsheet_error(text);
+}
+
+CellValue read_word(std::string_view text, const Notation& notation) {
   static constexpr auto gaps = name_list("-", "--", "---", "–", "—", ".", "..", "/", "none", "nil",
                                          "nat", "missing", "unknown", "无", "缺失", "未知", "空");
   constexpr size_t longest = 15;
-  if (text.size() > longest) return CellKind::word;
+  if (text.size() > longest) return {};
   const std::string lower = ascii_lowercase(text);
-  if (std::ranges::count(missing_marks, lower) > 0 || is_spreadsheet_error(text))
-    return CellKind::missing;
-  return std::ranges::count(gaps, lower) > 0 ? CellKind::gap : CellKind::word;
+  if (lower == "true" || lower == "false") return {CellKind::word, lower == "true" ? 1.0 : 0.0};
+  if (notation.missing) return {text.empty() ? CellKind::missing : CellKind::word};
+  if (is_na_word(text)) return {CellKind::na};
+  if (is_usually_missing(text)) return {CellKind::missing};
+  return {std::ranges::count(gaps, lower) > 0 ? CellKind::gap : CellKind::word};
 }
 
 std::optional<CellValue> as_number(std::string_view text, const Notation& notation) {
@@ -55,9 +61,7 @@ std::optional<CellValue> as_date(std::string_view text, std::optional<DateOrder>
   return first == second ? CellValue{CellKind::date, *first} : CellValue{CellKind::unclear_date};
 }
 
-}  // namespace
-
-CellValue read_cell(std::string_view text, const Notation& notation) {
+CellValue read_plain_cell(std::string_view text, const Notation& notation) {
   if (notation.decimal == Decimal::point || text.find('.') == std::string_view::npos) {
     const std::optional<double> plain = parse_number(text);
     if (plain && std::isfinite(*plain)) return {CellKind::number, *plain};
@@ -66,7 +70,51 @@ CellValue read_cell(std::string_view text, const Notation& notation) {
   if (text.size() <= longest_date) {
     if (const auto date = as_date(text, notation.date_order)) return *date;
   }
-  return {kind_of_words(text)};
+  return read_word(text, notation);
+}
+
+}  // namespace
+
+std::vector<double> MissingWords::numbers() const {
+  std::vector<double> found;
+  for (const std::string& word : words) {
+    if (const auto number = parse_number(word); number && std::isfinite(*number))
+      found.push_back(*number);
+  }
+  return found;
+}
+
+CellValue read_cell(std::string_view text, const Notation& notation) {
+  CellValue value = read_plain_cell(unmarked(text), notation);
+  if (text.starts_with(text_marker) && value.kind > CellKind::gap) value.kind = CellKind::gap;
+  if (!notation.missing) return value;
+  const auto is_meant = [&](const std::string& word) {
+    return word == unmarked(text) ||
+           (value.kind == CellKind::number && parse_number(word) == value.number);
+  };
+  return std::ranges::any_of(notation.missing->words, is_meant) ? CellValue{CellKind::missing}
+                                                                : value;
+}
+
+std::string as_text_cell(std::string_view text) {
+  const bool needs_marker = !text.empty() && is_usually_missing(text);
+  return std::string(needs_marker ? 1 : 0, text_marker).append(text);
+}
+
+bool is_na_word(std::string_view text) {
+  return text.size() <= 4 && std::ranges::count(name_list("na", "n/a", "n.a.", "nan", "null"),
+                                                ascii_lowercase(text)) > 0;
+}
+
+bool is_zero_padded(std::string_view text) {
+  return text.size() > 1 && text[0] == '0' && std::ranges::all_of(text, is_digit);
+}
+
+bool is_too_long_for_a_double(std::string_view text) {
+  if (text.starts_with('-')) text.remove_prefix(1);
+  constexpr std::string_view two_to_the_53 = "9007199254740992";
+  return std::pair(text.size(), text) > std::pair(two_to_the_53.size(), two_to_the_53) &&
+         std::ranges::all_of(text, is_digit);
 }
 
 std::string_view trimmed_widely(std::string_view text) {

@@ -3,7 +3,9 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/names.h"
 
@@ -16,12 +18,21 @@ constexpr auto names_of(Decimal) { return name_list("point", "comma"); }
 enum class DateOrder : uint8_t { dmy, mdy };
 constexpr auto names_of(DateOrder) { return name_list("dmy", "mdy"); }
 
+// What --missing lists, in place of the usual words for a missing cell.
+struct MissingWords {
+  std::vector<std::string> words;
+
+  std::vector<double> numbers() const;  // those that are numbers, such as -999
+  bool operator==(const MissingWords&) const = default;
+};
+
 // How numbers and dates are written. While a part is open, a cell that can be read in only one way
 // is read in that way.
 struct Notation {
   std::optional<Decimal> decimal;
   std::optional<DateOrder> date_order;
   bool doubts_points = false;  // whether 1.234 may mean 1234
+  std::optional<MissingWords> missing;
 
   bool operator==(const Notation&) const = default;
 };
@@ -33,9 +44,10 @@ enum class CellKind : uint8_t {
   unclear_date,    // such as 01/02/2024
   word,
   gap,  // such as - or None: missing among numbers, and a word among words
+  na,   // such as NA or null: missing, unless its column shows that it is a category (see levels.h)
   missing
 };
-inline constexpr size_t cell_kinds = 7;
+inline constexpr size_t cell_kinds = 8;
 constexpr bool is_amount(CellKind kind) { return kind < CellKind::word; }
 constexpr bool is_word(CellKind kind) { return kind == CellKind::word || kind == CellKind::gap; }
 
@@ -50,9 +62,28 @@ inline constexpr auto missing_marks =
 
 struct CellValue {
   CellKind kind = CellKind::word;
-  double number = NAN;  // of a number or a date
+  double number = NAN;  // of a number or a date; 1 and 0 for the words true and false
   Clue clue = Clue::none;
 };
+
+// Put before a cell that is known to be text, such as a quoted "NA", so that it is not read as
+// missing among words. No file's text can hold this character.
+inline constexpr char text_marker = '\0';
+constexpr std::string_view unmarked(std::string_view cell) {
+  return cell.substr(cell.starts_with(text_marker) ? 1 : 0);
+}
+// With the marker, if the text needs one.
+std::string as_text_cell(std::string_view text);
+
+// NA, N/A, n.a., NaN or null, in any letter case.
+bool is_na_word(std::string_view text);
+
+// Whole numbers whose spelling says more than their value as a double: 007, or 19 digits.
+bool is_zero_padded(std::string_view text);
+bool is_too_long_for_a_double(std::string_view text);
+inline bool is_code(std::string_view text) {
+  return is_zero_padded(text) || is_too_long_for_a_double(text);
+}
 
 CellValue read_cell(std::string_view text, const Notation& notation = {});
 

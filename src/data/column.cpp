@@ -1,7 +1,9 @@
 #include "data/column.h"
 
+#include <algorithm>
 #include <cstring>
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/strings.h"
 #include "data/dates.h"
@@ -20,12 +22,14 @@ uint32_t Column::code_for(std::string_view cell) {
   if (const auto code = code_of_.find(cell)) return *code;
   // An accent may be a character of its own, and the word is still the same.
   const auto fresh = static_cast<uint32_t>(spellings_.size());
-  const uint32_t code = code_of_.add(cell, code_of_.add(composed(cell), fresh));
+  const uint32_t code = code_of_.add(
+      cell, cell.starts_with(text_marker) ? fresh : code_of_.add(composed(cell), fresh));
   if (code != fresh) return code;
   spellings_.emplace_back(cell);
   values_.push_back(read_cell(cell, notation_));
   ++tally(spelling_counts_, values_.back().kind);
   ++tally(clues_, values_.back().clue);
+  if (is_code(cell)) ++code_spellings_;
   return code;
 }
 
@@ -43,10 +47,10 @@ void Column::add(std::string_view cell) {
   if (numbers_.empty() && spellings_.size() >= spelt_rows)
     unspelt_kind_ = has_dates() ? CellKind::date : CellKind::number;
   if (!keep_spellings_ && spellings_.size() >= spelt_rows &&
-      count(unspelt_kind_) > count(CellKind::word)) {
+      count(unspelt_kind_) > count(CellKind::word) && !is_code(cell)) {
     if (const CellValue value = read_cell(cell, notation_); value.kind == unspelt_kind_) {
       ++tally(clues_, value.clue);
-      if (value.kind == CellKind::number)
+      if (value.kind == CellKind::number && !notation_.missing)
         quick_mark_ = !notation_.decimal ? '\n' : notation_.decimal == Decimal::point ? '.' : ',';
       return add(value.number);
     }
@@ -58,16 +62,27 @@ void Column::add(std::string_view cell) {
 }
 
 void Column::add(double number) {
-  if (!std::isfinite(number)) return add(spell(number));
+  const auto means_missing = [&](const std::string& word) { return parse_number(word) == number; };
+  if (std::isnan(number) ||
+      (notation_.missing && std::ranges::any_of(notation_.missing->words, means_missing)))
+    return add("");
+  if (std::isinf(number)) return add(spell(number));
   numbers_.push_back(number);
   ++tally(counts_, unspelt_kind_);
+}
+
+void Column::remove_last_row() {
+  --tally(counts_, value(rows() - 1).kind);
+  numbers_.empty() ? codes_.pop_back() : numbers_.pop_back();
 }
 
 // A number that has lost its spelling goes as itself. Any other cell goes as a NaN that carries the
 // length of its text, and then the text.
 void Column::pack(size_t row, std::string& bytes) const {
   const bool is_bare = code_at(row) == unspelt && unspelt_kind_ == CellKind::number;
-  const std::string cell = is_bare ? "" : text(row);
+  const std::string cell = code_at(row) != unspelt ? spellings_[code_at(row)]
+                           : is_bare               ? ""
+                                                   : text(row);
   const double head = is_bare ? number(row) : std::bit_cast<double>(quiet_nan | cell.size());
   bytes.append(reinterpret_cast<const char*>(&head), sizeof(head)).append(cell);
 }
@@ -83,28 +98,68 @@ void Column::add_packed(std::string_view& bytes) {
 }
 
 std::string Column::text(size_t row) const {
-  if (const uint32_t code = code_at(row); code != unspelt) return spellings_[code];
+  if (const uint32_t code = code_at(row); code != unspelt)
+    return std::string(unmarked(spellings_[code]));
   return unspelt_kind_ == CellKind::date ? spell_date(number(row)) : spell(number(row));
 }
 
-std::map<std::string, size_t> Column::count_texts(std::span<const uint32_t> rows) const {
+std::vector<double> Column::numbers() const {
+  std::vector<double> all(rows());
+  for (size_t row = 0; row < all.size(); ++row) all[row] = number(row);
+  return all;
+}
+
+std::vector<double> Column::numbers(std::span<const uint32_t> rows) const {
+  std::vector<double> some(rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) some[i] = number(rows[i]);
+  return some;
+}
+
+std::vector<uint64_t> Column::keys() const {
+  const auto key_of = [](double number) { return std::bit_cast<uint64_t>(number + 0.0); };
+  std::vector<uint64_t> of_spelling;
+  for (size_t code = 0; code < values_.size(); ++code) {
+    const CellValue& own = values_[code];
+    const std::string_view cell = spellings_[code];
+    of_spelling.push_back(own.kind <= CellKind::date && !is_code(cell)
+                              ? key_of(own.number)
+                              : mix_bits(hash_of_row(0, std::as_bytes(std::span(cell))) + 1));
+  }
+  std::vector<uint64_t> all(rows());
+  for (size_t row = 0; row < all.size(); ++row)
+    all[row] = code_at(row) == unspelt ? key_of(number(row)) : of_spelling[code_at(row)];
+  return all;
+}
+
+template <class Wanted>
+std::map<std::string, size_t> Column::count_texts_if(std::span<const uint32_t> rows,
+                                                     const Wanted& is_wanted) const {
   std::map<std::string, size_t> counts;
   std::vector<std::pair<size_t, size_t>> uses(spellings_.size());  // how many, and in which row
   for (const size_t row : rows) {
     if (const uint32_t code = code_at(row); code != unspelt) {
       uses[code] = {uses[code].first + 1, row};
-    } else {
+    } else if (is_wanted(row)) {
       ++counts[text(row)];
     }
   }
   for (const auto& [count, row] : uses) {
-    if (count > 0 && !is_missing(row)) counts[text(row)] += count;
+    if (count > 0 && is_wanted(row)) counts[text(row)] += count;
   }
   return counts;
 }
 
+std::map<std::string, size_t> Column::count_texts(std::span<const uint32_t> rows) const {
+  return count_texts_if(rows, [&](size_t row) { return !is_missing(row); });
+}
+
+std::map<std::string, size_t> Column::count_na_words(std::span<const uint32_t> rows) const {
+  return count_texts_if(rows, [&](size_t row) { return value(row).kind == CellKind::na; });
+}
+
 size_t Column::count_amounts() const {
-  return rows() - count(CellKind::word) - count(CellKind::gap) - count(CellKind::missing);
+  return count(CellKind::number) + count(CellKind::date) + count(CellKind::unclear_number) +
+         count(CellKind::unclear_date);
 }
 
 bool Column::is_text() const {
@@ -112,10 +167,29 @@ bool Column::is_text() const {
   const size_t amounts = count_amounts();
   if (words > amounts || (amounts == 0 && count(CellKind::gap) > 0)) return true;
   // Too many words to be slips, and either a few codes (0, 1, 2, 3+) or serials (113803, A/5
-  // 21171).
+  // 21171). In a short column, a word that keeps coming back is no slip either.
   const bool frequent = words >= 20 && words * 20 >= amounts;
   const size_t different_words = spelling_counts_[static_cast<size_t>(CellKind::word)];
-  return frequent && (values_.size() - different_words <= 10 || different_words >= 20);
+  const bool has_few_numbers = values_.size() - different_words <= 10;
+  return (frequent && (has_few_numbers || different_words >= 20)) ||
+         (has_few_numbers && words >= 5 * different_words && 4 * words >= amounts && words > 0);
+}
+
+// A lone 05 among amounts is a slip. Codes either are common, or pad all the numbers to one width.
+bool Column::has_codes() const {
+  if (code_spellings_ == 0) return false;
+  size_t codes = 0;
+  size_t width = 0;
+  bool has_one_width = true;
+  for (size_t row = 0; row < rows(); ++row) {
+    if (code_at(row) == unspelt || value(row).kind != CellKind::number) continue;
+    const std::string& cell = spellings_[code_at(row)];
+    if (cell.find_first_of(".,") != std::string::npos) return false;
+    if (width == 0) width = cell.size();
+    has_one_width = has_one_width && cell.size() == width;
+    codes += is_code(cell) ? 1 : 0;
+  }
+  return codes > 0 && (has_one_width || 20 * codes >= count(CellKind::number));
 }
 
 bool Column::has_dates() const {
@@ -123,12 +197,14 @@ bool Column::has_dates() const {
          !is_text();
 }
 
-std::optional<size_t> Column::first_stray_row(CellKind wanted) const {
-  if (count(wanted) + count(CellKind::gap) + count(CellKind::missing) == rows())
-    return std::nullopt;
-  for (size_t row = 0;; ++row) {
-    if (const CellKind kind = value(row).kind; kind != wanted && kind < CellKind::gap) return row;
+std::optional<size_t> Column::first_stray_row(CellKind wanted, bool takes_booleans) const {
+  if (count(wanted) == count_amounts() + count(CellKind::word)) return std::nullopt;
+  for (size_t row = 0; row < rows(); ++row) {
+    const CellValue cell = value(row);
+    if (takes_booleans && cell.kind == CellKind::word && !std::isnan(cell.number)) continue;
+    if (cell.kind != wanted && cell.kind < CellKind::gap) return row;
   }
+  return std::nullopt;
 }
 
 Notation Column::apparent_notation() const {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/strings.h"
 #include "data/cell.h"
 #include "data/short_decimal.h"
 #include "data/spellings.h"
@@ -20,19 +21,21 @@ class Column {
   static constexpr size_t spelt_rows = 4096;
 
   explicit Column(std::string name, bool keep_spellings = false, Notation notation = {})
-      : name_(std::move(name)), keep_spellings_(keep_spellings), notation_(notation) {}
+      : name_(std::move(name)), keep_spellings_(keep_spellings), notation_(std::move(notation)) {}
 
   void add(std::string_view cell);
   // The same, but quick for numbers. The `margin` of bytes before the cell must be readable.
   static constexpr size_t margin = short_decimal::window;
   void add_after_margin(std::string_view cell) {
     const double number = quick_mark_ == 0 ? NAN : parse_short_decimal(cell, quick_mark_);
-    if (std::isnan(number)) return add(cell);
+    if (std::isnan(number) || (cell.size() > 1 && cell[0] == '0' && is_digit(cell[1])))
+      return add(cell);
     if (numbers_.size() == numbers_.capacity()) make_room();
     numbers_.push_back(number);
     ++counts_[static_cast<size_t>(CellKind::number)];
   }
   void add(double number);
+  void remove_last_row();
   Column without_rows() const { return Column(name_, keep_spellings_, notation_); }
 
   // A cell as bytes for another rank. Adding it takes it from the front of the bytes.
@@ -43,7 +46,8 @@ class Column {
   size_t rows() const { return codes_.size() + numbers_.size(); }
   size_t count(CellKind kind) const { return counts_[static_cast<size_t>(kind)]; }
   size_t count_missing() const {
-    return count(CellKind::missing) + (takes_gaps_as_words() ? 0 : count(CellKind::gap));
+    return count(CellKind::missing) + count(CellKind::na) +
+           (takes_gaps_as_words() ? 0 : count(CellKind::gap));
   }
 
   CellValue value(size_t row) const {
@@ -54,20 +58,31 @@ class Column {
   double number(size_t row) const { return value(row).number; }
   bool is_missing(size_t row) const {
     const CellKind kind = value(row).kind;
-    return kind == CellKind::missing || (kind == CellKind::gap && !takes_gaps_as_words());
+    return kind > CellKind::gap || (kind == CellKind::gap && !takes_gaps_as_words());
   }
   std::string text(size_t row) const;
+  // The number or NaN of each row, or of each of these.
+  std::vector<double> numbers() const;
+  std::vector<double> numbers(std::span<const uint32_t> rows) const;
+  // For each row, a key that equal cells share, also on other ranks.
+  std::vector<uint64_t> keys() const;
   // How often each text occurs among these rows; missing cells are not counted.
   std::map<std::string, size_t> count_texts(std::span<const uint32_t> rows) const;
+  // Likewise for the cells of the kind `na` alone.
+  std::map<std::string, size_t> count_na_words(std::span<const uint32_t> rows) const;
   size_t spellings() const { return spellings_.size(); }
   bool has_spelling(std::string_view cell) const { return code_of_.find(cell).has_value(); }
 
   // Whether its cells are names of things. If not, they are numbers or dates, and any other cell
   // is a stray.
   bool is_text() const;
+  // Whether its numbers are codes, such as postcodes with leading zeros, and not amounts.
+  bool has_codes() const;
+  bool is_categorical() const { return is_text() || has_codes(); }
   bool has_dates() const;
-  // The first cell that is neither missing nor of the `wanted` kind.
-  std::optional<size_t> first_stray_row(CellKind wanted) const;
+  // The first cell that is neither missing nor of the `wanted` kind. With `takes_booleans`, true
+  // and false are numbers.
+  std::optional<size_t> first_stray_row(CellKind wanted, bool takes_booleans = false) const;
 
   const Notation& notation() const { return notation_; }
   // The notation that most of its clues point to. Categories give none.
@@ -86,6 +101,9 @@ class Column {
   }
   void make_room();
   uint32_t code_for(std::string_view cell);
+  template <class Wanted>
+  std::map<std::string, size_t> count_texts_if(std::span<const uint32_t> rows,
+                                               const Wanted& is_wanted) const;
   size_t count_amounts() const;
   bool takes_gaps_as_words() const { return keep_spellings_ || is_text(); }
 
@@ -103,6 +121,7 @@ class Column {
   std::array<size_t, cell_kinds> counts_{};
   std::array<size_t, cell_kinds> spelling_counts_{};
   std::array<size_t, clue_kinds> clues_{};
+  size_t code_spellings_ = 0;
 };
 
 }  // namespace workings

@@ -55,7 +55,7 @@ std::optional<char> take_declared_delimiter(LineSource& lines) {
 class TextRecords final : public RecordSource {
  public:
   TextRecords(std::unique_ptr<LineSource> lines, char delimiter)
-      : lines_(std::move(lines)), parser_(delimiter) {}
+      : lines_(std::move(lines)), parser_(delimiter, true) {}
 
   std::optional<Fields> next() override {
     line_ = lines_->line() + 1;
@@ -97,14 +97,14 @@ std::unique_ptr<RowSource> open_delimited(std::unique_ptr<LineSource> lines,
 }
 
 Table read_typed_rows(const std::vector<std::string>& rows, const std::string& name,
-                      bool has_header) {
+                      bool has_header, const std::optional<MissingWords>& missing) {
   Table table{.file = name, .has_header = has_header};
   for (const std::string& text : rows) {
-    RecordParser parser(',');
+    RecordParser parser(',', true);
     if (!parser.feed(text)) throw error_at({name}, tr("a quote opens here and is never closed"));
     const Fields fields = parser.fields();
     if (table.columns.empty()) {
-      table.add_columns({fields.begin(), fields.end()});
+      table.add_columns({fields.begin(), fields.end()}, {}, {.missing = missing});
       if (has_header) continue;
     }
     if (fields.size() != table.columns.size()) {

@@ -12,6 +12,6 @@ std::unique_ptr<RowSource> open_delimited(std::unique_ptr<LineSource> lines,
 
 // Rows that a person typed, split by commas. `name` stands for the file in messages.
 Table read_typed_rows(const std::vector<std::string>& rows, const std::string& name,
-                      bool has_header = false);
+                      bool has_header = false, const std::optional<MissingWords>& missing = {});
 
 }  // namespace workings

@@ -33,8 +33,8 @@ ByteFeatures encode_images(const NumberedInputs& inputs, const Table& table, con
   }
   ByteFeatures features{.bytes = images.bytes};
   for (size_t p = 0; p < images.pixels; ++p) {
-    features.centres.push_back(static_cast<float>(inputs.scaling(p).centre));
-    features.factors.push_back(static_cast<float>(1 / inputs.scaling(p).spread));
+    features.centres.push_back(static_cast<float>(inputs.transform(p).scaling.centre));
+    features.factors.push_back(static_cast<float>(1 / inputs.transform(p).scaling.spread));
   }
   return features;
 }
@@ -44,30 +44,29 @@ ByteFeatures encode_images(const NumberedInputs& inputs, const Table& table, con
 Encoder::Encoder(const Schema& schema, const Table& table, const ColumnMatch& match)
     : schema_(schema), table_(table), match_(match) {
   for (size_t i = 0; i < schema.inputs.size(); ++i) {
-    if (schema.inputs[i].type == ColumnType::categorical)
-      levels_.emplace(i, schema.inputs[i].levels);
+    if (schema.inputs[i].type == ColumnType::categorical) levels_.emplace(i, schema.inputs[i]);
   }
 }
 
 const Column& Encoder::amounts_of(size_t input) const {
-  table_.require_amounts(match_.inputs[input], tr("Correct the cell, or leave it empty"),
-                         schema_.numbered ? CellKind::number : schema_.inputs[input].amounts());
+  // Python gives a model its booleans as 0 and 1, and a file spells them True and False.
+  const Bounds range = schema_.transform(input).range.value_or(Bounds{0, 1});
+  const CellKind wanted = schema_.numbered ? CellKind::number : schema_.inputs[input].amounts();
+  table_.require_amounts(match_.inputs[input], tr("Correct the cell, or leave it empty"), wanted,
+                         wanted == CellKind::number && range.low >= 0 && range.high <= 1);
   return table_.columns[match_.inputs[input]];
 }
 
 void Encoder::encode_amounts(size_t input, View features, size_t feature) const {
   const Column& column = amounts_of(input);
-  const Scaling scaling = schema_.scaling(input);
+  const NumericTransform& transform = schema_.transform(input);
   for (size_t row = 0; row < table_.rows; ++row) {
-    double value = column.number(row);
-    if (std::isnan(value)) {
-      if (schema_.numbered) {
-        throw error_at(table_.place(row, match_.inputs[input]),
-                       tr("this cell is missing, and the model has no value to put in its place"));
-      }
-      value = schema_.inputs[input].fill;
+    const double value = column.number(row);
+    if (std::isnan(value) && schema_.numbered) {
+      throw error_at(table_.place(row, match_.inputs[input]),
+                     tr("this cell is missing, and the model has no value to put in its place"));
     }
-    features(row, feature) = to_feature(scaling.apply(value), table_, row, match_.inputs[input]);
+    features(row, feature) = to_feature(transform.apply(value), table_, row, match_.inputs[input]);
   }
 }
 
@@ -97,8 +96,11 @@ RawFeatures Encoder::keep_columns() {
     const size_t count = features.levels.emplace_back(schema_.level_count(i));
     if (!levels_.contains(i)) {
       const Column& column = amounts_of(i);
-      for (size_t row = 0; row < table_.rows; ++row)
-        features.values[row * width + i] = column.number(row);
+      const Bounds inliers = schema_.transform(i).inliers;
+      for (size_t row = 0; row < table_.rows; ++row) {
+        if (inliers.contains(column.number(row)))
+          features.values[row * width + i] = column.number(row);
+      }
       continue;
     }
     LevelMatcher& levels = levels_.at(i);
@@ -131,8 +133,8 @@ void Encoder::for_entries(const SparseRows<double>& raw, const Use& use, const E
 
 SparseRows<float> Encoder::encode_sparse(const SparseRows<double>& raw) {
   const NumberedInputs& inputs = schema_.numbered.value();
-  for (const Scaling& scaling : inputs.scalings) {
-    if (scaling.centre == 0) continue;
+  for (const NumericTransform& transform : inputs.transforms) {
+    if (transform.scaling.centre == 0 && transform.only_scales()) continue;
     throw error_at({table_.file},
                    tr("the model centres its inputs, so it cannot take sparse rows"));
   }
@@ -144,7 +146,7 @@ SparseRows<float> Encoder::encode_sparse(const SparseRows<double>& raw) {
       [&](size_t feature, double value, size_t place) {
         features.indices.push_back(static_cast<uint32_t>(feature));
         features.values.push_back(
-            to_feature(inputs.scaling(feature).apply(value), table_, features.rows(), place));
+            to_feature(inputs.transform(feature).apply(value), table_, features.rows(), place));
       },
       [&] { features.starts.push_back(features.indices.size()); });
   return features;
@@ -182,9 +184,15 @@ void Encoder::add_notes(Notes& notes) const {
     const Text title = table_.title(match_.inputs[input]);
     levels.note_likenesses(table_.file, title, notes);
     if (levels.unknown().rows == 0) continue;
-    notes.push_back(tr("{0}: in {1:row|rows}, {2} is a category that the model never saw: {3}",
-                       table_.file, levels.unknown().rows, title,
-                       quote_list(levels.unknown().examples)));
+    const Text examples = quote_list(levels.unknown().examples);
+    const size_t known = schema_.level_count(input);
+    notes.push_back(
+        known < RawFeatures::most_levels
+            ? tr("{0}: in {1:row|rows}, {2} is a category that the model never saw: {3}",
+                 table_.file, levels.unknown().rows, title, examples)
+            : tr("{0}: in {1:row|rows}, {2} is none of the {3} categories that the model tells "
+                 "apart: {4}",
+                 table_.file, levels.unknown().rows, title, known, examples));
   }
   if (ignored_entries_ == 0) return;
   const NumberedInputs& inputs = schema_.numbered.value();

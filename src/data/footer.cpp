@@ -60,21 +60,24 @@ bool is_footer(Fields fields, const Table& table, bool is_whole) {
   return false;
 }
 
-void note_last_row_of_sums(Table& table) {
+void skip_last_row_of_sums(Table& table) {
   constexpr size_t least_rows = 5;
   if (table.rows < least_rows) return;
   const size_t last = table.rows - 1;
   size_t sums = 0;
   for (const Column& column : table.columns) {
     const double value = column.number(last);
-    if (std::isnan(value) || value == 0) continue;
+    if (column.value(last).kind != CellKind::number || value == 0) continue;
     if (std::abs(sum_of_first(column, last) - value) > 1e-6 * std::abs(value)) return;
-    ++sums;
+    // A column of zeros with one other cell adds up to that cell by chance.
+    if (std::ranges::count(column.numbers(), value) == 1) ++sums;
   }
   if (sums < 2) return;
-  table.notes.push_back(
-      tr("{0}: line {1} holds the sums of the rows above it; if it is no data, delete it",
-         table.file, table.lines[last]));
+  table.notes.push_back(tr("{0}: skipped line {1}, which holds the sums of the rows above it",
+                           table.file, table.lines[last]));
+  for (Column& column : table.columns) column.remove_last_row();
+  table.lines.pop_back();
+  --table.rows;
 }
 
 }  // namespace workings

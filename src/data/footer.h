@@ -13,7 +13,7 @@ bool resembles_footer(Fields fields);
 // table `is_whole`, and not a block of a longer one.
 bool is_footer(Fields fields, const Table& table, bool is_whole);
 
-// With no word to say so, it stays in the table.
-void note_last_row_of_sums(Table& table);
+// Removes a last row that holds the sums of the others, although no word says so.
+void skip_last_row_of_sums(Table& table);
 
 }  // namespace workings

@@ -137,9 +137,10 @@ class GridRows final : public RowSource {
   void make_columns(Cells names, size_t width, const ReadOptions& options) {
     names.resize(width);
     // Semicolons split the fields where the comma is the decimal mark.
-    table.add_columns(names, options.categorical,
-                      {options.decimal, options.date_order,
-                       table.delimiter == ';' || options.known_decimal == Decimal::comma});
+    table.add_columns(
+        names, options.categorical,
+        {options.decimal, options.date_order,
+         table.delimiter == ';' || options.known_decimal == Decimal::comma, options.missing});
   }
 
   void note_skipped(const Text& where) {
@@ -147,7 +148,7 @@ class GridRows final : public RowSource {
     std::vector<Text> rows;
     for (const auto& [cells, line, empty_above] : std::exchange(skipped_, {})) {
       const auto first = std::ranges::find_if_not(cells, &std::string::empty);
-      rows.push_back(tr("line {0}, {1}", line, quote(*first)));
+      rows.push_back(tr("line {0}, {1}", line, quote(unmarked(*first))));
     }
     table.notes.push_back(
         tr("{0}: skipped {1:row|rows} {2}: {3}", table.file, rows.size(), where, list_of(rows, 3)));
@@ -182,7 +183,7 @@ class GridRows final : public RowSource {
     add_batch([] {});
     skipped_ = std::move(footer);
     note_skipped(tr("below the data"));
-    if (is_first_block_) note_last_row_of_sums(table);
+    if (is_first_block_) skip_last_row_of_sums(table);
   }
 
   // False at the end.

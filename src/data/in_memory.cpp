@@ -10,14 +10,22 @@ namespace workings {
 namespace {
 
 template <class Number>
-std::optional<Features> keep_numbers(size_t width, std::span<const Number> rows) {
+std::optional<Features> keep_numbers(const Schema& schema, std::span<const Number> rows) {
   if (std::ranges::any_of(rows, [](Number x) { return std::isinf(x); })) return std::nullopt;
   require_memory(static_cast<double>(rows.size() * sizeof(double)));
-  return RawFeatures{std::vector<size_t>(width), {rows.begin(), rows.end()}};
+  RawFeatures features{std::vector<size_t>(schema.width()), {rows.begin(), rows.end()}};
+  for (size_t c = 0; c < features.cols(); ++c) {
+    const Bounds inliers = schema.transform(c).inliers;
+    for (size_t at = c; inliers != Bounds{} && at < rows.size(); at += features.cols()) {
+      if (!inliers.contains(features.values[at])) features.values[at] = NAN;
+    }
+  }
+  return features;
 }
 
 bool is_unscaled(const Schema& schema) {
-  return schema.numbered && schema.numbered->scalings.size() == 1 && schema.scaling(0) == Scaling{};
+  return schema.numbered && schema.numbered->transforms.size() == 1 &&
+         schema.transform(0).is_identity();
 }
 
 bool are_finite(std::span<const float, line_floats> line) {
@@ -31,14 +39,14 @@ bool are_finite(std::span<const float, line_floats> line) {
 template <class Number>
 bool encode_rows(const Schema& schema, const Number* from, View features) {
   const size_t width = features.cols;
+  if (schema.missing) return false;
   const bool copies = is_unscaled(schema);
   for (size_t r = 0; r < features.rows; ++r, from += width) {
     float* to = features.row(r);
     if (copies) std::copy_n(from, width, to);
     for (size_t c = 0; !copies && c < width; ++c) {
-      const bool is_filled = std::isnan(from[c]) && !schema.numbered;
-      to[c] =
-          static_cast<float>(schema.scaling(c).apply(is_filled ? schema.inputs[c].fill : from[c]));
+      if (std::isinf(from[c]) || (std::isnan(from[c]) && schema.numbered)) return false;
+      to[c] = static_cast<float>(schema.transform(c).apply(from[c]));
     }
     for (size_t c = 0; c < width; c += line_floats) {
       if (!are_finite(std::span<const float, line_floats>(to + c, line_floats))) return false;
@@ -51,7 +59,7 @@ template bool encode_rows(const Schema&, const double*, View);
 
 Table table_for(const Schema& schema, const std::string& name) {
   Table table{.file = name, .has_header = schema.had_header};
-  const Notation notation{Decimal::point, schema.date_order};
+  const Notation notation{Decimal::point, schema.date_order, false, schema.missing};
   for (const std::string& input : schema.input_names())
     table.columns.emplace_back(input, schema.level_count(table.columns.size()) > 0, notation);
   return table;
@@ -60,7 +68,8 @@ Table table_for(const Schema& schema, const std::string& name) {
 template <class Number>
 std::optional<Features> encode_numbers(const Schema& schema, std::span<const Number> rows) {
   const size_t width = schema.width();
-  if (schema.raw) return keep_numbers(width, rows);
+  if (schema.missing) return std::nullopt;
+  if (schema.raw) return keep_numbers(schema, rows);
   Matrix features = large_matrix(rows.size() / width, width);
   constexpr size_t worth_sharing = 1 << 16;
   const size_t parts = rows.size() < worth_sharing ? 1 : thread_count();

@@ -11,7 +11,8 @@ namespace workings {
 Table table_for(const Schema& schema, const std::string& name);
 
 // The quick way to features, for a model with no categories: `rows` lie one after another. Empty
-// if one needs a table's care, because it is too large, or missing and cannot be filled in.
+// if one needs a table's care, because it is too large, may be listed in --missing, or is missing
+// and cannot be filled in.
 template <class Number>
 std::optional<Features> encode_numbers(const Schema& schema, std::span<const Number> rows);
 // The same into rows that exist, for a model that is not of trees. False in place of empty.

@@ -1,10 +1,10 @@
-// Columns that there is nothing to learn from.
+#include "data/left_out.h"
+
 #include <algorithm>
 #include <cmath>
 #include <set>
 
 #include "base/strings.h"
-#include "data/inputs.h"
 #include "data/levels.h"
 
 namespace workings {
@@ -12,7 +12,89 @@ namespace {
 
 constexpr size_t least_rows_to_judge = 20;
 
-bool named_like_an_identifier(const std::string& name) {
+// How a column of numbers moves from each row to the next, as shares of all its steps.
+struct Steps {
+  double of_one = 0;
+  double rising = 0;
+  double falling = 0;
+
+  explicit Steps(const std::vector<double>& values) {
+    const double share = 1 / static_cast<double>(std::max<size_t>(2, values.size()) - 1);
+    for (size_t i = 1; i < values.size(); ++i) {
+      const double step = values[i] - values[i - 1];
+      of_one += std::abs(step) == 1 ? share : 0;
+      rising += step > 0 ? share : 0;
+      falling += step < 0 ? share : 0;
+    }
+  }
+};
+
+std::vector<double> present_numbers(const Column& column, const Rows& rows) {
+  std::vector<double> values = column.numbers(rows);
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  return values;
+}
+
+bool is_whole(double value) { return value == std::floor(value); }
+
+// Whole numbers that nearly all differ, and that count up, in the file's order or in another, or
+// have the name of an identifier.
+bool is_serial_number(const std::string& name, std::vector<double> values) {
+  if (values.empty()) return false;
+  const auto [low, high] = std::ranges::minmax(values);
+  const auto rows = static_cast<double>(values.size());
+  const bool is_named = is_named_like_an_identifier(name);
+  const bool are_years = low >= 1500 && high <= 2100;
+  if (high - low + 1 < 0.85 * rows || (!is_named && (are_years || rows < least_rows_to_judge)))
+    return false;
+  const bool counts_up = Steps(values).of_one >= 0.5;
+  if (!is_named && !counts_up && high - low > 2 * rows) return false;
+  std::ranges::sort(values);
+  const Steps sorted(values);
+  return sorted.rising >= 0.85 && (is_named || counts_up || sorted.of_one >= 0.8);
+}
+
+// A quick test that spares most columns the sorting. Repeating the rows does not change it.
+bool may_be_serial_number(const Column& column) {
+  Moments moments;
+  for (size_t row = 0; row < column.rows(); ++row) {
+    const double value = column.number(row);
+    if (std::isnan(value)) continue;
+    if (!is_whole(value)) return false;
+    moments.add(value);
+  }
+  return is_named_like_an_identifier(column.name()) ||
+         moments.highest() - moments.lowest() + 1 >=
+             std::max<double>(least_rows_to_judge, moments.count() / 200);
+}
+
+// A time or a long number that only rises or falls, as an export's timestamp does.
+bool follows_row_order(const Column& column, const std::vector<double>& values) {
+  if (values.size() < least_rows_to_judge) return false;
+  const auto [low, high] = std::ranges::minmax(values);
+  const bool is_long =
+      low >= std::max(10'000.0, high - low) && std::ranges::all_of(values, is_whole);
+  const Steps steps(values);
+  return (column.has_dates() || is_long) &&
+         std::min(steps.rising, steps.falling) <= 0.02 * (steps.rising + steps.falling);
+}
+
+std::optional<LeftOut> judge_words(const Column& column) {
+  const size_t present = column.rows() - column.count_missing();
+  const size_t distinct = column.count_texts(all_rows(column.rows())).size();
+  const bool mostly_differ =
+      present >= least_rows_to_judge ? 2 * distinct > present : present >= 8 && distinct == present;
+  if (!mostly_differ) return std::nullopt;
+  const std::string example = column.text(column.first_stray_row(CellKind::number).value_or(0));
+  return LeftOut{Exclusion::free_text,
+                 resembles_amount(example) && !column.has_codes()
+                     ? tr("cells such as {0} are not plain numbers or dates", quote(example))
+                     : tr("it is an identifier or free text")};
+}
+
+}  // namespace
+
+bool is_named_like_an_identifier(const std::string& name) {
   const std::string lower = ascii_lowercase(name);
   const size_t gap = lower.find_last_of(" _.-");
   const std::string last_word = gap == std::string::npos ? lower : lower.substr(gap + 1);
@@ -21,42 +103,63 @@ bool named_like_an_identifier(const std::string& name) {
          name.ends_with("序号");
 }
 
-bool is_serial_number(const Column& column) {
-  if (column.count(CellKind::number) < column.rows()) return false;
-  if (named_like_an_identifier(column.name())) {
-    std::set<double> seen;
-    for (size_t row = 0; row < column.rows(); ++row) {
-      const double value = column.number(row);
-      if (value != std::floor(value) || !seen.insert(value).second) return false;
-    }
-    return true;
-  }
-  const double first = column.number(0);
-  if (column.rows() < least_rows_to_judge || (first != 0 && first != 1)) return false;
+bool has_one_value(const Column& column) {
+  if (column.is_categorical())
+    return count_levels(column, all_rows(column.rows()), ColumnRole::input).counts.size() == 1;
+  if (column.first_stray_row(column.has_dates() ? CellKind::date : CellKind::number)) return false;
+  // Arithmetic in double precision leaves differences in the 13th digit or later. Storing a value
+  // as a float changes its 8th digit, but always in the same way.
+  constexpr double double_rounding = 1e-13;
+  std::optional<double> first;
   for (size_t row = 0; row < column.rows(); ++row) {
-    if (column.number(row) != first + static_cast<double>(row)) return false;
+    const double value = column.number(row);
+    if (std::isnan(value)) continue;
+    if (!first) first = value;
+    if (value == *first) continue;
+    const auto is_rounded = [](double exact, double rounded) {
+      const auto single = static_cast<float>(std::clamp(exact, -1e38, 1e38));
+      return std::abs(rounded - single) < std::abs(exact - single) / 2;
+    };
+    if ((is_whole(value) && is_whole(*first)) ||
+        (std::abs(value - *first) > double_rounding * std::abs(*first) &&
+         !is_rounded(value, *first) && !is_rounded(*first, value)))
+      return false;
   }
-  return true;
+  return first.has_value();
 }
 
-}  // namespace
-
-Text reason_to_leave_out(const Column& column, const Rows& rows) {
-  const size_t present = std::ranges::count_if(rows, [&](Row r) { return !column.is_missing(r); });
-  if (present == 0) return tr("it is empty");
-  if (column.has_dates()) {
-    const std::optional<size_t> stray = column.first_stray_row(CellKind::date);
-    return stray ? describe_stray(column, *stray, CellKind::date) : Text();
+bool is_sorted_by_class(const std::vector<double>& classes, const Rows& labelled) {
+  std::set<double> seen;
+  size_t runs = 0;
+  for (size_t i = 0; i < labelled.size(); ++i) {
+    if (i > 0 && classes[labelled[i]] == classes[labelled[i - 1]]) continue;
+    seen.insert(classes[labelled[i]]);
+    ++runs;
   }
-  if (!column.is_text()) return is_serial_number(column) ? tr("it numbers the rows") : Text();
-  const size_t distinct = column.count_texts(rows).size();
-  const bool mostly_differ =
-      present >= least_rows_to_judge ? 2 * distinct > present : present >= 8 && distinct == present;
-  if (!mostly_differ) return {};
-  const std::string example = column.text(column.first_stray_row(CellKind::number).value_or(0));
-  return resembles_amount(example)
-             ? tr("cells such as {0} are not plain numbers or dates", quote(example))
-             : tr("it is an identifier or free text");
+  return runs <= seen.size() + 2 && labelled.size() >= 5 * runs;
+}
+
+std::optional<LeftOut> reason_to_leave_out(const Column& column, const TableLayout& layout) {
+  if (column.count_missing() == column.rows()) return LeftOut{Exclusion::empty, tr("it is empty")};
+  // Where some cells are missing, that may be what the column has to tell.
+  if (column.count_missing() == 0 && has_one_value(column))
+    return LeftOut{Exclusion::constant, tr("it is {0} in every row", quote(column.text(0)))};
+  if (column.is_categorical()) return judge_words(column);
+  if (column.has_dates()) {
+    if (const auto stray = column.first_stray_row(CellKind::date))
+      return LeftOut{Exclusion::unclear_dates, describe_stray(column, *stray, CellKind::date)};
+  } else if (column.first_stray_row(CellKind::number)) {
+    return std::nullopt;
+  } else if (may_be_serial_number(column) &&
+             is_serial_number(column.name(), present_numbers(column, layout.distinct_rows()))) {
+    return LeftOut{Exclusion::serial_number, tr("it numbers the rows")};
+  }
+  if (layout.is_sorted_by_class &&
+      follows_row_order(column, present_numbers(column, all_rows(column.rows())))) {
+    return LeftOut{Exclusion::row_order,
+                   tr("it only tells a row's place in the file, which is sorted by class")};
+  }
+  return std::nullopt;
 }
 
 }  // namespace workings

@@ -1,6 +1,7 @@
 #include "data/levels.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "base/strings.h"
@@ -22,7 +23,53 @@ void count_in(LevelMatcher::Tally& tally, const std::string& cell) {
     tally.examples.push_back(cell);
 }
 
+bool is_yes_or_no(const std::string& word) {
+  static constexpr auto words = name_list("yes", "no", "y", "n", "true", "false", "t", "f", "ok");
+  return std::ranges::count(words, ascii_lowercase(word)) > 0;
+}
+
+// NA beside EU and AS, or Na beside Cl.
+bool is_spelt_like(const std::string& na, const std::string& level) {
+  const auto same_case = [](unsigned char a, unsigned char b) {
+    return std::isalpha(b) != 0 && (std::isupper(a) != 0) == (std::isupper(b) != 0);
+  };
+  return na.size() == 2 && std::ranges::equal(na, level, same_case) && !is_yes_or_no(level);
+}
+
+// `others` are the column's other levels.
+bool is_real_value(const std::string& na, size_t count, const std::map<std::string, size_t>& others,
+                   const Column& column, ColumnRole role) {
+  constexpr size_t least_rows_of_a_class = 5;
+  size_t rarest = SIZE_MAX;
+  bool is_a_yes_or_no = true;
+  for (const auto& [level, rows] : others) {
+    if (is_spelt_like(na, level)) return true;
+    rarest = std::min(rarest, rows);
+    is_a_yes_or_no = is_a_yes_or_no && is_yes_or_no(level);
+  }
+  if (ascii_lowercase(na) == "nan") return false;  // only programs write it
+  // Where no other cell is missing, an input's level for missing cells already stands for NA.
+  if (role == ColumnRole::input) return column.count(CellKind::missing) > 0;
+  return !is_a_yes_or_no && count >= least_rows_of_a_class &&
+         (count >= std::min(rarest, column.rows() / 10) || column.count(CellKind::missing) > 0);
+}
+
 }  // namespace
+
+LevelCounts count_levels(const Column& column, const Rows& rows, ColumnRole role) {
+  LevelCounts levels{column.count_texts(rows)};
+  if (column.count(CellKind::na) == 0 || !column.is_text()) return levels;
+  const Rows all = all_rows(column.rows());
+  const auto others = column.count_texts(all);
+  const auto na_words = column.count_na_words(all);
+  levels.na_needs_quotes =
+      std::ranges::any_of(na_words, [&](const auto& na) { return others.contains(na.first); });
+  for (const auto& [na, count] : column.count_na_words(rows)) {
+    if (!levels.na_needs_quotes && is_real_value(na, na_words.at(na), others, column, role))
+      levels.counts[na] = count;
+  }
+  return levels;
+}
 
 bool resembles_amount(std::string_view text) {
   const auto starts_letter = [](unsigned char c) {
@@ -65,20 +112,23 @@ void note_amounts(const std::vector<std::string>& levels, const Text& title, Not
 }
 
 LevelIndex::LevelIndex(const std::vector<std::string>& levels) {
+  bool spelling_matters = false;
   for (size_t i = 0; i < levels.size(); ++i) {
     by_spelling_.emplace(composed(levels[i]), i);
     const CellValue value = read_cell(levels[i]);
-    if (value.kind == CellKind::number) by_value_.emplace(value.number, i);
+    if (value.kind == CellKind::number && !is_too_long_for_a_double(levels[i]))
+      spelling_matters |= !by_value_.emplace(value.number, i).second;
     const auto [alike, is_alone] = by_likeness_.emplace(likeness_of(levels[i]), i);
     if (!is_alone) alike->second.reset();
   }
+  if (spelling_matters) by_value_.clear();
 }
 
 std::optional<size_t> LevelIndex::find(const std::string& cell) const {
   if (const auto found = by_spelling_.find(composed(cell)); found != by_spelling_.end())
     return found->second;
   const CellValue value = read_cell(cell);
-  if (value.kind != CellKind::number) return std::nullopt;
+  if (value.kind != CellKind::number || is_too_long_for_a_double(cell)) return std::nullopt;
   const auto found = by_value_.find(value.number);
   return found == by_value_.end() ? std::nullopt : std::optional(found->second);
 }
@@ -90,11 +140,12 @@ std::optional<size_t> LevelIndex::find_alike(const std::string& cell) const {
 
 std::optional<size_t> LevelMatcher::level_of(const Column& column, size_t row) {
   const CellKind kind = column.value(row).kind;
-  if (kind == CellKind::missing) return levels_.size();
+  if (kind == CellKind::missing || (kind == CellKind::na && na_needs_quotes_))
+    return levels_.size();
   const std::string cell = column.text(row);
   if (const auto level = index_.find(cell)) return level;
   const std::optional<size_t> level = index_.find_alike(cell);
-  if (!level && kind == CellKind::gap) return levels_.size();
+  if (!level && kind >= CellKind::gap) return levels_.size();
   count_in(level ? alike_ : unknown_, cell);
   return level;
 }

@@ -9,11 +9,22 @@
 #include "base/examples.h"
 #include "base/text.h"
 #include "data/column.h"
+#include "data/schema.h"
 
 namespace workings {
 
 // By value if all are numbers, else by code point.
 void sort_levels(std::vector<std::string>& levels);
+
+enum class ColumnRole { input, target };
+
+// The categories or classes among some rows of a column.
+struct LevelCounts {
+  std::map<std::string, size_t> counts;
+  bool na_needs_quotes = false;  // as in LevelMatcher
+};
+// An unquoted NA is one of them where the column shows that it is a real value.
+LevelCounts count_levels(const Column& column, const Rows& rows, ColumnRole role);
 
 // Notes two levels that differ only in letter case, Unicode form or a final dot.
 void note_near_duplicates(const std::vector<std::string>& levels, const Text& title, Notes& notes);
@@ -25,7 +36,8 @@ bool resembles_amount(std::string_view text);
 void note_amounts(const std::vector<std::string>& levels, const Text& title, Notes& notes);
 
 // Finds a cell among the classes or categories of a model. A number that is spelt another way
-// is the same level: a spreadsheet turns 1.0 into 1, and 007 into 7.
+// is the same level: a spreadsheet turns 1.0 into 1, and 007 into 7. That does not hold if two
+// levels have the same value, since then the spelling is what matters.
 class LevelIndex {
  public:
   explicit LevelIndex(const std::vector<std::string>& levels);
@@ -47,8 +59,11 @@ class LevelMatcher {
     std::vector<std::string> examples;
   };
 
-  // Borrows the levels.
-  explicit LevelMatcher(const std::vector<std::string>& levels) : levels_(levels), index_(levels) {}
+  // These borrow the levels.
+  explicit LevelMatcher(const InputColumn& input)
+      : levels_(input.levels), index_(levels_), na_needs_quotes_(input.na_needs_quotes) {}
+  explicit LevelMatcher(const Target& target)
+      : levels_(target.classes), index_(levels_), na_needs_quotes_(target.na_needs_quotes) {}
 
   // For a missing cell, the one after the last. Empty for one that is unknown.
   std::optional<size_t> level_of(const Column& column, size_t row);
@@ -59,6 +74,8 @@ class LevelMatcher {
  private:
   const std::vector<std::string>& levels_;
   LevelIndex index_;
+  // Training saw both "NA" and NA, as R writes them: the first is a level, and the second missing.
+  bool na_needs_quotes_;
   Tally unknown_;
   Tally alike_;
 };

@@ -98,7 +98,7 @@ void note_doubtful_match(const Schema& schema, const Table& table, const ColumnM
   if (!match.target || table.has_block() || (schema.had_header && table.has_header) ||
       schema.target.task != Task::classification)
     return;
-  LevelMatcher classes(schema.target.classes);
+  LevelMatcher classes(schema.target);
   for (size_t row = 0; row < table.rows; ++row) {
     if (classes.level_of(table.columns[*match.target], row)) return;
   }
@@ -109,6 +109,7 @@ void note_doubtful_match(const Schema& schema, const Table& table, const ColumnM
 }
 
 ReadOptions read_options_for(const Schema& schema, ReadOptions options) {
+  if (!options.missing) options.missing = schema.missing;
   options.known_decimal = schema.decimal;
   options.known_date_order = schema.date_order;
   for (const InputColumn& input : schema.inputs) {

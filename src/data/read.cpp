@@ -13,7 +13,7 @@ namespace {
 std::unique_ptr<RowSource> open_by_content(ByteSource& bytes, const ReadOptions& options) {
   const auto fault = [&](const Text& message) { return error_at({bytes.name()}, message); };
   const std::string_view start = bytes.peek(8);
-  if (looks_like_array(start)) return open_array(bytes, options.labels);
+  if (looks_like_array(start)) return open_array(bytes, options);
   if (!options.labels.empty())
     throw fault(tr("a labels file goes with an IDX or NumPy array, and this is neither"));
   const bool is_zip = start.starts_with("PK\x03\x04");

@@ -23,6 +23,7 @@ struct ReadOptions {
   std::optional<Delimiter> delimiter;
   std::optional<Decimal> decimal;
   std::optional<DateOrder> date_order;
+  std::optional<MissingWords> missing;
   std::string encoding = "UTF-8";
   std::optional<std::string> sheet;
   std::string labels;  // the labels file of an array

@@ -28,10 +28,40 @@ uint64_t places_of(char wanted, std::string_view text) {
   return places;
 }
 
+// The library does not tell which fields were quoted, so they are marked before it sees them.
+// Inside a longer field these quotes would be doubled, and so could not stand beside a delimiter.
+std::optional<std::string> with_quoted_na_marked(std::string_view line, char delimiter) {
+  constexpr size_t none = std::string_view::npos;
+  std::optional<std::string> marked;
+  for (size_t open = line.find('"'); open != none; open = line.find('"', open + 1)) {
+    if (open + 1 == line.size() || (line[open + 1] | 0x20) != 'n') continue;
+    const size_t close = line.find('"', open + 1);
+    if (close == none || !is_na_word(line.substr(open + 1, close - open - 1))) continue;
+    const size_t before = line.substr(0, open).find_last_not_of(delimiter == ' ' ? '\t' : ' ');
+    if (before != none && line[before] != delimiter) continue;
+    if (!marked) marked = line;
+    marked->insert(marked->size() - line.size() + open + 1, 1, text_marker);
+  }
+  return marked;
+}
+
+// Chinese and Japanese versions of Excel also take the full-width signs.
+bool looks_like_formula(std::string_view text) {
+  text = trimmed(text);
+  const auto starts_formula = [&](std::string_view sign) {
+    return text.starts_with(sign) && text != sign;
+  };
+  return std::ranges::any_of(name_list("=", "+", "-", "@", "＝", "＋", "－", "＠"),
+                             starts_formula) &&
+         !is_amount(read_cell(text).kind);
+}
+
 }  // namespace
 
-RecordParser::RecordParser(char delimiter)
-    : delimiter_(delimiter), parser_(new csv_parser, [](csv_parser* parser) {
+RecordParser::RecordParser(char delimiter, bool marks_text)
+    : delimiter_(delimiter),
+      marks_text_(marks_text),
+      parser_(new csv_parser, [](csv_parser* parser) {
         csv_free(parser);
         delete parser;
       }) {
@@ -84,7 +114,8 @@ void RecordParser::parse_quoted(std::string_view line) {
   ++lines_;
   quotes_ += std::ranges::count(line, '"');
   inside_quotes_ = true;
-  parse(line);
+  const auto marked = marks_text_ ? with_quoted_na_marked(line, delimiter_) : std::nullopt;
+  parse(marked ? *marked : line);
   if (!line.ends_with('\n') && !line.ends_with('\r')) parse("\n");
   if (inside_quotes_) return;
   for (size_t begin = 0; const size_t end : ends_)
@@ -97,18 +128,16 @@ size_t extent_of(Fields fields) {
   return extent;
 }
 
-bool looks_like_formula(std::string_view text) {
-  text = trimmed(text);
-  return text.size() > 1 && text.find_first_of("=+-@") == 0 &&
-         !std::isfinite(parse_number(text).value_or(NAN));
-}
-
 std::string csv_field(std::string_view text, char delimiter) {
   if (text.find_first_of(std::string{delimiter, '"', '\r', '\n'}) == std::string_view::npos)
     return std::string(text);
   std::string quoted(csv_write(nullptr, 0, text.data(), text.size()), '\0');
   csv_write(quoted.data(), quoted.size(), text.data(), text.size());
   return quoted;
+}
+
+std::string spreadsheet_field(std::string_view text, char delimiter) {
+  return csv_field(std::string(looks_like_formula(text) ? "'" : "").append(text), delimiter);
 }
 
 }  // namespace workings

@@ -34,7 +34,8 @@ struct JoinedFields {
 // doubled quotes and line breaks. Spaces around a field are dropped.
 class RecordParser {
  public:
-  explicit RecordParser(char delimiter);
+  // With `marks_text`, a quoted "NA" gets the `text_marker`.
+  explicit RecordParser(char delimiter, bool marks_text = false);
 
   // True if the line completes a record. Its fields last until the next call, and as long as the
   // line does.
@@ -51,6 +52,7 @@ class RecordParser {
   void parse_quoted(std::string_view line);
 
   char delimiter_;
+  bool marks_text_;
   std::unique_ptr<csv_parser, void (*)(csv_parser*)> parser_;
   std::vector<std::string_view> fields_;
   std::string text_;  // of quoted fields, which end at `ends_`
@@ -65,10 +67,9 @@ constexpr bool can_delimit(char c) { return c != '"' && c != '\r' && c != '\n' &
 // How many fields there are up to the last that is not empty.
 size_t extent_of(Fields fields);
 
-// Whether a spreadsheet that opens a CSV file would compute this text.
-bool looks_like_formula(std::string_view text);
-
 // One field of a line, quoted if it must be.
 std::string csv_field(std::string_view text, char delimiter = ',');
+// The same for a file that a spreadsheet may open: text that it would compute gets a ' in front.
+std::string spreadsheet_field(std::string_view text, char delimiter = ',');
 
 }  // namespace workings

@@ -1,36 +1,11 @@
 #include "data/scaling.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
 
 namespace workings {
-namespace {
-
-// The value that has `before` others before it, among all the ranks' sorted ones. It is found by
-// halving the doubles, which are in the order of their bits once the negative ones are turned
-// round.
-double value_after(size_t before, std::span<const double> sorted, const Ranks& ranks) {
-  constexpr uint64_t sign = uint64_t{1} << 63;
-  const auto value_of = [](uint64_t key) {
-    return std::bit_cast<double>(key >= sign ? key - sign : ~key);
-  };
-  uint64_t low = ~std::bit_cast<uint64_t>(-HUGE_VAL);
-  for (uint64_t high = ~low; low < high;) {
-    const uint64_t middle = std::midpoint(low, high);
-    const size_t own = std::ranges::upper_bound(sorted, value_of(middle)) - sorted.begin();
-    if (ranks.total(own) > before) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return value_of(low) + 0.0;  // never −0
-}
-
-}  // namespace
 
 void Moments::add(double value, double count) {
   if (count == 0) return;
@@ -77,22 +52,16 @@ bool Moments::is_constant() const {
 Scaling Moments::scaling(Scale scale) const {
   if (scale == Scale::none) return {};
   if (is_constant()) return {mean_, 1};
-  return scale == Scale::zscore ? Scaling{mean_, deviation()}
-                                : Scaling{lowest_, highest_ - lowest_};
+  return scale == Scale::minmax ? Scaling{lowest_, highest_ - lowest_}
+                                : Scaling{mean_, deviation()};
 }
 
 Scaling Moments::uncentred_scaling(Scale scale) const {
   if (scale == Scale::none || is_constant()) return {};
-  return {0, scale == Scale::zscore ? deviation() : std::max(-lowest_, highest_)};
+  return {0, scale == Scale::minmax ? std::max(-lowest_, highest_) : deviation()};
 }
 
-double median(std::span<double> values, const Ranks& ranks) {
-  if (!ranks.is_alone()) {
-    std::ranges::sort(values);
-    const size_t count = ranks.total(values.size());
-    const double lower = value_after((count - 1) / 2, values, ranks);
-    return count % 2 == 1 ? lower : std::midpoint(lower, value_after(count / 2, values, ranks));
-  }
+double median(std::span<double> values) {
   const auto middle = values.begin() + static_cast<ptrdiff_t>(values.size() / 2);
   std::ranges::nth_element(values, middle);
   if (values.size() % 2 == 1) return *middle;

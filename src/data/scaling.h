@@ -7,8 +7,8 @@
 
 namespace workings {
 
-enum class Scale { zscore, minmax, none };
-constexpr auto names_of(Scale) { return name_list("zscore", "minmax", "none"); }
+enum class Scale { robust, zscore, minmax, none };
+constexpr auto names_of(Scale) { return name_list("robust", "zscore", "minmax", "none"); }
 
 struct Scaling {
   double centre = 0;
@@ -34,7 +34,7 @@ class Moments {
   // Relative to the values' size: [1e-15, 3e-15] varies, but 14.62 and its neighbour do not.
   bool is_constant() const;
 
-  // A constant column gets a spread of 1, so it scales to 0.
+  // A constant column gets a spread of 1, so it scales to 0. Here `robust` is the z-score.
   Scaling scaling(Scale scale) const;
   // Never moves zero, so that sparse data stays sparse.
   Scaling uncentred_scaling(Scale scale) const;
@@ -47,7 +47,7 @@ class Moments {
   double highest_ = 0;
 };
 
-// Of all the ranks' values, of which there must be at least one. Reorders them.
-double median(std::span<double> values, const Ranks& ranks = Ranks::alone);
+// Of at least one value. Reorders them.
+double median(std::span<double> values);
 
 }  // namespace workings

@@ -23,7 +23,7 @@ bool Schema::has_categories() const {
 }
 
 Schema positional_schema(size_t inputs, size_t outputs) {
-  Schema schema{.numbered = NumberedInputs{.width = inputs, .scalings = {Scaling{}}}};
+  Schema schema{.numbered = NumberedInputs{.width = inputs}};
   schema.target.task = outputs == 1 ? Task::regression : Task::classification;
   for (size_t i = 0; outputs > 1 && i < outputs; ++i) {
     schema.target.classes.push_back(std::to_string(i));

@@ -5,7 +5,7 @@
 
 #include "base/examples.h"
 #include "data/cell.h"
-#include "data/scaling.h"
+#include "data/numeric.h"
 
 // All that a model must remember to turn a raw file into its inputs, and its outputs into answers.
 namespace workings {
@@ -18,13 +18,13 @@ struct InputColumn {
   ColumnType type = ColumnType::numeric;
 
   // Numeric: one feature.
-  double fill = 0;  // the training median, for missing cells
-  Scaling scaling;
+  NumericTransform transform;
   bool dates = false;  // counted in days since 1970 began
 
   // Categorical: a feature of 0 or 1 per level. Any other category gives all zeros.
   std::vector<std::string> levels;
-  bool missing_level = false;  // one more feature, after the levels
+  bool missing_level = false;    // one more feature, after the levels
+  bool na_needs_quotes = false;  // as in LevelMatcher
 
   CellKind amounts() const { return dates ? CellKind::date : CellKind::number; }
   size_t width() const {
@@ -36,10 +36,12 @@ struct InputColumn {
 // by hand.
 struct NumberedInputs {
   size_t width = 0;
-  size_t first_index = 1;         // of LIBSVM files
-  std::vector<Scaling> scalings;  // one for each input, or one for all
+  size_t first_index = 1;                        // of LIBSVM files
+  std::vector<NumericTransform> transforms{{}};  // one for each input, or one for all
 
-  Scaling scaling(size_t input) const { return scalings[scalings.size() == 1 ? 0 : input]; }
+  const NumericTransform& transform(size_t input) const {
+    return transforms[transforms.size() == 1 ? 0 : input];
+  }
 };
 
 struct Target {
@@ -49,6 +51,8 @@ struct Target {
   Scaling scaling;
   // The answer of a model that learnt nothing: the commonest class's index, or the mean.
   std::optional<double> baseline;
+  bool skips_outliers = false;   // whether a row whose value is an outlier counts as unlabelled
+  bool na_needs_quotes = false;  // as in LevelMatcher
 };
 
 struct Schema {
@@ -57,6 +61,7 @@ struct Schema {
   bool had_header = false;
   Decimal decimal = Decimal::point;
   std::optional<DateOrder> date_order;
+  std::optional<MissingWords> missing;
   std::vector<InputColumn> inputs;
   std::optional<NumberedInputs> numbered;  // in place of `inputs`
   // For trees: each input is one feature, as in RawFeatures, and is neither filled nor scaled.
@@ -71,8 +76,8 @@ struct Schema {
   // Of a categorical input; 0 for any other.
   size_t level_count(size_t input) const { return numbered ? 0 : inputs[input].levels.size(); }
   // Of a numeric input.
-  Scaling scaling(size_t input) const {
-    return numbered ? numbered->scaling(input) : inputs[input].scaling;
+  const NumericTransform& transform(size_t input) const {
+    return numbered ? numbered->transform(input) : inputs[input].transform;
   }
 };
 

@@ -14,7 +14,7 @@ void Table::add_columns(const std::vector<std::string>& names,
   std::set<std::string> taken;
   for (const std::string& given : names) {
     const std::string number = std::to_string(columns.size() + 1);
-    std::string name = has_header ? given : number;
+    std::string name = has_header ? std::string(unmarked(given)) : number;
     if (name.empty()) name = "unnamed " + number;
     while (!taken.insert(name).second) name += " (" + number + ")";
     columns.emplace_back(name, spelt.contains(number) || spelt.contains(folded(name)), notation);
@@ -30,7 +30,8 @@ void Table::add_line(size_t line, size_t cells) {
 
 bool Table::is_spare(size_t column) const {
   if (has_header && !columns[column].name().starts_with("unnamed ")) return false;
-  const size_t filled = ranks->total(rows - columns[column].count(CellKind::missing));
+  const size_t filled = ranks->total(rows - columns[column].count(CellKind::missing) -
+                                     columns[column].count(CellKind::na));
   return filled <= (has_header ? whole_rows() / 10 : 0);
 }
 
@@ -76,8 +77,9 @@ Text Table::title(size_t column) const {
   return name == std::to_string(column + 1) && !has_header ? tr("column {0}", name) : quote(name);
 }
 
-void Table::require_amounts(size_t column, const Text& remedy, CellKind wanted) const {
-  const auto row = columns[column].first_stray_row(wanted);
+void Table::require_amounts(size_t column, const Text& remedy, CellKind wanted,
+                            bool takes_booleans) const {
+  const auto row = columns[column].first_stray_row(wanted, takes_booleans);
   if (!row) return;
   const Text stray = describe_stray(columns[column], *row, wanted);
   const CellKind kind = columns[column].value(*row).kind;
@@ -86,6 +88,12 @@ void Table::require_amounts(size_t column, const Text& remedy, CellKind wanted) 
   throw error_at(place(*row, column),
                  tr("{0}, but {1} needs {2}. {3}", stray, title(column),
                     wanted == CellKind::date ? tr("dates") : tr("numbers"), remedy));
+}
+
+std::vector<size_t> all_columns(const Table& table) {
+  std::vector<size_t> columns(table.columns.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
 }
 
 Text describe_stray(const Column& column, size_t row, CellKind wanted) {

@@ -56,6 +56,12 @@ struct Table {
     return lines.empty() ? Place{file} : Place{file, lines[row], column + 1};
   }
 
+  // For messages: "line 7", or "row 6" for rows that came from no file.
+  Text row_title(size_t row) const {
+    const bool has_lines = !lines.empty() && lines[row] > 0 && format != TableFormat::npy;
+    return has_lines ? tr("line {0}", lines[row]) : tr("row {0}", row + 1);
+  }
+
   // By exact name, else by name in any letter case, else by number from 1.
   std::optional<size_t> find(std::string_view name_or_number) const;
   std::optional<size_t> find_by_name(std::string_view name) const;
@@ -65,8 +71,12 @@ struct Table {
   // For messages: 'age', or "column 3" where there is no header.
   Text title(size_t column) const;
   // Throws, with its place, at the first stray.
-  void require_amounts(size_t column, const Text& remedy, CellKind wanted = CellKind::number) const;
+  void require_amounts(size_t column, const Text& remedy, CellKind wanted = CellKind::number,
+                       bool takes_booleans = false) const;
 };
+
+// 0, 1, 2…
+std::vector<size_t> all_columns(const Table& table);
 
 // Why a cell is not of the `wanted` kind.
 Text describe_stray(const Column& column, size_t row, CellKind wanted);

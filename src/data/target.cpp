@@ -3,28 +3,42 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "data/levels.h"
 #include "data/limits.h"
+#include "data/outliers.h"
+#include "data/task.h"
 
 namespace workings {
 namespace {
 
-constexpr size_t most_guessed_classes = 30;
-
-std::vector<std::string> find_classes(const Table& table, size_t column) {
-  const Column& labels = table.columns[column];
-  std::vector<std::string> classes;
-  std::set<double> values;
-  for (const auto& [label, count] : labels.count_texts(all_rows(table.rows))) {
-    // 1 and 1.0 are one class.
+// 1 and 1.0 are one class, since programs write whole numbers in both ways. Among words, codes or
+// fractions, 250.0 and 250.00 are two labels.
+void merge_spellings_of_whole_numbers(std::vector<std::string>& classes) {
+  const auto is_plain = [](const std::string& label) {
     const CellValue value = read_cell(label);
-    if (value.kind != CellKind::number || values.insert(value.number).second)
-      classes.push_back(label);
+    return value.kind == CellKind::number && value.number == std::floor(value.number) &&
+           !is_code(label);
+  };
+  if (!std::ranges::all_of(classes, is_plain)) return;
+  std::set<double> seen;
+  for (const std::string& label : std::exchange(classes, {})) {
+    if (seen.insert(read_cell(label).number).second) classes.push_back(label);
   }
+}
+
+std::vector<std::string> find_classes(const Table& table, size_t column,
+                                      const LevelCounts& labels) {
+  std::vector<std::string> classes;
+  size_t labelled = 0;
+  for (const auto& [label, count] : labels.counts) {
+    classes.push_back(label);
+    labelled += count;
+  }
+  merge_spellings_of_whole_numbers(classes);
   sort_levels(classes);
 
-  const size_t labelled = table.rows - labels.count_missing();
   const bool all_differ = classes.size() == labelled && labelled > 2;
   if (all_differ || (labelled >= 50 && classes.size() > labelled / 2)) {
     throw error_at({table.file},
@@ -43,19 +57,21 @@ std::vector<std::string> find_classes(const Table& table, size_t column) {
   return classes;
 }
 
-}  // namespace
-
-Task guess_task(const Table& table, const Column& column) {
-  if (table.has_images() || column.is_text()) return Task::classification;
-  std::set<double> distinct;
-  for (size_t row = 0; row < column.rows(); ++row) {
-    if (column.value(row).kind == CellKind::number) distinct.insert(column.number(row));
-    if (distinct.size() > most_guessed_classes) return Task::regression;
+void note_na_labels(const Table& table, size_t column, const LevelCounts& labels, Notes& notes) {
+  const Column& cells = table.columns[column];
+  if (!cells.is_text() || labels.na_needs_quotes) return;
+  for (const auto& [na, count] : cells.count_na_words(all_rows(table.rows))) {
+    notes.push_back(
+        labels.counts.contains(na)
+            ? tr("{0} is taken as a class; if it means that the target is missing, name it in "
+                 "--missing",
+                 quote(na))
+            : tr("{0} is taken as a missing target; if it is a class, pass --missing \"\"",
+                 quote(na)));
   }
-  const bool whole = std::ranges::all_of(distinct, [](double x) { return x == std::floor(x); });
-  const bool repeats = column.count(CellKind::number) >= 2 * distinct.size();
-  return distinct.size() <= 2 || (whole && repeats) ? Task::classification : Task::regression;
 }
+
+}  // namespace
 
 Target describe_target(const Table& table, size_t column, std::optional<Task> task, Notes& notes) {
   const Column& cells = table.columns[column];
@@ -68,20 +84,19 @@ Target describe_target(const Table& table, size_t column, std::optional<Task> ta
                       "classification",
                       table.title(column)));
   }
-  Target target{.name = cells.name(), .task = task ? *task : guess_task(table, cells)};
+  const TaskGuess guess = task ? TaskGuess{*task} : guess_task(table, column);
+  Target target{.name = cells.name(), .task = guess.task};
+  if (!guess.reason.empty()) notes.push_back(guess.reason);
   if (target.task == Task::regression) return target;
-  if (!task && !cells.is_text()) {
+  if (!task && !cells.is_categorical()) {
     table.require_amounts(column, tr("Correct the cell, or pass --task classification"));
   }
-  target.classes = find_classes(table, column);
+  const LevelCounts labels = count_levels(cells, all_rows(table.rows), ColumnRole::target);
+  target.classes = find_classes(table, column, labels);
+  target.na_needs_quotes = labels.na_needs_quotes;
+  note_na_labels(table, column, labels, notes);
   note_near_duplicates(target.classes, table.title(column), notes);
   if (!task) note_amounts(target.classes, table.title(column), notes);
-  if (!task && !cells.is_text() && target.classes.size() > 2 && !table.has_images()) {
-    notes.push_back(
-        tr("the target holds {0} different whole numbers, taken as classes. If they "
-           "are amounts, pass --task regression",
-           target.classes.size()));
-  }
   return target;
 }
 
@@ -104,10 +119,16 @@ Targets read_targets(const Target& target, const Table& table, size_t column, No
     table.require_amounts(column, tr("Correct the cell, or leave it empty"));
   }
   Targets targets{std::vector<double>(table.rows)};
-  LevelMatcher classes(target.classes);
+  LevelMatcher classes(target);
+  const Bounds inliers = target.skips_outliers ? find_inliers(cells.numbers()) : Bounds{};
+  size_t outliers = 0;
   for (Row row = 0; row < table.rows; ++row) {
     if (target.task == Task::regression) {
       if (std::isnan(cells.number(row))) continue;
+      if (!inliers.contains(cells.number(row))) {
+        ++outliers;
+        continue;
+      }
       targets.values[row] = cells.number(row);
     } else {
       const std::optional<size_t> index = classes.level_of(cells, row);
@@ -130,10 +151,12 @@ Targets read_targets(const Target& target, const Table& table, size_t column, No
     notes.push_back(tr("{0}: counted {1:row|rows} as wrong, for a label that the model lacks: {2}",
                        table.file, unknown_rows, strangers));
   }
-  if (targets.labelled.size() < table.rows) {
-    notes.push_back(tr("{0}: skipped {1:row|rows} with no target", table.file,
-                       table.rows - targets.labelled.size()));
+  if (outliers > 0) {
+    notes.push_back(tr("{0}: the target {1}; skipped {2:row|rows}", table.file,
+                       describe_outliers(table, column, inliers), outliers));
   }
+  if (const size_t unlabelled = table.rows - targets.labelled.size() - outliers; unlabelled > 0)
+    notes.push_back(tr("{0}: skipped {1:row|rows} with no target", table.file, unlabelled));
   return targets;
 }
 

@@ -5,8 +5,6 @@
 
 namespace workings {
 
-Task guess_task(const Table& table, const Column& column);
-
 // The task and the classes, from all of a column. Scaling and baseline come from fit_target.
 Target describe_target(const Table& table, size_t column, std::optional<Task> task, Notes& notes);
 

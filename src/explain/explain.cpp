@@ -32,7 +32,11 @@ double read_label(const Target& target, const std::string& label) {
 std::optional<std::string> label_in_row(const Source& source, Row row) {
   if (!source.match.target) return std::nullopt;
   const Column& column = source.table.columns[*source.match.target];
-  return column.is_missing(row) ? std::nullopt : std::optional(column.text(row));
+  const Target& target = source.schema.target;
+  const bool is_missing = target.task == Task::classification
+                              ? LevelMatcher(target).level_of(column, row) == target.classes.size()
+                              : column.is_missing(row);
+  return is_missing ? std::nullopt : std::optional(column.text(row));
 }
 
 bool is_typed(const Table& table) { return !table.lines.empty() && table.lines[0] == 0; }
@@ -195,7 +199,7 @@ Worksheet explain_step(const Pipeline& pipeline, const ReplayRequest& request, N
 
 Table typed_input(const Schema& schema, const std::vector<std::string>& rows,
                   const std::string& name) {
-  Table table = read_typed_rows(rows, name);
+  Table table = read_typed_rows(rows, name, false, schema.missing);
   const size_t wanted = schema.input_count();
   if (table.columns.size() == wanted) return table;
   const Text counts = tr("expected {0:value|values}, but found {1}", wanted, table.columns.size());

@@ -36,18 +36,21 @@ class Preparation {
   // Gives the grid of features.
   GridRef add(ConstView x) {
     add_raw();
-    const bool has_numbers =
-        !std::ranges::all_of(features_, [](FeatureOrigin f) { return f.level.has_value(); });
-    const GridRef filled = has_numbers && !source_.schema.numbered ? add_filled() : raw_;
-    const GridRef centre = add_setting(
-        "centre", tr("centre"), [&](size_t input) { return source_.schema.scaling(input).centre; });
-    const GridRef spread = add_setting(
-        "spread", tr("spread"), [&](size_t input) { return source_.schema.scaling(input).spread; });
+    const bool has_numbers = any_number([](const auto&) { return true; });
+    GridRef numbers = raw_;
+    if (has_numbers && (!source_.schema.numbered || any_number(has_outliers)))
+      numbers = add_filled();
+    if (any_number(is_clipped)) numbers = add_clipped(numbers);
+    if (any_number(is_compressed)) numbers = add_compressed(numbers);
+    const GridRef centre =
+        add_setting("centre", tr("centre"), [](const auto& own) { return own.scaling.centre; });
+    const GridRef spread =
+        add_setting("spread", tr("spread"), [](const auto& own) { return own.scaling.spread; });
     const GridRef features = sheet_.add(
         {"features", tr("feature"), listed_, samples_.axis, Tint::yellow}, [&](size_t f, size_t s) {
           return recorded(
               as_written(x(samples_.axis[s], listed_[f])),
-              features_[f].level ? one_hot(f, s) : (filled(f, s) - centre(f)) / spread(f));
+              features_[f].level ? one_hot(f, s) : (numbers(f, s) - centre(f)) / spread(f));
         });
     if (has_numbers) band_.insert(band_.end(), {{centre, Spacing::apart}, {spread}});
     band_.push_back({.content = features,
@@ -64,6 +67,21 @@ class Preparation {
   }
 
  private:
+  static bool has_outliers(const NumericTransform& own) { return own.inliers != Bounds{}; }
+  static bool is_clipped(const NumericTransform& own) { return own.clip != Bounds{}; }
+  static bool is_compressed(const NumericTransform& own) { return own.asinh.has_value(); }
+
+  const NumericTransform& transform(size_t f) const {
+    return source_.schema.transform(features_[f].input);
+  }
+
+  bool any_number(bool (*holds)(const NumericTransform&)) const {
+    for (size_t f = 0; f < features_.size(); ++f) {
+      if (!features_[f].level && holds(transform(f))) return true;
+    }
+    return false;
+  }
+
   bool has_categories() const {
     return std::ranges::any_of(features_, [](FeatureOrigin f) { return f.level.has_value(); });
   }
@@ -99,26 +117,86 @@ class Preparation {
          {raw_}});
   }
 
+  // A value that is not finite leaves a hole.
   GridRef add_setting(const std::string& id, const Text& symbol,
-                      FunctionRef<double(size_t)> value) {
+                      FunctionRef<double(const NumericTransform&)> value) {
     return sheet_.add({id, symbol, listed_, {}, Tint::grey}, [&](size_t f, size_t) {
-      return features_[f].level ? Cell{} : given(value(features_[f].input));
+      return features_[f].level || !std::isfinite(value(transform(f))) ? Cell{}
+                                                                       : given(value(transform(f)));
     });
   }
 
+  // One step for every number: its settings, and then its results.
+  GridRef add_step(const std::string& id, const Text& symbol, Step step,
+                   FunctionRef<Formula(size_t f, size_t s)> formula) {
+    const GridRef results = sheet_.add(
+        {id, symbol, listed_, samples_.axis},
+        [&](size_t f, size_t s) { return features_[f].level ? Cell{} : derived(formula(f, s)); });
+    for (const GridRef setting : step.grids) band_.push_back({setting});
+    band_.push_back({.content = results, .sign = "→", .column_names = true});
+    step.grids.push_back(results);
+    sheet_.steps.push_back(std::move(step));
+    return results;
+  }
+
   GridRef add_filled() {
-    const GridRef fill = add_setting(
-        "fill", tr("median"), [&](size_t input) { return source_.schema.inputs[input].fill; });
-    const GridRef filled =
-        sheet_.add({"filled", tr("filled"), listed_, samples_.axis}, [&](size_t f, size_t s) {
-          return features_[f].level ? Cell{} : derived({Op::if_missing, {raw_(f, s), fill(f)}});
-        });
-    band_.insert(band_.end(), {{fill}, {.content = filled, .sign = "→", .column_names = true}});
-    sheet_.steps.push_back({tr("Fill missing numbers"),
-                            tr("A missing number takes its column's median in the training rows. "
-                               "Any other stays as it is."),
-                            {fill, filled}});
-    return filled;
+    const GridRef fill =
+        add_setting("fill", tr("median"), [](const auto& own) { return own.fill; });
+    const Text caption =
+        any_number(has_outliers)
+            ? tr("A missing number takes its column's median in the training rows. So does an "
+                 "outlier, such as -9999, in a column whose training file had one.")
+            : tr("A missing number takes its column's median in the training rows. Any other stays "
+                 "as it is.");
+    return add_step("filled", tr("filled"), {tr("Fill missing numbers"), caption, {fill}},
+                    [&](size_t f, size_t s) -> Formula {
+                      const Formula cell = raw_(f, s);
+                      if (!has_outliers(transform(f))) return {Op::if_missing, {cell, fill(f)}};
+                      const auto [low, high] = transform(f).inliers;
+                      Formula kept = cell;
+                      if (std::isfinite(high))
+                        kept = {Op::if_positive, {cell - high, fill(f), kept}};
+                      if (std::isfinite(low)) kept = {Op::if_positive, {low - cell, fill(f), kept}};
+                      return {Op::if_missing, {cell, fill(f), kept}};
+                    });
+  }
+
+  GridRef add_clipped(GridRef numbers) {
+    const GridRef low =
+        add_setting("clip_low", tr("lowest"), [](const auto& own) { return own.clip.low; });
+    const GridRef high =
+        add_setting("clip_high", tr("highest"), [](const auto& own) { return own.clip.high; });
+    return add_step("clipped", tr("clipped"),
+                    {tr("Clip to the training range"),
+                     tr("The model learnt nothing about numbers far outside the range of its "
+                        "training rows, so each is held between two bounds a little beyond it."),
+                     {low, high}},
+                    [&](size_t f, size_t s) {
+                      Formula x = numbers(f, s);
+                      if (std::isfinite(transform(f).clip.low)) x = {Op::max, {x, low(f)}};
+                      if (std::isfinite(transform(f).clip.high)) x = {Op::min, {x, high(f)}};
+                      return x;
+                    });
+  }
+
+  GridRef add_compressed(GridRef numbers) {
+    const GridRef origin = add_setting("asinh_centre", tr("origin"), [](const auto& own) {
+      return own.asinh ? own.asinh->centre : NAN;
+    });
+    const GridRef unit = add_setting("asinh_spread", tr("unit"), [](const auto& own) {
+      return own.asinh ? own.asinh->spread : NAN;
+    });
+    return add_step("compressed", tr("compressed"),
+                    {tr("Compress heavy tails"),
+                     tr("In a column with a heavy tail, a number becomes asinh((number − origin) / "
+                        "unit). Far from the origin this grows like a logarithm, so that a few "
+                        "large values do not drown the rest."),
+                     {origin, unit}},
+                    [&](size_t f, size_t s) {
+                      return transform(f).asinh
+                                 ? apply(Op::asinh, (numbers(f, s) - origin(f)) / unit(f))
+                                 : numbers(f, s);
+                    });
   }
 
   Text encoding_caption() const {

@@ -32,7 +32,7 @@ Cell raw_category(const Source& source, size_t input, Row row) {
   for (size_t level = 0; level <= described.levels.size(); ++level) {
     choices->push_back(level_name(described, level));
   }
-  const std::optional<size_t> level = LevelMatcher(described.levels).level_of(column, row);
+  const std::optional<size_t> level = LevelMatcher(described).level_of(column, row);
   if (!level) choices->emplace_back(column.text(row));
   return given(static_cast<double>(level.value_or(choices->size() - 1)), choices);
 }
@@ -52,12 +52,12 @@ bool prepares_inputs(const Source& source) {
   for (size_t i = 0; i < schema.inputs.size(); ++i) {
     const bool has_gaps =
         source.table.columns[source.match.inputs[i]].count(CellKind::number) < source.table.rows;
-    if (schema.inputs[i].type != ColumnType::numeric || schema.inputs[i].scaling != Scaling{} ||
+    if (schema.inputs[i].type != ColumnType::numeric || !schema.transform(i).is_identity() ||
         has_gaps)
       return true;
   }
   return schema.numbered &&
-         std::ranges::any_of(schema.numbered->scalings, [](Scaling s) { return s != Scaling{}; });
+         !std::ranges::all_of(schema.numbered->transforms, &NumericTransform::is_identity);
 }
 
 Text input_name(const Source& source, size_t input) {
@@ -74,9 +74,10 @@ Text input_name(const Source& source, size_t input) {
 
 Cell raw_cell(const Source& source, size_t input, Row row) {
   const Schema& schema = source.schema;
-  return schema.numbered || schema.inputs[input].type == ColumnType::numeric
-             ? given(raw_number(source, input, row))
-             : raw_category(source, input, row);
+  if (!schema.numbered && schema.inputs[input].type == ColumnType::categorical)
+    return raw_category(source, input, row);
+  const double number = raw_number(source, input, row);
+  return given(schema.raw && !schema.transform(input).inliers.contains(number) ? NAN : number);
 }
 
 Axis name_classes(const Target& target, Axis classes) {

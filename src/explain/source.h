@@ -29,8 +29,8 @@ FeatureOrigin locate_feature(const Schema& schema, size_t feature);
 bool prepares_inputs(const Source& source);
 
 Text input_name(const Source& source, size_t input);
-// As it stands in the table. A category's choices are its levels, "missing", and itself if it is
-// new.
+// As it stands in the table, except that trees see an outlier as missing. A category's choices are
+// its levels, "missing", and itself if it is new.
 Cell raw_cell(const Source& source, size_t input, Row row);
 
 // The usual window, with its names.

@@ -23,8 +23,8 @@ Target target_of(const LibsvmModel& model) {
 }
 
 void require_raw_inputs(const Schema& schema) {
-  std::vector<Scaling> scalings;
-  if (schema.numbered) scalings = schema.numbered->scalings;
+  std::vector<NumericTransform> transforms;
+  if (schema.numbered) transforms = schema.numbered->transforms;
   for (const InputColumn& input : schema.inputs) {
     if (input.type == ColumnType::categorical) {
       throw Error(
@@ -32,9 +32,9 @@ void require_raw_inputs(const Schema& schema) {
              "0 and 1, or --drop the column, and train again with --scale none",
              quote(input.name)));
     }
-    scalings.push_back(input.scaling);
+    transforms.push_back(input.transform);
   }
-  if (std::ranges::all_of(scalings, [](Scaling scaling) { return scaling == Scaling{}; })) return;
+  if (std::ranges::all_of(transforms, &NumericTransform::is_identity)) return;
   throw Error(
       tr("a LIBSVM model cannot carry the scaling of its inputs. Train again with --scale "
          "none, after svm-scale if the data needs scaling"));
@@ -79,7 +79,7 @@ Pipeline read_libsvm_model(std::string_view bytes, const std::string& file) {
   vectors.width = std::max<size_t>(vectors.width, first_index + 1) - first_index;
 
   Pipeline pipeline{.kind = ModelKind::svm};
-  pipeline.schema.numbered = NumberedInputs{vectors.width, first_index, {Scaling{}}};
+  pipeline.schema.numbered = NumberedInputs{vectors.width, first_index};
   pipeline.schema.target = target_of(model);
   pipeline.model = std::make_shared<Svm>(std::move(model.parts));
   return pipeline;

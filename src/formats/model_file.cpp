@@ -96,9 +96,9 @@ Json write_document(const Pipeline& pipeline, Tensors* store) {
 }
 
 Pipeline read_document(const JsonReader& document, const Tensors& store) {
-  if (const auto version = document.find("format_version")) {
-    if (version->count() > model_format_version) throw document.fault(too_new(version->count()));
-  }
+  const auto stated = document.find("format_version");
+  const size_t version = stated ? stated->count() : model_format_version;
+  if (version > model_format_version) throw document.fault(too_new(version));
   Pipeline pipeline{read_kind(document["model"])};
   pipeline.model = read_weights(pipeline.kind, document, store);
   if (is_network(pipeline.kind))
@@ -111,6 +111,8 @@ Pipeline read_document(const JsonReader& document, const Tensors& store) {
   if (const auto* trees = dynamic_cast<const Ensemble*>(pipeline.model.get()))
     check_questions(trees->parts(), pipeline.schema, document);
   if (const auto training = document.find("training")) pipeline.training = read_training(*training);
+  // Format 1 split copies like any rows, and its training must replay and resume as it ran.
+  if (version == 1 && pipeline.training) pipeline.training->options["textbook"] = "true";
   return pipeline;
 }
 

@@ -7,7 +7,7 @@ namespace workings {
 
 // Raise it, and keep reading the older ones, whenever a file gains something that an older
 // reader would misread.
-inline constexpr size_t model_format_version = 1;
+inline constexpr size_t model_format_version = 2;
 
 enum class ModelFormat { safetensors, json, libsvm, onnx };
 

@@ -23,63 +23,119 @@ Scaling read_scaling(const JsonReader& node) {
   return checked_scaling(centre ? centre->number() : 0, spread ? spread->number() : 1, node);
 }
 
+bool read_flag(const JsonReader& node, const std::string& key) {
+  const auto flag = node.find(key);
+  return flag && flag->flag();
+}
+
+// All but the scaling and the median. JSON has no infinity, so an end that
+// is open has no key.
+void write_steps(const NumericTransform& transform, Json& json) {
+  const auto write_bounds = [&](const char* key, Bounds bounds) {
+    if (std::isfinite(bounds.low)) json[key]["low"] = bounds.low;
+    if (std::isfinite(bounds.high)) json[key]["high"] = bounds.high;
+  };
+  write_bounds("inliers", transform.inliers);
+  write_bounds("clip", transform.clip);
+  if (transform.asinh) write_scaling(*transform.asinh, json["asinh"]);
+  write_bounds("range", transform.range.value_or(Bounds{}));
+}
+
+Bounds read_bounds(const JsonReader& node) {
+  node.allow_only({"low", "high"});
+  Bounds bounds;
+  if (const auto low = node.find("low")) bounds.low = low->number();
+  if (const auto high = node.find("high")) bounds.high = high->number();
+  if (bounds.low > bounds.high) throw node.fault(tr("{0} must be at most {1}", "low", "high"));
+  return bounds;
+}
+
+void read_steps(const JsonReader& node, NumericTransform& transform) {
+  if (const auto inliers = node.find("inliers")) transform.inliers = read_bounds(*inliers);
+  if (const auto clip = node.find("clip")) transform.clip = read_bounds(*clip);
+  if (const auto range = node.find("range")) transform.range = read_bounds(*range);
+  if (const auto asinh = node.find("asinh")) {
+    asinh->allow_only({"centre", "spread"});
+    transform.asinh = read_scaling(*asinh);
+  }
+}
+
 Json write_input(const InputColumn& input, bool raw) {
   Json json{{"name", input.name}, {"type", name_of(input.type)}};
-  if (input.dates) json["dates"] = true;
-  if (raw) {
-    if (input.type == ColumnType::categorical) json["levels"] = input.levels;
+  if (input.type == ColumnType::categorical) {
+    json["levels"] = input.levels;
+    if (!raw) json["missing_level"] = input.missing_level;
+    if (input.na_needs_quotes) json["na_needs_quotes"] = true;
     return json;
   }
-  if (input.type == ColumnType::numeric) {
-    json["fill"] = input.fill;
-    write_scaling(input.scaling, json);
-  } else {
-    json["levels"] = input.levels;
-    json["missing_level"] = input.missing_level;
+  if (input.dates) json["dates"] = true;
+  if (!raw) {
+    json["fill"] = input.transform.fill;
+    write_scaling(input.transform.scaling, json);
   }
+  write_steps(input.transform, json);
   return json;
 }
 
 InputColumn read_input(const JsonReader& node, bool raw) {
   InputColumn input{.name = node["name"].text(), .type = node["type"].choice<ColumnType>()};
-  if (const auto dates = node.find("dates")) input.dates = dates->flag();
-  if (raw) {
-    node.allow_only({"name", "type", "dates", "levels"});
-    if (input.type == ColumnType::categorical) input.levels = node["levels"].texts();
-    if (input.levels.size() > RawFeatures::most_levels)
-      throw node.fault(tr("{0} must be at most {1}", "levels", RawFeatures::most_levels));
-  } else if (input.type == ColumnType::numeric) {
-    node.allow_only({"name", "type", "dates", "fill", "centre", "spread"});
-    input.scaling = read_scaling(node);
-    input.fill = node["fill"].number();
-  } else {
-    node.allow_only({"name", "type", "levels", "missing_level"});
+  if (input.type == ColumnType::categorical) {
+    node.allow_only({"name", "type", "levels", "missing_level", "na_needs_quotes"});
     input.levels = node["levels"].texts();
-    input.missing_level = node["missing_level"].flag();
+    input.missing_level = !raw && node["missing_level"].flag();
+    input.na_needs_quotes = read_flag(node, "na_needs_quotes");
+    if (raw && input.levels.size() > RawFeatures::most_levels)
+      throw node.fault(tr("{0} must be at most {1}", "levels", RawFeatures::most_levels));
+    return input;
   }
+  input.dates = read_flag(node, "dates");
+  if (raw) {
+    node.allow_only({"name", "type", "dates", "inliers", "range"});
+  } else {
+    node.allow_only(
+        {"name", "type", "dates", "fill", "centre", "spread", "inliers", "clip", "asinh", "range"});
+    input.transform = {read_scaling(node), node["fill"].number()};
+  }
+  read_steps(node, input.transform);
   return input;
 }
 
 Json write_numbered(const NumberedInputs& inputs) {
   Json json{{"width", inputs.width}, {"first_index", inputs.first_index}};
-  for (const Scaling& scaling : inputs.scalings) {
-    json["centres"].push_back(scaling.centre);
-    json["spreads"].push_back(scaling.spread);
+  for (const NumericTransform& transform : inputs.transforms) {
+    json["centres"].push_back(transform.scaling.centre);
+    json["spreads"].push_back(transform.scaling.spread);
   }
+  const auto has_steps = [](const NumericTransform& own) {
+    return own.range || !own.only_scales();
+  };
+  if (std::ranges::none_of(inputs.transforms, has_steps)) return json;
+  for (const NumericTransform& transform : inputs.transforms)
+    write_steps(transform, json["steps"].emplace_back(Json{{"fill", transform.fill}}));
   return json;
 }
 
 NumberedInputs read_numbered(const JsonReader& node) {
-  node.allow_only({"width", "first_index", "centres", "spreads"});
-  NumberedInputs inputs{node["width"].count(), node["first_index"].count()};
+  node.allow_only({"width", "first_index", "centres", "spreads", "steps"});
+  NumberedInputs inputs{node["width"].count(), node["first_index"].count(), {}};
   const std::vector<double> centres = node["centres"].numbers();
   const std::vector<double> spreads = node["spreads"].numbers();
   if (spreads.size() != centres.size() || (spreads.size() != 1 && spreads.size() != inputs.width)) {
     throw node.fault(
         tr("expected {0:number|numbers}, but found {1}", inputs.width, spreads.size()));
   }
-  for (size_t i = 0; i < centres.size(); ++i) {
-    inputs.scalings.push_back(checked_scaling(centres[i], spreads[i], node));
+  for (size_t i = 0; i < centres.size(); ++i)
+    inputs.transforms.push_back({checked_scaling(centres[i], spreads[i], node)});
+  const auto steps = node.find("steps");
+  if (!steps) return inputs;
+  const std::vector<JsonReader> items = steps->items();
+  if (items.size() != centres.size())
+    throw steps->fault(
+        tr("expected {0:value|values}, but found {1}", centres.size(), items.size()));
+  for (size_t i = 0; i < items.size(); ++i) {
+    items[i].allow_only({"fill", "inliers", "clip", "asinh", "range"});
+    inputs.transforms[i].fill = items[i]["fill"].number();
+    read_steps(items[i], inputs.transforms[i]);
   }
   return inputs;
 }
@@ -89,9 +145,11 @@ Json write_target(const Target& target) {
   if (target.task != Task::regression) {
     json["classes"] = target.classes;
     if (target.baseline) json["baseline"] = static_cast<size_t>(*target.baseline);
+    if (target.na_needs_quotes) json["na_needs_quotes"] = true;
   } else {
     write_scaling(target.scaling, json);
     if (target.baseline) json["baseline"] = *target.baseline;
+    if (target.skips_outliers) json["skips_outliers"] = true;
   }
   return json;
 }
@@ -100,12 +158,14 @@ Target read_target(const JsonReader& node) {
   Target target{.name = node["name"].text(), .task = node["task"].choice<Task>()};
   const auto baseline = node.find("baseline");
   if (target.task == Task::regression) {
-    node.allow_only({"name", "task", "centre", "spread", "baseline"});
+    node.allow_only({"name", "task", "centre", "spread", "baseline", "skips_outliers"});
+    target.skips_outliers = read_flag(node, "skips_outliers");
     target.scaling = read_scaling(node);
     if (baseline) target.baseline = baseline->number();
     return target;
   }
-  node.allow_only({"name", "task", "classes", "baseline"});
+  node.allow_only({"name", "task", "classes", "baseline", "na_needs_quotes"});
+  target.na_needs_quotes = read_flag(node, "na_needs_quotes");
   target.classes = node["classes"].texts();
   if (target.classes.size() < (target.task == Task::clustering ? 1 : 2))
     throw node["classes"].fault(tr("expected at least two classes"));
@@ -119,6 +179,7 @@ Json write_schema(const Schema& schema) {
   Json json{{"columns", schema.file_columns}, {"header", schema.had_header}};
   if (schema.decimal != Decimal::point) json["decimal"] = name_of(schema.decimal);
   if (schema.date_order) json["date_order"] = name_of(*schema.date_order);
+  if (schema.missing) json["missing"] = schema.missing->words;
   if (schema.numbered) json["numbered_inputs"] = write_numbered(*schema.numbered);
   for (const InputColumn& input : schema.inputs)
     json["inputs"].push_back(write_input(input, schema.raw));
@@ -135,7 +196,8 @@ Schema read_schema(const JsonReader& node, const Model& model, bool raw) {
     node.allow_only({"columns", "header", "numbered_inputs", "target"});
     schema.numbered = read_numbered(*numbered);
   } else {
-    node.allow_only({"columns", "header", "decimal", "date_order", "inputs", "target"});
+    node.allow_only({"columns", "header", "decimal", "date_order", "missing", "inputs", "target"});
+    if (const auto missing = node.find("missing")) schema.missing = {missing->texts()};
     if (const auto decimal = node.find("decimal")) schema.decimal = decimal->choice<Decimal>();
     if (const auto order = node.find("date_order")) schema.date_order = order->choice<DateOrder>();
     const std::set<std::string_view> columns(schema.file_columns.begin(),
@@ -157,13 +219,15 @@ Schema read_schema(const JsonReader& node, const Model& model, bool raw) {
 }
 
 Json write_training(const TrainingRecord& record) {
-  return {{"options", record.options},
-          {"rows", record.rows},
-          {"step", record.step},
-          {"data_hash", record.data_hash},
-          {"weights_hash", record.weights_hash},
-          {"start_hash", record.start_hash},
-          {"engine", record.engine}};
+  Json json{{"options", record.options},
+            {"rows", record.rows},
+            {"step", record.step},
+            {"data_hash", record.data_hash},
+            {"weights_hash", record.weights_hash},
+            {"start_hash", record.start_hash},
+            {"engine", record.engine}};
+  if (!record.source_hash.empty()) json["source_hash"] = record.source_hash;
+  return json;
 }
 
 TrainingRecord read_training(const JsonReader& node) {
@@ -173,6 +237,7 @@ TrainingRecord read_training(const JsonReader& node) {
                         .weights_hash = node["weights_hash"].text(),
                         .start_hash = node["start_hash"].text(),
                         .engine = node["engine"].text()};
+  if (const auto source = node.find("source_hash")) record.source_hash = source->text();
   const JsonReader options = node["options"];
   for (const std::string& name : options.keys()) record.options[name] = options[name].text();
   return record;

@@ -25,20 +25,6 @@ uint64_t hash_of_features(const Features& features, size_t place, size_t row) {
          mix_bits(of(sparse.indices.data() + own.begin, own.size()));
 }
 
-// A file of format 1 may record this form instead, which ranks cannot compute.
-Hash hash_in_one_piece(const Features& features) {
-  if (const auto* dense = std::get_if<Matrix>(&features))
-    return Hash().add(dense->view().storage());
-  if (const auto* images = std::get_if<ByteFeatures>(&features)) return Hash().add(*images->bytes);
-  if (const auto* raw = std::get_if<RawFeatures>(&features)) return Hash().add(raw->values);
-  const auto& sparse = std::get<SparseRows<float>>(features);
-  return Hash().add(sparse.starts).add(sparse.indices).add(sparse.values);
-}
-
-std::string with_the_rest(Hash features, const TrainingSet& set) {
-  return features.add(set.examples.targets).add(set.examples.weights).add(set.rows.kept).hex();
-}
-
 }  // namespace
 
 std::string TrainingSet::hash() const {
@@ -58,12 +44,7 @@ std::string TrainingSet::hash() const {
   std::array<uint64_t, 1> all{};
   for (const std::string& sum : examples.ranks->gather(std::to_string(own)))
     all[0] += std::stoull(sum);
-  return with_the_rest(Hash().add(all), *this);
-}
-
-bool TrainingSet::has_hash(const std::string& recorded) const {
-  return recorded == hash() ||
-         recorded == with_the_rest(hash_in_one_piece(examples.features), *this);
+  return Hash().add(all).add(examples.targets).add(examples.weights).add(rows.kept).hex();
 }
 
 }  // namespace workings

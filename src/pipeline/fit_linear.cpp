@@ -67,10 +67,11 @@ Fit fit_linear(const FitRequest& request, Notes& notes) {
   if (logistic && !solver.c) solver.c = 1;
   const Examples& examples = request.set.examples;
   const Rows& rows = request.set.rows.kept;
-  const LinearSettings settings{*solver.tolerance,
-                                options.solver.most_iterations.value_or(
-                                    logistic ? logistic_iterations : least_squares_sweeps),
-                                !options.solver.no_bias, request.listener};
+  const LinearSettings settings{
+      *solver.tolerance,
+      options.solver.most_iterations.value_or(logistic ? logistic_iterations
+                                                       : least_squares_sweeps),
+      !options.solver.no_bias, request.listener, options.columns.column_scale() == Scale::robust};
   const LinearFit result = logistic ? fit_logistic(examples, rows, *solver.c, settings)
                                     : fit_least_squares(examples, rows, options.network.l1,
                                                         options.network.l2, settings);

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/out_of_range.h"
 #include "data/shares.h"
+#include "data/task.h"
 
 namespace workings {
 namespace {
@@ -123,7 +125,7 @@ Metrics measure(const Target& target, const std::vector<double>& truth, const Ro
 const Column* cluster_labels(const Table& table, const ColumnMatch& match, Notes& notes) {
   if (!match.target) return nullptr;
   const Column& column = table.columns[*match.target];
-  if (guess_task(table, column) == Task::classification) return &column;
+  if (guess_task(table, *match.target).task == Task::classification) return &column;
   notes.push_back(tr("{0} holds amounts and not labels, so the clusters are not compared with it",
                      table.title(*match.target)));
   return nullptr;
@@ -132,6 +134,7 @@ const Column* cluster_labels(const Table& table, const ColumnMatch& match, Notes
 TestSet make_test_set(const Schema& schema, const Table& table,
                       const std::optional<std::string>& target, Notes& notes) {
   const ColumnMatch match = match_columns(schema, table, target);
+  note_out_of_range(schema, table, match, notes);
   if (schema.target.task == Task::clustering) {
     return {encode(schema, table, match, notes), Targets{{}, all_rows(table.rows)},
             cluster_labels(table, match, notes)};

@@ -65,6 +65,13 @@ Spelling spell_value(const std::vector<std::string>& words) {
   return join(fields, ",");
 }
 
+void parse_value(const std::string& text, MissingWords& missing) {
+  parse_value(text, missing.words);
+}
+Spelling spell_value(const MissingWords& missing) {
+  return spell_value(missing.words).value_or("");
+}
+
 void parse_value(const std::string& text, std::vector<size_t>& widths) {
   constexpr size_t most_layers = 1000;
   widths.clear();

@@ -87,6 +87,10 @@ const std::vector<Option>& all_options() {
       option("date-order", "dmy|mdy",
              tr("Whether 01/02/2024 has the day or the month first (default: as the dates show)"),
              &ReadOptions::date_order),
+      option("missing", "A,B",
+             tr("The words that mean a missing cell, besides an empty one (default: NA, ? and "
+                "their like)"),
+             &ReadOptions::missing),
       option("sheet", "NAME", tr("A workbook's tab, by name or number (default: the first)"),
              &ReadOptions::sheet),
       option("encoding", "NAME", tr("The text's encoding, such as GBK (default: UTF-8)"),
@@ -97,13 +101,15 @@ const std::vector<Option>& all_options() {
       option("task", "TASK", tr("classification or regression (default: by the target's values)"),
              &ColumnOptions::task),
       option("drop", "A,B", tr("Columns to leave out"), &ColumnOptions::drop),
-      option("keep", "A,B", tr("Columns to use although they look like identifiers"),
+      option("keep", "A,B",
+             tr("Columns to use whole, although they look like identifiers or have outliers"),
              &ColumnOptions::keep),
       option("categorical", "A,B", tr("Columns whose numbers are categories"),
              &ColumnOptions::categorical),
       option("weight", "COL", tr("A column that gives each row's weight"), &ColumnOptions::weight),
       option("scale", "HOW",
-             tr("zscore, minmax or none (default: zscore; sparse rows none; images bytes / 255)"),
+             tr("robust, zscore, minmax or none (default: robust; sparse rows none; images bytes / "
+                "255)"),
              &ColumnOptions::scale),
 
       option("model", "KIND", tr("One of {0} (default: mlp)", all_names<ModelKind>()),
@@ -224,6 +230,7 @@ const std::vector<Option>& all_options() {
       option("starts", "N", tr("Keep the best of this many runs (default: 10; 3 from 10,000 rows)"),
              &KmeansOptions::starts),
 
+      for_estimators("textbook", &TrainOptions::columns, &ColumnOptions::textbook),
       for_estimators("momentum", &TrainOptions::network, &NetworkOptions::momentum),
       for_estimators("adam-decay", &TrainOptions::network, &NetworkOptions::adam_decay),
       for_estimators("adam-epsilon", &TrainOptions::network, &NetworkOptions::epsilon),

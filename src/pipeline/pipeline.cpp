@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/out_of_range.h"
+
 namespace workings {
 namespace {
 
@@ -70,11 +72,14 @@ void predict_blocks(const Pipeline& pipeline, TableReader& reader,
   const ColumnMatch match = match_columns(pipeline.schema, table, target);
   note_doubtful_match(pipeline.schema, table, match, notes);
   Encoder encoder(pipeline.schema, table, match);
+  OutOfRange out_of_range(pipeline.schema, table, match);
   do {
+    out_of_range.count();
     use(predict_rows(pipeline, table, encoder.encode(), all_rows(table.rows), device));
   } while (reader.next(rows) != nullptr);
   std::ranges::copy(table.notes, std::back_inserter(notes));
   encoder.add_notes(notes);
+  out_of_range.add_notes(notes);
   if (table.empty_rows == 0) return;
   notes.push_back(tr("{0}: there is no prediction for {1:empty row|empty rows} among the data",
                      table.file, table.empty_rows));

@@ -17,6 +17,7 @@ struct TrainingRecord {
   std::string weights_hash;
   std::string start_hash;  // of the --from model, if any
   std::string engine;
+  std::string source_hash;  // of the data file's path, if the model was named after that file
 };
 
 // A model with all that it needs to take a raw file.

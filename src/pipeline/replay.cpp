@@ -22,7 +22,7 @@ TrainingSet same_training_set(const Pipeline& pipeline, const Table& table, cons
   } catch (const Error& error) {
     throw refusal(error.message());
   }
-  if (!set->has_hash(pipeline.training->data_hash)) throw refusal(tr("these rows differ from it"));
+  if (set->hash() != pipeline.training->data_hash) throw refusal(tr("these rows differ from it"));
   set->image = options.network.image;
   return std::move(*set);
 }

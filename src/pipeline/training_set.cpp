@@ -4,8 +4,11 @@
 #include <cmath>
 #include <limits>
 
+#include "data/copies.h"
+#include "data/left_out.h"
 #include "data/levels.h"
 #include "data/shares.h"
+#include "data/task.h"
 #include "pipeline/kinds.h"
 
 namespace workings {
@@ -64,7 +67,7 @@ std::optional<Task> task_for(const Table& table, size_t column, const TrainOptio
                       "--model logistic predicts classes",
                       table.title(column)));
   }
-  if (only == Task::classification && guess_task(table, table.columns[column]) != only) {
+  if (only == Task::classification && guess_task(table, column).task != only) {
     notes.push_back(
         tr("the target {0} looks like amounts, but this model takes each value as a "
            "class; --model linear predicts amounts",
@@ -150,18 +153,48 @@ ImageShape image_of(const Table& table, const Schema& schema, std::optional<Imag
                                   image->size(), schema.width()));
 }
 
-// A filter sees every pixel, so all must be in one unit: from the lowest value to the highest.
-void scale_alike(Schema& schema, const Table& table, const Rows& rows) {
-  const Rows own = table.ranks->places_of(rows);
-  Moments all;
-  for (const InputColumn& input : schema.inputs) {
-    if (input.type != ColumnType::numeric) return;
-    const Column& column = table.columns[table.require(input.name)];
-    for (const Row row : own)
-      all.add(std::isnan(column.number(row)) ? input.fill : column.number(row));
+void note_copies(const Rows& copies, const Rows& labelled, Notes& notes) {
+  const size_t count = std::ranges::count_if(labelled, [&](Row row) { return copies[row] != row; });
+  if (100 * count < labelled.size()) return;  // too few to move a score
+  notes.push_back(
+      tr("found {0:copy|copies} of other rows; a row and its copies stay on the same "
+         "side of every split",
+         count));
+}
+
+// Finds the copies among the labelled rows, splits the rows, and fits and encodes the inputs of
+// `set.schema`. A `fixed` schema has been fitted already.
+void split_and_encode(TrainingSet& set, const Table& table, const TrainOptions& options,
+                      const Rows& labelled, bool fixed, const Split* fold, Notes& notes) {
+  const ColumnOptions columns = column_options(options);
+  const Target& target = set.schema.target;
+  const ColumnMatch match = fixed ? match_columns(set.schema, table, options.columns.target)
+                                  : ColumnMatch{input_columns(set.schema, table)};
+  Rows copies =
+      columns.textbook ? Rows{} : find_copies(set.schema, table, match, set.truth, labelled);
+  if (!copies.empty() && target.task != Task::clustering) note_copies(copies, labelled, notes);
+  set.rows = fold != nullptr
+                 ? *fold
+                 : split_rows(labelled, {set.truth, target.task, copies},
+                              options.holdout.value_or(0), Random(options.seed, Stream::holdout));
+  if (!fixed) {
+    const bool has_amounts = target.task == Task::regression;
+    fit_inputs(set.schema, table, set.rows.kept,
+               has_amounts ? set.truth : std::span<const double>{}, columns, notes);
   }
-  Moments::pool({&all, 1}, *table.ranks);
-  for (InputColumn& input : schema.inputs) input.scaling = all.scaling(Scale::minmax);
+  Notes repeated;  // a schema that was fitted on this table has said what it does not tell apart
+  set.examples = {.features = encode(set.schema, table, match, fixed ? notes : repeated),
+                  .task = target.task,
+                  .classes = target.classes.size(),
+                  .ranks = table.ranks,
+                  .copies = std::move(copies)};
+}
+
+// Whether a row whose target is an outlier is skipped.
+bool skips_outliers(const Table& table, size_t column, const ColumnOptions& options) {
+  return options.column_scale() == Scale::robust &&
+         std::ranges::none_of(
+             options.keep, [&](const std::string& name) { return table.require(name) == column; });
 }
 
 Target clusters_for(const TrainOptions& options, const Schema* fixed) {
@@ -187,19 +220,30 @@ TrainingSet without_target(const Table& table, const TrainOptions& options, cons
   std::optional<size_t> weight_column;
   if (columns.weight) weight_column = reserved.emplace_back(table.require(*columns.weight));
   TrainingSet set{.truth = std::vector<double>(table.rows, 1)};
-  set.rows = split_rows(all_rows(table.rows), set.truth, target.task, options.holdout.value_or(0),
-                        Random(options.seed, Stream::holdout));
-  set.schema =
-      fixed != nullptr ? *fixed : fit_inputs(table, set.rows.kept, reserved, columns, notes);
-  set.schema.target = target;
-  set.examples = {
-      encode(set.schema, table, match_columns(set.schema, table, columns.target), notes),
-      target.task, target.classes.size(), set.truth};
+  set.schema = fixed != nullptr
+                   ? *fixed
+                   : choose_inputs(table, reserved, column_options(options), false, notes);
+  set.schema.target = std::move(target);
+  split_and_encode(set, table, options, all_rows(table.rows), fixed != nullptr, nullptr, notes);
+  set.examples.targets = set.truth;
   fit_weights(table, weight_column, false, set);
   return set;
 }
 
 }  // namespace
+
+ColumnOptions column_options(const TrainOptions& options) {
+  ColumnOptions columns = options.columns;
+  columns.raw = has_trees(options.model);
+  columns.are_pixels = options.model == ModelKind::cnn;
+  const bool is_linear =
+      options.model == ModelKind::linear ||
+      (options.model == ModelKind::mlp && options.network.hidden.empty()) ||
+      (options.model == ModelKind::svm && options.svm.kernel == KernelKind::linear);
+  if (is_linear) columns.extrapolation = Extrapolation::linear;
+  if (options.svm.one_class) columns.extrapolation = Extrapolation::anomaly;
+  return columns;
+}
 
 TrainingSet make_training_set(const Table& table, const TrainOptions& options, const Schema* fixed,
                               Notes& notes, const Split* fold) {
@@ -225,6 +269,8 @@ TrainingSet make_training_set(const Table& table, const TrainOptions& options, c
       fixed == nullptr
           ? describe_target(answers, column, task_for(answers, column, options, notes), notes)
           : fixed->target;
+  if (fixed == nullptr && target.task == Task::regression)
+    target.skips_outliers = skips_outliers(table, column, options.columns);
   if (target.name.empty()) target = adopt_target(target, answers.columns[column]);
   if (options.class_weight && target.task == Task::regression) {
     throw UsageError(tr("--class-weight needs classes, and this is regression"));
@@ -232,32 +278,25 @@ TrainingSet make_training_set(const Table& table, const TrainOptions& options, c
   const Targets targets = read_targets(target, answers, column, notes);
 
   TrainingSet set{.truth = targets.values};
-  set.rows = fold != nullptr
-                 ? *fold
-                 : split_rows(targets.labelled, targets.values, target.task,
-                              options.holdout.value_or(0), Random(options.seed, Stream::holdout));
-  if (fixed == nullptr) {
-    ColumnOptions columns = options.columns;
-    columns.raw = has_trees(options.model);
-    if (columns.raw && columns.scale.value_or(Scale::none) != Scale::none)
-      notes.push_back(tr("trees only compare numbers, so --scale changes nothing"));
-    set.schema = fit_inputs(table, set.rows.kept, reserved, columns, notes);
-    if (options.model == ModelKind::cnn) {
-      set.image = image_of(table, set.schema, options.network.image);
-      if (!options.columns.scale) scale_alike(set.schema, table, set.rows.kept);
-    }
-    fit_target(target, set.truth, set.rows.kept,
-               kind.scales_target && options.columns.scale != Scale::none);
-  } else {
-    set.schema = *fixed;
-  }
+  const bool is_sorted = target.task == Task::classification && !options.columns.textbook &&
+                         is_sorted_by_class(set.truth, targets.labelled);
+  set.schema = fixed != nullptr
+                   ? *fixed
+                   : choose_inputs(table, reserved, column_options(options), is_sorted, notes);
   set.schema.target = target;
-  const ColumnMatch match = match_columns(set.schema, table, table.columns[column].name());
-  set.examples = {.features = encode(set.schema, table, match, notes),
-                  .task = target.task,
-                  .classes = target.classes.size(),
-                  .targets = scaled_targets(answers, column, target, targets),
-                  .ranks = table.ranks};
+  TrainOptions settled = options;
+  settled.columns.target = table.columns[column].name();
+  split_and_encode(set, table, settled, targets.labelled, fixed != nullptr, fold, notes);
+  if (fixed == nullptr) {
+    if (has_trees(options.model) &&
+        (options.columns.scale == Scale::zscore || options.columns.scale == Scale::minmax))
+      notes.push_back(tr("trees only compare numbers, so they are not scaled"));
+    if (options.model == ModelKind::cnn)
+      set.image = image_of(table, set.schema, options.network.image);
+    fit_target(set.schema.target, set.truth, set.rows.kept,
+               kind.scales_target && options.columns.scale != Scale::none);
+  }
+  set.examples.targets = scaled_targets(answers, column, set.schema.target, targets);
   fit_weights(answers, weight_column, options.class_weight.has_value(), set);
   return set;
 }

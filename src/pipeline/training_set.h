@@ -18,8 +18,10 @@ struct TrainingSet {
 
   // Changes if anything that training can see does, and is the same on any number of ranks.
   std::string hash() const;
-  bool has_hash(const std::string& recorded) const;
 };
+
+// The options' own, with what follows from the kind of model.
+ColumnOptions column_options(const TrainOptions& options);
 
 // Sets `options.holdout` of the labelled rows aside, and fits a schema to the rest. Given a
 // `fixed` schema, that of a model which exists already, it uses that instead. A `fold` takes the

@@ -59,6 +59,7 @@ Evaluated combine(Op op, std::span<const Evaluated> operands) {
     case Op::exp: return through(first, std::exp(x), std::exp(x));
     case Op::ln: return through(first, std::log(x), 1 / x);
     case Op::tanh: return through(first, std::tanh(x), 1 - std::pow(std::tanh(x), 2));
+    case Op::asinh: return through(first, std::asinh(x), 1 / std::hypot(1, x));
     // Approximations of Φ bound their error in absolute terms.
     case Op::normal_cdf: return {std::erfc(-x / std::numbers::sqrt2) / 2, 1};
     case Op::max: return std::ranges::max(operands, {}, &Evaluated::value);

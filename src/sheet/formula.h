@@ -28,6 +28,7 @@ enum class Op : uint8_t {
   exp,
   ln,
   tanh,
+  asinh,
   normal_cdf,
   max,
   min,
@@ -42,8 +43,9 @@ enum class Op : uint8_t {
 };
 constexpr auto names_of(Op) {
   return name_list("number", "cell", "add", "subtract", "multiply", "divide", "negate", "power",
-                   "sqrt", "exp", "ln", "tanh", "normal_cdf", "max", "min", "round", "arg_max",
-                   "arg_min", "stale", "if_positive", "if_equal", "if_among", "if_missing");
+                   "sqrt", "exp", "ln", "tanh", "asinh", "normal_cdf", "max", "min", "round",
+                   "arg_max", "arg_min", "stale", "if_positive", "if_equal", "if_among",
+                   "if_missing");
 }
 
 // A small expression over other cells.

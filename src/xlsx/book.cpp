@@ -73,7 +73,12 @@ void Book::name(const std::string& name, const Area& area) {
 }
 
 std::string Book::finish() {
-  check_xlsx(workbook_close(workbook_.release()));
+  // The library ignores a failed write to its own scratch files, and would zip half a sheet.
+  errno = 0;
+  const lxw_error status = workbook_close(workbook_.release());
+  if (errno == EFBIG || errno == ENOSPC || errno == EDQUOT)
+    throw ScratchFileError(tr("cannot write: {0}", std::strerror(errno)));
+  check_xlsx(status);
   return read_file(path_);
 }
 

@@ -87,7 +87,29 @@ TEST_F(Api, MistakesThrowStandardExceptions) {
                 model.predict(std::vector<Field>{1.0, "tall", 3.0, 4.0});
               }),
               HasSubstr("'tall' is not a number"));
-  EXPECT_THAT(fault([&] { model.predict(std::vector{1.0, 1e300, 3.0, 4.0}); }), HasSubstr("large"));
+  const Model unclipped = Model::train(iris, {{"scale", "zscore"}, {"epochs", "1"}});
+  EXPECT_THAT(fault([&] {
+                unclipped.predict(std::vector{1.0, 1e300, 3.0, 4.0});
+              }),
+              HasSubstr("large"));
+}
+
+TEST_F(Api, WildValuesAndMissingCodesAreHandledAsInAFile) {
+  std::vector<double> rows;
+  std::vector<double> targets;
+  for (int r = 0; r < 200; ++r) {
+    rows.insert(rows.end(), {r == 7 ? 1e7 : r / 2.0, 5, r % 9 == 0 ? -1.0 : r % 4});
+    targets.push_back(1.5 * r);
+  }
+  const Model model = Model::train(rows, targets, {{"missing", "-1"}});
+  const auto at = [&](double x, double same, double code) {
+    return model.predict(std::vector{x, same, code}).value;
+  };
+  EXPECT_NEAR(at(80, 5, 1), 240, 10);
+  EXPECT_EQ(at(80, 5000, 1), at(80, 5, 1));
+  EXPECT_EQ(at(80, 5, -1), at(80, 5, NAN));
+  EXPECT_EQ(at(1e7, 5, 1), at(NAN, 5, 1));
+  EXPECT_NEAR(at(5000, 5, 1), 320, 30);
 }
 
 }  // namespace

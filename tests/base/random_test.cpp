@@ -53,7 +53,8 @@ TEST(Split, TakesEachClassItsShareAndLosesNoRow) {
   std::vector<double> targets(100, 0);
   std::fill_n(targets.begin(), 20, 1);
   const auto split_with = [&](uint64_t seed) {
-    return split_rows(all_rows(100), targets, Task::classification, 0.25, {seed, Stream::holdout});
+    return split_rows(all_rows(100), {targets, Task::classification, {}}, 0.25,
+                      {seed, Stream::holdout});
   };
   const Split split = split_with(0);
   EXPECT_EQ(split.set_aside.size(), 25);
@@ -65,9 +66,23 @@ TEST(Split, TakesEachClassItsShareAndLosesNoRow) {
   EXPECT_NE(split_with(1).kept, split.kept);
 }
 
+TEST(Split, CopiesStayOnOneSide) {
+  Rows copies(90);
+  for (Row row = 0; row < 90; ++row) copies[row] = row % 30;
+  const std::vector<double> targets(90);
+  const RowLabels labels{targets, Task::regression, copies};
+  std::vector<Split> splits = deal_folds(all_rows(90), labels, 5, {0, Stream::folds});
+  splits.push_back(split_rows(all_rows(90), labels, 0.2, {0, Stream::holdout}));
+  for (const Split& split : splits) {
+    EXPECT_EQ(split.set_aside.size(), 18);
+    for (const Row row : split.set_aside)
+      EXPECT_TRUE(std::ranges::binary_search(split.set_aside, (row + 30) % 90)) << row;
+  }
+}
+
 TEST(Split, EveryClassKeepsARow) {
   const Split split =
-      split_rows(all_rows(4), {0, 0, 0, 1}, Task::classification, 0.9, {0, Stream::holdout});
+      split_rows(all_rows(4), {{0, 0, 0, 1}, Task::classification, {}}, 0.9, {0, Stream::holdout});
   EXPECT_THAT(split.kept, testing::ElementsAre(testing::Lt(3), 3));
 }
 

@@ -76,9 +76,10 @@ TEST(Cell, TheQuickParserGivesTheLibrarysBits) {
 }
 
 TEST(Cell, MissingValuesAndSpreadsheetErrors) {
-  for (const char* text :
-       {"", "NA", "n.a.", "NULL", "\\N", "#N/A", "#DIV/0!", "#NAME?", "#WERT!", "Err:502"})
+  for (const char* text : {"", "\\N", "#N/A", "#DIV/0!", "#NAME?", "#WERT!", "Err:502"})
     EXPECT_EQ(read_cell(text).kind, CellKind::missing) << text;
+  for (const char* text : {"NA", "n.a.", "NULL"})
+    EXPECT_EQ(read_cell(text).kind, CellKind::na) << text;
   for (const char* text : {"-", "—", ".", "None", "无"})
     EXPECT_EQ(read_cell(text).kind, CellKind::gap) << text;
 }

@@ -69,8 +69,10 @@ TEST(Layout, NoRowOfDataIsTakenForATitleOrATotal) {
   EXPECT_EQ(table_of("c,x\nlow,1\nhigh,2\naverage,1.5\n", {.known_values = {"average"}}).rows, 3);
   EXPECT_EQ(table_of("x,y,c\nabsent,absent,z\n" + four_rows).rows, 5);
   EXPECT_EQ(table_of("x,y,c\n<0.1,<5,\n" + four_rows).rows, 5);
-  EXPECT_THAT(text_of(table_of("x,y,c\n" + four_rows + "16,20,\n").notes),
-              HasSubstr("line 6 holds the sums"));
+  const Table summed = table_of("x,y,c\n" + four_rows + "16,20,\n");
+  EXPECT_EQ(cells_of(summed), cells_of(table_of("x,y,c\n" + four_rows)));
+  EXPECT_THAT(text_of(summed.notes), HasSubstr("skipped line 6, which holds the sums"));
+  EXPECT_EQ(table_of("a,b\n1,0\n0,1\n0,0\n0,0\n1,1\n").rows, 5);
   for (const std::string& text :
        {"x,y\n" + four_rows, "1,2\n" + four_rows, "x,y,c\n" + four_rows + "remark\n" + four_rows})
     EXPECT_THAT(error_of([&] { table_of(text); }), HasSubstr("pass --delimiter")) << text;

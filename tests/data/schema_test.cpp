@@ -23,7 +23,8 @@ class SchemaTest : public testing::Test {
     notes.clear();
     const Table table = table_of(text);
     const Target target = describe_target(table, 0, options.task, notes);
-    Schema schema = fit_inputs(table, all_rows(table.rows), {0}, options, notes);
+    Schema schema = choose_inputs(table, {0}, options, false, notes);
+    fit_inputs(schema, table, all_rows(table.rows), {}, options, notes);
     schema.target = target;
     return schema;
   }
@@ -111,7 +112,10 @@ TEST_F(SchemaTest, LeavesOutIdentifiersUnlessKept) {
   }
   EXPECT_EQ(fit(text, {.keep = {"row"}}).width(), 2);
   EXPECT_EQ(fit(text, {.categorical = {"x"}}).width(), 5);
-  EXPECT_THAT(error_of([&] { fit(text, {.drop = {"6"}}); }), HasSubstr("no column is left"));
+  EXPECT_THAT(error_of([&] {
+                fit(text, {.drop = {"2", "3", "6"}});
+              }),
+              HasSubstr("no column is left"));
 }
 
 TEST_F(SchemaTest, NotesCategoriesThatMayBeMisread) {

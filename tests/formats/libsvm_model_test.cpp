@@ -110,10 +110,10 @@ TEST(LibsvmModel, RefusesWhatTheFormatCannotCarry) {
     change(pipeline);
     return error_of([&] { write_libsvm_model(pipeline); });
   };
-  EXPECT_THAT(refusal([](Pipeline& p) { p.schema.inputs[1].scaling.spread = 2; }),
+  EXPECT_THAT(refusal([](Pipeline& p) { p.schema.inputs[1].transform.scaling.spread = 2; }),
               HasSubstr("--scale none"));
   EXPECT_THAT(refusal([](Pipeline& p) {
-                p.schema.numbered = {2, 1, {{0, 255}}};
+                p.schema.numbered = {2, 1, {{.scaling = {0, 255}}}};
               }),
               HasSubstr("svm-scale"));
   EXPECT_THAT(refusal([](Pipeline& p) { p.schema.inputs[1].type = ColumnType::categorical; }),

@@ -8,7 +8,9 @@
 #include "base/files.h"
 #include "base/random.h"
 #include "base/strings.h"
+#include "pipeline/replay.h"
 #include "pipeline/train.h"
+#include "support/archive.h"
 #include "support/errors.h"
 #include "support/tables.h"
 
@@ -158,6 +160,16 @@ TEST(ModelFile, VersionOneStillPredictsTheSame) {
       EXPECT_NEAR(mass.values[r], expected.columns[4].number(r), 0.01);
     }
   }
+}
+
+TEST(ModelFile, VersionTwoStillPredictsTheSame) { test::expect_archived_scores("robust", 3, "v2"); }
+
+// Iris has a row twice, and that release split the two like any rows.
+TEST(ModelFile, ATrainingOfVersionOneStillFindsItsRows) {
+  const Table iris = read_table(test::source_path("examples/iris.csv"));
+  const Pipeline loaded = load_model(archived("adam.checkpoint"));
+  for (const Pipeline& own : {loaded, read_model(write_model(loaded, ModelFormat::json), "m")})
+    EXPECT_THAT(same_training_set(own, iris, "").examples.copies, testing::IsEmpty());
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ TEST(Options, BadValuesAndContradictionsAreUsageErrors) {
       {{{"lr", "0"}}, "--lr must be more than 0"},
       {{{"hidden", "8,0"}}, "--hidden: a width must be from 1"},
       {{{"holdout", "1"}}, "--holdout must be less than 1"},
-      {{{"scale", "z"}}, "'z' is not one of zscore, minmax, none"},
+      {{{"scale", "z"}}, "'z' is not one of robust, zscore, minmax, none"},
       {{{"delimiter", "ab"}}, "--delimiter: give one character"},
       {{{"colour", "red"}}, "there is no option 'colour'"},
       {{{"header", "true"}, {"no-header", "true"}}, "--header cannot go with --no-header"},

@@ -179,19 +179,29 @@ TEST_F(SeveralRanks, AFaultIsNamedWithItsLine) {
   EXPECT_THAT(error_of([&] { on_ranks(2, read_two_files); }), HasSubstr("see different files"));
 }
 
-TEST_F(SeveralRanks, TheirMedianIsExact) {
-  for (size_t size = 1; size < 12; ++size) {
-    std::vector<double> values(size);
-    for (double& value : values)
-      value = std::ldexp(std::round(random.normal()), size % 2 == 0 ? 900 : -3);
-    std::vector<double> sorted = values;
-    std::ranges::sort(sorted);
-    on_ranks(3, [&](const Ranks& ranks) {
-      std::vector<double> own;
-      for (size_t row = ranks.rank(); row < size; row += 3) own.push_back(values[row]);
-      EXPECT_EQ(median(own, ranks), (sorted[(size - 1) / 2] + sorted[size / 2]) / 2);
-    });
+TEST_F(SeveralRanks, TheyFindTheOutliersTailsAndCopiesThatOneProcessDoes) {
+  std::string rows;
+  for (int r = 0; r < 80; ++r) {
+    const double size = std::exp(2 * random.normal());
+    rows += fmt::format("{},{},{},7,{}\n", 500 + r, size, r == 9 ? -9999 : random.normal(),
+                        r % 5 == 0   ? "\"NA\""
+                        : r % 5 == 1 ? "NA"
+                                     : "EU");
+    rows.insert(rows.size() - 1, fmt::format(",{}", r == 20 ? 1e9 : std::log(size)));
   }
+  folder.write("t", "no,size,level,same,region,y\n" + rows + rows);
+  const auto describe = [&](const Ranks& ranks) {
+    Notes notes;
+    const TrainingSet set = make_training_set(read_share(folder.path("t"), {}, ranks, notes),
+                                              parse_options({{"holdout", "0.2"}}), nullptr, notes);
+    EXPECT_EQ(set.schema.inputs.size(), 3);
+    EXPECT_TRUE(set.schema.transform(0).asinh);
+    EXPECT_FALSE(set.schema.transform(1).inliers.contains(-9999));
+    EXPECT_EQ(set.examples.copies.at(85), 5);
+    return set.hash() + text_of(notes);
+  };
+  const std::string alone = describe(Ranks::alone);
+  on_ranks(3, [&](const Ranks& ranks) { EXPECT_EQ(describe(ranks), alone); });
 }
 
 }  // namespace

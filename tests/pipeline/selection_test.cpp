@@ -37,7 +37,7 @@ TEST(Folds, SetEachRowAsideOnceAndSpreadTheClasses) {
   for (size_t row = 0; row < 12; ++row) labels[row * 7] = 1;
   Rows seen;
   for (const Split& fold :
-       deal_folds(all_rows(103), labels, Task::classification, 5, test_random(0))) {
+       deal_folds(all_rows(103), {labels, Task::classification, {}}, 5, test_random(0))) {
     Rows both;
     std::ranges::merge(fold.kept, fold.set_aside, std::back_inserter(both));
     EXPECT_EQ(both, all_rows(103));
@@ -65,7 +65,8 @@ TEST(Folds, NothingInAFoldsOwnRowsReachesItsModel) {
     const Trial before = folds.run(options);
     const Trial after = folds_of(changed, options).run(options);
     EXPECT_EQ(before.sample.model->weights_hash(), after.sample.model->weights_hash()) << kind;
-    EXPECT_EQ(before.sample.schema.inputs[0].scaling, after.sample.schema.inputs[0].scaling);
+    EXPECT_EQ(before.sample.schema.inputs[0].transform.scaling,
+              after.sample.schema.inputs[0].transform.scaling);
     EXPECT_NE(before.score.mean, after.score.mean);
   }
 }
@@ -108,7 +109,15 @@ TEST(Compare, ALeadIsClearWhereAnExactSignTestSaysSo) {
     Trial other = one;
     std::fill_n(other.row_scores.begin(), won, 0);
     std::fill_n(one.row_scores.rbegin(), lost, 0);
-    return is_clearly_better(one, other);
+    const bool is_clear_once = is_clearly_better(one, other);
+    // Repeating the rows adds no evidence.
+    for (Trial* trial : {&one, &other}) {
+      const std::vector<double> scores = trial->row_scores;
+      trial->row_scores.insert(trial->row_scores.end(), scores.begin(), scores.end());
+      for (Row r = 0; r < 2 * scores.size(); ++r) trial->copies.push_back(r % scores.size());
+    }
+    EXPECT_EQ(is_clearly_better(one, other), is_clear_once);
+    return is_clear_once;
   };
   EXPECT_FALSE(is_clear(0, 0));
   EXPECT_FALSE(is_clear(5, 0));   // p = 0.06

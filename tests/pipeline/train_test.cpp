@@ -41,9 +41,9 @@ TEST(TrainingSet, PreprocessingSeesTrainingRowsOnly) {
     return place == split.kept.end() ? "900,blue,900" : kept[place - split.kept.begin()];
   });
   const Schema schema = set_of(text, options).schema;
-  EXPECT_DOUBLE_EQ(schema.inputs[0].fill, 2);
-  EXPECT_DOUBLE_EQ(schema.inputs[0].scaling.centre, 2);
-  EXPECT_DOUBLE_EQ(schema.inputs[0].scaling.spread, 1);
+  EXPECT_DOUBLE_EQ(schema.inputs[0].transform.fill, 2);
+  EXPECT_DOUBLE_EQ(schema.inputs[0].transform.scaling.centre, 2);
+  EXPECT_DOUBLE_EQ(schema.inputs[0].transform.scaling.spread, 1);
   EXPECT_THAT(schema.inputs[1].levels, ElementsAre("red"));
   EXPECT_DOUBLE_EQ(schema.target.scaling.centre, 20);
   EXPECT_DOUBLE_EQ(schema.target.scaling.spread, 10);

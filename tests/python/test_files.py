@@ -61,7 +61,6 @@ def test_a_workbooks_dates_follow_their_format(workings, tmp_path, epoch):
 def test_predictions_in_a_workbook_stay_text(workings, tmp_path):
     (tmp_path / "t.csv").write_text("x,y\n1,=1+1\n2,007\n1,=1+1\n")
     workings("train", "t.csv", "--model=tree", "-o", "m")
-    assert "for a formula" in workings("predict", "m", "t.csv", "-o", "p.csv")["notes"][0]
     workings("predict", "m", "t.csv", "--proba", "-o", "p.xlsx")
     rows = list(openpyxl.load_workbook(tmp_path / "p.xlsx").active.iter_rows())
     assert [[cell.value for cell in row] for row in rows[:3]] == [

@@ -96,18 +96,6 @@ def test_dates_flags_and_durations_are_numbers():
         assert line.explain(row).to_dict()["grids"][-1]["values"] == [[pytest.approx(22, abs=0.01)]]
 
 
-@pytest.mark.filterwarnings("error::UserWarning")
-def test_a_column_that_float32_would_blur_is_named():
-    frame = pd.DataFrame(
-        {"kind": "a", "year": 2000 + np.arange(99) % 3, "at": 1.7e9 + np.arange(99)}
-    )
-    for x, name in ((frame, "'at'"), (frame[["year", "at"]].to_numpy(), "1")):
-        with pytest.warns(UserWarning, match=f"column {name} differ only"):
-            w.LinearRegression().fit(x, np.arange(99))
-        for model in (w.LinearRegression(scale="zscore"), w.DecisionTreeRegressor()):
-            assert model.fit(x, np.arange(99)).score(x, np.arange(99)) == pytest.approx(1)
-
-
 @pytest.mark.parametrize("labels", [["1.1", "1.10", "1.2"], ["1", "10", "9"], [0.0, 1.0, 5.0]])
 def test_labels_come_back_from_a_file_as_they_were(labels, tmp_path):
     x = [[0], [1], [2]]
@@ -125,7 +113,7 @@ def test_trouble_in_a_frame_is_named():
         model.predict(X.assign(year="late"))
     with pytest.raises(ValueError, match="NaN"):
         w.SVC().fit(X, BIRDS["sex"])
-    with pytest.raises(ValueError, match=r"lower learning_rate_init, or scale='zscore'"):
+    with pytest.raises(ValueError, match=r"lower learning_rate_init, or scale='robust'"):
         w.MLPRegressor(solver="sgd", learning_rate_init=1).fit(X, BIRDS["year"])
 
 

@@ -51,7 +51,8 @@ def run(path, frame):
     for wanted in session.get_inputs():
         cells = frame if wanted.name == "X" else frame[[wanted.name]]
         is_text = wanted.type == "tensor(string)"
-        feed[wanted.name] = cells.fillna("").to_numpy() if is_text else cells.to_numpy(np.float32)
+        dtype = np.float64 if wanted.type == "tensor(double)" else np.float32
+        feed[wanted.name] = cells.fillna("").to_numpy() if is_text else cells.to_numpy(dtype)
     names = [output.name for output in session.get_outputs()]
     return dict(zip(names, session.run(None, feed), strict=True))
 
@@ -101,7 +102,8 @@ def test_ten_classes_of_pictures(options, workings, compare, tmp_path):
     digits = load_digits(as_frame=True).frame.head(400)
     digits.to_csv(tmp_path / "digits.csv", index=False)
     workings("train", "digits.csv", "-o", "model", *options.split())
-    compare("model", digits.drop(columns="target"))
+    inputs = workings("inspect", "model")["schema"]["inputs"]  # only a cnn keeps constant pixels
+    compare("model", digits[[column["name"] for column in inputs]])
 
 
 @pytest.mark.parametrize("kind", ["tree", "boost"])
@@ -134,3 +136,26 @@ def test_steep_probabilities_of_an_unscaled_svm(tmp_path):
     model = w.SVC(probability=True, random_state=0).fit(x, birds["species"])
     model.save(tmp_path / "m.onnx")
     assert_allclose(run(tmp_path / "m.onnx", x)["probabilities"], model.predict_proba(x), atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["mlp", "kan", "svm", "linear", "boost"])
+def test_outliers_tails_and_far_values_are_prepared_alike(kind, compare, workings, tmp_path):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"income": random.lognormal(9, 2, 300).round(), "age": random.integers(20, 70, 300) * 1.0}
+    )
+    target = np.log(frame["income"]) + frame["age"] / 20
+    frame.loc[5, "age"] = -9999999
+    frame.loc[::7, "income"] = -1
+    frame.assign(y=target).to_csv(tmp_path / "t.csv", index=False)
+    workings("train", "t.csv", f"--model={kind}", "--missing=-1", "-o", "m")
+    frame.loc[10:13, "income"] = [0, -5e3, 1e15, np.nan]
+    frame.loc[20, "age"] = 400
+    compare("m", frame)
+
+
+def test_unix_times_come_in_as_float64(compare, workings, tmp_path):
+    frame = pd.DataFrame({"at": 1.7e9 + np.random.default_rng(0).uniform(0, 600, 200)})
+    frame.assign(y=np.sin(frame["at"] / 100)).to_csv(tmp_path / "t.csv", index=False)
+    workings("train", "t.csv", "--model=svm", "-o", "m")
+    compare("m", frame)

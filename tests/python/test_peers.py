@@ -16,7 +16,7 @@ def test_numpy_repeats_a_prediction_from_the_safetensors_file(workings, tmp_path
     iris = ROOT / "examples/iris.csv"
     workings("train", iris, "--hidden=5", "--epochs=20", "--holdout=0", "-o", "m.safetensors")
     with safe_open(tmp_path / "m.safetensors", "numpy") as file:
-        assert file.metadata()["format_version"] == "1"
+        assert file.metadata()["format_version"] == "2"
         w1, b1, w2, b2 = map(file.get_tensor, ["W1", "b1", "W2", "b2"])
     x = StandardScaler().fit_transform(np.genfromtxt(iris, delimiter=",")[1:, :4])
     scores = workings("predict", "m.safetensors", iris, "--scores")["scores"]

@@ -8,7 +8,7 @@ namespace workings {
 namespace {
 
 std::shared_ptr<const Study> study_of(const Table& table, OptionValues options) {
-  options.emplace("holdout", "0");
+  options.insert({{"holdout", "0"}, {"textbook", "true"}});
   Notes notes;
   return train({.table = table, .options = parse_options(options), .keep_study = true}, notes)
       .study;

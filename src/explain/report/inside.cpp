@@ -35,11 +35,11 @@ Fan fan_of(const Kan& kan, const float* parameters, size_t input) {
 }
 
 Figure fan_figure(const Fan& fan, size_t layer, const Source& source) {
-  Scaling units;
+  NumericTransform units;
   Text name = tr("node {0} of layer {1}", fan.input + 1, layer);
   if (layer == 0) {
     const size_t input = locate_feature(source.schema, fan.input).input;
-    units = source.schema.scaling(input);
+    units = source.schema.transform(input);
     name = input_name(source, input);
   }
   std::vector<Series> lines;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <charconv>
-#include <map>
 #include <set>
 
+#include "formats/onnx/features.h"
 #include "formats/onnx/models.h"
 #include "models/cluster/kmeans.h"
 #include "models/linear/linear.h"
@@ -12,78 +12,6 @@
 
 namespace workings::onnx {
 namespace {
-
-// `x` holds these of the schema's inputs.
-Value numeric_features(const Schema& schema, Range inputs, const Value& x) {
-  if (schema.raw) return x;
-  std::vector<double> fills;
-  std::vector<double> centres;
-  std::vector<double> spreads;
-  bool is_scaled = false;
-  for (size_t i = inputs.begin; i < inputs.end; ++i) {
-    if (!schema.numbered) fills.push_back(schema.inputs[i].fill);
-    centres.push_back(schema.scaling(i).centre);
-    spreads.push_back(schema.scaling(i).spread);
-    is_scaled |= schema.scaling(i) != Scaling{};
-  }
-  const auto list = [&](const auto& values) { return x.graph->constant(values, Type::float64); };
-  Value wide = cast(x, Type::float64);
-  if (!fills.empty())
-    wide = op(wide.type, "Where", {op(Type::truth, "IsNaN", {x}), list(fills), wide});
-  return cast(is_scaled ? (wide - list(centres)) / list(spreads) : wide, x.type);
-}
-
-// Each level's place, and the next for a missing cell. ONNX can neither trim nor fold text, so
-// the usual spellings are listed: pandas leaves the space that follows a comma.
-std::map<std::string, int64_t> places_of(const std::vector<std::string>& levels) {
-  std::map<std::string, int64_t> places;
-  const auto add = [&](const std::string& spelling, size_t place) {
-    places.emplace(spelling, place);
-    places.emplace(" " + spelling, place);
-  };
-  for (size_t level = 0; level < levels.size(); ++level) add(levels[level], level);
-  for (const std::string_view mark : missing_marks) {
-    std::string spelling(mark);
-    add(spelling, levels.size());
-    std::ranges::transform(mark, spelling.begin(), [](unsigned char c) { return std::toupper(c); });
-    add(spelling, levels.size());
-  }
-  return places;
-}
-
-Value categorical_features(const InputColumn& input, bool raw, const Value& cells) {
-  std::vector<std::string> keys;
-  Ints numbers;
-  for (const auto& [spelling, place] : places_of(input.levels)) {
-    keys.push_back(spelling);
-    numbers.push_back(place + (raw ? first_tree_level : 0));
-  }
-  const int64_t unknown = raw ? first_tree_level + std::ssize(input.levels) : -1;
-  const Value level =
-      cast(op(Type::int64, "ml.LabelEncoder", {cells},
-              {{"keys_strings", keys}, {"values_int64s", numbers}, {"default_int64", unknown}}),
-           Type::float32);
-  return raw ? level : indicator("Equal", level, counting(*cells.graph, input.width(), level.type));
-}
-
-// One matrix if all are numbers, and else an input for each column.
-Value features_of(const Schema& schema, Graph& graph) {
-  if (!schema.has_categories()) {
-    return numeric_features(schema, {0, schema.width()},
-                            graph.input("X", Type::float32, {any_rows, schema.width()}));
-  }
-  std::vector<Value> columns;
-  for (const InputColumn& input : schema.inputs) {
-    columns.push_back(graph.input(
-        input.name, input.type == ColumnType::numeric ? Type::float32 : Type::text, {any_rows, 1}));
-  }
-  for (size_t i = 0; i < columns.size(); ++i) {
-    columns[i] = columns[i].type == Type::text
-                     ? categorical_features(schema.inputs[i], schema.raw, columns[i])
-                     : numeric_features(schema, {i, i + 1}, columns[i]);
-  }
-  return join(columns);
-}
 
 Answers answer(const LinearModel& model, const Value& x) {
   std::vector<double> weights;

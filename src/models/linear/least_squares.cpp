@@ -2,8 +2,8 @@
 #include <cmath>
 #include <utility>
 
-#include "models/cholesky.h"
 #include "models/linear/linear.h"
+#include "models/linear/minimum_norm.h"
 #include "models/linear/moments.h"
 
 namespace workings {
@@ -22,8 +22,8 @@ struct Problem {
   double l2;
 };
 
-// The normal equations: the covariance of the features and, as one more row, the target.
-Vector solve_directly(const Problem& problem) {
+// The covariance of the features and, as one more row, the target.
+LowerTriangle covariance(const Problem& problem) {
   const size_t width = problem.x.width();
   LowerTriangle system(width + 1, Vector(width + 1));
   Vector centred(width + 1);
@@ -33,14 +33,96 @@ Vector solve_directly(const Problem& problem) {
     centred[width] = problem.y[r];
     add_outer_product(system, problem.moments.shares[r], centred);
   }
-  // Columns that depend on each other, as one-hot ones do, have many solutions. This picks a small
-  // one.
-  constexpr double least_ridge = 1e-11;
+  return system;
+}
+
+// Twice what is minimised: the mean squared error, and any ridge penalty.
+double objective(const LowerTriangle& system, Vector w) {
+  w.push_back(-1);
+  double sum = 0;
+  for (size_t k = 0; k < w.size(); ++k)
+    sum += w[k] * (2 * dot(system[k].data(), w.data(), k) + system[k][k] * w[k]);
+  return std::max(sum, 0.0);
+}
+
+// By the normal equations of the standardised features. Collinear ones have many solutions, and
+// get the one of least norm.
+Vector solve_directly(const Problem& problem, bool allows_for_rounding) {
+  const WeightedMoments& moments = problem.moments;
+  const size_t width = problem.x.width();
+  LowerTriangle system = covariance(problem);
+  Vector factors(width + 1, 1);
+  Vector noise(width);
   for (size_t k = 0; k < width; ++k) {
-    system[k][k] =
-        problem.moments.variances[k] == 0 ? 0 : system[k][k] * (1 + least_ridge) + problem.l2;
+    const double variance = moments.variances[k];
+    // A float is rounded in the 8th digit of its size, however little the feature varies.
+    constexpr double float_noise = 1e-13;
+    factors[k] = variance == 0 ? 0 : 1 / std::sqrt(variance + problem.l2);
+    noise[k] = float_noise * (variance + std::pow(moments.means[k], 2)) * std::pow(factors[k], 2);
+    system[k][k] += problem.l2;
   }
-  return solve_by_cholesky(std::move(system));
+  for (size_t k = 0; k <= width; ++k) {
+    for (size_t j = 0; j <= k; ++j) system[k][j] *= factors[k] * factors[j];
+  }
+  MinimumNorm best = solve_minimum_norm(system, noise);
+  if (allows_for_rounding && problem.l2 == 0 && problem.x.size() > 2 * best.rank) {
+    // Square feet beside rounded square metres are collinear too, unless the target shows by a
+    // significant gain that their small differences matter.
+    constexpr double typed_noise = 1e-4;
+    for (double& own : noise) own = std::max(own, typed_noise);
+    MinimumNorm plainer = solve_minimum_norm(system, noise);
+    const double by_chance =
+        (16 + 2 * static_cast<double>(best.rank) - 2 * static_cast<double>(plainer.rank)) /
+        static_cast<double>(problem.x.size() - best.rank);
+    if (objective(system, plainer.solution) <= (1 + by_chance) * objective(system, best.solution))
+      best = std::move(plainer);
+  }
+  for (size_t k = 0; k < width; ++k) best.solution[k] *= factors[k];
+  return best.solution;
+}
+
+// Conjugate gradients on the same equations, for too many features to form them. From zero it
+// never leaves the rows' span, so it too finds the least norm. Gives the number of iterations.
+size_t solve_iteratively(const Problem& problem, const LinearSettings& settings, Vector& w) {
+  const WeightedMoments& moments = problem.moments;
+  const size_t width = w.size();
+  // The covariance of each feature with these values of the rows.
+  const auto covary = [&](const auto& value_of) {
+    Vector sums(width);
+    double mean = 0;
+    for (size_t r = 0; r < problem.x.size(); ++r) {
+      const double weighted = moments.shares[r] * value_of(r);
+      problem.x.add(sums.data(), weighted, r);
+      mean += weighted;
+    }
+    kernels::add_scaled(sums.data(), -mean, std::span<const double>(moments.means));
+    return sums;
+  };
+  Vector residual = covary([&](size_t r) { return problem.y[r]; });
+  Vector direction(width);
+  Vector standardised(width);
+  double size = HUGE_VAL;
+  double first_size = 0;
+  for (size_t iteration = 0;; ++iteration) {
+    for (size_t k = 0; k < width; ++k)
+      standardised[k] =
+          moments.variances[k] == 0 ? 0 : residual[k] / (moments.variances[k] + problem.l2);
+    const double earlier = std::exchange(size, dot(residual.data(), standardised.data(), width));
+    first_size = std::max(first_size, size);
+    const double left = std::sqrt(size / first_size);
+    const double fraction = std::clamp(std::log(left) / std::log(settings.tolerance), 0.0, 1.0);
+    if (!(left > settings.tolerance) || iteration == settings.most_iterations ||
+        !goes_on(settings.listener, {.fraction = fraction}))
+      return iteration;
+    for (size_t k = 0; k < width; ++k)
+      direction[k] = standardised[k] + size / earlier * direction[k];
+    const double offset = dot(direction.data(), moments.means.data(), width);
+    Vector change = covary([&](size_t r) { return problem.x.dot(r, direction.data()) - offset; });
+    kernels::add_scaled(change.data(), problem.l2, std::span<const double>(direction));
+    const double step = size / dot(direction.data(), change.data(), width);
+    kernels::add_scaled(w.data(), step, std::span<const double>(direction));
+    kernels::add_scaled(residual.data(), -step, std::span<const double>(change));
+  }
 }
 
 SparseRows<float> columns_of(const RowMath& x) {
@@ -64,7 +146,7 @@ SparseRows<float> columns_of(const RowMath& x) {
 
 // Coordinate descent: each weight in turn takes its best value. Gives the number of sweeps.
 size_t descend(const Problem& problem, const LinearSettings& settings, Vector& w) {
-  const auto& [tolerance, most_sweeps, has_bias, listener] = settings;
+  const auto& [tolerance, most_sweeps, has_bias, listener, allows_for_rounding] = settings;
   const WeightedMoments& moments = problem.moments;
   const SparseRows<float> columns = columns_of(problem.x);
   // The residuals leave the features uncentred, so that a sparse column touches few of them.
@@ -112,10 +194,12 @@ LinearFit fit_least_squares(const Examples& examples, const Rows& rows, double l
 
   Vector w(x.width());
   size_t sweeps = 0;
-  if (l1 == 0 && x.width() <= most_direct_features) {
-    w = solve_directly(problem);
-  } else {
+  if (l1 > 0) {
     sweeps = descend(problem, settings, w);
+  } else if (x.width() > most_direct_features) {
+    sweeps = solve_iteratively(problem, settings, w);
+  } else {
+    w = solve_directly(problem, settings.allows_for_rounding);
   }
   w.push_back(mean - dot(w.data(), problem.moments.means.data(), x.width()));
   return {{LinearKind::linear, x.width(), w}, sweeps, sweeps < settings.most_iterations};

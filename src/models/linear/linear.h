@@ -44,6 +44,8 @@ struct LinearSettings {
   size_t most_iterations;
   bool has_bias = true;
   ProgressListener listener;
+  // Least squares takes columns as collinear although they were rounded to a few digits.
+  bool allows_for_rounding = false;
 };
 
 struct LinearFit {

@@ -132,7 +132,7 @@ class Risk {
 
 LinearFit fit_logistic(const Examples& examples, const Rows& rows, double c,
                        const LinearSettings& settings) {
-  const auto& [tolerance, most_iterations, has_bias, listener] = settings;
+  const auto& [tolerance, most_iterations, has_bias, listener, allows_for_rounding] = settings;
   const Risk risk(examples, rows, c, has_bias);
   Lbfgs::require_room(risk.size());
   Lbfgs lbfgs(Vector(risk.size()), risk);

@@ -25,7 +25,7 @@ bool stops_early(const NetworkOptions& options) {
 Split split_for_validation(const Examples& examples, const Rows& rows,
                            const NetworkOptions& options, uint64_t seed) {
   if (!stops_early(options) || rows.size() < least_rows_to_validate) return {rows, {}};
-  return split_rows(rows, examples.targets, examples.task, validation_fraction,
+  return split_rows(rows, RowLabels::of(examples), validation_fraction,
                     Random(seed, Stream::validation));
 }
 
@@ -233,7 +233,7 @@ void Trainer::require_finite(bool finite) const {
   if (finite) return;
   throw Error(
       tr("training diverged in epoch {0}: the loss is no longer a finite number. Try a "
-         "lower --lr, or --scale zscore",
+         "lower --lr, or --scale robust",
          epochs_ + 1));
 }
 

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "base/random.h"
+#include "base/split.h"
 #include "models/svm/probability.h"
 
 namespace workings {
@@ -135,6 +135,11 @@ class Tournament {
     // Dealt out class by class, so that every fold has its share of both.
     if (separates_classes(settings_.type))
       std::ranges::stable_partition(order, [&](size_t p) { return points[p].target > 0; });
+    Rows rows;
+    for (const size_t p : order) rows.push_back(points[p].row);
+    Rows fold_of = first_copies(rows, training_.examples.copies);
+    for (Row n = 0, dealt = 0; n < fold_of.size(); ++n)
+      fold_of[n] = fold_of[n] == n ? dealt++ % probability_folds : fold_of[fold_of[n]];
     std::vector<double> decisions(points.size());
     for (size_t fold = 0; fold < std::min(probability_folds, points.size()); ++fold) {
       Points seen;
@@ -142,7 +147,7 @@ class Tournament {
       std::vector<size_t> unseen;
       for (size_t n = 0; n < order.size(); ++n) {
         all.push_back({points[order[n]].row});
-        if (n % probability_folds == fold) {
+        if (fold_of[n] == fold) {
           unseen.push_back(n);
         } else {
           seen.push_back(points[order[n]]);
@@ -153,7 +158,7 @@ class Tournament {
       // With no wish, a gradient is minus the sum of the kernel terms.
       std::vector<double> coefficients(all.size());
       for (size_t n = 0, s = 0; n < all.size(); ++n) {
-        if (n % probability_folds != fold)
+        if (fold_of[n] != fold)
           all[n].high = std::abs(coefficients[n] = solution.coefficients[s++]);
       }
       update_gradients(all, unseen, coefficients, run);

@@ -148,7 +148,7 @@ BoostingFit fit_boosting(const BoostingTraining& training) {
   const Examples& examples = training.examples;
   Split split{with_weight(examples, training.rows)};
   if (training.early_stopping) {
-    split = split_rows(split.kept, examples.targets, examples.task, training.validation_share,
+    split = split_rows(split.kept, RowLabels::of(examples), training.validation_share,
                        Random(training.seed, Stream::validation));
   }
   Booster booster(training, split);

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "base/parallel.h"
-#include "base/random.h"
+#include "base/split.h"
 #include "models/trees/out_of_bag.h"
 
 namespace workings {
@@ -15,17 +15,27 @@ struct Ground {
   explicit Ground(const ForestTraining& own)
       : training(own),
         rows(with_weight(own.examples, own.rows)),
-        columns(rank_columns(own.examples.features, rows)) {}
+        columns(rank_columns(own.examples.features, rows)) {
+    if (own.examples.copies.empty()) return;
+    firsts = first_copies(rows, own.examples.copies);
+    std::ranges::copy_if(all_rows(rows.size()), std::back_inserter(distinct),
+                         [&](Row i) { return firsts[i] == i; });
+  }
 
   const ForestTraining& training;
   Rows rows;
   std::vector<RankedColumn> columns;
+  // Positions in `rows`, if there are copies: of each row's first copy, and of all the first ones.
+  Rows firsts;
+  Rows distinct;
 };
 
 // Without weights a tree weighs as many as its draws, and those may far outnumber the rows.
 bool has_whole_weights(const Ground& ground) {
   const size_t draws = std::max(ground.rows.size(), ground.training.options.draws.value_or(0));
-  return ground.training.examples.weights.empty() && draws <= Splitter::most_whole_weight;
+  // A row that is drawn with its copies may bring more than its share.
+  const size_t margin = ground.firsts.empty() ? 1 : 4;
+  return ground.training.examples.weights.empty() && margin * draws <= Splitter::most_whole_weight;
 }
 
 class Grower {
@@ -92,13 +102,23 @@ class Grower {
     size_t depth;
   };
 
+  // A row is drawn together with its copies, so that it is out of the bag only if they all are.
+  void draw_with_replacement(Random& random) {
+    const Rows& distinct = ground_.distinct;
+    const size_t count = distinct.empty() ? draws_.size() : distinct.size();
+    for (size_t left = options_.draws.value_or(count); left > 0; --left) {
+      const size_t drawn = random.below(count);
+      ++draws_[distinct.empty() ? drawn : distinct[drawn]];
+    }
+    for (size_t i = 0; i < ground_.firsts.size(); ++i) draws_[i] = draws_[ground_.firsts[i]];
+  }
+
   void draw_samples(Random& random) {
     const Examples& examples = ground_.training.examples;
     const size_t count = ground_.rows.size();
     const bool bootstrap = ground_.training.bootstrap;
     draws_.assign(count, bootstrap ? 0 : 1);
-    for (size_t left = bootstrap ? options_.draws.value_or(count) : 0; left > 0; --left)
-      ++draws_[random.below(count)];
+    if (bootstrap) draw_with_replacement(random);
     samples_.resize(count);
     size_t drawn = 0;
     for (Row i = 0; i < count; ++i) {

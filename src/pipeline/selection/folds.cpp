@@ -38,13 +38,15 @@ FoldResult run_fold(const Table& table, const Split& rows, const TrainOptions& o
 }  // namespace
 
 bool is_clearly_better(const Trial& trial, const Trial& other) {
+  const auto first_copy = [&](size_t r) { return trial.copies.empty() ? r : trial.copies[r]; };
+  std::vector<double> differences(trial.row_scores.size());
+  for (size_t r = 0; r < differences.size(); ++r)
+    differences[first_copy(r)] += trial.row_scores[r] - other.row_scores[r];
   Moments lead;
-  double largest = 0;
-  for (size_t r = 0; r < trial.row_scores.size(); ++r) {
-    const double difference = trial.row_scores[r] - other.row_scores[r];
-    lead.add(difference);
-    largest = std::max(largest, difference);
+  for (size_t r = 0; r < differences.size(); ++r) {
+    if (first_copy(r) == r) lead.add(differences[r]);
   }
+  const double largest = std::max(0.0, lead.highest());
   // McNemar's continuity correction: without it, four rows to none would count as clear.
   return lead.mean() - largest / lead.count() > 2 * lead.deviation() / std::sqrt(lead.count() - 1);
 }
@@ -60,18 +62,22 @@ Folds::Folds(const Table& table, const TrainingSet& whole, const TrainOptions& o
   if (options.svm.one_class || target_.task == Task::clustering)
     throw UsageError(tr("cross-validation needs a target, and this model has none"));
   Rows rows = whole.rows.kept;
-  if (rows.size() < count) {
-    throw error_at({table.file},
-                   tr("{0} folds need as many training rows, and there are {1}; lower --cv", count,
-                      rows.size()));
-  }
+  const RowLabels labels{truth_, target_.task, whole.examples.copies};
   if (rows.size() > most_rows) {
     const double unused = 1 - static_cast<double>(most_rows) / static_cast<double>(rows.size());
-    rows =
-        split_rows(rows, truth_, target_.task, unused, Random(options.seed, Stream::sample)).kept;
+    rows = split_rows(rows, labels, unused, Random(options.seed, Stream::sample)).kept;
   }
-  splits_ = deal_folds(rows, truth_, target_.task, count, Random(options.seed, Stream::sample, 1));
+  const Rows firsts = first_copies(rows, labels.copies);
+  const size_t distinct =
+      std::ranges::count_if(all_rows(rows.size()), [&](Row i) { return firsts[i] == i; });
+  if (distinct < count) {
+    throw error_at(
+        {table.file},
+        tr("{0} folds need as many training rows, and there are {1}; lower --cv", count, distinct));
+  }
+  splits_ = deal_folds(rows, labels, count, Random(options.seed, Stream::sample, 1));
   for (const Split& split : splits_) std::ranges::copy(split.set_aside, std::back_inserter(rows_));
+  if (!labels.copies.empty()) copies_ = first_copies(rows_, labels.copies);
 }
 
 // A row's score is 1 or 0 for a class, and for a value 1 − its squared error over the variance.
@@ -93,7 +99,7 @@ Trial Folds::score(const std::vector<double>& answers) const {
                ? 1
                : values.count() / classes / class_rows[static_cast<size_t>(truth)];
   };
-  Trial trial;
+  Trial trial{.copies = copies_};
   Moments among_folds;
   for (const Split& split : splits_) {
     Moments own;

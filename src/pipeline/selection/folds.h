@@ -17,13 +17,15 @@ struct Trial {
   Estimate score;
   // What each row adds to the score, in the order of Folds::rows().
   std::vector<double> row_scores;
-  Metrics metrics;             // of all the folds' rows together
-  double fit_seconds = 0;      // for one fold
+  Rows copies;             // the position there of each one's first copy; empty if there are none
+  Metrics metrics;         // of all the folds' rows together
+  double fit_seconds = 0;  // for one fold
   double predict_seconds = 0;  // for one row
   Pipeline sample;             // the first fold's model
 };
 
-// Whether the first is ahead by more than twice the standard error of the rows' differences.
+// Whether the first is ahead by more than twice the standard error of the rows' differences. A row
+// and its copies are one observation.
 bool is_clearly_better(const Trial& trial, const Trial& other);
 
 class Folds {
@@ -56,6 +58,7 @@ class Folds {
   std::string metric_;
   std::vector<Split> splits_;
   Rows rows_;
+  Rows copies_;  // as in Trial
 };
 
 }  // namespace workings

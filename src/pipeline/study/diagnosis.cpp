@@ -39,7 +39,7 @@ void check_gradients(const Study& study, const std::vector<Health>& stages, size
     const std::string size = fmt::format("{:.2g}", largest);
     found.push_back({"exploding_gradients",
                      s == 0
-                         ? tr("Gradients explode: they start at a length of {0}. --scale zscore or "
+                         ? tr("Gradients explode: they start at a length of {0}. --scale robust or "
                               "--batch-norm keeps them small.",
                               size)
                          : tr("Gradients explode: by epoch {0} they reach a length of {1}. A lower "
@@ -60,7 +60,7 @@ void check_units(const Study& study, const Health& layers, Found& found) {
     found.push_back(
         {"saturated_units",
          tr("Units saturate: {0} of layer {1} sit on the flat ends of their activation. "
-            "--batch-norm, --scale zscore or a lower --lr keeps them off.",
+            "--batch-norm, --scale robust or a lower --lr keeps them off.",
             share, layer + 1)});
   } else if (activation != Activation::step) {
     found.push_back(

@@ -57,12 +57,7 @@ Plane::Plane(const Schema& schema, const RawFeatures& rows) : levels_(rows.level
     find_components(rows);
     return;
   }
-  axes_.fill(Vector(width));
-  for (size_t f = 0; f < width; ++f) {
-    const Scaling to_feature = schema.scaling(f);
-    scalings_.push_back({to_feature.apply(0), 1 / to_feature.spread});
-    axes_[f][f] = 1;
-  }
+  for (size_t f = 0; f < width; ++f) transforms_.push_back(schema.transform(f));
 }
 
 void Plane::find_components(const RawFeatures& rows) {
@@ -91,11 +86,20 @@ std::vector<double> Plane::unfold(const double* row) const {
 }
 
 Plane::Point Plane::project(const double* row) const {
+  if (!is_principal()) {
+    Point point{};
+    for (size_t f = 0; f < transforms_.size(); ++f)
+      point[f] = std::isnan(row[f]) ? transforms_[f].fill : transforms_[f].undo(row[f]);
+    return point;
+  }
   const Vector cells = unfold(row);
   return {dot(cells, axes_[0]), dot(cells, axes_[1])};
 }
 
 void Plane::lift(Point point, RawFeatures& rows) const {
+  for (size_t f = 0; f < transforms_.size(); ++f)
+    rows.values.push_back(transforms_[f].apply(point[f]));
+  if (!is_principal()) return;
   Vector cells(scalings_.size());
   for (size_t i = 0; i < cells.size(); ++i)
     cells[i] = scalings_[i].undo(point[0] * axes_[0][i] + point[1] * axes_[1][i]);

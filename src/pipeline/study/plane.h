@@ -27,7 +27,8 @@ class Plane {
   void find_components(const RawFeatures& rows);
 
   std::vector<size_t> levels_;
-  std::vector<Scaling> scalings_;  // of the unfolded features
+  std::vector<NumericTransform> transforms_;  // if the inputs themselves are the axes
+  std::vector<Scaling> scalings_;             // of the unfolded features
   std::array<std::vector<double>, 2> axes_;
   std::optional<double> explained_;
 };

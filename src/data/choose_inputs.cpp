@@ -1,0 +1,175 @@
+#include <algorithm>
+#include <set>
+
+#include "data/copies.h"
+#include "data/inputs.h"
+#include "data/left_out.h"
+#include "data/numbered.h"
+#include "data/outliers.h"
+#include "data/shares.h"
+
+namespace workings {
+namespace {
+
+std::set<size_t> columns_named(const Table& table, const std::vector<std::string>& names) {
+  std::set<size_t> columns;
+  for (const std::string& name : names) columns.insert(table.require(name));
+  return columns;
+}
+
+class InputChooser {
+ public:
+  InputChooser(const Table& table, const ColumnOptions& options)
+      : table_(table),
+        options_(options),
+        categorical_(columns_named(table, options.categorical)),
+        kept_(columns_named(table, options.keep)) {}
+
+  // The columns that are left out, and why.
+  std::map<size_t, LeftOut> judge(const std::vector<size_t>& candidates, bool is_sorted) const {
+    std::optional<Rows> distinct;
+    const auto find_distinct = [&]() -> const Rows& {
+      return distinct ? *distinct : distinct.emplace(distinct_rows(table_));
+    };
+    std::map<size_t, LeftOut> left_out;
+    for (const size_t c : candidates) {
+      if (options_.keep_all || kept_.contains(c) || categorical_.contains(c)) continue;
+      const auto verdict =
+          reason_to_leave_out((*WholeColumns(table_, {c})).columns[c], {find_distinct, is_sorted});
+      const bool keeps_constants = options_.textbook || options_.are_pixels;
+      if (verdict && !(keeps_constants && verdict->exclusion == Exclusion::constant))
+        left_out.emplace(c, *verdict);
+    }
+    if (left_out.size() == candidates.size()) keep_an_only_input(left_out);
+    return left_out;
+  }
+
+  void add_input(size_t c, Schema& schema, Notes& notes) const {
+    const WholeColumns whole(table_, {c});
+    const Column& column = (*whole).columns[c];
+    InputColumn& input = schema.inputs.emplace_back(InputColumn{.name = column.name()});
+    if (categorical_.contains(c) || is_categorical(column)) {
+      input.type = ColumnType::categorical;
+      if (column.is_text() || categorical_.contains(c) || !column.has_codes()) return;
+      notes.push_back(
+          tr("{0} holds codes, with leading zeros or very many digits, so they are "
+             "taken as categories",
+             table_.title(c)));
+      return;
+    }
+    input.dates = column.has_dates();
+    (*whole).require_amounts(
+        c, tr("Correct the cell, or name the column in --categorical or --drop"), input.amounts());
+    remember_notation(column, table_.title(c), schema, notes);
+    if (!is_robust() || kept_.contains(c) || options_.extrapolation == Extrapolation::anomaly)
+      return;
+    input.transform.inliers = find_inliers(column.numbers());
+    if (const Text outliers = describe_outliers(*whole, c, input.transform.inliers);
+        !outliers.empty())
+      notes.push_back(tr("{0}; such a value is taken as missing (--keep overrides)", outliers));
+  }
+
+ private:
+  bool is_robust() const { return options_.column_scale() == Scale::robust; }
+
+  bool is_categorical(const Column& column) const {
+    if (options_.keep_all) return column.is_text();
+    // A tick box, such as 1 or nothing. Filling in its median would erase it.
+    const auto is_tick_box = [&] {
+      return is_robust() && !options_.are_pixels && column.count_missing() > 0 &&
+             !column.has_dates() && has_one_value(column);
+    };
+    return column.is_categorical() || is_tick_box();
+  }
+
+  // If nothing else is left, a column of 1, 2, 3… is the x of a curve; of several, the last that is
+  // not named like an identifier. Failing that, a constant column still gives a baseline model.
+  void keep_an_only_input(std::map<size_t, LeftOut>& left_out) const {
+    std::pair<int, size_t> best{0, 0};
+    for (const auto& [c, verdict] : left_out) {
+      if (verdict.exclusion == Exclusion::constant) best = std::max(best, {1, c});
+      if (verdict.exclusion >= Exclusion::serial_number)
+        best = std::max(best, {is_named_like_an_identifier(table_.columns[c].name()) ? 2 : 3, c});
+    }
+    if (best.first > 0) left_out.erase(best.second);
+  }
+
+  static void remember_notation(const Column& column, const Text& title, Schema& schema,
+                                Notes& notes) {
+    if (column.notation().decimal == Decimal::comma) schema.decimal = Decimal::comma;
+    if (!column.has_dates()) return;
+    const std::optional<DateOrder> order = column.notation().date_order;
+    if (order) schema.date_order = order;
+    const Text how = !order                    ? tr("dates")
+                     : order == DateOrder::dmy ? tr("dates with the day first")
+                                               : tr("dates with the month first");
+    notes.push_back(tr("{0} holds {1}, which the model counts in days", title, how));
+  }
+
+  const Table& table_;
+  const ColumnOptions& options_;
+  std::set<size_t> categorical_;
+  std::set<size_t> kept_;
+};
+
+void note_left_out(const Table& table, const std::map<size_t, LeftOut>& left_out, Notes& notes) {
+  constexpr size_t most_constants_named = 3;
+  std::vector<Text> constants;
+  for (const auto& [c, verdict] : left_out) {
+    if (verdict.exclusion == Exclusion::constant) constants.push_back(table.title(c));
+  }
+  const bool lists_constants = constants.size() >= most_constants_named;
+  if (lists_constants)
+    notes.push_back(
+        tr("left out {0}: {1}", list_of(constants), tr("each is the same in every row")));
+  for (const auto& [c, verdict] : left_out) {
+    if (lists_constants && verdict.exclusion == Exclusion::constant) continue;
+    notes.push_back(verdict.exclusion >= Exclusion::free_text
+                        ? tr("left out {0}: {1} (--keep overrides)", table.title(c), verdict.reason)
+                        : tr("left out {0}: {1}", table.title(c), verdict.reason));
+  }
+}
+
+}  // namespace
+
+Schema choose_inputs(const Table& table, const std::vector<size_t>& reserved,
+                     const ColumnOptions& options, bool is_sorted_by_class, Notes& notes) {
+  Schema schema{.file_columns = table.names(), .had_header = table.has_header, .raw = options.raw};
+  if (!table.has_block()) schema.missing = table.columns[0].notation().missing;
+  std::set<size_t> unused = columns_named(table, options.drop);
+  unused.insert(reserved.begin(), reserved.end());
+  for (size_t c = table.columns.size();
+       c > 1 && !unused.contains(c - 1) && !options.keep_all && table.is_spare(c - 1); --c) {
+    if (table.ranks->any(table.columns[c - 1].count_missing() < table.rows))
+      notes.push_back(
+          tr("left out {0}: {1}", table.title(c - 1), tr("it has no name, and is nearly empty")));
+    unused.insert(c - 1);
+    schema.file_columns.pop_back();
+  }
+  std::vector<size_t> candidates;
+  for (size_t c = 0; c < table.columns.size(); ++c) {
+    if (!unused.contains(c)) candidates.push_back(c);
+  }
+  const InputChooser chooser(table, options);
+  const std::map<size_t, LeftOut> left_out = chooser.judge(candidates, is_sorted_by_class);
+  note_left_out(table, left_out, notes);
+  for (const size_t c : candidates) {
+    if (!left_out.contains(c)) chooser.add_input(c, schema, notes);
+  }
+  if (table.has_block()) schema.numbered = numbered_inputs_of(table);
+  if (schema.input_count() == 0) {
+    throw error_at({table.file},
+                   tr("no column is left to learn from; --keep names one to use anyway"));
+  }
+  return schema;
+}
+
+std::vector<size_t> input_columns(const Schema& schema, const Table& table) {
+  std::vector<size_t> columns;
+  for (size_t c = 0; columns.size() < schema.inputs.size(); ++c) {
+    if (table.columns.at(c).name() == schema.inputs[columns.size()].name) columns.push_back(c);
+  }
+  return columns;
+}
+
+}  // namespace workings

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "data/table.h"
+
+// Columns that there is nothing to learn from, or that would flatter a score.
+namespace workings {
+
+enum class Exclusion { empty, constant, unclear_dates, free_text, serial_number, row_order };
+
+struct LeftOut {
+  Exclusion exclusion;
+  Text reason;
+};
+
+// What the rest of the table tells about a column.
+struct TableLayout {
+  // The first of each set of rows that are equal in every column. It is called only if needed.
+  FunctionRef<const Rows&()> distinct_rows;
+  bool is_sorted_by_class = false;
+};
+
+std::optional<LeftOut> reason_to_leave_out(const Column& column, const TableLayout& layout);
+
+// Whether the cells that are not missing are all equal, up to rounding.
+bool has_one_value(const Column& column);
+bool is_named_like_an_identifier(const std::string& name);
+
+// Whether each class comes in one run of rows, or nearly so.
+bool is_sorted_by_class(const std::vector<double>& classes, const Rows& labelled);
+
+}  // namespace workings

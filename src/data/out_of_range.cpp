@@ -1,0 +1,57 @@
+#include "data/out_of_range.h"
+
+#include "data/dates.h"
+#include "data/shares.h"
+
+namespace workings {
+namespace {
+
+// New rows often reach a little beyond the old ones, which is not worth a note. But a value under
+// a tenth of the least positive one is, however wide the range.
+Bounds unremarkable(const NumericTransform& transform) {
+  Bounds bounds = widened_range(transform, 0.25);
+  if (transform.range->low > 0.002 * transform.range->high)
+    bounds.low = std::max(bounds.low, transform.range->low / 10);
+  return bounds;
+}
+
+}  // namespace
+
+void OutOfRange::count() {
+  for (size_t i = 0; i < found_.size(); ++i) {
+    if (!schema_.transform(i).range) continue;
+    const Bounds bounds = unremarkable(schema_.transform(i));
+    const Column& column = table_.columns[match_.inputs[i]];
+    for (size_t row = 0; row < table_.rows; ++row) {
+      const double value = column.number(row);
+      if (std::isnan(value) || bounds.contains(value)) continue;
+      if (found_[i].rows++ == 0) found_[i].example = column.text(row);
+    }
+  }
+}
+
+void OutOfRange::add_notes(Notes& notes) const {
+  for (size_t i = 0; i < found_.size(); ++i) {
+    if (found_[i].rows == 0) continue;
+    const Bounds range = *schema_.transform(i).range;
+    const auto spelt = [&](double end) {
+      return schema_.inputs[i].dates ? Text(spell_date(end)) : Text(end);
+    };
+    notes.push_back(
+        tr("{0}: in {1:row|rows}, {2} is far outside its training range of {3} to {4}; "
+           "the first such value is {5}",
+           table_.file, found_[i].rows, table_.title(match_.inputs[i]), spelt(range.low),
+           spelt(range.high), found_[i].example));
+  }
+}
+
+void note_out_of_range(const Schema& schema, const Table& table, const ColumnMatch& match,
+                       Notes& notes) {
+  OutOfRange cells(schema, table, match);
+  cells.count();
+  Notes own;
+  cells.add_notes(own);
+  pool_notes(*table.ranks, own, notes);
+}
+
+}  // namespace workings

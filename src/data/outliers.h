@@ -1,0 +1,15 @@
+#pragma once
+
+#include "data/numeric.h"
+#include "data/table.h"
+
+// Cells that cannot be measurements: slips of typing, and sentinels such as −9999.
+namespace workings {
+
+// The bounds that leave such values out, if there are any. NaNs are passed over.
+Bounds find_inliers(std::span<const double> values);
+
+// "'age' runs from 21 to 80, except for 9999 in line 7". Empty if there are no bounds.
+Text describe_outliers(const Table& table, size_t column, Bounds inliers);
+
+}  // namespace workings
