@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <mutex>
 #include <set>
 
 #include "data/copies.h"
@@ -27,46 +28,52 @@ class InputChooser {
 
   // The columns that are left out, and why.
   std::map<size_t, LeftOut> judge(const std::vector<size_t>& candidates, bool is_sorted) const {
-    std::optional<Rows> distinct;
+    Rows distinct;
+    std::once_flag is_found;
     const auto find_distinct = [&]() -> const Rows& {
-      return distinct ? *distinct : distinct.emplace(distinct_rows(table_));
+      std::call_once(is_found, [&] { distinct = distinct_rows(table_); });
+      return distinct;
     };
+    std::vector<size_t> judged = options_.keep_all ? std::vector<size_t>{} : candidates;
+    std::erase_if(judged, [&](size_t c) { return kept_.contains(c) || categorical_.contains(c); });
+    std::vector<std::optional<LeftOut>> verdicts(judged.size());
+    Notes none;
+    for_whole_columns(table_, judged, none, [&](size_t i, const Table& whole, Notes&) {
+      verdicts[i] = reason_to_leave_out(whole.columns[judged[i]], {find_distinct, is_sorted});
+    });
+    const bool keeps_constants = options_.textbook || options_.are_pixels;
     std::map<size_t, LeftOut> left_out;
-    for (const size_t c : candidates) {
-      if (options_.keep_all || kept_.contains(c) || categorical_.contains(c)) continue;
-      const auto verdict =
-          reason_to_leave_out((*WholeColumns(table_, {c})).columns[c], {find_distinct, is_sorted});
-      const bool keeps_constants = options_.textbook || options_.are_pixels;
-      if (verdict && !(keeps_constants && verdict->exclusion == Exclusion::constant))
-        left_out.emplace(c, *verdict);
+    for (size_t i = 0; i < judged.size(); ++i) {
+      if (verdicts[i] && !(keeps_constants && verdicts[i]->exclusion == Exclusion::constant))
+        left_out.emplace(judged[i], *verdicts[i]);
     }
     if (left_out.size() == candidates.size()) keep_an_only_input(left_out);
     return left_out;
   }
 
-  void add_input(size_t c, Schema& schema, Notes& notes) const {
-    const WholeColumns whole(table_, {c});
-    const Column& column = (*whole).columns[c];
-    InputColumn& input = schema.inputs.emplace_back(InputColumn{.name = column.name()});
+  InputColumn describe_input(const Table& whole, size_t c, Notes& notes) const {
+    const Column& column = whole.columns[c];
+    InputColumn input{.name = column.name()};
     if (categorical_.contains(c) || is_categorical(column)) {
       input.type = ColumnType::categorical;
-      if (column.is_text() || categorical_.contains(c) || !column.has_codes()) return;
-      notes.push_back(
-          tr("{0} holds codes, with leading zeros or very many digits, so they are "
-             "taken as categories",
-             table_.title(c)));
-      return;
+      if (!column.is_text() && !categorical_.contains(c) && column.has_codes()) {
+        notes.push_back(
+            tr("{0} holds codes, with leading zeros or very many digits, so they are "
+               "taken as categories",
+               table_.title(c)));
+      }
+      return input;
     }
     input.dates = column.has_dates();
-    (*whole).require_amounts(
-        c, tr("Correct the cell, or name the column in --categorical or --drop"), input.amounts());
-    remember_notation(column, table_.title(c), schema, notes);
-    if (!is_robust() || kept_.contains(c) || options_.extrapolation == Extrapolation::anomaly)
-      return;
-    input.transform.inliers = find_inliers(column.numbers());
-    if (const Text outliers = describe_outliers(*whole, c, input.transform.inliers);
+    whole.require_amounts(c, tr("Correct the cell, or name the column in --categorical or --drop"),
+                          input.amounts());
+    if (input.dates) note_dates(column, table_.title(c), notes);
+    if (is_robust() && !kept_.contains(c) && options_.extrapolation != Extrapolation::anomaly)
+      input.transform.inliers = find_inliers(column.numbers());
+    if (const Text outliers = describe_outliers(whole, c, input.transform.inliers);
         !outliers.empty())
       notes.push_back(tr("{0}; such a value is taken as missing (--keep overrides)", outliers));
+    return input;
   }
 
  private:
@@ -94,12 +101,8 @@ class InputChooser {
     if (best.first > 0) left_out.erase(best.second);
   }
 
-  static void remember_notation(const Column& column, const Text& title, Schema& schema,
-                                Notes& notes) {
-    if (column.notation().decimal == Decimal::comma) schema.decimal = Decimal::comma;
-    if (!column.has_dates()) return;
+  static void note_dates(const Column& column, const Text& title, Notes& notes) {
     const std::optional<DateOrder> order = column.notation().date_order;
-    if (order) schema.date_order = order;
     const Text how = !order                    ? tr("dates")
                      : order == DateOrder::dmy ? tr("dates with the day first")
                                                : tr("dates with the month first");
@@ -153,8 +156,16 @@ Schema choose_inputs(const Table& table, const std::vector<size_t>& reserved,
   const InputChooser chooser(table, options);
   const std::map<size_t, LeftOut> left_out = chooser.judge(candidates, is_sorted_by_class);
   note_left_out(table, left_out, notes);
-  for (const size_t c : candidates) {
-    if (!left_out.contains(c)) chooser.add_input(c, schema, notes);
+  std::erase_if(candidates, [&](size_t c) { return left_out.contains(c); });
+  schema.inputs.resize(candidates.size());
+  for_whole_columns(table, candidates, notes, [&](size_t i, const Table& whole, Notes& own) {
+    schema.inputs[i] = chooser.describe_input(whole, candidates[i], own);
+  });
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    const Notation& notation = table.columns[candidates[i]].notation();
+    if (schema.inputs[i].type == ColumnType::numeric && notation.decimal == Decimal::comma)
+      schema.decimal = Decimal::comma;
+    if (schema.inputs[i].dates && notation.date_order) schema.date_order = notation.date_order;
   }
   if (table.has_block()) schema.numbered = numbered_inputs_of(table);
   if (schema.input_count() == 0) {

@@ -60,14 +60,20 @@ const Column& Encoder::amounts_of(size_t input) const {
 void Encoder::encode_amounts(size_t input, View features, size_t feature) const {
   const Column& column = amounts_of(input);
   const NumericTransform& transform = schema_.transform(input);
-  for (size_t row = 0; row < table_.rows; ++row) {
-    const double value = column.number(row);
-    if (std::isnan(value) && schema_.numbered) {
-      throw error_at(table_.place(row, match_.inputs[input]),
-                     tr("this cell is missing, and the model has no value to put in its place"));
+  constexpr size_t least_rows_for_threads = 10'000;
+  const size_t parts = table_.rows < least_rows_for_threads ? 1 : thread_count();
+  parallel_for(parts, [&](size_t part) {
+    const Range own = share(table_.rows, part, parts);
+    for (size_t row = own.begin; row < own.end; ++row) {
+      const double value = column.number(row);
+      if (std::isnan(value) && schema_.numbered) {
+        throw error_at(table_.place(row, match_.inputs[input]),
+                       tr("this cell is missing, and the model has no value to put in its place"));
+      }
+      features(row, feature) =
+          to_feature(transform.apply(value), table_, row, match_.inputs[input]);
     }
-    features(row, feature) = to_feature(transform.apply(value), table_, row, match_.inputs[input]);
-  }
+  });
 }
 
 Matrix Encoder::encode_columns() {

@@ -56,20 +56,17 @@ void fit_inputs(Schema& schema, const Table& table, const Rows& rows,
   const Scale scale = options.raw || shares_scale ? Scale::none : options.column_scale();
   const size_t most_levels = options.raw ? RawFeatures::most_levels : most_one_hot_levels;
   const std::vector<size_t> columns = input_columns(schema, table);
-  for (size_t i = 0; i < columns.size(); ++i) {
+  for_whole_columns(table, columns, notes, [&](size_t i, const Table& whole, Notes& own) {
     InputColumn& input = schema.inputs[i];
     const Text title = table.title(columns[i]);
-    const WholeColumns whole(table, {columns[i]});
-    const Column& column = (*whole).columns[columns[i]];
-    if (input.type == ColumnType::categorical) {
-      fit_levels(input, column, rows, most_levels, title, notes);
-      continue;
-    }
+    const Column& column = whole.columns[columns[i]];
+    if (input.type == ColumnType::categorical)
+      return fit_levels(input, column, rows, most_levels, title, own);
     input.transform = fit_numeric(column.numbers(rows), scale, input.transform.inliers);
     if (!std::isfinite(input.transform.scaling.spread))
       throw error_at({table.file}, tr("the numbers in {0} are too large", title));
     if (options.extrapolation == Extrapolation::anomaly) input.transform.clip = {};
-  }
+  });
   if (shares_scale) scale_alike(schema);
   if (scale == Scale::robust && !amounts.empty())
     follow_trends(schema, table, rows, amounts, options.extrapolation);

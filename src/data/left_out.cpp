@@ -54,18 +54,21 @@ bool is_serial_number(const std::string& name, std::vector<double> values) {
   return sorted.rising >= 0.85 && (is_named || counts_up || sorted.of_one >= 0.8);
 }
 
-// A quick test that spares most columns the sorting. Repeating the rows does not change it.
+// A quick test that spares most columns the sorting. It allows for rows that are repeated.
 bool may_be_serial_number(const Column& column) {
-  Moments moments;
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
   for (size_t row = 0; row < column.rows(); ++row) {
     const double value = column.number(row);
     if (std::isnan(value)) continue;
     if (!is_whole(value)) return false;
-    moments.add(value);
+    low = std::min(low, value);
+    high = std::max(high, value);
   }
+  constexpr size_t most_repeats = 50;
   return is_named_like_an_identifier(column.name()) ||
-         moments.highest() - moments.lowest() + 1 >=
-             std::max<double>(least_rows_to_judge, moments.count() / 200);
+         high - low + 1 >=
+             static_cast<double>(std::max(least_rows_to_judge, column.rows() / most_repeats));
 }
 
 // A time or a long number that only rises or falls, as an export's timestamp does.

@@ -42,8 +42,7 @@ std::optional<Scaling> choose_asinh(const std::vector<double>& values) {
   constexpr double least_gain = 0.25;  // a log-normal column with σ = 0.6 gains about this
   const std::vector<double> sample = sample_of(values);
   if (sample.size() < least_values) return std::nullopt;
-  Moments all;
-  for (const double x : values) all.add(x);
+  const Moments all = Moments::of(values);
   // Ties at one end raise the likelihood too, but without a long tail they do no harm.
   const double median = sample[sample.size() / 2];
   const double reach = std::max(all.highest() - median, median - all.lowest());
@@ -75,13 +74,16 @@ size_t keep_inliers(std::vector<double>& values, Bounds inliers) {
 
 NumericTransform fit_steps(std::vector<double> present, size_t missing, Scale scale,
                            NumericTransform transform) {
-  Moments moments;
-  for (const double x : present) moments.add(transform.compress(x));
+  // The sums run in the rows' order, which the median would shuffle in a way that libraries differ
+  // on.
+  std::vector<double> shuffled = present;
   if (!present.empty()) {
     const auto [low, high] = std::ranges::minmax(present);
     transform.range = {low, high};
-    transform.fill = median(present);
+    transform.fill = median(shuffled);
   }
+  for (double& x : present) x = transform.compress(x);
+  Moments moments = Moments::of(present);
   moments.add(transform.compress(transform.fill), static_cast<double>(missing));
   transform.scaling = moments.scaling(scale);
   if (scale == Scale::robust)

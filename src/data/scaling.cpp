@@ -7,6 +7,23 @@
 
 namespace workings {
 
+Moments Moments::of(std::span<const double> values) {
+  Moments moments;
+  if (values.empty()) return moments;
+  moments.count_ = static_cast<double>(values.size());
+  moments.lowest_ = moments.highest_ = values[0];
+  double sum = 0;  // about the first value, so that a large offset costs no digits
+  for (const double value : values) {
+    sum += value - values[0];
+    moments.lowest_ = std::min(moments.lowest_, value);
+    moments.highest_ = std::max(moments.highest_, value);
+  }
+  moments.mean_ = values[0] + sum / moments.count_;
+  for (const double value : values)
+    moments.squares_ += (value - moments.mean_) * (value - moments.mean_);
+  return moments;
+}
+
 void Moments::add(double value, double count) {
   if (count == 0) return;
   lowest_ = count_ == 0 ? value : std::min(lowest_, value);

@@ -22,6 +22,9 @@ struct Scaling {
 // A column's statistics, gathered one value at a time (Welford's method).
 class Moments {
  public:
+  // Of all these at once, which is several times quicker.
+  static Moments of(std::span<const double> values);
+
   void add(double value, double count = 1);
   // Each becomes that of all the ranks' values.
   static void pool(std::span<Moments> columns, const Ranks& ranks);

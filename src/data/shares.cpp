@@ -4,6 +4,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "base/parallel.h"
 #include "base/strings.h"
 #include "data/limits.h"
 
@@ -115,6 +116,28 @@ WholeColumns::WholeColumns(const Table& table, const std::vector<size_t>& column
     std::memcpy(&whole.lines[row], rest.data(), sizeof(uint32_t));
     rest.remove_prefix(sizeof(uint32_t));
     for (const size_t c : columns) whole.columns[c].add_packed(rest);
+  }
+}
+
+void for_whole_columns(const Table& table, const std::vector<size_t>& columns, Notes& notes,
+                       FunctionRef<void(size_t, const Table&, Notes&)> work) {
+  constexpr size_t least_cells_for_threads = 20'000;
+  if (!table.ranks->is_alone() || table.rows * columns.size() < least_cells_for_threads) {
+    for (size_t i = 0; i < columns.size(); ++i) work(i, *WholeColumns(table, {columns[i]}), notes);
+    return;
+  }
+  std::vector<Notes> own(columns.size());
+  std::vector<std::exception_ptr> errors(columns.size());
+  parallel_queue(columns.size(), [&](size_t i, size_t) {
+    try {
+      work(i, table, own[i]);
+    } catch (const Error&) {
+      errors[i] = std::current_exception();
+    }
+  });
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (errors[i]) std::rethrow_exception(errors[i]);
+    notes.insert(notes.end(), own[i].begin(), own[i].end());
   }
 }
 

@@ -23,6 +23,11 @@ class WholeColumns {
   std::optional<Table> gathered_;
 };
 
+// Calls `work` with each of these columns' place in the list, and a table in which that column is
+// whole. Threads share the columns, but notes and errors come as if they had been taken in order.
+void for_whole_columns(const Table& table, const std::vector<size_t>& columns, Notes& notes,
+                       FunctionRef<void(size_t place, const Table& whole, Notes& own)> work);
+
 // Adds each rank's notes on its own rows.
 void pool_notes(const Ranks& ranks, const Notes& own, Notes& notes);
 

@@ -25,9 +25,7 @@ struct AdditiveTerm {
 };
 
 Values standardised(Values values) {
-  Moments moments;
-  for (const double value : values) moments.add(value);
-  const Scaling scaling = moments.scaling(Scale::zscore);
+  const Scaling scaling = Moments::of(values).scaling(Scale::zscore);
   for (double& value : values) value = scaling.apply(value);
   return values;
 }
