@@ -88,7 +88,7 @@ void inspect_data(const Table& table, Console& console) {
                {"missing", report.missing}};
     entry.update(report.json);
     if (const auto left_out =
-            reason_to_leave_out(column, {[&]() -> const Rows& { return distinct; }})) {
+            reason_to_leave_out(column, {[&]() -> const Rows& { return distinct; }, {}})) {
       entry["left_out"] = console.say(left_out->reason);
       report.values = tr("not an input: {0}", left_out->reason);
     }
@@ -102,7 +102,7 @@ void inspect_data(const Table& table, Console& console) {
   Json object{{"format", name_of(table.format)}, {"rows", table.rows}, {"columns", columns}};
   Facts facts{{tr("Data"), describe_table(table)}};
   if (table.has_block()) {
-    const Schema schema = choose_inputs(table, {0}, {}, false, console.notes);
+    const Schema schema = choose_inputs(table, {0}, {}, {}, console.notes);
     object["features"] = schema.width();
     facts.emplace_back(tr("Inputs"), describe_inputs(schema));
   } else {

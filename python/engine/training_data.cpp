@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "data/copies.h"
+#include "data/outliers.h"
 #include "pipeline/kinds.h"
 
 namespace workings::python {
@@ -59,7 +60,7 @@ class SchemaFitter {
     if (needs_no_table)
       return {.numbered = NumberedInputs{count_columns(data_.samples)}, .raw = columns_.raw};
     make_table();
-    return choose_inputs(*table_, {}, columns_, false, notes);
+    return choose_inputs(*table_, {}, columns_, {}, notes);
   }
 
   void fit(Schema& schema, const TrainingSet& set, Notes& notes) const {
@@ -122,7 +123,7 @@ Rows copies_among(const Samples& samples, const Schema& schema, const TrainingSe
 
 // The rows whose target is no outlier. The others' become 0, as in a table.
 Rows take_labelled(const Target& target, std::vector<double>& truth, Notes& notes) {
-  if (!target.skips_outliers) return all_rows(truth.size());
+  if (target.inliers == Bounds{}) return all_rows(truth.size());
   Table table{.file = "y", .has_header = true, .rows = truth.size()};
   table.add_columns({target.name});
   for (const double value : truth) table.columns[0].add(value);
@@ -143,8 +144,8 @@ TrainingSet training_set_of(const TrainingData& data, const TrainOptions& option
   Schema& schema = set.schema;
   if (fixed == nullptr) {
     schema.target = {data.target_name, task, data.classes};
-    schema.target.skips_outliers =
-        task == Task::regression && options.columns.scale == Scale::robust;
+    if (task == Task::regression && options.columns.scale == Scale::robust)
+      schema.target.inliers = find_inliers(set.truth);
     while (std::ranges::count(schema.file_columns, schema.target.name) > 0)
       schema.target.name += "_";
   }

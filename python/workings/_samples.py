@@ -85,13 +85,25 @@ def category_columns(frame: Any) -> list[bool]:
     ]
 
 
+class _Times(tuple[Array, list[str]]):
+    """The codes and spellings of a column of dates, which the engine counts in days."""
+
+    def days(self, rows: slice) -> Array:
+        from pandas import Timestamp
+
+        codes, levels = self
+        seconds = [Timestamp(levels[c]).timestamp() if c >= 0 else np.nan for c in codes[rows]]
+        return np.asarray(seconds) / 86_400
+
+
 def _series_cells(series: Any, is_category: bool) -> Cells:
     if series.dtype.kind == "m":
         series = series.dt.total_seconds()
     if not is_category and _holds_numbers(series):
         return np.ascontiguousarray(series.to_numpy(dtype=np.float64, na_value=np.nan))
     codes, levels = series.factorize()
-    return codes.astype(np.int64), [str(level) for level in levels]
+    cells = codes.astype(np.int64), [str(level) for level in levels]
+    return _Times(cells) if not is_category and _holds_times(series) else cells
 
 
 def _as_text(value: object) -> str:
@@ -139,12 +151,17 @@ def frame_samples(frame: Any, is_category: Sequence[bool]) -> Samples:
     ]
 
 
+def _numbers_of(cells: Cells, rows: slice) -> Array:
+    if isinstance(cells, _Times):
+        return cells.days(rows)
+    return (cells[0] if isinstance(cells, tuple) else cells)[rows]
+
+
 def blurred_columns(samples: Samples) -> dict[int, float]:
     """The middle of each column whose differences float32 would blur, as it does Unix times."""
     some = slice(None, None, 1 + count_rows(samples) // ROWS_TO_JUDGE)
     if isinstance(samples, list):
-        columns = [own[0] if isinstance(own, tuple) else own for own in samples]
-        rows = np.column_stack([column[some] for column in columns])
+        rows = np.column_stack([_numbers_of(cells, some) for cells in samples])
     elif isinstance(samples, np.ndarray) and samples.dtype == np.float64:
         rows = samples[some]
     else:

@@ -20,14 +20,16 @@ std::set<size_t> columns_named(const Table& table, const std::vector<std::string
 
 class InputChooser {
  public:
-  InputChooser(const Table& table, const ColumnOptions& options)
+  InputChooser(const Table& table, const ColumnOptions& options, const TargetValues& target)
       : table_(table),
         options_(options),
+        target_(target),
         categorical_(columns_named(table, options.categorical)),
         kept_(columns_named(table, options.keep)) {}
 
   // The columns that are left out, and why.
-  std::map<size_t, LeftOut> judge(const std::vector<size_t>& candidates, bool is_sorted) const {
+  std::map<size_t, LeftOut> judge(const std::vector<size_t>& candidates) const {
+    const bool is_sorted = is_sorted_by_class(target_);
     Rows distinct;
     std::once_flag is_found;
     const auto find_distinct = [&]() -> const Rows& {
@@ -39,7 +41,8 @@ class InputChooser {
     std::vector<std::optional<LeftOut>> verdicts(judged.size());
     Notes none;
     for_whole_columns(table_, judged, none, [&](size_t i, const Table& whole, Notes&) {
-      verdicts[i] = reason_to_leave_out(whole.columns[judged[i]], {find_distinct, is_sorted});
+      verdicts[i] =
+          reason_to_leave_out(whole.columns[judged[i]], {find_distinct, target_, is_sorted});
     });
     const bool keeps_constants = options_.textbook || options_.are_pixels;
     std::map<size_t, LeftOut> left_out;
@@ -68,8 +71,10 @@ class InputChooser {
     whole.require_amounts(c, tr("Correct the cell, or name the column in --categorical or --drop"),
                           input.amounts());
     if (input.dates) note_dates(column, table_.title(c), notes);
-    if (is_robust() && !kept_.contains(c) && options_.extrapolation != Extrapolation::anomaly)
-      input.transform.inliers = find_inliers(column.numbers());
+    if (is_robust() && !kept_.contains(c) && options_.extrapolation != Extrapolation::anomaly) {
+      const std::vector<double> values = column.numbers();
+      input.transform.inliers = unexplained_by_target(find_inliers(values), values, target_);
+    }
     if (const Text outliers = describe_outliers(whole, c, input.transform.inliers);
         !outliers.empty())
       notes.push_back(tr("{0}; such a value is taken as missing (--keep overrides)", outliers));
@@ -111,6 +116,7 @@ class InputChooser {
 
   const Table& table_;
   const ColumnOptions& options_;
+  const TargetValues& target_;
   std::set<size_t> categorical_;
   std::set<size_t> kept_;
 };
@@ -136,7 +142,7 @@ void note_left_out(const Table& table, const std::map<size_t, LeftOut>& left_out
 }  // namespace
 
 Schema choose_inputs(const Table& table, const std::vector<size_t>& reserved,
-                     const ColumnOptions& options, bool is_sorted_by_class, Notes& notes) {
+                     const ColumnOptions& options, const TargetValues& target, Notes& notes) {
   Schema schema{.file_columns = table.names(), .had_header = table.has_header, .raw = options.raw};
   if (!table.has_block()) schema.missing = table.columns[0].notation().missing;
   std::set<size_t> unused = columns_named(table, options.drop);
@@ -153,8 +159,8 @@ Schema choose_inputs(const Table& table, const std::vector<size_t>& reserved,
   for (size_t c = 0; c < table.columns.size(); ++c) {
     if (!unused.contains(c)) candidates.push_back(c);
   }
-  const InputChooser chooser(table, options);
-  const std::map<size_t, LeftOut> left_out = chooser.judge(candidates, is_sorted_by_class);
+  const InputChooser chooser(table, options, target);
+  const std::map<size_t, LeftOut> left_out = chooser.judge(candidates);
   note_left_out(table, left_out, notes);
   std::erase_if(candidates, [&](size_t c) { return left_out.contains(c); });
   schema.inputs.resize(candidates.size());

@@ -176,6 +176,7 @@ bool Column::is_text() const {
 }
 
 // A lone 05 among amounts is a slip. Codes either are common, or pad all the numbers to one width.
+// If they hardly recur, as times like 0930 do not, only their size can tell a model anything.
 bool Column::has_codes() const {
   if (code_spellings_ == 0) return false;
   size_t codes = 0;
@@ -189,6 +190,7 @@ bool Column::has_codes() const {
     has_one_width = has_one_width && cell.size() == width;
     codes += is_code(cell) ? 1 : 0;
   }
+  if (codes >= 50 && 2 * code_spellings_ > codes) return false;
   return codes > 0 && (has_one_width || 20 * codes >= count(CellKind::number));
 }
 

@@ -81,6 +81,14 @@ std::vector<EqualRows> find_equal_rows(const Rows& firsts, const std::vector<dou
   return sets;
 }
 
+// Whether nearly every row is there the same number of times, which chance does not bring about.
+bool repeat_evenly(const std::vector<EqualRows>& sets, size_t rows) {
+  std::map<size_t, size_t> rows_by_repeats;
+  for (const EqualRows& set : sets) rows_by_repeats[set.rows.size()] += set.rows.size();
+  return std::ranges::any_of(rows_by_repeats,
+                             [&](const auto& own) { return 5 * own.second >= 4 * rows; });
+}
+
 // Fills in `by_chance`. Gives whether any column holds measurements.
 bool estimate_chance(const Schema& schema, const Table& table, const ColumnMatch& match,
                      const Rows& labelled, std::vector<EqualRows>& sets) {
@@ -125,7 +133,9 @@ Rows find_copies(const Schema& schema, const Table& table, const ColumnMatch& ma
     return {};
   const bool has_measurements =
       !table.has_block() && estimate_chance(schema, table, match, labelled, sets);
-  if (!has_measurements && schema.input_count() <= few_columns) return {};
+  // Few columns say too little about the chance: categories may imply one another.
+  const bool is_narrow = schema.input_count() <= (has_measurements ? 1 : few_columns);
+  if (is_narrow && !repeat_evenly(sets, labelled.size())) return {};
   Rows firsts;
   for (const EqualRows& set : sets) {
     const bool is_a_kind_of_row = 10 * set.rows.size() > labelled.size();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/target.h"
+#include "data/target_evidence.h"
 
 // Which columns a model learns from, and how each becomes features.
 namespace workings {
@@ -38,7 +39,7 @@ struct ColumnOptions {
 // Chooses the inputs among the columns that are not `reserved`, and finds their types and
 // outliers. Like reading, this looks at all the rows. The schema's target is left empty.
 Schema choose_inputs(const Table& table, const std::vector<size_t>& reserved,
-                     const ColumnOptions& options, bool is_sorted_by_class, Notes& notes);
+                     const ColumnOptions& options, const TargetValues& target, Notes& notes);
 
 // Fits the chosen inputs' medians, levels and scalings on `rows` alone. `amounts` are a
 // regression's targets, one for each row of the table, and are empty for any other task.

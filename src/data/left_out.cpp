@@ -36,6 +36,7 @@ std::vector<double> present_numbers(const Column& column, const Rows& rows) {
 }
 
 bool is_whole(double value) { return value == std::floor(value); }
+bool are_years(double low, double high) { return low >= 1500 && high <= 2100; }
 
 // Whole numbers that nearly all differ, and that count up, in the file's order or in another, or
 // have the name of an identifier.
@@ -44,8 +45,8 @@ bool is_serial_number(const std::string& name, std::vector<double> values) {
   const auto [low, high] = std::ranges::minmax(values);
   const auto rows = static_cast<double>(values.size());
   const bool is_named = is_named_like_an_identifier(name);
-  const bool are_years = low >= 1500 && high <= 2100;
-  if (high - low + 1 < 0.85 * rows || (!is_named && (are_years || rows < least_rows_to_judge)))
+  if (high - low + 1 < 0.85 * rows ||
+      (!is_named && (are_years(low, high) || rows < least_rows_to_judge)))
     return false;
   const bool counts_up = Steps(values).of_one >= 0.5;
   if (!is_named && !counts_up && high - low > 2 * rows) return false;
@@ -71,15 +72,28 @@ bool may_be_serial_number(const Column& column) {
              static_cast<double>(std::max(least_rows_to_judge, column.rows() / most_repeats));
 }
 
-// A time or a long number that only rises or falls, as an export's timestamp does.
+// Whether many whole numbers come in small, even steps. Sorted measurements leave uneven gaps.
+bool has_even_steps(std::vector<double> values) {
+  constexpr size_t least_values = 100;
+  std::ranges::sort(values);
+  values.erase(std::ranges::unique(values).begin(), values.end());
+  if (values.size() < least_values) return false;
+  const double mean = (values.back() - values.front()) / static_cast<double>(values.size() - 1);
+  size_t long_steps = 0;
+  for (size_t i = 1; i < values.size(); ++i)
+    long_steps += values[i] - values[i - 1] > 2 * mean ? 1 : 0;
+  return 25 * long_steps < values.size();
+}
+
+// A time, or a number that is handed out in order, which only rises or falls.
 bool follows_row_order(const Column& column, const std::vector<double>& values) {
   if (values.size() < least_rows_to_judge) return false;
-  const auto [low, high] = std::ranges::minmax(values);
-  const bool is_long =
-      low >= std::max(10'000.0, high - low) && std::ranges::all_of(values, is_whole);
   const Steps steps(values);
-  return (column.has_dates() || is_long) &&
-         std::min(steps.rising, steps.falling) <= 0.02 * (steps.rising + steps.falling);
+  if (std::min(steps.rising, steps.falling) > 0.02 * (steps.rising + steps.falling)) return false;
+  if (column.has_dates()) return true;
+  const auto [low, high] = std::ranges::minmax(values);
+  return std::ranges::all_of(values, is_whole) && !are_years(low, high) &&
+         (low >= std::max(10'000.0, 10 * (high - low)) || has_even_steps(values));
 }
 
 std::optional<LeftOut> judge_words(const Column& column) {
@@ -131,17 +145,6 @@ bool has_one_value(const Column& column) {
   return first.has_value();
 }
 
-bool is_sorted_by_class(const std::vector<double>& classes, const Rows& labelled) {
-  std::set<double> seen;
-  size_t runs = 0;
-  for (size_t i = 0; i < labelled.size(); ++i) {
-    if (i > 0 && classes[labelled[i]] == classes[labelled[i - 1]]) continue;
-    seen.insert(classes[labelled[i]]);
-    ++runs;
-  }
-  return runs <= seen.size() + 2 && labelled.size() >= 5 * runs;
-}
-
 std::optional<LeftOut> reason_to_leave_out(const Column& column, const TableLayout& layout) {
   if (column.count_missing() == column.rows()) return LeftOut{Exclusion::empty, tr("it is empty")};
   // Where some cells are missing, that may be what the column has to tell.
@@ -155,6 +158,9 @@ std::optional<LeftOut> reason_to_leave_out(const Column& column, const TableLayo
     return std::nullopt;
   } else if (may_be_serial_number(column) &&
              is_serial_number(column.name(), present_numbers(column, layout.distinct_rows()))) {
+    if (!is_named_like_an_identifier(column.name()) &&
+        is_noisy_function_of(layout.target, column.numbers()))
+      return std::nullopt;
     return LeftOut{Exclusion::serial_number, tr("it numbers the rows")};
   }
   if (layout.is_sorted_by_class &&

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/table.h"
+#include "data/target_evidence.h"
 
 // Columns that there is nothing to learn from, or that would flatter a score.
 namespace workings {
@@ -16,6 +16,7 @@ struct LeftOut {
 struct TableLayout {
   // The first of each set of rows that are equal in every column. It is called only if needed.
   FunctionRef<const Rows&()> distinct_rows;
+  const TargetValues& target;
   bool is_sorted_by_class = false;
 };
 
@@ -24,8 +25,5 @@ std::optional<LeftOut> reason_to_leave_out(const Column& column, const TableLayo
 // Whether the cells that are not missing are all equal, up to rounding.
 bool has_one_value(const Column& column);
 bool is_named_like_an_identifier(const std::string& name);
-
-// Whether each class comes in one run of rows, or nearly so.
-bool is_sorted_by_class(const std::vector<double>& classes, const Rows& labelled);
 
 }  // namespace workings

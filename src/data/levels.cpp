@@ -47,7 +47,9 @@ bool is_real_value(const std::string& na, size_t count, const std::map<std::stri
     rarest = std::min(rarest, rows);
     is_a_yes_or_no = is_a_yes_or_no && is_yes_or_no(level);
   }
-  if (ascii_lowercase(na) == "nan") return false;  // only programs write it
+  // Only programs write these.
+  if (const std::string lower = ascii_lowercase(na); lower == "nan" || lower == "null")
+    return false;
   // Where no other cell is missing, an input's level for missing cells already stands for NA.
   if (role == ColumnRole::input) return column.count(CellKind::missing) > 0;
   return !is_a_yes_or_no && count >= least_rows_of_a_class &&

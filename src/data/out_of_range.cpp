@@ -1,5 +1,7 @@
 #include "data/out_of_range.h"
 
+#include <fmt/core.h>
+
 #include "data/dates.h"
 #include "data/shares.h"
 
@@ -35,7 +37,9 @@ void OutOfRange::add_notes(Notes& notes) const {
     if (found_[i].rows == 0) continue;
     const Bounds range = *schema_.transform(i).range;
     const auto spelt = [&](double end) {
-      return schema_.inputs[i].dates ? Text(spell_date(end)) : Text(end);
+      if (!schema_.numbered && schema_.inputs[i].dates) return Text(spell_date(end));
+      // Rounded, the ends of a narrow range would look the same.
+      return range.width() < 0.01 * std::abs(end) ? Text(fmt::format("{:.12g}", end)) : Text(end);
     };
     notes.push_back(
         tr("{0}: in {1:row|rows}, {2} is far outside its training range of {3} to {4}; "

@@ -15,13 +15,6 @@ constexpr double certain_gap = 1000;
 constexpr size_t most_outlying_values = 5;  // at each end
 constexpr size_t tail_length = 20;
 
-// -999, 9999, 99999.9 and their like.
-bool is_sentinel(double value) {
-  std::string digits = spell(std::abs(value));
-  std::erase(digits, '.');
-  return std::abs(value) >= 99 && digits.find_first_not_of('9') == std::string::npos;
-}
-
 // The different values at one end of a column, the most extreme first, and how often each occurs.
 // Those of the low end are negated, so that both ends are judged alike.
 class ColumnEnd {
@@ -61,9 +54,11 @@ class ColumnEnd {
     return slips <= most_slips && (gap > certain_gap || is_beyond_tail(count, sign_ * median));
   }
 
-  // Halfway across the gap.
+  // Halfway across the gap, or just short of a sentinel, which tells nothing of lesser values.
   double bound(size_t count) const {
-    return sign_ * (count == 0 ? HUGE_VAL : (*this)[count - 1] / 2 + (*this)[count] / 2);
+    if (count == 0) return sign_ * HUGE_VAL;
+    const double share = is_sentinel((*this)[count - 1]) ? 0.99 : 0.5;
+    return sign_ * (share * (*this)[count - 1] + (1 - share) * (*this)[count]);
   }
 
  private:
@@ -103,6 +98,12 @@ bool has_wide_gap(std::span<const double> values) {
 }
 
 }  // namespace
+
+bool is_sentinel(double value) {
+  std::string digits = spell(std::abs(value));
+  std::erase(digits, '.');
+  return std::abs(value) >= 99 && digits.find_first_not_of('9') == std::string::npos;
+}
 
 Bounds find_inliers(std::span<const double> values) {
   constexpr size_t least_rows = 5;

@@ -6,6 +6,9 @@
 // Cells that cannot be measurements: slips of typing, and sentinels such as −9999.
 namespace workings {
 
+// -999, 9999, 99999.9 and their like.
+bool is_sentinel(double value);
+
 // The bounds that leave such values out, if there are any. NaNs are passed over.
 Bounds find_inliers(std::span<const double> values);
 

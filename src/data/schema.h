@@ -51,7 +51,7 @@ struct Target {
   Scaling scaling;
   // The answer of a model that learnt nothing: the commonest class's index, or the mean.
   std::optional<double> baseline;
-  bool skips_outliers = false;   // whether a row whose value is an outlier counts as unlabelled
+  Bounds inliers;                // a row whose value lies outside counts as unlabelled
   bool na_needs_quotes = false;  // as in LevelMatcher
 };
 

@@ -120,7 +120,7 @@ Targets read_targets(const Target& target, const Table& table, size_t column, No
   }
   Targets targets{std::vector<double>(table.rows)};
   LevelMatcher classes(target);
-  const Bounds inliers = target.skips_outliers ? find_inliers(cells.numbers()) : Bounds{};
+  const Bounds inliers = target.inliers;
   size_t outliers = 0;
   for (Row row = 0; row < table.rows; ++row) {
     if (target.task == Task::regression) {

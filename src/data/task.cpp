@@ -22,24 +22,30 @@ bool keeps_falling(Iterator first, Iterator last) {
   return true;
 }
 
-// Counts start at 0 or 1, go up one by one, and thin out into a tail. Digits are evenly spread,
-// grades are common at the top or start higher, and class codes follow no curve.
+// Counts go up one by one, have one peak, and thin out into a tail. Digits are evenly spread,
+// grades are few or common at the top, and class codes follow no curve.
 bool looks_like_counts(const Histogram& rows) {
+  constexpr size_t many = 12;
   const double lowest = rows.begin()->first;
   const double range = rows.rbegin()->first - lowest;
+  const bool starts_low = (lowest == 0 || lowest == 1) && rows.size() > 3 &&
+                          std::next(rows.begin(), 3)->first == lowest + 3;
   // A scale of 1 to 5 or 6 is a rating, however it leans.
-  if (!(lowest == 0 && rows.size() >= 5) && !(lowest == 1 && rows.size() >= 7)) return false;
-  if (std::next(rows.begin(), 3)->first != lowest + 3) return false;
+  if (lowest < 0 || rows.size() < (!starts_low ? many : lowest == 0 ? 5 : 7)) return false;
   std::array<double, 3> thirds{};
   for (const auto& [value, count] : rows)
     thirds[std::min<size_t>(2, static_cast<size_t>(3 * (value - lowest) / range))] += count;
-  if (10 * thirds[2] > thirds[0] + thirds[1] + thirds[2] || thirds[0] < 2 * thirds[2]) return false;
+  const double top_share = thirds[2] / (thirds[0] + thirds[1] + thirds[2]);
+  if (top_share > (rows.size() >= 7 ? 0.2 : 0.1)) return false;
+  if (rows.size() < many && thirds[0] < 2 * thirds[2]) return false;
   // Counts that people recall pile up at 10, 15 and 20, and leave gaps between.
-  if (rows.size() >= 12 && range > 1.25 * static_cast<double>(rows.size())) return true;
+  if (starts_low && top_share <= 0.1 && rows.size() >= many &&
+      range > 1.25 * static_cast<double>(rows.size()))
+    return true;
   const auto mode = std::ranges::max_element(rows, {}, &Histogram::value_type::second);
   return keeps_falling(mode, rows.end()) &&
          keeps_falling(std::make_reverse_iterator(std::next(mode)), rows.rend()) &&
-         range < 5 * static_cast<double>(rows.size());
+         range < (starts_low ? 5 : 1.5) * static_cast<double>(rows.size());
 }
 
 }  // namespace

@@ -60,6 +60,10 @@ class AdditiveModel {
                          mean_squared_error());
   }
 
+  bool is_clearly_better_than(const AdditiveModel& other) const {
+    return is_clear_gain(other.mean_squared_error(), mean_squared_error());
+  }
+
  private:
   double mean_squared_error() const { return mean_product(residuals_, residuals_); }
 
@@ -152,8 +156,16 @@ void follow_trends(Schema& schema, const Table& table, const Rows& rows,
   }
   Values own_targets;
   for (const Row row : some) own_targets.push_back(targets[row]);
-  AdditiveModel model(terms, std::move(own_targets));
+  AdditiveModel model(terms, own_targets);
   model.choose_forms();
+  if (!is_linear) {
+    // Columns that rise together may gain only if they all change their form at once.
+    std::vector<AdditiveTerm> raw_terms = terms;
+    for (AdditiveTerm& term : raw_terms) term.compresses = false;
+    AdditiveModel raw(raw_terms, own_targets);
+    raw.choose_forms();
+    if (raw.is_clearly_better_than(model)) terms = raw_terms;
+  }
 
   for (size_t i = 0; i < columns.size(); ++i) {
     NumericTransform& transform = schema.inputs[i].transform;

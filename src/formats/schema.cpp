@@ -28,17 +28,18 @@ bool read_flag(const JsonReader& node, const std::string& key) {
   return flag && flag->flag();
 }
 
-// All but the scaling and the median. JSON has no infinity, so an end that
-// is open has no key.
+// JSON has no infinity, so an end that is open has no key.
+void write_bounds(const char* key, Bounds bounds, Json& json) {
+  if (std::isfinite(bounds.low)) json[key]["low"] = bounds.low;
+  if (std::isfinite(bounds.high)) json[key]["high"] = bounds.high;
+}
+
+// All but the scaling and the median.
 void write_steps(const NumericTransform& transform, Json& json) {
-  const auto write_bounds = [&](const char* key, Bounds bounds) {
-    if (std::isfinite(bounds.low)) json[key]["low"] = bounds.low;
-    if (std::isfinite(bounds.high)) json[key]["high"] = bounds.high;
-  };
-  write_bounds("inliers", transform.inliers);
-  write_bounds("clip", transform.clip);
+  write_bounds("inliers", transform.inliers, json);
+  write_bounds("clip", transform.clip, json);
   if (transform.asinh) write_scaling(*transform.asinh, json["asinh"]);
-  write_bounds("range", transform.range.value_or(Bounds{}));
+  write_bounds("range", transform.range.value_or(Bounds{}), json);
 }
 
 Bounds read_bounds(const JsonReader& node) {
@@ -149,7 +150,7 @@ Json write_target(const Target& target) {
   } else {
     write_scaling(target.scaling, json);
     if (target.baseline) json["baseline"] = *target.baseline;
-    if (target.skips_outliers) json["skips_outliers"] = true;
+    write_bounds("inliers", target.inliers, json);
   }
   return json;
 }
@@ -158,8 +159,8 @@ Target read_target(const JsonReader& node) {
   Target target{.name = node["name"].text(), .task = node["task"].choice<Task>()};
   const auto baseline = node.find("baseline");
   if (target.task == Task::regression) {
-    node.allow_only({"name", "task", "centre", "spread", "baseline", "skips_outliers"});
-    target.skips_outliers = read_flag(node, "skips_outliers");
+    node.allow_only({"name", "task", "centre", "spread", "baseline", "inliers"});
+    if (const auto inliers = node.find("inliers")) target.inliers = read_bounds(*inliers);
     target.scaling = read_scaling(node);
     if (baseline) target.baseline = baseline->number();
     return target;

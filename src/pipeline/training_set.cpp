@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "data/copies.h"
-#include "data/left_out.h"
 #include "data/levels.h"
+#include "data/outliers.h"
 #include "data/shares.h"
 #include "data/task.h"
 #include "pipeline/kinds.h"
@@ -197,6 +197,12 @@ bool skips_outliers(const Table& table, size_t column, const ColumnOptions& opti
              options.keep, [&](const std::string& name) { return table.require(name) == column; });
 }
 
+TargetValues values_of(const Targets& targets, Task task) {
+  TargetValues known{std::vector<double>(targets.values.size(), NAN), task != Task::regression};
+  for (const Row row : targets.labelled) known.values[row] = targets.values[row];
+  return known;
+}
+
 Target clusters_for(const TrainOptions& options, const Schema* fixed) {
   constexpr size_t usual_clusters = 8;
   Target target =
@@ -222,7 +228,7 @@ TrainingSet without_target(const Table& table, const TrainOptions& options, cons
   TrainingSet set{.truth = std::vector<double>(table.rows, 1)};
   set.schema = fixed != nullptr
                    ? *fixed
-                   : choose_inputs(table, reserved, column_options(options), false, notes);
+                   : choose_inputs(table, reserved, column_options(options), {}, notes);
   set.schema.target = std::move(target);
   split_and_encode(set, table, options, all_rows(table.rows), fixed != nullptr, nullptr, notes);
   set.examples.targets = set.truth;
@@ -269,8 +275,11 @@ TrainingSet make_training_set(const Table& table, const TrainOptions& options, c
       fixed == nullptr
           ? describe_target(answers, column, task_for(answers, column, options, notes), notes)
           : fixed->target;
-  if (fixed == nullptr && target.task == Task::regression)
-    target.skips_outliers = skips_outliers(table, column, options.columns);
+  if (fixed == nullptr && target.task == Task::regression &&
+      skips_outliers(table, column, options.columns)) {
+    target.inliers =
+        unexplained_by_inputs(find_inliers(answers.columns[column].numbers()), table, column);
+  }
   if (target.name.empty()) target = adopt_target(target, answers.columns[column]);
   if (options.class_weight && target.task == Task::regression) {
     throw UsageError(tr("--class-weight needs classes, and this is regression"));
@@ -278,11 +287,11 @@ TrainingSet make_training_set(const Table& table, const TrainOptions& options, c
   const Targets targets = read_targets(target, answers, column, notes);
 
   TrainingSet set{.truth = targets.values};
-  const bool is_sorted = target.task == Task::classification && !options.columns.textbook &&
-                         is_sorted_by_class(set.truth, targets.labelled);
+  const TargetValues known =
+      options.columns.textbook ? TargetValues{} : values_of(targets, target.task);
   set.schema = fixed != nullptr
                    ? *fixed
-                   : choose_inputs(table, reserved, column_options(options), is_sorted, notes);
+                   : choose_inputs(table, reserved, column_options(options), known, notes);
   set.schema.target = target;
   TrainOptions settled = options;
   settled.columns.target = table.columns[column].name();

@@ -25,7 +25,8 @@ class Meaning : public testing::Test {
   Schema fit(const std::string& text, const ReadOptions& read = {}, bool is_sorted = false) {
     notes.clear();
     table = table_of(text, read);
-    Schema schema = choose_inputs(table, {0}, {}, is_sorted, notes);
+    const TargetValues one_run{std::vector<double>(is_sorted ? table.rows : 0), is_sorted};
+    Schema schema = choose_inputs(table, {0}, {}, one_run, notes);
     fit_inputs(schema, table, all_rows(table.rows), {}, {}, notes);
     schema.target = describe_target(table, 0, std::nullopt, notes);
     return schema;
@@ -110,6 +111,16 @@ TEST_F(Meaning, ATimestampIsLeftOutOnlyIfTheFileIsSortedByClass) {
       "invoice", 60, [](int r) { return 500'000 + 10 * r + r % 3; }, true));
   EXPECT_TRUE(is_input(
       "dose", 60, [](int r) { return 5 * r; }, true));
+  int last = 1000;
+  EXPECT_FALSE(is_input(
+      "ticket", 300, [&](int) { return last += 1 + random.below(4); }, true));
+  EXPECT_FALSE(is_input(
+      "ticket", 300, [](int r) { return r / 2 * 10; }, true));
+  std::vector<size_t> salaries(300);
+  for (size_t& salary : salaries) salary = 40'000 + random.below(35'000);
+  std::ranges::sort(salaries);
+  EXPECT_TRUE(is_input(
+      "salary", 300, [&](int r) { return salaries[r]; }, true));
 }
 
 TEST_F(Meaning, LabelsThatDifferStayDifferent) {
@@ -135,6 +146,8 @@ TEST_F(Meaning, CodesAreCategoriesEvenLateInALongColumn) {
   EXPECT_EQ(type_of(90, [](int r) { return r == 5 ? "05" : std::to_string(r * r % 150); }),
             ColumnType::numeric);
   EXPECT_EQ(type_of(40, [](int r) { return fmt::format("00{}.5", r % 9); }), ColumnType::numeric);
+  const auto clock = [&](int) { return fmt::format("{:04}", random.below(2400)); };
+  EXPECT_EQ(type_of(300, clock), ColumnType::numeric);
   const Schema schema = fit("y,c\na,007\nb,120\n");
   EXPECT_THAT(encoded(schema, "c\n7\n"), ElementsAre(1, 0));  // as a spreadsheet saves it
 }
@@ -152,6 +165,10 @@ TEST_F(Meaning, CountsAreARegressionAndGradesAreClasses) {
   };
   EXPECT_EQ(task_of(0, {800, 140, 40, 11, 6, 0, 2, 0, 1}), Task::regression);
   EXPECT_EQ(task_of(0, {25, 75, 112, 112, 84, 50, 25, 11, 4, 1, 1}), Task::regression);  // Poisson
+  EXPECT_EQ(task_of(0, {68, 135, 135, 90, 45, 18, 8}), Task::regression);
+  EXPECT_EQ(task_of(5, {1, 3, 9, 20, 38, 55, 66, 70, 65, 55, 42, 30, 20, 12, 6, 3, 1}),
+            Task::regression);
+  EXPECT_EQ(task_of(1, std::vector(26, 20)), Task::classification);  // letters
   EXPECT_EQ(task_of(1, {300, 150, 70, 40, 20, 9, 5, 2}), Task::regression);
   EXPECT_EQ(task_of(0, std::vector(10, 50)), Task::classification);          // digits
   EXPECT_EQ(task_of(3, {10, 50, 600, 600, 200, 20}), Task::classification);  // grades
@@ -214,6 +231,14 @@ TEST_F(Meaning, RepeatedRowsAreCopiesAndRowsAlikeByChanceAreNot) {
   };
   EXPECT_EQ(count_copies(lines_of("y,no,a", 100, exported_twice)), 50);
 
+  const std::string ratings = rows(90, [&](int) {
+    return fmt::format("{},{}", random.below(2), random.below(20)) +
+           fmt::format(",{},{},{}", random.below(20), random.below(20), random.below(20));
+  });
+  EXPECT_EQ(count_copies("y,a,b,c,d\n" + ratings + ratings), 90);
+
+  const auto rounded = [&](int) { return fmt::format("a,{:.1f}", 30 * random.normal()); };
+  EXPECT_EQ(count_copies(lines_of("y,a\nb,0", 900, rounded)), 0);
   const auto towns = [&](int) {
     const size_t town = random.below(100);
     return fmt::format("{},t{},s{},c{}", town % 2, town, town / 5, town / 25);

@@ -23,7 +23,7 @@ class SchemaTest : public testing::Test {
     notes.clear();
     const Table table = table_of(text);
     const Target target = describe_target(table, 0, options.task, notes);
-    Schema schema = choose_inputs(table, {0}, options, false, notes);
+    Schema schema = choose_inputs(table, {0}, options, {}, notes);
     fit_inputs(schema, table, all_rows(table.rows), {}, options, notes);
     schema.target = target;
     return schema;

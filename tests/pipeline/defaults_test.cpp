@@ -207,6 +207,55 @@ TEST(DefaultRegression, AWildTargetIsSkippedAndNamed) {
     EXPECT_NEAR(*fitted_with(text, own, notes).schema.target.baseline, -99'877, 1);
 }
 
+TEST(DefaultRegression, AFarRowThatFitsTheLineIsNoOutlier) {
+  const std::string text = lines_of("x,y", 100, [](int r) {
+    const double x = r == 7 ? 800 : r / 8.0;
+    return fmt::format("{},{}", x, 3 * x + 1);
+  });
+  Notes notes;
+  const Pipeline line = fitted_with(text, {{"model", "linear"}}, notes);
+  EXPECT_NEAR(predictions_of(line, table_of("x\n600\n")).values[0], 1801, 0.1);
+}
+
+TEST(DefaultRegression, NinesThatACategoryExplainsAreARealTarget) {
+  const std::string text = lines_of("item,price", 200, [](int r) {
+    return r % 4 == 0 ? "phone,999" : fmt::format("case,{}", 5 + r % 47);
+  });
+  Notes notes;
+  const Pipeline tree = fitted_with(text, {{"model", "tree"}}, notes);
+  EXPECT_EQ(predictions_of(tree, table_of("item\nphone\n")).values[0], 999);
+}
+
+TEST(DefaultRegression, ALargeErrorInTheTestFileCounts) {
+  const auto line = [](int r) { return fmt::format("{},{}", r / 4.0, 2.5 * r); };
+  const Table test = table_of(lines_of("x,y\n1.5,90000", 100, line));
+  Notes notes;
+  const TrainOptions options = parse_options({{"model", "linear"}});
+  EXPECT_LT(headline(train({table_of(lines_of("x,y", 100, line)), options, &test}, notes).metrics),
+            0.1);
+}
+
+TEST(DefaultRegression, ASweptInputIsNoSerialNumber) {
+  Random random(0, Stream::sample);
+  const std::string text = lines_of("heat,stirred,y", 60, [&](int r) {
+    return fmt::format("{},{},{:.2f}", 20 + r, r % 2, 2 * r + 3 * random.normal());
+  });
+  Notes notes;
+  EXPECT_THAT(fitted_with(text, {{"model", "linear"}}, notes).schema.input_names(),
+              testing::ElementsAre("heat", "stirred"));
+}
+
+TEST(DefaultClassification, ExtremesThatPredictTheClassAreReal) {
+  for (const auto& [extreme, period] : {std::pair{7500, 120}, {999, 3}}) {
+    const std::string text = lines_of("amount,y", 600, [&, x = extreme, every = period](int r) {
+      return r % every == 1 ? fmt::format("{},odd", x) : fmt::format("{}.5,plain", r * 7 % 40);
+    });
+    Notes notes;
+    const Pipeline tree = fitted_with(text, {{"model", "logistic"}}, notes);
+    EXPECT_EQ(predictions_of(tree, table_of(fmt::format("amount\n{}\n", extreme))).values[0], 0);
+  }
+}
+
 // With standardised features, the least norm shares a weight equally between two copies of a
 // column.
 TEST(DefaultRegression, CollinearColumnsGetTheSolutionOfLeastNorm) {
