@@ -53,8 +53,13 @@ def made_up_table(kind: str, rows: int) -> Path:
     if path.exists():
         return path
     random = np.random.default_rng(0)
-    amounts = 20 if kind == "numbers" else 6
-    table = pd.DataFrame({f"x{i}": random.normal(0, 100, rows).round(5) for i in range(amounts)})
+    amounts = {"numbers": 20, "wide": 2000, "mixed": 6}[kind]
+    table = pd.DataFrame(
+        {
+            f"x{i}": random.normal(0, 100, rows).round(2 if kind == "wide" else 5)
+            for i in range(amounts)
+        }
+    )
     if kind == "mixed":
         words = np.array([f"category {i}" for i in range(30)])
         for i in range(4):
@@ -97,7 +102,27 @@ def measure(kind: str, rows: int) -> bool:
     return all(met)
 
 
+def measure_wide(rows: int) -> bool:
+    path = made_up_table("wide", rows)
+    peer, ours = costs_of([[sys.executable, "-c", PANDAS, path], [READ_FILE, path]], "seconds")
+    title = f"{rows:,} × 2,000, {path.stat().st_size / 1e6:.0f} MB: reading, and pandas"
+    beats = ours.seconds <= peer.seconds and ours.megabytes < peer.megabytes
+    return judge(title, ours, peer, "less of both", beats)
+
+
+def measure_workbook(rows: int) -> bool:
+    text = made_up_table("numbers", rows)
+    book = text.with_suffix(".xlsx")
+    if not book.exists():
+        pd.read_csv(text).to_excel(book, index=False)
+    ours, as_text = costs_of([[WORKINGS, "inspect", path] for path in (book, text)])
+    title = f"a workbook of {rows:,} × 20: `inspect`, and of its CSV"
+    return judge(title, ours, as_text, "3× the memory", ours.megabytes <= 3 * as_text.megabytes)
+
+
 if __name__ == "__main__":
     print("| table and task | first | second | goal |\n|---|--:|--:|---|")
     results = [measure("numbers", 1_050_000), measure("mixed", 1_500_000)]
+    results += [measure_wide(rows) for rows in (5_000, 50_000)]
+    results += [measure_workbook(rows) for rows in (50_000, 500_000)]
     sys.exit(0 if all(results) else 1)

@@ -3,10 +3,10 @@
 #include <filesystem>
 
 #include "base/files.h"
+#include "containers/open.h"
 #include "data/match.h"
 #include "data/shares.h"
 #include "job.h"
-#include "xlsx/table.h"
 
 namespace workings::cli {
 
@@ -42,7 +42,7 @@ ReadOptions Arguments::read_options(const Schema& schema) const {
   own_options.erase("device");
   ReadOptions read = training_read_options(parse_options(own_options));
   read.labels = find("labels").value_or("");
-  read.open_workbook = open_workbook;
+  read.open_container = open_container;
   return read_options_for(schema, read);
 }
 
@@ -56,7 +56,8 @@ Parameter model_parameter() {
 
 Parameter data_parameter() {
   return {"DATA", "FILE",
-          tr("A CSV, xlsx, NumPy, LIBSVM or IDX file, gzipped or not; - is standard input"), true};
+          tr("A CSV, Excel, ARFF, JSON Lines, NumPy, LIBSVM or IDX file; - is standard input"),
+          true};
 }
 
 Parameter labels_parameter() {

@@ -8,6 +8,7 @@
 #include "data/dates.h"
 #include "data/left_out.h"
 #include "data/outliers.h"
+#include "data/units.h"
 #include "formats/model_file.h"
 #include "formats/schema.h"
 #include "pipeline/kinds.h"
@@ -27,14 +28,22 @@ struct ColumnReport {
 ColumnReport report_numbers(const Table& table, size_t c) {
   const Column& column = table.columns[c];
   const CellKind kind = column.has_dates() ? CellKind::date : CellKind::number;
+  // Figures of only the other cells would mislead.
+  if (const auto row = column.first_stray_row(kind)) {
+    return {{{"words", table.rows - column.count(kind) - column.count_missing()}},
+            tr("{0}: {1}", table.row_title(*row), describe_stray(column, *row, kind)),
+            column.count_missing()};
+  }
   Moments moments;
   for (size_t row = 0; row < table.rows; ++row) {
     if (column.value(row).kind == kind) moments.add(column.number(row));
   }
+  const std::string& unit = column.notation().unit;
   ColumnReport report{Json::object(), {}};
-  if (moments.count() > 0 && kind == CellKind::date) {
-    const std::string first = spell_date(moments.lowest());
-    const std::string last = spell_date(moments.highest());
+  if (moments.count() > 0 && (kind == CellKind::date || unit == time_unit)) {
+    const auto spelt = kind == CellKind::date ? spell_date : spell_time;
+    const std::string first = spelt(moments.lowest());
+    const std::string last = spelt(moments.highest());
     report = {{{"min", first}, {"max", last}}, tr("{0} to {1}", first, last)};
   } else if (moments.count() > 0) {
     report = {{{"min", moments.lowest()},
@@ -42,12 +51,9 @@ ColumnReport report_numbers(const Table& table, size_t c) {
                {"mean", moments.mean()},
                {"deviation", moments.deviation()}},
               tr("{0} to {1}, mean {2}", moments.lowest(), moments.highest(), moments.mean())};
+    if (!unit.empty()) report.values = tr("{0}; {1}", report.values, describe_unit(unit));
   }
-  if (const auto row = column.first_stray_row(kind)) {
-    report.json["words"] = table.rows - column.count(kind) - column.count_missing();
-    const Text stray = tr("line {0}: {1}", table.lines[*row], describe_stray(column, *row, kind));
-    report.values = report.values.empty() ? stray : tr("{0}; {1}", report.values, stray);
-  }
+  if (!unit.empty()) report.json["unit"] = unit;
   const Bounds inliers = find_inliers(column.numbers());
   const auto is_outlier = [&](double x) { return !std::isnan(x) && !inliers.contains(x); };
   if (const auto outliers = std::ranges::count_if(column.numbers(), is_outlier); outliers > 0) {
@@ -108,8 +114,8 @@ void inspect_data(const Table& table, Console& console) {
   } else {
     object["header"] = table.has_header;
     if (table.format == TableFormat::delimited)
-      object["delimiter"] = std::string(1, table.delimiter);
-    if (table.format == TableFormat::xlsx) object["sheet"] = table.sheet;
+      object["delimiter"] = table.is_aligned ? "spaces" : std::string(1, table.delimiter);
+    if (table.is_workbook()) object["sheet"] = table.sheet;
   }
   if (console.json) return console.print_json(object);
   console.print(facts_text(facts, console) + '\n' + text_table(grid, "rllrl"));

@@ -25,8 +25,11 @@ Text describe_format(const Table& table) {
   if (table.format == TableFormat::libsvm) return "LIBSVM";
   if (table.format == TableFormat::idx) return "IDX";
   if (table.format == TableFormat::npy) return "NumPy";
+  if (table.format == TableFormat::arff || table.format == TableFormat::json)
+    return tr("{0:column|columns} in {1}", table.columns.size(),
+              table.format == TableFormat::arff ? "ARFF" : "JSON");
   const Text header = table.has_header ? tr("with a header") : tr("no header");
-  if (table.format == TableFormat::xlsx)
+  if (table.is_workbook())
     return tr("{0:column|columns} on the tab {1}, {2}", table.columns.size(), quote(table.sheet),
               header);
   const Text format = tr("{0:column|columns} split at {1}, {2}", table.columns.size(),

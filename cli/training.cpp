@@ -42,6 +42,7 @@ std::optional<Table> read_test(const Arguments& arguments, const Table& training
   // These tell a first row of categories from a header.
   for (size_t c = 0; c < training.columns.size(); ++c) {
     const Column& own = training.columns[c];
+    if (!own.notation().unit.empty()) read.known_units.push_back(own.notation().unit);
     if (own.notation().decimal == Decimal::comma) read.known_decimal = Decimal::comma;
     if (!training.ranks->any(own.is_text() || own.has_dates())) continue;
     const WholeColumns whole(training, {c});

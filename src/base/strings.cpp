@@ -79,6 +79,12 @@ std::string folded(const std::string& text) {
   return is_ascii(text) ? ascii_lowercase(text) : normalised(text, utf8proc_NFKC_Casefold);
 }
 
+std::string loosely_folded(const std::string& name) {
+  std::string key = folded(name);
+  std::erase_if(key, [](char c) { return c == ' ' || c == '_' || c == '.'; });
+  return key.empty() ? name : key;
+}
+
 std::string composed(std::string_view text) {
   return is_ascii(text) ? std::string(text) : normalised(std::string(text), utf8proc_NFC);
 }
@@ -89,6 +95,18 @@ std::string in_utf8(char32_t character) {
   bytes.resize(utf8proc_encode_char(utf8proc_codepoint_valid(code) ? code : 0xFFFD,
                                     reinterpret_cast<uint8_t*>(bytes.data())));
   return bytes;
+}
+
+std::string in_utf8(std::u16string_view utf16) {
+  std::string text;
+  for (size_t i = 0; i < utf16.size(); ++i) {
+    char32_t code = utf16[i];
+    if (code >> 10 == 0x36 && i + 1 < utf16.size() &&
+        utf16[i + 1] >> 10 == 0x37)  // a surrogate pair
+      code = 0x10000 + ((code & 0x3FF) << 10) + (utf16[++i] & 0x3FF);
+    text += in_utf8(code);
+  }
+  return text;
 }
 
 std::optional<double> parse_number(std::string_view text) {

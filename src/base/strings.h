@@ -22,10 +22,13 @@ bool is_ascii(std::string_view text);
 std::string ascii_lowercase(std::string_view text);
 // The same for texts that differ only in letter case or Unicode form.
 std::string folded(const std::string& text);
+// Also for names that differ only in spaces, underscores or dots, as R and databases rewrite them.
+std::string loosely_folded(const std::string& name);
 // In Unicode's form NFC.
 std::string composed(std::string_view text);
 // U+FFFD if there is no such character.
 std::string in_utf8(char32_t character);
+std::string in_utf8(std::u16string_view utf16);
 
 // All of `text` as a decimal number, whatever the locale. "inf" and "nan" are numbers here, and
 // so is one too large to hold, which gives infinity.

@@ -43,7 +43,7 @@ bool is_readable(char type, size_t size) {
   constexpr size_t longest_text = 10'000;
   if (type == 'i' || type == 'u') return size == 1 || size == 2 || size == 4 || size == 8;
   if (type == 'f') return size == 2 || size == 4 || size == 8;
-  return type == 'b' ? size == 1 : type == 'U' && size > 0 && size <= longest_text;
+  return type == 'b' ? size == 1 : (type == 'U' || type == 'S') && size > 0 && size <= longest_text;
 }
 
 ArrayHeader read_numpy_header(ByteSource& source) {

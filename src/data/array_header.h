@@ -10,7 +10,7 @@ namespace workings {
 struct ArrayHeader {
   bool is_idx = false;
   std::vector<size_t> shape;  // the rows first
-  char type = 'u';            // NumPy's letter: b, u, i, f or U
+  char type = 'u';            // NumPy's letter: b, u, i, f, S or U
   size_t item_bytes = 1;
   bool big_endian = false;
   bool by_columns = false;

@@ -34,6 +34,10 @@ double item_value(std::span<const uint8_t> item, const ArrayHeader& header) {
 }
 
 void add_item(Column& column, std::span<const uint8_t> item, const ArrayHeader& header) {
+  if (header.type == 'S') {
+    const std::string text(item.begin(), std::ranges::find(item, 0));
+    return column.add(trimmed_cell(printable(text)));
+  }
   if (header.type != 'U') {
     const double value = item_value(item, header);
     if (header.type == 'f' || std::abs(value) < 0x1p53) return column.add(value);
@@ -49,10 +53,20 @@ void add_item(Column& column, std::span<const uint8_t> item, const ArrayHeader& 
   column.add(trimmed_cell(text));
 }
 
+// Of (N, C, H, W), as PyTorch has pictures. They have up to four channels, and are wider than that.
+bool has_channels_first(const ArrayHeader& header) {
+  return header.shape.size() == 4 && header.shape[1] <= 4 && header.shape[3] > 4;
+}
+
 // One file, a few rows at a time.
 class ArrayFile {
  public:
-  explicit ArrayFile(ByteSource& source) : header(read_array_header(source)), source_(source) {
+  explicit ArrayFile(ByteSource& source, bool keeps_axis_order = true)
+      : header(read_array_header(source)), source_(source) {
+    if (has_channels_first(header) && !keeps_axis_order) {
+      planes_ = header.shape[1];
+      std::rotate(header.shape.begin() + 1, header.shape.begin() + 2, header.shape.end());
+    }
     if (header.by_columns) whole_ = take_bytes(header.rows());
   }
 
@@ -74,7 +88,7 @@ class ArrayFile {
     ++rows_read_;
   }
 
-  const ArrayHeader header;
+  ArrayHeader header;  // with any channels last
 
  private:
   std::vector<uint8_t> take_bytes(size_t rows) {
@@ -82,19 +96,31 @@ class ArrayFile {
         read_array_bytes(source_, rows * header.width() * header.item_bytes);
     if ((rows_taken_ += rows) == header.rows() && !source_.peek(1).empty())
       throw error_at({source_.name()}, tr("the array is longer than its header says"));
+    for (size_t r = 0; r < rows && planes_ > 1; ++r)
+      interleave(&bytes[r * header.width() * header.item_bytes]);
     return bytes;
+  }
+
+  // From a plane for each channel to the channels of each pixel.
+  void interleave(uint8_t* picture) const {
+    const size_t size = header.item_bytes;
+    const size_t pixels = header.width() / planes_;
+    const std::vector<uint8_t> planes(picture, picture + header.width() * size);
+    for (size_t i = 0; i < header.width(); ++i)
+      std::copy_n(&planes[i * size], size, picture + (i % pixels * planes_ + i / pixels) * size);
   }
 
   ByteSource& source_;
   std::vector<uint8_t> whole_;  // if it is stored by columns
+  size_t planes_ = 1;
   size_t rows_taken_ = 0;
   size_t rows_read_ = 0;
 };
 
 class ArrayRows final : public RowSource {
  public:
-  ArrayRows(ByteSource& source, const ReadOptions& options) : values_(source) {
-    const std::string& labels_path = options.labels;
+  ArrayRows(ByteSource& source, const ReadOptions& options, std::optional<ByteSource> labels_source)
+      : values_(source, options.keeps_axis_order), labels_source_(std::move(labels_source)) {
     const Notation notation{.missing = options.missing};
     const ArrayHeader& header = values_.header;
     table = {.file = source.name(), .format = header.is_idx ? TableFormat::idx : TableFormat::npy};
@@ -110,11 +136,13 @@ class ArrayRows final : public RowSource {
     } else {
       table.add_columns(std::vector<std::string>(header.width()), {}, notation);
     }
-    if (labels_path.empty()) return;
-    const ArrayHeader& labels = labels_.emplace(labels_source_.emplace(labels_path)).header;
+    if (!labels_source_ && !options.labels.empty()) labels_source_.emplace(options.labels);
+    if (!labels_source_) return;
+    const ArrayHeader& labels = labels_.emplace(*labels_source_).header;
     if (labels.rows() != header.rows() || labels.width() != 1) {
-      throw error_at({labels_path}, tr("there are {0:label|labels} for the {1:row|rows} of {2}",
-                                       labels.rows() * labels.width(), header.rows(), table.file));
+      throw error_at({labels_source_->name()},
+                     tr("there are {0:label|labels} for the {1:row|rows} of {2}",
+                        labels.rows() * labels.width(), header.rows(), table.file));
     }
     table.columns.emplace_back("label", false, notation);
   }
@@ -141,8 +169,9 @@ class ArrayRows final : public RowSource {
 
 }  // namespace
 
-std::unique_ptr<RowSource> open_array(ByteSource& source, const ReadOptions& options) {
-  return std::make_unique<ArrayRows>(source, options);
+std::unique_ptr<RowSource> open_array(ByteSource& source, const ReadOptions& options,
+                                      std::optional<ByteSource> labels) {
+  return std::make_unique<ArrayRows>(source, options, std::move(labels));
 }
 
 }  // namespace workings

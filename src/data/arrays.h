@@ -7,7 +7,8 @@
 namespace workings {
 
 // An IDX or NumPy array, with a row for each step along its first dimension. Pictures stay bytes.
-// The options' `labels` may name another array, for a last column "label".
-std::unique_ptr<RowSource> open_array(ByteSource& source, const ReadOptions& options);
+// A last column "label" comes from `labels`, or else from the file that the options name.
+std::unique_ptr<RowSource> open_array(ByteSource& source, const ReadOptions& options,
+                                      std::optional<ByteSource> labels = std::nullopt);
 
 }  // namespace workings

@@ -6,6 +6,7 @@
 #include "base/strings.h"
 #include "data/amounts.h"
 #include "data/dates.h"
+#include "data/units.h"
 
 namespace workings {
 namespace {
@@ -49,6 +50,11 @@ std::optional<CellValue> as_number(std::string_view text, const Notation& notati
   // Of two readings, the smaller has the decimal mark.
   if (point == comma || (std::abs(*point) < std::abs(*comma) && !notation.doubts_points))
     return CellValue{CellKind::number, *point};
+  // Those who put these signs first group thousands with commas.
+  const auto comes_first = [&](std::string_view sign) { return text.find(sign) < 2; };
+  if (!notation.doubts_points &&
+      std::ranges::any_of(name_list("$", "£", "¥", "￥", "₹"), comes_first))
+    return CellValue{CellKind::number, *point};
   return CellValue{CellKind::unclear_number};
 }
 
@@ -73,6 +79,19 @@ CellValue read_plain_cell(std::string_view text, const Notation& notation) {
   return read_word(text, notation);
 }
 
+// Of a cell that is otherwise a word. "null bhp" is missing.
+CellValue read_with_unit(std::string_view text, const Notation& notation) {
+  if (notation.unit == time_unit) {
+    const std::optional<double> days = parse_time(text);
+    return days ? CellValue{CellKind::number, *days} : CellValue{};
+  }
+  const std::optional<std::string_view> amount = without_unit(text, notation.unit);
+  const CellValue value = amount ? read_plain_cell(*amount, notation) : CellValue{};
+  if (value.kind >= CellKind::gap) return {CellKind::gap};
+  return value.kind == CellKind::number || value.kind == CellKind::unclear_number ? value
+                                                                                  : CellValue{};
+}
+
 }  // namespace
 
 std::vector<double> MissingWords::numbers() const {
@@ -86,6 +105,8 @@ std::vector<double> MissingWords::numbers() const {
 
 CellValue read_cell(std::string_view text, const Notation& notation) {
   CellValue value = read_plain_cell(unmarked(text), notation);
+  if (value.kind == CellKind::word && !notation.unit.empty())
+    value = read_with_unit(text, notation);
   if (text.starts_with(text_marker) && value.kind > CellKind::gap) value.kind = CellKind::gap;
   if (!notation.missing) return value;
   const auto is_meant = [&](const std::string& word) {

@@ -33,6 +33,7 @@ struct Notation {
   std::optional<DateOrder> date_order;
   bool doubts_points = false;  // whether 1.234 may mean 1234
   std::optional<MissingWords> missing;
+  std::string unit;  // that may follow a number; see units.h
 
   bool operator==(const Notation&) const = default;
 };

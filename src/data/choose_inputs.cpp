@@ -8,6 +8,7 @@
 #include "data/numbered.h"
 #include "data/outliers.h"
 #include "data/shares.h"
+#include "data/units.h"
 
 namespace workings {
 namespace {
@@ -71,6 +72,10 @@ class InputChooser {
     whole.require_amounts(c, tr("Correct the cell, or name the column in --categorical or --drop"),
                           input.amounts());
     if (input.dates) note_dates(column, table_.title(c), notes);
+    input.unit = column.notation().unit;
+    if (input.unit == time_unit)
+      notes.push_back(tr("{0} holds {1}, which the model counts in days", table_.title(c),
+                         describe_unit(time_unit)));
     if (is_robust() && !kept_.contains(c) && options_.extrapolation != Extrapolation::anomaly) {
       const std::vector<double> values = column.numbers();
       input.transform.inliers = unexplained_by_target(find_inliers(values), values, target_);
@@ -133,7 +138,7 @@ void note_left_out(const Table& table, const std::map<size_t, LeftOut>& left_out
         tr("left out {0}: {1}", list_of(constants), tr("each is the same in every row")));
   for (const auto& [c, verdict] : left_out) {
     if (lists_constants && verdict.exclusion == Exclusion::constant) continue;
-    notes.push_back(verdict.exclusion >= Exclusion::free_text
+    notes.push_back(verdict.exclusion >= Exclusion::declared
                         ? tr("left out {0}: {1} (--keep overrides)", table.title(c), verdict.reason)
                         : tr("left out {0}: {1}", table.title(c), verdict.reason));
   }

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/strings.h"
 #include "data/dates.h"
+#include "data/units.h"
 
 namespace workings {
 namespace {
@@ -17,6 +18,18 @@ size_t& tally(std::array<size_t, size>& counts, Enum which) {
 }
 
 }  // namespace
+
+Column Column::without_rows() const {
+  Column empty(name_, keep_spellings_, notation_);
+  empty.declaration_ = declaration_;
+  empty.most_spellings_ = most_spellings_;
+  return empty;
+}
+
+void Column::declare(Declaration declaration) {
+  declaration_ = declaration;
+  keep_spellings_ |= declaration.type == Declaration::Type::categorical;
+}
 
 uint32_t Column::code_for(std::string_view cell) {
   if (const auto code = code_of_.find(cell)) return *code;
@@ -44,9 +57,9 @@ void Column::make_room() {
 }
 
 void Column::add(std::string_view cell) {
-  if (numbers_.empty() && spellings_.size() >= spelt_rows)
+  if (numbers_.empty() && spellings_.size() >= most_spellings_)
     unspelt_kind_ = has_dates() ? CellKind::date : CellKind::number;
-  if (!keep_spellings_ && spellings_.size() >= spelt_rows &&
+  if (!keep_spellings_ && notation_.unit.empty() && spellings_.size() >= most_spellings_ &&
       count(unspelt_kind_) > count(CellKind::word) && !is_code(cell)) {
     if (const CellValue value = read_cell(cell, notation_); value.kind == unspelt_kind_) {
       ++tally(clues_, value.clue);
@@ -163,6 +176,7 @@ size_t Column::count_amounts() const {
 }
 
 bool Column::is_text() const {
+  if (declaration_.type == Declaration::Type::categorical) return true;
   const size_t words = count(CellKind::word);
   const size_t amounts = count_amounts();
   if (words > amounts || (amounts == 0 && count(CellKind::gap) > 0)) return true;
@@ -178,7 +192,7 @@ bool Column::is_text() const {
 // A lone 05 among amounts is a slip. Codes either are common, or pad all the numbers to one width.
 // If they hardly recur, as times like 0930 do not, only their size can tell a model anything.
 bool Column::has_codes() const {
-  if (code_spellings_ == 0) return false;
+  if (code_spellings_ == 0 || declaration_.type == Declaration::Type::numeric) return false;
   size_t codes = 0;
   size_t width = 0;
   bool has_one_width = true;
@@ -190,6 +204,9 @@ bool Column::has_codes() const {
     has_one_width = has_one_width && cell.size() == width;
     codes += is_code(cell) ? 1 : 0;
   }
+  const bool counts_from_zero =
+      width == 2 && has_one_width && has_spelling("00") && spellings() > 12;  // as minutes do
+  if (counts_from_zero) return false;
   if (codes >= 50 && 2 * code_spellings_ > codes) return false;
   return codes > 0 && (has_one_width || 20 * codes >= count(CellKind::number));
 }
@@ -224,7 +241,34 @@ void Column::settle(const Notation& notation) {
   if (!notation_.decimal) notation_.decimal = notation.decimal;
   if (!notation_.date_order) notation_.date_order = notation.date_order;
   notation_.doubts_points |= notation.doubts_points;
-  if (notation_ == before) return;
+  if (notation_ != before) read_again();
+}
+
+void Column::settle_unit(std::span<const std::string> known_units) {
+  const bool has_unit = !notation_.unit.empty();
+  if (keep_spellings_ || (!has_unit && count(CellKind::word) == 0)) return;
+  Notation plain = notation_;
+  plain.unit.clear();
+  std::vector<std::string_view> words;
+  for (size_t code = 0; code < values_.size(); ++code) {
+    if ((has_unit ? read_cell(spellings_[code], plain) : values_[code]).kind == CellKind::word)
+      words.push_back(spellings_[code]);
+  }
+  if (words.empty()) return;
+  std::vector<std::string> known(known_units.begin(), known_units.end());
+  if (has_unit) known.insert(known.begin(), notation_.unit);
+  std::string unit = shared_unit(words, known);
+  // Among plain numbers, "5 k" may be of another size, and 1:30 is surely.
+  const bool is_stray = unit == time_unit ? tally(spelling_counts_, CellKind::number) > 1
+                                          : count(CellKind::word) <= count_amounts();
+  if (unit == notation_.unit || (!has_unit && is_stray && std::ranges::count(known, unit) == 0))
+    return;
+  notation_.unit = std::move(unit);
+  read_again();
+  for (const CellValue& value : values_) ++tally(clues_, value.clue);
+}
+
+void Column::read_again() {
   quick_mark_ = 0;
   spelling_counts_ = counts_ = {};
   for (size_t code = 0; code < values_.size(); ++code) {

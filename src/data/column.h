@@ -8,6 +8,7 @@
 
 #include "base/strings.h"
 #include "data/cell.h"
+#include "data/declaration.h"
 #include "data/short_decimal.h"
 #include "data/spellings.h"
 
@@ -17,7 +18,7 @@ namespace workings {
 // stays as it was written; a column with thousands of distinct amounts drops their spellings.
 class Column {
  public:
-  // Until this many rows, no spelling is dropped, so the notation can still change.
+  // By default no spelling is dropped until this many rows, so the notation can still change.
   static constexpr size_t spelt_rows = 4096;
 
   explicit Column(std::string name, bool keep_spellings = false, Notation notation = {})
@@ -36,7 +37,12 @@ class Column {
   }
   void add(double number);
   void remove_last_row();
-  Column without_rows() const { return Column(name_, keep_spellings_, notation_); }
+  Column without_rows() const;
+
+  // These come before any row.
+  void declare(Declaration declaration);
+  void limit_spellings(size_t most) { most_spellings_ = most; }
+  Declaration declaration() const { return declaration_; }
 
   // A cell as bytes for another rank. Adding it takes it from the front of the bytes.
   void pack(size_t row, std::string& bytes) const;
@@ -89,6 +95,8 @@ class Column {
   Notation apparent_notation() const;
   // Reads the cells again, with the open parts of its notation taken from this one.
   void settle(const Notation& notation);
+  // Reads its words as numbers if they all have one unit, or as words again if they no longer do.
+  void settle_unit(std::span<const std::string> known_units);
 
  private:
   static constexpr uint32_t unspelt = UINT32_MAX;
@@ -100,6 +108,7 @@ class Column {
     return std::isnan(number) ? static_cast<uint32_t>(std::bit_cast<uint64_t>(number)) : unspelt;
   }
   void make_room();
+  void read_again();
   uint32_t code_for(std::string_view cell);
   template <class Wanted>
   std::map<std::string, size_t> count_texts_if(std::span<const uint32_t> rows,
@@ -109,7 +118,9 @@ class Column {
 
   std::string name_;
   bool keep_spellings_;
+  Declaration declaration_;
   Notation notation_;
+  size_t most_spellings_ = spelt_rows;
   SpellingCodes code_of_;
   std::vector<std::string> spellings_;
   std::vector<CellValue> values_;  // of each spelling

@@ -12,7 +12,7 @@ namespace workings {
 namespace {
 
 // A numeric column with more different values than this holds measurements.
-constexpr size_t most_levels = 20;
+constexpr size_t most_discrete_values = 20;
 constexpr size_t few_columns = 5;
 
 // Of every row of the whole table, from these columns and any block.
@@ -102,7 +102,7 @@ bool estimate_chance(const Schema& schema, const Table& table, const ColumnMatch
         (*WholeColumns(table, {match.inputs[i]})).columns[match.inputs[i]].keys();
     std::unordered_map<uint64_t, size_t> counts;
     for (const Row row : labelled) ++counts[keys[row]];
-    const bool measures = schema.level_count(i) == 0 && counts.size() > most_levels;
+    const bool measures = schema.level_count(i) == 0 && counts.size() > most_discrete_values;
     has_measurements |= measures;
     for (EqualRows& set : sets) {
       auto count = static_cast<double>(counts[keys[set.rows[0]]]);

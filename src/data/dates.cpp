@@ -58,11 +58,12 @@ class DateScanner {
   }
 
   // Seconds after midnight, in UTC if a zone is given.
-  std::optional<double> time_of_day() {
-    const auto hour = number(2);
+  std::optional<double> time_of_day(int most_hours = 24) {
+    const auto hour = number(4);
     const auto minute = take({":"}).empty() ? std::nullopt : number(2);
     const auto second = take({":"}).empty() ? DatePart{} : number(2);
-    if (!hour || !minute || !second || hour->value > 24 || minute->value > 59 || second->value > 60)
+    if (!hour || !minute || !second || hour->value > most_hours || minute->value > 59 ||
+        second->value > 60)
       return std::nullopt;
     double seconds = 60 * minute->value + second->value;
     if (const auto fraction = take({".", ","}).empty() ? std::nullopt : number(9))
@@ -110,11 +111,33 @@ std::optional<double> days_of(const DateParts& parts) {
   return date.ok() ? std::optional(sys_days(date).time_since_epoch().count()) : std::nullopt;
 }
 
+// 20141013T093000 becomes 2014-10-13t09:30:00. Eight digits alone may be any number.
+void add_iso_separators(std::string& text) {
+  const auto has_digits = [&](size_t at, size_t count) {
+    return text.size() >= at + count && std::ranges::all_of(text.substr(at, count), is_digit);
+  };
+  if (!has_digits(9, 2) || text[8] != 't' || !has_digits(0, 8)) return;
+  if (has_digits(11, 4)) text.insert(13, ":");
+  if (has_digits(11, 2)) text.insert(11, ":");
+  text.insert(6, "-").insert(4, "-");
+}
+
 }  // namespace
+
+std::optional<double> parse_clock(std::string_view lower_case) {
+  DateScanner scanner(lower_case);
+  const std::optional<double> seconds = scanner.time_of_day(9999);
+  if (!seconds || !scanner.at_end()) return std::nullopt;
+  // Only seconds have decimals, so 1:23.5 has no hours.
+  const bool lacks_hours =
+      std::ranges::count(lower_case, ':') == 1 && lower_case.find('.') != std::string_view::npos;
+  return lacks_hours ? std::floor(*seconds) / 60 + std::fmod(*seconds, 1) : *seconds;
+}
 
 std::optional<double> parse_date(std::string_view text, DateOrder order) {
   if (text.size() < 6 || std::ranges::none_of(text, is_digit)) return std::nullopt;
-  const std::string lower = ascii_lowercase(text);
+  std::string lower = ascii_lowercase(text);
+  add_iso_separators(lower);
   DateScanner scanner(lower);
   DateParts parts;
   std::string_view separator;

@@ -10,6 +10,9 @@ namespace workings {
 // year comes last and the month is a number.
 std::optional<double> parse_date(std::string_view text, DateOrder order);
 
+// The seconds in 22:20, 9:05:30 pm or 130:00:00.
+std::optional<double> parse_clock(std::string_view lower_case);
+
 // 2024-01-31, or 2024-01-31 12:30:00.
 std::string spell_date(double days);
 

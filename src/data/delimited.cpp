@@ -3,29 +3,17 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "data/grid.h"
+#include "data/aligned.h"
 #include "data/layout.h"
-#include "data/limits.h"
 #include "data/notation.h"
+#include "data/text_records.h"
 
 namespace workings {
 namespace {
 
-std::vector<size_t> record_widths(std::string_view head, char delimiter) {
-  constexpr size_t enough = 200;
-  std::vector<size_t> widths;
-  RecordParser parser(delimiter);
-  while (!head.empty() && widths.size() < enough) {
-    const std::string_view line = first_line_of(head);
-    head.remove_prefix(line.size());
-    if (parser.feed(line) && !trimmed(line).empty()) widths.push_back(parser.fields().size());
-  }
-  return widths;
-}
-
 // The one that cuts most records into as many fields. A tie goes to the rarer character, since
 // commas also occur inside numbers and sentences.
-char find_delimiter(std::string_view head) {
+Delimiter find_delimiter(std::string_view head, const ReadOptions& options) {
   char best = ',';
   size_t most_agreeing = 0;
   for (const char delimiter : {'\t', ';', ',', '|'}) {
@@ -37,7 +25,9 @@ char find_delimiter(std::string_view head) {
     best = delimiter;
     most_agreeing = agreeing;
   }
-  return best;
+  if ((most_agreeing == 0 || best == '\t') && looks_aligned(head, most_agreeing > 0, options))
+    return {' ', true};
+  return {best};
 }
 
 // Excel's first line "sep=;".
@@ -52,34 +42,6 @@ std::optional<char> take_declared_delimiter(LineSource& lines) {
   return delimiter;
 }
 
-class TextRecords final : public RecordSource {
- public:
-  TextRecords(std::unique_ptr<LineSource> lines, char delimiter)
-      : lines_(std::move(lines)), parser_(delimiter, true) {}
-
-  std::optional<Fields> next() override {
-    line_ = lines_->line() + 1;
-    size_t bytes = 0;
-    while (const auto line = lines_->next()) {
-      if (parser_.feed(*line) && !parser_.has_stray_quote()) return parser_.fields();
-      if (!parser_.inside_quotes()) throw unclosed(0);
-      if ((bytes += line->size()) > limits::line_mb << 20) break;
-    }
-    if (parser_.inside_quotes()) throw unclosed(parser_.open_field() + 1);
-    return std::nullopt;
-  }
-  size_t line() const override { return line_; }
-
- private:
-  Error unclosed(size_t column) const {
-    return error_at({lines_->name(), line_, column}, tr("a quote opens here and is never closed"));
-  }
-
-  std::unique_ptr<LineSource> lines_;
-  RecordParser parser_;
-  size_t line_ = 0;
-};
-
 }  // namespace
 
 std::unique_ptr<RowSource> open_delimited(std::unique_ptr<LineSource> lines,
@@ -88,12 +50,15 @@ std::unique_ptr<RowSource> open_delimited(std::unique_ptr<LineSource> lines,
   // These lines may hold anything, even a lone quote.
   while (lines->line() < options.skip.value_or(0) && lines->next()) {
   }
-  const char delimiter = options.delimiter ? options.delimiter->character
-                         : declared        ? *declared
-                                           : find_delimiter(lines->head());
-  Table table{.file = lines->name(), .delimiter = delimiter};
-  return open_grid(std::make_unique<TextRecords>(std::move(lines), delimiter), std::move(table),
-                   options);
+  const Delimiter delimiter = options.delimiter ? *options.delimiter
+                              : declared        ? Delimiter{*declared}
+                                                : find_delimiter(lines->head(), options);
+  Table table{.file = lines->name(),
+              .delimiter = delimiter.character,
+              .is_aligned = delimiter.is_any_run_of_blanks};
+  auto records = table.is_aligned ? aligned_records(std::move(lines))
+                                  : text_records(std::move(lines), table.delimiter);
+  return open_grid(std::move(records), std::move(table), options);
 }
 
 Table read_typed_rows(const std::vector<std::string>& rows, const std::string& name,

@@ -6,6 +6,7 @@
 
 #include "base/parallel.h"
 #include "data/shares.h"
+#include "data/units.h"
 
 namespace workings {
 namespace {
@@ -52,9 +53,18 @@ const Column& Encoder::amounts_of(size_t input) const {
   // Python gives a model its booleans as 0 and 1, and a file spells them True and False.
   const Bounds range = schema_.transform(input).range.value_or(Bounds{0, 1});
   const CellKind wanted = schema_.numbered ? CellKind::number : schema_.inputs[input].amounts();
+  const bool are_fractions = wanted == CellKind::number && range.low >= 0 && range.high <= 1;
   table_.require_amounts(match_.inputs[input], tr("Correct the cell, or leave it empty"), wanted,
-                         wanted == CellKind::number && range.low >= 0 && range.high <= 1);
-  return table_.columns[match_.inputs[input]];
+                         are_fractions);
+  // A workbook holds a time as a plain fraction of a day.
+  const Column& column = table_.columns[match_.inputs[input]];
+  const std::string& unit = column.notation().unit;
+  const std::string trained = schema_.numbered ? "" : schema_.inputs[input].unit;
+  if (unit.empty() || unit == trained || (unit == time_unit && trained.empty() && are_fractions))
+    return column;
+  throw error_at({table_.file}, tr("{0} holds {1}, but the model was trained on {2}",
+                                   table_.title(match_.inputs[input]), describe_unit(unit),
+                                   describe_unit(trained)));
 }
 
 void Encoder::encode_amounts(size_t input, View features, size_t feature) const {

@@ -6,10 +6,12 @@
 #include <utility>
 
 #include "base/parallel.h"
+#include "data/batch.h"
 #include "data/footer.h"
 #include "data/layout.h"
 #include "data/limits.h"
 #include "data/notation.h"
+#include "data/orange.h"
 
 namespace workings {
 namespace {
@@ -29,79 +31,50 @@ void name_row_names(Sample& sample) {
     sample[0].cells.emplace(sample[0].cells.begin());
 }
 
-// Rows on their way to the columns.
-class Batch {
- public:
-  size_t rows() const { return rows_; }
-  bool is_full() const {
-    return rows_ >= Column::spelt_rows / 2 || text_.size() + cells_.size() > 1 << 18;
-  }
-
-  void add(Fields fields, size_t width) {
-    const size_t count = std::min(width, extent_of(fields));
-    const char* first = fields[0].data();
-    const size_t base = text_.size();
-    text_.append(first, fields[count - 1].data() + fields[count - 1].size());
-    cells_.resize(++rows_ * width);
-    Extent* row = &cells_[cells_.size() - width];
-    for (size_t c = 0; c < count; ++c)
-      row[c] = {static_cast<uint32_t>(base + (fields[c].data() - first)),
-                static_cast<uint32_t>(fields[c].size())};
-  }
-
-  void give_to(Column& column, size_t index, size_t width) const {
-    for (size_t i = index; i < cells_.size(); i += width)
-      column.add_after_margin({text_.data() + cells_[i].start, cells_[i].size});
-  }
-
-  void clear() {
-    text_.resize(Column::margin);
-    cells_.clear();
-    rows_ = 0;
-  }
-
- private:
-  struct Extent {
-    uint32_t start = 0;
-    uint32_t size = 0;
-  };
-
-  std::string text_ = std::string(Column::margin, ' ');
-  std::vector<Extent> cells_;  // row by row
-  size_t rows_ = 0;
-};
-
 class GridRows final : public RowSource {
  public:
   GridRows(std::unique_ptr<RecordSource> records, Table start, const ReadOptions& options)
       : records_(std::move(records)),
         known_date_order_(options.known_date_order),
-        known_values_(options.known_values) {
+        known_values_(options.known_values),
+        known_units_(options.known_units) {
     table = std::move(start);
     Sample sample = take_sample(options.skip.value_or(0));
     if (sample.empty()) return;
-    if (table.delimiter != ',') name_row_names(sample);
-    const Layout layout = find_layout(sample, options);
+    std::vector<Declaration> declared = records_->declarations;
+    if (declared.empty() && !options.no_header)
+      declared = take_orange_header(sample, table.delimiter);
+    if (table.delimiter != ',' && declared.empty()) name_row_names(sample);
+    const Layout layout = declared.empty() ? find_layout(sample, options)
+                                           : Layout{0, 1, declared.size(), declared.size()};
     table.has_header = layout.header.has_value();
     least_fields_ = layout.least_fields;
     make_columns(layout.header ? sample[*layout.header].cells : Cells{}, layout.width, options);
+    for (size_t c = 0; c < declared.size(); ++c) table.columns[c].declare(declared[c]);
     for (size_t r = 0; r < layout.first_data; ++r) {
+      if (layout.header) heading_.push_back(sample[r].cells);
       if (r != layout.header) skipped_.push_back(sample[r]);
     }
     note_skipped(tr("above the data"));
-    waiting_.assign(sample.begin() + static_cast<ptrdiff_t>(layout.first_data), sample.end());
+    std::move(sample.begin() + static_cast<ptrdiff_t>(layout.first_data), sample.end(),
+              std::back_inserter(waiting_));
   }
 
   void read(size_t most_rows) override {
     bool has_more = true;
     do {
       add_batch([&] {
-        while (table.rows < most_rows && !batch_.is_full() && (has_more = read_record())) {
+        // The notation is settled between batches, and needs some rows to go by.
+        const size_t batch_rows =
+            (table.rows < table.spelt_rows() ? table.spelt_rows() : Column::spelt_rows) / 2;
+        while (table.rows < most_rows && batch_.rows() < batch_rows && !batch_.is_full() &&
+               (has_more = read_record())) {
         }
       });
     } while (batch_.rows() > 0);
-    settle_notation(table, known_date_order_);
+    settle_notation(table, known_date_order_, known_units_);
     if (!has_more) end_with_footer();
+    for (Text& note : std::exchange(records_->notes, {})) table.notes.push_back(std::move(note));
     is_first_block_ = false;
   }
 
@@ -120,10 +93,12 @@ class GridRows final : public RowSource {
   }
 
   Sample take_sample(size_t lines_to_skip) {
-    constexpr size_t most_records = 200;
-    constexpr size_t most_cells = 2'000'000;
     Sample sample;
-    for (size_t cells = 0; sample.size() < most_records && cells < most_cells;) {
+    const auto is_enough = [&](size_t cells) {
+      return sample.size() >= 200 ||
+             (sample.size() >= 8 && cells >= (sample.size() >= 60 ? 100'000 : 500'000));
+    };
+    for (size_t cells = 0; !is_enough(cells);) {
       const std::optional<Fields> fields = next_filled();
       if (!fields) break;
       if (records_->line() <= lines_to_skip) continue;
@@ -141,6 +116,9 @@ class GridRows final : public RowSource {
         names, options.categorical,
         {options.decimal, options.date_order,
          table.delimiter == ';' || options.known_decimal == Decimal::comma, options.missing});
+    const auto target =
+        options.known_names.size() == 1 ? table.find(options.known_names[0]) : std::nullopt;
+    if (target) table.columns[*target].limit_spellings(Column::spelt_rows);
   }
 
   void note_skipped(const Text& where) {
@@ -160,7 +138,8 @@ class GridRows final : public RowSource {
     batch_.clear();
     const size_t width = table.columns.size();
     const size_t added = table.rows - last_batch_.rows();
-    if (added < Column::spelt_rows && table.rows >= Column::spelt_rows) settle_notation(table);
+    if (added < table.spelt_rows() && table.rows >= table.spelt_rows())
+      settle_notation(table, std::nullopt, known_units_);
     const size_t parts = last_batch_.rows() == 0 ? 0 : std::min(width, 4 * thread_count());
     parallel_queue(1 + parts, [&](size_t task, size_t) {
       if (task == 0) return cut_next();
@@ -183,6 +162,8 @@ class GridRows final : public RowSource {
     add_batch([] {});
     skipped_ = std::move(footer);
     note_skipped(tr("below the data"));
+    skipped_ = std::exchange(repeats_, {});
+    note_skipped(tr("where the header comes again"));
     if (is_first_block_) skip_last_row_of_sums(table);
   }
 
@@ -199,9 +180,21 @@ class GridRows final : public RowSource {
     return fields.has_value();
   }
 
+  // As where files were joined. A row of numbers, such as years, may be equal by chance.
+  bool repeats_heading(Fields fields) const {
+    return std::ranges::any_of(heading_, [&](const Cells& cells) {
+      return is_same_row(fields, cells) && records_->declarations.empty() &&
+             (cells.size() > 3 || !std::ranges::all_of(cells, [](const auto& own) {
+                return parse_number(own).has_value();
+              }));
+    });
+  }
+
   // What resembles a footer waits, and is data after all if data follows.
   void take(Fields fields, size_t line, size_t empty_above) {
     constexpr size_t longest_footer = 10;
+    if (repeats_heading(fields))
+      return repeats_.push_back(kept(fields.first(extent_of(fields)), line));
     if (skipped_.size() < longest_footer && resembles_footer(fields))
       return skipped_.push_back(kept(fields, line));
     if (!skipped_.empty()) {
@@ -215,7 +208,7 @@ class GridRows final : public RowSource {
   Error misfit(Fields fields, size_t line) const {
     const size_t width = table.columns.size();
     const Place place{table.file, line, std::min(fields.size(), width) + 1};
-    if (table.format == TableFormat::xlsx)
+    if (table.is_workbook())
       return error_at(place, tr("this row has a cell beyond the table's last column"));
     return error_at(place, tr("this row has {0:field|fields} but the first has {1}. Fields are "
                               "split at {2}; if that is wrong, pass --delimiter. --skip N passes "
@@ -241,15 +234,18 @@ class GridRows final : public RowSource {
   std::unique_ptr<RecordSource> records_;
   std::optional<DateOrder> known_date_order_;
   std::vector<std::string> known_values_;
+  std::vector<std::string> known_units_;
   size_t least_fields_ = 0;
   size_t empty_rows_ = 0;  // before the latest record
   bool is_first_block_ = true;
   bool has_data_ = false;
   std::deque<Record> waiting_;  // those of the sample
   std::vector<Record> skipped_;
+  std::vector<Cells> heading_;  // the header, and the rows around it that are no data
+  std::vector<Record> repeats_;
   // Apart, since one thread writes the first while the others read the second.
-  alignas(cache_line) Batch batch_;
-  alignas(cache_line) Batch last_batch_;
+  alignas(cache_line) RowBatch batch_;
+  alignas(cache_line) RowBatch last_batch_;
 };
 
 }  // namespace

@@ -14,6 +14,11 @@ class RecordSource {
   virtual std::optional<Fields> next() = 0;
   // On which they start.
   virtual size_t line() const = 0;
+
+  // If the format declares its columns. The first record then has their names, and the rest are
+  // data.
+  std::vector<Declaration> declarations;
+  Notes notes;
 };
 
 // `table` has its file and format, and no columns yet.

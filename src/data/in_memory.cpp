@@ -59,9 +59,11 @@ template bool encode_rows(const Schema&, const double*, View);
 
 Table table_for(const Schema& schema, const std::string& name) {
   Table table{.file = name, .has_header = schema.had_header};
-  const Notation notation{Decimal::point, schema.date_order, false, schema.missing};
-  for (const std::string& input : schema.input_names())
+  Notation notation{Decimal::point, schema.date_order, false, schema.missing};
+  for (const std::string& input : schema.input_names()) {
+    if (!schema.numbered) notation.unit = schema.inputs[table.columns.size()].unit;
     table.columns.emplace_back(input, schema.level_count(table.columns.size()) > 0, notation);
+  }
   return table;
 }
 

@@ -12,12 +12,14 @@ namespace workings {
 namespace {
 
 constexpr size_t most_rows_above = 50;
-constexpr size_t most_judged_columns = 2000;
+constexpr size_t most_judged_columns = 200;  // half of them at each end
 
 bool holds_known_names(const Cells& first, const std::vector<std::string>& known_names) {
   std::set<std::string> cells;
-  for (const std::string& cell : first) cells.insert(folded(cell));
-  const auto present = [&](const std::string& name) { return cells.contains(folded(name)); };
+  for (const std::string& cell : first) cells.insert(loosely_folded(cell));
+  const auto present = [&](const std::string& name) {
+    return cells.contains(loosely_folded(name));
+  };
   const auto telling = [&](const std::string& name) {
     return is_word(read_cell(name).kind) && present(name);
   };
@@ -79,13 +81,16 @@ struct Likeness {
   size_t recurring = 0;  // of its words
   size_t new_among_categories = 0;
 
-  Likeness(const Cells& row, std::span<const Record> rest) {
-    for (size_t c = 0; c < std::min(row.size(), most_judged_columns); ++c) {
+  Likeness(const Cells& row, std::span<const Record> rest, bool skips_repeats = false) {
+    for (size_t c = 0; c < row.size(); ++c) {
+      if (c == most_judged_columns / 2 && row.size() > most_judged_columns) c = row.size() - c;
       Column below("");
       for (const Record& record : rest) {
-        if (c < record.cells.size()) below.add(record.cells[c]);
+        if (c < record.cells.size() && !(skips_repeats && is_same_row(record.cells, row)))
+          below.add(record.cells[c]);
       }
-      const CellKind top = read_cell(row[c]).kind;
+      below.settle_unit({});
+      const CellKind top = read_cell(row[c], below.notation()).kind;
       const bool numeric = !below.is_text() && below.count_missing() < below.rows();
       has_amounts_below |= numeric;
       amounts += is_amount(top) ? 1 : 0;
@@ -128,7 +133,15 @@ class Surveyor {
 
  private:
   Likeness likeness(size_t r, size_t first_below) const {
-    return {sample_[r].cells, std::span(sample_).subspan(std::max(r + 1, first_below))};
+    const Cells& cells = sample_[r].cells;
+    const auto rest = std::span(sample_).subspan(std::max(r + 1, first_below));
+    // Where files were joined, the header comes again. But a row of data may also have copies.
+    const Likeness alone(cells, rest, true);
+    const bool stands_out = alone.amounts == 0 && alone.recurring == 0 &&
+                            (alone.words_above_amounts > 0 ||
+                             (cells.size() > 1 && alone.new_among_categories == cells.size()));
+    const auto is_repeat = [&](const Record& record) { return is_same_row(record.cells, cells); };
+    return stands_out || std::ranges::none_of(rest, is_repeat) ? alone : Likeness(cells, rest);
   }
   // With the lower half, which holds no titles.
   Likeness likeness_to_body(size_t r) const { return likeness(r, sample_.size() / 2); }
@@ -169,8 +182,13 @@ class Surveyor {
 
   // Such as a row of units.
   bool is_second_header(size_t r) const {
-    const Likeness row = likeness_to_body(r);
-    const Cells& cells = sample_[r].cells;
+    // A name in cells that were merged stands in both rows.
+    Cells cells = sample_[r].cells;
+    for (size_t c = 0; c < std::min(cells.size(), sample_[r - 1].cells.size()); ++c) {
+      if (cells[c] == sample_[r - 1].cells[c]) cells[c].clear();
+    }
+    const Likeness row(cells, std::span(sample_).subspan(std::max(r + 1, sample_.size() / 2)),
+                       true);
     const bool says_so =
         std::ranges::count(name_list("unit", "units", "单位"), folded(cells[0])) > 0;
     return row.amounts == 0 && row.words_above_amounts > 0 &&

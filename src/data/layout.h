@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "data/read_options.h"
 
 namespace workings {
@@ -25,6 +27,17 @@ struct Layout {
 
 // Works out whatever the options leave open.
 Layout find_layout(const Sample& sample, const ReadOptions& options);
+
+// Whether two rows are equal, but for the byte-order mark that starts a file which was appended.
+template <class Texts>
+bool is_same_row(const Texts& later, const Cells& first) {
+  if (later.size() != first.size() || later.back() != std::string_view(first.back())) return false;
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  std::string_view start = later[0];
+  if (start.starts_with(mark)) start.remove_prefix(mark.size());
+  return (start == first[0] || start == '"' + first[0] + '"') &&
+         std::equal(first.begin() + 1, first.end(), later.begin() + 1);
+}
 
 // The width of most of the records; of two as common, the larger.
 size_t usual_width(const std::vector<size_t>& widths);

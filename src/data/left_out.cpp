@@ -147,6 +147,8 @@ bool has_one_value(const Column& column) {
 
 std::optional<LeftOut> reason_to_leave_out(const Column& column, const TableLayout& layout) {
   if (column.count_missing() == column.rows()) return LeftOut{Exclusion::empty, tr("it is empty")};
+  if (column.declaration().role == Declaration::Role::unused)
+    return LeftOut{Exclusion::declared, tr("the file's header says that it is no input")};
   // Where some cells are missing, that may be what the column has to tell.
   if (column.count_missing() == 0 && has_one_value(column))
     return LeftOut{Exclusion::constant, tr("it is {0} in every row", quote(column.text(0)))};

@@ -5,7 +5,15 @@
 // Columns that there is nothing to learn from, or that would flatter a score.
 namespace workings {
 
-enum class Exclusion { empty, constant, unclear_dates, free_text, serial_number, row_order };
+enum class Exclusion {
+  empty,
+  constant,
+  unclear_dates,
+  declared,
+  free_text,
+  serial_number,
+  row_order
+};
 
 struct LeftOut {
   Exclusion exclusion;

@@ -27,9 +27,15 @@ std::optional<Entry> parse_entry(std::string_view token) {
   return Entry{static_cast<uint32_t>(index), *value};
 }
 
+// SVMlight's ranking data names a query after the label. It is no feature.
+std::string_view without_query(std::string_view line) {
+  if (line.starts_with("qid:")) take_token(line);
+  return line;
+}
+
 // Rows to predict may come with no label.
 bool holds_only_entries(std::string_view line) {
-  while (!line.empty()) {
+  for (line = without_query(line); !line.empty();) {
     if (!parse_entry(take_token(line))) return false;
   }
   return true;
@@ -55,7 +61,8 @@ class LibsvmRows final : public RowSource {
                        tr("the label {0} is not a number", quote(label)));
       }
       table.columns[0].add(label);
-      add_entries(line, table.file, lines_->line(), labelled ? 1 : 0, features);
+      const size_t column = (labelled ? 1 : 0) + (line.starts_with("qid:") ? 1 : 0);
+      add_entries(without_query(line), table.file, lines_->line(), column, features);
       table.add_line(lines_->line(), 2 * features.values.size() / features.rows());
     }
   }
@@ -107,7 +114,7 @@ bool looks_like_libsvm(std::string_view head) {
     if (line.empty()) continue;
     if (holds_only_entries(line)) return true;
     if (!parse_number(take_token(line))) return false;
-    if (!line.empty()) return parse_entry(take_token(line)).has_value();
+    if (!line.empty()) return line.starts_with("qid:") || parse_entry(take_token(line));
   }
   return false;
 }

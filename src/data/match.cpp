@@ -27,20 +27,38 @@ ColumnMatch match_numbered(const Schema& schema, const Table& table, std::option
   return match;
 }
 
-ColumnMatch match_by_name(const Schema& schema, const Table& table) {
-  // Letter case may differ, but 'x' cannot stand in for 'X' where the training file had both.
-  const std::set<std::string_view> trained(schema.file_columns.begin(), schema.file_columns.end());
-  std::map<std::string, size_t> exact;
-  std::map<std::string, size_t> alike;
-  for (size_t c = 0; c < table.columns.size(); ++c) {
-    const std::string& name = table.columns[c].name();
-    exact.emplace(name, c);
-    if (!trained.contains(name)) alike.emplace(folded(name), c);
+// The names of the training file that this one lacks, each with the only new column that has the
+// same key. 'x' cannot stand in for 'X' where the training file had both.
+void match_alike(const Schema& schema, const Table& table,
+                 std::string (*key_of)(const std::string&), std::map<std::string, size_t>& found) {
+  struct Alike {
+    std::vector<std::string> wanted;
+    std::vector<size_t> columns;
+  };
+  std::map<std::string, Alike> by_key;
+  std::set<size_t> taken;
+  for (const std::string& name : schema.file_columns) {
+    if (found.contains(name)) {
+      taken.insert(found.at(name));
+    } else {
+      by_key[key_of(name)].wanted.push_back(name);
+    }
   }
-  const auto find = [&](const std::string& name) -> std::optional<size_t> {
-    if (exact.contains(name)) return exact.at(name);
-    const auto found = alike.find(folded(name));
-    return found == alike.end() ? std::nullopt : std::optional(found->second);
+  for (size_t c = 0; c < table.columns.size() && !by_key.empty(); ++c) {
+    if (!taken.contains(c)) by_key[key_of(table.columns[c].name())].columns.push_back(c);
+  }
+  for (const auto& [key, own] : by_key) {
+    if (own.wanted.size() == 1 && own.columns.size() == 1) found[own.wanted[0]] = own.columns[0];
+  }
+}
+
+ColumnMatch match_by_name(const Schema& schema, const Table& table) {
+  std::map<std::string, size_t> found;
+  for (size_t c = 0; c < table.columns.size(); ++c) found.emplace(table.columns[c].name(), c);
+  match_alike(schema, table, folded, found);
+  match_alike(schema, table, loosely_folded, found);
+  const auto find = [&](const std::string& name) {
+    return found.contains(name) ? std::optional(found.at(name)) : std::nullopt;
   };
   ColumnMatch match{{}, find(schema.target.name)};
   std::vector<std::string> lacking;
@@ -112,7 +130,10 @@ ReadOptions read_options_for(const Schema& schema, ReadOptions options) {
   if (!options.missing) options.missing = schema.missing;
   options.known_decimal = schema.decimal;
   options.known_date_order = schema.date_order;
+  options.keeps_axis_order = schema.keeps_axis_order;
   for (const InputColumn& input : schema.inputs) {
+    if (!input.unit.empty() && std::ranges::count(options.known_units, input.unit) == 0)
+      options.known_units.push_back(input.unit);
     if (schema.had_header) options.known_names.push_back(input.name);
     if (input.type == ColumnType::categorical) options.categorical.push_back(input.name);
     options.known_values.insert(options.known_values.end(), input.levels.begin(),

@@ -4,10 +4,12 @@
 
 namespace workings {
 
-void settle_notation(Table& table, std::optional<DateOrder> usual) {
+void settle_notation(Table& table, std::optional<DateOrder> usual,
+                     std::span<const std::string> known_units) {
   std::set<Decimal> decimals;
   std::set<DateOrder> orders;
   for (Column& column : table.columns) {
+    column.settle_unit(known_units);
     const Notation own = column.apparent_notation();
     column.settle(own);
     if (own.decimal) decimals.insert(*own.decimal);

@@ -2,33 +2,49 @@
 
 #include <utility>
 
+#include "data/arff.h"
 #include "data/arrays.h"
 #include "data/delimited.h"
+#include "data/json_lines.h"
 #include "data/libsvm.h"
 #include "data/limits.h"
+#include "data/other_formats.h"
 
 namespace workings {
 namespace {
 
-std::unique_ptr<RowSource> open_by_content(ByteSource& bytes, const ReadOptions& options) {
-  const auto fault = [&](const Text& message) { return error_at({bytes.name()}, message); };
-  const std::string_view start = bytes.peek(8);
-  if (looks_like_array(start)) return open_array(bytes, options);
-  if (!options.labels.empty())
-    throw fault(tr("a labels file goes with an IDX or NumPy array, and this is neither"));
-  const bool is_zip = start.starts_with("PK\x03\x04");
-  if (is_zip && options.open_workbook != nullptr) return options.open_workbook(bytes, options);
-  if (is_zip || start.starts_with("\xD0\xCF\x11\xE0"))
-    throw fault(tr("this workbook is of an old kind, or has a password; save it as .xlsx or CSV"));
-  auto lines = std::make_unique<LineSource>(bytes, options.encoding);
-  if (!options.delimiter && looks_like_libsvm(lines->head())) return open_libsvm(std::move(lines));
+std::unique_ptr<RowSource> open_text(std::unique_ptr<LineSource> lines,
+                                     const ReadOptions& options) {
+  const std::string_view head = options.delimiter ? "" : lines->head();
+  if (looks_like_arff(head)) return open_arff(std::move(lines), options);
+  if (looks_like_json_rows(head)) return open_json_rows(std::move(lines), options);
+  if (looks_like_libsvm(head)) return open_libsvm(std::move(lines));
   return open_delimited(std::move(lines), options);
 }
 
 }  // namespace
 
+std::unique_ptr<RowSource> open_rows(ByteSource& bytes, const ReadOptions& options) {
+  const auto fault = [&](const Text& message) { return error_at({bytes.name()}, message); };
+  const std::string start(bytes.peek(8));
+  if (looks_like_array(start)) return open_array(bytes, options);
+  std::unique_ptr<RowSource> rows;
+  if (start.starts_with("PK\x03\x04") || start.starts_with("\xD0\xCF\x11\xE0")) {
+    if (options.open_container == nullptr)
+      throw fault(tr("only the command-line tool reads workbooks and zip files"));
+    rows = options.open_container(bytes, options);
+  } else {
+    refuse_other_formats(bytes);
+    rows = open_text(std::make_unique<LineSource>(bytes, options.encoding), options);
+  }
+  if (!options.labels.empty() && rows->table.format != TableFormat::npy &&
+      rows->table.format != TableFormat::idx)
+    throw fault(tr("a labels file goes with an IDX or NumPy array, and this is neither"));
+  return rows;
+}
+
 TableReader::TableReader(const std::string& path, const ReadOptions& options)
-    : bytes_(std::make_unique<ByteSource>(path)), rows_(open_by_content(*bytes_, options)) {}
+    : bytes_(std::make_unique<ByteSource>(path)), rows_(open_rows(*bytes_, options)) {}
 
 TableReader::~TableReader() = default;
 

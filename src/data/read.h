@@ -5,7 +5,10 @@
 
 namespace workings {
 
-// Reads a CSV, xlsx, LIBSVM, IDX or NumPy file, gzipped or not. Its content tells which.
+// The reader of whichever format the bytes are in. They must outlive it.
+std::unique_ptr<RowSource> open_rows(ByteSource& bytes, const ReadOptions& options);
+
+// Reads a data file of any format, gzipped or not.
 Table read_table(const std::string& path, const ReadOptions& options = {});
 // Also passes its notes on.
 Table read_table(const std::string& path, const ReadOptions& options, Notes& notes);

@@ -13,6 +13,7 @@ class RowSource;
 
 struct Delimiter {
   char character = ',';
+  bool is_any_run_of_blanks = false;
 };
 
 // What is left empty is worked out from the file.
@@ -36,9 +37,12 @@ struct ReadOptions {
   std::vector<std::string> categorical;
   Decimal known_decimal = Decimal::point;
   std::optional<DateOrder> known_date_order;
+  std::vector<std::string> known_units;
+  bool keeps_axis_order = false;  // as in Schema
 
-  // From src/xlsx, whose libraries the engine does not link. Without it, a workbook is refused.
-  std::unique_ptr<RowSource> (*open_workbook)(ByteSource&, const ReadOptions&) = nullptr;
+  // From src/containers, whose libraries the engine does not link. Without it, a workbook or any
+  // other zip file is refused.
+  std::unique_ptr<RowSource> (*open_container)(ByteSource&, const ReadOptions&) = nullptr;
 };
 
 }  // namespace workings

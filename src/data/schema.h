@@ -20,6 +20,7 @@ struct InputColumn {
   // Numeric: one feature.
   NumericTransform transform;
   bool dates = false;  // counted in days since 1970 began
+  std::string unit;    // that its cells were written with; see units.h
 
   // Categorical: a feature of 0 or 1 per level. Any other category gives all zeros.
   std::vector<std::string> levels;
@@ -67,6 +68,8 @@ struct Schema {
   // For trees: each input is one feature, as in RawFeatures, and is neither filled nor scaled.
   bool raw = false;
   Target target;
+  // Whether an array of (N, C, H, W) is flattened as it is stored, and not with its channels last.
+  bool keeps_axis_order = false;
 
   size_t width() const;  // in features
   size_t input_count() const { return numbered ? numbered->width : inputs.size(); }

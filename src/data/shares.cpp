@@ -13,6 +13,7 @@ namespace {
 
 Table without_rows(const Table& table) {
   Table empty{table.file, table.format, table.delimiter, table.sheet, table.has_header};
+  empty.is_aligned = table.is_aligned;
   for (const Column& column : table.columns) empty.columns.push_back(column.without_rows());
   if (const auto* images = std::get_if<Images>(&table.block)) {
     empty.block = Images{nullptr, images->pixels, images->width, images->channels};

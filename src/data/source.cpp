@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/strings.h"
 #include "data/limits.h"
 
 namespace workings {
@@ -24,36 +25,37 @@ iconv_t open_decoder(const std::string& encoding) {
   return decoder;
 }
 
-}  // namespace
-
-ByteSource::ByteSource(const std::string& path)
-    : name_(path == "-" ? "stdin" : path),
-      file_(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"), gzclose) {
-  if (!file_) throw error_at({name_}, tr("cannot read: {0}", std::strerror(errno)));
-  gzbuffer(file_.get(), chunk_size / 2);
-}
-
-size_t ByteSource::read_fresh(void* to, size_t count) {
-  const size_t got = gzfread(to, 1, count, file_.get());
+size_t read_gzipped(gzFile file, const std::string& name, void* to, size_t count) {
+  const size_t got = gzfread(to, 1, count, file);
   int status = Z_OK;
-  gzerror(file_.get(), &status);
-  if (status == Z_ERRNO) throw error_at({name_}, tr("cannot read: {0}", std::strerror(errno)));
-  if (status != Z_OK) throw error_at({name_}, tr("the gzip data is damaged or cut short"));
-  const auto unpacked = static_cast<size_t>(gztell(file_.get()));
-  const auto packed = gzoffset(file_.get());  // negative for a pipe
+  gzerror(file, &status);
+  if (status == Z_ERRNO) throw error_at({name}, tr("cannot read: {0}", std::strerror(errno)));
+  if (status != Z_OK) throw error_at({name}, tr("the gzip data is damaged or cut short"));
+  const auto unpacked = static_cast<size_t>(gztell(file));
+  const auto packed = gzoffset(file);  // negative for a pipe
   if (unpacked > limits::unpacked_mb << 20 && packed > 0 &&
       unpacked / limits::packing_ratio > static_cast<size_t>(packed)) {
-    throw error_at({name_},
+    throw error_at({name},
                    tr("it unpacks to over {0} times its size; if that is right, unpack it first",
                       limits::packing_ratio));
   }
   return got;
 }
 
+}  // namespace
+
+ByteSource::ByteSource(const std::string& path) : name_(path == "-" ? "stdin" : path) {
+  gzFile opened = path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb");
+  if (opened == nullptr) throw error_at({name_}, tr("cannot read: {0}", std::strerror(errno)));
+  gzbuffer(opened, chunk_size / 2);
+  read_fresh_ = [file = std::shared_ptr<gzFile_s>(opened, gzclose), name = name_](
+                    void* to, size_t count) { return read_gzipped(file.get(), name, to, count); };
+}
+
 std::string_view ByteSource::peek(size_t count) {
   if (const size_t held = peeked_.size(); held < count) {
     peeked_.resize(count);
-    peeked_.resize(held + read_fresh(&peeked_[held], count - held));
+    peeked_.resize(held + read_fresh_(&peeked_[held], count - held));
   }
   return std::string_view(peeked_).substr(0, count);
 }
@@ -61,7 +63,7 @@ std::string_view ByteSource::peek(size_t count) {
 size_t ByteSource::read(void* to, size_t count) {
   const size_t held = peeked_.copy(static_cast<char*>(to), count);
   peeked_.erase(0, held);
-  return held + read_fresh(static_cast<char*>(to) + held, count - held);
+  return held + read_fresh_(static_cast<char*>(to) + held, count - held);
 }
 
 std::string ByteSource::read_rest() {
@@ -74,6 +76,19 @@ std::string ByteSource::read_rest() {
     bytes.resize(held + count);
   }
   return bytes;
+}
+
+std::vector<std::string_view> first_lines_of(std::string_view text) {
+  constexpr size_t enough = 200;
+  const bool may_be_cut = text.size() > chunk_size / 4;
+  std::vector<std::string_view> lines;
+  while (!text.empty() && lines.size() < enough) {
+    const std::string_view line = first_line_of(text);
+    text.remove_prefix(line.size());
+    if (!trimmed(line).empty() && !(text.empty() && may_be_cut && !lines.empty()))
+      lines.push_back(line);
+  }
+  return lines;
 }
 
 LineSource::LineSource(ByteSource& bytes, const std::string& encoding)
@@ -120,6 +135,15 @@ bool LineSource::decode_more() {
 }
 
 std::string_view LineSource::head() { return std::string_view(text_).substr(position_); }
+
+std::optional<std::string_view> LineSource::peek_filled() {
+  for (bool more = true;; more = head().size() < limits::line_mb << 20 && decode_more()) {
+    const size_t start = std::min(head().find_first_not_of("\r\n"), head().size());
+    const std::string_view line = first_line_of(head().substr(start));
+    if (line.ends_with('\n') || line.ends_with('\r')) return line;
+    if (!more) return line.empty() ? std::nullopt : std::optional(line);
+  }
+}
 
 std::optional<std::string_view> LineSource::next() {
   size_t length = 0;

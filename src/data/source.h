@@ -2,19 +2,24 @@
 
 #include <iconv.h>
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-
-struct gzFile_s;
+#include <vector>
 
 namespace workings {
 
-// The bytes of a file, or of standard input for "-", unpacked if they are gzipped.
+// Gives the number of bytes that it has read, which is less than `count` only at the end.
+using ByteReader = std::function<size_t(void* to, size_t count)>;
+
 class ByteSource {
  public:
+  // Those of a file, or of standard input for "-", unpacked if they are gzipped.
   explicit ByteSource(const std::string& path);
+  ByteSource(std::string name, ByteReader reader)
+      : name_(std::move(name)), read_fresh_(std::move(reader)) {}
 
   const std::string& name() const { return name_; }
 
@@ -25,10 +30,8 @@ class ByteSource {
   std::string read_rest();
 
  private:
-  size_t read_fresh(void* to, size_t count);
-
   std::string name_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  ByteReader read_fresh_;
   std::string peeked_;
 };
 
@@ -37,6 +40,10 @@ inline std::string_view first_line_of(std::string_view text) {
   const size_t end = text.find_first_of("\r\n");
   return end == std::string_view::npos ? text : text.substr(0, end + 1);
 }
+
+// The first few hundred that are not blank. A last one with no end may be cut short, and is left
+// out.
+std::vector<std::string_view> first_lines_of(std::string_view text);
 
 // The lines of a text, as UTF-8. A line ends at LF, CRLF or CR.
 class LineSource {
@@ -49,6 +56,8 @@ class LineSource {
   std::string_view head();
   // With its line end; valid until the next call.
   std::optional<std::string_view> next();
+  // The next line that is not blank, without taking it.
+  std::optional<std::string_view> peek_filled();
   // Of the line last given.
   size_t line() const { return line_; }
 

@@ -7,18 +7,47 @@
 
 namespace workings {
 
+namespace {
+
+size_t spelt_rows_for(size_t width) {
+  constexpr size_t all_spellings = 1 << 17;
+  return std::clamp<size_t>(all_spellings / std::max<size_t>(1, width), 12, Column::spelt_rows);
+}
+
+}  // namespace
+
+size_t Table::spelt_rows() const { return spelt_rows_for(columns.size()); }
+
 void Table::add_columns(const std::vector<std::string>& names,
                         const std::vector<std::string>& categorical, const Notation& notation) {
+  const std::set<std::string_view> given_names(names.begin(), names.end());
   std::set<std::string> spelt;
-  for (const std::string& name : categorical) spelt.insert(folded(name));
+  std::set<std::string> spelt_alike;
+  for (const std::string& name : categorical) {
+    spelt.insert(name);
+    if (!given_names.contains(name) && is_word(read_cell(name).kind))
+      spelt_alike.insert(loosely_folded(name));
+  }
   std::set<std::string> taken;
+  const size_t width = columns.size() + names.size();
+  if (columns.empty()) columns.reserve(width + 1);
   for (const std::string& given : names) {
     const std::string number = std::to_string(columns.size() + 1);
     std::string name = has_header ? std::string(unmarked(given)) : number;
     if (name.empty()) name = "unnamed " + number;
     while (!taken.insert(name).second) name += " (" + number + ")";
-    columns.emplace_back(name, spelt.contains(number) || spelt.contains(folded(name)), notation);
+    const bool is_spelt = spelt.contains(number) || spelt.contains(name) ||
+                          spelt_alike.contains(loosely_folded(name));
+    columns.emplace_back(name, is_spelt, notation);
+    // The labels usually come first or last, and must stay as they are spelt.
+    if (columns.size() > 1 && columns.size() < width)
+      columns.back().limit_spellings(spelt_rows_for(width));
   }
+}
+
+Text Table::delimiter_name() const {
+  if (is_aligned) return tr("runs of spaces");
+  return delimiter == '\t' ? tr("tabs") : quote({&delimiter, 1});
 }
 
 void Table::add_line(size_t line, size_t cells) {
@@ -43,7 +72,10 @@ std::optional<size_t> Table::find_by_name(std::string_view name) const {
   for (size_t c = 0; c < columns.size(); ++c) {
     if (folded(columns[c].name()) == lower) return c;
   }
-  return std::nullopt;
+  const std::string key = loosely_folded(lower);
+  const auto is_alike = [&](const Column& own) { return loosely_folded(own.name()) == key; };
+  if (parse_number(name) || std::ranges::count_if(columns, is_alike) != 1) return std::nullopt;
+  return std::ranges::find_if(columns, is_alike) - columns.begin();
 }
 
 std::optional<size_t> Table::find(std::string_view name_or_number) const {

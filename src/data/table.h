@@ -6,9 +6,9 @@
 
 namespace workings {
 
-enum class TableFormat { delimited, libsvm, idx, npy, xlsx };
+enum class TableFormat { delimited, libsvm, idx, npy, xlsx, xls, arff, json };
 constexpr auto names_of(TableFormat) {
-  return name_list("delimited", "libsvm", "idx", "npy", "xlsx");
+  return name_list("delimited", "libsvm", "idx", "npy", "xlsx", "xls", "arff", "json");
 }
 
 struct Images {
@@ -37,6 +37,7 @@ struct Table {
   // Of several ranks, each has only its own rows here: see shares.h.
   const Ranks* ranks = &Ranks::alone;
   size_t others_rows = 0;
+  bool is_aligned = false;  // whether runs of spaces and tabs split the fields
 
   size_t whole_rows() const { return rows + others_rows; }
 
@@ -47,7 +48,10 @@ struct Table {
   void add_line(size_t line, size_t cells);
 
   bool has_block() const { return block.index() != 0; }
-  Text delimiter_name() const { return delimiter == '\t' ? tr("tabs") : quote({&delimiter, 1}); }
+  bool is_workbook() const { return format == TableFormat::xlsx || format == TableFormat::xls; }
+  Text delimiter_name() const;
+  // Until this many rows, no column drops a spelling. The wider the table, the sooner they do.
+  size_t spelt_rows() const;
   bool has_images() const { return std::holds_alternative<Images>(block); }
   // Nameless and empty, as a delimiter at the end of each line makes it; or with a remark or two
   // beside a table that has a header.
@@ -62,7 +66,7 @@ struct Table {
     return has_lines ? tr("line {0}", lines[row]) : tr("row {0}", row + 1);
   }
 
-  // By exact name, else by name in any letter case, else by number from 1.
+  // By exact name, else by the only name that is loosely the same, else by number from 1.
   std::optional<size_t> find(std::string_view name_or_number) const;
   std::optional<size_t> find_by_name(std::string_view name) const;
   // The error lists the columns that there are.

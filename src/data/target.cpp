@@ -9,6 +9,7 @@
 #include "data/limits.h"
 #include "data/outliers.h"
 #include "data/task.h"
+#include "data/units.h"
 
 namespace workings {
 namespace {
@@ -87,6 +88,9 @@ Target describe_target(const Table& table, size_t column, std::optional<Task> ta
   const TaskGuess guess = task ? TaskGuess{*task} : guess_task(table, column);
   Target target{.name = cells.name(), .task = guess.task};
   if (!guess.reason.empty()) notes.push_back(guess.reason);
+  if (target.task == Task::regression && cells.notation().unit == time_unit)
+    notes.push_back(tr("{0} holds {1}, which the model counts in days", table.title(column),
+                       describe_unit(time_unit)));
   if (target.task == Task::regression) return target;
   if (!task && !cells.is_categorical()) {
     table.require_amounts(column, tr("Correct the cell, or pass --task classification"));
@@ -96,7 +100,8 @@ Target describe_target(const Table& table, size_t column, std::optional<Task> ta
   target.na_needs_quotes = labels.na_needs_quotes;
   note_na_labels(table, column, labels, notes);
   note_near_duplicates(target.classes, table.title(column), notes);
-  if (!task) note_amounts(target.classes, table.title(column), notes);
+  if (!task && cells.notation().unit.empty())
+    note_amounts(target.classes, table.title(column), notes);
   return target;
 }
 

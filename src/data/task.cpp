@@ -53,6 +53,7 @@ bool looks_like_counts(const Histogram& rows) {
 TaskGuess guess_task(const Table& table, size_t column) {
   const Column& cells = table.columns[column];
   if (table.has_images() || cells.is_text()) return {Task::classification};
+  if (cells.declaration().type == Declaration::Type::numeric) return {Task::regression};
   if (cells.has_codes()) {
     return {Task::classification,
             tr("the target holds codes, with leading zeros or very many digits, so they are taken "

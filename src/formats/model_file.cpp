@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "base/strings.h"
+#include "data/json_lines.h"
 #include "data/source.h"
 #include "formats/centres.h"
 #include "formats/libsvm_model.h"
@@ -113,6 +114,8 @@ Pipeline read_document(const JsonReader& document, const Tensors& store) {
   if (const auto training = document.find("training")) pipeline.training = read_training(*training);
   // Format 1 split copies like any rows, and its training must replay and resume as it ran.
   if (version == 1 && pipeline.training) pipeline.training->options["textbook"] = "true";
+  if (version == 1 && schema && !pipeline.schema.had_header)
+    pipeline.schema.keeps_axis_order = true;
   return pipeline;
 }
 
@@ -151,8 +154,10 @@ Pipeline read_model(const JsonReader& document) { return read_document(document,
 bool is_model_file(const std::string& path) {
   if (path == "-" || !std::filesystem::is_regular_file(path)) return false;
   ByteSource source(path);
-  const std::string_view start = source.peek(256);
-  return looks_like_safetensors(start) || looks_like_json(start) || looks_like_libsvm_model(start);
+  const std::string_view start = source.peek(1 << 22);
+  return looks_like_safetensors(start) ||
+         (looks_like_json(start) && !has_several_json_lines(start)) ||
+         looks_like_libsvm_model(start);
 }
 
 void save_model(const Pipeline& pipeline, const std::string& path) {

@@ -70,6 +70,7 @@ Json write_input(const InputColumn& input, bool raw) {
     return json;
   }
   if (input.dates) json["dates"] = true;
+  if (!input.unit.empty()) json["unit"] = input.unit;
   if (!raw) {
     json["fill"] = input.transform.fill;
     write_scaling(input.transform.scaling, json);
@@ -90,11 +91,12 @@ InputColumn read_input(const JsonReader& node, bool raw) {
     return input;
   }
   input.dates = read_flag(node, "dates");
+  if (const auto unit = node.find("unit")) input.unit = unit->text();
   if (raw) {
-    node.allow_only({"name", "type", "dates", "inliers", "range"});
+    node.allow_only({"name", "type", "dates", "unit", "inliers", "range"});
   } else {
-    node.allow_only(
-        {"name", "type", "dates", "fill", "centre", "spread", "inliers", "clip", "asinh", "range"});
+    node.allow_only({"name", "type", "dates", "unit", "fill", "centre", "spread", "inliers", "clip",
+                     "asinh", "range"});
     input.transform = {read_scaling(node), node["fill"].number()};
   }
   read_steps(node, input.transform);
@@ -178,6 +180,7 @@ Target read_target(const JsonReader& node) {
 
 Json write_schema(const Schema& schema) {
   Json json{{"columns", schema.file_columns}, {"header", schema.had_header}};
+  if (schema.keeps_axis_order) json["keeps_axis_order"] = true;
   if (schema.decimal != Decimal::point) json["decimal"] = name_of(schema.decimal);
   if (schema.date_order) json["date_order"] = name_of(*schema.date_order);
   if (schema.missing) json["missing"] = schema.missing->words;
@@ -192,12 +195,14 @@ Schema read_schema(const JsonReader& node, const Model& model, bool raw) {
   Schema schema{.file_columns = node["columns"].texts(),
                 .had_header = node["header"].flag(),
                 .raw = raw,
-                .target = read_target(node["target"])};
+                .target = read_target(node["target"]),
+                .keeps_axis_order = read_flag(node, "keeps_axis_order")};
   if (const auto numbered = node.find("numbered_inputs")) {
-    node.allow_only({"columns", "header", "numbered_inputs", "target"});
+    node.allow_only({"columns", "header", "keeps_axis_order", "numbered_inputs", "target"});
     schema.numbered = read_numbered(*numbered);
   } else {
-    node.allow_only({"columns", "header", "decimal", "date_order", "missing", "inputs", "target"});
+    node.allow_only({"columns", "header", "keeps_axis_order", "decimal", "date_order", "missing",
+                     "inputs", "target"});
     if (const auto missing = node.find("missing")) schema.missing = {missing->texts()};
     if (const auto decimal = node.find("decimal")) schema.decimal = decimal->choice<Decimal>();
     if (const auto order = node.find("date_order")) schema.date_order = order->choice<DateOrder>();

@@ -125,13 +125,15 @@ void parse_value(const std::string& text, Signed& number) {
 Spelling spell_value(Signed number) { return spell(number.value); }
 
 void parse_value(const std::string& text, Delimiter& delimiter) {
+  if (text == "spaces") return void(delimiter = {' ', true});
   const bool tab = text == "tab" || text == "\\t";
   if (!tab && (text.size() != 1 || !can_delimit(text[0]))) {
-    throw UsageError(tr("give one character, or the word tab"));
+    throw UsageError(tr("give one character, or the word tab or spaces"));
   }
-  delimiter.character = tab ? '\t' : text[0];
+  delimiter = {tab ? '\t' : text[0]};
 }
 Spelling spell_value(Delimiter delimiter) {
+  if (delimiter.is_any_run_of_blanks) return "spaces";
   return delimiter.character == '\t' ? "tab" : std::string(1, delimiter.character);
 }
 

@@ -80,7 +80,7 @@ const std::vector<Option>& all_options() {
       option("skip", "N", tr("The lines above the table (default: any titles)"),
              &ReadOptions::skip),
       option("delimiter", "CHAR",
-             tr("What splits the fields (default: comma, semicolon, tab or |)"),
+             tr("What splits the fields: a character, tab, or spaces (default: detected)"),
              &ReadOptions::delimiter),
       option("decimal", "point|comma", tr("The decimal mark (default: as the numbers show)"),
              &ReadOptions::decimal),
@@ -91,7 +91,7 @@ const std::vector<Option>& all_options() {
              tr("The words that mean a missing cell, besides an empty one (default: NA, ? and "
                 "their like)"),
              &ReadOptions::missing),
-      option("sheet", "NAME", tr("A workbook's tab, by name or number (default: the first)"),
+      option("sheet", "NAME", tr("A workbook's tab, by name or number, or an .npz file's array"),
              &ReadOptions::sheet),
       option("encoding", "NAME", tr("The text's encoding, such as GBK (default: UTF-8)"),
              &ReadOptions::encoding),

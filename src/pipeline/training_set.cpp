@@ -19,13 +19,20 @@ bool is_dropped(const Table& table, const ColumnOptions& options, size_t column)
       options.drop, [&](const std::string& name) { return table.require(name) == column; });
 }
 
-// The last column that has no other role.
+// The one that the file declares, or else the last that has no other role.
 size_t default_target(const Table& table, const ColumnOptions& options, Notes& notes) {
   if (table.has_block()) return 0;
   const auto taken = [&](size_t c) {
     return is_dropped(table, options, c) ||
-           (options.weight && table.require(*options.weight) == c) || table.is_spare(c);
+           (options.weight && table.require(*options.weight) == c) || table.is_spare(c) ||
+           table.columns[c].declaration().role == Declaration::Role::unused;
   };
+  for (size_t c = 0; c < table.columns.size(); ++c) {
+    if (table.columns[c].declaration().role != Declaration::Role::target || taken(c)) continue;
+    notes.push_back(
+        tr("the target is {0}, as the file's header says; --target picks another", table.title(c)));
+    return c;
+  }
   size_t column = table.columns.size() - 1;
   while (column > 0 && taken(column)) --column;
   notes.push_back(column + 1 == table.columns.size() || table.is_spare(column + 1)

@@ -11,8 +11,10 @@ HandedIn read_handed_in(const std::string& path) {
   constexpr size_t longest_side = 64;  // of any grid
   Workbook workbook(read_file(path), path);
   std::map<std::string, std::map<Address, std::string>> texts;  // by tab
-  for (const Workbook::Tab& tab : workbook.tabs) {
-    for (TabCell& cell : workbook.cells_of(tab)) texts[tab.name][cell.at] = std::move(cell.text);
+  for (size_t tab = 0; tab < workbook.tabs.size(); ++tab) {
+    const std::unique_ptr<CellSource> cells = workbook.cells_of(tab);
+    while (auto cell = cells->next())
+      texts[workbook.tabs[tab].name][cell->at] = std::move(cell->text);
   }
   HandedIn handed;
   std::string text;

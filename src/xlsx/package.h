@@ -1,32 +1,36 @@
 #pragma once
 
-#include <memory>
-#include <pugixml.hpp>
-#include <string>
+#include <set>
 
-#include "base/error.h"
-
-struct zip;
+#include "xlsx/xml.h"
+#include "xlsx/zip_file.h"
 
 namespace workings {
 
 // The zipped XML files of a workbook.
 class Package {
  public:
-  Package(std::string bytes, std::string file);
-  Package(const Package&) = delete;
-  Package& operator=(const Package&) = delete;
+  struct Link {
+    std::string id;
+    std::string type;
+    std::string part;
+  };
 
-  pugi::xml_document part(const std::string& name);
+  explicit Package(ZipFile zip);
+
+  XmlReader part(const std::string& name);
+  // To the parts that this one uses. Those of "" lead into the package.
+  std::vector<Link> links_of(const std::string& name);
   // Throws once too much has been unpacked.
   void use_room(size_t bytes);
   Error fault() const;
 
  private:
-  std::string bytes_;
-  std::string file_;
-  std::unique_ptr<zip, void (*)(zip*)> zip_;
+  ZipFile zip_;
+  std::set<size_t> counted_;  // entries
   size_t room_;
 };
+
+Error damaged_workbook(const std::string& file);
 
 }  // namespace workings

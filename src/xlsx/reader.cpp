@@ -3,62 +3,56 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/memory.h"
 #include "base/strings.h"
-#include "data/dates.h"
+#include "data/units.h"
 
 namespace workings {
 namespace {
 
-// Some programs write "x:row" for "row".
-std::string_view local_name(std::string_view name) { return name.substr(name.find(':') + 1); }
-
-std::vector<pugi::xml_node> children(pugi::xml_node parent, std::string_view name) {
-  std::vector<pugi::xml_node> found;
-  for (const pugi::xml_node node : parent.children()) {
-    if (local_name(node.name()) == name) found.push_back(node);
-  }
-  return found;
+size_t whole_number(std::string_view text, size_t otherwise = 0) {
+  std::from_chars(text.data(), text.data() + text.size(), otherwise);
+  return otherwise;
 }
 
-pugi::xml_node child(pugi::xml_node parent, std::string_view name) {
-  return parent.find_child([&](pugi::xml_node node) { return local_name(node.name()) == name; });
-}
+bool is_true(std::string_view text) { return text == "1" || ascii_lowercase(text) == "true"; }
 
-// XML cannot hold most control codes, so a carriage return is written _x000D_.
-std::string unescaped(std::string text) {
+// XML cannot hold most control codes, so a carriage return is written _x000D_. Some programs write
+// an emoji so too, as its two halves in UTF-16.
+std::string unescaped(std::string_view text) {
   constexpr size_t length = 7;
-  for (size_t at = 0; (at = text.find("_x", at)) != std::string::npos && at + length <= text.size();
-       ++at) {
-    uint16_t code = 0;
-    const char* end = &text[at + length - 1];
-    if (*end == '_' && std::from_chars(&text[at + 2], end, code, 16).ptr == end && code != 0)
-      text.replace(at, length, in_utf8(code));
+  std::string plain;
+  while (!text.empty()) {
+    std::u16string units;
+    for (uint16_t code = 0;
+         text.size() >= length && text.starts_with("_x") && text[length - 1] == '_' &&
+         std::from_chars(&text[2], &text[length - 1], code, 16).ptr == &text[length - 1] &&
+         code != 0;
+         text.remove_prefix(length))
+      units += static_cast<char16_t>(code);
+    const size_t run = units.empty() ? std::min(text.find("_x", 1), text.size()) : 0;
+    plain.append(in_utf8(units)).append(text.substr(0, run));
+    text.remove_prefix(run);
   }
-  return text;
+  return plain;
 }
 
-// Plain, or in runs of several fonts.
-std::string rich_text(pugi::xml_node holder) {
-  std::string text = child(holder, "t").child_value();
-  for (const pugi::xml_node run : children(holder, "r")) text += child(run, "t").child_value();
-  return unescaped(std::move(text));
-}
-
-// Whether a number format has a day or a year outside its quotes and brackets.
-bool is_date_format(std::string_view code) {
-  for (size_t at = 0; at < code.size(); ++at) {
-    const char c = code[at];
-    if (c == 'd' || c == 'D' || c == 'y' || c == 'Y') return true;
-    if (c == '\\' || c == '_' || c == '*') ++at;
-    if (c == '"' || c == '[') at = std::min(code.find(c == '[' ? ']' : c, at + 1), code.size());
+// Up to the end of `holder`: plain, or in runs of several fonts, without any guide to its sound.
+std::string rich_text(XmlReader& xml, std::string_view holder) {
+  std::string text;
+  bool is_phonetic = false;
+  for (std::optional<XmlTag> tag; (tag = xml.next()) && !tag->ends(holder);) {
+    if (tag->name == "rPh") is_phonetic = tag->opens;
+    if (tag->ends("t") && !is_phonetic) text += tag->content;
   }
-  return false;
+  return unescaped(text);
 }
 
-// Of the formats that have a number and no code. Those from 27 on are East Asian.
-bool is_date_format(unsigned id) {
-  return (id >= 14 && id <= 17) || id == 22 || (id >= 27 && id <= 31) || id == 36 ||
-         (id >= 50 && id <= 54) || id == 57 || id == 58;
+// $A$1:$B$2
+std::optional<Area> parse_corners(std::string_view text, const std::string& tab = "") {
+  const auto first = Address::parse(text.substr(0, text.find(':')));
+  const auto last = Address::parse(text.substr(text.rfind(':') + 1));
+  return first && last ? std::optional(Area{tab, *first, *last}) : std::nullopt;
 }
 
 // 'My tab'!$A$1:$B$2
@@ -68,97 +62,135 @@ std::optional<Area> parse_area(std::string_view text) {
   std::string tab(text.substr(0, bang));
   if (tab.size() > 1 && tab.starts_with('\'')) tab = tab.substr(1, tab.size() - 2);
   for (size_t at = 0; (at = tab.find("''", at)) != std::string::npos;) tab.erase(++at, 1);
-  const std::vector<std::string> corners = split(text.substr(bang + 1), ':');
-  const auto first = Address::parse(corners.front());
-  const auto last = Address::parse(corners.back());
-  return first && last ? std::optional(Area{tab, *first, *last}) : std::nullopt;
+  return parse_corners(text.substr(bang + 1), tab);
+}
+
+ZipFile zip_of(std::string bytes, const std::string& file) {
+  std::optional<ZipFile> zip = ZipFile::of(std::move(bytes), file);
+  if (!zip) throw damaged_workbook(file);
+  return *zip;
 }
 
 }  // namespace
 
-Workbook::Workbook(std::string bytes, const std::string& file) : package_(std::move(bytes), file) {
-  std::map<std::string, std::string> parts;  // by id
-  const pugi::xml_document links = package_.part("xl/_rels/workbook.xml.rels");
-  for (const pugi::xml_node link : children(links.document_element(), "Relationship")) {
-    const std::string target = link.attribute("Target").value();
-    const std::string part = target.starts_with('/') ? target.substr(1) : "xl/" + target;
-    parts[link.attribute("Id").value()] = part;
-    const std::string_view type = link.attribute("Type").value();
-    if (type.ends_with("/styles")) read_styles(part);
-    if (!type.ends_with("/sharedStrings")) continue;
-    const pugi::xml_document strings = package_.part(part);
-    for (const pugi::xml_node item : children(strings.document_element(), "si"))
-      shared_.push_back(rich_text(item));
+class Workbook::XmlCells final : public CellSource {
+ public:
+  XmlCells(Workbook& book, const std::string& part) : book_(book), xml_(book.package_.part(part)) {}
+
+  // A row or a cell that does not give its place follows the one before.
+  std::optional<TabCell> next() override {
+    while (const auto tag = xml_.next()) {
+      if (tag->starts("row")) {
+        row_number_ = whole_number((*tag)["r"], row_number_ + 1);
+        at_ = {row_number_ - 1, 0};
+      } else if (tag->starts("c")) {
+        at_ = Address::parse((*tag)["r"]).value_or(at_);
+        TabCell cell = read_cell_element(std::string((*tag)["t"]), whole_number((*tag)["s"]));
+        ++at_.col;
+        if (!cell.text.empty() || cell.kind == TabCell::Kind::uncomputed) return cell;
+      } else if (tag->starts("mergeCell")) {
+        if (const auto area = parse_corners((*tag)["ref"])) merged.push_back(*area);
+      }
+    }
+    return std::nullopt;
   }
 
-  const pugi::xml_document contents = package_.part("xl/workbook.xml");
-  const pugi::xml_node root = contents.document_element();
-  counts_from_1904_ = child(root, "workbookPr").attribute("date1904").as_bool();
-  for (const pugi::xml_node tab : children(child(root, "sheets"), "sheet")) {
-    const pugi::xml_attribute id =
-        tab.find_attribute([](pugi::xml_attribute own) { return local_name(own.name()) == "id"; });
-    const std::string_view state = tab.attribute("state").as_string("visible");
-    tabs.push_back({tab.attribute("name").value(), state != "visible", parts[id.value()]});
+ private:
+  TabCell read_cell_element(std::string_view type, size_t style) {
+    TabCell cell{at_};
+    bool is_formula = false;
+    for (std::optional<XmlTag> tag; (tag = xml_.next()) && !tag->ends("c");) {
+      is_formula |= tag->starts("f");
+      if (tag->ends("v") && !tag->content.empty()) cell = value_of(tag->content, type, style);
+      if (tag->starts("is")) cell.text = rich_text(xml_, "is");
+    }
+    cell.is_formula = is_formula;
+    if (is_formula && cell.text.empty() && type != "str" && type != "s" && type != "inlineStr")
+      cell.kind = TabCell::Kind::uncomputed;
+    return cell;
   }
-  for (const pugi::xml_node name : children(child(root, "definedNames"), "definedName")) {
-    if (const auto area = parse_area(name.child_value()))
-      names[name.attribute("name").value()] = *area;
+
+  TabCell value_of(std::string_view value, std::string_view type, size_t style) {
+    using enum TabCell::Kind;
+    if (type == "b") return {at_, text, is_true(trimmed(value)) ? "TRUE" : "FALSE"};
+    if (type == "e" && read_cell(value).kind == CellKind::word) return {at_, text, "#N/A"};
+    if (type == "s") {
+      const size_t index = whole_number(trimmed(value), SIZE_MAX);
+      if (index >= book_.shared_.size()) throw book_.package_.fault();
+      // A long shared text may be in every cell. A table's cells are read twice.
+      book_.package_.use_room(book_.shared_[index].size() / 2);
+      return {at_, text, book_.shared_[index]};
+    }
+    const std::optional<double> amount = type.empty() || type == "n" ? parse_number(trimmed(value))
+                                         : type == "d"               ? parse_time(value)
+                                                                     : std::nullopt;
+    if (!amount || !std::isfinite(*amount)) return {at_, text, unescaped(value)};
+    return book_.formats_.cell_for(*amount, style, at_);
+  }
+
+  Workbook& book_;
+  XmlReader xml_;
+  size_t row_number_ = 0;
+  Address at_;
+};
+
+Workbook::Workbook(std::string bytes, const std::string& file)
+    : Workbook(zip_of(std::move(bytes), file)) {}
+
+Workbook::Workbook(ZipFile zip) : package_(std::move(zip)) {
+  std::string contents;
+  for (const auto& [id, type, part] : package_.links_of("")) {
+    if (type.ends_with("/officeDocument")) contents = part;
+  }
+  const std::vector<Package::Link> links = package_.links_of(contents);
+  for (const auto& [id, type, part] : links) {
+    if (type.ends_with("/styles") && formats_.of_style.empty()) read_styles(part);
+    if (!type.ends_with("/sharedStrings") || !shared_.empty()) continue;
+    XmlReader xml = package_.part(part);
+    while (const auto tag = xml.next()) {
+      if (!tag->starts("si")) continue;
+      if (shared_.size() == shared_.capacity())
+        require_memory(4.0 * sizeof(std::string) * static_cast<double>(shared_.size()));
+      shared_.push_back(rich_text(xml, "si"));
+    }
+  }
+  read_contents(contents, links);
+  if (tabs.empty()) throw package_.fault();
+}
+
+void Workbook::read_contents(const std::string& part, const std::vector<Package::Link>& links) {
+  XmlReader xml = package_.part(part);
+  std::string name;
+  while (const auto next = xml.next()) {
+    const XmlTag& tag = *next;
+    if (tag.starts("workbookPr")) formats_.counts_from_1904 |= is_true(tag["date1904"]);
+    if (tag.starts("calcPr")) awaits_calculation = is_true(tag["fullCalcOnLoad"]);
+    if (tag.starts("definedName")) name = tag["name"];
+    if (const auto area = tag.ends("definedName") ? parse_area(tag.content) : std::nullopt)
+      names[name] = *area;
+    if (!tag.starts("sheet")) continue;
+    const auto link = std::ranges::find(links, tag["id"], &Package::Link::id);
+    parts_.push_back(link == links.end() ? "" : link->part);
+    tabs.push_back({std::string(tag["name"]), !tag["state"].empty() && tag["state"] != "visible"});
   }
 }
 
 void Workbook::read_styles(const std::string& part) {
-  const pugi::xml_document styles = package_.part(part);
-  std::map<unsigned, bool> own_formats;
-  for (const pugi::xml_node format :
-       children(child(styles.document_element(), "numFmts"), "numFmt"))
-    own_formats[format.attribute("numFmtId").as_uint()] =
-        is_date_format(format.attribute("formatCode").value());
-  for (const pugi::xml_node style : children(child(styles.document_element(), "cellXfs"), "xf")) {
-    const unsigned id = style.attribute("numFmtId").as_uint();
-    shows_date_.push_back(own_formats.contains(id) ? own_formats[id] : is_date_format(id));
+  XmlReader xml = package_.part(part);
+  // Other lists hold elements of the same names.
+  bool lists_formats = false;
+  bool lists_styles = false;
+  while (const auto tag = xml.next()) {
+    if (tag->name == "numFmts") lists_formats = tag->opens;
+    if (tag->name == "cellXfs") lists_styles = tag->opens;
+    const size_t id = whole_number((*tag)["numFmtId"]);
+    if (lists_formats && tag->starts("numFmt")) formats_.own_codes[id] = (*tag)["formatCode"];
+    if (lists_styles && tag->starts("xf")) formats_.of_style.push_back(id);
   }
 }
 
-TabCell Workbook::read_value(pugi::xml_node cell, Address at) const {
-  using enum TabCell::Kind;
-  const std::string_view type = cell.attribute("t").as_string("n");
-  if (type == "inlineStr") return {at, text, rich_text(child(cell, "is"))};
-  const pugi::xml_node saved = child(cell, "v");
-  const std::string value = saved.child_value();
-  if (value.empty()) return {at, child(cell, "f") && type != "str" ? uncomputed : text};
-  if (type == "b") return {at, text, value == "0" ? "FALSE" : "TRUE"};
-  if (type == "s") {
-    if (saved.text().as_ullong() >= shared_.size()) throw package_.fault();
-    return {at, text, shared_[saved.text().as_ullong()]};
-  }
-  const std::optional<double> amount = type == "n" ? parse_number(value) : std::nullopt;
-  if (!amount || !std::isfinite(*amount)) return {at, text, unescaped(value)};
-  const size_t style = cell.attribute("s").as_ullong();
-  if (style >= shows_date_.size() || !shows_date_[style]) return {at, number, spell(*amount)};
-  const double day_of_1970 = counts_from_1904_ ? 24'107 : 25'569;
-  return {at, text, spell_date(*amount - day_of_1970)};
-}
-
-std::vector<TabCell> Workbook::cells_of(const Tab& tab) {
-  const pugi::xml_document document = package_.part(tab.part);
-  std::vector<TabCell> cells;
-  // A row or a cell that does not give its place follows the one before.
-  size_t number = 0;
-  for (const pugi::xml_node row :
-       children(child(document.document_element(), "sheetData"), "row")) {
-    number = row.attribute("r").as_uint(static_cast<unsigned>(number + 1));
-    Address at{number - 1, 0};
-    for (const pugi::xml_node node : children(row, "c")) {
-      at = Address::parse(node.attribute("r").value()).value_or(at);
-      TabCell cell = read_value(node, at);
-      ++at.col;
-      package_.use_room(cell.text.size());  // a long shared text may be in every cell
-      if (!cell.text.empty() || cell.kind == TabCell::Kind::uncomputed)
-        cells.push_back(std::move(cell));
-    }
-  }
-  std::ranges::stable_sort(cells, {}, &TabCell::at);
-  return cells;
+std::unique_ptr<CellSource> Workbook::cells_of(size_t tab) {
+  return std::make_unique<XmlCells>(*this, parts_[tab]);
 }
 
 }  // namespace workings

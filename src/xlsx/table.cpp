@@ -4,67 +4,133 @@
 
 #include "base/strings.h"
 #include "data/grid.h"
+#include "data/layout.h"
 #include "data/limits.h"
-#include "data/source.h"
-#include "xlsx/reader.h"
 
 namespace workings {
 namespace {
 
+// What must be known before a tab's first row can be given. It takes a pass over all the cells,
+// since a file lists its merged cells last.
+struct TabOutline {
+  size_t tab = 0;
+  size_t first_column = SIZE_MAX;
+  size_t last_column = 0;
+  std::vector<Area> merged;  // the lowest first
+
+  bool is_empty() const { return first_column == SIZE_MAX; }
+};
+
+TabOutline outline_of(Spreadsheet& book, size_t tab, const std::string& file) {
+  const auto uncomputed = [&](Address at) {
+    return error_at({file}, tr("the formula in {0} has no saved value; open the workbook in a "
+                               "spreadsheet and save it",
+                               at.name()));
+  };
+  TabOutline outline{tab};
+  std::optional<Address> formula;
+  bool are_all_zero = true;
+  const std::unique_ptr<CellSource> cells = book.cells_of(tab);
+  while (const std::optional<TabCell> cell = cells->next()) {
+    if (cell->kind == TabCell::Kind::uncomputed) throw uncomputed(cell->at);
+    outline.first_column = std::min(outline.first_column, cell->at.col);
+    outline.last_column = std::max(outline.last_column, cell->at.col);
+    if (cell->is_formula && !formula) formula = cell->at;
+    are_all_zero &= !cell->is_formula || cell->text == "0";
+  }
+  // Libraries that cannot calculate save a 0 with each formula.
+  if (formula && are_all_zero && book.awaits_calculation) throw uncomputed(*formula);
+  outline.merged = std::move(cells->merged);
+  std::ranges::sort(outline.merged, std::greater{}, &Area::first);
+  return outline;
+}
+
 // From the first column that has a cell to the last.
 class TabRecords final : public RecordSource {
  public:
-  explicit TabRecords(std::vector<TabCell> cells) : cells_(std::move(cells)) {
-    if (cells_.empty()) return;
-    const auto [left, right] =
-        std::ranges::minmax_element(cells_, {}, [](const TabCell& cell) { return cell.at.col; });
-    first_column_ = left->at.col;
-    fields_.resize(std::min(right->at.col - first_column_, limits::columns) + 1);
+  TabRecords(std::unique_ptr<Spreadsheet> book, TabOutline outline, Decimal decimal)
+      : book_(std::move(book)), outline_(std::move(outline)), decimal_(decimal) {
+    if (outline_.is_empty()) return;
+    row_cells_.resize(std::min(outline_.last_column - outline_.first_column, limits::columns) + 1);
+    cells_ = book_->cells_of(outline_.tab);
+    cell_ = cells_->next();
   }
 
   std::optional<Fields> next() override {
-    if (next_ == cells_.size()) return std::nullopt;
-    row_ = cells_[next_].at.row;
-    std::ranges::fill(fields_, "");
-    for (; next_ < cells_.size() && cells_[next_].at.row == row_; ++next_)
-      fields_[std::min(cells_[next_].at.col - first_column_, fields_.size() - 1)] =
-          trimmed_cell(cells_[next_].text);
-    return joined_.emplace(fields_).fields;
+    if (!cell_) return std::nullopt;
+    row_ = cell_->at.row;
+    for (std::string& text : row_cells_) text.clear();
+    for (; cell_ && cell_->at.row == row_; cell_ = cells_->next()) {
+      if (cell_->kind == TabCell::Kind::number && decimal_ == Decimal::comma)
+        std::ranges::replace(cell_->text, '.', ',');
+      row_cells_[place_of(cell_->at.col)] = trimmed_cell(cell_->text);
+    }
+    fill_merged();
+    return joined_.emplace(row_cells_).fields;
   }
   size_t line() const override { return row_ + 1; }
 
  private:
-  std::vector<TabCell> cells_;
-  std::vector<std::string_view> fields_;
+  size_t place_of(size_t column) const {
+    return std::min(std::max(column, outline_.first_column) - outline_.first_column,
+                    row_cells_.size() - 1);
+  }
+
+  // A file holds a merged range's value only in its first cell.
+  void fill_merged() {
+    std::erase_if(open_, [&](const auto& own) { return own.first.last.row < row_; });
+    for (auto& merged = outline_.merged; !merged.empty() && merged.back().first.row <= row_;
+         merged.pop_back()) {
+      const Area& area = merged.back();
+      if (area.first.row == row_ && area.first.col >= outline_.first_column &&
+          area.first.col <= outline_.last_column && open_.size() < row_cells_.size())
+        open_.emplace_back(area, row_cells_[place_of(area.first.col)]);
+    }
+    if (open_.empty()) return;
+    // A title or a remark, merged across the table, stays the lone cell of its row.
+    const bool is_lone = open_.size() == 1 && open_[0].first.first.row == row_ &&
+                         std::ranges::count(row_cells_, "") + 1 == std::ssize(row_cells_);
+    for (const auto& [area, text] : open_) {
+      for (size_t c = place_of(area.first.col); !is_lone && c <= place_of(area.last.col); ++c) {
+        if (row_cells_[c].empty()) row_cells_[c] = text;
+      }
+    }
+  }
+
+  std::unique_ptr<Spreadsheet> book_;
+  TabOutline outline_;
+  Decimal decimal_;
+  std::unique_ptr<CellSource> cells_;
+  std::optional<TabCell> cell_;                     // the next
+  std::vector<std::pair<Area, std::string>> open_;  // merged ranges that reach this row
+  Cells row_cells_;
   std::optional<JoinedFields> joined_;
-  size_t first_column_ = 0;
-  size_t next_ = 0;
   size_t row_ = 0;
 };
 
-std::vector<TabCell> chosen_cells(Workbook& workbook, const std::optional<std::string>& wanted,
-                                  Table& table) {
-  std::vector<const Workbook::Tab*> shown;
+TabOutline chosen_tab(Spreadsheet& book, const std::optional<std::string>& wanted, Table& table) {
+  std::vector<size_t> shown;
   std::vector<std::string> names;
-  for (const Workbook::Tab& tab : workbook.tabs) {
-    if (wanted && folded(tab.name) == folded(*wanted)) {
-      table.sheet = tab.name;
-      return workbook.cells_of(tab);
+  for (size_t t = 0; t < book.tabs.size(); ++t) {
+    const auto& [name, hidden] = book.tabs[t];
+    if (wanted && folded(name) == folded(*wanted)) {
+      table.sheet = name;
+      return outline_of(book, t, table.file);
     }
-    if (tab.hidden) continue;
-    shown.push_back(&tab);
-    names.push_back(tab.name);
+    if (hidden) continue;
+    shown.push_back(t);
+    names.push_back(name);
   }
   for (size_t t = 0; t < shown.size(); ++t) {
     if (wanted && wanted != std::to_string(t + 1)) continue;
-    std::vector<TabCell> cells = workbook.cells_of(*shown[t]);
-    if (!wanted && cells.empty()) continue;
+    TabOutline outline = outline_of(book, shown[t], table.file);
+    if (!wanted && outline.is_empty()) continue;
     table.sheet = names[t];
     if (!wanted && shown.size() > 1) {
       table.notes.push_back(tr("{0}: read the tab {1}; --sheet picks another of {2}", table.file,
                                quote(names[t]), quote_list(names)));
     }
-    return cells;
+    return outline;
   }
   if (!wanted) return {};
   throw error_at({table.file}, tr("there is no tab {0}. The tabs are {1}", quote(*wanted),
@@ -73,23 +139,15 @@ std::vector<TabCell> chosen_cells(Workbook& workbook, const std::optional<std::s
 
 }  // namespace
 
-std::unique_ptr<RowSource> open_workbook(ByteSource& bytes, const ReadOptions& options) {
-  Table table{.file = bytes.name(), .format = TableFormat::xlsx};
-  Workbook workbook(bytes.read_rest(), table.file);
-  std::vector<TabCell> cells = chosen_cells(workbook, options.sheet, table);
+std::unique_ptr<RowSource> open_tab(std::unique_ptr<Spreadsheet> book, Table table,
+                                    const ReadOptions& options) {
+  TabOutline outline = chosen_tab(*book, options.sheet, table);
   // The option is for numbers that were typed as text. Real ones are written to match.
   ReadOptions settled = options;
   settled.decimal = options.decimal.value_or(Decimal::point);
-  for (TabCell& cell : cells) {
-    if (cell.kind == TabCell::Kind::uncomputed) {
-      throw error_at({table.file}, tr("the formula in {0} has no saved value; open the workbook in "
-                                      "a spreadsheet and save it",
-                                      cell.at.name()));
-    }
-    if (cell.kind == TabCell::Kind::number && settled.decimal == Decimal::comma)
-      std::ranges::replace(cell.text, '.', ',');
-  }
-  return open_grid(std::make_unique<TabRecords>(std::move(cells)), std::move(table), settled);
+  return open_grid(
+      std::make_unique<TabRecords>(std::move(book), std::move(outline), *settled.decimal),
+      std::move(table), settled);
 }
 
 }  // namespace workings

@@ -2,10 +2,12 @@
 
 #include "data/read_options.h"
 #include "data/row_source.h"
+#include "xlsx/spreadsheet.h"
 
 namespace workings {
 
-// One tab as a table, for ReadOptions::open_workbook.
-std::unique_ptr<RowSource> open_workbook(ByteSource& bytes, const ReadOptions& options);
+// One tab as a table. `table` has its file and format, and no columns yet.
+std::unique_ptr<RowSource> open_tab(std::unique_ptr<Spreadsheet> book, Table table,
+                                    const ReadOptions& options);
 
 }  // namespace workings

@@ -36,7 +36,7 @@ class Failures : public test::ProgramTest {
 
 TEST_F(Failures, BadDataOrModelsExitWithOne) {
   folder.write("ragged.csv", "a,b,c\n1,2,3\n1,2;3\n");
-  folder.write("dense.txt", "0 1 2\n1 3 4\n0 5 6\n1 7 8\n");
+  folder.write("dense.txt", "0~1~2\n1~3~4\n0~5~6\n1~7~8\n");
   folder.write("names.csv", "x,name\n1,Ann\n2,Bo\n3,Cy\n");
   folder.write("inputs.csv", "5.1,3.5,1.4,0.2\n");
   folder.write("cut.safetensors", folder.read("m.safetensors").substr(0, 500));

@@ -148,6 +148,7 @@ TEST_F(Meaning, CodesAreCategoriesEvenLateInALongColumn) {
   EXPECT_EQ(type_of(40, [](int r) { return fmt::format("00{}.5", r % 9); }), ColumnType::numeric);
   const auto clock = [&](int) { return fmt::format("{:04}", random.below(2400)); };
   EXPECT_EQ(type_of(300, clock), ColumnType::numeric);
+  EXPECT_EQ(type_of(300, [](int r) { return fmt::format("{:02}", r % 24); }), ColumnType::numeric);
   const Schema schema = fit("y,c\na,007\nb,120\n");
   EXPECT_THAT(encoded(schema, "c\n7\n"), ElementsAre(1, 0));  // as a spreadsheet saves it
 }

@@ -122,7 +122,8 @@ TEST_F(SchemaTest, NotesCategoriesThatMayBeMisread) {
   const std::pair<const char*, const char*> cases[] = {
       {"y;c\na;male\nb;Male\n", "in 'c', 'Male' and 'male' count as different"},
       {"y;c\nyes;1\nyes.;2\n", "in 'y', 'yes' and 'yes.' count as different"},
-      {"y;c\na;15 g\nb;25 g\na;35 g\n", "'c' is taken as categories, since '15 g' is not a plain"}};
+      {"y;c\na;15 g\nb;25 kg\na;35 g\n",
+       "'c' is taken as categories, since '15 g' is not a plain"}};
   for (const auto& [text, note] : cases) {
     fit(text);
     EXPECT_THAT(text_of(notes), HasSubstr(note));

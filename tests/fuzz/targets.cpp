@@ -8,6 +8,7 @@
 
 #include "base/parallel.h"
 #include "base/strings.h"
+#include "containers/open.h"
 #include "course/homework.h"
 #include "data/amounts.h"
 #include "data/records.h"
@@ -20,7 +21,6 @@
 #include "pipeline/training_set.h"
 #include "sheet/layout.h"
 #include "xlsx/reader.h"
-#include "xlsx/table.h"
 
 namespace workings::fuzz {
 namespace {
@@ -43,10 +43,10 @@ class MemoryFile {
   int descriptor_ = memfd_create("fuzz", 0);
 };
 
-// Delimited text with its numbers and dates, LIBSVM text, IDX or NumPy, as the bytes have it.
+// A data file of whichever format the bytes have.
 void try_data(std::string_view bytes) {
   const MemoryFile file(bytes);
-  const ReadOptions options{.open_workbook = open_workbook};
+  const ReadOptions options{.open_container = open_container};
   const Table table = read_table(file.path(), options);
   if (table.has_images()) return;
   Notes notes;
@@ -99,7 +99,8 @@ std::string zipped(std::string_view bytes) {
 
 void try_workbook(std::string_view bytes) {
   const std::string file = bytes.starts_with("PK") ? std::string(bytes) : zipped(bytes);
-  if (Workbook(file, "w").names.empty()) return try_data(file);
+  if (file.find(".npy") != std::string::npos || Workbook(file, "w").names.empty())
+    return try_data(file);
   mark_workbook(MemoryFile(file).path());
 }
 
@@ -156,9 +157,18 @@ void try_ranges(std::string_view bytes) {
 bool run_target(std::string_view name, std::string_view bytes) try {
   // Those that share a function differ in their seeds.
   static const std::map<std::string_view, void (*)(std::string_view)> targets{
-      {"table", try_data},         {"shortcuts", try_shortcuts},     {"libsvm-data", try_data},
-      {"array", try_data},         {"workbook", try_workbook},       {"json-model", try_model},
-      {"libsvm-model", try_model}, {"safetensors", try_safetensors}, {"lesson", try_lesson},
+      {"table", try_data},
+      {"shortcuts", try_shortcuts},
+      {"libsvm-data", try_data},
+      {"array", try_data},
+      {"arff", try_data},
+      {"json-rows", try_data},
+      {"xls", try_data},
+      {"workbook", try_workbook},
+      {"json-model", try_model},
+      {"libsvm-model", try_model},
+      {"safetensors", try_safetensors},
+      {"lesson", try_lesson},
       {"ranges", try_ranges}};
   with_threads(1, [&] { targets.at(name)(bytes); });
   return true;

@@ -13,6 +13,7 @@ TEST(Fuzzing, TargetsTakeAGoodFileAndRefuseItsStart) {
   const std::pair<const char*, const char*> files[] = {
       {"table", "examples/penguins.csv"},
       {"workbook", "tests/course/archive/v1/handed-in.xlsx"},
+      {"xls", "tests/containers/made_up.xls"},
       {"json-model", "tests/formats/archive/v1/kan.json"},
       {"safetensors", "tests/formats/archive/v1/adam.checkpoint"},
       {"lesson", "lessons/mlp.json"}};

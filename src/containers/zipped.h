@@ -1,0 +1,13 @@
+#pragma once
+
+#include "xlsx/zip_file.h"
+
+// The data files in a zip file.
+namespace workings {
+
+// Without folders, or what macOS adds.
+std::vector<ZipFile::Entry> files_in(const ZipFile& zip);
+
+ByteSource unzipped(const ZipFile& zip, const ZipFile::Entry& entry);
+
+}  // namespace workings
