@@ -164,6 +164,9 @@ class JsonRows final : public RowSource {
 }  // namespace
 
 bool looks_like_json_rows(std::string_view head) {
+  // Below a comment, too, so that the error is about that line.
+  const std::string_view second = first_line_of(trimmed(head.substr(first_line_of(head).size())));
+  if (second.starts_with("{\"") && nlohmann::json::accept(second)) return true;
   head = trimmed(head);
   if (head.starts_with('[')) head = trimmed(head.substr(1));
   return head.starts_with('{') && trimmed(head.substr(1)).starts_with('"');

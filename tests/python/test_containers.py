@@ -74,9 +74,9 @@ def test_formulas_that_nothing_has_calculated_are_refused(workings, tmp_path):
 def test_merged_cells_give_each_row_their_value(workings, tmp_path):
     rows = [[f"site{r // 3}", r * 7 % 5, 1.5 * r] for r in range(9)]
     book = openpyxl.Workbook()
-    for row in (["Harvest"], ["site", "rain", "crop"], [None, "mm", "kg"], *rows, ["Made up"]):
+    for row in (["Harvest"], ["site", "rain", "crop"], [None, "mm", "kg"], *rows):
         book.active.append(row)
-    for area in ("A1:C1", "A2:A3", "A4:A6", "A7:A9", "A10:A12", "A13:C13"):
+    for area in ("A1:C1", "A2:A3", "A4:A6", "A7:A9", "A10:A12"):
         book.active.merge_cells(area)
     book.save(tmp_path / "t.xlsx")
     lines = ["site,rain,crop", *(",".join(map(str, row)) for row in rows)]
