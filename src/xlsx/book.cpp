@@ -10,6 +10,14 @@
 #include "base/strings.h"
 
 namespace workings {
+namespace {
+
+locale_t c_locale() {
+  static const auto locale = newlocale(LC_ALL_MASK, "C", nullptr);
+  return locale;
+}
+
+}  // namespace
 
 void check_xlsx(lxw_error status) {
   if (status != LXW_NO_ERROR)
@@ -17,7 +25,8 @@ void check_xlsx(lxw_error status) {
 }
 
 Book::Book()
-    : path_(std::filesystem::temp_directory_path() / "workings-XXXXXX"),
+    : former_locale_(uselocale(c_locale()), uselocale),
+      path_(std::filesystem::temp_directory_path() / "workings-XXXXXX"),
       workbook_(nullptr, lxw_workbook_free) {
   const int file = mkstemp(path_.data());
   if (file < 0) throw error_at({path_}, tr("cannot write: {0}", std::strerror(errno)));

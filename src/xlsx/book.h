@@ -2,6 +2,7 @@
 
 #include <xlsxwriter.h>
 
+#include <clocale>
 #include <map>
 #include <memory>
 
@@ -47,6 +48,9 @@ class Book {
   std::string finish();
 
  private:
+  // The library formats numbers with printf, so in the locale of a German program it would write
+  // 3,03. This thread has the C locale for as long as the book is open.
+  std::unique_ptr<std::remove_pointer_t<locale_t>, locale_t (*)(locale_t)> former_locale_;
   std::string path_;  // this version of the library needs a file
   std::unique_ptr<lxw_workbook, void (*)(lxw_workbook*)> workbook_;
   std::map<CellStyle, lxw_format*> formats_;
