@@ -100,6 +100,11 @@ std::vector<Value> both(const Operand& left, const Operand& right) {
 
 }  // namespace
 
+void Graph::require_fits(size_t bytes) const {
+  if (bytes > most_bytes_)
+    throw Error(tr("the model is too large for an ONNX file, which holds at most 2 GB"));
+}
+
 Value Graph::fresh(Type type) {
   std::string name = "/" + std::to_string(++names_);
   while (input_names_.contains(name)) name += "_";
@@ -122,9 +127,7 @@ void Graph::output(std::string name, const Value& value, const Shape& shape) {
 
 Value Graph::store(Type type, const Shape& shape, std::span<const std::byte> bytes) {
   static_assert(std::endian::native == std::endian::little);
-  constexpr size_t protobuf_limit_mb = 2000;
-  if ((constants_.size() + bytes.size()) >> 20 >= protobuf_limit_mb)
-    throw Error(tr("the model is too large for an ONNX file, which holds at most 2 GB"));
+  require_fits(constants_.size() + body_.size() + bytes.size());
   Value value = fresh(type);
   pbf_writer graph(constants_);
   pbf_writer tensor(graph, in_graph::initializer);
@@ -163,6 +166,7 @@ std::vector<Value> Graph::node(const std::string& operation, const std::vector<V
   std::vector<Value> results;
   for (const Type type : outputs) results.push_back(fresh(type));
   write_node(body_, operation, inputs, attributes, results);
+  require_fits(constants_.size() + body_.size());
   return results;
 }
 
@@ -197,6 +201,7 @@ std::string Graph::file(const std::string& version) const {
     opset.add_string(in_opset::domain, domain);
     opset.add_int64(in_opset::version, number);
   }
+  require_fits(bytes.size());
   return bytes;
 }
 

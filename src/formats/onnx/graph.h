@@ -41,6 +41,10 @@ using Attributes = std::vector<Attribute>;
 
 class Graph {
  public:
+  // Protocol Buffers cannot parse a message of 2 GiB or more. Whatever would make the file larger
+  // than `most_bytes` throws.
+  explicit Graph(size_t most_bytes = INT32_MAX) : most_bytes_(most_bytes) {}
+
   Value input(const std::string& name, Type type, const Shape& shape);
   // After all the inputs. A name that an input has taken gets an underscore.
   void output(std::string name, const Value& value, const Shape& shape);
@@ -63,9 +67,11 @@ class Graph {
   std::string file(const std::string& version) const;
 
  private:
+  void require_fits(size_t bytes) const;
   Value fresh(Type type);
   Value store(Type type, const Shape& shape, std::span<const std::byte> bytes);
 
+  size_t most_bytes_;
   std::string body_;  // the fields of the graph or loop that is being built
   std::string constants_;
   std::set<std::string> input_names_;

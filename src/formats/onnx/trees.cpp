@@ -96,6 +96,11 @@ class NodeLists {
 
 Answers answer(const Ensemble& trees, const Schema& schema, const Value& x) {
   const Ensemble::Parts& parts = trees.parts();
+  // The lists take 84 bytes for each node, and the attributes copy them.
+  constexpr double node_bytes = 2 * 84;
+  double nodes = 0;
+  for (const Tree& tree : parts.trees) nodes += static_cast<double>(tree.size());
+  require_memory(nodes * node_bytes);
   NodeLists lists(schema);
   for (const Tree& tree : parts.trees) lists.add_tree(tree);
   const Value sums =
