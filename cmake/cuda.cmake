@@ -26,6 +26,10 @@ set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 
 add_library(workings_cuda OBJECT src/kernels/cuda/cuda_gpu.cpp src/kernels/cuda/launch.cu)
 target_link_libraries(workings_cuda PRIVATE workings_base CUDA::toolkit)
+# A toolkit is often installed outside the loader's path.
+cmake_path(GET CUDA_cublas_LIBRARY PARENT_PATH cublas_folder)
+set_property(SOURCE src/kernels/cuda/cuda_gpu.cpp
+  PROPERTY COMPILE_DEFINITIONS WORKINGS_CUBLAS_FOLDER="${cublas_folder}")
 set_target_properties(workings_cuda PROPERTIES UNITY_BUILD OFF CUDA_STANDARD 20
   CUDA_VISIBILITY_PRESET hidden)
 # The arithmetic is the processor's: denormals flushed, and nothing contracted. Warning 554

@@ -12,9 +12,12 @@ namespace workings {
 // stays loaded.
 class SharedLibrary {
  public:
-  // Global, for the sake of its own plug-ins.
-  explicit SharedLibrary(const std::string& name)
-      : handle_(required(dlopen(name.c_str(), RTLD_NOW | RTLD_GLOBAL))) {}
+  // It is looked for on the loader's path, and then in any `folder`.
+  explicit SharedLibrary(const std::string& name, const std::string& folder = "")
+      : handle_(open(name)) {
+    if (handle_ == nullptr && !folder.empty()) handle_ = open(folder + "/" + name);
+    required(handle_);
+  }
 
   template <class Pointer>
   Pointer find(const char* symbol) const {
@@ -22,6 +25,11 @@ class SharedLibrary {
   }
 
  private:
+  // Global, for the sake of its own plug-ins.
+  static void* open(const std::string& path) {
+    return dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  }
+
   static void* required(void* found) {
     if (found == nullptr) throw Error(tr("cannot load a library: {0}", dlerror()));
     return found;

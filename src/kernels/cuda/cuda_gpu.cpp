@@ -22,7 +22,7 @@ void check(cudaError_t status) {
 }
 
 struct Cublas {
-  SharedLibrary library{"libcublas.so." + std::to_string(CUBLAS_VER_MAJOR)};
+  SharedLibrary library{"libcublas.so." + std::to_string(CUBLAS_VER_MAJOR), WORKINGS_CUBLAS_FOLDER};
   WORKINGS_IMPORT(library, create, cublasCreate_v2);
   WORKINGS_IMPORT(library, set_stream, cublasSetStream_v2);
   WORKINGS_IMPORT(library, set_workspace, cublasSetWorkspace_v2);
@@ -41,13 +41,21 @@ void check(cublasStatus_t status) {
     throw Error(tr("{0} failed: {1}", "cuBLAS", cublas().describe(status)));
 }
 
-// Setting cuBLAS up waits for the whole device, which would spoil another thread's recording.
+// Setting cuBLAS up, cudaMalloc and cudaFree may wait for the whole device, which would spoil
+// another thread's recording.
 std::mutex whole_device;
+
+// cudaMallocAsync needs them, and some virtual GPUs have none.
+bool has_memory_pools(int device) {
+  int supported = 0;
+  check(cudaDeviceGetAttribute(&supported, cudaDevAttrMemoryPoolsSupported, device));
+  return supported != 0;
+}
 
 // Never destroyed: see open_cuda.
 class CudaGpu final : public Gpu {
  public:
-  CudaGpu() {
+  explicit CudaGpu(int device) : has_pools_(has_memory_pools(device)) {
     // With its own, cuBLAS allocates nothing inside a graph.
     constexpr size_t workspace_bytes = size_t{32} << 20;
     const std::scoped_lock lock(whole_device);
@@ -63,11 +71,24 @@ class CudaGpu final : public Gpu {
 
   void* allocate(size_t bytes) override {
     void* memory = nullptr;
-    check(cudaMallocAsync(&memory, bytes, stream_));
+    if (has_pools_) {
+      check(cudaMallocAsync(&memory, bytes, stream_));
+    } else {
+      const std::scoped_lock lock(whole_device);
+      check(cudaMalloc(&memory, bytes));
+    }
     check(cudaMemsetAsync(memory, 0, bytes, stream_));
     return memory;
   }
-  void release(void* memory) noexcept override { cudaFreeAsync(memory, stream_); }
+  void release(void* memory) noexcept override {
+    if (has_pools_) {
+      cudaFreeAsync(memory, stream_);
+    } else {
+      const std::scoped_lock lock(whole_device);
+      cudaStreamSynchronize(stream_);  // queued kernels may still use it
+      cudaFree(memory);
+    }
+  }
 
   // A short copy waits in pinned memory for its turn, so that a step need not wait for it.
   void upload(void* to, const void* from, size_t bytes) override {
@@ -126,6 +147,7 @@ class CudaGpu final : public Gpu {
                    p.ldb, &p.beta, p.c, p.ldc));
   }
 
+  bool has_pools_;
   cudaStream_t stream_ = nullptr;
   cublasHandle_t blas_ = nullptr;
   void* staging_ = nullptr;
@@ -162,7 +184,7 @@ std::shared_ptr<Gpu> open_cuda() {
   };
   const std::scoped_lock lock(pool.mutex);
   std::vector<Gpu*>& idle = pool.idle[device];
-  if (idle.empty()) return {new CudaGpu, give_back};
+  if (idle.empty()) return {new CudaGpu(device), give_back};
   Gpu* const gpu = idle.back();
   idle.pop_back();
   return {gpu, give_back};
