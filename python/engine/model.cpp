@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "base/stopwatch.h"
 #include "data/out_of_range.h"
+#include "forking.h"
 #include "formats/model_file.h"
 #include "formats/schema.h"
 #include "models/trees/ensemble.h"
@@ -64,6 +65,7 @@ nb::object predict(const Pipeline& pipeline, const Samples& samples, Output outp
     }
   };
   {
+    const EngineInUse in_use;
     const nb::gil_scoped_release release;
     threads == 0 ? work() : with_threads(threads, work);
   }
@@ -129,6 +131,7 @@ nb::object leaves_of(const Pipeline& pipeline, const Samples& samples) {
   const Rows rows = all_rows(count_rows(samples));
   std::vector<int64_t> leaves(rows.size() * trees.size());
   {
+    const EngineInUse in_use;
     const nb::gil_scoped_release release;
     Notes unheard;
     const Features features = features_of(pipeline.schema, samples, unheard);

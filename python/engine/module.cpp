@@ -1,6 +1,7 @@
 #include "module.h"
 
 #include "base/error.h"
+#include "forking.h"
 #include "pipeline/options.h"
 #include "pipeline/version.h"
 
@@ -14,6 +15,7 @@ NB_MODULE(_engine, module) {
       std::vector<std::string>(settled_by_start.begin(), settled_by_start.end());
   const auto activations = names_of(Activation{});
   module.attr("activations") = std::vector<std::string>(activations.begin(), activations.end());
+  python::stop_threads_before_forks();
   python::bind_model(module);
   python::bind_training(module);
   python::bind_sheets(module);

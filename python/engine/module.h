@@ -10,6 +10,8 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
+#include <span>
+
 #include "base/text.h"
 
 // The module workings._engine, which only the package calls. _engine.pyi lists what it holds.

@@ -1,6 +1,7 @@
 #include "base/files.h"
 #include "course/lesson.h"
 #include "explain/explain.h"
+#include "forking.h"
 #include "pipeline/kinds.h"
 #include "pipeline/option_values.h"
 #include "render/render.h"
@@ -65,7 +66,7 @@ std::vector<std::pair<std::string, std::string>> lesson_titles(const std::string
 }  // namespace
 
 void bind_sheets(nb::module_& module) {
-  const nb::call_guard<nb::gil_scoped_release> without_gil;
+  const nb::call_guard<EngineInUse, nb::gil_scoped_release> without_gil;
   nb::class_<Worksheet>(module, "Sheet").def("text", text_of).def("save", save_sheet, without_gil);
   module.def("explain_row", row_sheet, nb::arg("model"), nb::arg("row"), nb::arg("labels"),
              nb::arg("rate").none(), nb::arg("notes"));

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "base/parallel.h"
+#include "forking.h"
 
 namespace workings::python {
 
@@ -11,6 +12,7 @@ namespace workings::python {
 // thread of its own, and the caller's only watches.
 void wait_for(size_t threads, nb::handle bar, FunctionRef<void(const ProgressListener&)> work) {
   struct Cancelled {};
+  const EngineInUse in_use;
   std::atomic<bool> cancelled = false;
   std::atomic<double> fraction = 0;
   const ProgressListener listener = [&](const Progress& progress) {

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self, TypeAlias
 
+import joblib
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
@@ -201,7 +202,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             return int(share) if share.isdecimal() else 0
         if self.n_jobs == 0:
             raise unsupported(self, "n_jobs", "None, or a whole number other than 0")
-        return self.n_jobs if self.n_jobs > 0 else max(1, (os.cpu_count() or 1) + 1 + self.n_jobs)
+        if self.n_jobs == -1:  # joblib takes longer to count the cores than a few rows to predict
+            return 0
+        return self.n_jobs if self.n_jobs > 0 else max(1, int(joblib.cpu_count()) + 1 + self.n_jobs)
 
     @contextmanager
     def _own_words(self) -> Iterator[list[str]]:

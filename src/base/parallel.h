@@ -13,6 +13,12 @@ void with_threads(size_t threads, FunctionRef<void()> work);
 
 size_t thread_count();
 
+// Call it before fork(). A child inherits the thread pool's records but not its threads, and would
+// work alone. The pool starts again when it is next needed. It does nothing while another thread
+// that has used the pool is alive. No thread may be using the pool meanwhile, or oneTBB may
+// deadlock.
+void stop_thread_pool();
+
 // Calls `task` once for each part from 0 up to `parts`, and waits. A result must not depend on
 // how the work is cut into parts: that is what gives the same bits on any number of threads.
 void parallel_for(size_t parts, FunctionRef<void(size_t)> task);

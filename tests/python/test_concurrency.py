@@ -3,6 +3,8 @@
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -67,6 +69,47 @@ def test_fits_at_once_and_after_a_fork_are_as_if_alone():
             assert_array_equal(result, alone)
     with multiprocessing.get_context("fork").Pool(1) as child:
         assert_array_equal(child.apply_async(seeded_fit).get(timeout=60), alone)
+
+
+FORKING = """
+import os, numpy as np, workings
+x = np.random.default_rng(0).normal(size=(4000, 20))
+def fit():
+    workings.RandomForestRegressor(8, n_jobs=2).fit(x, x[:, 0]).predict(x)
+    print(len(os.listdir("/proc/self/task")), flush=True)
+fit()
+child = os.fork()
+if child:
+    os.waitpid(child, 0)
+fit()
+"""
+
+
+@pytest.mark.skipif(joblib.cpu_count() < 2, reason="needs two cores")
+def test_a_forked_child_and_its_parent_both_get_their_threads():
+    # In a new process, where no other test's thread has used the pool, and BLAS starts none.
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    output = subprocess.check_output([sys.executable, "-c", FORKING], env=environment, timeout=120)
+    before, child, after = map(int, output.split())
+    assert min(before, child, after) > 1
+
+
+FORKING_WHILE_BUSY = """
+import os, threading, numpy as np, workings
+x = np.random.default_rng(0).normal(size=(50, 3))
+def fit_again_and_again():
+    while is_forking:
+        workings.Ridge().fit(x, x[:, 0])
+is_forking = True
+threading.Thread(target=fit_again_and_again).start()
+for _ in range(300):
+    os.waitpid(os.fork() or os._exit(0), 0)
+is_forking = False
+"""
+
+
+def test_a_fork_while_another_thread_starts_a_fit_does_not_deadlock():
+    subprocess.run([sys.executable, "-c", FORKING_WHILE_BUSY], check=True, timeout=120)
 
 
 @pytest.mark.parametrize(
