@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "data/scaling.h"
+#include "models/svm/probability.h"
 
 namespace workings::cli::libsvm {
 namespace {
@@ -14,7 +15,12 @@ Answer answer_of(const Predictor& model, std::span<const double> decisions,
   if (!std::ranges::all_of(decisions, is_finite)) return {NAN};
   const Svm& svm = *model.svm;
   if (is_regression(svm.parts().type)) return {decisions[0]};
-  if (svm.parts().type == SvmType::one_class) return {decisions[0] > 0 ? 1.0 : -1.0};
+  if (svm.parts().type == SvmType::one_class) {
+    const double label = decisions[0] > 0 ? 1 : -1;
+    if (!with_probabilities) return {label};
+    const double normal = inlier_probability(svm.parts().density_marks, decisions[0]);
+    return {label, {normal, 1 - normal}};
+  }
   const auto leader = [&](const auto& merits) {
     return model.labels[std::ranges::max_element(merits) - merits.begin()];
   };

@@ -12,7 +12,11 @@ namespace {
 std::string spell_answers(const std::vector<Answer>& answers, const std::vector<int32_t>& labels) {
   std::string text;
   const auto end = std::back_inserter(text);
-  if (!answers[0].probabilities.empty()) fmt::format_to(end, "labels {}\n", fmt::join(labels, " "));
+  if (!answers[0].probabilities.empty()) {
+    // Only a one-class SVM has probabilities but no labels.
+    text = labels.empty() ? "label normal outlier\n"
+                          : fmt::format("labels {}\n", fmt::join(labels, " "));
+  }
   for (const Answer& answer : answers) {
     fmt::format_to(end, "{:.17g}", answer.value);
     for (const double chance : answer.probabilities) fmt::format_to(end, " {:g}", chance);
@@ -24,7 +28,8 @@ std::string spell_answers(const std::vector<Answer>& answers, const std::vector<
 // Scripts parse these lines, so they are LIBSVM's in every language.
 std::string preamble(const LibsvmModel& model, bool with_probabilities, const std::string& file) {
   const double sigma = model.parts.laplace_scale;
-  const bool has_probabilities = sigma > 0 || !model.parts.sigmoids.empty();
+  const bool has_probabilities =
+      sigma > 0 || !model.parts.sigmoids.empty() || !model.parts.density_marks.empty();
   if (!with_probabilities) {
     return has_probabilities ? "Model supports probability estimates, but disabled in prediction.\n"
                              : "";

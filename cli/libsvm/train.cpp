@@ -73,6 +73,12 @@ class Training {
   void write_model() {
     if (separates_classes(type())) require_whole_labels(data_);
     const Predictor model = fit(all_rows(data_.labels.size()));
+    if (flags_.settings.probability && type() == SvmType::one_class &&
+        model.svm->parts().density_marks.empty()) {
+      note(
+          tr("the model has no probabilities, because they need at least 5 training rows on each "
+             "side of the boundary"));
+    }
     const std::vector<int32_t> labels(model.labels.begin(), model.labels.end());
     const SvmParts undecided{type(), flags_.settings.kernel};
     const auto index_of = [&](size_t feature) {
@@ -94,7 +100,8 @@ class Training {
       Rows unseen;
       for (Row row = 0; row < rows; ++row) (fold_of[row] == fold ? unseen : seen).push_back(row);
       const std::vector<Answer> own =
-          answer(fit(seen), data_, examples_.features, unseen, flags_.settings.probability);
+          answer(fit(seen), data_, examples_.features, unseen,
+                 flags_.settings.probability && separates_classes(type()));
       for (size_t r = 0; r < unseen.size(); ++r) answers[unseen[r]].value = own[r].value;
     }
     const Scores scores = score(answers, data_.labels);

@@ -35,9 +35,6 @@ void check(const SvmSettings& settings, int degree) {
   if (uses_nu && (settings.nu <= 0 || settings.nu > 1)) {
     throw Error(tr("-n must be above 0 and at most 1"));
   }
-  if (type == SvmType::one_class && settings.probability) {
-    throw Error(tr("a one-class SVM gives no probabilities; leave out -b 1"));
-  }
 }
 
 void read_weight(const std::string& flag, Flags& flags, std::map<double, double>& weights) {

@@ -61,6 +61,12 @@ class Perceptron(LinearClassifier):
         """One more epoch, on these rows. The first call must list all the `classes`."""
         return self._partial_fit(X, y, classes, sample_weight)
 
+    def _apply_class_weights(self, training: Training, by_class: Array, combined: Array) -> None:
+        if len(by_class) == 2:
+            training.weights = combined
+        else:  # each one-vs-rest unit weights only the rows of its own class
+            training.options["positive-weights"] = ",".join(map(str, by_class.tolist()))
+
     def _prepare(self, training: Training) -> None:
         training.options["keep-last"] = "true"
         if self.tol is None:

@@ -154,6 +154,11 @@ class Mlp(Network):
 
     _kind = "mlp"
 
+    def _prepare(self, training: Training) -> None:
+        super()._prepare(training)
+        if len(training.classes) == 2:  # scikit-learn has one output for them, and we have two
+            training.options["double-output-l2"] = "true"
+
     def _dense_layers(self) -> list[tuple[Array, Array]]:
         """As scikit-learn has them: any batch norm folded in, and one output for two classes."""
         tensor = self._fitted.tensor

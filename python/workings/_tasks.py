@@ -80,9 +80,17 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         if self.class_weight is None:
             return
         weights = np.ones(training.rows) if training.weights is None else training.weights
-        training.weights = weights * self._class_weights(labels, y, weights)[places]
-        if not training.weights.any() or (training.weights < 0).any():
+        by_class = np.ones(len(self.classes_))
+        present = [place_of[label] for label in labels.tolist()]
+        by_class[present] = self._class_weights(labels, y, weights)
+        combined = weights * by_class[present][places]
+        if not combined.any() or (by_class < 0).any():
             raise ValueError("class weights must not be negative, nor all zero")
+        self._apply_class_weights(training, by_class, combined)
+
+    def _apply_class_weights(self, training: Training, by_class: Array, combined: Array) -> None:
+        """`combined` is each row's sample weight times the weight of its class."""
+        training.weights = combined
 
     def _class_weights(self, labels: Array, y: Array, weights: Array) -> Array:
         if isinstance(self.class_weight, dict) and len(labels) < len(self.classes_):

@@ -1,5 +1,6 @@
 import math
 import numbers
+import warnings
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
@@ -194,12 +195,34 @@ class Forest(ExactTrees):
                 tree.feature_importances_ = self._importances[number]
         return trees
 
+    def _bootstrap_size(self, training: Training) -> int:
+        if self.max_samples is None:
+            return training.rows
+        if isinstance(self.max_samples, numbers.Integral):
+            return int(self.max_samples)
+        total = training.rows if training.weights is None else float(training.weights.sum())
+        self._require(
+            "max_samples",
+            lambda share: 0 < share * total < 2**31,
+            f"a whole number, or a fraction above 0 that draws under 2**31 of {total:g} samples",
+        )
+        size = max(1, int(self.max_samples * total))
+        if size < max(10, training.rows ** (1 / 3)):
+            warnings.warn(
+                f"max_samples={self.max_samples} of a total sample weight of {total:g} gives each "
+                f"tree a bootstrap sample of only {size}; pass a whole number",
+                stacklevel=5,
+            )
+        return size
+
     def _prepare(self, training: Training) -> None:
         super()._prepare(training)
         if not self.bootstrap and (self.oob_score or self.max_samples is not None):
             raise unsupported(self, "bootstrap", "True, with oob_score or max_samples")
-        if self.max_samples is not None:
-            training.options["draws"] = str(self._count("max_samples", training.rows, math.floor))
+        if self.bootstrap and training.weights is not None:
+            training.options["weighted-bootstrap"] = "true"
+        if self.max_samples is not None or "weighted-bootstrap" in training.options:
+            training.options["draws"] = str(self._bootstrap_size(training))
         training.options["textbook"] = "true"  # copies of a row are drawn one by one
         training.detailed = self.oob_score
 

@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <fstream>
 #include <memory>
 
+#include "base/cgroup.h"
 #include "base/error.h"
 
 namespace workings {
@@ -15,20 +17,17 @@ namespace {
 
 double page_bytes() { return static_cast<double>(sysconf(_SC_PAGESIZE)); }
 
-double all_memory() {
-  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
-  for (const char* path :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (double limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
-  }
+double physical_limit() {
+  static const double bytes = std::min(static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page_bytes(),
+                                       read_cgroup_limits().memory_bytes);
   return bytes;
 }
 
-double memory_in_use() {
-  double mapped = 0;
-  double resident = 0;
-  std::ifstream("/proc/self/statm") >> mapped >> resident;
-  return resident * page_bytes();
+// RLIM_INFINITY is the largest integer, so it needs no case of its own.
+double soft_limit(int resource) {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(resource, &limit);
+  return static_cast<double>(limit.rlim_cur);
 }
 
 }  // namespace
@@ -36,11 +35,19 @@ double memory_in_use() {
 void require_memory(double bytes) {
   constexpr double worth_asking = 64e6;
   if (bytes < worth_asking) return;
-  static const double limit = all_memory();
-  const double needed = memory_in_use() + bytes;
-  if (needed <= limit) return;
-  throw Error(tr("this data or model needs at least {0} GB of memory, and the machine has {1} GB",
-                 std::ceil(needed / 1e8) / 10, std::floor(limit / 1e8) / 10));
+  double mapped = 0;
+  double resident = 0;
+  double data = 0;
+  double unused = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident >> unused >> unused >> unused >> data;
+  for (const auto& [pages, limit] : {std::pair{mapped, soft_limit(RLIMIT_AS)},
+                                     {data, soft_limit(RLIMIT_DATA)},
+                                     {resident, physical_limit()}}) {
+    const double needed = pages * page_bytes() + bytes;
+    if (needed <= limit) continue;
+    throw Error(tr("this data or model needs at least {0} GB of memory, and the limit is {1} GB",
+                   std::ceil(needed / 1e8) / 10, std::floor(limit / 1e8) / 10));
+  }
 }
 
 void prefer_huge_pages(void* block, size_t bytes) {

@@ -4,8 +4,8 @@
 
 namespace workings {
 
-// Throws unless this much more fits in the machine, or in its container. Linux would grant the
-// memory anyway, and kill the process once it was used.
+// Throws unless this much more fits in the machine, the process's cgroup and its ulimit. Linux
+// would grant more than the first two hold, and kill the process once it was used.
 void require_memory(double bytes);
 
 // A hint, which makes a large block much quicker to fill and to read out of order.

@@ -6,6 +6,7 @@
 #include "base/strings.h"
 #include "data/libsvm.h"
 #include "formats/libsvm_text.h"
+#include "models/svm/probability.h"
 
 namespace workings {
 namespace {
@@ -126,6 +127,8 @@ class Parser {
 
   void read_probabilities(size_t duels) {
     SvmParts& parts = model_.parts;
+    if (parts.type == SvmType::one_class && header_.contains("prob_density_marks"))
+      parts.density_marks = numbers("prob_density_marks", density_mark_count);
     if (!header_.contains("probA") && !header_.contains("probB")) return;
     const std::vector<double> a = numbers("probA", duels);
     if (is_regression(parts.type)) parts.laplace_scale = a[0];

@@ -39,6 +39,7 @@ std::string spell_header(const SvmParts& parts, std::span<const int32_t> labels)
     add("probB", b);
   }
   if (parts.laplace_scale > 0) add_one("probA", parts.laplace_scale);
+  if (!parts.density_marks.empty()) add("prob_density_marks", parts.density_marks);
   std::vector<size_t> counts(labels.size());
   for (const size_t side : parts.sides) ++counts[side];
   if (has_sides) add("nr_sv", counts);

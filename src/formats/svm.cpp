@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "models/svm/probability.h"
+
 namespace workings {
 namespace {
 
@@ -155,12 +157,13 @@ void write_svm(const SvmParts& parts, Json& document, Tensors* store) {
   for (const Sigmoid& sigmoid : parts.sigmoids)
     document["sigmoids"].push_back({sigmoid.a, sigmoid.b});
   if (parts.laplace_scale > 0) document["laplace_scale"] = parts.laplace_scale;
+  if (!parts.density_marks.empty()) document["density_marks"] = parts.density_marks;
 }
 
 SvmParts read_svm(const JsonReader& document, const Tensors& store) {
   document.allow_only({"format_version", "model", "type", "kernel", "gamma", "degree", "coef0",
                        "order", "width", "vectors", "labels", "counts", "coefficients", "bias",
-                       "sigmoids", "laplace_scale", "schema", "training"});
+                       "sigmoids", "laplace_scale", "density_marks", "schema", "training"});
   SvmParts parts{.kernel = read_kernel(document), .vectors = read_vectors(document, store)};
   if (const auto type = document.find("type")) parts.type = type->choice<SvmType>();
   if (!is_regression(parts.type))
@@ -179,6 +182,11 @@ SvmParts read_svm(const JsonReader& document, const Tensors& store) {
       parts.sigmoids.push_back({sigmoids[i], sigmoids[i + 1]});
   }
   if (const auto scale = document.find("laplace_scale")) parts.laplace_scale = scale->number();
+  if (const auto marks = document.find("density_marks")) {
+    parts.density_marks = get_tensor<double>(store, *marks, 1).values;
+    require_count(*marks, parts.type == SvmType::one_class ? density_mark_count : 0,
+                  parts.density_marks.size());
+  }
   return parts;
 }
 

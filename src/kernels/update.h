@@ -28,6 +28,7 @@ struct UpdateRule {
   double rate = 0;
   double l1 = 0;
   double l2 = 0;
+  bool doubles_output_l2 = false;  // see NetworkOptions
   bool epsilon_in_root = false;
   bool nesterov = false;
   double momentum = 0.9;  // also Adam's β₁
@@ -35,6 +36,8 @@ struct UpdateRule {
   double epsilon = 1e-8;
   double velocity_correction = 1;  // Adam's 1 − β₁ᵗ
   double squares_correction = 1;   // Adam's 1 − β₂ᵗ
+
+  double output_l2() const { return doubles_output_l2 ? 2 * l2 : l2; }
 
   // Counted from 1.
   void set_step(size_t t) {
@@ -57,6 +60,7 @@ struct UpdateFactors {
   float rate;
   float l1;
   float l2;
+  float output_l2;
   float inner_epsilon;
   float outer_epsilon;
   float momentum_reach;
@@ -77,6 +81,7 @@ inline UpdateFactors factors_of(const UpdateRule& rule) {
   return {.rate = single(rule.rate),
           .l1 = single(rule.l1),
           .l2 = single(rule.l2),
+          .output_l2 = single(rule.output_l2()),
           .inner_epsilon = single(rule.epsilon_in_root ? rule.epsilon : 0),
           .outer_epsilon = single(rule.epsilon_in_root ? 0 : rule.epsilon),
           .momentum_reach = single(rule.rate / (1 - rule.momentum)),

@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "base/memory.h"
 #include "kernels/dot.h"
 
 namespace workings {
@@ -29,9 +28,9 @@ void add(Vector& to, double factor, const Vector& from) {
 Lbfgs::Lbfgs(Vector start, Objective objective)
     : point_(std::move(start)), gradient_(point_.size()), value_(objective(point_, gradient_)) {}
 
-void Lbfgs::require_room(size_t size) {
+double Lbfgs::bytes_needed(size_t size) {
   constexpr size_t other_vectors = 8;
-  require_memory(static_cast<double>(size) * (2 * memory + other_vectors) * sizeof(double));
+  return static_cast<double>(size) * (2 * memory + other_vectors) * sizeof(double);
 }
 
 void Lbfgs::keep(Snapshot& snapshot) {

@@ -22,8 +22,8 @@ class Lbfgs {
   // For `keep` to restore.
   explicit Lbfgs(size_t size) : point_(size), gradient_(size), value_(0) {}
 
-  // Throws if the memory would not hold its history.
-  static void require_room(size_t size);
+  // Of its history and its other vectors, for this many parameters.
+  static double bytes_needed(size_t size);
   void keep(Snapshot& snapshot);
 
   // Moves downhill once. False if no lower point can be found.

@@ -55,7 +55,8 @@ PerceptronSettings perceptron_settings(const TrainOptions& options) {
           .seed = options.seed,
           .patience = options.solver.patience.value_or(usual.patience),
           .least_gain = options.solver.least_gain.value_or(usual.least_gain),
-          .keep_last = options.solver.keep_last};
+          .keep_last = options.solver.keep_last,
+          .positive_weights = options.solver.positive_weights};
 }
 
 Fit fit_linear(const FitRequest& request, Notes& notes) {

@@ -90,6 +90,16 @@ Spelling spell_value(const std::vector<size_t>& widths) {
   return text.empty() ? "0" : text;
 }
 
+void parse_value(const std::string& text, std::vector<double>& numbers) {
+  numbers.clear();
+  for (const std::string& part : split(text, ',')) parse_value(part, numbers.emplace_back());
+}
+Spelling spell_value(const std::vector<double>& numbers) {
+  std::vector<std::string> words;
+  for (const double number : numbers) words.push_back(spell(number));
+  return spell_value(words);
+}
+
 void parse_value(const std::string& text, BatchSize& batch) {
   batch = {};
   if (text != "full") parse_value(text, batch.rows);

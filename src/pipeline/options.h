@@ -77,6 +77,7 @@ struct SolverOptions {
   bool no_bias = false;
   bool keep_last = false;
   bool no_shrinking = false;
+  std::vector<double> positive_weights;  // see PerceptronSettings
 };
 
 struct TrainOptions {

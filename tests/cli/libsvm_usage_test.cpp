@@ -54,7 +54,7 @@ TEST_F(LibsvmUsage, QuietPrintsNothingAndThreadsChangeNothing) {
 TEST_F(LibsvmUsage, BadFlags) {
   for (const std::string flag :
        {"-s 5", "-t 5", "-g -1", "-m 0", "-e 0", "-c 0", "-c x", "-h 2", "-b 2", "-v 1",
-        "-d -1 -t 1", "-n 2 -s 1", "-p -1 -s 3", "-b 1 -s 2", "-w1 -1", "-wx 1", "-z 1"}) {
+        "-d -1 -t 1", "-n 2 -s 1", "-p -1 -s 3", "-w1 -1", "-wx 1", "-z 1"}) {
     expect_failure("svm-train " + flag + " d", flag.substr(0, 2));
   }
   expect_failure("svm-train -c", "-c needs a value");

@@ -115,6 +115,7 @@ TEST_P(GpuNetwork, TakesTheProcessorsStepsWithEveryOptimizer) {
     options.residual = random.below(2) == 0;
     options.nesterov = random.below(2) == 0;
     options.early_stopping = random.below(2) == 0;
+    options.doubles_output_l2 = seed % 5 < 3;
     options = with_defaults(options, 70);
     if (options.batch) options.batch = BatchSize{25};
     const Network start = make_network(examples, options, seed);

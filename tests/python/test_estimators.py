@@ -125,6 +125,31 @@ def test_the_perceptron_makes_the_same_updates_and_stops_at_the_same_epoch():
     assert workings.Perceptron().fit(x, y).score(x, y) == 1
 
 
+@pytest.mark.parametrize("class_weight", ["balanced", {0: 5, 2: 0.25}, {1: 0}])
+def test_each_unit_of_a_multiclass_perceptron_weights_only_its_own_class(class_weight):
+    x, y = WINE[0][:, :3], WINE[1]
+    settings = {"shuffle": False, "tol": None, "max_iter": 3, "class_weight": class_weight}
+    ours, theirs = both("Perceptron", (x, y), 1 + np.arange(len(y)) % 3, **settings)
+    assert_alike(ours, theirs, "coef_", "intercept_", tolerance=1e-3)
+    if class_weight != "balanced":  # a batch may lack a class
+        for model in (ours, theirs):
+            model.partial_fit(x[y > 0], y[y > 0])
+        assert_alike(ours, theirs, "coef_", "intercept_", tolerance=1e-3)
+
+
+@pytest.mark.parametrize("hidden", [(), (6,)])
+@pytest.mark.parametrize("solver", ["lbfgs", "adam"])
+def test_a_binary_network_finds_the_same_penalised_optimum(hidden, solver):
+    x, y = CANCER
+    settings = {"hidden_layer_sizes": hidden, "alpha": 60, "activation": "tanh", "random_state": 0}
+    theirs = THEIRS["MLPClassifier"](solver="lbfgs", tol=1e-9, max_iter=999, **settings).fit(x, y)
+    ours = workings.MLPClassifier(
+        solver=solver, tol=1e-9, max_iter=999, batch_size=569, learning_rate_init=0.01, **settings
+    ).fit(x, y)
+    assert ours.loss_ == pytest.approx(theirs.loss_, rel=2e-3)
+    assert_allclose(ours.predict_proba(x), theirs.predict_proba(x), atol=0.01)
+
+
 def started_alike(name, data, **parameters):
     """Both networks, ready to go on from the same weights."""
     ours, theirs = both(name, data, hidden_layer_sizes=(8, 5), max_iter=1, random_state=0)
@@ -285,6 +310,29 @@ def test_a_forest_is_the_mean_of_its_trees_and_scores_as_theirs_does():
     assert 15 < few.estimators_[0].tree_.n_node_samples[0] <= 20
     whole = workings.RandomForestRegressor(2, bootstrap=False).fit(*DIABETES)
     assert whole.score(*DIABETES) == pytest.approx(1)
+
+
+@pytest.mark.filterwarnings("ignore:no split was found")
+@pytest.mark.parametrize("max_samples", [None, 100, 0.05, 1.5])
+@pytest.mark.parametrize("class_weight", [None, {0: 3}])
+def test_a_forest_draws_as_many_rows_as_theirs_in_proportion_to_weight(max_samples, class_weight):
+    y = np.arange(300) % 2
+    weights = np.where(np.arange(300) < 100, 0, 1 + 8 * y * (np.arange(300) > 250))
+    settings = {"max_samples": max_samples, "class_weight": class_weight, "random_state": 0}
+    ours, theirs = both("RandomForestClassifier", (np.zeros((300, 1)), y), weights, **settings)
+    # No tree can split, so its root tells how many different rows it drew, and of which classes.
+    drawn = [
+        np.mean([tree.tree_.n_node_samples[0] for tree in forest.estimators_])
+        for forest in (ours, theirs)
+    ]
+    assert drawn[0] == pytest.approx(drawn[1], rel=0.04)
+    assert_allclose(ours.predict_proba([[0]]), theirs.predict_proba([[0]]), atol=0.04)
+
+
+@pytest.mark.filterwarnings("ignore:no split was found")
+def test_a_forest_warns_if_small_weights_leave_it_few_rows():
+    with pytest.warns(UserWarning, match="bootstrap sample of only 1"):
+        workings.RandomForestRegressor(2, max_samples=0.5).fit(*DIABETES, sample_weight=1e-3)
 
 
 def test_boosting_grows_the_same_trees_and_stops_by_the_same_rule():

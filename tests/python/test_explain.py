@@ -71,6 +71,7 @@ def test_names_pick_the_cells_of_any_kind_of_row():
         w.MoERegressor(3, max_iter=9, n_experts=2),
         w.SVC(),
         w.Perceptron(),
+        w.Perceptron(class_weight={0: 0.5, 2: 3}),
         w.RandomForestClassifier(3, min_samples_split=9, max_samples=0.5),
         w.KMeans(3),
     ],
@@ -85,6 +86,16 @@ def test_a_training_step_is_reproduced(model):
         assert "A prediction by hand" in str(model.explain(IRIS.iloc[60]))
     with pytest.raises(ValueError, match="rows differ"):
         model.explain_step(x + 1, SPECIES, step=2)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_binary_networks_step_shows_the_doubled_penalty_of_its_output_layer():
+    y = SPECIES == 1
+    model = w.MLPClassifier(2, alpha=15, max_iter=3, random_state=0).fit(IRIS, y)
+    sheet = model.explain_step(IRIS, y, step=2)
+    for layer, strength in (("1", 0.1), ("2", 0.2)):
+        added = values(sheet, f"gW{layer}") - values(sheet, f"dW{layer}_echo")
+        assert_allclose(added, strength * values(sheet, f"W{layer}_old"), atol=1e-5)
 
 
 @pytest.mark.parametrize("y", [SPECIES, SPECIES == 1], ids=["three", "two"])

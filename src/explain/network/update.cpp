@@ -143,12 +143,19 @@ class BlockUpdate {
   void add_penalty(const Augmented& old) {
     start_band();
     column_ = 1;
+    const bool is_doubled =
+        rule_.doubles_output_l2 && block_.dense.offset >= drawing_.run.network.output_offset();
+    const Formula l2 = is_doubled ? 2 * settings_.l2 : settings_.l2;
     gradient_ = place(add_derived({"g#", "g(#)", Tint::orange}, [&](size_t j, size_t i) {
-      return is_weight(i) ? gradient_(j, i) + settings_.l2 * old(j, i) : gradient_(j, i);
+      return is_weight(i) ? gradient_(j, i) + l2 * old(j, i) : gradient_(j, i);
     }));
-    end_step(tr("L2 penalty"),
-             tr("The L2 penalty adds λ₂ times each weight to its gradient, which pulls it towards "
-                "0. Biases are not penalised."));
+    end_step(
+        tr("L2 penalty"),
+        is_doubled
+            ? tr("The L2 penalty adds 2λ₂ times each weight to its gradient. With the factor 2, "
+                 "the two outputs are penalised as one logistic output would be.")
+            : tr("The L2 penalty adds λ₂ times each weight to its gradient, which pulls it towards "
+                 "0. Biases are not penalised."));
   }
 
   EntryFormula descend(const Augmented& old) {

@@ -219,7 +219,7 @@ struct ThroughNorm {
   }
 };
 
-enum class LineRole : uint8_t { untrained, unpenalised, penalised };
+enum class LineRole : uint8_t { untrained, unpenalised, penalised, output };
 
 struct UpdateParameters {
   Optimizer optimizer;
@@ -233,6 +233,7 @@ struct UpdateParameters {
     if (role == LineRole::untrained) return;
     kernels::UpdateFactors by = step->factors;
     if (role == LineRole::unpenalised) by.l1 = by.l2 = 0;
+    if (role == LineRole::output) by.l2 = by.output_l2;
     scalar::update_at(i, optimizer, by, buffers);
   }
 };

@@ -134,7 +134,7 @@ LinearFit fit_logistic(const Examples& examples, const Rows& rows, double c,
                        const LinearSettings& settings) {
   const auto& [tolerance, most_iterations, has_bias, listener, allows_for_rounding] = settings;
   const Risk risk(examples, rows, c, has_bias);
-  Lbfgs::require_room(risk.size());
+  require_memory(Lbfgs::bytes_needed(risk.size()));
   Lbfgs lbfgs(Vector(risk.size()), risk);
   size_t iterations = 0;
   while (lbfgs.steepness() > tolerance && iterations < most_iterations && lbfgs.step(risk)) {

@@ -46,6 +46,11 @@ class Learner {
 
  private:
   double label(size_t r) const { return examples_.targets[rows_[r]] == positive_ ? 1 : -1; }
+  double weight(size_t r) const {
+    const std::vector<double>& factors = settings_.positive_weights;
+    return examples_.weight(rows_[r]) *
+           (unit_ < factors.size() && label(r) > 0 ? factors[unit_] : 1);
+  }
   double score(size_t r, const Vector& w) const { return x_.dot(r, w.data()) + w.back(); }
 
   Vector start() const {
@@ -70,7 +75,7 @@ class Learner {
     for (const Row r : order) {
       const double y = label(r);
       const double z = score(r, w);
-      const double rate = settings_.rate * examples_.weight(rows_[r]);
+      const double rate = settings_.rate * weight(r);
       const bool learns = !(y * z > 0) && rate != 0;
       const bool watch = (learns || settings_.watch_every_row) && updates_ >= watched_.begin &&
                          updates_ < watched_.end;
@@ -87,8 +92,7 @@ class Learner {
 
   double weight_of_mistakes(const Vector& w) const {
     double sum = 0;
-    for (size_t r = 0; r < x_.size(); ++r)
-      sum += label(r) * score(r, w) > 0 ? 0 : examples_.weight(rows_[r]);
+    for (size_t r = 0; r < x_.size(); ++r) sum += label(r) * score(r, w) > 0 ? 0 : weight(r);
     return sum;
   }
 

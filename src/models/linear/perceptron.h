@@ -18,6 +18,9 @@ struct PerceptronSettings {
   size_t patience = SIZE_MAX;
   double least_gain = 0;
   bool keep_last = false;  // and not the best weights
+  // For each one-vs-rest unit, a factor on the weights of its own class's rows; 1 if there is none.
+  // This is scikit-learn's class_weight for more than two classes.
+  std::vector<double> positive_weights;
 };
 
 // A mistake, and its correction. The parameters are the weights, then the bias.

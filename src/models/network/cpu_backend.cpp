@@ -12,6 +12,7 @@ class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(const Learner& learner)
       : parameters_(learner.network.parameters()),
+        output_offset_(learner.network.output_offset()),
         memory_(learner.memory),
         backprop_(learner.network, learner.examples, learner.batch_rows) {}
 
@@ -19,8 +20,11 @@ class CpuBackend final : public Backend {
               Recorder* recorder) override {
     UpdateRule bias_rule = rule;
     bias_rule.l1 = bias_rule.l2 = 0;
+    UpdateRule output_rule = rule;
+    output_rule.l2 = rule.output_l2();
     const auto update = [&](const Slice& slice) {
-      kernels::update(slice.penalised ? rule : bias_rule,
+      const UpdateRule& weight_rule = slice.span.begin < output_offset_ ? rule : output_rule;
+      kernels::update(slice.penalised ? weight_rule : bias_rule,
                       {.parameters = {part_of(parameters_, slice), slice.span.size()},
                        .gradients = &backprop_.gradients()[slice.span.begin],
                        .velocity = part_of(memory_.velocity, slice),
@@ -41,6 +45,7 @@ class CpuBackend final : public Backend {
 
  private:
   Buffer& parameters_;
+  size_t output_offset_;
   OptimizerMemory& memory_;
   Backprop backprop_;
 };

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "models/network/architecture.h"
+#include "models/network/trainer.h"
 
 namespace workings {
 namespace {
@@ -61,9 +62,13 @@ double draw_weight(Init init, const Dense& layer, Random& random) {
 
 Network make_network(const Examples& examples, const NetworkOptions& options, uint64_t seed) {
   const bool classifies = examples.task == Task::classification;
-  Network network(
-      lay_out(options, feature_count(examples.features), classifies ? examples.classes : 1),
-      classifies ? Loss::cross_entropy : Loss::squared);
+  std::vector<Layer> layers =
+      lay_out(options, feature_count(examples.features), classifies ? examples.classes : 1);
+  // Drawing the weights of a network that is too large to train would take many seconds.
+  const size_t size = assign_offsets(layers);
+  require_memory(static_cast<double>(size * sizeof(float)) +
+                 Trainer::bytes_needed(size, options.optimizer));
+  Network network(std::move(layers), classifies ? Loss::cross_entropy : Loss::squared);
   float* parameters = network.parameters().data();
   for (size_t l = 0; l < network.layers().size(); ++l) {
     const Layer& layer = network.layers()[l];

@@ -24,9 +24,9 @@ double decide(const Predictions& predictions, size_t row) {
 
 }  // namespace
 
-Network::Network(std::vector<Layer> layers, Loss loss) : layers_(std::move(layers)), loss_(loss) {
+size_t assign_offsets(std::vector<Layer>& layers) {
   size_t size = 0;
-  for (Layer& layer : layers_) {
+  for (Layer& layer : layers) {
     Layer::for_blocks(layer, [&](Dense& block, Role) {
       if (block.stored_rows() > (most_parameters - size) / padded(block.outputs)) {
         throw Error(
@@ -38,7 +38,18 @@ Network::Network(std::vector<Layer> layers, Loss loss) : layers_(std::move(layer
       size += block.size();
     });
   }
-  parameters_.resize(size);
+  return size;
+}
+
+Network::Network(std::vector<Layer> layers, Loss loss) : layers_(std::move(layers)), loss_(loss) {
+  parameters_.resize(assign_offsets(layers_));
+}
+
+size_t Network::output_offset() const {
+  size_t offset = parameters_.size();
+  Layer::for_blocks(layers_.back(),
+                    [&](const Dense& block, Role) { offset = std::min(offset, block.offset); });
+  return offset;
 }
 
 size_t Network::parameter_count() const {

@@ -15,6 +15,9 @@ struct TrainedSpan {
   bool penalised;
 };
 
+// Gives each block its place in a flat buffer of parameters, and returns the buffer's size.
+size_t assign_offsets(std::vector<Layer>& layers);
+
 // Layers and their parameters. With cross-entropy, a softmax follows the last layer.
 class Network final : public Model {
  public:
@@ -35,6 +38,7 @@ class Network final : public Model {
   const Buffer& parameters() const { return parameters_; }
   size_t parameter_count() const;  // of those that are trained
   std::vector<TrainedSpan> trained_spans() const;
+  size_t output_offset() const;  // where the last layer's parameters begin
 
   size_t inputs() const override { return layers_.front().inputs(); }
   size_t outputs() const override { return layers_.back().outputs(); }

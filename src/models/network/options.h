@@ -43,6 +43,9 @@ struct NetworkOptions {
   std::optional<double> epsilon;  // as scikit-learn adds it: before the correction of bias
   bool nesterov = false;
   std::optional<double> alpha;  // more L2, divided by each batch's weight
+  // Two softmax outputs share the weights w of one logistic output as ±w/2, and so pay half of its
+  // L2 penalty. With this they pay all of it, as scikit-learn's binary classifier does.
+  bool doubles_output_l2 = false;
 
   std::vector<size_t> grid;  // for a KAN: the intervals of each grid in turn
   size_t order = 3;

@@ -33,6 +33,7 @@ UpdateRule rule_for(const NetworkOptions& options) {
   const UpdateRule usual;
   return {.optimizer = options.optimizer,
           .l1 = options.l1,
+          .doubles_output_l2 = options.doubles_output_l2,
           .epsilon_in_root = options.epsilon_in_root,
           .nesterov = options.nesterov,
           .momentum = options.momentum.value_or(usual.momentum),
@@ -63,12 +64,16 @@ Trainer::Trainer(Network start, const Examples& examples, const Rows& rows,
   start_afresh();
 }
 
-void Trainer::start_afresh() {
+double Trainer::bytes_needed(size_t size, Optimizer optimizer) {
   // Gradients, the optimizer's memory, the best network and the result.
   constexpr size_t copies = 5;
-  require_memory(static_cast<double>(copies * network_.parameters().size() * sizeof(float)));
-  if (options_.optimizer == Optimizer::lbfgs) Lbfgs::require_room(network_.parameters().size());
+  return static_cast<double>(copies * size * sizeof(float)) +
+         (optimizer == Optimizer::lbfgs ? Lbfgs::bytes_needed(size) : 0);
+}
+
+void Trainer::start_afresh() {
   const size_t size = network_.parameters().size();
+  require_memory(bytes_needed(size, options_.optimizer));
   memory_.velocity.assign(keeps_velocity(options_.optimizer) ? size : 0, 0);
   memory_.squares.assign(keeps_squares(options_.optimizer) ? size : 0, 0);
   backend_ = (device_ == Device::cpu ? make_cpu_backend : make_gpu_backend)(
@@ -158,7 +163,8 @@ double Trainer::lbfgs_step(Recorder* recorder) {
     double value = backend_->differentiate(batch_, noise(), nullptr);
     const Buffer& slopes = backend_->gradients();
     for (const auto [span, penalised] : spans) {
-      const double l2 = penalised ? rule_.l2 : 0;
+      const double own = span.begin < network_.output_offset() ? rule_.l2 : rule_.output_l2();
+      const double l2 = penalised ? own : 0;
       for (size_t i = span.begin; i < span.end; ++i) {
         gradient[i] = slopes[i] + l2 * point[i];
         value += l2 * point[i] * point[i] / 2;
@@ -253,8 +259,10 @@ double Trainer::risk() const {
   for (const auto [span, penalised] : network_.trained_spans()) {
     if (!penalised) continue;
     const float* first = &network().parameters()[span.begin];
-    sum += std::transform_reduce(first, first + span.size(), 0.0, std::plus(),
-                                 [](double w) { return w * w; });
+    const bool is_doubled = rule_.doubles_output_l2 && span.begin >= network_.output_offset();
+    sum +=
+        (is_doubled ? 2 : 1) * std::transform_reduce(first, first + span.size(), 0.0, std::plus(),
+                                                     [](double w) { return w * w; });
   }
   const double weight = static_cast<double>(order_.size()) * examples_.mean_weight;
   const double alphas = options_.alpha.value_or(0) * static_cast<double>(steps_per_epoch());

@@ -32,6 +32,9 @@ class Trainer {
   Trainer(const Trainer&) = delete;
   Trainer& operator=(const Trainer&) = delete;
 
+  // To train a network whose flat buffer has this size, besides that buffer.
+  static double bytes_needed(size_t size, Optimizer optimizer);
+
   // One mini-batch, or one iteration of L-BFGS. Throws if the loss is no longer finite.
   // Records what Backprop does, and the flat buffers "parameters", "gradients", "velocity" and
   // "squares"; those that the step changes also as "new_parameters" and so on. L-BFGS adds its

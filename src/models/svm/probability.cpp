@@ -105,4 +105,25 @@ double fit_laplace(std::span<const double> errors) {
   return mean_up_to(5 * std::numbers::sqrt2 * mean_up_to(HUGE_VAL));
 }
 
+std::vector<double> fit_density_marks(std::vector<double> decisions) {
+  constexpr size_t half = density_mark_count / 2;
+  std::ranges::sort(decisions);
+  const size_t outliers = std::ranges::lower_bound(decisions, 0.0) - decisions.begin();
+  const size_t inliers = decisions.size() - outliers;
+  if (std::min(outliers, inliers) < half) return {};
+  // The decision value that stands for a probability of i / 10.
+  const auto quantile = [&](size_t i) {
+    if (i == half) return 0.0;
+    return decisions[i < half ? i * outliers / half : outliers - 1 + (i - half) * inliers / half];
+  };
+  std::vector<double> marks(density_mark_count);
+  for (size_t i = 0; i < marks.size(); ++i) marks[i] = (quantile(i) + quantile(i + 1)) / 2;
+  return marks;
+}
+
+double inlier_probability(std::span<const double> marks, double decision) {
+  const auto passed = std::ranges::count_if(marks, [&](double mark) { return mark <= decision; });
+  return std::clamp(static_cast<double>(passed) / density_mark_count, 0.001, 0.999);
+}
+
 }  // namespace workings

@@ -19,4 +19,12 @@ constexpr double coupling_tolerance(size_t sides) { return 0.005 / static_cast<d
 // σ of a Laplace distribution of these errors, leaving out the wild ones.
 double fit_laplace(std::span<const double> errors);
 
+// A one-class SVM's probabilities, by the density-based binning of Que and Lin, as in LIBSVM. The
+// marks cut the training rows' decision values into bins of equal counts on each side of 0.
+inline constexpr size_t density_mark_count = 10;
+// Empty if either side has too few values to fill its bins.
+std::vector<double> fit_density_marks(std::vector<double> decisions);
+// The probability that a row is not an outlier.
+double inlier_probability(std::span<const double> marks, double decision);
+
 }  // namespace workings

@@ -41,8 +41,9 @@ struct SvmParts {
   // A row for each side but a vector's own, and a column for each vector. Signed.
   std::vector<double> coefficients;
   std::vector<double> biases;
-  std::vector<Sigmoid> sigmoids;  // none, or one for each duel
-  double laplace_scale = 0;       // of a regression's errors, if it was estimated
+  std::vector<Sigmoid> sigmoids;      // none, or one for each duel
+  double laplace_scale = 0;           // of a regression's errors, if it was estimated
+  std::vector<double> density_marks;  // of a one-class SVM, if they were estimated
 
   size_t size() const { return row_count(vectors); }
   size_t coefficient_rows() const { return std::max<size_t>(2, classes.size()) - 1; }

@@ -35,7 +35,6 @@ class Tournament {
       }
     }
     members_.resize(std::max<size_t>(2, classes_.size()));
-    duels_ = duels_among(members_.size());
     std::vector<size_t> side_of(classes_.size());
     for (size_t side = 0; side < classes_.size(); ++side) side_of[classes_[side]] = side;
     for (const Row row : training.rows) {
@@ -44,6 +43,8 @@ class Tournament {
                               : 0;
       if (examples.weight(row) > 0) members_[side].push_back(row);
     }
+    require_memory(solution_bytes());
+    duels_ = duels_among(members_.size());
   }
 
   SvmFit train() {
@@ -71,7 +72,8 @@ class Tournament {
       SolverRun run = new_run(caches[worker]);
       run.listener = [&](double gap) { report(points.size(), gap); };
       solutions[d] = solve_problem(points, settings_, run);
-      if (settings_.probability) estimate_errors(points, d, run, parts);
+      if (settings_.probability && settings_.type != SvmType::one_class)
+        estimate_errors(points, d, run, parts);
       report(points.size(), std::nullopt);
     });
     caches.clear();
@@ -87,6 +89,16 @@ class Tournament {
   }
 
  private:
+  // Every pair of classes keeps a solution, with a coefficient for each row of the two.
+  double solution_bytes() const {
+    const auto others = static_cast<double>(members_.size() - 1);
+    const double pairs = others * (others + 1) / 2;
+    double rows = 0;
+    for (const Rows& members : members_) rows += static_cast<double>(members.size());
+    return pairs * (sizeof(Duel) + sizeof(size_t) + sizeof(Solution)) +
+           others * rows * sizeof(double);
+  }
+
   size_t size_of(Duel duel) const {
     return members_[duel.first].size() + members_[duel.second].size();
   }
@@ -183,6 +195,13 @@ class Tournament {
     parts.laplace_scale = fit_laplace(decisions);
   }
 
+  std::vector<double> training_decisions(const Svm& one_class) const {
+    std::vector<double> decisions(members_[0].size());
+    one_class.decide(training_.examples.features, members_[0],
+                     [&](size_t r, std::span<const double> own) { decisions[r] = own[0]; });
+    return decisions;
+  }
+
   // Calls `visit(side, member, other side, coefficient)` for each non-zero coefficient.
   template <class Visit>
   void for_each_coefficient(const std::vector<Solution>& solutions, const Visit& visit) const {
@@ -213,6 +232,7 @@ class Tournament {
       }
     }
     parts.vectors = copy_rows(training_.examples.features, support);
+    require_memory(static_cast<double>(parts.coefficient_rows() * support.size() * sizeof(double)));
     parts.coefficients.resize(parts.coefficient_rows() * support.size());
     for_each_coefficient(solutions,
                          [&](size_t side, size_t member, size_t other, double coefficient) {
@@ -220,6 +240,8 @@ class Tournament {
                                               *vector_of[side][member]] = coefficient;
                          });
     for (const Solution& solution : solutions) parts.biases.push_back(solution.bias);
+    if (settings_.probability && settings_.type == SvmType::one_class)
+      parts.density_marks = fit_density_marks(training_decisions(Svm(parts)));
     return {std::make_shared<Svm>(std::move(parts)), std::move(support), std::move(solutions)};
   }
 

@@ -16,6 +16,10 @@ struct Ground {
       : training(own),
         rows(with_weight(own.examples, own.rows)),
         columns(rank_columns(own.examples.features, rows)) {
+    if (own.bootstrap && own.options.weighted_bootstrap) {
+      double total = 0;
+      for (const Row row : rows) cumulative_weights.push_back(total += own.examples.weight(row));
+    }
     if (own.examples.copies.empty()) return;
     firsts = first_copies(rows, own.examples.copies);
     std::ranges::copy_if(all_rows(rows.size()), std::back_inserter(distinct),
@@ -28,6 +32,7 @@ struct Ground {
   // Positions in `rows`, if there are copies: of each row's first copy, and of all the first ones.
   Rows firsts;
   Rows distinct;
+  std::vector<double> cumulative_weights;  // of `rows`, if they are drawn by weight
 };
 
 // Without weights a tree weighs as many as its draws, and those may far outnumber the rows.
@@ -113,17 +118,26 @@ class Grower {
     for (size_t i = 0; i < ground_.firsts.size(); ++i) draws_[i] = draws_[ground_.firsts[i]];
   }
 
+  void draw_by_weight(Random& random) {
+    const std::vector<double>& totals = ground_.cumulative_weights;
+    for (size_t left = options_.draws.value_or(totals.size()); left > 0; --left) {
+      const double point = random.uniform() * totals.back();
+      ++draws_[std::upper_bound(totals.begin(), totals.end() - 1, point) - totals.begin()];
+    }
+  }
+
   void draw_samples(Random& random) {
     const Examples& examples = ground_.training.examples;
     const size_t count = ground_.rows.size();
     const bool bootstrap = ground_.training.bootstrap;
     draws_.assign(count, bootstrap ? 0 : 1);
-    if (bootstrap) draw_with_replacement(random);
+    const bool by_weight = !ground_.cumulative_weights.empty();
+    if (bootstrap) by_weight ? draw_by_weight(random) : draw_with_replacement(random);
     samples_.resize(count);
     size_t drawn = 0;
     for (Row i = 0; i < count; ++i) {
       const Row row = ground_.rows[i];
-      const float weight = examples.weights.empty() ? 1 : examples.weights[row];
+      const float weight = by_weight || examples.weights.empty() ? 1 : examples.weights[row];
       samples_[drawn] = {i, weight * static_cast<float>(draws_[i]), examples.targets[row]};
       drawn += draws_[i] > 0 ? 1 : 0;
     }

@@ -22,6 +22,8 @@ struct TreeOptions {
   std::optional<double> least_decrease;  // of the whole tree's impurity, for a split
   std::optional<size_t> draws;           // of rows for each of a forest's trees
   bool no_bootstrap = false;
+  // A row's weight is its probability of being drawn, and not a factor once it is drawn.
+  bool weighted_bootstrap = false;
 };
 
 }  // namespace workings

@@ -18,8 +18,10 @@ constexpr size_t least_pass_rows = 1024;
 std::vector<gpu::LineRole> line_roles(const Network& network) {
   std::vector<gpu::LineRole> roles(network.parameters().size() / line_floats);
   for (const auto [span, penalised] : network.trained_spans()) {
+    const gpu::LineRole weights =
+        span.begin < network.output_offset() ? gpu::LineRole::penalised : gpu::LineRole::output;
     std::fill_n(&roles[span.begin / line_floats], span.size() / line_floats,
-                penalised ? gpu::LineRole::penalised : gpu::LineRole::unpenalised);
+                penalised ? weights : gpu::LineRole::unpenalised);
   }
   return roles;
 }
