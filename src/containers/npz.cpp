@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/strings.h"
 #include "containers/zipped.h"
 #include "data/arrays.h"
 
@@ -39,6 +40,12 @@ std::vector<std::string> names_among(const std::vector<NamedArray>& arrays) {
   return names;
 }
 
+bool is_named_like_labels(const NamedArray& array) {
+  const std::vector<std::string> words = split(ascii_lowercase(array.name), '_');
+  static constexpr auto usual = name_list("y", "label", "labels", "target", "targets", "classes");
+  return std::ranges::find_first_of(words, usual) != words.end();
+}
+
 // The letters that two names share at their ends, as x_train and y_train do.
 ptrdiff_t shared_letters(const std::string& a, const std::string& b) {
   return (std::ranges::mismatch(a, b).in1 - a.begin()) +
@@ -50,7 +57,7 @@ ptrdiff_t shared_letters(const std::string& a, const std::string& b) {
 std::optional<NamedArray> labels_for(const NamedArray& values, std::vector<NamedArray> others,
                                      const std::string& file) {
   const auto rank = [&](const NamedArray& own) {
-    return std::tuple(own.rows == values.rows, own.width == 1,
+    return std::tuple(own.rows == values.rows, is_named_like_labels(own), own.width == 1,
                       shared_letters(own.name, values.name));
   };
   std::erase_if(others, [&](const NamedArray& own) {
@@ -69,7 +76,9 @@ std::optional<NamedArray> labels_for(const NamedArray& values, std::vector<Named
 std::unique_ptr<RowSource> open_npz(const ZipFile& zip, ByteSource& bytes,
                                     const ReadOptions& options) {
   const std::vector<NamedArray> arrays = arrays_in(zip);
-  const auto size = [](const NamedArray& own) { return own.rows * own.width; };
+  const auto size = [](const NamedArray& own) {
+    return std::pair(own.rows > 0 && !is_named_like_labels(own), own.rows * own.width);
+  };
   const auto values = options.sheet ? std::ranges::find(arrays, *options.sheet, &NamedArray::name)
                                     : std::ranges::max_element(arrays, {}, size);
   if (values == arrays.end()) {

@@ -1,5 +1,6 @@
 #include "containers/xls_records.h"
 
+#include <bit>
 #include <cmath>
 
 #include "base/strings.h"
@@ -15,16 +16,28 @@ enum class Biff : uint16_t {
   date_1904 = 0x22,
   file_pass = 0x2F,
   bound_sheet = 0x85,
+  mul_rk = 0xBD,
   xf = 0xE0,
   merge_cells = 0xE5,
+  number = 0x203,
   bool_err = 0x205,
   string = 0x207,
+  rk = 0x27E,
   format = 0x41E,
   bof = 0x809
 };
 
 size_t word_at(std::string_view bytes, size_t at) { return number_at<uint16_t>(bytes, at); }
 size_t byte_at(std::string_view bytes, size_t at) { return number_at<uint8_t>(bytes, at); }
+
+// An RK number is a whole number or the upper part of a double, in either case perhaps in
+// hundredths.
+double rk_at(std::string_view bytes, size_t at) {
+  const auto bits = number_at<uint32_t>(bytes, at);
+  const double number = (bits & 2) != 0 ? static_cast<int32_t>(bits) >> 2
+                                        : std::bit_cast<double>(uint64_t{bits & ~3U} << 32);
+  return (bits & 1) != 0 ? number / 100 : number;
+}
 
 TabCell truth_or_error(Address at, size_t value, bool is_error) {
   return {at, TabCell::Kind::text, is_error ? "#N/A" : value == 0 ? "FALSE" : "TRUE"};
@@ -84,8 +97,15 @@ TabCell XlsRecords::formula_value(std::string_view record, Address at) const {
 XlsRecords::Extras XlsRecords::extras_of(const Sheet& sheet) const {
   Extras extras;
   Address last_formula;
+  const auto add_number = [&](Address at, size_t style, double number) {
+    if (style < formats_.of_style.size() && formats_.of_style[style] != 0 && std::isfinite(number))
+      extras.cells[at] = formats_.cell_for(number, style, at);
+  };
   for_records(sheet.offset, [&](Biff type, std::string_view record) {
     const Address at{word_at(record, 0), word_at(record, 2)};
+    if (type == Biff::number) add_number(at, word_at(record, 4), number_at<double>(record, 6));
+    for (size_t i = 4; (type == Biff::rk || type == Biff::mul_rk) && i + 6 <= record.size(); i += 6)
+      add_number({at.row, at.col + i / 6}, word_at(record, i), rk_at(record, i + 2));
     if (type == Biff::formula) extras.cells[last_formula = at] = formula_value(record, at);
     if (type == Biff::string)
       extras.cells[last_formula] = {last_formula, TabCell::Kind::text, text_in(record)};

@@ -4,8 +4,8 @@
 
 namespace workings {
 
-// What FreeXL passes over in an .xls file, and would give as empty cells: the values of formulas,
-// TRUE and FALSE, and merged ranges. It also does not tell which tabs are hidden.
+// What FreeXL loses of an .xls file. It gives formulas, TRUE and FALSE as empty cells, cuts the
+// whole days off a duration, and tells nothing of merged ranges or hidden tabs.
 class XlsRecords {
  public:
   struct Sheet {

@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "data/layout.h"
+#include "data/text_records.h"
 #include "data/tokens.h"
 
 namespace workings {
@@ -11,6 +12,7 @@ namespace {
 
 Cells split_at_blanks(std::string_view line) {
   Cells cells;
+  if (line.starts_with("# ")) line.remove_prefix(2);  // as NumPy and gnuplot write a header
   for (line = trimmed(line); !line.empty();) {
     Token token = take_field(line, " \t", "\"");
     cells.push_back(token.is_quoted && is_na_word(token.text) ? as_text_cell(token.text)
@@ -19,23 +21,20 @@ Cells split_at_blanks(std::string_view line) {
   return cells;
 }
 
-// Whether something between tabs is several numbers, or tabs are doubled to line things up.
-bool tabs_fall_short(const std::vector<std::string_view>& lines, size_t agreeing) {
+// Whether tabs are doubled to line things up, or spaces line up several numbers between them.
+bool tabs_fall_short(std::string_view head, const std::vector<std::string_view>& lines,
+                     size_t agreeing) {
   const auto holds_numbers = [](const std::string& field) {
     const auto is_number = [](const std::string& cell) { return parse_number(cell).has_value(); };
-    const Cells cells = split_at_blanks(field);
-    return cells.size() > 1 && std::ranges::all_of(cells, is_number) &&
-           !is_amount(read_cell(trimmed(field)).kind);
+    return trimmed(field).find("  ") != std::string_view::npos &&
+           std::ranges::all_of(split_at_blanks(field), is_number);
   };
-  std::vector<size_t> widths;
-  size_t crowded = 0;
-  for (const std::string_view line : lines) {
-    const std::vector<std::string> fields = split(line, '\t');
-    widths.push_back(fields.size());
-    crowded += std::ranges::any_of(fields, holds_numbers) ? 1 : 0;
-  }
+  const size_t crowded = std::ranges::count_if(lines, [&](std::string_view line) {
+    return std::ranges::any_of(split(line, '\t'), holds_numbers);
+  });
+  const std::vector<size_t> widths = record_widths(head, '\t');
   const size_t agreeing_by_tabs = std::ranges::count(widths, usual_width(widths));
-  return (agreeing == lines.size() && agreeing > agreeing_by_tabs) ||
+  return (agreeing == lines.size() && agreeing_by_tabs < widths.size()) ||
          (agreeing >= agreeing_by_tabs && 2 * crowded > lines.size());
 }
 
@@ -73,7 +72,7 @@ bool looks_aligned(std::string_view head, bool has_tabs, const ReadOptions& opti
   const size_t width = usual_width(widths);
   const size_t agreeing = std::ranges::count(widths, width);
   if (width < 2) return false;
-  if (has_tabs) return tabs_fall_short(lines, agreeing);
+  if (has_tabs) return tabs_fall_short(head, lines, agreeing);
   // What is left may be a single column of names, dates or amounts such as 1 234.
   const std::string_view first = trimmed(lines[0]);
   if (std::ranges::count(options.known_names, first) +

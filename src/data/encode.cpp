@@ -54,12 +54,22 @@ const Column& Encoder::amounts_of(size_t input) const {
   const Bounds range = schema_.transform(input).range.value_or(Bounds{0, 1});
   const CellKind wanted = schema_.numbered ? CellKind::number : schema_.inputs[input].amounts();
   const bool are_fractions = wanted == CellKind::number && range.low >= 0 && range.high <= 1;
-  table_.require_amounts(match_.inputs[input], tr("Correct the cell, or leave it empty"), wanted,
-                         are_fractions);
-  // A workbook holds a time as a plain fraction of a day.
   const Column& column = table_.columns[match_.inputs[input]];
   const std::string& unit = column.notation().unit;
   const std::string trained = schema_.numbered ? "" : schema_.inputs[input].unit;
+  // One cell of another unit keeps the whole column from being read, and is the one to name.
+  for (size_t row = 0; unit.empty() && !trained.empty() && row < table_.rows; ++row) {
+    if (column.value(row).kind != CellKind::word ||
+        read_cell(column.text(row), {.unit = trained}).kind != CellKind::word)
+      continue;
+    throw error_at(
+        table_.place(row, match_.inputs[input]),
+        tr("{0} holds {1}, but the model was trained on {2}", table_.title(match_.inputs[input]),
+           quote(column.text(row)), describe_unit(trained)));
+  }
+  table_.require_amounts(match_.inputs[input], tr("Correct the cell, or leave it empty"), wanted,
+                         are_fractions);
+  // A workbook holds a time as a plain fraction of a day.
   if (unit.empty() || unit == trained || (unit == time_unit && trained.empty() && are_fractions))
     return column;
   throw error_at({table_.file}, tr("{0} holds {1}, but the model was trained on {2}",

@@ -160,6 +160,7 @@ class GridRows final : public RowSource {
       }
     }
     add_batch([] {});
+    settle_notation(table, known_date_order_, known_units_);
     skipped_ = std::move(footer);
     note_skipped(tr("below the data"));
     skipped_ = std::exchange(repeats_, {});

@@ -8,6 +8,7 @@ namespace workings {
 namespace {
 
 constexpr size_t most_guessed_classes = 30;
+constexpr size_t most_grades = 6;  // of values with a unit, such as 4 stars
 
 using Histogram = std::map<double, double>;  // a value, and its number of rows
 
@@ -63,7 +64,8 @@ TaskGuess guess_task(const Table& table, size_t column) {
   Histogram rows;
   for (size_t row = 0; row < values.size(); ++row) {
     if (cells.value(row).kind == CellKind::number) ++rows[values[row]];
-    if (rows.size() > most_guessed_classes) return {Task::regression};
+    if (rows.size() > (cells.notation().unit.empty() ? most_guessed_classes : most_grades))
+      return {Task::regression};
   }
   if (rows.size() <= 2) return {Task::classification};
   const size_t distinct = rows.size();

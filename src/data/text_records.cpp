@@ -77,6 +77,9 @@ class TextRecords final : public RecordSource {
     if (std::ranges::any_of(cells, leaves_quote_open)) {
       const std::optional<std::string_view> following = lines_->peek_filled();
       if (following && !is_full(*following)) return std::nullopt;
+      // An indented line that closes the quote has its tabs by chance.
+      if (following && following->starts_with('\t') && std::ranges::count(*following, '"') % 2 == 1)
+        return std::nullopt;
     }
     for (std::string& cell : cells) {
       if (is_wholly_quoted(cell)) cell = without_quotes(cell);

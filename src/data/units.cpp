@@ -100,10 +100,11 @@ std::string shared_unit(std::span<const std::string_view> words,
   const bool is_spaced = !unit.empty() && unit.data() != first->data() && *(unit.data() - 1) == ' ';
   if (!unit.empty() && (is_spaced || words.size() >= many) && all_have(unit))
     return std::string(unit);
-  // 5m and 10m alone may be metres.
-  const auto is_surely_a_time = [&](std::string_view word) {
-    return word.find(':') != std::string_view::npos || unit_after_number(word) != unit ||
-           unit.empty();
+  // Each part alone, as in 5m or 2D, may be metres, months or a code.
+  const auto is_surely_a_time = [](std::string_view word) {
+    const auto* letter =
+        std::ranges::find_if(word, [](char c) { return is_letter(c) || is_wide(c); });
+    return word.find(':') != std::string_view::npos || std::any_of(letter, word.end(), is_digit);
   };
   // Beside 1:02:10, 59:30 may be minutes or hours.
   const auto some_have_colons = [&](int count) {

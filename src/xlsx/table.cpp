@@ -87,11 +87,13 @@ class TabRecords final : public RecordSource {
         open_.emplace_back(area, row_cells_[place_of(area.first.col)]);
     }
     if (open_.empty()) return;
-    // A title or a remark, merged across the table, stays the lone cell of its row.
-    const bool is_lone = open_.size() == 1 && open_[0].first.first.row == row_ &&
-                         std::ranges::count(row_cells_, "") + 1 == std::ssize(row_cells_);
+    // Titles, remarks and group names are merged across too, but have no number beside them.
+    const auto is_number = [](const std::string& text) { return is_amount(read_cell(text).kind); };
+    const bool is_data = std::ranges::count(row_cells_, "") + 1 < std::ssize(row_cells_) &&
+                         std::ranges::any_of(row_cells_, is_number);
     for (const auto& [area, text] : open_) {
-      for (size_t c = place_of(area.first.col); !is_lone && c <= place_of(area.last.col); ++c) {
+      for (size_t c = place_of(area.first.col);
+           c <= place_of(is_data ? area.last.col : area.first.col); ++c) {
         if (row_cells_[c].empty()) row_cells_[c] = text;
       }
     }

@@ -1,6 +1,6 @@
 // made_up.xls was saved by LibreOffice. Its first tab is hidden. Its second has a merged title,
-// merged cells, dates, times, truth values, an error, and formulas that give a number, a text and a
-// date.
+// merged cells, dates, durations, truth values, an error, and formulas that give a number, a text
+// and a date.
 #include <gmock/gmock.h>
 
 #include "base/files.h"
@@ -22,8 +22,7 @@ TEST(Xls, GivesEveryKindOfCell) {
       test::cells_of(table),
       "site=北é|北é|南|x=0.25|1.25|2|twice=0.5|2.5|4|ok=TRUE|FALSE|TRUE|code=007|#N/A|008|"
       "size=小|大|大|day=2024-01-01|2024-01-02|2024-01-03|next=2024-01-02|2024-01-03|2024-01-04|"
-      "at=06:00:00|12:00:00|18:00:00|");
-  EXPECT_EQ(table.columns.back().number(2), 0.75);
+      "at=0.25|0.5|1.75|");
 }
 
 TEST(Xls, OneThatIsCutShortIsRefused) {

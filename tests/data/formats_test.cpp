@@ -26,6 +26,7 @@ Schema default_schema(std::string_view text) {
 }
 
 TEST(AlignedColumns, AreSplitAtRunsOfSpacesAndTabs) {
+  EXPECT_EQ(cells_of(table_of("# x y\n1 2\n")), "x=1|y=2|");
   EXPECT_EQ(cells_of(table_of("  1.5  20\n-12.0   3  \n")), "1=1.5|-12.0|2=20|3|");
   EXPECT_EQ(
       cells_of(table_of("9.0   8 \t\"ford pinto\"\n?    4.5\t\"vw\"\n7.5   6\t\"a \\\"b\\\"\"\n")),
@@ -38,6 +39,8 @@ TEST(AlignedColumns, AreSplitAtRunsOfSpacesAndTabs) {
 }
 
 TEST(AlignedColumns, SpacesInsideCellsAreNone) {
+  EXPECT_EQ(table_of("phone no\ty\n0123 4567\ta\n0234 5678\tb\n").columns.size(), 2);
+  EXPECT_EQ(table_of("said\ty\n\"Dear Bo,\nthanks\"\ta\nok\ta\nok\tb\n").rows, 3);
   for (const char* one_column :
        {"town\nSan Jose\nLas Vegas\n", "1 234\n5 678\n", "2024-01-02 10:00\n2024-01-03 11:00\n"})
     EXPECT_EQ(table_of(one_column).columns.size(), 1) << one_column;
@@ -54,6 +57,7 @@ TEST(TabsWithoutQuoting, AStrayQuoteIsText) {
 TEST(TabsWithoutQuoting, RealQuotingStillWorks) {
   EXPECT_EQ(cells_of(table_of("n\tsaid\n1\t\"two\n\nlines\"\n2\t\"a\tb\"\n3\t\"5\"\" nail\"\n")),
             "n=1|2|3|said=two\n\nlines|a\tb|5\" nail|");
+  EXPECT_EQ(table_of("n\tsaid\n1\t\"Dear Bo,\n\tthanks\"\n2\tok\n").rows, 2);
   const Table commas = table_of("n,said\n1,\"wait\n2,so\"\n3,x\n");
   EXPECT_EQ(commas.rows, 2);
   EXPECT_THAT(text_of(commas.notes), HasSubstr("quotes join lines 2 to 3"));

@@ -57,7 +57,7 @@ TEST(Units, OneThatAllShareIsDropped) {
 TEST(Units, MixedUnitsAndNamesStayWords) {
   EXPECT_TRUE(column_with({"5 m", "2 km", "7 m"}).is_text());
   EXPECT_TRUE(column_with({"3G", "4G", "5G"}).is_text());
-  EXPECT_TRUE(column_with({"5m", "10m", "5m"}).is_text());
+  EXPECT_TRUE(column_with({"3m", "12m", "7d"}).is_text());
   EXPECT_TRUE(column_with({"59:30", "1:02:10"}).is_text());
   EXPECT_EQ(column_with({"500", "700", "2 k"}).first_stray_row(CellKind::number), 2);
   std::vector<std::string> late_change;
@@ -80,6 +80,9 @@ TEST(Units, AModelKnowsItsOwn) {
   EXPECT_THAT(
       test::error_of([&] { later_features(training, "mass,trip\n4 lb,6h\n"); }),
       HasSubstr("'mass' holds numbers in 'lb', but the model was trained on numbers in 'kg'"));
+  EXPECT_THAT(later_features("trip,y\n1h 5m,a\n2h,b\n", "trip\n12h\n"), ElementsAre(0.5));
+  EXPECT_THAT(test::error_of([&] { later_features(training, "mass,trip\n4 kg,6h\n2 lb,1h\n"); }),
+              HasSubstr("line 3, column 1: 'mass' holds '2 lb'"));
   EXPECT_THAT(later_features("size,y\n5 cm,a\nhuge,b\n", "size\n5 cm\n"), ElementsAre(1, 0));
 }
 

@@ -95,6 +95,8 @@ def test_an_npz_file_gives_the_model_of_its_arrays(workings, tmp_path):
     assert workings("inspect", "m")["schema"]["target"]["classes"] == ["down", "up"]
     np.savez(tmp_path / "t.npz", x_test=-x, y_test=y[::-1], x_train=x, y_train=y)
     assert weights_hash(workings, "t.npz", "--sheet=x_train") == wanted
+    np.savez(tmp_path / "t.npz", images=x, image_ids=np.arange(30), labels=y)
+    assert weights_hash(workings, "t.npz") == wanted
     np.savez(tmp_path / "t.npz", x=x, a=y[::-1], b=y)
     assert "'a', 'b' may be the labels" in error_of(tmp_path, "train", "t.npz")
     assert weights_hash(workings, "t.npz", "--labels=b") == wanted
