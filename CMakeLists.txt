@@ -43,7 +43,6 @@ find_path(PROTOZERO_INCLUDE protozero/pbf_writer.hpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(PAINT REQUIRED IMPORTED_TARGET pangocairo cgif)
 pkg_check_modules(XLSX REQUIRED IMPORTED_TARGET xlsxwriter libzip expat)
-pkg_check_modules(FREEXL REQUIRED IMPORTED_TARGET freexl)
 
 include(cmake/embed.cmake)
 add_subdirectory(src)

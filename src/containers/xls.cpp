@@ -1,102 +1,146 @@
 #include "containers/xls.h"
 
-#include <freexl.h>
-
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
+#include <bit>
+#include <cmath>
 
 #include "base/error.h"
-#include "base/strings.h"
-#include "containers/xls_records.h"
+#include "containers/biff.h"
+#include "containers/compound_file.h"
+#include "data/limits.h"
+#include "xlsx/number_formats.h"
 
 namespace workings {
 namespace {
 
-class XlsCells final : public CellSource {
+// A whole number or the upper part of a double, in either case perhaps in hundredths.
+double from_rk(uint64_t bits) {
+  const double number = (bits & 2) != 0 ? static_cast<int32_t>(bits) >> 2
+                                        : std::bit_cast<double>((bits & ~uint64_t{3}) << 32);
+  return (bits & 1) != 0 ? number / 100 : number;
+}
+
+std::string truth_or_error(uint64_t value, bool is_error) {
+  return is_error ? "#N/A" : value == 0 ? "FALSE" : "TRUE";
+}
+
+// A tab has at most 65,536 rows, so its cells are simply kept.
+class ListedCells final : public CellSource {
  public:
-  XlsCells(const void* handle, XlsRecords::Extras extras)
-      : handle_(handle), extras_(std::move(extras.cells)) {
-    merged = std::move(extras.merged);
-    freexl_worksheet_dimensions(handle_, &rows_, &columns_);
+  std::optional<TabCell> next() override {
+    while (next_ < cells.size() && cells[next_].text.empty()) ++next_;
+    return next_ < cells.size() ? std::optional(std::move(cells[next_++])) : std::nullopt;
   }
 
-  std::optional<TabCell> next() override {
-    for (; next_ < size_t{rows_} * columns_; ++next_) {
-      const Address at{next_ / columns_, next_ % columns_};
-      const auto extra = extras_.find(at);
-      TabCell cell = extra == extras_.end() ? cell_at(at) : extra->second;
-      if (cell.text.empty()) continue;
-      ++next_;
-      return cell;
-    }
-    return std::nullopt;
-  }
+  std::vector<TabCell> cells;
 
  private:
-  TabCell cell_at(Address at) const {
-    using enum TabCell::Kind;
-    FreeXL_CellValue cell{.type = FREEXL_CELL_NULL};
-    freexl_get_cell_value(handle_, static_cast<unsigned>(at.row), static_cast<uint16_t>(at.col),
-                          &cell);
-    if (cell.type == FREEXL_CELL_INT) return {at, number, std::to_string(cell.value.int_value)};
-    if (cell.type == FREEXL_CELL_DOUBLE) return {at, number, spell(cell.value.double_value)};
-    if (cell.type == FREEXL_CELL_NULL || cell.value.text_value == nullptr) return {at};
-    return {at, text, cell.value.text_value};
-  }
-
-  const void* handle_;
-  std::map<Address, TabCell> extras_;
-  unsigned rows_ = 0;
-  uint16_t columns_ = 0;
   size_t next_ = 0;
 };
 
 class XlsBook final : public Spreadsheet {
  public:
-  XlsBook(const std::string& bytes, const std::string& file) : records_(bytes) {
-    const auto fault = [&] {
-      return error_at({file}, tr("this is not an xls workbook, or it is damaged or has a password; "
-                                 "save it as .xlsx or CSV"));
-    };
-    if (!records_.is_readable()) throw fault();
-    // FreeXL takes only a path, and these bytes may have come through a pipe or from a gzipped
-    // file.
-    const std::unique_ptr<FILE, int (*)(FILE*)> copy(std::tmpfile(), std::fclose);
-    if (!copy || std::fwrite(bytes.data(), bytes.size(), 1, copy.get()) != 1 ||
-        std::fflush(copy.get()) != 0)
-      throw error_at({file}, tr("cannot read: {0}", std::strerror(errno)));
-    const void* handle = nullptr;
-    const int status =
-        freexl_open(("/dev/fd/" + std::to_string(fileno(copy.get()))).c_str(), &handle);
-    handle_.reset(handle);
-    unsigned count = 0;
-    if (status != FREEXL_OK ||
-        freexl_get_info(handle, FREEXL_BIFF_SHEET_COUNT, &count) != FREEXL_OK)
+  XlsBook(std::string_view bytes, std::string file)
+      : file_(std::move(file)), stream_(compound_stream(bytes, "Workbook")) {
+    if (!for_biff_records(stream_, 0, [&](BiffRecord& record) { read_global(record); }))
       throw fault();
-    if (count < records_.sheets.size())
-      std::erase_if(records_.sheets, [](const auto& own) { return !own.has_cells; });
-    if (count != records_.sheets.size()) throw fault();
-    for (const XlsRecords::Sheet& sheet : records_.sheets) {
-      const char* name = nullptr;
-      freexl_get_worksheet_name(handle, static_cast<uint16_t>(tabs.size()), &name);
-      tabs.push_back({name == nullptr ? "" : name, sheet.hidden || !sheet.has_cells});
-    }
   }
 
   std::unique_ptr<CellSource> cells_of(size_t tab) override {
-    freexl_select_active_worksheet(handle_.get(), static_cast<uint16_t>(tab));
-    return std::make_unique<XlsCells>(handle_.get(), records_.extras_of(records_.sheets[tab]));
+    auto listed = std::make_unique<ListedCells>();
+    room_ = limits::workbook_mb << 20;
+    if (!for_biff_records(stream_, offsets_[tab],
+                          [&](BiffRecord& record) { read_cells(record, *listed); }))
+      throw fault();
+    std::ranges::stable_sort(listed->cells, {}, &TabCell::at);
+    return listed;
   }
 
  private:
-  XlsRecords records_;
-  std::unique_ptr<const void, int (*)(const void*)> handle_{nullptr, freexl_close};
+  Error fault() const {
+    return error_at(
+        {file_},
+        tr("this is not an xls workbook of Excel 97 or later, or it is damaged or has a password; "
+           "save it as .xlsx or CSV"));
+  }
+
+  void read_global(BiffRecord& record) {
+    using enum Biff;
+    if (record.type == file_pass || (record.type == bof && record.take(2) != 0x600)) throw fault();
+    if (record.type == date_1904) formats_.counts_from_1904 = record.take(2) != 0;
+    if (record.type == xf) formats_.of_style.push_back(record.take(4) >> 16);
+    if (record.type == format) {
+      const size_t id = record.take(2);
+      formats_.own_codes[id] = record.take_text();
+    } else if (record.type == bound_sheet) {
+      offsets_.push_back(record.take(4));
+      const bool is_hidden_or_a_chart = (record.take(2) & 0xFF03) != 0;
+      tabs.push_back({record.take_text(1), is_hidden_or_a_chart});
+    } else if (record.type == sst) {
+      for (record.skip(8); !record.at_end();) shared_.push_back(record.take_text());
+    }
+  }
+
+  void read_cells(BiffRecord& record, ListedCells& listed) {
+    using enum Biff;
+    if (record.type == merge_cells) {
+      for (size_t count = record.take(2); count > 0 && !record.at_end(); --count) {
+        Area& area = listed.merged.emplace_back();
+        for (size_t* edge : {&area.first.row, &area.last.row, &area.first.col, &area.last.col})
+          *edge = record.take(2);
+      }
+    } else if (record.type == string) {  // the text that the formula before it gave
+      if (!listed.cells.empty()) listed.cells.back().text = record.take_text();
+    } else {
+      read_values(record, listed.cells);
+    }
+  }
+
+  void read_values(BiffRecord& record, std::vector<TabCell>& cells) {
+    using enum Biff;
+    Address at{record.take(2), record.take(2)};
+    size_t style = record.take(2);
+    const auto add_text = [&](std::string text) {
+      cells.push_back({at, TabCell::Kind::text, std::move(text)});
+    };
+    if (record.type == label) add_text(record.take_text());
+    if (record.type == label_sst) add_text(shared_text(record.take(4)));
+    if (record.type == bool_err) {
+      const uint64_t value = record.take(1);
+      add_text(truth_or_error(value, record.take(1) != 0));
+    } else if (record.type == rk || record.type == mul_rk) {
+      // A run of cells ends with its last column, where the next style would be.
+      for (; !record.at_end(); style = record.take(2), ++at.col)
+        cells.push_back(formats_.cell_for(from_rk(record.take(4)), style, at));
+    } else if (record.type == number || record.type == formula) {
+      // A formula's value that is not a number is hidden in a NaN.
+      const uint64_t bits = record.take(8);
+      const uint64_t kind = bits & 0xFF;
+      if (const auto value = std::bit_cast<double>(bits); std::isfinite(value))
+        return cells.push_back(formats_.cell_for(value, style, at));
+      add_text(kind == 1 || kind == 2 ? truth_or_error(bits >> 16 & 0xFF, kind == 2) : "");
+    }
+  }
+
+  // A long one may be in every cell.
+  const std::string& shared_text(size_t index) {
+    if (index >= shared_.size()) throw fault();
+    if (shared_[index].size() > room_)
+      throw error_at({file_}, tr("it unpacks to more than {0} MB", limits::workbook_mb));
+    room_ -= shared_[index].size();
+    return shared_[index];
+  }
+
+  std::string file_;
+  std::string stream_;
+  std::vector<size_t> offsets_;  // of the tabs
+  std::vector<std::string> shared_;
+  NumberFormats formats_;
+  size_t room_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Spreadsheet> read_xls(const std::string& bytes, const std::string& file) {
+std::unique_ptr<Spreadsheet> read_xls(std::string_view bytes, const std::string& file) {
   return std::make_unique<XlsBook>(bytes, file);
 }
 

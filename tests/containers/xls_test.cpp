@@ -28,7 +28,7 @@ TEST(Xls, GivesEveryKindOfCell) {
 TEST(Xls, OneThatIsCutShortIsRefused) {
   EXPECT_THAT(
       test::error_of([] { test::table_of(made_up_xls().substr(0, 3000), with_containers); }),
-      testing::HasSubstr("not an xls workbook, or it is damaged"));
+      testing::HasSubstr("or it is damaged"));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 """Workbooks as other programs save them, .npz files and zipped tables."""
 
+import datetime
+import subprocess
 import zipfile
 
 import numpy as np
@@ -82,6 +84,25 @@ def test_merged_cells_give_each_row_their_value(workings, tmp_path):
     lines = ["site,rain,crop", *(",".join(map(str, row)) for row in rows)]
     (tmp_path / "t.csv").write_text("\n".join(lines))
     assert workings("inspect", "t.xlsx")["columns"] == workings("inspect", "t.csv")["columns"]
+
+
+def test_a_long_xls_file_gives_the_table_of_its_xlsx(workings, tmp_path):
+    """Its texts fill many records, and its numbers are stored in each of the format's ways."""
+    book = openpyxl.Workbook()
+    book.active.append(["word", "whole", "cents", "exact", "when"])
+    for r in range(3000):
+        word = f"{'ab' * (r % 40)}{'数🍎' if r % 3 else 'é'}{r % 1200}"
+        day = datetime.datetime(2020, 1, 1) + datetime.timedelta(hours=7 * r)
+        book.active.append([word, r * r % 977 - 400, r % 713 / 100, round(r / 7, 9), day])
+    book.save(tmp_path / "t.xlsx")
+    profile = f"-env:UserInstallation=file://{tmp_path}/profile"
+    convert = ["soffice", profile, "--headless", "--convert-to", "xls", "t.xlsx"]
+    subprocess.run(convert, cwd=tmp_path, check=True, capture_output=True)
+    found = []
+    for name in ("t.xlsx", "t.xls"):
+        workings("train", name, "--model=tree", "--target=word", "--holdout=0", "-o", "m")
+        found.append((workings("inspect", "m")["schema"], workings("inspect", name)["columns"]))
+    assert found[0] == found[1]
 
 
 def test_an_npz_file_gives_the_model_of_its_arrays(workings, tmp_path):
