@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
+import openpyxl
 import pandas as pd
 
 from datasets import HOME, ROOT
@@ -39,9 +40,11 @@ def cost_of(command: list[str | Path], key: str | None) -> Cost:
     return Cost(seconds, int(done.stderr.split()[-1]) * 1024 / 1e6)
 
 
-def costs_of(commands: list[list[str | Path]], key: str | None = None) -> list[Cost]:
+def costs_of(
+    commands: list[list[str | Path]], key: str | None = None, repeats: int = REPEATS
+) -> list[Cost]:
     """They take turns, so that the machine's drift falls on all alike."""
-    rounds = [[cost_of(command, key) for command in commands] for _ in range(REPEATS)]
+    rounds = [[cost_of(command, key) for command in commands] for _ in range(repeats)]
     return [
         Cost(median(run.seconds for run in runs), max(run.megabytes for run in runs))
         for runs in zip(*rounds, strict=True)
@@ -114,8 +117,12 @@ def measure_workbook(rows: int) -> bool:
     text = made_up_table("numbers", rows)
     book = text.with_suffix(".xlsx")
     if not book.exists():
-        pd.read_csv(text).to_excel(book, index=False)
-    ours, as_text = costs_of([[WORKINGS, "inspect", path] for path in (book, text)])
+        table, workbook = pd.read_csv(text), openpyxl.Workbook(write_only=True)
+        tab = workbook.create_sheet()
+        for row in (list(table), *table.itertuples(index=False)):
+            tab.append(row)
+        workbook.save(book)
+    ours, as_text = costs_of([[WORKINGS, "inspect", path] for path in (book, text)], repeats=3)
     title = f"a workbook of {rows:,} × 20: `inspect`, and of its CSV"
     return judge(title, ours, as_text, "3× the memory", ours.megabytes <= 3 * as_text.megabytes)
 

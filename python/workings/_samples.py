@@ -93,7 +93,7 @@ class _Times(tuple[Array, list[str]]):
 
         codes, levels = self
         seconds = [Timestamp(levels[c]).timestamp() if c >= 0 else np.nan for c in codes[rows]]
-        return np.asarray(seconds) / 86_400
+        return np.asarray(np.divide(seconds, 86_400))
 
 
 def _series_cells(series: Any, is_category: bool) -> Cells:
