@@ -71,6 +71,16 @@ bool may_be_unit(const std::string& cell) {
 
 size_t count_filled(const Cells& cells) { return cells.size() - std::ranges::count(cells, ""); }
 
+Column column_of(std::span<const Record> records, size_t c, const Cells& skipped_row) {
+  Column column("");
+  for (const Record& record : records) {
+    if (c < record.cells.size() && !is_same_row(record.cells, skipped_row))
+      column.add(record.cells[c]);
+  }
+  column.settle_unit({});
+  return column;
+}
+
 // How a row compares with the rows below it.
 struct Likeness {
   size_t amounts = 0;
@@ -82,14 +92,10 @@ struct Likeness {
   size_t new_among_categories = 0;
 
   Likeness(const Cells& row, std::span<const Record> rest, bool skips_repeats = false) {
+    const Cells no_row;
     for (size_t c = 0; c < row.size(); ++c) {
       if (c == most_judged_columns / 2 && row.size() > most_judged_columns) c = row.size() - c;
-      Column below("");
-      for (const Record& record : rest) {
-        if (c < record.cells.size() && !(skips_repeats && is_same_row(record.cells, row)))
-          below.add(record.cells[c]);
-      }
-      below.settle_unit({});
+      const Column below = column_of(rest, c, skips_repeats ? row : no_row);
       const CellKind top = read_cell(row[c], below.notation()).kind;
       const bool numeric = !below.is_text() && below.count_missing() < below.rows();
       has_amounts_below |= numeric;
