@@ -34,7 +34,9 @@ def test_unix_times_give_scikit_learns_line(name, as_frame):
 
 def test_a_column_of_datetimes_is_not_blurred_either():
     x = pd.DataFrame({"at": pd.to_datetime(TIMES[:, 0], unit="s").round("s")})
-    assert w.LinearRegression().fit(x, SECONDS).score(x, SECONDS) > 0.999
+    with pytest.warns(UserWarning, match="holds dates"):
+        line = w.LinearRegression().fit(x, SECONDS)
+    assert line.score(x, SECONDS) > 0.999
 
 
 def test_attributes_are_in_the_units_of_unix_times():
