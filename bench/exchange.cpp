@@ -24,7 +24,7 @@ int main(int count, char** arguments) try {
     seconds = clock.seconds() - writing;
   }
   std::ranges::sort(times);
-  if (job->leads()) fmt::print("{}\n", times[times.size() / 2]);
+  if (job->is_root()) fmt::print("{}\n", times[times.size() / 2]);
   job->finish();
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

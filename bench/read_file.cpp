@@ -3,7 +3,7 @@
 
 #include "base/stopwatch.h"
 #include "containers/open.h"
-#include "data/read.h"
+#include "files/read.h"
 
 int main(int count, char** arguments) try {
   if (count != 2) return 2;

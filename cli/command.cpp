@@ -4,9 +4,9 @@
 
 #include "base/files.h"
 #include "containers/open.h"
-#include "data/match.h"
-#include "data/shares.h"
+#include "features/match.h"
 #include "job.h"
+#include "pipeline/reading.h"
 
 namespace workings::cli {
 
@@ -30,7 +30,7 @@ void Arguments::require_free(const std::string& path, const std::string& option)
           tr("{0} is an input, and would be overwritten; give {1} another name", path, option));
     }
   }
-  if (ranks().leads()) require_writable(path);
+  if (communicator().is_root()) require_writable(path);
 }
 
 ReadOptions Arguments::read_options(const Schema& schema) const {
@@ -47,7 +47,7 @@ ReadOptions Arguments::read_options(const Schema& schema) const {
 }
 
 Table Arguments::read_data(const Schema& schema, Notes& notes) const {
-  return read_share(own.at("DATA"), read_options(schema), ranks(), notes);
+  return read_on_every_rank(own.at("DATA"), read_options(schema), communicator(), notes);
 }
 
 Parameter model_parameter() {

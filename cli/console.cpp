@@ -51,7 +51,7 @@ ProgressListener Console::progress_listener() {
   last_drawn_ = std::chrono::steady_clock::now();
   const bool draws = !quiet && isatty(STDERR_FILENO) != 0;
   return [this, draws](const Progress& progress) {
-    if (stop_together(ranks())) throw Interrupted();
+    if (stop_together(communicator())) throw Interrupted();
     show_notes();
     if (draws) draw_bar(progress);
   };

@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "base/progress.h"
-#include "data/target.h"
+#include "features/target.h"
 
 namespace workings::cli {
 

@@ -4,15 +4,15 @@
 #include "base/strings.h"
 #include "base/text_table.h"
 #include "command.h"
-#include "data/copies.h"
-#include "data/dates.h"
-#include "data/left_out.h"
-#include "data/outliers.h"
-#include "data/units.h"
+#include "features/duplicates.h"
+#include "features/left_out.h"
+#include "features/outliers.h"
 #include "formats/model_file.h"
 #include "formats/schema.h"
 #include "pipeline/kinds.h"
 #include "summary.h"
+#include "table/dates.h"
+#include "table/units.h"
 
 namespace workings::cli {
 namespace {
@@ -29,9 +29,9 @@ ColumnReport report_numbers(const Table& table, size_t c) {
   const Column& column = table.columns[c];
   const CellKind kind = column.has_dates() ? CellKind::date : CellKind::number;
   // Figures of only the other cells would mislead.
-  if (const auto row = column.first_stray_row(kind)) {
+  if (const auto row = column.first_invalid_row(kind)) {
     return {{{"words", table.rows - column.count(kind) - column.count_missing()}},
-            tr("{0}: {1}", table.row_title(*row), describe_stray(column, *row, kind)),
+            tr("{0}: {1}", table.row_title(*row), describe_invalid_cell(column, *row, kind)),
             column.count_missing()};
   }
   Moments moments;
@@ -41,7 +41,7 @@ ColumnReport report_numbers(const Table& table, size_t c) {
   const std::string& unit = column.notation().unit;
   ColumnReport report{Json::object(), {}};
   if (moments.count() > 0 && (kind == CellKind::date || unit == time_unit)) {
-    const auto spelt = kind == CellKind::date ? spell_date : spell_time;
+    const auto spelt = kind == CellKind::date ? format_date : format_time;
     const std::string first = spelt(moments.lowest());
     const std::string last = spelt(moments.highest());
     report = {{{"min", first}, {"max", last}}, tr("{0} to {1}", first, last)};
@@ -108,7 +108,7 @@ void inspect_data(const Table& table, Console& console) {
   Json object{{"format", name_of(table.format)}, {"rows", table.rows}, {"columns", columns}};
   Facts facts{{tr("Data"), describe_table(table)}};
   if (table.has_block()) {
-    const Schema schema = choose_inputs(table, {0}, {}, {}, console.notes);
+    const Schema schema = choose_inputs(table, {0}, {}, {}, {}, console.notes);
     object["features"] = schema.width();
     facts.emplace_back(tr("Inputs"), describe_inputs(schema));
   } else {
@@ -119,21 +119,6 @@ void inspect_data(const Table& table, Console& console) {
   }
   if (console.json) return console.print_json(object);
   console.print(facts_text(facts, console) + '\n' + text_table(grid, "rllrl"));
-}
-
-Text recipe_for(const InputColumn& input, bool raw) {
-  if (input.type == ColumnType::categorical) {
-    const Text levels = quote_list(input.levels, 4);
-    return raw ? levels : tr("one-hot: {0}", levels);
-  }
-  if (raw) return tr("numeric");
-  const NumericTransform& own = input.transform;
-  const Text x =
-      own.asinh ? tr("asinh((x − {0}) / {1})", own.asinh->centre, own.asinh->spread) : "x";
-  Text recipe = tr("({0} − {1}) / {2}; if missing, x = {3}", x, own.scaling.centre,
-                   own.scaling.spread, own.fill);
-  if (own.clip == Bounds{}) return recipe;
-  return tr("{0}; x is clipped to the range {1} to {2}", recipe, own.clip.low, own.clip.high);
 }
 
 void inspect_model(const Pipeline& pipeline, Console& console) {
@@ -163,7 +148,7 @@ void inspect_model(const Pipeline& pipeline, Console& console) {
   for (const InputColumn& input : schema.inputs) {
     const Text name = input.dates ? tr("{0} (days since 1970)", shortened(input.name, 30))
                                   : shortened(input.name, 30);
-    grid.push_back({console.say(name), console.say(recipe_for(input, schema.raw))});
+    grid.push_back({console.say(name), console.say(describe_transform(input.transform))});
   }
   console.print(facts_text(facts, console) + (grid.empty() ? "" : "\n") +
                 text_table(grid, "l", "  "));

@@ -49,7 +49,9 @@ Grace::~Grace() {
 
 bool is_interrupted() { return signal_received != 0 || is_outvoted; }
 
-bool stop_together(const Ranks& ranks) { return is_outvoted = ranks.any(is_interrupted()); }
+bool stop_together(const Communicator& communicator) {
+  return is_outvoted = communicator.any(is_interrupted());
+}
 
 void allow_time_to_save() { set_deadline(0); }
 int interrupted_status() { return 128 + (signal_received != 0 ? signal_received.load() : SIGTERM); }

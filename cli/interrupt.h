@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/ranks.h"
+#include "base/communicator.h"
 #include "base/text.h"
 
 namespace workings::cli {
@@ -25,7 +25,7 @@ struct Salvaged {
 
 bool is_interrupted();
 // Whether any of the ranks is. They then all are.
-bool stop_together(const Ranks& ranks);
+bool stop_together(const Communicator& communicator);
 // The work has stopped, and saving it may take as long as it needs.
 void allow_time_to_save();
 // 130 or 143, as a shell would report the signal.

@@ -22,12 +22,12 @@ size_t count_in(const char* variable) {
 void join_ranks(Console& console) {
   if (count_in("OMPI_COMM_WORLD_SIZE") == 1) return;
   joined = join_job();
-  if (joined->leads()) return;
+  if (joined->is_root()) return;
   console.quiet = true;
   console.json = false;
 }
 
-const Ranks& ranks() { return joined ? *joined : Ranks::alone; }
+const Communicator& communicator() { return joined ? *joined : Communicator::self; }
 
 size_t own_cores() {
   if (!joined) return thread_count();
@@ -66,7 +66,7 @@ void leave_ranks() {
 
 int fail(Console& console, const Text& message, int status) {
   const bool is_shared = joined && joined->have_all_failed();
-  if (!is_shared || joined->leads()) {
+  if (!is_shared || joined->is_root()) {
     console.print_error(is_shared || !joined ? message
                                              : tr("rank {0}: {1}", joined->rank(), message));
   }

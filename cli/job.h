@@ -9,7 +9,7 @@ namespace workings::cli {
 // Joins the other ranks, if mpirun has started several.
 void join_ranks(Console& console);
 // Alone, unless it has joined.
-const Ranks& ranks();
+const Communicator& communicator();
 // The cores that this process may use, less those of other ranks that may use the same.
 size_t own_cores();
 

@@ -5,7 +5,7 @@
 #include "base/strings.h"
 #include "command.h"
 #include "course/homework.h"
-#include "data/records.h"
+#include "files/records.h"
 #include "sheet/spelling.h"
 
 namespace workings::cli {

@@ -29,8 +29,8 @@ bool holds_predecessor(const std::string& path, const Table& table, const Pipeli
   if (!earlier.training || earlier.schema.target.name != fresh.schema.target.name) return false;
   if (earlier.training->source_hash == fresh.training->source_hash) return true;
   // It may know its file by another path, or by none. This throws unless the rows are the same.
-  if (table.ranks->is_alone()) same_training_set(earlier, table, "");
-  return table.ranks->is_alone();
+  if (table.communicator->is_alone()) same_training_set(earlier, table, "");
+  return table.communicator->is_alone();
 } catch (const Error&) {
   return false;
 }

@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "base/strings.h"
 #include "command.h"
-#include "data/records.h"
+#include "files/records.h"
 #include "formats/model_file.h"
 #include "models/svm/svm.h"
 #include "pipeline/kinds.h"

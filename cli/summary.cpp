@@ -110,7 +110,7 @@ std::string facts_text(const Facts& facts, const Console& console) {
 }
 
 Text describe_table(const Table& table) {
-  return tr("{0}: {1:row|rows}; {2}", table.file, table.whole_rows(), describe_format(table));
+  return tr("{0}: {1:row|rows}; {2}", table.file, table.rows, describe_format(table));
 }
 
 Text describe_target(const Target& target) {

@@ -79,7 +79,7 @@ TrainResult train_or_salvage(const Arguments& arguments, TrainRequest request, N
     const Grace grace;
     return train(request, notes);
   }();
-  if (!is_interrupted() || !ranks().leads()) return result;
+  if (!is_interrupted() || !communicator().is_root()) return result;
   const std::string path =
       save_unfinished(result.pipeline, model_path(arguments, result.pipeline.kind));
   Text message = tr("interrupted; saved the model so far as {0}", path);
@@ -125,7 +125,7 @@ void run_train(const Arguments& typed, Console& console) {
     choice = choose(arguments, values, grid, request, console.notes);
   }
   TrainResult result = train_or_salvage(arguments, request, console.notes);
-  if (!ranks().leads()) return;
+  if (!communicator().is_root()) return;
   if (choice) score_by_folds(choice->ranking[0].trial, result);
   if (is_network(result.pipeline.kind) && is_far_off(result.metrics)) {
     console.notes.push_back(

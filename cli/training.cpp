@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
-#include "data/shares.h"
 #include "pipeline/option_values.h"
+#include "pipeline/reading.h"
 #include "render/render.h"
 
 namespace workings::cli {
@@ -41,18 +41,15 @@ std::optional<Table> read_test(const Arguments& arguments, const Table& training
   if (training.has_header) read.known_names = training.names();
   // These tell a first row of categories from a header.
   for (size_t c = 0; c < training.columns.size(); ++c) {
-    const Column& own = training.columns[c];
-    if (!own.notation().unit.empty()) read.known_units.push_back(own.notation().unit);
-    if (own.notation().decimal == Decimal::comma) read.known_decimal = Decimal::comma;
-    if (!training.ranks->any(own.is_text() || own.has_dates())) continue;
-    const WholeColumns whole(training, {c});
-    const Column& column = (*whole).columns[c];
+    const Column& column = training.columns[c];
+    if (!column.notation().unit.empty()) read.known_units.push_back(column.notation().unit);
+    if (column.notation().decimal == Decimal::comma) read.known_decimal = Decimal::comma;
     if (column.has_dates()) read.known_date_order = column.notation().date_order;
     if (!column.is_text()) continue;
     for (const auto& [level, count] : column.count_texts(all_rows(column.rows())))
       read.known_values.push_back(level);
   }
-  return read_share(arguments["test"], read, *training.ranks, notes);
+  return read_on_every_rank(arguments["test"], read, *training.communicator, notes);
 }
 
 size_t fold_count(const Arguments& arguments) {
@@ -96,7 +93,7 @@ std::string saved_text(const Arguments& arguments, const TrainResult& result,
 
 Json training_json(const Table& table, const TrainResult& result, const std::string& path) {
   Json object = pipeline_json(result.pipeline);
-  object["rows"] = table.whole_rows();
+  object["rows"] = table.rows;
   object["trained_rows"] = result.fit.rows;
   object["scored_on"] = name_of(result.scored_on);
   add_metrics_json(result.metrics, result.pipeline.schema.target, object);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/scaling.h"
+#include "features/scaling.h"
 #include "models/svm/probability.h"
 
 namespace workings::cli::libsvm {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/encode.h"
-#include "data/libsvm.h"
+#include "features/encode.h"
+#include "files/libsvm.h"
 #include "models/rows.h"
 
 namespace workings::cli::libsvm {

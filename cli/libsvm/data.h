@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/table.h"
+#include "table/table.h"
 
 // A LIBSVM data file as the tools need it: features by the file's own indices, never scaled.
 namespace workings::cli::libsvm {

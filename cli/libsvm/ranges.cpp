@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/strings.h"
-#include "data/libsvm.h"
+#include "files/libsvm.h"
 
 namespace workings::cli::libsvm {
 namespace {

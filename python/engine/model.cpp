@@ -3,7 +3,7 @@
 
 #include "base/parallel.h"
 #include "base/stopwatch.h"
-#include "data/out_of_range.h"
+#include "features/out_of_range.h"
 #include "forking.h"
 #include "formats/model_file.h"
 #include "formats/schema.h"
@@ -34,7 +34,9 @@ size_t append_output(const Predictions& found, Output output, std::vector<double
 
 // A model that takes its inputs as they are, as scikit-learn's do, is as quiet as they are.
 void note_clipped_columns(const Schema& schema, const Samples& samples, Notes& notes) {
-  const auto clips = [](const InputColumn& input) { return input.transform.clip != Bounds{}; };
+  const auto clips = [](const InputColumn& input) {
+    return input.numeric_transform().clip != Bounds{};
+  };
   if (std::ranges::none_of(schema.inputs, clips)) return;
   const Table table = table_of(schema, samples);
   note_out_of_range(schema, table, {all_columns(table)}, notes);

@@ -1,7 +1,7 @@
 #include "samples.h"
 
-#include "data/encode.h"
-#include "data/in_memory.h"
+#include "features/encode.h"
+#include "features/in_memory.h"
 
 namespace workings::python {
 namespace {
@@ -88,7 +88,7 @@ Table table_of(const Schema& schema, const Samples& samples) {
 Features features_of(const Schema& schema, const Samples& samples, Notes& notes) {
   require_width(schema, samples);
   std::optional<Features> quick;
-  if (!schema.has_categories()) {
+  if (schema.is_all_numeric()) {
     if (const auto* rows = std::get_if<Array<double, 2>>(&samples))
       quick = encode_numbers(schema, span_of(*rows));
     if (const auto* rows = std::get_if<Array<float, 2>>(&samples))

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "data/schema.h"
-#include "data/table.h"
+#include "features/schema.h"
 #include "module.h"
+#include "table/table.h"
 
 // The rows that Python hands over. None of this needs the GIL.
 namespace workings::python {

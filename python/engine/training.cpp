@@ -30,10 +30,10 @@ struct Epoch {
     std::vector<double> values;
     {
       const nb::gil_scoped_release release;
-      values = trainer->network().predict(set.examples.features, set.rows.set_aside).values;
+      values = trainer->network().predict(set.examples.features, set.rows.held_out).values;
       for (double& value : values) value = set.schema.target.scaling.undo(value);
     }
-    return {to_numpy(set.rows.set_aside), to_numpy(std::move(values))};
+    return {to_numpy(set.rows.held_out), to_numpy(std::move(values))};
   }
 };
 
@@ -98,7 +98,7 @@ void bind_training(nb::module_& module) {
   nb::class_<Epoch>(module, "Epoch")
       .def_prop_ro("risk", [](const Epoch& self) { return self.trainer->risk(); })
       .def_prop_ro("steepness", [](const Epoch& self) { return self.trainer->steepness(); })
-      .def_prop_ro("rows", [](const Epoch& self) { return self.set.rows.kept.size(); })
+      .def_prop_ro("rows", [](const Epoch& self) { return self.set.rows.train.size(); })
       .def_prop_rw(
           "rate", [](const Epoch& self) { return self.trainer->rate(); },
           [](const Epoch& self, double rate) { self.trainer->set_rate(rate); })

@@ -3,8 +3,8 @@
 #include <unordered_set>
 
 #include "base/hash.h"
-#include "data/copies.h"
-#include "data/outliers.h"
+#include "features/duplicates.h"
+#include "features/outliers.h"
 #include "pipeline/kinds.h"
 
 namespace workings::python {
@@ -49,7 +49,7 @@ std::vector<NumericTransform> scale_array(const Array<Number, 2>& array, const R
 class SchemaFitter {
  public:
   SchemaFitter(const TrainingData& data, const TrainOptions& options)
-      : data_(data), columns_(column_options(options)) {
+      : data_(data), columns_(options.columns), needs_(input_needs(options)) {
     columns_.keep_all = true;
     columns_.scale = columns_.scale.value_or(Scale::none);
   }
@@ -58,25 +58,26 @@ class SchemaFitter {
     const bool needs_no_table = !data_.names && columns_.scale != Scale::robust &&
                                 with_array(data_.samples, [](const auto&) {});
     if (needs_no_table)
-      return {.numbered = NumberedInputs{count_columns(data_.samples)}, .raw = columns_.raw};
+      return {.numbered = NumberedInputs{count_columns(data_.samples)}, .raw = needs_.raw};
     make_table();
-    return choose_inputs(*table_, {}, columns_, {}, notes);
+    return choose_inputs(*table_, {}, columns_, needs_, {}, notes);
   }
 
   void fit(Schema& schema, const TrainingSet& set, Notes& notes) const {
     const bool has_amounts = schema.target.task == Task::regression;
     if (table_) {
-      fit_inputs(schema, *table_, set.rows.kept,
-                 has_amounts ? set.truth : std::span<const double>{}, columns_, notes);
+      fit_inputs(schema, *table_, set.rows.train,
+                 has_amounts ? set.truth : std::span<const double>{}, columns_, needs_, notes);
     } else if (columns_.scale != Scale::none || !data_.offsets.empty()) {
       with_array(data_.samples, [&](const auto& array) {
-        schema.numbered->transforms = scale_array(array, set.rows.kept, *columns_.scale);
+        schema.numbered->transforms = scale_array(array, set.rows.train, *columns_.scale);
       });
     }
     if (!data_.names && !schema.numbered && with_array(data_.samples, [](const auto&) {}))
       forget_columns(schema);
     for (const auto& [c, offset] : data_.offsets)
-      (schema.numbered ? schema.numbered->transforms.at(c) : schema.inputs.at(c).transform)
+      (schema.numbered ? schema.numbered->transforms.at(c)
+                       : std::get<NumericTransform>(schema.inputs.at(c).transform))
           .scaling.centre = offset;
   }
 
@@ -99,12 +100,13 @@ class SchemaFitter {
   static void forget_columns(Schema& schema) {
     schema.numbered = {schema.inputs.size(), 1, {}};
     for (const InputColumn& input : std::exchange(schema.inputs, {}))
-      schema.numbered->transforms.push_back(input.transform);
+      schema.numbered->transforms.push_back(input.numeric_transform());
     schema.file_columns.clear();
   }
 
   const TrainingData& data_;
   ColumnOptions columns_;
+  InputNeeds needs_;
   std::optional<Table> table_;
 };
 
@@ -118,7 +120,7 @@ Rows copies_among(const Samples& samples, const Schema& schema, const TrainingSe
   with_array(samples, [&](const auto& array) { may_have_copies = has_equal_rows(array); });
   if (!may_have_copies) return {};
   const Table table = table_of(schema, samples);
-  return find_copies(schema, table, {all_columns(table)}, set.truth, labelled);
+  return find_duplicates(schema, table, {all_columns(table)}, set.truth, labelled);
 }
 
 // The rows whose target is no outlier. The others' become 0, as in a table.
@@ -157,7 +159,7 @@ TrainingSet training_set_of(const TrainingData& data, const TrainOptions& option
     fitter.fit(schema, set, notes);
     if (!schema.numbered) schema.file_columns.push_back(schema.target.name);
     if (task != Task::clustering) {
-      fit_target(schema.target, set.truth, set.rows.kept,
+      fit_target(schema.target, set.truth, set.rows.train,
                  kind_of(options.model).scales_target && options.columns.scale != Scale::none);
     }
   }
@@ -167,7 +169,7 @@ TrainingSet training_set_of(const TrainingData& data, const TrainOptions& option
       .task = task,
       .classes = data.classes.size(),
       .targets = std::vector<double>(set.truth.size()),
-      .copies = std::move(copies)};
+      .duplicates = std::move(copies)};
   for (const Row row : labelled)
     set.examples.targets[row] = schema.target.scaling.apply(set.truth[row]);
   if (data.weights) set.examples.mean_weight = set.take_weights(span_of(*data.weights));

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/parallel.h"
-#include "data/in_memory.h"
+#include "features/in_memory.h"
 #include "formats/model_file.h"
 #include "pipeline/option_values.h"
 #include "pipeline/row_predictor.h"
@@ -47,7 +47,7 @@ Predictions predict_cells(const Pipeline& pipeline, std::span<const Cell> cells)
 
 Predictions predict_numbers(const Pipeline& pipeline, std::span<const double> rows) {
   const std::optional<Features> features =
-      pipeline.schema.has_categories() ? std::nullopt : encode_numbers(pipeline.schema, rows);
+      !pipeline.schema.is_all_numeric() ? std::nullopt : encode_numbers(pipeline.schema, rows);
   if (!features) return predict_cells(pipeline, rows);
   return predict_rows(pipeline, {.file = "row"}, *features, all_rows(row_count(*features)));
 }

@@ -5,17 +5,17 @@
 #include <variant>
 #include <vector>
 
+#include "base/communicator.h"
 #include "base/matrix.h"
 #include "base/names.h"
-#include "base/ranks.h"
 
-// What a model learns from: the meeting point of src/data and src/models.
+// What a model learns from: the meeting point of src/features and src/models.
 namespace workings {
 
 enum class Task { classification, regression, clustering };
 constexpr auto names_of(Task) { return name_list("classification", "regression", "clustering"); }
 
-// A picture in a row of features: line by line, with each pixel's channels together.
+// An image in a row of features: line by line, with the channels last.
 struct ImageShape {
   size_t height = 0;
   size_t width = 0;
@@ -35,7 +35,8 @@ struct ByteFeatures {
   size_t cols() const { return factors.size(); }
 };
 
-// Row r holds the entries from starts[r] up to starts[r + 1], by rising index.
+// Compressed sparse rows (CSR): row r has the entries from starts[r] up to starts[r + 1], by rising
+// index.
 template <class Value>
 struct SparseRows {
   std::vector<size_t> starts{0};
@@ -48,10 +49,10 @@ struct SparseRows {
   Range entries(size_t row) const { return {starts[row], starts[row + 1]}; }
 };
 
-// For trees, which only compare: a number as it was read, a category as its level's number, and NaN
-// for a cell that is missing.
+// Features for trees, which only compare values: a number as it was read, a category as its level's
+// index, and NaN for a missing value.
 struct RawFeatures {
-  static constexpr size_t most_levels = 255;
+  static constexpr size_t max_levels = 255;
 
   std::vector<size_t> levels;  // of each column; 0 for numbers
   std::vector<double> values;  // row by row
@@ -76,15 +77,15 @@ struct Examples {
   size_t classes = 0;           // 0 for regression
   std::vector<double> targets;  // a class's index, or a scaled value
   std::vector<float> weights;   // empty, or one per row, with a mean of 1 over the training rows
-  double mean_weight = 1;       // before that normalising
-  // Each has every row's target and weight, but only its own rows' features.
-  const Ranks* ranks = &Ranks::alone;
+  double mean_weight = 1;       // before they were normalized
+  // Every rank has all the targets and weights, but only its shard's features.
+  const Communicator* communicator = &Communicator::self;
 
-  // For each row, the first of its copies; empty if there are none. Copies stay on one side of
-  // every split.
-  Rows copies;
+  // For each row, the first of its duplicates; empty if there are none. Duplicates stay on one side
+  // of every split.
+  Rows duplicates;
 
-  // As the user gave it: a weight of 2 is a row written twice.
+  // The weight as the user gave it: 2 counts like a row written twice.
   double weight(Row row) const { return weights.empty() ? 1 : weights[row] * mean_weight; }
 };
 

@@ -1,12 +1,11 @@
 #include "base/strings.h"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 #include <utf8proc.h>
 
-#include <charconv>
 #include <cstdlib>
 #include <cstring>
-#include <limits>
 #include <memory>
 
 namespace workings {
@@ -26,13 +25,6 @@ Character take_character(std::string_view& text) {
   const Character character{text.substr(0, length > 0 ? length : 1), length > 0 ? code : -1};
   text.remove_prefix(character.bytes.size());
   return character;
-}
-
-// Whether a number that a double cannot hold is too small for it, rather than too large.
-bool underflows(std::string_view number) {
-  const size_t exponent = number.find_first_of("eE");
-  if (exponent != std::string_view::npos) return number[exponent + 1] == '-';
-  return number.find('.') < number.find_first_of("123456789");
 }
 
 std::string normalised(const std::string& text, uint8_t* (*form)(const uint8_t*)) {
@@ -112,11 +104,8 @@ std::string in_utf8(std::u16string_view utf16) {
 std::optional<double> parse_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
   if (error == std::errc::invalid_argument || end != text.data() + text.size()) return std::nullopt;
-  if (error == std::errc::result_out_of_range) {
-    return underflows(text) ? 0 : std::numeric_limits<double>::infinity();
-  }
   return value;
 }
 

@@ -23,7 +23,8 @@ void BiffRecord::skip(size_t bytes) {
   for (; bytes > 0 && !at_end(); --bytes) pieces_[piece_].remove_prefix(1);
 }
 
-// A text that goes on in the next piece says again there whether its characters take two bytes.
+// Where a text continues in the next piece, a flag says again whether its characters take two
+// bytes.
 std::string BiffRecord::take_text(size_t bytes_of_length) {
   const size_t length = take(bytes_of_length);
   const uint64_t flags = take(1);

@@ -30,8 +30,8 @@ enum class Biff : uint16_t {
   bof = 0x809
 };
 
-// Its fields are taken from the front. A long record goes on in further pieces, and zeros follow
-// its end.
+// One record, whose fields are consumed from the front. A long record continues in further pieces.
+// Reading past its end gives zeros.
 class BiffRecord {
  public:
   BiffRecord(Biff kind, std::vector<std::string_view> pieces)
@@ -50,8 +50,8 @@ class BiffRecord {
   size_t piece_ = 0;
 };
 
-// From the BOF at `offset` to its EOF, without the charts that are nested between them. False if
-// the stream ends first.
+// Visits the records from the BOF at `offset` to its EOF, skipping nested charts. False if the
+// stream ends first.
 bool for_biff_records(std::string_view stream, size_t offset, FunctionRef<void(BiffRecord&)> use);
 
 }  // namespace workings

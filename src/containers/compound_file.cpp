@@ -8,7 +8,7 @@ namespace {
 struct Sectors {
   std::string_view bytes;
   size_t size = 0;
-  std::string successors;  // of each sector, in four bytes
+  std::string successors;  // the FAT: each sector's successor, in four bytes
 
   std::string_view operator[](size_t sector) const {
     return bytes.substr(std::min(sector * size, bytes.size()), size);
@@ -25,7 +25,7 @@ struct Sectors {
   }
 };
 
-// The header lists the first sectors of the table of successors, and further sectors the rest.
+// The header lists the FAT's first sectors, and a chain of DIFAT sectors lists the rest.
 Sectors sectors_of(std::string_view file) {
   const size_t size = number_at<uint16_t>(file, 30) == 12 ? 4096 : 512;
   Sectors sectors{file.substr(size), size};
@@ -43,7 +43,7 @@ Sectors sectors_of(std::string_view file) {
 
 std::string compound_stream(std::string_view file, std::string_view name) {
   constexpr size_t entry_bytes = 128;
-  constexpr size_t least_large_stream = 4096;
+  constexpr size_t min_large_stream = 4096;
   if (file.size() < (number_at<uint16_t>(file, 30) == 12 ? 4096 : 512)) return "";
   const Sectors sectors = sectors_of(file);
   const std::string directory = sectors.chain(number_at<uint32_t>(file, 48));
@@ -54,8 +54,8 @@ std::string compound_stream(std::string_view file, std::string_view name) {
     if (!std::string_view(directory).substr(at).starts_with(wide_name)) continue;
     const size_t first = number_at<uint32_t>(directory, at + 116);
     const size_t size = number_at<uint32_t>(directory, at + 120);
-    if (size >= least_large_stream) return sectors.chain(first).substr(0, size);
-    // Small streams lie in small sectors, inside the stream of the directory's first entry.
+    if (size >= min_large_stream) return sectors.chain(first).substr(0, size);
+    // Small streams lie in mini sectors, inside the stream of the directory's first entry.
     const std::string small = sectors.chain(number_at<uint32_t>(directory, 116));
     return Sectors{small, 64, sectors.chain(number_at<uint32_t>(file, 60))}.chain(first).substr(
         0, size);

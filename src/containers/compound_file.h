@@ -4,7 +4,8 @@
 #include <cstring>
 #include <string>
 
-// Microsoft's compound file, which holds streams in chains of sectors, as a disk holds files.
+// Microsoft's compound file format, which stores named streams in chains of sectors, like a FAT
+// file system.
 namespace workings {
 
 // A little-endian number. Bytes beyond the end count as zeros.

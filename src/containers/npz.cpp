@@ -5,7 +5,7 @@
 
 #include "base/strings.h"
 #include "containers/zipped.h"
-#include "data/arrays.h"
+#include "files/arrays.h"
 
 namespace workings {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 struct NamedArray {
   std::string name;
   ZipFile::Entry entry;
-  size_t rows = 0;  // none if it cannot be read
+  size_t rows = 0;  // 0 if it cannot be read
   size_t width = 0;
 };
 
@@ -52,8 +52,8 @@ ptrdiff_t shared_letters(const std::string& a, const std::string& b) {
          (std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first - a.rbegin());
 }
 
-// An array with as many rows. Failing that, one that cannot be read may be the labels, and opening
-// it will say why.
+// The labels are an array with as many rows. Failing that, an unreadable array may be meant, and
+// opening it will give the reason.
 std::optional<NamedArray> labels_for(const NamedArray& values, std::vector<NamedArray> others,
                                      const std::string& file) {
   const auto rank = [&](const NamedArray& own) {

@@ -5,7 +5,7 @@
 #include "containers/npz.h"
 #include "containers/xls.h"
 #include "containers/zipped.h"
-#include "data/read.h"
+#include "files/read.h"
 #include "xlsx/reader.h"
 #include "xlsx/table.h"
 

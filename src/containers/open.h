@@ -1,7 +1,7 @@
 #pragma once
 
-#include "data/read_options.h"
-#include "data/row_source.h"
+#include "files/read_options.h"
+#include "files/row_source.h"
 
 namespace workings {
 

@@ -6,13 +6,13 @@
 #include "base/error.h"
 #include "containers/biff.h"
 #include "containers/compound_file.h"
-#include "data/limits.h"
+#include "table/limits.h"
 #include "xlsx/number_formats.h"
 
 namespace workings {
 namespace {
 
-// A whole number or the upper part of a double, in either case perhaps in hundredths.
+// An RK number is an integer or the upper half of a double, and may count hundredths.
 double from_rk(uint64_t bits) {
   const double number = (bits & 2) != 0 ? static_cast<int32_t>(bits) >> 2
                                         : std::bit_cast<double>((bits & ~uint64_t{3}) << 32);
@@ -121,7 +121,7 @@ class XlsBook final : public Spreadsheet {
     }
   }
 
-  // A long one may be in every cell.
+  // One long text may be used by every cell, so the total size is limited.
   const std::string& shared_text(size_t index) {
     if (index >= shared_.size()) throw fault();
     if (shared_[index].size() > room_)

@@ -1,6 +1,6 @@
 #include "containers/zipped.h"
 
-#include "data/limits.h"
+#include "table/limits.h"
 
 namespace workings {
 

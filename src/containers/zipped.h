@@ -5,7 +5,7 @@
 // The data files in a zip file.
 namespace workings {
 
-// Without folders, or what macOS adds.
+// Leaves out folders, and the files that macOS adds.
 std::vector<ZipFile::Entry> files_in(const ZipFile& zip);
 
 ByteSource unzipped(const ZipFile& zip, const ZipFile::Entry& entry);

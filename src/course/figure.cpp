@@ -1,7 +1,7 @@
 #include "course/parts.h"
 #include "course/prose.h"
-#include "data/delimited.h"
 #include "explain/demos/demos.h"
+#include "files/delimited.h"
 
 namespace workings {
 namespace {

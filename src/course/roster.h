@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/read.h"
+#include "files/read.h"
 
 namespace workings {
 

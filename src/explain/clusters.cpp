@@ -93,7 +93,7 @@ class ClusterDrawing {
     std::vector<uint32_t> members = iteration.clusters;
     for (const auto& [place, cluster] : iteration.moved) members[place] = cluster;
     const auto weight = [&](size_t place, size_t c) {
-      return members[place] == clusters_[c] ? set.examples.weight(set.rows.kept[place]) : 0;
+      return members[place] == clusters_[c] ? set.examples.weight(set.rows.train[place]) : 0;
     };
     const GridRef shares =
         sheet.add({"member" + id, tr("member"), clusters_, samples_.axis}, [&](size_t c, size_t s) {
@@ -125,7 +125,7 @@ class ClusterDrawing {
             tr("Each centre moves to the mean of its rows.")};
     std::optional<GridRef> others;
     if (places.omitted() > 0) {
-      const RowMath rows(features_, set.rows.kept);
+      const RowMath rows(features_, set.rows.train);
       std::vector sums(clusters_.size(), std::vector<Cell>(columns_.size(), outside(0)));
       for (size_t place = 0; place < places.total; ++place) {
         const auto c = clusters_.find(members[place]);
@@ -189,7 +189,7 @@ class ClusterDrawing {
     if (!columns_.names.empty())
       plot.title = tr("{0} →  {1} ↑", columns_.names[0], columns_.names[1]);
     Series rows{Mark::dots};
-    const Rows& all = set.rows.kept;
+    const Rows& all = set.rows.train;
     for (size_t r = 0; all.size() > samples_.rows.size() && r < all.size();
          r += divide_up(all.size(), most_plotted_members)) {
       const std::vector<float> own = dense_row(features_, all[r]);
@@ -245,12 +245,12 @@ Worksheet nearest_centre_sheet(const Source& source, const Features& features, c
 
 Worksheet iterations_sheet(const Source& source, const TrainingSet& set, const KmeansFit& fit,
                            size_t first) {
-  const size_t count = set.rows.kept.size();
+  const size_t count = set.rows.train.size();
   Axis places{{}, count};
   Rows rows;
   const size_t shown = count <= never_windowed ? count : window_rows;
   for (size_t s = 0; s < shown; ++s)
-    rows.push_back(set.rows.kept[places.shown.emplace_back(s * count / shown)]);
+    rows.push_back(set.rows.train[places.shown.emplace_back(s * count / shown)]);
   ClusterDrawing drawing(source, set.examples.features, rows, fit.watched[0].before, true);
   Worksheet& sheet = drawing.sheet;
   GridRef centres = drawing.add_centres(fit.watched[0].before);

@@ -3,13 +3,13 @@
 #include <cmath>
 
 #include "base/strings.h"
-#include "data/delimited.h"
-#include "data/levels.h"
 #include "explain/clusters.h"
 #include "explain/network/sheet.h"
 #include "explain/perceptron.h"
 #include "explain/svm/sheet.h"
 #include "explain/trees/sheet.h"
+#include "features/levels.h"
+#include "files/delimited.h"
 #include "pipeline/kinds.h"
 #include "pipeline/version.h"
 
@@ -133,7 +133,7 @@ Replayed replay(const Pipeline& pipeline, const ReplayRequest& request) {
   const std::string saved = pipeline.model->weights_hash();
   if (pipeline.kind == ModelKind::perceptron) {
     const PerceptronFit fit = replay_perceptron(pipeline, set, request);
-    return {perceptron_sheet(source(), set.examples, set.rows.kept, fit),
+    return {perceptron_sheet(source(), set.examples, set.rows.train, fit),
             tr("One of {0:update|updates}", fit.updates), fit.model.weights_hash() == saved};
   }
   if (pipeline.kind == ModelKind::kmeans) {

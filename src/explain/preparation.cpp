@@ -8,13 +8,13 @@
 namespace workings {
 namespace {
 
-constexpr size_t most_listed_features = 24;
-constexpr size_t most_picture_pixels = 128UL * 128;
+constexpr size_t max_listed_features = 24;
+constexpr size_t max_picture_pixels = 128UL * 128;
 
 // The first sample's picture, with a dot on each pixel that the sheet follows.
 std::optional<Plot> picture_of(const Source& source, Row row, const Axis& features) {
   const auto* images = std::get_if<Images>(&source.table.block);
-  if (images == nullptr || images->pixels > most_picture_pixels) return std::nullopt;
+  if (images == nullptr || images->pixels > max_picture_pixels) return std::nullopt;
   const size_t width = images->width;
   const size_t height = images->pixels / width;
   if (height > 2 * width || width > 2 * height) return std::nullopt;
@@ -25,12 +25,25 @@ std::optional<Plot> picture_of(const Source& source, Row row, const Axis& featur
   return plot;
 }
 
+// The formula of one feature, from the earlier cells of its row of the worksheet.
+struct FeatureFormula {
+  Formula raw;
+  Formula scaled;  // of a number
+  size_t offset;
+
+  Formula operator()(const NumericTransform&) const { return scaled; }
+  Formula operator()(const Passthrough&) const { return raw; }
+  Formula operator()(const OneHotEncoding&) const {
+    return {Op::if_equal, {raw, static_cast<double>(offset), 1, 0}};
+  }
+  Formula operator()(const OrdinalEncoding&) const { return raw; }
+};
+
 class Preparation {
  public:
   Preparation(Worksheet& sheet, const Source& source, const Samples& samples, const Axis& listed)
       : sheet_(sheet), source_(source), samples_(samples), listed_(listed) {
-    for (const size_t feature : listed.shown)
-      features_.push_back(locate_feature(source.schema, feature));
+    for (const size_t feature : listed.shown) features_.push_back(source.schema.source_of(feature));
   }
 
   // Gives the grid of features.
@@ -39,18 +52,19 @@ class Preparation {
     const bool has_numbers = any_number([](const auto&) { return true; });
     GridRef numbers = raw_;
     if (has_numbers && (!source_.schema.numbered || any_number(has_outliers)))
-      numbers = add_filled();
+      numbers = add_imputed();
     if (any_number(is_clipped)) numbers = add_clipped(numbers);
     if (any_number(is_compressed)) numbers = add_compressed(numbers);
     const GridRef centre =
-        add_setting("centre", tr("centre"), [](const auto& own) { return own.scaling.centre; });
+        add_parameter("centre", tr("centre"), [](const auto& t) { return t.scaling.centre; });
     const GridRef spread =
-        add_setting("spread", tr("spread"), [](const auto& own) { return own.scaling.spread; });
+        add_parameter("spread", tr("spread"), [](const auto& t) { return t.scaling.spread; });
     const GridRef features = sheet_.add(
         {"features", tr("feature"), listed_, samples_.axis, Tint::yellow}, [&](size_t f, size_t s) {
-          return recorded(
-              as_written(x(samples_.axis[s], listed_[f])),
-              features_[f].level ? one_hot(f, s) : (numbers(f, s) - centre(f)) / spread(f));
+          const FeatureFormula formula{raw_(raw_row(f), s), (numbers(f, s) - centre(f)) / spread(f),
+                                       features_[f].offset};
+          return recorded(as_written(x(samples_.axis[s], listed_[f])),
+                          source_.schema.visit_transform(features_[f].input, formula));
         });
     if (has_numbers) band_.insert(band_.end(), {{centre, Spacing::apart}, {spread}});
     band_.push_back({.content = features,
@@ -67,33 +81,33 @@ class Preparation {
   }
 
  private:
-  static bool has_outliers(const NumericTransform& own) { return own.inliers != Bounds{}; }
-  static bool is_clipped(const NumericTransform& own) { return own.clip != Bounds{}; }
-  static bool is_compressed(const NumericTransform& own) { return own.asinh.has_value(); }
+  static bool has_outliers(const NumericTransform& t) { return t.inliers != Bounds{}; }
+  static bool is_clipped(const NumericTransform& t) { return t.clip != Bounds{}; }
+  static bool is_compressed(const NumericTransform& t) { return t.asinh.has_value(); }
 
   const NumericTransform& transform(size_t f) const {
-    return source_.schema.transform(features_[f].input);
+    return source_.schema.numeric_transform(features_[f].input);
   }
+
+  bool is_numeric(size_t f) const { return source_.schema.is_numeric(features_[f].input); }
 
   bool any_number(bool (*holds)(const NumericTransform&)) const {
     for (size_t f = 0; f < features_.size(); ++f) {
-      if (!features_[f].level && holds(transform(f))) return true;
+      if (is_numeric(f) && holds(transform(f))) return true;
     }
     return false;
   }
 
   bool has_categories() const {
-    return std::ranges::any_of(features_, [](FeatureOrigin f) { return f.level.has_value(); });
+    return std::ranges::any_of(features_, [&](FeatureSource feature) {
+      return !source_.schema.is_numeric(feature.input);
+    });
   }
 
-  // The features of a category share the raw cell beside the first of them.
+  // The features of one input share a raw cell, which stands beside the first of them.
   size_t raw_row(size_t f) const {
-    return std::ranges::find(features_, features_[f].input, &FeatureOrigin::input) -
+    return std::ranges::find(features_, features_[f].input, &FeatureSource::input) -
            features_.begin();
-  }
-
-  Formula one_hot(size_t f, size_t s) const {
-    return {Op::if_equal, {raw_(raw_row(f), s), static_cast<double>(*features_[f].level), 1, 0}};
   }
 
   void add_raw() {
@@ -117,38 +131,37 @@ class Preparation {
          {raw_}});
   }
 
-  // A value that is not finite leaves a hole.
-  GridRef add_setting(const std::string& id, const Text& symbol,
-                      FunctionRef<double(const NumericTransform&)> value) {
+  // A grid of one fitted parameter. Its cell is empty where the parameter is not finite.
+  GridRef add_parameter(const std::string& id, const Text& symbol,
+                        FunctionRef<double(const NumericTransform&)> value) {
     return sheet_.add({id, symbol, listed_, {}, Tint::grey}, [&](size_t f, size_t) {
-      return features_[f].level || !std::isfinite(value(transform(f))) ? Cell{}
-                                                                       : given(value(transform(f)));
+      return !is_numeric(f) || !std::isfinite(value(transform(f))) ? Cell{}
+                                                                   : given(value(transform(f)));
     });
   }
 
-  // One step for every number: its settings, and then its results.
+  // One step of NumericTransform, for all the numeric features: its parameters, then its results.
   GridRef add_step(const std::string& id, const Text& symbol, Step step,
                    FunctionRef<Formula(size_t f, size_t s)> formula) {
     const GridRef results = sheet_.add(
         {id, symbol, listed_, samples_.axis},
-        [&](size_t f, size_t s) { return features_[f].level ? Cell{} : derived(formula(f, s)); });
-    for (const GridRef setting : step.grids) band_.push_back({setting});
+        [&](size_t f, size_t s) { return !is_numeric(f) ? Cell{} : derived(formula(f, s)); });
+    for (const GridRef parameter : step.grids) band_.push_back({parameter});
     band_.push_back({.content = results, .sign = "→", .column_names = true});
     step.grids.push_back(results);
     sheet_.steps.push_back(std::move(step));
     return results;
   }
 
-  GridRef add_filled() {
-    const GridRef fill =
-        add_setting("fill", tr("median"), [](const auto& own) { return own.fill; });
+  GridRef add_imputed() {
+    const GridRef fill = add_parameter("fill", tr("median"), [](const auto& t) { return t.fill; });
     const Text caption =
         any_number(has_outliers)
-            ? tr("A missing number takes its column's median in the training rows. So does an "
-                 "outlier, such as -9999, in a column whose training file had one.")
-            : tr("A missing number takes its column's median in the training rows. Any other stays "
-                 "as it is.");
-    return add_step("filled", tr("filled"), {tr("Fill missing numbers"), caption, {fill}},
+            ? tr("A missing number is imputed with its column's median in the training rows. So is "
+                 "an outlier, such as -9999, in a column whose training file had one.")
+            : tr("A missing number is imputed with its column's median in the training rows. Any "
+                 "other stays as it is.");
+    return add_step("filled", tr("imputed"), {tr("Impute missing values"), caption, {fill}},
                     [&](size_t f, size_t s) -> Formula {
                       const Formula cell = raw_(f, s);
                       if (!has_outliers(transform(f))) return {Op::if_missing, {cell, fill(f)}};
@@ -163,9 +176,9 @@ class Preparation {
 
   GridRef add_clipped(GridRef numbers) {
     const GridRef low =
-        add_setting("clip_low", tr("lowest"), [](const auto& own) { return own.clip.low; });
+        add_parameter("clip_low", tr("lowest"), [](const auto& t) { return t.clip.low; });
     const GridRef high =
-        add_setting("clip_high", tr("highest"), [](const auto& own) { return own.clip.high; });
+        add_parameter("clip_high", tr("highest"), [](const auto& t) { return t.clip.high; });
     return add_step("clipped", tr("clipped"),
                     {tr("Clip to the training range"),
                      tr("The model learnt nothing about numbers far outside the range of its "
@@ -180,12 +193,11 @@ class Preparation {
   }
 
   GridRef add_compressed(GridRef numbers) {
-    const GridRef origin = add_setting("asinh_centre", tr("origin"), [](const auto& own) {
-      return own.asinh ? own.asinh->centre : NAN;
+    const GridRef origin = add_parameter("asinh_centre", tr("origin"), [](const auto& t) {
+      return t.asinh ? t.asinh->centre : NAN;
     });
-    const GridRef unit = add_setting("asinh_spread", tr("unit"), [](const auto& own) {
-      return own.asinh ? own.asinh->spread : NAN;
-    });
+    const GridRef unit = add_parameter(
+        "asinh_spread", tr("unit"), [](const auto& t) { return t.asinh ? t.asinh->spread : NAN; });
     return add_step("compressed", tr("compressed"),
                     {tr("Compress heavy tails"),
                      tr("In a column with a heavy tail, a number becomes asinh((number − origin) / "
@@ -215,7 +227,7 @@ class Preparation {
   const Source& source_;
   const Samples& samples_;
   const Axis& listed_;
-  std::vector<FeatureOrigin> features_;
+  std::vector<FeatureSource> features_;
   GridRef raw_;
   Band band_;
 };
@@ -231,7 +243,7 @@ GridRef add_features(Worksheet& sheet, const Source& source, const Samples& samp
   if (!prepares_inputs(source)) {
     return sheet.add(grid, [&](size_t f, size_t s) { return given(value(f, s)); });
   }
-  const Axis listed = features.total <= most_listed_features
+  const Axis listed = features.total <= max_listed_features
                           ? name_features(source, whole_axis(features.total))
                           : features;
   const GridRef prepared = Preparation(sheet, source, samples, listed).add(x);

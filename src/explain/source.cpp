@@ -1,16 +1,29 @@
 #include "explain/source.h"
 
 #include "base/strings.h"
-#include "data/levels.h"
+#include "features/levels.h"
 #include "kernels/gather.h"
 #include "sheet/window.h"
 
 namespace workings {
 namespace {
 
-Text level_name(const InputColumn& input, size_t level) {
-  return level < input.levels.size() ? Text(input.levels[level]) : tr("missing");
+Text level_name(const Categories& categories, size_t level) {
+  return level < categories.levels.size() ? Text(categories.levels[level]) : tr("missing");
 }
+
+// Names one of the features of an input.
+struct FeatureNamer {
+  Text input;
+  size_t offset;
+
+  Text operator()(const NumericTransform&) const { return input; }
+  Text operator()(const Passthrough&) const { return input; }
+  Text operator()(const OneHotEncoding& one_hot) const {
+    return tr("{0} = {1}", input, level_name(one_hot.categories, offset));
+  }
+  Text operator()(const OrdinalEncoding&) const { return input; }
+};
 
 double raw_number(const Source& source, size_t input, Row row) {
   const Table& table = source.table;
@@ -25,35 +38,39 @@ double raw_number(const Source& source, size_t input, Row row) {
   return 0;
 }
 
-Cell raw_category(const Source& source, size_t input, Row row) {
-  const InputColumn& described = source.schema.inputs[input];
-  const Column& column = source.table.columns[source.match.inputs[input]];
-  auto choices = std::make_shared<std::vector<Text>>();
-  for (size_t level = 0; level <= described.levels.size(); ++level) {
-    choices->push_back(level_name(described, level));
+// Makes the worksheet's cell for one cell of the table.
+struct RawCellMaker {
+  const Source& source;
+  size_t input;
+  Row row;
+
+  Cell operator()(const NumericTransform&) const { return given(raw_number(source, input, row)); }
+  Cell operator()(const Passthrough& passthrough) const {
+    const double number = raw_number(source, input, row);
+    return given(passthrough.fitted.inliers.contains(number) ? number : NAN);
   }
-  const std::optional<size_t> level = LevelMatcher(described).level_of(column, row);
-  if (!level) choices->emplace_back(column.text(row));
-  return given(static_cast<double>(level.value_or(choices->size() - 1)), choices);
-}
+  Cell operator()(const OneHotEncoding& one_hot) const { return category(one_hot.categories); }
+  Cell operator()(const OrdinalEncoding& ordinal) const { return category(ordinal.categories); }
+
+  Cell category(const Categories& categories) const {
+    const Column& column = source.table.columns[source.match.inputs[input]];
+    auto choices = std::make_shared<std::vector<Text>>();
+    for (size_t level = 0; level <= categories.levels.size(); ++level)
+      choices->push_back(level_name(categories, level));
+    const std::optional<size_t> level = LevelMatcher(categories).level_of(column, row);
+    if (!level) choices->emplace_back(column.text(row));
+    return given(static_cast<double>(level.value_or(choices->size() - 1)), choices);
+  }
+};
 
 }  // namespace
-
-FeatureOrigin locate_feature(const Schema& schema, size_t feature) {
-  if (schema.numbered) return {feature};
-  size_t input = 0;
-  while (feature >= schema.inputs[input].width()) feature -= schema.inputs[input++].width();
-  if (schema.inputs[input].type == ColumnType::numeric) return {input};
-  return {input, feature};
-}
 
 bool prepares_inputs(const Source& source) {
   const Schema& schema = source.schema;
   for (size_t i = 0; i < schema.inputs.size(); ++i) {
-    const bool has_gaps =
+    const bool has_missing =
         source.table.columns[source.match.inputs[i]].count(CellKind::number) < source.table.rows;
-    if (schema.inputs[i].type != ColumnType::numeric || !schema.transform(i).is_identity() ||
-        has_gaps)
+    if (!schema.is_numeric(i) || !schema.numeric_transform(i).is_identity() || has_missing)
       return true;
   }
   return schema.numbered &&
@@ -73,11 +90,7 @@ Text input_name(const Source& source, size_t input) {
 }
 
 Cell raw_cell(const Source& source, size_t input, Row row) {
-  const Schema& schema = source.schema;
-  if (!schema.numbered && schema.inputs[input].type == ColumnType::categorical)
-    return raw_category(source, input, row);
-  const double number = raw_number(source, input, row);
-  return given(schema.raw && !schema.transform(input).inliers.contains(number) ? NAN : number);
+  return source.schema.visit_transform(input, RawCellMaker{source, input, row});
 }
 
 Axis name_classes(const Target& target, Axis classes) {
@@ -104,12 +117,9 @@ Axis name_features(const Source& source, Axis features) {
   features.names.clear();
   if (nameless && features.omitted() == 0) return features;
   for (const size_t index : features.shown) {
-    const FeatureOrigin feature = locate_feature(source.schema, index);
-    const Text name = input_name(source, feature.input);
+    const auto [input, offset] = source.schema.source_of(index);
     features.names.push_back(
-        feature.level
-            ? tr("{0} = {1}", name, level_name(source.schema.inputs[feature.input], *feature.level))
-            : name);
+        source.schema.visit_transform(input, FeatureNamer{input_name(source, input), offset}));
   }
   return features;
 }

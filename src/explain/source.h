@@ -1,9 +1,9 @@
 #pragma once
 
-#include "data/match.h"
+#include "features/match.h"
 #include "sheet/worksheet.h"
 
-// The table behind a sheet: its cells, and the names of its rows, inputs, features and classes.
+// The table behind a worksheet: its cells, and the names of its rows, inputs, features and classes.
 namespace workings {
 
 struct Source {
@@ -18,14 +18,7 @@ struct Samples {
   Rows rows;  // the table's row for each that is shown
 };
 
-// Where a feature comes from.
-struct FeatureOrigin {
-  size_t input = 0;
-  std::optional<size_t> level;  // of a category; the one after the last stands for "missing"
-};
-FeatureOrigin locate_feature(const Schema& schema, size_t feature);
-
-// Whether any input is filled in, scaled or encoded on its way to the model.
+// Whether any input is imputed, scaled or encoded on its way to the model.
 bool prepares_inputs(const Source& source);
 
 Text input_name(const Source& source, size_t input);
@@ -33,7 +26,7 @@ Text input_name(const Source& source, size_t input);
 // its levels, "missing", and itself if it is new.
 Cell raw_cell(const Source& source, size_t input, Row row);
 
-// The usual window, with its names.
+// The most important features, with their names.
 Axis window_on_features(const Source& source, std::span<const double> importance);
 
 // These rows of a table, as samples; and their features, as the engine had them.

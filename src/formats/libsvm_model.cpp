@@ -26,13 +26,13 @@ void require_raw_inputs(const Schema& schema) {
   std::vector<NumericTransform> transforms;
   if (schema.numbered) transforms = schema.numbered->transforms;
   for (const InputColumn& input : schema.inputs) {
-    if (input.type == ColumnType::categorical) {
+    if (input.type() == ColumnType::categorical) {
       throw Error(
           tr("a LIBSVM model cannot carry the categories of {0}. Turn them into columns of "
              "0 and 1, or --drop the column, and train again with --scale none",
              quote(input.name)));
     }
-    transforms.push_back(input.transform);
+    transforms.push_back(input.numeric_transform());
   }
   if (std::ranges::all_of(transforms, &NumericTransform::is_identity)) return;
   throw Error(

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "base/strings.h"
-#include "data/libsvm.h"
+#include "files/libsvm.h"
 #include "formats/libsvm_text.h"
 #include "models/svm/probability.h"
 

@@ -5,8 +5,8 @@
 
 #include "base/files.h"
 #include "base/strings.h"
-#include "data/json_lines.h"
-#include "data/source.h"
+#include "files/json_lines.h"
+#include "files/source.h"
 #include "formats/centres.h"
 #include "formats/libsvm_model.h"
 #include "formats/linear.h"

@@ -61,45 +61,68 @@ void read_steps(const JsonReader& node, NumericTransform& transform) {
   }
 }
 
-Json write_input(const InputColumn& input, bool raw) {
-  Json json{{"name", input.name}, {"type", name_of(input.type)}};
-  if (input.type == ColumnType::categorical) {
-    json["levels"] = input.levels;
-    if (!raw) json["missing_level"] = input.missing_level;
-    if (input.na_needs_quotes) json["na_needs_quotes"] = true;
-    return json;
-  }
+void write_categories(const Categories& categories, std::optional<bool> missing_level, Json& json) {
+  json["levels"] = categories.levels;
+  if (missing_level) json["missing_level"] = *missing_level;
+  if (categories.na_needs_quotes) json["na_needs_quotes"] = true;
+}
+
+void write_transform(const NumericTransform& numeric, Json& json) {
+  json["fill"] = numeric.fill;
+  write_scaling(numeric.scaling, json);
+  write_steps(numeric, json);
+}
+void write_transform(const Passthrough& passthrough, Json& json) {
+  write_steps(passthrough.fitted, json);
+}
+void write_transform(const OneHotEncoding& one_hot, Json& json) {
+  write_categories(one_hot.categories, one_hot.missing_indicator, json);
+}
+void write_transform(const OrdinalEncoding& ordinal, Json& json) {
+  write_categories(ordinal.categories, std::nullopt, json);
+}
+
+Json write_input(const InputColumn& input) {
+  Json json{{"name", input.name}, {"type", name_of(input.type())}};
   if (input.dates) json["dates"] = true;
   if (!input.unit.empty()) json["unit"] = input.unit;
-  if (!raw) {
-    json["fill"] = input.transform.fill;
-    write_scaling(input.transform.scaling, json);
-  }
-  write_steps(input.transform, json);
+  std::visit([&](const auto& transform) { write_transform(transform, json); }, input.transform);
   return json;
 }
 
+Categories read_categories(const JsonReader& node) {
+  node.allow_only({"name", "type", "levels", "missing_level", "na_needs_quotes"});
+  std::vector<std::string> levels = node["levels"].texts();
+  return {std::move(levels), read_flag(node, "na_needs_quotes")};
+}
+
+void read_transform(const JsonReader& node, NumericTransform& numeric) {
+  node.allow_only({"name", "type", "dates", "unit", "fill", "centre", "spread", "inliers", "clip",
+                   "asinh", "range"});
+  numeric = {read_scaling(node), node["fill"].number()};
+  read_steps(node, numeric);
+}
+void read_transform(const JsonReader& node, Passthrough& passthrough) {
+  node.allow_only({"name", "type", "dates", "unit", "inliers", "range"});
+  read_steps(node, passthrough.fitted);
+}
+void read_transform(const JsonReader& node, OneHotEncoding& one_hot) {
+  one_hot.categories = read_categories(node);
+  one_hot.missing_indicator = node["missing_level"].flag();
+}
+void read_transform(const JsonReader& node, OrdinalEncoding& ordinal) {
+  ordinal.categories = read_categories(node);
+  if (ordinal.categories.levels.size() > RawFeatures::max_levels)
+    throw node.fault(tr("{0} must be at most {1}", "levels", RawFeatures::max_levels));
+}
+
+// The file does not name the transform: it follows from the column's type and the model.
 InputColumn read_input(const JsonReader& node, bool raw) {
-  InputColumn input{.name = node["name"].text(), .type = node["type"].choice<ColumnType>()};
-  if (input.type == ColumnType::categorical) {
-    node.allow_only({"name", "type", "levels", "missing_level", "na_needs_quotes"});
-    input.levels = node["levels"].texts();
-    input.missing_level = !raw && node["missing_level"].flag();
-    input.na_needs_quotes = read_flag(node, "na_needs_quotes");
-    if (raw && input.levels.size() > RawFeatures::most_levels)
-      throw node.fault(tr("{0} must be at most {1}", "levels", RawFeatures::most_levels));
-    return input;
-  }
+  InputColumn input{.name = node["name"].text()};
+  input.transform = unfitted_transform(node["type"].choice<ColumnType>(), raw);
+  std::visit([&](auto& transform) { read_transform(node, transform); }, input.transform);
   input.dates = read_flag(node, "dates");
   if (const auto unit = node.find("unit")) input.unit = unit->text();
-  if (raw) {
-    node.allow_only({"name", "type", "dates", "unit", "inliers", "range"});
-  } else {
-    node.allow_only({"name", "type", "dates", "unit", "fill", "centre", "spread", "inliers", "clip",
-                     "asinh", "range"});
-    input.transform = {read_scaling(node), node["fill"].number()};
-  }
-  read_steps(node, input.transform);
   return input;
 }
 
@@ -109,8 +132,8 @@ Json write_numbered(const NumberedInputs& inputs) {
     json["centres"].push_back(transform.scaling.centre);
     json["spreads"].push_back(transform.scaling.spread);
   }
-  const auto has_steps = [](const NumericTransform& own) {
-    return own.range || !own.only_scales();
+  const auto has_steps = [](const NumericTransform& transform) {
+    return transform.range || !transform.only_scales();
   };
   if (std::ranges::none_of(inputs.transforms, has_steps)) return json;
   for (const NumericTransform& transform : inputs.transforms)
@@ -185,8 +208,7 @@ Json write_schema(const Schema& schema) {
   if (schema.date_order) json["date_order"] = name_of(*schema.date_order);
   if (schema.missing) json["missing"] = schema.missing->words;
   if (schema.numbered) json["numbered_inputs"] = write_numbered(*schema.numbered);
-  for (const InputColumn& input : schema.inputs)
-    json["inputs"].push_back(write_input(input, schema.raw));
+  for (const InputColumn& input : schema.inputs) json["inputs"].push_back(write_input(input));
   json["target"] = write_target(schema.target);
   return json;
 }

@@ -94,8 +94,8 @@ Question read_question(int32_t kind, size_t inputs, Lists& lists) {
     return question;
   }
   question.levels.emplace();
-  for (size_t count = lists.levels.take_below(RawFeatures::most_levels + 1); count > 0; --count)
-    question.levels->set(lists.levels.take_below(RawFeatures::most_levels));
+  for (size_t count = lists.levels.take_below(RawFeatures::max_levels + 1); count > 0; --count)
+    question.levels->set(lists.levels.take_below(RawFeatures::max_levels));
   return question;
 }
 

@@ -2,18 +2,19 @@
 
 #include <memory>
 
-#include "base/ranks.h"
+#include "base/communicator.h"
 
 namespace workings {
 
-// The ranks that mpirun has started. If one exits without `finish`, mpirun ends the others.
-class Job : public Ranks {
+// MPI_COMM_WORLD: the ranks that mpirun has started. If one exits without `finish`, mpirun ends the
+// others.
+class Job : public Communicator {
  public:
-  using Ranks::Ranks;
+  using Communicator::Communicator;
 
-  // Waits for the others.
+  // Calls MPI_Finalize, which waits for the other ranks.
   virtual void finish() const = 0;
-  // For a rank that has failed. True if all the others say the same within a second.
+  // Called by a rank that has failed. True if all the others call it too within a second.
   virtual bool have_all_failed() const = 0;
 };
 

@@ -1,4 +1,4 @@
-// An exchange that fails ends the whole job by itself, with Open MPI's message.
+// A collective that fails aborts the whole job with Open MPI's message, so no result is checked.
 #include <mpi.h>
 
 #include <climits>
@@ -12,7 +12,7 @@ namespace workings {
 namespace {
 
 struct OpenMpi {
-  // The name of every version since 3.0.
+  // Every version since 3.0 has this soname.
   SharedLibrary library{"libmpi.so.40"};
   WORKINGS_IMPORT(library, init, MPI_Init_thread);
   WORKINGS_IMPORT(library, finalize, MPI_Finalize);
@@ -32,7 +32,7 @@ struct OpenMpi {
   MPI_Op max = library.find<MPI_Op>("ompi_mpi_op_max");
 };
 
-// MPI counts in ints.
+// MPI's counts are ints, so a long buffer goes in several calls.
 template <class T, class Exchange>
 void in_parts(std::span<T> values, const Exchange& exchange) {
   for (size_t first = 0; first < values.size(); first += INT_MAX)
@@ -41,23 +41,23 @@ void in_parts(std::span<T> values, const Exchange& exchange) {
 
 class OpenMpiJob final : public Job {
  public:
-  OpenMpiJob(const OpenMpi& mpi, size_t rank, size_t count) : Job(rank, count), mpi_(mpi) {
+  OpenMpiJob(const OpenMpi& mpi, size_t rank, size_t size) : Job(rank, size), mpi_(mpi) {
     mpi_.duplicate(mpi_.world, &failures_);
   }
 
   void sum(std::span<float> values) const override { reduce(values, mpi_.floats, mpi_.sum); }
   void sum(std::span<double> values) const override { reduce(values, mpi_.doubles, mpi_.sum); }
-  void largest(std::span<double> values) const override { reduce(values, mpi_.doubles, mpi_.max); }
+  void max(std::span<double> values) const override { reduce(values, mpi_.doubles, mpi_.max); }
 
-  std::vector<std::string> gather(const std::string& own) const override {
-    std::vector<double> sizes(count());
-    sizes[rank()] = static_cast<double>(own.size());
+  std::vector<std::string> all_gather(const std::string& bytes) const override {
+    std::vector<double> sizes(size());
+    sizes[rank()] = static_cast<double>(bytes.size());
     sum(sizes);
     std::vector<std::string> all;
-    for (size_t from = 0; from < count(); ++from) {
-      all.push_back(from == rank() ? own : std::string(static_cast<size_t>(sizes[from]), 0));
-      in_parts(std::span(all.back()), [&](char* first, int size) {
-        mpi_.broadcast(first, size, mpi_.bytes, static_cast<int>(from), mpi_.world);
+    for (size_t from = 0; from < size(); ++from) {
+      all.push_back(from == rank() ? bytes : std::string(static_cast<size_t>(sizes[from]), 0));
+      in_parts(std::span(all.back()), [&](char* first, int count) {
+        mpi_.broadcast(first, count, mpi_.bytes, static_cast<int>(from), mpi_.world);
       });
     }
     return all;
@@ -83,7 +83,7 @@ class OpenMpiJob final : public Job {
   }
 
   OpenMpi mpi_;
-  MPI_Comm failures_{};  // apart, since the others may be in the middle of an exchange
+  MPI_Comm failures_{};  // separate, since the others may be inside a collective
 };
 
 }  // namespace

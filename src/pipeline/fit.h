@@ -66,7 +66,7 @@ NetworkOptions network_options(const FitRequest& request);
 Network starting_network(const FitRequest& request);
 // How many of the rows wake each expert of the first layer.
 std::vector<size_t> expert_loads(const Network& network, const Features& features, const Rows& rows,
-                                 const Ranks& ranks = Ranks::alone);
+                                 const Communicator& communicator = Communicator::self);
 
 Fit fit_linear(const FitRequest& request, Notes& notes);
 Text describe_linear(const Model& model);

@@ -8,7 +8,7 @@ KmeansTraining kmeans_training(const FitRequest& request) {
   const TrainingSet& set = request.set;
   const TrainOptions& options = request.options;
   KmeansTraining training{.examples = set.examples,
-                          .rows = set.rows.kept,
+                          .rows = set.rows.train,
                           .clusters = set.examples.classes,
                           .start = dynamic_cast<const Centres*>(request.start),
                           .seed = options.seed,

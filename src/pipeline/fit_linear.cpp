@@ -13,7 +13,7 @@ constexpr size_t least_squares_sweeps = 100'000;
 Fit fit_by_mistakes(const FitRequest& request) {
   PerceptronSettings settings = perceptron_settings(request.options);
   settings.start = dynamic_cast<const LinearModel*>(request.start);
-  const Rows& rows = request.set.rows.kept;
+  const Rows& rows = request.set.rows.train;
   const PerceptronFit result =
       fit_perceptron(request.set.examples, rows, settings, request.listener);
   const Text effort = tr("{0:update|updates} in {1:epoch|epochs}", result.updates, result.epochs);
@@ -67,7 +67,7 @@ Fit fit_linear(const FitRequest& request, Notes& notes) {
   if (!solver.tolerance) solver.tolerance = logistic ? logistic_tolerance : least_squares_tolerance;
   if (logistic && !solver.c) solver.c = 1;
   const Examples& examples = request.set.examples;
-  const Rows& rows = request.set.rows.kept;
+  const Rows& rows = request.set.rows.train;
   const LinearSettings settings{
       *solver.tolerance,
       options.solver.most_iterations.value_or(logistic ? logistic_iterations

@@ -14,7 +14,7 @@ namespace {
 
 Text describe_ending(const Trainer& trainer) {
   const size_t best = trainer.result_step() / trainer.steps_per_epoch();
-  const size_t validating = trainer.rows().set_aside.size();
+  const size_t validating = trainer.rows().held_out.size();
   const Text epochs = tr("{0:epoch|epochs}", trainer.epochs());
   const Text kept = validating > 0
                         ? tr("kept epoch {0}, the best on {1} validation rows", best, validating)
@@ -31,7 +31,7 @@ Text describe_ending(const Trainer& trainer) {
 Fit fit_so_far(Network network, size_t step, const Trainer& trainer, const FitRequest& request) {
   Fit fit{.model = std::make_shared<Network>(std::move(network)),
           .options = request.options,
-          .rows = trainer.rows().kept.size(),
+          .rows = trainer.rows().train.size(),
           .step = step,
           .counts = {{"epochs", trainer.epochs()}}};
   fit.options.network = network_options(request);
@@ -111,9 +111,9 @@ std::string describe_layers(const Network& network, Language language) {
 }  // namespace
 
 std::vector<size_t> expert_loads(const Network& network, const Features& features, const Rows& rows,
-                                 const Ranks& ranks) {
+                                 const Communicator& communicator) {
   std::vector<size_t> loads(network.layers()[0].as<Mixture>()->experts.size());
-  for_predicted_blocks(network, features, ranks.places_of(rows), false,
+  for_predicted_blocks(network, features, communicator.shard().local_rows(rows), false,
                        [&](const Arena& arena, Range block) {
                          const ConstView awake = arena.buffer("awake1");
                          for (size_t r = 0; r < block.size(); ++r) {
@@ -121,12 +121,12 @@ std::vector<size_t> expert_loads(const Network& network, const Features& feature
                              loads[e] += awake(r, e) > 0 ? 1 : 0;
                          }
                        });
-  for (size_t& load : loads) load = ranks.total(load);
+  for (size_t& load : loads) load = communicator.total(load);
   return loads;
 }
 
 NetworkOptions network_options(const FitRequest& request) {
-  NetworkOptions options = with_defaults(request.options.network, request.set.rows.kept.size());
+  NetworkOptions options = with_defaults(request.options.network, request.set.rows.train.size());
   options.image = request.set.image;
   return options;
 }
@@ -137,13 +137,13 @@ Network starting_network(const FitRequest& request) {
   const uint64_t seed = request.options.seed;
   Network network = make_network(set.examples, network_options(request), seed);
   if (request.options.network.pretrain)
-    pretrain(network, set.examples.features, set.rows.kept, seed, request.listener);
+    pretrain(network, set.examples.features, set.rows.train, seed, request.listener);
   return network;
 }
 
 Fit fit_network(const FitRequest& request, Notes& notes) {
   const TrainingSet& set = request.set;
-  Trainer trainer(starting_network(request), set.examples, set.rows.kept, network_options(request),
+  Trainer trainer(starting_network(request), set.examples, set.rows.train, network_options(request),
                   request.options.seed, request.options.device);
   if (request.checkpoints.resumed != nullptr) trainer.resume(*request.checkpoints.resumed);
   if (std::ranges::count(trainer.network().layers(), Activation::step, &Layer::activation) > 0) {
@@ -157,8 +157,8 @@ Fit fit_network(const FitRequest& request, Notes& notes) {
   const auto network = std::static_pointer_cast<const Network>(fit.model);
   if (network->has<Kan>()) fit.counts["edges"] = count_edges(*network);
   if (network->layers()[0].as<Mixture>() == nullptr) return fit;
-  const std::vector<size_t> loads =
-      expert_loads(*network, set.examples.features, trainer.rows().kept, *set.examples.ranks);
+  const std::vector<size_t> loads = expert_loads(*network, set.examples.features,
+                                                 trainer.rows().train, *set.examples.communicator);
   fit.counts["least_expert_rows"] = std::ranges::min(loads);
   fit.counts["most_expert_rows"] = std::ranges::max(loads);
   if (const auto idle = std::ranges::count(loads, 0); idle > 0) {

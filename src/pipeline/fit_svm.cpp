@@ -55,14 +55,14 @@ SvmTraining svm_training(const FitRequest& request) {
   } else if (options.gamma && options.gamma->by_width) {
     settings.kernel.gamma = 1 / static_cast<double>(feature_count(set.examples.features));
   } else if (options.kernel != KernelKind::linear) {
-    settings.kernel.gamma = gamma_for_scale(set.examples.features, set.rows.kept);
+    settings.kernel.gamma = gamma_for_scale(set.examples.features, set.rows.train);
   }
   settings.c = options.c.value_or(settings.c);
   settings.nu = options.nu.value_or(settings.nu);
   settings.epsilon = options.epsilon.value_or(settings.epsilon);
   settings.tolerance = options.tolerance.value_or(settings.tolerance);
   settings.cache_mb = options.cache_mb.value_or(settings.cache_mb);
-  return {set.examples, set.rows.kept, settings, {}, request.listener};
+  return {set.examples, set.rows.train, settings, {}, request.listener};
 }
 
 Fit fit_svm(const FitRequest& request, Notes& notes) {

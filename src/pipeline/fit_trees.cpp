@@ -67,7 +67,7 @@ ForestTraining forest_training(const FitRequest& request) {
   options.features = options.features.value_or(
       is_forest && examples.classes > 0 ? static_cast<size_t>(std::sqrt(width)) : width);
   return {examples,
-          request.set.rows.kept,
+          request.set.rows.train,
           options,
           is_forest && !options.no_bootstrap,
           request.options.seed,
@@ -94,7 +94,7 @@ Fit fit_exact_trees(const FitRequest& request, Notes& notes) {
 }
 
 Fit fit_boosted_trees(const FitRequest& request, Notes& notes) {
-  const Rows& rows = request.set.rows.kept;
+  const Rows& rows = request.set.rows.train;
   const LeafwiseSettings usual;
   TrainOptions options = request.options;
   TreeOptions& trees = options.trees;
@@ -126,14 +126,14 @@ Fit fit_boosted_trees(const FitRequest& request, Notes& notes) {
     request.history->rows = boosted.rows;
   }
   boosted.parts.trees.resize(kept * boosted.parts.scores(), Tree(0));
-  Fit fit = fit_of(Ensemble(std::move(boosted.parts)), options, boosted.rows.kept.size(), notes);
+  Fit fit = fit_of(Ensemble(std::move(boosted.parts)), options, boosted.rows.train.size(), notes);
   fit.step = fit.counts["rounds"] = kept;
   fit.lists = {{"training_losses", boosted.training_losses},
                {"validation_losses", boosted.validation_losses}};
   fit.ending = tr("{0:round|rounds}", boosted.rounds);
-  if (boosted.rows.set_aside.empty()) return fit;
+  if (boosted.rows.held_out.empty()) return fit;
   const Text best =
-      tr("kept {0}, the best on {1} validation rows", kept, boosted.rows.set_aside.size());
+      tr("kept {0}, the best on {1} validation rows", kept, boosted.rows.held_out.size());
   const bool stopped_early = boosted.rounds < *trees.trees;
   fit.ending = stopped_early ? tr("stopped early after {0}; {1}", fit.ending, best)
                              : tr("reached the limit of {0}; {1}", fit.ending, best);

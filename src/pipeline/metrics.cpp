@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/out_of_range.h"
-#include "data/shares.h"
-#include "data/task.h"
+#include "features/out_of_range.h"
+
+#include "features/task.h"
 
 namespace workings {
 namespace {
@@ -146,9 +146,8 @@ TestSet make_test_set(const Schema& schema, const Table& table,
             ? tr("the images need their labels: pass --labels, or --test-labels with --test")
             : tr("there is no target column to score against; --target names one"));
   }
-  Targets targets =
-      read_targets(schema.target, *WholeColumns(table, {*match.target}), *match.target, notes);
-  return {encode(schema, table, match, notes), std::move(targets)};
+  Targets targets = read_targets(schema.target, table, *match.target, notes);
+  return {encode(schema, table, match, notes, table.communicator->shard()), std::move(targets)};
 }
 
 Metrics evaluate(const Pipeline& pipeline, const Table& table, const TestSet& test) {

@@ -112,7 +112,7 @@ NetworkRun record_step(const Pipeline& pipeline, const ReplayRequest& request) {
   const FitRequest again{set, options,
                          request.start != nullptr ? request.start->model.get() : nullptr,
                          request.listener};
-  Trainer trainer(starting_network(again), set.examples, set.rows.kept, network_options(again),
+  Trainer trainer(starting_network(again), set.examples, set.rows.train, network_options(again),
                   options.seed);
 
   // Only the saved weights can prove that this is the same run, so it goes on as far as them.

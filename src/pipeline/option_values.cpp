@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "base/strings.h"
-#include "data/records.h"
+#include "files/records.h"
 
 namespace workings {
 namespace {

@@ -3,8 +3,8 @@
 #include <functional>
 #include <map>
 
-#include "data/inputs.h"
-#include "data/read.h"
+#include "features/inputs.h"
+#include "files/read.h"
 #include "kernels/device.h"
 #include "kernels/kernel_function.h"
 #include "models/cluster/options.h"

@@ -5,26 +5,26 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/out_of_range.h"
+#include "features/out_of_range.h"
 
 namespace workings {
 namespace {
 
-Predictions pooled(const Predictions& own, const Rows& rows, const Ranks& ranks) {
+Predictions pooled(const Predictions& own, const Rows& rows, const Communicator& communicator) {
   Predictions all{{rows.size(), own.scores.cols()},
                   {rows.size(), own.probabilities.cols()},
                   std::vector<double>(rows.size())};
   for (size_t r = 0, next = 0; r < rows.size(); ++r) {
-    if (!ranks.holds(rows[r])) continue;
+    if (!communicator.shard().holds(rows[r])) continue;
     for (const auto matrix : {&Predictions::scores, &Predictions::probabilities}) {
       const ConstView from = (own.*matrix).view();
       std::copy_n(from.row(next), from.cols, (all.*matrix).view().row(r));
     }
     all.values[r] = own.values[next++];
   }
-  ranks.sum(all.scores.view().storage());
-  ranks.sum(all.probabilities.view().storage());
-  ranks.sum(all.values);
+  communicator.sum(all.scores.view().storage());
+  communicator.sum(all.probabilities.view().storage());
+  communicator.sum(all.values);
   return all;
 }
 
@@ -36,8 +36,9 @@ Predictions predict_own(const Pipeline& pipeline, const Table& table, const Feat
   for (size_t r = 0; r < rows.size(); ++r) {
     for (size_t c = 0; c < predictions.scores.cols(); ++c) {
       if (std::isfinite(predictions.scores(r, c))) continue;
-      throw error_at({table.file, table.place(rows[r], 0).line},
-                     tr("the numbers in this row are so large that the model overflows"));
+      throw error_at(
+          {table.file, table.place(table.communicator->shard().global_row(rows[r]), 0).line},
+          tr("the numbers in this row are so large that the model overflows"));
     }
     if (target.task == Task::regression) {
       predictions.values[r] = target.scaling.undo(predictions.values[r]);
@@ -50,9 +51,11 @@ Predictions predict_own(const Pipeline& pipeline, const Table& table, const Feat
 
 Predictions predict_rows(const Pipeline& pipeline, const Table& table, const Features& features,
                          const Rows& rows, Device device) {
-  const Ranks& ranks = *table.ranks;
-  if (ranks.is_alone()) return predict_own(pipeline, table, features, rows, device);
-  return pooled(predict_own(pipeline, table, features, ranks.places_of(rows), device), rows, ranks);
+  const Communicator& communicator = *table.communicator;
+  if (communicator.is_alone()) return predict_own(pipeline, table, features, rows, device);
+  return pooled(
+      predict_own(pipeline, table, features, communicator.shard().local_rows(rows), device), rows,
+      communicator);
 }
 
 Predictions predict_table(const Pipeline& pipeline, const Table& table,

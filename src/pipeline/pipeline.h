@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "data/encode.h"
+#include "features/encode.h"
 #include "models/model.h"
 #include "pipeline/options.h"
 

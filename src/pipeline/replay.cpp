@@ -47,7 +47,7 @@ PerceptronFit replay_perceptron(const Pipeline& pipeline, const TrainingSet& set
   constexpr size_t most_watched = 16;
   const size_t first = request.step - 1;
   PerceptronFit fit =
-      fit_perceptron(set.examples, set.rows.kept, perceptron_settings(recorded_options(pipeline)),
+      fit_perceptron(set.examples, set.rows.train, perceptron_settings(recorded_options(pipeline)),
                      request.listener, {first, first + (request.and_the_rest ? most_watched : 1)});
   if (fit.watched.empty()) throw too_few_steps(fit.updates);
   return fit;

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/in_memory.h"
+#include "features/in_memory.h"
 
 namespace workings {
 
 RowPredictor::RowPredictor(const Pipeline& pipeline)
     : schema_(pipeline.schema),
-      network_(schema_.has_categories() || schema_.raw
+      network_(!schema_.is_all_numeric() || schema_.raw
                    ? nullptr
                    : dynamic_cast<const Network*>(pipeline.model.get())) {
   if (network_ != nullptr) idle_.push_back(take());

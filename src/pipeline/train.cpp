@@ -49,7 +49,7 @@ TrainingSet training_set_for(const TrainRequest& request, const TrainOptions& op
   }
   const Pipeline& stopped = request.resume->pipeline;
   TrainingSet set = same_training_set(stopped, request.table, "--resume");
-  const std::string engine = engine_name(options.device, request.table.ranks->count());
+  const std::string engine = engine_name(options.device, request.table.communicator->size());
   if (stopped.training->engine != engine) {
     notes.push_back(
         tr("the run began on {0}, and this is {1}, so the last digits of the weights may differ",
@@ -85,7 +85,7 @@ Pipeline pipeline_of(const Fit& fit, const TrainingSet& set, const std::string& 
       .data_hash = data_hash,
       .weights_hash = fit.model->weights_hash(),
       .start_hash = start_hash,
-      .engine = engine_name(fit.options.device, set.examples.ranks->count())};
+      .engine = engine_name(fit.options.device, set.examples.communicator->size())};
   return {fit.options.model, set.schema, fit.model, record};
 }
 
@@ -96,7 +96,7 @@ double holdout_for(const TrainRequest& request, Notes& notes) {
   }
   if (request.options.holdout) return *request.options.holdout;
   if (request.options.model == ModelKind::kmeans) return 0;  // it has no answers to overfit
-  if (request.table.whole_rows() >= least_rows_to_hold_out) return default_holdout;
+  if (request.table.rows >= least_rows_to_hold_out) return default_holdout;
   notes.push_back(tr("with fewer than {0} rows, none are held out", least_rows_to_hold_out));
   return 0;
 }
@@ -115,10 +115,10 @@ TrainResult train(const TrainRequest& request, Notes& notes) {
   // A fault in the test file should show before the training, not after it.
   if (request.test != nullptr)
     study->test = make_test_set(set.schema, *request.test, std::nullopt, notes);
-  study->scored_on = study->test                  ? ScoredOn::test
-                     : set.rows.set_aside.empty() ? ScoredOn::training
-                                                  : ScoredOn::holdout;
-  study->history.rows.kept = set.rows.kept;
+  study->scored_on = study->test                 ? ScoredOn::test
+                     : set.rows.held_out.empty() ? ScoredOn::training
+                                                 : ScoredOn::holdout;
+  study->history.rows.train = set.rows.train;
   TrainResult result =
       fit_pipeline(request, options, set, request.keep_study ? &study->history : nullptr, notes);
   if (result.interrupted) return result;

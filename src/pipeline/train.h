@@ -24,7 +24,7 @@ struct Study {
   const std::vector<double>& truth() const { return test ? test->targets.values : set.truth; }
   const Rows& rows() const {
     if (test) return test->targets.labelled;
-    return scored_on == ScoredOn::holdout ? set.rows.set_aside : set.rows.kept;
+    return scored_on == ScoredOn::holdout ? set.rows.held_out : set.rows.train;
   }
 };
 

@@ -4,12 +4,11 @@
 #include <cmath>
 #include <limits>
 
-#include "data/copies.h"
-#include "data/levels.h"
-#include "data/outliers.h"
-#include "data/shares.h"
-#include "data/task.h"
-#include "pipeline/kinds.h"
+#include "features/duplicates.h"
+#include "features/levels.h"
+#include "features/outliers.h"
+
+#include "features/task.h"
 
 namespace workings {
 namespace {
@@ -19,7 +18,8 @@ bool is_dropped(const Table& table, const ColumnOptions& options, size_t column)
       options.drop, [&](const std::string& name) { return table.require(name) == column; });
 }
 
-// The one that the file declares, or else the last that has no other role.
+// The column that the file's header declares as the target, or else the last that has no other
+// role.
 size_t default_target(const Table& table, const ColumnOptions& options, Notes& notes) {
   if (table.has_block()) return 0;
   const auto taken = [&](size_t c) {
@@ -43,7 +43,7 @@ size_t default_target(const Table& table, const ColumnOptions& options, Notes& n
   return column;
 }
 
-size_t target_column(const Table& table, const TrainOptions& options, const Schema* fixed,
+size_t target_column(const Table& table, const TrainingSetOptions& options, const Schema* fixed,
                      Notes& notes) {
   if (table.columns.empty()) {
     throw error_at({table.file},
@@ -64,26 +64,25 @@ size_t target_column(const Table& table, const TrainOptions& options, const Sche
 }
 
 // A kind of model that has only one task may be the wrong kind for the target.
-std::optional<Task> task_for(const Table& table, size_t column, const TrainOptions& options,
+std::optional<Task> task_for(const Table& table, size_t column, const TrainingSetOptions& options,
                              Notes& notes) {
-  const std::optional<Task> only = kind_of(options.model).task;
+  const std::optional<Task> only = options.needs.task;
   if (!only || options.columns.task) return options.columns.task;
   if (only == Task::regression && table.columns[column].is_text()) {
-    throw error_at({table.file},
-                   tr("the target {0} holds classes, and this model predicts amounts; "
-                      "--model logistic predicts classes",
-                      table.title(column)));
+    throw error_at({table.file}, tr("the target {0} holds classes, but this model is for "
+                                    "regression; --model logistic is for classification",
+                                    table.title(column)));
   }
   if (only == Task::classification && guess_task(table, column).task != only) {
     notes.push_back(
-        tr("the target {0} looks like amounts, but this model takes each value as a "
-           "class; --model linear predicts amounts",
+        tr("the target {0} looks like a regression target, but this model takes each value as a "
+           "class; --model linear is for regression",
            table.title(column)));
   }
   return only;
 }
 
-// A model typed by hand takes the data's labels, if there is one for each of its outputs.
+// A hand-written model file takes the data's labels, if there is one for each of its outputs.
 Target adopt_target(Target target, const Column& column) {
   target.name = column.name();
   std::vector<std::string> labels;
@@ -95,7 +94,7 @@ Target adopt_target(Target target, const Column& column) {
 }
 
 std::vector<double> read_weights(const Table& table, size_t column, const Rows& rows) {
-  table.require_amounts(column, tr("Correct the cell"));
+  table.require_numeric(column, tr("Correct the cell"));
   std::vector<double> weights(table.rows);
   for (const Row row : rows) {
     weights[row] = table.columns[column].number(row);
@@ -108,8 +107,8 @@ std::vector<double> read_weights(const Table& table, size_t column, const Rows& 
 
 void balance_classes(const TrainingSet& set, std::vector<double>& weights) {
   std::map<double, double> totals;
-  for (const Row row : set.rows.kept) totals[set.truth[row]] += weights[row];
-  for (const Row row : set.rows.kept) {
+  for (const Row row : set.rows.train) totals[set.truth[row]] += weights[row];
+  for (const Row row : set.rows.train) {
     if (weights[row] > 0) weights[row] /= totals[set.truth[row]];
   }
 }
@@ -117,9 +116,9 @@ void balance_classes(const TrainingSet& set, std::vector<double>& weights) {
 void fit_weights(const Table& table, std::optional<size_t> column, bool balanced,
                  TrainingSet& set) {
   if (!column && !balanced) return;
-  const Rows& rows = set.rows.kept;
-  // Held-out rows are checked too, so that a fault does not depend on the seed.
-  if (column) read_weights(table, *column, set.rows.set_aside);
+  const Rows& rows = set.rows.train;
+  // Held-out rows are checked too, so that an error does not depend on the seed.
+  if (column) read_weights(table, *column, set.rows.held_out);
   std::vector<double> weights =
       column ? read_weights(table, *column, rows) : std::vector<double>(table.rows, 1);
   if (std::ranges::none_of(rows, [&](Row row) { return weights[row] > 0; }))
@@ -160,41 +159,44 @@ ImageShape image_of(const Table& table, const Schema& schema, std::optional<Imag
                                   image->size(), schema.width()));
 }
 
-void note_copies(const Rows& copies, const Rows& labelled, Notes& notes) {
-  const size_t count = std::ranges::count_if(labelled, [&](Row row) { return copies[row] != row; });
+void note_duplicates(const Rows& duplicates, const Rows& labelled, Notes& notes) {
+  const size_t count =
+      std::ranges::count_if(labelled, [&](Row row) { return duplicates[row] != row; });
   if (100 * count < labelled.size()) return;  // too few to move a score
   notes.push_back(
-      tr("found {0:copy|copies} of other rows; a row and its copies stay on the same "
-         "side of every split",
+      tr("found {0:duplicate row|duplicate rows}; a row and its duplicates stay on the same side "
+         "of every split",
          count));
 }
 
-// Finds the copies among the labelled rows, splits the rows, and fits and encodes the inputs of
+// Finds the duplicates among the labelled rows, splits the rows, and fits and encodes the inputs of
 // `set.schema`. A `fixed` schema has been fitted already.
-void split_and_encode(TrainingSet& set, const Table& table, const TrainOptions& options,
+void split_and_encode(TrainingSet& set, const Table& table, const TrainingSetOptions& options,
                       const Rows& labelled, bool fixed, const Split* fold, Notes& notes) {
-  const ColumnOptions columns = column_options(options);
+  const ColumnOptions& columns = options.columns;
   const Target& target = set.schema.target;
   const ColumnMatch match = fixed ? match_columns(set.schema, table, options.columns.target)
                                   : ColumnMatch{input_columns(set.schema, table)};
-  Rows copies =
-      columns.textbook ? Rows{} : find_copies(set.schema, table, match, set.truth, labelled);
-  if (!copies.empty() && target.task != Task::clustering) note_copies(copies, labelled, notes);
-  set.rows = fold != nullptr
-                 ? *fold
-                 : split_rows(labelled, {set.truth, target.task, copies},
-                              options.holdout.value_or(0), Random(options.seed, Stream::holdout));
+  Rows duplicates =
+      columns.textbook ? Rows{} : find_duplicates(set.schema, table, match, set.truth, labelled);
+  if (!duplicates.empty() && target.task != Task::clustering)
+    note_duplicates(duplicates, labelled, notes);
+  set.rows = fold != nullptr ? *fold
+                             : split_rows(labelled, {set.truth, target.task, duplicates},
+                                          options.holdout, Random(options.seed, Stream::holdout));
   if (!fixed) {
-    const bool has_amounts = target.task == Task::regression;
-    fit_inputs(set.schema, table, set.rows.kept,
-               has_amounts ? set.truth : std::span<const double>{}, columns, notes);
+    const bool is_regression = target.task == Task::regression;
+    fit_inputs(set.schema, table, set.rows.train,
+               is_regression ? set.truth : std::span<const double>{}, columns, options.needs,
+               notes);
   }
-  Notes repeated;  // a schema that was fitted on this table has said what it does not tell apart
-  set.examples = {.features = encode(set.schema, table, match, fixed ? notes : repeated),
+  Notes repeated;  // fitting on this table has already noted the categories that it dropped
+  set.examples = {.features = encode(set.schema, table, match, fixed ? notes : repeated,
+                                     table.communicator->shard()),
                   .task = target.task,
                   .classes = target.classes.size(),
-                  .ranks = table.ranks,
-                  .copies = std::move(copies)};
+                  .communicator = table.communicator,
+                  .duplicates = std::move(duplicates)};
 }
 
 // Whether a row whose target is an outlier is skipped.
@@ -210,18 +212,17 @@ TargetValues values_of(const Targets& targets, Task task) {
   return known;
 }
 
-Target clusters_for(const TrainOptions& options, const Schema* fixed) {
-  constexpr size_t usual_clusters = 8;
+Target clusters_for(const TrainingSetOptions& options, const Schema* fixed) {
   Target target =
-      numbered_clusters(fixed != nullptr ? fixed->target.classes.size()
-                                         : options.kmeans.clusters.value_or(usual_clusters));
+      numbered_clusters(fixed != nullptr ? fixed->target.classes.size() : options.needs.clusters);
   target.name = fixed != nullptr && !fixed->target.name.empty() ? fixed->target.name : "(cluster)";
   return target;
 }
 
-// Every row is of the class 1. A target, if there is one, is only kept out of the inputs.
-TrainingSet without_target(const Table& table, const TrainOptions& options, const Schema* fixed,
-                           Target target, Notes& notes) {
+// For clustering and novelty detection. Every row gets the class 1. A target column, if one is
+// named, is only kept out of the inputs.
+TrainingSet without_target(const Table& table, const TrainingSetOptions& options,
+                           const Schema* fixed, Target target, Notes& notes) {
   const ColumnOptions& columns = options.columns;
   std::vector<size_t> reserved;
   if (columns.target || (table.has_block() && !table.columns.empty())) {
@@ -235,7 +236,7 @@ TrainingSet without_target(const Table& table, const TrainOptions& options, cons
   TrainingSet set{.truth = std::vector<double>(table.rows, 1)};
   set.schema = fixed != nullptr
                    ? *fixed
-                   : choose_inputs(table, reserved, column_options(options), {}, notes);
+                   : choose_inputs(table, reserved, options.columns, options.needs, {}, notes);
   set.schema.target = std::move(target);
   split_and_encode(set, table, options, all_rows(table.rows), fixed != nullptr, nullptr, notes);
   set.examples.targets = set.truth;
@@ -245,27 +246,14 @@ TrainingSet without_target(const Table& table, const TrainOptions& options, cons
 
 }  // namespace
 
-ColumnOptions column_options(const TrainOptions& options) {
-  ColumnOptions columns = options.columns;
-  columns.raw = has_trees(options.model);
-  columns.are_pixels = options.model == ModelKind::cnn;
-  const bool is_linear =
-      options.model == ModelKind::linear ||
-      (options.model == ModelKind::mlp && options.network.hidden.empty()) ||
-      (options.model == ModelKind::svm && options.svm.kernel == KernelKind::linear);
-  if (is_linear) columns.extrapolation = Extrapolation::linear;
-  if (options.svm.one_class) columns.extrapolation = Extrapolation::anomaly;
-  return columns;
-}
-
-TrainingSet make_training_set(const Table& table, const TrainOptions& options, const Schema* fixed,
-                              Notes& notes, const Split* fold) {
-  if (options.svm.one_class)
+TrainingSet make_training_set(const Table& table, const TrainingSetOptions& options,
+                              const Schema* fixed, Notes& notes, const Split* fold) {
+  if (options.needs.one_class)
     return without_target(table, options, fixed, {.name = "(normal)", .classes = {"-1", "1"}},
                           notes);
-  if (options.model == ModelKind::kmeans)
+  if (options.needs.task == Task::clustering)
     return without_target(table, options, fixed, clusters_for(options, fixed), notes);
-  const Kind& kind = kind_of(options.model);
+
   const size_t column = target_column(table, options, fixed, notes);
   if (is_dropped(table, options.columns, column)) {
     throw UsageError(tr("{0} cannot name the target", "--drop"));
@@ -276,52 +264,49 @@ TrainingSet make_training_set(const Table& table, const TrainOptions& options, c
     weight_column = reserved.emplace_back(table.require(*options.columns.weight));
     if (weight_column == column) throw UsageError(tr("{0} cannot name the target", "--weight"));
   }
-  const WholeColumns whole(table, reserved);
-  const Table& answers = *whole;
-  Target target =
-      fixed == nullptr
-          ? describe_target(answers, column, task_for(answers, column, options, notes), notes)
-          : fixed->target;
+
+  Target target = fixed == nullptr ? describe_target(table, column,
+                                                     task_for(table, column, options, notes), notes)
+                                   : fixed->target;
   if (fixed == nullptr && target.task == Task::regression &&
       skips_outliers(table, column, options.columns)) {
     target.inliers =
-        unexplained_by_inputs(find_inliers(answers.columns[column].numbers()), table, column);
+        unexplained_by_inputs(find_inliers(table.columns[column].numbers()), table, column);
   }
-  if (target.name.empty()) target = adopt_target(target, answers.columns[column]);
-  if (options.class_weight && target.task == Task::regression) {
+  if (target.name.empty()) target = adopt_target(target, table.columns[column]);
+  if (options.balance_classes && target.task == Task::regression) {
     throw UsageError(tr("--class-weight needs classes, and this is regression"));
   }
-  const Targets targets = read_targets(target, answers, column, notes);
+  const Targets targets = read_targets(target, table, column, notes);
 
   TrainingSet set{.truth = targets.values};
   const TargetValues known =
       options.columns.textbook ? TargetValues{} : values_of(targets, target.task);
   set.schema = fixed != nullptr
                    ? *fixed
-                   : choose_inputs(table, reserved, column_options(options), known, notes);
+                   : choose_inputs(table, reserved, options.columns, options.needs, known, notes);
   set.schema.target = target;
-  TrainOptions settled = options;
-  settled.columns.target = table.columns[column].name();
-  split_and_encode(set, table, settled, targets.labelled, fixed != nullptr, fold, notes);
+  TrainingSetOptions resolved = options;
+  resolved.columns.target = table.columns[column].name();
+  split_and_encode(set, table, resolved, targets.labelled, fixed != nullptr, fold, notes);
   if (fixed == nullptr) {
-    if (has_trees(options.model) &&
+    if (options.needs.raw &&
         (options.columns.scale == Scale::zscore || options.columns.scale == Scale::minmax))
       notes.push_back(tr("trees only compare numbers, so they are not scaled"));
-    if (options.model == ModelKind::cnn)
-      set.image = image_of(table, set.schema, options.network.image);
-    fit_target(set.schema.target, set.truth, set.rows.kept,
-               kind.scales_target && options.columns.scale != Scale::none);
+    if (options.needs.image) set.image = image_of(table, set.schema, options.needs.image_shape);
+    fit_target(set.schema.target, set.truth, set.rows.train,
+               options.needs.scales_target && options.columns.scale != Scale::none);
   }
-  set.examples.targets = scaled_targets(answers, column, set.schema.target, targets);
-  fit_weights(answers, weight_column, options.class_weight.has_value(), set);
+  set.examples.targets = scaled_targets(table, column, set.schema.target, targets);
+  fit_weights(table, weight_column, options.balance_classes, set);
   return set;
 }
 
 double TrainingSet::take_weights(std::span<const double> weights) {
   double mean = 0;
-  for (const Row row : rows.kept) mean += weights[row] / static_cast<double>(rows.kept.size());
+  for (const Row row : rows.train) mean += weights[row] / static_cast<double>(rows.train.size());
   examples.weights.resize(weights.size());
-  for (const Row row : rows.kept) examples.weights[row] = static_cast<float>(weights[row] / mean);
+  for (const Row row : rows.train) examples.weights[row] = static_cast<float>(weights[row] / mean);
   return mean;
 }
 

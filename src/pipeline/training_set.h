@@ -5,27 +5,37 @@
 
 namespace workings {
 
-// A table made ready to train on.
+// A table, preprocessed and split.
 struct TrainingSet {
   Schema schema;
   Examples examples;                // every row of the table
   std::vector<double> truth;        // the targets, unscaled
-  std::optional<ImageShape> image;  // for a convolutional network
-  Split rows;                       // to train on, and held out
+  std::optional<ImageShape> image;  // if the model needs one
+  Split rows;
 
-  // A weight for each row. Those of the kept rows are scaled to a mean of 1; gives their old mean.
+  // Takes a weight for each row, and scales those of the training rows to a mean of 1. Returns
+  // their mean before that.
   double take_weights(std::span<const double> weights);
 
   // Changes if anything that training can see does, and is the same on any number of ranks.
   std::string hash() const;
 };
 
-// The options' own, with what follows from the kind of model.
-ColumnOptions column_options(const TrainOptions& options);
+struct TrainingSetOptions {
+  ColumnOptions columns;
+  InputNeeds needs;
+  double holdout = 0;  // a fraction of the labelled rows
+  uint64_t seed = 0;
+  bool balance_classes = false;
+};
 
-// Sets `options.holdout` of the labelled rows aside, and fits a schema to the rest. Given a
-// `fixed` schema, that of a model which exists already, it uses that instead. A `fold` takes the
-// place of the holdout.
+// Holds rows out, and fits a schema to the rest. `fixed` is the schema of an existing model, to use
+// instead. A cross-validation's `fold` takes the place of the holdout.
+TrainingSet make_training_set(const Table& table, const TrainingSetOptions& options,
+                              const Schema* fixed, Notes& notes, const Split* fold = nullptr);
+
+InputNeeds input_needs(const TrainOptions& options);
+// The same, for the model that these options describe.
 TrainingSet make_training_set(const Table& table, const TrainOptions& options, const Schema* fixed,
                               Notes& notes, const Split* fold = nullptr);
 

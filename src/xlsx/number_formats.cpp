@@ -1,7 +1,7 @@
 #include "xlsx/number_formats.h"
 
 #include "base/strings.h"
-#include "data/dates.h"
+#include "table/dates.h"
 
 namespace workings {
 namespace {
@@ -32,7 +32,7 @@ TabCell NumberFormats::cell_for(double number, size_t style, Address at) const {
   if (number < 1 || !(own == own_codes.end() ? is_date_format(id) : is_date_format(own->second)))
     return {at, TabCell::Kind::number, spell(number)};
   const double day_of_1970 = counts_from_1904 ? 24'107 : 25'569;
-  return {at, TabCell::Kind::text, spell_date(number - day_of_1970)};
+  return {at, TabCell::Kind::text, format_date(number - day_of_1970)};
 }
 
 }  // namespace workings

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "data/limits.h"
+#include "table/limits.h"
 
 namespace workings {
 

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/strings.h"
-#include "data/units.h"
+#include "table/units.h"
 
 namespace workings {
 namespace {

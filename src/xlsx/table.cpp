@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "data/grid.h"
-#include "data/layout.h"
-#include "data/limits.h"
+#include "files/grid.h"
+#include "files/layout.h"
+#include "table/limits.h"
 
 namespace workings {
 namespace {
@@ -88,7 +88,9 @@ class TabRecords final : public RecordSource {
     }
     if (open_.empty()) return;
     // Titles, remarks and group names are merged across too, but have no number beside them.
-    const auto is_number = [](const std::string& text) { return is_amount(read_cell(text).kind); };
+    const auto is_number = [](const std::string& text) {
+      return is_number_or_date(read_cell(text).kind);
+    };
     const bool is_data = std::ranges::count(row_cells_, "") + 1 < std::ssize(row_cells_) &&
                          std::ranges::any_of(row_cells_, is_number);
     for (const auto& [area, text] : open_) {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "data/source.h"
+#include "files/source.h"
 
 struct zip;
 

@@ -57,13 +57,13 @@ TEST(Split, TakesEachClassItsShareAndLosesNoRow) {
                       {seed, Stream::holdout});
   };
   const Split split = split_with(0);
-  EXPECT_EQ(split.set_aside.size(), 25);
-  EXPECT_EQ(std::ranges::count_if(split.set_aside, [](Row row) { return row < 20; }), 5);
+  EXPECT_EQ(split.held_out.size(), 25);
+  EXPECT_EQ(std::ranges::count_if(split.held_out, [](Row row) { return row < 20; }), 5);
   Rows merged;
-  std::ranges::merge(split.kept, split.set_aside, std::back_inserter(merged));
+  std::ranges::merge(split.train, split.held_out, std::back_inserter(merged));
   EXPECT_EQ(merged, all_rows(100));
-  EXPECT_EQ(split_with(0).kept, split.kept);
-  EXPECT_NE(split_with(1).kept, split.kept);
+  EXPECT_EQ(split_with(0).train, split.train);
+  EXPECT_NE(split_with(1).train, split.train);
 }
 
 TEST(Split, CopiesStayOnOneSide) {
@@ -71,19 +71,19 @@ TEST(Split, CopiesStayOnOneSide) {
   for (Row row = 0; row < 90; ++row) copies[row] = row % 30;
   const std::vector<double> targets(90);
   const RowLabels labels{targets, Task::regression, copies};
-  std::vector<Split> splits = deal_folds(all_rows(90), labels, 5, {0, Stream::folds});
+  std::vector<Split> splits = k_fold_splits(all_rows(90), labels, 5, {0, Stream::folds});
   splits.push_back(split_rows(all_rows(90), labels, 0.2, {0, Stream::holdout}));
   for (const Split& split : splits) {
-    EXPECT_EQ(split.set_aside.size(), 18);
-    for (const Row row : split.set_aside)
-      EXPECT_TRUE(std::ranges::binary_search(split.set_aside, (row + 30) % 90)) << row;
+    EXPECT_EQ(split.held_out.size(), 18);
+    for (const Row row : split.held_out)
+      EXPECT_TRUE(std::ranges::binary_search(split.held_out, (row + 30) % 90)) << row;
   }
 }
 
 TEST(Split, EveryClassKeepsARow) {
   const Split split =
       split_rows(all_rows(4), {{0, 0, 0, 1}, Task::classification, {}}, 0.9, {0, Stream::holdout});
-  EXPECT_THAT(split.kept, testing::ElementsAre(testing::Lt(3), 3));
+  EXPECT_THAT(split.train, testing::ElementsAre(testing::Lt(3), 3));
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ TEST(PreparationSheet, ShowsOutliersClippingAndCompression) {
     EXPECT_TRUE(test::is_laid_out(sentinel));
     if (pipeline.schema.raw) continue;
     EXPECT_EQ(test::values_of(sentinel, "filled")[1], 40);
-    const Scaling asinh = pipeline.schema.transform(0).asinh.value();
+    const Scaling asinh = pipeline.schema.numeric_transform(0).asinh.value();
     EXPECT_DOUBLE_EQ(test::values_of(sentinel, "compressed")[0],
                      std::asinh((30'000 - asinh.centre) / asinh.spread));
     if (pipeline.kind == ModelKind::linear) continue;   // it follows its lines

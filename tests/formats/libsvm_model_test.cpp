@@ -110,13 +110,15 @@ TEST(LibsvmModel, RefusesWhatTheFormatCannotCarry) {
     change(pipeline);
     return error_of([&] { write_libsvm_model(pipeline); });
   };
-  EXPECT_THAT(refusal([](Pipeline& p) { p.schema.inputs[1].transform.scaling.spread = 2; }),
+  EXPECT_THAT(refusal([](Pipeline& p) {
+                p.schema.inputs[1].transform = NumericTransform{{0, 2}};
+              }),
               HasSubstr("--scale none"));
   EXPECT_THAT(refusal([](Pipeline& p) {
                 p.schema.numbered = {2, 1, {{.scaling = {0, 255}}}};
               }),
               HasSubstr("svm-scale"));
-  EXPECT_THAT(refusal([](Pipeline& p) { p.schema.inputs[1].type = ColumnType::categorical; }),
+  EXPECT_THAT(refusal([](Pipeline& p) { p.schema.inputs[1].transform = OneHotEncoding{}; }),
               HasSubstr("categories of 'b'"));
   for (const std::string label : {"0.2", "cat", "3e9"}) {
     EXPECT_THAT(refusal([&](Pipeline& p) { p.schema.target.classes[0] = label; }),

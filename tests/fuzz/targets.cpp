@@ -10,14 +10,14 @@
 #include "base/strings.h"
 #include "containers/open.h"
 #include "course/homework.h"
-#include "data/amounts.h"
-#include "data/records.h"
-#include "data/source.h"
+#include "files/records.h"
+#include "files/source.h"
 #include "formats/checkpoint.h"
 #include "formats/model_file.h"
 #include "formats/packed.h"
 #include "formats/safetensors.h"
 #include "libsvm/ranges.h"
+#include "pipeline/reading.h"
 #include "pipeline/training_set.h"
 #include "sheet/layout.h"
 #include "xlsx/reader.h"
@@ -68,11 +68,14 @@ void try_shortcuts(std::string_view bytes) {
   if (!std::ranges::equal(quick.fields(), general.fields().first(general.fields().size() - 1)))
     std::abort();
   for (const std::string_view field : quick.fields()) {
-    const std::string after_margin = std::string(Column::margin, '7').append(field);
-    for (const auto& [mark, decimal] : {std::pair{'.', Decimal::point}, {',', Decimal::comma}}) {
-      const double number =
-          parse_short_decimal(std::string_view(after_margin).substr(Column::margin), mark);
-      if (!std::isnan(number) && number != parse_amount(field, decimal)) std::abort();
+    for (const Decimal decimal : {Decimal::point, Decimal::comma}) {
+      Column column("", false, {decimal});
+      column.limit_dictionary(1);
+      for (const char* number : {"1", "2"}) column.add(number);
+      column.add(field);
+      const CellValue value = column.value(2);
+      if (value.kind == CellKind::number && value.number != read_cell(field, {decimal}).number)
+        std::abort();
     }
   }
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/scaling.h"
+#include "features/scaling.h"
 #include "models/network/init.h"
 #include "support/networks.h"
 #include "support/reference.h"

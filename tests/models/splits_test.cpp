@@ -120,7 +120,7 @@ TEST(Splits, AttainTheBestGainThatBruteForceFinds) {
     const TrainingSet set = make_training_set(table, result.fit.options, nullptr, notes);
     const Tree& tree = dynamic_cast<const Ensemble&>(*result.pipeline.model).parts().trees[0];
     splits += BruteForce(set.examples, result.fit.options.trees)
-                  .check(tree, 0, with_weight(set.examples, set.rows.kept));
+                  .check(tree, 0, with_weight(set.examples, set.rows.train));
   }
   EXPECT_GT(splits, 1000);
 }

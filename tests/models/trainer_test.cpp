@@ -97,7 +97,7 @@ TEST_F(Training, EarlyStoppingKeepsTheBestWeights) {
     by_loss[trainer.progress().validation_loss.value()] = trainer.network().parameters();
   }
   EXPECT_EQ(trainer.stopped(), Stopped::early_stopping);
-  EXPECT_EQ(trainer.rows().set_aside.size(), 10);
+  EXPECT_EQ(trainer.rows().held_out.size(), 10);
   EXPECT_LT(trainer.result_step(), trainer.steps());
   EXPECT_EQ(trainer.result().parameters(), by_loss.begin()->second);
 }

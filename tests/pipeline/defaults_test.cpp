@@ -278,7 +278,7 @@ TEST(DefaultRegression, CollinearColumnsGetTheSolutionOfLeastNorm) {
       const Pipeline pipeline = train({table_of(text), options}, notes).pipeline;
       const auto weights = dynamic_cast<const LinearModel&>(*pipeline.model).weights(0);
       EXPECT_NEAR(weights[0] / weights[1], 1, 1e-3) << padding << ' ' << decimals;
-      EXPECT_NEAR(weights[0] / pipeline.schema.transform(0).scaling.spread, 50, 4);
+      EXPECT_NEAR(weights[0] / pipeline.schema.numeric_transform(0).scaling.spread, 50, 4);
     }
   }
 }
@@ -307,7 +307,7 @@ TEST(DefaultSplits, CopiesFlatterNeitherOutOfBagNorEarlyStoppingNorProbabilities
   EXPECT_LT(fit({{"model", "forest"}}).fit.figures.at("out_of_bag"), 0.6);
   for (const OptionValues& own :
        {OptionValues{{"hidden", "4"}}, {{"model", "boost"}, {"early-stopping", "true"}}}) {
-    const Rows watched = fit(own).study->history.rows.set_aside;
+    const Rows watched = fit(own).study->history.rows.held_out;
     ASSERT_GE(watched.size(), 80);
     for (const Row row : watched)
       EXPECT_TRUE(std::ranges::binary_search(watched, (row + 200) % 800));

@@ -37,14 +37,14 @@ TEST(Folds, SetEachRowAsideOnceAndSpreadTheClasses) {
   for (size_t row = 0; row < 12; ++row) labels[row * 7] = 1;
   Rows seen;
   for (const Split& fold :
-       deal_folds(all_rows(103), {labels, Task::classification, {}}, 5, test_random(0))) {
+       k_fold_splits(all_rows(103), {labels, Task::classification, {}}, 5, test_random(0))) {
     Rows both;
-    std::ranges::merge(fold.kept, fold.set_aside, std::back_inserter(both));
+    std::ranges::merge(fold.train, fold.held_out, std::back_inserter(both));
     EXPECT_EQ(both, all_rows(103));
-    EXPECT_THAT(fold.set_aside.size(), testing::AnyOf(20, 21));
-    EXPECT_THAT(std::ranges::count(fold.set_aside, 1, [&](Row row) { return labels[row]; }),
+    EXPECT_THAT(fold.held_out.size(), testing::AnyOf(20, 21));
+    EXPECT_THAT(std::ranges::count(fold.held_out, 1, [&](Row row) { return labels[row]; }),
                 testing::AnyOf(2, 3));
-    std::ranges::copy(fold.set_aside, std::back_inserter(seen));
+    std::ranges::copy(fold.held_out, std::back_inserter(seen));
   }
   std::ranges::sort(seen);
   EXPECT_EQ(seen, all_rows(103));
@@ -61,12 +61,12 @@ TEST(Folds, NothingInAFoldsOwnRowsReachesItsModel) {
     const TrainOptions options = parse_options({{"model", kind}});
     const Table plain = rows({});
     const Folds folds = folds_of(plain, options);
-    const Table changed = rows(folds.splits()[0].set_aside);
+    const Table changed = rows(folds.splits()[0].held_out);
     const Trial before = folds.run(options);
     const Trial after = folds_of(changed, options).run(options);
     EXPECT_EQ(before.sample.model->weights_hash(), after.sample.model->weights_hash()) << kind;
-    EXPECT_EQ(before.sample.schema.inputs[0].transform.scaling,
-              after.sample.schema.inputs[0].transform.scaling);
+    EXPECT_EQ(before.sample.schema.numeric_transform(0).scaling,
+              after.sample.schema.numeric_transform(0).scaling);
     EXPECT_NE(before.score.mean, after.score.mean);
   }
 }

@@ -34,17 +34,17 @@ TEST(TrainingSet, PreprocessingSeesTrainingRowsOnly) {
   const OptionValues options{{"holdout", "0.5"}, {"task", "regression"}};
   const Split split =
       set_of(lines_of("x,y", 8, [](int r) { return fmt::format("1,{}", r); }), options).rows;
-  ASSERT_EQ(split.kept.size(), 4);
+  ASSERT_EQ(split.train.size(), 4);
   const char* const kept[] = {"1,red,10", "1,red,10", "3,red,30", "3,red,30"};
   const std::string text = lines_of("x,c,y", 8, [&](int r) -> std::string {
-    const auto place = std::ranges::find(split.kept, r);
-    return place == split.kept.end() ? "900,blue,900" : kept[place - split.kept.begin()];
+    const auto place = std::ranges::find(split.train, r);
+    return place == split.train.end() ? "900,blue,900" : kept[place - split.train.begin()];
   });
   const Schema schema = set_of(text, options).schema;
-  EXPECT_DOUBLE_EQ(schema.inputs[0].transform.fill, 2);
-  EXPECT_DOUBLE_EQ(schema.inputs[0].transform.scaling.centre, 2);
-  EXPECT_DOUBLE_EQ(schema.inputs[0].transform.scaling.spread, 1);
-  EXPECT_THAT(schema.inputs[1].levels, ElementsAre("red"));
+  EXPECT_DOUBLE_EQ(schema.numeric_transform(0).fill, 2);
+  EXPECT_DOUBLE_EQ(schema.numeric_transform(0).scaling.centre, 2);
+  EXPECT_DOUBLE_EQ(schema.numeric_transform(0).scaling.spread, 1);
+  EXPECT_THAT(categories_of(schema.inputs[1].transform)->levels, ElementsAre("red"));
   EXPECT_DOUBLE_EQ(schema.target.scaling.centre, 20);
   EXPECT_DOUBLE_EQ(schema.target.scaling.spread, 10);
   EXPECT_DOUBLE_EQ(schema.target.baseline.value(), 20);
@@ -80,7 +80,7 @@ TEST(TrainingSet, ABadWeightIsFoundWhicheverRowsAreHeldOut) {
 }
 
 TEST(TrainingSet, SkipsRowsWithNoTarget) {
-  EXPECT_THAT(set_of("x,y\n1,a\n2,\n3,b\n", {}).rows.kept, ElementsAre(0, 2));
+  EXPECT_THAT(set_of("x,y\n1,a\n2,\n3,b\n", {}).rows.train, ElementsAre(0, 2));
 }
 
 TEST(Train, LabelsInTheOrderOneZeroKeepTheirMeaning) {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "formats/model_file.h"
+#include "pipeline/reading.h"
 #include "support/files.h"
 
 namespace workings::test {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "pipeline/pipeline.h"
+#include "pipeline/reading.h"
 #include "support/files.h"
 
 namespace workings::test {

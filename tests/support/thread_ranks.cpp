@@ -22,20 +22,20 @@ struct Meeting {
   std::exception_ptr failure;
 };
 
-class ThreadRanks final : public Ranks {
+class ThreadCommunicator final : public Communicator {
  public:
-  ThreadRanks(size_t rank, size_t count, Meeting& meeting)
-      : Ranks(rank, count), meeting_(meeting) {}
+  ThreadCommunicator(size_t rank, size_t count, Meeting& meeting)
+      : Communicator(rank, count), meeting_(meeting) {}
 
   void sum(std::span<float> values) const override { reduce(values, std::plus()); }
   void sum(std::span<double> values) const override { reduce(values, std::plus()); }
-  void largest(std::span<double> values) const override { reduce(values, std::ranges::max); }
+  void max(std::span<double> values) const override { reduce(values, std::ranges::max); }
 
-  std::vector<std::string> gather(const std::string& own) const override {
+  std::vector<std::string> all_gather(const std::string& own) const override {
     std::unique_lock lock(meeting_.mutex);
     const size_t round = meeting_.round;
     meeting_.brought[rank()] = own;
-    if (++meeting_.waiting == count()) {
+    if (++meeting_.waiting == size()) {
       meeting_.handed_out = meeting_.brought;
       meeting_.waiting = 0;
       ++meeting_.round;
@@ -49,7 +49,8 @@ class ThreadRanks final : public Ranks {
  private:
   template <class T, class Combine>
   void reduce(std::span<T> values, const Combine& combine) const {
-    const auto all = gather({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+    const auto all =
+        all_gather({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
     for (const std::string& theirs : all) {
       if (theirs.size() != values.size_bytes()) throw std::logic_error("the ranks are out of step");
       for (size_t i = 0; i < values.size(); ++i) {
@@ -65,14 +66,14 @@ class ThreadRanks final : public Ranks {
 
 }  // namespace
 
-void on_ranks(size_t count, FunctionRef<void(const Ranks&)> work) {
+void on_ranks(size_t count, FunctionRef<void(const Communicator&)> work) {
   Meeting meeting{.brought = std::vector<std::string>(count)};
   std::vector<std::thread> threads;
   while (threads.size() < count) {
     threads.emplace_back([&, rank = threads.size()] {
       std::exception_ptr failure;
       try {
-        with_threads(1, [&] { work(ThreadRanks(rank, count, meeting)); });
+        with_threads(1, [&] { work(ThreadCommunicator(rank, count, meeting)); });
       } catch (...) {
         failure = std::current_exception();
       }

@@ -24,7 +24,7 @@ class BoundaryDrawing {
       : study_(study),
         source_(source),
         target_(source.schema.target),
-        rows_(spaced_rows(study.set.rows.kept, most_rows)),
+        rows_(spaced_rows(study.set.rows.train, most_rows)),
         cells_(copy_for_probing(study.set.examples.features, rows_)),
         plane_(source.schema, cells_),
         answers_(ask(*study.pipeline.model, cells_).values),

@@ -38,8 +38,8 @@ Figure fan_figure(const Fan& fan, size_t layer, const Source& source) {
   NumericTransform units;
   Text name = tr("node {0} of layer {1}", fan.input + 1, layer);
   if (layer == 0) {
-    const size_t input = locate_feature(source.schema, fan.input).input;
-    units = source.schema.transform(input);
+    const size_t input = source.schema.source_of(fan.input).input;
+    units = source.schema.numeric_transform(input);
     name = input_name(source, input);
   }
   std::vector<Series> lines;
@@ -66,7 +66,8 @@ Figures kan_figures(const Network& network, const Source& source) {
     std::vector<double> strengths;
     for (size_t input = 0; input < kan->ends.outputs; ++input) {
       // Between 0 and 1, a category's curve is never used.
-      const bool is_curve = layer > 0 || !locate_feature(source.schema, input).level;
+      const bool is_curve =
+          layer > 0 || source.schema.is_numeric(source.schema.source_of(input).input);
       strengths.push_back(is_curve ? std::ranges::max(fan(input).strengths) : 0);
     }
     for (const size_t input : window_on(strengths, most_edge_plots - figures.size()).shown) {
@@ -77,7 +78,7 @@ Figures kan_figures(const Network& network, const Source& source) {
 }
 
 Figure load_figure(const Study& study, const Network& network) {
-  const Rows& rows = study.history.rows.kept;
+  const Rows& rows = study.history.rows.train;
   std::vector<std::pair<Text, double>> bars;
   for (const size_t load : expert_loads(network, study.set.examples.features, rows))
     bars.emplace_back(tr("expert {0}", bars.size() + 1),
@@ -92,7 +93,7 @@ Figure load_figure(const Study& study, const Network& network) {
 // For a class, the row's score in the closest of its own pairs; for a value, its scaled error.
 std::vector<double> margins_of(const Study& study, const Svm& svm) {
   const Examples& examples = study.set.examples;
-  const Rows rows = spaced_rows(study.set.rows.kept, most_margin_rows);
+  const Rows rows = spaced_rows(study.set.rows.train, most_margin_rows);
   const std::vector<size_t>& sides = svm.parts().classes;
   const std::vector<Duel> duels = duels_among(sides.size());
   std::vector<double> margins(rows.size(), HUGE_VAL);
@@ -123,7 +124,7 @@ Figure margin_figure(const Study& study, const Svm& svm) {
   if (const auto epsilon = study.options.svm.epsilon)
     series.insert(series.end(), {upright(-*epsilon, 0, "±ε"), upright(*epsilon, 0, {})});
   const Text count = tr("Support vectors: {0} of the {1} training rows.",
-                        study.history.support.size(), study.set.rows.kept.size());
+                        study.history.support.size(), study.set.rows.train.size());
   return figure(
       tr("The margin"),
       regression

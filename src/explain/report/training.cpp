@@ -28,7 +28,7 @@ Plot over_time(const Study& study, const Text& up, std::vector<Series> series) {
 }
 
 Figure curve_figure(const Study& study, const LearningCurve& curve) {
-  const bool stopped_by_them = !study.history.rows.set_aside.empty();
+  const bool stopped_by_them = !study.history.rows.held_out.empty();
   std::vector<Series> lines{
       {Mark::line, {}, 1, tr("training rows")},
       {Mark::dashes, {}, 2, stopped_by_them ? tr("validation rows") : tr("scored rows")}};

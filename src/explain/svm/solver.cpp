@@ -128,7 +128,7 @@ void draw_move(Worksheet& sheet, const PairStep& seen, const Axis& pair, GridRef
 // w = Σ a y x, over every training row.
 void draw_solution(Worksheet& sheet, const TrainingSet& set, const SvmFit& fit,
                    const Axis& features) {
-  const Rows& rows = set.rows.kept;
+  const Rows& rows = set.rows.train;
   const Axis axis = samples_of(rows, true).axis;
   const Matrix values = features_of(set.examples.features, rows);
   const GridRef x = sheet.add({"rows", "x", axis, features}, [&](size_t r, size_t k) {
@@ -170,7 +170,7 @@ Worksheet solver_sheet(const Source& source, const TrainingSet& set, const Solve
   const SvmParts& parts = replay.fit.model->parts();
   const Axis features = sheet[sheet.find("x").value()].rows;
   if (separates_classes(parts.type) && parts.classes.size() == 2 &&
-      parts.kernel.kind == KernelKind::linear && set.rows.kept.size() <= most_listed_vectors &&
+      parts.kernel.kind == KernelKind::linear && set.rows.train.size() <= most_listed_vectors &&
       features.omitted() == 0) {
     draw_solution(sheet, set, replay.fit, features);
   }

@@ -12,7 +12,8 @@ constexpr double no = 1;
 
 // The row's `own` level comes first, since a long list is cut short.
 Text left_levels(const Source& source, const Question& question, double own = NAN) {
-  const std::vector<std::string>& levels = source.schema.inputs[question.feature].levels;
+  const std::vector<std::string>& levels =
+      categories_of(source.schema.inputs[question.feature].transform)->levels;
   std::vector<Text> left;
   for (size_t level = 0; level < levels.size(); ++level) {
     if (question.levels.value()[level])

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/schema.h"
+#include "features/schema.h"
 #include "formats/onnx/graph.h"
 
 namespace workings::onnx {

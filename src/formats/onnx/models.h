@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "data/schema.h"
+#include "features/schema.h"
 #include "formats/onnx/graph.h"
 #include "models/network/network.h"
 #include "models/svm/svm.h"

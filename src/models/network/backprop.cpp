@@ -13,10 +13,10 @@ constexpr size_t least_thread_rows = 16;
 
 // A large batch goes through in chunks, which bounds the arena and the length of a float sum.
 // Batch norm needs it whole, and a mixture's loads must be those of the same chunks on any ranks.
-size_t chunk_rows_for(const Network& network, size_t batch_rows, const Ranks& ranks) {
+size_t chunk_rows_for(const Network& network, size_t batch_rows, const Communicator& communicator) {
   constexpr size_t most_own_rows = 512;
   if (network.normalises()) return batch_rows;
-  return std::min(batch_rows, most_own_rows * (network.has<Mixture>() ? 1 : ranks.count()));
+  return std::min(batch_rows, most_own_rows * (network.has<Mixture>() ? 1 : communicator.size()));
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ Backprop::Bench::Bench(const Network& network, size_t rows, Purpose purpose)
 Backprop::Backprop(const Network& network, const Examples& examples, size_t batch_rows)
     : network_(network),
       examples_(examples),
-      chunk_rows_(chunk_rows_for(network, batch_rows, *examples.ranks)),
+      chunk_rows_(chunk_rows_for(network, batch_rows, *examples.communicator)),
       tuner_(network.useful_threads(chunk_rows_)),
       purpose_{.training = true, .threads = threads_for(chunk_rows_)},
       bench_(std::in_place, network, chunk_rows_, purpose_),
@@ -51,19 +51,19 @@ size_t Backprop::threads_for(size_t rows) const {
 
 Pass Backprop::take_chunk(std::span<const Row> batch, size_t first) {
   const size_t end = std::min(first + chunk_rows_, batch.size());
-  const Ranks& ranks = *examples_.ranks;
+  const Communicator& communicator = *examples_.communicator;
   size_t rows = 0;
   for (size_t position = first; position < end; ++position) {
-    if (!ranks.holds(batch[position])) continue;
+    if (!communicator.shard().holds(batch[position])) continue;
     positions_[rows] = position;
-    places_[rows++] = ranks.place_of(batch[position]);
+    places_[rows++] = communicator.shard().local_row(batch[position]);
   }
   return {.parameters = network_.parameters().data(),
           .rows = rows,
           .threads = threads_for(rows),
           .batch_rows = batch.size(),
           .positions = positions_,
-          .ranks = &ranks,
+          .communicator = &communicator,
           .all_rows = end - first};
 }
 
@@ -73,7 +73,7 @@ double Backprop::run(std::span<const Row> batch, uint64_t noise,
     purpose_.recording = recorder != nullptr;
     bench_.emplace(network_, chunk_rows_, purpose_);
   }
-  const Ranks& ranks = *examples_.ranks;
+  const Communicator& communicator = *examples_.communicator;
   double loss = 0;
   for (size_t first = 0; first < batch.size(); first += chunk_rows_) {
     const Stopwatch clock;
@@ -84,16 +84,16 @@ double Backprop::run(std::span<const Row> batch, uint64_t noise,
     for (const StagePtr& stage : bench_->arena.stages()) loss += stage->own_loss();
     for_each_slice([&](const Slice& slice) {
       add_gradient(pass, slice, first == 0);
-      if (first + pass.all_rows == batch.size() && ranks.is_alone()) ready(slice);
+      if (first + pass.all_rows == batch.size() && communicator.is_alone()) ready(slice);
     });
     tuner_.took(clock.seconds(), pass.all_rows);
     if (recorder != nullptr) record(pass.rows, *recorder);
   }
   if (recorder != nullptr) recorder->keep("gradients", gradients_);
-  if (ranks.is_alone()) return loss;
-  ranks.sum(gradients_);
+  if (communicator.is_alone()) return loss;
+  communicator.sum(gradients_);
   for_each_slice(ready);
-  return ranks.total(loss);
+  return communicator.total(loss);
 }
 
 void Backprop::add_gradient(const Pass& pass, const Slice& slice, bool is_first) {
@@ -125,7 +125,7 @@ double Backprop::mean_loss(std::span<const Row> rows) {
   double loss = 0;
   for (size_t first = 0; first < rows.size(); first += chunk_rows_)
     loss += loss_of(take_chunk(rows, first), rows);
-  return examples_.ranks->total(loss);
+  return examples_.communicator->total(loss);
 }
 
 double Backprop::loss_of(const Pass& pass, std::span<const Row> batch) {

@@ -16,7 +16,7 @@ std::vector<double> edge_values(const Kan& kan, const float* parameters, size_t 
 // the one that it replaces. With `intervals` of 0 their number stays, and a grid that still suits
 // its input is left as it is.
 Network regrid(const Network& network, const Features& features, const Rows& rows,
-               size_t intervals = 0, const Ranks& ranks = Ranks::alone);
+               size_t intervals = 0, const Communicator& communicator = Communicator::self);
 
 // Zeroes each edge whose deviation over the rows is under this share of its layer's largest, and
 // drops the hidden nodes that are then cut off. An edge's mean is handed to one that stays.

@@ -36,7 +36,8 @@ struct Ends {
 };
 
 std::vector<std::vector<Ends>> ranges_of_inputs(const Network& network, const Features& features,
-                                                const Rows& rows, const Ranks& ranks) {
+                                                const Rows& rows,
+                                                const Communicator& communicator) {
   std::vector<std::vector<Ends>> ranges;
   for (const Layer& layer : network.layers()) ranges.emplace_back(layer.inputs());
   const auto widen = [&](const Arena& arena, Range block) {
@@ -49,11 +50,11 @@ std::vector<std::vector<Ends>> ranges_of_inputs(const Network& network, const Fe
       }
     }
   };
-  for_predicted_blocks(network, features, ranks.places_of(rows), false, widen);
+  for_predicted_blocks(network, features, communicator.shard().local_rows(rows), false, widen);
   for (std::vector<Ends>& layer : ranges) {
     std::vector<double> reaches;
     for (const Ends ends : layer) reaches.insert(reaches.end(), {-ends.low, ends.high});
-    ranks.largest(reaches);
+    communicator.max(reaches);
     for (size_t i = 0; i < layer.size(); ++i)
       layer[i] = {static_cast<float>(-reaches[2 * i]), static_cast<float>(reaches[2 * i + 1])};
   }
@@ -133,7 +134,7 @@ std::vector<double> edge_values(const Kan& kan, const float* parameters, size_t 
 }
 
 Network regrid(const Network& network, const Features& features, const Rows& rows, size_t intervals,
-               const Ranks& ranks) {
+               const Communicator& communicator) {
   std::vector<Layer> layers = network.layers();
   for (Layer& layer : layers) {
     if (intervals > 0)
@@ -142,7 +143,7 @@ Network regrid(const Network& network, const Features& features, const Rows& row
   Network result = intervals > 0 ? Network(layers, network.loss()) : network;
   const float* before = network.parameters().data();
   float* after = result.parameters().data();
-  const auto ranges = ranges_of_inputs(network, features, rows, ranks);
+  const auto ranges = ranges_of_inputs(network, features, rows, communicator);
   for (size_t l = 0; l < layers.size(); ++l) {
     const Kan& old = *network.layers()[l].as<Kan>();
     const Kan& kan = *result.layers()[l].as<Kan>();

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "base/ranks.h"
+#include "base/communicator.h"
 #include "models/network/layer.h"
 #include "models/recorder.h"
 
@@ -51,7 +51,7 @@ struct Pass {
   uint64_t noise = 0;                 // differs from step to step
   size_t batch_rows = 0;              // a batch may take several passes
   std::span<const size_t> positions;  // of the rows in the batch
-  const Ranks* ranks = &Ranks::alone;
+  const Communicator* communicator = &Communicator::self;
   size_t all_rows = 0;  // in this pass of all the ranks
 };
 

@@ -50,10 +50,10 @@ Trainer::Trainer(Network start, const Examples& examples, const Rows& rows,
       examples_(examples),
       network_(std::move(start)),
       rows_(split_for_validation(examples, rows, options, seed)),
-      batch_rows_(std::min(options.batch.value_or(BatchSize{}).rows, rows_.kept.size())),
-      joins_last_row_(network_.normalises() && rows_.kept.size() % batch_rows_ == 1),
+      batch_rows_(std::min(options.batch.value_or(BatchSize{}).rows, rows_.train.size())),
+      joins_last_row_(network_.normalises() && rows_.train.size() % batch_rows_ == 1),
       rule_(rule_for(options)),
-      order_(rows_.kept) {
+      order_(rows_.train) {
   if (stops_early(options))
     early_stopping_.emplace(steps_per_epoch(), options.optimizer == Optimizer::lbfgs);
   if ((!options.grid.empty() || options.prune > 0) &&
@@ -97,7 +97,7 @@ void Trainer::move_grids_if_due() {
   if (const std::optional<size_t> intervals = std::exchange(due_regrid_, {})) {
     const bool from_best = *intervals > 0 && has_best();
     network_ = regrid(from_best ? *early_stopping_->best() : network_, examples_.features,
-                      rows_.kept, *intervals, *examples_.ranks);
+                      rows_.train, *intervals, *examples_.communicator);
     lbfgs_.reset();
     if (*intervals > 0) start_afresh();
   }
@@ -130,7 +130,7 @@ void Trainer::step(Recorder* recorder) {
 
 void Trainer::shuffle_rows() {
   if (options_.no_shuffle || batch_rows_ >= order_.size()) return;
-  std::ranges::copy(rows_.kept, order_.begin());
+  std::ranges::copy(rows_.train, order_.begin());
   Random(seed_, Stream::batches, epochs_).shuffle(std::span(order_));
 }
 
@@ -219,8 +219,8 @@ void Trainer::end_epoch() {
 
 std::optional<Stopped> Trainer::judge_epoch() {
   if (early_stopping_) {
-    const bool validates = !rows_.set_aside.empty();
-    const double loss = backend_->mean_loss(validates ? rows_.set_aside : rows_.kept);
+    const bool validates = !rows_.held_out.empty();
+    const double loss = backend_->mean_loss(validates ? rows_.held_out : rows_.train);
     require_finite(std::isfinite(loss));
     if (validates) validation_loss_ = loss;
     const auto advice = early_stopping_->after_epoch(loss, network_, steps_);
@@ -270,7 +270,7 @@ double Trainer::risk() const {
 }
 
 Network Trainer::pruned(const Network& network) const {
-  return options_.prune > 0 ? prune(network, examples_.features, rows_.kept, options_.prune)
+  return options_.prune > 0 ? prune(network, examples_.features, rows_.train, options_.prune)
                             : network;
 }
 

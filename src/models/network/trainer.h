@@ -57,7 +57,7 @@ class Trainer {
   size_t epochs() const { return epochs_; }    // completed
   bool is_between_epochs() const { return epoch_rows_ == 0; }
   size_t steps_per_epoch() const {
-    return divide_up(rows_.kept.size() - (joins_last_row_ ? 1 : 0), batch_rows_);
+    return divide_up(rows_.train.size() - (joins_last_row_ ? 1 : 0), batch_rows_);
   }
   const Split& rows() const { return rows_; }  // to learn from, and to validate on
   std::span<const Row> last_batch() const { return batch_; }

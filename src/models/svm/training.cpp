@@ -149,7 +149,7 @@ class Tournament {
       std::ranges::stable_partition(order, [&](size_t p) { return points[p].target > 0; });
     Rows rows;
     for (const size_t p : order) rows.push_back(points[p].row);
-    Rows fold_of = first_copies(rows, training_.examples.copies);
+    Rows fold_of = first_duplicates(rows, training_.examples.duplicates);
     for (Row n = 0, dealt = 0; n < fold_of.size(); ++n)
       fold_of[n] = fold_of[n] == n ? dealt++ % probability_folds : fold_of[fold_of[n]];
     std::vector<double> decisions(points.size());

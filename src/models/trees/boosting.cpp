@@ -95,11 +95,11 @@ class Scored {
 class Booster {
  public:
   Booster(const BoostingTraining& training, const Split& split)
-      : fitted(training.examples, split.kept),
-        validation(training.examples, split.set_aside),
+      : fitted(training.examples, split.train),
+        validation(training.examples, split.held_out),
         parts{feature_count(training.examples.features), training.examples.classes, fitted.prior()},
         training_(training),
-        bins_(training.examples.features, split.kept),
+        bins_(training.examples.features, split.train),
         slopes_(parts.scores(), {std::vector<double>(bins_.rows), std::vector<double>(bins_.rows)}),
         growers_(thread_count()) {
     fitted.start_from(parts.start);
@@ -148,13 +148,13 @@ BoostingFit fit_boosting(const BoostingTraining& training) {
   const Examples& examples = training.examples;
   Split split{with_weight(examples, training.rows)};
   if (training.early_stopping) {
-    split = split_rows(split.kept, RowLabels::of(examples), training.validation_share,
+    split = split_rows(split.train, RowLabels::of(examples), training.validation_share,
                        Random(training.seed, Stream::validation));
   }
   Booster booster(training, split);
   BoostingFit fit{.rows = split};
   const auto validate = [&] {
-    if (split.set_aside.empty()) return -HUGE_VAL;
+    if (split.held_out.empty()) return -HUGE_VAL;
     const double loss = booster.validation.mean_loss();
     if (!training.keeps_losses) return loss;
     fit.training_losses.push_back(booster.fitted.mean_loss());
@@ -166,7 +166,7 @@ BoostingFit fit_boosting(const BoostingTraining& training) {
     booster.add_round();
     ++fit.rounds;
     if (const double loss = validate();
-        loss < best_loss - training.least_gain || split.set_aside.empty()) {
+        loss < best_loss - training.least_gain || split.held_out.empty()) {
       best_loss = loss;
       fit.best_round = fit.rounds;
     }

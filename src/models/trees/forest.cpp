@@ -20,8 +20,8 @@ struct Ground {
       double total = 0;
       for (const Row row : rows) cumulative_weights.push_back(total += own.examples.weight(row));
     }
-    if (own.examples.copies.empty()) return;
-    firsts = first_copies(rows, own.examples.copies);
+    if (own.examples.duplicates.empty()) return;
+    firsts = first_duplicates(rows, own.examples.duplicates);
     std::ranges::copy_if(all_rows(rows.size()), std::back_inserter(distinct),
                          [&](Row i) { return firsts[i] == i; });
   }

@@ -10,7 +10,7 @@
 
 namespace workings {
 
-using LevelSet = std::bitset<RawFeatures::most_levels + 1>;
+using LevelSet = std::bitset<RawFeatures::max_levels + 1>;
 
 // What a node asks of a row. "Yes" is the way to the left.
 struct Question {

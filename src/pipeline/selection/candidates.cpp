@@ -52,7 +52,7 @@ std::vector<OptionValues> variations(ModelKind kind, const TrainingSet& whole) {
     case ModelKind::mlp: return {{}, {{"hidden", "256,256"}, {"dropout", "0.2"}}};
     case ModelKind::svm: {
       if (width > most_network_features) return {{{"kernel", "linear"}}};
-      const double gamma = gamma_for_scale(features, whole.rows.kept);
+      const double gamma = gamma_for_scale(features, whole.rows.train);
       return {{},
               {{"C", "10"}},
               {{"gamma", fmt::format("{:.2g}", gamma / 4)}},
@@ -84,7 +84,7 @@ std::vector<OptionValues> candidates_for(const TrainingSet& whole, const Table& 
         whole.schema.width() > wide_features ? quickest_first_if_wide : quickest_first;
     std::ranges::copy_if(order, std::back_inserter(kinds), [&](ModelKind kind) {
       if (!suits(kind) || (kind == ModelKind::cnn && !has_images)) return false;
-      const Text why = why_too_slow(kind, whole.rows.kept.size(), whole.schema.width());
+      const Text why = why_too_slow(kind, whole.rows.train.size(), whole.schema.width());
       if (!why.empty())
         notes.push_back(tr("skipped {0}: {1}; --models can ask for it", name_of(kind), why));
       return why.empty();

@@ -29,7 +29,7 @@ class Contest {
       : request_(request),
         folds_(folds),
         growth_(static_cast<double>(all_rows) /
-                static_cast<double>(folds.splits()[0].kept.size())) {}
+                static_cast<double>(folds.splits()[0].train.size())) {}
 
   // Throws OutOfTime unless there is still time to train the winner afterwards.
   void enter(const OptionValues& own, const ProgressListener& listener,
@@ -81,7 +81,7 @@ Comparison compare(const CompareRequest& request, Notes& notes) {
   TrainOptions common = options_for({{"model", "mlp"}}, request.options);
   const TrainingSet whole = make_training_set(request.table, common, nullptr, notes);
   const Folds folds(request.table, whole, common, request.folds, sample_size(whole));
-  if (folds.rows().size() < whole.rows.kept.size()) {
+  if (folds.rows().size() < whole.rows.train.size()) {
     notes.push_back(
         tr("the models are ranked on a sample of {0} rows; the best then learns from all",
            folds.rows().size()));
@@ -93,7 +93,7 @@ Comparison compare(const CompareRequest& request, Notes& notes) {
   Comparison comparison{.baseline = folds.baseline(),
                         .metric = folds.metric(),
                         .leaks = find_leaks(folds, common, notes)};
-  const Contest contest(request, folds, whole.rows.kept.size());
+  const Contest contest(request, folds, whole.rows.train.size());
   for (size_t i = 0; i < candidates.size(); ++i) {
     try {
       contest.enter(candidates[i], part_of(request.listener, i, candidates.size()), comparison);

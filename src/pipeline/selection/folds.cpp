@@ -30,7 +30,7 @@ FoldResult run_fold(const Table& table, const Split& rows, const TrainOptions& o
                     .fit_seconds = fitting.seconds()};
   listener({});  // if it has interrupted the fit, it does so again
   const Stopwatch predicting;
-  result.predictions = predict_rows(result.pipeline, table, set.examples.features, rows.set_aside);
+  result.predictions = predict_rows(result.pipeline, table, set.examples.features, rows.held_out);
   result.predict_seconds = predicting.seconds();
   return result;
 }
@@ -61,13 +61,13 @@ Folds::Folds(const Table& table, const TrainingSet& whole, const TrainOptions& o
                                                : "accuracy") {
   if (options.svm.one_class || target_.task == Task::clustering)
     throw UsageError(tr("cross-validation needs a target, and this model has none"));
-  Rows rows = whole.rows.kept;
-  const RowLabels labels{truth_, target_.task, whole.examples.copies};
+  Rows rows = whole.rows.train;
+  const RowLabels labels{truth_, target_.task, whole.examples.duplicates};
   if (rows.size() > most_rows) {
     const double unused = 1 - static_cast<double>(most_rows) / static_cast<double>(rows.size());
-    rows = split_rows(rows, labels, unused, Random(options.seed, Stream::sample)).kept;
+    rows = split_rows(rows, labels, unused, Random(options.seed, Stream::sample)).train;
   }
-  const Rows firsts = first_copies(rows, labels.copies);
+  const Rows firsts = first_duplicates(rows, labels.duplicates);
   const size_t distinct =
       std::ranges::count_if(all_rows(rows.size()), [&](Row i) { return firsts[i] == i; });
   if (distinct < count) {
@@ -75,9 +75,9 @@ Folds::Folds(const Table& table, const TrainingSet& whole, const TrainOptions& o
         {table.file},
         tr("{0} folds need as many training rows, and there are {1}; lower --cv", count, distinct));
   }
-  splits_ = deal_folds(rows, labels, count, Random(options.seed, Stream::sample, 1));
-  for (const Split& split : splits_) std::ranges::copy(split.set_aside, std::back_inserter(rows_));
-  if (!labels.copies.empty()) copies_ = first_copies(rows_, labels.copies);
+  splits_ = k_fold_splits(rows, labels, count, Random(options.seed, Stream::sample, 1));
+  for (const Split& split : splits_) std::ranges::copy(split.held_out, std::back_inserter(rows_));
+  if (!labels.duplicates.empty()) copies_ = first_duplicates(rows_, labels.duplicates);
 }
 
 // A row's score is 1 or 0 for a class, and for a value 1 − its squared error over the variance.
@@ -103,7 +103,7 @@ Trial Folds::score(const std::vector<double>& answers) const {
   Moments among_folds;
   for (const Split& split : splits_) {
     Moments own;
-    for (const Row row : split.set_aside)
+    for (const Row row : split.held_out)
       own.add(
           trial.row_scores.emplace_back(score_of(truth_[row], answers[trial.row_scores.size()])));
     among_folds.add(own.mean());
@@ -117,8 +117,8 @@ Trial Folds::baseline() const {
   std::vector<double> answers;
   for (const Split& split : splits_) {
     Target own = target_;
-    fit_target(own, truth_, split.kept, false);
-    answers.insert(answers.end(), split.set_aside.size(), own.baseline.value());
+    fit_target(own, truth_, split.train, false);
+    answers.insert(answers.end(), split.held_out.size(), own.baseline.value());
   }
   return score(answers);
 }

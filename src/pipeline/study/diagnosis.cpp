@@ -72,7 +72,7 @@ void check_units(const Study& study, const Health& layers, Found& found) {
 }
 
 void check_overfitting(const Study& study, const LearningCurve& curve, size_t kept, Found& found) {
-  const Rows& watched = study.history.rows.set_aside;
+  const Rows& watched = study.history.rows.held_out;
   if ((watched.empty() ? study.rows() : watched).size() < least_validation_rows) return;
   const auto points = std::span(curve.points).first(kept + 1);
   const auto& best = *std::ranges::min_element(points, {}, &LearningCurve::Point::validation);

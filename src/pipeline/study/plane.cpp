@@ -39,7 +39,7 @@ Vector take_component(std::vector<Vector>& rows) {
 
 Plane::Plane(const Schema& schema, const RawFeatures& rows) : levels_(rows.levels) {
   const size_t width = rows.cols();
-  if (width > 2 || schema.has_categories()) {
+  if (width > 2 || !schema.is_all_numeric()) {
     for (size_t f = 0; f < width; ++f) {
       for (size_t level = 0; level < std::max<size_t>(1, levels_[f]); ++level) {
         Moments moments;
@@ -57,7 +57,7 @@ Plane::Plane(const Schema& schema, const RawFeatures& rows) : levels_(rows.level
     find_components(rows);
     return;
   }
-  for (size_t f = 0; f < width; ++f) transforms_.push_back(schema.transform(f));
+  for (size_t f = 0; f < width; ++f) transforms_.push_back(schema.numeric_transform(f));
 }
 
 void Plane::find_components(const RawFeatures& rows) {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "data/schema.h"
+#include "features/schema.h"
 
 namespace workings {
 

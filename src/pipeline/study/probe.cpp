@@ -11,16 +11,6 @@ constexpr size_t most_groups = 112;
 constexpr size_t most_predictions = 60'000;
 constexpr size_t most_repeats = 10;
 
-Range features_of(const Schema& schema, Range inputs) {
-  if (schema.numbered || schema.raw) return inputs;
-  Range features;
-  for (size_t i = 0; i < inputs.end; ++i) {
-    features.end += schema.inputs[i].width();
-    if (i < inputs.begin) features.begin = features.end;
-  }
-  return features;
-}
-
 }  // namespace
 
 RawFeatures copy_for_probing(const Features& features, const Rows& rows) {
@@ -66,7 +56,7 @@ std::vector<Importance> permutation_importance(const Study& study) {
   std::vector<Importance> found;
   for (size_t g = 0; g < groups; ++g) {
     Importance& own = found.emplace_back(Importance{share(inputs, g, groups), 0});
-    const Range features = features_of(schema, own.inputs);
+    const Range features = schema.features_of(own.inputs);
     RawFeatures shuffled = whole;
     Rows order = all_rows(rows.size());
     for (size_t repeat = 0; repeat < repeats; ++repeat) {

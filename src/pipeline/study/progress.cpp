@@ -82,9 +82,9 @@ LearningCurve learning_curve(const Study& study) {
       return loss_of(curve.measure, measure(set.schema.target, truth, some, answers));
     };
     curve.points.push_back(
-        {stage.count, loss_on(set.examples.features, set.truth, rows.kept), NAN});
-    if (!rows.set_aside.empty()) {
-      curve.points.back().validation = loss_on(set.examples.features, set.truth, rows.set_aside);
+        {stage.count, loss_on(set.examples.features, set.truth, rows.train), NAN});
+    if (!rows.held_out.empty()) {
+      curve.points.back().validation = loss_on(set.examples.features, set.truth, rows.held_out);
     } else if (study.scored_on != ScoredOn::training) {
       curve.points.back().validation = loss_on(study.features(), study.truth(), study.rows());
     }
@@ -94,7 +94,7 @@ LearningCurve learning_curve(const Study& study) {
 
 std::vector<Health> network_health(const Study& study) {
   if (!is_network(study.pipeline.kind)) return {};
-  const Rows rows = spaced_rows(study.history.rows.kept, most_health_rows);
+  const Rows rows = spaced_rows(study.history.rows.train, most_health_rows);
   std::vector<Health> stages;
   for (const auto& [count, model] : study.history.stages)
     stages.push_back(health_of(dynamic_cast<const Network&>(*model), study.set.examples, rows));

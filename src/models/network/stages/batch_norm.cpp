@@ -31,7 +31,7 @@ class NormStage final : public Stage {
     // A lone row has no spread, so it is treated as in prediction.
     measured_rows_ = pass.training && pass.all_rows > 1 ? pass.all_rows : 0;
     if (measured_rows_ > 0) {
-      measure(z, *pass.ranks);
+      measure(z, *pass.communicator);
     } else {
       std::ranges::copy(norm_.running.weights(pass.parameters).storage(), statistics_.view().data);
     }
@@ -57,7 +57,7 @@ class NormStage final : public Stage {
       scale_gradient_(0, j) = static_cast<float>(product(j));
       scale_gradient_(1, j) = static_cast<float>(sum(j));
     }
-    pass.ranks->sum(moments_);
+    pass.communicator->sum(moments_);
     const double share = measured_rows_ > 0 ? 1 / static_cast<double>(measured_rows_) : 0;
     for (size_t j = 0; j < width_; ++j) {
       factors_(0, j) = static_cast<float>(share * product(j));
@@ -105,9 +105,9 @@ class NormStage final : public Stage {
   double& sum(size_t j) { return moments_[j]; }
   double& product(size_t j) { return moments_[padded(width_) + j]; }
 
-  void measure(ConstView z, const Ranks& ranks) {
+  void measure(ConstView z, const Communicator& communicator) {
     kernels::column_moments(z, z, &sum(0), &product(0));
-    ranks.sum(moments_);
+    communicator.sum(moments_);
     for (size_t j = 0; j < width_; ++j) {
       const auto [mean, variance] =
           kernels::spread_of(sum(j), product(j), static_cast<double>(measured_rows_));

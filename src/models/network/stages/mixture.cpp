@@ -185,7 +185,7 @@ class MixtureStage final : public Stage {
   void balance(const Pass& pass) {
     balance_loss_ = 0;
     for (size_t e = 0; e < count_; ++e) taken_[e] = static_cast<float>(seats_of(e).size() * count_);
-    pass.ranks->sum(taken_);
+    pass.communicator->sum(taken_);
     for (size_t e = 0; e < count_; ++e) {
       const float load = taken_[e] / static_cast<float>(pass.all_rows * mixture_.top_k);
       const float pressure = mixture_.balance * (load - 1) / static_cast<float>(pass.batch_rows);

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "features/target.h"
+#include "features/target_evidence.h"
+
+// Chooses the columns that a model learns from, and fits their transforms.
+namespace workings {
+
+// What the user asked for. Columns are given by name or number.
+struct ColumnOptions {
+  std::optional<std::string> target;
+  std::optional<Task> task;
+  std::optional<std::string> weight;
+  std::vector<std::string> drop;
+  std::vector<std::string> keep;
+  std::vector<std::string> categorical;
+  std::optional<Scale> scale;
+  // Plain preprocessing, for lessons, for scikit-learn's forests, and to replay a model of format
+  // 1: the default scale is the z-score, constant columns stay, and duplicate rows are not grouped.
+  bool textbook = false;
+  bool keep_all = false;  // for rows that a program passes in, of which no column is left out
+
+  Scale column_scale() const { return scale.value_or(textbook ? Scale::zscore : Scale::robust); }
+};
+
+// How a model should treat a value far outside its training range.
+enum class Extrapolation {
+  clip,     // predict as at the edge of the range
+  linear,   // extend a column's linear trend, if the training rows clearly show one
+  anomaly,  // leave the value as it is, since finding such values is the model's job
+};
+
+// What a model needs of its training set. This is all that the preprocessing knows about the model.
+struct InputNeeds {
+  bool raw = false;  // as in Schema
+  Extrapolation extrapolation = Extrapolation::clip;
+  // The inputs are the pixels of an image, so constant ones are kept and all share one scale.
+  bool image = false;
+  std::optional<ImageShape> image_shape;  // if the user gave it
+
+  std::optional<Task> task;    // if the model can do only one
+  bool scales_target = false;  // whether a regression target is standardized
+  size_t clusters = 0;         // if the task is clustering
+  bool one_class = false;      // novelty detection, which has no target
+};
+
+// Chooses the inputs among the columns that are not `reserved`, and gives each an unfitted
+// transform and the bounds on its outliers. Like reading, this looks at all the rows. The schema's
+// target is left empty.
+Schema choose_inputs(const Table& table, const std::vector<size_t>& reserved,
+                     const ColumnOptions& options, const InputNeeds& needs,
+                     const TargetValues& target, Notes& notes);
+
+// Fits the transforms on `rows` alone. `regression_targets` has a value for each row of the table,
+// or is empty for any other task.
+void fit_inputs(Schema& schema, const Table& table, const Rows& rows,
+                std::span<const double> regression_targets, const ColumnOptions& options,
+                const InputNeeds& needs, Notes& notes);
+
+// The column of each input, in the table that the schema was chosen from.
+std::vector<size_t> input_columns(const Schema& schema, const Table& table);
+
+}  // namespace workings
