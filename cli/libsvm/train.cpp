@@ -44,16 +44,16 @@ void require_whole_labels(const Data& data) {
 std::string spell_solution(const Solution& solution, SvmType type, std::optional<double> weight) {
   std::string text = fmt::format("*\noptimization finished, #iter = {}\n", solution.iterations);
   if (type == SvmType::nu_svc) {
-    text += fmt::format("C = {:f}\n", solution.found);
+    text += fmt::format("C = {:f}\n", solution.implied_parameter);
   } else if (type == SvmType::nu_svr) {
-    text += fmt::format("epsilon = {:f}\n", solution.found);
+    text += fmt::format("epsilon = {:f}\n", solution.implied_parameter);
   } else if (type != SvmType::one_class && weight > 0) {
-    text += fmt::format("nu = {:f}\n", solution.found / *weight);
+    text += fmt::format("nu = {:f}\n", solution.implied_parameter / *weight);
   }
   const auto vectors =
       std::ranges::count_if(solution.coefficients, [](double c) { return c != 0; });
   return text + fmt::format("obj = {:f}, rho = {:f}\nnSV = {}, nBSV = {}\n", solution.objective,
-                            0 - solution.bias, vectors, solution.bounded);
+                            0 - solution.bias, vectors, solution.bounded_vectors);
 }
 
 class Training {
@@ -85,7 +85,7 @@ class Training {
       return indices_.empty() ? feature : indices_[feature];
     };
     write_file(flags_.model,
-               spell_libsvm_text(model.svm ? model.svm->parts() : undecided, labels, index_of));
+               format_libsvm_text(model.svm ? model.svm->parts() : undecided, labels, index_of));
   }
 
   void cross_validate() {
@@ -115,7 +115,7 @@ class Training {
  private:
   SvmType type() const { return flags_.settings.type; }
 
-  // Once, however many folds and duels give cause.
+  // Once, however many folds and pairs give cause.
   void note(const Text& text) {
     if (noted_.insert(text.in(Language::en)).second) console_.notes.push_back(text);
   }
@@ -175,20 +175,20 @@ class Training {
   }
 
   void report(const SvmFit& fitted, const std::vector<double>& labels) {
-    const std::vector<Duel> duels = duels_among(labels.size());
+    const std::vector<ClassPair> pairs = one_vs_one_pairs(labels.size());
     std::string text;
     for (size_t d = 0; d < fitted.solutions.size(); ++d) {
       const Solution& solution = fitted.solutions[d];
-      std::optional<double> weight = duels.empty() ? 1 : weight_of(labels[duels[d].first]);
-      if (!duels.empty() && weight != weight_of(labels[duels[d].second])) weight.reset();
+      std::optional<double> weight = pairs.empty() ? 1 : weight_of(labels[pairs[d].first]);
+      if (!pairs.empty() && weight != weight_of(labels[pairs[d].second])) weight.reset();
       text += spell_solution(solution, type(), weight);
-      if (solution.ending == Solved::converged) continue;
-      note(type() == SvmType::nu_svc && solution.ending == Solved::stalled
+      if (solution.status == SolverStatus::converged) continue;
+      note(type() == SvmType::nu_svc && solution.status == SolverStatus::stalled
                ? tr("the solver found no clear margin between the classes; raise -n")
                : tr("the solver stopped short of the tolerance ({0}). Scale the data with "
                     "svm-scale, "
                     "lower -c or raise -e",
-                    name_of(solution.ending)));
+                    name_of(solution.status)));
     }
     if (separates_classes(type())) text += fmt::format("Total nSV = {}\n", fitted.support.size());
     if (!flags_.quiet) console_.print(text);

@@ -87,15 +87,15 @@ std::pair<std::string, nb::dict> parts_of(const Pipeline& pipeline) {
   return {document, tensors};
 }
 
-const Ensemble::Parts& trees_of(const Pipeline& pipeline) {
-  return dynamic_cast<const Ensemble&>(*pipeline.model).parts();
+const TreeEnsemble::Parts& trees_of(const Pipeline& pipeline) {
+  return dynamic_cast<const TreeEnsemble&>(*pipeline.model).parts();
 }
 
 Pipeline one_tree(const Pipeline& forest, size_t tree) {
-  const Ensemble::Parts& all = trees_of(forest);
+  const TreeEnsemble::Parts& all = trees_of(forest);
   return {ModelKind::tree, forest.schema,
-          std::make_shared<Ensemble>(
-              Ensemble::Parts{all.inputs, all.classes, {}, {all.trees.at(tree)}})};
+          std::make_shared<TreeEnsemble>(
+              TreeEnsemble::Parts{all.inputs, all.classes, {}, {all.trees.at(tree)}})};
 }
 
 // Of the first tree. A leaf has the child −1, and a question about categories the threshold NaN.
@@ -111,10 +111,10 @@ nb::dict nodes_of(const Pipeline& pipeline) {
     rows[node] = static_cast<int64_t>(tree.rows(node));
     for (const auto [output, value] : tree.values(node)) values[node * scores + output] = value;
     if (tree.is_leaf(node)) continue;
-    const Question question = tree.question(node);
+    const SplitRule rule = tree.rule(node);
     left[node] = tree.left(node);
-    features[node] = question.feature;
-    thresholds[node] = question.levels ? NAN : question.threshold;
+    features[node] = rule.feature;
+    thresholds[node] = rule.levels ? NAN : rule.threshold;
   }
   nb::dict lists;
   lists["left"] = to_numpy(left);
@@ -136,8 +136,8 @@ nb::object leaves_of(const Pipeline& pipeline, const Samples& samples) {
     Notes unheard;
     const Features features = features_of(pipeline.schema, samples, unheard);
     for (size_t t = 0; t < trees.size(); ++t) {
-      drop_rows(trees[t], features, rows,
-                [&](size_t r, uint32_t leaf) { leaves[r * trees.size() + t] = leaf; });
+      find_leaves(trees[t], features, rows,
+                  [&](size_t r, uint32_t leaf) { leaves[r * trees.size() + t] = leaf; });
     }
   }
   return to_numpy(std::move(leaves), {rows.size(), trees.size()});

@@ -9,53 +9,55 @@ namespace workings {
 namespace {
 
 constexpr size_t window_rows = 3;
-constexpr size_t most_plotted_members = 300;
+constexpr size_t max_plotted_members = 300;
 
-// Centres lie in rows on the left, the data's rows in columns on top, and distances at the
-// crossing.
+// The centroids are rows on the left, the samples are columns on top, and each distance is where
+// the two cross.
 class ClusterDrawing {
  public:
   ClusterDrawing(const Source& source, const Features& features, const Rows& rows,
-                 const Centres& centres, bool named)
+                 const Centroids& centroids, bool named)
       : features_(features),
         samples_(samples_of(rows, named)),
         values_(features_of(features, rows)) {
-    std::vector<double> spreads(centres.inputs());
-    for (size_t i = 0; i < centres.values().size(); ++i)
-      spreads[i % spreads.size()] += std::abs(centres.values()[i] - values_(0, i % spreads.size()));
+    std::vector<double> spreads(centroids.inputs());
+    for (size_t i = 0; i < centroids.values().size(); ++i)
+      spreads[i % spreads.size()] +=
+          std::abs(centroids.values()[i] - values_(0, i % spreads.size()));
     columns_ = window_on_features(source, spreads);
-    choose_clusters(centres);
+    choose_clusters(centroids);
     x_ = add_features(sheet, source, samples_, columns_, values_.view());
   }
 
-  GridRef add_centres(const Centres& centres) {
+  GridRef add_centroids(const Centroids& centroids) {
     return sheet.add(
-        {"centres", tr("centre"), clusters_, columns_, Tint::plain, true},
-        [&](size_t c, size_t k) { return given(centres.centre(clusters_[c])[columns_[k]]); });
+        {"centres", tr("centroid"), clusters_, columns_, Tint::plain, true},
+        [&](size_t c, size_t k) { return given(centroids.centroid(clusters_[c])[columns_[k]]); });
   }
 
-  // Starts a section. Gives each row's cluster.
-  GridRef draw_nearest(const Text& title, const std::string& id, const Centres& centres,
+  // Starts a section with the assignment step. Returns the grid of each sample's cluster.
+  GridRef draw_nearest(const Text& title, const std::string& id, const Centroids& centroids,
                        GridRef cells) {
     const GridRef x = x_is_placed_ ? sheet.add_echo(x_, "x" + id) : x_;
     x_is_placed_ = true;
     Band band{{.content = cells, .lane = "centres", .row_names = Side::left, .column_names = true}};
-    Step step{
-        tr("{0} · {1}", title, tr("distances")),
-        tr("For each centre and each row, square their differences, column by column, and add up."),
-        {x, cells}};
+    Step step{tr("{0} · {1}", title, tr("distances")),
+              tr("The squared distance between a centroid and a row is the sum of their squared "
+                 "differences, feature by feature."),
+              {x, cells}};
     std::optional<GridRef> others;
     if (columns_.omitted() > 0) {
-      others = sheet.add(other_terms_grid("d" + id + "_other", columns_, clusters_, samples_.axis),
-                         [&](size_t c, size_t s) {
-                           return other_terms(columns_, [&](size_t k) {
-                             return std::pow(values_(s, k) - centres.centre(clusters_[c])[k], 2);
-                           });
-                         });
+      others =
+          sheet.add(other_terms_grid("d" + id + "_other", columns_, clusters_, samples_.axis),
+                    [&](size_t c, size_t s) {
+                      return other_terms(columns_, [&](size_t k) {
+                        return std::pow(values_(s, k) - centroids.centroid(clusters_[c])[k], 2);
+                      });
+                    });
       band.push_back({*others});
       step.grids.push_back(*others);
     }
-    const auto measured = measure(centres);
+    const auto measured = for_distances(centroids);
     const GridRef distances =
         sheet.add({"d" + id, "d²", clusters_, samples_.axis}, [&](size_t c, size_t s) {
           std::vector<Formula> terms;
@@ -75,8 +77,8 @@ class ClusterDrawing {
           return recorded(static_cast<double>(clusters_.find(winner).value()),
                           {Op::arg_min, sheet.column(distances, s)}, names);
         });
-    sheet.steps.push_back({tr("{0} · {1}", title, tr("the nearest centre")),
-                           tr("A row joins the cluster whose centre is nearest."),
+    sheet.steps.push_back({tr("{0} · {1}", title, tr("the nearest centroid")),
+                           tr("Each row is assigned to the cluster with the nearest centroid."),
                            {nearest}});
     sheet.sections.push_back(
         {title,
@@ -86,7 +88,8 @@ class ClusterDrawing {
     return nearest;
   }
 
-  // `places` are the shown rows' among the training rows. Gives the new centres.
+  // The update step. `places` holds the shown rows' positions among the training rows. Returns the
+  // grid of the new centroids.
   GridRef draw_means(const Text& title, const std::string& id, const TrainingSet& set,
                      const Axis& places, const KmeansIteration& iteration, GridRef before,
                      GridRef nearest) {
@@ -95,7 +98,7 @@ class ClusterDrawing {
     const auto weight = [&](size_t place, size_t c) {
       return members[place] == clusters_[c] ? set.examples.weight(set.rows.kept[place]) : 0;
     };
-    const GridRef shares =
+    const GridRef membership =
         sheet.add({"member" + id, tr("member"), clusters_, samples_.axis}, [&](size_t c, size_t s) {
           if (members[places[s]] != iteration.clusters[places[s]])
             return constant(weight(places[s], c));
@@ -103,16 +106,16 @@ class ClusterDrawing {
               {Op::if_equal,
                {nearest(0, s), static_cast<double>(c), set.examples.weight(samples_.rows[s]), 0}});
         });
-    Band band{{.content = shares, .lane = "x", .row_names = Side::left}};
+    Band band{{.content = membership, .lane = "x", .row_names = Side::left}};
     Step step{tr("{0} · {1}", title, tr("members")),
               tr("Mark each cluster's rows, and count them."),
-              {shares}};
+              {membership}};
     if (!iteration.moved.empty())
-      step.caption =
-          tr("{0} An empty cluster takes the row that is farthest from its centre.", step.caption);
+      step.caption = tr("{0} An empty cluster takes the row that is farthest from its centroid.",
+                        step.caption);
     const GridRef sizes = sheet.add({"n" + id, "n", clusters_}, [&](size_t c, size_t) {
       std::vector<Formula> terms;
-      for (size_t s = 0; s < places.size(); ++s) terms.push_back(shares(c, s));
+      for (size_t s = 0; s < places.size(); ++s) terms.push_back(membership(c, s));
       if (places.omitted() == 0) return derived(sum_of(terms));
       return other_terms({{}, places.total}, [&](size_t place) { return weight(place, c); });
     });
@@ -121,8 +124,8 @@ class ClusterDrawing {
     sheet.steps.push_back(step);
     sheet.sections.back().bands.push_back(band);
 
-    step = {tr("{0} · {1}", title, tr("new centres")),
-            tr("Each centre moves to the mean of its rows.")};
+    step = {tr("{0} · {1}", title, tr("new centroids")),
+            tr("Each centroid moves to the mean of its rows.")};
     std::optional<GridRef> others;
     if (places.omitted() > 0) {
       const RowMath rows(features_, set.rows.kept);
@@ -144,12 +147,12 @@ class ClusterDrawing {
       step.grids.push_back(*others);
     }
     const GridRef after = sheet.add(
-        {"centres" + id + "_new", tr("new centre"), clusters_, columns_, Tint::green, true},
+        {"centres" + id + "_new", tr("new centroid"), clusters_, columns_, Tint::green, true},
         [&](size_t c, size_t k) {
           std::vector<Formula> terms;
-          for (size_t s = 0; s < places.size(); ++s) terms.push_back(shares(c, s) * x_(k, s));
+          for (size_t s = 0; s < places.size(); ++s) terms.push_back(membership(c, s) * x_(k, s));
           if (others) terms.push_back((*others)(c, k));
-          return recorded(iteration.after.centre(clusters_[c])[columns_[k]],
+          return recorded(iteration.after.centroid(clusters_[c])[columns_[k]],
                           {Op::if_positive, {sizes(c), sum_of(terms) / sizes(c), before(c, k)}});
         });
     std::vector<Band>& bands = sheet.sections.back().bands;
@@ -164,18 +167,19 @@ class ClusterDrawing {
   Worksheet sheet;
 
  private:
-  std::vector<std::vector<double>> measure(const Centres& centres) const {
+  std::vector<std::vector<double>> for_distances(const Centroids& centroids) const {
     std::vector<std::vector<double>> distances(samples_.rows.size());
-    centres.measure(RowMath(features_, samples_.rows), [&](size_t s, std::span<const double> own) {
-      distances[s].assign(own.begin(), own.end());
-    });
+    centroids.for_distances(RowMath(features_, samples_.rows),
+                            [&](size_t s, std::span<const double> own) {
+                              distances[s].assign(own.begin(), own.end());
+                            });
     return distances;
   }
 
-  // Of many, each row's own and then the nearest others.
-  void choose_clusters(const Centres& centres) {
-    std::vector<double> nearness(centres.outputs(), -HUGE_VAL);
-    for (const std::vector<double>& own : measure(centres)) {
+  // With many clusters, shows each sample's own and then the nearest of the others.
+  void choose_clusters(const Centroids& centroids) {
+    std::vector<double> nearness(centroids.outputs(), -HUGE_VAL);
+    for (const std::vector<double>& own : for_distances(centroids)) {
       for (size_t c = 0; c < own.size(); ++c) nearness[c] = std::max(nearness[c], -own[c]);
       nearness[std::ranges::min_element(own) - own.begin()] = HUGE_VAL;
     }
@@ -191,7 +195,7 @@ class ClusterDrawing {
     Series rows{Mark::dots};
     const Rows& all = set.rows.kept;
     for (size_t r = 0; all.size() > samples_.rows.size() && r < all.size();
-         r += divide_up(all.size(), most_plotted_members)) {
+         r += divide_up(all.size(), max_plotted_members)) {
       const std::vector<float> own = dense_row(features_, all[r]);
       rows.points.emplace_back(own[columns_[0]], own[columns_[1]]);
     }
@@ -206,13 +210,13 @@ class ClusterDrawing {
       plot.series.push_back({Mark::line, {rows.points.back(), {end[0], end[1]}}});
     }
     plot.series.push_back(rows);
-    Series centres{Mark::rings};
+    Series centroids{Mark::rings};
     for (size_t c = 0; c < clusters_.size(); ++c) {
-      centres.points.insert(centres.points.end(),
-                            {{before(c, 0), before(c, 1)}, {after(c, 0), after(c, 1)}});
-      plot.series.push_back({Mark::path, {centres.points.end() - 2, centres.points.end()}});
+      centroids.points.insert(centroids.points.end(),
+                              {{before(c, 0), before(c, 1)}, {after(c, 0), after(c, 1)}});
+      plot.series.push_back({Mark::path, {centroids.points.end() - 2, centroids.points.end()}});
     }
-    plot.series.push_back(centres);
+    plot.series.push_back(centroids);
     for (const Series& series : plot.series) {
       for (const auto& [x, y] : series.points) {
         plot.x.include(sheet.evaluate(x).value);
@@ -234,11 +238,11 @@ class ClusterDrawing {
 
 }  // namespace
 
-Worksheet nearest_centre_sheet(const Source& source, const Features& features, const Rows& rows,
-                               const Centres& centres) {
-  ClusterDrawing drawing(source, features, rows, centres, false);
+Worksheet nearest_centroid_sheet(const Source& source, const Features& features, const Rows& rows,
+                                 const Centroids& centroids) {
+  ClusterDrawing drawing(source, features, rows, centroids, false);
   const GridRef nearest =
-      drawing.draw_nearest(tr("k-means"), "", centres, drawing.add_centres(centres));
+      drawing.draw_nearest(tr("k-means"), "", centroids, drawing.add_centroids(centroids));
   drawing.sheet.grids[nearest.index].alias = "prediction";
   return checked(std::move(drawing.sheet));
 }
@@ -253,15 +257,15 @@ Worksheet iterations_sheet(const Source& source, const TrainingSet& set, const K
     rows.push_back(set.rows.kept[places.shown.emplace_back(s * count / shown)]);
   ClusterDrawing drawing(source, set.examples.features, rows, fit.watched[0].before, true);
   Worksheet& sheet = drawing.sheet;
-  GridRef centres = drawing.add_centres(fit.watched[0].before);
-  // With a window on the clusters, a row could go on to one that is not shown.
-  const size_t iterations = sheet[centres].rows.omitted() > 0 ? 1 : fit.watched.size();
+  GridRef centroids = drawing.add_centroids(fit.watched[0].before);
+  // If some clusters are hidden, a row could move to one of them, so only one iteration is drawn.
+  const size_t iterations = sheet[centroids].rows.omitted() > 0 ? 1 : fit.watched.size();
   for (size_t i = 0; i < iterations; ++i) {
     const Text title = tr("Iteration {0}", first + i);
     const std::string id = std::to_string(first + i);
-    if (i > 0) centres = sheet.add_echo(centres, "centres" + id);
-    const GridRef nearest = drawing.draw_nearest(title, id, fit.watched[i].before, centres);
-    centres = drawing.draw_means(title, id, set, places, fit.watched[i], centres, nearest);
+    if (i > 0) centroids = sheet.add_echo(centroids, "centres" + id);
+    const GridRef nearest = drawing.draw_nearest(title, id, fit.watched[i].before, centroids);
+    centroids = drawing.draw_means(title, id, set, places, fit.watched[i], centroids, nearest);
   }
   return checked(std::move(sheet));
 }

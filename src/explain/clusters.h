@@ -5,11 +5,11 @@
 
 namespace workings {
 
-// The distance from each row to each centre, and the nearest.
-Worksheet nearest_centre_sheet(const Source& source, const Features& features, const Rows& rows,
-                               const Centres& centres);
+// Each row's squared distance to each centroid, and its nearest centroid.
+Worksheet nearest_centroid_sheet(const Source& source, const Features& features, const Rows& rows,
+                                 const Centroids& centroids);
 
-// The fit's watched iterations, of which the first has this number.
+// The fit's recorded iterations of Lloyd's algorithm, numbered from `first`.
 Worksheet iterations_sheet(const Source& source, const TrainingSet& set, const KmeansFit& fit,
                            size_t first);
 

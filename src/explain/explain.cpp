@@ -60,14 +60,14 @@ Worksheet prediction_sheet(const Pipeline& pipeline, const Source& source, const
     return svm_sheet({source, features, request.rows, *svm}, answers, request.style,
                      std::move(earlier));
   }
-  if (const auto* centres = dynamic_cast<const Centres*>(pipeline.model.get())) {
+  if (const auto* centres = dynamic_cast<const Centroids*>(pipeline.model.get())) {
     predict_rows(pipeline, source.table, features, request.rows);  // names a row that overflows
-    return nearest_centre_sheet(source, features, request.rows, *centres);
+    return nearest_centroid_sheet(source, features, request.rows, *centres);
   }
-  if (const auto* trees = dynamic_cast<const Ensemble*>(pipeline.model.get())) {
+  if (const auto* trees = dynamic_cast<const TreeEnsemble*>(pipeline.model.get())) {
     if (request.rows.size() > 1) throw Error(tr("trees are shown for one input at a time"));
     const Predictions answers = predict_rows(pipeline, source.table, features, request.rows);
-    return trees_sheet(source, record_walk(*trees, features, request.rows[0]), answers,
+    return trees_sheet(source, record_decision_paths(*trees, features, request.rows[0]), answers,
                        std::move(earlier));
   }
   return network_sheet(source, record_prediction(pipeline, source.table, features, request.rows),
@@ -94,7 +94,7 @@ std::optional<Worksheet> learning_sheet(const Pipeline& pipeline, const Source& 
   Examples examples{features, Task::classification, pipeline.model->outputs(),
                     std::vector<double>(row_count(features))};
   for (size_t r = 0; r < labels.size(); ++r) examples.targets[request.rows[r]] = labels[r];
-  PerceptronSettings settings{.most_epochs = 1,
+  PerceptronSettings settings{.max_epochs = 1,
                               .shuffle = false,
                               .start = &dynamic_cast<const LinearModel&>(*pipeline.model),
                               .watch_every_row = labels.size() > 1};

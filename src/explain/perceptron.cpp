@@ -10,7 +10,7 @@
 namespace workings {
 namespace {
 
-constexpr size_t most_plotted_rows = 400;
+constexpr size_t max_plotted_rows = 400;
 
 class PerceptronSheet {
  public:
@@ -34,21 +34,21 @@ class PerceptronSheet {
     features_ = window_on_features(source, importance);
   }
 
-  Worksheet draw(const Rows& learnt_from) {
+  Worksheet draw(const Rows& training_rows) {
     draw_givens();
-    if (values_.cols() == 2 && learnt_from.size() > 1) start_plot(learnt_from);
+    if (values_.cols() == 2 && training_rows.size() > 1) start_plot(training_rows);
     for (size_t u = 0; u < updates_.size(); ++u) draw_update(u);
     sheet_.grids[w_.index].alias = "w_new";
     sheet_.grids[b_.index].alias = "b_new";
     if (!every_row_ && updates_.size() == fit_.updates && fit_.separated &&
-        learnt_from.size() > 1) {
-      sheet_.steps.push_back({tr("No more mistakes"),
-                              tr("Epoch {0} passes with no mistake, so training ends. Rosenblatt "
-                                 "proved that this must "
-                                 "happen whenever a line can separate the classes.",
-                                 fit_.epochs),
-                              {},
-                              sheet_.sections.size()});
+        training_rows.size() > 1) {
+      sheet_.steps.push_back(
+          {tr("No more mistakes"),
+           tr("Epoch {0} passes with no mistakes, so training ends. By the perceptron convergence "
+              "theorem, this always happens if the classes are linearly separable.",
+              fit_.epochs),
+           {},
+           sheet_.sections.size()});
     }
     Section section{tr("Learning from mistakes"),
                     {Band{Item{rate_}}, inputs_, labels_, others_, scores_, weights_, biases_}};
@@ -58,7 +58,7 @@ class PerceptronSheet {
   }
 
  private:
-  // The cells of a row of updates touch, and stand under the inputs.
+  // Places update u's cell next to the previous one, under its input column.
   static Item in_column(GridRef grid, size_t u) {
     return {.content = grid,
             .spacing = u == 0 ? Spacing::near : Spacing::touching,
@@ -84,8 +84,8 @@ class PerceptronSheet {
       others_ = {{Label{{tr("other {0:term|terms}", features_.omitted())}}}};
     const std::vector<std::string>& classes = source_.schema.target.classes;
     const Text columns = every_row_ ? tr("The perceptron takes the columns in turn, from the left.")
-                                    : tr("Each column is a row on which the perceptron goes wrong; "
-                                         "rows that it gets right change nothing.");
+                                    : tr("Each column is a training row that the perceptron "
+                                         "misclassifies; the others change nothing.");
     sheet_.steps.push_back({tr("Inputs and weights"),
                             tr("{0} The label y is +1 for {1}, and otherwise −1. The weights w and "
                                "bias b start as on the left.",
@@ -114,9 +114,8 @@ class PerceptronSheet {
     const std::string number = std::to_string(u + 1);
     Step step{updates_.size() == 1 ? tr("The update")
                                    : tr("Update {0} · epoch {1}", number, update.epoch),
-              tr("The score's sign is not that of y, or the score is 0: a mistake. So add α × y × "
-                 "x to the weights, and "
-                 "α × y to the bias. That moves this row's score towards its label.")};
+              tr("y × score is not positive, so this row is misclassified. Add α × y × x to the "
+                 "weights, and α × y to the bias. That moves this row's score towards its label.")};
     if (every_row_) {
       step = {tr("Column {0}", number),
               tr("Score it with the latest weights. If the sign is that of y, copy them unchanged. "
@@ -151,7 +150,7 @@ class PerceptronSheet {
              .height = 7,
              .series = {{Mark::dots}, {Mark::rings}}};
     const auto positive = static_cast<double>(examples_.classes == 2 ? 1 : updates_[0].unit);
-    for (size_t r = 0; r < rows.size(); r += divide_up(rows.size(), most_plotted_rows)) {
+    for (size_t r = 0; r < rows.size(); r += divide_up(rows.size(), max_plotted_rows)) {
       const std::vector<float> point = dense_row(examples_.features, rows[r]);
       plot_->series[examples_.targets[rows[r]] == positive ? 0 : 1].points.emplace_back(point[0],
                                                                                         point[1]);

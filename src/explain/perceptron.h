@@ -5,8 +5,8 @@
 
 namespace workings {
 
-// The updates that a fit watched, each in a column. `rows` are those that it learnt from. With
-// `every_row`, the fit watched one pass, and rows that changed nothing have a column too.
+// A fit's recorded updates, one in each column. `rows` are its training rows. With `every_row`, the
+// fit recorded one epoch, and correctly classified rows get a column too.
 Worksheet perceptron_sheet(const Source& source, const Examples& examples, const Rows& rows,
                            const PerceptronFit& fit, bool every_row = false);
 

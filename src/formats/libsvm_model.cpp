@@ -9,15 +9,15 @@
 namespace workings {
 namespace {
 
-// A row that is predicted is spread over a double for each input.
-constexpr size_t most_inputs = size_t{1} << 27;
+// Prediction expands a sparse row into one double for each input.
+constexpr size_t max_inputs = size_t{1} << 27;
 
 Target target_of(const LibsvmModel& model) {
   if (is_regression(model.parts.type)) return {.name = "label", .task = Task::regression};
   Target target{.name = "label", .classes = {"-1", "1"}};
   target.classes.resize(model.parts.classes.size());
-  for (size_t side = 0; side < model.labels.size(); ++side) {
-    target.classes[model.parts.classes[side]] = std::to_string(model.labels[side]);
+  for (size_t c = 0; c < model.labels.size(); ++c) {
+    target.classes[model.parts.classes[c]] = std::to_string(model.labels[c]);
   }
   return target;
 }
@@ -70,9 +70,9 @@ Pipeline read_libsvm_model(std::string_view bytes, const std::string& file) {
   if (model.labels.size() == 1) {
     throw error_at({file}, tr("this model has only one class, so only svm-predict takes it"));
   }
-  if (vectors.width > most_inputs) {
+  if (vectors.width > max_inputs) {
     throw error_at({file}, tr("this model has indices of {0} or more, so only svm-predict takes it",
-                              most_inputs));
+                              max_inputs));
   }
   const uint32_t first_index = std::ranges::count(vectors.indices, 0U) > 0 ? 0 : 1;
   for (uint32_t& index : vectors.indices) index -= first_index;
@@ -98,15 +98,15 @@ std::string write_libsvm_model(const Pipeline& pipeline) {
   const std::vector<int32_t> labels = labels_of(svm->parts(), schema.target);
   const size_t first_index = schema.numbered ? schema.numbered->first_index : 1;
   const auto index_of = [&](size_t feature) { return feature + first_index; };
-  if (!is_regression(svm->parts().type)) return spell_libsvm_text(svm->parts(), labels, index_of);
+  if (!is_regression(svm->parts().type)) return format_libsvm_text(svm->parts(), labels, index_of);
 
-  // The target's scaling is linear, so the coefficients can carry it.
+  // The target's scaling is linear, so it can be folded into the coefficients and the bias.
   SvmParts parts = svm->parts();
   const Scaling scaling = schema.target.scaling;
   for (double& coefficient : parts.coefficients) coefficient *= scaling.spread;
   parts.biases[0] = scaling.undo(parts.biases[0]);
   parts.laplace_scale *= scaling.spread;
-  return spell_libsvm_text(parts, labels, index_of);
+  return format_libsvm_text(parts, labels, index_of);
 }
 
 }  // namespace workings

@@ -7,10 +7,11 @@ namespace workings {
 
 bool looks_like_libsvm_model(std::string_view bytes);
 
-// Its inputs are the indices from 1, or from 0 if a vector uses that, up to the largest used.
+// The inputs are the feature indices from 1 (or 0, if a support vector uses it) to the largest
+// used.
 Pipeline read_libsvm_model(std::string_view bytes, const std::string& file);
 
-// Throws, with a remedy, for whatever the format cannot carry.
+// Throws, with advice, if the pipeline has something that the format cannot store.
 std::string write_libsvm_model(const Pipeline& pipeline);
 
 }  // namespace workings

@@ -14,8 +14,8 @@ namespace {
 constexpr auto header_keys =
     name_list("svm_type", "kernel_type", "degree", "gamma", "coef0", "nr_class", "total_sv", "rho",
               "label", "probA", "probB", "nr_sv", "prob_density_marks", "SV");
-constexpr int32_t most_int = std::numeric_limits<int32_t>::max();
-constexpr double most_serial = 1 << 24;  // a float counts exactly up to here
+constexpr int32_t max_int = std::numeric_limits<int32_t>::max();
+constexpr double max_serial = 1 << 24;  // the integers up to here are exact as floats
 
 class Parser {
  public:
@@ -26,15 +26,15 @@ class Parser {
     SvmParts& parts = model_.parts;
     parts.type = static_cast<SvmType>(choice("svm_type", names_of(SvmType{})));
     read_kernel();
-    const size_t sides = integers("nr_class", 1, 1)[0];
-    if (!separates_classes(parts.type) && sides != 2) {
+    const size_t class_count = integers("nr_class", 1, 1)[0];
+    if (!separates_classes(parts.type) && class_count != 2) {
       throw fault_in("nr_class", tr("nr_class must be 2 for this type of SVM"));
     }
-    const size_t duels = sides * (sides - 1) / 2;
-    for (const double rho : numbers("rho", duels)) parts.biases.push_back(-rho);
-    read_probabilities(duels);
-    read_vectors(integers("total_sv", 1, 0)[0], sides - 1);
-    if (separates_classes(parts.type)) read_sides(sides);
+    const size_t pairs = class_count * (class_count - 1) / 2;
+    for (const double rho : numbers("rho", pairs)) parts.biases.push_back(-rho);
+    read_probabilities(pairs);
+    read_vectors(integers("total_sv", 1, 0)[0], class_count - 1);
+    if (separates_classes(parts.type)) read_classes(class_count);
     if (parts.type == SvmType::one_class) parts.classes = {1, 0};
     return std::move(model_);
   }
@@ -104,12 +104,12 @@ class Parser {
     throw fault_in(key, tr("{0} needs {1:number|numbers}, but has {2}", key, count, values.size()));
   }
 
-  std::vector<int32_t> integers(std::string_view key, size_t count, int32_t least) const {
+  std::vector<int32_t> integers(std::string_view key, size_t count, int32_t minimum) const {
     std::vector<int32_t> values;
     for (const double value : numbers(key, count)) {
       const std::optional<int32_t> whole = as_libsvm_label(value);
-      if (!whole || *whole < least) {
-        throw fault_in(key, tr("{0} takes whole numbers from {1} to {2}", key, least, most_int));
+      if (!whole || *whole < minimum) {
+        throw fault_in(key, tr("{0} takes whole numbers from {1} to {2}", key, minimum, max_int));
       }
       values.push_back(*whole);
     }
@@ -125,35 +125,35 @@ class Parser {
     if (kernel.gamma < 0) throw fault_in("gamma", tr("{0} cannot be below 0", "gamma"));
   }
 
-  void read_probabilities(size_t duels) {
+  void read_probabilities(size_t pairs) {
     SvmParts& parts = model_.parts;
     if (parts.type == SvmType::one_class && header_.contains("prob_density_marks"))
       parts.density_marks = numbers("prob_density_marks", density_mark_count);
     if (!header_.contains("probA") && !header_.contains("probB")) return;
-    const std::vector<double> a = numbers("probA", duels);
+    const std::vector<double> a = numbers("probA", pairs);
     if (is_regression(parts.type)) parts.laplace_scale = a[0];
     if (!separates_classes(parts.type)) return;
-    const std::vector<double> b = numbers("probB", duels);
-    for (size_t d = 0; d < duels; ++d) parts.sigmoids.push_back({a[d], b[d]});
+    const std::vector<double> b = numbers("probB", pairs);
+    for (size_t d = 0; d < pairs; ++d) parts.sigmoids.push_back({a[d], b[d]});
   }
 
-  void read_sides(size_t sides) {
+  void read_classes(size_t class_count) {
     SvmParts& parts = model_.parts;
-    model_.labels = integers("label", sides, -most_int - 1);
+    model_.labels = integers("label", class_count, -max_int - 1);
     std::vector<int32_t> sorted = model_.labels;
     std::ranges::sort(sorted);
-    if (const auto twin = std::ranges::adjacent_find(sorted); twin != sorted.end()) {
-      throw fault_in("label", tr("{0} is given twice", quote(std::to_string(*twin))));
+    if (const auto duplicate = std::ranges::adjacent_find(sorted); duplicate != sorted.end()) {
+      throw fault_in("label", tr("{0} is given twice", quote(std::to_string(*duplicate))));
     }
     for (const int32_t label : model_.labels) {
       parts.classes.push_back(std::ranges::lower_bound(sorted, label) - sorted.begin());
     }
-    const std::vector<int32_t> counts = integers("nr_sv", sides, 0);
+    const std::vector<int32_t> counts = integers("nr_sv", class_count, 0);
     if (std::accumulate(counts.begin(), counts.end(), size_t{0}) != parts.size()) {
       throw fault_in("nr_sv", tr("nr_sv does not add up to total_sv"));
     }
-    for (size_t side = 0; side < sides; ++side) {
-      parts.sides.insert(parts.sides.end(), counts[side], side);
+    for (size_t c = 0; c < class_count; ++c) {
+      parts.vector_classes.insert(parts.vector_classes.end(), counts[c], c);
     }
   }
 
@@ -162,7 +162,7 @@ class Parser {
     add_entries(line, file_, line_, column, row);
     if (model_.parts.kernel.kind == KernelKind::precomputed) {
       const double serial = row.width == 1 ? row.values[0] : 0;
-      if (serial < 1 || serial > most_serial || serial != std::floor(serial)) {
+      if (serial < 1 || serial > max_serial || serial != std::floor(serial)) {
         throw fault(tr("a precomputed kernel's vector is 0:N, where N counts from 1"));
       }
       row.width = static_cast<size_t>(serial) + 1;
@@ -178,7 +178,7 @@ class Parser {
     vectors.width = std::max(vectors.width, row.width);
   }
 
-  // Nothing is allocated on the header's word, which may be wrong.
+  // The header's counts may be wrong, so they are not used to allocate memory.
   void read_vectors(size_t total, size_t others) {
     auto& vectors = model_.parts.vectors.emplace<SparseRows<float>>();
     std::vector<std::vector<double>> coefficients(others);
@@ -209,7 +209,7 @@ LibsvmModel parse_libsvm_text(std::string_view bytes, const std::string& file) {
 }
 
 std::optional<int32_t> as_libsvm_label(double number) {
-  if (number != std::floor(number) || number < -1.0 - most_int || number > most_int) return {};
+  if (number != std::floor(number) || number < -1.0 - max_int || number > max_int) return {};
   return static_cast<int32_t>(number);
 }
 

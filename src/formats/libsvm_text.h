@@ -17,21 +17,21 @@ constexpr bool libsvm_has_gamma(KernelKind kind) {
 }
 
 struct LibsvmModel {
-  // Its vectors are SparseRows<float>, whose features are the file's own indices. A class is the
-  // rank of its label.
+  // The vectors are SparseRows<float> with the file's own feature indices. A class's number is the
+  // position of its label among the sorted labels.
   SvmParts parts;
-  // Of each side; empty unless it separates classes. With only one, there is no decision to make,
-  // and the parts cannot make an Svm.
+  // In the order of `parts.classes`; empty except for C-SVC and ν-SVC. With only one label there is
+  // no decision function, and `parts` cannot make an Svm.
   std::vector<int32_t> labels;
 };
 
 LibsvmModel parse_libsvm_text(std::string_view bytes, const std::string& file);
 
-// `index_of` gives a feature's index in the file, and must rise.
-std::string spell_libsvm_text(const SvmParts& parts, std::span<const int32_t> labels,
-                              FunctionRef<size_t(size_t)> index_of);
+// `index_of` maps a feature to its index in the file, and must be increasing.
+std::string format_libsvm_text(const SvmParts& parts, std::span<const int32_t> labels,
+                               FunctionRef<size_t(size_t)> index_of);
 
-// LIBSVM keeps a label in an int, so only such numbers are labels.
+// LIBSVM stores a label as an int, so any other number gives nothing.
 std::optional<int32_t> as_libsvm_label(double number);
 
 }  // namespace workings

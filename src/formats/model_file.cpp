@@ -7,7 +7,7 @@
 #include "base/strings.h"
 #include "data/json_lines.h"
 #include "data/source.h"
-#include "formats/centres.h"
+#include "formats/centroids.h"
 #include "formats/libsvm_model.h"
 #include "formats/linear.h"
 #include "formats/network.h"
@@ -40,11 +40,11 @@ std::shared_ptr<const Model> read_weights(ModelKind kind, const JsonReader& docu
     case ModelKind::moe:
     case ModelKind::cnn: return std::make_shared<Network>(read_network(document, store));
     case ModelKind::svm: return std::make_shared<Svm>(read_svm(document, store));
-    case ModelKind::kmeans: return std::make_shared<Centres>(read_centres(document, store));
+    case ModelKind::kmeans: return std::make_shared<Centroids>(read_centroids(document, store));
     case ModelKind::tree:
     case ModelKind::forest:
     case ModelKind::boost:
-      return std::make_shared<Ensemble>(read_trees(kind == ModelKind::boost, document, store));
+      return std::make_shared<TreeEnsemble>(read_trees(kind == ModelKind::boost, document, store));
     case ModelKind::perceptron:
     case ModelKind::logistic:
     case ModelKind::linear: break;
@@ -84,10 +84,10 @@ Json write_document(const Pipeline& pipeline, Tensors* store) {
     write_network(*network, document, store);
   } else if (const auto* svm = dynamic_cast<const Svm*>(pipeline.model.get())) {
     write_svm(svm->parts(), document, store);
-  } else if (const auto* trees = dynamic_cast<const Ensemble*>(pipeline.model.get())) {
+  } else if (const auto* trees = dynamic_cast<const TreeEnsemble*>(pipeline.model.get())) {
     write_trees(trees->parts(), document, store);
-  } else if (const auto* centres = dynamic_cast<const Centres*>(pipeline.model.get())) {
-    write_centres(*centres, document, store);
+  } else if (const auto* centres = dynamic_cast<const Centroids*>(pipeline.model.get())) {
+    write_centroids(*centres, document, store);
   } else {
     write_linear(dynamic_cast<const LinearModel&>(*pipeline.model), document, store);
   }
@@ -109,8 +109,8 @@ Pipeline read_document(const JsonReader& document, const Tensors& store) {
                            : typed_schema(pipeline);
   if ((pipeline.schema.target.task == Task::clustering) != (pipeline.kind == ModelKind::kmeans))
     throw document.fault(tr("this model cannot do {0}", name_of(pipeline.schema.target.task)));
-  if (const auto* trees = dynamic_cast<const Ensemble*>(pipeline.model.get()))
-    check_questions(trees->parts(), pipeline.schema, document);
+  if (const auto* trees = dynamic_cast<const TreeEnsemble*>(pipeline.model.get()))
+    check_split_rules(trees->parts(), pipeline.schema, document);
   if (const auto training = document.find("training")) pipeline.training = read_training(*training);
   // Format 1 split copies like any rows, and its training must replay and resume as it ran.
   if (version == 1 && pipeline.training) pipeline.training->options["textbook"] = "true";

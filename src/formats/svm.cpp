@@ -46,15 +46,15 @@ SparseRows<float> read_sparse(const JsonReader& node, size_t width, const Tensor
                          get_tensor(store, node["values"], 1, true).values,
                          width};
   require_count(node["values"], indices.size(), rows.values.size());
-  bool sound = rows.starts[0] == 0 && std::ranges::is_sorted(rows.starts) &&
+  bool valid = rows.starts[0] == 0 && std::ranges::is_sorted(rows.starts) &&
                rows.starts.back() == indices.size();
-  for (size_t r = 0; sound && r < rows.rows(); ++r) {
+  for (size_t r = 0; valid && r < rows.rows(); ++r) {
     for (size_t e = rows.starts[r]; e < rows.starts[r + 1]; ++e) {
-      sound = sound && rows.indices[e] < width &&
+      valid = valid && rows.indices[e] < width &&
               (e == rows.starts[r] || rows.indices[e - 1] < rows.indices[e]);
     }
   }
-  if (!sound)
+  if (!valid)
     throw node.fault(tr("the starts and each row's indices must rise, and stay in range"));
   return rows;
 }
@@ -102,25 +102,26 @@ void read_one_decision(const JsonReader& document, const Tensors& store, SvmPart
   for (size_t v = 0; v < labels.size(); ++v) {
     if (labels[v] != 1 && labels[v] != -1)
       throw document["labels"].fault(tr("each label must be 1 or -1"));
-    parts.sides.push_back(labels[v] > 0 ? 0 : 1);
+    parts.vector_classes.push_back(labels[v] > 0 ? 0 : 1);
     parts.coefficients[v] *= labels[v];
   }
 }
 
-void read_duels(const JsonReader& document, const Tensors& store, SvmParts& parts) {
-  const size_t sides = parts.classes.size();
+void read_one_vs_one(const JsonReader& document, const Tensors& store, SvmParts& parts) {
+  const size_t class_count = parts.classes.size();
   parts.biases = get_tensor<double>(store, document["bias"], 1).values;
-  require_count(document["bias"], sides * (sides - 1) / 2, parts.biases.size());
+  require_count(document["bias"], class_count * (class_count - 1) / 2, parts.biases.size());
   auto coefficients = get_tensor<double>(store, document["coefficients"], 2, true);
-  require_count(document["coefficients"], sides - 1, coefficients.shape[0]);
+  require_count(document["coefficients"], class_count - 1, coefficients.shape[0]);
   require_count(document["coefficients"], parts.size(), coefficients.shape[1]);
   parts.coefficients = std::move(coefficients.values);
   const auto counts = document["counts"].items();
-  require_count(document["counts"], sides, counts.size());
-  for (size_t side = 0; side < sides; ++side) {
-    parts.sides.insert(parts.sides.end(), std::min(counts[side].count(), parts.size() + 1), side);
+  require_count(document["counts"], class_count, counts.size());
+  for (size_t c = 0; c < class_count; ++c) {
+    parts.vector_classes.insert(parts.vector_classes.end(),
+                                std::min(counts[c].count(), parts.size() + 1), c);
   }
-  if (parts.sides.size() != parts.size())
+  if (parts.vector_classes.size() != parts.size())
     throw document["counts"].fault(tr("they must add up to the number of vectors"));
 }
 
@@ -141,12 +142,12 @@ void write_svm(const SvmParts& parts, Json& document, Tensors* store) {
   TensorOf<double> coefficients{{parts.size()}, parts.coefficients};
   if (parts.classes.size() > 2) {
     coefficients.shape = {parts.coefficient_rows(), parts.size()};
-    for (size_t side = 0; side < parts.classes.size(); ++side)
-      document["counts"].push_back(std::ranges::count(parts.sides, side));
+    for (size_t c = 0; c < parts.classes.size(); ++c)
+      document["counts"].push_back(std::ranges::count(parts.vector_classes, c));
   } else if (separates_classes(parts.type)) {
     TensorOf<int32_t> labels{{parts.size()}};
     for (size_t v = 0; v < parts.size(); ++v)
-      coefficients.values[v] *= labels.values.emplace_back(parts.sides[v] == 0 ? 1 : -1);
+      coefficients.values[v] *= labels.values.emplace_back(parts.vector_classes[v] == 0 ? 1 : -1);
     document["labels"] = put_tensor(store, "labels", std::move(labels));
   }
   document["coefficients"] = put_tensor(store, "coefficients", std::move(coefficients));
@@ -154,7 +155,7 @@ void write_svm(const SvmParts& parts, Json& document, Tensors* store) {
       parts.biases.size() == 1
           ? Json(parts.biases[0])
           : put_tensor(store, "bias", TensorOf<double>{{parts.biases.size()}, parts.biases});
-  for (const Sigmoid& sigmoid : parts.sigmoids)
+  for (const PlattSigmoid& sigmoid : parts.sigmoids)
     document["sigmoids"].push_back({sigmoid.a, sigmoid.b});
   if (parts.laplace_scale > 0) document["laplace_scale"] = parts.laplace_scale;
   if (!parts.density_marks.empty()) document["density_marks"] = parts.density_marks;
@@ -170,7 +171,7 @@ SvmParts read_svm(const JsonReader& document, const Tensors& store) {
     parts.classes =
         separates_classes(parts.type) ? read_order(document) : std::vector<size_t>{1, 0};
   if (parts.classes.size() > 2) {
-    read_duels(document, store, parts);
+    read_one_vs_one(document, store, parts);
   } else {
     read_one_decision(document, store, parts);
   }

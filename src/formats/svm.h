@@ -5,7 +5,7 @@
 
 namespace workings {
 
-// With two classes, as a person would type it: labels of ±1 and coefficients without a sign.
+// A binary model is stored in the textbook's form, with labels y = ±1 and coefficients α ≥ 0.
 void write_svm(const SvmParts& parts, Json& document, Tensors* store);
 SvmParts read_svm(const JsonReader& document, const Tensors& store);
 

@@ -1,5 +1,5 @@
-// The nodes of all the trees stand in one run, each before its left branch and then its right.
-// Each list holds what one kind of node has, in that order.
+// The nodes of all the trees are stored in pre-order, as parallel lists. A list has entries only
+// for the kinds of node that need it.
 #include "formats/trees.h"
 
 #include <nlohmann/json.hpp>
@@ -7,10 +7,10 @@
 namespace workings {
 namespace {
 
-// In "kinds". A question's kind is one more if missing cells go left.
+// The entries of "kinds". A split adds 1 to its kind if missing values go left.
 constexpr int32_t leaf = 0;
-constexpr int32_t by_number = 1;
-constexpr int32_t by_level = 3;
+constexpr int32_t numeric_split = 1;
+constexpr int32_t categorical_split = 3;
 
 template <class T>
 class List {
@@ -28,9 +28,9 @@ class List {
     if (const auto node = document.find(key_))
       values_ = get_tensor<T>(store, *node, 1, true).values;
   }
-  bool is_spent() const { return taken_ == values_.size(); }
+  bool is_exhausted() const { return taken_ == values_.size(); }
   T take() {
-    if (is_spent()) throw fault(tr("the list ends before the trees do"));
+    if (is_exhausted()) throw fault(tr("the list ends before the trees do"));
     return values_[taken_++];
   }
   uint32_t take_below(size_t limit) {
@@ -38,8 +38,8 @@ class List {
     if (value >= 0 && static_cast<size_t>(value) < limit) return static_cast<uint32_t>(value);
     throw fault(tr("expected a whole number from {0} to {1}", 0, limit - 1));
   }
-  void require_spent() const {
-    if (!is_spent()) require_count((*document_)[key_], taken_, values_.size());
+  void require_exhausted() const {
+    if (!is_exhausted()) require_count((*document_)[key_], taken_, values_.size());
   }
 
  private:
@@ -61,8 +61,8 @@ struct Lists {
   List<int32_t> rows{"rows"};
   List<int32_t> features{"features"};
   List<double> thresholds{"thresholds"};
-  List<int32_t> levels{"levels"};    // how many go left, then which
-  List<int32_t> outputs{"outputs"};  // how many a leaf adds to, then which
+  List<int32_t> levels{"levels"};    // a count, then the categories that go left
+  List<int32_t> outputs{"outputs"};  // a count, then the scores that the leaf adds to
   List<double> values{"values"};
 };
 
@@ -77,39 +77,39 @@ void write_node(const Tree& tree, uint32_t node, Lists& lists) {
     }
     return;
   }
-  const Question question = tree.question(node);
-  lists.kinds.add((question.levels ? by_level : by_number) + (question.missing_left ? 1 : 0));
-  lists.features.add(question.feature);
-  if (!question.levels) return lists.thresholds.add(question.threshold);
-  lists.levels.add(question.levels->count());
-  for (size_t level = 0; level < question.levels->size(); ++level) {
-    if ((*question.levels)[level]) lists.levels.add(level);
+  const SplitRule rule = tree.rule(node);
+  lists.kinds.add((rule.levels ? categorical_split : numeric_split) + (rule.missing_left ? 1 : 0));
+  lists.features.add(rule.feature);
+  if (!rule.levels) return lists.thresholds.add(rule.threshold);
+  lists.levels.add(rule.levels->count());
+  for (size_t level = 0; level < rule.levels->size(); ++level) {
+    if ((*rule.levels)[level]) lists.levels.add(level);
   }
 }
 
-Question read_question(int32_t kind, size_t inputs, Lists& lists) {
-  Question question{.feature = lists.features.take_below(inputs), .missing_left = kind % 2 == 0};
-  if (kind < by_level) {
-    question.threshold = lists.thresholds.take();
-    return question;
+SplitRule read_rule(int32_t kind, size_t inputs, Lists& lists) {
+  SplitRule rule{.feature = lists.features.take_below(inputs), .missing_left = kind % 2 == 0};
+  if (kind < categorical_split) {
+    rule.threshold = lists.thresholds.take();
+    return rule;
   }
-  question.levels.emplace();
+  rule.levels.emplace();
   for (size_t count = lists.levels.take_below(RawFeatures::most_levels + 1); count > 0; --count)
-    question.levels->set(lists.levels.take_below(RawFeatures::most_levels));
-  return question;
+    rule.levels->set(lists.levels.take_below(RawFeatures::most_levels));
+  return rule;
 }
 
-Tree read_tree(const Ensemble::Parts& parts, Lists& lists) {
+Tree read_tree(const TreeEnsemble::Parts& parts, Lists& lists) {
   Tree tree(0);
   std::vector<LeafValue> values;
-  for (std::vector<uint32_t> open{0}; !open.empty();) {
-    const uint32_t node = open.back();
-    open.pop_back();
-    const auto kind = static_cast<int32_t>(lists.kinds.take_below(by_level + 2));
+  for (std::vector<uint32_t> stack{0}; !stack.empty();) {
+    const uint32_t node = stack.back();
+    stack.pop_back();
+    const auto kind = static_cast<int32_t>(lists.kinds.take_below(categorical_split + 2));
     tree.set_rows(node, lists.rows.take_below(INT32_MAX));
     if (kind != leaf) {
-      const uint32_t left = tree.split(node, read_question(kind, parts.inputs, lists), 0, 0);
-      open.insert(open.end(), {left + 1, left});
+      const uint32_t left = tree.split(node, read_rule(kind, parts.inputs, lists), 0, 0);
+      stack.insert(stack.end(), {left + 1, left});
       continue;
     }
     values.resize(lists.outputs.take_below(parts.scores() + 1));
@@ -122,49 +122,49 @@ Tree read_tree(const Ensemble::Parts& parts, Lists& lists) {
 
 }  // namespace
 
-void write_trees(const Ensemble::Parts& parts, Json& document, Tensors* store) {
+void write_trees(const TreeEnsemble::Parts& parts, Json& document, Tensors* store) {
   document["inputs"] = parts.inputs;
   document["classes"] = parts.classes;
-  if (parts.is_boosted()) document["start"] = parts.start;
+  if (parts.is_boosted()) document["start"] = parts.base_scores;
   Lists lists;
   for (const Tree& tree : parts.trees)
     tree.for_each_node([&](uint32_t node) { write_node(tree, node, lists); });
   lists.for_each([&](auto& list) { list.write(document, store); });
 }
 
-Ensemble read_trees(bool boosted, const JsonReader& document, const Tensors& store) {
-  constexpr size_t most = 1 << 28;
+TreeEnsemble read_trees(bool boosted, const JsonReader& document, const Tensors& store) {
+  constexpr size_t max_size = 1 << 28;
   document.allow_only({"format_version", "model", "inputs", "classes", "start", "kinds", "rows",
                        "features", "thresholds", "levels", "outputs", "values", "schema",
                        "training"});
-  Ensemble::Parts parts{document["inputs"].count(), document["classes"].count()};
-  if (parts.inputs == 0 || parts.inputs > most)
-    throw document["inputs"].fault(tr("expected a whole number from {0} to {1}", 1, most));
-  if (parts.classes == 1 || parts.classes > most)
+  TreeEnsemble::Parts parts{document["inputs"].count(), document["classes"].count()};
+  if (parts.inputs == 0 || parts.inputs > max_size)
+    throw document["inputs"].fault(tr("expected a whole number from {0} to {1}", 1, max_size));
+  if (parts.classes == 1 || parts.classes > max_size)
     throw document["classes"].fault(tr("expected 0 for regression, or at least two classes"));
   if (boosted || document.find("start")) {
-    parts.start = document["start"].numbers();
+    parts.base_scores = document["start"].numbers();
     const size_t scores = parts.classes > 2 ? parts.classes : 1;
-    require_count(document["start"], boosted ? scores : 0, parts.start.size());
+    require_count(document["start"], boosted ? scores : 0, parts.base_scores.size());
   }
   Lists lists;
   lists.for_each([&](auto& list) { list.read(document, store); });
   do {
     parts.trees.push_back(read_tree(parts, lists));
-  } while (!lists.kinds.is_spent());
-  lists.for_each([](const auto& list) { list.require_spent(); });
-  return Ensemble(std::move(parts));
+  } while (!lists.kinds.is_exhausted());
+  lists.for_each([](const auto& list) { list.require_exhausted(); });
+  return TreeEnsemble(std::move(parts));
 }
 
-void check_questions(const Ensemble::Parts& parts, const Schema& schema,
-                     const JsonReader& document) {
+void check_split_rules(const TreeEnsemble::Parts& parts, const Schema& schema,
+                       const JsonReader& document) {
   for (const Tree& tree : parts.trees) {
     for (uint32_t node = 0; node < tree.size(); ++node) {
       if (tree.is_leaf(node)) continue;
-      const Question question = tree.question(node);
-      if (question.levels.has_value() == (schema.level_count(question.feature) > 0)) continue;
+      const SplitRule rule = tree.rule(node);
+      if (rule.levels.has_value() == (schema.level_count(rule.feature) > 0)) continue;
       throw document["kinds"].fault(
-          tr("a question does not suit the type of input {0}", question.feature + 1));
+          tr("a split does not suit the type of input {0}", rule.feature + 1));
     }
   }
 }

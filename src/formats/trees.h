@@ -6,11 +6,11 @@
 
 namespace workings {
 
-void write_trees(const Ensemble::Parts& parts, Json& document, Tensors* store);
-Ensemble read_trees(bool boosted, const JsonReader& document, const Tensors& store);
+void write_trees(const TreeEnsemble::Parts& parts, Json& document, Tensors* store);
+TreeEnsemble read_trees(bool boosted, const JsonReader& document, const Tensors& store);
 
-// Throws unless the trees ask for categories of exactly the inputs that have them.
-void check_questions(const Ensemble::Parts& parts, const Schema& schema,
-                     const JsonReader& document);
+// Throws unless every split is categorical exactly if its input is.
+void check_split_rules(const TreeEnsemble::Parts& parts, const Schema& schema,
+                       const JsonReader& document);
 
 }  // namespace workings

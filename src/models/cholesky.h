@@ -8,10 +8,20 @@
 
 namespace workings {
 
-// The lower triangle of a symmetric, positive definite A, with b as one more row.
+// A linear system Ax = b: the lower triangle of the symmetric positive definite A, then b as one
+// more row.
 using LowerTriangle = std::vector<std::vector<double>>;
 
-// Solves Ax = b. An unknown with 0 on the diagonal becomes 0.
+// Solves Lᵀx = y for a lower triangular L.
+inline std::vector<double> back_substitute(const LowerTriangle& l, std::vector<double> y) {
+  for (size_t i = y.size(); i-- > 0;) {
+    y[i] /= l[i][i];
+    kernels::add_scaled(y.data(), -y[i], std::span<const double>(l[i].data(), i));
+  }
+  return y;
+}
+
+// Solves Ax = b by the factorization A = LLᵀ. An unknown with 0 on the diagonal is set to 0.
 inline std::vector<double> solve_by_cholesky(LowerTriangle a) {
   const size_t size = a.size() - 1;
   for (size_t i = 0; i <= size; ++i) {
@@ -22,13 +32,8 @@ inline std::vector<double> solve_by_cholesky(LowerTriangle a) {
         std::max(a[i][i] - kernels::dot(a[i].data(), a[i].data(), i), 1e-14 * a[i][i]);
     a[i][i] = a[i][i] == 0 ? HUGE_VAL : std::sqrt(pivot);
   }
-  std::vector<double> x = a[size];
-  x.resize(size);
-  for (size_t i = size; i-- > 0;) {
-    x[i] /= a[i][i];
-    kernels::add_scaled(x.data(), -x[i], std::span<const double>(a[i].data(), i));
-  }
-  return x;
+  a[size].resize(size);
+  return back_substitute(a, a[size]);
 }
 
 // a += factor × vvᵀ

@@ -2,7 +2,7 @@
 
 namespace workings {
 
-// How much a fit reports beside its model, of the figures and lists that take time or memory.
+// Which optional results a fit computes besides its model, since they take time or memory.
 enum class Detail { none, figures, lists };
 
 }  // namespace workings

@@ -12,9 +12,9 @@ namespace {
 using Vector = Lbfgs::Vector;
 
 constexpr size_t memory = 10;
-constexpr int most_trials = 25;
-constexpr double sufficient_decrease = 1e-4;
-constexpr double curvature = 0.9;
+constexpr int max_trials = 25;
+constexpr double wolfe_c1 = 1e-4;
+constexpr double wolfe_c2 = 0.9;
 
 double dot(const Vector& a, const Vector& b) { return kernels::dot(a.data(), b.data(), a.size()); }
 
@@ -49,14 +49,14 @@ void Lbfgs::keep(Snapshot& snapshot) {
 }
 
 bool Lbfgs::step(Objective objective) {
-  if (search(objective)) return true;
+  if (line_search(objective)) return true;
   if (history_.empty()) return false;
-  // Old curvature can mislead, above all past a ReLU's kink: try straight downhill.
+  // The history can mislead, especially across a ReLU's kink, so retry with steepest descent.
   history_.clear();
-  return search(objective);
+  return line_search(objective);
 }
 
-// The two-loop recursion.
+// The two-loop recursion (algorithm 7.4), which gives −H∇f for the inverse hessian approximation H.
 Vector Lbfgs::direction() const {
   Vector q = gradient_;
   std::array<double, memory> alpha{};
@@ -75,24 +75,26 @@ Vector Lbfgs::direction() const {
   return q;
 }
 
-// Doubles the length until it is too long, then bisects.
-bool Lbfgs::search(Objective objective) {
+// Looks for a step length t along the direction p that meets the Wolfe conditions
+//   f(x + tp) < f(x) + c₁ t ∇f(x)·p  and  ∇f(x + tp)·p ≥ c₂ ∇f(x)·p.
+// It doubles t until it is too long, and then bisects.
+bool Lbfgs::line_search(Objective objective) {
   direction_ = direction();
   length_ = 0;
-  const double slope = dot(gradient_, direction_);
-  if (!(slope < 0)) return false;
+  const double derivative = dot(gradient_, direction_);
+  if (!(derivative < 0)) return false;
   Vector trial;
   Vector gradient(point_.size());
   double too_short = 0;
   double too_long = 0;
   double length = 1;
-  for (int trials = 0; trials < most_trials; ++trials) {
+  for (int trials = 0; trials < max_trials; ++trials) {
     trial = point_;
     add(trial, length, direction_);
     const double value = objective(trial, gradient);
-    if (!(value < value_ + sufficient_decrease * length * slope)) {
+    if (!(value < value_ + wolfe_c1 * length * derivative)) {
       too_long = length;
-    } else if (dot(gradient, direction_) < curvature * slope) {
+    } else if (dot(gradient, direction_) < wolfe_c2 * derivative) {
       too_short = length;
     } else {
       Pair pair{trial, gradient, 0};

@@ -10,31 +10,31 @@
 
 namespace workings {
 
-// Limited-memory BFGS with a line search for the Wolfe conditions (Nocedal and Wright, ch. 7).
-// It sees only a point and a function of it.
+// Limited-memory BFGS with a Wolfe line search (Nocedal and Wright, chapter 7).
 class Lbfgs {
  public:
   using Vector = std::vector<double>;
-  // Gives the value at a point, and writes the gradient there.
+  // Returns the function's value at a point, and writes its gradient.
   using Objective = FunctionRef<double(const Vector& point, Vector& gradient)>;
 
   Lbfgs(Vector start, Objective objective);
-  // For `keep` to restore.
+  // An empty state, for `keep` to restore from a checkpoint.
   explicit Lbfgs(size_t size) : point_(size), gradient_(size), value_(0) {}
 
-  // Of its history and its other vectors, for this many parameters.
+  // The memory that it needs for this many parameters.
   static double bytes_needed(size_t size);
   void keep(Snapshot& snapshot);
 
-  // Moves downhill once. False if no lower point can be found.
+  // Takes one step. Returns false if the line search finds no lower point.
   bool step(Objective objective);
 
-  // After the objective has changed a little. What was learnt of the curvature is kept.
+  // Call this after the objective has changed slightly. The curvature history is kept.
   void evaluate_again(Objective objective) { value_ = objective(point_, gradient_); }
 
   const Vector& point() const { return point_; }
   const Vector& gradient() const { return gradient_; }
-  double steepness() const {
+  // The infinity norm.
+  double gradient_norm() const {
     return std::abs(std::ranges::max(gradient_, {}, [](double g) { return std::abs(g); }));
   }
   double value() const { return value_; }
@@ -44,13 +44,13 @@ class Lbfgs {
 
  private:
   struct Pair {
-    Vector s;  // a step
-    Vector y;  // the change in gradient over it
-    double rho;
+    Vector s;    // a step
+    Vector y;    // the change in gradient over that step
+    double rho;  // 1 / s·y
   };
 
   Vector direction() const;
-  bool search(Objective objective);
+  bool line_search(Objective objective);
 
   Vector point_;
   Vector gradient_;

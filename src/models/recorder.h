@@ -11,7 +11,7 @@ namespace workings {
 // kernels with a recorder as without one.
 class Recorder {
  public:
-  // Rows kept under the same name join those already there.
+  // Appends to any rows that are already kept under this name.
   void keep(const std::string& name, ConstView rows);
   void keep(const std::string& name, std::span<const float> row);
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/parallel.h"
 #include "kernels/gather.h"
 
 namespace workings {
@@ -73,8 +74,8 @@ void RowMath::add(double* to, double factor, size_t row) const {
   for_each(row, [&](size_t feature, float value) { to[feature] += factor * value; });
 }
 
-double RowMath::squared_length(size_t row) const {
-  // Several sums at once, so that each need not wait for the last.
+double RowMath::squared_norm(size_t row) const {
+  // transform_reduce keeps several partial sums, so that the additions can overlap.
   const std::span<const float> own = values(row);
   return std::transform_reduce(own.begin(), own.end(), 0.0, std::plus(),
                                [](double value) { return value * value; });
@@ -96,6 +97,15 @@ double RowMath::squared_distance(size_t row, size_t other) const {
   });
   while (j < b.size()) add_square(b[j++]);
   return sum;
+}
+
+void parallel_blocks(const Features& features, std::span<const Row> rows,
+                     FunctionRef<void(size_t, const RowMath&)> use) {
+  constexpr size_t block = 1024;
+  parallel_queue(divide_up(rows.size(), block), [&](size_t index, size_t) {
+    const size_t first = index * block;
+    use(first, RowMath(features, rows.subspan(first, std::min(block, rows.size() - first))));
+  });
 }
 
 }  // namespace workings

@@ -3,23 +3,26 @@
 #include <span>
 
 #include "base/examples.h"
+#include "base/function_ref.h"
 #include "kernels/dot.h"
 
 namespace workings {
 
-// Null for dense features, and for sparse ones so full that dense loops are faster.
+// The sparse rows, or null if the features are dense or at least a fifth non-zero, in which case
+// dense loops are faster.
 const SparseRows<float>* truly_sparse(const Features& features);
 
-// The same numbers in a matrix or, if they are truly sparse, in sparse rows.
+// Copies these rows: as sparse rows if truly_sparse(), and otherwise as a matrix.
 Features copy_rows(const Features& features, std::span<const Row> rows);
 
-// One row's features, with its zeros.
+// One row's features as a dense vector.
 std::vector<float> dense_row(const Features& features, Row row);
 
 // Arithmetic between single rows and vectors of doubles, however the rows are stored.
 class RowMath {
  public:
-  // Borrows the features if it can, and else unpacks these rows. They are then counted from 0.
+  // Borrows the features if it can, and otherwise unpacks these rows. The methods take a position
+  // in `rows`.
   RowMath(const Features& features, std::span<const Row> rows);
 
   size_t size() const { return rows_.size(); }
@@ -32,8 +35,8 @@ class RowMath {
     dots(row, {weights}, &sum);
     return sum;
   }
-  void add(double* to, double factor, size_t row) const;
-  double squared_length(size_t row) const;
+  void add(double* to, double factor, size_t row) const;  // to += factor × row
+  double squared_norm(size_t row) const;
   double squared_distance(size_t row, size_t other) const;
 
   // Calls `visit(feature, value)` for at least the row's non-zeros, in order.
@@ -56,5 +59,9 @@ class RowMath {
   std::shared_ptr<const Features> unpacked_;
   ConstView dense_;
 };
+
+// Calls `use(position of its first row, block)` for each block of the rows, on any thread.
+void parallel_blocks(const Features& features, std::span<const Row> rows,
+                     FunctionRef<void(size_t, const RowMath&)> use);
 
 }  // namespace workings

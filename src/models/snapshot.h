@@ -43,7 +43,7 @@ class Snapshot {
     value = *own;
   }
 
-  // It must already have its size.
+  // When restoring, `values` must already have the saved size.
   template <class Number, class Allocator>
   void keep(const std::string& name, std::vector<Number, Allocator>& values) {
     std::vector<double>& list = lists[name];

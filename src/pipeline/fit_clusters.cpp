@@ -10,13 +10,13 @@ KmeansTraining kmeans_training(const FitRequest& request) {
   KmeansTraining training{.examples = set.examples,
                           .rows = set.rows.kept,
                           .clusters = set.examples.classes,
-                          .start = dynamic_cast<const Centres*>(request.start),
+                          .start = dynamic_cast<const Centroids*>(request.start),
                           .seed = options.seed,
                           .listener = request.listener};
   if (request.start == nullptr)
     training.starts = options.kmeans.starts.value_or(training.rows.size() < many_rows ? 10 : 3);
   training.tolerance = options.svm.tolerance.value_or(training.tolerance);
-  training.most_iterations = options.solver.most_iterations.value_or(training.most_iterations);
+  training.max_iterations = options.solver.most_iterations.value_or(training.max_iterations);
   if (training.rows.size() >= training.clusters) return training;
   throw Error(tr("{0} clusters need as many rows, and there are {1}; lower --clusters",
                  training.clusters, training.rows.size()));
@@ -25,7 +25,7 @@ KmeansTraining kmeans_training(const FitRequest& request) {
 Fit fit_clusters(const FitRequest& request, Notes&) {
   const KmeansTraining training = kmeans_training(request);
   const KmeansFit found = fit_kmeans(training);
-  Fit fit = iterated_fit(std::make_shared<Centres>(found.model), request.options,
+  Fit fit = iterated_fit(std::make_shared<Centroids>(found.model), request.options,
                          training.rows.size(), found.iterations, found.converged);
   fit.lists["inertia"] = {found.inertia};
   fit.options.kmeans = {training.clusters, training.starts};

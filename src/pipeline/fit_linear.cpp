@@ -28,13 +28,13 @@ Fit fit_by_mistakes(const FitRequest& request) {
                                           "separate the classes. Kept the best weights seen",
                                           effort)};
   fit.options.network.rate = settings.rate;
-  fit.options.network.epochs = settings.most_epochs;
+  fit.options.network.epochs = settings.max_epochs;
   if (request.history == nullptr) return fit;
   History& history = *request.history;
   // A shorter run is the start of the longer one.
   for (size_t epochs = 1; epochs < result.epochs; ++epochs) {
     if (!history.is_due(epochs, 1.5)) continue;
-    settings.most_epochs = epochs;
+    settings.max_epochs = epochs;
     const PerceptronFit shorter = fit_perceptron(request.set.examples, rows, settings, {});
     history.add(epochs, std::make_shared<LinearModel>(shorter.model));
   }
@@ -49,12 +49,12 @@ PerceptronSettings perceptron_settings(const TrainOptions& options) {
   const NetworkOptions& own = options.network;
   const PerceptronSettings usual;
   return {.rate = own.rate.value_or(usual.rate),
-          .most_epochs = own.epochs.value_or(usual.most_epochs),
+          .max_epochs = own.epochs.value_or(usual.max_epochs),
           .init = own.init,
           .shuffle = !own.no_shuffle,
           .seed = options.seed,
           .patience = options.solver.patience.value_or(usual.patience),
-          .least_gain = options.solver.least_gain.value_or(usual.least_gain),
+          .min_improvement = options.solver.least_gain.value_or(usual.min_improvement),
           .keep_last = options.solver.keep_last,
           .positive_weights = options.solver.positive_weights};
 }

@@ -43,9 +43,9 @@ SvmTraining svm_training(const FitRequest& request) {
   SvmSettings settings{.type = type_for(options, set.examples.task),
                        .shrinking = !request.options.solver.no_shrinking,
                        .probability = options.probability,
-                       .weighs_sigmoids = true,
+                       .weighted_platt = true,
                        .seed = request.options.seed,
-                       .most_iterations = request.options.solver.most_iterations,
+                       .max_iterations = request.options.solver.most_iterations,
                        .device = request.options.device};
   check_against_type(options, settings.type);
   settings.kernel = {options.kernel, 1, options.degree.value_or(3),
@@ -70,18 +70,18 @@ Fit fit_svm(const FitRequest& request, Notes& notes) {
   const SvmFit result = train_svm(training);
   if (request.history != nullptr) request.history->support = result.support;
   size_t iterations = 0;
-  Solved worst = Solved::converged;
+  SolverStatus worst = SolverStatus::converged;
   for (const Solution& solution : result.solutions) {
     iterations += solution.iterations;
-    worst = std::max(worst, solution.ending);
+    worst = std::max(worst, solution.status);
   }
   Fit fit = iterated_fit(result.model, request.options, training.rows.size(), iterations,
-                         worst == Solved::converged);
-  if (worst == Solved::stalled) {
+                         worst == SolverStatus::converged);
+  if (worst == SolverStatus::stalled) {
     fit.stopped = name_of(worst);
     fit.ending = tr("stalled after {0:iteration|iterations}", iterations);
   }
-  if (worst != Solved::converged) {
+  if (worst != SolverStatus::converged) {
     notes.push_back(
         training.settings.type == SvmType::nu_svc
             ? tr("the solver found no clear margin between the classes; raise --nu")

@@ -14,7 +14,7 @@ constexpr size_t usual_trees = 100;
 constexpr size_t least_rows_to_stop_early = 10'000;
 constexpr size_t most_rounds = 1000;
 
-size_t count_splits(const Ensemble& model) {
+size_t count_splits(const TreeEnsemble& model) {
   size_t splits = 0;
   for (const Tree& tree : model.parts().trees) splits += tree.leaves() - 1;
   return splits;
@@ -28,7 +28,7 @@ Criterion criterion_for(Task task, std::optional<Criterion> chosen) {
 }
 
 // The model after some of its trees, or of its rounds.
-void keep_stages(const Ensemble::Parts& all, size_t kept, History& history) {
+void keep_stages(const TreeEnsemble::Parts& all, size_t kept, History& history) {
   const size_t per_round = all.is_boosted() ? all.scores() : 1;
   const size_t last = all.trees.size() / per_round;
   history.kept = kept;
@@ -36,16 +36,17 @@ void keep_stages(const Ensemble::Parts& all, size_t kept, History& history) {
     if (count != kept && count != last && !history.is_due(count, all.is_boosted() ? 1.25 : 1.6))
       continue;
     const std::span trees(all.trees.data(), count * per_round);
-    history.add(count, std::make_shared<Ensemble>(Ensemble::Parts{
-                           all.inputs, all.classes, all.start, {trees.begin(), trees.end()}}));
+    history.add(count,
+                std::make_shared<TreeEnsemble>(TreeEnsemble::Parts{
+                    all.inputs, all.classes, all.base_scores, {trees.begin(), trees.end()}}));
   }
 }
 
-Fit fit_of(Ensemble model, const TrainOptions& options, size_t rows, Notes& notes) {
+Fit fit_of(TreeEnsemble model, const TrainOptions& options, size_t rows, Notes& notes) {
   const size_t splits = count_splits(model);
   if (splits == 0) notes.push_back(tr("no split was found, so every row gets the same answer"));
   const size_t trees = model.parts().trees.size();
-  return {.model = std::make_shared<Ensemble>(std::move(model)),
+  return {.model = std::make_shared<TreeEnsemble>(std::move(model)),
           .options = options,
           .rows = rows,
           .step = splits,
@@ -83,7 +84,7 @@ Fit fit_exact_trees(const FitRequest& request, Notes& notes) {
     keep_stages(forest.model.parts(), *training.options.trees, *request.history);
   Fit fit = fit_of(std::move(forest.model), request.options, training.rows.size(), notes);
   fit.options.trees = training.options;
-  fit.lists["decreases"] = std::move(forest.decreases);
+  fit.lists["decreases"] = std::move(forest.impurity_decreases);
   fit.lists["out_of_bag"] = std::move(forest.out_of_bag_scores);
   if (!forest.out_of_bag) return fit;
   const double score = fit.figures["out_of_bag"] = *forest.out_of_bag;
@@ -115,9 +116,9 @@ Fit fit_boosted_trees(const FitRequest& request, Notes& notes) {
                             options.seed,
                             request.listener};
   const SolverOptions& solver = options.solver;
-  training.validation_share = solver.validation_share.value_or(training.validation_share);
+  training.validation_fraction = solver.validation_share.value_or(training.validation_fraction);
   training.patience = solver.patience.value_or(training.patience);
-  training.least_gain = solver.least_gain.value_or(training.least_gain);
+  training.min_improvement = solver.least_gain.value_or(training.min_improvement);
   training.keeps_losses = request.detail == Detail::lists;
   BoostingFit boosted = fit_boosting(training);
   const size_t kept = solver.keep_last ? boosted.rounds : boosted.best_round;
@@ -126,7 +127,8 @@ Fit fit_boosted_trees(const FitRequest& request, Notes& notes) {
     request.history->rows = boosted.rows;
   }
   boosted.parts.trees.resize(kept * boosted.parts.scores(), Tree(0));
-  Fit fit = fit_of(Ensemble(std::move(boosted.parts)), options, boosted.rows.kept.size(), notes);
+  Fit fit =
+      fit_of(TreeEnsemble(std::move(boosted.parts)), options, boosted.rows.kept.size(), notes);
   fit.step = fit.counts["rounds"] = kept;
   fit.lists = {{"training_losses", boosted.training_losses},
                {"validation_losses", boosted.validation_losses}};
@@ -142,7 +144,7 @@ Fit fit_boosted_trees(const FitRequest& request, Notes& notes) {
 }
 
 Text describe_trees(const Model& model) {
-  const auto& ensemble = dynamic_cast<const Ensemble&>(model);
+  const auto& ensemble = dynamic_cast<const TreeEnsemble&>(model);
   const std::vector<Tree>& trees = ensemble.parts().trees;
   size_t depth = 0;
   for (const Tree& tree : trees) depth = std::max(depth, tree.depth());

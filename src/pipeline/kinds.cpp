@@ -81,8 +81,8 @@ std::vector<std::string> score_names(const Pipeline& pipeline) {
   if (svm == nullptr) return classes;
   std::vector<std::string> names;
   const std::vector<size_t>& sides = svm->parts().classes;
-  for (const Duel duel : duels_among(classes.size())) {
-    names.push_back(classes[sides[duel.first]] + " vs " + classes[sides[duel.second]]);
+  for (const ClassPair pair : one_vs_one_pairs(classes.size())) {
+    names.push_back(classes[sides[pair.first]] + " vs " + classes[sides[pair.second]]);
   }
   return names;
 }

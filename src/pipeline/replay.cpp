@@ -61,11 +61,11 @@ SolverReplay replay_solver(const Pipeline& pipeline, const TrainingSet& set,
   size_t before = 0;
   for (const Solution& solution : replay.fit.solutions) {
     if (request.step - before <= solution.iterations) {
-      replay.step = watch_iteration(training, replay.duel, request.step - before);
+      replay.step = watch_iteration(training, replay.pair, request.step - before);
       return replay;
     }
     before += solution.iterations;
-    ++replay.duel;
+    ++replay.pair;
   }
   throw too_few_steps(before);
 }

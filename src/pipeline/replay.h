@@ -30,15 +30,15 @@ PerceptronFit replay_perceptron(const Pipeline& pipeline, const TrainingSet& set
 
 struct SolverReplay {
   SvmFit fit;
-  size_t duel = 0;
-  PairStep step;
+  size_t pair = 0;
+  SmoStep step;
 };
-// Iterations are counted through the duels in their order.
+// Iterations are counted through the pairs in their order.
 SolverReplay replay_solver(const Pipeline& pipeline, const TrainingSet& set,
                            const ReplayRequest& request);
 
 struct SplitReplay {
-  Ensemble model;
+  TreeEnsemble model;
   Criterion criterion;
   size_t tree = 0;
   WatchedSplit split;

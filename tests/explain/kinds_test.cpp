@@ -67,7 +67,7 @@ void check_sheets(const Problem& problem, OptionValues options, Random& random) 
   for (const size_t step : {1 + random.below(steps), steps}) {
     ASSERT_NO_THROW(ASSERT_TRUE(is_laid_out(explain_step(pipeline, {table, step}, notes))));
   }
-  EXPECT_THAT(text_of(notes), testing::Not(testing::HasSubstr("reproduced")));
+  EXPECT_EQ(text_of(notes), "");
 }
 
 TEST(KindsSheet, EveryFormulaMatchesTheLinearModels) {

@@ -82,9 +82,9 @@ class TreeChecker : public testing::Test {
 TEST_F(TreeChecker, RefusesAWrongTurnOrScore) {
   for (const char* kind : {"forest", "boost"}) {
     fit({{"model", kind}, {"trees", "20"}});
-    const auto& model = dynamic_cast<const Ensemble&>(*pipeline.model);
+    const auto& model = dynamic_cast<const TreeEnsemble&>(*pipeline.model);
     const Predictions answers = model.predict(set.examples.features, Rows{0});
-    Walk walk = record_walk(model, set.examples.features, 0);
+    DecisionPaths walk = record_decision_paths(model, set.examples.features, 0);
     ASSERT_TRUE(is_laid_out(trees_sheet(source(), walk, answers)));
     Predictions off = answers;
     off.probabilities(0, 1) += 0.001F;
@@ -94,7 +94,7 @@ TEST_F(TreeChecker, RefusesAWrongTurnOrScore) {
   }
 }
 
-TEST_F(TreeChecker, RefusesAWrongGainOrCentre) {
+TEST_F(TreeChecker, RefusesAWrongGainOrCentroid) {
   fit({{"model", "tree"}});
   SplitReplay replay = replay_split(pipeline, set, {table, 2});
   replay.split.candidates[replay.split.chosen].gain += 0.001;

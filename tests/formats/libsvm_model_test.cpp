@@ -52,7 +52,7 @@ std::string replaced(std::string text, const std::string& old, const std::string
   return text.replace(text.find(old), old.size(), fresh);
 }
 
-TEST(LibsvmModel, ClassesAreSortedAndSidesKeepTheFilesOrder) {
+TEST(LibsvmModel, ClassesAreSortedAndTheModelKeepsTheFilesOrder) {
   EXPECT_TRUE(looks_like_libsvm_model(three_classes));
   EXPECT_FALSE(looks_like_libsvm_model("svm_type,x\n1,2\n"));
   const Pipeline pipeline = read(three_classes);
@@ -85,7 +85,7 @@ TEST(LibsvmModel, ATargetsScalingIsFoldedIn) {
   EXPECT_EQ(parts_of(folded).laplace_scale, 2);
 }
 
-// Two named columns, and vectors that are not grouped by side.
+// Two named columns, and vectors that are not grouped by class.
 Pipeline from_columns(KernelKind kernel = KernelKind::linear) {
   Matrix vectors(3, 2);
   vectors(0, 0) = 0.1F;

@@ -25,7 +25,7 @@ TEST_P(GpuSvm, KernelValuesAgreeWithPlainLoops) {
     const Rows queries{69, 0, 5};
     std::vector<double> values(3 * points.length(), NAN);
     const std::array out{values.data(), &values[points.length()], &values[2 * points.length()]};
-    points.compare<double>(features, queries, out);
+    points.kernel_rows<double>(features, queries, out);
     for (size_t q = 0; q < 3; ++q) {
       for (size_t p = 0; p < points.length(); ++p) {
         const double wanted =

@@ -1,4 +1,4 @@
-// Every split of a tree, against a search that tries each question on each row.
+// Every split of a tree, against a search that tries each rule on each row.
 #include <gtest/gtest.h>
 
 #include <set>
@@ -118,9 +118,9 @@ TEST(Splits, AttainTheBestGainThatBruteForceFinds) {
     const TrainResult result = train_on(table, values, classes);
     Notes notes;
     const TrainingSet set = make_training_set(table, result.fit.options, nullptr, notes);
-    const Tree& tree = dynamic_cast<const Ensemble&>(*result.pipeline.model).parts().trees[0];
+    const Tree& tree = dynamic_cast<const TreeEnsemble&>(*result.pipeline.model).parts().trees[0];
     splits += BruteForce(set.examples, result.fit.options.trees)
-                  .check(tree, 0, with_weight(set.examples, set.rows.kept));
+                  .check(tree, 0, rows_with_weight(set.examples, set.rows.kept));
   }
   EXPECT_GT(splits, 1000);
 }

@@ -46,32 +46,32 @@ void expect_optimal(const Examples& examples, const SvmSettings& settings) {
   const SvmType type = settings.type;
   const SvmFit fit = fit_all(examples, settings);
   const Solution& solution = fit.solutions[0];
-  ASSERT_EQ(solution.ending, Solved::converged);
+  ASSERT_EQ(solution.status, SolverStatus::converged);
   const std::vector<double> scores = plain_scores(fit, examples.features);
   std::vector<double> beta(scores.size());
   for (size_t v = 0; v < fit.support.size(); ++v)
     beta[fit.support[v]] = fit.model->parts().coefficients[v];
 
-  // A ν kind is the ordinary kind with the C or ε that it found.
-  const double c = type == SvmType::nu_svc      ? solution.found
+  // A ν-SVM is equivalent to the ordinary type with its implied C or ε.
+  const double c = type == SvmType::nu_svc      ? solution.implied_parameter
                    : type == SvmType::one_class ? 1
                                                 : settings.c;
-  const double epsilon = type == SvmType::nu_svr ? solution.found : settings.epsilon;
+  const double epsilon = type == SvmType::nu_svr ? solution.implied_parameter : settings.epsilon;
   double worst = 0, sum = 0, size = 0, room = 0;
   for (Row r = 0; r < scores.size(); ++r) {
     const double target = examples.targets[r];
     const double bound = c * examples.weight(r);
-    double side = separates_classes(type) ? 2 * target - 1 : 1;
-    double shortfall = (separates_classes(type) ? 1 : 0) - side * scores[r];
+    double sign = separates_classes(type) ? 2 * target - 1 : 1;
+    double residual = (separates_classes(type) ? 1 : 0) - sign * scores[r];
     if (is_regression(type)) {
-      side = std::copysign(1, beta[r] != 0 ? beta[r] : target - scores[r]);
-      shortfall = side * (target - scores[r]) - epsilon;
+      sign = std::copysign(1, beta[r] != 0 ? beta[r] : target - scores[r]);
+      residual = sign * (target - scores[r]) - epsilon;
     }
-    const double alpha = side * beta[r];
+    const double alpha = sign * beta[r];
     ASSERT_GE(alpha, 0);
     ASSERT_LE(alpha, bound * (1 + 1e-12));
-    if (alpha < bound * (1 - 1e-12)) worst = std::max(worst, shortfall);
-    if (alpha > 0) worst = std::max(worst, -shortfall);
+    if (alpha < bound * (1 - 1e-12)) worst = std::max(worst, residual);
+    if (alpha > 0) worst = std::max(worst, -residual);
     sum += beta[r];
     size += alpha;
     room += bound;
@@ -165,16 +165,17 @@ TEST(Svm, DistancesFarFromTheOriginDoNotCancel) {
   }
 }
 
-TEST(Svm, TheLikeliestClassIsThePredictedOne) {
+TEST(Svm, TheMostProbableClassIsThePredictedOne) {
   Random random = test_random(4);
   for (const Examples& examples :
        {examples_of({{-1, -1, 0}, {1, 1, 1}}, 2), noisy_examples(100, 3, 4, false, random)}) {
     const Predictions answers =
         predict_all(fit_all(examples, {.probability = true}), examples.features);
     for (size_t r = 0; r < answers.values.size(); ++r) {
-      const std::span chances(answers.probabilities.view().row(r), examples.classes);
-      EXPECT_EQ(chances[static_cast<size_t>(answers.values[r])], std::ranges::max(chances));
-      EXPECT_NEAR(std::accumulate(chances.begin(), chances.end(), 0.0), 1, 1e-6);
+      const std::span probabilities(answers.probabilities.view().row(r), examples.classes);
+      EXPECT_EQ(probabilities[static_cast<size_t>(answers.values[r])],
+                std::ranges::max(probabilities));
+      EXPECT_NEAR(std::accumulate(probabilities.begin(), probabilities.end(), 0.0), 1, 1e-6);
     }
   }
 }
@@ -194,9 +195,9 @@ TEST(Svm, RowsOfNoWeightKeepTheirNumbersAndTheirClassItsColumn) {
 TEST(Svm, ANuThatLeavesNoMarginIsAStall) {
   const Examples examples = examples_of({{0, 0}, {1, 1}, {2, 0}, {3, 1}}, 2);
   SvmSettings settings{.type = SvmType::nu_svc, .kernel = {KernelKind::linear}, .nu = 0.1};
-  EXPECT_EQ(fit_all(examples, settings).solutions[0].ending, Solved::stalled);
+  EXPECT_EQ(fit_all(examples, settings).solutions[0].status, SolverStatus::stalled);
   settings.nu = 0.9;
-  EXPECT_EQ(fit_all(examples, settings).solutions[0].ending, Solved::converged);
+  EXPECT_EQ(fit_all(examples, settings).solutions[0].status, SolverStatus::converged);
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ std::vector<double> answers(const Pipeline& pipeline, const std::string& csv) {
 }
 
 const std::vector<Tree>& trees_of(const Pipeline& pipeline) {
-  return dynamic_cast<const Ensemble&>(*pipeline.model).parts().trees;
+  return dynamic_cast<const TreeEnsemble&>(*pipeline.model).parts().trees;
 }
 
 TEST(Trees, SplitNumbersHoweverCloseOrLarge) {
@@ -41,7 +41,7 @@ TEST(Trees, SplitNumbersHoweverCloseOrLarge) {
                                       fmt::format("0 1:{}\n1 1:{}\n", low, high)}) {
         const Pipeline pipeline = fitted(rows, {{"model", kind}});
         EXPECT_THAT(answers(pipeline, rows), ElementsAre(0, 1)) << kind << rows;
-        EXPECT_THAT(trees_of(pipeline)[0].question(0).threshold,
+        EXPECT_THAT(trees_of(pipeline)[0].rule(0).threshold,
                     testing::AllOf(testing::Ge(low), testing::Lt(high)));
       }
     }
@@ -68,10 +68,10 @@ TEST(Trees, TellManyValuesApart) {
   }
   const ForestFit fit = fit_forest({examples, all_rows(count), {1, {}, 1, {}, 1, Criterion::gini}});
   EXPECT_EQ(fit.model.parts().trees[0].size(), 3);
-  EXPECT_EQ(fit.model.parts().trees[0].question(0).threshold, 66'000.5);
+  EXPECT_EQ(fit.model.parts().trees[0].rule(0).threshold, 66'000.5);
 }
 
-TEST(Trees, LearnFromAGapAndFromSetsOfCategories) {
+TEST(Trees, LearnFromMissingValuesAndFromSetsOfCategories) {
   const std::string gaps = "x,z,y\n1,0,a\n2,0,a\n3,0,a\n,0,b\n,0,b\n";
   const std::string sets =
       lines_of("c,y", 40, [](int r) { return fmt::format("{},{}", "pqrs"[r % 4], r % 2); });
@@ -108,7 +108,7 @@ TEST(Trees, KeepTheDigitsOfTargetsFarFromZero) {
   EXPECT_EQ(spell_prediction(pipeline.schema.target, answers(pipeline, rows)[0]), "1000000000.25");
 }
 
-TEST(Forest, OutOfBagScoreForetellsTheTestScore) {
+TEST(Forest, OutOfBagScoreEstimatesTheTestScore) {
   for (const size_t classes : {0, 3}) {
     Random random = test_random(1);
     const Table table = table_of(mixed_csv({1000, classes}, random));
@@ -125,8 +125,8 @@ TEST(Boosting, TakesNewtonSteps) {
   const OptionValues stump{
       {"model", "boost"}, {"trees", "1"}, {"leaves", "2"}, {"lr", "0.5"}, {"l2", "1"}};
   // From the mean 4, the residuals add up to −6 on two rows, and 6 on one.
-  const std::string amounts = "x,y\n1,0.5\n2,1.5\n3,10\n";
-  EXPECT_THAT(answers(fitted(amounts, stump), amounts),
+  const std::string regression = "x,y\n1,0.5\n2,1.5\n3,10\n";
+  EXPECT_THAT(answers(fitted(regression, stump), regression),
               ElementsAre(DoubleNear(3, 1e-9), DoubleNear(3, 1e-9), DoubleNear(5.5, 1e-9)));
   // From p = ¼: the last row has g = −¾ and h = 3/16.
   Notes notes;

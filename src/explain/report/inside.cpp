@@ -94,15 +94,15 @@ std::vector<double> margins_of(const Study& study, const Svm& svm) {
   const Examples& examples = study.set.examples;
   const Rows rows = spaced_rows(study.set.rows.kept, most_margin_rows);
   const std::vector<size_t>& sides = svm.parts().classes;
-  const std::vector<Duel> duels = duels_among(sides.size());
+  const std::vector<ClassPair> pairs = one_vs_one_pairs(sides.size());
   std::vector<double> margins(rows.size(), HUGE_VAL);
   svm.decide(examples.features, rows, [&](size_t r, std::span<const double> decisions) {
     const double target = examples.targets[rows[r]];
     if (sides.empty()) margins[r] = target - decisions[0];
-    for (size_t d = 0; d < duels.size(); ++d) {
-      if (static_cast<double>(sides[duels[d].first]) == target)
+    for (size_t d = 0; d < pairs.size(); ++d) {
+      if (static_cast<double>(sides[pairs[d].first]) == target)
         margins[r] = std::min(margins[r], decisions[d]);
-      if (static_cast<double>(sides[duels[d].second]) == target)
+      if (static_cast<double>(sides[pairs[d].second]) == target)
         margins[r] = std::min(margins[r], -decisions[d]);
     }
   });

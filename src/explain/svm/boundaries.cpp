@@ -20,8 +20,8 @@ Plot regions(SvmParts parts, double gamma, const float* through) {
   Plot plot{tr("{0} = {1}", "γ", gamma),  range_of(vectors, 0), range_of(vectors, 1), 6, 6, false,
             {{Mark::dots}, {Mark::rings}}};
   for (size_t v = 0; v < parts.size(); ++v) {
-    plot.series[parts.classes[parts.sides[v]] == 1 ? 0 : 1].points.emplace_back(vectors(v, 0),
-                                                                                vectors(v, 1));
+    plot.series[parts.classes[parts.vector_classes[v]] == 1 ? 0 : 1].points.emplace_back(
+        vectors(v, 0), vectors(v, 1));
   }
   Matrix points(pixels * pixels, vectors.cols());
   const auto along = [](double from, double to, size_t pixel) {
@@ -45,7 +45,8 @@ Plot regions(SvmParts parts, double gamma, const float* through) {
 
 void draw_boundaries(SvmDrawing& drawing, const std::vector<double>& gammas) {
   const SvmParts& parts = drawing.parts();
-  if (parts.sides.empty() || parts.classes.size() != 2 || drawing.subject.model.inputs() < 2) {
+  if (parts.vector_classes.empty() || parts.classes.size() != 2 ||
+      drawing.subject.model.inputs() < 2) {
     throw Error(tr("a boundary can be drawn only for two classes and at least two features"));
   }
   Worksheet& sheet = drawing.sheet;
@@ -55,12 +56,13 @@ void draw_boundaries(SvmDrawing& drawing, const std::vector<double>& gammas) {
   for (const double gamma : gammas)
     band.push_back({regions(parts, gamma, through.data()), Spacing::apart});
   sheet.sections.push_back({tr("The boundary"), {band}});
-  sheet.steps.push_back({tr("The boundary"),
-                         tr("The same model with other γ, in a plane through the last column of x. "
-                            "The vectors are projected onto it, and grey is the side of ●. A large "
-                            "γ makes islands; a smaller one smooths the boundary."),
-                         {},
-                         sheet.sections.size() - 1});
+  sheet.steps.push_back(
+      {tr("The boundary"),
+       tr("The same model with other values of γ, in a plane through the last column of x. The "
+          "support vectors are projected onto it, and the grey region is the class of ●. A large γ "
+          "makes islands; a smaller one smooths the decision boundary."),
+       {},
+       sheet.sections.size() - 1});
 }
 
 }  // namespace workings

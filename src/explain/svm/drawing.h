@@ -4,18 +4,18 @@
 
 namespace workings {
 
-// An SVM's prediction while it is being drawn.
+// The state shared by the parts that draw an SVM's prediction.
 struct SvmDrawing {
   const SvmSubject& subject;
   const Predictions& answers;
   Worksheet sheet;
 
-  std::vector<std::vector<double>> kernel_values;  // for each sample, with every vector
-  std::vector<std::vector<double>> decisions;      // for each sample
+  std::vector<std::vector<double>> kernel_values;  // of each sample with every support vector
+  std::vector<std::vector<double>> decisions;      // each sample's decision values
   Samples samples;
   Axis vectors;
-  Axis duels;
-  // Turns a decision into a score, which is positive for the second of two classes.
+  Axis pairs;
+  // sign × a decision value is the shown score, which is positive for the second of two classes.
   double sign = 1;
 
   Section main;
@@ -24,14 +24,14 @@ struct SvmDrawing {
 
   const SvmParts& parts() const { return subject.model.parts(); }
   const Target& target() const { return subject.source.schema.target; }
-  Text side_name(size_t side) const { return target().classes[parts().classes[side]]; }
+  Text class_name(size_t position) const { return target().classes[parts().classes[position]]; }
 };
 
-// Gives the sections that hold the workings of distances, if they need their own.
+// Returns any extra sections that the distances need, when there are several samples.
 std::vector<Section> draw_kernel_values(SvmDrawing& drawing);
 // From the scores to the prediction.
 void draw_answer(SvmDrawing& drawing);
-// The model's two regions for each γ, in the plane of the first two features.
+// The decision regions for each γ, in the plane of the first two features.
 void draw_boundaries(SvmDrawing& drawing, const std::vector<double>& gammas);
 
 }  // namespace workings

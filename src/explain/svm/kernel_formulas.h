@@ -5,23 +5,23 @@
 
 namespace workings {
 
-// A kernel's settings, as cells of a sheet.
+// A kernel's parameters as cells of a worksheet, and its formula in terms of them.
 class KernelCells {
  public:
   // Places them in `band`, and lists them in `step`.
   KernelCells(Worksheet& sheet, const KernelFunction& kernel, Band& band, Step& step);
 
   const Formula& gamma() const { return gamma_; }
-  // From a dot product, or a squared distance.
+  // The kernel value, given the dot product or the squared distance.
   Formula value(const Formula& raw) const;
-  // One sentence that defines it.
+  // One sentence that defines the kernel.
   Text caption() const;
 
   // A feature's term of that dot product or distance.
   Formula term(const Formula& u, const Formula& v) const {
     return kernel_.uses_distance() ? squared(u - v) : u * v;
   }
-  // The terms of the features that a window leaves out.
+  // The sum of the terms of the features that are not shown.
   Cell other_terms(const Axis& features, const float* u, const float* v) const;
 
  private:

@@ -26,8 +26,8 @@ class KernelValues {
         x_(add_features(sheet_, drawing.subject.source, drawing.samples, features_,
                         x_values_.view())),
         givens_{tr("The vectors"),
-                tr("The model's vectors are on the left, one to a row. What is to be predicted is "
-                   "on top, as a column x."),
+                tr("The support vectors are on the left, one in each row. The input to predict is "
+                   "the column x on top."),
                 {x_}},
         cells_(sheet_, drawing.parts().kernel, top_, givens_) {}
 
@@ -36,8 +36,9 @@ class KernelValues {
         {"vectors", tr("vectors"), drawing_.vectors, features_, Tint::plain},
         [&](size_t v, size_t k) { return given(as_written(v_values_(v, features_[k]))); });
     if (const Axis& shown = drawing_.vectors; shown.omitted() > 0) {
-      givens_.caption = tr("{0} Of {1} support vectors, the {2} that weigh most here are shown.",
-                           givens_.caption, shown.total, shown.size());
+      givens_.caption =
+          tr("{0} Of {1} support vectors, the {2} that contribute most here are shown.",
+             givens_.caption, shown.total, shown.size());
     }
     givens_.grids.push_back(vectors_);
     sheet_.steps.push_back(givens_);
@@ -94,7 +95,7 @@ class KernelValues {
     return grid;
   }
 
-  // Each vector's sum of the terms that are shown, and of the others.
+  // For each vector, the sum of the shown features' terms and of the cell for all the others.
   std::vector<Formula> sums(size_t s, Band& band, Step& step,
                             FunctionRef<Formula(size_t, size_t)> term) {
     std::optional<GridRef> others;
@@ -129,8 +130,9 @@ class KernelValues {
   }
 
   std::vector<Formula> by_distance(size_t s) {
-    Step squaring{titled(tr("Squared differences")),
-                  tr("Take x from each vector, feature by feature, and square.")};
+    Step squaring{
+        titled(tr("Squared differences")),
+        tr("Subtract x from each vector, feature by feature, and square the differences.")};
     Band own;
     Band& band = several_ ? own : middle_;
     GridRef vectors = vectors_;
@@ -188,7 +190,7 @@ class KernelValues {
   Step givens_;
   KernelCells cells_;
   GridRef vectors_;
-  std::string id_;  // the number of the sample in hand, if there are several
+  std::string id_;  // the current sample's number, if there are several
   std::vector<Section> workings_;
 };
 

@@ -12,12 +12,12 @@ struct SvmSubject {
   const Svm& model;
 };
 
-// Support vectors on the left, the rows on top, kernel values at the crossing, and the signed
-// weights below. It goes on from `earlier`.
+// A prediction: the support vectors on the left, the samples on top, the kernel values where they
+// cross, and the coefficients below. It continues the worksheet `earlier`.
 Worksheet svm_sheet(const SvmSubject& subject, const Predictions& answers, const SheetStyle& style,
                     Worksheet earlier);
 
-// One step of the solver on a pair and, for a tiny table, the solution that the steps lead to.
+// One SMO iteration and, for a tiny table, the final solution.
 Worksheet solver_sheet(const Source& source, const TrainingSet& set, const SolverReplay& replay);
 
 }  // namespace workings

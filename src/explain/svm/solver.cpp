@@ -10,28 +10,29 @@
 namespace workings {
 namespace {
 
-constexpr size_t most_listed_vectors = 8;
+constexpr size_t max_listed_vectors = 8;
 
-// The pair's features, and the four kernel values between them.
-GridRef draw_pair(Worksheet& sheet, const Source& source, const TrainingSet& set,
-                  const SolverReplay& replay, const Samples& pair) {
+// The working set's features, and its 2 × 2 kernel matrix.
+GridRef draw_working_set(Worksheet& sheet, const Source& source, const TrainingSet& set,
+                         const SolverReplay& replay, const Samples& working_set) {
   const SvmParts& parts = replay.fit.model->parts();
-  const Matrix values = features_of(set.examples.features, pair.rows);
+  const Matrix values = features_of(set.examples.features, working_set.rows);
   std::vector<double> importance(values.cols());
   for (size_t k = 0; k < importance.size(); ++k)
     importance[k] = std::abs(values(0, k) - values(1, k));
   const Axis features = window_on_features(source, importance);
-  const GridRef x = add_features(sheet, source, pair, features, values.view());
-  Step choice{tr("The pair"),
-              tr("The solver changes two coefficients at a time. It takes the row whose "
-                 "coefficient most needs to rise, and the partner whose fall then gains most."),
+  const GridRef x = add_features(sheet, source, working_set, features, values.view());
+  Step choice{tr("The working set"),
+              tr("SMO optimizes two dual coefficients at a time, called the working set. The first "
+                 "is the one with the largest gradient among those that can increase. The second "
+                 "is the one whose decrease then improves the objective most."),
               {x}};
   if (parts.classes.size() > 2) {
-    const Duel duel = duels_among(parts.classes.size())[replay.duel];
+    const ClassPair pair = one_vs_one_pairs(parts.classes.size())[replay.pair];
     const std::vector<std::string>& names = source.schema.target.classes;
     choice.caption =
         tr("{0} Here it separates {1} from {2}.", choice.caption,
-           quote(names[parts.classes[duel.first]]), quote(names[parts.classes[duel.second]]));
+           quote(names[parts.classes[pair.first]]), quote(names[parts.classes[pair.second]]));
   }
   Band top;
   const KernelCells cells(sheet, parts.kernel, top, choice);
@@ -47,15 +48,16 @@ GridRef draw_pair(Worksheet& sheet, const Source& source, const TrainingSet& set
   Step step{tr("Kernel values"), cells.caption(), {rows}};
   std::optional<GridRef> others;
   if (features.omitted() > 0) {
-    others = sheet.add(
-        other_terms_grid("K_other", features, pair.axis, pair.axis), [&](size_t a, size_t b) {
-          return cells.other_terms(features, values.view().row(a), values.view().row(b));
-        });
+    others =
+        sheet.add(other_terms_grid("K_other", features, working_set.axis, working_set.axis),
+                  [&](size_t a, size_t b) {
+                    return cells.other_terms(features, values.view().row(a), values.view().row(b));
+                  });
     band.push_back({*others});
     step.grids.push_back(*others);
   }
-  const GridRef k =
-      sheet.add({"K", "K", pair.axis, pair.axis, Tint::green}, [&](size_t a, size_t b) {
+  const GridRef k = sheet.add(
+      {"K", "K", working_set.axis, working_set.axis, Tint::green}, [&](size_t a, size_t b) {
         std::vector<Formula> terms;
         for (size_t f = 0; f < features.size(); ++f)
           terms.push_back(cells.term(rows(a, f), x(f, b)));
@@ -65,64 +67,63 @@ GridRef draw_pair(Worksheet& sheet, const Source& source, const TrainingSet& set
   band.push_back({.content = k, .lane = "x"});
   step.grids.push_back(k);
   sheet.steps.push_back(step);
-  sheet.sections.push_back({tr("One step of the solver"), {top, band}});
+  sheet.sections.push_back({tr("One SMO iteration"), {top, band}});
   return k;
 }
 
-void draw_move(Worksheet& sheet, const PairStep& seen, const Axis& pair, GridRef k) {
+void draw_update(Worksheet& sheet, const SmoStep& seen, const Axis& axis, GridRef k) {
   const auto before = [&](const std::string& id, const Text& symbol, double Variable::*field,
                           Tint tint) {
-    return sheet.add({id, symbol, pair, {}, tint, field == &Variable::beta},
+    return sheet.add({id, symbol, axis, {}, tint, field == &Variable::beta},
                      [&](size_t a, size_t) { return given(seen.before[a].*field); });
   };
-  const GridRef low = before("low", tr("least"), &Variable::low, Tint::grey);
-  const GridRef high = before("high", tr("most"), &Variable::high, Tint::grey);
+  const GridRef lower = before("low", tr("lower"), &Variable::lower, Tint::grey);
+  const GridRef upper = before("high", tr("upper"), &Variable::upper, Tint::grey);
   const GridRef beta = before("beta", "β", &Variable::beta, Tint::plain);
   const GridRef g = before("g", "g", &Variable::gradient, Tint::blue);
   const auto one = [&](const std::string& id, const Text& symbol, const Formula& formula) {
     return sheet.add_cell({id, symbol}, derived(formula));
   };
-  const GridRef slope = one("slope", tr("slope"), g(0) - g(1));
+  const GridRef derivative = one("slope", tr("derivative"), g(0) - g(1));
   const GridRef curvature = one("curvature", tr("curvature"), k(0, 0) + k(1, 1) - 2 * k(0, 1));
-  const Formula headroom = high(0) - beta(0);
-  const Formula legroom = beta(1) - low(1);
+  const Formula room_above = upper(0) - beta(0);
+  const Formula room_below = beta(1) - lower(1);
   const GridRef t = one("t", "t",
                         {Op::if_positive,
                          {curvature(),
-                          {Op::min, {slope() / curvature(), headroom, legroom}},
-                          {Op::min, {headroom, legroom}}}});
+                          {Op::min, {derivative() / curvature(), room_above, room_below}},
+                          {Op::min, {room_above, room_below}}}});
   const GridRef new_beta =
-      sheet.add({"beta_new", "β′", pair, {}, Tint::plain, true}, [&](size_t a, size_t) {
+      sheet.add({"beta_new", "β′", axis, {}, Tint::plain, true}, [&](size_t a, size_t) {
         return recorded(seen.after[a].beta, a == 0 ? beta(a) + t() : beta(a) - t());
       });
-  const GridRef new_g = sheet.add({"g_new", "g′", pair, {}, Tint::blue}, [&](size_t a, size_t) {
+  const GridRef new_g = sheet.add({"g_new", "g′", axis, {}, Tint::blue}, [&](size_t a, size_t) {
     return recorded(seen.after[a].gradient, g(a) - t() * (k(0, a) - k(1, a)));
   });
   std::vector<Band>& bands = sheet.sections.back().bands;
-  bands.push_back({{.content = low, .row_names = Side::left},
-                   {high},
+  bands.push_back({{.content = lower, .row_names = Side::left},
+                   {upper},
                    {beta},
                    {g},
-                   {slope, Spacing::apart},
+                   {derivative, Spacing::apart},
                    {curvature},
                    {.content = t, .sign = "→"},
                    {.content = new_beta, .sign = "→"},
                    {new_g}});
-  sheet.steps.insert(
-      sheet.steps.end(),
-      {{tr("Slope and curvature"),
-        tr("β is a row's signed coefficient, and g is how far its score, without the bias, falls "
-           "short. The slope, or the gap between the two g, is the gain from moving; the "
-           "curvature, K₁₁ + K₂₂ − 2K₁₂, says how soon that gain fades."),
-        {low, high, beta, g, slope, curvature}},
-       {tr("The step"),
-        tr("The best step t is slope / curvature, unless that would take either β beyond its "
-           "bounds."),
-        {t}},
-       {tr("The update"),
-        tr("One β rises by t and the other falls by t, so their sum stays. Unless a bound stopped "
-           "the step, the two g are now equal."),
-        {new_beta, new_g}}});
+  sheet.steps.insert(sheet.steps.end(),
+                     {{tr("Derivative and curvature"),
+                       tr("β is a row's signed dual coefficient, and g is the gradient of the dual "
+                          "objective. When β₁ rises and β₂ falls equally, the objective's "
+                          "derivative is g₁ − g₂ and its curvature is K₁₁ + K₂₂ − 2K₁₂."),
+                       {lower, upper, beta, g, derivative, curvature}},
+                      {tr("The step"),
+                       tr("The best step t is derivative / curvature, clipped so that both β stay "
+                          "within their bounds."),
+                       {t}},
+                      {tr("The update"),
+                       tr("One β rises by t and the other falls by t, so their sum is unchanged. "
+                          "Unless the step was clipped, the two gradients are now equal."),
+                       {new_beta, new_g}}});
 }
 
 // w = Σ a y x, over every training row.
@@ -154,9 +155,9 @@ void draw_solution(Worksheet& sheet, const TrainingSet& set, const SvmFit& fit,
         {{.content = w, .lane = "x"}, {b}}}});
   sheet.steps.push_back(
       {tr("The solution"),
-       tr("After {0:step|steps} no pair can gain, and a is the size of each β. With a linear "
-          "kernel, the rows add up to one weight vector: w = Σ a × y × x. The bias b is the g that "
-          "the support vectors share, while no a reaches C.",
+       tr("After {0:step|steps} the KKT conditions hold, and a = |β|. With a linear kernel, the "
+          "rows add up to one weight vector: w = Σ a × y × x. The bias b equals the gradient g of "
+          "any support vector whose a is below C.",
           fit.solutions[0].iterations),
        {a, y, x, w, b}});
 }
@@ -165,12 +166,14 @@ void draw_solution(Worksheet& sheet, const TrainingSet& set, const SvmFit& fit,
 
 Worksheet solver_sheet(const Source& source, const TrainingSet& set, const SolverReplay& replay) {
   Worksheet sheet;
-  const Samples pair = samples_of({replay.step.before[0].row, replay.step.before[1].row}, true);
-  draw_move(sheet, replay.step, pair.axis, draw_pair(sheet, source, set, replay, pair));
+  const Samples working_set =
+      samples_of({replay.step.before[0].row, replay.step.before[1].row}, true);
+  draw_update(sheet, replay.step, working_set.axis,
+              draw_working_set(sheet, source, set, replay, working_set));
   const SvmParts& parts = replay.fit.model->parts();
   const Axis features = sheet[sheet.find("x").value()].rows;
   if (separates_classes(parts.type) && parts.classes.size() == 2 &&
-      parts.kernel.kind == KernelKind::linear && set.rows.kept.size() <= most_listed_vectors &&
+      parts.kernel.kind == KernelKind::linear && set.rows.kept.size() <= max_listed_vectors &&
       features.omitted() == 0) {
     draw_solution(sheet, set, replay.fit, features);
   }

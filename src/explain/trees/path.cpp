@@ -6,44 +6,43 @@
 namespace workings {
 namespace {
 
-constexpr size_t most_listed_levels = 4;
+constexpr size_t max_listed_levels = 4;
 constexpr double yes = 0;
 constexpr double no = 1;
 
-// The row's `own` level comes first, since a long list is cut short.
-Text left_levels(const Source& source, const Question& question, double own = NAN) {
-  const std::vector<std::string>& levels = source.schema.inputs[question.feature].levels;
+// The categories that go left. The row's `own` is listed first, since a long list is shortened.
+Text left_levels(const Source& source, const SplitRule& rule, double own = NAN) {
+  const std::vector<std::string>& levels = source.schema.inputs[rule.feature].levels;
   std::vector<Text> left;
   for (size_t level = 0; level < levels.size(); ++level) {
-    if (question.levels.value()[level])
+    if (rule.levels.value()[level])
       left.insert(static_cast<double>(level) == own ? left.begin() : left.end(), levels[level]);
   }
   if (left.empty()) return tr("missing");
-  if (left.size() > most_listed_levels) {
-    left.resize(most_listed_levels);
+  if (left.size() > max_listed_levels) {
+    left.resize(max_listed_levels);
     left.back() = "…";
   }
   return tr("{0}{1}{2}", "{", list_of(left, left.size()), "}");
 }
 
-Text words_of(const Source& source, const Question& question, double own) {
-  return question.levels ? left_levels(source, question, own) : tr("any number");
+Text words_of(const Source& source, const SplitRule& rule, double own) {
+  return rule.levels ? left_levels(source, rule, own) : tr("any number");
 }
 
-Formula ask(const Worksheet& sheet, const Question& question, size_t levels, const Formula& x,
-            GridRef bound, FunctionRef<Formula(Formula)> guarded) {
-  if (!question.levels) {
-    const Formula by_number = question.threshold == Question::any_number
+Formula test_formula(const Worksheet& sheet, const SplitRule& rule, size_t levels, const Formula& x,
+                     GridRef bound, FunctionRef<Formula(Formula)> guarded) {
+  if (!rule.levels) {
+    const Formula by_number = rule.threshold == SplitRule::any_number
                                   ? Formula(yes)
                                   : Formula(Op::if_positive, {x - bound(), no, yes});
-    return {Op::if_missing, {x, guarded(question.missing_left ? yes : no), guarded(by_number)}};
+    return {Op::if_missing, {x, guarded(rule.missing_left ? yes : no), guarded(by_number)}};
   }
-  // After the levels come "missing", and perhaps a category that training never saw.
+  // The cell's choices are the levels, then "missing", and perhaps a category unseen in training.
   const std::vector<Text>& choices = *sheet[x.cell].choices;
   std::vector<Formula> operands{x};
   for (size_t choice = 0; choice < choices.size(); ++choice) {
-    if (choice < levels ? (*question.levels)[choice] : question.missing_left)
-      operands.emplace_back(choice);
+    if (choice < levels ? (*rule.levels)[choice] : rule.missing_left) operands.emplace_back(choice);
   }
   operands.insert(operands.end(), {yes, no});
   return guarded({Op::if_among, operands});
@@ -51,14 +50,13 @@ Formula ask(const Worksheet& sheet, const Question& question, size_t levels, con
 
 }  // namespace
 
-Text question_text(const Source& source, const Question& question) {
-  const Text name = input_name(source, question.feature);
-  if (question.levels) return tr("{0} ∈ {1}", name, left_levels(source, question));
-  if (question.threshold == Question::any_number) return tr("{0} is known", name);
-  const auto as_float = static_cast<float>(question.threshold);
-  return tr(
-      "{0} ≤ {1}", name,
-      long_number(as_float == question.threshold ? as_written(as_float) : question.threshold));
+Text rule_text(const Source& source, const SplitRule& rule) {
+  const Text name = input_name(source, rule.feature);
+  if (rule.levels) return tr("{0} ∈ {1}", name, left_levels(source, rule));
+  if (rule.threshold == SplitRule::any_number) return tr("{0} is known", name);
+  const auto as_float = static_cast<float>(rule.threshold);
+  return tr("{0} ≤ {1}", name,
+            long_number(as_float == rule.threshold ? as_written(as_float) : rule.threshold));
 }
 
 double leaf_output(const Tree& tree, uint32_t leaf, size_t output) {
@@ -74,9 +72,9 @@ Formula DrawnPath::unless_rerouted(Formula value, size_t count) const {
 }
 
 DrawnPath draw_path(Worksheet& sheet, const PathView& view) {
-  const auto& [source, tree, nodes, x, outputs, number, holds_shares, leaf_caption] = view;
+  const auto& [source, tree, nodes, x, outputs, number, holds_proportions, leaf_caption] = view;
   const std::string suffix = number > 0 ? std::to_string(number) : "";
-  const Text title = number > 0 ? tr("Tree {0}", number) : tr("Down the tree");
+  const Text title = number > 0 ? tr("Tree {0}", number) : tr("The decision path");
   const auto step_title = [&](const Text& own) {
     return view.number > 0 ? tr("{0} · {1}", title, own) : own;
   };
@@ -84,49 +82,47 @@ DrawnPath draw_path(Worksheet& sheet, const PathView& view) {
   DrawnPath path;
   std::vector<Band> bands;
   for (size_t q = 0; q + 1 < nodes.size(); ++q) {
-    const Question question = tree.question(nodes[q]);
-    const Formula cell = x(sheet[x].rows.find(question.feature).value());
-    const size_t levels = source.schema.level_count(question.feature);
+    const SplitRule rule = tree.rule(nodes[q]);
+    const Formula cell = x(sheet[x].rows.find(rule.feature).value());
+    const size_t levels = source.schema.level_count(rule.feature);
     const std::string id = (number > 0 ? suffix + "_" : "") + std::to_string(q + 1);
     const GridRef value =
         sheet.add({"value" + id, tr("value"), {}, {}, Tint::echo}, [&](size_t, size_t) {
           return Cell{Origin::derived, 0, cell, sheet[cell.cell].choices};
         });
-    const Axis asked{.names = {input_name(source, question.feature)}};
+    const Axis tested{.names = {input_name(source, rule.feature)}};
     const GridRef bound = sheet.add(
-        {"threshold" + id, tr("threshold"), asked, {}, Tint::plain, true}, [&](size_t, size_t) {
-          if (!question.levels && question.threshold != Question::any_number)
-            return given(question.threshold);
-          return Cell{
-              .origin = Origin::constant,
-              .choices = choices_of({words_of(view.source, question, sheet[cell.cell].value)})};
+        {"threshold" + id, tr("threshold"), tested, {}, Tint::plain, true}, [&](size_t, size_t) {
+          if (!rule.levels && rule.threshold != SplitRule::any_number) return given(rule.threshold);
+          return Cell{.origin = Origin::constant,
+                      .choices = choices_of({words_of(view.source, rule, sheet[cell.cell].value)})};
         });
     const bool right = nodes[q + 1] != tree.left(nodes[q]);
     const GridRef answer = sheet.add_cell(
         {"answer" + id, tr("answer {0}", q + 1), {}, {}, Tint::green},
         recorded(right ? no : yes,
-                 ask(sheet, question, levels, cell, bound,
-                     [&](Formula own) { return path.unless_rerouted(std::move(own), q); }),
+                 test_formula(sheet, rule, levels, cell, bound,
+                              [&](Formula own) { return path.unless_rerouted(std::move(own), q); }),
                  words));
     path.answers.push_back(answer);
     path.went_right.push_back(right);
     bands.push_back(
-        {{.content = Label{{input_name(source, question.feature)}}, .lane = "name"},
+        {{.content = Label{{input_name(source, rule.feature)}}, .lane = "name"},
          {.content = value, .lane = "value", .headed = q == 0},
-         {.content = bound, .sign = question.levels ? "∈" : "≤", .lane = "bound", .headed = q == 0},
+         {.content = bound, .sign = rule.levels ? "∈" : "≤", .lane = "bound", .headed = q == 0},
          {.content = answer, .sign = "?", .lane = "answer", .headed = false},
          {Label{{tr("{0:row|rows}", tree.rows(nodes[q + 1]))}}}});
     Text caption =
-        tr("{0}? Yes goes left, and no right. Of the {1} training rows that came here, {2} "
-           "answered as this one does.",
-           question_text(source, question), tree.rows(nodes[q]), tree.rows(nodes[q + 1]));
+        tr("{0}? Yes goes left, and no goes right. Of the {1} training rows in this node, {2} went "
+           "the same way as this row.",
+           rule_text(source, rule), tree.rows(nodes[q]), tree.rows(nodes[q + 1]));
     const double seen = sheet[cell.cell].value;
-    if (question.levels ? seen >= static_cast<double>(levels) : std::isnan(seen))
+    if (rule.levels ? seen >= static_cast<double>(levels) : std::isnan(seen))
       caption =
-          tr("{0} A missing or unknown cell goes the way that did best in training, or that most "
-             "rows took.",
+          tr("{0} A missing value or an unseen category goes to the side that was best in "
+             "training, or else to the larger side.",
              caption);
-    sheet.steps.push_back({step_title(tr("Question {0}", q + 1)), caption, {value, bound, answer}});
+    sheet.steps.push_back({step_title(tr("Split {0}", q + 1)), caption, {value, bound, answer}});
   }
   path.leaf = sheet.add(
       {"leaf" + suffix, tr("leaf"), outputs, {}, Tint::plain, true}, [&](size_t position, size_t) {

@@ -2,22 +2,22 @@
 
 #include "explain/trees/sheet.h"
 
-// A tree's questions, in the user's own column names and units.
+// A row's decision path through one tree, in the user's own column names and units.
 namespace workings {
 
 // "age ≤ 42.5", "island ∈ {Biscoe, Dream}"
-Text question_text(const Source& source, const Question& question);
+Text rule_text(const Source& source, const SplitRule& rule);
 
 // What a leaf adds to one score.
 double leaf_output(const Tree& tree, uint32_t leaf, size_t output);
 
-// A way down a tree, once it is drawn.
+// The grids of a drawn decision path.
 struct DrawnPath {
   std::vector<GridRef> answers;
   std::vector<bool> went_right;
   GridRef leaf;  // a row for each shown output
 
-  // `value`, unless an edit has changed the last of the first `count` answers, or one before it.
+  // `value`, or a stale cell if the user's edit has changed any of the first `count` answers.
   Formula unless_rerouted(Formula value, size_t count) const;
   Formula leaf_value(size_t position) const {
     return unless_rerouted(leaf(position), answers.size());
@@ -30,12 +30,12 @@ struct PathView {
   const std::vector<uint32_t>& nodes;
   GridRef x;
   Axis outputs;
-  size_t number = 0;          // from 1; 0 for a tree that stands alone
-  bool holds_shares = false;  // of the classes, in its leaves
+  size_t number = 0;               // counted from 1; 0 for a single decision tree
+  bool holds_proportions = false;  // whether the leaves hold class proportions
   Text leaf_caption;
 };
 
-// Adds a section, with a step for each question and one for the leaf.
+// Adds a section, with a step for each split and one for the leaf.
 DrawnPath draw_path(Worksheet& sheet, const PathView& view);
 
 // The top of the tree. Each branch of the path lights up with its answer.

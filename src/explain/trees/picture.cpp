@@ -5,13 +5,13 @@
 namespace workings {
 namespace {
 
-constexpr size_t most_ends = 6;
+constexpr size_t max_ends = 6;
 constexpr double end_width = 4.2;  // in cell heights
 constexpr double level_height = 1.7;
-constexpr size_t most_letters = 18;
+constexpr size_t max_letters = 18;
 constexpr double gap = 0.16;  // between a branch and the words at its ends, in levels
 
-// A text that fits keeps its parts, which a lesson may rename.
+// A text that fits is returned as it is, so that a lesson can still rename its parts.
 Text cut_short(const Text& text, size_t letters) {
   const auto cut = [&](Language language) { return shortened(text.in(language), letters); };
   const auto fits = [&](Language language) { return cut(language) == text.in(language); };
@@ -21,10 +21,10 @@ Text cut_short(const Text& text, size_t letters) {
 class Picture {
  public:
   Picture(const PathView& view, const DrawnPath& path) : view_(view), path_(path) {
-    // The path's first questions are opened, and then the others from the top.
-    for (size_t q = 0; q + 1 < view.nodes.size() && q < most_ends - 2; ++q) open(view.nodes[q]);
+    // The path's first splits are expanded, and then the others breadth first.
+    for (size_t q = 0; q + 1 < view.nodes.size() && q < max_ends - 2; ++q) open(view.nodes[q]);
     size_t next = 0;
-    while (next < shown_.size()) open(shown_[next++]);  // which grows meanwhile
+    while (next < shown_.size()) open(shown_[next++]);  // open() appends to shown_
     place(0, 0);
     plot.x = {0, ends_};
     plot.y = {depth_ + 0.3, -0.3};
@@ -39,7 +39,7 @@ class Picture {
   bool is_open(uint32_t node) const { return std::ranges::count(opened_, node) > 0; }
 
   void open(uint32_t node) {
-    if (view_.tree.is_leaf(node) || is_open(node) || opened_.size() + 1 == most_ends) return;
+    if (view_.tree.is_leaf(node) || is_open(node) || opened_.size() + 1 == max_ends) return;
     opened_.push_back(node);
     shown_.insert(shown_.end(), {view_.tree.left(node), view_.tree.left(node) + 1});
   }
@@ -49,11 +49,11 @@ class Picture {
     const std::span<const LeafValue> values = view_.tree.values(node);
     if (values.empty()) return "0";
     const LeafValue best = std::ranges::max(values, {}, &LeafValue::value);
-    if (!view_.holds_shares) return short_number(best.value);
-    return cut_short(view_.source.schema.target.classes[best.output], most_letters);
+    if (!view_.holds_proportions) return short_number(best.value);
+    return cut_short(view_.source.schema.target.classes[best.output], max_letters);
   }
 
-  // Returns its x.
+  // Lays out a subtree, and returns its root's x.
   double place(uint32_t node, size_t depth) {
     const auto y = static_cast<double>(depth);
     depth_ = std::max(depth_, y);
@@ -76,8 +76,7 @@ class Picture {
       plot.tags.push_back({(x + xs[1]) / 2, 0.5, tr("no")});
     }
     plot.tags.push_back(
-        {x, y,
-         cut_short(question_text(view_.source, view_.tree.question(node)), 2 * most_letters - 2)});
+        {x, y, cut_short(rule_text(view_.source, view_.tree.rule(node)), 2 * max_letters - 2)});
     return x;
   }
 

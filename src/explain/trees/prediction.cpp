@@ -10,15 +10,16 @@
 namespace workings {
 namespace {
 
-constexpr size_t most_whole_inputs = 16;
-constexpr size_t most_drawn_trees = 5;
-// Beyond this, softmax takes the largest score away first.
-constexpr double far_score = 30;
+constexpr size_t max_inputs_shown_in_full = 16;
+constexpr size_t max_drawn_trees = 5;
+// Beyond this, the softmax subtracts the largest logit first.
+constexpr double large_logit = 30;
 
 // A member is one tree of a forest, or one round of boosting.
 class TreesDrawing {
  public:
-  TreesDrawing(Worksheet& sheet, const Source& source, const Walk& walk, const Predictions& answers)
+  TreesDrawing(Worksheet& sheet, const Source& source, const DecisionPaths& walk,
+               const Predictions& answers)
       : sheet_(sheet),
         source_(source),
         walk_(walk),
@@ -31,7 +32,7 @@ class TreesDrawing {
     const GridRef x = draw_inputs(drawn);
     for (const size_t t : drawn) {
       paths_.emplace(t, draw_path(sheet, {source, parts_.trees[t], walk.paths[t], x, outputs_of(t),
-                                          parts_.trees.size() > 1 ? t + 1 : 0, holds_shares(),
+                                          parts_.trees.size() > 1 ? t + 1 : 0, holds_proportions(),
                                           leaf_caption(t)}));
     }
     GridRef scores = parts_.is_boosted()        ? draw_running_sum()
@@ -47,7 +48,7 @@ class TreesDrawing {
   }
 
  private:
-  bool holds_shares() const { return parts_.classes > 0 && !parts_.is_boosted(); }
+  bool holds_proportions() const { return parts_.classes > 0 && !parts_.is_boosted(); }
   size_t answer() const { return static_cast<size_t>(answers_.values[0]); }
   Band& last_band() { return sheet_.sections.back().bands.back(); }
 
@@ -71,7 +72,7 @@ class TreesDrawing {
   }
 
   std::vector<size_t> choose_trees() const {
-    if (parts_.trees.size() <= most_drawn_trees) return whole_axis(parts_.trees.size()).shown;
+    if (parts_.trees.size() <= max_drawn_trees) return whole_axis(parts_.trees.size()).shown;
     return {tree_of(0, per_member_ > 1 ? answer() : 0)};
   }
 
@@ -84,33 +85,33 @@ class TreesDrawing {
     const size_t rows = parts_.trees[t].rows(walk_.paths[t].back());
     if (parts_.is_boosted()) {
       return tr(
-          "The leaf holds a small step that lowers the loss of its {0:training row|training rows}.",
+          "The leaf holds a Newton step, times the learning rate, that lowers the loss of its "
+          "{0:training row|training rows}.",
           rows);
     }
-    return holds_shares()
-               ? tr("The leaf holds each class's share of its {0:training row|training rows}.",
+    return holds_proportions()
+               ? tr("The leaf holds the class proportions of its {0:training row|training rows}.",
                     rows)
                : tr("The leaf holds the mean of its {0:training row|training rows}.", rows);
   }
 
   GridRef draw_inputs(const std::vector<size_t>& drawn) {
-    std::set<size_t> asked;
+    std::set<size_t> tested;
     for (const size_t t : drawn) {
-      for (const uint32_t node : walk_.paths[t])
-        asked.insert(parts_.trees[t].question(node).feature);
+      for (const uint32_t node : walk_.paths[t]) tested.insert(parts_.trees[t].rule(node).feature);
     }
-    Axis inputs = parts_.inputs <= most_whole_inputs
+    Axis inputs = parts_.inputs <= max_inputs_shown_in_full
                       ? whole_axis(parts_.inputs)
-                      : Axis{{asked.begin(), asked.end()}, parts_.inputs};
+                      : Axis{{tested.begin(), tested.end()}, parts_.inputs};
     for (const size_t input : inputs.shown) inputs.names.push_back(input_name(source_, input));
     const GridRef x = sheet_.add({"x", "x", inputs, {}, Tint::yellow}, [&](size_t i, size_t) {
       return raw_cell(source_, inputs[i], walk_.row);
     });
     sheet_.sections.push_back({tr("The row"), {{{.content = x, .row_names = Side::left}}}});
-    sheet_.steps.push_back({tr("The row"),
-                            tr("A tree only compares, so it takes the cells as they are: with no "
-                               "scaling, no one-hot, and nothing filled in."),
-                            {x}});
+    sheet_.steps.push_back(
+        {tr("The row"),
+         tr("A tree only compares values, so it needs no scaling, one-hot encoding or imputation."),
+         {x}});
     return x;
   }
 
@@ -119,10 +120,10 @@ class TreesDrawing {
     return leaf_output(parts_.trees[t], walk_.paths[t].back(), output);
   }
 
-  // Shares as the engine compared them.
+  // Probabilities are shown as floats, because the engine picks the class by comparing those.
   double mean_of_trees(size_t position) const {
-    return holds_shares() ? as_written(answers_.probabilities(0, outputs_[position]))
-                          : walk_.scores[0];
+    return holds_proportions() ? as_written(answers_.probabilities(0, outputs_[position]))
+                               : walk_.scores[0];
   }
 
   GridRef draw_leaf_as_answer() {
@@ -164,11 +165,11 @@ class TreesDrawing {
   GridRef draw_vote() {
     const GridRef leaves = add_leaves();
     Band band{{.content = leaves, .row_names = Side::left, .column_names = true}};
-    Step step{
-        tr("Each tree's vote"),
-        tr("Every tree grew on its own random draw of the rows, where one drawn twice is listed "
-           "once, and chose its questions among random columns. So they err in different ways."),
-        {leaves}};
+    Step step{tr("Each tree's vote"),
+              tr("Each tree was grown on its own bootstrap sample of the rows, and chose each "
+                 "split from a random subset of the features. So the trees make different errors. "
+                 "A tree's row counts include a repeated row only once."),
+              {leaves}};
     const std::optional<GridRef> others = add_other_members(band, step);
     const GridRef y_hat =
         sheet_.add({"y_hat", "ŷ", outputs_, {}, Tint::green}, [&](size_t o, size_t) {
@@ -190,7 +191,7 @@ class TreesDrawing {
   Plot running_sum_plot(GridRef running) const {
     const size_t output = per_member_ > 1 ? answer() : 0;
     const size_t position = outputs_.find(output).value();
-    double sum = parts_.start[output];
+    double sum = parts_.base_scores[output];
     Plot plot{.title = tr("round by round"),
               .x = {0, static_cast<double>(members_.total)},
               .y = {0, 0},
@@ -210,7 +211,7 @@ class TreesDrawing {
   GridRef draw_running_sum() {
     const GridRef start =
         sheet_.add({"start", tr("start"), outputs_, {}, Tint::grey, true},
-                   [&](size_t o, size_t) { return given(parts_.start[outputs_[o]]); });
+                   [&](size_t o, size_t) { return given(parts_.base_scores[outputs_[o]]); });
     const GridRef leaves = add_leaves();
     const GridRef running =
         sheet_.add({"running", tr("sum"), outputs_, members_}, [&](size_t o, size_t m) {
@@ -236,8 +237,8 @@ class TreesDrawing {
           band}});
     sheet_.steps.push_back(
         {tr("Each round's step"),
-         tr("The score starts from the best constant. Each round's tree was grown "
-            "on the errors that the rounds before it had left."),
+         tr("The score starts from the constant with the lowest loss. Each round's tree was fitted "
+            "to the gradient of the loss that the earlier rounds left."),
          {start, leaves}});
     sheet_.steps.push_back(step);
     return score;
@@ -261,7 +262,7 @@ class TreesDrawing {
     });
     sheet_.steps.push_back(
         {tr("Probabilities"),
-         tr("The score is the log-odds of {0}. A sigmoid turns it into a probability.",
+         tr("The score is the logit (log-odds) of {0}. The sigmoid turns it into a probability.",
             quote(source_.schema.target.classes[1])),
          {y_hat}});
     return y_hat;
@@ -269,7 +270,7 @@ class TreesDrawing {
 
   GridRef draw_softmax(GridRef score) {
     const double top = walk_.scores[answer()];
-    const double shift = std::abs(top) > far_score ? top : 0;
+    const double shift = std::abs(top) > large_logit ? top : 0;
     const GridRef exps = sheet_.add({"exp", "exp", outputs_}, [&](size_t o, size_t) {
       return derived(apply(Op::exp, shift == 0 ? score(o) : score(o) - shift));
     });
@@ -307,9 +308,9 @@ class TreesDrawing {
 
   Worksheet& sheet_;
   const Source& source_;
-  const Walk& walk_;
+  const DecisionPaths& walk_;
   const Predictions& answers_;
-  const Ensemble::Parts& parts_;
+  const TreeEnsemble::Parts& parts_;
   size_t per_member_;  // trees
   Axis outputs_;
   Axis members_;
@@ -318,8 +319,8 @@ class TreesDrawing {
 
 }  // namespace
 
-Walk record_walk(const Ensemble& model, const Features& features, Row row) {
-  Walk walk{model.parts(), row, {}, std::vector<double>(model.parts().scores())};
+DecisionPaths record_decision_paths(const TreeEnsemble& model, const Features& features, Row row) {
+  DecisionPaths walk{model.parts(), row, {}, std::vector<double>(model.parts().scores())};
   std::vector<double> scratch;
   const double* cells = raw_row(features, row, scratch);
   model.score(cells, walk.scores);
@@ -332,7 +333,7 @@ Walk record_walk(const Ensemble& model, const Features& features, Row row) {
   return walk;
 }
 
-Worksheet trees_sheet(const Source& source, const Walk& walk, const Predictions& answers,
+Worksheet trees_sheet(const Source& source, const DecisionPaths& walk, const Predictions& answers,
                       Worksheet earlier) {
   const TreesDrawing drawing(earlier, source, walk, answers);
   return checked(std::move(earlier));

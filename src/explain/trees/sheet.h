@@ -5,18 +5,18 @@
 
 namespace workings {
 
-// What the engine did with one row.
-struct Walk {
-  const Ensemble::Parts& parts;
+// A record of the engine's prediction for one row.
+struct DecisionPaths {
+  const TreeEnsemble::Parts& parts;
   Row row;
-  std::vector<std::vector<uint32_t>> paths;  // the nodes that it passed in each tree, to the leaf
+  std::vector<std::vector<uint32_t>> paths;  // in each tree, the nodes from the root to the leaf
   std::vector<double> scores;
-  std::vector<std::vector<double>> after_round;  // boosting's first few
+  std::vector<std::vector<double>> after_round;  // boosting's scores after each of its first rounds
 };
-Walk record_walk(const Ensemble& model, const Features& features, Row row);
+DecisionPaths record_decision_paths(const TreeEnsemble& model, const Features& features, Row row);
 
-// A row's path through a tree; a forest's vote; boosting's running sum.
-Worksheet trees_sheet(const Source& source, const Walk& walk, const Predictions& answers,
+// A row's decision paths, followed by a forest's average or boosting's running sum.
+Worksheet trees_sheet(const Source& source, const DecisionPaths& walk, const Predictions& answers,
                       Worksheet earlier = {});
 
 // The impurity arithmetic of one split.

@@ -8,11 +8,11 @@
 namespace workings {
 namespace {
 
-constexpr size_t most_listed_rows = 12;
-constexpr size_t most_candidates = 3;
+constexpr size_t max_listed_rows = 12;
+constexpr size_t max_candidates = 3;
 constexpr size_t window_classes = 5;
 
-// Some of the node's samples, by their places.
+// Some of the node's samples, as positions in its list.
 using Group = std::vector<size_t>;
 
 class SplitDrawing {
@@ -24,7 +24,7 @@ class SplitDrawing {
     choose_candidates();
     if (examples.classes > 0) choose_classes(all);
     sheet.sections.push_back({tr("The node")});
-    if (samples_.size() <= most_listed_rows) list_rows();
+    if (samples_.size() <= max_listed_rows) list_rows();
     Step step{tr("Impurity before"), tr("{0} {1}", place_caption(), impurity_caption())};
     parent_ = draw_impurity("", {}, {all}, step);
     sheet.steps.push_back(step);
@@ -36,18 +36,17 @@ class SplitDrawing {
   Worksheet sheet;
 
  private:
-  // For each of some groups, side by side.
+  // Each grid has a column for each group.
   struct Impurities {
     GridRef size;
     GridRef impurity;
   };
 
   std::vector<Band>& bands() { return sheet.sections.back().bands; }
-  const Question& question(size_t candidate) const {
-    return replay_.split.candidates[candidate].question;
-  }
+  const SplitRule& rule(size_t candidate) const { return replay_.split.candidates[candidate].rule; }
 
-  // Of equal gains the first wins, so none that rounds to the winner's may come before it.
+  // The worksheet's arg max takes the first of equal gains. So a candidate that ties with the
+  // chosen one and comes before it is not shown.
   void choose_candidates() {
     const auto& [node, samples, candidates, chosen] = replay_.split;
     std::vector<double> gains;
@@ -58,7 +57,7 @@ class SplitDrawing {
     gains[chosen] = HUGE_VAL;
     candidates_ = window_on(
         gains,
-        std::min<size_t>(most_candidates, gains.size() - std::ranges::count(gains, -HUGE_VAL)));
+        std::min<size_t>(max_candidates, gains.size() - std::ranges::count(gains, -HUGE_VAL)));
   }
 
   void choose_classes(const Group& all) {
@@ -80,21 +79,22 @@ class SplitDrawing {
   }
 
   Text place_caption() const {
-    const Text here =
-        replay_.split.node == 0
-            ? tr("The tree starts with {0:row|rows}.", samples_.size())
-            : tr("The questions above have led {0:row|rows} to this node.", samples_.size());
-    return weighted_ ? tr("{0} Each counts by its weight, or as often as it was drawn.", here)
-                     : here;
+    const Text here = replay_.split.node == 0
+                          ? tr("The tree starts with {0:row|rows}.", samples_.size())
+                          : tr("The splits above send {0:row|rows} to this node.", samples_.size());
+    return weighted_
+               ? tr("{0} Each counts by its weight, or as often as the bootstrap drew it.", here)
+               : here;
   }
 
   Text impurity_caption() const {
     if (replay_.criterion == Criterion::squared_error)
       return tr("The impurity is the variance: the mean squared distance from their mean.");
     return replay_.criterion == Criterion::gini
-               ? tr("The Gini impurity, 1 − Σ p², is the chance that two rows, each drawn from "
-                    "all, differ in class.")
-               : tr("The entropy, −Σ p log₂ p, is how many bits it takes to tell a row's class.");
+               ? tr("The Gini impurity, 1 − Σ p², is the probability that two rows drawn with "
+                    "replacement differ in class.")
+               : tr("The entropy, −Σ p log₂ p, is the average number of bits needed to encode a "
+                    "row's class.");
   }
 
   void list_rows() {
@@ -103,9 +103,9 @@ class SplitDrawing {
     const Axis across = samples_of(rows, true).axis;
     Axis inputs = whole_axis(candidates_.size());
     for (const size_t c : candidates_.shown)
-      inputs.names.push_back(input_name(source_, question(c).feature));
+      inputs.names.push_back(input_name(source_, rule(c).feature));
     const GridRef x = sheet.add({"x", "x", inputs, across, Tint::yellow}, [&](size_t i, size_t r) {
-      Cell cell = raw_cell(source_, question(candidates_[i]).feature, rows[r]);
+      Cell cell = raw_cell(source_, rule(candidates_[i]).feature, rows[r]);
       cell.origin = Origin::constant;
       return cell;
     });
@@ -129,15 +129,14 @@ class SplitDrawing {
                           .column_names = first,
                           .headed = false}});
     }
-    sheet.steps.push_back(
-        {tr("The rows"), tr("Which yes-or-no question sorts these rows best?"), grids});
+    sheet.steps.push_back({tr("The rows"), tr("Which split separates these rows best?"), grids});
   }
 
   GridRef add(Step& step, const Grid& grid, Worksheet::CellMaker make) {
     return step.grids.emplace_back(sheet.add(grid, make));
   }
 
-  // Σ weight × term(y) over a group, spelt out if its rows are listed.
+  // The weighted mean of term(y) over a group, as a formula if the rows are listed.
   Cell weighted_mean(const Group& group, const Formula& size,
                      FunctionRef<Formula(Formula)> term) const {
     std::vector<Formula> terms;
@@ -149,18 +148,18 @@ class SplitDrawing {
     return targets_ ? derived(mean) : outside(sheet.evaluate(mean).value);
   }
 
-  Impurities draw_variances(const std::string& id, const Axis& sides,
+  Impurities draw_variances(const std::string& id, const Axis& children,
                             const std::vector<Group>& groups, Step& step) {
-    const GridRef size = add(step, {"n" + id, "n", {}, sides},
+    const GridRef size = add(step, {"n" + id, "n", {}, children},
                              [&](size_t, size_t g) { return constant(weight_of(groups[g])); });
-    const GridRef mean = add(step, {"mean" + id, tr("mean"), {}, sides}, [&](size_t, size_t g) {
+    const GridRef mean = add(step, {"mean" + id, tr("mean"), {}, children}, [&](size_t, size_t g) {
       return weighted_mean(groups[g], size(0, g), [](const Formula& y) { return y; });
     });
-    // With no rows to show, nothing on the sheet follows from the mean.
+    // If the rows are not listed, no cell depends on the mean, so it is made a constant.
     for (Cell& cell : sheet.grids[mean.index].cells)
       cell.origin = targets_ ? cell.origin : Origin::constant;
-    const GridRef variance =
-        add(step, {"impurity" + id, tr("impurity"), {}, sides, Tint::blue}, [&](size_t, size_t g) {
+    const GridRef variance = add(
+        step, {"impurity" + id, tr("impurity"), {}, children, Tint::blue}, [&](size_t, size_t g) {
           return weighted_mean(groups[g], size(0, g),
                                [&](const Formula& y) { return squared(y - mean(0, g)); });
         });
@@ -170,7 +169,7 @@ class SplitDrawing {
     return {size, variance};
   }
 
-  // Spelt out if the rows are listed.
+  // The group's weight in one class, as a formula if the rows are listed.
   Cell count_of(const Group& group, size_t label) const {
     if (!targets_) return given(weight_of(group, label));
     std::vector<Formula> terms;
@@ -185,32 +184,33 @@ class SplitDrawing {
     return {Op::if_positive, {p, -p * apply(Op::ln, p) / apply(Op::ln, 2), 0}};
   }
 
-  Impurities draw_impurity(const std::string& id, const Axis& sides,
+  Impurities draw_impurity(const std::string& id, const Axis& children,
                            const std::vector<Group>& groups, Step& step) {
-    if (examples_.classes == 0) return draw_variances(id, sides, groups, step);
+    if (examples_.classes == 0) return draw_variances(id, children, groups, step);
     const bool by_gini = replay_.criterion == Criterion::gini;
-    const GridRef counts = add(
-        step, {"counts" + id, tr("rows"), classes_, sides, targets_ ? Tint::plain : Tint::yellow},
-        [&](size_t c, size_t g) { return count_of(groups[g], classes_[c]); });
-    const GridRef size = add(step, {"n" + id, "n", {}, sides}, [&](size_t, size_t g) {
+    const GridRef counts =
+        add(step,
+            {"counts" + id, tr("rows"), classes_, children, targets_ ? Tint::plain : Tint::yellow},
+            [&](size_t c, size_t g) { return count_of(groups[g], classes_[c]); });
+    const GridRef size = add(step, {"n" + id, "n", {}, children}, [&](size_t, size_t g) {
       return classes_.omitted() == 0 ? derived(sum_of(sheet.column(counts, g)))
                                      : outside(weight_of(groups[g]));
     });
-    const GridRef shares = add(step, {"p" + id, "p", classes_, sides}, [&](size_t c, size_t g) {
-      return derived(counts(c, g) / size(0, g));
-    });
+    const GridRef proportions =
+        add(step, {"p" + id, "p", classes_, children},
+            [&](size_t c, size_t g) { return derived(counts(c, g) / size(0, g)); });
     const GridRef terms =
-        add(step, {"terms" + id, by_gini ? "p²" : "−p log₂ p", classes_, sides},
-            [&](size_t c, size_t g) { return derived(impurity_term(shares(c, g))); });
+        add(step, {"terms" + id, by_gini ? "p²" : "−p log₂ p", classes_, children},
+            [&](size_t c, size_t g) { return derived(impurity_term(proportions(c, g))); });
     bands().push_back(
         {{.content = counts, .lane = "counts", .row_names = Side::left, .column_names = true},
-         {.content = shares, .sign = "÷ n", .column_names = true},
+         {.content = proportions, .sign = "÷ n", .column_names = true},
          {.content = terms, .sign = "→", .lane = "terms", .column_names = true}});
     Band foot{{.content = size, .lane = "counts"}};
     std::optional<GridRef> others;
     if (classes_.omitted() > 0) {
       others =
-          add(step, other_terms_grid("terms" + id + "_other", classes_, {}, sides),
+          add(step, other_terms_grid("terms" + id + "_other", classes_, {}, children),
               [&](size_t, size_t g) {
                 return other_terms(classes_, [&](size_t c) {
                   return sheet.evaluate(impurity_term(weight_of(groups[g], c) / size(0, g))).value;
@@ -218,44 +218,46 @@ class SplitDrawing {
               });
       foot.push_back({*others});
     }
-    const GridRef impurity =
-        add(step, {"impurity" + id, tr("impurity"), {}, sides, Tint::blue}, [&](size_t, size_t g) {
-          std::vector<Formula> cells = sheet.column(terms, g);
-          if (others) cells.push_back((*others)(0, g));
-          return derived(by_gini ? 1 - sum_of(cells) : sum_of(cells));
-        });
+    const GridRef impurity = add(step, {"impurity" + id, tr("impurity"), {}, children, Tint::blue},
+                                 [&](size_t, size_t g) {
+                                   std::vector<Formula> cells = sheet.column(terms, g);
+                                   if (others) cells.push_back((*others)(0, g));
+                                   return derived(by_gini ? 1 - sum_of(cells) : sum_of(cells));
+                                 });
     foot.push_back({.content = impurity, .lane = "terms"});
     bands().push_back(foot);
     return {size, impurity};
   }
 
-  // By the rule that prediction uses, and not by the ranks that the search used.
-  std::vector<Group> part_by(const Question& asked) const {
+  // Uses the rule that prediction uses, not the search's ranks, so that the checker compares the
+  // two.
+  std::vector<Group> partition(const SplitRule& split_rule) const {
     Tree stump(0);
-    stump.split(0, asked, 0, 0);
-    std::vector<Group> sides(2);
+    stump.split(0, split_rule, 0, 0);
+    std::vector<Group> children(2);
     std::vector<double> scratch;
     for (size_t i = 0; i < samples_.size(); ++i)
-      sides[stump.next(0, raw_row(examples_.features, samples_[i].row, scratch)) - 1].push_back(i);
-    return sides;
+      children[stump.next(0, raw_row(examples_.features, samples_[i].row, scratch)) - 1].push_back(
+          i);
+    return children;
   }
 
   GridRef draw_candidate(size_t candidate) {
     const size_t number = candidates_.find(candidate).value() + 1;
     const std::string id = std::to_string(number);
-    const Text asked = question_text(source_, question(candidate));
+    const Text condition = rule_text(source_, rule(candidate));
     const Text title = tr("Candidate {0}", number);
-    sheet.sections.push_back({tr("{0}: {1}?", title, asked)});
-    Step step{tr("{0} · {1}", title, tr("the two sides")),
-              tr("Of all the questions about this column, the best is: {0}? It parts the rows in "
-                 "two, and each side has its own impurity.",
-                 asked)};
-    const Axis sides{{0, 1}, 2, {tr("yes"), tr("no")}};
-    const auto [size, impurity] = draw_impurity(id, sides, part_by(question(candidate)), step);
+    sheet.sections.push_back({tr("{0}: {1}?", title, condition)});
+    Step step{tr("{0} · {1}", title, tr("the child nodes")),
+              tr("The best split on this feature is: {0}? It divides the rows between two child "
+                 "nodes, each with its own impurity.",
+                 condition)};
+    const Axis children{{0, 1}, 2, {tr("yes"), tr("no")}};
+    const auto [size, impurity] = draw_impurity(id, children, partition(rule(candidate)), step);
     sheet.steps.push_back(step);
     step = {tr("{0} · {1}", title, tr("gain")),
-            tr("Weigh each side's impurity by its rows. The gain is how far that lies below the "
-               "impurity before.")};
+            tr("Average the children's impurities, weighted by their rows. The gain is the "
+               "impurity before the split minus that average.")};
     const GridRef before = step.grids.emplace_back(sheet.add_echo(parent_.impurity, "before" + id));
     sheet.grids[before.index].symbol = tr("before");
     const Formula mixed =
@@ -275,10 +277,9 @@ class SplitDrawing {
 
   void draw_choice(const std::vector<Formula>& gains) {
     Axis rows = whole_axis(gains.size());
-    for (const size_t c : candidates_.shown)
-      rows.names.push_back(question_text(source_, question(c)));
-    Step step{tr("The choice"), tr("Of the {0:column|columns} tried, the largest gain wins. Each "
-                                   "side is then split in the same way.",
+    for (const size_t c : candidates_.shown) rows.names.push_back(rule_text(source_, rule(c)));
+    Step step{tr("The choice"), tr("Of the {0:feature|features} tried, the one with the largest "
+                                   "gain wins. Each child node is then split in the same way.",
                                    replay_.split.candidates.size())};
     const GridRef listed = add(step, {"gains", tr("gain"), rows, {}, Tint::echo},
                                [&](size_t c, size_t) { return derived(gains[c]); });

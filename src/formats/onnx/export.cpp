@@ -30,7 +30,7 @@ Answers answer(const LinearModel& model, const Value& x) {
   return answers;
 }
 
-Answers answer(const Centres& model, const Value& x) {
+Answers answer(const Centroids& model, const Value& x) {
   const Shape shape{model.outputs(), model.inputs()};
   const Value gaps = reshape(cast(x, Type::float64), {0, 1, model.inputs()}) -
                      x.graph->constant(model.values(), Type::float64, shape);
@@ -42,8 +42,8 @@ Answers answers_of(const Pipeline& pipeline, const Value& x) {
   const Model* model = pipeline.model.get();
   if (const auto* network = dynamic_cast<const Network*>(model)) return answer(*network, x);
   if (const auto* svm = dynamic_cast<const Svm*>(model)) return answer(*svm, x);
-  if (const auto* centres = dynamic_cast<const Centres*>(model)) return answer(*centres, x);
-  if (const auto* trees = dynamic_cast<const Ensemble*>(model))
+  if (const auto* centres = dynamic_cast<const Centroids*>(model)) return answer(*centres, x);
+  if (const auto* trees = dynamic_cast<const TreeEnsemble*>(model))
     return answer(*trees, pipeline.schema, x);
   return answer(dynamic_cast<const LinearModel&>(*model), x);
 }

@@ -28,8 +28,8 @@ inline Value by_class(const Value& scores, size_t count) {
 Answers answer(const Network& network, Value x);
 Answers answer(const Svm& svm, const Value& x);
 // For trees, a column's categories count from here, and a missing one is after the last. Counted
-// from 0, onnxruntime merges questions whose leaves differ only in their class.
+// from 0, onnxruntime merges splits whose leaves differ only in their class.
 inline constexpr int64_t first_tree_level = 100;
-Answers answer(const Ensemble& trees, const Schema& schema, const Value& x);
+Answers answer(const TreeEnsemble& trees, const Schema& schema, const Value& x);
 
 }  // namespace workings::onnx

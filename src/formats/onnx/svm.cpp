@@ -1,5 +1,5 @@
-// In plain operations on doubles. ONNX's own SVM operators work in float, lack the exponential
-// kernel, and let votes decide where we let probabilities.
+// The SVM is exported as plain operations on doubles. ONNX's own SVM operators work in float, lack
+// the exponential kernel, and predict by votes even when there are probabilities.
 #include <algorithm>
 
 #include "base/error.h"
@@ -9,7 +9,7 @@
 namespace workings::onnx {
 namespace {
 
-// Some of the vectors, as columns.
+// A range of the support vectors, as the columns of a matrix.
 Value vector_columns(const SvmParts& parts, Range vectors, Graph& graph) {
   const size_t width = feature_count(parts.vectors);
   require_memory(static_cast<double>(width * vectors.size() * sizeof(float)));
@@ -53,70 +53,73 @@ Value kernel_sums(const SvmParts& parts, Range vectors, const Value& x) {
                        x.graph->constant(coefficients, x.type, {vectors.size(), rows})});
 }
 
-// A column for each duel, without the biases.
-Value duel_sums(const Svm& svm, const Value& x) {
+// The decision values without their biases, in a column for each one-vs-one pair.
+Value pair_sums(const Svm& svm, const Value& x) {
   const SvmParts& parts = svm.parts();
   if (!svm.weights().empty()) {
     const Value weights =
         x.graph->constant(svm.weights(), x.type, {parts.biases.size(), svm.inputs()});
     return op("MatMul", {x, op("Transpose", {weights})});
   }
-  const size_t sides = parts.classes.size();
-  if (sides <= 2) return kernel_sums(parts, {0, parts.size()}, x);
-  std::vector<Value> by_side;
-  for (Range own; by_side.size() < sides;) {
-    own = {own.end, own.end + std::ranges::count(parts.sides, by_side.size())};
-    by_side.push_back(kernel_sums(parts, own, x));
+  const size_t class_count = parts.classes.size();
+  if (class_count <= 2) return kernel_sums(parts, {0, parts.size()}, x);
+  std::vector<Value> by_class_sums;
+  for (Range own; by_class_sums.size() < class_count;) {
+    own = {own.end, own.end + std::ranges::count(parts.vector_classes, by_class_sums.size())};
+    by_class_sums.push_back(kernel_sums(parts, own, x));
   }
   Ints firsts;
   Ints seconds;
-  for (const auto [first, second] : duels_among(sides)) {
-    firsts.push_back(static_cast<int64_t>(first * (sides - 1) + second - 1));
-    seconds.push_back(static_cast<int64_t>(second * (sides - 1) + first));
+  for (const auto [first, second] : one_vs_one_pairs(class_count)) {
+    firsts.push_back(static_cast<int64_t>(first * (class_count - 1) + second - 1));
+    seconds.push_back(static_cast<int64_t>(second * (class_count - 1) + first));
   }
-  const Value sums = join(by_side);
+  const Value sums = join(by_class_sums);
   return pick(sums, firsts) + pick(sums, seconds);
 }
 
-// From each duel's share for its first side: [row, i, j] is i's share against j, and 0 if i = j.
-Value as_table(const Value& shares, size_t sides) {
-  const auto duels = static_cast<int64_t>(sides * (sides - 1) / 2);
-  Ints places(sides * sides, 2 * duels);
-  for (int64_t d = 0; const auto [first, second] : duels_among(sides)) {
-    places[first * sides + second] = d;
-    places[second * sides + first] = duels + d++;
+// Expands each pair's result rᵢⱼ into a matrix [row, i, j], with rⱼᵢ = 1 − rᵢⱼ and a diagonal of 0.
+Value pairwise_matrix(const Value& results, size_t class_count) {
+  const auto pairs = static_cast<int64_t>(class_count * (class_count - 1) / 2);
+  Ints places(class_count * class_count, 2 * pairs);
+  for (int64_t d = 0; const auto [first, second] : one_vs_one_pairs(class_count)) {
+    places[first * class_count + second] = d;
+    places[second * class_count + first] = pairs + d++;
   }
-  const Value all = join({shares, 1.0 - shares, pick(shares, {0}) * 0.0});
-  return reshape(pick(all, places), {0, sides, sides});
+  const Value all = join({results, 1.0 - results, pick(results, {0}) * 0.0});
+  return reshape(pick(all, places), {0, class_count, class_count});
 }
 
-// The steps of couple(), which stops before it is exact. A row that is done stays as it is.
-Value coupled(const Value& chances, size_t sides) {
-  if (sides == 2) return join({chances, 1.0 - chances});
-  Graph& graph = *chances.graph;
-  const Value r = as_table(chances, sides);
-  const Value turned = op("Transpose", {r}, {{"perm", Ints{0, 2, 1}}});
-  const Value numbers = counting(graph, sides, Type::float32);
-  const Value identity = cast(indicator("Equal", reshape(numbers, {sides, 1}), numbers), r.type);
-  const Value diagonal = reshape(sum(r * r), {0, sides});
-  const Value q = identity * reshape(diagonal, {0, 1, sides}) - r * turned;
+// Repeats the steps of pairwise_coupling() exactly, because that stops at a loose tolerance. A row
+// that has converged is left unchanged.
+Value coupled(const Value& probabilities, size_t class_count) {
+  if (class_count == 2) return join({probabilities, 1.0 - probabilities});
+  Graph& graph = *probabilities.graph;
+  const Value r = pairwise_matrix(probabilities, class_count);
+  const Value transposed = op("Transpose", {r}, {{"perm", Ints{0, 2, 1}}});
+  const Value numbers = counting(graph, class_count, Type::float32);
+  const Value identity =
+      cast(indicator("Equal", reshape(numbers, {class_count, 1}), numbers), r.type);
+  const Value diagonal = reshape(sum(r * r), {0, class_count});
+  const Value q = identity * reshape(diagonal, {0, 1, class_count}) - r * transposed;
   const auto step = [&](Value p) {
-    const Value qp = reshape(sum(q * reshape(p, {0, sides, 1})), {0, sides});
+    const Value qp = reshape(sum(q * reshape(p, {0, class_count, 1})), {0, class_count});
     Value pqp = sum(p * qp);
     const Value error = op("ReduceMax", {op("Abs", {qp - pqp})}, {{"axes", Ints{1}}});
-    const Value open = indicator("GreaterOrEqual", error, coupling_tolerance(sides));
-    for (int64_t s = 0; s < static_cast<int64_t>(sides); ++s) {
-      const Value own = sum(reshape(pick(q, {s}), {0, sides}) * p);
+    const Value unconverged = indicator("GreaterOrEqual", error, coupling_tolerance(class_count));
+    for (int64_t s = 0; s < static_cast<int64_t>(class_count); ++s) {
+      const Value own = sum(reshape(pick(q, {s}), {0, class_count}) * p);
       const Value curvature = pick(diagonal, {s});
-      const Value change = open * (pqp - own) / curvature;
+      const Value change = unconverged * (pqp - own) / curvature;
       const Value total = change + 1.0;
       pqp = (pqp + change * (change * curvature + own * 2.0)) / (total * total);
       p = (p + change * pick(identity, {s}, 0)) / total;
     }
-    return std::pair(cast(op("ReduceSum", {open}, {{"keepdims", 0}}), Type::truth), p);
+    return std::pair(cast(op("ReduceSum", {unconverged}, {{"keepdims", 0}}), Type::truth), p);
   };
-  return graph.loop(most_coupling_steps(sides), diagonal * 0.0 + 1 / static_cast<double>(sides),
-                    {any_rows, sides}, step);
+  return graph.loop(max_coupling_steps(class_count),
+                    diagonal * 0.0 + 1 / static_cast<double>(class_count), {any_rows, class_count},
+                    step);
 }
 
 }  // namespace
@@ -124,32 +127,33 @@ Value coupled(const Value& chances, size_t sides) {
 Answers answer(const Svm& svm, const Value& x) {
   const SvmParts& parts = svm.parts();
   Graph& graph = *x.graph;
-  const size_t sides = parts.classes.size();
+  const size_t class_count = parts.classes.size();
   const Value decisions =
-      duel_sums(svm, cast(x, Type::float64)) + graph.constant(parts.biases, Type::float64);
-  Answers answers{.scores = sides == 2 && parts.classes[0] == 0 ? decisions * -1.0 : decisions,
-                  .score_count = parts.biases.size(),
-                  .merit_classes = parts.classes};
-  if (sides == 0) return answers;
+      pair_sums(svm, cast(x, Type::float64)) + graph.constant(parts.biases, Type::float64);
+  Answers answers{
+      .scores = class_count == 2 && parts.classes[0] == 0 ? decisions * -1.0 : decisions,
+      .score_count = parts.biases.size(),
+      .merit_classes = parts.classes};
+  if (class_count == 0) return answers;
   if (!svm.gives_probabilities()) {
-    const Value wins = as_table(indicator("Greater", decisions, 0.0), sides);
-    answers.merits = reshape(sum(wins, 2), {0, sides});
+    const Value wins = pairwise_matrix(indicator("Greater", decisions, 0.0), class_count);
+    answers.merits = reshape(sum(wins, 2), {0, class_count});
     return answers;
   }
-  std::vector<double> slopes;
+  std::vector<double> scales;
   std::vector<double> shifts;
   for (const auto [a, b] : parts.sigmoids) {
-    slopes.push_back(-a);
+    scales.push_back(-a);
     shifts.push_back(-b);
   }
-  const Value chances = op("Sigmoid", {decisions * graph.constant(slopes, Type::float64) +
-                                       graph.constant(shifts, Type::float64)});
-  answers.merits = coupled(
-      pairwise("Min", pairwise("Max", chances, least_duel_chance), 1 - least_duel_chance), sides);
-  Ints side_of(sides);
-  for (size_t side = 0; side < sides; ++side)
-    side_of[parts.classes[side]] = static_cast<int64_t>(side);
-  answers.probabilities = pick(*answers.merits, side_of);
+  const Value probabilities = op("Sigmoid", {decisions * graph.constant(scales, Type::float64) +
+                                             graph.constant(shifts, Type::float64)});
+  answers.merits = coupled(pairwise("Min", pairwise("Max", probabilities, min_pairwise_probability),
+                                    1 - min_pairwise_probability),
+                           class_count);
+  Ints position_of(class_count);
+  for (size_t c = 0; c < class_count; ++c) position_of[parts.classes[c]] = static_cast<int64_t>(c);
+  answers.probabilities = pick(*answers.merits, position_of);
   return answers;
 }
 

@@ -5,14 +5,15 @@
 namespace workings::onnx {
 namespace {
 
-// The largest float that is at most the threshold, so that every float goes the way it does here.
+// The largest float that is at most the threshold, so that ONNX sends every float input to the same
+// child as the engine does.
 float rounded_down(double threshold) {
-  constexpr double most = std::numeric_limits<float>::max();
-  const auto nearest = static_cast<float>(std::clamp(threshold, -most, most));
+  constexpr double largest = std::numeric_limits<float>::max();
+  const auto nearest = static_cast<float>(std::clamp(threshold, -largest, largest));
   return nearest <= threshold ? nearest : std::nextafter(nearest, -HUGE_VALF);
 }
 
-// The lists of TreeEnsembleRegressor, which adds up the leaves that a row reaches.
+// The attributes of ONNX's TreeEnsembleRegressor, which sums the leaves that a row reaches.
 class NodeLists {
  public:
   explicit NodeLists(const Schema& schema) : schema_(schema) {}
@@ -21,7 +22,7 @@ class NodeLists {
     spare_id_ = static_cast<int64_t>(tree.size());
     for (uint32_t node = 0; node < tree.size(); ++node) {
       if (!tree.is_leaf(node)) {
-        add_question(node, tree.question(node), tree.left(node));
+        add_split(node, tree.rule(node), tree.left(node));
         continue;
       }
       add_node(node, "LEAF", {}, 0, 0);
@@ -52,32 +53,33 @@ class NodeLists {
   }
 
  private:
-  void add_node(int64_t id, const char* mode, const Question& question, int64_t yes, int64_t no) {
+  void add_node(int64_t id, const char* mode, const SplitRule& rule, int64_t yes, int64_t no) {
     trees_.push_back(tree_);
     ids_.push_back(id);
     modes_.emplace_back(mode);
-    features_.push_back(question.feature);
-    thresholds_.push_back(rounded_down(question.threshold));
+    features_.push_back(rule.feature);
+    thresholds_.push_back(rounded_down(rule.threshold));
     if_yes_.push_back(yes);
     if_no_.push_back(no);
-    missing_is_yes_.push_back(question.missing_left ? 1 : 0);
+    missing_is_yes_.push_back(rule.missing_left ? 1 : 0);
   }
 
-  // A set of categories becomes a chain of questions, about the smaller side's.
-  void add_question(int64_t id, const Question& question, int64_t left) {
-    if (!question.levels) return add_node(id, "BRANCH_LEQ", question, left, left + 1);
-    const size_t missing = schema_.level_count(question.feature);
+  // ONNX cannot test membership of a set, so a categorical split becomes a chain of equality tests
+  // on the smaller side's categories.
+  void add_split(int64_t id, const SplitRule& rule, int64_t left) {
+    if (!rule.levels) return add_node(id, "BRANCH_LEQ", rule, left, left + 1);
+    const size_t missing = schema_.level_count(rule.feature);
     std::array<std::vector<double>, 2> sides;
     for (size_t level = 0; level <= missing; ++level) {
-      const bool goes_left = level == missing ? question.missing_left : (*question.levels)[level];
+      const bool goes_left = level == missing ? rule.missing_left : (*rule.levels)[level];
       sides[goes_left ? 0 : 1].push_back(static_cast<double>(first_tree_level + level));
     }
     const int64_t smaller = sides[0].size() <= sides[1].size() ? 0 : 1;
     std::vector<double>& levels = sides[smaller];
-    if (levels.empty()) levels.push_back(-1);  // which no cell is
+    if (levels.empty()) levels.push_back(-1);  // matches no category
     for (const double level : levels) {
       const int64_t next = level == levels.back() ? left + 1 - smaller : spare_id_++;
-      add_node(id, "BRANCH_EQ", {question.feature, level}, left + smaller, next);
+      add_node(id, "BRANCH_EQ", {rule.feature, level}, left + smaller, next);
       id = next;
     }
   }
@@ -94,8 +96,8 @@ class NodeLists {
 
 }  // namespace
 
-Answers answer(const Ensemble& trees, const Schema& schema, const Value& x) {
-  const Ensemble::Parts& parts = trees.parts();
+Answers answer(const TreeEnsemble& trees, const Schema& schema, const Value& x) {
+  const TreeEnsemble::Parts& parts = trees.parts();
   // The lists take 84 bytes for each node, and the attributes copy them.
   constexpr double node_bytes = 2 * 84;
   double nodes = 0;
@@ -105,7 +107,7 @@ Answers answer(const Ensemble& trees, const Schema& schema, const Value& x) {
   for (const Tree& tree : parts.trees) lists.add_tree(tree);
   const Value sums =
       cast(op("ml.TreeEnsembleRegressor", {x}, lists.attributes(parts.scores())), Type::float64);
-  const Value scores = parts.is_boosted() ? sums + x.graph->constant(parts.start, sums.type)
+  const Value scores = parts.is_boosted() ? sums + x.graph->constant(parts.base_scores, sums.type)
                                           : sums / static_cast<double>(parts.trees.size());
   Answers answers{scores, parts.scores()};
   if (parts.classes > 0)

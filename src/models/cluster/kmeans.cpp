@@ -17,46 +17,47 @@ class Lloyd {
         clusters_(rows_.size()),
         distances_(rows_.size()) {
     for (const Row row : training.rows) weights_.push_back(training.examples.weight(row));
-    const Centres origin(rows_.width(), std::vector<double>(rows_.width()));
+    const Centroids origin(rows_.width(), std::vector<double>(rows_.width()));
     total_inertia_ = assign(means(origin));
   }
 
-  // Greedy k-means++: each centre is the best of a few rows, drawn by their squared distance from
-  // the centres so far.
-  Centres spread_out(Random random) const {
+  // Greedy k-means++. For each centroid, a few rows are drawn with probability proportional to
+  // D(x)², the squared distance to the nearest centroid so far. The one that gives the lowest
+  // inertia wins.
+  Centroids kmeans_plus_plus(Random random) const {
     const size_t trials = 2 + static_cast<size_t>(std::log(training_.clusters));
     std::vector<double> values;
     std::vector<double> nearest(rows_.size(), HUGE_VAL);
-    std::vector<double> chances = weights_;
+    std::vector<double> probabilities = weights_;
     for (size_t c = 0; c < training_.clusters; ++c) {
-      const Centres drawn = draw_rows(chances, c == 0 ? 1 : trials, random);
+      const Centroids drawn = draw_rows(probabilities, c == 0 ? 1 : trials, random);
       std::vector tried(drawn.outputs(), nearest);
-      drawn.measure(rows_, [&](size_t r, std::span<const double> own) {
+      drawn.for_distances(rows_, [&](size_t r, std::span<const double> own) {
         for (size_t t = 0; t < own.size(); ++t) tried[t][r] = std::min(nearest[r], own[t]);
       });
       const auto best =
           std::ranges::min_element(tried, {}, [&](const auto& own) { return weighted_sum(own); });
-      std::ranges::copy(drawn.centre(best - tried.begin()), std::back_inserter(values));
+      std::ranges::copy(drawn.centroid(best - tried.begin()), std::back_inserter(values));
       nearest = *best;
-      std::ranges::transform(nearest, weights_, chances.begin(), std::multiplies());
+      std::ranges::transform(nearest, weights_, probabilities.begin(), std::multiplies());
     }
     return {rows_.width(), values};
   }
 
-  KmeansFit run(const Centres& start, Range watch, FunctionRef<void()> tick) {
-    const double least_move = training_.tolerance * total_inertia_ /
-                              std::reduce(weights_.begin(), weights_.end()) /
-                              static_cast<double>(rows_.width());
+  KmeansFit run(const Centroids& start, Range watch, FunctionRef<void()> tick) {
+    const double max_shift = training_.tolerance * total_inertia_ /
+                             std::reduce(weights_.begin(), weights_.end()) /
+                             static_cast<double>(rows_.width());
     KmeansFit fit{.model = start, .total_inertia = total_inertia_};
-    while (!fit.converged && fit.iterations < training_.most_iterations) {
+    while (!fit.converged && fit.iterations < training_.max_iterations) {
       tick();
       assign(fit.model);
       KmeansIteration iteration{fit.model, clusters_, fit.model, fill_empty_clusters()};
       fit.model = iteration.after = means(iteration.before);
-      double move = 0;
+      double shift = 0;
       for (size_t i = 0; i < start.values().size(); ++i)
-        move += std::pow(fit.model.values()[i] - iteration.before.values()[i], 2);
-      fit.converged = move <= least_move;
+        shift += std::pow(fit.model.values()[i] - iteration.before.values()[i], 2);
+      fit.converged = shift <= max_shift;
       if (fit.iterations >= watch.begin && fit.iterations < watch.end)
         fit.watched.push_back(std::move(iteration));
       ++fit.iterations;
@@ -70,28 +71,29 @@ class Lloyd {
     return kernels::dot(values.data(), weights_.data(), values.size());
   }
 
-  Centres draw_rows(std::vector<double> chances, size_t count, Random& random) const {
-    std::partial_sum(chances.begin(), chances.end(), chances.begin());
+  Centroids draw_rows(std::vector<double> probabilities, size_t count, Random& random) const {
+    std::partial_sum(probabilities.begin(), probabilities.end(), probabilities.begin());
     std::vector<double> values(count * rows_.width());
     for (size_t c = 0; c < count; ++c) {
       const size_t row =
-          std::ranges::upper_bound(chances, random.uniform() * chances.back()) - chances.begin();
-      // Every row lies on a centre if none has a chance.
+          std::ranges::upper_bound(probabilities, random.uniform() * probabilities.back()) -
+          probabilities.begin();
+      // If all the probabilities are 0, every row is already a centroid, and any row will do.
       rows_.add(&values[c * rows_.width()], 1, row < rows_.size() ? row : 0);
     }
     return {rows_.width(), values};
   }
 
-  // Returns the inertia.
-  double assign(const Centres& centres) {
-    centres.measure(rows_, [&](size_t r, std::span<const double> own) {
+  // The assignment step. Returns the inertia.
+  double assign(const Centroids& centroids) {
+    centroids.for_distances(rows_, [&](size_t r, std::span<const double> own) {
       clusters_[r] = static_cast<uint32_t>(std::ranges::min_element(own) - own.begin());
       distances_[r] = weights_[r] > 0 ? own[clusters_[r]] : 0;
     });
     return weighted_sum(distances_);
   }
 
-  // An empty cluster takes the row that is farthest from its centre.
+  // An empty cluster takes the row that is farthest from its centroid.
   std::vector<std::pair<size_t, uint32_t>> fill_empty_clusters() {
     std::vector<bool> used(training_.clusters);
     for (size_t r = 0; r < rows_.size(); ++r) {
@@ -109,8 +111,8 @@ class Lloyd {
     return moved;
   }
 
-  // A cluster with no rows keeps its centre.
-  Centres means(const Centres& before) const {
+  // The update step. A cluster with no rows keeps its centroid.
+  Centroids means(const Centroids& before) const {
     const size_t width = rows_.width();
     std::vector<double> sums(before.values().size());
     std::vector<double> totals(before.outputs());
@@ -127,7 +129,7 @@ class Lloyd {
   RowMath rows_;
   std::vector<double> weights_;
   std::vector<uint32_t> clusters_;
-  std::vector<double> distances_;  // squared, to the row's own centre
+  std::vector<double> distances_;  // squared, from each row to its centroid
   double total_inertia_ = 0;
 };
 
@@ -138,9 +140,10 @@ KmeansFit fit_kmeans(const KmeansTraining& training, Range watch) {
   std::optional<KmeansFit> best;
   for (size_t start = 0; start < training.starts; ++start) {
     try {
-      const Centres first = training.start != nullptr
-                                ? *training.start
-                                : lloyd.spread_out(Random(training.seed, Stream::centres, start));
+      const Centroids first =
+          training.start != nullptr
+              ? *training.start
+              : lloyd.kmeans_plus_plus(Random(training.seed, Stream::centres, start));
       KmeansFit fit = lloyd.run(first, watch, [&] {
         if (!training.listener) return;
         training.listener(

@@ -7,13 +7,14 @@
 
 namespace workings {
 
-// A row belongs to the nearest centre; of equals, the first. Its scores are its squared distances.
-class Centres final : public Model {
+// A k-means model. A row belongs to the nearest centroid, or in a tie to the first. Its scores are
+// its squared distances to the centroids.
+class Centroids final : public Model {
  public:
-  Centres(size_t inputs, std::vector<double> values);
+  Centroids(size_t inputs, std::vector<double> values);
 
   const std::vector<double>& values() const { return values_; }
-  std::span<const double> centre(size_t cluster) const {
+  std::span<const double> centroid(size_t cluster) const {
     return {&values_[cluster * inputs_], inputs_};
   }
   size_t inputs() const override { return inputs_; }
@@ -22,8 +23,9 @@ class Centres final : public Model {
   std::string weights_hash() const override;
   Predictions predict(const Features& features, std::span<const Row> rows) const override;
 
-  // Calls `use(row, its squared distance to each centre)` for every row, from several threads.
-  void measure(const RowMath& rows, FunctionRef<void(size_t, std::span<const double>)> use) const;
+  // Calls `use(row, its squared distance to each centroid)` for every row, from several threads.
+  void for_distances(const RowMath& rows,
+                     FunctionRef<void(size_t, std::span<const double>)> use) const;
 
  private:
   size_t inputs_;
@@ -35,33 +37,36 @@ struct KmeansTraining {
   const Rows& rows;
   size_t clusters = 8;
   size_t starts = 1;
-  // It has converged when the centres' squared moves add up to this share of a feature's variance.
+  // Converged means that the centroids' squared shifts sum to at most this fraction of the
+  // features' mean variance, as in scikit-learn.
   double tolerance = 1e-4;
-  size_t most_iterations = 300;
-  const Centres* start = nullptr;  // in place of k-means++
+  size_t max_iterations = 300;
+  const Centroids* start = nullptr;  // initial centroids, instead of k-means++
   uint64_t seed = 0;
   ProgressListener listener;
 };
 
-// One of Lloyd's iterations: each row joins the nearest centre, which moves to their mean.
+// A record of one iteration of Lloyd's algorithm: each row is assigned to the nearest centroid, and
+// each centroid moves to the mean of its rows.
 struct KmeansIteration {
-  Centres before;
+  Centroids before;
   std::vector<uint32_t> clusters;  // of each training row
-  Centres after;
-  // Rows that were then taken from their cluster, to give an empty one a member.
+  Centroids after;
+  // The rows that were then reassigned to empty clusters, each with its new cluster.
   std::vector<std::pair<size_t, uint32_t>> moved;
 };
 
 struct KmeansFit {
-  Centres model;
-  double inertia = 0;        // the weighted sum of squared distances to the nearest centre
-  double total_inertia = 0;  // and to the mean
+  Centroids model;
+  double inertia = 0;        // the weighted sum of squared distances to the nearest centroid
+  double total_inertia = 0;  // the same for a single centroid at the mean
   size_t iterations = 0;     // of the best start
   bool converged = false;
   std::vector<KmeansIteration> watched;
 };
 
-// `watch` counts the best start's iterations from 0.
+// Runs from several starts and keeps the one of lowest inertia. Its iterations whose numbers,
+// counted from 0, are in `watch` are recorded.
 KmeansFit fit_kmeans(const KmeansTraining& training, Range watch = {});
 
 }  // namespace workings

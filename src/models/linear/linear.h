@@ -8,8 +8,8 @@ namespace workings {
 enum class LinearKind { perceptron, logistic, linear };
 constexpr auto names_of(LinearKind) { return name_list("perceptron", "logistic", "linear"); }
 
-// score = w·x + b. Two classes share one score, which is positive for the second; more classes
-// have one each. Logistic regression turns the scores into probabilities.
+// score = w·x + b. Two classes share one score, which is positive for the second class; more
+// classes have a score each. In logistic regression the scores are logits.
 class LinearModel final : public Model {
  public:
   // `parameters` has a row for each score: a weight for each input, then the bias.
@@ -41,10 +41,10 @@ class LinearModel final : public Model {
 
 struct LinearSettings {
   double tolerance;
-  size_t most_iterations;
+  size_t max_iterations;
   bool has_bias = true;
   ProgressListener listener;
-  // Least squares takes columns as collinear although they were rounded to a few digits.
+  // Least squares also treats columns as collinear if they differ only by decimal rounding.
   bool allows_for_rounding = false;
 };
 
@@ -54,12 +54,12 @@ struct LinearFit {
   bool converged = true;
 };
 
-// Minimises ½‖w‖² + C × Σ cross-entropy, until no entry of the mean loss's gradient, with the
-// features standardised, exceeds the tolerance. Biases are not penalised.
+// Minimizes ½‖w‖² + C × Σ cross-entropy by L-BFGS; the biases are not regularized. It stops when no
+// entry of the mean loss's gradient, taken on standardized features, exceeds the tolerance.
 LinearFit fit_logistic(const Examples& examples, const Rows& rows, double c,
                        const LinearSettings& settings);
 
-// Minimises mean ½(ŷ − y)² + ½λ₂‖w‖² + λ₁‖w‖₁.
+// Minimizes mean ½(ŷ − y)² + ½λ₂‖w‖² + λ₁‖w‖₁: least squares, ridge, lasso or elastic net.
 LinearFit fit_least_squares(const Examples& examples, const Rows& rows, double l1, double l2,
                             const LinearSettings& settings);
 

@@ -5,12 +5,12 @@ namespace {
 
 using Vector = std::vector<double>;
 
-// The Cholesky factor L of the independent features, which grows by a row for each.
-class GrowingFactor {
+// The Cholesky factor L of the linearly independent features, built up one feature at a time.
+class IncrementalCholesky {
  public:
   const std::vector<size_t>& features() const { return features_; }
 
-  // L⁻¹ times the independent features' entries of a row of the system.
+  // Forward substitution: L⁻¹ times the row's entries for the independent features.
   Vector forward(const Vector& row) const {
     Vector l(features_.size());
     for (size_t j = 0; j < l.size(); ++j)
@@ -18,14 +18,9 @@ class GrowingFactor {
     return l;
   }
 
-  // L⁻ᵀ l. After `forward`, these are the row's coefficients on the independent features.
-  Vector backward(Vector l) const {
-    for (size_t i = l.size(); i-- > 0;) {
-      l[i] /= rows_[i][i];
-      kernels::add_scaled(l.data(), -l[i], std::span<const double>(rows_[i].data(), i));
-    }
-    return l;
-  }
+  // Back substitution. After `forward`, it gives the row's regression coefficients on the
+  // independent features.
+  Vector backward(Vector l) const { return back_substitute(rows_, std::move(l)); }
 
   void add(size_t feature, Vector l, double pivot) {
     l.push_back(std::sqrt(pivot));
@@ -38,7 +33,7 @@ class GrowingFactor {
   std::vector<Vector> rows_;
 };
 
-// Takes from w its projection on the span of the vectors.
+// Subtracts from w its projection onto the span of the vectors.
 void project_out(const std::vector<Vector>& vectors, Vector& w) {
   LowerTriangle gram(vectors.size() + 1, Vector(vectors.size() + 1));
   for (size_t i = 0; i <= vectors.size(); ++i) {
@@ -46,16 +41,16 @@ void project_out(const std::vector<Vector>& vectors, Vector& w) {
     for (size_t j = 0; j <= i && j < vectors.size(); ++j)
       gram[i][j] = kernels::dot(own.data(), vectors[j].data(), w.size());
   }
-  const Vector amounts = solve_by_cholesky(std::move(gram));
+  const Vector coefficients = solve_by_cholesky(std::move(gram));
   for (size_t i = 0; i < vectors.size(); ++i)
-    kernels::add_scaled(w.data(), -amounts[i], std::span<const double>(vectors[i]));
+    kernels::add_scaled(w.data(), -coefficients[i], std::span<const double>(vectors[i]));
 }
 
 }  // namespace
 
 MinimumNorm solve_minimum_norm(const LowerTriangle& system, const Vector& noise) {
   const size_t width = noise.size();
-  GrowingFactor factor;
+  IncrementalCholesky factor;
   std::vector<Vector> null_space;
   for (size_t k = 0; k < width; ++k) {
     if (system[k][k] == 0) continue;

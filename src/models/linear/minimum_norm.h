@@ -9,9 +9,9 @@ struct MinimumNorm {
   size_t rank = 0;
 };
 
-// Solves the normal equations Aw = b, where A may be singular. Of all the solutions it gives the
-// shortest. A feature counts as a combination of those before it if they leave no more of its
-// variance than noise of these variances in each feature would.
+// Returns the minimum-norm solution of the normal equations Aw = b, where A may be singular.
+// `noise` has the variance of each feature's rounding error. A feature counts as linearly dependent
+// on the earlier ones if that noise could account for its residual variance.
 MinimumNorm solve_minimum_norm(const LowerTriangle& system, const std::vector<double>& noise);
 
 }  // namespace workings

@@ -4,19 +4,19 @@
 
 namespace workings {
 
-// The rows' weights, and each feature's weighted mean and variance. With no bias to take them
-// up, the means count as 0.
+// The rows' normalized weights, and each feature's weighted mean and variance. A model without a
+// bias cannot centre its features, so then the means are 0.
 struct WeightedMoments {
   WeightedMoments(const Examples& examples, const Rows& rows, const RowMath& x, bool has_bias)
       : means(x.width()), variances(x.width()) {
     for (const Row row : rows) total_weight += examples.weight(row);
-    for (const Row row : rows) shares.push_back(examples.weight(row) / total_weight);
-    for (size_t r = 0; has_bias && r < x.size(); ++r) x.add(means.data(), shares[r], r);
+    for (const Row row : rows) row_weights.push_back(examples.weight(row) / total_weight);
+    for (size_t r = 0; has_bias && r < x.size(); ++r) x.add(means.data(), row_weights[r], r);
     std::vector<double> visited(x.width());
     for (size_t r = 0; r < x.size(); ++r) {
       x.for_each(r, [&](size_t k, double value) {
-        variances[k] += shares[r] * (value - means[k]) * (value - means[k]);
-        visited[k] += shares[r];
+        variances[k] += row_weights[r] * (value - means[k]) * (value - means[k]);
+        visited[k] += row_weights[r];
       });
     }
     for (size_t k = 0; k < x.width(); ++k) {
@@ -27,7 +27,7 @@ struct WeightedMoments {
   }
 
   double total_weight = 0;
-  std::vector<double> shares;  // they add up to 1
+  std::vector<double> row_weights;  // they sum to 1
   std::vector<double> means;
   std::vector<double> variances;
 };

@@ -12,13 +12,14 @@ namespace {
 
 using Vector = std::vector<double>;
 
-// On a few rows, the loss wanders for many epochs before a line is found.
-constexpr size_t least_visits_to_give_up = 1000;
+// On a small table the loss can fluctuate for many epochs before the classes are separated, so
+// `patience` applies only after this many row visits.
+constexpr size_t min_visits_to_stop = 1000;
 
-class Learner {
+class PerceptronTrainer {
  public:
-  Learner(const Examples& examples, const Rows& rows, const PerceptronSettings& settings,
-          Range watched)
+  PerceptronTrainer(const Examples& examples, const Rows& rows, const PerceptronSettings& settings,
+                    Range watched)
       : examples_(examples),
         rows_(rows),
         settings_(settings),
@@ -31,10 +32,10 @@ class Learner {
     for (unit_ = 0; unit_ < units; ++unit_) {
       positive_ = units == 1 ? 1 : static_cast<double>(unit_);
       const Vector learnt = learn([&](size_t epoch) {
-        const double part = static_cast<double>(epoch) / static_cast<double>(settings_.most_epochs);
+        const double part = static_cast<double>(epoch) / static_cast<double>(settings_.max_epochs);
         const Progress progress{.fraction = (static_cast<double>(unit_) + part) /
                                             static_cast<double>(units)};
-        // The model is usable only once every class has weights.
+        // Classes are trained one at a time, so an interrupted run is usable only in the last one.
         if (unit_ + 1 == units) return goes_on(listener, progress);
         if (listener) listener(progress);
         return true;
@@ -67,7 +68,7 @@ class Learner {
     return w;
   }
 
-  // Gives the mean loss.
+  // Returns the mean perceptron loss, max(0, −y × score).
   double run_epoch(size_t epoch, Vector& w) {
     double loss = 0;
     Rows order = all_rows(x_.size());
@@ -76,11 +77,11 @@ class Learner {
       const double y = label(r);
       const double z = score(r, w);
       const double rate = settings_.rate * weight(r);
-      const bool learns = !(y * z > 0) && rate != 0;
-      const bool watch = (learns || settings_.watch_every_row) && updates_ >= watched_.begin &&
+      const bool is_mistake = !(y * z > 0) && rate != 0;
+      const bool watch = (is_mistake || settings_.watch_every_row) && updates_ >= watched_.begin &&
                          updates_ < watched_.end;
       if (watch) seen_.push_back({unit_, epoch, rows_[r], y, z, rate, w, w});
-      if (!learns) continue;
+      if (!is_mistake) continue;
       loss -= y * z;
       x_.add(w.data(), rate * y, r);
       w.back() += rate * y;
@@ -96,13 +97,14 @@ class Learner {
     return sum;
   }
 
+  // Trains one class. The pocket algorithm keeps the weights that misclassify the least weight.
   template <class Report>
   Vector learn(const Report& report) {
     Vector w = start();
-    Vector best = w;
+    Vector pocket = w;
     double fewest = HUGE_VAL;
     double lowest_loss = HUGE_VAL;
-    for (size_t epoch = 1, idle = 0; epoch <= settings_.most_epochs; ++epoch) {
+    for (size_t epoch = 1, idle = 0; epoch <= settings_.max_epochs; ++epoch) {
       epochs_ = std::max(epochs_, epoch);
       const size_t before = updates_;
       const double loss = run_epoch(epoch, w);
@@ -110,15 +112,15 @@ class Learner {
       if (const double mistakes = settings_.keep_last ? HUGE_VAL : weight_of_mistakes(w);
           mistakes < fewest) {
         fewest = mistakes;
-        best = w;
+        pocket = w;
       }
       if (!report(epoch)) break;
-      idle = loss > lowest_loss - settings_.least_gain ? idle + 1 : 0;
+      idle = loss > lowest_loss - settings_.min_improvement ? idle + 1 : 0;
       lowest_loss = std::min(lowest_loss, loss);
-      if (idle >= settings_.patience && epoch * x_.size() >= least_visits_to_give_up) break;
+      if (idle >= settings_.patience && epoch * x_.size() >= min_visits_to_stop) break;
     }
     separated_ = separated_ && (settings_.keep_last ? weight_of_mistakes(w) : fewest) == 0;
-    return settings_.keep_last ? w : best;
+    return settings_.keep_last ? w : pocket;
   }
 
   const Examples& examples_;
@@ -140,7 +142,7 @@ class Learner {
 PerceptronFit fit_perceptron(const Examples& examples, const Rows& rows,
                              const PerceptronSettings& settings, const ProgressListener& listener,
                              Range watched) {
-  return Learner(examples, rows, settings, watched).fit(listener);
+  return PerceptronTrainer(examples, rows, settings, watched).fit(listener);
 }
 
 }  // namespace workings

@@ -66,7 +66,7 @@ class Trainer {
   // The epoch's mean loss, and what L2 adds to it at the present weights.
   double risk() const;
   // The gradient's largest entry. Only L-BFGS knows it; for the others it is infinite.
-  double steepness() const { return lbfgs_ ? lbfgs_->steepness() : HUGE_VAL; }
+  double steepness() const { return lbfgs_ ? lbfgs_->gradient_norm() : HUGE_VAL; }
   double rate() const { return rate_; }
   void set_rate(double rate) { rate_ = rate; }
   const Network& network() const {

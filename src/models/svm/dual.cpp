@@ -16,6 +16,12 @@ void require_in_range(bool holds) {
 
 }  // namespace
 
+Rows rows_of(std::span<const Variable> variables) {
+  Rows rows;
+  for (const Variable& variable : variables) rows.push_back(variable.row);
+  return rows;
+}
+
 GroupExtremes extremes_of(std::span<const Variable> variables) {
   GroupExtremes groups;
   for (const Variable& variable : variables) include(variable, groups);
@@ -25,41 +31,43 @@ GroupExtremes extremes_of(std::span<const Variable> variables) {
 double largest_bound(std::span<const Variable> variables) {
   double largest = 0;
   for (const Variable& variable : variables)
-    largest = std::max({largest, variable.high, -variable.low});
+    largest = std::max({largest, variable.upper, -variable.lower});
   return largest;
 }
 
-double move_pair(Variable& rising, Variable& falling, double curvature) {
-  const double headroom = rising.high - rising.beta;
-  const double legroom = falling.beta - falling.low;
-  const double slope = rising.gradient - falling.gradient;
-  if (!(slope > 0)) return 0;
-  // Where the kernel gives no curvature, only a bound ends the step.
-  const double step = std::min({curvature > 0 ? slope / curvature : HUGE_VAL, headroom, legroom});
-  const std::pair before{rising.beta, falling.beta};
-  rising.beta = step == headroom ? rising.high : rising.beta + step;
-  falling.beta = step == legroom ? falling.low : falling.beta - step;
-  return before == std::pair{rising.beta, falling.beta} ? 0 : step;
+double update_working_set(Variable& i, Variable& j, double curvature) {
+  const double room_above = i.upper - i.beta;
+  const double room_below = j.beta - j.lower;
+  const double violation = i.gradient - j.gradient;
+  if (!(violation > 0)) return 0;
+  // Without positive curvature the objective keeps improving, so the step runs to a bound.
+  const double step =
+      std::min({curvature > 0 ? violation / curvature : HUGE_VAL, room_above, room_below});
+  const std::pair before{i.beta, j.beta};
+  i.beta = step == room_above ? i.upper : i.beta + step;
+  j.beta = step == room_below ? j.lower : j.beta - step;
+  return before == std::pair{i.beta, j.beta} ? 0 : step;
 }
 
-double level_of(std::span<const Variable> variables, uint32_t group) {
+double calculate_rho(std::span<const Variable> variables, uint32_t group) {
   double sum = 0;
   double free = 0;
   for (const Variable& variable : variables) {
-    if (variable.group != group || !variable.may_rise() || !variable.may_fall()) continue;
+    if (variable.group != group || !variable.is_free()) continue;
     sum += variable.gradient;
     ++free;
   }
-  if (free > 0) return sum / free;
+  if (free > 0) return -sum / free;
+  // With no free variable, the KKT conditions only confine ρ to an interval.
   const kernels::Extremes range = extremes_of(variables)[group];
-  if (std::isinf(range.highest)) return range.lowest;
-  return std::isinf(range.lowest) ? range.highest : (range.highest + range.lowest) / 2;
+  if (std::isinf(range.highest)) return -range.lowest;
+  return std::isinf(range.lowest) ? -range.highest : -(range.highest + range.lowest) / 2;
 }
 
 double objective_of(std::span<const Variable> variables) {
   double sum = 0;
   for (const Variable& variable : variables)
-    sum -= variable.beta * (variable.wish + variable.gradient);
+    sum -= variable.beta * (variable.linear_term + variable.gradient);
   return sum / 2;
 }
 
@@ -88,33 +96,31 @@ void update_gradients(Variables& variables, std::span<const size_t> stale,
                         needs_double(run.kernel, largest_bound(variables), run.tolerance),
                         run.device);
   const Range all{0, moved.size()};
-  points.for_sums(run.features, rows, {{&all, 1}, {weights.data()}}, run.threaded,
-                  [&](Range block, const double* sums) {
-                    for (size_t k = block.begin; k < block.end; ++k)
-                      variables[stale[k]].gradient -= *sums++;
-                  });
+  points.weighted_sums(run.features, rows, {{&all, 1}, {weights.data()}}, run.threaded,
+                       [&](Range block, const double* sums) {
+                         for (size_t k = block.begin; k < block.end; ++k)
+                           variables[stale[k]].gradient -= *sums++;
+                       });
 }
 
-Solved solve(Variables& variables, SolverRun& run) {
-  Rows rows;
+SolverStatus solve(Variables& variables, SolverRun& run) {
   std::vector<double> start;
   std::vector<size_t> all;
   for (Variable& variable : variables) {
-    all.push_back(rows.size());
-    rows.push_back(variable.row);
+    all.push_back(start.size());
     start.push_back(variable.beta);
-    variable.gradient = variable.wish;
+    variable.gradient = variable.linear_term;
   }
   require_in_range(std::ranges::all_of(
-      kernel_diagonal(run.features, rows, run.kernel),
+      kernel_diagonal(run.features, rows_of(variables), run.kernel),
       [](double value) { return std::abs(value) <= std::numeric_limits<float>::max(); }));
   update_gradients(variables, all, start, run);
-  run.most_iterations =
+  run.max_iterations =
       run.iteration_limit.value_or(std::max<size_t>(10'000'000, 1000 * variables.size()));
-  const Solved solved =
-      (run.kernel.kind == KernelKind::linear ? solve_linear : solve_by_pairs)(variables, run);
+  const SolverStatus status =
+      (run.kernel.kind == KernelKind::linear ? solve_linear : solve_by_smo)(variables, run);
   require_in_range(std::isfinite(objective_of(variables)));
-  return solved;
+  return status;
 }
 
 }  // namespace workings

@@ -8,26 +8,29 @@
 #include "kernels/similarity.h"
 #include "kernels/working_pair.h"
 #include "models/rows.h"
-#include "models/svm/row_cache.h"
+#include "models/svm/kernel_cache.h"
 
-// The problem that every kind of SVM comes down to. With β = αy:
+// Every type of SVM reduces to one dual problem. With βᵢ = yᵢαᵢ and a linear term p:
 //
-//   maximise Σ wishᵢ βᵢ − ½ ΣΣ βᵢ βⱼ Kᵢⱼ,  with lowᵢ ≤ βᵢ ≤ highᵢ and each group's sum fixed.
+//   maximize pᵀβ − ½ βᵀKβ,  subject to lowerᵢ ≤ βᵢ ≤ upperᵢ and a fixed Σβ in each group.
 //
-// So a solver raises one β and lowers another of its group by the same amount.
+// This is LIBSVM's problem with the labels folded into the variables. To keep the sums fixed, a
+// step increases one β and decreases another of the same group by the same amount.
 namespace workings {
 
 struct Variable {
   Row row = 0;
-  uint32_t group = 0;  // the ν kinds have two
-  double low = 0;
-  double high = 0;
-  double wish = 0;
+  uint32_t group = 0;  // ν-SVC and ν-SVR have two equality constraints, and so two groups
+  double lower = 0;
+  double upper = 0;
+  double linear_term = 0;
   double beta = 0;
-  double gradient = 0;  // wish − Σ βⱼ Kᵢⱼ
+  double gradient = 0;  // pᵢ − Σⱼ βⱼ Kᵢⱼ
 
-  bool may_rise() const { return beta < high; }
-  bool may_fall() const { return beta > low; }
+  // Membership of the sets that Fan, Chen and Lin (2005) call I_up and I_low.
+  bool can_increase() const { return beta < upper; }
+  bool can_decrease() const { return beta > lower; }
+  bool is_free() const { return can_increase() && can_decrease(); }
 };
 
 using Variables = std::vector<Variable>;
@@ -35,41 +38,48 @@ using GroupExtremes = std::array<kernels::Extremes, 2>;
 
 inline void include(const Variable& variable, GroupExtremes& groups) {
   kernels::Extremes& group = groups[variable.group];
-  if (variable.may_rise()) group.highest = std::max(group.highest, variable.gradient);
-  if (variable.may_fall()) group.lowest = std::min(group.lowest, variable.gradient);
+  if (variable.can_increase()) group.highest = std::max(group.highest, variable.gradient);
+  if (variable.can_decrease()) group.lowest = std::min(group.lowest, variable.gradient);
 }
+Rows rows_of(std::span<const Variable> variables);
 GroupExtremes extremes_of(std::span<const Variable> variables);
 double largest_bound(std::span<const Variable> variables);
-inline double gap_of(const GroupExtremes& groups) {
+// m − M, the largest gradient in I_up minus the smallest in I_low. The KKT conditions hold when it
+// is at most 0, and a solver stops when it is below the tolerance.
+inline double kkt_violation(const GroupExtremes& groups) {
   return std::max(groups[0].gap(), groups[1].gap());
 }
 
-// At a bound, and pushed against it so hard that no pair could move it now.
-inline bool is_settled(const Variable& variable, const GroupExtremes& groups) {
+// The shrinking heuristic: the variable is at a bound, and is in no violating pair.
+inline bool can_shrink(const Variable& variable, const GroupExtremes& groups) {
   const kernels::Extremes& group = groups[variable.group];
-  if (!variable.may_fall()) return variable.gradient < group.lowest;
-  return !variable.may_rise() && variable.gradient > group.highest;
+  if (!variable.can_decrease()) return variable.gradient < group.lowest;
+  return !variable.can_increase() && variable.gradient > group.highest;
 }
 
-// The best step for a pair within its bounds. Gives its length, or 0 if rounding undid it.
-double move_pair(Variable& rising, Variable& falling, double curvature);
+// Solves the two-variable subproblem: t = (gᵢ − gⱼ) / curvature, clipped to the bounds, where the
+// curvature is Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ. Adds t to βᵢ and subtracts it from βⱼ. Returns t, or 0 if nothing
+// changed.
+double update_working_set(Variable& i, Variable& j, double curvature);
 
-// The gradient that a group's free variables share at the optimum.
-double level_of(std::span<const Variable> variables, uint32_t group);
-// As LIBSVM reports it: the value to minimise.
+// LIBSVM's ρ, or minus the bias. At the optimum, every free variable of the group has gradient −ρ.
+double calculate_rho(std::span<const Variable> variables, uint32_t group);
+// ½ βᵀKβ − pᵀβ: the objective with the sign that LIBSVM reports.
 double objective_of(std::span<const Variable> variables);
 
-// One iteration, as the solver saw it. The first of the pair rises.
-struct PairStep {
+// A record of one iteration's working set, for its worksheet. The first variable increases.
+struct SmoStep {
   std::array<Variable, 2> before;
   std::array<Variable, 2> after;
   std::array<std::array<double, 2>, 2> kernel{};
 };
 
-enum class Solved { converged, stalled, iteration_limit };
-constexpr auto names_of(Solved) { return name_list("converged", "stalled", "iteration_limit"); }
+enum class SolverStatus { converged, stalled, iteration_limit };
+constexpr auto names_of(SolverStatus) {
+  return name_list("converged", "stalled", "iteration_limit");
+}
 
-// What a solver is given besides its variables, and what it reports.
+// A solver's parameters, followed by its counters.
 struct SolverRun {
   const Features& features;
   KernelFunction kernel;
@@ -77,28 +87,28 @@ struct SolverRun {
   double tolerance = 1e-3;
   bool shrinking = true;
   bool threaded = false;
-  std::function<void(double gap)> listener;  // may throw, to cancel
-  size_t watched_iteration = 0;              // from 1
-  std::optional<size_t> iteration_limit;     // in place of one that suits the problem's size
-  Device device = Device::cpu;               // of the kernel values
+  std::function<void(double violation)> listener;  // may throw, to cancel
+  size_t watched_iteration = 0;                    // the iteration to record, counted from 1
+  std::optional<size_t> iteration_limit;           // by default it depends on the problem's size
+  Device device = Device::cpu;                     // where kernel values are computed
 
   size_t iterations = 0;
-  size_t most_iterations = 0;
-  std::optional<PairStep> watched;
+  size_t max_iterations = 0;
+  std::optional<SmoStep> watched;
 };
 
-// Each of these needs gradients that are up to date, and leaves them so.
-Solved solve_by_pairs(Variables& variables, SolverRun& run);
-Solved solve_linear(Variables& variables, SolverRun& run);
+// Both solvers need up-to-date gradients, and leave them up to date.
+SolverStatus solve_by_smo(Variables& variables, SolverRun& run);
+SolverStatus solve_linear(Variables& variables, SolverRun& run);
 
-// For a linear kernel: brings the variables near the optimum, and leaves their gradients stale.
-void approach_by_newton(Variables& variables, const RowMath& x, const SolverRun& run);
+// A warm start for the linear kernel: moves β near the optimum, and leaves the gradients stale.
+void warm_start_by_newton(Variables& variables, const RowMath& x, const SolverRun& run);
 
 // gradient −= Σ changeⱼ K(·, rowⱼ), for the variables listed in `stale`.
 void update_gradients(Variables& variables, std::span<const size_t> stale,
                       const std::vector<double>& changes, const SolverRun& run);
 
-// From any start within the bounds, whatever the gradients hold.
-Solved solve(Variables& variables, SolverRun& run);
+// Solves the problem from any feasible β. It computes the initial gradients itself.
+SolverStatus solve(Variables& variables, SolverRun& run);
 
 }  // namespace workings

@@ -5,7 +5,7 @@
 namespace workings {
 
 double gamma_for_scale(const Features& features, const Rows& rows) {
-  // About a value of the data, so that a far-off mean does not cancel the variance.
+  // The sums are taken about one of the values, so that a large mean does not cancel the variance.
   const bool sparse = truly_sparse(features) != nullptr;
   const double origin = sparse ? 0 : dense_row(features, rows[0])[0];
   double sum = 0;

@@ -8,7 +8,7 @@
 namespace workings {
 namespace {
 
-// So that a block of rows, or of their kernel values, takes at most 64 MB.
+// Limits a block of rows, or of their kernel values, to 64 MB.
 size_t block_rows_for(size_t row_length) {
   return std::clamp<size_t>((size_t{8} << 20) / row_length, 1, 4096);
 }
@@ -44,10 +44,10 @@ std::vector<double> GpuPoints::packed(const Features& from, std::span<const Row>
 
 void GpuPoints::fill_values(const Features& from, std::span<const Row> queries) {
   const size_t stride = width_ + 1;
-  if (queries.size() > most_queries_) {
-    most_queries_ = queries.size();
-    queries_ = {*gpu_, most_queries_ * stride};
-    values_ = {*gpu_, most_queries_ * size_};
+  if (queries.size() > query_capacity_) {
+    query_capacity_ = queries.size();
+    queries_ = {*gpu_, query_capacity_ * stride};
+    values_ = {*gpu_, query_capacity_ * size_};
   }
   if (size_ == 0) return;
   queries_.upload(packed(from, queries));
@@ -63,8 +63,8 @@ void GpuPoints::fill_values(const Features& from, std::span<const Row> queries) 
                                    values});
 }
 
-void GpuPoints::compare(const Features& from, std::span<const Row> queries,
-                        std::span<double* const> out, size_t length) {
+void GpuPoints::kernel_rows(const Features& from, std::span<const Row> queries,
+                            std::span<double* const> out, size_t length) {
   fill_values(from, queries);
   fetched_.resize(queries.size() * size_);
   values_.download(fetched_);
@@ -72,8 +72,8 @@ void GpuPoints::compare(const Features& from, std::span<const Row> queries,
     std::fill_n(std::copy_n(fetched_.data() + q * size_, size_, out[q]), length - size_, 0);
 }
 
-void GpuPoints::for_sums(const Features& from, std::span<const Row> queries,
-                         const WeightedSums& wanted, UseSums use) {
+void GpuPoints::weighted_sums(const Features& from, std::span<const Row> queries,
+                              const WeightedSums& wanted, UseSums use) {
   const kernels::WeightRows rows = wanted.weights;
   const gpu::Resident<double> weights(*gpu_, rows.count * size_);
   for (size_t w = 0; w < rows.count; ++w)

@@ -6,7 +6,7 @@
 
 namespace workings {
 
-// A PointSet's rows on a GPU, dense and in double. For one thread at a time.
+// A PointSet's rows on a GPU, dense and in double precision. It is not thread-safe.
 class GpuPoints {
  public:
   static constexpr size_t useful_batch = 64;
@@ -14,13 +14,13 @@ class GpuPoints {
   GpuPoints(const Features& features, std::span<const Row> rows, const KernelFunction& kernel);
 
   // out[q][p] = K(query q, point p), and zeros up to `length`.
-  void compare(const Features& from, std::span<const Row> queries, std::span<double* const> out,
-               size_t length);
-  void for_sums(const Features& from, std::span<const Row> queries, const WeightedSums& wanted,
-                UseSums use);
+  void kernel_rows(const Features& from, std::span<const Row> queries, std::span<double* const> out,
+                   size_t length);
+  void weighted_sums(const Features& from, std::span<const Row> queries, const WeightedSums& wanted,
+                     UseSums use);
 
  private:
-  // Each row is followed by its ‖·‖².
+  // The rows, each followed by its squared norm.
   std::vector<double> packed(const Features& from, std::span<const Row> rows) const;
   void fill_values(const Features& from, std::span<const Row> queries);
 
@@ -29,7 +29,7 @@ class GpuPoints {
   size_t width_;
   std::shared_ptr<gpu::Gpu> gpu_;
   gpu::Resident<double> points_;
-  size_t most_queries_ = 0;
+  size_t query_capacity_ = 0;
   gpu::Resident<double> queries_;
   gpu::Resident<double> values_;
   std::vector<double> fetched_;

@@ -1,9 +1,10 @@
-// With many rows and few features, pairs of coefficients are the wrong unknowns: the number of
-// sweeps grows with the rows. Newton's method on w and the biases takes a few dozen passes at any
-// size.
+// A warm start for the linear kernel with many rows and few features. The dual solver needs more
+// sweeps as the rows grow, whereas Newton's method on the primal variables (w and the biases) takes
+// a few dozen passes at any size.
 //
-// It needs a smooth problem. So each β follows its row's shortfall r = wish − w·x − b, from its
-// least to its most value as r crosses a narrow zone, and the zone is narrowed in stages.
+// Newton's method needs a smooth loss, so the hinge is Huberized: each β goes linearly from its
+// lower to its upper bound as the residual r = p − w·x − b crosses a narrow zone around 0. The zone
+// is narrowed in stages.
 #include <utility>
 
 #include "models/cholesky.h"
@@ -15,7 +16,7 @@ namespace {
 
 using Vector = std::vector<double>;
 
-constexpr size_t most_steps_per_stage = 50;
+constexpr size_t max_steps_per_stage = 50;
 constexpr size_t few_in_zone = 200;
 
 class Newton {
@@ -27,109 +28,113 @@ class Newton {
         sums_(theta_.size()),
         changes_(x.size()) {
     for (size_t v = 0; v < x.size(); ++v) {
-      shortfalls_.push_back(variables[v].wish);
+      residuals_.push_back(variables[v].linear_term);
       add_row(sums_, variables[v].beta, v);
     }
-    goals_ = {sums_[x.width()], sums_[x.width() + 1]};
+    required_sums_ = {sums_[x.width()], sums_[x.width() + 1]};
   }
 
   void solve(const SolverRun& run) {
-    for (zone_ = std::max(gap_of(extremes_of(variables_)), run.tolerance);; zone_ /= 4) {
-      settle(0.02);
+    for (zone_ = std::max(kkt_violation(extremes_of(variables_)), run.tolerance);; zone_ /= 4) {
+      minimize(0.02);
       if (run.listener) run.listener(zone_);
       if (zone_ <= run.tolerance || in_zone_ <= few_in_zone) break;
     }
-    settle(1e-9);
+    minimize(1e-9);
     restore_sums();
   }
 
  private:
-  // A row is its features, then a 1 for its group's bias.
+  // Adds a multiple of the augmented row: its features, then a 1 for its group's bias.
   void add_row(Vector& to, double factor, size_t v) const {
     if (factor == 0) return;
     x_.add(to.data(), factor, v);
     to[x_.width() + variables_[v].group] += factor;
   }
 
-  double beta_at(const Variable& variable, double shortfall) const {
-    const double middle = (variable.low + variable.high) / 2;
-    return std::clamp(middle + (variable.high - variable.low) * shortfall / zone_, variable.low,
-                      variable.high);
+  double beta_at(const Variable& variable, double residual) const {
+    const double middle = (variable.lower + variable.upper) / 2;
+    return std::clamp(middle + (variable.upper - variable.lower) * residual / zone_, variable.lower,
+                      variable.upper);
   }
 
-  // At the optimum w = Σ βx, and each group's β keep their sum.
-  Vector direction() {
+  // Solves hessian × direction = −gradient. The gradient is 0 when w = Σ βx and each group's β have
+  // their required sum.
+  Vector newton_direction() {
     const size_t size = theta_.size();
-    LowerTriangle system(size + 1, Vector(size + 1));
+    LowerTriangle hessian(size + 1, Vector(size + 1));
     Vector row(size);
     in_zone_ = 0;
     for (size_t v = 0; v < x_.size(); ++v) {
       Variable& variable = variables_[v];
-      const double beta = beta_at(variable, shortfalls_[v]);
+      const double beta = beta_at(variable, residuals_[v]);
       add_row(sums_, beta - std::exchange(variable.beta, beta), v);
-      if (!variable.may_rise() || !variable.may_fall()) continue;
+      if (!variable.is_free()) continue;
       std::ranges::fill(row, 0);
       add_row(row, 1, v);
-      add_outer_product(system, (variable.high - variable.low) / zone_, row);
+      add_outer_product(hessian, (variable.upper - variable.lower) / zone_, row);
       ++in_zone_;
     }
     for (size_t k = 0; k < size; ++k) {
       const bool is_weight = k < x_.width();
-      if (is_weight || system[k][k] == 0) system[k][k] += 1;
-      system[size][k] = sums_[k] - (is_weight ? theta_[k] : goals_[k - x_.width()]);
+      if (is_weight || hessian[k][k] == 0) hessian[k][k] += 1;
+      hessian[size][k] = sums_[k] - (is_weight ? theta_[k] : required_sums_[k - x_.width()]);
     }
-    return solve_by_cholesky(std::move(system));
+    return solve_by_cholesky(std::move(hessian));
   }
 
-  // The smooth objective's slope, this far along a direction. It only ever rises.
-  double slope_at(const Vector& way, double length) const {
-    double slope = goals_[0] * way[x_.width()] + goals_[1] * way[x_.width() + 1];
-    for (size_t k = 0; k < x_.width(); ++k) slope += (theta_[k] + length * way[k]) * way[k];
+  // The directional derivative of the smoothed objective. It is convex, so this rises with
+  // `length`.
+  double derivative_at(const Vector& direction, double length) const {
+    double derivative =
+        required_sums_[0] * direction[x_.width()] + required_sums_[1] * direction[x_.width() + 1];
+    for (size_t k = 0; k < x_.width(); ++k)
+      derivative += (theta_[k] + length * direction[k]) * direction[k];
     for (size_t v = 0; v < x_.size(); ++v)
-      slope -= changes_[v] * beta_at(variables_[v], shortfalls_[v] - length * changes_[v]);
-    return slope;
+      derivative -= changes_[v] * beta_at(variables_[v], residuals_[v] - length * changes_[v]);
+    return derivative;
   }
 
-  double length_along(const Vector& way) const {
-    const double flat = std::abs(slope_at(way, 0)) / 4;
+  double line_search(const Vector& direction) const {
+    const double flat = std::abs(derivative_at(direction, 0)) / 4;
     double too_short = 0;
     double too_long = 0;
     double length = 1;
     for (int trial = 0; trial < 40; ++trial) {
-      const double slope = slope_at(way, length);
-      if (std::abs(slope) <= flat) break;
-      (slope < 0 ? too_short : too_long) = length;
+      const double derivative = derivative_at(direction, length);
+      if (std::abs(derivative) <= flat) break;
+      (derivative < 0 ? too_short : too_long) = length;
       length = too_long > 0 ? (too_short + too_long) / 2 : 2 * length;
     }
     return length;
   }
 
-  // Until a step would move no shortfall by this share of the zone.
-  void settle(double share) {
-    for (size_t step = 0; step < most_steps_per_stage; ++step) {
-      const Vector way = direction();
+  // Takes Newton steps until one would change no residual by more than this fraction of the zone.
+  void minimize(double fraction) {
+    for (size_t step = 0; step < max_steps_per_stage; ++step) {
+      const Vector direction = newton_direction();
       double largest = 0;
       for (size_t v = 0; v < x_.size(); ++v) {
-        changes_[v] = x_.dot(v, way.data()) + way[x_.width() + variables_[v].group];
+        changes_[v] = x_.dot(v, direction.data()) + direction[x_.width() + variables_[v].group];
         largest = std::max(largest, std::abs(changes_[v]));
       }
-      if (!(largest > share * zone_)) return;
-      const double length = length_along(way);
-      kernels::add_scaled(theta_.data(), length, way);
-      kernels::add_scaled(shortfalls_.data(), -length, changes_);
+      if (!(largest > fraction * zone_)) return;
+      const double length = line_search(direction);
+      kernels::add_scaled(theta_.data(), length, direction);
+      kernels::add_scaled(residuals_.data(), -length, changes_);
     }
   }
 
-  // What rounding left of a group's sum goes to free variables if it can.
+  // Restores the equality constraints after rounding, preferably by adjusting free variables.
   void restore_sums() {
-    std::array<double, 2> missing = goals_;
+    std::array<double, 2> missing = required_sums_;
     for (const Variable& variable : variables_) missing[variable.group] -= variable.beta;
     for (const bool only_free : {true, false}) {
       for (Variable& variable : variables_) {
         double& own = missing[variable.group];
-        const bool negligible = std::abs(own) < 1e-12 * (variable.high - variable.low);
-        if (negligible || (only_free && !(variable.may_rise() && variable.may_fall()))) continue;
-        const double beta = std::clamp(variable.beta + own, variable.low, variable.high);
+        const bool negligible = std::abs(own) < 1e-12 * (variable.upper - variable.lower);
+        if (negligible || (only_free && !variable.is_free())) continue;
+        const double beta = std::clamp(variable.beta + own, variable.lower, variable.upper);
         own -= beta - std::exchange(variable.beta, beta);
       }
     }
@@ -139,16 +144,16 @@ class Newton {
   const RowMath& x_;
   Vector theta_;  // w, then a bias for each group
   Vector sums_;   // Σ β × row
-  std::array<double, 2> goals_{};
-  Vector shortfalls_;
-  Vector changes_;  // of the scores, along the direction in hand
+  std::array<double, 2> required_sums_{};
+  Vector residuals_;
+  Vector changes_;  // in each row's score, per unit of the current direction
   double zone_ = 1;
   size_t in_zone_ = 0;
 };
 
 }  // namespace
 
-void approach_by_newton(Variables& variables, const RowMath& x, const SolverRun& run) {
+void warm_start_by_newton(Variables& variables, const RowMath& x, const SolverRun& run) {
   Newton(variables, x).solve(run);
 }
 

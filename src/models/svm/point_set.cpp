@@ -16,11 +16,12 @@ namespace workings {
 namespace {
 
 constexpr size_t panel_width = kernels::Panels::width;
-constexpr size_t least_product_features = 32;
+constexpr size_t min_product_features = 32;
 constexpr size_t many_features = 200;
-// ‖u‖² + ‖v‖² − 2u·v rounds in proportion to the norms, and γ magnifies that.
-constexpr double most_product_exponent = 200;
-constexpr size_t least_thread_work = 400'000;  // multiplications
+// The rounding error of ‖u‖² + ‖v‖² − 2u·v grows with the norms, and γ magnifies it. So distances
+// come from a matrix product only while γ‖u‖² is at most this.
+constexpr double max_product_exponent = 200;
+constexpr size_t min_thread_work = 400'000;  // multiplications
 constexpr size_t cached_floats = 8192;
 
 double squared_norm(const RowMath& rows, size_t row) {
@@ -36,24 +37,26 @@ double feature_of(const RowMath& rows, size_t row, size_t wanted) {
   return found;
 }
 
+// With a precomputed kernel, feature 0 is the row's serial number, as in LIBSVM.
 size_t serial_of(const RowMath& rows, size_t row) {
   return static_cast<size_t>(std::clamp(feature_of(rows, row, 0), 0.0, 1e18));
 }
 
-// Summed in order, like a cell of a product, so that a point's distance from itself cancels.
+// Summed in the same order as the matrix product, so that a point's distance to itself is exactly
+// 0.
 Matrix row_norms(ConstView rows) {
-  Matrix turned(rows.cols, rows.rows);
-  kernels::transpose(rows, turned.view());
+  Matrix transposed(rows.cols, rows.rows);
+  kernels::transpose(rows, transposed.view());
   Matrix norms(1, rows.rows);
-  kernels::squared_norms(turned.view(), norms.view().data);
+  kernels::squared_norms(transposed.view(), norms.view().data);
   return norms;
 }
 
 }  // namespace
 
 bool needs_double(const KernelFunction& kernel, double largest_coefficient, double tolerance) {
-  constexpr double float_blur = 1e-6;
-  return !kernel.uses_distance() || largest_coefficient * float_blur > tolerance;
+  constexpr double float_error = 1e-6;
+  return !kernel.uses_distance() || largest_coefficient * float_error > tolerance;
 }
 
 PointSet::PointSet(const Features& features, std::span<const Row> rows,
@@ -84,8 +87,7 @@ PointSet::PointSet(const Features& features, std::span<const Row> rows,
 
 void PointSet::choose_centre(const Features& features, std::span<const Row> rows) {
   const size_t width = feature_count(features);
-  if (in_double_ || kernel_.kind != KernelKind::rbf || width < least_product_features ||
-      rows.empty())
+  if (in_double_ || kernel_.kind != KernelKind::rbf || width < min_product_features || rows.empty())
     return;
   const Rows sample = spaced_rows({rows.begin(), rows.end()}, panel_width);
   Matrix sampled(sample.size(), width);
@@ -101,7 +103,7 @@ void PointSet::pack_dense(const Features& features, std::span<const Row> rows) {
   norms_.resize(length());
   for (size_t p = 0; p < panel_count(); ++p)
     kernels::squared_norms(panels_[p], &norms_[p * panel_width]);
-  const auto is_safe = [&](float norm) { return kernel_.gamma * norm <= most_product_exponent; };
+  const auto is_safe = [&](float norm) { return kernel_.gamma * norm <= max_product_exponent; };
   if (std::ranges::all_of(norms_, is_safe)) return;
   centre_.clear();
   panels_ = {};
@@ -109,21 +111,21 @@ void PointSet::pack_dense(const Features& features, std::span<const Row> rows) {
 }
 
 double PointSet::distance_reach(const KernelFunction& kernel, size_t features) {
-  const bool by_product = kernel.kind == KernelKind::rbf && features >= least_product_features;
-  return by_product && kernel.gamma > 0 ? 2 * most_product_exponent / kernel.gamma : 0;
+  const bool by_product = kernel.kind == KernelKind::rbf && features >= min_product_features;
+  return by_product && kernel.gamma > 0 ? 2 * max_product_exponent / kernel.gamma : 0;
 }
 
 size_t PointSet::useful_batch() const {
   if (gpu_) return GpuPoints::useful_batch;
-  if (panels_.features() < least_product_features) return 1;
-  // Rows that are never asked for are wasted, but wide vectors outrun the memory without them.
+  if (panels_.features() < min_product_features) return 1;
+  // A batch prefetches rows that may go unused, but with 512-bit vectors a small one is
+  // memory-bound.
   static const bool is_wide = kernels::has_512_bit_vectors();
   if (!is_wide) return 6;
   return panels_.features() < many_features ? 12 : 18;
 }
 
-void PointSet::compare_by_product(ConstView queries, Range panels,
-                                  std::span<float* const> out) const {
+void PointSet::rows_by_product(ConstView queries, Range panels, std::span<float* const> out) const {
   const Matrix query_norms = row_norms(queries);
   Matrix dots(queries.rows, panel_width);
   for (size_t p = panels.begin; p < panels.end; ++p) {
@@ -136,11 +138,11 @@ void PointSet::compare_by_product(ConstView queries, Range panels,
 }
 
 template <class Value>
-void PointSet::compare_dense(ConstView queries, Range panels, std::span<Value* const> out) const {
+void PointSet::dense_rows(ConstView queries, Range panels, std::span<Value* const> out) const {
   if constexpr (std::is_same_v<Value, float>) {
-    if (!centre_.empty()) return compare_by_product(queries, panels, out);
+    if (!centre_.empty()) return rows_by_product(queries, panels, out);
   }
-  // A run of panels serves every query while it is cached.
+  // Each run of panels is used for every query while it is in the cache.
   const size_t run = divide_up(cached_floats, queries.cols * panel_width);
   for (size_t p = panels.begin; p < panels.end; p += run) {
     for (size_t q = 0; q < queries.rows; ++q) {
@@ -151,17 +153,18 @@ void PointSet::compare_dense(ConstView queries, Range panels, std::span<Value* c
 }
 
 template <class Value>
-void PointSet::compare_sparse(const RowMath& queries, Range panels,
-                              std::span<Value* const> out) const {
-  // All zeros between calls: clearing a million features for each query would cost most of all.
-  thread_local std::vector<double> spread;
-  spread.resize(std::max(spread.size(), queries.width()));
+void PointSet::sparse_rows(const RowMath& queries, Range panels,
+                           std::span<Value* const> out) const {
+  // The query as a dense vector. Only its non-zeros are reset afterwards, because clearing a
+  // million features for each query would dominate the time.
+  thread_local std::vector<double> dense_query;
+  dense_query.resize(std::max(dense_query.size(), queries.width()));
   for (size_t q = 0; q < queries.size(); ++q) {
-    queries.for_each(q, [&](size_t feature, float value) { spread[feature] = value; });
+    queries.for_each(q, [&](size_t feature, float value) { dense_query[feature] = value; });
     const double norm = squared_norm(queries, q);
     const auto raw = [&](size_t p) {
-      if (!sparse_) return serials_[p] < queries.width() ? spread[serials_[p]] : 0;
-      const double dot = sparse_->dot(p, spread.data());
+      if (!sparse_) return serials_[p] < queries.width() ? dense_query[serials_[p]] : 0;
+      const double dot = sparse_->dot(p, dense_query.data());
       return kernel_.uses_distance() ? std::max(0.0, norm + sparse_norms_[p] - 2 * dot) : dot;
     };
     for (size_t first = panels.begin * panel_width; first < panels.end * panel_width;
@@ -172,16 +175,16 @@ void PointSet::compare_sparse(const RowMath& queries, Range panels,
       kernels::apply_kernel(kernel_, values.data());
       std::ranges::copy(values, out[q] + first);
     }
-    queries.for_each(q, [&](size_t feature, float) { spread[feature] = 0; });
+    queries.for_each(q, [&](size_t feature, float) { dense_query[feature] = 0; });
   }
 }
 
 template <class Value>
-void PointSet::compare(const Features& from, std::span<const Row> queries,
-                       std::span<Value* const> out, bool threaded) const {
+void PointSet::kernel_rows(const Features& from, std::span<const Row> queries,
+                           std::span<Value* const> out, bool threaded) const {
   assert(in_double_ == (std::is_same_v<Value, double>));
   if constexpr (std::is_same_v<Value, double>) {
-    if (gpu_) return gpu_->compare(from, queries, out, length());
+    if (gpu_) return gpu_->kernel_rows(from, queries, out, length());
   }
   const bool dense = panels_.count() > 0;
   Matrix gathered(dense ? queries.size() : 0, feature_count(from));
@@ -193,12 +196,11 @@ void PointSet::compare(const Features& from, std::span<const Row> queries,
     rows.emplace(from, queries);
   }
   const size_t work = queries.size() * size_ * work_per_point_;
-  const size_t parts =
-      threaded ? std::clamp<size_t>(work / least_thread_work, 1, thread_count()) : 1;
+  const size_t parts = threaded ? std::clamp<size_t>(work / min_thread_work, 1, thread_count()) : 1;
   parallel_for(parts, [&](size_t part) {
     const FlushDenormals flush;
     const Range panels = share(panel_count(), part, parts);
-    dense ? compare_dense(gathered.view(), panels, out) : compare_sparse(*rows, panels, out);
+    dense ? dense_rows(gathered.view(), panels, out) : sparse_rows(*rows, panels, out);
   });
 }
 
@@ -213,8 +215,8 @@ void PointSet::sum_blocks(const Features& from, std::span<const Row> queries, Ra
   const auto [weights, weight_rows, weight_stride] = wanted.weights;
   for (size_t first = mine.begin; first < mine.end; first += block) {
     const size_t count = std::min(block, mine.end - first);
-    compare<Value>(from, queries.subspan(first, count), {out.data(), count});
-    // Segment by segment, so that its weights stay cached for the whole block.
+    kernel_rows<Value>(from, queries.subspan(first, count), {out.data(), count});
+    // Segment by segment, so that a segment's weights stay in the cache for the whole block.
     for (size_t s = 0; s < wanted.segments.size(); ++s) {
       const Range own = wanted.segments[s];
       kernels::dots(kernels::ValueRows<Value>{out[0] + own.begin, own.size(), count, length()},
@@ -225,12 +227,12 @@ void PointSet::sum_blocks(const Features& from, std::span<const Row> queries, Ra
   }
 }
 
-void PointSet::for_sums(const Features& from, std::span<const Row> queries,
-                        const WeightedSums& wanted, bool threaded, UseSums use) const {
-  if (gpu_) return gpu_->for_sums(from, queries, wanted, use);
+void PointSet::weighted_sums(const Features& from, std::span<const Row> queries,
+                             const WeightedSums& wanted, bool threaded, UseSums use) const {
+  if (gpu_) return gpu_->weighted_sums(from, queries, wanted, use);
   const size_t work = queries.size() * size_ * work_per_point_;
   const size_t parts =
-      threaded ? std::clamp<size_t>(work / (8 * least_thread_work), 1, thread_count()) : 1;
+      threaded ? std::clamp<size_t>(work / (8 * min_thread_work), 1, thread_count()) : 1;
   parallel_for(parts, [&](size_t part) {
     const Range mine = share(queries.size(), part, parts);
     in_double_ ? sum_blocks<double>(from, queries, mine, wanted, use)
@@ -238,10 +240,10 @@ void PointSet::for_sums(const Features& from, std::span<const Row> queries,
   });
 }
 
-template void PointSet::compare(const Features&, std::span<const Row>, std::span<float* const>,
-                                bool) const;
-template void PointSet::compare(const Features&, std::span<const Row>, std::span<double* const>,
-                                bool) const;
+template void PointSet::kernel_rows(const Features&, std::span<const Row>, std::span<float* const>,
+                                    bool) const;
+template void PointSet::kernel_rows(const Features&, std::span<const Row>, std::span<double* const>,
+                                    bool) const;
 
 std::vector<double> kernel_diagonal(const Features& features, std::span<const Row> rows,
                                     const KernelFunction& kernel) {

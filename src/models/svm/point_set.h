@@ -11,43 +11,44 @@ namespace workings {
 
 class GpuPoints;
 
-// Whether kernel values in float would blur a sum with coefficients this large, beyond `tolerance`.
-// Kernels of the dot product have no bound, so they are always double.
+// Whether rounding kernel values to float could change Σ coefficient × K by more than `tolerance`.
+// Dot-product kernels are unbounded, so they always need double.
 bool needs_double(const KernelFunction& kernel, double largest_coefficient, double tolerance);
 
-// Some rows, packed so that other rows can be compared with all of them at once. A value does not
-// depend on which other rows are asked about with it. Borrows the features if they are sparse.
+// Points packed for computing rows of the kernel matrix. A kernel value does not depend on the
+// other queries in its batch. Sparse features are borrowed, not copied.
 class PointSet {
  public:
-  // On a GPU, it is always in double.
+  // A GPU always computes in double.
   PointSet(const Features& features, std::span<const Row> rows, const KernelFunction& kernel,
            bool in_double, Device device = Device::cpu)
       : PointSet(features, rows, kernel, in_double, device, nullptr) {}
 
-  // Some of the same rows. It gives the same values (on a GPU, to rounding), so cached ones stay
-  // good.
+  // A subset of the points. Its kernel values are the same (on a GPU, up to rounding), so cached
+  // rows stay valid.
   PointSet subset(const Features& features, std::span<const Row> rows) const {
     return {features, rows, kernel_, in_double_, gpu_ ? Device::cuda : Device::cpu, &centre_};
   }
 
-  // How much more a squared distance may be off than its own terms explain, as a multiple of a
-  // float's rounding: wide points have theirs from a matrix product.
+  // The extra error of a squared distance that comes from a matrix product, as a multiple of a
+  // float's rounding error. The worksheet's checker allows for it.
   static double distance_reach(const KernelFunction& kernel, size_t features);
 
   bool in_double() const { return in_double_; }
-  // Of a row of kernel values, with its padding.
+  // The length of a kernel row, with its padding.
   size_t length() const { return panel_count() * kernels::Panels::width; }
-  // How many queries it takes at once to use the processor well.
+  // How many queries to compute at once for full speed.
   size_t useful_batch() const;
 
   // out[q][p] = K(query q, point p). `Value` is double if in_double(), and else float.
   template <class Value>
-  void compare(const Features& from, std::span<const Row> queries, std::span<Value* const> out,
-               bool threaded = false) const;
+  void kernel_rows(const Features& from, std::span<const Row> queries, std::span<Value* const> out,
+                   bool threaded = false) const;
 
-  // Calls `use` for blocks of the queries, on any thread.
-  void for_sums(const Features& from, std::span<const Row> queries, const WeightedSums& wanted,
-                bool threaded, UseSums use) const;
+  // Computes the weighted sums of kernel values, and calls `use` for each block of queries, on any
+  // thread.
+  void weighted_sums(const Features& from, std::span<const Row> queries, const WeightedSums& wanted,
+                     bool threaded, UseSums use) const;
 
  private:
   PointSet(const Features& features, std::span<const Row> rows, const KernelFunction& kernel,
@@ -55,11 +56,11 @@ class PointSet {
   size_t panel_count() const { return divide_up(size_, kernels::Panels::width); }
   void choose_centre(const Features& features, std::span<const Row> rows);
   void pack_dense(const Features& features, std::span<const Row> rows);
-  void compare_by_product(ConstView queries, Range panels, std::span<float* const> out) const;
+  void rows_by_product(ConstView queries, Range panels, std::span<float* const> out) const;
   template <class Value>
-  void compare_dense(ConstView queries, Range panels, std::span<Value* const> out) const;
+  void dense_rows(ConstView queries, Range panels, std::span<Value* const> out) const;
   template <class Value>
-  void compare_sparse(const RowMath& queries, Range panels, std::span<Value* const> out) const;
+  void sparse_rows(const RowMath& queries, Range panels, std::span<Value* const> out) const;
 
   template <class Value>
   void sum_blocks(const Features& from, std::span<const Row> queries, Range mine,

@@ -6,16 +6,16 @@
 
 namespace workings {
 
-Sigmoid fit_sigmoid(std::span<const double> scores, std::span<const double> labels,
-                    std::span<const double> weights) {
+PlattSigmoid fit_sigmoid(std::span<const double> scores, std::span<const double> labels,
+                         std::span<const double> weights) {
   const auto positives =
       static_cast<double>(std::ranges::count_if(labels, [](double y) { return y > 0; }));
   const double negatives = static_cast<double>(labels.size()) - positives;
-  // Targets short of 0 and 1 keep the sigmoid from becoming a step on separable data.
+  // Platt's smoothed targets keep the sigmoid from becoming a step on separable data.
   const auto target = [&](size_t r) {
     return labels[r] > 0 ? (positives + 1) / (positives + 2) : 1 / (negatives + 2);
   };
-  const auto loss_of = [&](Sigmoid sigmoid) {
+  const auto loss_of = [&](PlattSigmoid sigmoid) {
     double loss = 0;
     for (size_t r = 0; r < scores.size(); ++r) {
       const double z = sigmoid.a * scores[r] + sigmoid.b;
@@ -25,7 +25,7 @@ Sigmoid fit_sigmoid(std::span<const double> scores, std::span<const double> labe
     return loss;
   };
 
-  Sigmoid sigmoid{0, std::log((negatives + 1) / (positives + 1))};
+  PlattSigmoid sigmoid{0, std::log((negatives + 1) / (positives + 1))};
   for (int iteration = 0; iteration < 100; ++iteration) {
     double h_aa = 1e-12;
     double h_bb = 1e-12;
@@ -44,14 +44,15 @@ Sigmoid fit_sigmoid(std::span<const double> scores, std::span<const double> labe
     }
     if (std::max(std::abs(g_a), std::abs(g_b)) < 1e-5) break;
     const double determinant = h_aa * h_bb - h_ab * h_ab;
-    const Sigmoid way{(h_ab * g_b - h_bb * g_a) / determinant,
-                      (h_ab * g_a - h_aa * g_b) / determinant};
+    const PlattSigmoid direction{(h_ab * g_b - h_bb * g_a) / determinant,
+                                 (h_ab * g_a - h_aa * g_b) / determinant};
     const auto moved = [&](double length) {
-      return Sigmoid{sigmoid.a + length * way.a, sigmoid.b + length * way.b};
+      return PlattSigmoid{sigmoid.a + length * direction.a, sigmoid.b + length * direction.b};
     };
     const double loss = loss_of(sigmoid);
     double length = 1;
-    while (!(loss_of(moved(length)) < loss + 1e-4 * length * (g_a * way.a + g_b * way.b))) {
+    while (!(loss_of(moved(length)) <
+             loss + 1e-4 * length * (g_a * direction.a + g_b * direction.b))) {
       if ((length /= 2) < 1e-10) return sigmoid;
     }
     sigmoid = moved(length);
@@ -59,32 +60,33 @@ Sigmoid fit_sigmoid(std::span<const double> scores, std::span<const double> labe
   return sigmoid;
 }
 
-// Minimises pᵀQp with Σp = 1.
-std::vector<double> couple(std::span<const double> chances, size_t sides) {
-  std::vector<std::vector<double>> q(sides, std::vector<double>(sides));
-  for (size_t d = 0; const Duel duel : duels_among(sides)) {
-    const double win = std::clamp(chances[d++], least_duel_chance, 1 - least_duel_chance);
-    if (sides == 2) return {win, 1 - win};
-    q[duel.first][duel.first] += (1 - win) * (1 - win);
-    q[duel.second][duel.second] += win * win;
-    q[duel.first][duel.second] = q[duel.second][duel.first] = -win * (1 - win);
+// Minimizes pᵀQp subject to Σp = 1, where Qᵢᵢ = Σⱼ rⱼᵢ² and Qᵢⱼ = −rⱼᵢ rᵢⱼ.
+std::vector<double> pairwise_coupling(std::span<const double> pairwise, size_t class_count) {
+  std::vector<std::vector<double>> q(class_count, std::vector<double>(class_count));
+  for (size_t d = 0; const ClassPair pair : one_vs_one_pairs(class_count)) {
+    const double r =
+        std::clamp(pairwise[d++], min_pairwise_probability, 1 - min_pairwise_probability);
+    if (class_count == 2) return {r, 1 - r};
+    q[pair.first][pair.first] += (1 - r) * (1 - r);
+    q[pair.second][pair.second] += r * r;
+    q[pair.first][pair.second] = q[pair.second][pair.first] = -r * (1 - r);
   }
-  std::vector<double> p(sides, 1 / static_cast<double>(sides));
+  std::vector<double> p(class_count, 1 / static_cast<double>(class_count));
   const auto qp = [&](size_t s) {
     return std::inner_product(p.begin(), p.end(), q[s].begin(), 0.0);
   };
-  for (size_t iteration = 0; iteration < most_coupling_steps(sides); ++iteration) {
+  for (size_t iteration = 0; iteration < max_coupling_steps(class_count); ++iteration) {
     double pqp = 0;
     double error = 0;
-    for (size_t s = 0; s < sides; ++s) pqp += p[s] * qp(s);
-    for (size_t s = 0; s < sides; ++s) error = std::max(error, std::abs(qp(s) - pqp));
-    if (error < coupling_tolerance(sides)) break;
-    for (size_t s = 0; s < sides; ++s) {
+    for (size_t s = 0; s < class_count; ++s) pqp += p[s] * qp(s);
+    for (size_t s = 0; s < class_count; ++s) error = std::max(error, std::abs(qp(s) - pqp));
+    if (error < coupling_tolerance(class_count)) break;
+    for (size_t s = 0; s < class_count; ++s) {
       const double own = qp(s);
       const double change = (pqp - own) / q[s][s];
       pqp = (pqp + change * (change * q[s][s] + 2 * own)) / ((1 + change) * (1 + change));
       p[s] += change;
-      for (double& share : p) share /= 1 + change;
+      for (double& probability : p) probability /= 1 + change;
     }
   }
   return p;
@@ -101,7 +103,7 @@ double fit_laplace(std::span<const double> errors) {
     }
     return sum / count;
   };
-  // Five standard deviations, each √2 σ.
+  // Errors beyond five standard deviations (each √2 σ) are outliers.
   return mean_up_to(5 * std::numbers::sqrt2 * mean_up_to(HUGE_VAL));
 }
 

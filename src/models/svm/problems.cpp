@@ -6,45 +6,54 @@
 namespace workings {
 namespace {
 
+// The total weight of the points whose target has this sign, or of all of them.
 double weight_of(std::span<const Point> points, double sign = 0) {
   double sum = 0;
   for (const Point& point : points) sum += point.target * sign >= 0 ? point.weight : 0;
   return sum;
 }
 
-// β runs from 0 up to a positive bound, or down to a negative one.
-Variable variable_for(const Point& point, double bound, double wish, bool grouped_by_sign) {
+// β lies between 0 and `bound`, which may be negative.
+Variable variable_for(const Point& point, double bound, double linear_term, bool grouped_by_sign) {
   return {point.row, grouped_by_sign && bound < 0 ? 1U : 0U, std::min(bound, 0.0),
-          std::max(bound, 0.0), wish};
+          std::max(bound, 0.0), linear_term};
 }
 
-// Fills a group's first variables until their sizes add up to `total`.
+// A feasible start: sets a group's first variables to their bounds, until Σ|β| equals `total`.
 void start_with(Variables& variables, uint32_t group, double total) {
   for (Variable& variable : variables) {
     if (variable.group != group) continue;
-    const double size = std::min(total, variable.high - variable.low);
-    variable.beta = variable.low < 0 ? -size : size;
+    const double size = std::min(total, variable.upper - variable.lower);
+    variable.beta = variable.lower < 0 ? -size : size;
     total -= size;
   }
 }
 
-Variables pose(std::span<const Point> points, const SvmSettings& settings) {
+// With w a point's weight and α = |β|:
+//
+//   type       linear term   bounds        constraints
+//   C-SVC      y             0 ≤ α ≤ Cw    Σβ = 0
+//   ν-SVC      0             0 ≤ α ≤ w     Σβ = 0, Σα = νΣw
+//   one-class  0             0 ≤ α ≤ w     Σα = νΣw
+//   ε-SVR      y ∓ ε         0 ≤ α ≤ Cw    Σβ = 0
+//   ν-SVR      y             0 ≤ α ≤ Cw    Σβ = 0, Σα = CνΣw
+Variables make_dual(std::span<const Point> points, const SvmSettings& settings) {
   const SvmType type = settings.type;
   const bool by_nu = type == SvmType::nu_svc || type == SvmType::nu_svr;
   const double c = type == SvmType::nu_svc || type == SvmType::one_class ? 1 : settings.c;
   Variables variables;
   if (is_regression(type)) {
-    // A point has one variable for each edge of the tube.
+    // Each point has two variables, α and α*, one for each edge of the ε-tube.
     for (const double sign : {1, -1}) {
       for (const Point& point : points) {
-        const double wish = by_nu ? point.target : point.target - sign * settings.epsilon;
-        variables.push_back(variable_for(point, sign * c * point.weight, wish, by_nu));
+        const double linear_term = by_nu ? point.target : point.target - sign * settings.epsilon;
+        variables.push_back(variable_for(point, sign * c * point.weight, linear_term, by_nu));
       }
     }
   } else {
     for (const Point& point : points) {
-      const double wish = type == SvmType::c_svc ? point.target : 0;
-      variables.push_back(variable_for(point, point.target * c * point.weight, wish, by_nu));
+      const double linear_term = type == SvmType::c_svc ? point.target : 0;
+      variables.push_back(variable_for(point, point.target * c * point.weight, linear_term, by_nu));
     }
   }
   const double total = c * settings.nu * weight_of(points);
@@ -53,8 +62,9 @@ Variables pose(std::span<const Point> points, const SvmSettings& settings) {
   return variables;
 }
 
+// LIBSVM's r: the margin of ν-SVC, or −ε for ν-SVR.
 double margin_of(const Variables& variables) {
-  return (level_of(variables, 1) - level_of(variables, 0)) / 2;
+  return (calculate_rho(variables, 0) - calculate_rho(variables, 1)) / 2;
 }
 
 }  // namespace
@@ -69,46 +79,46 @@ Solution solve_problem(std::span<const Point> points, const SvmSettings& setting
   Solution solution{std::vector<double>(points.size())};
   if (separates_classes(settings.type) &&
       std::min(weight_of(points, 1), weight_of(points, -1)) == 0) {
-    solution.bias = points.empty() ? 0 : points[0].target;  // nothing speaks for the other class
+    solution.bias = points.empty() ? 0 : points[0].target;  // only one class has any weight
     return solution;
   }
-  Variables variables = pose(points, settings);
+  Variables variables = make_dual(points, settings);
   run.iterations = 0;
-  solution.ending = solve(variables, run);
-  // Its scores will be divided by the margin, and so will their errors.
+  solution.status = solve(variables, run);
+  // ν-SVC's solution is divided by the margin, so a narrow one needs a tighter tolerance.
   constexpr double narrow = 0.1;
-  if (settings.type == SvmType::nu_svc && solution.ending == Solved::converged &&
+  if (settings.type == SvmType::nu_svc && solution.status == SolverStatus::converged &&
       margin_of(variables) < narrow) {
     run.tolerance = settings.tolerance * narrow;
-    solution.ending = solve(variables, run);
+    solution.status = solve(variables, run);
     run.tolerance = settings.tolerance;
   }
   solution.iterations = run.iterations;
   solution.objective = objective_of(variables);
-  solution.bias = level_of(variables, 0);
+  solution.bias = -calculate_rho(variables, 0);
   for (size_t v = 0; v < variables.size(); ++v)
     solution.coefficients[v % points.size()] += variables[v].beta;
   for (size_t p = 0; p < points.size(); ++p) {
-    solution.bounded +=
-        std::abs(solution.coefficients[p]) >= variables[p].high - variables[p].low ? 1 : 0;
-    solution.found +=
+    solution.bounded_vectors +=
+        std::abs(solution.coefficients[p]) >= variables[p].upper - variables[p].lower ? 1 : 0;
+    solution.implied_parameter +=
         std::abs(solution.coefficients[p]) / (settings.c * static_cast<double>(points.size()));
   }
   if (settings.type != SvmType::nu_svc && settings.type != SvmType::nu_svr) return solution;
 
   double margin = margin_of(variables);
   solution.bias += margin;
-  solution.found = -margin;
+  solution.implied_parameter = -margin;
   if (settings.type == SvmType::nu_svr) return solution;
   // Scaled to a margin of 1, it is the solution of C-SVC with C = 1 / margin.
-  if (const double least = settings.tolerance * narrow; margin < least) {
-    margin = least;  // so small a ν leaves overlapping classes none, and its sign is noise
-    solution.ending = Solved::stalled;
+  if (const double min_margin = settings.tolerance * narrow; margin < min_margin) {
+    margin = min_margin;  // with overlapping classes, a small ν leaves a margin that is only noise
+    solution.status = SolverStatus::stalled;
   }
   for (double& coefficient : solution.coefficients) coefficient /= margin;
   solution.bias /= margin;
   solution.objective /= margin * margin;
-  solution.found = 1 / margin;
+  solution.implied_parameter = 1 / margin;
   return solution;
 }
 

@@ -3,7 +3,7 @@
 #include "models/svm/dual.h"
 #include "models/svm/svm.h"
 
-// How each type of SVM is posed to the solver, and read back.
+// Formulates each type of SVM as the dual problem, and converts the solution back.
 namespace workings {
 
 struct SvmSettings {
@@ -16,31 +16,32 @@ struct SvmSettings {
   double cache_mb = 400;
   bool shrinking = true;
   bool probability = false;
-  // LIBSVM does not, so its probabilities undo the classes' weights.
-  bool weighs_sigmoids = false;
+  // Whether Platt scaling uses the rows' weights. LIBSVM's does not, so its probabilities cancel
+  // the class weights.
+  bool weighted_platt = false;
   uint64_t seed = 0;
-  std::optional<size_t> most_iterations;  // of each duel
+  std::optional<size_t> max_iterations;  // for each one-vs-one pair
   Device device = Device::cpu;
 };
 
 struct Point {
   Row row;
-  double target;  // ±1, or a regression's value
-  double weight;  // more than 0; it multiplies the point's bound
+  double target;  // ±1, or the regression target
+  double weight;  // positive; it multiplies C for this point
 };
 
-// One fitted decision.
+// One fitted decision function.
 struct Solution {
-  std::vector<double> coefficients;  // for each point
+  std::vector<double> coefficients;  // the dual coefficient β of each point
   double bias = 0;
   double objective = 0;
-  double found = 0;  // what ν settled: C for classes, ε for regression; or for C, the equivalent ν
-  size_t bounded = 0;
+  double implied_parameter = 0;  // C for ν-SVC, ε for ν-SVR, and otherwise ν
+  size_t bounded_vectors = 0;    // support vectors with α = C
   size_t iterations = 0;
-  Solved ending = Solved::converged;
+  SolverStatus status = SolverStatus::converged;
 };
 
-// Whether both classes have enough weight for this ν.
+// ν-SVC needs ν ≤ 2 × the smaller class's fraction of the weight.
 bool is_feasible(std::span<const Point> points, const SvmSettings& settings);
 Solution solve_problem(std::span<const Point> points, const SvmSettings& settings, SolverRun& run);
 

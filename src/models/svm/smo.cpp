@@ -1,4 +1,5 @@
-// Sequential minimal optimisation, with second-order selection (Fan, Chen and Lin, 2005).
+// Sequential minimal optimization (SMO), with second-order working set selection (Fan, Chen and
+// Lin, 2005).
 #include <algorithm>
 #include <numeric>
 
@@ -12,15 +13,17 @@ namespace {
 template <class T>
 using Lines = std::vector<T, LineAllocator<T>>;
 
-constexpr float barred = std::numeric_limits<float>::infinity();
+// A mask is 0 for the variables in I_up (or I_low) and infinite for the others. Added to the
+// gradients, it lets the selection run without branches.
+constexpr float masked = std::numeric_limits<float>::infinity();
 constexpr size_t iterations_between_reports = 1000;
 
-// Iterates on some of the variables, and drops those that settle. The ones that remain stay packed
-// together, with their points and cached rows, so that every pass is short and dense.
+// SMO on an active set, which shrinking makes smaller. The active variables stay packed together,
+// with their points and cached kernel rows, so that every pass is short and dense.
 template <class Value>
-class Round {
+class Smo {
  public:
-  Round(Variables& variables, std::vector<size_t> active, SolverRun& run)
+  Smo(Variables& variables, std::vector<size_t> active, SolverRun& run)
       : variables_(variables),
         run_(run),
         active_(std::move(active)),
@@ -29,24 +32,25 @@ class Round {
     pack_arrays();
   }
 
-  // Once any variable is dropped, a gap of `rough_tolerance` ends the round.
-  Solved iterate(double rough_tolerance) {
+  // Stops at the run's tolerance or, once any variable has been shrunk, at `rough_tolerance`.
+  SolverStatus iterate(double rough_tolerance) {
     size_t next_shrink = shrink_interval();
     for (size_t done = 0;; ++done) {
       const bool whole = active_.size() == variables_.size();
-      if (!(gap_of(extremes_) >= (whole ? run_.tolerance : rough_tolerance)))
-        return Solved::converged;
-      if (run_.iterations >= run_.most_iterations) return Solved::iteration_limit;
-      if (!step()) return Solved::stalled;
+      if (!(kkt_violation(extremes_) >= (whole ? run_.tolerance : rough_tolerance)))
+        return SolverStatus::converged;
+      if (run_.iterations >= run_.max_iterations) return SolverStatus::iteration_limit;
+      if (!step()) return SolverStatus::stalled;
       if (run_.listener && run_.iterations % iterations_between_reports == 0)
-        run_.listener(gap_of(extremes_));
+        run_.listener(kkt_violation(extremes_));
       if (!run_.shrinking || done < next_shrink) continue;
       shrink();
       next_shrink = done + shrink_interval();
     }
   }
 
-  // Hands back the gradients of the variables that remain, and lists the others.
+  // Writes back the active variables' gradients. Returns the other variables, whose gradients are
+  // stale.
   std::vector<size_t> finish() {
     std::vector<size_t> stale;
     for (size_t v = 0, k = 0; v < variables_.size(); ++v) {
@@ -80,45 +84,47 @@ class Round {
       gradient_.push_back(variables_[v].gradient);
       groups_ = std::max<size_t>(groups_, variables_[v].group + 1);
     }
-    pack_bars();
+    pack_masks();
     scan(0, diagonal_.data(), diagonal_.data());
   }
 
-  void pack_bars() {
+  void pack_masks() {
     gradient_.resize(diagonal_.size());
     for (size_t group = 0; group < groups_; ++group) {
-      rise_bars_[group].assign(diagonal_.size(), barred);
-      fall_bars_[group].assign(diagonal_.size(), barred);
+      up_masks_[group].assign(diagonal_.size(), masked);
+      low_masks_[group].assign(diagonal_.size(), masked);
     }
-    for (size_t k = 0; k < active_.size(); ++k) set_bars(k);
+    for (size_t k = 0; k < active_.size(); ++k) set_masks(k);
   }
 
-  void set_bars(size_t k) {
+  void set_masks(size_t k) {
     const Variable& variable = variables_[active_[k]];
-    rise_bars_[variable.group][k] = variable.may_rise() ? 0 : barred;
-    fall_bars_[variable.group][k] = variable.may_fall() ? 0 : barred;
+    up_masks_[variable.group][k] = variable.can_increase() ? 0 : masked;
+    low_masks_[variable.group][k] = variable.can_decrease() ? 0 : masked;
   }
 
   kernels::PairScan arrays(size_t group) {
-    return {gradient_.data(), rise_bars_[group].data(), fall_bars_[group].data(), gradient_.size()};
+    return {gradient_.data(), up_masks_[group].data(), low_masks_[group].data(), gradient_.size()};
   }
 
+  // Updates the gradients, g −= step × (Kᵢ − Kⱼ), and finds their extremes in the same pass.
   void scan(double step, const Value* row_i, const Value* row_j) {
     for (size_t group = 0; group < groups_; ++group) {
       extremes_[group] = kernels::step_and_scan(arrays(group), group == 0 ? step : 0, row_i, row_j);
     }
   }
 
-  // The missing rows that are likeliest to be asked for next: those that violate most.
-  void add_likely_rows(std::vector<size_t>& wanted, size_t most) const {
-    std::vector<std::pair<double, size_t>> best(most - 1);  // a heap, with the least on top
+  // Adds the uncached rows that are most likely to be needed next: those of the worst KKT
+  // violators.
+  void add_likely_rows(std::vector<size_t>& wanted, size_t batch) const {
+    std::vector<std::pair<double, size_t>> best(batch - 1);  // a min-heap
     for (size_t group = 0; group < groups_; ++group) {
       const double middle = (extremes_[group].highest + extremes_[group].lowest) / 2;
-      const float* rise_bars = rise_bars_[group].data();
-      const float* fall_bars = fall_bars_[group].data();
+      const float* up_mask = up_masks_[group].data();
+      const float* low_mask = low_masks_[group].data();
       for (size_t k = 0; k < active_.size(); ++k) {
         const double above = gradient_[k] - middle;
-        const double violation = std::max(above - rise_bars[k], -above - fall_bars[k]);
+        const double violation = std::max(above - up_mask[k], -above - low_mask[k]);
         if (violation <= best[0].first || cache_.has(k) || k == wanted[0]) continue;
         std::ranges::pop_heap(best, std::greater());
         best.back() = {violation, k};
@@ -130,10 +136,10 @@ class Round {
     }
   }
 
-  const Value* row(size_t k) {
+  const Value* kernel_row(size_t k) {
     if (cache_.has(k)) return cache_.use(k);
     wanted_.assign(1, k);
-    // The pair's other row must stay cached.
+    // A batch must not evict the working set's other row.
     const size_t batch = std::min(points_.useful_batch(), cache_.capacity() / 4);
     if (batch > 1) add_likely_rows(wanted_, batch);
     queries_.clear();
@@ -142,28 +148,29 @@ class Round {
       queries_.push_back(rows_[missing]);
       places_.push_back(cache_.use(missing));
     }
-    points_.compare<Value>(run_.features, queries_, places_, run_.threaded);
+    points_.kernel_rows<Value>(run_.features, queries_, places_, run_.threaded);
     return places_[0];
   }
 
-  // False if the pair could not move.
+  // One SMO iteration. i has the largest gradient in I_up, and j maximizes (gᵢ − gⱼ)² / (Kᵢᵢ + Kⱼⱼ
+  // − 2Kᵢⱼ) in I_low. Returns false if they could not move.
   bool step() {
     const size_t group = extremes_[1].gap() > extremes_[0].gap() ? 1 : 0;
     const size_t i = extremes_[group].highest_at;
-    const Value* row_i = row(i);
+    const Value* row_i = kernel_row(i);
     const size_t j = kernels::best_partner(arrays(group), i, row_i, diagonal_.data());
-    const Value* row_j = row(j);
+    const Value* row_j = kernel_row(j);
 
     const std::array before{current(i), current(j)};
     std::array pair = before;
-    // From the rows themselves, so that the step is exact for the gradients as they are updated.
+    // Taken from the cached rows, so that the step has the same rounding as the gradient update.
     const double curvature = (double{row_i[i]} - row_j[i]) - (double{row_i[j]} - row_j[j]);
-    const double length = move_pair(pair[0], pair[1], curvature);
+    const double length = update_working_set(pair[0], pair[1], curvature);
     if (length == 0) return false;
     variables_[active_[i]].beta = pair[0].beta;
     variables_[active_[j]].beta = pair[1].beta;
-    set_bars(i);
-    set_bars(j);
+    set_masks(i);
+    set_masks(j);
     scan(length, row_i, row_j);
     if (++run_.iterations == run_.watched_iteration) {
       run_.watched = {
@@ -172,8 +179,8 @@ class Round {
     return true;
   }
 
-  // A dropped variable's gradient must be made again later, from every support vector. Dropping
-  // waits until the passes over it have cost about as much.
+  // A shrunk variable's gradient must later be reconstructed from every support vector. So
+  // shrinking waits until the passes over that variable have cost about as much.
   size_t shrink_interval() const {
     const size_t width = truly_sparse(run_.features) != nullptr ? 0 : feature_count(run_.features);
     const size_t support =
@@ -184,7 +191,7 @@ class Round {
   void shrink() {
     std::vector<size_t> kept;
     for (size_t k = 0; k < active_.size(); ++k) {
-      if (!is_settled(current(k), extremes_)) kept.push_back(k);
+      if (!can_shrink(current(k), extremes_)) kept.push_back(k);
     }
     const bool pays =
         4 * kept.size() <= 3 * active_.size() && active_.size() > kernels::Panels::width;
@@ -200,21 +207,21 @@ class Round {
     pick(rows_);
     points_ = points_.subset(run_.features, rows_);
     cache_.keep(kept, points_.length());
-    pack_bars();
+    pack_masks();
     scan(0, diagonal_.data(), diagonal_.data());
   }
 
   Variables& variables_;
   SolverRun& run_;
-  std::vector<size_t> active_;  // rising; the arrays below are indexed like it
+  std::vector<size_t> active_;  // ascending; the arrays below are parallel to it
   Rows rows_;
   PointSet points_;
-  RowCache<Value> cache_;
+  KernelCache<Value> cache_;
   Lines<Value> diagonal_;
   Lines<double> gradient_;
   size_t groups_ = 1;
-  std::array<Buffer, 2> rise_bars_;
-  std::array<Buffer, 2> fall_bars_;
+  std::array<Buffer, 2> up_masks_;
+  std::array<Buffer, 2> low_masks_;
   GroupExtremes extremes_;
 
   std::vector<size_t> wanted_;
@@ -223,41 +230,42 @@ class Round {
 };
 
 template <class Value>
-Solved solve_in_rounds(Variables& variables, SolverRun& run) {
+SolverStatus solve_with_shrinking(Variables& variables, SolverRun& run) {
   std::vector<size_t> active(variables.size());
   std::iota(active.begin(), active.end(), 0);
-  // The first variables to be dropped were judged on rough gradients, so they are looked at again
-  // before the rest is polished.
+  // The first variables are shrunk far from the optimum. So, as in LIBSVM, all the gradients are
+  // reconstructed at 10 × the tolerance, and the active set is chosen again.
   for (double tolerance = 10 * run.tolerance;; tolerance = run.tolerance) {
     std::vector<double> changes;
     for (const Variable& variable : variables) changes.push_back(-variable.beta);
     std::vector<size_t> stale;
-    Solved solved{};
+    SolverStatus status{};
     {
-      Round<Value> round(variables, active, run);
-      solved = round.iterate(tolerance);
-      stale = round.finish();
+      Smo<Value> smo(variables, active, run);
+      status = smo.iterate(tolerance);
+      stale = smo.finish();
     }
     for (size_t v = 0; v < variables.size(); ++v) changes[v] += variables[v].beta;
     update_gradients(variables, stale, changes, run);
 
     const GroupExtremes extremes = extremes_of(variables);
-    if (solved != Solved::converged || !(gap_of(extremes) >= run.tolerance)) return solved;
+    if (status != SolverStatus::converged || !(kkt_violation(extremes) >= run.tolerance))
+      return status;
     active.clear();
     for (size_t v = 0; v < variables.size(); ++v) {
-      if (!is_settled(variables[v], extremes)) active.push_back(v);
+      if (!can_shrink(variables[v], extremes)) active.push_back(v);
     }
   }
 }
 
 }  // namespace
 
-Solved solve_by_pairs(Variables& variables, SolverRun& run) {
+SolverStatus solve_by_smo(Variables& variables, SolverRun& run) {
   const FlushDenormals flush;
   const bool in_double = run.device == Device::cuda ||
                          needs_double(run.kernel, largest_bound(variables), run.tolerance);
-  return in_double ? solve_in_rounds<double>(variables, run)
-                   : solve_in_rounds<float>(variables, run);
+  return in_double ? solve_with_shrinking<double>(variables, run)
+                   : solve_with_shrinking<float>(variables, run);
 }
 
 }  // namespace workings

@@ -17,13 +17,15 @@ constexpr size_t probability_folds = 5;
 using Points = std::vector<Point>;
 
 size_t cache_bytes(double megabytes, size_t solvers) {
-  constexpr double most_megabytes = 1 << 30;
-  return static_cast<size_t>(std::min(megabytes, most_megabytes) * (1 << 20)) / solvers;
+  constexpr double max_megabytes = 1 << 30;
+  return static_cast<size_t>(std::min(megabytes, max_megabytes) * (1 << 20)) / solvers;
 }
 
-class Tournament {
+// Trains a binary SVM for each pair of classes. Regression and the one-class SVM count as one pair
+// whose second class is empty.
+class OneVsOneTrainer {
  public:
-  explicit Tournament(const SvmTraining& training)
+  explicit OneVsOneTrainer(const SvmTraining& training)
       : training_(training), settings_(training.settings) {
     const Examples& examples = training.examples;
     if (!is_regression(settings_.type)) classes_ = training.classes;
@@ -35,56 +37,55 @@ class Tournament {
       }
     }
     members_.resize(std::max<size_t>(2, classes_.size()));
-    std::vector<size_t> side_of(classes_.size());
-    for (size_t side = 0; side < classes_.size(); ++side) side_of[classes_[side]] = side;
+    std::vector<size_t> position_of(classes_.size());
+    for (size_t c = 0; c < classes_.size(); ++c) position_of[classes_[c]] = c;
     for (const Row row : training.rows) {
-      const size_t side = separates_classes(settings_.type)
-                              ? side_of[static_cast<size_t>(examples.targets[row])]
-                              : 0;
-      if (examples.weight(row) > 0) members_[side].push_back(row);
+      const size_t c = separates_classes(settings_.type)
+                           ? position_of[static_cast<size_t>(examples.targets[row])]
+                           : 0;
+      if (examples.weight(row) > 0) members_[c].push_back(row);
     }
     require_memory(solution_bytes());
-    duels_ = duels_among(members_.size());
+    pairs_ = one_vs_one_pairs(members_.size());
   }
 
   SvmFit train() {
-    // The largest first, so that no thread is left alone with one at the end.
-    std::vector<size_t> order(duels_.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(), [&](size_t d) { return size_of(duels_[d]); });
-    for (const Duel duel : duels_) total_work_ += static_cast<double>(size_of(duel));
+    // The largest pairs go first, so that no thread is still on a large one when the others finish.
+    Rows order = all_rows(pairs_.size());
+    std::ranges::stable_sort(order, std::greater(), [&](size_t d) { return size_of(pairs_[d]); });
+    for (const ClassPair pair : pairs_) total_work_ += static_cast<double>(size_of(pair));
 
     std::vector<CacheMemory> caches;
-    const size_t solvers = std::min(duels_.size(), thread_count());
+    const size_t solvers = std::min(pairs_.size(), thread_count());
     while (caches.size() < solvers) caches.emplace_back(cache_bytes(settings_.cache_mb, solvers));
     SvmParts parts{settings_.type, settings_.kernel, classes_};
     if (settings_.probability && separates_classes(settings_.type))
-      parts.sigmoids.resize(duels_.size());
-    std::vector<Solution> solutions(duels_.size());
-    parallel_queue(duels_.size(), [&](size_t task, size_t worker) {
+      parts.sigmoids.resize(pairs_.size());
+    std::vector<Solution> solutions(pairs_.size());
+    parallel_queue(pairs_.size(), [&](size_t task, size_t worker) {
       const size_t d = order[task];
-      const Points points = points_of(duels_[d]);
+      const Points points = points_of(pairs_[d]);
       if (!is_feasible(points, settings_)) {
         throw Error(
-            tr("nu is infeasible: it may be at most twice the smaller class's share of any two "
-               "classes"));
+            tr("nu is infeasible: in every pair of classes, it can be at most twice the smaller "
+               "class's fraction of the rows"));
       }
       SolverRun run = new_run(caches[worker]);
-      run.listener = [&](double gap) { report(points.size(), gap); };
+      run.listener = [&](double violation) { report(points.size(), violation); };
       solutions[d] = solve_problem(points, settings_, run);
       if (settings_.probability && settings_.type != SvmType::one_class)
-        estimate_errors(points, d, run, parts);
+        fit_probability_model(points, d, run, parts);
       report(points.size(), std::nullopt);
     });
     caches.clear();
     return assemble(std::move(parts), std::move(solutions));
   }
 
-  PairStep watch(size_t duel, size_t iteration) const {
+  SmoStep watch(size_t pair, size_t iteration) const {
     CacheMemory cache(cache_bytes(settings_.cache_mb, 1));
     SolverRun run = new_run(cache);
     run.watched_iteration = iteration;
-    solve_problem(points_of(duels_[duel]), settings_, run);
+    solve_problem(points_of(pairs_[pair]), settings_, run);
     return run.watched.value();
   }
 
@@ -95,20 +96,20 @@ class Tournament {
     const double pairs = others * (others + 1) / 2;
     double rows = 0;
     for (const Rows& members : members_) rows += static_cast<double>(members.size());
-    return pairs * (sizeof(Duel) + sizeof(size_t) + sizeof(Solution)) +
+    return pairs * (sizeof(ClassPair) + sizeof(size_t) + sizeof(Solution)) +
            others * rows * sizeof(double);
   }
 
-  size_t size_of(Duel duel) const {
-    return members_[duel.first].size() + members_[duel.second].size();
+  size_t size_of(ClassPair pair) const {
+    return members_[pair.first].size() + members_[pair.second].size();
   }
 
-  Points points_of(Duel duel) const {
+  Points points_of(ClassPair pair) const {
     const Examples& examples = training_.examples;
     Points points;
-    for (const size_t side : {duel.first, duel.second}) {
-      const double sign = side == duel.first ? 1 : -1;
-      for (const Row row : members_[side]) {
+    for (const size_t c : {pair.first, pair.second}) {
+      const double sign = c == pair.first ? 1 : -1;
+      for (const Row row : members_[c]) {
         points.push_back({row, is_regression(settings_.type) ? examples.targets[row] : sign,
                           examples.weight(row)});
       }
@@ -116,35 +117,36 @@ class Tournament {
     return points;
   }
 
-  // Threads share the duels or, if there is one, its kernel rows.
+  // The pairs are solved in parallel; if there is only one, the threads divide its kernel rows.
   SolverRun new_run(CacheMemory& cache) const {
     return {.features = training_.examples.features,
             .kernel = settings_.kernel,
             .cache = cache,
             .tolerance = settings_.tolerance,
             .shrinking = settings_.shrinking,
-            .threaded = duels_.size() == 1,
-            .iteration_limit = settings_.most_iterations,
+            .threaded = pairs_.size() == 1,
+            .iteration_limit = settings_.max_iterations,
             .device = settings_.device};
   }
 
-  // With no gap, the duel is done. The gap falls about geometrically, from 2 to the tolerance.
-  void report(size_t points, std::optional<double> gap) {
+  // Estimates progress from the KKT violation, which falls about geometrically from 2 to the
+  // tolerance. An empty `violation` means that the pair is solved.
+  void report(size_t points, std::optional<double> violation) {
     const std::scoped_lock lock(reporting_);
-    const double part = gap ? std::log(2 / *gap) / std::log(2 / settings_.tolerance) : 1;
+    const double part =
+        violation ? std::log(2 / *violation) / std::log(2 / settings_.tolerance) : 1;
     const double work =
         done_work_ + static_cast<double>(points) * (part > 0 ? std::min(part, 1.0) : 0);
-    if (!gap) done_work_ = work;
+    if (!violation) done_work_ = work;
     fraction_ = std::max(fraction_, work / total_work_);
     if (training_.listener) training_.listener({.fraction = fraction_});
   }
 
-  // Each point's decision by a model that did not see it.
-  std::vector<double> cross_validate(const Points& points, size_t duel, SolverRun& run) const {
-    std::vector<size_t> order(points.size());
-    std::iota(order.begin(), order.end(), 0);
-    Random(settings_.seed, Stream::folds, duel).shuffle(std::span(order));
-    // Dealt out class by class, so that every fold has its share of both.
+  // Each point's decision value under a model that was trained without it.
+  std::vector<double> cross_validate(const Points& points, size_t pair, SolverRun& run) const {
+    Rows order = all_rows(points.size());
+    Random(settings_.seed, Stream::folds, pair).shuffle(std::span(order));
+    // The folds are stratified: points are dealt out class by class.
     if (separates_classes(settings_.type))
       std::ranges::stable_partition(order, [&](size_t p) { return points[p].target > 0; });
     Rows rows;
@@ -167,11 +169,11 @@ class Tournament {
       }
       if (seen.empty()) break;
       const Solution solution = solve_problem(seen, settings_, run);
-      // With no wish, a gradient is minus the sum of the kernel terms.
+      // With a linear term of 0, the gradient is −Σ βK, which is the bias minus the decision value.
       std::vector<double> coefficients(all.size());
       for (size_t n = 0, s = 0; n < all.size(); ++n) {
         if (fold_of[n] != fold)
-          all[n].high = std::abs(coefficients[n] = solution.coefficients[s++]);
+          all[n].upper = std::abs(coefficients[n] = solution.coefficients[s++]);
       }
       update_gradients(all, unseen, coefficients, run);
       for (const size_t n : unseen) decisions[order[n]] = solution.bias - all[n].gradient;
@@ -179,16 +181,17 @@ class Tournament {
     return decisions;
   }
 
-  void estimate_errors(const Points& points, size_t duel, SolverRun& run, SvmParts& parts) const {
-    std::vector<double> decisions = cross_validate(points, duel, run);
+  void fit_probability_model(const Points& points, size_t pair, SolverRun& run,
+                             SvmParts& parts) const {
+    std::vector<double> decisions = cross_validate(points, pair, run);
     std::vector<double> targets;
     std::vector<double> weights;
     for (const Point& point : points) {
       targets.push_back(point.target);
-      weights.push_back(settings_.weighs_sigmoids ? point.weight : 1);
+      weights.push_back(settings_.weighted_platt ? point.weight : 1);
     }
     if (separates_classes(settings_.type)) {
-      parts.sigmoids[duel] = fit_sigmoid(decisions, targets, weights);
+      parts.sigmoids[pair] = fit_sigmoid(decisions, targets, weights);
       return;
     }
     for (size_t p = 0; p < points.size(); ++p) decisions[p] -= targets[p];
@@ -202,11 +205,11 @@ class Tournament {
     return decisions;
   }
 
-  // Calls `visit(side, member, other side, coefficient)` for each non-zero coefficient.
+  // Calls `visit(class, member, other class, coefficient)` for each non-zero coefficient.
   template <class Visit>
   void for_each_coefficient(const std::vector<Solution>& solutions, const Visit& visit) const {
-    for (size_t d = 0; d < duels_.size(); ++d) {
-      const auto [first, second] = duels_[d];
+    for (size_t d = 0; d < pairs_.size(); ++d) {
+      const auto [first, second] = pairs_[d];
       const size_t split = members_[first].size();
       for (size_t p = 0; const double coefficient : solutions[d].coefficients) {
         if (coefficient != 0 && p < split) visit(first, p, second, coefficient);
@@ -219,26 +222,24 @@ class Tournament {
   SvmFit assemble(SvmParts parts, std::vector<Solution> solutions) const {
     std::vector<std::vector<std::optional<size_t>>> vector_of;
     for (const Rows& members : members_) vector_of.emplace_back(members.size());
-    for_each_coefficient(solutions, [&](size_t side, size_t member, size_t, double) {
-      vector_of[side][member] = 0;
-    });
+    for_each_coefficient(
+        solutions, [&](size_t c, size_t member, size_t, double) { vector_of[c][member] = 0; });
     Rows support;
-    for (size_t side = 0; side < members_.size(); ++side) {
-      for (size_t member = 0; member < members_[side].size(); ++member) {
-        if (!vector_of[side][member]) continue;
-        vector_of[side][member] = support.size();
-        support.push_back(members_[side][member]);
-        if (separates_classes(settings_.type)) parts.sides.push_back(side);
+    for (size_t c = 0; c < members_.size(); ++c) {
+      for (size_t member = 0; member < members_[c].size(); ++member) {
+        if (!vector_of[c][member]) continue;
+        vector_of[c][member] = support.size();
+        support.push_back(members_[c][member]);
+        if (separates_classes(settings_.type)) parts.vector_classes.push_back(c);
       }
     }
     parts.vectors = copy_rows(training_.examples.features, support);
     require_memory(static_cast<double>(parts.coefficient_rows() * support.size() * sizeof(double)));
     parts.coefficients.resize(parts.coefficient_rows() * support.size());
-    for_each_coefficient(solutions,
-                         [&](size_t side, size_t member, size_t other, double coefficient) {
-                           parts.coefficients[SvmParts::row_against(side, other) * support.size() +
-                                              *vector_of[side][member]] = coefficient;
-                         });
+    for_each_coefficient(solutions, [&](size_t c, size_t member, size_t other, double coefficient) {
+      parts.coefficients[SvmParts::row_against(c, other) * support.size() + *vector_of[c][member]] =
+          coefficient;
+    });
     for (const Solution& solution : solutions) parts.biases.push_back(solution.bias);
     if (settings_.probability && settings_.type == SvmType::one_class)
       parts.density_marks = fit_density_marks(training_decisions(Svm(parts)));
@@ -248,8 +249,8 @@ class Tournament {
   const SvmTraining& training_;
   const SvmSettings& settings_;
   std::vector<size_t> classes_;
-  std::vector<Rows> members_;  // of each side
-  std::vector<Duel> duels_;
+  std::vector<Rows> members_;  // the rows of each class, in the order of `classes_`
+  std::vector<ClassPair> pairs_;
 
   std::mutex reporting_;
   double total_work_ = 0;
@@ -259,10 +260,10 @@ class Tournament {
 
 }  // namespace
 
-SvmFit train_svm(const SvmTraining& training) { return Tournament(training).train(); }
+SvmFit train_svm(const SvmTraining& training) { return OneVsOneTrainer(training).train(); }
 
-PairStep watch_iteration(const SvmTraining& training, size_t duel, size_t iteration) {
-  return Tournament(training).watch(duel, iteration);
+SmoStep watch_iteration(const SvmTraining& training, size_t pair, size_t iteration) {
+  return OneVsOneTrainer(training).watch(pair, iteration);
 }
 
 }  // namespace workings

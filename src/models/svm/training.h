@@ -9,24 +9,24 @@ struct SvmTraining {
   const Examples& examples;
   const Rows& rows;
   SvmSettings settings;
-  // The order of the sides, if it matters. By default two classes are (1, 0), so that a positive
-  // score means the second, and more are in their own order.
+  // The model's order of classes, if it matters. By default two classes are (1, 0), so that a
+  // positive decision value means class 1, and more classes are in their natural order.
   std::vector<size_t> classes;
   ProgressListener listener;
 };
 
 struct SvmFit {
   std::shared_ptr<const Svm> model;
-  Rows support;                     // each vector's row among the examples
-  std::vector<Solution> solutions;  // for each duel
+  Rows support;                     // each support vector's row in the examples
+  std::vector<Solution> solutions;  // one for each pair
 };
 
-// One against one. Rows of no weight take no part. The result does not depend on the number of
-// threads or on the cache's size.
+// Multiclass problems are solved one-vs-one. Rows of weight 0 are ignored. The result does not
+// depend on the number of threads or on the cache's size.
 SvmFit train_svm(const SvmTraining& training);
 
-// Solves one duel again, to watch an iteration of it, counted from 1.
-PairStep watch_iteration(const SvmTraining& training, size_t duel, size_t iteration);
+// Solves one pair again and records one of its iterations, counted from 1.
+SmoStep watch_iteration(const SvmTraining& training, size_t pair, size_t iteration);
 
 // 1 / (features × the variance of all their values): scikit-learn's "scale".
 double gamma_for_scale(const Features& features, const Rows& rows);

@@ -6,8 +6,8 @@
 
 namespace workings {
 
-// Σ weight × K(query, point), over each segment of the points and for each row of weights. A
-// query's sums lie together, segment by segment.
+// A request for Σ weight × K(query, point), over each segment of the points and for each row of
+// weights. One query's sums are contiguous, segment by segment.
 struct WeightedSums {
   std::span<const Range> segments;
   kernels::WeightRows weights;
@@ -15,7 +15,7 @@ struct WeightedSums {
   size_t per_query() const { return segments.size() * weights.count; }
 };
 
-// Takes the positions of some queries, and their sums.
+// Receives a block of queries, by position, and their sums.
 using UseSums = FunctionRef<void(Range, const double*)>;
 
 }  // namespace workings

@@ -8,7 +8,8 @@
 namespace workings {
 namespace {
 
-// Each rank's bin. Bins hold about equally many rows, and a common value has one to itself.
+// Maps each value rank to a bin. The bins are quantiles: each holds about equally many rows, and a
+// frequent value gets a bin of its own.
 std::vector<uint8_t> bin_ranks(const RankedColumn& ranked, Bins::Column& column) {
   const size_t values = ranked.values.size();
   std::vector<size_t> counts(values + 1);
@@ -24,7 +25,7 @@ std::vector<uint8_t> bin_ranks(const RankedColumn& ranked, Bins::Column& column)
   for (size_t rank = 0; rank < values; ++rank) {
     bins[rank] = static_cast<uint8_t>(column.thresholds.size());
     filled += counts[rank];
-    const size_t bins_left = Bins::most - column.thresholds.size();
+    const size_t bins_left = Bins::max_bins - column.thresholds.size();
     if (rank + 1 == values || bins_left == 1) continue;
     if (values - rank > bins_left && std::max(filled, counts[rank + 1]) * bins_left < rows_left)
       continue;
@@ -38,12 +39,12 @@ std::vector<uint8_t> bin_ranks(const RankedColumn& ranked, Bins::Column& column)
 
 }  // namespace
 
-Bins::Bins(const Features& features, const Rows& own)
-    : rows(own.size()),
+Bins::Bins(const Features& features, const Rows& training_rows)
+    : rows(training_rows.size()),
       columns(feature_count(features)),
       by_row(rows * columns.size()),
       by_column(by_row.size()) {
-  const std::vector<RankedColumn> ranked = rank_columns(features, own);
+  const std::vector<RankedColumn> ranked = rank_columns(features, training_rows);
   const size_t width = columns.size();
   parallel_queue(width, [&](size_t f, size_t) {
     const std::vector<uint8_t> bins = bin_ranks(ranked[f], columns[f]);

@@ -1,24 +1,24 @@
 #pragma once
 
-#include "models/trees/ranks.h"
+#include "models/trees/ranked_column.h"
 
 namespace workings {
 
-// The columns in coarse steps, a byte for each cell: what boosting searches.
+// The features quantized into at most 255 bins each, for histogram-based boosting as in LightGBM.
 struct Bins {
   struct Column {
     bool categorical = false;
-    size_t count = 0;                // of bins; missing cells are in the one after them
+    size_t count = 0;                // of bins; missing values go in one extra bin
     std::vector<double> thresholds;  // between each bin and the next
   };
-  static constexpr size_t most = 255;
+  static constexpr size_t max_bins = 255;
 
-  Bins(const Features& features, const Rows& own);
+  Bins(const Features& features, const Rows& training_rows);
 
   size_t rows;
   std::vector<Column> columns;
-  std::vector<uint8_t> by_row;     // for counting
-  std::vector<uint8_t> by_column;  // for parting rows
+  std::vector<uint8_t> by_row;     // row-major, for building histograms
+  std::vector<uint8_t> by_column;  // column-major, for partitioning a leaf's rows
 };
 
 }  // namespace workings

@@ -11,28 +11,30 @@ struct BoostingTraining {
   const Examples& examples;
   const Rows& rows;
   LeafwiseSettings settings;
-  size_t rounds = 100;  // each adds a tree for every score
+  size_t rounds = 100;  // each adds one tree per score
   bool early_stopping = false;
   uint64_t seed = 0;
   ProgressListener listener;
-  double validation_share = 0.1;
-  // It stops early after so many rounds that lower the loss by no more than `least_gain`.
+  double validation_fraction = 0.1;
+  // Early stopping ends training after `patience` rounds in which the validation loss improves by
+  // no more than `min_improvement`.
   size_t patience = 10;
-  double least_gain = 0;
+  double min_improvement = 0;
   bool keeps_losses = false;
 };
 
 struct BoostingFit {
-  Ensemble::Parts parts;  // with every round that was run
+  TreeEnsemble::Parts parts;  // with every round that was run
   size_t rounds = 0;
   size_t best_round = 0;
-  Split rows;  // to fit, and to validate on
-  // Before the first round and after each, if they are kept and it may stop early.
+  Split rows;  // the training and validation rows
+  // The loss before the first round and after each; filled only with `keeps_losses` and early
+  // stopping.
   std::vector<double> training_losses;
   std::vector<double> validation_losses;
 };
 
-// Gradient boosting on the squared error or the cross-entropy, by Newton steps.
+// Gradient boosting with second-order (Newton) steps, on the squared error or the cross-entropy.
 BoostingFit fit_boosting(const BoostingTraining& training);
 
 }  // namespace workings

@@ -5,13 +5,15 @@
 
 #include "base/hash.h"
 #include "base/parallel.h"
+#include "models/softmax.h"
 
 namespace workings {
 namespace {
 
-// A block of rows goes down one tree after another, so that each tree is fetched once.
-constexpr size_t most_block_cells = 1 << 16;
-constexpr size_t most_block_rows = 2048;
+// A block of rows is passed through one tree after another, so that each tree is loaded into the
+// cache once per block.
+constexpr size_t max_block_cells = 1 << 16;
+constexpr size_t max_block_rows = 2048;
 
 void add_leaf(const Tree& tree, uint32_t leaf, double* scores) {
   for (const LeafValue& own : tree.values(leaf)) scores[own.output] += own.value;
@@ -26,47 +28,41 @@ std::string hash_of(const Tree& tree) {
       numbers.push_back(own.value);
     }
     if (tree.is_leaf(node)) return;
-    const Question asked = tree.question(node);
-    numbers.push_back(2.0 * asked.feature + (asked.missing_left ? 1 : 0));
-    numbers.push_back(asked.threshold);
-    if (asked.levels) hash.add(std::span(&*asked.levels, 1));
+    const SplitRule rule = tree.rule(node);
+    numbers.push_back(2.0 * rule.feature + (rule.missing_left ? 1 : 0));
+    numbers.push_back(rule.threshold);
+    if (rule.levels) hash.add(std::span(&*rule.levels, 1));
   });
   return hash.add(numbers).hex();
 }
 
 }  // namespace
 
-void to_probabilities(std::span<const double> scores, std::span<double> probabilities) {
-  if (scores.size() == 1) {
-    probabilities[0] = 1 / (1 + std::exp(scores[0]));
-    probabilities[1] = 1 / (1 + std::exp(-scores[0]));
-    return;
-  }
-  const double highest = std::ranges::max(scores);
-  double sum = 0;
-  for (size_t c = 0; c < scores.size(); ++c)
-    sum += probabilities[c] = std::exp(scores[c] - highest);
-  for (double& probability : probabilities) probability /= sum;
+void to_probabilities(std::span<const double> logits, std::span<double> probabilities) {
+  if (logits.size() > 1) return softmax(logits, probabilities);
+  probabilities[0] = 1 / (1 + std::exp(logits[0]));
+  probabilities[1] = 1 / (1 + std::exp(-logits[0]));
 }
 
-std::string Ensemble::weights_hash() const {
+std::string TreeEnsemble::weights_hash() const {
   std::vector<std::string> hashes(parts_.trees.size());
   parallel_queue(hashes.size(), [&](size_t t, size_t) { hashes[t] = hash_of(parts_.trees[t]); });
   Hash hash;
   for (const std::string& own : hashes) hash.add(own);
-  return hash.add(parts_.start).hex();
+  return hash.add(parts_.base_scores).hex();
 }
 
-void Ensemble::begin(std::span<double> scores) const {
-  for (size_t s = 0; s < scores.size(); ++s) scores[s] = parts_.is_boosted() ? parts_.start[s] : 0;
+void TreeEnsemble::begin(std::span<double> scores) const {
+  for (size_t s = 0; s < scores.size(); ++s)
+    scores[s] = parts_.is_boosted() ? parts_.base_scores[s] : 0;
 }
 
-void Ensemble::finish(std::span<double> scores) const {
+void TreeEnsemble::finish(std::span<double> scores) const {
   if (parts_.is_boosted()) return;
   for (double& sum : scores) sum /= static_cast<double>(parts_.trees.size());
 }
 
-void Ensemble::score(const double* row, std::span<double> scores, size_t trees) const {
+void TreeEnsemble::score(const double* row, std::span<double> scores, size_t trees) const {
   begin(scores);
   trees = std::min(trees, parts_.trees.size());
   std::array<Walker, walkers_in_step> walkers{};
@@ -79,26 +75,28 @@ void Ensemble::score(const double* row, std::span<double> scores, size_t trees) 
   finish(scores);
 }
 
-void Ensemble::answer(std::span<const double> scores, size_t position, Predictions& out) const {
+void TreeEnsemble::write_prediction(std::span<const double> scores, size_t position,
+                                    Predictions& out) const {
   std::ranges::copy(scores, out.scores.view().row(position));
   out.values[position] = scores[0];
   if (parts_.classes == 0) return;
-  std::vector<double> chances(scores.begin(), scores.end());
-  chances.resize(parts_.classes);
-  if (parts_.is_boosted()) to_probabilities(scores, chances);
-  const std::span<float> shown(out.probabilities.view().row(position), chances.size());
-  std::ranges::copy(chances, shown.begin());
-  out.values[position] = static_cast<double>(std::ranges::max_element(shown) - shown.begin());
+  std::vector<double> probabilities(scores.begin(), scores.end());
+  probabilities.resize(parts_.classes);
+  if (parts_.is_boosted()) to_probabilities(scores, probabilities);
+  const std::span<float> as_floats(out.probabilities.view().row(position), probabilities.size());
+  std::ranges::copy(probabilities, as_floats.begin());
+  out.values[position] =
+      static_cast<double>(std::ranges::max_element(as_floats) - as_floats.begin());
 }
 
-Predictions Ensemble::predict(const Features& features, std::span<const Row> rows) const {
+Predictions TreeEnsemble::predict(const Features& features, std::span<const Row> rows) const {
   const size_t width = parts_.scores();
   Predictions out{Matrix(rows.size(), width), Matrix(rows.size(), parts_.classes),
                   std::vector<double>(rows.size())};
-  // Pictures are unpacked once for all the trees.
+  // Images go row by row, so that each is unpacked only once for all the trees.
   const bool row_by_row =
       rows.size() < walkers_in_step || !std::holds_alternative<RawFeatures>(features);
-  const size_t block = std::clamp(most_block_cells / inputs(), walkers_in_step, most_block_rows);
+  const size_t block = std::clamp(max_block_cells / inputs(), walkers_in_step, max_block_rows);
   parallel_queue(divide_up(rows.size(), block), [&](size_t task, size_t) {
     const auto own = rows.subspan(task * block, std::min(block, rows.size() - task * block));
     std::vector<double> sums(own.size() * width);
@@ -109,12 +107,12 @@ Predictions Ensemble::predict(const Features& features, std::span<const Row> row
     } else {
       for (size_t r = 0; r < own.size(); ++r) begin(scores(r));
       for (const Tree& tree : parts_.trees) {
-        drop_rows(tree, features, own,
-                  [&](size_t r, uint32_t leaf) { add_leaf(tree, leaf, scores(r).data()); });
+        find_leaves(tree, features, own,
+                    [&](size_t r, uint32_t leaf) { add_leaf(tree, leaf, scores(r).data()); });
       }
       for (size_t r = 0; r < own.size(); ++r) finish(scores(r));
     }
-    for (size_t r = 0; r < own.size(); ++r) answer(scores(r), task * block + r, out);
+    for (size_t r = 0; r < own.size(); ++r) write_prediction(scores(r), task * block + r, out);
   });
   return out;
 }

@@ -10,116 +10,121 @@
 namespace workings {
 namespace {
 
-// What all the trees of a forest share.
-struct Ground {
-  explicit Ground(const ForestTraining& own)
+// The training data, prepared once for all the trees of a forest.
+struct ForestData {
+  explicit ForestData(const ForestTraining& own)
       : training(own),
-        rows(with_weight(own.examples, own.rows)),
+        rows(rows_with_weight(own.examples, own.rows)),
         columns(rank_columns(own.examples.features, rows)) {
     if (own.bootstrap && own.options.weighted_bootstrap) {
       double total = 0;
       for (const Row row : rows) cumulative_weights.push_back(total += own.examples.weight(row));
     }
     if (own.examples.copies.empty()) return;
-    firsts = first_copies(rows, own.examples.copies);
+    first_occurrences = first_copies(rows, own.examples.copies);
     std::ranges::copy_if(all_rows(rows.size()), std::back_inserter(distinct),
-                         [&](Row i) { return firsts[i] == i; });
+                         [&](Row i) { return first_occurrences[i] == i; });
   }
 
   const ForestTraining& training;
   Rows rows;
   std::vector<RankedColumn> columns;
-  // Positions in `rows`, if there are copies: of each row's first copy, and of all the first ones.
-  Rows firsts;
+  // Empty unless some rows are duplicates. Both hold positions in `rows`: of each row's first
+  // occurrence, and of the distinct rows.
+  Rows first_occurrences;
   Rows distinct;
-  std::vector<double> cumulative_weights;  // of `rows`, if they are drawn by weight
+  std::vector<double> cumulative_weights;  // for a weighted bootstrap
 };
 
-// Without weights a tree weighs as many as its draws, and those may far outnumber the rows.
-bool has_whole_weights(const Ground& ground) {
-  const size_t draws = std::max(ground.rows.size(), ground.training.options.draws.value_or(0));
-  // A row that is drawn with its copies may bring more than its share.
-  const size_t margin = ground.firsts.empty() ? 1 : 4;
-  return ground.training.examples.weights.empty() && margin * draws <= Splitter::most_whole_weight;
+// Whether the splitter can count in integers. Without sample weights, a tree's total weight is the
+// size of its bootstrap sample, which may far exceed the number of rows.
+bool has_integer_weights(const ForestData& data) {
+  const size_t draws = std::max(data.rows.size(), data.training.options.draws.value_or(0));
+  // Duplicates are drawn together, which can make the sample larger than was asked for.
+  const size_t margin = data.first_occurrences.empty() ? 1 : 4;
+  return data.training.examples.weights.empty() && margin * draws <= Splitter::max_integer_weight;
 }
 
-class Grower {
+// Grows one CART tree at a time, depth first.
+class TreeBuilder {
  public:
-  explicit Grower(const Ground& ground)
-      : ground_(ground),
-        options_(ground.training.options),
-        splitter_(ground.rows.size(), ground.training.examples.classes, options_.criterion.value(),
-                  options_.min_leaf.value(), has_whole_weights(ground)),
-        spare_(ground.rows.size()) {}
+  explicit TreeBuilder(const ForestData& data)
+      : data_(data),
+        options_(data.training.options),
+        splitter_(data.rows.size(), data.training.examples.classes, options_.criterion.value(),
+                  options_.min_leaf.value(), has_integer_weights(data)),
+        spare_(data.rows.size()) {}
 
-  // `tick` is called at every large node.
+  // `tick` reports progress at every large node.
   Tree grow(size_t number, FunctionRef<void(double done)> tick) {
-    Random random(ground_.training.seed, Stream::trees, number);
+    Random random(data_.training.seed, Stream::trees, number);
     draw_samples(random);
-    features_ = all_rows(ground_.columns.size());
-    decreases.assign(features_.size(), 0);
+    features_ = all_rows(data_.columns.size());
+    impurity_decreases.assign(features_.size(), 0);
     splitter_.begin(samples_);
     const double root_weight = splitter_.weight();
-    // A side with exactly the share must pass, though its weights are floats.
+    // A child with exactly the minimum weight fraction must pass, although weights are rounded.
     constexpr double rounding = 1e-6;
-    splitter_.require_weight(options_.leaf_share.value_or(0) * root_weight * (1 - rounding));
+    splitter_.set_min_leaf_weight(options_.leaf_share.value_or(0) * root_weight * (1 - rounding));
     Tree tree(samples_.size());
-    std::vector<Open> open{{0, {0, samples_.size()}, 0}};
-    while (!open.empty()) {
-      const auto [node, range, depth] = open.back();
-      open.pop_back();
+    std::vector<PendingNode> stack{{0, {0, samples_.size()}, 0}};
+    while (!stack.empty()) {
+      const auto [node, range, depth] = stack.back();
+      stack.pop_back();
       const std::span<Sample> samples = std::span(samples_).subspan(range.begin, range.size());
       if (samples.size() >= large_node)
         tick(static_cast<double>(range.begin) / static_cast<double>(samples_.size()));
       const bool may_split = splitter_.begin(samples) && depth != options_.max_depth &&
                              samples.size() / 2 >= *options_.min_leaf &&
                              samples.size() >= options_.min_split.value_or(0);
-      const Cut cut = may_split ? search(random) : Cut{};
+      const SplitRecord split = may_split ? search(random) : SplitRecord{};
       const double decrease =
-          cut.exists() ? std::max(0.0, splitter_.gain(cut)) * splitter_.weight() / root_weight : 0;
-      if (!cut.exists() || decrease < options_.least_decrease.value_or(0)) {
+          split.exists() ? std::max(0.0, splitter_.gain(split)) * splitter_.weight() / root_weight
+                         : 0;
+      if (!split.exists() || decrease < options_.least_decrease.value_or(0)) {
         tree.set_values(node, splitter_.leaf_values());
         continue;
       }
-      decreases[cut.feature] += decrease;
-      if (watched_split == tree.leaves() - 1) watch(node, samples, cut);
-      const size_t left_rows = partition(samples, cut);
-      const uint32_t left = tree.split(node, question_for(cut, samples.size(), left_rows),
-                                       left_rows, samples.size() - left_rows);
-      open.push_back({left + 1, {range.begin + left_rows, range.end}, depth + 1});
-      open.push_back({left, {range.begin, range.begin + left_rows}, depth + 1});
+      impurity_decreases[split.feature] += decrease;
+      if (watched_split == tree.leaves() - 1) watch(node, samples, split);
+      const size_t left_rows = partition(samples, split);
+      const uint32_t left = tree.split(node, rule_for(split, samples.size(), left_rows), left_rows,
+                                       samples.size() - left_rows);
+      stack.push_back({left + 1, {range.begin + left_rows, range.end}, depth + 1});
+      stack.push_back({left, {range.begin, range.begin + left_rows}, depth + 1});
     }
     return tree;
   }
 
-  // How often the last tree drew each row.
+  // How many times each row is in the last tree's bootstrap sample.
   const std::vector<uint32_t>& draws() const { return draws_; }
 
-  std::vector<double> decreases;  // in the last tree, by feature
+  std::vector<double> impurity_decreases;  // of the last tree, by feature
   std::optional<size_t> watched_split;
   WatchedSplit watched;
 
  private:
   static constexpr size_t large_node = 4096;
-  struct Open {
+  struct PendingNode {
     uint32_t node;
     Range samples;
     size_t depth;
   };
 
-  // A row is drawn together with its copies, so that it is out of the bag only if they all are.
+  // Duplicate rows are drawn together, so that a row is out of bag only if all its duplicates are.
   void draw_with_replacement(Random& random) {
-    const Rows& distinct = ground_.distinct;
+    const Rows& distinct = data_.distinct;
     const size_t count = distinct.empty() ? draws_.size() : distinct.size();
     for (size_t left = options_.draws.value_or(count); left > 0; --left) {
       const size_t drawn = random.below(count);
       ++draws_[distinct.empty() ? drawn : distinct[drawn]];
     }
-    for (size_t i = 0; i < ground_.firsts.size(); ++i) draws_[i] = draws_[ground_.firsts[i]];
+    for (size_t i = 0; i < data_.first_occurrences.size(); ++i)
+      draws_[i] = draws_[data_.first_occurrences[i]];
   }
 
   void draw_by_weight(Random& random) {
-    const std::vector<double>& totals = ground_.cumulative_weights;
+    const std::vector<double>& totals = data_.cumulative_weights;
     for (size_t left = options_.draws.value_or(totals.size()); left > 0; --left) {
       const double point = random.uniform() * totals.back();
       ++draws_[std::upper_bound(totals.begin(), totals.end() - 1, point) - totals.begin()];
@@ -127,16 +132,16 @@ class Grower {
   }
 
   void draw_samples(Random& random) {
-    const Examples& examples = ground_.training.examples;
-    const size_t count = ground_.rows.size();
-    const bool bootstrap = ground_.training.bootstrap;
+    const Examples& examples = data_.training.examples;
+    const size_t count = data_.rows.size();
+    const bool bootstrap = data_.training.bootstrap;
     draws_.assign(count, bootstrap ? 0 : 1);
-    const bool by_weight = !ground_.cumulative_weights.empty();
+    const bool by_weight = !data_.cumulative_weights.empty();
     if (bootstrap) by_weight ? draw_by_weight(random) : draw_with_replacement(random);
     samples_.resize(count);
     size_t drawn = 0;
     for (Row i = 0; i < count; ++i) {
-      const Row row = ground_.rows[i];
+      const Row row = data_.rows[i];
       const float weight = by_weight || examples.weights.empty() ? 1 : examples.weights[row];
       samples_[drawn] = {i, weight * static_cast<float>(draws_[i]), examples.targets[row]};
       drawn += draws_[i] > 0 ? 1 : 0;
@@ -144,103 +149,108 @@ class Grower {
     samples_.resize(drawn);
   }
 
-  // A forest tries features in random order. A constant one does not count as tried.
-  Cut search(Random& random) {
-    Cut best;
+  // Finds the best split among a random subset of the features. As in scikit-learn, a feature that
+  // is constant in this node does not count towards the subset's size.
+  SplitRecord search(Random& random) {
+    SplitRecord best;
     size_t varying = 0;
     for (tried_ = 0; tried_ < features_.size() && varying < *options_.features; ++tried_) {
-      if (ground_.training.bootstrap || *options_.features < features_.size())
+      if (data_.training.bootstrap || *options_.features < features_.size())
         std::swap(features_[tried_], features_[tried_ + random.below(features_.size() - tried_)]);
       const Row feature = features_[tried_];
-      varying += splitter_.search(ground_.columns[feature], feature, best) ? 1 : 0;
+      varying += splitter_.search(data_.columns[feature], feature, best) ? 1 : 0;
     }
     return best;
   }
 
-  // Keeps the rows in order on either side, so that the columns are read forwards.
-  size_t partition(std::span<Sample> samples, const Cut& cut) {
-    const RankedColumn& column = ground_.columns[cut.feature];
+  // A stable partition, so that the children also read each column in order.
+  size_t partition(std::span<Sample> samples, const SplitRecord& split) {
+    const RankedColumn& column = data_.columns[split.feature];
     const auto part = [&](const auto& ranks, const auto& goes_left) {
       Sample* left = samples.data();
       Sample* right = spare_.data();
       const auto* of_row = ranks.data();
-      // The sides wait in a register, since a load may have to wait for every store's address.
+      // The directions of 64 samples are collected in a register first, because a load may stall
+      // until the addresses of all earlier stores are known.
       for (size_t first = 0; first < samples.size(); first += 64) {
         const auto block = samples.subspan(first, std::min<size_t>(64, samples.size() - first));
-        uint64_t sides = 0;
-        for (size_t i = block.size(); i-- > 0;) sides = 2 * sides + goes_left(of_row[block[i].row]);
+        uint64_t directions = 0;
+        for (size_t i = block.size(); i-- > 0;)
+          directions = 2 * directions + goes_left(of_row[block[i].row]);
         for (const Sample sample : block) {
           *left = *right = sample;
-          left += sides % 2;
-          right += 1 - sides % 2;
-          sides /= 2;
+          left += directions % 2;
+          right += 1 - directions % 2;
+          directions /= 2;
         }
       }
       std::copy(spare_.data(), right, left);
       return static_cast<size_t>(left - samples.data());
     };
-    const uint32_t also_left = cut.missing_left.value_or(false) ? column.missing() : 0;
+    const uint32_t also_left = split.missing_left.value_or(false) ? column.missing() : 0;
     return std::visit(
-        [&, last = cut.last_left](const auto& ranks) {
+        [&, last = split.last_left](const auto& ranks) {
           if (column.categorical)
-            return part(ranks, [&](uint32_t rank) { return cut.left_levels[rank]; });
+            return part(ranks, [&](uint32_t rank) { return split.left_levels[rank]; });
           return part(ranks, [=](uint32_t rank) { return (rank <= last) | (rank == also_left); });
         },
         column.ranks);
   }
 
-  // What the node never saw goes the way of most of its rows.
-  Question question_for(const Cut& cut, size_t rows, size_t left_rows) const {
-    const RankedColumn& column = ground_.columns[cut.feature];
-    const bool most_left = 2 * left_rows > rows;
-    Question question{.feature = cut.feature, .missing_left = cut.missing_left.value_or(most_left)};
+  // A missing value or a category that this node never saw is sent to the larger child.
+  SplitRule rule_for(const SplitRecord& split, size_t rows, size_t left_rows) const {
+    const RankedColumn& column = data_.columns[split.feature];
+    const bool left_is_larger = 2 * left_rows > rows;
+    SplitRule rule{.feature = split.feature,
+                   .missing_left = split.missing_left.value_or(left_is_larger)};
     if (column.categorical) {
-      question.levels.emplace();
+      rule.levels.emplace();
       for (uint32_t level = 0; level < column.missing(); ++level)
-        (*question.levels)[level] = most_left ? !cut.right_levels[level] : cut.left_levels[level];
+        (*rule.levels)[level] =
+            left_is_larger ? !split.right_levels[level] : split.left_levels[level];
     } else {
-      question.threshold =
-          cut.first_right == column.missing()
-              ? Question::any_number
-              : threshold_between(column.values[cut.last_left], column.values[cut.first_right]);
+      rule.threshold =
+          split.first_right == column.missing()
+              ? SplitRule::any_number
+              : threshold_between(column.values[split.last_left], column.values[split.first_right]);
     }
-    return question;
+    return rule;
   }
 
-  void watch(uint32_t node, std::span<const Sample> samples, const Cut& chosen) {
+  void watch(uint32_t node, std::span<const Sample> samples, const SplitRecord& chosen) {
     watched = {node, {samples.begin(), samples.end()}};
     for (const Row feature : std::span(features_).first(tried_)) {
-      Cut cut;
-      splitter_.search(ground_.columns[feature], feature, cut);
-      if (!cut.exists()) continue;
+      SplitRecord split;
+      splitter_.search(data_.columns[feature], feature, split);
+      if (!split.exists()) continue;
       if (feature == chosen.feature) watched.chosen = watched.candidates.size();
       std::vector<Sample> copy = watched.samples;
       watched.candidates.push_back(
-          {question_for(cut, copy.size(), partition(copy, cut)), splitter_.gain(cut)});
+          {rule_for(split, copy.size(), partition(copy, split)), splitter_.gain(split)});
     }
-    for (Sample& sample : watched.samples) sample.row = ground_.rows[sample.row];
+    for (Sample& sample : watched.samples) sample.row = data_.rows[sample.row];
   }
 
-  const Ground& ground_;
+  const ForestData& data_;
   const TreeOptions& options_;
   Splitter splitter_;
   std::vector<uint32_t> draws_;
   std::vector<Sample> samples_;
   std::vector<Sample> spare_;
   Rows features_;
-  size_t tried_ = 0;  // of those, at this node
+  size_t tried_ = 0;  // how many of `features_` the current node has searched
 };
 
 }  // namespace
 
 ForestFit fit_forest(const ForestTraining& training) {
-  const Ground ground(training);
+  const ForestData data(training);
   const size_t count = training.options.trees.value();
-  Ensemble::Parts parts{
-      ground.columns.size(), training.examples.classes, {}, std::vector(count, Tree(0))};
-  std::vector<std::vector<bool>> drawn(count);
-  std::vector<std::optional<Grower>> growers(thread_count());
-  std::vector<double> decreases(count * parts.inputs);
+  TreeEnsemble::Parts parts{
+      data.columns.size(), training.examples.classes, {}, std::vector(count, Tree(0))};
+  std::vector<std::vector<bool>> in_bag(count);
+  std::vector<std::optional<TreeBuilder>> builders(thread_count());
+  std::vector<double> impurity_decreases(count * parts.inputs);
   std::atomic<bool> interrupted = false;
   const auto grow = [&](size_t t, size_t worker) {
     const auto tick = [&](double done) {
@@ -249,37 +259,38 @@ ForestFit fit_forest(const ForestTraining& training) {
       if (interrupted) throw Interrupted();
     };
     tick(0);
-    Grower& grower = growers[worker] ? *growers[worker] : growers[worker].emplace(ground);
-    parts.trees[t] = grower.grow(t, tick);
-    drawn[t].assign(grower.draws().begin(), grower.draws().end());
-    std::ranges::copy(grower.decreases, &decreases[t * parts.inputs]);
+    TreeBuilder& builder = builders[worker] ? *builders[worker] : builders[worker].emplace(data);
+    parts.trees[t] = builder.grow(t, tick);
+    in_bag[t].assign(builder.draws().begin(), builder.draws().end());
+    std::ranges::copy(builder.impurity_decreases, &impurity_decreases[t * parts.inputs]);
   };
   try {
     parallel_queue(count, grow);
   } catch (const Interrupted&) {
-    parts.trees.resize(std::ranges::find_if(drawn, &std::vector<bool>::empty) - drawn.begin(),
+    parts.trees.resize(std::ranges::find_if(in_bag, &std::vector<bool>::empty) - in_bag.begin(),
                        Tree(0));
     if (parts.trees.empty()) throw;
-    return {Ensemble(std::move(parts))};
+    return {TreeEnsemble(std::move(parts))};
   }
   std::optional<double> out_of_bag;
   std::vector<double> scores;
   if (training.detail == Detail::lists)
     scores.assign(row_count(training.examples.features) * parts.scores(), NAN);
   if (training.bootstrap && training.detail != Detail::none) {
-    const std::vector<double> answers =
-        predict_out_of_bag(training.examples, ground.rows, parts, drawn, scores);
-    out_of_bag = score_answers(training.examples, ground.rows, answers);
+    const std::vector<double> predictions =
+        predict_out_of_bag(training.examples, data.rows, parts, in_bag, scores);
+    out_of_bag = score_predictions(training.examples, data.rows, predictions);
   }
-  return {Ensemble(std::move(parts)), out_of_bag, std::move(scores), std::move(decreases)};
+  return {TreeEnsemble(std::move(parts)), out_of_bag, std::move(scores),
+          std::move(impurity_decreases)};
 }
 
 WatchedSplit watch_split(const ForestTraining& training, size_t tree, size_t split) {
-  const Ground ground(training);
-  Grower grower(ground);
-  grower.watched_split = split;
-  grower.grow(tree, [](double) {});
-  return std::move(grower.watched);
+  const ForestData data(training);
+  TreeBuilder builder(data);
+  builder.watched_split = split;
+  builder.grow(tree, [](double) {});
+  return std::move(builder.watched);
 }
 
 }  // namespace workings

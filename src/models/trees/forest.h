@@ -5,13 +5,13 @@
 #include "models/trees/ensemble.h"
 #include "models/trees/splitter.h"
 
-// Trees with exact splits: one alone, or a random forest.
+// CART trees with exact splits: a single decision tree, or a random forest (Breiman, 2001).
 namespace workings {
 
 struct ForestTraining {
   const Examples& examples;
   const Rows& rows;
-  TreeOptions options;  // with the trees, features, criterion and min_leaf set
+  TreeOptions options;  // `trees`, `features`, `criterion` and `min_leaf` must be set
   bool bootstrap = false;
   uint64_t seed = 0;
   ProgressListener listener;
@@ -19,30 +19,30 @@ struct ForestTraining {
 };
 
 struct ForestFit {
-  Ensemble model;
-  // Accuracy or R², with each row predicted only by the trees that never drew it.
+  TreeEnsemble model;
+  // The out-of-bag accuracy or R².
   std::optional<double> out_of_bag;
-  // Those trees' mean scores, for each row of the examples; NaN if there are none.
+  // Each row's out-of-bag scores; NaN for a row that is in every tree's bootstrap sample.
   std::vector<double> out_of_bag_scores;
-  // For each tree in turn, how far each feature's splits lowered its impurity.
-  std::vector<double> decreases;
+  // The total impurity decrease of each feature's splits, tree by tree. Importances come from it.
+  std::vector<double> impurity_decreases;
 };
 
 ForestFit fit_forest(const ForestTraining& training);
 
-// What the search saw at one node.
+// A record of the split search at one node, for its worksheet.
 struct WatchedSplit {
   struct Candidate {
-    Question question;
+    SplitRule rule;
     double gain;
   };
   uint32_t node = 0;
-  std::vector<Sample> samples;        // with their rows in the examples
-  std::vector<Candidate> candidates;  // the best question of each feature that was tried
+  std::vector<Sample> samples;        // `row` indexes the examples
+  std::vector<Candidate> candidates;  // the best split of each feature that was searched
   size_t chosen = 0;
 };
 
-// Grows one of the trees again. Its splits count from 0, depth first.
+// Grows one tree again and records one of its splits, numbered depth first from 0.
 WatchedSplit watch_split(const ForestTraining& training, size_t tree, size_t split);
 
 }  // namespace workings

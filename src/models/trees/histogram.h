@@ -3,54 +3,65 @@
 #include "models/trees/bins.h"
 #include "models/trees/tree.h"
 
-// Sums of the loss's gradient g and curvature h, bin by bin, and the best cut among the bins.
+// Histograms of the loss's gradients and hessians, and the search for the best split among the
+// bins.
 namespace workings {
 
-// In fixed point, so that a child's sums are exactly its parent's less its sibling's. The count
-// of rows rides in the low bits of h, so one addition of 16 bytes does all three.
-struct alignas(16) Sums {
+// G = Σ gradient and H = Σ hessian over some rows. They are in fixed point, so that a child's sums
+// are exactly its parent's minus its sibling's. The row count is packed into the low bits of H, so
+// one 16-byte addition updates all three.
+struct alignas(16) GradientSum {
   int64_t g = 0;
   int64_t h_and_rows = 0;
 
-  Sums operator+(Sums other) const { return {g + other.g, h_and_rows + other.h_and_rows}; }
-  Sums operator-(Sums other) const { return {g - other.g, h_and_rows - other.h_and_rows}; }
-};
-
-// The rules of one tree, in its fixed-point units.
-struct CutRules {
-  int64_t rows_mask = 0;
-  int64_t min_leaf = 1;
-  double least_h = 0;
-  double l2 = 0;
-  double level_smoothing = 0;
-
-  int64_t rows(Sums sums) const { return sums.h_and_rows & rows_mask; }
-  double curvature(Sums sums) const { return static_cast<double>(sums.h_and_rows & ~rows_mask); }
-  // Twice what the best value for these rows takes off the loss.
-  double worth(Sums sums) const {
-    return std::pow(static_cast<double>(sums.g), 2) / (curvature(sums) + l2);
+  GradientSum operator+(GradientSum other) const {
+    return {g + other.g, h_and_rows + other.h_and_rows};
+  }
+  GradientSum operator-(GradientSum other) const {
+    return {g - other.g, h_and_rows - other.h_and_rows};
   }
 };
 
-struct BinCut {
-  double worth = 0;  // of both sides together
-  uint32_t feature = 0;
-  LevelSet left_bins;
-  size_t last_left = 0;  // of a column of numbers
-  Sums left;
+// The constraints and regularization of one tree, in its fixed-point units.
+struct SplitParams {
+  int64_t rows_mask = 0;
+  int64_t min_leaf = 1;
+  double min_hessian = 0;
+  double l2 = 0;
+  double category_smoothing = 0;
+
+  int64_t rows(GradientSum sums) const { return sums.h_and_rows & rows_mask; }
+  double hessian(GradientSum sums) const {
+    return static_cast<double>(sums.h_and_rows & ~rows_mask);
+  }
+  // The structure score G² / (H + λ): twice the reduction in loss from the optimal leaf value. A
+  // split's gain is its children's scores minus its parent's (Chen and Guestrin, 2016).
+  double score(GradientSum sums) const {
+    return std::pow(static_cast<double>(sums.g), 2) / (hessian(sums) + l2);
+  }
 };
 
-// A feature's bins lie this far from the next one's. Not a power of 2, or the first bins of all
-// the features would compete for one set of the cache.
+struct SplitEntry {
+  double score = 0;  // the sum of the two children's structure scores
+  uint32_t feature = 0;
+  LevelSet left_bins;
+  size_t last_left = 0;  // the last bin that goes left, for a numeric feature
+  GradientSum left;
+};
+
+// The distance between two features' histograms. With a power of 2, the first bins of all the
+// features would compete for one cache set.
 inline constexpr size_t histogram_stride = 260;
 
-// Fills the histogram of these features. `steps` has each row's g and h.
-void count_bins(const Bins& bins, Range features, std::span<const Row> rows, const Sums* steps,
-                Sums* histogram);
-void subtract_bins(const Bins& bins, Range features, const Sums* part, Sums* whole);
+// Builds these features' histograms over `rows`. `gradients` has an entry for every training row.
+void build_histogram(const Bins& bins, Range features, std::span<const Row> rows,
+                     const GradientSum* gradients, GradientSum* histogram);
+// The subtraction trick: turns the parent's histograms into those of `child`'s sibling.
+void subtract_histogram(const Bins& bins, Range features, const GradientSum* child,
+                        GradientSum* parent);
 
-// Replaces `best` if one of these features has a cut of more worth.
-void find_cut(const Bins& bins, Range features, const Sums* histogram, Sums total,
-              const CutRules& rules, BinCut& best);
+// Replaces `best` if one of these features has a split with a higher score.
+void find_best_split(const Bins& bins, Range features, const GradientSum* histogram,
+                     GradientSum total, const SplitParams& params, SplitEntry& best);
 
 }  // namespace workings

@@ -9,11 +9,11 @@
 namespace workings {
 namespace {
 
-constexpr double least_curvature = 1e-3;
-constexpr double level_smoothing = 10;
-// A gain within the rounding of the sums is none.
-constexpr double least_relative_gain = 1e-12;
-// So many features' bins fit in the nearest caches.
+constexpr double min_hessian = 1e-3;
+constexpr double category_smoothing = 10;
+// A gain that is within the rounding error of the scores counts as no gain.
+constexpr double min_relative_gain = 1e-12;
+// The histograms of this many features fit in the L1 and L2 caches.
 constexpr size_t features_at_once = 16;
 
 }  // namespace
@@ -22,36 +22,37 @@ LeafwiseGrower::LeafwiseGrower(const Bins& bins, const LeafwiseSettings& setting
     : bins_(bins),
       settings_(settings),
       tuner_(std::min(threads, bins.columns.size())),
-      steps_(bins.rows),
+      quantized_(bins.rows),
       order_(bins.rows),
       spare_(bins.rows),
-      cuts_(threads) {}
+      splits_(threads) {}
 
-// The units are chosen so that no sum can overflow.
-Sums LeafwiseGrower::quantise(const Slopes& slopes) {
+// Converts the gradient pairs to fixed point, in units small enough to keep their precision and
+// large enough that no sum overflows. Returns their total.
+GradientSum LeafwiseGrower::quantize(const GradientPairs& pairs) {
   constexpr double tiny = 1e-200;
   double g_total = tiny;
   double h_total = tiny;
   for (size_t r = 0; r < bins_.rows; ++r) {
-    g_total += std::abs(slopes.g[r]);
-    h_total += slopes.h[r];
+    g_total += std::abs(pairs[r].gradient);
+    h_total += pairs[r].hessian;
   }
   const int row_bits = static_cast<int>(std::bit_width(bins_.rows));
   g_unit_ = std::ldexp(1, std::ilogb(g_total) - 61);
-  h_unit_ = std::ldexp(1, std::ilogb(std::max(h_total, least_curvature)) - 61);
-  rules_ = {.rows_mask = (int64_t{1} << row_bits) - 1,
-            .min_leaf = static_cast<int64_t>(std::min(settings_.min_leaf, bins_.rows)),
-            .least_h = (least_curvature + settings_.l2) / h_unit_,
-            .l2 = settings_.l2 / h_unit_,
-            .level_smoothing = level_smoothing / h_unit_};
+  h_unit_ = std::ldexp(1, std::ilogb(std::max(h_total, min_hessian)) - 61);
+  params_ = {.rows_mask = (int64_t{1} << row_bits) - 1,
+             .min_leaf = static_cast<int64_t>(std::min(settings_.min_leaf, bins_.rows)),
+             .min_hessian = (min_hessian + settings_.l2) / h_unit_,
+             .l2 = settings_.l2 / h_unit_,
+             .category_smoothing = category_smoothing / h_unit_};
   const double per_g = 1 / g_unit_;
   const double per_h = 1 / h_unit_;
-  const int64_t h_mask = ~rules_.rows_mask;
-  Sums total;
+  const int64_t h_mask = ~params_.rows_mask;
+  GradientSum total;
   for (size_t r = 0; r < bins_.rows; ++r) {
-    steps_[r] = {static_cast<int64_t>(slopes.g[r] * per_g),
-                 (static_cast<int64_t>(slopes.h[r] * per_h) & h_mask) + 1};
-    total = total + steps_[r];
+    quantized_[r] = {static_cast<int64_t>(pairs[r].gradient * per_g),
+                     (static_cast<int64_t>(pairs[r].hessian * per_h) & h_mask) + 1};
+    total = total + quantized_[r];
   }
   return total;
 }
@@ -60,45 +61,46 @@ bool LeafwiseGrower::may_split(const Leaf& leaf) const {
   return leaf.depth < settings_.max_depth && leaf.rows.size() / 2 >= settings_.min_leaf;
 }
 
-// Counts one leaf's rows. Its sibling's histogram is their parent's, which it holds, less that.
-void LeafwiseGrower::examine(Leaf& counted, Leaf* sibling) {
-  if (!may_split(sibling != nullptr ? *sibling : counted)) return;
-  if (counted.histogram == histograms_.size())
+// Finds the best split of a leaf and of its sibling. Only the first leaf's histogram is built from
+// rows. The sibling holds the parent's histogram, and gets its own by subtraction.
+void LeafwiseGrower::evaluate_splits(Leaf& smaller, Leaf* sibling) {
+  if (!may_split(sibling != nullptr ? *sibling : smaller)) return;
+  if (smaller.histogram == histograms_.size())
     histograms_.emplace_back(bins_.columns.size() * histogram_stride);
-  const std::array leaves{&counted, sibling};
+  const std::array leaves{&smaller, sibling};
   const size_t threads = tuner_.threads();
   parallel_for(threads, [&](size_t thread) {
     const Range own = share(bins_.columns.size(), thread, threads);
-    std::array<BinCut, 2> cuts;
+    std::array<SplitEntry, 2> splits;
     for (size_t first = own.begin; first < own.end; first += features_at_once) {
       const Range features{first, std::min(own.end, first + features_at_once)};
-      Sums* histogram = histograms_[counted.histogram].data();
-      count_bins(bins_, features, {&order_[counted.rows.begin], counted.rows.size()}, steps_.data(),
-                 histogram);
+      GradientSum* histogram = histograms_[smaller.histogram].data();
+      build_histogram(bins_, features, {&order_[smaller.rows.begin], smaller.rows.size()},
+                      quantized_.data(), histogram);
       if (sibling != nullptr)
-        subtract_bins(bins_, features, histogram, histograms_[sibling->histogram].data());
+        subtract_histogram(bins_, features, histogram, histograms_[sibling->histogram].data());
       for (const size_t l : {0, 1}) {
         if (leaves[l] == nullptr || !may_split(*leaves[l])) continue;
-        find_cut(bins_, features, histograms_[leaves[l]->histogram].data(), leaves[l]->sums, rules_,
-                 cuts[l]);
+        find_best_split(bins_, features, histograms_[leaves[l]->histogram].data(), leaves[l]->sums,
+                        params_, splits[l]);
       }
     }
-    cuts_[thread] = cuts;
+    splits_[thread] = splits;
   });
   for (size_t l = 0; l < 2 && leaves[l] != nullptr; ++l) {
     Leaf& leaf = *leaves[l];
     for (size_t thread = 0; thread < threads; ++thread) {
-      if (cuts_[thread][l].worth > leaf.cut.worth) leaf.cut = cuts_[thread][l];
+      if (splits_[thread][l].score > leaf.split.score) leaf.split = splits_[thread][l];
     }
-    leaf.gain = leaf.cut.worth * (1 - least_relative_gain) - rules_.worth(leaf.sums);
+    leaf.gain = leaf.split.score * (1 - min_relative_gain) - params_.score(leaf.sums);
   }
 }
 
 size_t LeafwiseGrower::partition(const Leaf& leaf) {
   std::array<uint8_t, LevelSet().size()> goes_left{};
-  for (size_t b = 0; b <= bins_.columns[leaf.cut.feature].count; ++b)
-    goes_left[b] = leaf.cut.left_bins[b] ? 1 : 0;
-  const uint8_t* bins = &bins_.by_column[leaf.cut.feature * bins_.rows];
+  for (size_t b = 0; b <= bins_.columns[leaf.split.feature].count; ++b)
+    goes_left[b] = leaf.split.left_bins[b] ? 1 : 0;
+  const uint8_t* bins = &bins_.by_column[leaf.split.feature * bins_.rows];
   Row* left = &order_[leaf.rows.begin];
   Row* right = spare_.data();
   for (const Row row : std::span(left, leaf.rows.size())) {
@@ -111,46 +113,46 @@ size_t LeafwiseGrower::partition(const Leaf& leaf) {
   return left - order_.data();
 }
 
-Question LeafwiseGrower::question_for(const BinCut& cut) const {
-  const Bins::Column& column = bins_.columns[cut.feature];
-  Question question{.feature = cut.feature, .missing_left = cut.left_bins[column.count]};
+SplitRule LeafwiseGrower::rule_for(const SplitEntry& split) const {
+  const Bins::Column& column = bins_.columns[split.feature];
+  SplitRule rule{.feature = split.feature, .missing_left = split.left_bins[column.count]};
   if (column.categorical) {
-    question.levels = LevelSet(cut.left_bins).reset(column.count);
+    rule.levels = LevelSet(split.left_bins).reset(column.count);
   } else {
-    question.threshold =
-        cut.last_left + 1 < column.count ? column.thresholds[cut.last_left] : Question::any_number;
+    rule.threshold = split.last_left + 1 < column.count ? column.thresholds[split.last_left]
+                                                        : SplitRule::any_number;
   }
-  return question;
+  return rule;
 }
 
-Tree LeafwiseGrower::grow(const Slopes& slopes, uint32_t output, double* scores) {
+Tree LeafwiseGrower::grow(const GradientPairs& pairs, uint32_t output, double* scores) {
   const Stopwatch clock;
   std::iota(order_.begin(), order_.end(), 0);
   Tree tree(bins_.rows);
-  std::vector<Leaf> leaves{{.rows = {0, bins_.rows}, .sums = quantise(slopes)}};
-  examine(leaves[0], nullptr);
+  std::vector<Leaf> leaves{{.rows = {0, bins_.rows}, .sums = quantize(pairs)}};
+  evaluate_splits(leaves[0], nullptr);
   for (size_t histograms = 1; leaves.size() < settings_.leaves;) {
     Leaf& left = *std::ranges::max_element(leaves, {}, &Leaf::gain);
     if (!(left.gain > 0)) break;
     const Leaf parent = left;
     const size_t middle = partition(parent);
-    const uint32_t node = tree.split(parent.node, question_for(parent.cut),
+    const uint32_t node = tree.split(parent.node, rule_for(parent.split),
                                      middle - parent.rows.begin, parent.rows.end - middle);
-    left = {node, {parent.rows.begin, middle}, parent.depth + 1, parent.cut.left};
+    left = {node, {parent.rows.begin, middle}, parent.depth + 1, parent.split.left};
     Leaf right{node + 1, {middle, parent.rows.end}, left.depth, parent.sums - left.sums};
     auto [smaller, larger] =
         left.rows.size() <= right.rows.size() ? std::pair{&left, &right} : std::pair{&right, &left};
     if (leaves.size() + 1 < settings_.leaves && may_split(*larger)) {
       larger->histogram = parent.histogram;
       smaller->histogram = histograms++;
-      examine(*smaller, larger);
+      evaluate_splits(*smaller, larger);
     }
     leaves.push_back(right);
   }
   for (const Leaf& leaf : leaves) {
-    const double curvature = rules_.curvature(leaf.sums) * h_unit_;
+    const double hessian = params_.hessian(leaf.sums) * h_unit_;
     const double value = -settings_.rate * static_cast<double>(leaf.sums.g) * g_unit_ /
-                         (std::max(curvature, least_curvature) + settings_.l2);
+                         (std::max(hessian, min_hessian) + settings_.l2);
     tree.set_values(leaf.node, std::array{LeafValue{output, value}});
     for (size_t r = leaf.rows.begin; r < leaf.rows.end; ++r) scores[order_[r]] += value;
   }

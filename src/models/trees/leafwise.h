@@ -13,48 +13,50 @@ struct LeafwiseSettings {
   double rate = 0.1;
 };
 
-// Each row's first and second derivative of the loss, by one score.
-struct Slopes {
-  std::vector<double> g;
-  std::vector<double> h;
+// The first and second derivative of one row's loss with respect to one of its scores.
+struct GradientPair {
+  double gradient = 0;
+  double hessian = 0;
 };
+using GradientPairs = std::vector<GradientPair>;
 
-// Grows boosting's trees, always splitting the leaf that gains most.
+// Grows boosting's trees leaf-wise, as LightGBM does: it always splits the leaf of highest gain.
 class LeafwiseGrower {
  public:
   LeafwiseGrower(const Bins& bins, const LeafwiseSettings& settings, size_t threads);
 
-  // A leaf's value is −rate × Σg / (Σh + λ). It is added to `scores` for the leaf's rows.
-  Tree grow(const Slopes& slopes, uint32_t output, double* scores);
+  // A leaf's value is the Newton step −G / (H + λ), times the learning rate. It is also added to
+  // the `scores` of the leaf's rows.
+  Tree grow(const GradientPairs& pairs, uint32_t output, double* scores);
 
  private:
   struct Leaf {
     uint32_t node = 0;
     Range rows;
     size_t depth = 0;
-    Sums sums;
+    GradientSum sums;
     size_t histogram = 0;
-    BinCut cut;
+    SplitEntry split;
     double gain = 0;
   };
 
-  Sums quantise(const Slopes& slopes);
+  GradientSum quantize(const GradientPairs& pairs);
   bool may_split(const Leaf& leaf) const;
-  void examine(Leaf& counted, Leaf* sibling);
+  void evaluate_splits(Leaf& smaller, Leaf* sibling);
   size_t partition(const Leaf& leaf);
-  Question question_for(const BinCut& cut) const;
+  SplitRule rule_for(const SplitEntry& split) const;
 
   const Bins& bins_;
   LeafwiseSettings settings_;
   ThreadTuner tuner_;
-  CutRules rules_;
+  SplitParams params_;
   double g_unit_ = 1;
   double h_unit_ = 1;
-  std::vector<Sums> steps_;
+  std::vector<GradientSum> quantized_;
   Rows order_;
   Rows spare_;
-  std::vector<std::vector<Sums>> histograms_;
-  std::vector<std::array<BinCut, 2>> cuts_;  // each thread's, for two leaves
+  std::vector<std::vector<GradientSum>> histograms_;
+  std::vector<std::array<SplitEntry, 2>> splits_;  // each thread's best split of the two leaves
 };
 
 }  // namespace workings

@@ -8,14 +8,14 @@
 namespace workings {
 
 std::vector<double> predict_out_of_bag(const Examples& examples, const Rows& rows,
-                                       const Ensemble::Parts& parts,
-                                       const std::vector<std::vector<bool>>& drawn,
-                                       std::span<double> kept) {
-  constexpr size_t most_block = 8192;
+                                       const TreeEnsemble::Parts& parts,
+                                       const std::vector<std::vector<bool>>& in_bag,
+                                       std::span<double> mean_scores) {
+  constexpr size_t max_block = 8192;
   const size_t count = rows.size();
   const size_t width = parts.scores();
-  const size_t block = std::min(most_block, divide_up(count, thread_count()));
-  std::vector<double> answers(count, NAN);
+  const size_t block = std::min(max_block, divide_up(count, thread_count()));
+  std::vector<double> predictions(count, NAN);
   parallel_queue(divide_up(count, block), [&](size_t task, size_t) {
     const Range own{task * block, std::min(count, (task + 1) * block)};
     std::vector<double> sums(own.size() * width);
@@ -27,46 +27,46 @@ std::vector<double> predict_out_of_bag(const Examples& examples, const Rows& row
       for (Row i = 0; i < own.size(); ++i) {
         places[unseen] = i;
         unseen_rows[unseen] = rows[own.begin + i];
-        unseen += drawn[t][own.begin + i] ? 0 : 1;
+        unseen += in_bag[t][own.begin + i] ? 0 : 1;
       }
-      drop_rows(parts.trees[t], examples.features, {unseen_rows.data(), unseen},
-                [&](size_t r, uint32_t leaf) {
-                  ++voters[places[r]];
-                  for (const auto [output, value] : parts.trees[t].values(leaf))
-                    sums[places[r] * width + output] += value;
-                });
+      find_leaves(parts.trees[t], examples.features, {unseen_rows.data(), unseen},
+                  [&](size_t r, uint32_t leaf) {
+                    ++voters[places[r]];
+                    for (const auto [output, value] : parts.trees[t].values(leaf))
+                      sums[places[r] * width + output] += value;
+                  });
     }
     for (size_t i = 0; i < own.size(); ++i) {
       if (voters[i] == 0) continue;
       const double* scores = &sums[i * width];
-      for (size_t s = 0; s < width && !kept.empty(); ++s)
-        kept[rows[own.begin + i] * width + s] = scores[s] / static_cast<double>(voters[i]);
-      answers[own.begin + i] =
+      for (size_t s = 0; s < width && !mean_scores.empty(); ++s)
+        mean_scores[rows[own.begin + i] * width + s] = scores[s] / static_cast<double>(voters[i]);
+      predictions[own.begin + i] =
           parts.classes == 0
               ? scores[0] / static_cast<double>(voters[i])
               : static_cast<double>(std::max_element(scores, scores + width) - scores);
     }
   });
-  return answers;
+  return predictions;
 }
 
-std::optional<double> score_answers(const Examples& examples, const Rows& rows,
-                                    const std::vector<double>& answers) {
-  double answered = 0;
+std::optional<double> score_predictions(const Examples& examples, const Rows& rows,
+                                        const std::vector<double>& predictions) {
+  double count_predicted = 0;
   double mean = 0;
-  double spread = 0;
+  double total_squares = 0;
   double errors = 0;
-  for (size_t i = 0; i < answers.size(); ++i) {
-    if (std::isnan(answers[i])) continue;
+  for (size_t i = 0; i < predictions.size(); ++i) {
+    if (std::isnan(predictions[i])) continue;
     const double target = examples.targets[rows[i]];
-    const double error = answers[i] - target;
+    const double error = predictions[i] - target;
     errors += examples.classes == 0 ? error * error : static_cast<double>(error != 0);
-    const double distance = target - mean;
-    mean += distance / ++answered;
-    spread += distance * (target - mean);
+    const double deviation = target - mean;
+    mean += deviation / ++count_predicted;
+    total_squares += deviation * (target - mean);
   }
-  const double most_errors = examples.classes == 0 ? spread : answered;
-  return most_errors > 0 ? std::optional(1 - errors / most_errors) : std::nullopt;
+  const double baseline = examples.classes == 0 ? total_squares : count_predicted;
+  return baseline > 0 ? std::optional(1 - errors / baseline) : std::nullopt;
 }
 
 }  // namespace workings

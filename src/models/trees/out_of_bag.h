@@ -2,19 +2,20 @@
 
 #include "models/trees/ensemble.h"
 
-// Scoring a forest on its own rows, each by the trees that never drew it.
+// Out-of-bag estimates: each training row is predicted by the trees whose bootstrap sample left it
+// out.
 namespace workings {
 
-// For each of `rows`, those trees' class or value; NaN if there are none. drawn[t][i] tells whether
-// tree t drew rows[i]. Unless `kept` is empty, it receives their mean scores, by the examples'
-// rows.
+// The predicted class or value of each of `rows`, or NaN if every tree saw it. in_bag[t][i] says
+// whether tree t drew rows[i]. Unless `mean_scores` is empty, it receives the scores behind the
+// predictions, indexed by the examples' rows.
 std::vector<double> predict_out_of_bag(const Examples& examples, const Rows& rows,
-                                       const Ensemble::Parts& parts,
-                                       const std::vector<std::vector<bool>>& drawn,
-                                       std::span<double> kept);
+                                       const TreeEnsemble::Parts& parts,
+                                       const std::vector<std::vector<bool>>& in_bag,
+                                       std::span<double> mean_scores);
 
-// Accuracy or R², over the rows that have an answer.
-std::optional<double> score_answers(const Examples& examples, const Rows& rows,
-                                    const std::vector<double>& answers);
+// The accuracy or R² of the predictions that are not NaN.
+std::optional<double> score_predictions(const Examples& examples, const Rows& rows,
+                                        const std::vector<double>& predictions);
 
 }  // namespace workings

@@ -1,4 +1,4 @@
-// The splitter's tallies of a node's samples, by rank and class.
+// Groups a node's samples by value rank and class, by counting or by sorting.
 #include "models/trees/splitter.h"
 
 #include <algorithm>
@@ -10,14 +10,14 @@ namespace workings {
 namespace {
 
 constexpr uint32_t no_slot = UINT32_MAX;
-// Counting pays while its table has at most this many cells for each sample.
+// Counting beats sorting while its table has at most this many cells per sample.
 constexpr size_t cells_per_sample = 2;
-constexpr size_t most_to_insert = 16;
+constexpr size_t max_quadratic_sort = 16;
 
 constexpr uint64_t one_row = uint64_t{1} << 32;
 
-// Eight places are found before any is stored to, since a load may have to wait for every store's
-// address.
+// Eight indices are computed before any store, because a load may stall until the addresses of all
+// earlier stores are known.
 template <class PlaceOf>
 void add_counts(size_t size, const uint64_t* counts, uint64_t* sums, const PlaceOf& place_of) {
   size_t i = 0;
@@ -34,13 +34,13 @@ void add_counts(size_t size, const uint64_t* counts, uint64_t* sums, const Place
 }  // namespace
 
 Splitter::Splitter(size_t rows, size_t classes, Criterion criterion, size_t min_leaf,
-                   bool whole_weights)
+                   bool integer_weights)
     : classes_(classes),
       criterion_(criterion),
       min_leaf_(min_leaf),
-      in_integers_(whole_weights && classes > 0),
+      in_integers_(integer_weights && classes > 0),
       slots_(rows),
-      amounts_(classes == 0 ? rows : 0),
+      residuals_(classes == 0 ? rows : 0),
       counts_(in_integers_ ? rows : 0),
       slot_of_class_(classes, no_slot),
       ranks_(rows),
@@ -55,11 +55,11 @@ Splitter::Splitter(size_t rows, size_t classes, Criterion criterion, size_t min_
 bool Splitter::begin(std::span<const Sample> samples) {
   samples_ = samples;
   weight_ = 0;
-  return classes_ == 0 ? begin_amounts() : begin_classes();
+  return classes_ == 0 ? begin_regression() : begin_classification();
 }
 
-bool Splitter::begin_amounts() {
-  // From the first target, so that equal targets have exactly their own mean.
+bool Splitter::begin_regression() {
+  // Summed relative to the first target, so that the mean of equal targets is exact.
   const double first = samples_[0].target;
   double sum = 0;
   bool differ = false;
@@ -70,12 +70,12 @@ bool Splitter::begin_amounts() {
   }
   mean_ = first + sum / weight_;
   for (size_t i = 0; i < samples_.size(); ++i)
-    amounts_[i] = samples_[i].weight * (samples_[i].target - mean_);
+    residuals_[i] = samples_[i].weight * (samples_[i].target - mean_);
   totals_.assign(1, 0);
   return differ;
 }
 
-bool Splitter::begin_classes() {
+bool Splitter::begin_classification() {
   for (const uint32_t label : class_in_slot_) slot_of_class_[label] = no_slot;
   class_in_slot_.clear();
   const std::span<const Sample> samples = samples_;
@@ -119,7 +119,7 @@ std::span<Splitter::Tally> Splitter::tally_in_integers(Range ranks) {
              [=, rank = ranks_.data(), slot = slots_.data()](size_t i) {
                return (rank[i] - ranks.begin) * slots + slot[i];
              });
-  // Most cells are empty, so they are sieved 64 at a time.
+  // Most cells are empty, so a bit mask finds the others, 64 cells at a time.
   const size_t cells = ranks.size() * slots;
   Tally* end = tallies_.data();
   for (size_t first = 0; first < cells; first += 64) {
@@ -143,13 +143,13 @@ std::span<Splitter::Tally> Splitter::tally_by_counting(Range ranks) {
   const auto slots = static_cast<uint32_t>(totals_.size());
   for (size_t i = 0; i < samples_.size(); ++i) {
     Cell& cell = cells_[(ranks_[i] - ranks.begin) * slots + slots_[i]];
-    cell = {cell.weight + samples_[i].weight, cell.amount + amount_of(i), cell.rows + 1};
+    cell = {cell.weight + samples_[i].weight, cell.statistic + statistic_of(i), cell.rows + 1};
   }
   Cell* cell = cells_.data();
   Tally* end = tallies_.data();
   for (auto rank = static_cast<uint32_t>(ranks.begin); rank < ranks.end; ++rank) {
     for (uint32_t slot = 0; slot < slots; ++slot, ++cell) {
-      *end = {rank, slot, cell->rows, cell->weight, cell->amount};
+      *end = {rank, slot, cell->rows, cell->weight, cell->statistic};
       end += cell->rows > 0 ? 1 : 0;
       *cell = {};
     }
@@ -160,8 +160,8 @@ std::span<Splitter::Tally> Splitter::tally_by_counting(Range ranks) {
 std::span<Splitter::Tally> Splitter::tally_by_sorting(Range ranks) {
   const size_t count = samples_.size();
   const auto key_of = [&](size_t i) { return (ranks_[i] - ranks.begin) << 32 | i; };
-  if (count <= most_to_insert) {
-    // Each key's place is the number below it, which takes no branch.
+  if (count <= max_quadratic_sort) {
+    // A key's position is the number of smaller keys, which needs no branch.
     for (size_t i = 0; i < count; ++i) spare_keys_[i] = key_of(i);
     for (size_t i = 0; i < count; ++i) {
       size_t place = 0;
@@ -184,12 +184,12 @@ std::span<Splitter::Tally> Splitter::tally_by_sorting(Range ranks) {
   }
   for (size_t place = 0; place < count; ++place) {
     const auto i = static_cast<uint32_t>(keys_[place]);
-    tallies_[place] = {ranks_[i], slots_[i], 1, samples_[i].weight, amount_of(i)};
+    tallies_[place] = {ranks_[i], slots_[i], 1, samples_[i].weight, statistic_of(i)};
   }
   return {tallies_.data(), count};
 }
 
-bool Splitter::search(const RankedColumn& column, uint32_t feature, Cut& best) {
+bool Splitter::search(const RankedColumn& column, uint32_t feature, SplitRecord& best) {
   uint32_t lowest = UINT32_MAX;
   uint32_t highest = 0;
   std::visit(
@@ -213,9 +213,9 @@ bool Splitter::search(const RankedColumn& column, uint32_t feature, Cut& best) {
                                                                           : tally_by_sorting(ranks);
   const double before = best.purity;
   if (column.categorical) {
-    cut_levels(tallies, column.missing(), best);
+    split_categorical(tallies, column.missing(), best);
   } else {
-    cut_numbers(tallies, column.missing(), best);
+    split_numeric(tallies, column.missing(), best);
   }
   if (best.purity > before) best.feature = feature;
   return true;

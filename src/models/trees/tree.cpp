@@ -10,11 +10,11 @@ void Tree::add_leaf(size_t rows) {
   details_.push_back({static_cast<uint32_t>(rows)});
 }
 
-uint32_t Tree::split(uint32_t node, const Question& question, size_t left_rows, size_t right_rows) {
+uint32_t Tree::split(uint32_t node, const SplitRule& rule, size_t left_rows, size_t right_rows) {
   const auto left = static_cast<uint32_t>(size());
-  nodes_[node] = {question.levels ? static_cast<double>(level_sets_.size()) : question.threshold,
-                  left, question.feature, question.levels.has_value(), !question.missing_left};
-  if (question.levels) level_sets_.push_back(*question.levels);
+  nodes_[node] = {rule.levels ? static_cast<double>(level_sets_.size()) : rule.threshold, left,
+                  rule.feature, rule.levels.has_value(), !rule.missing_left};
+  if (rule.levels) level_sets_.push_back(*rule.levels);
   add_leaf(left_rows);
   add_leaf(right_rows);
   return left;
@@ -27,13 +27,13 @@ void Tree::set_values(uint32_t leaf, std::span<const LeafValue> values) {
 }
 
 void Tree::for_each_node(FunctionRef<void(uint32_t)> visit) const {
-  for (std::vector<uint32_t> open{0}; !open.empty();) {
-    const uint32_t node = open.back();
-    open.pop_back();
+  for (std::vector<uint32_t> stack{0}; !stack.empty();) {
+    const uint32_t node = stack.back();
+    stack.pop_back();
     visit(node);
     if (is_leaf(node)) continue;
-    open.push_back(left(node) + 1);
-    open.push_back(left(node));
+    stack.push_back(left(node) + 1);
+    stack.push_back(left(node));
   }
 }
 
@@ -45,15 +45,15 @@ size_t Tree::depth() const {
   return std::ranges::max(depths);
 }
 
-Question Tree::question(uint32_t node) const {
+SplitRule Tree::rule(uint32_t node) const {
   const Node& own = nodes_[node];
-  Question question{.feature = own.feature, .missing_left = own.missing_right == 0};
+  SplitRule rule{.feature = own.feature, .missing_left = own.missing_right == 0};
   if (own.by_level) {
-    question.levels = level_sets_[static_cast<size_t>(own.threshold)];
+    rule.levels = level_sets_[static_cast<size_t>(own.threshold)];
   } else {
-    question.threshold = own.threshold;
+    rule.threshold = own.threshold;
   }
-  return question;
+  return rule;
 }
 
 void walk_to_leaves(std::span<Walker> walkers) {
@@ -75,8 +75,8 @@ const double* raw_row(const Features& features, Row row, std::vector<double>& sc
   return scratch.data();
 }
 
-void drop_rows(const Tree& tree, const Features& features, std::span<const Row> rows,
-               FunctionRef<void(size_t, uint32_t)> arrive) {
+void find_leaves(const Tree& tree, const Features& features, std::span<const Row> rows,
+                 FunctionRef<void(size_t, uint32_t)> visit) {
   std::array<Walker, walkers_in_step> walkers{};
   std::array<std::vector<double>, walkers_in_step> scratch;
   for (size_t first = 0; first < rows.size(); first += walkers_in_step) {
@@ -84,7 +84,7 @@ void drop_rows(const Tree& tree, const Features& features, std::span<const Row> 
     for (size_t w = 0; w < count; ++w)
       walkers[w] = {&tree, raw_row(features, rows[first + w], scratch[w])};
     walk_to_leaves({walkers.data(), count});
-    for (size_t w = 0; w < count; ++w) arrive(first + w, walkers[w].node);
+    for (size_t w = 0; w < count; ++w) visit(first + w, walkers[w].node);
   }
 }
 

@@ -24,7 +24,7 @@ double score_alone(const Folds& folds, const Examples& all, size_t input) {
       .criterion = all.classes > 0 ? Criterion::gini : Criterion::squared_error};
   std::vector<double> answers;
   for (const Split& split : folds.splits()) {
-    const Ensemble tree = fit_forest({alone, split.kept, options}).model;
+    const TreeEnsemble tree = fit_forest({alone, split.kept, options}).model;
     std::ranges::copy(tree.predict(alone.features, split.set_aside).values,
                       std::back_inserter(answers));
   }

@@ -10,15 +10,15 @@
 
 namespace workings {
 
-// The memory of a kernel cache. One solver after another uses it, since fresh pages are slow.
+// The memory of a kernel cache. Successive solvers reuse it, because faulting in new pages is slow.
 class CacheMemory {
  public:
-  explicit CacheMemory(size_t most_bytes = 0) : most_bytes_(most_bytes) {}
+  explicit CacheMemory(size_t max_bytes = 0) : max_bytes_(max_bytes) {}
 
-  // Room for up to `rows` rows within the limit, and for two whatever the limit. Its pages are
-  // untouched, so only those that get used count.
+  // Returns room for up to `rows` rows within the limit, but always for at least two. The pages are
+  // not touched, so only those that get used take physical memory.
   std::span<std::byte> take(size_t rows, size_t row_bytes) {
-    const size_t bytes = std::max<size_t>(2, std::min(rows, most_bytes_ / row_bytes)) * row_bytes;
+    const size_t bytes = std::max<size_t>(2, std::min(rows, max_bytes_ / row_bytes)) * row_bytes;
     if (bytes > size_) {
       memory_.reset();
       memory_.reset(LineAllocator<std::byte>().allocate(bytes));
@@ -31,16 +31,16 @@ class CacheMemory {
   struct Free {
     void operator()(std::byte* memory) const { LineAllocator<std::byte>().deallocate(memory, 0); }
   };
-  size_t most_bytes_;
+  size_t max_bytes_;
   size_t size_ = 0;
   std::unique_ptr<std::byte, Free> memory_;
 };
 
-// Rows of the kernel matrix. When it is full, the one unused for longest makes way.
+// A least-recently-used cache of rows of the kernel matrix.
 template <class Value>
-class RowCache {
+class KernelCache {
  public:
-  RowCache(CacheMemory& memory, size_t rows, size_t length) : length_(length), entries_(rows) {
+  KernelCache(CacheMemory& memory, size_t rows, size_t length) : length_(length), entries_(rows) {
     const std::span<std::byte> bytes = memory.take(rows, length * sizeof(Value));
     values_ = {reinterpret_cast<Value*>(bytes.data()), bytes.size() / sizeof(Value)};
   }
@@ -48,7 +48,7 @@ class RowCache {
   size_t capacity() const { return values_.size() / length_; }
   bool has(size_t row) const { return entries_[row].values != nullptr; }
 
-  // The row's place, which the caller must fill unless it had the row.
+  // Returns the row's storage. The caller must fill it unless the row was already cached.
   Value* use(size_t row) {
     Entry& entry = entries_[row];
     if (entry.values != nullptr) {
@@ -65,13 +65,14 @@ class RowCache {
     return entry.values;
   }
 
-  // Keeps these rows and columns, in rising order, and counts them from 0 again.
+  // For shrinking: keeps only these rows and columns, given in ascending order, and renumbers them
+  // from 0.
   void keep(std::span<const size_t> kept, size_t length) {
     std::vector<std::pair<const Value*, size_t>> by_address;
     for (size_t row = 0; row < kept.size(); ++row) {
       if (has(kept[row])) by_address.emplace_back(entries_[kept[row]].values, row);
     }
-    // In this order, every value moves towards the start.
+    // In address order, compacting never overwrites a value that is still needed.
     std::ranges::sort(by_address);
     length_ = length;
     entries_.assign(kept.size(), {});

@@ -1,4 +1,4 @@
-#include "models/trees/ranks.h"
+#include "models/trees/ranked_column.h"
 
 #include <algorithm>
 #include <bit>
@@ -13,7 +13,7 @@ namespace {
 
 constexpr uint32_t none = UINT32_MAX;
 
-// Numbers the distinct values as they come, so that only they need sorting.
+// A hash table collects the distinct values, so that only those need sorting.
 template <class Cell>
 std::vector<uint32_t> rank_numbers(const Rows& rows, const Cell& cell,
                                    std::vector<double>& values) {
@@ -89,7 +89,7 @@ double threshold_between(double low, double high) {
   return as_float != middle && wider < high ? wider : middle;
 }
 
-Rows with_weight(const Examples& examples, Rows rows) {
+Rows rows_with_weight(const Examples& examples, Rows rows) {
   std::erase_if(rows, [&](Row row) { return examples.weight(row) == 0; });
   return rows;
 }

@@ -1,4 +1,5 @@
-// The splitter's search among sets of categories. A missing cell is one more category.
+// The search for a categorical feature's best split. A missing value counts as one more category,
+// and a group holds the tallies of one category.
 #include <algorithm>
 
 #include "models/trees/splitter.h"
@@ -6,14 +7,14 @@
 namespace workings {
 namespace {
 
-constexpr size_t most_levels_to_enumerate = 10;
+constexpr size_t max_levels_to_enumerate = 10;
 
 }  // namespace
 
-// Every way to part the groups in two.
+// Tries every partition of the categories into two sets.
 LevelSet Splitter::best_subset(std::span<const std::span<const Tally>> groups, double& purity) {
-  // For each subset, its amounts by slot, its weight and its rows: those of a smaller one, plus a
-  // group.
+  // Each subset has its sum for each slot, then its weight and its row count. They are those of a
+  // smaller subset plus one group.
   const size_t slots = totals_.size();
   const size_t width = slots + 2;
   const size_t all = (size_t{1} << groups.size()) - 1;
@@ -23,7 +24,7 @@ LevelSet Splitter::best_subset(std::span<const std::span<const Tally>> groups, d
   for (size_t subset = 1; subset <= all; ++subset) {
     std::copy_n(sums(subset & (subset - 1)), width, sums(subset));
     for (const Tally& tally : groups[std::countr_zero(subset)]) {
-      sums(subset)[tally.slot] += tally.amount;
+      sums(subset)[tally.slot] += tally.statistic;
       sums(subset)[slots] += tally.weight;
       sums(subset)[slots + 1] += tally.rows;
     }
@@ -33,7 +34,7 @@ LevelSet Splitter::best_subset(std::span<const std::span<const Tally>> groups, d
     const double* left = sums(subset);
     const double* right = sums(all - subset);
     if (std::min(left[slots + 1], right[slots + 1]) < static_cast<double>(min_leaf_) ||
-        std::min(left[slots], right[slots]) < least_weight_)
+        std::min(left[slots], right[slots]) < min_leaf_weight_)
       continue;
     const double own =
         purity_of({left, slots}, left[slots]) + purity_of({right, slots}, right[slots]);
@@ -46,19 +47,19 @@ LevelSet Splitter::best_subset(std::span<const std::span<const Tally>> groups, d
   return levels;
 }
 
-// With the groups in order of one class's share, or of their mean, cuts them as if they were
-// numbers. For two classes and for regression, the best of all subsets is among these (Breiman).
+// Sorts the categories by one class's proportion, or by their mean target, and splits that order
+// like a number. For two classes and for regression this finds the optimum (Breiman et al., 1984).
 LevelSet Splitter::best_prefix(std::span<std::span<const Tally>> groups, uint32_t slot,
                                double& purity) {
   std::array<double, LevelSet().size()> means;
   for (const std::span<const Tally> group : groups) {
-    double amount = 0;
+    double statistic = 0;
     double weight = 0;
     for (const Tally& tally : group) {
-      amount += tally.slot == slot ? tally.amount : 0;
+      statistic += tally.slot == slot ? tally.statistic : 0;
       weight += tally.weight;
     }
-    means[group[0].rank] = amount / weight;
+    means[group[0].rank] = statistic / weight;
   }
   std::ranges::sort(groups, {}, [&](std::span<const Tally> group) {
     return std::pair(means[group[0].rank], group[0].rank);
@@ -73,7 +74,8 @@ LevelSet Splitter::best_prefix(std::span<std::span<const Tally>> groups, uint32_
   return levels;
 }
 
-void Splitter::cut_levels(std::span<const Tally> tallies, uint32_t missing, Cut& cut) {
+void Splitter::split_categorical(std::span<const Tally> tallies, uint32_t missing,
+                                 SplitRecord& split) {
   groups_.clear();
   LevelSet present;
   for (auto first = tallies.begin(); first != tallies.end(); first = groups_.back().end()) {
@@ -84,16 +86,16 @@ void Splitter::cut_levels(std::span<const Tally> tallies, uint32_t missing, Cut&
   }
   const auto keep = [&](const LevelSet& left) {
     if (left.none()) return;
-    cut.left_levels = left;
-    cut.right_levels = present & ~left;
-    cut.missing_left = present[missing] ? std::optional<bool>(left[missing]) : std::nullopt;
+    split.left_levels = left;
+    split.right_levels = present & ~left;
+    split.missing_left = present[missing] ? std::optional<bool>(left[missing]) : std::nullopt;
   };
   const size_t slots = totals_.size();
-  if ((slots > 2 || min_leaf_ > 1 || least_weight_ > 0) &&
-      groups_.size() <= most_levels_to_enumerate)
-    return keep(best_subset(groups_, cut.purity));
+  if ((slots > 2 || min_leaf_ > 1 || min_leaf_weight_ > 0) &&
+      groups_.size() <= max_levels_to_enumerate)
+    return keep(best_subset(groups_, split.purity));
   for (uint32_t slot = 0; slot < (slots > 2 ? slots : 1); ++slot)
-    keep(best_prefix(groups_, slot, cut.purity));
+    keep(best_prefix(groups_, slot, split.purity));
 }
 
 }  // namespace workings

@@ -1,0 +1,128 @@
+// The impurity criteria, and the scan of a sorted feature for its best threshold.
+#include <algorithm>
+#include <array>
+
+#include "models/trees/splitter.h"
+
+namespace workings {
+namespace {
+
+double x_log_x(double x) { return x > 0 ? x * std::log2(x) : 0; }
+
+// Each criterion accumulates one child of a split. Its `purity` is −W × impurity, less any term
+// that is the same for every split of the node; W is the child's weight and w_c that of class c.
+// Samples are only ever added, because subtracting from a large sum could lose a light one
+// entirely.
+//
+// Gini: W(1 − Σ p_c²) = W − Σ w_c² / W
+struct Gini {
+  double weight = 0;
+  double squares = 0;
+
+  void add(double& class_weight, double statistic) {
+    squares += statistic * (2 * class_weight + statistic);
+    class_weight += statistic;
+  }
+  double purity() const { return squares / weight; }
+};
+
+// Squared error: Σ w(y − ȳ)² = Σ wy² − (Σ wy)² / W
+struct SquaredError {
+  double weight = 0;
+  double total = 0;
+
+  void add(double&, double statistic) { total += statistic; }
+  double purity() const { return total * total / weight; }
+};
+
+// Entropy: −W Σ p_c log₂ p_c = W log₂ W − Σ w_c log₂ w_c
+struct Entropy {
+  double weight = 0;
+  double terms = 0;
+
+  void add(double& class_weight, double statistic) {
+    terms += x_log_x(class_weight + statistic) - x_log_x(class_weight);
+    class_weight += statistic;
+  }
+  double purity() const { return terms - x_log_x(weight); }
+};
+
+}  // namespace
+
+double Splitter::purity_of(std::span<const double> statistics, double weight) const {
+  const bool by_entropy = criterion_ == Criterion::entropy;
+  double sum = 0;
+  for (const double statistic : statistics)
+    sum += by_entropy ? x_log_x(statistic) : statistic * statistic;
+  return by_entropy ? sum - x_log_x(weight) : sum / weight;
+}
+
+double Splitter::gain(const SplitRecord& split) const {
+  return (split.purity - purity_of(totals_, weight_)) / weight_;
+}
+
+template <class Child>
+Splitter::Boundary Splitter::scan(std::span<const Tally> tallies, Range places) {
+  const auto take = [sums = sums_.data()](Child& child, const Tally& tally) {
+    child.weight += tally.weight;
+    child.add(sums[tally.slot], tally.statistic);
+  };
+  Child right;
+  std::fill_n(sums_.begin(), totals_.size(), 0);
+  for (size_t place = tallies.size(); place-- > places.begin;) {
+    take(right, tallies[place]);
+    right_purities_[place] = right.purity();
+  }
+  Child left;
+  std::fill_n(sums_.begin(), totals_.size(), 0);
+  for (size_t place = 1; place < places.begin; ++place) take(left, tallies[place - 1]);
+  Boundary best;
+  for (size_t place = places.begin; place < places.end; ++place) {
+    take(left, tallies[place - 1]);
+    // No threshold can separate equal values. A table avoids an often mispredicted branch.
+    static constexpr std::array<double, 2> penalties{0, -HUGE_VAL};
+    const double purity = left.purity() + right_purities_[place] +
+                          penalties[tallies[place - 1].rank == tallies[place].rank ? 1 : 0];
+    best.place = purity > best.purity ? place : best.place;
+    best.purity = std::max(best.purity, purity);
+  }
+  return best;
+}
+
+Splitter::Boundary Splitter::best_boundary(std::span<const Tally> tallies) {
+  const auto enough_for_a_leaf = [&](auto first) {
+    size_t count = 0;
+    double weight = 0;
+    for (size_t rows = 0; (rows < min_leaf_ || weight < min_leaf_weight_) && count < tallies.size();
+         ++count, ++first) {
+      rows += first->rows;
+      weight += first->weight;
+    }
+    return count;
+  };
+  const size_t first_place = enough_for_a_leaf(tallies.begin());
+  const size_t last_place = tallies.size() - enough_for_a_leaf(tallies.rbegin());
+  if (first_place > last_place) return {};
+  const Range places{first_place, last_place + 1};
+  if (criterion_ == Criterion::gini) return scan<Gini>(tallies, places);
+  return criterion_ == Criterion::entropy ? scan<Entropy>(tallies, places)
+                                          : scan<SquaredError>(tallies, places);
+}
+
+// Missing values have the highest rank. They are tried in the right child, and then in the left.
+void Splitter::split_numeric(std::span<Tally> tallies, uint32_t missing, SplitRecord& split) {
+  const auto consider = [&](std::optional<bool> missing_left) {
+    const Boundary found = best_boundary(tallies);
+    if (found.purity <= split.purity || tallies[found.place - 1].rank == missing) return;
+    split.purity = found.purity;
+    split.last_left = tallies[found.place - 1].rank;
+    split.first_right = tallies[found.place].rank;
+    split.missing_left = missing_left;
+  };
+  if (tallies.back().rank != missing) return consider(std::nullopt);
+  consider(false);
+  std::ranges::rotate(tallies, std::ranges::lower_bound(tallies, missing, {}, &Tally::rank));
+  consider(true);
+}
+
+}  // namespace workings
