@@ -3,9 +3,9 @@
 #include <filesystem>
 
 #include "base/files.h"
+#include "catalogue.h"
 #include "course/roster.h"
 #include "sheet_output.h"
-#include "shelf.h"
 
 namespace workings::cli {
 namespace {
@@ -16,13 +16,13 @@ constexpr const char* homework_formats = "xlsx,pdf";
 struct Handout {
   Worksheet blank;
   Worksheet key;
-  std::string enclosure;
+  std::string metadata;
 
   Handout(const LessonFile& exercise, const Student& student, const Problem& problem)
       : key(problem.solved),
-        enclosure(
-            enclosure_for({std::filesystem::path(exercise.name).stem(), student.name, student.seed},
-                          problem.lesson)) {
+        metadata(exercise_metadata(
+            {std::filesystem::path(exercise.name).stem(), student.name, student.seed},
+            problem.lesson)) {
     if (!student.name.empty()) key.title = tr("{0} · {1}", key.title, student.name);
     key.title = tr("{0} · {1}", key.title, tr("no. {0}", student.seed));
     // A lesson's captions speak of its answers.
@@ -31,8 +31,8 @@ struct Handout {
   }
 
   void write(SheetWriter& writer, const std::string& path, const std::string& key_path) const {
-    writer.write(key, key_path, enclosure);
-    writer.write(blank, path, enclosure);
+    writer.write(key, key_path, metadata);
+    writer.write(blank, path, metadata);
   }
 };
 
@@ -92,10 +92,10 @@ void run_exercise(const Arguments& arguments, Console& console) {
   if (!arguments.has("NAME")) {
     require_usage(!arguments.has("output") && !arguments.has("roster") && !arguments.has("source"),
                   tr("name an exercise; with no options, this command lists them"));
-    return list_shelf(Shelf::exercises, console);
+    return list_catalogue(Catalogue::exercises, console);
   }
-  if (arguments.has("source")) return print_source(Shelf::exercises, arguments, console);
-  const LessonFile exercise = open_lesson(Shelf::exercises, arguments["NAME"]);
+  if (arguments.has("source")) return print_source(Catalogue::exercises, arguments, console);
+  const LessonFile exercise = open_lesson(Catalogue::exercises, arguments["NAME"]);
   const TrainOptions options = parse_options(arguments.options);
   const std::string output = arguments.find("output").value_or("-");
   const bool names_file =

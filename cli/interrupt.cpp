@@ -21,7 +21,7 @@ void set_deadline(suseconds_t microseconds) {
 }
 
 void exit_at_once(int) {
-  FileDraft::abandon();
+  AtomicFile::abandon();
   std::_Exit(interrupted_status());
 }
 

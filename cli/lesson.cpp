@@ -1,7 +1,7 @@
 #include "base/files.h"
-#include "sheet/rework.h"
+#include "catalogue.h"
+#include "sheet/editing.h"
 #include "sheet_output.h"
-#include "shelf.h"
 
 namespace workings::cli {
 namespace {
@@ -13,7 +13,7 @@ void write_site(const Arguments& arguments, Console& console) {
   const std::string& folder = arguments["output"];
   SheetWriter writer(arguments, console);
   writer.make_folder(folder);
-  const std::vector<LessonFile> lessons = built_in(Shelf::lessons);
+  const std::vector<LessonFile> lessons = built_in(Catalogue::lessons);
   std::vector<SiteEntry> entries;
   for (const LessonFile& lesson : lessons) {
     Worksheet sheet = work_out(lesson.reader());
@@ -31,7 +31,9 @@ void write_site(const Arguments& arguments, Console& console) {
     }
   }
   const std::string index = folder + (folder.ends_with('/') ? "" : "/") + "index.html";
-  write_file(index, index_html(entries, formats, console.language));
+  std::vector<std::string> extensions;
+  for (const SheetFormat format : formats) extensions.push_back(name_of(format));
+  write_file(index, index_html(entries, extensions, console.language));
   writer.report({{"output", folder}, {"index", index}, {"lessons", lessons.size()}},
                 tr("Saved {0:lesson|lessons}; open {1}", lessons.size(), index));
 }
@@ -47,9 +49,9 @@ void run_lesson(const Arguments& arguments, Console& console) {
   }
   if (!has("NAME")) {
     require_usage(!has("output"), tr("{0} needs {1}", "-o", "NAME"));
-    return list_shelf(Shelf::lessons, console);
+    return list_catalogue(Catalogue::lessons, console);
   }
-  if (has("source")) return print_source(Shelf::lessons, arguments, console);
+  if (has("source")) return print_source(Catalogue::lessons, arguments, console);
   SheetOutput output(arguments, console);
   output.deliver(load_lesson(arguments["NAME"]));
 }

@@ -4,9 +4,9 @@
 #include "base/files.h"
 #include "base/strings.h"
 #include "command.h"
-#include "course/homework.h"
 #include "data/records.h"
-#include "sheet/spelling.h"
+#include "documents/homework.h"
+#include "sheet/formatting.h"
 
 namespace workings::cli {
 namespace {
@@ -46,7 +46,7 @@ std::vector<std::string> workbooks_among(const std::vector<std::string>& names) 
 }
 
 Json marks_json(const MarkedWorkbook& marked, const Console& console) {
-  const auto& [assignment, solved] = marked.enclosed;
+  const auto& [assignment, solved] = marked.assigned;
   const Marks& marks = marked.marks;
   const double share =
       static_cast<double>(marks.earned()) / static_cast<double>(marks.cells.size());
@@ -77,7 +77,7 @@ Json marks_json(const MarkedWorkbook& marked, const Console& console) {
 std::string marks_field(const Json& value) {
   if (value.is_null()) return "";
   if (!value.is_string())
-    return value.is_number_float() ? spell(value.get<double>()) : value.dump();
+    return value.is_number_float() ? format_number(value.get<double>()) : value.dump();
   return spreadsheet_field(printable(value.get<std::string>()));
 }
 
@@ -109,14 +109,14 @@ void run_mark(const Arguments& arguments, Console& console) {
                 tr("{0} holds something other than marks; give -o another name", path));
   Json lines = Json::array();
   std::vector<Text> failures;
-  std::map<std::string, std::string> first_files;  // by enclosure
+  std::map<std::string, std::string> first_files;  // by exercise and student
   const std::vector<std::string> files = workbooks_among(split(arguments["FILE"], '\n'));
   for (const std::string& file : files) {
     Json& line = lines.emplace_back(Json{{"file", file}});
     try {
       const MarkedWorkbook marked = mark_workbook(file);
       line.update(marks_json(marked, console));
-      const auto& [exercise, student, seed] = marked.enclosed.assignment;
+      const auto& [exercise, student, seed] = marked.assigned.assignment;
       const auto [first, is_new] = first_files.emplace(exercise + '\n' + student, file);
       if (!is_new && !student.empty())
         console.notes.push_back(

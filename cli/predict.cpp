@@ -6,10 +6,10 @@
 #include "base/strings.h"
 #include "command.h"
 #include "data/records.h"
+#include "documents/workbook/table_writer.h"
 #include "formats/model_file.h"
 #include "models/svm/svm.h"
 #include "pipeline/kinds.h"
-#include "xlsx/listing.h"
 
 namespace workings::cli {
 namespace {
@@ -39,7 +39,7 @@ class Columns {
     for (size_t r = 0; r < block.values.size(); ++r) {
       const std::string prediction = spell_prediction(target_, block.values[r]);
       csv += is_amount() ? prediction : field(prediction);
-      for (const float value : extras_of(block, r)) csv += delimiter + spell(value);
+      for (const float value : extras_of(block, r)) csv += delimiter + format_number(value);
       csv += '\n';
     }
     return csv;
@@ -57,7 +57,7 @@ class Columns {
     }
   }
 
-  void add_to(XlsxListing& listing, const Predictions& block, bool is_first) const {
+  void add_to(XlsxTableWriter& listing, const Predictions& block, bool is_first) const {
     if (is_first) {
       listing.add("prediction");
       for (const std::string& name : names_) listing.add(name);
@@ -113,7 +113,7 @@ void run_predict(const Arguments& arguments, Console& console) {
   const Pipeline pipeline = load_model(arguments["MODEL"]);
   const Columns columns(pipeline, extras_asked_for(arguments, pipeline));
   TableReader reader(arguments["DATA"], arguments.read_options(pipeline.schema));
-  std::optional<FileDraft> file;
+  std::optional<AtomicFile> file;
   if (to_file) file.emplace(path);
   const auto write = [&](std::string_view bytes) {
     file ? file->write(bytes) : console.print(bytes);
@@ -121,7 +121,7 @@ void run_predict(const Arguments& arguments, Console& console) {
 
   const bool as_json = to_file ? extension == ".json" : console.json;
   Json object;
-  std::optional<XlsxListing> listing;
+  std::optional<XlsxTableWriter> listing;
   if (extension == ".xlsx") listing.emplace();
   size_t rows = 0;
   predict_blocks(pipeline, reader, arguments.target(), device, console.notes,

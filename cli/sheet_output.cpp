@@ -6,8 +6,7 @@
 #include "base/files.h"
 #include "base/strings.h"
 #include "pipeline/option_values.h"
-#include "sheet/rework.h"
-#include "xlsx/writer.h"
+#include "sheet/editing.h"
 
 namespace workings::cli {
 
@@ -38,19 +37,16 @@ std::vector<SheetFormat> formats_of(const Arguments& arguments, const std::strin
 
 SheetWriter::SheetWriter(const Arguments& arguments, Console& console)
     : arguments_(arguments), console_(console) {
-  press_.language = console.language;
-  press_.paper =
+  context_.language = console.language;
+  context_.paper =
       parse_option<Paper>("paper", ascii_lowercase(arguments.find("paper").value_or("a4")));
 }
 
 void SheetWriter::write(const Worksheet& sheet, const std::string& path,
-                        const std::string& enclosure) {
+                        const std::string& metadata) {
   arguments_.require_free(path, "-o");
   const SheetFormat format = sheet_format_for(path);
-  write_file(path, content_for(path, [&] {
-               return format == SheetFormat::xlsx ? sheet_xlsx(sheet, press_, enclosure)
-                                                  : render(sheet, format, press_);
-             }));
+  write_file(path, content_for(path, [&] { return render(sheet, format, context_, metadata); }));
 }
 
 void SheetWriter::make_folder(const std::string& path) const {
@@ -60,7 +56,7 @@ void SheetWriter::make_folder(const std::string& path) const {
 }
 
 void SheetWriter::report(const Json& object, const Text& line) {
-  if (const auto& texts = press_.unprintable; !texts.empty()) {
+  if (const auto& texts = context_.unprintable; !texts.empty()) {
     console_.notes.push_back(tr("no installed font has all the letters of {0}",
                                 quote_list({texts.begin(), texts.end()}, 3)));
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "command.h"
+#include "documents/sheet_file.h"
 #include "render/render.h"
 
 namespace workings::cli {
@@ -10,7 +11,7 @@ Parameter paper_parameter();
 Parameter blank_parameter();
 Parameter formats_parameter(const std::string& by_default);
 
-// Those after --format.
+// The formats that --format lists.
 std::vector<SheetFormat> formats_of(const Arguments& arguments, const std::string& by_default);
 
 // Writes worksheets to files, as --lang and --paper say.
@@ -18,17 +19,17 @@ class SheetWriter {
  public:
   SheetWriter(const Arguments& arguments, Console& console);
 
-  // By the path's extension. Only a workbook takes the enclosure.
-  void write(const Worksheet& sheet, const std::string& path, const std::string& enclosure = "");
+  // The path's extension picks the format. Only a workbook stores the metadata.
+  void write(const Worksheet& sheet, const std::string& path, const std::string& metadata = "");
   // Makes the folder, and any above it.
   void make_folder(const std::string& path) const;
-  // Says what was saved: the object with --json, and else the line.
+  // Tells the user what was saved: prints `object` with --json, and `line` otherwise.
   void report(const Json& object, const Text& line);
 
  private:
   const Arguments& arguments_;
   Console& console_;
-  Press press_;
+  RenderContext context_;
 };
 
 // Where one worksheet goes: the file after -o, or standard output.
@@ -45,7 +46,7 @@ class SheetOutput {
   std::string path_;
 };
 
-// Empties the computed cells. Captions may give them away.
+// Empties the computed cells. By default it also removes the captions, which may reveal answers.
 Worksheet to_fill_in(Worksheet sheet, bool with_captions = false);
 
 }  // namespace workings::cli

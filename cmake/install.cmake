@@ -4,6 +4,8 @@ include(GNUInstallDirs)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/workings)
 install(TARGETS workings)
+cmake_path(REPLACE_FILENAME CMAKE_INSTALL_BINDIR ${plugin_folder} OUTPUT_VARIABLE installed_plugins)
+install(TARGETS workings_paint_plugin LIBRARY DESTINATION ${installed_plugins} NAMELINK_SKIP)
 install(TARGETS workings_api EXPORT workings FILE_SET HEADERS)
 install(EXPORT workings NAMESPACE workings:: FILE workings-config.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(workings-config-version.cmake COMPATIBILITY AnyNewerVersion)

@@ -4,9 +4,10 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS engine/*.cpp)
 nanobind_add_module(_engine NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
-target_link_libraries(_engine PRIVATE workings_course workings_render nlohmann_json::nlohmann_json)
+target_link_libraries(_engine PRIVATE workings_documents nlohmann_json::nlohmann_json)
 target_compile_options(nanobind-static PRIVATE -Wno-shadow)
 target_link_options(_engine PRIVATE -Wl,--exclude-libs,ALL)
 
-install(TARGETS _engine LIBRARY DESTINATION workings)
-install(TARGETS workings RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
+install(TARGETS _engine workings DESTINATION workings)
+install(TARGETS workings_paint_plugin LIBRARY DESTINATION workings/${plugin_folder} NAMELINK_SKIP)
+install(PROGRAMS launcher.py DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME workings)

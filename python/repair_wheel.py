@@ -1,7 +1,7 @@
 """Runs auditwheel, and has it bundle GLib, X11 and Expat too.
 
-Its policy expects them of every system, but slim containers lack them, and Cairo and Pango ask for
-them as soon as the package is imported.
+Its policy expects them of every system, but slim containers lack them, and Cairo, Pango and the
+reader of workbooks need them.
 """
 
 import json

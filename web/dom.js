@@ -54,7 +54,7 @@ function linkedLanguage() {
   return asked === "en" || asked === "zh" ? asked : undefined;
 }
 
-const RULER = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+const MEASURING_CONTEXT = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 
 /**
  * The font size, at most 14 pixels, at which every line of a text fits. The layout can only
@@ -64,7 +64,7 @@ const RULER = /** @type {CanvasRenderingContext2D} */ (document.createElement("c
  * @param {string} font such as "bold 14px serif"
  */
 function sizeToFit(text, width, font) {
-  RULER.font = font;
-  const widest = Math.max(...text.split("\n").map((line) => RULER.measureText(line).width));
+  MEASURING_CONTEXT.font = font;
+  const widest = Math.max(...text.split("\n").map((line) => MEASURING_CONTEXT.measureText(line).width));
   return 14 * Math.min(1, width / widest);
 }

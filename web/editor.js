@@ -18,7 +18,7 @@ function parseTyped(typed) {
  */
 function addChoiceField(sheet, cell, box, changed) {
   const field = addElement(box, "select");
-  for (const choice of cell.choices || []) addElement(field, "option", "", sheet.say(choice));
+  for (const choice of cell.choices || []) addElement(field, "option", "", sheet.localize(choice));
   field.selectedIndex = cell.value;
   field.onchange = () => {
     sheet.edit(cell, field.selectedIndex);
@@ -57,15 +57,15 @@ function addNumberField(sheet, cell, box, changed) {
 
 /**
  * A field shows only while it has the focus; at other times its cell's text shows through.
- * @param {Board} board
+ * @param {SheetView} view
  * @param {boolean} editing
  * @param {() => void} changed
  */
-function setFields(board, editing, changed) {
-  for (const field of board.stage.querySelectorAll("input, select")) field.remove();
-  for (const [cell, box] of editing ? board.boxes : []) {
+function setFields(view, editing, changed) {
+  for (const field of view.stage.querySelectorAll("input, select")) field.remove();
+  for (const [cell, box] of editing ? view.boxes : []) {
     if (cell.origin !== "given") continue;
-    const field = (cell.choices ? addChoiceField : addNumberField)(board.sheet, cell, box, changed);
-    field.setAttribute("aria-label", cellName(board.sheet, cell));
+    const field = (cell.choices ? addChoiceField : addNumberField)(view.sheet, cell, box, changed);
+    field.setAttribute("aria-label", cellName(view.sheet, cell));
   }
 }

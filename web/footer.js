@@ -8,11 +8,13 @@
 function provenance(sheet, cell, filled) {
   const { rows, cols, note } = cell.grid;
   const symbols = inSymbols(sheet, cell);
-  const origin = isEdited(cell) ? sheet.word(cell.stale ? "stale" : "edited") : sheet.say(note) || sheet.word(cell.origin);
+  const origin = isEdited(cell)
+    ? sheet.word(cell.stale ? "stale" : "edited")
+    : sheet.localize(note) || sheet.word(cell.origin);
   const exact = filled && !cell.choices && Number.isFinite(cell.value) && shownValue(cell.value) !== cell.value;
   return [
     symbols && `${cellName(sheet, cell)} = ${symbols}`,
-    ...[rows.names[cell.row], cols.names[cell.col]].map((name) => name && sheet.say(name)),
+    ...[rows.names[cell.row], cols.names[cell.col]].map((name) => name && sheet.localize(name)),
     exact && written(cell.value),
     origin,
   ].filter(Boolean).join("  ·  ");

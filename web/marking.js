@@ -1,7 +1,7 @@
-// The rules of src/course/marking.cpp, for the quiz. A test holds the two together.
+// The rules of src/course/marking.cpp, for the quiz. A test checks that the two agree.
 
 const EXACT = 1e-4;
-const SLIPS_OF_A_GUESS = 3;
+const REPEATS_OF_A_GUESS = 3;
 
 /**
  * @param {number} a
@@ -68,7 +68,7 @@ function isQuestion({ formula }) {
 }
 
 /**
- * Gives each answer its verdict, and each cell the value that the student goes on from.
+ * Gives each answer its verdict, and each cell the value that the student carries forward.
  * @param {Sheet} sheet
  * @param {Map<Cell, number>} answers
  */
@@ -76,23 +76,23 @@ function markAnswers(sheet, answers) {
   const { cells } = sheet;
   /** @type {Map<Cell, Verdict>} */
   const verdicts = new Map();
-  const afterSlip = new Set();
+  const afterMistake = new Set();
   for (const cell of cells) {
     if (cell.formula === undefined) continue;
-    if (sheet.operands(cell.formula).some((operand) => afterSlip.has(operand))) afterSlip.add(cell);
+    if (sheet.operands(cell.formula).some((operand) => afterMistake.has(operand))) afterMistake.add(cell);
     cell.value = sheet.evaluate(cell.formula);
     const answer = answers.get(cell);
     if (answer === undefined) continue;
     const asKey = fits(cell, answer, (index) => cells[index].original);
     const asOwn = fits(cell, answer, (index) => cells[index].value);
-    const verdict = asKey || (asOwn && !afterSlip.has(cell)) ? "right" : asOwn ? "follows" : "wrong";
+    const verdict = asKey || (asOwn && !afterMistake.has(cell)) ? "right" : asOwn ? "follows" : "wrong";
     verdicts.set(cell, verdict);
-    if (verdict === "wrong") afterSlip.add(cell);
+    if (verdict === "wrong") afterMistake.add(cell);
     if (!Number.isNaN(answer)) cell.value = answer;
   }
-  const slips = [...answers].filter(([cell]) => verdicts.get(cell) === "wrong" && !cell.choices);
+  const mistakes = [...answers].filter(([cell]) => verdicts.get(cell) === "wrong" && !cell.choices);
   for (const [cell, answer] of answers) {
-    const isGuess = slips.filter(([, slip]) => slip === answer).length >= SLIPS_OF_A_GUESS;
+    const isGuess = mistakes.filter(([, mistake]) => mistake === answer).length >= REPEATS_OF_A_GUESS;
     if (isGuess && verdicts.get(cell) === "follows") verdicts.set(cell, "wrong");
   }
   return verdicts;

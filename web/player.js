@@ -7,13 +7,13 @@ class Player {
   /** @param {SheetData} data */
   constructor(data) {
     this.sheet = new Sheet(data);
-    this.board = new Board(this.sheet, byId("stage"));
+    this.view = new SheetView(this.sheet, byId("stage"));
     this.step = 0;
-    this.filled = 0; // turns taken
-    this.arrived = true; // by a jump, so playing starts the step again
+    this.filled = 0; // how many cells are filled in
+    this.arrived = true; // whether a jump led here, in which case playing restarts the step
     this.editing = false;
     this.quizzing = false;
-    this.quiz = new Quiz(this.board, () => this.rewriteCells());
+    this.quiz = new Quiz(this.view, () => this.rewriteCells());
     /** @type {number | undefined} */
     this.timer = undefined;
     /** @type {Cell | undefined} */
@@ -25,12 +25,12 @@ class Player {
     });
     this.listen();
     this.setMode(data.handout ? "quiz" : "play");
-    this.board.fit();
+    this.view.fit();
     if (!this.followLink()) this.draw();
   }
 
   listen() {
-    const { stage } = this.board;
+    const { stage } = this.view;
     /** @type {Record<string, () => void>} */
     const actions = {
       play: () => (this.timer === undefined ? this.play() : this.pause()),
@@ -40,9 +40,9 @@ class Player {
       nextCell: () => this.nudge(1),
       counter: () => document.body.classList.toggle("listing"),
       zoom: () => {
-        this.board.overview = !this.board.overview;
-        byId("zoom").setAttribute("aria-pressed", String(this.board.overview));
-        this.board.fit();
+        this.view.overview = !this.view.overview;
+        byId("zoom").setAttribute("aria-pressed", String(this.view.overview));
+        this.view.fit();
         this.follow();
       },
       edit: () => this.setMode(this.editing ? "play" : "edit"),
@@ -87,12 +87,12 @@ class Player {
     speed.onpointerdown = () => speed.addEventListener("change", () => speed.blur(), { once: true });
     // Not "pointerover": that also fires when the page scrolls under a still pointer.
     for (const type of ["pointermove", "click", "focusin"]) {
-      stage.addEventListener(type, ({ target }) => this.point(this.board.cellAt(target)));
+      stage.addEventListener(type, ({ target }) => this.point(this.view.cellAt(target)));
     }
-    stage.addEventListener("focusin", ({ target }) => this.quizzing && this.turnTo(this.board.cellAt(target)));
+    stage.addEventListener("focusin", ({ target }) => this.quizzing && this.turnTo(this.view.cellAt(target)));
     stage.onpointerleave = ({ pointerType }) => pointerType === "mouse" && this.point(undefined);
     window.onhashchange = () => this.followLink();
-    window.onresize = () => this.board.fit();
+    window.onresize = () => this.view.fit();
   }
 
   followLink() {
@@ -147,10 +147,10 @@ class Player {
 
   follow() {
     const cells = [...this.sheet.steps[this.step].cells];
-    const cell = this.cellInHand();
-    if (cell) this.board.reveal(cell, cells, this.sheet.operandsUsed(cell));
-    else if (cells.length === 0) this.board.pages[this.sheet.steps[this.step].section].holder.scrollIntoView();
-    else this.board.reveal(cells.find(({ origin }) => origin !== "absent"), cells, []);
+    const cell = this.currentCell();
+    if (cell) this.view.reveal(cell, cells, this.sheet.operandsUsed(cell));
+    else if (cells.length === 0) this.view.pages[this.sheet.steps[this.step].section].holder.scrollIntoView();
+    else this.view.reveal(cells.find(({ origin }) => origin !== "absent"), cells, []);
   }
 
   /**
@@ -191,14 +191,14 @@ class Player {
     this.draw();
   }
 
-  /** There is time to read a caption and a grid's first cells; the rest of a large grid hurries. */
+  /** There is time to read a caption and a grid's first cells; the rest of a large grid plays faster. */
   delay() {
     const speed = Number(/** @type {HTMLSelectElement} */ (byId("speed")).value);
-    const cell = this.cellInHand();
+    const cell = this.currentCell();
     if (!cell) return STEP_PAUSE_MS / speed;
     const done = cell.row * cell.grid.cols.shown.length + cell.col;
-    const share = done < 2 ? 1 : Math.min(1, 4 / cell.grid.cells.length);
-    return (this.filled === this.sheet.steps[this.step].end ? CELL_MS : CELL_MS * share) / speed;
+    const fraction = done < 2 ? 1 : Math.min(1, 4 / cell.grid.cells.length);
+    return (this.filled === this.sheet.steps[this.step].end ? CELL_MS : CELL_MS * fraction) / speed;
   }
 
   pause() {
@@ -211,7 +211,7 @@ class Player {
   setMode(mode = this.quizzing ? "quiz" : this.editing ? "edit" : "play") {
     if (mode !== "play") this.pause();
     if (this.quizzing || mode === "quiz") this.sheet.undoEdits();
-    setFields(this.board, mode === "edit", () => this.rewriteCells());
+    setFields(this.view, mode === "edit", () => this.rewriteCells());
     this.editing = mode === "edit";
     this.quizzing = mode === "quiz";
     this.write();
@@ -220,12 +220,12 @@ class Player {
   }
 
   rewriteCells() {
-    this.board.writeCells((cell) => !this.quizzing || (!isQuestion(cell) && this.quiz.isFilled(cell)));
+    this.view.writeCells((cell) => !this.quizzing || (!isQuestion(cell) && this.quiz.isFilled(cell)));
     this.draw();
   }
 
   /** The cell just filled in; after a jump, one that shows well what the step does. */
-  cellInHand() {
+  currentCell() {
     const { first, example } = this.sheet.steps[this.step];
     if (this.filled === first) return undefined;
     return this.arrived && example !== undefined ? this.sheet.cells[example] : this.sheet.turns[this.filled - 1];
@@ -235,8 +235,8 @@ class Player {
   write() {
     const { sheet } = this;
     document.documentElement.lang = sheet.language;
-    document.title = byId("title").textContent = sheet.say(sheet.data.title);
-    byId("summary").textContent = sheet.say(sheet.data.summary);
+    document.title = byId("title").textContent = sheet.localize(sheet.data.title);
+    byId("summary").textContent = sheet.localize(sheet.data.summary);
     byId("language").textContent = sheet.language === "en" ? "中文" : "English";
     for (const element of document.querySelectorAll("[data-word]")) {
       element.textContent = sheet.word(element.getAttribute("data-word") || "");
@@ -250,8 +250,8 @@ class Player {
     for (const [id, page] of Object.entries({ index, nextLesson: next })) {
       Object.assign(byId(id), { hidden: page === "", href: `${page}?lang=${sheet.language}` });
     }
-    sheet.steps.forEach(({ title }, step) => (this.stepButtons[step].textContent = sheet.say(title)));
-    this.board.write();
+    sheet.steps.forEach(({ title }, step) => (this.stepButtons[step].textContent = sheet.localize(title)));
+    this.view.write();
   }
 
   draw() {
@@ -262,12 +262,12 @@ class Player {
         ? quiz.isFilled(cell)
         : editing || cell.turn < this.filled || (cell.grid.tint === "echo" && step.cells.has(cell));
     const cell = quizzing
-      ? this.board.cellAt(document.activeElement)
-      : this.pointed || (editing ? undefined : this.cellInHand());
-    this.board.show(isFilled, editing ? new Set() : step.cells, cell, quizzing);
+      ? this.view.cellAt(document.activeElement)
+      : this.pointed || (editing ? undefined : this.currentCell());
+    this.view.show(isFilled, editing ? new Set() : step.cells, cell, quizzing);
 
-    byId("heading").textContent = editing ? sheet.word("edit") : `${this.step + 1}. ${sheet.say(step.title)}`;
-    const caption = editing ? sheet.word("editing") : sheet.say(step.caption);
+    byId("heading").textContent = editing ? sheet.word("edit") : `${this.step + 1}. ${sheet.localize(step.title)}`;
+    const caption = editing ? sheet.word("editing") : sheet.localize(step.caption);
     if (byId("caption").textContent !== caption) byId("caption").textContent = caption;
     if (quizzing) quiz.show(cell);
     else showArithmetic(sheet, cell, isFilled); // in the room that the caption leaves

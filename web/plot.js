@@ -31,8 +31,8 @@ class PlotView {
 
   drawScales() {
     this.scales.replaceChildren();
-    if (this.plot.axes) this.drawAxes(this.scales);
-    if (this.plot.across.ticks.length > 0) this.drawRulers(this.scales);
+    if (this.plot.axes) this.drawOriginAxes(this.scales);
+    if (this.plot.xAxis.ticks.length > 0) this.drawTickAxes(this.scales);
   }
 
   /**
@@ -61,29 +61,29 @@ class PlotView {
   }
 
   /** @param {SVGElement} svg */
-  drawRulers(svg) {
-    const { box, area: [left, top, width, height], across, up, picture, x, y } = this.plot;
+  drawTickAxes(svg) {
+    const { box, area: [left, top, width, height], xAxis, yAxis, picture, x, y } = this.plot;
     /** @type {(words: Words, attributes: Record<string, string | number>) => SVGElement} */
     const write = (words, attributes) =>
-      Object.assign(addShape(svg, "text", { class: "ruler", ...attributes }), { textContent: this.sheet.say(words) });
+      Object.assign(addShape(svg, "text", { class: "tick", ...attributes }), { textContent: this.sheet.localize(words) });
     const rule = (/** @type {string} */ d) => picture.length > 0 || addShape(svg, "path", { class: "rule", d });
-    for (const [at, words] of across.ticks) {
+    for (const [at, words] of xAxis.ticks) {
       const [pixel] = this.toPixels(at, y[0]);
       rule(`M${pixel} ${top}v${height}`);
       write(words, { x: pixel, y: top + height + 11 });
     }
-    for (const [at, words] of up.ticks) {
+    for (const [at, words] of yAxis.ticks) {
       const [, pixel] = this.toPixels(x[0], at);
       rule(`M${left} ${pixel}h${width}`);
-      cutToFit(write(words, { x: left - 5, y: pixel, class: "ruler up" }), left - 5);
+      cutToFit(write(words, { x: left - 5, y: pixel, class: "tick vertical" }), left - 5);
     }
     addShape(svg, "path", { class: "axis", d: `M${left} ${top}v${height}h${width}` });
-    cutToFit(write(across.name, { x: left + width / 2, y: box[3] - 10 }), width);
-    cutToFit(write(up.name, { transform: `translate(8 ${top + height / 2}) rotate(-90)` }), height);
+    cutToFit(write(xAxis.name, { x: left + width / 2, y: box[3] - 10 }), width);
+    cutToFit(write(yAxis.name, { transform: `translate(8 ${top + height / 2}) rotate(-90)` }), height);
   }
 
   /** @param {SVGElement} svg */
-  drawAxes(svg) {
+  drawOriginAxes(svg) {
     const { box, x, y } = this.plot;
     const [left, bottom] = this.toPixels(x[0], y[0]);
     const [right, top] = this.toPixels(x[1], y[1]);
@@ -98,8 +98,8 @@ class PlotView {
     }
   }
 
-  // It cuts a line off at the plot's edge.
-  emptyWindow() {
+  // Replaces the nested SVG that clips a line at the plot's edge.
+  newClipArea() {
     const [x, y, width, height] = this.plot.area;
     for (const old of this.marks.querySelectorAll("svg")) old.remove();
     return addShape(this.marks, "svg", { x, y, width, height, viewBox: this.plot.area.join(" ") });
@@ -125,7 +125,7 @@ class PlotView {
         .filter(({ cells, at }) => cells.every(isFilled) && at.every(Number.isFinite));
       if (["line", "latest_line", "path", "dashes", "trace", "area"].includes(mark)) {
         if (placed.length === 0) continue;
-        const holder = mark === "latest_line" ? this.emptyWindow() : marks;
+        const holder = mark === "latest_line" ? this.newClipArea() : marks;
         addShape(holder, "polyline", { class: mark, ...paint, points: placed.map(({ at }) => at.join()).join(" ") });
         continue;
       }
@@ -136,9 +136,9 @@ class PlotView {
         else addShape(marks, "circle", { class: look, ...paint, cx: x, cy: y, r: 3.5 });
       }
     }
-    for (const [across, up, words, startsThere] of this.plot.tags) {
+    for (const [across, up, words, leftAligned] of this.plot.annotations) {
       const [x, y] = this.toPixels(across, up);
-      addShape(marks, "text", { class: startsThere ? "tag starts" : "tag", x, y }).textContent = sheet.say(words);
+      addShape(marks, "text", { class: leftAligned ? "tag starts" : "tag", x, y }).textContent = sheet.localize(words);
     }
   }
 }

@@ -2,12 +2,12 @@
 
 class Quiz {
   /**
-   * @param {Board} board
+   * @param {SheetView} view
    * @param {() => void} changed
    */
-  constructor(board, changed) {
-    this.board = board;
-    this.sheet = board.sheet;
+  constructor(view, changed) {
+    this.view = view;
+    this.sheet = view.sheet;
     this.changed = changed;
     this.questions = this.sheet.turns.filter(isQuestion);
     /** @type {Map<Cell, string>} */
@@ -18,7 +18,7 @@ class Quiz {
 
   addFields() {
     this.questions.forEach((cell, index) => {
-      const field = cell.choices ? this.addMenu(cell) : addElement(this.board.boxOf(cell), "input");
+      const field = cell.choices ? this.addMenu(cell) : addElement(this.view.boxOf(cell), "input");
       field.classList.add("answer");
       field.value = this.typed.get(cell) || "";
       field.setAttribute("aria-label", cellName(this.sheet, cell));
@@ -38,17 +38,17 @@ class Quiz {
 
   /** @param {Cell} cell */
   addMenu(cell) {
-    const menu = addElement(this.board.boxOf(cell), "select");
+    const menu = addElement(this.view.boxOf(cell), "select");
     addElement(menu, "option");
     (cell.choices || []).forEach((choice, index) => {
-      addElement(menu, "option", "", this.sheet.say(choice)).value = String(index);
+      addElement(menu, "option", "", this.sheet.localize(choice)).value = String(index);
     });
     return menu;
   }
 
   /** @param {Cell | undefined} cell */
   focus(cell) {
-    const field = cell && this.board.boxOf(cell).querySelector(".answer");
+    const field = cell && this.view.boxOf(cell).querySelector(".answer");
     if (field instanceof HTMLElement) field.focus();
   }
 
@@ -73,7 +73,7 @@ class Quiz {
   /** @param {Cell | undefined} cell */
   show(cell) {
     const { sheet, questions, verdicts } = this;
-    for (const question of questions) this.board.boxOf(question).dataset.verdict = verdicts.get(question) || "";
+    for (const question of questions) this.view.boxOf(question).dataset.verdict = verdicts.get(question) || "";
     const verdict = cell && verdicts.get(cell);
     const line = byId("arithmetic");
     line.className = "long";

@@ -18,7 +18,7 @@ class ReportPage {
   }
 
   /** @param {Words} words */
-  say(words) {
+  localize(words) {
     return typeof words === "string" ? words : words[this.language];
   }
 
@@ -26,28 +26,28 @@ class ReportPage {
     const { data } = this;
     const page = byId("report");
     document.documentElement.lang = this.language;
-    document.title = byId("title").textContent = this.say(data.title);
+    document.title = byId("title").textContent = this.localize(data.title);
     byId("language").textContent = this.language === "en" ? "中文" : "English";
-    byId("close").textContent = `← ${this.say(data.words.close)}`;
+    byId("close").textContent = `← ${this.localize(data.words.close)}`;
     for (const part of [page, byId("contents")]) part.replaceChildren();
     const facts = addElement(page, "dl");
     for (const [label, words] of data.facts) {
-      addElement(facts, "dt", "", this.say(label));
-      addElement(facts, "dd", "", this.say(words));
+      addElement(facts, "dt", "", this.localize(label));
+      addElement(facts, "dd", "", this.localize(words));
     }
-    for (const words of data.warnings) addElement(page, "p", "warning", this.say(words));
-    for (const words of data.notes) addElement(page, "p", "note", this.say(words));
+    for (const words of data.warnings) addElement(page, "p", "warning", this.localize(words));
+    for (const words of data.notes) addElement(page, "p", "note", this.localize(words));
     for (const { id, title, figures } of data.chapters) {
-      addElement(byId("contents"), "a", "", this.say(title)).href = `#${id}`;
+      addElement(byId("contents"), "a", "", this.localize(title)).href = `#${id}`;
       const chapter = Object.assign(addElement(page, "section"), { id });
-      addElement(chapter, "h2", "", this.say(title));
+      addElement(chapter, "h2", "", this.localize(title));
       const row = addElement(chapter, "div", "figures");
-      for (const { title, caption, film, listing } of figures) {
+      for (const { title, caption, animation, listing } of figures) {
         const figure = addElement(row, "figure");
-        addElement(figure, "h3", "", this.say(title));
-        if (film) this.drawFilm(figure, film);
+        addElement(figure, "h3", "", this.localize(title));
+        if (animation) this.drawAnimation(figure, animation);
         if (listing) this.drawListing(figure, listing);
-        addElement(figure, "figcaption", "", this.say(caption));
+        addElement(figure, "figcaption", "", this.localize(caption));
       }
     }
     this.fit();
@@ -63,15 +63,15 @@ class ReportPage {
 
   /**
    * @param {HTMLElement} figure
-   * @param {Film} film
+   * @param {Animation} animation
    */
-  drawFilm(figure, film) {
-    const first = film.frames[film.firstShown];
+  drawAnimation(figure, animation) {
+    const first = animation.frames[animation.firstShown];
     const canvas = place(addElement(figure, "div", "canvas"), first.box);
-    const source = { say: this.say.bind(this), evaluate: Number, operands: () => [] };
+    const source = { localize: this.localize.bind(this), evaluate: Number, operands: () => [] };
     const show = () => {
       canvas.replaceChildren();
-      new PlotView(source, film.frames[film.firstShown], canvas).update(() => true, undefined);
+      new PlotView(source, animation.frames[animation.firstShown], canvas).update(() => true, undefined);
     };
     show();
     const key = addElement(figure, "div", "key");
@@ -81,16 +81,16 @@ class ReportPage {
       const sample = addShape(entry, "svg", { class: "plot" });
       if (["line", "dashes"].includes(mark)) addShape(sample, "polyline", { ...look, points: "0,6 21,6" });
       else addShape(sample, "circle", { ...look, cx: 16, cy: 6, r: 4.5 });
-      entry.append(this.say(name));
+      entry.append(this.localize(name));
     }
-    if (film.frames.length === 1) return;
+    if (animation.frames.length === 1) return;
     const holder = addElement(figure, "label", "slider");
     const slider = addElement(holder, "input");
-    Object.assign(slider, { type: "range", min: 0, max: film.frames.length - 1, value: film.firstShown });
-    const label = addElement(holder, "output", "", this.say(first.title));
+    Object.assign(slider, { type: "range", min: 0, max: animation.frames.length - 1, value: animation.firstShown });
+    const label = addElement(holder, "output", "", this.localize(first.title));
     slider.oninput = () => {
-      film.firstShown = slider.valueAsNumber;
-      label.textContent = this.say(film.frames[film.firstShown].title);
+      animation.firstShown = slider.valueAsNumber;
+      label.textContent = this.localize(animation.frames[animation.firstShown].title);
       show();
     };
   }
@@ -105,13 +105,13 @@ class ReportPage {
     rows.forEach((row, r) => {
       const line = addElement(table, "tr");
       row.forEach((words, c) => {
-        const cell = addElement(line, r === 0 ? "th" : "td", c < wordColumns ? "words" : "", this.say(words));
+        const cell = addElement(line, r === 0 ? "th" : "td", c < wordColumns ? "words" : "", this.localize(words));
         const shade = (shades[r - 1] || [])[c - wordColumns];
         const hue = shade > 0 ? "accent" : "red";
         if (shade) cell.style.background = `color-mix(in srgb, var(--${hue}) ${45 * Math.abs(shade)}%, transparent)`;
       });
       if (r === 0 || sheets.length === 0) return;
-      const button = addElement(addElement(line, "td"), "button", "", this.say(this.data.words.open));
+      const button = addElement(addElement(line, "td"), "button", "", this.localize(this.data.words.open));
       button.onclick = () => this.open(sheets[r - 1]);
     });
   }
@@ -122,7 +122,7 @@ class ReportPage {
     // With no "<" left, no text in the data can end its script element.
     const data = JSON.stringify({ ...sheet, language: this.language }).replace(/</g, "\\u003c");
     this.dialog.showModal();
-    frame.title = this.say(sheet.title);
+    frame.title = this.localize(sheet.title);
     frame.onload = () => frame.focus();
     frame.srcdoc = this.data.player.replace("/* data */", () => data);
   }

@@ -26,7 +26,7 @@ class Sheet {
     }
 
     /**
-     * Each turn fills in a cell; echoes come with the turn after them.
+     * The cells in the order in which they are filled in, one in each turn. An echo takes no turn of its own.
      * @type {Cell[]}
      */
     this.turns = [];
@@ -42,7 +42,7 @@ class Sheet {
   }
 
   /** @param {Words} words */
-  say(words) {
+  localize(words) {
     return typeof words === "string" ? words : words[this.language];
   }
 
@@ -52,7 +52,7 @@ class Sheet {
    * @param {(string | number)[]} values for its {0}, {1}
    */
   word(key, ...values) {
-    return this.say(this.data.words[key]).replace(/\{(\d)\}/g, (slot, n) => (n in values ? String(values[n]) : slot));
+    return this.localize(this.data.words[key]).replace(/\{(\d)\}/g, (slot, n) => (n in values ? String(values[n]) : slot));
   }
 
   /** @param {Formula} formula */
@@ -71,7 +71,7 @@ class Sheet {
   }
 
   /**
-   * Of a branch, its subject and the way that it takes; of any other operation, every operand.
+   * Of a branch, its subject and the operand that it picks; of any other operation, every operand.
    * @param {Operation} operation
    */
   partsUsed(operation) {
@@ -105,7 +105,7 @@ class Sheet {
   }
 
   /**
-   * Whether an edit has led it down a way that the sheet does not show.
+   * Whether an edit has led it into a branch that the sheet does not show.
    * @param {Formula} formula
    * @returns {boolean}
    */

@@ -33,7 +33,7 @@ interface Grid {
   cells: CellData[];
 }
 
-interface Ruler {
+interface PlotAxis {
   name: Words;
   ticks: [number, Words][];
 }
@@ -43,8 +43,8 @@ interface Plot {
   /** Within the box. */
   area: Box;
   title: Words;
-  across: Ruler;
-  up: Ruler;
+  xAxis: PlotAxis;
+  yAxis: PlotAxis;
   x: [number, number];
   y: [number, number];
   axes: boolean;
@@ -52,7 +52,7 @@ interface Plot {
   colours: number[][];
   series: { mark: string; points: [Formula, Formula][]; colour: number; name: Words }[];
   /** Each is centred on its point, or starts there. */
-  tags: [number, number, Words, boolean][];
+  annotations: [number, number, Words, boolean][];
 }
 
 interface Section {
@@ -87,7 +87,7 @@ interface Listing {
   sheets: SheetData[];
 }
 
-interface Film {
+interface Animation {
   frames: Plot[];
   firstShown: number;
 }
@@ -99,7 +99,7 @@ interface ReportData {
   facts: [Words, Words][];
   warnings: Words[];
   notes: Words[];
-  chapters: { id: string; title: Words; figures: { title: Words; caption: Words; film?: Film; listing?: Listing }[] }[];
+  chapters: { id: string; title: Words; figures: { title: Words; caption: Words; animation?: Animation; listing?: Listing }[] }[];
   /** The player's page, with no data yet. */
   player: string;
 }
@@ -109,7 +109,7 @@ interface ReportData {
 type Verdict = "right" | "follows" | "wrong";
 
 interface PlotSource {
-  say(words: Words): string;
+  localize(words: Words): string;
   evaluate(formula: Formula): number;
   operands(formula: Formula): Cell[];
 }

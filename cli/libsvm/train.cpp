@@ -35,7 +35,7 @@ void require_whole_labels(const Data& data) {
         data.place(row),
         tr("a LIBSVM model's labels are whole numbers of 32 bits, and {0} is not. Number "
            "the classes 1, 2, 3…, or for regression pass -s 3",
-           spell(data.labels[row])));
+           format_number(data.labels[row])));
   }
 }
 
@@ -128,7 +128,7 @@ class Training {
   void weigh_classes() {
     for (const auto& [label, weight] : flags_.weights) {
       if (std::ranges::count(data_.labels, label) > 0) continue;
-      note(tr("-w names the label {0}, which no row has", spell(label)));
+      note(tr("-w names the label {0}, which no row has", format_number(label)));
     }
     for (const double label : data_.labels) {
       examples_.weights.push_back(static_cast<float>(weight_of(label)));

@@ -1,10 +1,10 @@
 #include "base/files.h"
 #include "course/lesson.h"
+#include "documents/sheet_file.h"
 #include "explain/explain.h"
 #include "forking.h"
 #include "pipeline/kinds.h"
 #include "pipeline/option_values.h"
-#include "render/render.h"
 #include "samples.h"
 #include "waiting.h"
 
@@ -44,21 +44,22 @@ Worksheet step_sheet(const Pipeline& pipeline, const Samples& samples,
 }
 
 std::string text_of(const Worksheet& sheet, const std::string& format, const std::string& lang) {
-  Press press{parse_option<Language>("lang", lang)};
-  return render(sheet, parse_option<SheetFormat>("format", format), press);
+  RenderContext context{parse_option<Language>("lang", lang)};
+  return render(sheet, parse_option<SheetFormat>("format", format), context);
 }
 
 // Gives the texts that no font could print.
 std::vector<std::string> save_sheet(const Worksheet& sheet, const std::string& path,
                                     const std::string& lang, const std::string& paper) {
-  Press press{parse_option<Language>("lang", lang), parse_option<Paper>("paper", paper)};
-  write_file(path, content_for(path, [&] { return render(sheet, sheet_format_for(path), press); }));
-  return {press.unprintable.begin(), press.unprintable.end()};
+  RenderContext context{parse_option<Language>("lang", lang), parse_option<Paper>("paper", paper)};
+  write_file(path,
+             content_for(path, [&] { return render(sheet, sheet_format_for(path), context); }));
+  return {context.unprintable.begin(), context.unprintable.end()};
 }
 
 std::vector<std::pair<std::string, std::string>> lesson_titles(const std::string& lang) {
   std::vector<std::pair<std::string, std::string>> titles;
-  for (const LessonFile& file : built_in(Shelf::lessons))
+  for (const LessonFile& file : built_in(Catalogue::lessons))
     titles.emplace_back(file.name, file.title().in(parse_option<Language>("lang", lang)));
   return titles;
 }

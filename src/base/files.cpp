@@ -91,7 +91,7 @@ void require_writable(const std::string& path) {
   if (access(destination.c_str(), W_OK) != 0 && errno != ENOENT) throw cannot_write(path, errno);
 }
 
-FileDraft::FileDraft(std::string path) : path_(std::move(path)), file_(nullptr, std::fclose) {
+AtomicFile::AtomicFile(std::string path) : path_(std::move(path)), file_(nullptr, std::fclose) {
   static std::atomic<unsigned> drafts = 0;
   if (!is_stream(path_)) {
     destination_ = destination_of(path_).path;
@@ -107,13 +107,13 @@ FileDraft::FileDraft(std::string path) : path_(std::move(path)), file_(nullptr, 
   if (stat(destination_.c_str(), &old) == 0) fchmod(fileno(file_.get()), old.st_mode);
 }
 
-FileDraft::~FileDraft() {
+AtomicFile::~AtomicFile() {
   if (!draft_.empty()) std::remove(draft_.c_str());
   const char* own = draft_.c_str();
   latest_draft.compare_exchange_strong(own, nullptr);
 }
 
-void FileDraft::write(std::string_view content) {
+void AtomicFile::write(std::string_view content) {
   // Past `ulimit -f`, the system would kill the program, and the draft would stay behind.
   rlimit limit{};
   size_ += content.size();
@@ -123,14 +123,14 @@ void FileDraft::write(std::string_view content) {
     throw cannot_write(path_, errno);
 }
 
-void FileDraft::finish() {
+void AtomicFile::finish() {
   if (std::fflush(file_.get()) != 0) throw cannot_write(path_, errno);
   if (draft_.empty()) return;
   if (fsync(fileno(file_.get())) != 0 || std::rename(draft_.c_str(), destination_.c_str()) != 0)
     throw cannot_write(path_, errno);
 }
 
-void FileDraft::abandon() {
+void AtomicFile::abandon() {
   if (const char* draft = latest_draft) unlink(draft);
 }
 
@@ -141,7 +141,7 @@ std::string content_for(const std::string& path, FunctionRef<std::string()> make
 }
 
 void write_file(const std::string& path, std::string_view content) {
-  FileDraft draft(path);
+  AtomicFile draft(path);
   draft.write(content);
   draft.finish();
 }

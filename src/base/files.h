@@ -16,19 +16,19 @@ std::string read_file(const std::string& path);
 bool is_stream(const std::string& path);
 bool is_standard_output(const std::string& path);
 
-// Writes beside `path`, and renames when it is finished: a failure, a full disk or a kill leaves
-// the old file whole.
-class FileDraft {
+// Writes a temporary file beside `path`, and renames it in finish(). So a failure, a full disk or a
+// kill leaves the old file intact.
+class AtomicFile {
  public:
-  explicit FileDraft(std::string path);
-  ~FileDraft();
-  FileDraft(const FileDraft&) = delete;
-  FileDraft& operator=(const FileDraft&) = delete;
+  explicit AtomicFile(std::string path);
+  ~AtomicFile();
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
 
   void write(std::string_view content);
   void finish();
 
-  // Removes the latest that is unfinished. Safe in a signal handler.
+  // Removes the latest unfinished temporary file. Safe in a signal handler.
   static void abandon();
 
  private:
@@ -39,11 +39,11 @@ class FileDraft {
   std::unique_ptr<FILE, int (*)(FILE*)> file_;
 };
 
-// A library's scratch file could not be written, on the way to some content.
+// A library could not write a temporary file of its own.
 struct ScratchFileError : Error {
   using Error::Error;
 };
-// Gives what `make` does, and blames such a failure on the file that the content was for.
+// Returns the result of `make`, and reports a ScratchFileError as a failure to write `path`.
 std::string content_for(const std::string& path, FunctionRef<std::string()> make);
 
 void write_file(const std::string& path, std::string_view content);

@@ -19,7 +19,7 @@ uint64_t add_word(uint64_t state, const std::byte* bytes) {
   return mix_bits(state + word);
 }
 
-// In several chains at once, since one leaves the processor waiting for each multiplication.
+// Several independent chains hide the latency of the multiplications.
 uint64_t add_block(uint64_t state, const std::byte* block) {
   std::array<uint64_t, 8> chains{};
   for (const std::byte* end = block + block_bytes; block < end;) {

@@ -21,7 +21,7 @@ class Hash {
   uint64_t state_ = 0;
 };
 
-// One row's part in a fingerprint of many. The parts are added, so any thread or rank may take any.
+// A table's hash is the sum of these over its rows, so threads and ranks may split the rows freely.
 uint64_t hash_of_row(size_t row, std::span<const std::byte> bytes);
 
 }  // namespace workings

@@ -47,7 +47,7 @@ struct Range {
 };
 
 // Borrowed rows. The padding after `cols` belongs to the view: kernels read and write it.
-// A default view is absent, which is how an optional output is declined.
+// A default view is null. Pass one for an optional output that is not wanted.
 template <class T>
 struct BasicView {
   T* data = nullptr;
@@ -82,7 +82,7 @@ class Matrix {
  public:
   Matrix() = default;
   Matrix(size_t rows, size_t cols) : values_(rows * padded(cols)), rows_(rows), cols_(cols) {}
-  // In the memory that an empty buffer has reserved.
+  // Uses the capacity that the empty buffer `room` has reserved.
   Matrix(size_t rows, size_t cols, Buffer room)
       : values_(std::move(room)), rows_(rows), cols_(cols) {
     values_.resize(rows * padded(cols));

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-// An enum that users spell has a function `names_of(Enum)` beside it, which lists its names in
-// order. These helpers then serve options, files and messages.
+// An enum whose values users type has a function `names_of(Enum)` beside it, which lists its names
+// in order. These helpers then serve options, files and messages.
 namespace workings {
 
 template <class... Names>

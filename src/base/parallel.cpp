@@ -65,7 +65,7 @@ Matrix large_matrix(size_t rows, size_t cols) {
   volatile float* const start = room.data();
   const size_t parts = thread_count();
   parallel_for(parts, [&](size_t part) {
-    const Range own = share(pages, part, parts);
+    const Range own = shard_range(pages, part, parts);
     for (size_t page = own.begin; page < own.end; ++page) start[page * page_floats] = 0;
   });
   return {rows, cols, std::move(room)};

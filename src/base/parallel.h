@@ -27,12 +27,12 @@ void parallel_for(size_t parts, FunctionRef<void(size_t)> task);
 // thread_count(), and no two tasks that run at once share it. An exception ends the handing out.
 void parallel_queue(size_t tasks, FunctionRef<void(size_t task, size_t worker)> work);
 
-// The system clears each page at its first use, which takes longer than filling it. Here the
-// threads share that, if there are many pages.
+// The page faults of a new matrix take longer than filling it, so all the threads touch the pages
+// of a large one.
 Matrix large_matrix(size_t rows, size_t cols);
 
-// Part `part` of `count` items cut evenly into `parts`.
-constexpr Range share(size_t count, size_t part, size_t parts) {
+// The indices of shard number `part`, when `count` items are split evenly into `parts` shards.
+constexpr Range shard_range(size_t count, size_t part, size_t parts) {
   return {count * part / parts, count * (part + 1) / parts};
 }
 

@@ -8,7 +8,7 @@
 
 namespace workings {
 
-// Each use of chance has a stream of its own, so that adding one never disturbs another.
+// Each use of randomness has a stream of its own, so that adding one never disturbs another.
 // Saved runs are replayed from their seed: never renumber these.
 enum class Stream : uint64_t {
   holdout = 1,
@@ -19,7 +19,7 @@ enum class Stream : uint64_t {
   dropout = 6,
   pretraining = 7,
   trees = 8,
-  centres = 9,
+  centroids = 9,
   sample = 10,
   exercise = 11
 };

@@ -12,10 +12,13 @@ namespace workings {
 // stays loaded.
 class SharedLibrary {
  public:
-  // It is looked for on the loader's path, and then in any `folder`.
-  explicit SharedLibrary(const std::string& name, const std::string& folder = "")
-      : handle_(open(name)) {
-    if (handle_ == nullptr && !folder.empty()) handle_ = open(folder + "/" + name);
+  // It is looked for on the loader's path, and then in `folder` if one is given. A library that has
+  // plug-ins of its own, as MPI does, needs the global `scope`.
+  explicit SharedLibrary(const std::string& name, const std::string& folder = "",
+                         int scope = RTLD_GLOBAL)
+      : handle_(dlopen(name.c_str(), RTLD_NOW | scope)) {
+    if (handle_ == nullptr && !folder.empty())
+      handle_ = dlopen((folder + "/" + name).c_str(), RTLD_NOW | scope);
     required(handle_);
   }
 
@@ -25,11 +28,6 @@ class SharedLibrary {
   }
 
  private:
-  // Global, for the sake of its own plug-ins.
-  static void* open(const std::string& path) {
-    return dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
-  }
-
   static void* required(void* found) {
     if (found == nullptr) throw Error(tr("cannot load a library: {0}", dlerror()));
     return found;

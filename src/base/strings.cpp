@@ -75,17 +75,17 @@ std::string ascii_lowercase(std::string_view text) {
   return lower;
 }
 
-std::string folded(const std::string& text) {
+std::string case_folded(const std::string& text) {
   return is_ascii(text) ? ascii_lowercase(text) : normalised(text, utf8proc_NFKC_Casefold);
 }
 
 std::string loosely_folded(const std::string& name) {
-  std::string key = folded(name);
+  std::string key = case_folded(name);
   std::erase_if(key, [](char c) { return c == ' ' || c == '_' || c == '.'; });
   return key.empty() ? name : key;
 }
 
-std::string composed(std::string_view text) {
+std::string to_nfc(std::string_view text) {
   return is_ascii(text) ? std::string(text) : normalised(std::string(text), utf8proc_NFC);
 }
 
@@ -120,14 +120,14 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
-std::string spell(double value) { return fmt::to_string(value); }
-std::string spell(float value) { return fmt::to_string(value); }
+std::string format_number(double value) { return fmt::to_string(value); }
+std::string format_number(float value) { return fmt::to_string(value); }
 
 std::string percent(double fraction, int decimals) {
   return fmt::format("{:.{}f}%", 100 * fraction, decimals);
 }
 
-double as_written(float value) { return parse_number(spell(value)).value_or(value); }
+double as_written(float value) { return parse_number(format_number(value)).value_or(value); }
 
 std::string printable(std::string_view text) {
   std::string safe;

@@ -20,12 +20,11 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 bool is_ascii(std::string_view text);
 std::string ascii_lowercase(std::string_view text);
-// The same for texts that differ only in letter case or Unicode form.
-std::string folded(const std::string& text);
-// Also for names that differ only in spaces, underscores or dots, as R and databases rewrite them.
+// A key that is equal for texts that differ only in letter case or Unicode form (NFKC_Casefold).
+std::string case_folded(const std::string& text);
+// Also ignores spaces, underscores and dots, which R and databases rewrite in column names.
 std::string loosely_folded(const std::string& name);
-// In Unicode's form NFC.
-std::string composed(std::string_view text);
+std::string to_nfc(std::string_view text);
 // U+FFFD if there is no such character.
 std::string in_utf8(char32_t character);
 std::string in_utf8(std::u16string_view utf16);
@@ -34,14 +33,14 @@ std::string in_utf8(std::u16string_view utf16);
 // so is one too large to hold, which gives infinity.
 std::optional<double> parse_number(std::string_view text);
 
-// The shortest spelling that reads back as the same value.
-std::string spell(double value);
-std::string spell(float value);
+// The shortest decimal form that reads back as the same value.
+std::string format_number(double value);
+std::string format_number(float value);
 
 // 0.953 is "95.3%".
 std::string percent(double fraction, int decimals = 1);
 
-// The double that is spelt like `value`: 0.1f gives 0.1, where a cast gives 0.10000000149.
+// The double with the same decimal form: 0.1f gives 0.1, where a cast gives 0.10000000149.
 double as_written(float value);
 
 // Safe for a terminal: control codes and invalid UTF-8 are written as escapes.

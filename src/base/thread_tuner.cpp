@@ -32,7 +32,7 @@ void ThreadTuner::took(double seconds, size_t work) {
     threads_ = try_more_ ? std::min(2 * best_, most_) : best_ / 2;
   } else if (cost < best_cost_) {
     best_ = threads_;
-    settle_seconds_ = trial_seconds;  // chance may have decided, so look again soon
+    settle_seconds_ = trial_seconds;  // noise may have decided, so look again soon
   } else {
     threads_ = best_;
     try_more_ = !try_more_;

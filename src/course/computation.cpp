@@ -9,7 +9,7 @@
 #include "formats/model_file.h"
 #include "pipeline/train.h"
 #include "sheet/check.h"
-#include "sheet/rework.h"
+#include "sheet/editing.h"
 #include "sheet/window.h"
 
 namespace workings {
@@ -134,7 +134,7 @@ void add_exp_table(const JsonReader& table, Worksheet& sheet) {
       {{.content = grid, .row_names = Side::left}});
 }
 
-// An echo that no step names comes with the first grid that needs it.
+// An echo that no step lists is added to the first step that needs it.
 void add_echoes(Worksheet& sheet) {
   std::set<size_t> named;
   for (const Step& step : sheet.steps) {
@@ -172,7 +172,7 @@ void replace_steps(const JsonReader& steps, Worksheet& sheet) {
   }
 }
 
-// So that it is printed where steps are all that there is.
+// Adds the table to the steps that use it, since text output prints only the grids of steps.
 void point_at_exp_table(Worksheet& sheet) {
   const auto table = sheet.find("exp_table");
   for (Step& step : sheet.steps) {
@@ -211,7 +211,7 @@ Worksheet computed_part(const JsonReader& part, const std::optional<JsonReader>&
     for (const std::string& id : round->keys())
       sheet.round(require_grid(sheet, id, *round), read_decimals((*round)[id]));
   }
-  for (const auto& [key, change] : {std::pair{"give", &give_away}, {"omit", &remove_grid}}) {
+  for (const auto& [key, change] : {std::pair{"give", &reveal_grid}, {"omit", &remove_grid}}) {
     const auto ids = part.find(key);
     for (const JsonReader& id : ids ? ids->items() : std::vector<JsonReader>{})
       change(sheet, require_grid(sheet, id.text(), id));

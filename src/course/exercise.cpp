@@ -14,46 +14,48 @@ constexpr size_t most_tries = 40'000;
 constexpr size_t most_failures_at_first = 200;
 constexpr size_t tries_per_slot = 10;  // with no progress, before starting afresh
 
-using Hand = std::vector<double>;
+// The numbers that are drawn for one slot.
+using SlotValues = std::vector<double>;
 
-// The places in a lesson where numbers are drawn. Each is a slot, unless its name stands for lists
-// of numbers: then all its places are one slot, and are dealt one list, shuffled.
+// A slot is what is drawn independently. Usually each $name in the lesson is a slot of its own. If
+// a name stands for lists of numbers, all its occurrences are one slot: one list is drawn, shuffled
+// and spread over them.
 class Slots {
  public:
   explicit Slots(const LessonFile& exercise) : lesson_(exercise.document) {
     const auto draw = exercise.reader().find("draw");
     for (const char* key : {"draw", "limits"}) lesson_.erase(key);
     if (!draw) return;
-    std::map<std::string, Seat> dealt;
+    std::map<std::string, Placeholder> shared;
     fill([&](const std::string& name) {
       const JsonReader list = (*draw)[name];
       if (list.items().empty()) throw list.fault(tr("there is nothing to draw from"));
-      const bool is_dealt = list.items()[0].is_list();
-      Seat seat{hands_.size()};
-      if (is_dealt) {
-        const auto [known, is_new] = dealt.emplace(name, seat);
-        if (!is_new) seat = {known->second.slot, ++known->second.position};
+      const bool is_shared = list.items()[0].is_list();
+      Placeholder placeholder{choices_.size()};
+      if (is_shared) {
+        const auto [known, is_new] = shared.emplace(name, placeholder);
+        if (!is_new) placeholder = {known->second.slot, ++known->second.position};
       }
-      if (seat.slot == hands_.size()) hands_.push_back(read_hands(list, is_dealt));
-      for (const Hand& hand : hands_[seat.slot]) {
-        if (seat.position >= hand.size())
+      if (placeholder.slot == choices_.size()) choices_.push_back(read_choices(list, is_shared));
+      for (const SlotValues& values : choices_[placeholder.slot]) {
+        if (placeholder.position >= values.size())
           throw list.fault(tr("each list needs a number for every {0}", "$" + name));
       }
-      seats_.push_back(seat);
+      placeholders_.push_back(placeholder);
       return 0.0;
     });
   }
 
-  size_t size() const { return hands_.size(); }
-  Hand draw(size_t slot, Random& random) const {
-    Hand hand = hands_[slot][random.below(hands_[slot].size())];
-    random.shuffle(std::span(hand));
-    return hand;
+  size_t size() const { return choices_.size(); }
+  SlotValues draw(size_t slot, Random& random) const {
+    SlotValues values = choices_[slot][random.below(choices_[slot].size())];
+    random.shuffle(std::span(values));
+    return values;
   }
 
-  Json filled(const std::vector<Hand>& drawn) const {
+  Json filled(const std::vector<SlotValues>& drawn) const {
     if (drawn.empty()) return lesson_;
-    auto next = seats_.begin();
+    auto next = placeholders_.begin();
     return fill([&](const std::string&) {
       const auto [slot, position] = *next++;
       return drawn[slot][position];
@@ -62,16 +64,16 @@ class Slots {
 
  private:
   using Source = FunctionRef<double(const std::string& name)>;
-  struct Seat {
+  struct Placeholder {
     size_t slot = 0;
     size_t position = 0;
   };
 
-  static std::vector<Hand> read_hands(const JsonReader& list, bool is_dealt) {
-    std::vector<Hand> hands;
+  static std::vector<SlotValues> read_choices(const JsonReader& list, bool is_shared) {
+    std::vector<SlotValues> choices;
     for (const JsonReader& item : list.items())
-      hands.push_back(is_dealt ? item.numbers() : Hand{item.number()});
-    return hands;
+      choices.push_back(is_shared ? item.numbers() : SlotValues{item.number()});
+    return choices;
   }
 
   Json fill(Source source) const {
@@ -92,7 +94,7 @@ class Slots {
     if (!node.is_string()) return;
     std::vector<std::string> fields = split(node.get<std::string>(), ',');
     for (std::string& field : fields) {
-      if (field.starts_with('$')) field = spell(source(field.substr(1)));
+      if (field.starts_with('$')) field = format_number(source(field.substr(1)));
     }
     const std::string text = join(fields, ",");
     if (text != node.get<std::string>())
@@ -100,12 +102,12 @@ class Slots {
   }
 
   Json lesson_;
-  std::vector<std::vector<Hand>> hands_;  // that each slot draws from
-  std::vector<Seat> seats_;               // of each place
+  std::vector<std::vector<SlotValues>> choices_;  // that each slot draws from
+  std::vector<Placeholder> placeholders_;         // one for each $name, in order
 };
 
-Limits read_limits(const JsonReader& exercise) {
-  Limits limits;
+ExerciseLimits read_limits(const JsonReader& exercise) {
+  ExerciseLimits limits;
   if (const auto own = exercise.find("limits")) {
     own->allow_only({"decimals", "largest"});
     if (const auto decimals = own->find("decimals")) limits.decimals = read_decimals(*decimals);
@@ -123,19 +125,19 @@ void strip_prose(Json& part) {
 
 }  // namespace
 
-// Few sheets drawn whole would have no flaw. So one number is drawn again at a time, and kept
-// unless that adds a flaw.
+// Rejection sampling would rarely find a sheet without flaws, so this is hill climbing with random
+// restarts: one slot is drawn again at a time, and kept unless that adds a flaw.
 Problem draw_problem(const LessonFile& exercise, uint64_t seed) {
   require_known_version(exercise.reader());
   const Slots slots(exercise);
-  const Limits limits = read_limits(exercise.reader());
+  const ExerciseLimits limits = read_limits(exercise.reader());
   Random random(seed, Stream::exercise);
-  std::vector<Hand> kept(slots.size());
+  std::vector<SlotValues> kept(slots.size());
   size_t fewest = SIZE_MAX;
   size_t idle = SIZE_MAX;
   size_t failures = 0;
   for (size_t tries = 1; tries <= most_tries; ++tries) {
-    std::vector<Hand> values = kept;
+    std::vector<SlotValues> values = kept;
     if (idle > tries_per_slot * slots.size() || fewest == SIZE_MAX) {
       for (size_t slot = 0; slot < slots.size(); ++slot) values[slot] = slots.draw(slot, random);
       fewest = SIZE_MAX;
@@ -153,7 +155,7 @@ Problem draw_problem(const LessonFile& exercise, uint64_t seed) {
       if (flaws < fewest) idle = 0;
       if (flaws <= fewest) std::tie(kept, fewest) = std::tie(values, flaws);
     } catch (const Error&) {
-      // Some numbers cannot be computed with; if none can, the fault is the file's.
+      // Some numbers cannot be computed with; if none can, the file is to blame.
       if (++failures == tries && (slots.size() == 0 || failures == most_failures_at_first)) throw;
     }
   }
@@ -163,27 +165,27 @@ Problem draw_problem(const LessonFile& exercise, uint64_t seed) {
          "\"draw\" more numbers"));
 }
 
-std::string enclosure_for(const Assignment& assignment, const Json& lesson) {
+std::string exercise_metadata(const Assignment& assignment, const Json& lesson) {
   Json problem = lesson;
   strip_prose(problem);
   problem["title"] = "";
-  const Json enclosure{{"format_version", lesson_format_version},
-                       {"exercise", assignment.exercise},
-                       {"student", assignment.student},
-                       {"seed", assignment.seed},
-                       {"problem", problem}};
-  return enclosure.dump(-1, ' ', true, Json::error_handler_t::replace);
+  const Json metadata{{"format_version", lesson_format_version},
+                      {"exercise", assignment.exercise},
+                      {"student", assignment.student},
+                      {"seed", assignment.seed},
+                      {"problem", problem}};
+  return metadata.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
-Enclosed read_enclosure(const std::string& enclosure, const std::string& file) {
-  const Json document = parse_json(enclosure, file);
+SolvedAssignment read_exercise_metadata(const std::string& metadata, const std::string& file) {
+  const Json document = parse_json(metadata, file);
   const JsonReader reader(document, file);
   require_known_version(reader);
-  Enclosed enclosed;
-  enclosed.assignment = {reader["exercise"].text(), reader["student"].text(),
+  SolvedAssignment assigned;
+  assigned.assignment = {reader["exercise"].text(), reader["student"].text(),
                          reader["seed"].count()};
-  enclosed.solved = work_out(reader["problem"]);
-  return enclosed;
+  assigned.solved = work_out(reader["problem"]);
+  return assigned;
 }
 
 }  // namespace workings

@@ -9,19 +9,19 @@
 namespace workings {
 namespace {
 
-constexpr double most_alike = 0.35;  // of the answers, or one guess would earn much
+constexpr double most_alike = 0.35;  // the fraction of answers that one guess may get right
 constexpr double tie_margin = 1e-3;
 
 class FlawCounter {
  public:
   explicit FlawCounter(const Worksheet& sheet) : sheet_(sheet), table_(sheet.find("exp_table")) {}
 
-  size_t count(const Limits& limits) {
+  size_t count(const ExerciseLimits& limits) {
     double questions = 0;
     std::map<double, double> uses;  // of each answer
     double commonest = 1;
     for (const Grid& grid : sheet_.grids) {
-      flaws_ += is_monotonous(grid) || repeats_a_line(grid) || loses_its_sum(grid) ? 1 : 0;
+      flaws_ += is_constant(grid) || repeats_a_line(grid) || breaks_unit_sum(grid) ? 1 : 0;
       for (const Cell& cell : grid.cells) {
         if (!cell.is_question()) continue;
         ++questions;
@@ -32,13 +32,15 @@ class FlawCounter {
       }
     }
     // Of several decisions, some should go each way.
-    if (ways_[0] + ways_[1] >= 3 && std::min(ways_[0], ways_[1]) == 0) ++flaws_;
+    if (branches_taken_[0] + branches_taken_[1] >= 3 &&
+        std::min(branches_taken_[0], branches_taken_[1]) == 0)
+      ++flaws_;
     return flaws_ + static_cast<size_t>(std::ceil(
                         commonest - std::min(commonest, std::max(1.0, most_alike * questions))));
   }
 
  private:
-  static bool is_monotonous(const Grid& grid) {
+  static bool is_constant(const Grid& grid) {
     const Cell& first = grid.cells[0];
     return grid.cells.size() >= 3 && first.origin != Origin::constant &&
            std::ranges::all_of(grid.cells,
@@ -62,7 +64,7 @@ class FlawCounter {
   double value(const Formula& formula) const { return sheet_.evaluate(formula).value; }
 
   // Probabilities must still add up to 1 when they are rounded.
-  bool loses_its_sum(const Grid& grid) const {
+  bool breaks_unit_sum(const Grid& grid) const {
     double exact = 0;
     double rounded = 0;
     for (const Cell& cell : grid.cells) {
@@ -73,19 +75,20 @@ class FlawCounter {
     return std::abs(exact - 1) < 1e-6 && std::abs(rounded - 1) > 1e-6;
   }
 
-  void decide(double margin) {
+  void count_decision(double margin) {
     flaws_ += std::abs(margin) < tie_margin ? 1 : 0;
-    ++ways_[margin > 0 ? 1 : 0];
+    ++branches_taken_[margin > 0 ? 1 : 0];
   }
 
-  void visit_contest(const Formula& formula) {
-    std::vector<double> rivals;
+  void visit_extremum(const Formula& formula) {
+    std::vector<double> candidates;
     const bool least_wins = formula.op == Op::min || formula.op == Op::arg_min;
     for (const Formula& operand : formula.operands)
-      rivals.push_back(least_wins ? -value(operand) : value(operand));
-    if (formula.op == Op::max && rivals.size() == 2) return decide(rivals[1] - rivals[0]);
-    std::ranges::sort(rivals, std::greater{});
-    flaws_ += rivals.size() < 2 || rivals[0] - rivals[1] < tie_margin ? 1 : 0;
+      candidates.push_back(least_wins ? -value(operand) : value(operand));
+    if (formula.op == Op::max && candidates.size() == 2)
+      return count_decision(candidates[1] - candidates[0]);
+    std::ranges::sort(candidates, std::greater{});
+    flaws_ += candidates.size() < 2 || candidates[0] - candidates[1] < tie_margin ? 1 : 0;
   }
 
   bool is_in_table(double power) const {
@@ -98,11 +101,11 @@ class FlawCounter {
     for (const Formula& operand : formula.operands) visit(operand);
     const double first = formula.operands.empty() ? 0 : value(formula.operands[0]);
     switch (formula.op) {
-      case Op::if_positive: return decide(first);
+      case Op::if_positive: return count_decision(first);
       case Op::max:
       case Op::min:
       case Op::arg_max:
-      case Op::arg_min: return visit_contest(formula);
+      case Op::arg_min: return visit_extremum(formula);
       case Op::exp: flaws_ += is_in_table(first) ? 0 : 1; return;
       case Op::sqrt:
         flaws_ += decimals_of(std::sqrt(first)) > 1 || first < tie_margin ? 1 : 0;
@@ -119,12 +122,12 @@ class FlawCounter {
   const Worksheet& sheet_;
   std::optional<GridRef> table_;
   size_t flaws_ = 0;
-  std::array<size_t, 2> ways_{};
+  std::array<size_t, 2> branches_taken_{};
 };
 
 }  // namespace
 
-size_t count_flaws(const Worksheet& sheet, const Limits& limits) {
+size_t count_flaws(const Worksheet& sheet, const ExerciseLimits& limits) {
   return FlawCounter(sheet).count(limits);
 }
 

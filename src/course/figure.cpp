@@ -19,7 +19,7 @@ std::vector<JsonReader> some_items(const JsonReader& list) {
   return items;
 }
 
-// A run's options come on top of the figure's.
+// A run's options override the figure's.
 DemoRuns read_runs(const JsonReader& figure) {
   DemoRuns runs;
   for (const JsonReader& run : some_items(figure["runs"])) {
@@ -41,7 +41,7 @@ std::vector<Band> read_descent(const JsonReader& figure) {
 }
 
 // The first column heads the rows. If its first cell is empty, the first row heads the columns.
-std::vector<Band> read_words(const JsonReader& rows) {
+std::vector<Band> read_text_table(const JsonReader& rows) {
   std::vector<Band> bands;
   for (const JsonReader& row : some_items(rows)) {
     Band& band = bands.emplace_back();
@@ -49,7 +49,7 @@ std::vector<Band> read_words(const JsonReader& rows) {
     const bool heads = bands.size() == 1 && read_prose(cells[0]).in(Language::en).empty();
     for (const JsonReader& cell : cells) {
       const Label label{{read_prose(cell)},
-                        heads || band.empty() ? Lettering::label : Lettering::prose};
+                        heads || band.empty() ? TextRole::label : TextRole::prose};
       band.push_back(
           {.content = label, .spacing = Spacing::apart, .lane = std::to_string(band.size())});
     }
@@ -69,7 +69,7 @@ std::vector<Band> draw_figure(const JsonReader& figure, const std::optional<Json
       some_items(figure["strengths"]);  // throws for too few or too many
       return penalty_demo(table(), figure["strengths"].numbers());
     case Demo::descent: return read_descent(figure);
-    case Demo::table: return read_words(figure["rows"]);
+    case Demo::table: return read_text_table(figure["rows"]);
     case Demo::activations: break;
   }
   std::vector<Activation> activations;

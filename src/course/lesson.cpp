@@ -7,7 +7,7 @@
 #include "base/strings.h"
 #include "course/parts.h"
 #include "course/prose.h"
-#include "sheet/rework.h"
+#include "sheet/editing.h"
 
 namespace workings {
 
@@ -16,8 +16,8 @@ std::span<const EmbeddedFile> exercise_files();
 
 namespace {
 
-std::span<const EmbeddedFile> files_on(Shelf shelf) {
-  return shelf == Shelf::lessons ? lesson_files() : exercise_files();
+std::span<const EmbeddedFile> embedded_files(Catalogue catalogue) {
+  return catalogue == Catalogue::lessons ? lesson_files() : exercise_files();
 }
 
 void allow_computation_and(const JsonReader& node, std::vector<std::string_view> keys) {
@@ -44,23 +44,23 @@ std::map<std::string, Text> read_names(const JsonReader& node) {
 
 Text LessonFile::title() const { return read_prose(reader()["title"]); }
 
-std::vector<LessonFile> built_in(Shelf shelf) {
+std::vector<LessonFile> built_in(Catalogue catalogue) {
   std::vector<LessonFile> files;
-  for (const EmbeddedFile& file : files_on(shelf))
-    files.push_back(open_lesson(shelf, std::string(file.name.substr(0, file.name.rfind('.')))));
+  for (const EmbeddedFile& file : embedded_files(catalogue))
+    files.push_back(open_lesson(catalogue, std::string(file.name.substr(0, file.name.rfind('.')))));
   std::ranges::sort(files, {},
                     [](const LessonFile& file) { return file.reader()["order"].count(); });
   return files;
 }
 
-LessonFile open_lesson(Shelf shelf, const std::string& name_or_path) {
+LessonFile open_lesson(Catalogue catalogue, const std::string& name_or_path) {
   if (extension_of(name_or_path) == ".json")
     return {name_or_path, parse_json(read_file(name_or_path), name_or_path)};
-  const std::string_view text = content_of(files_on(shelf), name_or_path + ".json");
+  const std::string_view text = content_of(embedded_files(catalogue), name_or_path + ".json");
   if (!text.empty()) return {name_or_path, parse_json(text, name_or_path)};
   std::vector<std::string> names;
-  for (const LessonFile& file : built_in(shelf)) names.push_back(file.name);
-  const Text unknown = shelf == Shelf::lessons
+  for (const LessonFile& file : built_in(catalogue)) names.push_back(file.name);
+  const Text unknown = catalogue == Catalogue::lessons
                            ? tr("there is no lesson {0}", quote(name_or_path))
                            : tr("there is no exercise {0}", quote(name_or_path));
   throw UsageError(tr("{0}. Name a .json file, or one of {1}", unknown, join(names, ", ")));

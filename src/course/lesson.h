@@ -11,7 +11,7 @@ namespace workings {
 
 inline constexpr size_t lesson_format_version = 1;
 
-enum class Shelf { lessons, exercises };
+enum class Catalogue { lessons, exercises };
 
 struct LessonFile {
   std::string name;  // or path
@@ -22,10 +22,10 @@ struct LessonFile {
 };
 
 // In teaching order.
-std::vector<LessonFile> built_in(Shelf shelf);
+std::vector<LessonFile> built_in(Catalogue catalogue);
 
 // A built-in one by its name, or a file by its path.
-LessonFile open_lesson(Shelf shelf, const std::string& name_or_path);
+LessonFile open_lesson(Catalogue catalogue, const std::string& name_or_path);
 
 // Throws if the document is from a later release.
 void require_known_version(const JsonReader& document);
@@ -33,7 +33,7 @@ void require_known_version(const JsonReader& document);
 Worksheet work_out(const JsonReader& lesson);
 
 inline Worksheet load_lesson(const std::string& name_or_path) {
-  return work_out(open_lesson(Shelf::lessons, name_or_path).reader());
+  return work_out(open_lesson(Catalogue::lessons, name_or_path).reader());
 }
 
 }  // namespace workings

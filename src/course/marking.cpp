@@ -10,7 +10,8 @@ namespace {
 // The ε of batch norm moves a value by less than this.
 bool agree(double a, double b) { return std::abs(a - b) <= 1e-4 * std::abs(b) + 1e-9; }
 
-// To one decimal or more, and from 100 to none. From two decimals on, it may also be cut off.
+// An answer needs at least one decimal, or none from 100 up. With two decimals or more, it may be
+// truncated instead of rounded.
 bool is_rounding_of(double answer, double exact) {
   if (agree(answer, exact)) return true;
   if (answer == 0 && decimals_of(exact) <= 2) return false;
@@ -26,16 +27,16 @@ bool fits(const Cell& cell, double answer, CellValues values) {
   while (formula->op == Op::round || is_branch(formula->op))
     formula = formula->op == Op::round ? formula->operands.data() : &branch_taken(*formula, values);
   const double exact = evaluate(*formula, values).value;
-  // An old weight, copied, is no rounding of the new one.
+  // Copying the old weight does not count as rounding the updated one.
   const bool changes = formula->operands.size() == 2 && formula->operands[0].op == Op::cell &&
                        (formula->op == Op::add || formula->op == Op::subtract);
   if (changes && answer == values(formula->operands[0].cell).value) return agree(answer, exact);
   return is_rounding_of(answer, exact);
 }
 
-// With full-width digits, the printed minus sign and a decimal comma made plain.
-std::string plainly(const std::string& typed) {
-  std::string text(trimmed(folded(typed)));
+// Turns full-width digits, the printed minus sign and a decimal comma into ASCII.
+std::string normalised_answer(const std::string& typed) {
+  std::string text(trimmed(case_folded(typed)));
   for (const auto& [fancy, plain] :
        {std::pair<std::string_view, const char*>{"−", "-"}, {"–", "-"}, {"。", "."}, {",", "."}}) {
     for (size_t at = 0; (at = text.find(fancy, at)) != std::string::npos;)
@@ -47,25 +48,25 @@ std::string plainly(const std::string& typed) {
 Marks in_order_of_steps(const Worksheet& solved, const std::map<CellId, MarkedCell>& marked) {
   Marks marks;
   for (const Step& step : solved.steps) {
-    for (const CellId id : solved.turns_of(step)) {
+    for (const CellId id : solved.cells_filled_in(step)) {
       if (marked.contains(id)) marks.cells.push_back(marked.at(id));
     }
   }
   return marks;
 }
 
-// A sheet of zeros would "follow" nearly everywhere. So a number that is wrong this often is a
-// guess.
+// A sheet filled with zeros would earn follow-through marks nearly everywhere. So a number that is
+// wrong in several cells counts as a guess, and earns none.
 void refuse_guesses(const Worksheet& solved, const std::map<CellId, double>& answers,
                     Marks& marks) {
-  constexpr size_t slips_of_a_guess = 3;
-  std::multiset<double> slips;
+  constexpr size_t repeats_of_a_guess = 3;
+  std::multiset<double> mistakes;
   for (const auto& [id, verdict, expected] : marks.cells) {
     if (verdict == Verdict::wrong && !solved[id].choices && !std::isnan(answers.at(id)))
-      slips.insert(answers.at(id));
+      mistakes.insert(answers.at(id));
   }
   for (auto& [id, verdict, expected] : marks.cells) {
-    if (verdict == Verdict::follows && slips.count(answers.at(id)) >= slips_of_a_guess)
+    if (verdict == Verdict::follows && mistakes.count(answers.at(id)) >= repeats_of_a_guess)
       verdict = Verdict::wrong;
   }
 }
@@ -80,14 +81,14 @@ int decimals_of(double value) {
 }
 
 double read_answer(const Cell& cell, const std::string& typed) {
-  const std::string text = plainly(typed);
+  const std::string text = normalised_answer(typed);
   const std::vector<std::string> parts = split(text, '/');
   const auto part = [&](size_t i) { return parse_number(trimmed(parts[i])).value_or(NAN); };
   const double number = parts.size() == 1 ? part(0) : parts.size() == 2 ? part(0) / part(1) : NAN;
   if (!cell.choices) return std::isfinite(number) ? number : NAN;
   for (double index = 0; const Text& choice : *cell.choices) {
     for (const Language language : all_values<Language>()) {
-      const std::string own = plainly(choice.in(language));
+      const std::string own = normalised_answer(choice.in(language));
       if (own == text || parse_number(own) == number) return index;
     }
     ++index;
@@ -104,8 +105,8 @@ const MarkedCell* Marks::first_wrong() const {
 }
 
 Marks mark_answers(const Worksheet& solved, const std::map<CellId, double>& answers) {
-  std::map<CellId, double> own;  // what the student goes on from
-  std::set<CellId> after_slip;
+  std::map<CellId, double> own;  // the values that the student carries forward
+  std::set<CellId> after_mistake;
   std::map<CellId, MarkedCell> marked;
   const auto key_values = [&](CellId id) { return solved.value_of(id); };
   const auto own_values = [&](CellId id) {
@@ -113,8 +114,8 @@ Marks mark_answers(const Worksheet& solved, const std::map<CellId, double>& answ
   };
   const auto mark_cell = [&](CellId id, const Cell& cell) {
     if (std::ranges::any_of(cell.formula->cells(),
-                            [&](CellId operand) { return after_slip.contains(operand); }))
-      after_slip.insert(id);
+                            [&](CellId operand) { return after_mistake.contains(operand); }))
+      after_mistake.insert(id);
     const double expected = evaluate(*cell.formula, own_values).value;
     own[id] = expected;
     if (!cell.is_question()) return;
@@ -123,9 +124,9 @@ Marks mark_answers(const Worksheet& solved, const std::map<CellId, double>& answ
     const double answer = answers.at(id);
     verdict = Verdict::wrong;
     if (fits(cell, answer, own_values))
-      verdict = after_slip.contains(id) ? Verdict::follows : Verdict::right;
+      verdict = after_mistake.contains(id) ? Verdict::follows : Verdict::right;
     if (fits(cell, answer, key_values)) verdict = Verdict::right;
-    if (verdict == Verdict::wrong) after_slip.insert(id);
+    if (verdict == Verdict::wrong) after_mistake.insert(id);
     if (!std::isnan(answer)) own[id] = answer;
   };
   for (size_t g = 0; g < solved.grids.size(); ++g) {

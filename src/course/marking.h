@@ -4,10 +4,10 @@
 
 #include "sheet/worksheet.h"
 
-// Marks as a teacher gives them. web/marking.js repeats these rules for the quiz.
+// Marks answers, with follow-through marks. web/marking.js repeats these rules for the quiz.
 namespace workings {
 
-// `follows` is right for the student's own earlier numbers, one of which is wrong.
+// `follows` is an error carried forward: the answer is correct given an earlier wrong one.
 enum class Verdict { right, follows, wrong, empty };
 
 struct MarkedCell {
@@ -23,11 +23,11 @@ struct Marks {
     return std::ranges::count(cells, verdict, &MarkedCell::verdict);
   }
   size_t earned() const { return count(Verdict::right) + count(Verdict::follows); }
-  // Failing that, the first that is empty.
+  // If no cell is wrong, the first empty one. Null if there is neither.
   const MarkedCell* first_wrong() const;
 };
 
-// An answer of NaN could not be read.
+// NaN stands for an answer that could not be parsed.
 Marks mark_answers(const Worksheet& solved, const std::map<CellId, double>& answers);
 
 // A number, a fraction, or one of the cell's choices in any language. NaN for anything else.

@@ -4,7 +4,8 @@
 #include "pipeline/options.h"
 #include "sheet/worksheet.h"
 
-// The two kinds of part that a lesson is made of. `data` is the part's own, or the lesson's.
+// The two kinds of part that a lesson is made of. `data` is the part's table if it has one, and
+// otherwise the lesson's.
 namespace workings {
 
 // The keys of a computation.

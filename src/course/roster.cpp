@@ -11,12 +11,12 @@
 namespace workings {
 namespace {
 
-bool heads_names(const std::string& cell) {
+bool is_name_header(const std::string& cell) {
   static constexpr auto words =
       name_list("name", "names", "surname", "firstname", "lastname", "fullname", "student",
                 "students", "first", "last", "family", "given", "full", "id", "number", "no",
                 "姓名", "名字", "学生", "学号", "学生姓名", "vorname", "nachname", "nom", "prénom");
-  std::string text = folded(cell);
+  std::string text = case_folded(cell);
   std::ranges::replace_if(
       text, [](char c) { return c == '_' || c == '-'; }, ' ');
   return std::ranges::all_of(split(text, ' '), [](const std::string& word) {
@@ -24,8 +24,8 @@ bool heads_names(const std::string& cell) {
   });
 }
 
-bool heads_addresses(const std::string& cell) {
-  const std::string text = folded(cell);
+bool is_email_header(const std::string& cell) {
+  const std::string text = case_folded(cell);
   return text.starts_with("email") || text.starts_with("e-mail") || text == "邮箱";
 }
 
@@ -37,10 +37,10 @@ struct NameColumns {
 NameColumns find_names(const Table& table, bool may_have_header) {
   constexpr size_t lowest_header = 5;
   NameColumns found;
-  for (const auto heads : {heads_names, heads_addresses}) {
+  for (const auto is_header : {is_name_header, is_email_header}) {
     for (size_t row = 0; may_have_header && row < std::min(table.rows, lowest_header); ++row) {
       for (const Column& column : table.columns) {
-        if (heads(column.text(row))) found.columns.push_back(&column);
+        if (is_header(column.text(row))) found.columns.push_back(&column);
       }
       if (!found.columns.empty()) return {found.columns, row + 1};
     }
@@ -55,7 +55,7 @@ std::string stem_for(const std::string& name) {
   for (char& c : stem) {
     if (std::string_view(R"(/\:*?"<>|)").find(c) != std::string_view::npos) c = '_';
   }
-  // Neither hidden, nor taken for an option.
+  // The file must not be hidden, or look like an option.
   return stem.starts_with('.') || stem.starts_with('-') ? "_" + stem : stem;
 }
 
@@ -80,10 +80,10 @@ std::vector<Student> read_roster(const std::string& path, ReadOptions options, u
     if (parts.empty()) throw error_at(table.place(row, 0), tr("this row has no name"));
     std::string name = join(parts, " ");
     if (name == "Points Possible") continue;  // the second row of Canvas's exports
-    if (const uint64_t count = ++namesakes[folded(name)]; count > 1)
+    if (const uint64_t count = ++namesakes[case_folded(name)]; count > 1)
       name += " (" + std::to_string(count) + ")";
     std::string stem = stem_for(name);
-    while (!stems.insert(folded(stem)).second) stem += "_";
+    while (!stems.insert(case_folded(stem)).second) stem += "_";
     // Nine digits are easy to type again, and a spreadsheet keeps them all.
     const uint64_t hash = std::stoull(Hash().add(name).hex(), nullptr, 16);
     students.push_back({name, stem, Random(seed, Stream::exercise, hash).below(1'000'000'000)});

@@ -6,12 +6,12 @@ namespace workings {
 
 struct Student {
   std::string name;
-  std::string file_stem;  // safe on any system, and unlike the others'
+  std::string file_stem;  // a valid file name on any system, and unique in the roster
   uint64_t seed = 0;      // does not depend on who else is on the roster
 };
 
-// A name on each line, or a table. If a header names columns such as "name" and "id", a student
-// goes by those, and otherwise by the whole row.
+// A name on each line, or a table. If a header names columns such as "name" and "id", those make
+// up a student's name. Otherwise the whole row does.
 std::vector<Student> read_roster(const std::string& path, ReadOptions options, uint64_t seed,
                                  Notes& notes);
 

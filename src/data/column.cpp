@@ -35,8 +35,8 @@ uint32_t Column::code_for(std::string_view cell) {
   if (const auto code = code_of_.find(cell)) return *code;
   // An accent may be a character of its own, and the word is still the same.
   const auto fresh = static_cast<uint32_t>(spellings_.size());
-  const uint32_t code = code_of_.add(
-      cell, cell.starts_with(text_marker) ? fresh : code_of_.add(composed(cell), fresh));
+  const uint32_t code =
+      code_of_.add(cell, cell.starts_with(text_marker) ? fresh : code_of_.add(to_nfc(cell), fresh));
   if (code != fresh) return code;
   spellings_.emplace_back(cell);
   values_.push_back(read_cell(cell, notation_));
@@ -79,7 +79,7 @@ void Column::add(double number) {
   if (std::isnan(number) ||
       (notation_.missing && std::ranges::any_of(notation_.missing->words, means_missing)))
     return add("");
-  if (std::isinf(number)) return add(spell(number));
+  if (std::isinf(number)) return add(format_number(number));
   numbers_.push_back(number);
   ++tally(counts_, unspelt_kind_);
 }
@@ -104,7 +104,8 @@ void Column::add_packed(std::string_view& bytes) {
   double head = 0;
   std::memcpy(&head, bytes.data(), sizeof(head));
   bytes.remove_prefix(sizeof(head));
-  if (!std::isnan(head)) return unspelt_kind_ == CellKind::number ? add(head) : add(spell(head));
+  if (!std::isnan(head))
+    return unspelt_kind_ == CellKind::number ? add(head) : add(format_number(head));
   const size_t length = std::bit_cast<uint64_t>(head) & ~quiet_nan;
   add(bytes.substr(0, length));
   bytes.remove_prefix(length);
@@ -113,7 +114,7 @@ void Column::add_packed(std::string_view& bytes) {
 std::string Column::text(size_t row) const {
   if (const uint32_t code = code_at(row); code != unspelt)
     return std::string(unmarked(spellings_[code]));
-  return unspelt_kind_ == CellKind::date ? spell_date(number(row)) : spell(number(row));
+  return unspelt_kind_ == CellKind::date ? spell_date(number(row)) : format_number(number(row));
 }
 
 std::vector<double> Column::numbers() const {

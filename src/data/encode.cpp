@@ -83,7 +83,7 @@ void Encoder::encode_amounts(size_t input, View features, size_t feature) const 
   constexpr size_t least_rows_for_threads = 10'000;
   const size_t parts = table_.rows < least_rows_for_threads ? 1 : thread_count();
   parallel_for(parts, [&](size_t part) {
-    const Range own = share(table_.rows, part, parts);
+    const Range own = shard_range(table_.rows, part, parts);
     for (size_t row = own.begin; row < own.end; ++row) {
       const double value = column.number(row);
       if (std::isnan(value) && schema_.numbered) {

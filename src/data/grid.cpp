@@ -143,7 +143,7 @@ class GridRows final : public RowSource {
     const size_t parts = last_batch_.rows() == 0 ? 0 : std::min(width, 4 * thread_count());
     parallel_queue(1 + parts, [&](size_t task, size_t) {
       if (task == 0) return cut_next();
-      const Range own = share(width, task - 1, parts);
+      const Range own = shard_range(width, task - 1, parts);
       for (size_t c = own.begin; c < own.end; ++c) last_batch_.give_to(table.columns[c], c, width);
     });
   }

@@ -77,7 +77,7 @@ std::optional<Features> encode_numbers(const Schema& schema, std::span<const Num
   const size_t parts = rows.size() < worth_sharing ? 1 : thread_count();
   std::atomic<bool> is_finite = true;
   parallel_for(parts, [&](size_t part) {
-    const Range own = share(features.rows(), part, parts);
+    const Range own = shard_range(features.rows(), part, parts);
     if (!encode_rows(schema, rows.data() + own.begin * width, features.view().slice(own)))
       is_finite = false;
   });

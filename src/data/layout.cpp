@@ -196,7 +196,7 @@ class Surveyor {
     const Likeness row(cells, std::span(sample_).subspan(std::max(r + 1, sample_.size() / 2)),
                        true);
     const bool says_so =
-        std::ranges::count(name_list("unit", "units", "单位"), folded(cells[0])) > 0;
+        std::ranges::count(name_list("unit", "units", "单位"), case_folded(cells[0])) > 0;
     return row.amounts == 0 && row.words_above_amounts > 0 &&
            (says_so || (row.words_above_words == 0 && std::ranges::all_of(cells, may_be_unit)));
   }

@@ -11,7 +11,7 @@ namespace workings {
 namespace {
 
 std::string likeness_of(const std::string& level) {
-  std::string key = folded(level);
+  std::string key = case_folded(level);
   if (key.size() > 1 && key.ends_with('.')) key.pop_back();
   return key;
 }
@@ -83,7 +83,7 @@ bool resembles_amount(std::string_view text) {
 }
 
 void sort_levels(std::vector<std::string>& levels) {
-  std::ranges::sort(levels, {}, composed);
+  std::ranges::sort(levels, {}, to_nfc);
   const auto value = [](const std::string& level) { return read_cell(level).number; };
   if (std::ranges::none_of(levels, [&](const auto& level) { return std::isnan(value(level)); })) {
     std::ranges::stable_sort(levels, {}, value);
@@ -116,7 +116,7 @@ void note_amounts(const std::vector<std::string>& levels, const Text& title, Not
 LevelIndex::LevelIndex(const std::vector<std::string>& levels) {
   bool spelling_matters = false;
   for (size_t i = 0; i < levels.size(); ++i) {
-    by_spelling_.emplace(composed(levels[i]), i);
+    by_spelling_.emplace(to_nfc(levels[i]), i);
     const CellValue value = read_cell(levels[i]);
     if (value.kind == CellKind::number && !is_too_long_for_a_double(levels[i]))
       spelling_matters |= !by_value_.emplace(value.number, i).second;
@@ -127,7 +127,7 @@ LevelIndex::LevelIndex(const std::vector<std::string>& levels) {
 }
 
 std::optional<size_t> LevelIndex::find(const std::string& cell) const {
-  if (const auto found = by_spelling_.find(composed(cell)); found != by_spelling_.end())
+  if (const auto found = by_spelling_.find(to_nfc(cell)); found != by_spelling_.end())
     return found->second;
   const CellValue value = read_cell(cell);
   if (value.kind != CellKind::number || is_too_long_for_a_double(cell)) return std::nullopt;

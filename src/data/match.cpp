@@ -55,7 +55,7 @@ void match_alike(const Schema& schema, const Table& table,
 ColumnMatch match_by_name(const Schema& schema, const Table& table) {
   std::map<std::string, size_t> found;
   for (size_t c = 0; c < table.columns.size(); ++c) found.emplace(table.columns[c].name(), c);
-  match_alike(schema, table, folded, found);
+  match_alike(schema, table, case_folded, found);
   match_alike(schema, table, loosely_folded, found);
   const auto find = [&](const std::string& name) {
     return found.contains(name) ? std::optional(found.at(name)) : std::nullopt;

@@ -100,7 +100,7 @@ bool has_wide_gap(std::span<const double> values) {
 }  // namespace
 
 bool is_sentinel(double value) {
-  std::string digits = spell(std::abs(value));
+  std::string digits = format_number(std::abs(value));
   std::erase(digits, '.');
   return std::abs(value) >= 99 && digits.find_first_not_of('9') == std::string::npos;
 }

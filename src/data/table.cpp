@@ -68,9 +68,9 @@ std::optional<size_t> Table::find_by_name(std::string_view name) const {
   for (size_t c = 0; c < columns.size(); ++c) {
     if (columns[c].name() == name) return c;
   }
-  const std::string lower = folded(std::string(name));
+  const std::string lower = case_folded(std::string(name));
   for (size_t c = 0; c < columns.size(); ++c) {
-    if (folded(columns[c].name()) == lower) return c;
+    if (case_folded(columns[c].name()) == lower) return c;
   }
   const std::string key = loosely_folded(lower);
   const auto is_alike = [&](const Column& own) { return loosely_folded(own.name()) == key; };

@@ -134,7 +134,7 @@ class ClusterDrawing {
           const auto k = columns_.find(feature);
           if (!k) return;
           sums[*c][*k].value += weight(place, *c) * value;
-          sums[*c][*k].reach += weight(place, *c) * std::abs(value);
+          sums[*c][*k].error_bound += weight(place, *c) * std::abs(value);
         });
       }
       others = sheet.add(other_terms_grid("sums" + id + "_other", places, clusters_, columns_),

@@ -4,7 +4,7 @@
 
 #include "models/rows.h"
 #include "sheet/check.h"
-#include "sheet/spelling.h"
+#include "sheet/formatting.h"
 #include "sheet/window.h"
 
 namespace workings {

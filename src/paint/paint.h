@@ -4,29 +4,37 @@
 
 #include "sheet/worksheet.h"
 
-// A worksheet as a document, a picture or a film. Each function gives a file's bytes.
+// Draws worksheets as PDF, PNG, SVG and GIF.
 namespace workings {
 
 enum class Paper { a4, letter };
 constexpr auto names_of(Paper) { return name_list("a4", "letter"); }
 
-// What sheets are written with.
-struct Press {
+// The settings for writing worksheets to files, and what the writing found to warn about.
+struct RenderContext {
   Language language = Language::en;
   Paper paper = Paper::a4;
-  std::set<std::string> unprintable;  // the texts so far with a letter that no font has
+  std::set<std::string> unprintable;  // texts with a character that no installed font has
 };
 
-// Each section, and under it the words of its steps.
-std::string sheet_pdf(const Worksheet& sheet, Press& press);
-// The sections alone, one under another.
-std::string sheet_png(const Worksheet& sheet, Press& press);
-std::string sheet_svg(const Worksheet& sheet, Press& press);
-// The cells filling in, with captions.
-std::string sheet_gif(const Worksheet& sheet, Press& press);
-
-// PNG files have this many pixels to each of the layout's.
+// A PNG has this many pixels for each pixel of the layout.
 inline constexpr double png_density = 2;
-std::string plot_png(const Worksheet& sheet, const Plot& plot, Press& press);
+
+// Each function returns the bytes of a file.
+struct Painter {
+  // Each section, followed by the captions of its steps.
+  std::string (*pdf)(const Worksheet&, RenderContext&);
+  // The sections without captions, one under another.
+  std::string (*png)(const Worksheet&, RenderContext&);
+  std::string (*svg)(const Worksheet&, RenderContext&);
+  // An animation of the cells being filled in.
+  std::string (*gif)(const Worksheet&, RenderContext&);
+  // One of the sheet's plots by itself.
+  std::string (*plot_png)(const Worksheet&, const Plot&, RenderContext&);
+};
+
+// Cairo and Pango depend on about 40 libraries, and loading them takes longer than most commands.
+// So the code in cairo/ is a plug-in, which the first call loads. Throws if it cannot be loaded.
+const Painter& painter();
 
 }  // namespace workings

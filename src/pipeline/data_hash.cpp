@@ -35,7 +35,7 @@ std::string TrainingSet::hash() const {
       std::clamp<size_t>(count * feature_count(features) / least_thread_cells, 1, thread_count());
   std::atomic<uint64_t> own = 0;
   parallel_for(parts, [&](size_t part) {
-    const Range mine = share(count, part, parts);
+    const Range mine = shard_range(count, part, parts);
     uint64_t sum = 0;
     for (size_t r = mine.begin; r < mine.end; ++r)
       sum += hash_of_features(features, r, examples.ranks->row_at(r));

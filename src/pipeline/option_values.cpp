@@ -45,7 +45,7 @@ void parse_value(const std::string& text, double& number) {
     throw UsageError(tr("{0} is not a number, 0 or more", quote(text)));
   }
 }
-Spelling spell_value(double number) { return spell(number); }
+Spelling spell_value(double number) { return format_number(number); }
 
 void parse_value(const std::string& text, std::string& word) { word = text; }
 Spelling spell_value(const std::string& word) { return word; }
@@ -96,7 +96,7 @@ void parse_value(const std::string& text, std::vector<double>& numbers) {
 }
 Spelling spell_value(const std::vector<double>& numbers) {
   std::vector<std::string> words;
-  for (const double number : numbers) words.push_back(spell(number));
+  for (const double number : numbers) words.push_back(format_number(number));
   return spell_value(words);
 }
 
@@ -124,7 +124,7 @@ void parse_value(const std::string& text, Gamma& gamma) {
   if (text != "scale" && !gamma.by_width) parse_value(text, gamma.value);
 }
 Spelling spell_value(Gamma gamma) {
-  if (gamma.value) return spell(*gamma.value);
+  if (gamma.value) return format_number(*gamma.value);
   return gamma.by_width ? "auto" : "scale";
 }
 
@@ -132,7 +132,7 @@ void parse_value(const std::string& text, Signed& number) {
   number.value = parse_number(text).value_or(NAN);
   if (!std::isfinite(number.value)) throw UsageError(tr("expected a number"));
 }
-Spelling spell_value(Signed number) { return spell(number.value); }
+Spelling spell_value(Signed number) { return format_number(number.value); }
 
 void parse_value(const std::string& text, Delimiter& delimiter) {
   if (text == "spaces") return void(delimiter = {' ', true});

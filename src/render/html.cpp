@@ -1,11 +1,11 @@
-// A sheet and its layout, as the player takes them.
+// A sheet and its layout as JSON, for the player in web/.
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "render/page.h"
 #include "render/render.h"
-#include "sheet/rework.h"
-#include "sheet/telling.h"
+#include "sheet/editing.h"
+#include "sheet/narration.h"
 
 namespace workings {
 
@@ -37,7 +37,7 @@ Json player_words() {
       {"edited", tr("changed by your edit")},
       {"computed", tr("computed")},
       {"trainable", tr("trainable")},
-      {"stale", tr("stale: your edit takes another way, which this sheet does not hold")},
+      {"stale", tr("out of date: your edit takes a branch that this sheet does not show")},
       {"missing", tr("missing")},
       {"isMissing", tr("the cell is missing")},
       {"since", tr("{0}, since {1}", "{0}", "{1}")},
@@ -52,8 +52,8 @@ Json player_words() {
       {"firstWrong", tr("The first wrong cell: {0}", "{0}")},
       {"allRight", tr("Every cell is right.")},
       {"right", tr("Right.")},
-      {"follows", tr("This follows correctly from an earlier slip, so it earns its mark.")},
-      {"wrong", tr("Not right: work it out again from the lit cells.")},
+      {"follows", tr("This follows correctly from an earlier mistake, so it earns its mark.")},
+      {"wrong", tr("Not right: work it out again from the highlighted cells.")},
   };
   Json json;
   for (const auto& [key, text] : all) json[key] = words(text);
@@ -137,7 +137,7 @@ class PlayerData {
     for (const PlacedText& text : page.texts) {
       json["texts"].push_back({{"text", words(text.text)},
                                {"box", box_json(text.box)},
-                               {"look", name_of(text.lettering) + " " + name_of(text.align)}});
+                               {"look", name_of(text.role) + " " + name_of(text.align)}});
     }
     for (const PlacedPlot& plot : page.plots)
       json["plots"].push_back(plot_json(*plot.plot, plot.box,

@@ -1,4 +1,4 @@
-// Written out in full, so that its links work with no script.
+// The index page is static HTML, so that its links work without JavaScript.
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
@@ -15,7 +15,7 @@ std::string html_escaped(const std::string& text) {
   return escaped;
 }
 
-// The page's style hides all but one.
+// The page's style sheet hides all languages but the chosen one.
 std::string in_every_language(const Text& text) {
   std::string html;
   for (const Language language : all_values<Language>()) {
@@ -28,14 +28,13 @@ std::string in_every_language(const Text& text) {
 }  // namespace
 
 std::string index_html(const std::vector<SiteEntry>& entries,
-                       const std::vector<SheetFormat>& formats, Language language) {
+                       const std::vector<std::string>& extensions, Language language) {
   std::string list;
   for (const auto& [name, title, summary] : entries) {
-    list +=
-        fmt::format(R"(<li><a class="lesson" href="{}.{}">{}</a><p>{}</p><p class="files">)", name,
-                    name_of(formats[0]), in_every_language(title), in_every_language(summary));
-    for (const SheetFormat format : std::span(formats).subspan(1))
-      list += fmt::format(R"(<a href="{0}.{1}">{1}</a>)", name, name_of(format));
+    list += fmt::format(R"(<li><a class="lesson" href="{}.{}">{}</a><p>{}</p><p class="files">)",
+                        name, extensions[0], in_every_language(title), in_every_language(summary));
+    for (const std::string& extension : std::span(extensions).subspan(1))
+      list += fmt::format(R"(<a href="{0}.{1}">{1}</a>)", name, extension);
     list += "</p></li>\n";
   }
   std::string page = empty_page("index");

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "render/render.h"
-#include "sheet/spelling.h"
+#include "sheet/formatting.h"
 
 namespace workings {
 namespace {

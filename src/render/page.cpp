@@ -11,10 +11,10 @@ std::span<const EmbeddedFile> player_files();
 
 namespace {
 
-Json ruler_json(const Ruler& ruler) {
+Json plot_axis_json(const PlotAxis& axis) {
   Json ticks = Json::array();
-  for (const auto& [at, text] : ruler.ticks) ticks.push_back({at, words(text)});
-  return {{"name", words(ruler.name)}, {"ticks", ticks}};
+  for (const auto& [at, text] : axis.ticks) ticks.push_back({at, words(text)});
+  return {{"name", words(axis.name)}, {"ticks", ticks}};
 }
 
 }  // namespace
@@ -47,13 +47,13 @@ Json plot_json(const Plot& plot, const Box& box, FunctionRef<Json(const Formula&
             {"title", words(plot.title)},
             {"x", {plot.x.low, plot.x.high}},
             {"y", {plot.y.low, plot.y.high}},
-            {"axes", plot.has_axes},
-            {"across", ruler_json(plot.across)},
-            {"up", ruler_json(plot.up)},
+            {"axes", plot.axes_through_origin},
+            {"xAxis", plot_axis_json(plot.x_axis)},
+            {"yAxis", plot_axis_json(plot.y_axis)},
             {"picture", plot.picture},
             {"colours", plot.picture_colours},
             {"series", Json::array()},
-            {"tags", Json::array()}};
+            {"annotations", Json::array()}};
   for (const Series& series : plot.series) {
     Json points = Json::array();
     for (const auto& [x, y] : series.points)
@@ -63,8 +63,8 @@ Json plot_json(const Plot& plot, const Box& box, FunctionRef<Json(const Formula&
                               {"colour", series.colour},
                               {"name", words(series.name)}});
   }
-  for (const auto& [x, y, text, starts_there] : plot.tags)
-    json["tags"].push_back({x, y, words(text), starts_there});
+  for (const auto& [x, y, text, left_aligned] : plot.annotations)
+    json["annotations"].push_back({x, y, words(text), left_aligned});
   return json;
 }
 

@@ -6,7 +6,7 @@
 // What the player, the report and the index share. web/types.d.ts describes their data.
 namespace workings {
 
-// In every language.
+// A text in every language, or one string if it is the same in all.
 Json words(const Text& text);
 Json words(const std::vector<Text>& texts);
 Json box_json(const Box& box);

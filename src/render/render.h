@@ -1,43 +1,34 @@
 #pragma once
 
 #include "base/json.h"
-#include "paint/paint.h"
 #include "sheet/report.h"
 
+// Worksheets and reports as HTML, JSON and text. None of these needs a drawing library.
 namespace workings {
 
-enum class SheetFormat { html, pdf, png, svg, gif, xlsx, json, txt };
-constexpr auto names_of(SheetFormat) {
-  return name_list("html", "pdf", "png", "svg", "gif", "xlsx", "json", "txt");
-}
-
-// By the extension. Throws UsageError for any other.
-SheetFormat sheet_format_for(const std::string& path);
-std::string render(const Worksheet& sheet, SheetFormat format, Press& press);
-
-// The pages that a lesson of a site links to.
+// The pages that a lesson links to, if it is part of a site.
 struct SiteLinks {
   std::string index;
-  std::string next;  // empty for the last
+  std::string next;  // empty for the last lesson
 };
 
-// The player: one file that needs nothing else. It opens in `language`, and holds them all.
+// The player, as one self-contained page. It holds every language, and opens in `language`.
 std::string sheet_html(const Worksheet& sheet, Language language, const SiteLinks& links = {});
 Json sheet_json(const Worksheet& sheet, Language language);
-// Aligned text, safe for a terminal.
+// Aligned text, with control codes escaped so that it is safe for a terminal.
 std::string sheet_text(const Worksheet& sheet, Language language);
 
-// One offline page too.
+// One self-contained page, like the player.
 std::string report_html(const Report& report, Language language);
 std::string listing_text(const Listing& listing, Language language);
 
-// The first page of a site. Each entry has a file NAME.FORMAT beside it, for each of the formats.
 struct SiteEntry {
   std::string name;
   Text title;
   Text summary;
 };
+// The index page of a site. It links to NAME.EXTENSION for each entry and each of the extensions.
 std::string index_html(const std::vector<SiteEntry>& entries,
-                       const std::vector<SheetFormat>& formats, Language language);
+                       const std::vector<std::string>& extensions, Language language);
 
 }  // namespace workings

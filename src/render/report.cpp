@@ -7,10 +7,10 @@
 namespace workings {
 namespace {
 
-Json film_json(const Film& film) {
+Json animation_json(const Animation& animation) {
   Json frames;
-  for (const Plot& plot : film.frames) {
-    // A millionth of the way across is finer than any screen.
+  for (const Plot& plot : animation.frames) {
+    // Coordinates are rounded to a millionth of the plot's range, which is finer than any screen.
     const double grain =
         std::pow(10, 6 - std::floor(std::log10(std::min(std::abs(plot.x.high - plot.x.low),
                                                         std::abs(plot.y.high - plot.y.low)))));
@@ -18,7 +18,7 @@ Json film_json(const Film& film) {
       return Json(std::round(coordinate.number * grain) / grain);
     }));
   }
-  return {{"frames", frames}, {"firstShown", film.first_shown}};
+  return {{"frames", frames}, {"firstShown", animation.first_shown}};
 }
 
 Json listing_json(const Listing& listing, Language language) {
@@ -32,8 +32,8 @@ Json listing_json(const Listing& listing, Language language) {
 
 Json figure_json(const Figure& figure, Language language) {
   Json json{{"title", words(figure.title)}, {"caption", words(figure.caption)}};
-  if (const auto* film = std::get_if<Film>(&figure.content)) {
-    json["film"] = film_json(*film);
+  if (const auto* animation = std::get_if<Animation>(&figure.content)) {
+    json["animation"] = animation_json(*animation);
   } else {
     json["listing"] = listing_json(std::get<Listing>(figure.content), language);
   }

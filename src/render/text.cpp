@@ -5,8 +5,8 @@
 #include "base/strings.h"
 #include "base/text_table.h"
 #include "render/render.h"
-#include "sheet/spelling.h"
-#include "sheet/telling.h"
+#include "sheet/formatting.h"
+#include "sheet/narration.h"
 
 namespace workings {
 namespace {
@@ -28,10 +28,10 @@ class TextWriter {
   TextWriter(const Worksheet& sheet, Language language) : sheet_(sheet), language_(language) {}
 
   std::string write() {
-    text_ = printable(say(sheet_.title)) + '\n' + in_lines(say(sheet_.summary), "");
+    text_ = printable(localize(sheet_.title)) + '\n' + in_lines(localize(sheet_.summary), "");
     for (size_t number = 1; const Step& step : sheet_.steps) {
-      text_ += '\n' + std::to_string(number++) + ". " + printable(say(step.title)) + '\n';
-      if (!step.caption.empty()) text_ += in_lines(say(step.caption), indent);
+      text_ += '\n' + std::to_string(number++) + ". " + printable(localize(step.title)) + '\n';
+      if (!step.caption.empty()) text_ += in_lines(localize(step.caption), indent);
       for (const GridRef grid : step.grids) write_grid(grid.index);
       if (step.grids.empty()) write_labels(sheet_.sections[sheet_.section_of(step)]);
     }
@@ -39,7 +39,7 @@ class TextWriter {
   }
 
  private:
-  std::string say(const Text& text) const { return text.in(language_); }
+  std::string localize(const Text& text) const { return text.in(language_); }
 
   // Each grid is written once, and a grid of givens no later than its first use.
   void write_grid(size_t g) {
@@ -55,7 +55,8 @@ class TextWriter {
     if (example && grid.cols.size() == 1) return write_each_cell(g);
     write_table(grid);
     if (!example) return;
-    text_ += indent + printable(say(tr("For example: {0}", arithmetic(sheet_, *example)))) + '\n';
+    text_ +=
+        indent + printable(localize(tr("For example: {0}", arithmetic(sheet_, *example)))) + '\n';
   }
 
   // A section that holds only words is a table.
@@ -66,7 +67,7 @@ class TextWriter {
       for (const Item& item : band) {
         const auto* label = std::get_if<Label>(&item.content);
         if (label == nullptr) return;
-        lines.back().push_back(say(label->lines[0]));
+        lines.back().push_back(localize(label->lines[0]));
       }
     }
     if (tables_.insert(&section).second) text_ += '\n' + text_table(lines, "l", indent);
@@ -79,19 +80,19 @@ class TextWriter {
       if (is_absent(grid.cells[r])) continue;
       lines.emplace_back();
       if (!grid.rows.names.empty()) lines.back().push_back(row_name(grid, r));
-      lines.back().push_back(say(arithmetic(sheet_, {g, r})));
+      lines.back().push_back(localize(arithmetic(sheet_, {g, r})));
     }
     text_ += text_table(lines, "l", indent);
   }
 
   std::string row_name(const Grid& grid, size_t r) const {
-    return grid.rows.names.empty() ? "" : shortened(printable(say(grid.rows.names[r])), 30);
+    return grid.rows.names.empty() ? "" : shortened(printable(localize(grid.rows.names[r])), 30);
   }
 
   void write_table(const Grid& grid) {
-    std::vector<std::vector<std::string>> lines{{join(split(say(grid.symbol), '\n'), " ")}};
+    std::vector<std::vector<std::string>> lines{{join(split(localize(grid.symbol), '\n'), " ")}};
     for (const Text& name : grid.cols.names)
-      lines[0].push_back(shortened(printable(say(name)), 12));
+      lines[0].push_back(shortened(printable(localize(name)), 12));
     const size_t cols = grid.cols.size();
     for (size_t r = 0; r < grid.rows.size(); ++r) {
       if (std::ranges::all_of(std::span(grid.cells).subspan(r * cols, cols), is_absent)) continue;
@@ -100,7 +101,7 @@ class TextWriter {
         lines.push_back({row_name(grid, r)});
       }
       for (const Cell& cell : std::span(grid.cells).subspan(r * cols, cols))
-        lines.back().push_back(cell.origin == Origin::blank ? "____" : say(cell_text(cell)));
+        lines.back().push_back(cell.origin == Origin::blank ? "____" : localize(cell_text(cell)));
     }
     text_ += text_table(lines, "lr", indent);
   }

@@ -36,30 +36,30 @@ Interval around(std::span<const double> values) {
 
 }  // namespace
 
-Ruler ruler(Text name, Interval range, bool whole) {
+PlotAxis linear_axis(Text name, Interval range, bool whole) {
   constexpr int most_ticks = 7;
-  Ruler ruler{std::move(name)};
+  PlotAxis axis{std::move(name)};
   const double step = std::max(round_step(range), whole ? 1.0 : 0);
   for (int i = 0; i < most_ticks; ++i) {
     const double at = (std::ceil(range.low / step) + i) * step;
-    if (at <= range.high) ruler.ticks.push_back({at, tick_text(at, step)});
+    if (at <= range.high) axis.ticks.push_back({at, tick_text(at, step)});
   }
-  return ruler;
+  return axis;
 }
 
-Ruler log_ruler(Text name, Interval range) {
-  Ruler powers = ruler(std::move(name), range, true);
+PlotAxis log_axis(Text name, Interval range) {
+  PlotAxis powers = linear_axis(std::move(name), range, true);
   for (auto& [at, text] : powers.ticks)
-    text = std::abs(at) <= 3 ? spell(std::pow(10, at)) : "1e" + tick_text(at, 1);
+    text = std::abs(at) <= 3 ? format_number(std::pow(10, at)) : "1e" + tick_text(at, 1);
   return powers;
 }
 
-Ruler in_percent(Ruler ruler) {
-  for (auto& [at, text] : ruler.ticks) text = tick_text(100 * at, 1) + "%";
-  return ruler;
+PlotAxis in_percent(PlotAxis axis) {
+  for (auto& [at, text] : axis.ticks) text = tick_text(100 * at, 1) + "%";
+  return axis;
 }
 
-Plot chart(Text across, Text up, std::vector<Series> series) {
+Plot chart(Text x_name, Text y_name, std::vector<Series> series) {
   std::vector<double> xs;
   std::vector<double> ys;
   for (const Series& own : series) {
@@ -72,16 +72,16 @@ Plot chart(Text across, Text up, std::vector<Series> series) {
             .y = around(ys),
             .width = 11,
             .height = 8.5,
-            .has_axes = false,
+            .axes_through_origin = false,
             .series = std::move(series)};
-  plot.across = ruler(std::move(across), plot.x);
-  plot.up = ruler(std::move(up), plot.y);
+  plot.x_axis = linear_axis(std::move(x_name), plot.x);
+  plot.y_axis = linear_axis(std::move(y_name), plot.y);
   return plot;
 }
 
-Plot bar_chart(Text across, const std::vector<std::pair<Text, double>>& bars) {
+Plot bar_chart(Text x_name, const std::vector<std::pair<Text, double>>& bars) {
   Series series{Mark::bars};
-  Ruler names;
+  PlotAxis names;
   std::vector<double> ends{0};
   for (const auto& [name, value] : bars) {
     const double place = static_cast<double>(names.ticks.size()) + 0.5;
@@ -93,15 +93,15 @@ Plot bar_chart(Text across, const std::vector<std::pair<Text, double>>& bars) {
   plot.x = around(ends);
   plot.y = {count, 0};
   plot.height = 1.6 + 0.7 * count;
-  plot.across = ruler(std::move(across), plot.x);
-  plot.up = names;
+  plot.x_axis = linear_axis(std::move(x_name), plot.x);
+  plot.y_axis = names;
   return plot;
 }
 
 Plot legend_of(const std::vector<Series>& series) {
   constexpr double sample = 44;  // in pixels, as is the whole scale
   constexpr double pitch = 22;
-  Plot legend{.x = {0, sample}, .has_axes = false};
+  Plot legend{.x = {0, sample}, .axes_through_origin = false};
   for (const Series& own : series) legend.x.include(sample + text_width(own.name));
   double y = pitch;
   for (const Series& own : series) {
@@ -110,7 +110,7 @@ Plot legend_of(const std::vector<Series>& series) {
     for (const double x :
          joins_points(own.mark) ? std::vector{0.0, sample - 6} : std::vector{sample / 2})
       add_point(shown, x, y);
-    legend.tags.push_back({sample, y, own.name, true});
+    legend.annotations.push_back({sample, y, own.name, true});
     y += pitch;
   }
   legend.y = {y, 0};
@@ -120,10 +120,10 @@ Plot legend_of(const std::vector<Series>& series) {
 }
 
 Series histogram(std::vector<double> values) {
-  // A few far values would squeeze the rest into one bar, so they join the outermost bars.
+  // A few outliers would squeeze the rest into one bin, so they join the outermost bins.
   std::ranges::sort(values);
-  const size_t far = values.size() / 200;
-  const Interval range = around(std::span(values).subspan(far, values.size() - 2 * far));
+  const size_t outliers = values.size() / 200;
+  const Interval range = around(std::span(values).subspan(outliers, values.size() - 2 * outliers));
   std::vector<double> counts(
       std::clamp<size_t>(static_cast<size_t>(std::sqrt(values.size())), 8, 40));
   const auto bins = static_cast<double>(counts.size());

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/strings.h"
-#include "sheet/spelling.h"
+#include "sheet/formatting.h"
 
 namespace workings {
 namespace {
@@ -16,12 +16,12 @@ constexpr double underflow = 1e-30;      // the engine flushes the smallest floa
 void check_cell(const Worksheet& sheet, CellId id) {
   const Cell& cell = sheet[id];
   const Evaluated expected = sheet.evaluate(cell.formula.value());
-  const double tolerance = float_rounding * expected.reach + underflow;
+  const double tolerance = float_rounding * expected.error_bound + underflow;
   if (std::isfinite(tolerance) && std::abs(cell.value - expected.value) <= tolerance) return;
   throw Error(
       tr("the worksheet does not add up: the engine gave {0} for {1}, but its formula "
          "gives {2}",
-         spell(cell.value), cell_name(sheet, id), spell(expected.value)));
+         format_number(cell.value), cell_name(sheet, id), format_number(expected.value)));
 }
 
 }  // namespace
@@ -32,17 +32,17 @@ void check_values(const Worksheet& sheet) {
       if (sheet[CellId{g, i}].origin == Origin::recorded) check_cell(sheet, {g, i});
     }
   }
-  // Operands come first, so one pass backwards finds all that a recorded cell vouches for.
-  std::set<CellId> vouched;
+  // Operands come first, so one pass backwards finds every cell that a recorded one depends on.
+  std::set<CellId> verified;
   for (size_t g = sheet.grids.size(); g-- > 0;) {
     for (size_t i = 0; i < sheet.grids[g].cells.size(); ++i) {
       const Cell& cell = sheet[CellId{g, i}];
-      if (cell.origin >= Origin::derived && !vouched.contains({g, i})) {
+      if (cell.origin >= Origin::derived && !verified.contains({g, i})) {
         if (cell.is_copy()) continue;  // a copy cannot be wrong
         throw Error(
             tr("nothing that the engine recorded depends on {0}", cell_name(sheet, {g, i})));
       }
-      for (const CellId operand : cell.operands()) vouched.insert(operand);
+      for (const CellId operand : cell.operands()) verified.insert(operand);
     }
   }
 }

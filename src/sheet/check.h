@@ -11,7 +11,7 @@ void check_values(const Worksheet& sheet);
 // Throws unless the steps fill in each computed grid once, after its operands.
 void check_steps(const Worksheet& sheet);
 
-// The sheet, once it has passed both.
+// Runs both checks, and returns the sheet.
 Worksheet checked(Worksheet sheet);
 
 }  // namespace workings

@@ -16,9 +16,9 @@ Formula joined(Op op, Formula left, Formula right) {
   return left;
 }
 
-// A function's value, given how steep it is at the operand.
-Evaluated through(Evaluated operand, double value, double slope) {
-  return {value, std::abs(value) + std::abs(slope) * operand.reach};
+// Propagates the operand's error through a function, to first order.
+Evaluated propagate(Evaluated operand, double value, double derivative) {
+  return {value, std::abs(value) + std::abs(derivative) * operand.error_bound};
 }
 
 Evaluated total(std::span<const Evaluated> terms) {
@@ -26,14 +26,14 @@ Evaluated total(std::span<const Evaluated> terms) {
   for (const Evaluated& term : terms) {
     const bool rounds = &term != terms.data();
     sum.value += term.value;
-    sum.reach += term.reach + (rounds ? std::abs(sum.value) : 0);
+    sum.error_bound += term.error_bound + (rounds ? std::abs(sum.value) : 0);
   }
   return sum;
 }
 
 Evaluated times(Evaluated a, Evaluated b) {
-  Evaluated product = through(a, a.value * b.value, b.value);
-  product.reach += std::abs(a.value) * b.reach;
+  Evaluated product = propagate(a, a.value * b.value, b.value);
+  product.error_bound += std::abs(a.value) * b.error_bound;
   return product;
 }
 
@@ -43,23 +43,25 @@ Evaluated combine(Op op, std::span<const Evaluated> operands) {
   const double y = operands.back().value;
   switch (op) {
     case Op::add: return total(operands);
-    case Op::subtract: return {x - y, first.reach + operands[1].reach + std::abs(x - y)};
+    case Op::subtract:
+      return {x - y, first.error_bound + operands[1].error_bound + std::abs(x - y)};
     case Op::multiply:
       return operands.size() == 1 ? first : times(first, combine(op, operands.subspan(1)));
     case Op::divide:
-      return {x / y,
-              (first.reach + std::abs(x / y) * operands[1].reach) / std::abs(y) + std::abs(x / y)};
-    case Op::negate: return {-x, first.reach};
+      return {x / y, (first.error_bound + std::abs(x / y) * operands[1].error_bound) / std::abs(y) +
+                         std::abs(x / y)};
+    case Op::negate: return {-x, first.error_bound};
     // The exponent is exact, and a power of a constant is worked out in double precision.
-    // Near 0 a square has no slope, and only the square of its operand's error is left.
+    // Near 0 the derivative of a square vanishes, so its second-order error is added.
     case Op::power:
-      return {std::pow(x, y), std::abs(y * std::pow(x, y - 1)) * first.reach +
-                                  (y == 2 ? FLT_EPSILON * first.reach * first.reach : 0)};
-    case Op::sqrt: return through(first, std::sqrt(x), x > 0 ? 0.5 / std::sqrt(x) : 0);
-    case Op::exp: return through(first, std::exp(x), std::exp(x));
-    case Op::ln: return through(first, std::log(x), 1 / x);
-    case Op::tanh: return through(first, std::tanh(x), 1 - std::pow(std::tanh(x), 2));
-    case Op::asinh: return through(first, std::asinh(x), 1 / std::hypot(1, x));
+      return {std::pow(x, y),
+              std::abs(y * std::pow(x, y - 1)) * first.error_bound +
+                  (y == 2 ? FLT_EPSILON * first.error_bound * first.error_bound : 0)};
+    case Op::sqrt: return propagate(first, std::sqrt(x), x > 0 ? 0.5 / std::sqrt(x) : 0);
+    case Op::exp: return propagate(first, std::exp(x), std::exp(x));
+    case Op::ln: return propagate(first, std::log(x), 1 / x);
+    case Op::tanh: return propagate(first, std::tanh(x), 1 - std::pow(std::tanh(x), 2));
+    case Op::asinh: return propagate(first, std::asinh(x), 1 / std::hypot(1, x));
     // Approximations of Φ bound their error in absolute terms.
     case Op::normal_cdf: return {std::erfc(-x / std::numbers::sqrt2) / 2, 1};
     case Op::max: return std::ranges::max(operands, {}, &Evaluated::value);

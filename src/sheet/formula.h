@@ -14,7 +14,7 @@ struct CellId {
   auto operator<=>(const CellId&) const = default;
 };
 
-// web/formula.js evaluates the same operations, and web/spelling.js spells them, by these names.
+// web/formula.js evaluates the same operations, and web/formatting.js prints them, by these names.
 enum class Op : uint8_t {
   number,
   cell,
@@ -35,7 +35,7 @@ enum class Op : uint8_t {
   round,    // (x, decimals), halves away from zero
   arg_max,  // the first largest operand's position, from 0
   arg_min,
-  stale,        // on a branch that only an edit can take, where the sheet cannot follow
+  stale,        // the result of a branch that the sheet does not show; only an edit takes it
   if_positive,  // (x, then, else)
   if_equal,     // (x, y, then, else)
   if_among,     // (x, a, b, …, then, else)
@@ -76,9 +76,9 @@ inline Formula stale() { return {Op::stale, {}}; }
 
 struct Evaluated {
   double value = 0;
-  // Were every operation to round by a share ε, the value could move by about ε × reach. For a
-  // sum this is a small multiple of the sum of its absolute terms.
-  double reach = 0;
+  // A running error bound: if each operation has a relative error of ε, the value is off by at most
+  // about ε × error_bound. For a sum, it is a small multiple of the terms' absolute sum.
+  double error_bound = 0;
 };
 using CellValues = FunctionRef<Evaluated(CellId)>;
 

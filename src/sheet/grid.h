@@ -33,8 +33,8 @@ struct Cell {
   Origin origin = Origin::absent;
   double value = 0;
   std::optional<Formula> formula;
-  Choices choices;   // if set, the cell shows the one that its value counts to, from 0
-  double reach = 0;  // as in Evaluated, for a derived or outside cell
+  Choices choices;         // if set, the value is an index, and the cell shows that choice
+  double error_bound = 0;  // as in Evaluated, for a derived or outside cell
 
   bool is_computed() const { return origin >= Origin::recorded; }
   bool is_copy() const { return formula && formula->op == Op::cell; }
@@ -55,12 +55,12 @@ inline Cell recorded(double value, Formula formula, Choices choices = {}) {
 inline Cell derived(Formula formula) { return {Origin::derived, 0, std::move(formula)}; }
 
 inline Cell outside(double value) {
-  return {.origin = Origin::outside, .value = value, .reach = std::abs(value)};
+  return {.origin = Origin::outside, .value = value, .error_bound = std::abs(value)};
 }
 
-// A grid's rows or columns: all of `total`, or a window on them.
+// A grid's rows or columns: all `total` of them, or a window, which shows only some.
 struct Axis {
-  std::vector<size_t> shown{0};  // rising
+  std::vector<size_t> shown{0};  // indices, ascending
   size_t total = 1;
   std::vector<Text> names;  // none, or one for each that is shown
 
@@ -75,7 +75,7 @@ struct Axis {
   size_t omitted() const { return total - size(); }
 };
 
-// An echo repeats cells near the place where they are needed again.
+// A grid's colour. `echo` marks a copy of another grid, placed where its cells are needed again.
 enum class Tint : uint8_t { plain, yellow, green, blue, orange, grey, echo };
 constexpr auto names_of(Tint) {
   return name_list("plain", "yellow", "green", "blue", "orange", "grey", "echo");
@@ -89,7 +89,7 @@ struct Grid {
   Tint tint = Tint::plain;
   bool outlined = false;
   Text note;          // what its cells are, where neither symbol nor formula says
-  std::string alias;  // a second id; grids that share one are its columns
+  std::string alias;  // the id of a combined grid, whose columns are all the grids with this alias
   std::vector<Cell> cells;
 
   bool has_computed_cells() const { return std::ranges::any_of(cells, &Cell::is_computed); }

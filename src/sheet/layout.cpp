@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "base/strings.h"
-#include "sheet/spelling.h"
+#include "sheet/formatting.h"
 
 namespace workings {
 namespace {
@@ -62,42 +62,42 @@ bool shows_column_names(const Grid& grid, const Item& item) {
   return item.column_names && !grid.cols.names.empty();
 }
 
-Block measure(const Worksheet& sheet, const Item& item, const Medium& medium) {
+Block measure(const Worksheet& sheet, const Item& item, const LayoutSizes& sizes) {
   Block block{&item, item.lane};
   if (const auto* ref = std::get_if<GridRef>(&item.content)) {
     const Grid& grid = sheet[*ref];
     block.columns = static_cast<double>(grid.cols.size());
-    block.body.width = (medium.column > 0 ? medium.column : cell_width(grid, item)) * block.columns;
-    block.body.height = medium.cell_height * static_cast<double>(grid.rows.size());
-    const double names = snapped(widest_name(grid.rows.names), medium.column);
+    block.body.width = (sizes.column > 0 ? sizes.column : cell_width(grid, item)) * block.columns;
+    block.body.height = sizes.cell_height * static_cast<double>(grid.rows.size());
+    const double names = snapped(widest_name(grid.rows.names), sizes.column);
     if (item.row_names == Side::left) block.left = names;
     if (item.row_names == Side::right) block.right = names;
-    block.above = medium.margin + (item.headed ? lines_of(grid.symbol) * medium.line_height : 0);
-    if (shows_column_names(grid, item)) block.above += medium.line_height;
+    block.above = sizes.margin + (item.headed ? lines_of(grid.symbol) * sizes.line_height : 0);
+    if (shows_column_names(grid, item)) block.above += sizes.line_height;
   } else if (const auto* label = std::get_if<Label>(&item.content)) {
     for (const Text& line : label->lines) {
       block.body.width = std::max(block.body.width, text_width(line));
-      block.body.height += medium.line_height;
+      block.body.height += sizes.line_height;
     }
   } else if (const auto* plot = std::get_if<Plot>(&item.content)) {
     block.body = plot_extent(*plot);
-    if (medium.column > 0) block.body.height = snapped(block.body.height, medium.cell_height);
-    if (!plot->title.empty()) block.above = medium.line_height + medium.margin;
+    if (sizes.column > 0) block.body.height = snapped(block.body.height, sizes.cell_height);
+    if (!plot->title.empty()) block.above = sizes.line_height + sizes.margin;
   } else {
     block.lane = "divider";
   }
-  block.body.width = snapped(block.body.width, medium.column);
+  block.body.width = snapped(block.body.width, sizes.column);
   const double gap = item.spacing == Spacing::touching ? 0
-                     : item.spacing == Spacing::near   ? medium.near_gap
-                                                       : medium.apart_gap;
+                     : item.spacing == Spacing::near   ? sizes.near_gap
+                                                       : sizes.apart_gap;
   const double sign = item.sign.empty() ? 0 : text_width(item.sign) + on_screen.near_gap;
-  block.gap = snapped(std::max(gap, sign), medium.column);
+  block.gap = snapped(std::max(gap, sign), sizes.column);
   return block;
 }
 
 using Blocks = std::vector<std::vector<Block>>;  // by band
 
-void level_cell_widths(Blocks& bands) {
+void equalise_cell_widths(Blocks& bands) {
   std::map<std::string, double> widest;
   for (const auto& band : bands) {
     for (const Block& block : band) {
@@ -113,7 +113,7 @@ void level_cell_widths(Blocks& bands) {
 
 // Moves each block of a lane to the rightmost of them, unless it must touch its neighbour. Tells
 // whether any moved.
-bool level_lanes(Blocks& bands) {
+bool align_lanes(Blocks& bands) {
   std::map<std::string, double> rightmost;
   for (const auto& band : bands) {
     for (const Block& block : band) {
@@ -150,9 +150,9 @@ void place_across(Blocks& bands, double margin) {
         band[i].body.x = std::max(band[i].body.x, least);
       }
     }
-  } while (level_lanes(bands));
+  } while (align_lanes(bands));
 
-  // What belongs with a block that its lane has pushed away follows it.
+  // If a lane has pushed a block right, the blocks that belong next to it move right too.
   for (auto& band : bands) {
     for (size_t i = band.size(); i-- > 1;) {
       if (!band[i - 1].lane.empty() || band[i].item->spacing == Spacing::apart) continue;
@@ -161,9 +161,9 @@ void place_across(Blocks& bands, double margin) {
   }
 }
 
-void write_grid(const Grid& grid, const Block& block, const Medium& medium, Page& page) {
-  const double line_height = medium.line_height;
-  const double margin = medium.margin;
+void place_grid(const Grid& grid, const Block& block, const LayoutSizes& sizes, Page& page) {
+  const double line_height = sizes.line_height;
+  const double margin = sizes.margin;
   const Item& item = *block.item;
   const Box& body = block.body;
   double top = body.y - margin / 2;
@@ -171,70 +171,70 @@ void write_grid(const Grid& grid, const Block& block, const Medium& medium, Page
     top -= line_height;
     const double width = body.width / static_cast<double>(grid.cols.size());
     for (double x = body.x; const Text& name : grid.cols.names) {
-      page.texts.push_back({name, {x, top, width, line_height}, Lettering::name});
+      page.texts.push_back({name, {x, top, width, line_height}, TextRole::name});
       x += width;
     }
   }
   if (item.headed) {
     const double height = lines_of(grid.symbol) * line_height;
     page.texts.push_back(
-        {grid.symbol, {body.x, top - height, body.width, height}, Lettering::symbol});
+        {grid.symbol, {body.x, top - height, body.width, height}, TextRole::symbol});
   }
   if (item.row_names == Side::none) return;
   const bool left = item.row_names == Side::left;
   Box box{left ? body.x - block.left : body.x + body.width + margin, body.y,
-          block.left + block.right - margin, medium.cell_height};
+          block.left + block.right - margin, sizes.cell_height};
   for (const Text& name : grid.rows.names) {
-    page.texts.push_back({name, box, Lettering::name, left ? Align::right : Align::left});
-    box.y += medium.cell_height;
+    page.texts.push_back({name, box, TextRole::name, left ? Align::right : Align::left});
+    box.y += sizes.cell_height;
   }
 }
 
-// `level` is the height of the band's tallest grid, on which labels are centred.
-void write_block(const Worksheet& sheet, const Block& block, double level, const Medium& medium,
-                 Page& page) {
-  const double line_height = medium.line_height;
+// `band_height` is the height of the band's tallest grid, on which labels are centred.
+void place_block(const Worksheet& sheet, const Block& block, double band_height,
+                 const LayoutSizes& sizes, Page& page) {
+  const double line_height = sizes.line_height;
   const auto& content = block.item->content;
   const Box& body = block.body;
   if (const auto* grid = std::get_if<GridRef>(&content)) {
     page.grids.push_back({*grid, body});
-    write_grid(sheet[*grid], block, medium, page);
+    place_grid(sheet[*grid], block, sizes, page);
   } else if (const auto* label = std::get_if<Label>(&content)) {
-    Box box{body.x, body.y + std::max(0.0, level - body.height) / 2, body.width, line_height};
+    Box box{body.x, body.y + std::max(0.0, band_height - body.height) / 2, body.width, line_height};
     for (const Text& line : label->lines) {
-      page.texts.push_back({line, box, label->lettering, Align::left});
+      page.texts.push_back({line, box, label->role, Align::left});
       box.y += line_height;
     }
   } else if (const auto* plot = std::get_if<Plot>(&content)) {
     page.plots.push_back({plot, body});
-    const Box heading{body.x, body.y - line_height - medium.margin / 2, body.width, line_height};
-    if (!plot->title.empty()) page.texts.push_back({plot->title, heading, Lettering::sign});
+    const Box heading{body.x, body.y - line_height - sizes.margin / 2, body.width, line_height};
+    if (!plot->title.empty()) page.texts.push_back({plot->title, heading, TextRole::sign});
   } else {
     page.divider = body.x;
   }
 }
 
-void write_band(const Worksheet& sheet, std::vector<Block>& band, const Medium& medium,
+void place_band(const Worksheet& sheet, std::vector<Block>& band, const LayoutSizes& sizes,
                 Page& page) {
   double top = page.height;
-  double level = 0;
+  double band_height = 0;
   for (const Block& block : band) {
     top = std::max(top, page.height + block.above);
     if (std::holds_alternative<GridRef>(block.item->content)) {
-      level = std::max(level, block.body.height);
+      band_height = std::max(band_height, block.body.height);
     }
   }
   double edge = 0;
   for (Block& block : band) {
     block.body.y = top;
-    write_block(sheet, block, level, medium, page);
+    place_block(sheet, block, band_height, sizes, page);
     if (!block.item->sign.empty()) {
       const Box gap{edge, top, block.body.x - block.left - edge, block.body.height};
-      page.texts.push_back({block.item->sign, gap, Lettering::sign});
+      page.texts.push_back({block.item->sign, gap, TextRole::sign});
     }
     edge = block.body.x + block.body.width + block.right;
-    page.width = std::max(page.width, edge + medium.margin);
-    page.height = std::max(page.height, top + block.body.height + medium.margin);
+    page.width = std::max(page.width, edge + sizes.margin);
+    page.height = std::max(page.height, top + block.body.height + sizes.margin);
   }
 }
 
@@ -260,27 +260,27 @@ Box plot_extent(const Plot& plot) {
 
 Box plot_area(const Plot& plot) {
   const Box whole = plot_extent(plot);
-  if (plot.has_axes) return {8, 6, whole.width - 16, whole.height - 22};
-  if (plot.across.ticks.empty()) return whole;
+  if (plot.axes_through_origin) return {8, 6, whole.width - 16, whole.height - 22};
+  if (plot.x_axis.ticks.empty()) return whole;
   constexpr double smaller_letters = 0.9;
   double left = 0;
-  for (const auto& tick : plot.up.ticks)
+  for (const auto& tick : plot.y_axis.ticks)
     left = std::max(left, smaller_letters * name_width(tick.text));
-  left += padding + (plot.up.name.empty() ? 0 : on_screen.line_height);
+  left += padding + (plot.y_axis.name.empty() ? 0 : on_screen.line_height);
   return {left, 2 * padding, whole.width - left - on_screen.near_gap,
           whole.height - 3 * padding - 2 * on_screen.line_height};
 }
 
-Page lay_out(const Worksheet& sheet, const Section& section, const Medium& medium) {
+Page lay_out(const Worksheet& sheet, const Section& section, const LayoutSizes& sizes) {
   Blocks bands;
   for (const Band& band : section.bands) {
     bands.emplace_back();
-    for (const Item& item : band) bands.back().push_back(measure(sheet, item, medium));
+    for (const Item& item : band) bands.back().push_back(measure(sheet, item, sizes));
   }
-  level_cell_widths(bands);
-  place_across(bands, medium.margin);
+  equalise_cell_widths(bands);
+  place_across(bands, sizes.margin);
   Page page;
-  for (auto& band : bands) write_band(sheet, band, medium, page);
+  for (auto& band : bands) place_band(sheet, band, sizes, page);
   return page;
 }
 

@@ -16,8 +16,8 @@ struct Box {
   double bottom() const { return y + height; }
 };
 
-// The sizes of what a section is laid out on.
-struct Medium {
+// The dimensions that differ between a screen and a spreadsheet.
+struct LayoutSizes {
   double cell_height;
   double line_height;
   double margin;
@@ -25,7 +25,7 @@ struct Medium {
   double apart_gap;
   double column = 0;  // if set, each cell is this wide, and each box fills whole columns
 };
-inline constexpr Medium on_screen{32, 18, 4, 10, 20};
+inline constexpr LayoutSizes on_screen{32, 18, 4, 10, 20};
 
 enum class Align : uint8_t { left, centre, right };
 constexpr auto names_of(Align) { return name_list("left", "centre", "right"); }
@@ -33,7 +33,7 @@ constexpr auto names_of(Align) { return name_list("left", "centre", "right"); }
 struct PlacedText {
   Text text;  // a name may be too long for its box, and must then be cut
   Box box;
-  Lettering lettering;
+  TextRole role;
   Align align = Align::centre;
 };
 
@@ -64,6 +64,6 @@ double room_for(const Cell& cell);
 Box plot_extent(const Plot& plot);
 Box plot_area(const Plot& plot);
 
-Page lay_out(const Worksheet& sheet, const Section& section, const Medium& medium = on_screen);
+Page lay_out(const Worksheet& sheet, const Section& section, const LayoutSizes& sizes = on_screen);
 
 }  // namespace workings

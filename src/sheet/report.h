@@ -6,15 +6,15 @@
 namespace workings {
 
 struct Listing {
-  std::vector<std::vector<Text>> rows;  // the first heads the columns
-  size_t word_columns = 1;              // the rest hold numbers
+  std::vector<std::vector<Text>> rows;  // the first is the header
+  size_t word_columns = 1;              // leading columns of text; the rest hold numbers
   // Either of these is empty, or has an entry for each row after the first.
   std::vector<std::vector<double>> shades;  // of the numbers, from −1 (bad) to 1 (good)
   std::vector<Worksheet> sheets;            // to open from the row
 };
 
-// With several frames a slider picks one, and their titles say which.
-struct Film {
+// One plot, or several frames with a slider, which is labelled with the current frame's title.
+struct Animation {
   std::vector<Plot> frames;
   size_t first_shown = 0;
 };
@@ -22,11 +22,11 @@ struct Film {
 struct Figure {
   Text title;
   Text caption;
-  std::variant<Film, Listing> content;
+  std::variant<Animation, Listing> content;
 };
 
 inline Figure figure(Text title, Text caption, Plot plot) {
-  return {std::move(title), std::move(caption), Film{{std::move(plot)}}};
+  return {std::move(title), std::move(caption), Animation{{std::move(plot)}}};
 }
 
 struct Chapter {

@@ -21,14 +21,15 @@ Plot picture_plot(std::span<const float> values, size_t width, double height,
             .width = height *
                      std::clamp(static_cast<double>(width) / static_cast<double>(lines), 0.7, 2.0),
             .height = height,
-            .has_axes = false,
+            .axes_through_origin = false,
             .series = {{Mark::discs, {}, 2}},
             .picture = std::vector<std::vector<uint8_t>>(lines)};
   const auto [lowest, highest] = std::ranges::minmax(values);
   for (size_t i = 0; i < values.size(); ++i) {
-    const double share =
+    const double fraction =
         highest > lowest ? (double{values[i]} - lowest) / (double{highest} - lowest) : 0;
-    plot.picture[i / width].push_back(std::isfinite(share) ? static_cast<uint8_t>(255 * share) : 0);
+    plot.picture[i / width].push_back(std::isfinite(fraction) ? static_cast<uint8_t>(255 * fraction)
+                                                              : 0);
   }
   for (const size_t i : marked) {
     const size_t line = i / width;
@@ -40,8 +41,11 @@ Plot picture_plot(std::span<const float> values, size_t width, double height,
 
 Plot bars_beside(GridRef probabilities, size_t rows) {
   const auto height = static_cast<double>(rows);
-  Plot plot{
-      .y = {height, 0}, .width = 3, .height = height, .has_axes = false, .series = {{Mark::bars}}};
+  Plot plot{.y = {height, 0},
+            .width = 3,
+            .height = height,
+            .axes_through_origin = false,
+            .series = {{Mark::bars}}};
   for (size_t r = 0; r < rows; ++r)
     plot.series[0].points.emplace_back(probabilities(r), static_cast<double>(r) + 0.5);
   return plot;

@@ -8,14 +8,14 @@
 // What stands beside what on a sheet. layout.h turns this into positions.
 namespace workings {
 
-enum class Lettering : uint8_t { symbol, sign, name, label, code, prose };
-constexpr auto names_of(Lettering) {
+enum class TextRole : uint8_t { symbol, sign, name, label, code, prose };
+constexpr auto names_of(TextRole) {
   return name_list("symbol", "sign", "name", "label", "code", "prose");
 }
 
 struct Label {
   std::vector<Text> lines;
-  Lettering lettering = Lettering::label;
+  TextRole role = TextRole::label;
 };
 
 struct Interval {
@@ -25,22 +25,19 @@ struct Interval {
   void include(double value) { *this = {std::min(low, value), std::max(high, value)}; }
 };
 
-// Of a plot's `latest_line`s, only the last whose cells are filled in is drawn. A `path` stands
-// out. `discs` are dots with a dark rim, `specks` are faint ones for crowds, and `halos` go round
-// dots. A `trace` has a pattern of dashes for each colour, so that it can be told from the others
-// without colour.
+// How a series is drawn.
 enum class Mark : uint8_t {
   line,
-  latest_line,
-  path,
+  latest_line,  // of these, only the last one whose cells are filled in is drawn
+  path,         // a thick, highlighted line
   dashes,
-  trace,
+  trace,  // each colour has its own dash pattern, so that it also reads in black and white
   area,
   dots,
-  discs,
-  specks,
-  rings,
-  halos,
+  discs,   // dots with a dark rim
+  specks,  // small, faint dots for a dense scatter plot
+  rings,   // hollow dots
+  halos,   // larger rings, drawn around other dots
   bars
 };
 constexpr auto names_of(Mark) {
@@ -54,19 +51,19 @@ constexpr bool joins_points(Mark mark) { return mark <= Mark::area; }
 struct Series {
   Mark mark = Mark::line;
   std::vector<std::pair<Formula, Formula>> points;
-  size_t colour = 0;  // counted from 1; 0 is the mark's own
+  size_t colour = 0;  // counted from 1; 0 is the mark's default
   Text name;          // for a legend
 };
 
-struct Tag {
+struct Annotation {
   double x;
   double y;
   Text text;
-  bool starts_there = false;  // else it is centred on its point
+  bool left_aligned = false;  // otherwise the text is centred on the point
 };
 
-// The scale along one side of a plot.
-struct Ruler {
+// The name and the ticks along one side of a plot.
+struct PlotAxis {
   struct Tick {
     double at;
     Text text;
@@ -81,20 +78,20 @@ struct Plot {
   Interval y;
   double width = 4;  // in cell heights
   double height = 3;
-  bool has_axes = true;  // a cross through 0, for a plot with no rulers
+  bool axes_through_origin = true;  // for a plot that has no x_axis and y_axis
   std::vector<Series> series;
-  std::vector<std::vector<uint8_t>> picture;  // rows of ink from 0 to 255, behind the series
-  std::vector<Tag> tags;
-  std::vector<std::vector<uint8_t>> picture_colours;  // as a series'; black if there are none
-  Ruler across;
-  Ruler up;
+  std::vector<std::vector<uint8_t>> picture;  // a background, as rows of opacities from 0 to 255
+  std::vector<Annotation> annotations;
+  std::vector<std::vector<uint8_t>> picture_colours;  // numbered like Series::colour; else black
+  PlotAxis x_axis;
+  PlotAxis y_axis;
 
   // Every cell that its points mention.
   std::vector<CellId> cells() const;
 };
 
-// Values in lines of this width, darker for larger, with a dot on each that is marked. The height
-// is in cells.
+// A greyscale image with `width` pixels in a row, darker for larger values, with a dot on each
+// marked pixel. `height` is in cell heights.
 Plot picture_plot(std::span<const float> values, size_t width, double height,
                   std::span<const size_t> marked);
 
@@ -118,7 +115,7 @@ struct Item {
   bool headed = true;
 };
 
-// Items side by side, with their rows level.
+// A horizontal row of items, aligned at the top.
 using Band = std::vector<Item>;
 
 // A part of a sheet that is best seen whole: a screen, or a page.

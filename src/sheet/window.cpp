@@ -30,10 +30,10 @@ Cell other_terms(const Axis& window, FunctionRef<double(size_t)> term) {
     if (window.find(i)) continue;
     const double value = term(i);
     cell.value += value;
-    cell.reach += std::abs(value);
+    cell.error_bound += std::abs(value);
   }
   // The roundings of a long sum grow like a random walk.
-  cell.reach *= 3 + std::sqrt(window.omitted()) / 16;
+  cell.error_bound *= 3 + std::sqrt(window.omitted()) / 16;
   return cell;
 }
 

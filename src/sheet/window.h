@@ -4,21 +4,22 @@
 
 #include "sheet/grid.h"
 
+// A window shows only the most important rows or columns of a grid that is too large to show.
 namespace workings {
 
-// An axis of up to this many is shown whole, and a longer one by its usual window.
+// An axis of up to `never_windowed` is shown whole. Of a longer one, `usual_window` are shown.
 inline constexpr size_t never_windowed = 8;
 inline constexpr size_t usual_window = 6;
 
 Axis whole_axis(size_t total);
 
-// The `most` that matter most; of equals, the first.
+// Shows the `most` indices of highest importance. Ties go to the lower index.
 Axis window_on(std::span<const double> importance, size_t most);
 // All of a short axis, and the usual window on a long one.
 Axis window_on(std::span<const double> importance);
 
-// The terms of a sum that a window leaves out. They are added up, never taken from the total,
-// since a difference could not fail the check.
+// The terms of a sum that a window leaves out. They are added up one by one. Subtracting the shown
+// terms from the engine's total would give a sheet that could never fail its check.
 Cell other_terms(const Axis& window, FunctionRef<double(size_t)> term);
 
 // The same, where each term is itself a sum: `add` appends its parts.

@@ -11,7 +11,7 @@ void derive(const Worksheet& sheet, Cell& cell) {
   const Evaluated result = sheet.evaluate(cell.formula.value());
   cell.origin = Origin::derived;
   cell.value = result.value;
-  cell.reach = result.reach;
+  cell.error_bound = result.error_bound;
 }
 
 }  // namespace
@@ -53,7 +53,7 @@ std::vector<Formula> Worksheet::column(GridRef grid, size_t col) const {
 
 Evaluated Worksheet::value_of(CellId cell) const {
   const Cell& own = (*this)[cell];
-  return {own.value, own.origin >= Origin::derived ? own.reach : std::abs(own.value)};
+  return {own.value, own.origin >= Origin::derived ? own.error_bound : std::abs(own.value)};
 }
 
 Evaluated Worksheet::evaluate(const Formula& formula) const {
@@ -80,20 +80,20 @@ bool Worksheet::is_complete() const {
   });
 }
 
-std::vector<CellId> Worksheet::turns_of(const Step& step) const {
-  std::vector<CellId> turns;
+std::vector<CellId> Worksheet::cells_filled_in(const Step& step) const {
+  std::vector<CellId> filled;
   for (const GridRef grid : step.grids) {
     for (CellId id{grid.index}; id.index < (*this)[grid].cells.size(); ++id.index) {
-      if ((*this)[id].is_computed() && (*this)[grid].tint != Tint::echo) turns.push_back(id);
+      if ((*this)[id].is_computed() && (*this)[grid].tint != Tint::echo) filled.push_back(id);
     }
   }
-  return turns;
+  return filled;
 }
 
 size_t Worksheet::section_of(const Step& step) const {
   if (step.grids.empty()) return step.section.value_or(0);
-  const std::vector<CellId> turns = turns_of(step);
-  const size_t grid = turns.empty() ? step.grids[0].index : turns.back().grid;
+  const std::vector<CellId> filled = cells_filled_in(step);
+  const size_t grid = filled.empty() ? step.grids[0].index : filled.back().grid;
   const auto is_there = [&](const Item& item) {
     const auto* own = std::get_if<GridRef>(&item.content);
     return own != nullptr && own->index == grid;

@@ -9,7 +9,7 @@ struct Step {
   Text caption;
   // Their computed cells are filled in, in this order; a grid of givens is only pointed at.
   std::vector<GridRef> grids;
-  std::optional<size_t> section;  // to look at, for a step with no grids
+  std::optional<size_t> section;  // the one to show, if the step has no grids
 };
 
 // A computation laid out to be followed by hand. It knows nothing of what is being computed.
@@ -27,7 +27,7 @@ class Worksheet {
   const Grid& operator[](GridRef grid) const { return grids[grid.index]; }
   const Cell& operator[](CellId cell) const { return grids[cell.grid].cells[cell.index]; }
   std::optional<GridRef> find(std::string_view id) const;
-  // Its cells from the top down, as terms or rivals.
+  // Its cells from the top down, to use as operands.
   std::vector<Formula> column(GridRef grid, size_t col = 0) const;
 
   Evaluated value_of(CellId cell) const;
@@ -39,8 +39,8 @@ class Worksheet {
   // Whether it shows every number that the computation used. Only then can it be edited.
   bool is_complete() const;
 
-  // The cells that a step fills in, in their order, but for echoes.
-  std::vector<CellId> turns_of(const Step& step) const;
+  // The cells that a step fills in, in order, not counting echoes.
+  std::vector<CellId> cells_filled_in(const Step& step) const;
   // Where a step's work is drawn.
   size_t section_of(const Step& step) const;
 

@@ -30,7 +30,7 @@ TabCell NumberFormats::cell_for(double number, size_t style, Address at) const {
   const auto own = own_codes.find(id);
   // Some formats are dates in Japan and times in China. A time is less than a day.
   if (number < 1 || !(own == own_codes.end() ? is_date_format(id) : is_date_format(own->second)))
-    return {at, TabCell::Kind::number, spell(number)};
+    return {at, TabCell::Kind::number, format_number(number)};
   const double day_of_1970 = counts_from_1904 ? 24'107 : 25'569;
   return {at, TabCell::Kind::text, spell_date(number - day_of_1970)};
 }

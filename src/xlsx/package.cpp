@@ -6,7 +6,7 @@
 
 namespace workings {
 
-Package::Package(ZipFile zip) : zip_(std::move(zip)), room_(limits::workbook_mb << 20) {}
+Package::Package(ZipFile zip) : zip_(std::move(zip)), bytes_left_(limits::workbook_mb << 20) {}
 
 Error damaged_workbook(const std::string& file) {
   return error_at({file}, tr("this is not an xlsx workbook, or it is damaged or has a password; "
@@ -15,16 +15,16 @@ Error damaged_workbook(const std::string& file) {
 
 Error Package::fault() const { return damaged_workbook(zip_.file()); }
 
-void Package::use_room(size_t bytes) {
-  if (bytes > room_)
+void Package::count_unpacked(size_t bytes) {
+  if (bytes > bytes_left_)
     throw error_at({zip_.file()}, tr("it unpacks to more than {0} MB", limits::workbook_mb));
-  room_ -= bytes;
+  bytes_left_ -= bytes;
 }
 
 XmlReader Package::part(const std::string& name) {
   const std::optional<ZipFile::Entry> entry = zip_.find(name);
   if (!entry) throw fault();
-  if (counted_.insert(entry->index).second) use_room(entry->bytes);
+  if (counted_.insert(entry->index).second) count_unpacked(entry->bytes);
   return {zip_.open(*entry, fault()), fault()};
 }
 

@@ -19,16 +19,16 @@ class Package {
   explicit Package(ZipFile zip);
 
   XmlReader part(const std::string& name);
-  // To the parts that this one uses. Those of "" lead into the package.
+  // The part's relationships, which name the parts that it uses. Those of "" are the package's own.
   std::vector<Link> links_of(const std::string& name);
-  // Throws once too much has been unpacked.
-  void use_room(size_t bytes);
+  // Throws once the total passes the limit, which guards against zip bombs.
+  void count_unpacked(size_t bytes);
   Error fault() const;
 
  private:
   ZipFile zip_;
   std::set<size_t> counted_;  // entries
-  size_t room_;
+  size_t bytes_left_;
 };
 
 Error damaged_workbook(const std::string& file);

@@ -37,7 +37,8 @@ std::string unescaped(std::string_view text) {
   return plain;
 }
 
-// Up to the end of `holder`: plain, or in runs of several fonts, without any guide to its sound.
+// The text up to the end of the element `holder`. Rich-text runs are joined, and phonetic guides
+// (furigana) are left out.
 std::string rich_text(XmlReader& xml, std::string_view holder) {
   std::string text;
   bool is_phonetic = false;
@@ -118,14 +119,15 @@ class Workbook::XmlCells final : public CellSource {
       const size_t index = whole_number(trimmed(value), SIZE_MAX);
       if (index >= book_.shared_.size()) throw book_.package_.fault();
       // A long shared text may be in every cell. A table's cells are read twice.
-      book_.package_.use_room(book_.shared_[index].size() / 2);
+      book_.package_.count_unpacked(book_.shared_[index].size() / 2);
       return {at_, text, book_.shared_[index]};
     }
-    const std::optional<double> amount = type.empty() || type == "n" ? parse_number(trimmed(value))
-                                         : type == "d"               ? parse_time(value)
-                                                                     : std::nullopt;
-    if (!amount || !std::isfinite(*amount)) return {at_, text, unescaped(value)};
-    return book_.formats_.cell_for(*amount, style, at_);
+    const std::optional<double> number_value = type.empty() || type == "n"
+                                                   ? parse_number(trimmed(value))
+                                               : type == "d" ? parse_time(value)
+                                                             : std::nullopt;
+    if (!number_value || !std::isfinite(*number_value)) return {at_, text, unescaped(value)};
+    return book_.formats_.cell_for(*number_value, style, at_);
   }
 
   Workbook& book_;

@@ -19,13 +19,13 @@ struct TabCell {
 class CellSource {
  public:
   virtual ~CellSource() = default;
-  // Those that are not empty, in reading order.
+  // The next cell that is not empty, row by row.
   virtual std::optional<TabCell> next() = 0;
 
   std::vector<Area> merged;  // complete once the cells have run out
 };
 
-// A formula counts by the value that was saved with it.
+// Formulas are not evaluated: a cell gives the value that was saved with its formula.
 class Spreadsheet {
  public:
   struct Tab {
@@ -34,7 +34,7 @@ class Spreadsheet {
   };
 
   virtual ~Spreadsheet() = default;
-  // The spreadsheet must outlive them.
+  // The spreadsheet must outlive the result.
   virtual std::unique_ptr<CellSource> cells_of(size_t tab) = 0;
 
   std::vector<Tab> tabs;

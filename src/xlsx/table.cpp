@@ -115,7 +115,7 @@ TabOutline chosen_tab(Spreadsheet& book, const std::optional<std::string>& wante
   std::vector<std::string> names;
   for (size_t t = 0; t < book.tabs.size(); ++t) {
     const auto& [name, hidden] = book.tabs[t];
-    if (wanted && folded(name) == folded(*wanted)) {
+    if (wanted && case_folded(name) == case_folded(*wanted)) {
       table.sheet = name;
       return outline_of(book, t, table.file);
     }

@@ -14,8 +14,8 @@ namespace workings {
 struct XmlTag {
   bool opens = false;
   std::string_view name;
-  // Of a start, each attribute's name and value, with a zero after each. Of an end, the text since
-  // the tag before.
+  // For a start tag, each attribute's name and value, each followed by a zero byte. For an end tag,
+  // the text since the previous tag.
   std::string_view content;
 
   bool starts(std::string_view element) const { return opens && name == element; }
@@ -32,7 +32,7 @@ class XmlReader {
   XmlReader(const XmlReader&) = delete;
   XmlReader& operator=(const XmlReader&) = delete;
 
-  // Its texts last until the next call.
+  // The tag's views are valid until the next call.
   std::optional<XmlTag> next();
 
  private:

@@ -36,7 +36,7 @@ ByteReader ZipFile::open(const Entry& entry, const Error& damaged) const {
                                            [whole = *this](zip_file_t* own) { zip_fclose(own); });
   return [stream, damaged, left = entry.bytes](void* to, size_t count) mutable {
     size_t got = 0;
-    // The sum is checked by the read that finds nothing more.
+    // libzip verifies the CRC only in the read that reaches the end.
     for (zip_int64_t more = 1; more > 0 && got < count; got += more) {
       more = zip_fread(stream.get(), static_cast<char*>(to) + got, count - got);
       if (more < 0 || got + more > left) throw damaged;

@@ -26,13 +26,13 @@ TEST(Strings, ParsesOnlyWholeDecimalNumbers) {
 }
 
 TEST(Strings, SpellsAFloatAsItWasWritten) {
-  EXPECT_EQ(spell(0.1F), "0.1");
+  EXPECT_EQ(format_number(0.1F), "0.1");
   EXPECT_EQ(as_written(0.1F), 0.1);
 }
 
 TEST(Strings, FoldsCaseAndUnicodeForm) {
-  EXPECT_EQ(folded("Cafe\u0301"), "caf\u00e9");
-  EXPECT_EQ(folded("ＭＡＬＥ"), "male");
+  EXPECT_EQ(case_folded("Cafe\u0301"), "caf\u00e9");
+  EXPECT_EQ(case_folded("ＭＡＬＥ"), "male");
 }
 
 TEST(Strings, EscapesWhatATerminalWouldObey) {

@@ -66,7 +66,7 @@ TEST(ThreadTuner, ComparesTimePerUnitOfWork) {
 TEST(Parallel, RunsEachPartOnce) {
   std::vector<std::atomic<int>> visits(103);
   parallel_for(7, [&](size_t part) {
-    const Range mine = share(visits.size(), part, 7);
+    const Range mine = shard_range(visits.size(), part, 7);
     for (size_t i = mine.begin; i < mine.end; ++i) ++visits[i];
   });
   for (const auto& count : visits) EXPECT_EQ(count, 1);

@@ -6,8 +6,8 @@
 
 #include "base/random.h"
 #include "course/marking.h"
-#include "sheet/rework.h"
-#include "sheet/spelling.h"
+#include "sheet/editing.h"
+#include "sheet/formatting.h"
 #include "support/answers.h"
 #include "support/errors.h"
 
@@ -93,7 +93,7 @@ void expect_guessing_to_fail(const Worksheet& sheet) {
 using EachExercise = testing::TestWithParam<std::pair<const char*, int>>;
 
 TEST_P(EachExercise, CanBeWorkedByHandAndIsMarkedFairly) {
-  const LessonFile exercise = open_lesson(Shelf::exercises, GetParam().first);
+  const LessonFile exercise = open_lesson(Catalogue::exercises, GetParam().first);
   std::set<std::string> different;
   for (uint64_t seed = 0; seed < seeds_to_try() && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
@@ -107,7 +107,7 @@ TEST_P(EachExercise, CanBeWorkedByHandAndIsMarkedFairly) {
 }
 
 TEST_P(EachExercise, RepeatsForASeedAndItsBlankKeepsOnlyTheGivens) {
-  const LessonFile exercise = open_lesson(Shelf::exercises, GetParam().first);
+  const LessonFile exercise = open_lesson(Catalogue::exercises, GetParam().first);
   const Problem problem = draw_problem(exercise, 5);
   EXPECT_EQ(problem.lesson, draw_problem(exercise, 5).lesson);
   const Worksheet blank = blanked(problem.solved);
@@ -116,9 +116,10 @@ TEST_P(EachExercise, RepeatsForASeedAndItsBlankKeepsOnlyTheGivens) {
     for (const Cell& cell : grid.cells)
       EXPECT_TRUE(!cell.is_question() || std::isnan(cell.value)) << grid.id;
   }
-  const Enclosed enclosed = read_enclosure(enclosure_for({"e", "张伟", 5}, problem.lesson), "f");
-  EXPECT_EQ(enclosed.assignment.student, "张伟");
-  EXPECT_EQ(answers_with(enclosed.solved, {}), answers_with(problem.solved, {}));
+  const SolvedAssignment assigned =
+      read_exercise_metadata(exercise_metadata({"e", "张伟", 5}, problem.lesson), "f");
+  EXPECT_EQ(assigned.assignment.student, "张伟");
+  EXPECT_EQ(answers_with(assigned.solved, {}), answers_with(problem.solved, {}));
 }
 
 const std::vector<std::pair<const char*, int>> exercises{
@@ -127,12 +128,12 @@ const std::vector<std::pair<const char*, int>> exercises{
 INSTANTIATE_TEST_SUITE_P(BuiltIn, EachExercise, testing::ValuesIn(exercises));
 
 TEST(Exercise, EveryBuiltInOneIsTested) {
-  EXPECT_EQ(built_in(Shelf::exercises).size(), exercises.size());
+  EXPECT_EQ(built_in(Catalogue::exercises).size(), exercises.size());
 }
 
 TEST(Exercise, AFaultyFileIsNamed) {
   const auto error_with = [](const char* pointer, const Json& value) {
-    LessonFile exercise = open_lesson(Shelf::exercises, "optimizer");
+    LessonFile exercise = open_lesson(Catalogue::exercises, "optimizer");
     exercise.document[Json::json_pointer(pointer)] = value;
     return error_of([&] { draw_problem(exercise, 0); });
   };

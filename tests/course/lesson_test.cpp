@@ -143,8 +143,8 @@ TEST(Lesson, PlotsShowWhatTheirCaptionsSay) {
 }
 
 TEST(Lesson, EachIsCompleteAndInBothLanguages) {
-  ASSERT_EQ(built_in(Shelf::lessons).size(), 28);
-  for (const LessonFile& lesson : built_in(Shelf::lessons)) {
+  ASSERT_EQ(built_in(Catalogue::lessons).size(), 28);
+  for (const LessonFile& lesson : built_in(Catalogue::lessons)) {
     const Worksheet sheet = load_lesson(lesson.name);
     EXPECT_TRUE(sheet.is_complete()) << lesson.name;
     EXPECT_TRUE(is_laid_out(sheet)) << lesson.name;
@@ -164,8 +164,10 @@ TEST(Lesson, NamesOfTheDataAreShownInEachLanguage) {
   EXPECT_EQ(forest[*forest.find("value1_1")].cells[0].choices,
             forest[*forest.find("x")].cells[1].choices);
   const Plot& tree = std::get<Plot>(forest.sections[1].bands[0][0].content);
-  const auto is_root = [](const Tag& tag) { return tag.text.in(Language::zh) == "天气 ∈ {晴}"; };
-  EXPECT_TRUE(std::ranges::any_of(tree.tags, is_root));
+  const auto is_root = [](const Annotation& tag) {
+    return tag.text.in(Language::zh) == "天气 ∈ {晴}";
+  };
+  EXPECT_TRUE(std::ranges::any_of(tree.annotations, is_root));
 }
 
 TEST(Lesson, AConclusionLooksWhereItIsTold) {

@@ -49,7 +49,9 @@ Table random_table(Random& random, bool has_classes) {
   const double unit = std::pow(10, static_cast<double>(random.below(25)) - 12);
   const size_t classes = 2 + random.below(3);
   const auto cell = [&](const std::string& text) { return random.below(8) == 0 ? "" : text; };
-  const auto amount = [&] { return spell(unit * static_cast<double>(random.below(999)) / 7); };
+  const auto amount = [&] {
+    return format_number(unit * static_cast<double>(random.below(999)) / 7);
+  };
   const auto word = [&](size_t count) {
     return std::string(name_list("企", "\"a,\"\"\n\\\"", "\x01", "=1")[random.below(count)]);
   };

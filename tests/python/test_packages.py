@@ -29,8 +29,11 @@ def test_the_wheel_brings_the_command_and_its_own_libraries(tmp_path):
     train_predict_explain(Path(sys.executable).with_name("workings"), tmp_path)
     home = Path(workings.__file__).parents[1]
     assert (home / "workings/py.typed").exists()
-    for binary in (workings._engine.__file__, home / "workings.scripts/workings"):
-        for line in run("ldd", binary, cwd=tmp_path).splitlines():
+    (plugin,) = (home / "workings/lib/workings").iterdir()
+    for binary in (workings._engine.__file__, home / "workings/workings", plugin):
+        libraries = run("ldd", binary, cwd=tmp_path)
+        assert ("libcairo" in libraries) == (binary == plugin)
+        for line in libraries.splitlines():
             name = os.path.basename(line.split()[0])
             assert "workings.libs" in line or re.match(ON_EVERY_LINUX, name), line
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "sheet/check.h"
-#include "sheet/spelling.h"
+#include "sheet/formatting.h"
 #include "sheet/window.h"
 #include "support/errors.h"
 #include "support/sheets.h"

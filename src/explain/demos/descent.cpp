@@ -78,7 +78,7 @@ std::vector<Band> descent_demo(Terrain terrain, std::array<double, 2> start, siz
                  .y = terrain_up,
                  .width = 8,
                  .height = 5,
-                 .has_axes = false,
+                 .axes_through_origin = false,
                  .picture = relief_of(terrain)};
   std::vector<Plot> plots;
   for (const auto& [name, values] : runs) {

@@ -24,8 +24,8 @@ std::shared_ptr<const Study> network_study(const Table& table, const OptionValue
 Plot log_chart(const Text& across, const Text& up, std::vector<Series> series) {
   Plot plot = chart({}, {}, std::move(series));
   plot.y = {std::floor(plot.y.low), std::ceil(plot.y.high)};
-  plot.across = ruler(across, plot.x, true);
-  plot.up = log_ruler(up, plot.y);
+  plot.x_axis = linear_axis(across, plot.x, true);
+  plot.y_axis = log_axis(up, plot.y);
   plot.width = 15;
   return plot;
 }
@@ -60,7 +60,7 @@ std::vector<Band> boundary_demo(const Table& table, const DemoRuns& runs) {
       plot.title = tr("{0}: {1} right", name, percent(classes->accuracy, 0));
     plot.width = runs.size() > 2 ? 7 : 9;
     plot.height = plot.width * 0.9;
-    plot.tags.clear();
+    plot.annotations.clear();
     // Two classes can then be told apart in grey.
     if (schema.target.classes.size() == 2 && plot.series.size() >= 2) {
       plot.series[0].mark = Mark::rings;
@@ -92,7 +92,7 @@ std::vector<Band> loss_demo(const Table& table, const DemoRuns& runs) {
   if (!lowest.points.empty()) series.push_back(lowest);
   Plot plot = chart(tr("epochs"), measure, std::move(series));
   plot.y.low = 0;
-  plot.up = ruler(measure, plot.y);
+  plot.y_axis = linear_axis(measure, plot.y);
   plot.width = 15;
   return gallery({plot}, 1);
 }
@@ -116,7 +116,7 @@ std::vector<Band> penalty_demo(const Table& table, const std::vector<double>& st
   for (const std::string penalty : {"l2", "l1"}) {
     std::vector<Series> lines;
     for (const double strength : strengths) {
-      const auto study = study_of(table, {{"model", "linear"}, {penalty, spell(strength)}});
+      const auto study = study_of(table, {{"model", "linear"}, {penalty, format_number(strength)}});
       const Schema& schema = study->pipeline.schema;
       const auto weights = dynamic_cast<const LinearModel&>(*study->pipeline.model).weights(0);
       const Source source{schema, table, match_columns(schema, table, {})};
@@ -129,7 +129,7 @@ std::vector<Band> penalty_demo(const Table& table, const std::vector<double>& st
     }
     Plot& plot = plots.emplace_back(chart({}, tr("weight"), std::move(lines)));
     plot.title = penalty == "l1" ? tr("lasso (L1)") : tr("ridge (L2)");
-    plot.across = log_ruler("λ", plot.x);
+    plot.x_axis = log_axis("λ", plot.x);
     plot.width = 10;
   }
   return gallery(std::move(plots), 2);

@@ -126,7 +126,7 @@ class NormPart final : public Part {
             Cell cell =
                 other_terms(z_.samples, [&](size_t s) { return value(z(s, z_.units[j]), mean); });
             // The mean is rounded to a float.
-            if (which == 1) cell.reach += count_ * 1e-7 * mean * mean;
+            if (which == 1) cell.error_bound += count_ * 1e-7 * mean * mean;
             return cell;
           }));
       z_.row->push_back({*others});

@@ -4,7 +4,7 @@
 
 #include "base/strings.h"
 #include "explain/network/sheet.h"
-#include "sheet/spelling.h"
+#include "sheet/formatting.h"
 
 // A network's sheet while it is being drawn. Features run down and samples across, so each
 // recorded buffer appears transposed.

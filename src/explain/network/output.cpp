@@ -45,7 +45,7 @@ void draw_softmax(Drawing& drawing) {
           const double top = shift ? sheet.evaluate((*shift)(0, s)).value : 0;
           Cell cell = other_terms(last.units,
                                   [&](size_t c) { return std::exp(scores(samples[s], c) - top); });
-          cell.reach *= 1 + std::abs(top);  // an exponent's rounding grows with its size
+          cell.error_bound *= 1 + std::abs(top);  // an exponent's rounding grows with its size
           return cell;
         });
     step.grids.push_back(*others);

@@ -11,7 +11,7 @@ Label pytorch_lines(const Layer& layer) {
   const Dense& dense = *layer.as<Dense>();
   Label label{{fmt::format("nn.Linear({}, {}, bias={})", dense.inputs, dense.outputs,
                            dense.has_bias ? "True" : "False")},
-              Lettering::code};
+              TextRole::code};
   if (layer.norm) label.lines.emplace_back(fmt::format("nn.BatchNorm1d({})", dense.outputs));
   label.lines.emplace_back(words_for(layer.activation()).pytorch);
   if (layer.dropout > 0) label.lines.emplace_back(fmt::format("nn.Dropout({})", layer.dropout));

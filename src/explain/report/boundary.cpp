@@ -54,7 +54,7 @@ class BoundaryDrawing {
         add_point(curve, x_of(c), std::clamp(answers.values[c], plot.y.low, plot.y.high));
       return plot;
     }
-    if (band_ends_.empty()) plot.tags = name_regions(answers.values);
+    if (band_ends_.empty()) plot.annotations = name_regions(answers.values);
     plot.picture.resize(grid_.rows() / picture_width);
     plot.picture_colours.resize(plot.picture.size());
     for (size_t i = 0; i < grid_.rows(); ++i) {
@@ -131,10 +131,10 @@ class BoundaryDrawing {
   }
 
   // Each large region's name, on its middle pixel. Colour alone would not tell many classes apart.
-  std::vector<Tag> name_regions(const std::vector<double>& answers) const {
+  std::vector<Annotation> name_regions(const std::vector<double>& answers) const {
     std::map<size_t, std::vector<size_t>> regions;
     for (size_t i = 0; i < answers.size(); ++i) regions[group_of(answers[i])].push_back(i);
-    std::vector<Tag> tags;
+    std::vector<Annotation> tags;
     for (auto& [group, pixels] : regions) {
       if (pixels.size() < least_named_pixels) continue;
       const size_t line = pixels[pixels.size() / 2] / picture_width;
@@ -180,7 +180,7 @@ class BoundaryDrawing {
       return axis < cells_.cols() ? input_name(source_, axis) : Text(target_.name);
     };
     plot_ = chart(axis_name(0), axis_name(1), series);
-    if (is_line() && !is_curve()) plot_.up = {};
+    if (is_line() && !is_curve()) plot_.y_axis = {};
     plot_.width = 22;
     plot_.height = 15.5;
   }
@@ -209,7 +209,7 @@ Figures boundary_figures(const Study& study, const Source& source) {
   if (source.schema.width() > most_probed_features) return {};
   const BoundaryDrawing drawing(study, source);
   const History& history = study.history;
-  Film film;
+  Animation animation;
   // Most changes come early, so the frames lie ever further apart.
   const double factor =
       history.stages.empty() ? 1 : std::pow(history.stages.back().count, 1.0 / (most_frames - 3));
@@ -219,13 +219,14 @@ Figures boundary_figures(const Study& study, const Source& source) {
     if (!kept && static_cast<double>(count) < due && count != history.stages.back().count) continue;
     due = static_cast<double>(count) * factor;
     const Text name = stage_name(study.pipeline.kind, count);
-    if (kept) film.first_shown = film.frames.size();
-    film.frames.push_back(drawing.frame(*model, kept ? tr("kept: {0}", name) : name));
+    if (kept) animation.first_shown = animation.frames.size();
+    animation.frames.push_back(drawing.frame(*model, kept ? tr("kept: {0}", name) : name));
   }
-  if (film.frames.empty()) film.frames.push_back(drawing.frame(*study.pipeline.model, {}));
+  if (animation.frames.empty())
+    animation.frames.push_back(drawing.frame(*study.pipeline.model, {}));
   return {{source.schema.target.task == Task::regression ? tr("The predictions, mapped")
                                                          : tr("The decision boundary"),
-           drawing.caption(), std::move(film)}};
+           drawing.caption(), std::move(animation)}};
 }
 
 }  // namespace workings

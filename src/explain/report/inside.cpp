@@ -83,7 +83,7 @@ Figure load_figure(const Study& study, const Network& network) {
     bars.emplace_back(tr("expert {0}", bars.size() + 1),
                       static_cast<double>(load) / static_cast<double>(rows.size()));
   Plot plot = bar_chart(tr("training rows that wake it"), bars);
-  plot.across = in_percent(plot.across);
+  plot.x_axis = in_percent(plot.x_axis);
   return figure(tr("The load on each expert"),
                 tr("An idle expert is wasted. A higher --balance spreads the rows more evenly."),
                 plot);

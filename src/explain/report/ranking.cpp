@@ -88,7 +88,7 @@ Plot ranking_plot(const std::vector<Tried>& ranking, const Trial& baseline,
                   const std::string& metric) {
   Series means{.mark = Mark::dots, .colour = 1};
   std::vector<Series> series;
-  Ruler names;
+  PlotAxis names;
   for (const Tried& tried : std::span(ranking).first(std::min(ranking.size(), most_plotted))) {
     // One that is far worse than no model would squeeze the others together.
     if (!names.ticks.empty() && tried.trial.score.mean < baseline.score.mean - 0.2) break;
@@ -103,9 +103,9 @@ Plot ranking_plot(const std::vector<Tried>& ranking, const Trial& baseline,
   Plot plot = chart(metric_name(metric), {}, series);
   const auto count = static_cast<double>(names.ticks.size());
   plot.y = {count, 0};
-  plot.up = names;
+  plot.y_axis = names;
   plot.height = 1.6 + 0.8 * count;
-  if (metric != "r2") plot.across = in_percent(plot.across);
+  if (metric != "r2") plot.x_axis = in_percent(plot.x_axis);
   return plot;
 }
 

@@ -7,7 +7,7 @@
 #include "explain/report/chapters.h"
 #include "pipeline/study/probe.h"
 #include "sheet/chart.h"
-#include "sheet/spelling.h"
+#include "sheet/formatting.h"
 
 namespace workings {
 namespace {
@@ -26,7 +26,7 @@ Figures importance_figures(const Study& study, const Source& source) {
   }
   const bool regression = source.schema.target.task == Task::regression;
   Plot plot = bar_chart(regression ? tr("R² lost") : tr("accuracy lost"), bars);
-  if (!regression) plot.across = in_percent(plot.across);
+  if (!regression) plot.x_axis = in_percent(plot.x_axis);
   plot.width = 13;
   return {
       figure(tr("Permutation importance"),

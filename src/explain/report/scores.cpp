@@ -63,8 +63,8 @@ Figure per_class_figure(const Study& study, const std::vector<ClassScore>& class
 Plot square_of_shares(const Text& across, const Text& up, std::vector<Series> series) {
   series.insert(series.begin(), diagonal);
   Plot plot = chart(across, up, std::move(series));
-  plot.across = in_percent(plot.across);
-  plot.up = in_percent(plot.up);
+  plot.x_axis = in_percent(plot.x_axis);
+  plot.y_axis = in_percent(plot.y_axis);
   return plot;
 }
 

@@ -16,7 +16,7 @@ Text stages_name(ModelKind kind) {
 // With a line where the saved model stands.
 Plot over_time(const Study& study, const Text& up, std::vector<Series> series) {
   Plot plot = chart({}, up, std::move(series));
-  plot.across = ruler(stages_name(study.pipeline.kind), plot.x, true);
+  plot.x_axis = linear_axis(stages_name(study.pipeline.kind), plot.x, true);
   const auto kept = static_cast<double>(study.history.kept);
   if (study.history.kept < study.history.stages.back().count) {
     plot.series.push_back({Mark::dashes,
@@ -39,7 +39,7 @@ Figure curve_figure(const Study& study, const LearningCurve& curve) {
   if (lines[1].points.empty()) lines.pop_back();
   const std::array names{tr("log loss"), tr("error rate"), Text("RMSE")};
   Plot plot = over_time(study, names[static_cast<size_t>(curve.measure)], lines);
-  if (curve.measure == LearningCurve::Measure::error_rate) plot.up = in_percent(plot.up);
+  if (curve.measure == LearningCurve::Measure::error_rate) plot.y_axis = in_percent(plot.y_axis);
   return figure(
       tr("Learning curves"),
       tr("Both should fall. If only the training rows' does, the model is learning them by heart."),
@@ -81,12 +81,12 @@ Figures training_figures(const Study& study, const LearningCurve& curve,
   std::vector<Series> lines = layer_lines(study, health, [&](const LayerHealth& layer) {
     return std::log10(std::max(layer.gradient, least_gradient));
   });
-  // Whole powers of ten at either end, so that the ruler has ticks.
+  // Whole powers of ten at either end, so that the axis has ticks.
   const Interval powers = chart({}, {}, lines).y;
   lines.push_back({Mark::line, {{0, std::floor(powers.low)}}});
   lines.push_back({Mark::line, {{0, std::ceil(powers.high)}}});
   Plot gradients = over_time(study, {}, lines);
-  gradients.up = log_ruler(tr("the gradient's length"), gradients.y);
+  gradients.y_axis = log_axis(tr("the gradient's length"), gradients.y);
   figures.push_back(
       figure(tr("Gradients, layer by layer"),
              tr("In a healthy network, the layers stay within a few powers of ten of each other."),
@@ -97,7 +97,7 @@ Figures training_figures(const Study& study, const LearningCurve& curve,
   if (lines.empty()) return figures;
   for (const double end : {0, 1}) lines.push_back({Mark::line, {{0, end}}});
   Plot stuck = over_time(study, tr("share of the units"), lines);
-  stuck.up = in_percent(stuck.up);
+  stuck.y_axis = in_percent(stuck.y_axis);
   const auto& layers = dynamic_cast<const Network&>(*study.pipeline.model).layers();
   figures.push_back(figure(
       saturates(layers[0].activation()) ? tr("Saturated units") : tr("Dead units"),

@@ -55,7 +55,7 @@ Cell KernelCells::other_terms(const Axis& features, const float* u, const float*
     const double b = v[k];
     return kernel_.uses_distance() ? (a - b) * (a - b) : a * b;
   });
-  cell.reach += PointSet::distance_reach(kernel_, features.total);
+  cell.error_bound += PointSet::distance_reach(kernel_, features.total);
   return cell;
 }
 

@@ -3,7 +3,7 @@
 #include "base/strings.h"
 #include "explain/svm/drawing.h"
 #include "explain/svm/kernel_formulas.h"
-#include "sheet/spelling.h"
+#include "sheet/formatting.h"
 #include "sheet/window.h"
 
 namespace workings {

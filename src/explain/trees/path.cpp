@@ -1,7 +1,7 @@
 #include "explain/trees/path.h"
 
 #include "base/strings.h"
-#include "sheet/spelling.h"
+#include "sheet/formatting.h"
 
 namespace workings {
 namespace {

@@ -1,6 +1,6 @@
 #include "base/strings.h"
 #include "explain/trees/path.h"
-#include "sheet/spelling.h"
+#include "sheet/formatting.h"
 
 namespace workings {
 namespace {
@@ -30,7 +30,7 @@ class Picture {
     plot.y = {depth_ + 0.3, -0.3};
     plot.width = ends_ * end_width;
     plot.height = (depth_ + 0.6) * level_height;
-    plot.has_axes = false;
+    plot.axes_through_origin = false;
   }
 
   Plot plot;
@@ -58,7 +58,7 @@ class Picture {
     const auto y = static_cast<double>(depth);
     depth_ = std::max(depth_, y);
     if (!is_open(node)) {
-      plot.tags.push_back({ends_ + 0.5, y, end_text(node)});
+      plot.annotations.push_back({ends_ + 0.5, y, end_text(node)});
       return ends_++ + 0.5;
     }
     const uint32_t left = view_.tree.left(node);
@@ -72,10 +72,10 @@ class Picture {
                               {path_.unless_rerouted(xs[side], depth + 1), y + 1 - gap}}});
     }
     if (depth == 0) {
-      plot.tags.push_back({(x + xs[0]) / 2, 0.5, tr("yes")});
-      plot.tags.push_back({(x + xs[1]) / 2, 0.5, tr("no")});
+      plot.annotations.push_back({(x + xs[0]) / 2, 0.5, tr("yes")});
+      plot.annotations.push_back({(x + xs[1]) / 2, 0.5, tr("no")});
     }
-    plot.tags.push_back(
+    plot.annotations.push_back(
         {x, y,
          cut_short(question_text(view_.source, view_.tree.question(node)), 2 * most_letters - 2)});
     return x;

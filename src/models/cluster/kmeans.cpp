@@ -140,7 +140,7 @@ KmeansFit fit_kmeans(const KmeansTraining& training, Range watch) {
     try {
       const Centres first = training.start != nullptr
                                 ? *training.start
-                                : lloyd.spread_out(Random(training.seed, Stream::centres, start));
+                                : lloyd.spread_out(Random(training.seed, Stream::centroids, start));
       KmeansFit fit = lloyd.run(first, watch, [&] {
         if (!training.listener) return;
         training.listener(

@@ -85,7 +85,7 @@ class Risk {
     parallel_for(chunks, [&](size_t chunk) {
       parts[chunk].back() = kernels::logistic_loss(
           {panels_, labels_.data(), shares_.data(), parameters.data(), scores_},
-          share(panels_.count(), chunk, chunks), parts[chunk].data());
+          shard_range(panels_.count(), chunk, chunks), parts[chunk].data());
     });
     for (size_t chunk = 1; chunk < chunks; ++chunk)
       kernels::add_scaled(parts[0].data(), 1, parts[chunk]);

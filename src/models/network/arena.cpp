@@ -59,7 +59,7 @@ void Arena::run(const Pass& pass, const Features& features, std::span<const Row>
     parallel_for(threads, [&](size_t thread) {
       const FlushDenormals flush;
       for (size_t task = run.begin; task < run.end; ++task)
-        perform(task, share(pass.rows, thread, threads), thread);
+        perform(task, shard_range(pass.rows, thread, threads), thread);
     });
   }
 }

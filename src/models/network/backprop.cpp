@@ -163,7 +163,7 @@ void Backprop::for_each_slice(FunctionRef<void(const Slice&)> task) const {
   const size_t parts = tuner_.threads();
   parallel_for(parts, [&](size_t part) {
     const FlushDenormals flush;
-    const Range mine = share(gradients_.size(), part, parts);
+    const Range mine = shard_range(gradients_.size(), part, parts);
     for (const Slice& slice : slices_) {
       const size_t middle = (slice.span.begin + slice.span.end) / 2;
       if (middle >= mine.begin && middle < mine.end) task(slice);

@@ -110,7 +110,7 @@ Predictions Network::predict(const Features& features, std::span<const Row> rows
   Predictions result = room_for(rows.size());
   const size_t parts = recorder != nullptr ? 1 : useful_threads(rows.size());
   parallel_for(parts, [&](size_t part) {
-    const Range mine = share(rows.size(), part, parts);
+    const Range mine = shard_range(rows.size(), part, parts);
     const auto take = [&](const Arena& arena, Range block) {
       conclude(arena.output().a, {mine.begin + block.begin, mine.begin + block.end}, result);
       if (recorder != nullptr) arena.record(block.size(), *recorder);

@@ -231,7 +231,8 @@ std::optional<Stopped> Trainer::judge_epoch() {
   if (is_flat_) return Stopped::converged;
   if (!options_.epochs)
     return grid_epochs_ + 1 == epoch_limit ? std::optional(Stopped::epoch_limit) : std::nullopt;
-  const size_t last = share(*options_.epochs, grid_, std::max<size_t>(1, options_.grid.size())).end;
+  const size_t last =
+      shard_range(*options_.epochs, grid_, std::max<size_t>(1, options_.grid.size())).end;
   return epochs_ + 1 >= last ? std::optional(Stopped::epochs) : std::nullopt;
 }
 

@@ -197,7 +197,7 @@ void PointSet::compare(const Features& from, std::span<const Row> queries,
       threaded ? std::clamp<size_t>(work / least_thread_work, 1, thread_count()) : 1;
   parallel_for(parts, [&](size_t part) {
     const FlushDenormals flush;
-    const Range panels = share(panel_count(), part, parts);
+    const Range panels = shard_range(panel_count(), part, parts);
     dense ? compare_dense(gathered.view(), panels, out) : compare_sparse(*rows, panels, out);
   });
 }
@@ -232,7 +232,7 @@ void PointSet::for_sums(const Features& from, std::span<const Row> queries,
   const size_t parts =
       threaded ? std::clamp<size_t>(work / (8 * least_thread_work), 1, thread_count()) : 1;
   parallel_for(parts, [&](size_t part) {
-    const Range mine = share(queries.size(), part, parts);
+    const Range mine = shard_range(queries.size(), part, parts);
     in_double_ ? sum_blocks<double>(from, queries, mine, wanted, use)
                : sum_blocks<float>(from, queries, mine, wanted, use);
   });

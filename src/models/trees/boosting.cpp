@@ -111,7 +111,7 @@ class Booster {
     const size_t width = parts.scores();
     const size_t threads = std::min(thread_count(), divide_up(bins_.rows * width, 4096));
     parallel_for(threads, [&](size_t part) {
-      fitted.find_slopes(share(bins_.rows, part, threads), slopes_);
+      fitted.find_slopes(shard_range(bins_.rows, part, threads), slopes_);
     });
     const size_t first = parts.trees.size();
     parts.trees.resize(first + width, Tree(0));

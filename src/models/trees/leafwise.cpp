@@ -68,7 +68,7 @@ void LeafwiseGrower::examine(Leaf& counted, Leaf* sibling) {
   const std::array leaves{&counted, sibling};
   const size_t threads = tuner_.threads();
   parallel_for(threads, [&](size_t thread) {
-    const Range own = share(bins_.columns.size(), thread, threads);
+    const Range own = shard_range(bins_.columns.size(), thread, threads);
     std::array<BinCut, 2> cuts;
     for (size_t first = own.begin; first < own.end; first += features_at_once) {
       const Range features{first, std::min(own.end, first + features_at_once)};

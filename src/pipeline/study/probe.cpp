@@ -65,7 +65,7 @@ std::vector<Importance> permutation_importance(const Study& study) {
   const double before = score(whole);
   std::vector<Importance> found;
   for (size_t g = 0; g < groups; ++g) {
-    Importance& own = found.emplace_back(Importance{share(inputs, g, groups), 0});
+    Importance& own = found.emplace_back(Importance{shard_range(inputs, g, groups), 0});
     const Range features = features_of(schema, own.inputs);
     RawFeatures shuffled = whole;
     Rows order = all_rows(rows.size());

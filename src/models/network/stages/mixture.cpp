@@ -138,7 +138,7 @@ class MixtureStage final : public Stage {
   static void for_rows(const Pass& pass, FunctionRef<void(Range)> task) {
     parallel_for(pass.threads, [&](size_t thread) {
       const FlushDenormals flush;
-      task(share(pass.rows, thread, pass.threads));
+      task(shard_range(pass.rows, thread, pass.threads));
     });
   }
 
@@ -146,7 +146,7 @@ class MixtureStage final : public Stage {
   void for_experts(const Pass& pass, FunctionRef<void(size_t, Range, size_t)> task) const {
     parallel_for(pass.threads, [&](size_t thread) {
       const FlushDenormals flush;
-      const Range mine = share(starts_.back(), thread, pass.threads);
+      const Range mine = shard_range(starts_.back(), thread, pass.threads);
       for (size_t e = 0; e < count_; ++e) {
         const Range seats{std::max(mine.begin, starts_[e]), std::min(mine.end, starts_[e + 1])};
         if (seats.begin < seats.end) task(e, seats, thread);

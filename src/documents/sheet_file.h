@@ -1,0 +1,21 @@
+#pragma once
+
+#include "paint/paint.h"
+
+// A worksheet as a file of any format.
+namespace workings {
+
+// Each name is also the file's extension.
+enum class SheetFormat { html, pdf, png, svg, gif, xlsx, json, txt };
+constexpr auto names_of(SheetFormat) {
+  return name_list("html", "pdf", "png", "svg", "gif", "xlsx", "json", "txt");
+}
+
+// Throws UsageError if the path has none of these extensions.
+SheetFormat sheet_format_for(const std::string& path);
+
+// Returns the file's bytes. Only a workbook stores the `metadata`.
+std::string render(const Worksheet& sheet, SheetFormat format, RenderContext& context,
+                   const std::string& metadata = "");
+
+}  // namespace workings

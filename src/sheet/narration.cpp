@@ -1,0 +1,54 @@
+#include "sheet/narration.h"
+
+#include <tuple>
+
+#include "sheet/formatting.h"
+
+namespace workings {
+
+std::optional<CellId> best_example(const Worksheet& sheet, size_t grid) {
+  std::optional<CellId> best;
+  std::tuple<bool, int, double> most;
+  for (size_t i = 0; i < sheet.grids[grid].cells.size(); ++i) {
+    const Cell& cell = sheet.grids[grid].cells[i];
+    if (!cell.formula || cell.origin == Origin::blank) continue;
+    // A cell is a poor example if its result equals an operand, or if its operands are mostly 0.
+    bool is_new = true;
+    int operands = 0;
+    for (const CellId id : cell.formula->cells()) {
+      const double operand = sheet[id].value;
+      is_new = is_new && short_number(operand) != short_number(cell.value);
+      operands += std::isnan(operand) ? 2 : static_cast<int>(operand != 0);
+    }
+    const std::tuple interest{is_new, operands, std::abs(cell.value)};
+    if (best && interest <= most) continue;
+    best = {grid, i};
+    most = interest;
+  }
+  return best;
+}
+
+// The example comes from the step's last grid, not counting biases (grey) and copies.
+std::optional<CellId> best_example(const Worksheet& sheet, const Step& step) {
+  std::optional<CellId> best;
+  for (const GridRef grid : step.grids) {
+    const std::optional<CellId> cell = best_example(sheet, grid.index);
+    if (!cell || sheet[grid].tint == Tint::echo) continue;
+    if (!best || (sheet[grid].tint != Tint::grey && !sheet[*cell].is_copy())) best = cell;
+  }
+  return best;
+}
+
+std::vector<Passage> reading_order(const Worksheet& sheet) {
+  std::vector<Passage> passages;
+  // A step that goes back to an earlier section is read under the latest.
+  for (size_t step = 0; step < sheet.steps.size(); ++step) {
+    const size_t section = sheet.section_of(sheet.steps[step]);
+    while (passages.size() <= section) passages.push_back({passages.size()});
+    passages.back().steps.push_back(step);
+  }
+  while (passages.size() < sheet.sections.size()) passages.push_back({passages.size()});
+  return passages;
+}
+
+}  // namespace workings

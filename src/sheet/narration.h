@@ -1,0 +1,19 @@
+#pragma once
+
+#include "sheet/worksheet.h"
+
+// Chooses what to show of a sheet in a static format, which cannot play it cell by cell.
+namespace workings {
+
+// The computed cell that best shows what a grid or a step does.
+std::optional<CellId> best_example(const Worksheet& sheet, size_t grid);
+std::optional<CellId> best_example(const Worksheet& sheet, const Step& step);
+
+// A section, and the steps to read under it.
+struct Passage {
+  size_t section;
+  std::vector<size_t> steps;
+};
+std::vector<Passage> reading_order(const Worksheet& sheet);
+
+}  // namespace workings
