@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC workings_containers workings_course workings_render GTest::gmock_main hwy::hwy fmt::fmt
+target_link_libraries(test_support PUBLIC workings_course workings_render GTest::gmock_main hwy::hwy fmt::fmt
                                           nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(test_support PRIVATE
   WORKINGS_ROOT="${PROJECT_SOURCE_DIR}" WORKINGS_PROGRAM="$<TARGET_FILE:workings>")
@@ -15,6 +15,10 @@ foreach(source IN LISTS tests)
   if(NOT TARGET ${program})
     add_executable(${program})
     target_link_libraries(${program} PRIVATE test_support)
+    # HTML, JSON, lessons and marking must link without the drawing and workbook libraries.
+    if(NOT program MATCHES "^(render|course)_test$")
+      target_link_libraries(${program} PRIVATE workings_containers workings_documents)
+    endif()
     add_dependencies(${program} workings)
     add_test(NAME ${program} COMMAND ${program} --gtest_brief=1)
   endif()
@@ -22,11 +26,15 @@ foreach(source IN LISTS tests)
 endforeach()
 
 target_link_libraries(api_test PRIVATE workings::workings)
+find_package(GIF REQUIRED)
+find_package(PNG REQUIRED)
+target_link_libraries(paint_test PRIVATE GIF::GIF PNG::PNG)
+target_link_libraries(xlsx_test PRIVATE PkgConfig::XLSX)
 
 # For scripts/fuzz.
 add_library(fuzz_targets STATIC fuzz/targets.cpp ${PROJECT_SOURCE_DIR}/cli/libsvm/ranges.cpp)
 target_include_directories(fuzz_targets PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${PROJECT_SOURCE_DIR}/cli)
-target_link_libraries(fuzz_targets PUBLIC workings_containers workings_course fmt::fmt nlohmann_json::nlohmann_json PkgConfig::XLSX)
+target_link_libraries(fuzz_targets PUBLIC workings_containers workings_documents fmt::fmt nlohmann_json::nlohmann_json PkgConfig::XLSX)
 target_link_libraries(fuzz_test PRIVATE fuzz_targets)
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/main.cpp)
 target_link_libraries(fuzzer PRIVATE fuzz_targets)
