@@ -56,7 +56,7 @@ void match_loosely(const Schema& schema, const Table& table,
 ColumnMatch match_by_name(const Schema& schema, const Table& table) {
   std::map<std::string, size_t> found;
   for (size_t c = 0; c < table.columns.size(); ++c) found.emplace(table.columns[c].name(), c);
-  match_loosely(schema, table, folded, found);
+  match_loosely(schema, table, case_folded, found);
   match_loosely(schema, table, loosely_folded, found);
   const auto find = [&](const std::string& name) {
     return found.contains(name) ? std::optional(found.at(name)) : std::nullopt;

@@ -199,7 +199,7 @@ class LayoutFinder {
     const RowComparison row(cells, std::span(sample_).subspan(std::max(r + 1, sample_.size() / 2)),
                             true);
     const bool says_so =
-        std::ranges::count(name_list("unit", "units", "单位"), folded(cells[0])) > 0;
+        std::ranges::count(name_list("unit", "units", "单位"), case_folded(cells[0])) > 0;
     return row.numbers == 0 && row.words_above_numbers > 0 &&
            (says_so || (row.words_above_words == 0 && std::ranges::all_of(cells, may_be_unit)));
   }

@@ -35,7 +35,7 @@ std::string TrainingSet::hash() const {
       std::clamp<size_t>(count * feature_count(features) / min_thread_cells, 1, thread_count());
   std::atomic<uint64_t> shard_sum = 0;
   parallel_for(parts, [&](size_t part) {
-    const Range locals = share(count, part, parts);
+    const Range locals = shard_range(count, part, parts);
     uint64_t sum = 0;
     for (size_t r = locals.begin; r < locals.end; ++r)
       sum += hash_of_features(features, r, examples.communicator->shard().global_row(r));

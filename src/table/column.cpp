@@ -36,8 +36,7 @@ uint32_t Column::code_for(std::string_view cell) {
   if (const auto code = dictionary_.find(cell)) return *code;
   // A word gets one code whether its accents are composed or separate characters.
   const auto fresh = static_cast<uint32_t>(texts_.size());
-  const uint32_t code = dictionary_.add(
-      cell, cell.starts_with(text_marker) ? fresh : dictionary_.add(composed(cell), fresh));
+  const uint32_t code = dictionary_.add(cell, cell.starts_with(text_marker) ? fresh : dictionary_.add(to_nfc(cell), fresh));
   if (code != fresh) return code;
   texts_.emplace_back(cell);
   values_.push_back(read_cell(cell, notation_));
@@ -100,7 +99,7 @@ void Column::add(double number) {
   if (std::isnan(number) ||
       (notation_.missing && std::ranges::any_of(notation_.missing->words, means_missing)))
     return add("");
-  if (std::isinf(number)) return add(spell(number));
+  if (std::isinf(number)) return add(format_number(number));
   numbers_.push_back(number);
   ++tally(counts_, plain_kind_);
 }
@@ -113,7 +112,7 @@ void Column::remove_last_row() {
 std::string Column::text(size_t row) const {
   if (const uint32_t code = code_at(row); code != no_code)
     return std::string(unmarked(texts_[code]));
-  return plain_kind_ == CellKind::date ? format_date(number(row)) : spell(number(row));
+  return plain_kind_ == CellKind::date ? format_date(number(row)) : format_number(number(row));
 }
 
 std::vector<double> Column::numbers() const {

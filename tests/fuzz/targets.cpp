@@ -9,7 +9,7 @@
 #include "base/parallel.h"
 #include "base/strings.h"
 #include "containers/open.h"
-#include "course/homework.h"
+#include "documents/homework.h"
 #include "files/records.h"
 #include "files/source.h"
 #include "formats/checkpoint.h"

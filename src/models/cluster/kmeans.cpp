@@ -143,7 +143,7 @@ KmeansFit fit_kmeans(const KmeansTraining& training, Range watch) {
       const Centroids first =
           training.start != nullptr
               ? *training.start
-              : lloyd.kmeans_plus_plus(Random(training.seed, Stream::centres, start));
+              : lloyd.kmeans_plus_plus(Random(training.seed, Stream::centroids, start));
       KmeansFit fit = lloyd.run(first, watch, [&] {
         if (!training.listener) return;
         training.listener(

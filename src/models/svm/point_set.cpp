@@ -199,7 +199,7 @@ void PointSet::kernel_rows(const Features& from, std::span<const Row> queries,
   const size_t parts = threaded ? std::clamp<size_t>(work / min_thread_work, 1, thread_count()) : 1;
   parallel_for(parts, [&](size_t part) {
     const FlushDenormals flush;
-    const Range panels = share(panel_count(), part, parts);
+    const Range panels = shard_range(panel_count(), part, parts);
     dense ? dense_rows(gathered.view(), panels, out) : sparse_rows(*rows, panels, out);
   });
 }
@@ -234,7 +234,7 @@ void PointSet::weighted_sums(const Features& from, std::span<const Row> queries,
   const size_t parts =
       threaded ? std::clamp<size_t>(work / (8 * min_thread_work), 1, thread_count()) : 1;
   parallel_for(parts, [&](size_t part) {
-    const Range mine = share(queries.size(), part, parts);
+    const Range mine = shard_range(queries.size(), part, parts);
     in_double_ ? sum_blocks<double>(from, queries, mine, wanted, use)
                : sum_blocks<float>(from, queries, mine, wanted, use);
   });

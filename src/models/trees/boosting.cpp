@@ -114,7 +114,7 @@ class Booster {
     const size_t width = parts.scores();
     const size_t threads = std::min(thread_count(), divide_up(bins_.rows * width, 4096));
     parallel_for(threads, [&](size_t part) {
-      fitted.compute_gradients(share(bins_.rows, part, threads), gradients_);
+      fitted.compute_gradients(shard_range(bins_.rows, part, threads), gradients_);
     });
     const size_t first = parts.trees.size();
     parts.trees.resize(first + width, Tree(0));

@@ -70,7 +70,7 @@ void LeafwiseGrower::evaluate_splits(Leaf& smaller, Leaf* sibling) {
   const std::array leaves{&smaller, sibling};
   const size_t threads = tuner_.threads();
   parallel_for(threads, [&](size_t thread) {
-    const Range own = share(bins_.columns.size(), thread, threads);
+    const Range own = shard_range(bins_.columns.size(), thread, threads);
     std::array<SplitEntry, 2> splits;
     for (size_t first = own.begin; first < own.end; first += features_at_once) {
       const Range features{first, std::min(own.end, first + features_at_once)};
