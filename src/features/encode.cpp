@@ -88,7 +88,7 @@ void Encoder::apply(const NumericTransform& numeric, size_t input, const Output&
   constexpr size_t min_rows_for_threads = 10'000;
   const size_t parts = rows() < min_rows_for_threads ? 1 : thread_count();
   parallel_for(parts, [&](size_t part) {
-    const Range locals = share(rows(), part, parts);
+    const Range locals = shard_range(rows(), part, parts);
     for (size_t local = locals.begin; local < locals.end; ++local) {
       const size_t row = shard_.global_row(local);
       const double value = column.number(row);
