@@ -100,8 +100,8 @@ void bind_training(nb::module_& module) {
       .def_prop_ro("steepness", [](const Epoch& self) { return self.trainer->steepness(); })
       .def_prop_ro("rows", [](const Epoch& self) { return self.set.rows.kept.size(); })
       .def_prop_rw(
-          "rate", [](const Epoch& self) { return self.trainer->rate(); },
-          [](const Epoch& self, double rate) { self.trainer->set_rate(rate); })
+          "rate", [](const Epoch& self) { return self.trainer->learning_rate(); },
+          [](const Epoch& self, double rate) { self.trainer->set_learning_rate(rate); })
       .def("keep", &Epoch::keep)
       .def("validate", &Epoch::validate)
       .def("memory", [](const Epoch& self) { return to_dict(self.trainer->state().lists); });

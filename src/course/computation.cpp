@@ -45,7 +45,7 @@ Buffer read_memory(const JsonReader& node, const Pipeline& pipeline) {
   const std::vector<JsonReader> rows = node.items();
   auto row = rows.begin();
   for (const Layer& layer : network->layers()) {
-    const Dense* dense = layer.as<Dense>();
+    const Dense* dense = layer.without_skip().as<Dense>();
     if (dense == nullptr) throw Error(misfit);
     for (size_t j = 0; j < dense->outputs; ++j) {
       const std::vector<double> values =

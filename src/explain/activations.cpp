@@ -35,8 +35,9 @@ ActivationWords words_for(Activation activation) {
               tr("Softplus is a smooth ReLU: near 0 for a negative sum, and near the sum for a "
                  "positive one.")};
     case Activation::relu:
-      return {"ReLU", "nn.ReLU()",
-              tr("ReLU keeps a positive sum, and turns any other into 0: that neuron is silent.")};
+      return {
+          "ReLU", "nn.ReLU()",
+          tr("ReLU keeps a positive sum, and turns any other into 0: that neuron is inactive.")};
     case Activation::leaky_relu:
       return {"leaky ReLU", "nn.LeakyReLU()",
               tr("Leaky ReLU keeps a positive sum, and a hundredth of any other.")};
@@ -44,12 +45,12 @@ ActivationWords words_for(Activation activation) {
       return {"ELU", "nn.ELU()", tr("ELU keeps a positive sum, and bends any other towards −1.")};
     case Activation::selu:
       return {"SELU", "nn.SELU()",
-              tr("SELU is ELU with two constants that keep a deep network's signals at a steady "
-                 "size.")};
+              tr("SELU is ELU with two constants that keep a deep network's activations near mean "
+                 "0 and variance 1.")};
     case Activation::gelu:
       return {"GELU", "nn.GELU()",
-              tr("GELU multiplies each sum z by Φ(z), the chance that a standard normal number is "
-                 "below z.")};
+              tr("GELU multiplies each sum z by Φ(z), the probability that a standard normal "
+                 "number is below z.")};
     case Activation::swish:
       return {"Swish", "nn.SiLU()", tr("Swish multiplies each sum by its own sigmoid.")};
     case Activation::identity: break;
@@ -77,7 +78,7 @@ Formula activation_formula(Activation activation, const Formula& z, double near)
   return z;
 }
 
-Formula slope_formula(Activation activation, const Formula& z, const Formula& a, double near) {
+Formula derivative_formula(Activation activation, const Formula& z, const Formula& a, double near) {
   switch (activation) {
     case Activation::step: return 0;
     case Activation::sigmoid: return a * (1 - a);

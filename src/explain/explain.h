@@ -31,7 +31,7 @@ struct RowRequest {
   bool pretrain = false;  // a step of the first layer as an RBM
   uint64_t seed = 0;      // for that, and for dropout
   NetworkOptions update{.optimizer = Optimizer::sgd};
-  OptimizerMemory memory;
+  OptimizerState memory;
   SheetStyle style;
 };
 

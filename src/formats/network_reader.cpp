@@ -11,6 +11,7 @@ enum class Part {
   convolution,
   kan,
   mixture,
+  residual,
   batch_norm,
   activation,
   max_pool,
@@ -18,8 +19,8 @@ enum class Part {
   skip
 };
 constexpr auto names_of(Part) {
-  return name_list("dense", "convolution", "kan", "mixture", "batch_norm", "relu", "max_pool",
-                   "dropout", "skip");
+  return name_list("dense", "convolution", "kan", "mixture", "residual", "batch_norm", "relu",
+                   "max_pool", "dropout", "skip");
 }
 
 constexpr size_t largest_side = 10'000;
@@ -29,7 +30,7 @@ size_t count_within(const JsonReader& node, size_t least, size_t most) {
   throw node.fault(tr("expected a whole number from {0} to {1}", least, most));
 }
 
-// Folds a list of parts into layers, and gathers their blocks' stored rows in the buffer's order.
+// Groups a list of parts into layers, and appends their parameters to the flat buffer `values`.
 class Reader {
  public:
   Reader(const Tensors& store, Buffer& values) : store_(store), values_(values) {}
@@ -42,10 +43,10 @@ class Reader {
       if (type == "softmax")
         throw node.fault(tr("softmax can only come last, with the loss cross_entropy"));
       if (!part) {
-        throw node["type"].fault(
-            tr("{0} is not one of {1}", quote(type),
-               "dense, convolution, kan, mixture, batch_norm, max_pool, dropout, skip, softmax, " +
-                   all_names<Activation>()));
+        throw node["type"].fault(tr("{0} is not one of {1}", quote(type),
+                                    "dense, convolution, kan, mixture, residual, batch_norm, "
+                                    "max_pool, dropout, skip, softmax, " +
+                                        all_names<Activation>()));
       }
       if (*part < Part::batch_norm) {
         add_core(*part, node);
@@ -70,12 +71,20 @@ class Reader {
                                      (part == Part::activation || part == Part::max_pool));
   }
 
+  Layer read_core(Part part, const JsonReader& node) {
+    if (part == Part::convolution) return {read_convolution(node)};
+    if (part == Part::kan) return {read_kan(node)};
+    if (part == Part::mixture) return {read_mixture(node)};
+    if (part == Part::residual) {
+      node.allow_only({"type", "scale", "layers"});
+      return {residual_around(read_nested(node["layers"]), node)};
+    }
+    node.allow_only({"type", "weights", "bias"});
+    return {read_block(node)};
+  }
+
   void add_core(Part part, const JsonReader& node) {
-    if (part == Part::dense) node.allow_only({"type", "weights", "bias"});
-    const Layer layer = part == Part::dense         ? Layer{read_block(node)}
-                        : part == Part::convolution ? Layer{read_convolution(node)}
-                        : part == Part::kan         ? Layer{read_kan(node)}
-                                                    : Layer{read_mixture(node)};
+    const Layer layer = read_core(part, node);
     if (!layers_.empty() && layer.inputs() != layers_.back().outputs()) {
       if (part != Part::dense) {
         throw node.fault(tr("this layer takes {0:input|inputs}, but the one before gives {1}",
@@ -106,22 +115,36 @@ class Reader {
           .activation = activation;
     } else if (part == Part::max_pool) {
       node.allow_only({"type", "size"});
-      Sweep& sweep = convolution->sweep;
-      sweep.pool = count_within(node["size"], 1, std::min(sweep.height(), sweep.width()));
+      ConvolutionShape& shape = convolution->shape;
+      shape.pool = count_within(node["size"], 1, std::min(shape.height(), shape.width()));
     } else if (part == Part::dropout) {
       node.allow_only({"type", "chance"});
-      layer.dropout = read_share(node["chance"]);
+      layer.dropout = read_fraction(node["chance"]);
       if (layer.dropout == 1) throw node.fault(tr("{0} must be less than 1", "chance"));
     } else {
       node.allow_only({"type", "scale"});
-      layer.skip = node.find("scale") ? read_share(node["scale"]) : 1;
-      if (layer.skip == 0) throw node.fault(tr("{0} must be more than 0", "scale"));
-      if (layer.inputs() != layer.outputs())
-        throw node.fault(tr("a skip needs a layer with as many outputs as inputs"));
+      layer = {residual_around({layer}, node)};
     }
   }
 
-  static float read_share(const JsonReader& node) {
+  std::vector<Layer> read_nested(const JsonReader& list) const {
+    std::vector<Layer> layers = Reader(store_, values_).read(list.items());
+    if (layers.empty()) throw list.fault(tr("expected at least one layer"));
+    return layers;
+  }
+
+  static Residual residual_around(std::vector<Layer> branch, const JsonReader& node) {
+    const float scale = node.find("scale") ? read_fraction(node["scale"]) : 1;
+    if (scale == 0) throw node.fault(tr("{0} must be more than 0", "scale"));
+    if (branch.front().inputs() != branch.back().outputs()) {
+      throw node.fault(
+          tr("a residual connection needs as many outputs as inputs, but has {0} and {1}",
+             branch.back().outputs(), branch.front().inputs()));
+    }
+    return {std::move(branch), scale};
+  }
+
+  static float read_fraction(const JsonReader& node) {
     if (node.number() < 0 || node.number() > 1)
       throw node.fault(tr("expected a number from 0 to 1"));
     return static_cast<float>(node.number());
@@ -155,13 +178,14 @@ class Reader {
       sides.push_back(count_within(side, 1, largest_side));
     if (sides.size() == 2) sides.push_back(1);
     require_count(node["image"], 3, sides.size());
-    Sweep sweep{{sides[0], sides[1], sides[2]}, count_within(node["size"], 1, largest_side)};
+    ConvolutionShape shape{{sides[0], sides[1], sides[2]},
+                           count_within(node["size"], 1, largest_side)};
     if (const auto padding = node.find("padding"))
-      sweep.padding = count_within(*padding, 0, sweep.size - 1);
-    count_within(node["size"], 1, std::min(sides[0], sides[1]) + 2 * sweep.padding);
+      shape.padding = count_within(*padding, 0, shape.size - 1);
+    count_within(node["size"], 1, std::min(sides[0], sides[1]) + 2 * shape.padding);
     const Dense filters = read_block(node);
-    require_count(node["weights"], sweep.terms(), filters.inputs);
-    return {sweep, filters};
+    require_count(node["weights"], shape.terms(), filters.inputs);
+    return {shape, filters};
   }
 
   Kan read_kan(const JsonReader& node) {
@@ -186,22 +210,14 @@ class Reader {
     node["gate"].allow_only({"weights", "bias"});
     Mixture mixture{read_block(node["gate"])};
     mixture.top_k = count_within(node["top_k"], 1, mixture.gate.outputs);
-    if (const auto balance = node.find("balance")) mixture.balance = read_share(*balance);
-    const auto shape = [](const Dense& dense) {
-      return std::tuple(dense.inputs, dense.outputs, dense.activation);
-    };
+    if (const auto balance = node.find("balance")) mixture.balance = read_fraction(*balance);
     for (const JsonReader& list : node["experts"].items()) {
-      const Error misfit = list.fault(
-          tr("the experts must be plain dense layers, all alike, that take the gate's inputs"));
-      std::vector<Dense>& expert = mixture.experts.emplace_back();
-      for (const Layer& layer : Reader(store_, values_).read(list.items())) {
-        if (layer.as<Dense>() == nullptr || layer.norm || layer.dropout > 0 || layer.skip != 0)
-          throw Error(misfit);
-        expert.push_back(*layer.as<Dense>());
+      const std::vector<Layer>& expert = mixture.experts.emplace_back(read_nested(list));
+      if (expert.front().inputs() != mixture.gate.inputs ||
+          expert.back().outputs() != mixture.experts[0].back().outputs()) {
+        throw list.fault(
+            tr("each expert needs as many inputs as the gate, and as many outputs as the others"));
       }
-      if (expert.empty() || expert[0].inputs != mixture.gate.inputs ||
-          !std::ranges::equal(expert, mixture.experts[0], {}, shape, shape))
-        throw Error(misfit);
     }
     if (mixture.experts.size() != mixture.gate.outputs)
       throw node["gate"].fault(tr("the gate needs a row of weights for each expert"));
@@ -230,7 +246,7 @@ Network read_network(const JsonReader& document, const Tensors& store) {
   Buffer values;
   const std::vector<Layer> layers = Reader(store, values).read(nodes);
   if (layers.empty()) throw document["layers"].fault(tr("a network needs a layer"));
-  if (layers.back().as<Convolution>() != nullptr || layers.back().dropout > 0) {
+  if (layers.back().as<Convolution>() != nullptr || layers.back().without_skip().dropout > 0) {
     throw document["layers"].fault(tr("a network cannot end in a convolution or in dropout"));
   }
   if (loss == Loss::cross_entropy && layers.back().outputs() < 2) {

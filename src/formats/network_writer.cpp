@@ -12,6 +12,18 @@ class Writer {
   Writer(const Network& network, Tensors* store)
       : parameters_(network.parameters().data()), store_(store) {}
 
+  // A layer's tensors are named after the prefix and its number, as in "W2" or "W1e3_2".
+  Json write(const std::vector<Layer>& layers, const std::string& prefix) const {
+    Json list = Json::array();
+    for (size_t l = 0; l < layers.size(); ++l) {
+      add(layers[l].without_skip(), prefix + std::to_string(l + 1), list);
+      if (const float scale = layers[l].skip(); scale != 0)
+        list.push_back({{"type", "skip"}, {"scale", as_written(scale)}});
+    }
+    return list;
+  }
+
+ private:
   void add(const Layer& layer, const std::string& number, Json& list) const {
     std::visit([&](const auto& core) { add(core, number, list); }, layer.core);
     if (const auto& norm = layer.norm) {
@@ -24,10 +36,8 @@ class Writer {
     }
     if (layer.dropout > 0)
       list.push_back({{"type", "dropout"}, {"chance", as_written(layer.dropout)}});
-    if (layer.skip != 0) list.push_back({{"type", "skip"}, {"scale", as_written(layer.skip)}});
   }
 
- private:
   Json row(const Dense& block, size_t index, const std::string& name) const {
     const float* values = block.weights(parameters_).row(index);
     return put_tensor(store_, name, Tensor{{block.outputs}, {values, values + block.outputs}});
@@ -55,7 +65,7 @@ class Writer {
   }
 
   void add(const Convolution& convolution, const std::string& number, Json& list) const {
-    const auto& [image, size, padding, pool] = convolution.sweep;
+    const auto& [image, size, padding, pool] = convolution.shape;
     list.push_back(with_weights({{"type", "convolution"},
                                  {"image", {image.height, image.width, image.channels}},
                                  {"size", size},
@@ -75,18 +85,19 @@ class Writer {
 
   void add(const Mixture& mixture, const std::string& number, Json& list) const {
     Json experts = Json::array();
-    for (const auto& expert : mixture.experts) {
-      experts.push_back(Json::array());
-      for (size_t l = 0; l < expert.size(); ++l) {
-        add(expert[l], number + "e" + std::to_string(experts.size()) + "_" + std::to_string(l + 1),
-            experts.back());
-      }
-    }
+    for (const auto& expert : mixture.experts)
+      experts.push_back(write(expert, number + "e" + std::to_string(experts.size() + 1) + "_"));
     list.push_back({{"type", "mixture"},
                     {"top_k", mixture.top_k},
                     {"balance", as_written(mixture.balance)},
                     {"gate", with_weights(Json::object(), mixture.gate, number + "g")},
                     {"experts", std::move(experts)}});
+  }
+
+  void add(const Residual& residual, const std::string& number, Json& list) const {
+    list.push_back({{"type", "residual"},
+                    {"scale", as_written(residual.scale)},
+                    {"layers", write(residual.branch, number + "r")}});
   }
 
   const float* parameters_;
@@ -97,11 +108,7 @@ class Writer {
 
 void write_network(const Network& network, Json& document, Tensors* store) {
   document["loss"] = name_of(network.loss());
-  Json layers = Json::array();
-  for (size_t l = 0; l < network.layers().size(); ++l) {
-    Writer(network, store).add(network.layers()[l], std::to_string(l + 1), layers);
-  }
-  document["layers"] = std::move(layers);
+  document["layers"] = Writer(network, store).write(network.layers(), "");
 }
 
 }  // namespace workings

@@ -11,7 +11,7 @@ void multiply(View values, ConstView factors);
 // out = a × x + b × y
 void combine(View out, float a, ConstView x, float b, ConstView y);
 
-// Padded rows. Centres and shifts are optional.
+// Each is one padded row, with a value for each column. Centres and shifts are optional.
 struct Rescaling {
   const float* centres = nullptr;
   const float* factors = nullptr;
@@ -23,13 +23,14 @@ void rescale_columns(View out, ConstView x, const Rescaling& by);
 // Σ a and Σ ab down each column.
 void column_moments(ConstView a, ConstView b, double* sums, double* products);
 
-// For whole cache lines of columns.
+// Adds up all the rows, within a range of columns that is whole cache lines.
 void sum_rows(ConstView matrix, Range cols, float* sums);
 
 // Numbers in [0, 1), each a function of the key, its row and its column alone.
 void draw_uniform(uint64_t key, size_t first_row, View out);
 
-// `mark` where the draw is below its chance, and else 0. One row of chances may serve all.
-void mark_below(View out, ConstView draws, ConstView chances, float mark);
+// out = `value` where the uniform draw is below its probability, and else 0. `probabilities` may
+// have a single row, which then applies to every row.
+void bernoulli_mask(View out, ConstView draws, ConstView probabilities, float value);
 
 }  // namespace workings::kernels

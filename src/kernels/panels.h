@@ -5,13 +5,13 @@
 namespace workings::kernels {
 
 // Points stored 64 at a time, feature by feature, so that a vector holds one feature of several
-// points. The last panel is filled up with zeros.
+// points. The last panel is padded with zeros.
 class Panels {
  public:
   static constexpr size_t width = 64;
 
   Panels() = default;
-  // If `centre` is not empty, it is taken from every point.
+  // If `centre` is not empty, it is subtracted from every point.
   Panels(const Features& features, std::span<const Row> rows, std::span<const float> centre = {});
 
   size_t count() const { return count_; }

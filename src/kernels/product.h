@@ -22,19 +22,19 @@ inline Left transposed(ConstView matrix, size_t first_col = 0) {
   return {matrix.data + first_col, 1, matrix.stride()};
 }
 
-// What is done to each tile of a product while it is in the nearest cache. All are optional.
+// What is done to each tile of a product while it is in the L1 cache. All are optional.
 struct Fused {
   const float* bias = nullptr;  // one padded row, added to every row
-  View sums;                    // receives the product and bias, before the rest
+  View sums;                    // receives the pre-activation: the product plus the bias
   Activation activation = Activation::identity;
-  View slopes;        // receives the activation's derivative, unless it is the identity
+  View derivatives;   // receives the activation's derivative, unless it is the identity
   ConstView factors;  // multiplies cell by cell, in place of an activation
 };
 
 // out = left · right
 void product(Left left, ConstView right, View out, const Fused& fused = {});
 
-// Only the fused part, on what `out` holds. It takes no bias.
+// Applies `fused`, without its bias, to the values that are already in `out`.
 void activate_in_place(View out, const Fused& fused);
 
 // `sums` is one padded row.

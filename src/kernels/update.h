@@ -25,21 +25,21 @@ struct UpdateRule {
   static constexpr double rmsprop_decay = 0.9;
 
   Optimizer optimizer = Optimizer::sgd;
-  double rate = 0;
+  double learning_rate = 0;
   double l1 = 0;
   double l2 = 0;
   bool doubles_output_l2 = false;  // see NetworkOptions
   bool epsilon_in_root = false;
   bool nesterov = false;
-  double momentum = 0.9;  // also Adam's β₁
-  double adam_decay = 0.999;
+  double momentum = 0.9;      // also Adam's β₁
+  double adam_decay = 0.999;  // β₂
   double epsilon = 1e-8;
   double velocity_correction = 1;  // Adam's 1 − β₁ᵗ
   double squares_correction = 1;   // Adam's 1 − β₂ᵗ
 
   double output_l2() const { return doubles_output_l2 ? 2 * l2 : l2; }
 
-  // Counted from 1.
+  // Sets Adam's bias corrections for step t, which is counted from 1.
   void set_step(size_t t) {
     velocity_correction = 1 - std::pow(momentum, static_cast<double>(t));
     squares_correction = 1 - std::pow(adam_decay, static_cast<double>(t));
@@ -48,22 +48,22 @@ struct UpdateRule {
 
 namespace kernels {
 
-// A rule's numbers as the arithmetic takes them.
+// An UpdateRule's hyperparameters, converted to the floats that the kernel multiplies by.
 struct UpdateFactors {
-  // keep × the old + take × the new, and then × unbias
+  // A moving average: (decay × old + weight × new) × bias_correction
   struct Average {
-    float keep;
-    float take;
-    float unbias;
+    float decay;
+    float weight;
+    float bias_correction;
   };
 
-  float rate;
+  float learning_rate;
   float l1;
   float l2;
   float output_l2;
   float inner_epsilon;
   float outer_epsilon;
-  float momentum_reach;
+  float momentum_step_size;
   Average velocity;
   Average squares;
   bool nesterov;
@@ -78,13 +78,13 @@ inline UpdateFactors factors_of(const UpdateRule& rule) {
   if (rule.optimizer == Optimizer::rmsprop) squares = average(UpdateRule::rmsprop_decay, 1);
   if (rule.optimizer == Optimizer::adam)
     squares = average(rule.adam_decay, rule.squares_correction);
-  return {.rate = single(rule.rate),
+  return {.learning_rate = single(rule.learning_rate),
           .l1 = single(rule.l1),
           .l2 = single(rule.l2),
           .output_l2 = single(rule.output_l2()),
           .inner_epsilon = single(rule.epsilon_in_root ? rule.epsilon : 0),
           .outer_epsilon = single(rule.epsilon_in_root ? 0 : rule.epsilon),
-          .momentum_reach = single(rule.rate / (1 - rule.momentum)),
+          .momentum_step_size = single(rule.learning_rate / (1 - rule.momentum)),
           .velocity = average(rule.momentum, rule.velocity_correction),
           .squares = squares,
           .nesterov = rule.nesterov};

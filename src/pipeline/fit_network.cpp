@@ -70,25 +70,36 @@ std::string describe_dense(const Dense& dense) {
          (dense.activation == Activation::identity ? "" : " " + name_of(dense.activation));
 }
 
+Text describe_layer(const Layer& outer);
+
+Text describe_sequence(const std::vector<Layer>& layers) {
+  return Text::in_each([&](Language language) {
+    std::vector<std::string> steps;
+    for (const Layer& layer : layers) steps.push_back(describe_layer(layer).in(language));
+    return join(steps, " → ");
+  });
+}
+
 Text describe_core(const Layer& layer) {
+  if (const auto* residual = layer.as<Residual>())
+    return tr("residual ({0})", describe_sequence(residual->branch));
   if (const auto* convolution = layer.as<Convolution>()) {
     const auto [height, width, channels] = convolution->result();
     return fmt::format("conv {}×{}×{}", height, width, describe_dense(convolution->filters));
   }
   if (const auto* mixture = layer.as<Mixture>()) {
-    std::vector<std::string> steps;
-    for (const Dense& dense : mixture->experts[0]) steps.push_back(describe_dense(dense));
     return tr("{0} of {1:expert|experts} ({2})", mixture->top_k, mixture->experts.size(),
-              join(steps, " → "));
+              describe_sequence(mixture->experts[0]));
   }
   return describe_dense({.outputs = layer.outputs(), .activation = layer.activation()});
 }
 
-Text describe_layer(const Layer& layer) {
+Text describe_layer(const Layer& outer) {
+  const Layer& layer = outer.without_skip();
   std::vector<Text> extras;
   if (layer.norm) extras.push_back(tr("batch norm"));
   if (layer.dropout > 0) extras.push_back(tr("dropout {0}", as_written(layer.dropout)));
-  if (layer.skip != 0) extras.push_back(tr("skip"));
+  if (outer.skip() != 0) extras.push_back(tr("skip"));
   return extras.empty() ? describe_core(layer)
                         : tr("{0} ({1})", describe_core(layer), list_of(extras));
 }
@@ -115,7 +126,7 @@ std::vector<size_t> expert_loads(const Network& network, const Features& feature
   std::vector<size_t> loads(network.layers()[0].as<Mixture>()->experts.size());
   for_predicted_blocks(network, features, ranks.places_of(rows), false,
                        [&](const Arena& arena, Range block) {
-                         const ConstView awake = arena.buffer("awake1");
+                         const ConstView awake = arena.buffer("top_k_mask1");
                          for (size_t r = 0; r < block.size(); ++r) {
                            for (size_t e = 0; e < awake.cols; ++e)
                              loads[e] += awake(r, e) > 0 ? 1 : 0;

@@ -69,7 +69,7 @@ NetworkRun record_prediction(const Pipeline& pipeline, const Table& table, const
 
 NetworkRun record_learning(const Pipeline& pipeline, Features features, const Rows& rows,
                            const std::vector<double>& targets, NetworkOptions options,
-                           uint64_t seed, const OptimizerMemory& memory) {
+                           uint64_t seed, const OptimizerState& memory) {
   const Target& described = pipeline.schema.target;
   Examples examples{std::move(features), described.task, described.classes.size()};
   examples.targets.resize(row_count(examples.features));
@@ -79,7 +79,7 @@ NetworkRun record_learning(const Pipeline& pipeline, Features features, const Ro
   options.batch = BatchSize{};
   options.grid.clear();
   Trainer trainer(network_of(pipeline), examples, rows, with_defaults(options, rows.size()), seed);
-  trainer.remember(memory);
+  trainer.set_optimizer_state(memory);
   NetworkRun run = record_next_step(trainer);
   run.answers = targets;
   return run;
@@ -88,13 +88,14 @@ NetworkRun record_learning(const Pipeline& pipeline, Features features, const Ro
 NetworkRun record_pretraining(const Pipeline& pipeline, const Features& features, const Rows& rows,
                               const NetworkOptions& options, uint64_t seed) {
   const auto* network = dynamic_cast<const Network*>(pipeline.model.get());
-  const Dense* first = network != nullptr ? network->layers()[0].as<Dense>() : nullptr;
+  const Dense* first =
+      network != nullptr ? network->layers()[0].without_skip().as<Dense>() : nullptr;
   if (first == nullptr || first->activation != Activation::sigmoid) {
     throw Error(tr("pretraining needs a network whose first layer is dense, with a sigmoid"));
   }
   NetworkRun run{.network = *network,
                  .rows = rows,
-                 .rule = UpdateRule{.rate = with_defaults(options, 1).rate.value_or(0)}};
+                 .rule = UpdateRule{.learning_rate = with_defaults(options, 1).rate.value_or(0)}};
   run.binary_inputs = suits_binary_units(features, rows);
   Matrix x(rows.size(), first->inputs);
   kernels::gather(features, rows, x.view());

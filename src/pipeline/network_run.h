@@ -28,7 +28,7 @@ NetworkRun record_prediction(const Pipeline& pipeline, const Table& table, const
 // One step from the model's weights on these rows alone, with an optimizer that starts here.
 NetworkRun record_learning(const Pipeline& pipeline, Features features, const Rows& rows,
                            const std::vector<double>& targets, NetworkOptions options,
-                           uint64_t seed, const OptimizerMemory& memory = {});
+                           uint64_t seed, const OptimizerState& memory = {});
 
 // Likewise, for the first layer as an RBM, by plain gradient descent.
 NetworkRun record_pretraining(const Pipeline& pipeline, const Features& features, const Rows& rows,

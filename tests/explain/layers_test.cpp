@@ -59,6 +59,22 @@ TEST(LayerSheet, EveryFormulaMatchesTheEngineOnRandomNetworks) {
   EXPECT_LT(windowed, networks * 4 / 5);
 }
 
+TEST(LayerSheet, RefusesNestedLayersThatItCannotShow) {
+  Random random = test_random(0);
+  Notes notes;
+  const auto error_for = [&](const Layer& layer) {
+    const Pipeline pipeline =
+        as_typed(with_random_weights({layer, {Dense{2, 1}}}, Loss::squared, random));
+    const Table input = any_input(pipeline, 1, 1, random);
+    return error_of([&] { explain_row(pipeline, {.table = input, .labels = {"1"}}, notes); });
+  };
+  for (const auto& [name, layer] : nested_layers(2))
+    EXPECT_THAT(error_for(layer), testing::HasSubstr("cannot show this network")) << name;
+  // Dense experts need not be alike.
+  const Layer square{Dense{2, 2, true, Activation::tanh}};
+  EXPECT_EQ(error_for({Mixture{Dense{2, 2}, {{square}, {square, square}}}}), "(no error)");
+}
+
 TEST(LayerSheet, EveryFormulaMatchesTheEngineInPretraining) {
   for (uint64_t seed = 0; seed < 40; ++seed) {
     SCOPED_TRACE(seed);
@@ -121,11 +137,11 @@ void corrupt(View buffer) {
 
 TEST_F(TrainedLayers, TheCheckerRefusesAnyCorruptedBuffer) {
   const std::map<std::string, std::vector<std::string>> buffers{
-      {"batch norm", {"statistics1n", "normal1n", "z1n", "a1n", "delta1n", "delta1"}},
+      {"batch norm", {"statistics1n", "normalized1n", "z1n", "a1n", "delta1n", "delta1"}},
       {"dropout", {"a1d", "da1d", "da1", "delta1"}},
       {"skip", {"a2s", "da2s", "da2", "delta2", "da1"}},
       {"kan", {"position1", "terms1", "a1", "terms2", "da1"}},
-      {"moe", {"z1g", "p1", "awake1", "a1", "dp1", "delta1g", "load1"}},
+      {"moe", {"z1g", "p1", "top_k_mask1", "a1", "dp1", "delta1g", "load1"}},
       {"cnn", {"map_z1", "map_a1", "a1", "map_z2", "map_delta2", "map_delta1"}}};
   const Table table = table_for(3);
   for (auto [name, names] : buffers) {

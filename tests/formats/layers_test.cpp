@@ -60,6 +60,17 @@ TEST(LayersFile, RandomNetworksSurviveARoundTrip) {
   }
 }
 
+TEST(LayersFile, NestedLayersSurviveARoundTrip) {
+  Random random = test_random(13);
+  for (const auto& [name, layer] : nested_layers(3)) {
+    SCOPED_TRACE(name);
+    const auto network = std::make_shared<Network>(
+        with_random_weights({layer, layer, {Dense{3, 2}}}, Loss::squared, random));
+    const ModelKind kind = network->has<Mixture>() ? ModelKind::moe : ModelKind::mlp;
+    expect_round_trips({kind, positional_schema(3, 2), network}, random_matrix(5, 3, random));
+  }
+}
+
 Pipeline with_layers(const std::string& layers) {
   return read_model(R"({"model": "network", "layers": [)" + layers + "]}", "m");
 }
@@ -81,13 +92,25 @@ TEST(LayersFile, TypedLayersGiveHandWorkedValues) {
           R"({"type": "kan", "order": 1, "low": [0], "high": [2], "weights": [[1, 5, 3, 0]]})",
           "0.5\n1.25\n4\n"),
       ElementsAre(3, 4.5, -1));
-  // The winner keeps its chance among all the experts.
-  const double chance = 1 / (1 + std::exp(-2));
+  // The selected expert's probability is not renormalized.
+  const double p = 1 / (1 + std::exp(-2));
   EXPECT_THAT(values_of(R"({"type": "mixture", "top_k": 1, "gate": {"weights": [[1], [-1]]},
                   "experts": [[{"type": "dense", "weights": [[2]]}],
                               [{"type": "dense", "weights": [[5]]}]]})",
                         "1\n-1\n"),
-              ElementsAre(DoubleNear(2 * chance, 1e-6), DoubleNear(-5 * chance, 1e-6)));
+              ElementsAre(DoubleNear(2 * p, 1e-6), DoubleNear(-5 * p, 1e-6)));
+  // x + ½ (relu(x) + relu(−x))
+  EXPECT_THAT(values_of(R"({"type": "residual", "scale": 0.5, "layers": [
+                  {"type": "dense", "weights": [[1], [-1]]}, {"type": "relu"},
+                  {"type": "dense", "weights": [[1, 1]]}]})",
+                        "4\n-4\n"),
+              ElementsAre(6, -2));
+  // The mean of x + 2x and of the KAN above.
+  EXPECT_THAT(values_of(R"({"type": "mixture", "top_k": 2, "gate": {"weights": [[0], [0]]},
+                  "experts": [[{"type": "dense", "weights": [[2]]}, {"type": "skip"}],
+                  [{"type": "kan", "order": 1, "low": [0], "high": [2], "weights": [[1, 5, 3, 0]]}]]})",
+                        "0.5\n4\n"),
+              ElementsAre(2.25, 5.5));
   // The map is 11, 14, 20 and 23.
   EXPECT_THAT(values_of(R"({"type": "convolution", "image": [3, 3], "size": 2,
                             "weights": [[1, 0, 0, 2]]},
@@ -121,7 +144,10 @@ TEST(LayersFile, SlipsAreNamedWithTheirPlace) {
       {after_dense(R"({"type": "dropout", "chance": 1})"), "chance must be less than 1"},
       {after_dense(R"({"type": "dropout", "chance": 50})"), "chance: expected a number from 0"},
       {after_dense(R"({"type": "dropout", "chance": 0.5})"), "cannot end in"},
-      {after_dense(R"({"type": "skip"})"), "[2]: a skip needs a layer with as many outputs"},
+      {after_dense(R"({"type": "skip"})"), "[2]: a residual connection needs as many outputs"},
+      {R"({"type": "residual", "layers": [)" + dense + "]}", "as inputs, but has 1 and 2"},
+      {R"({"type": "residual", "layers": []})", "[1].layers: expected at least one layer"},
+      {R"({"type": "residual", "layers": [{"type": "relu"}]})", "layers[1].layers[1]: relu cannot"},
       {after_dense(maps), "[2]: this layer takes 9 inputs, but the one before gives 1"},
       {kan(R"("order": 6, "low": [0], "high": [1])"), "order: expected a whole number from 1 to 5"},
       {kan(R"("order": 3, "low": [0], "high": [1])"), "weights: each of the 1 input needs"},
@@ -138,8 +164,10 @@ TEST(LayersFile, SlipsAreNamedWithTheirPlace) {
       {maps, "cannot end in a convolution"},
       {mixture("3", expert + "," + expert), "top_k: expected a whole number from 1 to 2"},
       {mixture("1", expert), "gate: the gate needs a row of weights for each expert"},
-      {mixture("1", expert + ", []"), "experts[2]: the experts must be plain dense layers"},
-      {mixture("1", expert + ", [" + dense + R"(, {"type": "relu"}])"), "experts[2]: the experts"}};
+      {mixture("1", expert + ", []"), "experts[2]: expected at least one layer"},
+      {mixture("1", expert + R"(, [{"type": "dense", "weights": [[1]]}])"), "[2]: each expert"},
+      {mixture("1", expert + R"(, [{"type": "dense", "weights": [[1, 2], [3, 4]]}])"),
+       "experts[2]: each expert needs"}};
   for (const auto& fault : cases)
     EXPECT_THAT(error_of([&] { with_layers(fault.first); }), HasSubstr(fault.second));
 }

@@ -27,8 +27,8 @@ Network any_dense_network(size_t inputs, size_t outputs, Random& random, bool dr
     layers.push_back(random.below(3) == 0
                          ? normalised(inputs, width, activation)
                          : Layer{Dense{inputs, width, random.below(4) > 0, activation}});
-    layers.back().skip = skips ? 0.5F : 0;
     layers.back().dropout = drops && random.below(2) == 0 ? 0.3F : 0;
+    if (skips) layers.back() = residual_of({layers.back()}, 0.5);
   }
   return with_random_weights(layers, outputs > 1 ? any_of_kind<Loss>(random) : Loss::squared,
                              random);
@@ -44,10 +44,10 @@ TEST_P(GpuNetwork, EveryActivationAndItsSlopeAgreeWithPlainLoops) {
       EXPECT_NEAR(network.predict_on_gpu(examples.features, Rows{0}).values[0], a,
                   1e-6 * (1 + std::abs(a)))
           << name_of(activation) << " at " << z;
-      OptimizerMemory memory;
+      OptimizerState memory;
       const auto backend = make_gpu_backend({network, memory, examples, 1});
       backend->differentiate(Rows{0}, 0, nullptr);
-      EXPECT_NEAR(backend->gradients()[line_floats], slope_of(activation, z), 1e-4)
+      EXPECT_NEAR(backend->gradients()[line_floats], derivative_of(activation, z), 1e-4)
           << name_of(activation) << " at " << z;
     }
   }
@@ -85,7 +85,7 @@ TEST_P(GpuNetwork, HasTheProcessorsLossesAndGradients) {
     Rows batch = all_rows(40);
     random.shuffle(std::span(batch));
     batch.resize(seed % 10 == 0 ? 1 : 33);
-    OptimizerMemory memory;
+    OptimizerState memory;
     const auto cpu = make_cpu_backend({network, memory, examples, batch.size()});
     const auto gpu = make_gpu_backend({network, memory, examples, batch.size()});
     const double loss = cpu->differentiate(batch, seed, nullptr);
@@ -154,6 +154,9 @@ TEST_P(GpuNetwork, RefusesOtherLayers) {
   const Network network({{Kan(2, 1, {})}}, Loss::squared);
   EXPECT_THAT(error_of([&] { network.predict_on_gpu(Matrix(1, 2), Rows{0}); }),
               testing::HasSubstr("layers are all dense"));
+  const Network nested({nested_layers(2).at("residual MLP")}, Loss::squared);
+  EXPECT_THAT(error_of([&] { nested.predict_on_gpu(Matrix(1, 2), Rows{0}); }),
+              testing::HasSubstr("only around a single dense layer"));
 }
 
 }  // namespace

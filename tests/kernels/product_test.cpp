@@ -125,25 +125,26 @@ TEST_P(Product, FusesEveryActivationAndItsSlope) {
     SCOPED_TRACE(name_of(activation));
     Matrix sums(9, 101);
     Matrix a = sums;
-    Matrix slopes = sums;
-    kernels::product(kernels::as_is(identity.view()), z.view(), a.view(),
-                     {.sums = sums.view(), .activation = activation, .slopes = slopes.view()});
+    Matrix derivatives = sums;
+    kernels::product(
+        kernels::as_is(identity.view()), z.view(), a.view(),
+        {.sums = sums.view(), .activation = activation, .derivatives = derivatives.view()});
     EXPECT_TRUE(is_near(sums, 0, [&](size_t r, size_t c) { return z(r, c); }));
     EXPECT_TRUE(
         is_near(a, 1e-6, [&](size_t r, size_t c) { return activate(activation, z(r, c)); }));
     if (activation == Activation::identity) continue;
-    EXPECT_TRUE(
-        is_near(slopes, 2e-6, [&](size_t r, size_t c) { return slope_of(activation, z(r, c)); }));
+    EXPECT_TRUE(is_near(derivatives, 2e-6,
+                        [&](size_t r, size_t c) { return derivative_of(activation, z(r, c)); }));
   }
 }
 
 TEST_P(Product, ReluHasNoSlopeAtZero) {
   const Matrix zero(1, 1);
   Matrix a(1, 1);
-  Matrix slope = random_matrix(1, 1, random);
+  Matrix derivative = random_matrix(1, 1, random);
   kernels::product(kernels::as_is(zero.view()), zero.view(), a.view(),
-                   {.activation = Activation::relu, .slopes = slope.view()});
-  EXPECT_EQ(slope(0, 0), 0);
+                   {.activation = Activation::relu, .derivatives = derivative.view()});
+  EXPECT_EQ(derivative(0, 0), 0);
 }
 
 TEST_P(Product, GathersRowsHoweverTheyAreStored) {

@@ -22,7 +22,7 @@ struct Terms {
       : shape(spline_shape),
         intervals(1, xs.size()),
         values(1, shape.terms() * padded(xs.size())),
-        slopes(values) {
+        derivatives(values) {
     Matrix ends(2, xs.size());
     Matrix x(1, xs.size());
     for (size_t i = 0; i < xs.size(); ++i) {
@@ -31,7 +31,7 @@ struct Terms {
       x(0, i) = static_cast<float>(xs[i]);
     }
     kernels::spline_terms(shape, ends.view(), x.view(),
-                          {{}, intervals.view(), values.view(), slopes.view()});
+                          {{}, intervals.view(), values.view(), derivatives.view()});
   }
 
   std::vector<double> of_every_spline(const Matrix& terms, size_t input) const {
@@ -45,7 +45,7 @@ struct Terms {
   SplineShape shape;
   Matrix intervals;
   Matrix values;
-  Matrix slopes;
+  Matrix derivatives;
 };
 
 using Splines = test::OnEveryTarget;
@@ -59,7 +59,7 @@ TEST_P(Splines, HaveSciPysValuesAndSlopes) {
     const Terms terms({fixture["intervals"], order}, fixture["low"], fixture["high"], xs);
     for (size_t i = 0; i < xs.size(); ++i) {
       for (const auto& [name, found] :
-           {std::pair{"values", terms.values}, {"slopes", terms.slopes}}) {
+           {std::pair{"values", terms.values}, {"slopes", terms.derivatives}}) {
         const std::vector<double> expected = fixture[name + std::to_string(order)][i];
         EXPECT_THAT(terms.of_every_spline(found, i), Pointwise(DoubleNear(1e-6), expected))
             << name << " of order " << order << " at " << xs[i];

@@ -28,8 +28,9 @@ TEST_P(SvmKernels, SimilaritiesMatchTheirFormulas) {
         const KernelFunction kernel{kind, gamma, 1 + width % 5, 0.5};
         Lines<double> doubles(points.count() * Panels::width);
         Buffer floats(doubles.size());
-        kernels::compare(kernel, points, {0, 3}, query, doubles.data());
-        if (kernel.uses_distance()) kernels::compare(kernel, points, {0, 3}, query, floats.data());
+        kernels::kernel_row(kernel, points, {0, 3}, query, doubles.data());
+        if (kernel.uses_distance())
+          kernels::kernel_row(kernel, points, {0, 3}, query, floats.data());
         for (size_t p = 0; p < x.rows(); ++p) {
           const double expected = kernel_of(kernel, query, x.view().row(p), width);
           ASSERT_NEAR(doubles[p], expected, 1e-12 * (1 + std::abs(expected)));
@@ -98,7 +99,7 @@ void check_iteration(size_t size, Random& random) {
     const double slope = fall[k] == 0 ? std::max(0.0, expected.highest - gradient[k]) : 0;
     gains.push_back(slope * slope / (2 - 2 * row_i[k]));
   }
-  EXPECT_EQ(kernels::best_partner(scan, expected.highest_at, row_i.data(), diagonal.data()),
+  EXPECT_EQ(kernels::select_second(scan, expected.highest_at, row_i.data(), diagonal.data()),
             std::ranges::max_element(gains) - gains.begin());
 }
 

@@ -23,24 +23,24 @@ Parameter plain_step(const UpdateRule& rule, Parameter p, double gradient) {
   };
   switch (rule.optimizer) {
     case Optimizer::momentum:
-      p.velocity = 0.9 * p.velocity - rule.rate * g;
+      p.velocity = 0.9 * p.velocity - rule.learning_rate * g;
       p.theta += p.velocity;
       break;
     case Optimizer::adagrad:
       p.squares += g * g;
-      p.theta -= rule.rate * g / root(p.squares);
+      p.theta -= rule.learning_rate * g / root(p.squares);
       break;
     case Optimizer::rmsprop:
       p.squares = 0.9 * p.squares + 0.1 * g * g;
-      p.theta -= rule.rate * g / root(p.squares);
+      p.theta -= rule.learning_rate * g / root(p.squares);
       break;
     case Optimizer::adam:
       p.velocity = 0.9 * p.velocity + 0.1 * g;
       p.squares = 0.999 * p.squares + 0.001 * g * g;
-      p.theta -= rule.rate * p.velocity / rule.velocity_correction /
+      p.theta -= rule.learning_rate * p.velocity / rule.velocity_correction /
                  root(p.squares / rule.squares_correction);
       break;
-    default: p.theta -= rule.rate * g;
+    default: p.theta -= rule.learning_rate * g;
   }
   return p;
 }
@@ -56,7 +56,7 @@ TEST_P(Update, AgreesWithPlainLoops) {
     for (const bool in_root : {false, true}) {
       SCOPED_TRACE(name_of(optimizer));
       const UpdateRule rule{.optimizer = optimizer,
-                            .rate = 0.05,
+                            .learning_rate = 0.05,
                             .l2 = 0.1,
                             .epsilon_in_root = in_root,
                             .velocity_correction = 0.271,
@@ -81,7 +81,7 @@ TEST_P(Update, L1StopsAtExactlyZero) {
   Buffer theta{0.75, -0.75, 0.125, -0.125};
   theta.resize(line_floats);
   const Buffer gradients(line_floats);
-  kernels::update({.rate = 0.5, .l1 = 0.5}, {theta, gradients.data(), nullptr, nullptr});
+  kernels::update({.learning_rate = 0.5, .l1 = 0.5}, {theta, gradients.data(), nullptr, nullptr});
   theta.resize(4);
   EXPECT_EQ(theta, (Buffer{0.5, -0.5, 0, 0}));
 }

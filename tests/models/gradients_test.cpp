@@ -35,17 +35,18 @@ void expect_gradients_match_differences(const Network& network, const Examples& 
   const auto reference = [&] { return mean_loss_of(network, point, examples, &masks); };
   EXPECT_NEAR(loss, reference(), 1e-5 * std::abs(loss));
   // The padding's gradient must be zero, or it would leak into the weights.
-  std::vector<double> slopes(point.size());
+  std::vector<double> derivatives(point.size());
   for (const size_t i : trained_places(network)) {
     constexpr double h = 1e-7;
     point[i] += h;
     const double above = reference();
     point[i] -= 2 * h;
-    slopes[i] = (above - reference()) / (2 * h);
+    derivatives[i] = (above - reference()) / (2 * h);
     point[i] += h;
   }
-  for (size_t i = 0; i < slopes.size(); ++i)
-    ASSERT_NEAR(backprop.gradients()[i], slopes[i], 1e-5 * (1 + std::abs(slopes[i]))) << i;
+  for (size_t i = 0; i < derivatives.size(); ++i)
+    ASSERT_NEAR(backprop.gradients()[i], derivatives[i], 1e-5 * (1 + std::abs(derivatives[i])))
+        << i;
 }
 
 class Gradients : public OnEveryTarget {
@@ -57,7 +58,7 @@ class Gradients : public OnEveryTarget {
     expect_gradients_match_differences(
         network, random_examples(rows, network.inputs(), outputs > 1 ? outputs : 0, random));
   }
-  // The layer before shows that the error comes back through this one.
+  // The layer before shows that the gradient comes back through this one.
   void check_between_dense_layers(const Layer& layer, size_t rows = 5) {
     check({{Dense{2, layer.inputs(), true, sigmoid}}, layer, {Dense{layer.outputs(), 2}}}, rows);
   }
@@ -109,13 +110,22 @@ TEST_P(Gradients, OfDropoutAfterEachKindOfLayer) {
 }
 
 TEST_P(Gradients, OfSkipConnections) {
-  const Layer plain{.core = Dense{3, 3, true, sigmoid}, .skip = 1};
-  Layer with_all = normalised(3, 3, tanh);
-  with_all.dropout = 0.25;
-  with_all.skip = 0.5;
+  const Layer plain = residual_of({{Dense{3, 3, true, sigmoid}}});
+  Layer inner = normalised(3, 3, tanh);
+  inner.dropout = 0.25;
+  const Layer with_all = residual_of({inner}, 0.5);
   check_between_dense_layers(plain);
   check_between_dense_layers(with_all);
   check({plain, with_all, plain});
+}
+
+TEST_P(Gradients, OfNestedLayers) {
+  for (const auto& [name, layer] : nested_layers(2)) {
+    SCOPED_TRACE(name);
+    check({layer}, 9);
+    check_between_dense_layers(layer, 9);
+    check_between_dense_layers(layer, 1);  // some experts get no row
+  }
 }
 
 TEST_P(Gradients, OfKanLayersWithinAndBeyondTheirGrids) {
@@ -139,12 +149,13 @@ TEST_P(Gradients, OfAMixtureAndItsBalanceLoss) {
 }
 
 TEST_P(Gradients, OfConvolutions) {
-  for (const Sweep& sweep :
-       {Sweep{{3, 4}, 3, 0, 1}, Sweep{{3, 3, 2}, 3, 1, 2}, Sweep{{2, 5}, 2, 1, 3},
-        Sweep{{2, 1, 3}, 1, 0, 1}, Sweep{{1, 2}, 5, 2, 1}}) {
-    SCOPED_TRACE(testing::Message() << "size " << sweep.size << ", pool " << sweep.pool);
+  for (const ConvolutionShape& shape :
+       {ConvolutionShape{{3, 4}, 3, 0, 1}, ConvolutionShape{{3, 3, 2}, 3, 1, 2},
+        ConvolutionShape{{2, 5}, 2, 1, 3}, ConvolutionShape{{2, 1, 3}, 1, 0, 1},
+        ConvolutionShape{{1, 2}, 5, 2, 1}}) {
+    SCOPED_TRACE(testing::Message() << "size " << shape.size << ", pool " << shape.pool);
     for (const Activation phi : {relu, gelu, identity})
-      check_between_dense_layers({convolution_of(sweep, 2, phi)}, 2);
+      check_between_dense_layers({convolution_of(shape, 2, phi)}, 2);
   }
   for (const size_t filters : {16, 17}) {
     check({{convolution_of({{2, 2}, 1, 0, 1}, filters, sigmoid)},

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/parallel.h"
 #include "support/networks.h"
@@ -78,6 +79,81 @@ TEST_F(Layers, PredictARowAloneAsInABatchAndAsPlainLoopsDo) {
   }
 }
 
+// Between two dense layers, and wide enough for the work to be shared among threads.
+Network around(const Layer& layer, Random& random) {
+  return with_random_weights(
+      {{Dense{6, layer.inputs(), true, Activation::tanh}}, layer, {Dense{layer.outputs(), 3}}},
+      Loss::cross_entropy, random);
+}
+
+TEST_F(Layers, NestedOnesPredictAsPlainLoopsDo) {
+  for (const auto& [name, layer] : nested_layers(17)) {
+    SCOPED_TRACE(name);
+    const Network network = around(layer, random);
+    const Matrix x = random_matrix(100, 6, random);
+    const Matrix batch = network.predict(x, all_rows(100)).scores;
+    const std::vector<double> parameters(network.parameters().begin(), network.parameters().end());
+    for (const Row row : {0, 41, 99}) {
+      const Matrix alone = network.predict(x, Rows{row}).scores;
+      const auto expected = scores_of(network, parameters, x.view().row(row));
+      for (size_t c = 0; c < 3; ++c) {
+        ASSERT_EQ(alone(0, c), batch(row, c));
+        ASSERT_NEAR(alone(0, c), expected[c], 1e-4 * (1 + std::abs(expected[c])));
+      }
+    }
+  }
+}
+
+TEST_F(Layers, NestedOnesLearnTheSameBitsOnAnyThreads) {
+  const Examples examples = random_examples(300, 6, 3, random);
+  const NetworkOptions options = with_defaults({.batch = BatchSize{150}, .epochs = 2}, 300);
+  for (const auto& [name, layer] : nested_layers(48)) {
+    SCOPED_TRACE(name);
+    const Network start = around(layer, random);
+    const auto train_on = [&](size_t threads, bool recording) {
+      Buffer parameters;
+      with_threads(threads, [&] {
+        EXPECT_EQ(start.useful_threads(150) > 1, thread_count() > 1);
+        Trainer trainer(start, examples, all_rows(300), options, 0);
+        while (!trainer.stopped()) {
+          Recorder recorder;
+          trainer.step(recording ? &recorder : nullptr);
+        }
+        parameters = trainer.network().parameters();
+      });
+      return parameters;
+    };
+    const Buffer alone = train_on(1, false);
+    EXPECT_TRUE(alone == train_on(2, false));
+    EXPECT_TRUE(alone == train_on(3, true));
+    // Training reaches every block, including the running statistics inside an expert.
+    Layer::for_layers(start.layers()[1], [&](const Layer& inner) {
+      Layer::for_own_blocks(inner, [&](const Dense& block, Role role) {
+        if (role == Role::untrained && !inner.norm) return;
+        EXPECT_FALSE(std::ranges::equal(block.weights(alone.data()).storage(),
+                                        block.weights(start.parameters().data()).storage()));
+      });
+    });
+  }
+}
+
+TEST_F(Layers, EachNestedLayerHasItsOwnDropoutMask) {
+  const Layer drops{.core = Dense{6, 6}, .dropout = 0.5};
+  const Layer experts{Mixture{Dense{6, 2}, {{drops}, {drops}}, 2}};
+  const Network network = with_random_weights(
+      {drops, residual_of({drops, drops}), experts, {Dense{6, 1}}}, Loss::squared, random);
+  const Examples examples = random_examples(20, 6, 0, random);
+  Trainer trainer(network, examples, all_rows(20), with_defaults({.epochs = 1}, 20), 0);
+  Recorder recorder;
+  trainer.step(&recorder);
+  std::set<std::vector<float>> masks;
+  for (const std::string layer : {"1", "2r1", "2r2", "3e1_1", "3e2_1"}) {
+    const auto mask = recorder["derivative" + layer + "d"].storage();
+    masks.emplace(mask.begin(), mask.end());
+  }
+  EXPECT_EQ(masks.size(), 5);
+}
+
 TEST_F(Layers, LearnWithEveryOptimizer) {
   Examples examples = random_examples(96, 6, 2, random);
   const Matrix& x = std::get<Matrix>(examples.features);
@@ -115,7 +191,7 @@ TEST_F(Layers, UnderBatchNormALeftoverRowJoinsTheBatchBefore) {
   EXPECT_THAT(batches(17, false), testing::ElementsAre(16, 1));
 }
 
-TEST_F(Layers, BatchNormRemembersATenthOfTheMeanAndOfTheUnbiasedVariance) {
+TEST_F(Layers, RunningStatisticsTakeATenthOfTheMeanAndOfTheUnbiasedVariance) {
   Matrix x(2, 1);
   x(0, 0) = 1;
   x(1, 0) = 3;
@@ -146,13 +222,13 @@ TEST_F(Layers, DropoutLeavesPredictionAlone) {
   EXPECT_EQ(values(network), values(plain));
 }
 
-TEST_F(Layers, DropoutTossesANewCoinForEachStepLayerRowAndNeuron) {
+TEST_F(Layers, DropoutDrawsANewMaskForEachStepLayerRowAndNeuron) {
   const Examples examples = random_examples(1024, 2, 0, random);
   const auto trainer = trainer_for(
       examples, {.hidden = {20, 20}, .batch = BatchSize{}, .epochs = 2, .dropout = 0.25});
   std::array<Recorder, 2> steps;
   for (Recorder& recorder : steps) trainer->step(&recorder);
-  const ConstView masks = steps[0]["slope1d"];
+  const ConstView masks = steps[0]["derivative1d"];
   const auto dropped_in_both = [&](ConstView other, size_t down, size_t across) {
     double share = 0;
     for (size_t r = 0; r < 512; ++r) {
@@ -163,8 +239,9 @@ TEST_F(Layers, DropoutTossesANewCoinForEachStepLayerRowAndNeuron) {
   };
   EXPECT_NEAR(dropped_in_both(masks, 0, 0), 0.25, 0.02);
   for (const double share :
-       {dropped_in_both(steps[1]["slope1d"], 0, 0), dropped_in_both(steps[0]["slope2d"], 0, 0),
-        dropped_in_both(masks, 1, 0), dropped_in_both(masks, 512, 0), dropped_in_both(masks, 0, 1)})
+       {dropped_in_both(steps[1]["derivative1d"], 0, 0),
+        dropped_in_both(steps[0]["derivative2d"], 0, 0), dropped_in_both(masks, 1, 0),
+        dropped_in_both(masks, 512, 0), dropped_in_both(masks, 0, 1)})
     EXPECT_NEAR(share, 0.25 * 0.25, 0.01);
 }
 
@@ -175,10 +252,10 @@ TEST_F(Layers, BalancingLeavesNoExpertIdle) {
         .hidden = {8}, .rate = 0.01, .epochs = 15, .experts = 16, .balance = balance};
     Recorder recorder;
     trained(examples, options, seed)->result().predict(examples.features, all_rows(320), &recorder);
-    const ConstView awake = recorder["awake1"];
+    const ConstView mask = recorder["top_k_mask1"];
     std::array<float, 16> loads{};
-    for (size_t r = 0; r < awake.rows; ++r) {
-      for (size_t e = 0; e < awake.cols; ++e) loads[e] += awake(r, e);
+    for (size_t r = 0; r < mask.rows; ++r) {
+      for (size_t e = 0; e < mask.cols; ++e) loads[e] += mask(r, e);
     }
     return std::ranges::min(loads);
   };

@@ -86,10 +86,10 @@ TEST_F(Training, FixedEpochsUseEveryRowOnceAnEpoch) {
 }
 
 TEST_F(Training, EarlyStoppingKeepsTheBestWeights) {
-  Examples noise = random_examples(100, 10, 2, random);
-  random.shuffle(std::span(noise.targets));
+  Examples dropout_seed = random_examples(100, 10, 2, random);
+  random.shuffle(std::span(dropout_seed.targets));
   const NetworkOptions options = with_defaults({.hidden = {32}, .rate = 0.01}, 100);
-  Trainer trainer(make_network(noise, options, 0), noise, all_rows(100), options, 0);
+  Trainer trainer(make_network(dropout_seed, options, 0), dropout_seed, all_rows(100), options, 0);
   std::map<double, Buffer> by_loss;
   while (!trainer.stopped()) {
     trainer.step();

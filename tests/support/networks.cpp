@@ -19,7 +19,10 @@ class LayerDice {
     std::vector<Layer> layers;
     for (size_t left = up_to(3); left > 0; --left) {
       Layer& layer = layers.emplace_back(any_layer(shape, left == 1));
-      if (left > 1 && one_in(3)) layer.dropout = 0.25;
+      if (left > 1 && one_in(3)) {
+        auto* residual = std::get_if<Residual>(&layer.core);
+        (residual != nullptr ? residual->branch[0] : layer).dropout = 0.25;
+      }
       const auto* maps = layer.as<Convolution>();
       shape = maps != nullptr ? maps->result() : ImageShape{1, layer.outputs()};
     }
@@ -46,8 +49,7 @@ class LayerDice {
     const bool skips = one_in(2);
     const Dense dense{inputs, skips ? inputs : width(), !one_in(4), phi()};
     Layer layer = one_in(2) ? normalised(inputs, dense.outputs, dense.activation) : Layer{dense};
-    if (skips) layer.skip = one_in(2) ? 1 : 0.5;
-    return layer;
+    return skips ? residual_of({layer}, one_in(2) ? 1 : 0.5) : layer;
   }
 
   Mixture any_mixture(size_t inputs) {
@@ -63,12 +65,12 @@ class LayerDice {
   }
 
   Convolution any_convolution(ImageShape image) {
-    Sweep sweep{image, up_to(3)};
-    sweep.padding = random_.below(sweep.size);
-    sweep.size = std::min(sweep.size, std::min(image.height, image.width) + 2 * sweep.padding);
-    sweep.pool = up_to(std::min<size_t>({3, sweep.height(), sweep.width()}));
+    ConvolutionShape shape{image, up_to(3)};
+    shape.padding = random_.below(shape.size);
+    shape.size = std::min(shape.size, std::min(image.height, image.width) + 2 * shape.padding);
+    shape.pool = up_to(std::min<size_t>({3, shape.height(), shape.width()}));
     const size_t filters = up_to(3);
-    Convolution convolution = convolution_of(sweep, filters, phi());
+    Convolution convolution = convolution_of(shape, filters, phi());
     convolution.filters.has_bias = !one_in(4);
     return convolution;
   }
@@ -83,12 +85,50 @@ Layer normalised(size_t inputs, size_t outputs, Activation activation) {
   return {Dense{inputs, outputs, false}, BatchNorm(outputs, activation)};
 }
 
-Convolution convolution_of(const Sweep& sweep, size_t filters, Activation activation) {
-  return {sweep, {sweep.terms(), filters, true, activation}};
+Convolution convolution_of(const ConvolutionShape& shape, size_t filters, Activation activation) {
+  return {shape, {shape.terms(), filters, true, activation}};
 }
 
 Mixture mixture_of(size_t experts, size_t top_k, const std::vector<Dense>& expert) {
-  return {{expert[0].inputs, experts}, std::vector(experts, expert), top_k};
+  std::vector<Layer> layers;
+  for (const Dense& dense : expert) layers.push_back({dense});
+  return {Dense{expert[0].inputs, experts}, std::vector(experts, layers), top_k};
+}
+
+Layer residual_of(const std::vector<Layer>& branch, float scale) {
+  return {Residual{branch, scale}};
+}
+
+std::map<std::string, Layer> nested_layers(size_t width) {
+  using enum Activation;
+  const auto mixture = [&](const std::vector<std::vector<Layer>>& experts, size_t top_k = 2) {
+    return Layer{Mixture{Dense{width, experts.size()}, experts, top_k}};
+  };
+  const auto with_dropout = [](Layer layer) {
+    layer.dropout = 0.25;
+    return layer;
+  };
+  const Layer up{Dense{width, width + 1, true, gelu}};
+  const Layer down{Dense{width + 1, width, true, tanh}};
+  const Layer square{Dense{width, width, false, sigmoid}};
+  const Layer kan{Kan(width, width, {3, 2})};
+  const Layer norm = normalised(width, width, tanh);
+  const Layer convolution{convolution_of({{1, width}, 3, 1, 1}, 1, sigmoid)};
+  const Layer block = residual_of({with_dropout(up), down}, 0.5);
+  const Layer dense_experts = mixture({{up, down}, {up, down}, {up, down}});
+  return {{"residual MLP", block},
+          {"residual KAN", residual_of({kan})},
+          {"residual convolution", residual_of({convolution, convolution})},
+          {"residual mixture", residual_of({norm, dense_experts})},
+          {"residual in a residual", residual_of({block, residual_of({square}), kan}, 0.5)},
+          {"dropout after a residual", with_dropout(residual_of({with_dropout(square)}))},
+          {"KAN experts", mixture({{kan}, {kan}, {kan}})},
+          {"convolution experts", mixture({{convolution}, {convolution}, {convolution}})},
+          {"residual experts", mixture({{block, square}, {block, square}, {block, square}})},
+          {"batch norm experts", mixture({{norm, square}, {norm, square}, {norm, square}})},
+          {"different experts",
+           mixture({{square}, {square, kan}, {with_dropout(square)}, {convolution}, {up, down}})},
+          {"mixtures as experts", mixture({{dense_experts}, {dense_experts}, {square}}, 1)}};
 }
 
 Network with_random_weights(std::vector<Layer> layers, Loss loss, Random& random) {

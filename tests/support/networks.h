@@ -15,9 +15,12 @@ Enum any_of_kind(Random& random) {
 }
 
 Layer normalised(size_t inputs, size_t outputs, Activation activation);
-Convolution convolution_of(const Sweep& sweep, size_t filters, Activation activation);
+Convolution convolution_of(const ConvolutionShape& shape, size_t filters, Activation activation);
 // `expert` is the layers that each one has.
 Mixture mixture_of(size_t experts, size_t top_k, const std::vector<Dense>& expert);
+Layer residual_of(const std::vector<Layer>& branch, float scale = 1);
+// Each maps `width` inputs to as many outputs, and nests layers in a different way.
+std::map<std::string, Layer> nested_layers(size_t width);
 
 // Every number is random. A KAN's grids cover only the middle of −1 to 1.
 Network with_random_weights(std::vector<Layer> layers, Loss loss, Random& random);

@@ -23,7 +23,7 @@ double activate(Activation activation, double z) {
   return z;
 }
 
-double slope_of(Activation activation, double z) {
+double derivative_of(Activation activation, double z) {
   const double h = 1e-7 * std::max(1.0, std::abs(z));
   return (activate(activation, z + h) - activate(activation, z - h)) / (2 * h);
 }

@@ -10,7 +10,7 @@ namespace workings::test {
 
 double activate(Activation activation, double z);
 // By a central difference.
-double slope_of(Activation activation, double z);
+double derivative_of(Activation activation, double z);
 std::vector<double> softmax_of(std::vector<double> scores);
 
 // The last layer's output. `parameters` has the layout of the network's own.

@@ -8,6 +8,7 @@ namespace workings::test {
 namespace {
 
 using Values = std::vector<double>;
+using Batch = std::vector<Values>;
 
 // De Boor's definition, on knots at the whole numbers from 0. `piece` is the interval whose
 // polynomial is meant.
@@ -25,9 +26,9 @@ double spline_at(SplineShape shape, size_t spline, double position) {
   const double inside = std::clamp(position, 0.0, static_cast<double>(shape.intervals));
   const size_t piece = shape.order + std::min(static_cast<size_t>(inside), shape.intervals - 1);
   const double t = inside + static_cast<double>(shape.order);
-  const double slope =
+  const double derivative =
       b_spline(spline, shape.order - 1, piece, t) - b_spline(spline + 1, shape.order - 1, piece, t);
-  return b_spline(spline, shape.order, piece, t) + slope * (position - inside);
+  return b_spline(spline, shape.order, piece, t) + derivative * (position - inside);
 }
 
 class Reference {
@@ -35,31 +36,48 @@ class Reference {
   Reference(const Values& parameters, const Recorder* training)
       : parameters_(parameters.data()), training_(training) {}
 
-  std::vector<Values> run(const Network& network, ConstView x) {
-    std::vector<Values> rows;
+  Batch run(const Network& network, ConstView x) {
+    Batch rows;
     for (size_t r = 0; r < x.rows; ++r) rows.emplace_back(x.row(r), x.row(r) + x.cols);
-    for (size_t l = 0; l < network.layers().size(); ++l)
-      rows = through(network.layers()[l], std::to_string(l + 1), rows);
-    return rows;
+    batch_rows_ = rows.size();
+    return through(network.layers(), "", rows);
   }
 
   double balance_loss() const { return balance_loss_; }
 
  private:
-  std::vector<Values> through(const Layer& layer, const std::string& number,
-                              const std::vector<Values>& x) {
-    std::vector<Values> a(x.size());
-    for (size_t r = 0; r < x.size(); ++r)
-      a[r] = std::visit([&](const auto& core) { return apply(core, x[r]); }, layer.core);
-    if (const auto* mixture = layer.as<Mixture>(); mixture != nullptr && training_ != nullptr)
-      add_balance_loss(*mixture, x);
+  // The names only serve to find the recorded dropout masks.
+  Batch through(const std::vector<Layer>& layers, const std::string& prefix, Batch x) {
+    for (size_t l = 0; l < layers.size(); ++l)
+      x = through(layers[l], prefix + std::to_string(l + 1), x);
+    return x;
+  }
+
+  Batch through(const Layer& layer, const std::string& name, const Batch& x) {
+    Batch a = through_core(layer, name, x);
     for (size_t j = 0; j < layer.outputs(); ++j) {
       if (layer.norm) normalise(*layer.norm, j, a);
+      for (size_t r = 0; r < x.size() && layer.dropout > 0 && training_ != nullptr; ++r)
+        a[r][j] *= (*training_)["derivative" + name + "d"](r, j) == 0 ? 0 : 1 / (1 - layer.dropout);
+    }
+    return a;
+  }
+
+  Batch through_core(const Layer& layer, const std::string& name, const Batch& x) {
+    if (const auto* mixture = layer.as<Mixture>()) return through(*mixture, name, x);
+    if (const auto* residual = layer.as<Residual>()) {
+      Batch a = layer.skip() != 0 ? through(residual->branch[0], name, x)
+                                  : through(residual->branch, name + "r", x);
       for (size_t r = 0; r < x.size(); ++r) {
-        if (layer.dropout > 0 && training_ != nullptr)
-          a[r][j] *= (*training_)["slope" + number + "d"](r, j) == 0 ? 0 : 1 / (1 - layer.dropout);
-        if (layer.skip != 0) a[r][j] = x[r][j] + layer.skip * a[r][j];
+        for (size_t j = 0; j < x[r].size(); ++j) a[r][j] = x[r][j] + residual->scale * a[r][j];
       }
+      return a;
+    }
+    Batch a;
+    for (const Values& row : x) {
+      a.push_back(layer.as<Kan>() != nullptr     ? apply(*layer.as<Kan>(), row)
+                  : layer.as<Dense>() != nullptr ? apply(*layer.as<Dense>(), row)
+                                                 : apply(*layer.as<Convolution>(), row));
     }
     return a;
   }
@@ -74,13 +92,13 @@ class Reference {
     return a;
   }
 
-  static Values patch_at(const Sweep& sweep, const Values& x, size_t top, size_t left) {
-    const auto [height, width, channels] = sweep.image;
+  static Values patch_at(const ConvolutionShape& shape, const Values& x, size_t top, size_t left) {
+    const auto [height, width, channels] = shape.image;
     Values patch;
-    for (size_t cell = 0; cell < sweep.size * sweep.size; ++cell) {
+    for (size_t cell = 0; cell < shape.size * shape.size; ++cell) {
       // In the padding before the image, these wrap around to large numbers.
-      const size_t line = top + cell / sweep.size - sweep.padding;
-      const size_t col = left + cell % sweep.size - sweep.padding;
+      const size_t line = top + cell / shape.size - shape.padding;
+      const size_t col = left + cell % shape.size - shape.padding;
       for (size_t c = 0; c < channels; ++c)
         patch.push_back(line < height && col < width ? x[(line * width + col) * channels + c] : 0);
     }
@@ -89,11 +107,11 @@ class Reference {
 
   Values apply(const Convolution& convolution, const Values& x) const {
     const auto [height, width, filters] = convolution.result();
-    const size_t pool = convolution.sweep.pool;
+    const size_t pool = convolution.shape.pool;
     Values a(height * width * filters, -HUGE_VAL);
     for (size_t line = 0; line < height * pool; ++line) {
       for (size_t col = 0; col < width * pool; ++col) {
-        const Values here = apply(convolution.filters, patch_at(convolution.sweep, x, line, col));
+        const Values here = apply(convolution.filters, patch_at(convolution.shape, x, line, col));
         double* best = &a[(line / pool * width + col / pool) * filters];
         for (size_t f = 0; f < filters; ++f) best[f] = std::max(best[f], here[f]);
       }
@@ -114,7 +132,7 @@ class Reference {
     return apply(kan.edges, terms);
   }
 
-  std::vector<size_t> awake_for(const Mixture& mixture, const Values& x) const {
+  std::vector<size_t> top_k_of(const Mixture& mixture, const Values& x) const {
     const Values scores = apply(mixture.gate, x);
     std::vector<size_t> experts(scores.size());
     std::iota(experts.begin(), experts.end(), 0);
@@ -125,32 +143,41 @@ class Reference {
     return experts;
   }
 
-  Values apply(const Mixture& mixture, const Values& x) const {
-    const Values chances = softmax_of(apply(mixture.gate, x));
-    Values a(mixture.experts[0].back().outputs);
-    for (const size_t e : awake_for(mixture, x)) {
-      Values own = x;
-      for (const Dense& dense : mixture.experts[e]) own = apply(dense, own);
-      for (size_t j = 0; j < a.size(); ++j) a[j] += chances[e] * own[j];
+  Batch through(const Mixture& mixture, const std::string& name, const Batch& x) {
+    if (training_ != nullptr) add_balance_loss(mixture, x);
+    Batch a(x.size(), Values(mixture.experts[0].back().outputs()));
+    for (size_t e = 0; e < mixture.experts.size(); ++e) {
+      std::vector<size_t> rows;
+      Batch own;
+      for (size_t r = 0; r < x.size(); ++r) {
+        if (std::ranges::count(top_k_of(mixture, x[r]), e) == 0) continue;
+        rows.push_back(r);
+        own.push_back(x[r]);
+      }
+      own = through(mixture.experts[e], name + "e" + std::to_string(e + 1) + "_", own);
+      for (size_t i = 0; i < rows.size(); ++i) {
+        const double p = softmax_of(apply(mixture.gate, x[rows[i]]))[e];
+        for (size_t j = 0; j < own[i].size(); ++j) a[rows[i]][j] += p * own[i][j];
+      }
     }
     return a;
   }
 
-  void add_balance_loss(const Mixture& mixture, const std::vector<Values>& x) {
+  void add_balance_loss(const Mixture& mixture, const Batch& x) {
     Values loads(mixture.experts.size());
     const double even_share =
         static_cast<double>(x.size() * mixture.top_k) / static_cast<double>(loads.size());
     for (const Values& row : x) {
-      for (const size_t e : awake_for(mixture, row)) loads[e] += 1 / even_share;
+      for (const size_t e : top_k_of(mixture, row)) loads[e] += 1 / even_share;
     }
     for (const Values& row : x) {
       const Values z = apply(mixture.gate, row);
       for (size_t e = 0; e < z.size(); ++e)
-        balance_loss_ += mixture.balance * (loads[e] - 1) * z[e] / static_cast<double>(x.size());
+        balance_loss_ += mixture.balance * (loads[e] - 1) * z[e] / static_cast<double>(batch_rows_);
     }
   }
 
-  void normalise(const BatchNorm& norm, size_t j, std::vector<Values>& rows) const {
+  void normalise(const BatchNorm& norm, size_t j, Batch& rows) const {
     double mean = norm.running.weights(parameters_)(0, j);
     double variance = norm.running.weights(parameters_)(1, j);
     if (training_ != nullptr && rows.size() > 1) {
@@ -169,6 +196,7 @@ class Reference {
 
   const double* parameters_;
   const Recorder* training_;
+  size_t batch_rows_ = 0;
   double balance_loss_ = 0;
 };
 

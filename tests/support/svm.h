@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/similarity.h"
+#include "kernels/kernel_row.h"
 #include "support/reference.h"
 
 namespace workings::test {

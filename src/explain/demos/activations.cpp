@@ -15,15 +15,16 @@ std::vector<Band> activation_demo(const std::vector<Activation>& activations) {
   std::vector<Plot> plots;
   for (const Activation activation : activations) {
     Matrix values(1, points);
-    Matrix slopes(1, points);
+    Matrix derivatives(1, points);
     for (size_t i = 0; i < points; ++i) values(0, i) = z_of(i);
-    std::ranges::fill(slopes.view().storage(), 1.0F);  // the kernel leaves out the identity's
-    kernels::activate_in_place(values.view(), {.activation = activation, .slopes = slopes.view()});
+    std::ranges::fill(derivatives.view().storage(), 1.0F);  // the kernel leaves out the identity's
+    kernels::activate_in_place(values.view(),
+                               {.activation = activation, .derivatives = derivatives.view()});
     std::vector<Series> series{{Mark::trace, {}, 1, "φ(z)"},
-                               {Mark::trace, {}, 2, tr("slope φ′(z)")}};
+                               {Mark::trace, {}, 2, tr("derivative φ′(z)")}};
     for (size_t i = 0; i < points; ++i) {
       add_point(series[0], z_of(i), values(0, i));
-      add_point(series[1], z_of(i), slopes(0, i));
+      add_point(series[1], z_of(i), derivatives(0, i));
     }
     Plot& plot = plots.emplace_back(chart("z", {}, std::move(series)));
     plot.title = words_for(activation).name;

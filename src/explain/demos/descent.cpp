@@ -7,7 +7,7 @@ namespace {
 constexpr Interval terrain_across{-4, 4};
 constexpr Interval terrain_up{-2.5, 2.5};
 
-double height_of(Terrain terrain, double x, double y) {
+double loss_at(Terrain terrain, double x, double y) {
   switch (terrain) {
     case Terrain::ravine: return x * x / 20 + 2 * y * y;
     case Terrain::saddle: return x * x / 8 + std::pow(y * y - 3, 2) / 12;
@@ -17,15 +17,15 @@ double height_of(Terrain terrain, double x, double y) {
   return x * x / 8 + y * y / 2 - 0.5 * std::cos(2.5 * x);
 }
 
-// Darker is lower, in bands like a map's.
-std::vector<std::vector<uint8_t>> relief_of(Terrain terrain) {
+// A filled contour plot, in which darker is lower.
+std::vector<std::vector<uint8_t>> contours_of(Terrain terrain) {
   constexpr size_t width = 160;
   constexpr size_t lines = 100;
   constexpr double bands = 11;
   std::vector<double> heights;
   for (size_t line = 0; line < lines; ++line) {
     for (size_t column = 0; column < width; ++column) {
-      heights.push_back(height_of(
+      heights.push_back(loss_at(
           terrain,
           std::lerp(terrain_across.low, terrain_across.high,
                     (static_cast<double>(column) + 0.5) / width),
@@ -33,39 +33,39 @@ std::vector<std::vector<uint8_t>> relief_of(Terrain terrain) {
     }
   }
   const auto [low, high] = std::ranges::minmax(heights);
-  std::vector<std::vector<uint8_t>> relief(lines);
+  std::vector<std::vector<uint8_t>> contours(lines);
   for (size_t i = 0; i < heights.size(); ++i) {
     const double band = std::floor(bands * std::sqrt((heights[i] - low) / (high - low)));
-    relief[i / width].push_back(static_cast<uint8_t>(8 * (bands - band)));
+    contours[i / width].push_back(static_cast<uint8_t>(8 * (bands - band)));
   }
-  return relief;
+  return contours;
 }
 
-// The kernel that trains networks takes each step. It ends where it leaves the map.
-void descend(Terrain terrain, const NetworkOptions& options, size_t steps, Series& way) {
-  constexpr double nudge = 1e-5;
+// The kernel that trains networks takes each step. The path ends if it leaves the plot.
+void descend(Terrain terrain, const NetworkOptions& options, size_t steps, Series& path) {
+  constexpr double h = 1e-5;
   Matrix state(4, 2);
   const View rows = state.view();
   const kernels::UpdateBuffers buffers{rows.slice({0, 1}).storage(), rows.row(1), rows.row(2),
                                        rows.row(3)};
-  double x = state(0, 0) = static_cast<float>(way.points[0].first.number);
-  double y = state(0, 1) = static_cast<float>(way.points[0].second.number);
+  double x = state(0, 0) = static_cast<float>(path.points[0].first.number);
+  double y = state(0, 1) = static_cast<float>(path.points[0].second.number);
   UpdateRule rule{.optimizer = options.optimizer,
-                  .rate = options.rate.value(),
+                  .learning_rate = options.rate.value(),
                   .epsilon_in_root = options.epsilon_in_root};
   for (size_t step = 1; step <= steps; ++step) {
-    const auto slope = [&](double dx, double dy) {
+    const auto derivative = [&](double dx, double dy) {
       return static_cast<float>(
-          (height_of(terrain, x + dx, y + dy) - height_of(terrain, x - dx, y - dy)) / (2 * nudge));
+          (loss_at(terrain, x + dx, y + dy) - loss_at(terrain, x - dx, y - dy)) / (2 * h));
     };
-    state(1, 0) = slope(nudge, 0);
-    state(1, 1) = slope(0, nudge);
+    state(1, 0) = derivative(h, 0);
+    state(1, 1) = derivative(0, h);
     rule.set_step(step);
     kernels::update(rule, buffers);
     x = state(0, 0);
     y = state(0, 1);
     if (!(std::abs(x) <= terrain_across.high && std::abs(y) <= terrain_up.high)) return;
-    add_point(way, x, y);
+    add_point(path, x, y);
   }
 }
 
@@ -79,18 +79,18 @@ std::vector<Band> descent_demo(Terrain terrain, std::array<double, 2> start, siz
                  .width = 8,
                  .height = 5,
                  .has_axes = false,
-                 .picture = relief_of(terrain)};
+                 .picture = contours_of(terrain)};
   std::vector<Plot> plots;
   for (const auto& [name, values] : runs) {
     const NetworkOptions options = with_defaults(parse_options(values).network, 1);
     if (options.optimizer == Optimizer::lbfgs)
       throw Error(tr("{0} cannot go with {1}", "lbfgs", "descent"));
-    Series way{Mark::line, first.points, 1};
-    descend(terrain, options, steps, way);
+    Series path{Mark::line, first.points, 1};
+    descend(terrain, options, steps, path);
     Plot& plot = plots.emplace_back(map);
     plot.title = tr("{0}, α = {1}", name, options.rate.value());
     plot.series = {
-        way, first, {Mark::discs, {way.points.back()}, 2, tr("after {0:step|steps}", steps)}};
+        path, first, {Mark::discs, {path.points.back()}, 2, tr("after {0:step|steps}", steps)}};
   }
   return gallery(std::move(plots), 3);
 }

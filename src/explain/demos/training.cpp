@@ -101,14 +101,14 @@ std::vector<Band> gradient_demo(const Table& table, const DemoRuns& runs) {
   std::vector<Series> series;
   for (auto [name, options] : runs) {
     options["epochs"] = "1";
-    options.emplace("lr", "1e-30");  // only the start is shown, and it may be ready to explode
+    options.emplace("lr", "1e-30");  // only the initial gradient is shown, and it may explode
     Series line{Mark::trace, {}, series.size() + 1, name};
     const Health start = network_health(*network_study(table, options)).front();
     for (double layer = 1; const LayerHealth& own : start)
       add_point(line, layer++, std::log10(own.gradient));
     series.push_back(line);
   }
-  return gallery({log_chart(tr("layer"), tr("the gradient's length"), std::move(series))}, 1);
+  return gallery({log_chart(tr("layer"), tr("gradient norm"), std::move(series))}, 1);
 }
 
 std::vector<Band> penalty_demo(const Table& table, const std::vector<double>& strengths) {

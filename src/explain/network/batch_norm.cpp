@@ -15,7 +15,7 @@ class NormPart final : public Part {
         z_(z),
         suffix_(name.number + "n"),
         count_(static_cast<double>(z.samples.total)),
-        measures_(drawing.run.rule && z.samples.total > 1),
+        uses_batch_(drawing.run.rule && z.samples.total > 1),
         block_(drawing.add_block({norm.scale,
                                   {name.number, name.index, tr("{0}, batch norm", name.title)},
                                   {},
@@ -24,32 +24,32 @@ class NormPart final : public Part {
                                   {"γ", "β"},
                                   false})) {
     draw_statistics();
-    normal_ = {.id = "normal" + name.number,
-               .symbol = "ẑ" + name.index,
-               .buffer = "normal" + suffix_,
-               .units = z.units,
-               .samples = z.samples,
-               .row = z.row};
-    drawing.fill(normal_, Tint::plain, {.sign = "→"},
+    normalized_ = {.id = "normal" + name.number,
+                   .symbol = "ẑ" + name.index,
+                   .buffer = "normalized" + suffix_,
+                   .units = z.units,
+                   .samples = z.samples,
+                   .row = z.row};
+    drawing.fill(normalized_, Tint::plain, {.sign = "→"},
                  [&](size_t j, size_t s) { return (z(j, s) - mean_(j)) / deviation(j); });
-    drawing.add_step(name, tr("normalise"),
-                     tr("Take away the mean, and divide by the root of the variance. A tiny ε "
-                        "prevents division by 0."),
-                     {normal_.grid});
+    drawing.add_step(name, tr("normalize"),
+                     tr("Subtract the mean, and divide by the square root of the variance. A tiny "
+                        "ε prevents division by 0."),
+                     {normalized_.grid});
 
     block_.parameters.place_in(*z.row, {.spacing = Spacing::apart});
-    out_ = normal_;
+    out_ = normalized_;
     out_.id = "u" + name.number;
     out_.symbol = "u" + name.index;
     out_.buffer = "z" + suffix_;
     out_.error_buffer = "delta" + suffix_;
     out_.error_lane = "du";
     drawing.fill(out_, Tint::plain, {.sign = "→"}, [&](size_t j, size_t s) {
-      return block_.parameters(j, 0) * normal_(j, s) + block_.parameters(j, 1);
+      return block_.parameters(j, 0) * normalized_(j, s) + block_.parameters(j, 1);
     });
     drawing.add_step(name, tr("scale and shift"),
                      tr("u = γ × ẑ + β. Training learns γ and β, so each neuron can still have the "
-                        "spread and the mean that suit it."),
+                        "variance and the mean that suit it."),
                      {out_.grid});
   }
 
@@ -58,22 +58,23 @@ class NormPart final : public Part {
     const Augmented& gradients = block_.gradients;
     const GridRef delta =
         drawing_.add_error(z_, {.spacing = Spacing::apart}, [&](size_t j, size_t s) {
-          const Formula own = measures_ ? error(j, s) - gradients(j, 1) / count_ -
-                                              normal_(j, s) * gradients(j, 0) / count_
-                                        : error(j, s);
+          const Formula own = uses_batch_ ? error(j, s) - gradients(j, 1) / count_ -
+                                                normalized_(j, s) * gradients(j, 0) / count_
+                                          : error(j, s);
           return block_.parameters(j, 0) / deviation(j) * own;
         });
     drawing_.add_step(name_, tr("back through {0}", tr("batch norm")),
-                      measures_ ? tr("Each z also moved the batch's mean and variance. So the "
-                                     "error loses its own mean, and its part along ẑ; then it is "
-                                     "scaled by γ over the root of the variance.")
-                                : tr("The error is scaled by γ over the root of the variance."),
+                      uses_batch_
+                          ? tr("Each z also affects the batch's mean and variance. So the error's "
+                               "mean and its component along ẑ are subtracted from it, and the "
+                               "rest is multiplied by γ over the standard deviation.")
+                          : tr("The error is multiplied by γ over the standard deviation."),
                       {delta});
     return delta;
   }
 
   void finish() override {
-    if (!measures_ || drawing_.run.rule->optimizer == Optimizer::lbfgs) return;
+    if (!uses_batch_ || drawing_.run.rule->optimizer == Optimizer::lbfgs) return;
     Section section{tr("{0} · {1}", name_.title, tr("running statistics")), {{}, {}}};
     std::vector<GridRef> grids;
     for (const size_t which : {0, 1}) {
@@ -144,13 +145,13 @@ class NormPart final : public Part {
   void draw_statistics() {
     const std::string mean_id = "mean" + name_.number;
     const std::string variance_id = "variance" + name_.number;
-    if (!measures_) {
+    if (!uses_batch_) {
       mean_ = add_running(mean_id, "μ", 0);
       variance_ = add_running(variance_id, "σ²", 1);
       z_.row->insert(z_.row->end(), {{mean_}, {variance_}});
       return drawing_.add_step(name_, tr("running statistics"),
-                               tr("Here there is no batch to measure, so batch norm uses the mean "
-                                  "μ and the variance σ² that it gathered in training."),
+                               tr("Here there is no batch to measure, so batch norm uses the "
+                                  "running mean μ and running variance σ² from training."),
                                {mean_, variance_});
     }
     std::vector<GridRef> grids;
@@ -161,8 +162,8 @@ class NormPart final : public Part {
         [](double z, double mean) { return std::pow(z - mean, 2); }, grids);
     drawing_.add_step(
         name_, tr("the batch's statistics"),
-        tr("Batch norm looks along each neuron's row, at its sums for the whole batch. Their mean "
-           "is μ, and their mean squared distance from μ is the variance σ²."),
+        tr("Batch normalization takes each neuron's sums over the whole batch, along its row. "
+           "Their mean is μ, and their mean squared distance from μ is the variance σ²."),
         grids);
   }
 
@@ -171,7 +172,7 @@ class NormPart final : public Part {
     std::optional<Augmented> others;
     if (z_.samples.omitted() > 0) {
       const ConstView errors = drawing_.buffer(out_.error_buffer);
-      const ConstView normal = drawing_.buffer(normal_.buffer);
+      const ConstView normal = drawing_.buffer(normalized_.buffer);
       others = drawing_.add_other_rows(block_, z_.samples, [&](size_t j, size_t i, size_t s) {
         return errors(s, z_.units[j]) * (i == 0 ? normal(s, z_.units[j]) : 1.0);
       });
@@ -181,7 +182,7 @@ class NormPart final : public Part {
     drawing_.add_gradients(block_, [&](size_t j, size_t i) {
       std::vector<Formula> terms;
       for (size_t s = 0; s < z_.samples.size(); ++s)
-        terms.push_back(i == 0 ? error(j, s) * normal_(j, s) : error(j, s));
+        terms.push_back(i == 0 ? error(j, s) * normalized_(j, s) : error(j, s));
       if (others) terms.push_back((*others)(j, i));
       return sum_of(terms);
     });
@@ -198,11 +199,11 @@ class NormPart final : public Part {
   Port z_;
   std::string suffix_;
   double count_;
-  bool measures_;  // the batch; else it uses the running statistics
+  bool uses_batch_;  // its statistics, and not the running ones
   BlockDrawing& block_;
   GridRef mean_;
   GridRef variance_;
-  Port normal_;
+  Port normalized_;
 };
 
 }  // namespace

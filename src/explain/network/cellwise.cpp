@@ -59,16 +59,16 @@ class ActivationPart final : public Part {
         z_, {.sign = out_.row == z_.row ? tr("× {0}′", words_for(phi_).name) : Text()},
         [&](size_t j, size_t s) {
           return error(j, s) *
-                 slope_formula(phi_, z_(j, s), out_(j, s), sheet_.evaluate(z_(j, s)).value);
+                 derivative_formula(phi_, z_(j, s), out_(j, s), sheet_.evaluate(z_(j, s)).value);
         });
-    drawing_.add_step(
-        name_, tr("back through {0}", words_for(phi_).name),
-        phi_ == Activation::relu
-            ? tr("Multiply by ReLU's slope: 1 where the sum z was positive, and otherwise 0. A "
-                 "silent neuron takes no blame. The result δ is the neuron's error.")
-            : tr("Multiply by the activation's slope at the sum z. The result δ is the neuron's "
-                 "error."),
-        {delta});
+    drawing_.add_step(name_, tr("back through {0}", words_for(phi_).name),
+                      phi_ == Activation::relu
+                          ? tr("By the chain rule, multiply by ReLU's derivative: 1 where the sum "
+                               "z was positive, and otherwise 0. An inactive neuron passes no "
+                               "gradient back. The result δ = ∂L/∂z is the neuron's error.")
+                          : tr("By the chain rule, multiply by the activation's derivative at the "
+                               "sum z. The result δ = ∂L/∂z is the neuron's error."),
+                      {delta});
     return delta;
   }
 
@@ -80,9 +80,9 @@ class ActivationPart final : public Part {
 
 class DropoutPart final : public Part {
  public:
-  DropoutPart(Drawing& drawing, float chance, const Naming& name, const Port& in)
+  DropoutPart(Drawing& drawing, float probability, const Naming& name, const Port& in)
       : Part(drawing), name_(name), in_(in) {
-    const ConstView mask = drawing.buffer("slope" + name.number + "d");
+    const ConstView mask = drawing.buffer("derivative" + name.number + "d");
     mask_ = sheet_.add(
         {"mask" + name.number, tr("mask"), in.units, in.samples, Tint::grey},
         [&](size_t j, size_t s) { return given(as_written(mask(in.samples[s], in.units[j]))); });
@@ -92,20 +92,20 @@ class DropoutPart final : public Part {
     drawing.fill(out_, Tint::green, {.sign = "="},
                  [&](size_t j, size_t s) { return in(j, s) * mask_(j, s); });
     drawing.add_step(name, tr("dropout"),
-                     tr("Each value is dropped with the chance p = {0}, and its mask is then 0. "
+                     tr("Each value is dropped with probability p = {0}, and its mask is then 0. "
                         "The others are multiplied by 1/(1 − p), so that on average nothing "
                         "changes, and prediction needs no mask.",
-                        as_written(chance)),
+                        as_written(probability)),
                      {mask_, out_.grid});
   }
 
   GridRef backward(GridRef error) override {
     const GridRef before = drawing_.add_error(
         in_, {.sign = tr("× mask")}, [&](size_t j, size_t s) { return error(j, s) * mask_(j, s); });
-    drawing_.add_step(
-        name_, tr("back through {0}", tr("dropout")),
-        tr("The same mask applies on the way back: a dropped neuron learns nothing from this row."),
-        {before});
+    drawing_.add_step(name_, tr("back through {0}", tr("dropout")),
+                      tr("The same mask applies in the backward pass: a dropped neuron learns "
+                         "nothing from this row."),
+                      {before});
     return before;
   }
 
@@ -128,7 +128,8 @@ class SkipPart final : public Part {
     drawing.fill(out_, Tint::green, {.sign = "="},
                  [&](size_t j, size_t s) { return scaled(in(j, s)) + again(j, s); });
     Text caption =
-        tr("The layer's input is added to its output, so the layer need only learn a correction.");
+        tr("The layer's input is added to its output, so the layer need only learn a correction, "
+           "the residual.");
     if (scale != 1)
       caption =
           tr("{0} The correction is scaled down, so that many of them add up to a moderate size.",
@@ -137,12 +138,12 @@ class SkipPart final : public Part {
   }
 
   GridRef backward(GridRef error) override {
-    branch_.other_ways.push_back(error);
+    branch_.other_paths.push_back(error);
     const GridRef before = drawing_.add_error(
         in_, {.sign = "→"}, [&](size_t j, size_t s) { return scaled(error(j, s)); });
     drawing_.add_step(name_, tr("back through {0}", tr("the skip connection")),
-                      tr("A sum hands its error to both of its terms: one copy goes through the "
-                         "layer, and one goes around it."),
+                      tr("A sum passes its gradient to both of its terms: one copy goes through "
+                         "the layer, and one goes around it."),
                       {before});
     return before;
   }
@@ -167,8 +168,8 @@ PartPtr draw_activation(Drawing& drawing, Activation phi, const Naming& name, co
   return std::make_unique<ActivationPart>(drawing, phi, name, in, std::move(out), with_plot);
 }
 
-PartPtr draw_dropout(Drawing& drawing, float chance, const Naming& name, const Port& in) {
-  return std::make_unique<DropoutPart>(drawing, chance, name, in);
+PartPtr draw_dropout(Drawing& drawing, float probability, const Naming& name, const Port& in) {
+  return std::make_unique<DropoutPart>(drawing, probability, name, in);
 }
 
 PartPtr draw_skip(Drawing& drawing, float scale, const Naming& name, const Port& in, const Port& x,

@@ -21,16 +21,16 @@ Axis axis_of(const std::set<size_t>& shown, size_t total) {
 // What must be shown of a convolution, for some of its outputs.
 struct Geometry {
   Geometry(const Drawing& drawing, const Convolution& convolution, const Axis& units)
-      : sweep(convolution.sweep), count(convolution.filters.outputs) {
+      : shape(convolution.shape), count(convolution.filters.outputs) {
     std::set<size_t> own_filters;
     std::set<size_t> own_positions;
     for (const size_t unit : units.shown) {
       own_filters.insert(unit % count);
-      for (const size_t position : square_of(unit)) own_positions.insert(position);
+      for (const size_t position : pooling_window(unit)) own_positions.insert(position);
     }
     filters = axis_of(own_filters, count);
-    positions = axis_of(own_positions, sweep.positions());
-    std::vector<double> importance(sweep.terms());
+    positions = axis_of(own_positions, shape.positions());
+    std::vector<double> importance(shape.terms());
     for (size_t t = 0; t < importance.size(); ++t) {
       for (const size_t f : filters.shown)
         importance[t] += std::abs(convolution.filters.weights(drawing.parameters())(t, f));
@@ -39,34 +39,34 @@ struct Geometry {
                       importance.size() <= most_whole_patch ? most_whole_patch : window_terms);
   }
 
-  // The positions that compete for an output.
-  std::vector<size_t> square_of(size_t unit) const {
-    const size_t across = sweep.pooled(count).width;
+  // The positions that are pooled into one output.
+  std::vector<size_t> pooling_window(size_t unit) const {
+    const size_t across = shape.pooled(count).width;
     const size_t corner =
-        (unit / count / across * sweep.width() + unit / count % across) * sweep.pool;
+        (unit / count / across * shape.width() + unit / count % across) * shape.pool;
     std::vector<size_t> square;
-    for (size_t k = 0; k < sweep.pool * sweep.pool; ++k)
-      square.push_back(corner + k / sweep.pool * sweep.width() + k % sweep.pool);
+    for (size_t k = 0; k < shape.pool * shape.pool; ++k)
+      square.push_back(corner + k / shape.pool * shape.width() + k % shape.pool);
     return square;
   }
 
   size_t unit_of(size_t position, size_t filter) const {
-    return (position / sweep.width() / sweep.pool * sweep.pooled(count).width +
-            position % sweep.width() / sweep.pool) *
+    return (position / shape.width() / shape.pool * shape.pooled(count).width +
+            position % shape.width() / shape.pool) *
                count +
            filter;
   }
 
   // The input under a term of the filter; none in the padding.
   std::optional<size_t> input_at(size_t position, size_t term) const {
-    const auto [height, width, channels] = sweep.image;
-    const size_t y = position / sweep.width() + term / channels / sweep.size - sweep.padding;
-    const size_t x = position % sweep.width() + term / channels % sweep.size - sweep.padding;
+    const auto [height, width, channels] = shape.image;
+    const size_t y = position / shape.width() + term / channels / shape.size - shape.padding;
+    const size_t x = position % shape.width() + term / channels % shape.size - shape.padding;
     if (y >= height || x >= width) return std::nullopt;  // also below 0, which wraps around
     return (y * width + x) * channels + term % channels;
   }
 
-  Sweep sweep;
+  ConvolutionShape shape;
   size_t count;  // of filters
   Axis filters;
   Axis positions;
@@ -87,7 +87,7 @@ class ConvolutionPart final : public Part {
     for (const size_t f : filters.shown) filters.names.push_back(tr("filter {0}", f + 1));
     std::vector<GridRef> grids;
     const Label margin{{name.title, tr("{0:filter|filters}", view_.count),
-                        fmt::format("{0} × {0}", view_.sweep.size)}};
+                        fmt::format("{0} × {0}", view_.shape.size)}};
     product_.emplace(drawing, BlockDrawing{convolution.filters, name, patches.units, filters},
                      patches, z, margin, grids);
     drawing.add_step(name, tr("filters"),
@@ -113,7 +113,7 @@ class ConvolutionPart final : public Part {
                       tr("A weight was used at every position. So its gradient adds up, over all "
                          "the patches, the error there times the input that it carried."),
                       grids);
-    return in_.takes_error ? draw_folding(delta) : GridRef{};
+    return in_.takes_error ? draw_input_gradient(delta) : GridRef{};
   }
 
  private:
@@ -130,15 +130,15 @@ class ConvolutionPart final : public Part {
     sheet_.steps[drawing_.opening_step].caption =
         tr("The input x is a picture. Each row of W is one filter, and b is its bias. Training "
            "changes only the numbers outlined in red.");
-    if (!shows_one_whole_picture() || view_.sweep.image.channels > 1) return;
-    sheet_.grids[in_.grid.index].rows = whole_axis(view_.sweep.image.height);
-    sheet_.grids[in_.grid.index].cols = whole_axis(view_.sweep.image.width);
+    if (!shows_one_whole_picture() || view_.shape.image.channels > 1) return;
+    sheet_.grids[in_.grid.index].rows = whole_axis(view_.shape.image.height);
+    sheet_.grids[in_.grid.index].cols = whole_axis(view_.shape.image.width);
   }
 
   // A recorded buffer of maps, with a row for each position of each sample.
   std::string by_position(const std::string& buffer) {
     const ConstView maps = drawing_.buffer(buffer + name_.number);
-    const size_t positions = view_.sweep.positions();
+    const size_t positions = view_.shape.positions();
     Matrix rows(maps.rows * positions, view_.count);
     for (size_t r = 0; r < rows.rows(); ++r)
       std::copy_n(maps.row(r / positions) + r % positions * view_.count, view_.count,
@@ -149,8 +149,8 @@ class ConvolutionPart final : public Part {
 
   Port draw_patches() {
     const ConstView x = drawing_.buffer(in_.buffer);
-    const size_t positions = view_.sweep.positions();
-    Matrix patches(x.rows * positions, view_.sweep.terms());
+    const size_t positions = view_.shape.positions();
+    Matrix patches(x.rows * positions, view_.shape.terms());
     for (size_t r = 0; r < patches.rows(); ++r) {
       for (size_t t = 0; t < patches.cols(); ++t) {
         if (const auto input = view_.input_at(r % positions, t))
@@ -167,8 +167,8 @@ class ConvolutionPart final : public Part {
     for (const size_t sample : in_.samples.shown) {
       for (const size_t position : view_.positions.shown) {
         port.samples.shown.push_back(sample * positions + position);
-        port.samples.names.emplace_back(fmt::format("{},{}", position / view_.sweep.width() + 1,
-                                                    position % view_.sweep.width() + 1));
+        port.samples.names.emplace_back(fmt::format("{},{}", position / view_.shape.width() + 1,
+                                                    position % view_.shape.width() + 1));
       }
     }
     port.grid = sheet_.add({port.id, port.symbol, port.units, port.samples, Tint::yellow, false,
@@ -184,9 +184,9 @@ class ConvolutionPart final : public Part {
     port.row->push_back({.content = port.grid, .lane = port.id, .column_names = true});
     Text caption =
         tr("A window of {0} × {0} pixels slides over the picture. What it covers at each position "
-           "is copied into a column, headed by that position's line and place.",
-           view_.sweep.size);
-    if (view_.sweep.padding > 0) caption = tr("{0} Beyond the edge it sees 0.", caption);
+           "is copied into a column, headed by that position's row and column.",
+           view_.shape.size);
+    if (view_.shape.padding > 0) caption = tr("{0} Beyond the edge it sees 0.", caption);
     drawing_.add_step(name_, tr("patches"), caption, {port.grid});
     return port;
   }
@@ -194,10 +194,10 @@ class ConvolutionPart final : public Part {
   // The first sample's map, with a dot where the sheet looks.
   Plot picture_of_map(size_t filter) const {
     const ConstView maps = drawing_.buffer(activation_->out().buffer);
-    const size_t width = view_.sweep.width();
+    const size_t width = view_.shape.width();
     std::vector<float> values;
-    for (size_t p = 0; p < view_.sweep.positions(); ++p)
-      values.push_back(maps(in_.samples[0] * view_.sweep.positions() + p, filter));
+    for (size_t p = 0; p < view_.shape.positions(); ++p)
+      values.push_back(maps(in_.samples[0] * view_.shape.positions() + p, filter));
     Plot plot = picture_plot(values, width, 4, view_.positions.shown);
     plot.title = tr("filter {0}", filter + 1);
     return plot;
@@ -217,30 +217,30 @@ class ConvolutionPart final : public Part {
         continue;
       }
       const Grid map{fmt::format("map{}_{}", name_.number, f + 1),
-                     tr("filter {0}", view_.filters[f] + 1), whole_axis(view_.sweep.height()),
-                     whole_axis(view_.sweep.width()), Tint::echo};
+                     tr("filter {0}", view_.filters[f] + 1), whole_axis(view_.shape.height()),
+                     whole_axis(view_.shape.width()), Tint::echo};
       out_.row->push_back(
           {maps.emplace_back(sheet_.add(
                map, [&](size_t y, size_t x) { return derived(a(f, y * map.cols.size() + x)); })),
            Spacing::apart});
     }
     drawing_.fill(
-        out_, Tint::green, {.sign = view_.sweep.pool > 1 ? "max" : "→", .row_names = Side::right},
+        out_, Tint::green, {.sign = view_.shape.pool > 1 ? "max" : "→", .row_names = Side::right},
         [&](size_t u, size_t s) {
           const size_t f = view_.filters.find(units[u] % view_.count).value();
-          std::vector<Formula> rivals;
-          for (const size_t position : view_.square_of(units[u]))
-            rivals.push_back(maps.empty() ? a(f, column(s, position)) : maps[f](0, position));
-          return rivals.size() == 1 ? rivals[0] : Formula(Op::max, rivals);
+          std::vector<Formula> candidates;
+          for (const size_t position : view_.pooling_window(units[u]))
+            candidates.push_back(maps.empty() ? a(f, column(s, position)) : maps[f](0, position));
+          return candidates.size() == 1 ? candidates[0] : Formula(Op::max, candidates);
         });
     maps.push_back(out_.grid);
     drawing_.add_step(
-        name_, view_.sweep.pool > 1 ? tr("max-pooling") : tr("feature maps"),
-        view_.sweep.pool > 1
-            ? tr("Put back in their places, each filter's results form a map. Of each {0} × {0} "
-                 "square only the largest is kept: the pattern was about here.",
-                 view_.sweep.pool)
-            : tr("Put back in their places, each filter's results form a map."),
+        name_, view_.shape.pool > 1 ? tr("max-pooling") : tr("feature maps"),
+        view_.shape.pool > 1
+            ? tr("Put back in their places, each filter's results form a feature map. Max-pooling "
+                 "keeps only the largest value of each {0} × {0} window.",
+                 view_.shape.pool)
+            : tr("Put back in their places, each filter's results form a feature map."),
         maps);
   }
 
@@ -251,38 +251,38 @@ class ConvolutionPart final : public Part {
           const size_t s = c / view_.positions.size();
           const size_t position = view_.positions[c % view_.positions.size()];
           const size_t unit = view_.unit_of(position, view_.filters[f]);
-          const std::vector<size_t> square = view_.square_of(unit);
-          std::vector<Formula> rivals;
-          for (const size_t rival : square) rivals.push_back(a(f, column(s, rival)));
+          const std::vector<size_t> square = view_.pooling_window(unit);
+          std::vector<Formula> candidates;
+          for (const size_t candidate : square) candidates.push_back(a(f, column(s, candidate)));
           const auto place =
               static_cast<double>(std::ranges::find(square, position) - square.begin());
-          const Formula winner(Op::arg_max, rivals);
+          const Formula argmax(Op::arg_max, candidates);
           if (const auto shown = out_.units.find(unit))
-            return derived({Op::if_equal, {winner, place, error(*shown, s), 0}});
-          return outside(sheet_.evaluate(winner).value == place
+            return derived({Op::if_equal, {argmax, place, error(*shown, s), 0}});
+          return outside(sheet_.evaluate(argmax).value == place
                              ? drawing_.buffer(out_.error_buffer)(in_.samples[s], unit)
                              : 0);
         });
     a.row->push_back({.content = spread, .lane = a.error_lane});
     drawing_.add_step(name_, tr("back through {0}", tr("max-pooling")),
-                      tr("Only the largest of each square was used, so it takes the whole error, "
-                         "and the others none."),
+                      tr("Only the largest value of each window was used, so it gets the whole "
+                         "gradient, and the others get 0."),
                       {spread});
     return spread;
   }
 
-  // Each input's error comes from every patch that it was in.
-  GridRef draw_folding(GridRef delta) {
+  // Each input's gradient comes from every patch that it was in.
+  GridRef draw_input_gradient(GridRef delta) {
     const BlockDrawing& block = product_->block();
     const ConstView errors = drawing_.buffer(product_->out().error_buffer);
-    const size_t positions = view_.sweep.positions();
+    const size_t positions = view_.shape.positions();
     std::vector<std::vector<Formula>> sums;
     const GridRef others = sheet_.add(
         {"d" + in_.id + "_other", tr("other\nterms"), in_.units, in_.samples},
         [&](size_t i, size_t s) {
           std::vector<Formula>& shown = sums.emplace_back();
           std::vector<double> hidden;
-          for (size_t use = 0; use < positions * view_.sweep.terms(); ++use) {
+          for (size_t use = 0; use < positions * view_.shape.terms(); ++use) {
             const size_t position = use % positions;
             const size_t term = use / positions;
             for (size_t filter = 0;
@@ -308,10 +308,11 @@ class ConvolutionPart final : public Part {
       terms.push_back(others(i, s));
       return sum_of(terms);
     });
-    drawing_.add_step(name_, tr("error passed back"),
-                      tr("An input lay in several patches. Its error adds up, over those patches "
-                         "and all the filters, the error there times the weight that met it."),
-                      {others, before});
+    drawing_.add_step(
+        name_, tr("input gradients"),
+        tr("An input lay in several patches. Its gradient adds up, over those patches and all the "
+           "filters, the error there times the weight that met it."),
+        {others, before});
     return before;
   }
 
@@ -327,7 +328,7 @@ class ConvolutionPart final : public Part {
 std::vector<double> pixels_in_view(const Drawing& drawing, const Convolution& convolution,
                                    const Axis& units) {
   const Geometry view(drawing, convolution, units);
-  std::vector<double> uses(convolution.sweep.image.size());
+  std::vector<double> uses(convolution.shape.image.size());
   for (const size_t position : view.positions.shown) {
     for (const size_t term : view.terms.shown) {
       if (const auto input = view.input_at(position, term)) ++uses[*input];

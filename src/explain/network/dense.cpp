@@ -78,7 +78,7 @@ Product::Product(Drawing& drawing, const BlockDrawing& block, Port in, Port out,
   step.push_back(out_.grid);
 }
 
-// At the crossing of δ's rows and the columns of the input, laid on its side.
+// The gradient stands where δ's rows cross the columns of the transposed input.
 void Product::draw_gradient(GridRef delta, const std::string& delta_buffer,
                             std::vector<GridRef>& step) {
   Worksheet& sheet = drawing_.sheet;
@@ -115,7 +115,7 @@ void Product::draw_gradient(GridRef delta, const std::string& delta_buffer,
   block_.gradients.list_in(step);
 }
 
-GridRef Product::draw_error(GridRef delta, const std::vector<GridRef>& other_ways,
+GridRef Product::draw_error(GridRef delta, const std::vector<GridRef>& other_paths,
                             std::vector<GridRef>& step) const {
   const Axis& neurons = block_.neurons;
   std::optional<GridRef> others;
@@ -137,7 +137,7 @@ GridRef Product::draw_error(GridRef delta, const std::vector<GridRef>& other_way
     for (size_t j = 0; j < neurons.size(); ++j)
       terms.push_back(block_.parameters(j, i) * delta(j, s));
     if (others) terms.push_back((*others)(i, s));
-    for (const GridRef way : other_ways) terms.push_back(way(i, s));
+    for (const GridRef path : other_paths) terms.push_back(path(i, s));
     return sum_of(terms);
   }));
 }
@@ -173,14 +173,14 @@ GridRef DensePart::backward(GridRef error) {
   drawing_.add_step(block.name, tr("weight gradients"), caption, std::exchange(grids, {}));
   if (!product_->in().takes_error) return {};
 
-  const GridRef before = product_->draw_error(error, other_ways, grids);
+  const GridRef before = product_->draw_error(error, other_paths, grids);
   caption =
-      tr("Each input fed every neuron of this layer. Its share of the blame is their errors, each "
-         "times the weight that joined them: a column of W{0} times δ{0}.",
+      tr("Each input fed every neuron of this layer. By the chain rule, its gradient is the sum of "
+         "their errors, each times the weight that joined them: a column of W{0} times δ{0}.",
          block.name.index);
-  if (!other_ways.empty())
-    caption = tr("{0} The error that reached it by another way is added, unchanged.", caption);
-  drawing_.add_step(block.name, tr("error passed back"), caption, grids);
+  if (!other_paths.empty())
+    caption = tr("{0} The gradient that reached it by another path is added, unchanged.", caption);
+  drawing_.add_step(block.name, tr("input gradients"), caption, grids);
   return before;
 }
 

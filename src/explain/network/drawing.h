@@ -58,7 +58,7 @@ struct AugmentedStyle {
   bool outlined = false;
 };
 
-// Values that pass from one part of the sheet to the next, and the error that comes back.
+// Values that pass from one part of the sheet to the next, and the gradient that comes back.
 struct Port {
   std::string id;
   std::string symbol;
@@ -68,7 +68,7 @@ struct Port {
   Axis samples;  // rows of the buffers
   Band* row = nullptr;
   std::string error_lane;
-  std::string delta;  // for a layer's sums, the error's own symbol
+  std::string delta;  // for a pre-activation, the symbol of its gradient
   bool takes_error = true;
   GridRef grid;
 

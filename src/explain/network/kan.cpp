@@ -26,14 +26,14 @@ class KanPart final : public Part {
           "Every input has an edge to every output, and each edge has a curve of its own. A row of "
           "C holds one edge's coefficients. Training changes only the numbers outlined in red.");
     }
-    draw_places();
+    draw_positions();
     std::vector<GridRef> bases;
     std::vector<GridRef> edges;
     for (size_t i = 0; i < in.units.size(); ++i) draw_edges(i, bases, edges);
     drawing.add_step(name, tr("basis values"),
-                     tr("The B-splines are bumps in a row along the grid. At any place at most {0} "
-                        "of them are above 0, and they add up to 1. Under them stands silu(x), "
-                        "which is x times its sigmoid.",
+                     tr("The B-splines are bell-shaped basis functions, spaced along the grid. At "
+                        "any position at most {0} of them are above 0, and they add up to 1. Under "
+                        "them stands silu(x), which is x times its sigmoid.",
                         kan.shape.order + 1),
                      bases);
     drawing.add_step(name, tr("edges"),
@@ -53,7 +53,7 @@ class KanPart final : public Part {
     drawing_.add_step(
         name_, tr("coefficient gradients"),
         tr("A node only adds, so each of its edges has its error. A coefficient's gradient is that "
-           "error times its basis value: only the bumps under x learn."),
+           "error times its basis value: it is 0 for the B-splines that are 0 at x."),
         grids);
     return in_.takes_error ? draw_error(error) : GridRef{};
   }
@@ -63,12 +63,12 @@ class KanPart final : public Part {
   double intervals() const { return static_cast<double>(kan_.shape.intervals); }
   Formula inside(size_t i, size_t s) const {
     return {Op::if_positive,
-            {places_(i, s),
-             {Op::if_positive, {places_(i, s) - intervals(), intervals(), places_(i, s)}},
+            {positions_(i, s),
+             {Op::if_positive, {positions_(i, s) - intervals(), intervals(), positions_(i, s)}},
              0}};
   }
 
-  // Calls `use(row of the input's weights, the term's value or slope)` for those that count.
+  // Calls `use(row of the input's weights, the term's value or derivative)` for the non-zero terms.
   void for_terms(const std::string& name, size_t sample, size_t input,
                  FunctionRef<void(size_t, double)> use) const {
     for (size_t k = 0; k < kan_.shape.terms(); ++k) {
@@ -80,27 +80,27 @@ class KanPart final : public Part {
     return kan_.edges.weights(drawing_.parameters())(kan_.row_of(input, row), output);
   }
 
-  void draw_places() {
+  void draw_positions() {
     const ConstView stored = kan_.ends.weights(drawing_.parameters());
     Axis both = whole_axis(2);
     both.names = {tr("from"), tr("to")};
     ends_ = sheet_.add(
         {"grid" + name_.number, tr("grid"), in_.units, both, Tint::grey},
         [&](size_t i, size_t end) { return given(as_written(stored(end, in_.units[i]))); });
-    places_ = drawing_.add_values(
-        "position" + name_.number, {"place" + name_.number, tr("place"), in_.units, in_.samples},
+    positions_ = drawing_.add_values(
+        "position" + name_.number, {"place" + name_.number, tr("position"), in_.units, in_.samples},
         [&](size_t i, size_t s) {
           return (in_(i, s) - ends_(i, 0)) / (ends_(i, 1) - ends_(i, 0)) * intervals();
         });
     in_.row->insert(in_.row->end(),
                     {{.content = ends_, .spacing = Spacing::apart, .column_names = true},
-                     {.content = places_, .sign = "→"}});
-    drawing_.add_step(
-        name_, tr("place on the grid"),
-        tr("Each input has a grid of {0:interval|intervals}. Its place is how many intervals it "
-           "lies from the start. Beyond either end, the bumps go on along their tangents.",
-           intervals()),
-        {ends_, places_});
+                     {.content = positions_, .sign = "→"}});
+    drawing_.add_step(name_, tr("position on the grid"),
+                      tr("Each input has a grid of {0:interval|intervals}. Its position is how "
+                         "many intervals it lies from the start. Beyond either end, the B-splines "
+                         "are extended along their tangents.",
+                         intervals()),
+                      {ends_, positions_});
   }
 
   // Every row of the input's weights, or on a fine grid those that the shown samples touch.
@@ -120,13 +120,13 @@ class KanPart final : public Part {
       return activation_formula(Activation::swish, in_(i, s), sheet_.evaluate(in_(i, s)).value);
     const auto tangent = [&](double end) {
       return b_spline(kan_.shape, row, end) +
-             b_spline_slope(kan_.shape, row, end) * (places_(i, s) - end);
+             b_spline_derivative(kan_.shape, row, end) * (positions_(i, s) - end);
     };
-    return {
-        Op::if_positive,
-        {places_(i, s) - intervals(),
-         tangent(intervals()),
-         {Op::if_positive, {places_(i, s), b_spline(kan_.shape, row, places_(i, s)), tangent(0)}}}};
+    return {Op::if_positive,
+            {positions_(i, s) - intervals(),
+             tangent(intervals()),
+             {Op::if_positive,
+              {positions_(i, s), b_spline(kan_.shape, row, positions_(i, s)), tangent(0)}}}};
   }
 
   void draw_edges(size_t i, std::vector<GridRef>& bases, std::vector<GridRef>& edges) {
@@ -140,27 +140,28 @@ class KanPart final : public Part {
     for (size_t s = 0; s < terms.rows(); ++s)
       for_terms("terms", s, input,
                 [&](size_t row, double value) { terms(s, row) = static_cast<float>(value); });
-    Port bumps{.id = "B" + name.number,
-               .symbol = "B" + name.index,
-               .buffer = bumps.id,
-               .units = shown_terms(input),
-               .samples = in_.samples,
-               .row = &drawing_.new_band()};
-    drawing_.rearranged.keep(bumps.buffer, terms.view());
-    drawing_.fill(bumps, Tint::yellow, {.row_names = Side::left},
-                  [&](size_t k, size_t s) { return basis(i, bumps.units[k], s); });
-    bases.push_back(bumps.grid);
+    Port basis_values{.id = "B" + name.number,
+                      .symbol = "B" + name.index,
+                      .buffer = basis_values.id,
+                      .units = shown_terms(input),
+                      .samples = in_.samples,
+                      .row = &drawing_.new_band()};
+    drawing_.rearranged.keep(basis_values.buffer, terms.view());
+    drawing_.fill(basis_values, Tint::yellow, {.row_names = Side::left},
+                  [&](size_t k, size_t s) { return basis(i, basis_values.units[k], s); });
+    bases.push_back(basis_values.grid);
 
     Dense own{kan_.shape.per_input(), units_.total, false};
     own.offset = kan_.edges.span_of({kan_.row_of(input, 0), 0}).begin;
     const Product& product = products_.emplace_back(
-        drawing_, BlockDrawing{own, name, bumps.units, units_, {"C", ""}, {"C", ""}}, bumps,
-        Port{"phi" + name.number, "φ" + name.index}, Label{{tr("edges from"), source}}, edges);
+        drawing_, BlockDrawing{own, name, basis_values.units, units_, {"C", ""}, {"C", ""}},
+        basis_values, Port{"phi" + name.number, "φ" + name.index},
+        Label{{tr("edges from"), source}}, edges);
     // Of many edges, those into the largest outputs.
     std::vector<double> sizes;
     for (const size_t unit : units_.shown) sizes.push_back(buffer("a")(in_.samples[0], unit));
     for (const size_t j : window_on(sizes, most_curves).shown)
-      bumps.row->push_back({curve(i, j, product), Spacing::apart});
+      basis_values.row->push_back({curve(i, j, product), Spacing::apart});
   }
 
   Plot curve(size_t i, size_t j, const Product& product) const {
@@ -238,57 +239,59 @@ class KanPart final : public Part {
 
   GridRef draw_error(GridRef error) {
     std::vector<GridRef> grids;
-    std::vector<GridRef> slopes;
+    std::vector<GridRef> derivatives;
     for (size_t i = 0; i < products_.size(); ++i) {
       const Product& product = products_[i];
       const BlockDrawing& block = product.block();
-      const GridRef basis_slopes = drawing_.add_values(
+      const GridRef basis_derivatives = drawing_.add_values(
           "", {"slope_" + product.in().id, "B′" + block.name.index, block.inputs, in_.samples},
           [&](size_t k, size_t s) {
             if (block.inputs[k] == kan_.shape.splines())
-              return slope_formula(Activation::swish, in_(i, s), product.in()(k, s),
-                                   sheet_.evaluate(in_(i, s)).value);
-            return b_spline_slope(kan_.shape, block.inputs[k], inside(i, s)) * intervals() /
+              return derivative_formula(Activation::swish, in_(i, s), product.in()(k, s),
+                                        sheet_.evaluate(in_(i, s)).value);
+            return b_spline_derivative(kan_.shape, block.inputs[k], inside(i, s)) * intervals() /
                    (ends_(i, 1) - ends_(i, 0));
           });
-      slopes.push_back(drawing_.add_values(
+      derivatives.push_back(drawing_.add_values(
           "", {"slope_" + product.out().id, "φ′" + block.name.index, units_, in_.samples},
           [&](size_t j, size_t s) {
             std::vector<Formula> terms;
             for (size_t k = 0; k < block.inputs.size(); ++k)
-              terms.push_back(block.parameters(j, k) * basis_slopes(k, s));
+              terms.push_back(block.parameters(j, k) * basis_derivatives(k, s));
             return sum_of(terms);
           }));
-      product.in().row->push_back({basis_slopes, Spacing::apart, {}, "slopes"});
-      product.out().row->push_back({slopes.back(), Spacing::apart, {}, "slopes"});
-      grids.insert(grids.end(), {basis_slopes, slopes.back()});
+      product.in().row->push_back({basis_derivatives, Spacing::apart, {}, "slopes"});
+      product.out().row->push_back({derivatives.back(), Spacing::apart, {}, "slopes"});
+      grids.insert(grids.end(), {basis_derivatives, derivatives.back()});
     }
-    drawing_.add_step(
-        name_, tr("the curves' slopes"),
-        tr("The same coefficients, times the slopes of the basis, give each curve's slope at x."),
-        std::exchange(grids, {}));
+    drawing_.add_step(name_, tr("the curves' derivatives"),
+                      tr("The same coefficients, times the derivatives of the basis functions, "
+                         "give each curve's derivative at x."),
+                      std::exchange(grids, {}));
     if (units_.omitted() > 0) {
       in_.row->push_back({grids.emplace_back(sheet_.add(
           other_terms_grid("d" + in_.id + "_other", units_, in_.units, in_.samples),
           [&](size_t i, size_t s) {
             return other_sums(units_, [&](size_t output, std::vector<double>& values) {
               const double delta = drawing_.buffer(out_.error_buffer)(in_.samples[s], output);
-              for_terms("term_slopes", in_.samples[s], in_.units[i], [&](size_t row, double slope) {
-                values.push_back(delta * slope * weight(in_.units[i], row, output));
-              });
+              for_terms("term_derivatives", in_.samples[s], in_.units[i],
+                        [&](size_t row, double derivative) {
+                          values.push_back(delta * derivative * weight(in_.units[i], row, output));
+                        });
             });
           }))});
     }
     const GridRef before = drawing_.add_error(in_, {}, [&](size_t i, size_t s) {
       std::vector<Formula> terms;
-      for (size_t j = 0; j < units_.size(); ++j) terms.push_back(error(j, s) * slopes[i](j, s));
+      for (size_t j = 0; j < units_.size(); ++j)
+        terms.push_back(error(j, s) * derivatives[i](j, s));
       if (!grids.empty()) terms.push_back(grids[0](i, s));
       return sum_of(terms);
     });
     grids.push_back(before);
-    drawing_.add_step(name_, tr("error passed back"),
-                      tr("An input's error adds up, over its edges, the error at the far end times "
-                         "the curve's slope."),
+    drawing_.add_step(name_, tr("input gradients"),
+                      tr("An input's gradient adds up, over its edges, the error at the far end "
+                         "times the curve's derivative."),
                       grids);
     return before;
   }
@@ -298,7 +301,7 @@ class KanPart final : public Part {
   Port in_;
   Axis units_;
   GridRef ends_;
-  GridRef places_;
+  GridRef positions_;
   std::deque<Product> products_;  // for each shown input
 };
 

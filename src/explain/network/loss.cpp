@@ -46,7 +46,7 @@ Formula cross_entropy(const Drawing& drawing, GridRef y, size_t s) {
   if (sheet.evaluate(labelled(drawing.y_hat)).value > least_exact_probability) {
     return -apply(Op::ln, labelled(drawing.y_hat));
   }
-  // ŷ has rounded to zero, so its logarithm must come from the scores.
+  // ŷ has rounded to zero, so its logarithm must come from the logits.
   Formula normaliser = apply(Op::ln, sheet.find("exp_sum").value()(0, s));
   if (const auto largest = sheet.find("largest")) normaliser = normaliser + (*largest)(0, s);
   return normaliser - labelled(last.grid);
@@ -65,9 +65,9 @@ GridRef draw_loss(Drawing& drawing) {
   const bool entropy = drawing.run.network.loss() == Loss::cross_entropy;
   Step step{tr("The loss"),
             entropy ? tr("The label becomes a one-hot target y, which picks out the probability of "
-                         "the right class. The loss is −ln of it: 0 if the network is sure and "
-                         "right, and larger the more it doubts.")
-                    : tr("The label becomes the target y. The loss is half the squared distance "
+                         "the right class. The cross-entropy loss is −ln of it: 0 if the network "
+                         "is sure and right, and larger the more it doubts.")
+                    : tr("The label becomes the target y. The loss is half the squared error "
                          "between ŷ and y.")};
   const GridRef y = draw_target(drawing, step);
   const Axis& outputs = drawing.output.units;
@@ -96,26 +96,26 @@ GridRef draw_loss(Drawing& drawing) {
 GridRef draw_output_error(Drawing& drawing, GridRef y) {
   Step step{tr("{0} · {1}", tr("Layer {0}", drawing.run.network.layers().size()), tr("error")),
             drawing.run.network.gives_probabilities()
-                ? tr("Softmax and its loss have a simple gradient together: the prediction minus "
-                     "the target.")
-                : tr("The gradient of this loss is the prediction minus the target.")};
-  std::optional<GridRef> share;
-  if (drawing.run.rows.size() > 1 || drawing.run.recording["shares"](0, 0) != 1) {
-    share =
-        drawing.sheet.add({"share", tr("share"), {}, drawing.samples.axis}, [&](size_t, size_t s) {
-          return constant(as_written(drawing.buffer("shares")(drawing.samples.axis[s], 0)));
+                ? tr("Softmax and cross-entropy together have a simple gradient with respect to "
+                     "the logits: the prediction minus the target.")
+                : tr("The gradient of the squared loss is the prediction minus the target.")};
+  std::optional<GridRef> weight;
+  if (drawing.run.rows.size() > 1 || drawing.run.recording["loss_weights"](0, 0) != 1) {
+    weight = drawing.sheet.add(
+        {"share", tr("loss weight"), {}, drawing.samples.axis}, [&](size_t, size_t s) {
+          return constant(as_written(drawing.buffer("loss_weights")(drawing.samples.axis[s], 0)));
         });
-    drawing.foot().push_back({*share});
+    drawing.foot().push_back({*weight});
     step.caption =
-        tr("{0} The batch's loss is a mean, so each row's is multiplied by its share: "
-           "its weight, usually 1, over {1}.",
+        tr("{0} The batch's loss is a mean, so each row's gradient is multiplied by its loss "
+           "weight: its sample weight, usually 1, over {1}.",
            step.caption, drawing.run.rows.size());
   }
   const GridRef y_hat = drawing.y_hat_rounded.value_or(drawing.y_hat);
   Port last = drawing.output;
   if (last.delta.empty()) last.error_lane = "";
   const GridRef error = drawing.add_error(last, {.sign = "ŷ − y"}, [&](size_t c, size_t s) {
-    return share ? (*share)(0, s) * (y_hat(c, s) - y(c, s)) : y_hat(c, s) - y(c, s);
+    return weight ? (*weight)(0, s) * (y_hat(c, s) - y(c, s)) : y_hat(c, s) - y(c, s);
   });
   step.grids = {error};
   drawing.sheet.steps.push_back(step);

@@ -5,7 +5,8 @@
 #include "explain/network/part.h"
 #include "sheet/window.h"
 
-// For one sample: the gate, then each expert that it woke, on a page of its own, then the mix.
+// For one sample: the gate, then each expert that it is routed to, on a page of its own, then
+// their weighted sum.
 namespace workings {
 namespace {
 
@@ -22,9 +23,9 @@ class MixturePart final : public Part {
     for (const size_t e : all_.shown) all_.names.push_back(tr("expert {0}", e + 1));
     gate_.emplace(drawing, mixture.gate, gate_name_, in, all_,
                   margin_label(gate_name_, mixture.gate.inputs, all_));
-    draw_choice();
+    draw_routing();
     for (const size_t e : all_.shown) {
-      if (drawing.buffer("awake" + name.number)(in.samples[0], e) > 0) draw_expert(e, units);
+      if (drawing.buffer("top_k_mask" + name.number)(in.samples[0], e) > 0) draw_expert(e, units);
     }
     draw_mix(units);
   }
@@ -37,11 +38,11 @@ class MixturePart final : public Part {
       GridRef own = drawing_.add_error(
           out, {.sign = "× p"}, [&](size_t j, size_t) { return again(j) * expert.weight(); });
       drawing_.add_step(expert.name, tr("error"),
-                        tr("An expert takes the output's error, times its own weight p in the mix. "
-                           "Those that slept learn nothing from this row."),
+                        tr("An expert's error is the output's error times its gate probability p. "
+                           "Experts outside the top k get no gradient from this row."),
                         {again, own});
       for (size_t p = expert.parts.size(); p-- > 0;) own = expert.parts[p]->backward(own);
-      gate_->other_ways.push_back(own);
+      gate_->other_paths.push_back(own);
     }
     return gate_->backward(draw_gate_error(error));
   }
@@ -69,56 +70,59 @@ class MixturePart final : public Part {
     return terms.size() == 1 ? terms[0] : Formula(op, terms);
   }
 
-  void draw_choice() {
+  void draw_routing() {
     const GridRef z = gate_->out().grid;
-    // As for the outputs, taking the largest score from each keeps the powers in range.
+    // As for the outputs, subtracting the largest logit keeps the powers in range.
     const Formula largest = over_experts(Op::max, z);
     const bool shifts = std::abs(sheet_.evaluate(largest).value) > 9;
     const GridRef powers = add_column("", "gate_exp", "exp", Tint::plain, "→", [&](size_t e) {
       return apply(Op::exp, shifts ? z(e) - largest : z(e));
     });
-    chances_ = add_column("p", "p", "p", Tint::green, tr("÷ sum"),
-                          [&](size_t e) { return powers(e) / over_experts(Op::add, powers); });
+    probabilities_ = add_column("p", "p", "p", Tint::green, tr("÷ sum"), [&](size_t e) {
+      return powers(e) / over_experts(Op::add, powers);
+    });
     drawing_.add_step(gate_name_, "softmax",
-                      tr("A softmax turns the gate's scores into shares p that add up to 1: how "
-                         "much it trusts each expert with this row."),
-                      {powers, chances_});
+                      tr("A softmax turns the gate's logits into probabilities p that add up to 1. "
+                         "Each is the weight of one expert for this row."),
+                      {powers, probabilities_});
 
     const GridRef ranks = add_column("", "rank", tr("rank"), Tint::plain, "→", [&](size_t e) {
-      return over_experts(Op::add, [&](size_t rival) {
-        if (rival == e) return Formula(1);
-        return rival < e ? Formula(Op::if_positive, {z(e) - z(rival), 0, 1})
-                         : Formula(Op::if_positive, {z(rival) - z(e), 1, 0});
+      return over_experts(Op::add, [&](size_t other) {
+        if (other == e) return Formula(1);
+        return other < e ? Formula(Op::if_positive, {z(e) - z(other), 0, 1})
+                         : Formula(Op::if_positive, {z(other) - z(e), 1, 0});
       });
     });
-    awake_ = add_column("awake", "awake", tr("awake"), Tint::green, "→", [&](size_t e) {
+    mask_ = add_column("top_k_mask", "awake", tr("top-k mask"), Tint::green, "→", [&](size_t e) {
       return Formula(Op::if_positive, {ranks(e) - static_cast<double>(mixture_.top_k), 0, 1});
     });
-    const Choices states = choices_of({tr("sleeps"), tr("wakes")});
-    for (Cell& cell : sheet_.grids[awake_.index].cells) cell.choices = states;
-    drawing_.add_step(
-        gate_name_, tr("top {0}", mixture_.top_k),
-        tr("Rank 1 is the largest share, and only the best {0} of the {1} experts wake. The others "
-           "compute nothing for this row, which is what makes a large mixture cheap.",
-           mixture_.top_k, all_.total),
-        {ranks, awake_});
+    const Choices states = choices_of({tr("skipped"), tr("routed")});
+    for (Cell& cell : sheet_.grids[mask_.index].cells) cell.choices = states;
+    drawing_.add_step(gate_name_, tr("top {0}", mixture_.top_k),
+                      tr("Rank 1 is the largest probability, and the row is routed only to the top "
+                         "{0} of the {1} experts. The others compute nothing for this row, which "
+                         "is what makes a large mixture cheap.",
+                         mixture_.top_k, all_.total),
+                      {ranks, mask_});
   }
 
   void draw_expert(size_t e, const Axis& units) {
-    const std::vector<Dense>& layers = mixture_.experts[e];
+    std::vector<Dense> layers;
+    for (const Layer& layer : mixture_.experts[e]) layers.push_back(*layer.as<Dense>());
     const std::string stem = fmt::format("{}e{}_", name_.number, e + 1);
     Expert& expert = experts_.emplace_back(Expert{e, {.title = tr("Expert {0}", e + 1)}});
-    // An expert's buffers hold only the rows that woke it.
-    const ConstView awake = drawing_.buffer("awake" + name_.number);
-    Axis seat{{0}, drawing_.buffer("a" + stem + "0").rows, in_.samples.names};
-    for (size_t r = 0; r < in_.samples[0]; ++r) seat.shown[0] += awake(r, e) > 0 ? 1 : 0;
-    if (seat[0] >= seat.total)
-      throw Error(tr("the worksheet does not add up: expert {0} woke, but did not run", e + 1));
+    // An expert's buffers hold only the rows that were routed to it.
+    const ConstView mask = drawing_.buffer("top_k_mask" + name_.number);
+    Axis slot{{0}, drawing_.buffer("a" + stem + "0").rows, in_.samples.names};
+    for (size_t r = 0; r < in_.samples[0]; ++r) slot.shown[0] += mask(r, e) > 0 ? 1 : 0;
+    if (slot[0] >= slot.total)
+      throw Error(
+          tr("the worksheet does not add up: expert {0} was selected, but did not run", e + 1));
 
     std::vector<Axis> windows(layers.size() + 1, units);
     for (size_t l = layers.size(); l-- > 1;)
       windows[l] =
-          choose_inputs(drawing_, layers[l], drawing_.buffer("a" + stem + std::to_string(l)), seat,
+          choose_inputs(drawing_, layers[l], drawing_.buffer("a" + stem + std::to_string(l)), slot,
                         windows[l + 1]);
     drawing_.pages.push_back({expert.name.title, {{}}});
     Port port{.id = "x" + stem + "0",
@@ -126,7 +130,7 @@ class MixturePart final : public Part {
               .buffer = "a" + stem + "0",
               .error_buffer = "delta" + stem + "0",
               .units = in_.units,
-              .samples = seat,
+              .samples = slot,
               .row = &drawing_.new_band(),
               .error_lane = "da",
               .takes_error = in_.takes_error};
@@ -159,7 +163,7 @@ class MixturePart final : public Part {
   }
 
   void draw_mix(const Axis& units) {
-    drawing_.pages.push_back({tr("The mix"), {{}}});
+    drawing_.pages.push_back({tr("Combining the experts"), {{}}});
     Band& weights = drawing_.new_band();
     out_ = port_after(in_, name_.number, "a" + name_.number, "a" + name_.index);
     out_.units = units;
@@ -170,7 +174,7 @@ class MixturePart final : public Part {
       const std::string id = fmt::format("{}e{}", name_.number, expert.index + 1);
       expert.weight = sheet_.add_cell(
           {"p" + id, "p", {}, {}, Tint::green},
-          derived({Op::if_equal, {awake_(expert.index), 1, chances_(expert.index), stale()}}));
+          derived({Op::if_equal, {mask_(expert.index), 1, probabilities_(expert.index), stale()}}));
       answers.push_back(sheet_.add_echo(expert.parts.back()->out().grid, "answer" + id));
       sheet_.grids[answers.back().index].symbol = all_.names[expert.index];
       weights.push_back({.content = expert.weight, .lane = id});
@@ -187,9 +191,9 @@ class MixturePart final : public Part {
       return sum_of(terms);
     });
     grids.push_back(out_.grid);
-    drawing_.add_step(name_, tr("the mix"),
-                      tr("Multiply each woken expert's answer by its share p from the gate, copied "
-                         "above it, and add up. The shares are not rescaled."),
+    drawing_.add_step(name_, tr("weighted sum of the experts"),
+                      tr("Multiply each selected expert's output by its gate probability p, copied "
+                         "above it, and add up. The probabilities are not renormalized."),
                       grids);
   }
 
@@ -219,40 +223,41 @@ class MixturePart final : public Part {
           if (others && !terms.empty()) terms.push_back((*others)(e));
           return terms.empty() ? Formula(0) : sum_of(terms);
         }));
-    drawing_.add_step(
-        gate_name_, tr("error of the shares"),
-        tr("A woken expert's p is to blame for the output's error times that expert's answer."),
-        std::exchange(grids, {}));
+    drawing_.add_step(gate_name_, tr("gradients of the probabilities"),
+                      tr("The gradient of a selected expert's p is the output's error times that "
+                         "expert's output."),
+                      std::exchange(grids, {}));
     const GridRef load = sheet_.add(
         {"load" + name_.number, tr("load"), all_, {}, Tint::grey}, [&](size_t e, size_t) {
           return constant(as_written(drawing_.buffer("load" + name_.number)(in_.samples[0], e)));
         });
     row.push_back({load});
     const GridRef delta = drawing_.add_error(gate_->out(), {.sign = "→"}, [&](size_t e, size_t) {
-      return chances_(e) * (errors(e) - over_experts(Op::add,
-                                                     [&](size_t other) {
-                                                       return chances_(other) * errors(other);
-                                                     })) +
+      return probabilities_(e) * (errors(e) - over_experts(Op::add,
+                                                           [&](size_t other) {
+                                                             return probabilities_(other) *
+                                                                    errors(other);
+                                                           })) +
              as_written(mixture_.balance) * (load(e) - 1) / static_cast<double>(in_.samples.total);
     });
-    drawing_.add_step(
-        gate_name_, tr("back through {0}", "softmax"),
-        tr("The shares must add up to 1, so what counts is how each one's error differs from their "
-           "weighted mean. A last small term keeps every expert in work: it lowers the score of "
-           "one whose load is over 1, an even share of the batch, and raises the others."),
-        {load, delta});
+    drawing_.add_step(gate_name_, tr("back through {0}", "softmax"),
+                      tr("The probabilities must add up to 1, so what counts is how each one's "
+                         "gradient differs from their weighted mean. The last small term is from "
+                         "the load-balancing loss: it lowers the logit of an expert whose load is "
+                         "over 1, an even share of the batch, and raises the others."),
+                      {load, delta});
     return delta;
   }
 
-  Mixture mixture_;
+  const Mixture& mixture_;
   Naming name_;
   Naming gate_name_;
   Port in_;
   Axis all_;  // the experts
   std::optional<DensePart> gate_;
-  GridRef chances_;
-  GridRef awake_;
-  std::vector<Expert> experts_;  // that are awake
+  GridRef probabilities_;
+  GridRef mask_;
+  std::vector<Expert> experts_;  // the top k
 };
 
 }  // namespace

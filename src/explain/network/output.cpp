@@ -8,28 +8,28 @@ namespace workings {
 namespace {
 
 // Outside this range eᶻ is awkward to read, and further out it overflows.
-constexpr Interval plain_scores{-4, 9};
+constexpr Interval plain_logits{-4, 9};
 
 void draw_softmax(Drawing& drawing) {
   Worksheet& sheet = drawing.sheet;
   const Port& last = drawing.output;
   const Axis& samples = drawing.samples.axis;
   Band& band = *drawing.output.row;
-  Step step{tr("Softmax"), tr("Raise e to each score, add up, and divide each by the sum. The "
+  Step step{tr("Softmax"), tr("Raise e to each logit, add up, and divide each by the sum. The "
                               "results ŷ are probabilities: all positive, with a total of 1.")};
 
   const auto largest = [&](size_t s) { return Formula(Op::max, sheet.column(last.grid, s)); };
   std::optional<GridRef> shift;
   for (size_t s = 0; s < samples.size() && !shift; ++s) {
     const double top = sheet.evaluate(largest(s)).value;
-    if (top >= plain_scores.low && top <= plain_scores.high) continue;
+    if (top >= plain_logits.low && top <= plain_logits.high) continue;
     shift = sheet.add({"largest", tr("largest"), {}, samples},
                       [&](size_t, size_t sample) { return derived(largest(sample)); });
     drawing.foot().push_back({.content = *shift, .lane = band.back().lane});
     step.grids.push_back(*shift);
     step.caption =
-        tr("{0} Taking the largest score from each first keeps the powers small, and "
-           "changes nothing.",
+        tr("{0} Subtracting the largest logit from each first keeps the powers small, and changes "
+           "nothing.",
            step.caption);
   }
   const GridRef powers = sheet.add({"exp", "exp", last.units, samples}, [&](size_t c, size_t s) {
@@ -39,12 +39,12 @@ void draw_softmax(Drawing& drawing) {
 
   std::optional<GridRef> others;
   if (last.units.omitted() > 0) {
-    const ConstView scores = drawing.buffer(last.buffer);
+    const ConstView logits = drawing.buffer(last.buffer);
     others =
         sheet.add(other_terms_grid("exp_other", last.units, {}, samples), [&](size_t, size_t s) {
           const double top = shift ? sheet.evaluate((*shift)(0, s)).value : 0;
           Cell cell = other_terms(last.units,
-                                  [&](size_t c) { return std::exp(scores(samples[s], c) - top); });
+                                  [&](size_t c) { return std::exp(logits(samples[s], c) - top); });
           cell.reach *= 1 + std::abs(top);  // an exponent's rounding grows with its size
           return cell;
         });
@@ -86,7 +86,7 @@ void draw_rounding(Drawing& drawing) {
       {tr("Round"), tr("Round the prediction, and go on from there."), {*drawing.y_hat_rounded}});
 }
 
-// Two classes that share one score.
+// Two classes with a single output, whose sign decides.
 void draw_sign(Drawing& drawing) {
   const GridRef z = drawing.last_sums;
   const Choices names = class_choices(drawing.source.schema.target);
@@ -111,9 +111,9 @@ void draw_class(Drawing& drawing) {
   const GridRef answer = drawing.sheet.add(
       {"prediction", tr("prediction"), {}, drawing.samples.axis, Tint::green},
       [&](size_t, size_t s) {
-        const auto winner =
+        const auto predicted =
             std::ranges::find(classes.shown, static_cast<size_t>(drawing.run.answers[s]));
-        return recorded(static_cast<double>(winner - classes.shown.begin()),
+        return recorded(static_cast<double>(predicted - classes.shown.begin()),
                         {Op::arg_max, drawing.sheet.column(drawing.y_hat, s)}, names);
       });
   const bool probable = drawing.run.network.gives_probabilities() && drawing.run.rows.size() == 1;
@@ -127,7 +127,7 @@ void draw_class(Drawing& drawing) {
       {tr("The answer"), tr("The prediction is the class with the largest ŷ."), {answer}});
 }
 
-void draw_amount(Drawing& drawing) {
+void draw_regression_output(Drawing& drawing) {
   const Scaling scaling = drawing.source.schema.target.scaling;
   if (scaling == Scaling{}) return;
   const GridRef answer = drawing.sheet.add(
@@ -157,7 +157,7 @@ void draw_output(Drawing& drawing) {
   } else if (drawing.source.schema.target.task == Task::classification) {
     if (drawing.style.answer) draw_class(drawing);
   } else {
-    draw_amount(drawing);
+    draw_regression_output(drawing);
   }
 }
 

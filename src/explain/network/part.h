@@ -10,11 +10,11 @@ class Part {
   explicit Part(Drawing& drawing) : drawing_(drawing), sheet_(drawing.sheet) {}
   virtual ~Part() = default;
 
-  // Its constructor has drawn the way forward.
+  // Its constructor has drawn the forward pass.
   const Port& out() const { return out_; }
-  // From the error of its output to that of its input, if that takes one.
+  // Draws the backward pass: from the loss's gradient for its output to that for its input.
   virtual GridRef backward(GridRef error) = 0;
-  // After the parameters' update.
+  // Draws what follows the parameters' update.
   virtual void finish() {}
 
  protected:
@@ -24,8 +24,7 @@ class Part {
 };
 using PartPtr = std::unique_ptr<Part>;
 
-// z = Wx + b at the crossing of W's rows and x's columns, with what lies over it. Each method adds
-// its grids to a step of the caller's.
+// Draws z = Wx + b where W's rows cross x's columns. Each method appends its grids to `step`.
 class Product {
  public:
   // `out` needs no rows or units yet. The margin stands to the left of the weights.
@@ -38,8 +37,8 @@ class Product {
 
   // ∂L/∂W = δxᵀ
   void draw_gradient(GridRef delta, const std::string& delta_buffer, std::vector<GridRef>& step);
-  // ∂L/∂x = Wᵀδ, plus the errors that reach x by other ways
-  GridRef draw_error(GridRef delta, const std::vector<GridRef>& other_ways,
+  // ∂L/∂x = Wᵀδ, plus the gradients that reach x by other paths
+  GridRef draw_error(GridRef delta, const std::vector<GridRef>& other_paths,
                      std::vector<GridRef>& step) const;
 
  private:
@@ -56,7 +55,7 @@ class DensePart final : public Part {
             const Axis& neurons, const Label& margin);
   GridRef backward(GridRef error) override;
 
-  std::vector<GridRef> other_ways;  // as for Product::draw_error
+  std::vector<GridRef> other_paths;  // as for Product::draw_error
 
  private:
   std::optional<Product> product_;
@@ -76,7 +75,7 @@ PartPtr draw_activation(Drawing& drawing, Activation phi, const Naming& name, co
                         Port out, bool with_plot);
 PartPtr draw_batch_norm(Drawing& drawing, const BatchNorm& norm, const Naming& name,
                         const Port& in);
-PartPtr draw_dropout(Drawing& drawing, float chance, const Naming& name, const Port& in);
+PartPtr draw_dropout(Drawing& drawing, float probability, const Naming& name, const Port& in);
 PartPtr draw_skip(Drawing& drawing, float scale, const Naming& name, const Port& in, const Port& x,
                   DensePart& branch);
 

@@ -7,12 +7,12 @@ namespace workings {
 namespace {
 
 // One step of contrastive divergence.
-class Divergence {
+class ContrastiveDivergence {
  public:
-  explicit Divergence(Drawing& drawing)
+  explicit ContrastiveDivergence(Drawing& drawing)
       : drawing_(drawing),
         sheet_(drawing.sheet),
-        dense_(*drawing.run.network.layers()[0].as<Dense>()) {
+        dense_(*drawing.run.network.layers()[0].without_skip().as<Dense>()) {
     drawing.samples = samples_of(drawing.run.rows, false);
     const ConstView h = drawing.buffer("h");
     const Axis neurons =
@@ -25,12 +25,12 @@ class Divergence {
     std::vector<GridRef> grids;
     const Product up(drawing, {dense_, {"1", "", tr("Layer {0}", 1)}, inputs, neurons}, x_,
                      {"z", "z"}, {{tr("Up")}}, grids);
-    h_ = add_chances(up.out(), "h", "h", grids);
+    h_ = add_probabilities(up.out(), "h", "h", grids);
     sheet_.steps.push_back({tr("Up"),
                             tr("As in any layer, weighted sums and a sigmoid. In an RBM, each "
-                               "result h is the chance that its hidden unit switches on."),
+                               "result h is the probability that its hidden unit switches on."),
                             grids});
-    draw_down(draw_toss());
+    draw_down(draw_sample());
     draw_up_again();
     draw_gradient();
   }
@@ -38,8 +38,8 @@ class Divergence {
  private:
   BlockDrawing& block() { return drawing_.blocks[0]; }
 
-  Port add_chances(const Port& sums, const std::string& id, const std::string& symbol,
-                   std::vector<GridRef>& grids, Activation phi = Activation::sigmoid) {
+  Port add_probabilities(const Port& sums, const std::string& id, const std::string& symbol,
+                         std::vector<GridRef>& grids, Activation phi = Activation::sigmoid) {
     Port port = sums;
     port.id = port.buffer = id;
     port.symbol = symbol;
@@ -52,7 +52,7 @@ class Divergence {
     return port;
   }
 
-  Port draw_toss() {
+  Port draw_sample() {
     const GridRef draws = sheet_.add(
         {"draws", tr("random"), h_.units, h_.samples, Tint::grey}, [&](size_t j, size_t s) {
           return given(as_written(drawing_.buffer("draws")(s, h_.units[j])));
@@ -65,8 +65,8 @@ class Divergence {
       return Formula(Op::if_positive, {h_(j, s) - draws(j, s), 1, 0});
     });
     sheet_.steps.push_back(
-        {tr("Toss the coins"),
-         tr("A unit is on, s = 1, if a random number from 0 to 1 falls below its chance."),
+        {tr("Sample the hidden units"),
+         tr("A unit is on, s = 1, if a random number from 0 to 1 falls below its probability h."),
          {draws, on.grid}});
     return on;
   }
@@ -109,14 +109,14 @@ class Divergence {
         tr("Down"), {turned}, on, {.id = "z_down", .symbol = "v", .units = x_.units},
         [&](size_t i, size_t j) { return dense_.weights(drawing_.parameters())(i, j); }, grids);
     const bool binary = drawing_.run.binary_inputs;
-    x_back_ = add_chances(sums, "x_back", "x′", grids,
-                          binary ? Activation::sigmoid : Activation::identity);
+    x_back_ = add_probabilities(sums, "x_back", "x′", grids,
+                                binary ? Activation::sigmoid : Activation::identity);
     Text caption =
-        tr("The same weights, used backwards, rebuild the inputs from the units that are on. The "
+        tr("The same weights, transposed, reconstruct the inputs from the units that are on. The "
            "inputs' own biases are still 0.");
     if (!binary)
-      caption =
-          tr("{0} These inputs are not chances from 0 to 1, so there is no sigmoid.", caption);
+      caption = tr("{0} These inputs are not probabilities from 0 to 1, so there is no sigmoid.",
+                   caption);
     sheet_.steps.push_back({tr("Down"), caption, grids});
   }
 
@@ -128,9 +128,9 @@ class Divergence {
     const Port sums = add_sums(
         tr("Up again"), again, x_back_, {.id = "z_back", .symbol = "z′", .units = h_.units},
         [&](size_t j, size_t i) { return dense_.weights(drawing_.parameters())(i, j); }, grids);
-    h_back_ = add_chances(sums, "h_back", "h′", grids);
+    h_back_ = add_probabilities(sums, "h_back", "h′", grids);
     sheet_.steps.push_back(
-        {tr("Up again"), tr("Go up once more, now from the rebuilt inputs x′."), grids});
+        {tr("Up again"), tr("Go up once more, now from the reconstructed inputs x′."), grids});
   }
 
   void draw_gradient() {
@@ -144,10 +144,10 @@ class Divergence {
       return count == 1 ? terms[0] : sum_of(terms) / static_cast<double>(count);
     });
     block().gradients.place_in(drawing_.new_band(), {.row_names = Side::left});
-    Step step{
-        tr("The contrast"),
-        tr("For each weight, take h′ × x′ from the rebuilt inputs, minus h × x from the real ones. "
-           "Going against this makes the real inputs easier to rebuild. No label was needed.")};
+    Step step{tr("Contrastive divergence"),
+              tr("For each weight, take h′ × x′ from the reconstructed inputs, minus h × x from "
+                 "the real ones. A step against this gradient makes the real inputs easier to "
+                 "reconstruct. No label was needed.")};
     block().gradients.list_in(step.grids);
     sheet_.steps.push_back(step);
   }
@@ -166,7 +166,7 @@ class Divergence {
 Worksheet pretraining_sheet(const Source& source, const NetworkRun& run) {
   const SheetStyle style;
   Drawing drawing{source, run, style};
-  const Divergence step(drawing);
+  const ContrastiveDivergence step(drawing);
   bind_pages(drawing);
   draw_update(drawing);
   return checked(std::move(drawing.sheet));

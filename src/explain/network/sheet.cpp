@@ -7,6 +7,12 @@
 namespace workings {
 namespace {
 
+bool is_dense(const Layer& layer) { return layer.without_skip().as<Dense>() != nullptr; }
+
+bool is_plain_dense(const Layer& layer) {
+  return layer.as<Dense>() != nullptr && !layer.norm && layer.dropout == 0;
+}
+
 Label pytorch_lines(const Layer& layer) {
   const Dense& dense = *layer.as<Dense>();
   Label label{{fmt::format("nn.Linear({}, {}, bias={})", dense.inputs, dense.outputs,
@@ -26,9 +32,10 @@ class Chain {
     const std::vector<Layer>& layers = drawing.run.network.layers();
     for (size_t l = 0; l < layers.size(); ++l) {
       const Naming name{std::to_string(l + 1), subscript(l + 1), tr("Layer {0}", l + 1)};
-      if (l > 0 && (layers[l].as<Dense>() == nullptr || layers[l - 1].as<Dense>() == nullptr))
+      if (l > 0 && !(is_dense(layers[l]) && is_dense(layers[l - 1])))
         add(draw_page_break(drawing, port_, name));
-      add_layer(layers[l], name, units_[l + 1], l + 1 == layers.size());
+      add_layer(layers[l].without_skip(), layers[l].skip(), name, units_[l + 1],
+                l + 1 == layers.size());
     }
     drawing.output = port_;
     if (drawing.last_activation == Activation::identity) drawing.last_sums = port_.grid;
@@ -52,7 +59,8 @@ class Chain {
  private:
   void add(PartPtr part) { port_ = parts_.emplace_back(std::move(part))->out(); }
 
-  void add_layer(const Layer& layer, const Naming& name, const Axis& units, bool is_last) {
+  void add_layer(const Layer& layer, float skip, const Naming& name, const Axis& units,
+                 bool is_last) {
     const Port x = port_;
     DensePart* branch = nullptr;
     std::visit(
@@ -64,18 +72,18 @@ class Chain {
                                                         : margin_label(name, core.inputs, units));
             branch = part.get();
             add(std::move(part));
-          } else {
+          } else if constexpr (!std::is_same_v<Core, Residual>) {
             add(draw_core(drawing_, core, name, x, units));
           }
         },
         layer.core);
     if (layer.norm) add(draw_batch_norm(drawing_, *layer.norm, name, port_));
     const bool drops = layer.dropout > 0 && drawing_.run.rule;
-    const bool ends = !drops && layer.skip == 0;
+    const bool ends = !drops && skip == 0;
     if (branch != nullptr && (!is_last || !ends || layer.activation() != Activation::identity))
       add_activation(layer, name, ends, is_last && ends);
     if (drops) add(draw_dropout(drawing_, layer.dropout, name, port_));
-    if (layer.skip != 0) add(draw_skip(drawing_, layer.skip, name, port_, x, *branch));
+    if (skip != 0) add(draw_skip(drawing_, skip, name, port_, x, *branch));
   }
 
   void add_activation(const Layer& layer, const Naming& name, bool ends_layer, bool ends_network) {
@@ -101,7 +109,22 @@ class Chain {
 
 }  // namespace
 
+bool has_worksheet(const Network& network) {
+  return std::ranges::all_of(network.layers(), [](const Layer& layer) {
+    const auto* mixture = layer.as<Mixture>();
+    if (mixture == nullptr) return layer.without_skip().as<Residual>() == nullptr;
+    return std::ranges::all_of(mixture->experts, [](const std::vector<Layer>& expert) {
+      return std::ranges::all_of(expert, is_plain_dense);
+    });
+  });
+}
+
 Worksheet network_sheet(const Source& source, const NetworkRun& run, const SheetStyle& style) {
+  if (!has_worksheet(run.network)) {
+    throw Error(
+        tr("a worksheet cannot show this network: it shows a residual connection only around a "
+           "single dense layer, and experts only of dense layers and activations"));
+  }
   Drawing drawing{source, run, style};
   Chain chain(drawing);
   draw_output(drawing);

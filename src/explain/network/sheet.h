@@ -8,6 +8,10 @@ namespace workings {
 // Draws a recorded run, and checks it. The title and summary are left to the caller.
 Worksheet network_sheet(const Source& source, const NetworkRun& run, const SheetStyle& style);
 
+// Whether network_sheet can draw it. A residual connection must be around a single dense layer, and
+// an expert must be plain dense layers.
+bool has_worksheet(const Network& network);
+
 Worksheet pretraining_sheet(const Source& source, const NetworkRun& run);
 
 }  // namespace workings

@@ -12,7 +12,7 @@ constexpr size_t most_narrow_inputs = 5;
 
 using EntryFormula = std::function<Formula(size_t neuron, size_t col)>;
 
-// The rule's numbers, as cells.
+// The optimizer's hyperparameters, as cells.
 struct Settings {
   Formula rate;
   Formula l1;
@@ -33,7 +33,8 @@ Settings add_settings(Drawing& drawing) {
     return grid();
   };
   const bool searches = rule.optimizer == Optimizer::lbfgs;
-  settings.rate = add("lr", searches ? tr("step length") : tr("learning rate"), "α", rule.rate);
+  settings.rate =
+      add("lr", searches ? tr("step length") : tr("learning rate"), "α", rule.learning_rate);
   if (rule.l1 > 0) settings.l1 = add("l1", "L1", "λ₁", rule.l1);
   if (rule.l2 > 0 && !searches) settings.l2 = add("l2", "L2", "λ₂", rule.l2);
   if (rule.optimizer == Optimizer::adam) {
@@ -110,9 +111,10 @@ class BlockUpdate {
     });
   }
 
-  // A band for one of the optimizer's memories: before this step, and after it.
-  Augmented remember(const std::string& buffer, const std::string& id, const std::string& letter,
-                     const std::function<Formula(const Formula& old, const Formula& g)>& next) {
+  // A band for one buffer of the optimizer's state: before this step, and after it.
+  Augmented update_state(const std::string& buffer, const std::string& id,
+                         const std::string& letter,
+                         const std::function<Formula(const Formula& old, const Formula& g)>& next) {
     start_band();
     const Augmented old = place(
         drawing_.add_augmented(block_, {id + "#", letter + "(#)"},
@@ -125,13 +127,13 @@ class BlockUpdate {
 
   Augmented average(const std::string& buffer, const std::string& id, const std::string& letter,
                     double decay) {
-    return remember(buffer, id, letter, [&](const Formula& old, const Formula& g) {
+    return update_state(buffer, id, letter, [&](const Formula& old, const Formula& g) {
       return decay * old + (1 - decay) * (buffer == "squares" ? squared(g) : g);
     });
   }
 
-  Augmented unbias(const Augmented& average, const std::string& id, const std::string& letter,
-                   double decay) {
+  Augmented correct_bias(const Augmented& average, const std::string& id, const std::string& letter,
+                         double decay) {
     return place(
         add_derived({id + "#_hat", letter + "(#)"},
                     [&](size_t j, size_t i) {
@@ -140,7 +142,7 @@ class BlockUpdate {
         {.sign = "→"});
   }
 
-  void add_penalty(const Augmented& old) {
+  void add_l2(const Augmented& old) {
     start_band();
     column_ = 1;
     const bool is_doubled =
@@ -149,54 +151,55 @@ class BlockUpdate {
     gradient_ = place(add_derived({"g#", "g(#)", Tint::orange}, [&](size_t j, size_t i) {
       return is_weight(i) ? gradient_(j, i) + l2 * old(j, i) : gradient_(j, i);
     }));
-    end_step(
-        tr("L2 penalty"),
-        is_doubled
-            ? tr("The L2 penalty adds 2λ₂ times each weight to its gradient. With the factor 2, "
-                 "the two outputs are penalised as one logistic output would be.")
-            : tr("The L2 penalty adds λ₂ times each weight to its gradient, which pulls it towards "
-                 "0. Biases are not penalised."));
+    end_step(tr("L2 regularization"),
+             is_doubled
+                 ? tr("L2 regularization adds 2λ₂ times each weight to its gradient. With the "
+                      "factor 2, the two outputs are penalised as one logistic output would be.")
+                 : tr("L2 regularization adds λ₂ times each weight to its gradient, which pulls it "
+                      "towards 0. Biases are not penalised."));
   }
 
   EntryFormula descend(const Augmented& old) {
     gradient_ = place(echo(block_.gradients, "d#_echo", "∂L/∂#"));
-    if (rule_.l2 > 0 && block_.penalised) add_penalty(old);
+    if (rule_.l2 > 0 && block_.penalised) add_l2(old);
     Formula rate = settings_.rate;
     if (rule_.optimizer == Optimizer::sgd) {
-      caption_ = tr("Each number moves against its gradient: new = old − α × gradient.");
-      reach_ = [=](size_t, size_t) { return rate; };
+      caption_ =
+          tr("In gradient descent (SGD), each parameter moves against its gradient: new = old − α "
+             "× gradient.");
+      step_size_ = [=](size_t, size_t) { return rate; };
       return [=, g = gradient_](size_t j, size_t i) { return old(j, i) - rate * g(j, i); };
     }
     if (rule_.optimizer != Optimizer::momentum) return adapt(old);
     const double momentum = rule_.momentum;
-    const Augmented move =
-        remember("velocity", "move_", "Δ",
-                 [&](const Formula& last, const Formula& g) { return momentum * last - rate * g; });
-    end_step(tr("momentum"), tr("The move Δ′ keeps {0} of the last move Δ, and adds a step against "
-                                "the gradient: Δ′ = {0}Δ − α × gradient.",
+    const Augmented move = update_state(
+        "velocity", "move_", "Δ",
+        [&](const Formula& last, const Formula& g) { return momentum * last - rate * g; });
+    end_step(tr("momentum"), tr("The new velocity Δ′ keeps {0} of the last velocity Δ, and adds a "
+                                "step against the gradient: Δ′ = {0}Δ − α × gradient.",
                                 momentum));
-    reach_ = [=](size_t, size_t) { return rate / (1 - momentum); };
+    step_size_ = [=](size_t, size_t) { return rate / (1 - momentum); };
     if (!rule_.nesterov) {
-      caption_ = tr("Each number makes its move: new = old + Δ′.");
+      caption_ = tr("Each parameter moves by its velocity: new = old + Δ′.");
       return [=](size_t j, size_t i) { return old(j, i) + move(j, i); };
     }
     caption_ =
-        tr("Nesterov's rule looks one move ahead: new = old + {0}Δ′ − α × gradient.", momentum);
+        tr("Nesterov momentum looks one step ahead: new = old + {0}Δ′ − α × gradient.", momentum);
     return [=, g = gradient_](size_t j, size_t i) {
       return old(j, i) + momentum * move(j, i) - rate * g(j, i);
     };
   }
 
-  // AdaGrad, RMSProp and Adam divide the step by the root of a memory of squared gradients.
+  // AdaGrad, RMSProp and Adam divide the step by the root of a sum or average of squared gradients.
   EntryFormula adapt(const Augmented& old) {
     Augmented direction = gradient_;
     Augmented squares;
     caption_ =
-        tr("Each number moves by α times its gradient, divided by the root of G′. So one "
-           "with large gradients takes smaller steps. A tiny ε prevents division by 0.");
+        tr("Each parameter moves by α times its gradient, divided by the root of G′. So one with "
+           "large gradients takes smaller steps. A tiny ε prevents division by 0.");
     if (rule_.optimizer == Optimizer::adagrad) {
-      squares = remember("squares", "G_", "G",
-                         [](const Formula& sum, const Formula& g) { return sum + squared(g); });
+      squares = update_state("squares", "G_", "G",
+                             [](const Formula& sum, const Formula& g) { return sum + squared(g); });
       end_step(tr("squared gradients"),
                tr("AdaGrad's G adds up the squares of all the gradients so far."));
     } else if (rule_.optimizer == Optimizer::rmsprop) {
@@ -204,26 +207,25 @@ class BlockUpdate {
       end_step(tr("squared gradients"),
                tr("RMSProp's G is a running average of the squared gradients."));
     } else {
-      direction = unbias(average("velocity", "m_", "m", rule_.momentum), "m_", "m̂", rule_.momentum);
-      end_step(
-          tr("average gradient"),
-          tr("Adam's m is a running average of the gradients. It began at 0, so it is too small "
-             "at first; dividing by 1 − {0}^t corrects that bias.",
-             rule_.momentum));
-      squares =
-          unbias(average("squares", "v_", "v", rule_.adam_decay), "v_", "v̂", rule_.adam_decay);
-      end_step(
-          tr("squared gradients"),
-          tr("Adam's v is a slower average of the squared gradients, corrected in the same way."));
+      direction =
+          correct_bias(average("velocity", "m_", "m", rule_.momentum), "m_", "m̂", rule_.momentum);
+      end_step(tr("average gradient"),
+               tr("Adam's first moment m is a running average of the gradients. It began at 0, so "
+                  "it is too small at first; dividing by 1 − {0}^t corrects that bias.",
+                  rule_.momentum));
+      squares = correct_bias(average("squares", "v_", "v", rule_.adam_decay), "v_", "v̂",
+                             rule_.adam_decay);
+      end_step(tr("squared gradients"), tr("Adam's second moment v is a slower average of the "
+                                           "squared gradients, corrected in the same way."));
       caption_ =
-          tr("Each number moves by α times m̂, divided by the root of v̂: about α if its "
+          tr("Each parameter moves by α times m̂, divided by the root of v̂: about α if its "
              "gradients agree, and less if they do not. A tiny ε prevents division by 0.");
     }
     const auto root = [squares, rule = rule_](size_t j, size_t i) {
       return rule.epsilon_in_root ? apply(Op::sqrt, squares(j, i) + rule.epsilon)
                                   : apply(Op::sqrt, squares(j, i)) + rule.epsilon;
     };
-    reach_ = [=, rate = settings_.rate](size_t j, size_t i) { return rate / root(j, i); };
+    step_size_ = [=, rate = settings_.rate](size_t j, size_t i) { return rate / root(j, i); };
     return [=, rate = settings_.rate](size_t j, size_t i) {
       return old(j, i) - rate * direction(j, i) / root(j, i);
     };
@@ -249,11 +251,11 @@ class BlockUpdate {
     const Augmented before = place(add_derived({"#_moved", "u(#)"}, moved));
     end_step(tr("move"), caption_);
     caption_ =
-        tr("The L1 penalty now pulls each weight u towards 0, by as far as a steady gradient "
+        tr("L1 regularization now pulls each weight u towards 0, by as far as a constant gradient "
            "of λ₁ would move it, and stops at exactly 0. Biases are not penalised.");
     return [this, before](size_t j, size_t i) {
       if (!is_weight(i)) return before(j, i);
-      const Formula pull = settings_.l1 * reach_(j, i);
+      const Formula pull = settings_.l1 * step_size_(j, i);
       return Formula(
           Op::if_positive,
           {before(j, i), {Op::max, {0, before(j, i) - pull}}, {Op::min, {0, before(j, i) + pull}}});
@@ -268,8 +270,8 @@ class BlockUpdate {
   std::vector<Band> bands_;
   size_t column_ = 0;
   Augmented gradient_;
-  EntryFormula reach_;  // how far a steady gradient of 1 would move an entry
-  Text caption_;        // of the update itself
+  EntryFormula step_size_;  // how far a constant gradient of 1 would move an entry
+  Text caption_;            // of the update itself
 };
 
 }  // namespace

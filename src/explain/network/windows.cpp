@@ -21,14 +21,14 @@ constexpr size_t window_samples = 2;
 // In a large batch, the rows with the largest loss.
 Samples choose_samples(const NetworkRun& run) {
   Samples samples{whole_axis(run.rows.size())};
-  // Each row of a mixture takes its own way, and a picture needs room.
+  // A mixture routes each row differently, and a picture needs much of the page.
   const bool only_one = run.network.has<Mixture>() || (run.rule && run.network.has<Convolution>());
   if (only_one && !run.rule && run.rows.size() > 1)
     throw Error(tr("a mixture is shown for one input at a time"));
   if (run.rule && run.rows.size() > (only_one ? 1 : never_windowed)) {
     std::vector<double> losses;
     for (size_t r = 0; r < run.rows.size(); ++r) {
-      losses.push_back(run.recording["losses"](r, 0) * run.recording["shares"](r, 0));
+      losses.push_back(run.recording["losses"](r, 0) * run.recording["loss_weights"](r, 0));
     }
     samples.axis = window_on(losses, only_one ? 1 : window_samples);
   }
@@ -39,7 +39,7 @@ Samples choose_samples(const NetworkRun& run) {
   return samples;
 }
 
-// Of very many classes, each sample's answer and then the highest scores.
+// With too many classes to show, picks each sample's own class, and then those of the largest ŷ.
 Axis choose_outputs(const Drawing& drawing) {
   const ConstView y_hat = drawing.run.recording["y_hat"];
   if (y_hat.cols == 1) return {};
@@ -175,9 +175,9 @@ std::vector<Axis> choose_windows(Drawing& drawing) {
   for (size_t l = layers.size(); l-- > 0;) {
     // A skip connection joins each output to the input of the same number.
     const Axis shown =
-        name_neurons(fits                  ? whole_axis(layers[l].inputs())
-                     : layers[l].skip != 0 ? units[l + 1]
-                                           : window_before(drawing, l, units[l + 1]));
+        name_neurons(fits                    ? whole_axis(layers[l].inputs())
+                     : layers[l].skip() != 0 ? units[l + 1]
+                                             : window_before(drawing, l, units[l + 1]));
     const auto* maps = l > 0 ? layers[l - 1].as<Convolution>() : nullptr;
     units[l] = l == 0            ? name_features(drawing.source, {shown.shown, shown.total})
                : maps != nullptr ? name_maps(*maps, shown)

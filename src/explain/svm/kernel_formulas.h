@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/similarity.h"
+#include "kernels/kernel_row.h"
 #include "sheet/worksheet.h"
 
 namespace workings {

@@ -28,17 +28,26 @@ class Layers {
   Layers(const Network& network, Graph& graph)
       : parameters_(network.parameters().data()), graph_(graph) {}
 
-  Value through(const Layer& layer, const Value& x) const {
-    Value a = std::visit([&](const auto& core) { return through(core, x); }, layer.core);
-    if (const auto& norm = layer.norm) {
-      const Value normal =
-          (a - row(norm->running, 0)) / op("Sqrt", {row(norm->running, 1) + BatchNorm::epsilon});
-      a = activate(normal * row(norm->scale, 0) + row(norm->scale, 1), norm->scale.activation);
-    }
-    return layer.skip != 0 ? x + a * static_cast<double>(layer.skip) : a;
+  Value through(const std::vector<Layer>& layers, Value x) const {
+    for (const Layer& layer : layers) x = through(layer, x);
+    return x;
   }
 
  private:
+  Value through(const Layer& layer, const Value& x) const {
+    Value a = std::visit([&](const auto& core) { return through(core, x); }, layer.core);
+    if (const auto& norm = layer.norm) {
+      const Value normalized =
+          (a - row(norm->running, 0)) / op("Sqrt", {row(norm->running, 1) + BatchNorm::epsilon});
+      a = activate(normalized * row(norm->scale, 0) + row(norm->scale, 1), norm->scale.activation);
+    }
+    return a;
+  }
+
+  Value through(const Residual& residual, const Value& x) const {
+    return x + through(residual.branch, x) * static_cast<double>(residual.scale);
+  }
+
   Value row(const Dense& block, size_t index) const {
     return graph_.constant(std::span(block.weights(parameters_).row(index), block.outputs));
   }
@@ -59,7 +68,7 @@ class Layers {
 
   // ONNX has the channels first, and we have them last.
   Value through(const Convolution& convolution, const Value& x) const {
-    const auto& [image, size, padding, pool] = convolution.sweep;
+    const auto& [image, size, padding, pool] = convolution.shape;
     const Dense& filters = convolution.filters;
     const auto turn = [](const Value& tensor, const Ints& axes) {
       return op("Transpose", {tensor}, {{"perm", axes}});
@@ -75,7 +84,7 @@ class Layers {
     return reshape(turn(pooled, {0, 2, 3, 1}), {0, convolution.result().size()});
   }
 
-  // As kernels::spline_terms, with a place for each spline of each input.
+  // As kernels::spline_terms, with a column for each spline of each input.
   Value through(const Kan& kan, const Value& x) const {
     const size_t inputs = kan.ends.outputs;
     const auto intervals = static_cast<double>(kan.shape.intervals);
@@ -86,14 +95,14 @@ class Layers {
     const Value t = inside - interval;
     const Value zero = graph_.scalar(0, x.type);
     std::vector<Value> values{zero + 1.0};
-    std::vector<Value> slopes(kan.shape.order + 1);
+    std::vector<Value> derivatives(kan.shape.order + 1);
     for (size_t degree = 1; degree <= kan.shape.order; ++degree) {
       values.push_back(zero);
       for (size_t k = degree + 1; k-- > 0;) {
         const Value left = k > 0 ? values[k - 1] : zero;
         const auto place = static_cast<double>(k);
         const auto span = static_cast<double>(degree);
-        if (degree == kan.shape.order) slopes[k] = left - values[k];
+        if (degree == kan.shape.order) derivatives[k] = left - values[k];
         values[k] = ((t + (span - place)) * left + (place + 1 - t) * values[k]) / span;
       }
     }
@@ -102,28 +111,26 @@ class Layers {
     std::vector<Value> splines;
     for (size_t k = 0; k < values.size(); ++k) {
       splines.push_back(indicator("Equal", term, static_cast<double>(k)) *
-                        (values[k] + slopes[k] * beyond));
+                        (values[k] + derivatives[k] * beyond));
     }
     const Value silu = reshape(activate(x, Activation::swish), {0, inputs, 1});
     return through(kan.edges, reshape(join({op("Sum", splines), silu}, 2), {0, kan.edges.inputs}));
   }
 
-  // Every expert computes, and those asleep get a weight of 0.
+  // Every expert is computed, and those outside a row's top k get a weight of 0.
   Value through(const Mixture& mixture, const Value& x) const {
     const Value gate = through(mixture.gate, x);
-    const Value chances = op("Softmax", {gate});
-    const Value awake =
+    const Value p = op("Softmax", {gate});
+    const Value top_k =
         graph_.node("TopK", {gate, graph_.constant(Ints{static_cast<int64_t>(mixture.top_k)})}, {},
                     {x.type, Type::int64})[1];
     const Attributes across{{"axis", 1}};
-    const Value shares =
-        op("ScatterElements",
-           {chances * 0.0, awake, op("GatherElements", {chances, awake}, across)}, across);
+    const Value masked =
+        op("ScatterElements", {p * 0.0, top_k, op("GatherElements", {p, top_k}, across)}, across);
     std::vector<Value> parts;
-    for (const std::vector<Dense>& expert : mixture.experts) {
-      Value a = x;
-      for (const Dense& dense : expert) a = through(dense, a);
-      parts.push_back(a * pick(shares, {static_cast<int64_t>(parts.size())}));
+    for (const std::vector<Layer>& expert : mixture.experts) {
+      const Value a = through(expert, x);
+      parts.push_back(a * pick(masked, {static_cast<int64_t>(parts.size())}));
     }
     return op("Sum", parts);
   }
@@ -135,8 +142,7 @@ class Layers {
 }  // namespace
 
 Answers answer(const Network& network, Value x) {
-  const Layers layers(network, *x.graph);
-  for (const Layer& layer : network.layers()) x = layers.through(layer, x);
+  x = Layers(network, *x.graph).through(network.layers(), x);
   Answers answers{x, network.outputs()};
   if (network.gives_probabilities()) answers.probabilities = op("Softmax", {x});
   return answers;

@@ -72,11 +72,11 @@ void draw_uniform(uint64_t key, size_t first_row, View out) {
   }
 }
 
-void mark_below(View out, ConstView draws, ConstView chances, float mark) {
+void bernoulli_mask(View out, ConstView draws, ConstView probabilities, float value) {
   for (size_t r = 0; r < out.rows; ++r) {
-    const float* chance = chances.row(chances.rows == 1 ? 0 : r);
+    const float* probability = probabilities.row(probabilities.rows == 1 ? 0 : r);
     for (size_t c = 0; c < out.stride(); c += lanes) {
-      store(hn::IfThenElseZero(load(draws.row(r) + c) < load(chance + c), all(mark)),
+      store(hn::IfThenElseZero(load(draws.row(r) + c) < load(probability + c), all(value)),
             out.row(r) + c);
     }
   }
@@ -116,9 +116,9 @@ void draw_uniform(uint64_t key, size_t first_row, View out) {
   HWY_DYNAMIC_DISPATCH(draw_uniform)(key, first_row, out);
 }
 
-HWY_EXPORT(mark_below);
-void mark_below(View out, ConstView draws, ConstView chances, float mark) {
-  HWY_DYNAMIC_DISPATCH(mark_below)(out, draws, chances, mark);
+HWY_EXPORT(bernoulli_mask);
+void bernoulli_mask(View out, ConstView draws, ConstView probabilities, float value) {
+  HWY_DYNAMIC_DISPATCH(bernoulli_mask)(out, draws, probabilities, value);
 }
 
 }  // namespace workings::kernels

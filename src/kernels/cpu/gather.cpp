@@ -13,7 +13,7 @@ HWY_BEFORE_NAMESPACE();
 namespace workings::kernels::HWY_NAMESPACE {
 namespace {
 
-// Shuffled rows lie far apart, where the processor cannot foresee them.
+// Shuffled rows lie far apart, so the hardware prefetcher cannot predict them.
 constexpr size_t rows_ahead = 4;
 
 HWY_INLINE void prefetch(const void* row, size_t size) {

@@ -10,13 +10,14 @@ HWY_BEFORE_NAMESPACE();
 namespace workings::kernels::HWY_NAMESPACE {
 namespace {
 
-// Calls `use(place among the pooled, place of the square's corner in the maps)` for each vector.
+// Calls `use(offset in the pooled output, offset of the window's corner in the maps)` for each
+// vector.
 template <class Use>
-HWY_INLINE void for_pooled(const Sweep sweep, size_t filters, const Use& use) {
-  const size_t squares = sweep.width() / sweep.pool;
-  for (size_t x = 0; x < squares; ++x) {
+HWY_INLINE void for_pooled(const ConvolutionShape shape, size_t filters, const Use& use) {
+  const size_t windows = shape.width() / shape.pool;
+  for (size_t x = 0; x < windows; ++x) {
     for (size_t c = 0; c < filters; c += lanes)
-      use(x * padded(filters) + c, x * sweep.pool * padded(filters) + c);
+      use(x * padded(filters) + c, x * shape.pool * padded(filters) + c);
   }
 }
 
@@ -38,39 +39,41 @@ HWY_INLINE void for_blocks(ConstView filter, const Use& use) {
 
 }  // namespace
 
-void max_pool(const Sweep& sweep, ConstView maps, ConstView slopes, const Pooled& out) {
-  const size_t down = sweep.width() * maps.stride();
-  for_pooled(sweep, maps.cols, [=, pool = sweep.pool](size_t to, size_t corner) HWY_ATTR {
-    const float* steepness = slopes ? slopes.data : maps.data;
+void max_pool(const ConvolutionShape& shape, ConstView maps, ConstView derivatives,
+              const Pooled& out) {
+  const size_t down = shape.width() * maps.stride();
+  for_pooled(shape, maps.cols, [=, pool = shape.pool](size_t to, size_t corner) HWY_ATTR {
+    const float* source = derivatives ? derivatives.data : maps.data;
     V best = load(maps.data + corner);
-    V slope = load(steepness + corner);
-    V winner = all(0);
+    V derivative = load(source + corner);
+    V argmax = all(0);
     V place = all(0);
     for (size_t y = 0; y < pool; ++y) {
       for (size_t x = 0; x < pool; ++x, place += all(1)) {
         const size_t at = corner + y * down + x * maps.stride();
-        const auto wins = load(maps.data + at) > best;
-        best = hn::IfThenElse(wins, load(maps.data + at), best);
-        slope = hn::IfThenElse(wins, load(steepness + at), slope);
-        winner = hn::IfThenElse(wins, place, winner);
+        const auto is_larger = load(maps.data + at) > best;
+        best = hn::IfThenElse(is_larger, load(maps.data + at), best);
+        derivative = hn::IfThenElse(is_larger, load(source + at), derivative);
+        argmax = hn::IfThenElse(is_larger, place, argmax);
       }
     }
     store(best, out.values + to);
-    if (slopes) store(slope, out.slopes + to);
-    if (out.winners != nullptr) store(winner, out.winners + to);
+    if (derivatives) store(derivative, out.derivatives + to);
+    if (out.argmax != nullptr) store(argmax, out.argmax + to);
   });
 }
 
-void add_up_patches(std::span<const Hit> hits, const float* image, size_t line, View filter) {
+void add_up_patches(std::span<const PatchDelta> nonzeros, const float* image, size_t line,
+                    View filter) {
   for_blocks(filter, [=](size_t y, size_t x, auto lines, auto vectors) HWY_ATTR {
     constexpr size_t count = lines * vectors;
     V sums[count];
     for (V& sum : sums) sum = all(0);
-    for (const Hit hit : hits) {
-      const float* patch = image + hit.corner + y * line + x;
+    for (const PatchDelta nonzero : nonzeros) {
+      const float* patch = image + nonzero.corner + y * line + x;
       for (size_t i = 0; i < count; ++i) {
         const V cells = hn::LoadU(floats, patch + i / vectors * line + i % vectors * lanes);
-        sums[i] = hn::MulAdd(hn::Set(floats, hit.error), cells, sums[i]);
+        sums[i] = hn::MulAdd(hn::Set(floats, nonzero.delta), cells, sums[i]);
       }
     }
     for (size_t i = 0; i < count; ++i)
@@ -78,18 +81,19 @@ void add_up_patches(std::span<const Hit> hits, const float* image, size_t line, 
   });
 }
 
-void add_to_patches(std::span<const Hit> hits, float* image, size_t line, ConstView filter) {
+void add_to_patches(std::span<const PatchDelta> nonzeros, float* image, size_t line,
+                    ConstView filter) {
   for_blocks(filter, [=](size_t y, size_t x, auto lines, auto vectors) HWY_ATTR {
     constexpr size_t count = lines * vectors;
     V weights[count];
     for (size_t i = 0; i < count; ++i)
       weights[i] = load(filter.row(y + i / vectors) + x + i % vectors * lanes);
     const size_t step = line;  // a copy that no store can alias
-    for (const Hit hit : hits) {
-      float* patch = image + hit.corner + y * step + x;
+    for (const PatchDelta nonzero : nonzeros) {
+      float* patch = image + nonzero.corner + y * step + x;
       for (size_t i = 0; i < count; ++i) {
         float* cells = patch + i / vectors * step + i % vectors * lanes;
-        hn::StoreU(hn::MulAdd(hn::Set(floats, hit.error), weights[i], hn::LoadU(floats, cells)),
+        hn::StoreU(hn::MulAdd(hn::Set(floats, nonzero.delta), weights[i], hn::LoadU(floats, cells)),
                    floats, cells);
       }
     }
@@ -103,18 +107,21 @@ HWY_AFTER_NAMESPACE();
 namespace workings::kernels {
 
 HWY_EXPORT(max_pool);
-void max_pool(const Sweep& sweep, ConstView maps, ConstView slopes, const Pooled& out) {
-  HWY_DYNAMIC_DISPATCH(max_pool)(sweep, maps, slopes, out);
+void max_pool(const ConvolutionShape& shape, ConstView maps, ConstView derivatives,
+              const Pooled& out) {
+  HWY_DYNAMIC_DISPATCH(max_pool)(shape, maps, derivatives, out);
 }
 
 HWY_EXPORT(add_up_patches);
-void add_up_patches(std::span<const Hit> hits, const float* image, size_t line, View filter) {
-  HWY_DYNAMIC_DISPATCH(add_up_patches)(hits, image, line, filter);
+void add_up_patches(std::span<const PatchDelta> nonzeros, const float* image, size_t line,
+                    View filter) {
+  HWY_DYNAMIC_DISPATCH(add_up_patches)(nonzeros, image, line, filter);
 }
 
 HWY_EXPORT(add_to_patches);
-void add_to_patches(std::span<const Hit> hits, float* image, size_t line, ConstView filter) {
-  HWY_DYNAMIC_DISPATCH(add_to_patches)(hits, image, line, filter);
+void add_to_patches(std::span<const PatchDelta> nonzeros, float* image, size_t line,
+                    ConstView filter) {
+  HWY_DYNAMIC_DISPATCH(add_to_patches)(nonzeros, image, line, filter);
 }
 
 }  // namespace workings::kernels

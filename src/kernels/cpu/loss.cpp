@@ -23,20 +23,20 @@ HWY_INLINE float total(V values) { return hn::GetLane(hn::SumOfLanes(floats, val
 
 struct Normaliser {
   V largest;
-  float sum;  // of exp(score − largest)
+  float sum;  // of exp(logit − largest)
 };
 
-// Taking the largest score from all changes no probability, and keeps exp from overflowing.
-HWY_INLINE Normaliser softmax_row(const float* scores, size_t cols, float* probabilities) {
+// Subtracting the largest logit changes no probability, and keeps exp from overflowing.
+HWY_INLINE Normaliser softmax_row(const float* logits, size_t cols, float* probabilities) {
   const V lowest = all(std::numeric_limits<float>::lowest());
   V largest = lowest;
   for (size_t c = 0; c < cols; c += lanes) {
-    largest = hn::Max(largest, load_or(scores, c, cols, lowest));
+    largest = hn::Max(largest, load_or(logits, c, cols, lowest));
   }
   largest = hn::MaxOfLanes(floats, largest);
   V sums = all(0);
   for (size_t c = 0; c < padded(cols); c += lanes) {
-    const V e = exp_of_negative(load_or(scores, c, cols, lowest) - largest);
+    const V e = exp_of_negative(load_or(logits, c, cols, lowest) - largest);
     store(e, probabilities + c);
     sums += e;
   }
@@ -47,22 +47,22 @@ HWY_INLINE Normaliser softmax_row(const float* scores, size_t cols, float* proba
   return {largest, sum};
 }
 
-// −Σ y log ŷ, from the scores: it stays exact where ŷ has rounded to zero.
-HWY_INLINE float cross_entropy(const float* scores, const float* y, size_t cols, float* y_hat) {
-  const Normaliser normaliser = softmax_row(scores, cols, y_hat);
+// −Σ y log ŷ, from the logits: it stays exact where ŷ has rounded to zero.
+HWY_INLINE float cross_entropy(const float* logits, const float* y, size_t cols, float* y_hat) {
+  const Normaliser normaliser = softmax_row(logits, cols, y_hat);
   V shortfall = all(0);
   for (size_t c = 0; c < cols; c += lanes) {
-    const V gap = normaliser.largest - load_or(scores, c, cols, normaliser.largest);
+    const V gap = normaliser.largest - load_or(logits, c, cols, normaliser.largest);
     shortfall = hn::MulAdd(load(y + c), gap, shortfall);
   }
   return total(shortfall) + std::log(normaliser.sum);
 }
 
 // ½ Σ (ŷ − y)²
-HWY_INLINE float squared(const float* scores, const float* y, size_t cols, float* y_hat) {
+HWY_INLINE float squared(const float* outputs, const float* y, size_t cols, float* y_hat) {
   V sums = all(0);
   for (size_t c = 0; c < padded(cols); c += lanes) {
-    const V prediction = load_or(scores, c, cols, all(0));
+    const V prediction = load_or(outputs, c, cols, all(0));
     store(prediction, y_hat + c);
     const V error = prediction - load(y + c);
     sums = hn::MulAdd(error, error, sums);
@@ -72,23 +72,23 @@ HWY_INLINE float squared(const float* scores, const float* y, size_t cols, float
 
 }  // namespace
 
-void softmax(ConstView scores, View probabilities) {
-  for (size_t r = 0; r < scores.rows; ++r) {
-    softmax_row(scores.row(r), scores.cols, probabilities.row(r));
+void softmax(ConstView logits, View probabilities) {
+  for (size_t r = 0; r < logits.rows; ++r) {
+    softmax_row(logits.row(r), logits.cols, probabilities.row(r));
   }
 }
 
 void loss_and_gradient(Loss loss, const LossBuffers& buffers) {
-  const size_t cols = buffers.scores.cols;
-  for (size_t r = 0; r < buffers.scores.rows; ++r) {
-    const float* scores = buffers.scores.row(r);
+  const size_t cols = buffers.outputs.cols;
+  for (size_t r = 0; r < buffers.outputs.rows; ++r) {
+    const float* outputs = buffers.outputs.row(r);
     const float* y = buffers.targets.row(r);
     float* y_hat = buffers.predictions.row(r);
-    buffers.losses[r] = loss == Loss::cross_entropy ? cross_entropy(scores, y, cols, y_hat)
-                                                    : squared(scores, y, cols, y_hat);
-    const V share = all(buffers.shares[r]);
+    buffers.losses[r] = loss == Loss::cross_entropy ? cross_entropy(outputs, y, cols, y_hat)
+                                                    : squared(outputs, y, cols, y_hat);
+    const V weight = all(buffers.weights[r]);
     for (size_t c = 0; c < padded(cols); c += lanes) {
-      store(share * (load(y_hat + c) - load(y + c)), buffers.gradients.row(r) + c);
+      store(weight * (load(y_hat + c) - load(y + c)), buffers.gradients.row(r) + c);
     }
   }
 }
@@ -100,8 +100,8 @@ HWY_AFTER_NAMESPACE();
 namespace workings::kernels {
 
 HWY_EXPORT(softmax);
-void softmax(ConstView scores, View probabilities) {
-  HWY_DYNAMIC_DISPATCH(softmax)(scores, probabilities);
+void softmax(ConstView logits, View probabilities) {
+  HWY_DYNAMIC_DISPATCH(softmax)(logits, probabilities);
 }
 
 HWY_EXPORT(loss_and_gradient);

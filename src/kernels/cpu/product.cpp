@@ -16,7 +16,7 @@ namespace {
 #include "kernels/maths/activation-inl.h"
 
 // A tile's sums, one row of the right operand and one left value must all fit in registers:
-// 6 × 4 + 4 + 1 of 32, or 6 × 2 + 2 + 1 of 16. A narrower tile is taller, to keep as busy.
+// 6 × 4 + 4 + 1 of 32, or 6 × 2 + 2 + 1 of 16. A narrower tile is taller, to use as many.
 constexpr size_t tile_vectors = (HWY_ARCH_X86 && lanes < 16) ? 2 : 4;
 constexpr size_t most_tile_rows = 8;
 constexpr size_t tile_rows(size_t vectors) {
@@ -76,7 +76,7 @@ constexpr auto tile_kernels = tile_table(std::make_index_sequence<most_tile_rows
 template <Activation kind>
 void finish_tile(View out, const Fused& fused, Range rows, Range cols) {
   float* const kept_sums = fused.sums.data;
-  float* const slopes = fused.slopes.data;
+  float* const derivatives = fused.derivatives.data;
   const float* const factors = fused.factors.data;
   const size_t stride = out.stride();
   for (size_t r = rows.begin; r < rows.end; ++r) {
@@ -88,7 +88,7 @@ void finish_tile(View out, const Fused& fused, Range rows, Range cols) {
       } else {
         const Activated activated = activate(kind, z);
         store(activated.value, out.data + at);
-        if (slopes != nullptr) store(activated.slope, slopes + at);
+        if (derivatives != nullptr) store(activated.derivative, derivatives + at);
       }
     }
   }
@@ -123,9 +123,9 @@ HWY_INLINE void transpose_block(const float* from, size_t from_stride, float* to
 }
 #endif
 
-// A lone row keeps busy by taking wider tiles.
+// A single row takes wider tiles, so that it still has enough independent sums.
 template <size_t vectors>
-void multiply_lone_row(Tile tile, size_t c, size_t width) {
+void multiply_single_row(Tile tile, size_t c, size_t width) {
   const Tile first = tile;
   for (; c + vectors * lanes <= width; c += vectors * lanes) {
     tile.right = first.right + c;
@@ -133,7 +133,7 @@ void multiply_lone_row(Tile tile, size_t c, size_t width) {
     tile.out = first.out + c;
     multiply_tile<1, vectors>(tile);
   }
-  if constexpr (vectors > 1) multiply_lone_row<vectors / 2>(first, c, width);
+  if constexpr (vectors > 1) multiply_single_row<vectors / 2>(first, c, width);
 }
 
 }  // namespace
@@ -145,7 +145,7 @@ void product(Left left, ConstView right, View out, const Fused& fused) {
   Tile tile{left, right.data, right.rows / left.runs, fused.bias, out.data, out.stride()};
   if (out.rows == 1 || sparse::pays(left, right, out.rows)) {
     if (out.rows == 1) {
-      multiply_lone_row<8>(tile, 0, width);
+      multiply_single_row<8>(tile, 0, width);
     } else {
       sparse::product(left, right, fused.bias, out);
     }

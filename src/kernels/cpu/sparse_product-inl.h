@@ -1,5 +1,5 @@
-// A product that skips the zeros of its left operand: dark pixels, one-hot categories and silent
-// neurons. A zero adds nothing, so while the right operand is finite each sum is the dense one,
+// A product that skips the zeros of its left operand: dark pixels, one-hot categories and inactive
+// ReLUs. A zero adds nothing, so while the right operand is finite each sum is the dense one,
 // but for the sign of a sum that is zero. Included once per instruction set.
 #if defined(WORKINGS_SPARSE_PRODUCT_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef WORKINGS_SPARSE_PRODUCT_INL_H
@@ -18,32 +18,32 @@
 HWY_BEFORE_NAMESPACE();
 namespace workings::kernels::HWY_NAMESPACE::sparse {
 
-// Each multiplication loads its own weights, so they must lie in the nearest cache: a strip of
+// Each multiplication loads its own weights, so they must lie in the L1 cache: a strip of
 // this many vectors, for this many terms, is copied together and then serves every row.
 constexpr size_t strip_vectors = 8;
 constexpr size_t strip = strip_vectors * lanes;
 constexpr size_t block_terms = 64;
 constexpr size_t most_rows = 128;
 
-// By a sample of its cells.
+// Whether skipping zeros will be faster, estimated from a sample of the left operand.
 HWY_INLINE bool pays(Left left, ConstView right, size_t rows) {
   constexpr size_t samples = 128;
   constexpr size_t least_rows = 24;  // to repay the copying
   if (left.runs > 1 || rows < least_rows || right.rows < block_terms || right.cols < strip)
     return false;
-  size_t filled = 0;
+  size_t nonzeros = 0;
   for (uint64_t i = 0; i < samples; ++i) {
     const size_t r = i * rows / samples;
     const size_t k = (i * 0x9E3779B9 & UINT32_MAX) * right.rows >> 32;
-    filled += left.data[r * left.row_step + k * left.term_step] != 0 ? 1 : 0;
+    nonzeros += left.data[r * left.row_step + k * left.term_step] != 0 ? 1 : 0;
   }
-  return filled <= samples * 5 / 8;
+  return nonzeros <= samples * 5 / 8;
 }
 
 inline constexpr hn::RebindToUnsigned<Floats> words;
 
-// By the bits without the sign, so that a NaN is not lost.
-HWY_INLINE auto is_filled(const float* cells) {
+// Tests the bits without the sign, so that a NaN counts as non-zero.
+HWY_INLINE auto is_nonzero(const float* cells) {
   return hn::ShiftLeft<1>(hn::BitCast(words, hn::LoadU(floats, cells))) != hn::Zero(words);
 }
 
@@ -55,7 +55,7 @@ HWY_INLINE void mark_terms(Left left, size_t rows, size_t terms, uint64_t* marks
     for (size_t half = 0; half < 2; ++half) {
       auto bits = hn::Zero(words);
       for (size_t k = std::min(terms, 32 * half + 32); k-- > 32 * half;) {
-        bits = bits + bits - hn::VecFromMask(words, is_filled(left.data + r + k * left.term_step));
+        bits = bits + bits - hn::VecFromMask(words, is_nonzero(left.data + r + k * left.term_step));
       }
       hn::Store(bits, words, halves[half]);
     }
@@ -67,7 +67,7 @@ HWY_INLINE void mark_terms(Left left, size_t rows, size_t terms, uint64_t* marks
     size_t k = 0;
     for (; left.term_step == 1 && k + lanes <= terms; k += lanes) {
       std::array<uint8_t, 8> own;
-      hn::StoreMaskBits(words, is_filled(row + k), own.data());
+      hn::StoreMaskBits(words, is_nonzero(row + k), own.data());
       bits |= uint64_t{own[0]} << k;
       if constexpr (lanes > 8) bits |= uint64_t{own[1]} << (k + 8);
     }

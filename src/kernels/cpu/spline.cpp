@@ -26,13 +26,13 @@ HWY_INLINE void with_order(size_t wanted, const Use& use) {
 
 // The Cox–de Boor recursion on evenly spaced knots, at `t` from 0 to 1 within an interval.
 template <size_t order>
-HWY_INLINE void b_splines(V t, V* values, V* slopes) {
+HWY_INLINE void b_splines(V t, V* values, V* derivatives) {
   values[0] = all(1);
   for (size_t degree = 1; degree <= order; ++degree) {
     values[degree] = all(0);
     for (size_t k = degree + 1; k-- > 0;) {
       const V left = k > 0 ? values[k - 1] : all(0);
-      slopes[k] = left - values[k];
+      derivatives[k] = left - values[k];
       const auto place = static_cast<double>(k);
       const auto span = static_cast<double>(degree);
       values[k] =
@@ -41,7 +41,7 @@ HWY_INLINE void b_splines(V t, V* values, V* slopes) {
   }
 }
 
-// Where an input's terms find their weights: the splines' rows follow one another.
+// The rows of weights for an input's terms. Those of its splines are consecutive.
 struct Rows {
   size_t first_spline;
   size_t silu;
@@ -67,19 +67,20 @@ void spline_terms(SplineShape shape, ConstView ends, ConstView x, const SplineTe
       const V density = intervals / (load(ends.row(1) + c) - low);
       for (size_t r = 0; r < x.rows; ++r) {
         const V position = (load(x.row(r) + c) - low) * density;
-        // Written so that NaN too finds an interval.
+        // Written so that a NaN also gets a valid interval.
         const V inside = by_sign(position, hn::Min(position, intervals), all(0));
         const V interval = hn::Min(hn::Floor(inside), intervals - all(1));
         V values[order + 1];
-        V slopes[order + 1];
-        b_splines<order>(inside - interval, values, slopes);
+        V derivatives[order + 1];
+        b_splines<order>(inside - interval, values, derivatives);
         const Activated silu = activate(Activation::swish, load(x.row(r) + c));
         for (size_t k = 0; k < order + 2; ++k) {
           const size_t at = k * x.stride() + c;
-          store(k <= order ? hn::MulAdd(slopes[k], position - inside, values[k]) : silu.value,
+          store(k <= order ? hn::MulAdd(derivatives[k], position - inside, values[k]) : silu.value,
                 out.values.row(r) + at);
-          if (out.slopes)
-            store(k <= order ? slopes[k] * density : silu.slope, out.slopes.row(r) + at);
+          if (out.derivatives)
+            store(k <= order ? derivatives[k] * density : silu.derivative,
+                  out.derivatives.row(r) + at);
         }
         store(interval, out.intervals.row(r) + c);
         if (out.positions) store(position, out.positions.row(r) + c);
@@ -110,22 +111,22 @@ void spline_sums(SplineShape shape, const SplineTerms& terms, ConstView weights,
   });
 }
 
-void spline_errors(SplineShape shape, const SplineTerms& terms, ConstView weights, ConstView delta,
-                   View out) {
+void spline_backward(SplineShape shape, const SplineTerms& terms, ConstView weights,
+                     ConstView delta, View out) {
   with_order(shape.order, [&](auto order) HWY_ATTR {
     const size_t apart = out.stride();
     for (size_t r = 0; r < out.rows; ++r) {
-      const float* slopes = terms.slopes.row(r);
+      const float* derivatives = terms.derivatives.row(r);
       for (size_t i = 0; i < out.cols; ++i) {
         const Rows rows = rows_of(i, terms.intervals.row(r)[i], shape.per_input());
         V sum = all(0);
         for (size_t c = 0; c < delta.cols; c += lanes) {
-          V slope = all(0);
+          V derivative = all(0);
           for (size_t k = 0; k < order + 2; ++k) {
-            slope = hn::MulAdd(hn::Set(floats, slopes[k * apart + i]),
-                               load(weights.row(rows.of_term<order>(k)) + c), slope);
+            derivative = hn::MulAdd(hn::Set(floats, derivatives[k * apart + i]),
+                                    load(weights.row(rows.of_term<order>(k)) + c), derivative);
           }
-          sum = hn::MulAdd(slope, load(delta.row(r) + c), sum);
+          sum = hn::MulAdd(derivative, load(delta.row(r) + c), sum);
         }
         out.row(r)[i] = hn::GetLane(hn::SumOfLanes(floats, sum));
       }
@@ -172,10 +173,10 @@ void spline_sums(SplineShape shape, const SplineTerms& terms, ConstView weights,
   HWY_DYNAMIC_DISPATCH(spline_sums)(shape, terms, weights, out);
 }
 
-HWY_EXPORT(spline_errors);
-void spline_errors(SplineShape shape, const SplineTerms& terms, ConstView weights, ConstView delta,
-                   View out) {
-  HWY_DYNAMIC_DISPATCH(spline_errors)(shape, terms, weights, delta, out);
+HWY_EXPORT(spline_backward);
+void spline_backward(SplineShape shape, const SplineTerms& terms, ConstView weights,
+                     ConstView delta, View out) {
+  HWY_DYNAMIC_DISPATCH(spline_backward)(shape, terms, weights, delta, out);
 }
 
 HWY_EXPORT(spline_gradients);

@@ -1,4 +1,4 @@
-// The vector of floats that the kernels share, and the words that kernels/maths needs for it.
+// The vector of floats that the kernels share, and the functions that kernels/maths needs for it.
 // Highway includes this once per instruction set.
 #if defined(WORKINGS_VECTOR_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef WORKINGS_VECTOR_INL_H

@@ -47,10 +47,10 @@ class Gpu {
   virtual std::function<void()> record(FunctionRef<void()> work) = 0;
 };
 
-// Throws if there is none, and says why.
+// Throws if there is no usable GPU, and says why.
 std::shared_ptr<Gpu> open_gpu();
 std::shared_ptr<Gpu> open_cuda();
-// Null goes back to CUDA.
+// Makes open_gpu call `open`. Null restores CUDA.
 void substitute_for_test(std::shared_ptr<Gpu> (*open)());
 
 // Memory on a GPU, which must outlive it.

@@ -24,10 +24,10 @@ struct Cells {
 // memory.
 struct StepValues {
   kernels::UpdateFactors factors;
-  uint64_t noise;
+  uint64_t dropout_seed;
 };
 
-// A batch's rows, each followed by a 1. With it, a product adds the bias and finds its gradient.
+// A batch's rows, each followed by a 1. That column lets a product handle the bias too.
 struct GatherRows {
   size_t rows;
   size_t cols;
@@ -46,7 +46,7 @@ struct GatherRows {
 struct NormCells {
   Cells<float> statistics;  // μ, σ²; absent without batch norm
   Cells<float> scale;       // γ, β
-  Cells<float> normal;      // ẑ
+  Cells<float> normalized;  // ẑ
   float epsilon;
 
   WORKINGS_ON_GPU float inverse_deviation(size_t c) const {
@@ -54,7 +54,7 @@ struct NormCells {
   }
 };
 
-struct MeasureColumns {
+struct BatchStatistics {
   size_t rows;
   size_t cols;
   Cells<float> z;
@@ -69,14 +69,14 @@ struct MeasureColumns {
       sum += value;
       squares += value * value;
     }
-    const kernels::ColumnSpread spread =
-        kernels::spread_of(sum, squares, static_cast<double>(rows));
-    statistics(0, c) = spread.mean;
-    statistics(1, c) = spread.variance;
+    const kernels::ColumnStatistics batch =
+        kernels::statistics_of(sum, squares, static_cast<double>(rows));
+    statistics(0, c) = batch.mean;
+    statistics(1, c) = batch.variance;
   }
 };
 
-struct RememberColumns {
+struct UpdateRunningStatistics {
   size_t rows;
   size_t cols;
   double momentum;
@@ -85,9 +85,9 @@ struct RememberColumns {
 
   size_t count() const { return cols; }
   WORKINGS_ON_GPU void operator()(size_t c) const {
-    const kernels::ColumnSpread moved =
-        kernels::moved_towards({running(0, c), running(1, c)}, {statistics(0, c), statistics(1, c)},
-                               static_cast<double>(rows), momentum);
+    const kernels::ColumnStatistics moved = kernels::running_average(
+        {running(0, c), running(1, c)}, {statistics(0, c), statistics(1, c)},
+        static_cast<double>(rows), momentum);
     running(0, c) = moved.mean;
     running(1, c) = moved.variance;
   }
@@ -102,12 +102,13 @@ struct FinishLayer {
   Cells<float> z;
   NormCells norm;
   Activation activation;
-  float keep;  // 1 without dropout
+  float keep;  // the probability of keeping a value: 1 without dropout
   size_t layer;
   const StepValues* step;
   float skip;
   Cells<float> a;
-  Cells<float> slope;  // of all but batch norm
+  Cells<float>
+      derivative;  // of the activation, times the factors of dropout and the skip connection
 
   size_t count() const { return rows * cols; }
   WORKINGS_ON_GPU void operator()(size_t i) const {
@@ -115,24 +116,24 @@ struct FinishLayer {
     const size_t c = i % cols;
     float sum = z(r, c);
     if (norm.statistics.data != nullptr) {
-      norm.normal(r, c) = (sum - norm.statistics(0, c)) * norm.inverse_deviation(c);
-      sum = fmaf(norm.normal(r, c), norm.scale(0, c), norm.scale(1, c));
+      norm.normalized(r, c) = (sum - norm.statistics(0, c)) * norm.inverse_deviation(c);
+      sum = fmaf(norm.normalized(r, c), norm.scale(0, c), norm.scale(1, c));
     }
     const scalar::Activated activated = scalar::activate(activation, sum);
     float factor = skip != 0 ? skip : 1;
     if (keep < 1) {
-      const uint32_t bits =
-          scalar::draw_bits(mix_bits(mix_bits(step->noise + layer) + r), static_cast<uint32_t>(c));
+      const uint32_t bits = scalar::draw_bits(mix_bits(mix_bits(step->dropout_seed + layer) + r),
+                                              static_cast<uint32_t>(c));
       factor *= static_cast<float>(bits) * 0x1p-24F < keep ? 1 / keep : 0;
     }
     a(r, c) = factor * activated.value + (skip != 0 ? x(r, c) : 0);
-    slope(r, c) = factor * activated.slope;
+    derivative(r, c) = factor * activated.derivative;
     if (c == 0) a(r, cols) = 1;
   }
 };
 
-// Each row's share of the batch's loss, and of its gradient.
-struct CompareWithTargets {
+// Each row's weighted loss, and its gradient with respect to the network's outputs.
+struct LossAndGradient {
   size_t rows;
   size_t cols;
   Loss loss;
@@ -141,51 +142,51 @@ struct CompareWithTargets {
   const Row* batch;
   const float* targets;
   const float* weights;  // may be absent
-  Cells<float> scores;
-  Cells<float> errors;
+  Cells<float> outputs;
+  Cells<float> da;
   double* losses;
 
   size_t count() const { return rows; }
   WORKINGS_ON_GPU void operator()(size_t r) const {
-    const float share = (weights != nullptr ? weights[batch[r]] : 1) / batch_rows;
+    const float weight = (weights != nullptr ? weights[batch[r]] : 1) / batch_rows;
     const float target = targets[batch[r]];
     const bool softmax = loss == Loss::cross_entropy;
-    // Taking the largest score from all changes no probability, and keeps exp from overflowing.
-    float largest = scores(r, 0);
-    for (size_t c = 1; c < cols && softmax; ++c) largest = fmaxf(largest, scores(r, c));
+    // Subtracting the largest logit changes no probability, and keeps exp from overflowing.
+    float largest = outputs(r, 0);
+    for (size_t c = 1; c < cols && softmax; ++c) largest = fmaxf(largest, outputs(r, c));
     float sum = 0;
-    for (size_t c = 0; c < cols && softmax; ++c) sum += expf(scores(r, c) - largest);
+    for (size_t c = 0; c < cols && softmax; ++c) sum += expf(outputs(r, c) - largest);
     float own = softmax ? logf(sum) : 0;
     for (size_t c = 0; c < cols; ++c) {
       const float y = has_classes ? static_cast<float>(static_cast<float>(c) == target) : target;
-      const float error = (softmax ? expf(scores(r, c) - largest) / sum : scores(r, c)) - y;
-      own += softmax ? y * (largest - scores(r, c)) : error * error / 2;
-      errors(r, c) = share * error;
+      const float error = (softmax ? expf(outputs(r, c) - largest) / sum : outputs(r, c)) - y;
+      own += softmax ? y * (largest - outputs(r, c)) : error * error / 2;
+      da(r, c) = weight * error;
     }
-    losses[r] = static_cast<double>(share) * own;
+    losses[r] = static_cast<double>(weight) * own;
   }
 };
 
-// δ = slope ⊙ ∂L/∂a
-struct ThroughSlope {
+// δ = φ′(z) ⊙ ∂L/∂a
+struct ActivationBackward {
   size_t rows;
   size_t cols;
-  Cells<float> errors;
-  Cells<float> slope;
+  Cells<float> da;
+  Cells<float> derivative;
   Cells<float> delta;
 
   size_t count() const { return rows * cols; }
   WORKINGS_ON_GPU void operator()(size_t i) const {
-    delta(i / cols, i % cols) = errors(i / cols, i % cols) * slope(i / cols, i % cols);
+    delta(i / cols, i % cols) = da(i / cols, i % cols) * derivative(i / cols, i % cols);
   }
 };
 
-// With d the error of γẑ + β:  ∂L/∂γ = Σ dẑ, ∂L/∂β = Σ d
+// With d = ∂L/∂(γẑ + β):  ∂L/∂γ = Σ dẑ, ∂L/∂β = Σ d
 struct NormGradient {
   size_t rows;
   size_t cols;
   Cells<float> d;
-  Cells<float> normal;
+  Cells<float> normalized;
   Cells<float> gradient;
 
   size_t count() const { return cols; }
@@ -193,7 +194,7 @@ struct NormGradient {
     double products = 0;
     double sum = 0;
     for (size_t r = 0; r < rows; ++r) {
-      products += static_cast<double>(d(r, c)) * normal(r, c);
+      products += static_cast<double>(d(r, c)) * normalized(r, c);
       sum += d(r, c);
     }
     gradient(0, c) = static_cast<float>(products);
@@ -202,10 +203,10 @@ struct NormGradient {
 };
 
 // d becomes δ = γ/√(σ² + ε) × (d − mean(d) − ẑ × mean(dẑ))
-struct ThroughNorm {
+struct NormBackward {
   size_t rows;
   size_t cols;
-  float share;  // of a row in the statistics
+  float inverse_rows;  // 0 if the running statistics were used
   NormCells norm;
   Cells<float> gradient;
   Cells<float> d;
@@ -214,7 +215,7 @@ struct ThroughNorm {
   WORKINGS_ON_GPU void operator()(size_t i) const {
     const size_t r = i / cols;
     const size_t c = i % cols;
-    const float common = share * fmaf(norm.normal(r, c), gradient(0, c), gradient(1, c));
+    const float common = inverse_rows * fmaf(norm.normalized(r, c), gradient(0, c), gradient(1, c));
     d(r, c) = (d(r, c) - common) * norm.scale(0, c) * norm.inverse_deviation(c);
   }
 };
@@ -267,7 +268,7 @@ struct KernelFromDots {
 };
 
 using AnyKernel =
-    std::variant<GatherRows, MeasureColumns, RememberColumns, FinishLayer, CompareWithTargets,
-                 ThroughSlope, NormGradient, ThroughNorm, UpdateParameters, KernelFromDots>;
+    std::variant<GatherRows, BatchStatistics, UpdateRunningStatistics, FinishLayer, LossAndGradient,
+                 ActivationBackward, NormGradient, NormBackward, UpdateParameters, KernelFromDots>;
 
 }  // namespace workings::gpu

@@ -13,8 +13,8 @@
 #define WORKINGS_ON_GPU
 #endif
 
-// kernels/maths for one number at a time, as a GPU's thread works. It is written in Highway's
-// words, so they are given here for plain numbers.
+// kernels/maths for one number at a time, as a GPU's thread works. It is written with Highway's
+// functions, so those are defined here for scalars.
 namespace workings::gpu::scalar {
 
 using V = float;
@@ -54,7 +54,7 @@ WORKINGS_MATHS Words ShiftRight(Words x) {
 
 #include "kernels/maths/activation-inl.h"
 #include "kernels/maths/draw-inl.h"
-#include "kernels/maths/similarity-inl.h"
+#include "kernels/maths/kernel_function-inl.h"
 #include "kernels/maths/update-inl.h"
 
 #undef WORKINGS_MATHS

@@ -2,7 +2,7 @@
 
 struct Activated {
   V value;
-  V slope;
+  V derivative;
 };
 
 WORKINGS_MATHS V by_sign(V z, V if_positive, V otherwise) {
@@ -36,7 +36,7 @@ WORKINGS_MATHS Activated normal_distribution(V z) {
 
 // z × gate(z), and its derivative by the product rule.
 WORKINGS_MATHS Activated gated(V z, Activated gate) {
-  return {z * gate.value, MulAdd(z, gate.slope, gate.value)};
+  return {z * gate.value, MulAdd(z, gate.derivative, gate.value)};
 }
 
 WORKINGS_MATHS Activated activate(Activation kind, V z) {
@@ -53,13 +53,13 @@ WORKINGS_MATHS Activated activate(Activation kind, V z) {
     }
     case Activation::relu: return {by_sign(z, z, all(0)), by_sign(z, all(1), all(0))};
     case Activation::leaky_relu: {
-      const V slope = by_sign(z, all(1), all(leaky_relu_slope));
-      return {slope * z, slope};
+      const V derivative = by_sign(z, all(1), all(leaky_relu_slope));
+      return {derivative * z, derivative};
     }
     case Activation::elu: return elu(z, 1);
     case Activation::selu: {
       const Activated unscaled = elu(z, selu_alpha);
-      return {all(selu_scale) * unscaled.value, all(selu_scale) * unscaled.slope};
+      return {all(selu_scale) * unscaled.value, all(selu_scale) * unscaled.derivative};
     }
     case Activation::gelu: return gated(z, normal_distribution(z));
     case Activation::swish: return gated(z, sigmoid(z));

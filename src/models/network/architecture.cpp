@@ -7,13 +7,13 @@
 namespace workings {
 namespace {
 
-std::vector<Dense> dense_stack(const NetworkOptions& options, size_t inputs, size_t outputs) {
-  std::vector<Dense> stack;
+std::vector<Layer> dense_stack(const NetworkOptions& options, size_t inputs, size_t outputs) {
+  std::vector<Layer> stack;
   for (const size_t width : options.hidden) {
-    stack.push_back({.inputs = inputs, .outputs = width, .activation = options.activation});
+    stack.push_back({Dense{inputs, width, true, options.activation}});
     inputs = width;
   }
-  stack.push_back({.inputs = inputs, .outputs = outputs});
+  stack.push_back({Dense{inputs, outputs}});
   return stack;
 }
 
@@ -22,45 +22,44 @@ std::vector<Layer> convolutions(const NetworkOptions& options) {
   std::vector<Layer> layers;
   ImageShape image = options.image.value_or(ImageShape{});
   for (const size_t filters : options.filters) {
-    const Sweep sweep{image, 3, 1, std::min<size_t>({2, image.height, image.width})};
-    layers.push_back({Convolution{sweep, {sweep.terms(), filters, true, options.activation}}});
-    image = sweep.pooled(filters);
+    const ConvolutionShape shape{image, 3, 1, std::min<size_t>({2, image.height, image.width})};
+    layers.push_back({Convolution{shape, {shape.terms(), filters, true, options.activation}}});
+    image = shape.pooled(filters);
   }
   return layers;
 }
 
-// The sum of n branches stays the size of one if each is scaled by 1/√n.
+// Each of n branches is scaled by 1/√n, so that their sum has the variance of one.
 void add_skips(std::span<Layer> hidden) {
   const auto is_square = [](const Layer& layer) { return layer.inputs() == layer.outputs(); };
   const auto count = std::ranges::count_if(hidden, is_square);
   if (count == 0) throw UsageError(tr("--residual needs two hidden layers of one width in a row"));
   for (Layer& layer : hidden) {
-    if (is_square(layer)) layer.skip = static_cast<float>(1 / std::sqrt(count));
+    if (is_square(layer)) layer = {Residual{{layer}, static_cast<float>(1 / std::sqrt(count))}};
   }
 }
 
 }  // namespace
 
-std::vector<Layer> lay_out(const NetworkOptions& options, size_t inputs, size_t outputs) {
+std::vector<Layer> build_layers(const NetworkOptions& options, size_t inputs, size_t outputs) {
   if (options.experts > 0) {
-    return {{Mixture{{inputs, options.experts},
-                     std::vector(options.experts, dense_stack(options, inputs, outputs)),
-                     options.top_k,
-                     static_cast<float>(options.balance)}}};
+    const std::vector experts(options.experts, dense_stack(options, inputs, outputs));
+    return {{Mixture{
+        {inputs, options.experts}, experts, options.top_k, static_cast<float>(options.balance)}}};
   }
   std::vector<Layer> layers = convolutions(options);
   const size_t first = layers.size();
-  for (const Dense& dense :
+  for (const Layer& dense :
        dense_stack(options, layers.empty() ? inputs : layers.back().outputs(), outputs)) {
-    layers.push_back({dense});
+    layers.push_back(dense);
     if (!options.grid.empty())
-      layers.back().core = Kan(dense.inputs, dense.outputs, {options.grid[0], options.order});
+      layers.back().core = Kan(dense.inputs(), dense.outputs(), {options.grid[0], options.order});
   }
   const std::span hidden = std::span(layers).subspan(first, options.hidden.size());
   for (Layer& layer : hidden) {
     layer.dropout = static_cast<float>(options.dropout);
     if (!options.batch_norm) continue;
-    // Taking the mean away would cancel a bias, so β stands in for it.
+    // Subtracting the mean would cancel a bias, so the layer has none and β replaces it.
     layer.norm.emplace(layer.outputs(), options.activation);
     layer.core = Dense{layer.inputs(), layer.outputs(), false};
   }

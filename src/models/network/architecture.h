@@ -7,6 +7,6 @@ namespace workings {
 
 // The layers that the options ask for: a KAN if they have a grid, a mixture if they have experts,
 // and else dense layers, after a convolution for each of their filters.
-std::vector<Layer> lay_out(const NetworkOptions& options, size_t inputs, size_t outputs);
+std::vector<Layer> build_layers(const NetworkOptions& options, size_t inputs, size_t outputs);
 
 }  // namespace workings

@@ -12,19 +12,22 @@ namespace {
 constexpr size_t least_thread_rows = 16;
 
 // A large batch goes through in chunks, which bounds the arena and the length of a float sum.
-// Batch norm needs it whole, and a mixture's loads must be those of the same chunks on any ranks.
+// Batch norm needs the whole batch. A mixture's loads are measured for each chunk, so its chunks
+// must not depend on the number of ranks.
 size_t chunk_rows_for(const Network& network, size_t batch_rows, const Ranks& ranks) {
   constexpr size_t most_own_rows = 512;
-  if (network.normalises()) return batch_rows;
-  return std::min(batch_rows, most_own_rows * (network.has<Mixture>() ? 1 : ranks.count()));
+  if (network.has_batch_norm()) return batch_rows;
+  const bool routes =
+      network.any_layer([](const Layer& layer) { return layer.as<Mixture>() != nullptr; });
+  return std::min(batch_rows, most_own_rows * (routes ? 1 : ranks.count()));
 }
 
 }  // namespace
 
-Backprop::Bench::Bench(const Network& network, size_t rows, Purpose purpose)
+Backprop::Buffers::Buffers(const Network& network, size_t rows, Purpose purpose)
     : arena(network, rows, purpose),
-      y(arena.workspace().add("y", network.outputs())),
-      y_hat(arena.workspace().add("y_hat", network.outputs())) {}
+      y(arena.workspace().add("y", "", network.outputs())),
+      y_hat(arena.workspace().add("y_hat", "", network.outputs())) {}
 
 Backprop::Backprop(const Network& network, const Examples& examples, size_t batch_rows)
     : network_(network),
@@ -32,17 +35,14 @@ Backprop::Backprop(const Network& network, const Examples& examples, size_t batc
       chunk_rows_(chunk_rows_for(network, batch_rows, *examples.ranks)),
       tuner_(network.useful_threads(chunk_rows_)),
       purpose_{.training = true, .threads = threads_for(chunk_rows_)},
-      bench_(std::in_place, network, chunk_rows_, purpose_),
+      buffers_(std::in_place, network, chunk_rows_, purpose_),
       positions_(chunk_rows_),
-      places_(chunk_rows_),
-      shares_(chunk_rows_),
+      local_rows_(chunk_rows_),
+      loss_weights_(chunk_rows_),
       losses_(chunk_rows_),
       gradients_(network.parameters().size()),
       totals_(batch_rows > chunk_rows_ ? gradients_.size() : 0) {
-  for (size_t s = 0; s < bench_->arena.stages().size(); ++s) {
-    for (const Slice& slice : bench_->arena.stages()[s]->slices())
-      slices_.emplace_back(slice).stage = s;
-  }
+  buffers_->arena.layers().add_slices(slices_);
 }
 
 size_t Backprop::threads_for(size_t rows) const {
@@ -56,10 +56,10 @@ Pass Backprop::take_chunk(std::span<const Row> batch, size_t first) {
   for (size_t position = first; position < end; ++position) {
     if (!ranks.holds(batch[position])) continue;
     positions_[rows] = position;
-    places_[rows++] = ranks.place_of(batch[position]);
+    local_rows_[rows++] = ranks.place_of(batch[position]);
   }
   return {.parameters = network_.parameters().data(),
-          .rows = rows,
+          .rows = {0, rows},
           .threads = threads_for(rows),
           .batch_rows = batch.size(),
           .positions = positions_,
@@ -67,11 +67,11 @@ Pass Backprop::take_chunk(std::span<const Row> batch, size_t first) {
           .all_rows = end - first};
 }
 
-double Backprop::run(std::span<const Row> batch, uint64_t noise,
+double Backprop::run(std::span<const Row> batch, uint64_t dropout_seed,
                      FunctionRef<void(const Slice&)> ready, Recorder* recorder) {
   if (purpose_.recording != (recorder != nullptr)) {
     purpose_.recording = recorder != nullptr;
-    bench_.emplace(network_, chunk_rows_, purpose_);
+    buffers_.emplace(network_, chunk_rows_, purpose_);
   }
   const Ranks& ranks = *examples_.ranks;
   double loss = 0;
@@ -79,15 +79,15 @@ double Backprop::run(std::span<const Row> batch, uint64_t noise,
     const Stopwatch clock;
     Pass pass = take_chunk(batch, first);
     pass.training = true;
-    pass.noise = noise;
+    pass.dropout_seed = dropout_seed;
     loss += loss_of(pass, batch);
-    for (const StagePtr& stage : bench_->arena.stages()) loss += stage->own_loss();
+    buffers_->arena.layers().add_auxiliary_loss(loss);
     for_each_slice([&](const Slice& slice) {
       add_gradient(pass, slice, first == 0);
       if (first + pass.all_rows == batch.size() && ranks.is_alone()) ready(slice);
     });
     tuner_.took(clock.seconds(), pass.all_rows);
-    if (recorder != nullptr) record(pass.rows, *recorder);
+    if (recorder != nullptr) record(pass.rows.size(), *recorder);
   }
   if (recorder != nullptr) recorder->keep("gradients", gradients_);
   if (ranks.is_alone()) return loss;
@@ -97,10 +97,10 @@ double Backprop::run(std::span<const Row> batch, uint64_t noise,
 }
 
 void Backprop::add_gradient(const Pass& pass, const Slice& slice, bool is_first) {
-  if (pass.rows == 0) {
+  if (pass.rows.size() == 0) {
     std::fill_n(&gradients_[slice.span.begin], slice.span.size(), 0.0F);
   } else {
-    bench_->arena.stages()[slice.stage]->gradient(pass, slice, gradients_.data());
+    buffers_->arena.layers().gradient(pass, slice, gradients_.data());
   }
   if (pass.all_rows == pass.batch_rows) return;
   for (size_t i = slice.span.begin; i < slice.span.end; ++i) {
@@ -110,15 +110,15 @@ void Backprop::add_gradient(const Pass& pass, const Slice& slice, bool is_first)
 }
 
 void Backprop::record(size_t rows, Recorder& recorder) const {
-  bench_->arena.record(rows, recorder);
+  buffers_->arena.record(rows, recorder);
   for (size_t r = 0; r < rows; ++r) {
-    recorder.keep("shares", std::span(&shares_[r], 1));
+    recorder.keep("loss_weights", std::span(&loss_weights_[r], 1));
     recorder.keep("losses", std::span(&losses_[r], 1));
   }
 }
 
-void Backprop::remember(float* parameters, double momentum) const {
-  for (const StagePtr& stage : bench_->arena.stages()) stage->remember(parameters, momentum);
+void Backprop::update_running_statistics(float* parameters, double momentum) const {
+  buffers_->arena.layers().update_running_statistics(parameters, momentum);
 }
 
 double Backprop::mean_loss(std::span<const Row> rows) {
@@ -129,15 +129,16 @@ double Backprop::mean_loss(std::span<const Row> rows) {
 }
 
 double Backprop::loss_of(const Pass& pass, std::span<const Row> batch) {
-  bench_->arena.run(pass, examples_.features, {places_.data(), pass.rows},
-                    [&](Range mine) { compare_with_targets(pass, batch, mine); });
+  buffers_->arena.run(pass, examples_.features, {local_rows_.data(), pass.rows.size()},
+                      [&](Range mine) { loss_and_gradient(pass, batch, mine); });
   double loss = 0;
-  for (size_t r = 0; r < pass.rows; ++r) loss += static_cast<double>(shares_[r]) * losses_[r];
+  for (size_t r = 0; r < pass.rows.end; ++r)
+    loss += static_cast<double>(loss_weights_[r]) * losses_[r];
   return loss;
 }
 
-void Backprop::compare_with_targets(const Pass& pass, std::span<const Row> batch, Range mine) {
-  const View y = bench_->y;
+void Backprop::loss_and_gradient(const Pass& pass, std::span<const Row> batch, Range mine) {
+  const View y = buffers_->y;
   std::ranges::fill(y.slice(mine).storage(), 0.0F);
   for (size_t r = mine.begin; r < mine.end; ++r) {
     const Row row = batch[positions_[r]];
@@ -148,13 +149,13 @@ void Backprop::compare_with_targets(const Pass& pass, std::span<const Row> batch
       y(r, 0) = static_cast<float>(target);
     }
     const float weight = examples_.weights.empty() ? 1 : examples_.weights[row];
-    shares_[r] = weight / static_cast<float>(pass.batch_rows);
+    loss_weights_[r] = weight / static_cast<float>(pass.batch_rows);
   }
-  const LayerBuffers output = bench_->arena.output().slice(mine);
-  kernels::loss_and_gradient(network_.loss(), {.scores = output.a,
+  const LayerBuffers output = buffers_->arena.output().slice(mine);
+  kernels::loss_and_gradient(network_.loss(), {.outputs = output.a,
                                                .targets = y.slice(mine),
-                                               .shares = shares_.data() + mine.begin,
-                                               .predictions = bench_->y_hat.slice(mine),
+                                               .weights = loss_weights_.data() + mine.begin,
+                                               .predictions = buffers_->y_hat.slice(mine),
                                                .gradients = output.delta,
                                                .losses = losses_.data() + mine.begin});
 }

@@ -5,10 +5,10 @@
 
 namespace workings {
 
-// The loss of a batch and its gradient. Threads first share the batch's rows, each taking its own
-// through the network and back; then they share the slices. No sum is ever split between threads,
-// and nothing is allocated. Of several ranks, each takes the rows that it holds, and they add up
-// their gradients.
+// The loss of a batch and its gradient. Threads first divide the batch's rows for the forward and
+// backward passes, and then divide the slices of the parameters. No sum is ever split between
+// threads, and nothing is allocated. With MPI, each rank takes the rows that it holds, and the
+// gradients are summed over the ranks.
 class Backprop {
  public:
   // Borrows the network, whose parameters may change between calls.
@@ -16,22 +16,21 @@ class Backprop {
 
   // Gives the batch's mean loss. `ready` is called, on any thread, for each slice as soon as its
   // gradient is complete and while it is still cached; it may change that slice's parameters.
-  // The `noise` picks what is dropped out. Records the arena's buffers, "shares", "losses" and
-  // "gradients".
-  double run(std::span<const Row> batch, uint64_t noise, FunctionRef<void(const Slice&)> ready,
-             Recorder* recorder = nullptr);
+  // Records the arena's buffers, "loss_weights", "losses" and "gradients".
+  double run(std::span<const Row> batch, uint64_t dropout_seed,
+             FunctionRef<void(const Slice&)> ready, Recorder* recorder = nullptr);
 
-  // Moves the running statistics this far towards those of the last run.
-  void remember(float* parameters, double momentum) const;
+  // With the batch statistics of the last run.
+  void update_running_statistics(float* parameters, double momentum) const;
 
-  // As in prediction.
+  // As in prediction: with no dropout, and with the running statistics.
   double mean_loss(std::span<const Row> rows);
 
   const Buffer& gradients() const { return gradients_; }
 
  private:
-  struct Bench {
-    Bench(const Network& network, size_t rows, Purpose purpose);
+  struct Buffers {
+    Buffers(const Network& network, size_t rows, Purpose purpose);
 
     Arena arena;
     View y;
@@ -41,7 +40,7 @@ class Backprop {
   size_t threads_for(size_t rows) const;
   Pass take_chunk(std::span<const Row> batch, size_t first);
   double loss_of(const Pass& pass, std::span<const Row> batch);
-  void compare_with_targets(const Pass& pass, std::span<const Row> batch, Range mine);
+  void loss_and_gradient(const Pass& pass, std::span<const Row> batch, Range mine);
   void add_gradient(const Pass& pass, const Slice& slice, bool is_first);
   void record(size_t rows, Recorder& recorder) const;
   void for_each_slice(FunctionRef<void(const Slice&)> task) const;
@@ -51,11 +50,11 @@ class Backprop {
   size_t chunk_rows_;
   ThreadTuner tuner_;
   Purpose purpose_;
-  std::optional<Bench> bench_;
+  std::optional<Buffers> buffers_;
   std::vector<Slice> slices_;
-  std::vector<size_t> positions_;  // of this rank's rows of a chunk: in the batch,
-  Rows places_;                    // and in the features
-  Buffer shares_;
+  std::vector<size_t> positions_;  // in the batch, of this rank's rows of a chunk
+  Rows local_rows_;                // of the same rows, in this rank's features
+  Buffer loss_weights_;
   Buffer losses_;
   Buffer gradients_;
   std::vector<double> totals_;  // the gradient so far, of a batch of several chunks

@@ -13,10 +13,10 @@ class CpuBackend final : public Backend {
   explicit CpuBackend(const Learner& learner)
       : parameters_(learner.network.parameters()),
         output_offset_(learner.network.output_offset()),
-        memory_(learner.memory),
+        optimizer_(learner.optimizer),
         backprop_(learner.network, learner.examples, learner.batch_rows) {}
 
-  double step(std::span<const Row> batch, uint64_t noise, const UpdateRule& rule,
+  double step(std::span<const Row> batch, uint64_t dropout_seed, const UpdateRule& rule,
               Recorder* recorder) override {
     UpdateRule bias_rule = rule;
     bias_rule.l1 = bias_rule.l2 = 0;
@@ -27,26 +27,27 @@ class CpuBackend final : public Backend {
       kernels::update(slice.penalised ? weight_rule : bias_rule,
                       {.parameters = {part_of(parameters_, slice), slice.span.size()},
                        .gradients = &backprop_.gradients()[slice.span.begin],
-                       .velocity = part_of(memory_.velocity, slice),
-                       .squares = part_of(memory_.squares, slice)});
+                       .velocity = part_of(optimizer_.velocity, slice),
+                       .squares = part_of(optimizer_.squares, slice)});
     };
-    const double loss = backprop_.run(batch, noise, update, recorder);
-    backprop_.remember(parameters_.data(), BatchNorm::momentum);
+    const double loss = backprop_.run(batch, dropout_seed, update, recorder);
+    backprop_.update_running_statistics(parameters_.data(), BatchNorm::momentum);
     return loss;
   }
 
-  double differentiate(std::span<const Row> batch, uint64_t noise, Recorder* recorder) override {
+  double differentiate(std::span<const Row> batch, uint64_t dropout_seed,
+                       Recorder* recorder) override {
     const auto no_update = [](const Slice&) {};
-    return backprop_.run(batch, noise, no_update, recorder);
+    return backprop_.run(batch, dropout_seed, no_update, recorder);
   }
   const Buffer& gradients() override { return backprop_.gradients(); }
-  void adopt_statistics() override { backprop_.remember(parameters_.data(), 1); }
+  void adopt_statistics() override { backprop_.update_running_statistics(parameters_.data(), 1); }
   double mean_loss(std::span<const Row> rows) override { return backprop_.mean_loss(rows); }
 
  private:
   Buffer& parameters_;
   size_t output_offset_;
-  OptimizerMemory& memory_;
+  OptimizerState& optimizer_;
   Backprop backprop_;
 };
 

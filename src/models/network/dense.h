@@ -9,20 +9,21 @@ namespace workings {
 
 // A layer's buffers for some rows of a batch. All but `a` may be absent.
 struct LayerBuffers {
-  View z;      // before the activation; kept only for a recorder
-  View a;      // φ(z)
-  View slope;  // φ′(z); absent for the identity
-  View da;     // ∂L/∂a; kept only for a recorder
-  View delta;  // δ = ∂L/∂z
+  View z;           // the pre-activation; kept only for a recorder
+  View a;           // φ(z)
+  View derivative;  // φ′(z); absent for the identity
+  View da;          // ∂L/∂a; kept only for a recorder
+  View delta;       // δ = ∂L/∂z
 
   LayerBuffers slice(Range rows) const {
-    return {z.slice(rows), a.slice(rows), slope.slice(rows), da.slice(rows), delta.slice(rows)};
+    return {z.slice(rows), a.slice(rows), derivative.slice(rows), da.slice(rows),
+            delta.slice(rows)};
   }
 
-  // When `delta` holds ∂L/∂a: δ = φ′(z) ⊙ ∂L/∂a
-  void through_activation() const {
+  // Turns `delta` from ∂L/∂a into δ = φ′(z) ⊙ ∂L/∂a.
+  void backward_activation() const {
     if (da) std::ranges::copy(delta.storage(), da.data);
-    if (slope) kernels::multiply(delta, slope);
+    if (derivative) kernels::multiply(delta, derivative);
   }
 };
 
@@ -55,18 +56,20 @@ struct Dense {
     forward(parameters, kernels::as_is(x), own);
   }
   void forward(const float* parameters, kernels::Left x, const LayerBuffers& own) const {
-    kernels::product(
-        x, weights(parameters), own.a,
-        {.bias = bias(parameters), .sums = own.z, .activation = activation, .slopes = own.slope});
+    kernels::product(x, weights(parameters), own.a,
+                     {.bias = bias(parameters),
+                      .sums = own.z,
+                      .activation = activation,
+                      .derivatives = own.derivative});
   }
 
-  // For the layer before: δ = φ′(z) ⊙ Wᵀδ. `by_neuron` is W, a row per neuron.
+  // The previous layer's δ = φ′(z) ⊙ Wᵀδ. `by_neuron` is W, a row per neuron.
   static void backward(ConstView by_neuron, ConstView delta, const LayerBuffers& before) {
     kernels::product(kernels::as_is(delta), by_neuron, before.delta,
-                     {.sums = before.da, .factors = before.slope});
+                     {.sums = before.da, .factors = before.derivative});
   }
 
-  // For some stored rows: ∂L/∂W = δxᵀ, or ∂L/∂b = δ
+  // For a range of stored rows: ∂L/∂W = δxᵀ, or ∂L/∂b = δ
   void gradient(ConstView x, ConstView delta, Range rows, float* gradients) const {
     if (rows.begin == inputs) return kernels::column_sums(delta, bias(gradients));
     kernels::product(kernels::transposed(x, rows.begin), delta, weights(gradients).slice(rows));

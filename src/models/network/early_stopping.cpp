@@ -5,10 +5,10 @@
 namespace workings {
 namespace {
 
-// A real gain is at least this share of the loss, and this much more.
-constexpr double least_relative_gain = 0.01;
-constexpr double least_gain = 1e-4;
-constexpr size_t slowdowns = 3;
+// To count as an improvement, the loss must fall by this fraction plus this amount.
+constexpr double min_relative_improvement = 0.01;
+constexpr double min_improvement = 1e-4;
+constexpr size_t learning_rate_reductions = 3;
 constexpr size_t exact_patience = 25;
 
 // Patience is counted in steps too: an epoch of a small table is too short to show a trend.
@@ -20,7 +20,7 @@ size_t patience_for(size_t steps_per_epoch) {
 
 EarlyStopping::EarlyStopping(size_t steps_per_epoch, bool exact)
     : patience_(exact ? exact_patience : patience_for(steps_per_epoch)),
-      least_gain_(exact ? 0 : least_gain) {}
+      min_improvement_(exact ? 0 : min_improvement) {}
 
 EarlyStopping::Advice EarlyStopping::after_epoch(double loss, const Network& network, size_t step) {
   if (loss < best_loss_) {
@@ -28,14 +28,14 @@ EarlyStopping::Advice EarlyStopping::after_epoch(double loss, const Network& net
     best_ = network;
     best_step_ = step;
   }
-  if (loss < last_gain_ * (1 - least_relative_gain) - least_gain_) {
+  if (loss < last_gain_ * (1 - min_relative_improvement) - min_improvement_) {
     last_gain_ = loss;
     idle_epochs_ = 0;
     return Advice::go_on;
   }
   ++idle_epochs_;
-  if (idle_epochs_ == patience_ * (slowdowns + 1)) return Advice::stop;
-  return idle_epochs_ % patience_ == 0 ? Advice::slow_down : Advice::go_on;
+  if (idle_epochs_ == patience_ * (learning_rate_reductions + 1)) return Advice::stop;
+  return idle_epochs_ % patience_ == 0 ? Advice::reduce_learning_rate : Advice::go_on;
 }
 
 void EarlyStopping::keep(Snapshot& snapshot, std::optional<Network>& best) {

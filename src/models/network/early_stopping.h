@@ -10,9 +10,9 @@ namespace workings {
 // Watches a loss from epoch to epoch, and remembers the best network.
 class EarlyStopping {
  public:
-  enum class Advice { go_on, slow_down, stop };
+  enum class Advice { go_on, reduce_learning_rate, stop };
 
-  // An `exact` optimizer has no noise, so it may be after a very small loss.
+  // An `exact` optimizer (L-BFGS) has no gradient noise, so even a tiny improvement counts.
   EarlyStopping(size_t steps_per_epoch, bool exact);
 
   Advice after_epoch(double loss, const Network& network, size_t step);
@@ -25,9 +25,9 @@ class EarlyStopping {
 
  private:
   size_t patience_;
-  double least_gain_;
+  double min_improvement_;
   size_t idle_epochs_ = 0;
-  double last_gain_ = std::numeric_limits<double>::infinity();  // the loss at the last real gain
+  double last_gain_ = std::numeric_limits<double>::infinity();  // the loss at the last improvement
   double best_loss_ = std::numeric_limits<double>::infinity();
   std::optional<Network> best_;
   size_t best_step_ = 0;

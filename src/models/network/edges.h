@@ -2,27 +2,28 @@
 
 #include "models/network/network.h"
 
-// What is done to a KAN between steps: placing, refining and pruning its edges.
+// Operations on a KAN between training steps: updating and extending its grids, and pruning.
 namespace workings {
 
-// For each x, what each of an input's rows of weights is multiplied by.
+// For each x, the values of an input's basis functions: its B-splines, and then silu.
 std::vector<std::vector<double>> terms_at(const Kan& kan, const float* parameters, size_t input,
                                           std::span<const double> xs);
-// One edge's function.
+// One edge's function, at each x.
 std::vector<double> edge_values(const Kan& kan, const float* parameters, size_t input,
                                 size_t output, std::span<const double> xs);
 
-// The same network on grids that span what these rows give each layer. Each spline is fitted to
-// the one that it replaces. With `intervals` of 0 their number stays, and a grid that still suits
-// its input is left as it is.
+// The same network on new grids, which span each layer's inputs on these rows. Each new spline is a
+// least-squares fit to the old one. If `intervals` is 0, the number of intervals stays, and a grid
+// that still fits its input's range is left as it is.
 Network regrid(const Network& network, const Features& features, const Rows& rows,
                size_t intervals = 0, const Ranks& ranks = Ranks::alone);
 
-// Zeroes each edge whose deviation over the rows is under this share of its layer's largest, and
-// drops the hidden nodes that are then cut off. An edge's mean is handed to one that stays.
-Network prune(const Network& network, const Features& features, const Rows& rows, double share);
+// Zeroes each edge whose standard deviation over the rows is under `threshold` times the largest in
+// its layer, and removes the hidden nodes that are then disconnected. A pruned edge's mean is added
+// to a remaining edge into the same node.
+Network prune(const Network& network, const Features& features, const Rows& rows, double threshold);
 
-// Of those that are not zero.
+// Counts only the edges whose function is not zero.
 size_t count_edges(const Network& network);
 
 }  // namespace workings

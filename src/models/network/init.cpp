@@ -8,7 +8,7 @@
 namespace workings {
 namespace {
 
-// Kaiming's and LeCun's scales keep a signal's size from one activation to the next. The first and
+// Kaiming's and LeCun's scales preserve the variance from one activation to the next. The first and
 // last layers are not between two, and there Xavier's smaller weights generalise better.
 Init init_for(Activation activation, bool between_activations) {
   switch (activation) {
@@ -21,10 +21,10 @@ Init init_for(Activation activation, bool between_activations) {
   }
 }
 
-// The first layer starts as faint silus, and the later ones as straight lines. So a KAN learns what
-// each input does by itself before it bends the sums; a start with bends gets stuck in them.
-void start_kan(const Kan& kan, bool is_first, Init init, Random& random, float* parameters) {
-  constexpr double faint = 0.1;
+// The first layer's edges start as small multiples of silu, and later layers' as straight lines. So
+// a KAN first learns an additive model; with random splines it gets stuck in local minima.
+void initialize_kan(const Kan& kan, bool is_first, Init init, Random& random, float* parameters) {
+  constexpr double small = 0.1;
   const Dense as_dense{kan.ends.outputs, kan.edges.outputs};
   const View weights = kan.edges.weights(parameters);
   for (size_t i = 0; i < as_dense.inputs; ++i) {
@@ -33,16 +33,38 @@ void start_kan(const Kan& kan, bool is_first, Init init, Random& random, float* 
     for (size_t j = 0; j < as_dense.outputs; ++j) {
       const double drawn = draw_weight(init, as_dense, random);
       if (is_first) {
-        weights(kan.row_of(i, kan.shape.splines()), j) = static_cast<float>(faint * drawn);
+        weights(kan.row_of(i, kan.shape.splines()), j) = static_cast<float>(small * drawn);
         continue;
       }
       const double slope = std::copysign(1 / std::sqrt(as_dense.inputs), drawn);
       for (size_t k = 0; k < kan.shape.splines(); ++k) {
         weights(kan.row_of(i, k), j) = static_cast<float>(
-            slope * (2 * kan.shape.centre_of(k) / static_cast<double>(kan.shape.intervals) - 1));
+            slope * (2 * kan.shape.peak_of(k) / static_cast<double>(kan.shape.intervals) - 1));
       }
     }
   }
+}
+
+// Only the layer's own parameters, and not those of layers nested in it. A block counts as the
+// network's first if it has `first_inputs` inputs.
+void initialize(const Layer& layer, size_t first_inputs, Init init, Random& random,
+                float* parameters) {
+  if (const auto* kan = layer.as<Kan>())
+    return initialize_kan(*kan, layer.inputs() == first_inputs, init, random, parameters);
+  Layer::for_own_blocks(layer, [&](const Dense& block, Role role) {
+    const View weights = block.weights(parameters);
+    if (role != Role::weights) {
+      // γ and the running variance start at 1.
+      std::fill_n(weights.row(weights.rows - 1), weights.cols, 1.0F);
+      return;
+    }
+    const Init chosen =
+        init == Init::automatic ? init_for(layer.activation(), block.inputs != first_inputs) : init;
+    for (size_t r = 0; r < weights.rows; ++r) {
+      for (size_t c = 0; c < weights.cols; ++c)
+        weights(r, c) = static_cast<float>(draw_weight(chosen, block, random));
+    }
+  });
 }
 
 }  // namespace
@@ -63,35 +85,18 @@ double draw_weight(Init init, const Dense& layer, Random& random) {
 Network make_network(const Examples& examples, const NetworkOptions& options, uint64_t seed) {
   const bool classifies = examples.task == Task::classification;
   std::vector<Layer> layers =
-      lay_out(options, feature_count(examples.features), classifies ? examples.classes : 1);
+      build_layers(options, feature_count(examples.features), classifies ? examples.classes : 1);
   // Drawing the weights of a network that is too large to train would take many seconds.
   const size_t size = assign_offsets(layers);
   require_memory(static_cast<double>(size * sizeof(float)) +
                  Trainer::bytes_needed(size, options.optimizer));
   Network network(std::move(layers), classifies ? Loss::cross_entropy : Loss::squared);
-  float* parameters = network.parameters().data();
   for (size_t l = 0; l < network.layers().size(); ++l) {
-    const Layer& layer = network.layers()[l];
+    const Layer& outer = network.layers()[l];
     Random random(seed, Stream::weights, l);
-    if (const auto* kan = layer.as<Kan>()) {
-      start_kan(*kan, l == 0, options.init, random, parameters);
-      continue;
-    }
-    Layer::for_blocks(layer, [&](const Dense& block, Role role) {
-      const View weights = block.weights(parameters);
-      if (role != Role::weights) {
-        // γ, and the running variance
-        std::fill_n(weights.row(weights.rows - 1), weights.cols, 1.0F);
-        return;
-      }
-      const Init usual = init_for(layer.norm ? layer.activation() : block.activation,
-                                  l > 0 || block.inputs != layer.inputs());
-      for (size_t r = 0; r < weights.rows; ++r) {
-        for (size_t c = 0; c < weights.cols; ++c) {
-          weights(r, c) = static_cast<float>(
-              draw_weight(options.init == Init::automatic ? usual : options.init, block, random));
-        }
-      }
+    Layer::for_layers(outer, [&](const Layer& layer) {
+      initialize(layer, l == 0 ? outer.inputs() : 0, options.init, random,
+                 network.parameters().data());
     });
   }
   return network;

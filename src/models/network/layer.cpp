@@ -1,40 +1,58 @@
 #include "models/network/layer.h"
 
 namespace workings {
+namespace {
+
+size_t multiplications_of(const std::vector<Layer>& layers) {
+  size_t count = 0;
+  for (const Layer& layer : layers) count += layer.multiplications();
+  return count;
+}
+
+}  // namespace
 
 size_t Layer::inputs() const {
-  if (const auto* convolution = as<Convolution>()) return convolution->sweep.image.size();
+  if (const auto* convolution = as<Convolution>()) return convolution->shape.image.size();
   if (const auto* kan = as<Kan>()) return kan->ends.outputs;
   if (const auto* mixture = as<Mixture>()) return mixture->gate.inputs;
+  if (const auto* residual = as<Residual>()) return residual->branch.front().inputs();
   return as<Dense>()->inputs;
 }
 
 size_t Layer::outputs() const {
   if (const auto* convolution = as<Convolution>()) return convolution->result().size();
   if (const auto* kan = as<Kan>()) return kan->edges.outputs;
-  if (const auto* mixture = as<Mixture>()) return mixture->experts[0].back().outputs;
+  if (const auto* mixture = as<Mixture>()) return mixture->experts[0].back().outputs();
+  if (const auto* residual = as<Residual>()) return residual->branch.back().outputs();
   return as<Dense>()->outputs;
 }
 
 Activation Layer::activation() const {
   if (norm) return norm->scale.activation;
   if (const auto* convolution = as<Convolution>()) return convolution->filters.activation;
+  if (const auto* residual = as<Residual>()) return residual->branch.back().activation();
   return as<Dense>() != nullptr ? as<Dense>()->activation : Activation::identity;
 }
 
 size_t Layer::multiplications() const {
-  // A spline's term is looked up, which costs several of a product's multiplications.
+  // Looking up a spline's weight costs about as much as this many multiplications in a product.
   constexpr size_t look_up = 4;
   if (const auto* convolution = as<Convolution>())
-    return convolution->sweep.positions() * convolution->filters.size();
+    return convolution->shape.positions() * convolution->filters.size();
   if (const auto* kan = as<Kan>())
     return look_up * inputs() * kan->shape.terms() * padded(outputs());
-  if (const auto* mixture = as<Mixture>()) {
-    size_t count = mixture->gate.size();
-    for (const Dense& dense : mixture->experts[0]) count += mixture->top_k * dense.size();
-    return count;
-  }
+  if (const auto* mixture = as<Mixture>())
+    return mixture->gate.size() + mixture->top_k * multiplications_of(mixture->experts[0]);
+  if (const auto* residual = as<Residual>()) return multiplications_of(residual->branch);
   return as<Dense>()->size();
 }
+
+float Layer::skip() const {
+  const auto* residual = as<Residual>();
+  if (residual == nullptr || dropout > 0 || residual->branch.size() != 1) return 0;
+  return residual->branch[0].as<Dense>() != nullptr ? residual->scale : 0;
+}
+
+const Layer& Layer::without_skip() const { return skip() != 0 ? as<Residual>()->branch[0] : *this; }
 
 }  // namespace workings

@@ -8,38 +8,49 @@
 #include "kernels/spline.h"
 #include "models/network/dense.h"
 
-// What a network is made of. Every learned number lies in a block that has a Dense's layout.
+// The description of a network: a sequence of layers, some of which hold sequences of their own.
+// All parameters are stored in blocks that have the layout of a Dense.
 namespace workings {
 
-// One dense layer that looks at every patch of an image in turn; then max-pooling.
-struct Convolution {
-  Sweep sweep;
-  Dense filters;  // a neuron for each
+struct Layer;
 
-  ImageShape result() const { return sweep.pooled(filters.outputs); }
+// A dense layer that is applied to every patch of an image, followed by max-pooling.
+struct Convolution {
+  ConvolutionShape shape;
+  Dense filters;  // one output for each filter
+
+  ImageShape result() const { return shape.pooled(filters.outputs); }
 };
 
-// A function on each edge, w·silu(x) + Σ cₖBₖ(x); the outputs only add.
+// A Kolmogorov–Arnold layer. Each edge has a learned function w·silu(x) + Σ cₖBₖ(x), and each
+// output is the sum of its edges.
 struct Kan {
   Kan(size_t inputs, size_t outputs, SplineShape spline_shape)
       : shape(spline_shape),
         edges{inputs * shape.per_input(), outputs, false},
         ends{2, inputs, false} {}
 
-  // In `edges`. After an input's last spline comes its silu.
+  // The row of `edges` for one of an input's splines. The row after its last spline is its silu's.
   size_t row_of(size_t input, size_t spline) const { return input * shape.per_input() + spline; }
 
   SplineShape shape;
   Dense edges;
-  Dense ends;  // of each input's grid, low and high; not trained
+  Dense ends;  // the low and high end of each input's grid; not trained
 };
 
-// A softmax gate wakes the top k experts, and the output is their sum, weighted by the gate.
+// A sparse mixture of experts. A softmax gate routes each row to its top k experts, and the output
+// is the sum of their outputs, weighted by the gate's probabilities.
 struct Mixture {
   Dense gate;
-  std::vector<std::vector<Dense>> experts;  // all of one shape
+  std::vector<std::vector<Layer>> experts;  // all with the same numbers of inputs and outputs
   size_t top_k = 2;
-  float balance = 0.1F;  // the weight of the loss that spreads the rows among the experts
+  float balance = 0.1F;  // the weight of the load-balancing loss
+};
+
+// x + scale × F(x), where F is the branch.
+struct Residual {
+  std::vector<Layer> branch;
+  float scale = 1;
 };
 
 // γ(z − μ)/√(σ² + ε) + β, and then the activation.
@@ -50,18 +61,18 @@ struct BatchNorm {
   explicit BatchNorm(size_t width, Activation activation = Activation::identity)
       : scale{1, width, true, activation}, running{2, width, false} {}
 
-  Dense scale;    // γ is its one weight, and β its bias
-  Dense running;  // the mean and the variance, for prediction; not trained
+  Dense scale;    // γ is its one row of weights, and β its bias
+  Dense running;  // the running mean and variance, for prediction; not trained
 };
 
+// Weights are trained and regularized, unpenalised blocks only trained, and the rest neither.
 enum class Role { weights, unpenalised, untrained };
 
-// A core, then whichever of the rest it has, in this order.
+// The core, followed by batch norm and then dropout if the layer has them.
 struct Layer {
-  std::variant<Dense, Convolution, Kan, Mixture> core;
+  std::variant<Dense, Convolution, Kan, Mixture, Residual> core;
   std::optional<BatchNorm> norm;  // only after a Dense, which then has no activation of its own
   float dropout = 0;
-  float skip = 0;  // unless 0, the output is x + skip × F(x). Only after a square Dense
 
   template <class Core>
   const Core* as() const {
@@ -69,12 +80,32 @@ struct Layer {
   }
   size_t inputs() const;
   size_t outputs() const;
-  Activation activation() const;
+  Activation activation() const;   // of a residual connection, the last in its branch
   size_t multiplications() const;  // for one row
 
-  // Calls `visit(block, role)` for each block, in the order of the flat buffer.
+  // A "skip" is a residual connection around a single dense layer, as --residual makes it. Model
+  // files, worksheets and the GPU treat the two as one layer. This is its scale, or else 0.
+  float skip() const;
+  // The dense layer inside a skip, or else this layer.
+  const Layer& without_skip() const;
+
+  // Calls `visit` for the layer, and then for every layer nested in it.
   template <class Self, class Visit>
-  static void for_blocks(Self& layer, const Visit& visit) {
+  static void for_layers(Self& layer, const Visit& visit) {
+    visit(layer);
+    if (auto* residual = std::get_if<Residual>(&layer.core)) {
+      for (auto& inner : residual->branch) for_layers(inner, visit);
+    }
+    if (auto* mixture = std::get_if<Mixture>(&layer.core)) {
+      for (auto& expert : mixture->experts) {
+        for (auto& inner : expert) for_layers(inner, visit);
+      }
+    }
+  }
+
+  // Calls `visit(block, role)` for each block of parameters, except those of nested layers.
+  template <class Self, class Visit>
+  static void for_own_blocks(Self& layer, const Visit& visit) {
     if (auto* dense = std::get_if<Dense>(&layer.core)) visit(*dense, Role::weights);
     if (auto* convolution = std::get_if<Convolution>(&layer.core))
       visit(convolution->filters, Role::weights);
@@ -82,15 +113,16 @@ struct Layer {
       visit(kan->edges, Role::weights);
       visit(kan->ends, Role::untrained);
     }
-    if (auto* mixture = std::get_if<Mixture>(&layer.core)) {
-      visit(mixture->gate, Role::weights);
-      for (auto& expert : mixture->experts) {
-        for (auto& dense : expert) visit(dense, Role::weights);
-      }
-    }
+    if (auto* mixture = std::get_if<Mixture>(&layer.core)) visit(mixture->gate, Role::weights);
     if (!layer.norm) return;
     visit(layer.norm->scale, Role::unpenalised);
     visit(layer.norm->running, Role::untrained);
+  }
+
+  // The same, including nested layers. This is the order of the flat buffer.
+  template <class Self, class Visit>
+  static void for_blocks(Self& layer, const Visit& visit) {
+    for_layers(layer, [&](Self& each) { for_own_blocks(each, visit); });
   }
 };
 

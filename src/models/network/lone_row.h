@@ -10,9 +10,9 @@ class LoneRow {
  public:
   explicit LoneRow(const Network& network);
 
-  // To fill in before predicting.
+  // The caller fills these in before predicting.
   View features() { return std::get<Matrix>(features_).view(); }
-  // As Network::predict gives them, until the next call.
+  // The same as Network::predict gives. They are valid until the next call.
   const Predictions& predict();
 
  private:

@@ -45,6 +45,13 @@ Network::Network(std::vector<Layer> layers, Loss loss) : layers_(std::move(layer
   parameters_.resize(assign_offsets(layers_));
 }
 
+bool Network::any_layer(FunctionRef<bool(const Layer&)> predicate) const {
+  bool found = false;
+  for (const Layer& layer : layers_)
+    Layer::for_layers(layer, [&](const Layer& each) { found = found || predicate(each); });
+  return found;
+}
+
 size_t Network::output_offset() const {
   size_t offset = parameters_.size();
   Layer::for_blocks(layers_.back(),
@@ -93,12 +100,12 @@ size_t Network::useful_threads(size_t rows) const {
   return std::clamp<size_t>(rows * each / least_multiplications, 1, thread_count());
 }
 
-Predictions Network::room_for(size_t rows) const {
+Predictions Network::allocate_predictions(size_t rows) const {
   return {Matrix(rows, outputs()), Matrix(rows, gives_probabilities() ? outputs() : 0),
           std::vector<double>(rows)};
 }
 
-void Network::conclude(ConstView scores, Range rows, Predictions& result) const {
+void Network::store_predictions(ConstView scores, Range rows, Predictions& result) const {
   scores.rows = rows.size();
   std::ranges::copy(scores.storage(), result.scores.view().row(rows.begin));
   if (gives_probabilities()) kernels::softmax(scores, result.probabilities.view().slice(rows));
@@ -107,12 +114,13 @@ void Network::conclude(ConstView scores, Range rows, Predictions& result) const 
 
 Predictions Network::predict(const Features& features, std::span<const Row> rows,
                              Recorder* recorder) const {
-  Predictions result = room_for(rows.size());
+  Predictions result = allocate_predictions(rows.size());
   const size_t parts = recorder != nullptr ? 1 : useful_threads(rows.size());
   parallel_for(parts, [&](size_t part) {
     const Range mine = share(rows.size(), part, parts);
     const auto take = [&](const Arena& arena, Range block) {
-      conclude(arena.output().a, {mine.begin + block.begin, mine.begin + block.end}, result);
+      store_predictions(arena.output().a, {mine.begin + block.begin, mine.begin + block.end},
+                        result);
       if (recorder != nullptr) arena.record(block.size(), *recorder);
     };
     for_predicted_blocks(*this, features, rows.subspan(mine.begin, mine.size()),
@@ -125,8 +133,8 @@ Predictions Network::predict(const Features& features, std::span<const Row> rows
 }
 
 Predictions Network::predict_on_gpu(const Features& features, std::span<const Row> rows) const {
-  Predictions result = room_for(rows.size());
-  conclude(scores_on_gpu(*this, features, rows).view(), {0, rows.size()}, result);
+  Predictions result = allocate_predictions(rows.size());
+  store_predictions(scores_on_gpu(*this, features, rows).view(), {0, rows.size()}, result);
   return result;
 }
 

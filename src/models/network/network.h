@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/function_ref.h"
 #include "kernels/loss.h"
 #include "models/model.h"
 #include "models/network/layer.h"
@@ -9,7 +10,7 @@
 
 namespace workings {
 
-// Whole cache lines of the flat buffers.
+// A range of trained parameters in the flat buffers. It is always whole cache lines.
 struct TrainedSpan {
   Range span;
   bool penalised;
@@ -25,12 +26,15 @@ class Network final : public Model {
   Network(std::vector<Layer> layers, Loss loss);
 
   const std::vector<Layer>& layers() const { return layers_; }
+  // Looks only at the top level.
   template <class Core>
   bool has() const {
     return std::ranges::any_of(layers_, [](const Layer& layer) { return layer.as<Core>(); });
   }
-  bool normalises() const {
-    return std::ranges::any_of(layers_, [](const Layer& layer) { return layer.norm.has_value(); });
+  // Also looks at nested layers.
+  bool any_layer(FunctionRef<bool(const Layer&)> predicate) const;
+  bool has_batch_norm() const {
+    return any_layer([](const Layer& layer) { return layer.norm.has_value(); });
   }
   Loss loss() const { return loss_; }
   Task task() const { return outputs() == 1 ? Task::regression : Task::classification; }
@@ -51,9 +55,9 @@ class Network final : public Model {
   Predictions predict(const Features& features, std::span<const Row> rows,
                       Recorder* recorder) const;
   Predictions predict_on_gpu(const Features& features, std::span<const Row> rows) const override;
-  Predictions room_for(size_t rows) const;
+  Predictions allocate_predictions(size_t rows) const;
   // Fills in these rows of the result from the first rows of the last layer's output.
-  void conclude(ConstView scores, Range rows, Predictions& result) const;
+  void store_predictions(ConstView scores, Range rows, Predictions& result) const;
 
   // How many threads a pass over this many rows can keep busy enough to pay for the hand-off.
   size_t useful_threads(size_t rows) const;

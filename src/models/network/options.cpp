@@ -3,7 +3,7 @@
 namespace workings {
 namespace {
 
-// A spline's coefficient learns from few of the rows, so it takes longer steps.
+// Each coefficient of a spline gets a gradient from only a few rows, so a KAN needs a higher rate.
 double rate_for(const NetworkOptions& options) {
   const bool averages =
       options.optimizer == Optimizer::adam || options.optimizer == Optimizer::rmsprop;

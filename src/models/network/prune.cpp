@@ -34,7 +34,7 @@ std::vector<Edges> measure_edges(const Network& network, const Features& feature
     for_predicted_blocks(network, features, sample, false, [&](const Arena& arena, Range block) {
       for (size_t i = 0; i < xs.size(); ++i) {
         for (size_t r = 0; r < block.size(); ++r)
-          xs[i].push_back(arena.input_of(layers.size())(r, i));
+          xs[i].push_back(arena.layers().input_of(layers.size())(r, i));
       }
     });
     Edges& edges = layers.emplace_back(xs.size());
@@ -48,17 +48,17 @@ std::vector<Edges> measure_edges(const Network& network, const Features& feature
   return layers;
 }
 
-void drop_weak_edges(Edges& edges, double share) {
+void drop_weak_edges(Edges& edges, double threshold) {
   double largest = 0;
   for (const auto& from : edges)
     largest = std::max(largest, std::ranges::max(from, {}, &Edge::deviation).deviation);
   for (auto& from : edges) {
-    for (Edge& edge : from) edge.kept = edge.deviation >= share * largest;
+    for (Edge& edge : from) edge.kept = edge.deviation >= threshold * largest;
   }
 }
 
 // The hidden nodes that have an edge on both sides; at least one.
-Rows joined_nodes(const Edges& before, const Edges& after) {
+Rows connected_nodes(const Edges& before, const Edges& after) {
   Rows nodes;
   for (Row node = 0; node < after.size(); ++node) {
     if (std::ranges::any_of(before, [&](const auto& from) { return from[node].kept; }) &&
@@ -71,13 +71,14 @@ Rows joined_nodes(const Edges& before, const Edges& after) {
 
 }  // namespace
 
-Network prune(const Network& network, const Features& features, const Rows& rows, double share) {
+Network prune(const Network& network, const Features& features, const Rows& rows,
+              double threshold) {
   std::vector<Edges> edges = measure_edges(network, features, rows);
-  for (Edges& own : edges) drop_weak_edges(own, share);
+  for (Edges& own : edges) drop_weak_edges(own, threshold);
   std::vector<Layer> layers = network.layers();
   std::vector<Rows> nodes{all_rows(network.inputs())};
   for (size_t l = 0; l < layers.size(); ++l) {
-    nodes.push_back(l + 1 < layers.size() ? joined_nodes(edges[l], edges[l + 1])
+    nodes.push_back(l + 1 < layers.size() ? connected_nodes(edges[l], edges[l + 1])
                                           : all_rows(network.outputs()));
     layers[l].core = Kan(nodes[l].size(), nodes[l + 1].size(), layers[l].as<Kan>()->shape);
   }
@@ -92,7 +93,7 @@ Network prune(const Network& network, const Features& features, const Rows& rows
       const Row output = nodes[l + 1][j];
       double lost = 0;
       for (const auto& from : edges[l]) lost += from[output].mean;
-      size_t heir = 0;
+      size_t remaining = 0;
       for (size_t i = 0; i < nodes[l].size(); ++i) {
         const Row input = nodes[l][i];
         for (const size_t end : {0, 1})
@@ -101,11 +102,11 @@ Network prune(const Network& network, const Features& features, const Rows& rows
         for (size_t k = 0; k < kan.shape.per_input(); ++k)
           weights(kan.row_of(i, k), j) = old.edges.weights(before)(old.row_of(input, k), output);
         lost -= edges[l][input][output].mean;
-        heir = i;
+        remaining = i;
       }
       // B-splines add up to 1, so this adds a constant to the edge.
       for (size_t k = 0; k < kan.shape.splines(); ++k)
-        weights(kan.row_of(heir, k), j) += static_cast<float>(lost);
+        weights(kan.row_of(remaining, k), j) += static_cast<float>(lost);
     }
   }
   return result;

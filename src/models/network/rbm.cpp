@@ -34,7 +34,7 @@ Rbm::Rbm(const Dense& layer, bool binary, size_t batch_rows)
       up_{layer.inputs, layer.outputs, layer.has_bias, Activation::sigmoid},
       visible_(binary ? Activation::sigmoid : Activation::identity),
       down_(layer.outputs, layer.inputs),
-      seen_(2 * batch_rows, layer.inputs),
+      inputs_(2 * batch_rows, layer.inputs),
       hidden_(2 * batch_rows, layer.outputs),
       draws_(batch_rows, layer.outputs),
       sample_(batch_rows, layer.outputs),
@@ -45,23 +45,23 @@ Rbm::Rbm(const Dense& layer, bool binary, size_t batch_rows)
       visible_velocity_(visible_bias_),
       factors_(padded(layer.outputs)) {}
 
-void Rbm::step(ConstView x, uint64_t noise, const UpdateRule& rule, float* parameters,
+void Rbm::step(ConstView x, uint64_t seed, const UpdateRule& rule, float* parameters,
                Recorder* recorder) {
   const FlushDenormals flush;
   float* own = parameters + offset_;
   const Range data{0, x.rows};
-  const Range dream{x.rows, 2 * x.rows};
-  const View x_back = seen_.view().slice(dream);
+  const Range reconstructed{x.rows, 2 * x.rows};
+  const View x_back = inputs_.view().slice(reconstructed);
   const View h = hidden_.view().slice(data);
-  const View h_back = hidden_.view().slice(dream);
+  const View h_back = hidden_.view().slice(reconstructed);
   const View draws = draws_.view().slice(data);
   const View sample = sample_.view().slice(data);
-  std::ranges::copy(x.storage(), seen_.view().data);
+  std::ranges::copy(x.storage(), inputs_.view().data);
 
-  // Up, a toss of each hidden unit's coin, down, and up again.
+  // One step of Gibbs sampling: sample the hidden units, reconstruct x, and compute h again.
   up_.forward(own, x, {.a = h});
-  kernels::draw_uniform(noise, 0, draws);
-  kernels::mark_below(sample, draws, h, 1);
+  kernels::draw_uniform(seed, 0, draws);
+  kernels::bernoulli_mask(sample, draws, h, 1);
   kernels::transpose(up_.weights(own), down_.view());
   kernels::product(kernels::as_is(sample), down_.view(), x_back,
                    {.bias = visible_bias_.data(), .activation = visible_});
@@ -76,16 +76,17 @@ void Rbm::step(ConstView x, uint64_t noise, const UpdateRule& rule, float* param
       recorder->keep(name, view);
   }
 
-  // The gradient is the mean of h′x′ᵀ − hxᵀ: one product, once h has its sign and share.
-  const float share = 1 / static_cast<float>(x.rows);
-  for (const auto& [half, factor] : {std::pair{h, -share}, {h_back, share}}) {
+  // The gradient is the mean of h′x′ᵀ − hxᵀ: one product, once each half of h has been
+  // multiplied by ∓1/n.
+  const float inverse_rows = 1 / static_cast<float>(x.rows);
+  for (const auto& [half, factor] : {std::pair{h, -inverse_rows}, {h_back, inverse_rows}}) {
     std::fill_n(factors_.begin(), up_.outputs, factor);
     kernels::rescale_columns(half, half, {.factors = factors_.data()});
   }
-  const ConstView both = hidden_.view().slice({0, dream.end});
-  up_.gradient(seen_.view(), both, {0, up_.inputs}, gradients_.data());
+  const ConstView both = hidden_.view().slice({0, reconstructed.end});
+  up_.gradient(inputs_.view(), both, {0, up_.inputs}, gradients_.data());
   if (up_.has_bias) up_.gradient({}, both, {up_.inputs, up_.inputs + 1}, gradients_.data());
-  kernels::combine(x_back, share, x_back, -share, x);
+  kernels::combine(x_back, inverse_rows, x_back, -inverse_rows, x);
   kernels::column_sums(x_back, visible_gradient_.data());
   kernels::update(rule, {{own, up_.size()}, gradients_.data(), velocity_.data(), nullptr});
   kernels::update(rule,
@@ -113,7 +114,7 @@ void pretrain(Network& network, const Features& features, const Rows& rows, uint
   Features below;
   Rows order = rows;
   for (size_t l = 0; l < layers; ++l) {
-    const Dense& layer = *network.layers()[l].as<Dense>();
+    const Dense& layer = *network.layers()[l].without_skip().as<Dense>();
     const Features& input = l == 0 ? features : below;
     const bool binary = suits_binary_units(input, order);
     const UpdateRule rule{Optimizer::momentum, binary ? binary_rate : gaussian_rate};

@@ -6,15 +6,15 @@
 
 namespace workings {
 
-// A restricted Boltzmann machine whose weights and hidden biases are a dense layer's, so that what
-// it learns is that layer's start. Its visible units are binary, or else Gaussian.
+// A restricted Boltzmann machine whose weights and hidden biases are a dense layer's, so that
+// training it initializes that layer. Its visible units are binary, or else Gaussian.
 class Rbm {
  public:
   Rbm(const Dense& layer, bool binary, size_t batch_rows);
 
   // One step of contrastive divergence on these rows. Records "x", "h", "draws", "sample",
   // "x_back", "h_back" and, laid out as the layer alone, "gradients" and "new_parameters".
-  void step(ConstView x, uint64_t noise, const UpdateRule& rule, float* parameters,
+  void step(ConstView x, uint64_t seed, const UpdateRule& rule, float* parameters,
             Recorder* recorder = nullptr);
 
  private:
@@ -22,7 +22,7 @@ class Rbm {
   Dense up_;  // at offset 0
   Activation visible_;
   Matrix down_;    // Wᵀ
-  Matrix seen_;    // the rows, then their reconstructions
+  Matrix inputs_;  // the rows, then their reconstructions
   Matrix hidden_;  // for each of those
   Matrix draws_;
   Matrix sample_;
@@ -31,10 +31,10 @@ class Rbm {
   Buffer factors_;
 };
 
-// Whether every value is from 0 to 1, and so may stand for a binary unit's chance.
+// Whether every value is from 0 to 1, and so may stand for a binary unit's probability.
 bool suits_binary_units(const Features& features, const Rows& rows);
 
-// Trains each hidden layer in turn as an RBM, on what the layers before it make of the rows.
+// Trains each hidden layer in turn as an RBM, on the outputs of the layers before it.
 void pretrain(Network& network, const Features& features, const Rows& rows, uint64_t seed,
               const ProgressListener& listener);
 

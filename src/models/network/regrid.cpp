@@ -9,24 +9,24 @@ namespace {
 
 constexpr size_t points_per_interval = 8;
 constexpr double ridge = 1e-10;
-// Knots are at least this far apart, absolutely and as a share of their size: a float must be
+// Knots are at least this far apart, absolutely and relative to their size: a float must be
 // able to tell them apart, and a constant input has no range at all.
 constexpr double least_gap = 1e-4;
 // Hidden values start small and grow, so their grids leave them this much room to either side.
-constexpr double least_hidden_reach = 3;
-// A grid suits an input whose ends are within this share of the grid's width of its own.
+constexpr double least_hidden_radius = 3;
+// A grid suits an input whose ends are within this fraction of the grid's width of the grid's.
 constexpr double slack = 0.15;
 
 struct Ends {
   float low = HUGE_VALF;
   float high = -HUGE_VALF;
 
-  Ends with_room_for(size_t intervals, double least_reach) const {
+  Ends with_room_for(size_t intervals, double least_radius) const {
     const double middle = low / 2.0 + high / 2.0;
-    const double reach =
+    const double radius =
         least_gap * std::max(1.0, std::abs(middle)) * static_cast<double>(intervals) / 2;
-    // With no range to go by, an ordinary one keeps the splines' slopes small.
-    const double wanted = std::max({reach, least_reach, low == high ? 1.0 : 0});
+    // With no range to go by, an ordinary one keeps the splines' derivatives small.
+    const double wanted = std::max({radius, least_radius, low == high ? 1.0 : 0});
     if (high - low >= 2 * wanted) return *this;
     return {static_cast<float>(middle - wanted), static_cast<float>(middle + wanted)};
   }
@@ -41,7 +41,7 @@ std::vector<std::vector<Ends>> ranges_of_inputs(const Network& network, const Fe
   for (const Layer& layer : network.layers()) ranges.emplace_back(layer.inputs());
   const auto widen = [&](const Arena& arena, Range block) {
     for (size_t l = 0; l < ranges.size(); ++l) {
-      const ConstView x = arena.input_of(l);
+      const ConstView x = arena.layers().input_of(l);
       for (size_t r = 0; r < block.size(); ++r) {
         for (size_t i = 0; i < x.cols; ++i)
           ranges[l][i] = {std::min(ranges[l][i].low, x(r, i)),
@@ -148,7 +148,7 @@ Network regrid(const Network& network, const Features& features, const Rows& row
     const Kan& kan = *result.layers()[l].as<Kan>();
     for (size_t i = 0; i < ranges[l].size(); ++i) {
       const Ends seen =
-          ranges[l][i].with_room_for(kan.shape.intervals, l > 0 ? least_hidden_reach : 0);
+          ranges[l][i].with_room_for(kan.shape.intervals, l > 0 ? least_hidden_radius : 0);
       if (intervals == 0 && ends_of(old, before, i).suits(seen)) continue;
       kan.ends.weights(after)(0, i) = seen.low;
       kan.ends.weights(after)(1, i) = seen.high;

@@ -13,9 +13,9 @@ namespace workings {
 namespace {
 
 constexpr size_t epoch_limit = 1000;  // for each of a KAN's grids
-constexpr std::array<size_t, 3> placing_epochs{16, 32, 64};
+constexpr std::array<size_t, 3> regrid_epochs{16, 32, 64};
 constexpr double validation_fraction = 0.1;
-// With fewer, a validation loss is noise, and the training loss is watched instead.
+// With fewer, a validation loss is too noisy, and the training loss is watched instead.
 constexpr size_t least_rows_to_validate = 50;
 
 bool stops_early(const NetworkOptions& options) {
@@ -51,7 +51,7 @@ Trainer::Trainer(Network start, const Examples& examples, const Rows& rows,
       network_(std::move(start)),
       rows_(split_for_validation(examples, rows, options, seed)),
       batch_rows_(std::min(options.batch.value_or(BatchSize{}).rows, rows_.kept.size())),
-      joins_last_row_(network_.normalises() && rows_.kept.size() % batch_rows_ == 1),
+      joins_last_row_(network_.has_batch_norm() && rows_.kept.size() % batch_rows_ == 1),
       rule_(rule_for(options)),
       order_(rows_.kept) {
   if (stops_early(options))
@@ -61,56 +61,56 @@ Trainer::Trainer(Network start, const Examples& examples, const Rows& rows,
     throw Error(tr("--grid and --prune need a network of KAN layers alone"));
   }
   if (!options.grid.empty()) due_regrid_ = options.grid[0];
-  start_afresh();
+  reset_optimizer();
 }
 
 double Trainer::bytes_needed(size_t size, Optimizer optimizer) {
-  // Gradients, the optimizer's memory, the best network and the result.
+  // Gradients, the optimizer's state, the best network and the result.
   constexpr size_t copies = 5;
   return static_cast<double>(copies * size * sizeof(float)) +
          (optimizer == Optimizer::lbfgs ? Lbfgs::bytes_needed(size) : 0);
 }
 
-void Trainer::start_afresh() {
+void Trainer::reset_optimizer() {
   const size_t size = network_.parameters().size();
   require_memory(bytes_needed(size, options_.optimizer));
-  memory_.velocity.assign(keeps_velocity(options_.optimizer) ? size : 0, 0);
-  memory_.squares.assign(keeps_squares(options_.optimizer) ? size : 0, 0);
+  optimizer_.velocity.assign(keeps_velocity(options_.optimizer) ? size : 0, 0);
+  optimizer_.squares.assign(keeps_squares(options_.optimizer) ? size : 0, 0);
   backend_ = (device_ == Device::cpu ? make_cpu_backend : make_gpu_backend)(
-      {network_, memory_, examples_, batch_rows_ + (joins_last_row_ ? 1 : 0)});
-  rate_ = options_.rate.value_or(0);
+      {network_, optimizer_, examples_, batch_rows_ + (joins_last_row_ ? 1 : 0)});
+  learning_rate_ = options_.rate.value_or(0);
   updates_ = 0;
 }
 
-void Trainer::remember(const OptimizerMemory& memory) {
+void Trainer::set_optimizer_state(const OptimizerState& state) {
   for (const auto& [from, to] :
-       {std::pair{&memory.velocity, &memory_.velocity}, {&memory.squares, &memory_.squares}}) {
+       {std::pair{&state.velocity, &optimizer_.velocity}, {&state.squares, &optimizer_.squares}}) {
     if (from->empty()) continue;
     if (from->size() != to->size())
-      throw Error(tr("the optimizer {0} keeps no such memory", name_of(options_.optimizer)));
+      throw Error(tr("the optimizer {0} keeps no such state", name_of(options_.optimizer)));
     *to = *from;
   }
   backend_->send();
 }
 
-void Trainer::move_grids_if_due() {
+void Trainer::regrid_if_due() {
   if (const std::optional<size_t> intervals = std::exchange(due_regrid_, {})) {
     const bool from_best = *intervals > 0 && has_best();
     network_ = regrid(from_best ? *early_stopping_->best() : network_, examples_.features,
                       rows_.kept, *intervals, *examples_.ranks);
     lbfgs_.reset();
-    if (*intervals > 0) start_afresh();
+    if (*intervals > 0) reset_optimizer();
   }
 }
 
 const Network& Trainer::ready_network() {
-  move_grids_if_due();
+  regrid_if_due();
   return network();
 }
 
 void Trainer::step(Recorder* recorder) {
   assert(recorder == nullptr || device_ == Device::cpu);
-  move_grids_if_due();
+  regrid_if_due();
   take_batch();
   ++steps_;
   ++updates_;
@@ -142,10 +142,10 @@ void Trainer::take_batch() {
 }
 
 double Trainer::first_order_step(Recorder* recorder) {
-  rule_.rate = rate_;
+  rule_.learning_rate = learning_rate_;
   if (rule_.optimizer == Optimizer::adam) rule_.set_step(updates_);
   if (options_.epsilon) rule_.epsilon = *options_.epsilon / std::sqrt(rule_.squares_correction);
-  return backend_->step(batch_, noise(), rule_, recorder);
+  return backend_->step(batch_, dropout_seed(), rule_, recorder);
 }
 
 double Trainer::lbfgs_step(Recorder* recorder) {
@@ -160,30 +160,29 @@ double Trainer::lbfgs_step(Recorder* recorder) {
   };
   const auto risk = [&](const Lbfgs::Vector& point, Lbfgs::Vector& gradient) {
     move_to(point);
-    double value = backend_->differentiate(batch_, noise(), nullptr);
-    const Buffer& slopes = backend_->gradients();
+    double value = backend_->differentiate(batch_, dropout_seed(), nullptr);
+    const Buffer& gradients = backend_->gradients();
     for (const auto [span, penalised] : spans) {
       const double own = span.begin < network_.output_offset() ? rule_.l2 : rule_.output_l2();
       const double l2 = penalised ? own : 0;
       for (size_t i = span.begin; i < span.end; ++i) {
-        gradient[i] = slopes[i] + l2 * point[i];
+        gradient[i] = gradients[i] + l2 * point[i];
         value += l2 * point[i] * point[i] / 2;
       }
     }
     return value;
   };
-  if (recorder != nullptr) backend_->differentiate(batch_, noise(), recorder);
+  if (recorder != nullptr) backend_->differentiate(batch_, dropout_seed(), recorder);
   if (!lbfgs_) {
     lbfgs_.emplace(Lbfgs::Vector(parameters.begin(), parameters.end()), risk);
-  } else if (std::ranges::any_of(network_.layers(),
-                                 [](const Layer& layer) { return layer.dropout > 0; })) {
-    lbfgs_->evaluate_again(risk);  // each step has its own masks
+  } else if (network_.any_layer([](const Layer& layer) { return layer.dropout > 0; })) {
+    lbfgs_->evaluate_again(risk);  // each step has new dropout masks
   }
-  is_flat_ = !lbfgs_->step(risk);
+  has_converged_ = !lbfgs_->step(risk);
   // The last point tried is the one taken, and its statistics are those of all the rows.
-  if (!is_flat_) backend_->adopt_statistics();
+  if (!has_converged_) backend_->adopt_statistics();
   move_to(lbfgs_->point());
-  rule_.rate = lbfgs_->last_length();
+  rule_.learning_rate = lbfgs_->last_length();
   if (recorder != nullptr) {
     const Lbfgs::Vector& direction = lbfgs_->last_direction();
     recorder->keep("direction", Buffer(direction.begin(), direction.end()));
@@ -193,15 +192,15 @@ double Trainer::lbfgs_step(Recorder* recorder) {
 
 void Trainer::record_state(const std::string& prefix, Recorder& recorder) const {
   recorder.keep(prefix + "parameters", network_.parameters());
-  if (!memory_.velocity.empty()) recorder.keep(prefix + "velocity", memory_.velocity);
-  if (!memory_.squares.empty()) recorder.keep(prefix + "squares", memory_.squares);
+  if (!optimizer_.velocity.empty()) recorder.keep(prefix + "velocity", optimizer_.velocity);
+  if (!optimizer_.squares.empty()) recorder.keep(prefix + "squares", optimizer_.squares);
 }
 
 void Trainer::end_epoch() {
-  // ReLU turns NaN into 0, so a finite loss does not vouch for the weights.
+  // ReLU turns NaN into 0, so a finite loss does not prove that the weights are finite.
   require_finite(
       std::ranges::all_of(network().parameters(), [](float w) { return std::isfinite(w); }));
-  stopped_ = judge_epoch();
+  stopped_ = check_stopping();
   epoch_rows_ = 0;
   ++epochs_;
   ++grid_epochs_;
@@ -211,24 +210,24 @@ void Trainer::end_epoch() {
     grid_epochs_ = 0;
     due_regrid_ = options_.grid[grid_];
     if (early_stopping_) early_stopping_->renew_patience();
-  } else if (grid_ == 0 && std::ranges::count(placing_epochs, grid_epochs_) > 0) {
-    // The hidden values move most at first, and the grids follow them.
+  } else if (grid_ == 0 && std::ranges::count(regrid_epochs, grid_epochs_) > 0) {
+    // The hidden layers' ranges change most in the first epochs, so the grids are refitted then.
     if (2 * grid_epochs_ <= options_.epochs.value_or(epoch_limit)) due_regrid_ = 0;
   }
 }
 
-std::optional<Stopped> Trainer::judge_epoch() {
+std::optional<Stopped> Trainer::check_stopping() {
   if (early_stopping_) {
     const bool validates = !rows_.set_aside.empty();
     const double loss = backend_->mean_loss(validates ? rows_.set_aside : rows_.kept);
     require_finite(std::isfinite(loss));
     if (validates) validation_loss_ = loss;
     const auto advice = early_stopping_->after_epoch(loss, network_, steps_);
-    if (advice == EarlyStopping::Advice::slow_down) rate_ /= 2;
+    if (advice == EarlyStopping::Advice::reduce_learning_rate) learning_rate_ /= 2;
     if (advice == EarlyStopping::Advice::stop)
       return validates ? Stopped::early_stopping : Stopped::converged;
   }
-  if (is_flat_) return Stopped::converged;
+  if (has_converged_) return Stopped::converged;
   if (!options_.epochs)
     return grid_epochs_ + 1 == epoch_limit ? std::optional(Stopped::epoch_limit) : std::nullopt;
   const size_t last = share(*options_.epochs, grid_, std::max<size_t>(1, options_.grid.size())).end;

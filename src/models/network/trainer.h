@@ -16,7 +16,7 @@ constexpr auto names_of(Stopped) {
   return name_list("epochs", "early_stopping", "converged", "epoch_limit");
 }
 
-// With a trainer's arguments and its network, all that it needs to go on.
+// What a trainer needs to resume, besides its arguments and its network.
 struct TrainerState {
   Snapshot::Lists lists;
   std::optional<Network> best;
@@ -32,43 +32,44 @@ class Trainer {
   Trainer(const Trainer&) = delete;
   Trainer& operator=(const Trainer&) = delete;
 
-  // To train a network whose flat buffer has this size, besides that buffer.
+  // The memory that training needs, besides the flat buffer of `size` parameters itself.
   static double bytes_needed(size_t size, Optimizer optimizer);
 
   // One mini-batch, or one iteration of L-BFGS. Throws if the loss is no longer finite.
   // Records what Backprop does, and the flat buffers "parameters", "gradients", "velocity" and
   // "squares"; those that the step changes also as "new_parameters" and so on. L-BFGS adds its
-  // "direction", and gives the length of its step as the rule's rate. A GPU records nothing.
+  // "direction", and gives the length of its step as the rule's learning rate. A GPU records
+  // nothing.
   void step(Recorder* recorder = nullptr);
 
-  // Throws if the optimizer has no use for it.
-  void remember(const OptimizerMemory& memory);
+  // Throws if the optimizer does not keep such state.
+  void set_optimizer_state(const OptimizerState& state);
 
   TrainerState state();
-  // For a new trainer that was given the other's network. The run then has the same bits.
+  // Call it on a new trainer that was given the saved network. The run then continues bit for bit.
   void resume(TrainerState state);
 
-  // The network that the next step will start from: a KAN's grids may be due to move first.
+  // The network that the next step will start from: a KAN's grids are updated first if that is due.
   const Network& ready_network();
 
   std::optional<Stopped> stopped() const { return stopped_; }
   size_t steps() const { return steps_; }
-  size_t updates() const { return updates_; }  // steps since the optimizer began afresh
+  size_t updates() const { return updates_; }  // steps since the optimizer was last reset
   size_t epochs() const { return epochs_; }    // completed
   bool is_between_epochs() const { return epoch_rows_ == 0; }
   size_t steps_per_epoch() const {
     return divide_up(rows_.kept.size() - (joins_last_row_ ? 1 : 0), batch_rows_);
   }
-  const Split& rows() const { return rows_; }  // to learn from, and to validate on
+  const Split& rows() const { return rows_; }  // the training rows and the validation rows
   std::span<const Row> last_batch() const { return batch_; }
   const UpdateRule& last_rule() const { return rule_; }
   Progress progress() const;
-  // The epoch's mean loss, and what L2 adds to it at the present weights.
+  // The regularized risk: the epoch's mean loss plus the L2 penalty of the current weights.
   double risk() const;
   // The gradient's largest entry. Only L-BFGS knows it; for the others it is infinite.
   double steepness() const { return lbfgs_ ? lbfgs_->steepness() : HUGE_VAL; }
-  double rate() const { return rate_; }
-  void set_rate(double rate) { rate_ = rate; }
+  double learning_rate() const { return learning_rate_; }
+  void set_learning_rate(double rate) { learning_rate_ = rate; }
   const Network& network() const {
     backend_->fetch();
     return network_;
@@ -76,23 +77,23 @@ class Trainer {
 
   // The weights to keep, and the step that gave them: with early stopping the best, else the last.
   Network result() const { return pruned(has_best() ? *early_stopping_->best() : network()); }
-  // As the options ask.
+  // Prunes a KAN, if the options ask for that.
   Network pruned(const Network& network) const;
   size_t result_step() const { return has_best() ? early_stopping_->best_step() : steps_; }
 
  private:
   bool has_best() const { return early_stopping_ && early_stopping_->best(); }
   void keep(Snapshot& snapshot, std::optional<Network>& best);
-  void start_afresh();
-  void move_grids_if_due();
+  void reset_optimizer();
+  void regrid_if_due();
   void shuffle_rows();
   void take_batch();
-  uint64_t noise() const { return Random(seed_, Stream::dropout, steps_).bits(); }
+  uint64_t dropout_seed() const { return Random(seed_, Stream::dropout, steps_).bits(); }
   double first_order_step(Recorder* recorder);
   double lbfgs_step(Recorder* recorder);
   void record_state(const std::string& prefix, Recorder& recorder) const;
   void end_epoch();
-  std::optional<Stopped> judge_epoch();
+  std::optional<Stopped> check_stopping();
   void require_finite(bool finite) const;
 
   NetworkOptions options_;
@@ -103,7 +104,7 @@ class Trainer {
   Split rows_;
   size_t batch_rows_;
   bool joins_last_row_;  // batch norm needs two rows, so one left over joins the batch before
-  OptimizerMemory memory_;
+  OptimizerState optimizer_;
   std::unique_ptr<Backend> backend_;
 
   // A KAN trains on each of its grids in turn.
@@ -111,16 +112,16 @@ class Trainer {
   size_t grid_epochs_ = 0;
   std::optional<size_t> due_regrid_;  // regrid's `intervals`
 
-  double rate_ = 0;
+  double learning_rate_ = 0;
   UpdateRule rule_;
   std::optional<Lbfgs> lbfgs_;
-  bool is_flat_ = false;  // L-BFGS found no way down
+  bool has_converged_ = false;  // L-BFGS found no step that lowers the loss
   std::optional<EarlyStopping> early_stopping_;
 
   Rows order_;
   std::span<const Row> batch_;
   size_t steps_ = 0;
-  size_t updates_ = 0;  // since the optimizer began
+  size_t updates_ = 0;  // since the optimizer was last reset
   size_t epochs_ = 0;
   size_t epoch_rows_ = 0;  // used so far in this epoch
   double epoch_loss_ = 0;  // their mean loss

@@ -1,4 +1,4 @@
-// Saving a trainer, and going on from there.
+// Saving a trainer, and resuming from what was saved.
 #include "models/network/trainer.h"
 
 namespace workings {
@@ -12,9 +12,9 @@ void Trainer::keep(Snapshot& snapshot, std::optional<Network>& best) {
   snapshot.keep("grid", grid_);
   snapshot.keep("grid_epochs", grid_epochs_);
   snapshot.keep("due_regrid", due_regrid_);
-  snapshot.keep("rate", rate_);
-  snapshot.keep("velocity", memory_.velocity);
-  snapshot.keep("squares", memory_.squares);
+  snapshot.keep("rate", learning_rate_);
+  snapshot.keep("velocity", optimizer_.velocity);
+  snapshot.keep("squares", optimizer_.squares);
   if (early_stopping_) early_stopping_->keep(snapshot, best);
   bool has_lbfgs = lbfgs_.has_value();
   snapshot.keep("has_lbfgs", has_lbfgs);

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "kernels/device.h"
-#include "kernels/similarity.h"
+#include "kernels/kernel_row.h"
 #include "kernels/working_pair.h"
 #include "models/rows.h"
 #include "models/svm/row_cache.h"

@@ -144,8 +144,8 @@ void PointSet::compare_dense(ConstView queries, Range panels, std::span<Value* c
   const size_t run = divide_up(cached_floats, queries.cols * panel_width);
   for (size_t p = panels.begin; p < panels.end; p += run) {
     for (size_t q = 0; q < queries.rows; ++q) {
-      kernels::compare(kernel_, panels_, {p, std::min(p + run, panels.end)}, queries.row(q),
-                       out[q]);
+      kernels::kernel_row(kernel_, panels_, {p, std::min(p + run, panels.end)}, queries.row(q),
+                          out[q]);
     }
   }
 }

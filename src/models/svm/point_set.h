@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "kernels/device.h"
-#include "kernels/similarity.h"
+#include "kernels/kernel_row.h"
 #include "models/rows.h"
 #include "models/svm/weighted_sums.h"
 

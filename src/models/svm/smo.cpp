@@ -151,7 +151,7 @@ class Round {
     const size_t group = extremes_[1].gap() > extremes_[0].gap() ? 1 : 0;
     const size_t i = extremes_[group].highest_at;
     const Value* row_i = row(i);
-    const size_t j = kernels::best_partner(arrays(group), i, row_i, diagonal_.data());
+    const size_t j = kernels::select_second(arrays(group), i, row_i, diagonal_.data());
     const Value* row_j = row(j);
 
     const std::array before{current(i), current(j)};

@@ -49,7 +49,8 @@ Health health_of(const Network& network, const Examples& examples, const Rows& r
       for (const double g : block.weights(backprop.gradients().data()).storage()) squares += g * g;
     });
     health.push_back({std::sqrt(squares)});
-    const std::string slopes = "slope" + std::to_string(health.size()) + (layer.norm ? "n" : "");
+    const std::string slopes =
+        "derivative" + std::to_string(health.size()) + (layer.without_skip().norm ? "n" : "");
     if (!recorder.has(slopes) || layer.as<Mixture>() != nullptr) continue;
     const auto* convolution = layer.as<Convolution>();
     health.back().stuck = stuck_share(

@@ -1,4 +1,4 @@
-// Training with the examples, the parameters and the optimizer's memory all on a GPU. A step sends
+// Training with the examples, the parameters and the optimizer's state all on a GPU. A step sends
 // its list of rows, and takes back their losses.
 #include "models/network/backend.h"
 
@@ -35,8 +35,8 @@ class GpuBackend final : public Backend {
                             std::min(least_pass_rows, learner.examples.targets.size()))),
         gpu_(gpu::open_gpu()),
         layers_(*gpu_, learner.network, most_rows_),
-        velocity_(*gpu_, learner.memory.velocity),
-        squares_(*gpu_, learner.memory.squares),
+        velocity_(*gpu_, learner.optimizer.velocity),
+        squares_(*gpu_, learner.optimizer.squares),
         gradients_(*gpu_, size_),
         roles_(*gpu_, line_roles(learner.network)),
         features_(*gpu_, row_count(learner.examples.features) * padded(learner.network.inputs())),
@@ -53,9 +53,9 @@ class GpuBackend final : public Backend {
     });
   }
 
-  double step(std::span<const Row> batch, uint64_t noise, const UpdateRule& rule,
+  double step(std::span<const Row> batch, uint64_t dropout_seed, const UpdateRule& rule,
               Recorder*) override {
-    send_batch(batch, {kernels::factors_of(rule), noise});
+    send_batch(batch, {kernels::factors_of(rule), dropout_seed});
     const auto work = [&] {
       backpropagate();
       gpu_->launch(gpu::UpdateParameters{rule.optimizer,
@@ -65,7 +65,7 @@ class GpuBackend final : public Backend {
                                           gradients_.data(),
                                           velocity_.data(),
                                           squares_.data()}});
-      layers_.remember(rows_, BatchNorm::momentum);
+      layers_.update_running_statistics(rows_, BatchNorm::momentum);
     };
     // The first step of each size is done directly, since it may have kernels to load.
     const auto [graph, is_new] = graphs_.try_emplace(rows_);
@@ -79,8 +79,8 @@ class GpuBackend final : public Backend {
     return fetch_loss(rows_);
   }
 
-  double differentiate(std::span<const Row> batch, uint64_t noise, Recorder*) override {
-    send_batch(batch, {.noise = noise});
+  double differentiate(std::span<const Row> batch, uint64_t dropout_seed, Recorder*) override {
+    send_batch(batch, {.dropout_seed = dropout_seed});
     backpropagate();
     return fetch_loss(rows_);
   }
@@ -92,7 +92,7 @@ class GpuBackend final : public Backend {
   }
 
   void adopt_statistics() override {
-    layers_.remember(rows_, 1);
+    layers_.update_running_statistics(rows_, 1);
     is_ahead_ = true;
   }
 
@@ -110,15 +110,15 @@ class GpuBackend final : public Backend {
   void fetch() override {
     if (!std::exchange(is_ahead_, false)) return;
     layers_.parameters().download(learner_.network.parameters());
-    velocity_.download(learner_.memory.velocity);
-    squares_.download(learner_.memory.squares);
+    velocity_.download(learner_.optimizer.velocity);
+    squares_.download(learner_.optimizer.squares);
   }
 
   void send() override {
     assert(!is_ahead_);
     layers_.parameters().upload(learner_.network.parameters());
-    velocity_.upload(learner_.memory.velocity);
-    squares_.upload(learner_.memory.squares);
+    velocity_.upload(learner_.optimizer.velocity);
+    squares_.upload(learner_.optimizer.squares);
   }
 
  private:
@@ -136,18 +136,17 @@ class GpuBackend final : public Backend {
                                  {features_.data(), padded(network.inputs())},
                                  layers_.x()});
     layers_.forward(rows, step);
-    gpu_->launch(
-        gpu::CompareWithTargets{.rows = rows,
-                                .cols = network.outputs(),
-                                .loss = network.loss(),
-                                .has_classes = learner_.examples.task == Task::classification,
-                                .batch_rows = static_cast<float>(batch_rows),
-                                .batch = batch_.data(),
-                                .targets = targets_.data(),
-                                .weights = weights_.data(),
-                                .scores = layers_.scores(),
-                                .errors = layers_.score_errors(),
-                                .losses = losses_.data()});
+    gpu_->launch(gpu::LossAndGradient{.rows = rows,
+                                      .cols = network.outputs(),
+                                      .loss = network.loss(),
+                                      .has_classes = learner_.examples.task == Task::classification,
+                                      .batch_rows = static_cast<float>(batch_rows),
+                                      .batch = batch_.data(),
+                                      .targets = targets_.data(),
+                                      .weights = weights_.data(),
+                                      .outputs = layers_.outputs(),
+                                      .da = layers_.output_gradients(),
+                                      .losses = losses_.data()});
   }
 
   void backpropagate() const {
@@ -179,7 +178,7 @@ class GpuBackend final : public Backend {
   std::map<size_t, std::function<void()>> graphs_;  // a step, for each size of batch
 
   size_t rows_ = 0;        // of the last batch
-  bool is_ahead_ = false;  // of the learner's copy
+  bool is_ahead_ = false;  // the GPU's parameters are newer than the learner's
   std::vector<double> fetched_losses_;
   Buffer fetched_gradients_;
 };

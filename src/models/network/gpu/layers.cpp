@@ -15,21 +15,26 @@ size_t block_rows_for(const Features& features, size_t rows) {
 
 GpuLayers::GpuLayers(gpu::Gpu& gpu, const Network& network, size_t most_rows)
     : gpu_(gpu), parameters_(gpu, network.parameters()) {
-  for (const Layer& layer : network.layers()) {
+  for (const Layer& outer : network.layers()) {
+    const Layer& layer = outer.without_skip();
+    if (layer.as<Residual>() != nullptr)
+      throw Error(tr("--device cuda takes a residual connection only around a single dense layer"));
     if (layer.as<Dense>() == nullptr)
       throw Error(tr("--device cuda takes only networks whose layers are all dense"));
     const size_t width = layer.outputs();
     const bool is_first = layers_.empty();
     layers_.push_back(
         {.layer = layer,
+         .skip = outer.skip(),
          .dense = *layer.as<Dense>(),
          .x = is_first ? add(most_rows, layer.inputs() + 1) : layers_.back().a,
          .z = add(most_rows, width),
          .a = add(most_rows, width + 1),
-         .slope = add(most_rows, width),
-         // A skip connection hands its error on as it is, and the layer's own is added to it.
-         .errors = layer.skip != 0 && !is_first ? layers_.back().errors : add(most_rows, width),
-         .normal = add(layer.norm ? most_rows : 0, width),
+         .derivative = add(most_rows, width),
+         // A skip connection passes ∂L/∂a back unchanged, so the two layers inverse_rows that
+         // buffer.
+         .da = outer.skip() != 0 && !is_first ? layers_.back().da : add(most_rows, width),
+         .normalized = add(layer.norm ? most_rows : 0, width),
          .statistics = add(layer.norm ? 2 : 0, width)});
   }
 }
@@ -41,12 +46,12 @@ GpuLayers::Cells GpuLayers::add(size_t rows, size_t cols) {
 gpu::NormCells GpuLayers::norm_of(const Buffers& own, bool measured) const {
   const std::optional<BatchNorm>& norm = own.layer.norm;
   if (!norm) return {};
-  return {measured ? own.statistics : block(norm->running), block(norm->scale), own.normal,
+  return {measured ? own.statistics : block(norm->running), block(norm->scale), own.normalized,
           static_cast<float>(BatchNorm::epsilon)};
 }
 
 void GpuLayers::forward(size_t rows, const gpu::StepValues* step) const {
-  // A lone row has no spread, so it is treated as in prediction.
+  // A single row has no variance, so it uses the running statistics, as in prediction.
   const bool measures = step != nullptr && rows > 1;
   for (size_t l = 0; l < layers_.size(); ++l) {
     const Buffers& own = layers_[l];
@@ -54,7 +59,7 @@ void GpuLayers::forward(size_t rows, const gpu::StepValues* step) const {
     // z = Wx + b
     gpu::product(gpu_, {rows, width, own.dense.stored_rows()}, {own.x}, {block(own.dense)}, own.z);
     if (own.layer.norm && measures)
-      gpu_.launch(gpu::MeasureColumns{rows, width, own.z, own.statistics});
+      gpu_.launch(gpu::BatchStatistics{rows, width, own.z, own.statistics});
     gpu_.launch(gpu::FinishLayer{.rows = rows,
                                  .cols = width,
                                  .x = own.x,
@@ -64,9 +69,9 @@ void GpuLayers::forward(size_t rows, const gpu::StepValues* step) const {
                                  .keep = step != nullptr ? 1 - own.layer.dropout : 1,
                                  .layer = l + 1,
                                  .step = step,
-                                 .skip = own.layer.skip,
+                                 .skip = own.skip,
                                  .a = own.a,
-                                 .slope = own.slope});
+                                 .derivative = own.derivative});
   }
 }
 
@@ -75,12 +80,13 @@ void GpuLayers::backward(size_t rows, float* gradients) const {
     const Buffers& own = layers_[l];
     const size_t width = own.dense.outputs;
     const Cells delta = own.z;
-    gpu_.launch(gpu::ThroughSlope{rows, width, own.errors, own.slope, delta});
+    gpu_.launch(gpu::ActivationBackward{rows, width, own.da, own.derivative, delta});
     if (own.layer.norm) {
       const Cells sums = block(own.layer.norm->scale, gradients);
-      const float share = rows > 1 ? 1 / static_cast<float>(rows) : 0;
-      gpu_.launch(gpu::NormGradient{rows, width, delta, own.normal, sums});
-      gpu_.launch(gpu::ThroughNorm{rows, width, share, norm_of(own, rows > 1), sums, delta});
+      const float inverse_rows = rows > 1 ? 1 / static_cast<float>(rows) : 0;
+      gpu_.launch(gpu::NormGradient{rows, width, delta, own.normalized, sums});
+      gpu_.launch(
+          gpu::NormBackward{rows, width, inverse_rows, norm_of(own, rows > 1), sums, delta});
     }
     // ∂L/∂W = δxᵀ, ∂L/∂b = δ
     gpu::product(gpu_, {own.dense.stored_rows(), width, rows}, {own.x, true}, {delta},
@@ -88,15 +94,15 @@ void GpuLayers::backward(size_t rows, float* gradients) const {
     if (l == 0) return;
     // ∂L/∂x = Wᵀδ
     gpu::product(gpu_, {rows, own.dense.inputs, width}, {delta}, {block(own.dense), true},
-                 layers_[l - 1].errors, own.layer.skip != 0);
+                 layers_[l - 1].da, own.skip != 0);
   }
 }
 
-void GpuLayers::remember(size_t rows, double momentum) const {
+void GpuLayers::update_running_statistics(size_t rows, double momentum) const {
   for (const Buffers& own : layers_) {
     if (!own.layer.norm || rows < 2) continue;
-    gpu_.launch(gpu::RememberColumns{rows, own.dense.outputs, momentum, own.statistics,
-                                     block(own.layer.norm->running)});
+    gpu_.launch(gpu::UpdateRunningStatistics{rows, own.dense.outputs, momentum, own.statistics,
+                                             block(own.layer.norm->running)});
   }
 }
 
@@ -123,7 +129,7 @@ Matrix scores_on_gpu(const Network& network, const Features& features, std::span
     gpu->launch(
         gpu::GatherRows{x.rows, x.cols, in_order.data(), {inputs.data(), x.stride()}, layers.x()});
     layers.forward(x.rows, nullptr);
-    gpu->download(found.view().data, layers.scores().data,
+    gpu->download(found.view().data, layers.outputs().data,
                   found.view().slice({0, x.rows}).storage().size_bytes());
     for (size_t r = 0; r < x.rows; ++r)
       std::copy_n(found.view().row(r), scores.cols(), scores.view().row(block.begin + r));

@@ -16,26 +16,27 @@ class GpuLayers {
   // Laid out as the network's.
   const gpu::Resident<float>& parameters() const { return parameters_; }
   Cells x() const { return layers_.front().x; }
-  Cells scores() const { return layers_.back().a; }
-  Cells score_errors() const { return layers_.back().errors; }
+  Cells outputs() const { return layers_.back().a; }
+  Cells output_gradients() const { return layers_.back().da; }
 
-  // From x to the scores. Without a step, as in prediction.
+  // From x to the outputs. With no `step`, it runs as in prediction.
   void forward(size_t rows, const gpu::StepValues* step) const;
-  // From the scores' errors to the gradients.
+  // From the outputs' gradients to the parameters'.
   void backward(size_t rows, float* gradients) const;
-  // Moves the running statistics this far towards those of the last training pass.
-  void remember(size_t rows, double momentum) const;
+  // With the batch statistics of the last training pass.
+  void update_running_statistics(size_t rows, double momentum) const;
 
  private:
   struct Buffers {
-    Layer layer;
+    Layer layer;  // without its skip connection
+    float skip;
     Dense dense;
     Cells x;
-    Cells z;  // and on the way back, δ
+    Cells z;  // the backward pass overwrites it with δ
     Cells a;
-    Cells slope;
-    Cells errors;  // ∂L/∂a
-    Cells normal;
+    Cells derivative;
+    Cells da;  // ∂L/∂a
+    Cells normalized;
     Cells statistics;
   };
 
@@ -56,7 +57,7 @@ class GpuLayers {
 void for_gathered_blocks(const Features& features, std::span<const Row> rows,
                          FunctionRef<void(ConstView, Range)> use);
 
-// A row of scores for each row.
+// The last layer's outputs, for each row.
 Matrix scores_on_gpu(const Network& network, const Features& features, std::span<const Row> rows);
 
 }  // namespace workings

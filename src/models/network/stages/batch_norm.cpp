@@ -13,7 +13,7 @@ class NormStage final : public Stage {
         norm_(norm),
         suffix_(site.suffix),
         width_(norm.scale.outputs),
-        normal_(site.workspace.add("normal" + site.suffix, width_)),
+        normalized_(site.workspace.add("normalized", site.suffix, width_)),
         statistics_(2, width_),
         inverse_deviation_(padded(width_)),
         scale_gradient_(2, width_),
@@ -28,7 +28,7 @@ class NormStage final : public Stage {
   // ẑ = (z − μ)/√(σ² + ε), a = φ(γẑ + β)
   void forward(const Pass& pass, Range rows, size_t) override {
     const ConstView z = in_.a.slice(rows);
-    // A lone row has no spread, so it is treated as in prediction.
+    // A single row has no variance, so it uses the running statistics, as in prediction.
     measured_rows_ = pass.training && pass.all_rows > 1 ? pass.all_rows : 0;
     if (measured_rows_ > 0) {
       measure(z, *pass.ranks);
@@ -40,43 +40,43 @@ class NormStage final : public Stage {
           1 / std::sqrt(statistics_(1, j) + static_cast<float>(BatchNorm::epsilon));
     }
     const LayerBuffers own = out_.slice(rows);
-    kernels::rescale_columns(normal_.slice(rows), z,
+    kernels::rescale_columns(normalized_.slice(rows), z,
                              {statistics_.view().row(0), inverse_deviation_.data()});
     kernels::rescale_columns(
-        own.a, normal_,
+        own.a, normalized_.slice(rows),
         {nullptr, norm_.scale.weights(pass.parameters).data, norm_.scale.bias(pass.parameters)});
     kernels::activate_in_place(
-        own.a, {.sums = own.z, .activation = norm_.scale.activation, .slopes = own.slope});
+        own.a,
+        {.sums = own.z, .activation = norm_.scale.activation, .derivatives = own.derivative});
   }
 
-  // With d the error of γẑ + β:  δ = γ/√(σ² + ε) × (d − mean(d) − ẑ × mean(dẑ))
+  // With d = ∂L/∂(γẑ + β):  δ = γ/√(σ² + ε) × (d − mean(d) − ẑ × mean(dẑ))
   void backward(const Pass& pass, Range rows, size_t) override {
     const ConstView d = out_.delta.slice(rows);
-    kernels::column_moments(d, normal_, &sum(0), &product(0));
+    kernels::column_moments(d, normalized_.slice(rows), &sum(0), &product(0));
     for (size_t j = 0; j < width_; ++j) {
       scale_gradient_(0, j) = static_cast<float>(product(j));
       scale_gradient_(1, j) = static_cast<float>(sum(j));
     }
     pass.ranks->sum(moments_);
-    const double share = measured_rows_ > 0 ? 1 / static_cast<double>(measured_rows_) : 0;
+    const double inverse_rows = measured_rows_ > 0 ? 1 / static_cast<double>(measured_rows_) : 0;
     for (size_t j = 0; j < width_; ++j) {
-      factors_(0, j) = static_cast<float>(share * product(j));
-      factors_(1, j) = static_cast<float>(share * sum(j));
+      factors_(0, j) = static_cast<float>(inverse_rows * product(j));
+      factors_(1, j) = static_cast<float>(inverse_rows * sum(j));
       factors_(2, j) = norm_.scale.weights(pass.parameters)(0, j) * inverse_deviation_[j];
     }
     const LayerBuffers before = in_.slice(rows);
     const ConstView factors = factors_.view();
-    kernels::rescale_columns(before.delta, normal_, {nullptr, factors.row(0), factors.row(1)});
+    kernels::rescale_columns(before.delta, normalized_.slice(rows),
+                             {nullptr, factors.row(0), factors.row(1)});
     kernels::combine(before.delta, 1, d, -1, before.delta);
     kernels::rescale_columns(before.delta, before.delta, {nullptr, factors.row(2)});
-    before.through_activation();
+    before.backward_activation();
   }
 
-  std::vector<Slice> slices() const override {
-    std::vector<Slice> slices;
-    cut(norm_.scale, 0, slices);
-    slices[0].penalised = false;
-    return slices;
+  // One slice holds γ and β, and neither is regularized.
+  void add_slices(std::vector<Slice>& slices) const override {
+    slices.push_back({{0, 2}, norm_.scale.span_of({0, 2}), false});
   }
 
   // ∂L/∂γ = Σ dẑ, ∂L/∂β = Σ d
@@ -85,11 +85,11 @@ class NormStage final : public Stage {
                       gradients + slice.span.begin);
   }
 
-  void remember(float* parameters, double momentum) const override {
+  void update_running_statistics(float* parameters, double momentum) const override {
     if (measured_rows_ == 0) return;
     const View running = norm_.running.weights(parameters);
     for (size_t j = 0; j < width_; ++j) {
-      const auto [mean, variance] = kernels::moved_towards(
+      const auto [mean, variance] = kernels::running_average(
           {running(0, j), running(1, j)}, {statistics_(0, j), statistics_(1, j)},
           static_cast<double>(measured_rows_), momentum);
       running(0, j) = mean;
@@ -110,7 +110,7 @@ class NormStage final : public Stage {
     ranks.sum(moments_);
     for (size_t j = 0; j < width_; ++j) {
       const auto [mean, variance] =
-          kernels::spread_of(sum(j), product(j), static_cast<double>(measured_rows_));
+          kernels::statistics_of(sum(j), product(j), static_cast<double>(measured_rows_));
       statistics_(0, j) = mean;
       statistics_(1, j) = variance;
     }
@@ -120,7 +120,7 @@ class NormStage final : public Stage {
   std::string suffix_;
   size_t width_;
   size_t measured_rows_ = 0;
-  View normal_;        // ẑ
+  View normalized_;    // ẑ
   Matrix statistics_;  // μ, σ²
   Buffer inverse_deviation_;
   Matrix scale_gradient_;

@@ -1,10 +1,10 @@
-#include "kernels/similarity.h"
+#include "kernels/kernel_row.h"
 
 #include <cassert>
 #include <numbers>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/cpu/similarity.cpp"
+#define HWY_TARGET_INCLUDE "kernels/cpu/kernel_row.cpp"
 #include <hwy/foreach_target.h>
 
 #include "kernels/cpu/doubles-inl.h"
@@ -31,11 +31,11 @@ HWY_INLINE V decay(V x) {
                      hn::BitCast(integers, series) + hn::ShiftLeft<23>(hn::ConvertTo(integers, k)));
 }
 
-#include "kernels/maths/similarity-inl.h"
+#include "kernels/maths/kernel_function-inl.h"
 
 template <bool distance>
-HWY_INLINE void compare_panel(const KernelFunction& kernel, ConstView panel, const float* query,
-                              double* out) {
+HWY_INLINE void kernel_panel(const KernelFunction& kernel, ConstView panel, const float* query,
+                             double* out) {
   for (size_t first = 0; first < Panels::width; first += chains * double_lanes) {
     D sums[chains];
     for (D& sum : sums) sum = every(0);
@@ -53,19 +53,19 @@ HWY_INLINE void compare_panel(const KernelFunction& kernel, ConstView panel, con
 
 }  // namespace
 
-void compare_in_double(const KernelFunction& kernel, const Panels& points, Range panels,
-                       const float* query, double* out) {
+void kernel_row_in_double(const KernelFunction& kernel, const Panels& points, Range panels,
+                          const float* query, double* out) {
   for (size_t p = panels.begin; p < panels.end; ++p) {
     if (kernel.uses_distance()) {
-      compare_panel<true>(kernel, points[p], query, out + p * Panels::width);
+      kernel_panel<true>(kernel, points[p], query, out + p * Panels::width);
     } else {
-      compare_panel<false>(kernel, points[p], query, out + p * Panels::width);
+      kernel_panel<false>(kernel, points[p], query, out + p * Panels::width);
     }
   }
 }
 
-void compare_in_float(const KernelFunction& kernel, const Panels& points, Range panels,
-                      const float* query, float* out) {
+void kernel_row_in_float(const KernelFunction& kernel, const Panels& points, Range panels,
+                         const float* query, float* out) {
   assert(kernel.uses_distance());
   const V rate = all(-kernel.gamma);
   const bool root = kernel.kind == KernelKind::exponential;
@@ -116,16 +116,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace workings::kernels {
 
-HWY_EXPORT(compare_in_float);
-void compare(const KernelFunction& kernel, const Panels& points, Range panels, const float* query,
-             float* out) {
-  HWY_DYNAMIC_DISPATCH(compare_in_float)(kernel, points, panels, query, out);
+HWY_EXPORT(kernel_row_in_float);
+void kernel_row(const KernelFunction& kernel, const Panels& points, Range panels,
+                const float* query, float* out) {
+  HWY_DYNAMIC_DISPATCH(kernel_row_in_float)(kernel, points, panels, query, out);
 }
 
-HWY_EXPORT(compare_in_double);
-void compare(const KernelFunction& kernel, const Panels& points, Range panels, const float* query,
-             double* out) {
-  HWY_DYNAMIC_DISPATCH(compare_in_double)(kernel, points, panels, query, out);
+HWY_EXPORT(kernel_row_in_double);
+void kernel_row(const KernelFunction& kernel, const Panels& points, Range panels,
+                const float* query, double* out) {
+  HWY_DYNAMIC_DISPATCH(kernel_row_in_double)(kernel, points, panels, query, out);
 }
 
 HWY_EXPORT(apply_kernel);
