@@ -96,7 +96,8 @@ class MixturePart final : public Part {
     mask_ = add_column("top_k_mask", "awake", tr("top-k mask"), Tint::green, "→", [&](size_t e) {
       return Formula(Op::if_positive, {ranks(e) - static_cast<double>(mixture_.top_k), 0, 1});
     });
-    const Choices states = choices_of({tr("skipped"), tr("routed")});
+    // Handed-in workbooks store these two words as answers, so they cannot change.
+    const Choices states = choices_of({tr("sleeps"), tr("wakes")});
     for (Cell& cell : sheet_.grids[mask_.index].cells) cell.choices = states;
     drawing_.add_step(gate_name_, tr("top {0}", mixture_.top_k),
                       tr("Rank 1 is the largest probability, and the row is routed only to the top "
