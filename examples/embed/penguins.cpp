@@ -1,4 +1,5 @@
-// penguins penguins.csv MODEL trains a model, saves it, loads it, and asks about one bird.
+// Usage: penguins penguins.csv MODEL
+// Trains a random forest, saves it as MODEL, loads it again, and predicts one penguin's species.
 #include <workings/workings.h>
 
 #include <iostream>
@@ -9,12 +10,12 @@ int main(int count, char** arguments) try {
   workings::Model::train(arguments[1], options).save(arguments[2]);
 
   const auto model = workings::Model::load(arguments[2]);
-  // island, bill length, bill depth, flipper length, body mass, sex (not known)
+  // The inputs are island, bill length, bill depth, flipper length, body mass and sex (missing).
   const std::vector<workings::Field> bird{"Biscoe", 48.7, 14.1, 210.0, 4450.0, ""};
-  std::vector<float> chances(model.classes().size());
-  std::cout << model.predict(bird, chances).label << '\n';
-  for (size_t c = 0; c < chances.size(); ++c)
-    std::cout << "  " << model.classes()[c] << ": " << chances[c] << '\n';
+  std::vector<float> probabilities(model.classes().size());
+  std::cout << model.predict(bird, probabilities).label << '\n';
+  for (size_t c = 0; c < probabilities.size(); ++c)
+    std::cout << "  " << model.classes()[c] << ": " << probabilities[c] << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
