@@ -7,7 +7,6 @@
 #include "formats/checkpoint.h"
 #include "interrupt.h"
 #include "job.h"
-#include "pipeline/selection/search.h"
 #include "training.h"
 
 namespace workings::cli {
@@ -26,8 +25,10 @@ void set_earlier_run_aside(const Arguments& arguments, Notes& notes) {
   const std::string& path = arguments["checkpoint"];
   if (arguments.has("resume") || !std::filesystem::is_regular_file(path)) return;
   write_file(path + ".old", read_file(path));
-  notes.push_back(tr("this run starts afresh, without --resume; the earlier checkpoint is now {0}",
-                     path + ".old"));
+  notes.emplace_back(
+      NoteCode::output,
+      tr("this run starts afresh, without --resume; the earlier checkpoint is now {0}",
+         path + ".old"));
 }
 
 }  // namespace
@@ -41,10 +42,10 @@ std::optional<Checkpoint> load_checkpoint(Arguments& arguments) {
   if (!arguments.has("resume")) return std::nullopt;
   Checkpoint checkpoint = read_checkpoint(read_file(arguments["resume"]), arguments["resume"]);
   const TrainingRecord& record = *checkpoint.pipeline.training;
-  const bool from_model = !record.start_hash.empty();
+  const bool has_start = !record.start_hash.empty();
   // So that the first command can be typed again, with --resume added.
-  const OptionValues asked = spell_options(
-      parse_options(merged(arguments.options, record.options), from_model), from_model);
+  const OptionValues asked = format_options(
+      parse_options(merged(arguments.options, record.options), has_start), has_start);
   for (const auto& [name, value] : asked) {
     require_usage(
         record.options.contains(name) && record.options.at(name) == value,
@@ -59,11 +60,11 @@ std::optional<Checkpoint> load_checkpoint(Arguments& arguments) {
 void check_checkpoint_options(const Arguments& arguments, const TrainOptions& options) {
   for (const std::string name : {"checkpoint", "resume"}) {
     if (!arguments.has(name)) continue;
-    require_usage(is_network(options.model),
-                  tr("--model {0} does not take {1}", name_of(options.model), "--" + name));
-    require_usage(!options.refit, tr("{0} cannot go with {1}", "--" + name, "--refit"));
+    require_usage(options.traits().is_gradient_trained,
+                  tr("--model {0} does not take {1}", options.kind->name, "--" + name));
+    forbid_together(options.refit, option_text(name), "--refit");
     for (const std::string other : {"cv", "search", "report"})
-      require_usage(!arguments.has(other), tr("{0} cannot go with {1}", "--" + name, "--" + other));
+      forbid_together(arguments.has(other), option_text(name), option_text(other));
   }
   if (!arguments.has("checkpoint")) return;
   const std::string& path = arguments["checkpoint"];
@@ -75,12 +76,12 @@ void check_checkpoint_options(const Arguments& arguments, const TrainOptions& op
       tr("{0} is no checkpoint, and would be overwritten; give --checkpoint another name", path));
   require_usage(std::filesystem::weakly_canonical(std::filesystem::absolute(path)) !=
                     std::filesystem::weakly_canonical(
-                        std::filesystem::absolute(model_path(arguments, options.model))),
+                        std::filesystem::absolute(model_path(arguments, *options.kind))),
                 tr("--checkpoint and -o need different names"));
 }
 
 void keep_checkpoints(const Arguments& arguments, TrainRequest& request, Notes& notes) {
-  constexpr double least_seconds = 1;
+  constexpr double min_seconds = 1;
   constexpr double work_per_saving = 50;  // so that saving takes 2% of the time
   if (!arguments.has("checkpoint") || !communicator().is_root()) return;
   set_earlier_run_aside(arguments, notes);
@@ -91,7 +92,7 @@ void keep_checkpoints(const Arguments& arguments, TrainRequest& request, Notes& 
   request.save_checkpoint = [=, path = arguments["checkpoint"]](const Checkpoint& checkpoint) {
     allow_time_to_save();
     write_file(path, write_checkpoint(checkpoint));
-    *due = clock.seconds() + std::max(least_seconds, work_per_saving * (clock.seconds() - *began));
+    *due = clock.seconds() + std::max(min_seconds, work_per_saving * (clock.seconds() - *began));
   };
 }
 

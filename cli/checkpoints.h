@@ -1,7 +1,7 @@
 #pragma once
 
 #include "command.h"
-#include "pipeline/train.h"
+#include "workflow/train.h"
 
 // --checkpoint and --resume.
 namespace workings::cli {

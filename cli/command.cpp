@@ -6,7 +6,7 @@
 #include "containers/open.h"
 #include "features/match.h"
 #include "job.h"
-#include "pipeline/reading.h"
+#include "workflow/reading.h"
 
 namespace workings::cli {
 
@@ -34,13 +34,7 @@ void Arguments::require_free(const std::string& path, const std::string& option)
 }
 
 ReadOptions Arguments::read_options(const Schema& schema) const {
-  // The others may suit only the kind of the --from model.
-  OptionValues own_options = options;
-  for (const Option& option : all_options()) {
-    if (option.group >= OptionGroup::network) own_options.erase(option.name);
-  }
-  own_options.erase("device");
-  ReadOptions read = training_read_options(parse_options(own_options));
+  ReadOptions read = parse_read_options(options);
   read.labels = find("labels").value_or("");
   read.open_container = open_container;
   return read_options_for(schema, read);
@@ -62,10 +56,6 @@ Parameter data_parameter() {
 
 Parameter labels_parameter() {
   return {"labels", "FILE", tr("The labels of an IDX or NumPy array")};
-}
-
-bool is_for_reading(const Option& option) {
-  return option.group == OptionGroup::reading || option.name == "target";
 }
 
 }  // namespace workings::cli

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "console.h"
-#include "pipeline/options.h"
+#include "families/options.h"
 
 namespace workings::cli {
 
@@ -23,7 +23,9 @@ struct Arguments {
   // With which to read a file for a model of this schema.
   ReadOptions read_options(const Schema& schema = {}) const;
   Table read_data(const Schema& schema, Notes& notes) const;
-  std::optional<std::string> target() const { return parse_options(options).columns.target; }
+  std::optional<std::string> target() const {
+    return options.contains("target") ? std::optional(options.at("target")) : std::nullopt;
+  }
 };
 
 // A name in capitals is a positional argument.
@@ -46,7 +48,6 @@ struct Command {
 Parameter model_parameter();
 Parameter data_parameter();
 Parameter labels_parameter();
-bool is_for_reading(const Option& option);
 
 Command train_command();
 Command compare_command();

@@ -31,7 +31,10 @@ void Console::print(std::string_view bytes) {
 }
 
 void Console::print_json(Json object) {
-  for (const Text& note : notes) object["notes"].push_back(say(note));
+  for (const auto& [code, text] : notes) {
+    object["notes"].push_back(say(text));
+    object["note_codes"].push_back(name_of(code));
+  }
   print(readable_json(object));
 }
 
@@ -43,7 +46,7 @@ void Console::print_error(const Text& message) {
 void Console::show_notes() {
   for (; !quiet && notes_shown_ < notes.size(); ++notes_shown_) {
     clear_bar();
-    to_stderr(line(tr("note: {0}", notes[notes_shown_])));
+    to_stderr(line(tr("note: {0}", notes[notes_shown_].text)));
   }
 }
 

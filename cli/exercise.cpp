@@ -39,7 +39,7 @@ struct Handout {
 void write_one(const Handout& handout, const Arguments& arguments, Console& console) {
   require_usage(!arguments.has("format"), tr("{0} needs {1}", "--format", "-o FOLDER"));
   if (!arguments.has_output()) {
-    console.notes.push_back(tr("-o FILE also writes the answer key"));
+    console.notes.emplace_back(NoteCode::output, tr("-o FILE also writes the answer key"));
     return SheetOutput(arguments, console).deliver(handout.blank);
   }
   const std::string path = arguments.output_path();
@@ -81,7 +81,8 @@ void write_class(const LessonFile& exercise, const std::string& set, std::vector
     }
   }
   if (taken.size() < students.size())
-    console.notes.push_back(
+    console.notes.emplace_back(
+        NoteCode::output,
         tr("some students have the same numbers, since the exercise has too few to draw"));
   writer.report({{"output", folder.string()}, {"sheets", list}},
                 tr("Saved {0:sheet|sheets} to hand out in {1}, and the answer keys in {2}",

@@ -1,18 +1,12 @@
-#include "explain/explain.h"
+#include "workflow/explain.h"
 
 #include <algorithm>
 
 #include "formats/model_file.h"
-#include "pipeline/option_values.h"
 #include "sheet_output.h"
 
 namespace workings::cli {
 namespace {
-
-// For the step on one labelled row.
-constexpr auto update_options = name_list("optimizer", "lr", "l1", "l2", "epsilon-in-root", "seed");
-
-bool is_for_update(const std::string& name) { return std::ranges::count(update_options, name) > 0; }
 
 void check_usage(const Arguments& arguments) {
   const auto has = [&](const char* name) { return arguments.has(name); };
@@ -24,13 +18,12 @@ void check_usage(const Arguments& arguments) {
                                    {"rbm", "step"},
                                    {"rbm", "label"},
                                    {"rbm", "backprop"}}) {
-    require_usage(!has(one) || !has(other),
-                  tr("{0} cannot go with {1}", std::string("--") + one, std::string("--") + other));
+    forbid_together(has(one) && has(other), option_text(one), option_text(other));
   }
   require_usage(!has("backprop") || has("row"), tr("{0} needs {1}", "--backprop", "--row"));
   require_usage(!has("from") || has("step"), tr("{0} needs {1}", "--from", "--step"));
   for (const auto& [name, value] : arguments.options) {
-    require_usage(!is_for_update(name) || has("label") || has("backprop") ||
+    require_usage(!is_for_update(option_named(name)) || has("label") || has("backprop") ||
                       (has("rbm") && (name == "lr" || name == "seed")),
                   tr("--{0} needs --label or --backprop", name));
   }
@@ -42,52 +35,29 @@ size_t number_from_one(const Arguments& arguments, const std::string& name) {
   return number;
 }
 
-// Unless told otherwise, data is read as the training file was.
-Table read_training_data(Arguments arguments, const Pipeline& pipeline, Console& console) {
-  const OptionValues recorded = spell_options(recorded_options(pipeline));
-  if (arguments.options.empty()) {
-    for (const Option& option : all_options()) {
-      if (is_for_reading(option) && recorded.contains(option.name)) {
-        arguments.options[option.name] = recorded.at(option.name);
-      }
-    }
-  }
-  return arguments.read_data(pipeline.schema, console.notes);
-}
-
 Worksheet step_sheet(const Arguments& arguments, const Pipeline& pipeline, Console& console) {
   const size_t step = number_from_one(arguments, "step");
   std::optional<Pipeline> start;
   if (arguments.has("from")) start = load_model(arguments["from"]);
-  const Table table = read_training_data(arguments, pipeline, console);
+  const Table table =
+      Arguments{arguments.own, replay_read_options(pipeline, arguments.options)}.read_data(
+          pipeline.schema, console.notes);
   return explain_step(pipeline,
                       {table, step, start ? &*start : nullptr, console.progress_listener()},
                       console.notes);
 }
 
 Worksheet row_sheet(const Arguments& arguments, const Pipeline& pipeline, Console& console) {
-  OptionValues values = arguments.options;
-  if (is_network(pipeline.kind)) values.emplace("optimizer", "sgd");
-  values.emplace("model", name_of(pipeline.kind));
-  const TrainOptions options = parse_options(values);
   const size_t row = arguments.has("row") ? number_from_one(arguments, "row") : 1;
   const Table table = arguments.has("input")
                           ? typed_input(pipeline.schema, {arguments["input"]}, "--input")
                           : arguments.read_data(pipeline.schema, console.notes);
-  if (row > table.rows) {
-    throw error_at({table.file}, tr("there is no row {0}; the last is {1}", row, table.rows));
-  }
-  return explain_row(pipeline,
-                     {.table = table,
-                      .rows = {static_cast<Row>(row - 1)},
-                      .target = options.columns.target,
-                      .labels = arguments.has("label") ? std::vector{arguments["label"]}
-                                                       : std::vector<std::string>{},
-                      .own_label = arguments.has("backprop"),
-                      .pretrain = arguments.has("rbm"),
-                      .seed = options.seed,
-                      .update = options.network},
-                     console.notes);
+  RowRequest request{.table = table, .rows = {numbered_row(table, row)}};
+  if (arguments.has("label")) request.labels = {arguments["label"]};
+  request.own_label = arguments.has("backprop");
+  request.pretrain = arguments.has("rbm");
+  parse_row_options(pipeline, arguments.options, request);
+  return explain_row(pipeline, request, console.notes);
 }
 
 void run_explain(const Arguments& arguments, Console& console) {
@@ -119,7 +89,7 @@ Command explain_command() {
        blank_parameter(),
        paper_parameter(),
        labels_parameter()},
-      [](const Option& option) { return is_for_reading(option) || is_for_update(option.name); },
+      [](const Option& option) { return is_for_reading(option) || is_for_update(option); },
       run_explain};
 }
 

@@ -9,7 +9,6 @@
 #include "features/outliers.h"
 #include "formats/model_file.h"
 #include "formats/schema.h"
-#include "pipeline/kinds.h"
 #include "summary.h"
 #include "table/dates.h"
 #include "table/units.h"
@@ -125,12 +124,12 @@ void inspect_model(const Pipeline& pipeline, Console& console) {
   const Schema& schema = pipeline.schema;
   if (console.json) {
     Json object = pipeline_json(pipeline);
-    object["description"] = console.say(describe_model(pipeline));
+    object["description"] = console.say(pipeline.model.describe());
     if (pipeline.has_own_schema()) object["schema"] = write_schema(schema);
     if (pipeline.training) object["training"] = write_training(*pipeline.training);
     return console.print_json(object);
   }
-  Facts facts{{tr("Model"), tr("{0}: {1}", name_of(pipeline.kind), describe_model(pipeline))},
+  Facts facts{{tr("Model"), describe_model(pipeline)},
               {tr("Target"), describe_target(schema.target)},
               {tr("Inputs"), describe_inputs(schema)}};
   if (const auto& record = pipeline.training) {

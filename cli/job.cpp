@@ -37,25 +37,23 @@ size_t own_cores() {
 
 void check_job(const Arguments& arguments, const TrainOptions& options) {
   if (!joined) return;
-  const auto refuse = [](bool is_asked, const std::string& what) {
-    require_usage(!is_asked, tr("{0} cannot go with {1}", what, "mpirun"));
-  };
-  for (const std::string name : {"cv", "search", "report"})
-    refuse(arguments.has(name), "--" + name);
-  refuse(!is_network(options.model), "--model " + name_of(options.model));
-  refuse(options.device != Device::cpu, "--device " + name_of(options.device));
-  refuse(options.network.pretrain, "--pretrain");
-  refuse(options.network.prune > 0, "--prune");
+  for (const char* name : {"cv", "search", "report"})
+    forbid_together(arguments.has(name), option_text(name), "mpirun");
+  const Traits traits = options.traits();
+  forbid_together(!traits.is_gradient_trained, "--model " + options.kind->name, "mpirun");
+  forbid_together(options.device != Device::cpu, "--device cuda", "mpirun");
+  forbid_together(!traits.single_process_option.empty(), option_text(traits.single_process_option),
+                  "mpirun");
   // Each rank updates its own copy of the weights, and the copies must keep the same bits.
   if (!joined->agree(engine_name()))
     throw Error(tr("the ranks differ in their build or their kind of processor"));
   std::string asked;
-  for (const auto& [name, value] : spell_options(options)) asked += name + '=' + value + '\n';
+  for (const auto& [name, value] : format_options(options)) asked += name + '=' + value + '\n';
   require_usage(joined->agree(asked), tr("the ranks were given different options"));
 }
 
 void require_same_start(const Pipeline& start, const std::string& path) {
-  if (joined && !joined->agree(start.model->weights_hash() +
+  if (joined && !joined->agree(start.model.weights_hash() +
                                std::to_string(start.training ? start.training->step : 0)))
     throw error_at({path}, tr("the ranks see different files under this name"));
 }

@@ -7,10 +7,10 @@
 #include "base/parallel.h"
 #include "base/strings.h"
 #include "command.h"
+#include "families/option_values.h"
 #include "interrupt.h"
 #include "job.h"
 #include "libsvm/tools.h"
-#include "pipeline/option_values.h"
 #include "pipeline/version.h"
 
 namespace workings::cli {
@@ -18,20 +18,6 @@ namespace {
 
 constexpr int failed = 1;
 constexpr int bad_usage = 2;
-
-Text title_of(OptionGroup group) {
-  switch (group) {
-    case OptionGroup::reading: return tr("Reading");
-    case OptionGroup::columns: return tr("Columns");
-    case OptionGroup::preparation: return tr("Training");
-    case OptionGroup::svm: return tr("SVMs");
-    case OptionGroup::trees: return tr("Trees");
-    case OptionGroup::kmeans: return tr("k-means");
-    case OptionGroup::network:
-    case OptionGroup::estimators: break;
-  }
-  return tr("Networks");
-}
 
 std::vector<Parameter> common_parameters() {
   return {{"json", "", tr("Print one JSON object")},
@@ -100,9 +86,9 @@ void run(std::span<char*> words, Console& console) {
       }
     }
     for (const Option& option : all_options()) {
-      if (!command.takes(option) || option.group == OptionGroup::estimators) continue;
-      declare(sub, {option.name, option.value_name, option.help}, title_of(option.group),
-              arguments.options, console);
+      if (!command.takes(option) || option.group == OptionGroup::hidden) continue;
+      declare(sub, {option.name, option.value_name, option.help}, option.heading, arguments.options,
+              console);
     }
   }
   for (const libsvm::Tool& tool : libsvm::tools()) {
@@ -153,10 +139,9 @@ int main(int argc, char** argv) {
     console.show_notes();
     return cli::fail(console, tr("interrupted before there was a model to keep"),
                      cli::interrupted_status());
-  } catch (const UsageError& error) {
-    return cli::fail(console, error.message(), cli::bad_usage);
   } catch (const Error& error) {
-    return cli::fail(console, error.message(), cli::failed);
+    return cli::fail(console, error.message(),
+                     error.code() == ErrorCode::usage ? cli::bad_usage : cli::failed);
   } catch (const std::bad_alloc&) {
     return cli::fail(console, tr("there is not enough memory for this data or model"), cli::failed);
   } catch (const std::exception& error) {

@@ -119,15 +119,15 @@ void run_mark(const Arguments& arguments, Console& console) {
       const auto& [exercise, student, seed] = marked.assigned.assignment;
       const auto [first, is_new] = first_files.emplace(exercise + '\n' + student, file);
       if (!is_new && !student.empty())
-        console.notes.push_back(
-            tr("{0} and {1} are both the sheet of {2}", first->second, file, quote(student)));
+        console.notes.emplace_back(NoteCode::output, tr("{0} and {1} are both the sheet of {2}",
+                                                        first->second, file, quote(student)));
     } catch (const Error& error) {
       line["error"] = console.say(failures.emplace_back(error.message()));
     }
   }
   const auto is_key = [](const std::string& file) { return file.ends_with(".key.xlsx"); };
   if (const auto key = std::ranges::find_if(files, is_key); key != files.end())
-    console.notes.push_back(tr("{0} is named like an answer key", *key));
+    console.notes.emplace_back(NoteCode::output, tr("{0} is named like an answer key", *key));
   if (failures.size() == lines.size()) throw Error(failures[0]);
   if (to_file) save_marks(lines, path, console);
   if (console.json) console.print_json({{"sheets", lines}});

@@ -11,10 +11,10 @@
 namespace workings::cli {
 namespace {
 
-std::string default_output(const std::string& data, ModelKind kind) {
+std::string default_output(const std::string& data, const Kind& kind) {
   std::filesystem::path name = data == "-" ? "stdin" : std::filesystem::path(data).filename();
   if (name.extension() == ".gz") name = name.stem();
-  return name.stem().string() + "." + name_of(kind) + ".safetensors";
+  return name.stem().string() + "." + kind.name + ".safetensors";
 }
 
 // Of the file's path from here, and its tab. Standard input has no name, so its content stands in.
@@ -29,8 +29,9 @@ bool holds_predecessor(const std::string& path, const Table& table, const Pipeli
   if (!earlier.training || earlier.schema.target.name != fresh.schema.target.name) return false;
   if (earlier.training->source_hash == fresh.training->source_hash) return true;
   // It may know its file by another path, or by none. This throws unless the rows are the same.
-  if (table.communicator->is_alone()) same_training_set(earlier, table, "");
-  return table.communicator->is_alone();
+  if (!table.communicator->is_alone()) return false;
+  same_training_set(earlier, table, "");
+  return true;
 } catch (const Error&) {
   return false;
 }
@@ -45,7 +46,7 @@ std::string as_part_of_a_name(const std::string& name) {
 
 }  // namespace
 
-std::string model_path(const Arguments& arguments, ModelKind kind) {
+std::string model_path(const Arguments& arguments, const Kind& kind) {
   if (arguments.has("test-labels") && !arguments.has("test"))
     throw UsageError(tr("{0} needs {1}", "--test-labels", "--test"));
   std::string path = arguments.output_path(default_output(arguments["DATA"], kind));
@@ -63,11 +64,11 @@ std::string model_path(const Arguments& arguments, ModelKind kind) {
 
 std::string save_trained(const Arguments& arguments, const Table& table, Pipeline pipeline,
                          Notes& notes) {
-  const std::string usual = model_path(arguments, pipeline.kind);
+  const std::string usual = model_path(arguments, *pipeline.kind);
   std::string path = usual;
   if (!arguments.has("output")) {
     pipeline.training->source_hash = source_hash(arguments["DATA"], table, pipeline);
-    const size_t stem = usual.rfind("." + name_of(pipeline.kind) + ".");
+    const size_t stem = usual.rfind("." + pipeline.kind->name + ".");
     const std::string target = as_part_of_a_name(pipeline.schema.target.name);
     for (size_t n = 1;
          std::filesystem::is_regular_file(path) && !holds_predecessor(path, table, pipeline); ++n)
@@ -75,7 +76,8 @@ std::string save_trained(const Arguments& arguments, const Table& table, Pipelin
   }
   if (path != usual) {
     arguments.require_free(path, "-o");
-    notes.push_back(
+    notes.emplace_back(
+        NoteCode::output,
         tr("{0} is no model of this file and target, so it is kept; the new model is {1}", usual,
            path));
   }

@@ -8,7 +8,7 @@ namespace workings::cli {
 
 // That of -o, or STEM.KIND.safetensors. It also checks --report and --test-labels, so it is called
 // once before the training too.
-std::string model_path(const Arguments& arguments, ModelKind kind);
+std::string model_path(const Arguments& arguments, const Kind& kind);
 
 // Gives the name that it used. Without -o, a model of another target or file is not replaced.
 std::string save_trained(const Arguments& arguments, const Table& table, Pipeline pipeline,

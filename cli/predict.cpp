@@ -8,8 +8,7 @@
 #include "documents/workbook/table_writer.h"
 #include "files/records.h"
 #include "formats/model_file.h"
-#include "models/svm/svm.h"
-#include "pipeline/kinds.h"
+#include "workflow/predict.h"
 
 namespace workings::cli {
 namespace {
@@ -20,10 +19,7 @@ enum class Extras { none, probabilities, scores };  // the columns after "predic
 class Columns {
  public:
   Columns(const Pipeline& pipeline, Extras extras)
-      : target_(pipeline.schema.target), extras_(extras) {
-    if (extras != Extras::none)
-      names_ = extras == Extras::scores ? score_names(pipeline) : target_.classes;
-  }
+      : pipeline_(pipeline), target_(pipeline.schema.target), extras_(extras) {}
 
   std::string csv(const Predictions& block, bool is_first, char delimiter,
                   bool for_terminal) const {
@@ -33,12 +29,12 @@ class Columns {
     std::string csv;
     if (is_first) {
       csv = "prediction";
-      for (const std::string& name : names_) csv += delimiter + field(name);
+      for (const std::string& name : names_of_extras(block)) csv += delimiter + field(name);
       csv += '\n';
     }
     for (size_t r = 0; r < block.values.size(); ++r) {
-      const std::string prediction = spell_prediction(target_, block.values[r]);
-      csv += is_amount() ? prediction : field(prediction);
+      const std::string prediction = format_prediction(target_, block.values[r]);
+      csv += is_regression() ? prediction : field(prediction);
       for (const float value : extras_of(block, r)) csv += delimiter + format_number(value);
       csv += '\n';
     }
@@ -47,10 +43,10 @@ class Columns {
 
   void add_to(Json& object, const Predictions& block) const {
     for (const double value : block.values) {
-      object["predictions"].push_back(is_amount() ? Json(value)
-                                                  : Json(spell_prediction(target_, value)));
+      object["predictions"].push_back(is_regression() ? Json(value)
+                                                      : Json(format_prediction(target_, value)));
     }
-    if (!is_amount()) object["classes"] = target_.classes;
+    if (!is_regression()) object["classes"] = target_.classes;
     for (size_t r = 0; r < block.values.size() && extras_ != Extras::none; ++r) {
       Json& row = object[extras_ == Extras::scores ? "scores" : "probabilities"].emplace_back();
       for (const float value : extras_of(block, r)) row.push_back(as_written(value));
@@ -60,14 +56,14 @@ class Columns {
   void add_to(XlsxTableWriter& listing, const Predictions& block, bool is_first) const {
     if (is_first) {
       listing.add("prediction");
-      for (const std::string& name : names_) listing.add(name);
+      for (const std::string& name : names_of_extras(block)) listing.add(name);
       listing.end_row();
     }
     for (size_t r = 0; r < block.values.size(); ++r) {
-      if (is_amount()) {
+      if (is_regression()) {
         listing.add(block.values[r]);
       } else {
-        listing.add(spell_prediction(target_, block.values[r]));
+        listing.add(format_prediction(target_, block.values[r]));
       }
       for (const float value : extras_of(block, r)) listing.add(as_written(value));
       listing.end_row();
@@ -75,7 +71,13 @@ class Columns {
   }
 
  private:
-  bool is_amount() const { return target_.task == Task::regression; }
+  bool is_regression() const { return target_.task == Task::regression; }
+
+  std::vector<std::string> names_of_extras(const Predictions& block) const {
+    if (extras_ == Extras::none) return {};
+    return extras_ == Extras::scores ? score_names(pipeline_, block.scores.cols())
+                                     : target_.classes;
+  }
 
   std::span<const float> extras_of(const Predictions& block, size_t row) const {
     if (extras_ == Extras::none) return {};
@@ -84,25 +86,19 @@ class Columns {
     return {values.row(row), values.cols};
   }
 
+  const Pipeline& pipeline_;
   const Target& target_;
   Extras extras_;
-  std::vector<std::string> names_;
 };
 
 Extras extras_asked_for(const Arguments& arguments, const Pipeline& pipeline) {
   if (!arguments.has("proba")) return arguments.has("scores") ? Extras::scores : Extras::none;
-  if (pipeline.model->gives_probabilities()) return Extras::probabilities;
-  const auto* svm = dynamic_cast<const Svm*>(pipeline.model.get());
-  throw UsageError(svm != nullptr && separates_classes(svm->parts().type)
-                       ? tr("this SVM gives no probabilities; train it with --probability, or "
-                            "see its --scores")
-                       : tr("this model gives no probabilities; --scores shows its raw outputs"));
+  require_probabilities(pipeline);
+  return Extras::probabilities;
 }
 
 void run_predict(const Arguments& arguments, Console& console) {
-  if (arguments.has("proba") && arguments.has("scores")) {
-    throw UsageError(tr("{0} cannot go with {1}", "--proba", "--scores"));
-  }
+  forbid_together(arguments.has("proba") && arguments.has("scores"), "--proba", "--scores");
   const bool to_file = arguments.has_output();
   const std::string path = to_file ? arguments.output_path() : "";
   const std::string extension = extension_of(path);
@@ -124,14 +120,14 @@ void run_predict(const Arguments& arguments, Console& console) {
   std::optional<XlsxTableWriter> listing;
   if (extension == ".xlsx") listing.emplace();
   size_t rows = 0;
-  predict_blocks(pipeline, reader, arguments.target(), device, console.notes,
-                 [&](const Predictions& block) {
-                   const bool is_first = std::exchange(rows, rows + block.values.size()) == 0;
-                   if (as_json) return columns.add_to(object, block);
-                   if (listing) return columns.add_to(*listing, block, is_first);
-                   write(columns.csv(block, is_first, extension == ".tsv" ? '\t' : ',',
-                                     !to_file && isatty(STDOUT_FILENO) != 0));
-                 });
+  predict({pipeline, arguments.target(), device}, reader, console.notes,
+          [&](const Predictions& block) {
+            const bool is_first = std::exchange(rows, rows + block.values.size()) == 0;
+            if (as_json) return columns.add_to(object, block);
+            if (listing) return columns.add_to(*listing, block, is_first);
+            write(columns.csv(block, is_first, extension == ".tsv" ? '\t' : ',',
+                              !to_file && isatty(STDOUT_FILENO) != 0));
+          });
   if (!to_file) return as_json ? console.print_json(object) : void();
   if (as_json) write(readable_json(object));
   if (listing) write(content_for(path, [&] { return listing->finish(); }));

@@ -5,7 +5,7 @@
 
 #include "base/files.h"
 #include "base/strings.h"
-#include "pipeline/option_values.h"
+#include "families/option_values.h"
 #include "sheet/editing.h"
 
 namespace workings::cli {
@@ -57,8 +57,8 @@ void SheetWriter::make_folder(const std::string& path) const {
 
 void SheetWriter::report(const Json& object, const Text& line) {
   if (const auto& texts = context_.unprintable; !texts.empty()) {
-    console_.notes.push_back(tr("no installed font has all the letters of {0}",
-                                quote_list({texts.begin(), texts.end()}, 3)));
+    console_.notes.emplace_back(NoteCode::output, tr("no installed font has all the letters of {0}",
+                                                     quote_list({texts.begin(), texts.end()}, 3)));
   }
   if (console_.json) return console_.print_json(object);
   if (!console_.quiet) console_.print(console_.line(line));

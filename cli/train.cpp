@@ -8,69 +8,10 @@
 #include "kernels/gpu/gpu.h"
 #include "render/render.h"
 #include "training.h"
+#include "workflow/ranking.h"
 
 namespace workings::cli {
 namespace {
-
-// What --cv and --search found.
-struct Choice {
-  std::vector<Tried> ranking;
-  Trial baseline;
-  std::string metric;
-};
-
-// Sets the request's options to the best of the grid. Held-out rows play no part.
-Choice choose(const Arguments& arguments, const OptionValues& common,
-              const std::vector<OptionValues>& grid, TrainRequest& request, Notes& notes) {
-  TrainOptions options = request.options;
-  // A search's best score is lucky in part, so other rows are kept to score it.
-  options.holdout = arguments.has("search") || options.holdout ? holdout_for(request, notes) : 0;
-  // The seed picks the held-out rows, and those must stay the ones that the folds never saw.
-  if (grid[0].contains("seed") && options.holdout > 0)
-    throw UsageError(tr("{0} needs {1}", "--search seed", "--holdout 0"));
-  if (request.start != nullptr) {
-    notes.push_back(
-        tr("every fold starts from the --from model, so rows that it has already learnt flatter "
-           "the score"));
-  }
-  Notes repeated;
-  const Schema* fixed = request.start != nullptr ? &request.start->schema : nullptr;
-  const Folds folds(request.table, make_training_set(request.table, options, fixed, repeated),
-                    options, fold_count(arguments));
-  Choice choice{search(folds, grid, common, request.start, request.listener, notes),
-                folds.baseline(), folds.metric()};
-  request.options = parse_options(merged(choice.ranking[0].own, common), request.start != nullptr);
-  request.options.holdout = options.holdout;
-  return choice;
-}
-
-// A run can blow up and still keep a finite loss, which the trainer lets pass.
-bool is_far_off(const Metrics& metrics) {
-  const auto* values = std::get_if<RegressionMetrics>(&metrics.figures);
-  return values != nullptr && values->baseline_rmse > 0 &&
-         values->rmse > 10 * *values->baseline_rmse;
-}
-
-// Gives the text for the terminal.
-std::string describe_choice(const Arguments& arguments, const Choice& choice, Report& report,
-                            Json& object, const Console& console) {
-  const auto& [ranking, baseline, metric] = choice;
-  const Estimate score = ranking[0].trial.score;
-  report.facts.emplace_back(tr("Folds"), tr("{0} over {1} folds", describe_estimate(score, metric),
-                                            fold_count(arguments)));
-  object["cv"] = {{"folds", fold_count(arguments)},
-                  {"metric", metric},
-                  {"score", score.mean},
-                  {"spread", score.spread}};
-  if (!arguments.has("search")) return "";
-  report.facts.emplace_back(tr("Chosen"), options_line(ranking[0].own));
-  object["search"] = ranking_json(ranking);
-  const Listing listing = ranking_listing(ranking, baseline, metric);
-  const Text verdict = ranking_verdict(ranking, baseline);
-  report.chapters.push_back(ranking_chapter(tr("Which options?"), listing, verdict,
-                                            ranking_plot(ranking, baseline, metric)));
-  return listing_text(listing, console.language) + '\n' + printable(console.say(verdict)) + "\n\n";
-}
 
 // Throws if it is interrupted, after saving what there is.
 TrainResult train_or_salvage(const Arguments& arguments, TrainRequest request, Notes& notes) {
@@ -81,7 +22,7 @@ TrainResult train_or_salvage(const Arguments& arguments, TrainRequest request, N
   }();
   if (!is_interrupted() || !communicator().is_root()) return result;
   const std::string path =
-      save_unfinished(result.pipeline, model_path(arguments, result.pipeline.kind));
+      save_unfinished(result.pipeline, model_path(arguments, *result.pipeline.kind));
   Text message = tr("interrupted; saved the model so far as {0}", path);
   if (arguments.has("checkpoint"))
     message = tr("{0}. To go on, add --resume {1}", message, arguments["checkpoint"]);
@@ -94,19 +35,19 @@ void run_train(const Arguments& typed, Console& console) {
   OptionValues values = arguments.options;
   std::optional<Pipeline> start;
   if (arguments.has("from") && !resumed) start = load_model(arguments["from"]);
-  if (start) values.emplace("model", name_of(start->kind));
-  const bool from_model =
+  if (start) values.emplace("model", start->kind->name);
+  const bool has_start =
       resumed ? !resumed->pipeline.training->start_hash.empty() : start.has_value();
-  const std::vector<OptionValues> grid = search_grid(
-      arguments.has("search") ? split(arguments["search"], '\n') : std::vector<std::string>{},
-      values, from_model);
-  const TrainOptions first = parse_options(merged(grid[0], values), from_model);
+  CrossValidation plan{.common = values, .is_search = arguments.has("search")};
+  if (plan.is_search) plan.grid = search_grid(split(arguments["search"], '\n'), values, has_start);
+  if (arguments.has("cv")) plan.folds = parse_fold_count(arguments["cv"]);
+  const TrainOptions first = parse_options(merged(plan.grid[0], values), has_start);
   check_job(arguments, first);
   if (resumed) require_same_start(resumed->pipeline, arguments["resume"]);
   if (start) require_same_start(*start, arguments["from"]);
   // A missing GPU should show before the data is read.
   if (first.device == Device::cuda) gpu::open_gpu();
-  model_path(arguments, first.model);
+  model_path(arguments, *first.kind);
   check_checkpoint_options(arguments, first);
   const Schema known = resumed ? resumed->pipeline.schema : start ? start->schema : Schema{};
   const Table table = arguments.read_data(known, console.notes);
@@ -119,34 +60,24 @@ void run_train(const Arguments& typed, Console& console) {
                        console.progress_listener(),
                        arguments.has("report"),
                        resumed ? &*resumed : nullptr};
-  std::optional<Choice> choice;
-  if (arguments.has("cv") || arguments.has("search")) {
-    const Grace grace;
-    choice = choose(arguments, values, grid, request, console.notes);
-  }
-  TrainResult result = train_or_salvage(arguments, request, console.notes);
+  if (arguments.has("cv") || plan.is_search) request.cross_validation = plan;
+  const TrainResult result = train_or_salvage(arguments, request, console.notes);
   if (!communicator().is_root()) return;
-  if (choice) score_by_folds(choice->ranking[0].trial, result);
-  if (is_network(result.pipeline.kind) && is_far_off(result.metrics)) {
-    console.notes.push_back(
-        tr("the errors are over ten times the baseline's. Try a lower --lr, or --scale robust"));
-  }
   const std::string path = save_trained(arguments, table, result.pipeline, console.notes);
 
-  const Schema& schema = result.pipeline.schema;
-  Report report{tr("Training report"), data_facts(table, schema)};
-  std::ranges::copy(model_facts(result), std::back_inserter(report.facts));
-  Json object = training_json(table, result, path);
+  Json object = training_json(request, result);
+  object["output"] = path;
+  if (arguments.has("report"))
+    save_report(arguments, make_report(request, result, console.notes), object, console);
+  if (console.json) return console.print_json(object);
+  if (console.quiet) return;
   const std::string searched =
-      choice ? describe_choice(arguments, *choice, report, object, console) : "";
-  write_report(arguments, request, result, report, object, console);
-  if (console.json) {
-    console.print_json(object);
-  } else if (!console.quiet) {
-    console.print(facts_text(report.facts, console) + '\n' + searched +
-                  errors_text(result.metrics, schema.target, console) + '\n' +
-                  saved_text(arguments, result, path, console));
-  }
+      plan.is_search ? listing_text(ranking_listing(*result.ranking), console.language) + '\n' +
+                           console.line(ranking_verdict(*result.ranking)) + '\n'
+                     : "";
+  console.print(facts_text(training_facts(request, result), console) + '\n' + searched +
+                errors_text(result.metrics, result.pipeline.schema.target, console) + '\n' +
+                saved_text(arguments, result, path, console));
 }
 
 }  // namespace

@@ -7,6 +7,16 @@ function(workings_folder name)
   list(TRANSFORM arg_USES PREPEND workings_)
   target_include_directories(workings_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(workings_${name} PUBLIC ${arg_USES} PRIVATE fmt::fmt ${arg_NEEDS})
+
+  # NAME/all_families.h includes every header of NAME/families. So a new family needs no edit here,
+  # and one that lacks its header fails to compile where the model is visited.
+  file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${name}/families/*.h)
+  if(headers)
+    list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n")
+    string(JOIN "" includes ${headers})
+    file(CONFIGURE OUTPUT generated/${name}/all_families.h CONTENT "${includes}")
+    target_include_directories(workings_${name} PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
+  endif()
 endfunction()
 
 workings_folder(base NEEDS TBB::tbb nlohmann_json::nlohmann_json FastFloat::fast_float ${UTF8PROC_LIBRARY} ${CMAKE_DL_LIBS})
@@ -15,7 +25,8 @@ workings_folder(table USES base NEEDS FastFloat::fast_float)
 workings_folder(files USES table NEEDS ZLIB::ZLIB ${CSV_LIBRARY} nlohmann_json::nlohmann_json)
 workings_folder(features USES table)
 workings_folder(models USES kernels)
-workings_folder(pipeline USES models files features)
+workings_folder(families USES models files features)
+workings_folder(pipeline USES families)
 workings_folder(formats USES pipeline NEEDS nlohmann_json::nlohmann_json)
 workings_folder(sheet USES base)
 workings_folder(paint USES sheet)
@@ -23,7 +34,8 @@ workings_folder(xlsx USES files NEEDS PkgConfig::XLSX)
 workings_folder(containers USES xlsx)
 workings_folder(render USES sheet NEEDS nlohmann_json::nlohmann_json)
 workings_folder(explain USES sheet pipeline)
-workings_folder(course USES explain formats NEEDS nlohmann_json::nlohmann_json)
+workings_folder(workflow USES explain formats NEEDS nlohmann_json::nlohmann_json)
+workings_folder(course USES workflow NEEDS nlohmann_json::nlohmann_json)
 workings_folder(documents USES course render paint xlsx
   NEEDS PkgConfig::XLSX_WRITER nlohmann_json::nlohmann_json)
 
@@ -32,7 +44,8 @@ target_include_directories(workings_formats SYSTEM PRIVATE ${PROTOZERO_INCLUDE})
 # The public library: the engine, without the drawing and its dependencies.
 add_library(workings_api SHARED api/model.cpp)
 add_library(workings::workings ALIAS workings_api)
-target_link_libraries(workings_api PRIVATE workings_formats)
+target_link_libraries(workings_api PRIVATE workings_workflow workings_render workings_containers
+  nlohmann_json::nlohmann_json)
 target_link_options(workings_api PRIVATE -Wl,--exclude-libs,ALL)
 target_compile_features(workings_api PUBLIC cxx_std_20)
 target_sources(workings_api PUBLIC FILE_SET HEADERS

@@ -93,8 +93,9 @@ Ranges restore(const std::string& path, const Ranges& measured, Notes& notes) {
     if (!ranges.from.contains(index)) dropped.emplace_back(index);
   }
   if (!dropped.empty()) {
-    notes.push_back(tr("{0} has no range for these indices, so they are left out: {1}", path,
-                       list_of(dropped)));
+    notes.emplace_back(NoteCode::output,
+                       tr("{0} has no range for these indices, so they are left out: {1}", path,
+                          list_of(dropped)));
   }
   return ranges;
 }
@@ -149,16 +150,17 @@ void run_svm_scale(Flags& flags, Console& console) {
   const Table table = read_labelled(given.data);
   Ranges ranges = measure(table, given);
   if (ranges.from.contains(0)) {
-    console.notes.push_back(tr("indices should start from 1: a range file does not keep index 0"));
+    console.notes.emplace_back(
+        NoteCode::output, tr("indices should start from 1: a range file does not keep index 0"));
   }
   if (given.restore) ranges = restore(*given.restore, ranges, console.notes);
   if (given.save) write_file(*given.save, spell_ranges(ranges));
   const size_t before = std::get<SparseRows<double>>(table.block).values.size();
   if (const size_t after = print_rows(table, ranges, console); after > before) {
-    console.notes.push_back(
-        tr("scaling turned {0:non-zero|non-zeros} into {1}. If no value is "
-           "negative, -l 0 keeps sparse data sparse",
-           before, after));
+    console.notes.emplace_back(NoteCode::output,
+                               tr("scaling turned {0:non-zero|non-zeros} into {1}. If no value is "
+                                  "negative, -l 0 keeps sparse data sparse",
+                                  before, after));
   }
 }
 

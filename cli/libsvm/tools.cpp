@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "base/parallel.h"
-#include "pipeline/option_values.h"
+#include "families/option_values.h"
 
 namespace workings::cli::libsvm {
 namespace {

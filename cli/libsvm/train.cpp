@@ -117,7 +117,8 @@ class Training {
 
   // Once, however many folds and pairs give cause.
   void note(const Text& text) {
-    if (noted_.insert(text.in(Language::en)).second) console_.notes.push_back(text);
+    if (noted_.insert(text.in(Language::en)).second)
+      console_.notes.emplace_back(NoteCode::training, text);
   }
 
   double weight_of(double label) const {

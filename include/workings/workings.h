@@ -26,6 +26,16 @@ struct Prediction {
   std::string_view label;  // empty for a regression. It lasts as long as the model
 };
 
+// One line of the ranking that `compare` makes.
+struct RankedModel {
+  std::string kind;
+  Options options;
+  double score = 0;   // the cross-validated accuracy, balanced accuracy or R²
+  double spread = 0;  // its standard deviation among the folds
+};
+
+enum class WorksheetFormat { json, html, text };
+
 // A trained model with its preprocessing. It never changes, so threads may share it, and a copy is
 // cheap.
 class __attribute__((visibility("default"))) Model {
@@ -34,11 +44,15 @@ class __attribute__((visibility("default"))) Model {
   static Model load(const std::string& path);
   static Model from_bytes(std::string_view bytes);
 
-  // On all the rows of a CSV, NumPy or LIBSVM file.
+  // On all the rows of a file, in any format that the command line reads.
   static Model train(const std::string& path, const Options& options = {});
   // On numbers, row after row, with a target for each row.
   static Model train(std::span<const double> rows, std::span<const double> targets,
                      const Options& options = {});
+
+  // Cross-validates every kind of model that suits the file, and trains the best on all its rows.
+  // It takes the options of `workings compare`.
+  static Model compare(const std::string& path, const Options& options = {});
 
   // The extension picks the format: .safetensors, .json, .onnx or .libsvm.
   void save(const std::string& path) const;
@@ -50,6 +64,10 @@ class __attribute__((visibility("default"))) Model {
   bool gives_probabilities() const;
   // What training assumed of the data; empty for a model that was loaded.
   const std::vector<std::string>& notes() const;
+  // The code of each of those notes, such as "column_left_out".
+  const std::vector<std::string>& note_codes() const;
+  // The best first; empty unless the model came from `compare`.
+  const std::vector<RankedModel>& ranking() const;
 
   // `probabilities` is empty, or has room for each class.
   Prediction predict(std::span<const double> row, std::span<float> probabilities = {}) const;
@@ -58,6 +76,21 @@ class __attribute__((visibility("default"))) Model {
   // For many rows of numbers, one after another, on all cores. `probabilities` likewise.
   std::vector<Prediction> predict_rows(std::span<const double> rows,
                                        std::span<float> probabilities = {}) const;
+  // For each row of a file. Here and below, `options` say how to read it.
+  std::vector<Prediction> predict_file(const std::string& path, const Options& options = {}) const;
+  // The metrics of `workings eval`, such as "accuracy" or "r2".
+  std::map<std::string, double> evaluate(const std::string& path,
+                                         const Options& options = {}) const;
+
+  // The worksheet of a prediction: for raw values, or for a file's row, counted from 1. Each of
+  // these also takes the option "lang".
+  std::string explain(std::span<const Field> row, WorksheetFormat format,
+                      const Options& options = {}) const;
+  std::string explain(const std::string& path, size_t row, WorksheetFormat format,
+                      const Options& options = {}) const;
+  // The worksheet of a step of the model's training on this file, counted from 1.
+  std::string explain_step(const std::string& path, size_t step, WorksheetFormat format,
+                           const Options& options = {}) const;
 
  private:
   struct State;

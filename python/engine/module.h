@@ -37,11 +37,12 @@ nb::object to_numpy(std::vector<T> values, std::vector<size_t> shape = {}) {
   return nb::ndarray<nb::numpy, T>(kept->data(), shape.size(), shape.data(), owner).cast();
 }
 
-inline void append_notes(const Notes& notes, nb::list list) {
-  for (const Text& note : notes) list.append(note.in(Language::en));
-}
+// Runs `work`, and gives its notes to a Python `Messages`. They and any error then use the names
+// that this object has for the options.
+void with_messages(nb::handle messages, FunctionRef<void(Notes&)> work);
 
 void bind_model(nb::module_& module);
+void bind_trees(nb::module_& module);
 void bind_training(nb::module_& module);
 void bind_sheets(nb::module_& module);
 

@@ -1,45 +1,40 @@
 #include "base/files.h"
 #include "course/lesson.h"
 #include "documents/sheet_file.h"
-#include "explain/explain.h"
 #include "forking.h"
-#include "pipeline/kinds.h"
-#include "pipeline/option_values.h"
 #include "samples.h"
 #include "waiting.h"
+#include "workflow/explain.h"
 
 namespace workings::python {
 namespace {
 
 Worksheet row_sheet(const Pipeline& pipeline, const Samples& row, std::vector<std::string> labels,
-                    std::optional<double> rate, const nb::list& said) {
-  const Table table = table_of(pipeline.schema, row);
-  Notes notes;
-  Worksheet sheet = explain_row(pipeline,
-                                {.table = table,
-                                 .labels = std::move(labels),
-                                 .update = {.optimizer = Optimizer::sgd, .rate = rate}},
-                                notes);
-  // Its place among the caller's rows is not known.
-  sheet.summary = tr("{0}, {1}", name_of(pipeline.kind), describe_model(pipeline));
-  append_notes(notes, said);
+                    std::optional<double> rate, nb::handle messages) {
+  const Table table = table_of(pipeline.schema, arrays_of(row));
+  RowRequest request{.table = table, .labels = std::move(labels)};
+  request.update.rate = rate;
+  Worksheet sheet;
+  with_messages(messages, [&](Notes& notes) { sheet = explain_row(pipeline, request, notes); });
+  // The usual summary gives the row's number, which is not known here.
+  sheet.summary = tr("{0}, {1}", pipeline.kind->name, pipeline.model.describe());
   return sheet;
 }
 
 Worksheet step_sheet(const Pipeline& pipeline, const Samples& samples,
                      const std::optional<std::vector<std::string>>& targets, size_t step,
-                     const nb::list& said) {
-  Table table = table_of(pipeline.schema, samples);
+                     nb::handle messages) {
+  Table table = table_of(pipeline.schema, arrays_of(samples));
   if (targets) {
     Column& column = table.columns.emplace_back(pipeline.schema.target.name);
     for (const std::string& target : *targets) column.add(as_text_cell(target));
   }
   Worksheet sheet;
-  Notes notes;
-  wait_for(0, nb::none(), [&](const ProgressListener& listener) {
-    sheet = explain_step(pipeline, {table, step, nullptr, listener}, notes);
+  with_messages(messages, [&](Notes& notes) {
+    wait_for(0, nb::none(), [&](const ProgressListener& listener) {
+      sheet = explain_step(pipeline, {table, step, nullptr, listener}, notes);
+    });
   });
-  append_notes(notes, said);
   return sheet;
 }
 
@@ -70,9 +65,9 @@ void bind_sheets(nb::module_& module) {
   const nb::call_guard<EngineInUse, nb::gil_scoped_release> without_gil;
   nb::class_<Worksheet>(module, "Sheet").def("text", text_of).def("save", save_sheet, without_gil);
   module.def("explain_row", row_sheet, nb::arg("model"), nb::arg("row"), nb::arg("labels"),
-             nb::arg("rate").none(), nb::arg("notes"));
+             nb::arg("rate").none(), nb::arg("messages"));
   module.def("explain_step", step_sheet, nb::arg("model"), nb::arg("samples"),
-             nb::arg("targets").none(), nb::arg("step"), nb::arg("notes"));
+             nb::arg("targets").none(), nb::arg("step"), nb::arg("messages"));
   module.def("lesson", load_lesson, without_gil);
   module.def("lessons", lesson_titles);
 }

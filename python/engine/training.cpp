@@ -1,6 +1,6 @@
-#include "pipeline/train.h"
-#include "training_data.h"
+#include "samples.h"
 #include "waiting.h"
+#include "workflow/train.h"
 
 namespace workings::python {
 namespace {
@@ -13,82 +13,82 @@ nb::dict to_dict(const std::map<std::string, std::vector<double>>& lists) {
   return dict;
 }
 
-// A network between two epochs, for Python to judge.
-struct Epoch {
-  const TrainingSet& set;
-  Trainer* trainer = nullptr;
-  std::shared_ptr<const Model> kept;  // in place of the last network
-  size_t kept_step = 0;
+// An ArrayData, with the Python objects that it will borrow.
+struct FitData {
+  Samples samples;
+  std::optional<std::vector<std::string>> names;
+  std::vector<size_t> categorical;
+  std::string target_name;
+  std::vector<std::string> classes;
+  Array<double> targets;
+  std::optional<Array<double>> weights;
+  std::map<size_t, double> offsets;
 
-  void keep() {
-    kept = std::make_shared<Network>(trainer->pruned(trainer->network()));
-    kept_step = trainer->steps();
-  }
-
-  // The held-out rows, and the predictions for them.
-  std::pair<nb::object, nb::object> validate() const {
-    std::vector<double> values;
-    {
-      const nb::gil_scoped_release release;
-      values = trainer->network().predict(set.examples.features, set.rows.held_out).values;
-      for (double& value : values) value = set.schema.target.scaling.undo(value);
-    }
-    return {to_numpy(set.rows.held_out), to_numpy(std::move(values))};
+  ArrayData borrow() const {
+    return {arrays_of(samples),
+            names,
+            categorical,
+            target_name,
+            classes,
+            span_of(targets),
+            weights ? span_of(*weights) : std::span<const double>(),
+            offsets};
   }
 };
 
-struct Trained {
-  Pipeline pipeline;
-  Fit fit;
-};
+// The held-out rows, and the predictions for them.
+std::pair<nb::object, nb::object> validate(const Epoch& epoch) {
+  const TrainingSet& set = epoch.set;
+  std::vector<double> values;
+  {
+    const nb::gil_scoped_release release;
+    values = epoch.trainer.network().predict(set.examples.features, set.rows.held_out).values;
+    for (double& value : values) value = set.schema.target.scaling.undo(value);
+  }
+  return {to_numpy(set.rows.held_out), to_numpy(std::move(values))};
+}
 
-Trained fit(const TrainingData& data, const OptionValues& values, const Pipeline* start,
-            const std::optional<NamedLists>& memory, bool detailed, nb::handle after_epoch,
-            size_t threads, nb::handle bar, const nb::list& said) {
-  const TrainOptions options = parse_options(values);
-  Trained trained;
-  Notes notes;
-  wait_for(threads, bar, [&](const ProgressListener& listener) {
-    // Starting centres are only numbers, with no schema of their own.
-    const bool keeps_schema = start != nullptr && start->has_own_schema();
-    const TrainingSet set =
-        training_set_of(data, options, keeps_schema ? &start->schema : nullptr, notes);
-    FitRequest request{.set = set,
-                       .options = options,
-                       .start = start != nullptr ? start->model.get() : nullptr,
-                       .listener = listener,
-                       .detail = detailed ? Detail::lists : Detail::none};
-    if (request.start != nullptr && request.start->inputs() != set.schema.width()) {
-      throw Error(tr("expected {0:value|values}, but found {1}", set.schema.width(),
-                     request.start->inputs()));
-    }
-    TrainerState state;
-    if (memory) {
-      for (const auto& [name, list] : *memory)
-        state.lists[name].assign(list.data(), list.data() + list.size());
-      request.checkpoints.resumed = &state;
-    }
-    Epoch epoch{set};
-    if (!after_epoch.is_none()) {
-      request.after_epoch = [&](Trainer& trainer) {
-        epoch.trainer = &trainer;
-        const nb::gil_scoped_acquire acquire;
-        return nb::cast<bool>(after_epoch(nb::cast(&epoch, nb::rv_policy::reference)));
-      };
-    }
-    trained.fit = kind_of(options.model).fit(request, notes);
-    if (epoch.kept) std::tie(trained.fit.model, trained.fit.step) = {epoch.kept, epoch.kept_step};
-    trained.pipeline = pipeline_of(trained.fit, set, set.hash(),
-                                   start != nullptr ? start->model->weights_hash() : "");
+std::tuple<Pipeline, std::string, nb::dict> fit(const FitData& data, const OptionValues& values,
+                                                const Pipeline* start,
+                                                const std::optional<NamedLists>& memory,
+                                                bool detailed, nb::handle after_epoch,
+                                                size_t threads, nb::handle bar,
+                                                nb::handle messages) {
+  const ArrayData arrays = data.borrow();
+  TrainRequest request{
+      .data = arrays, .start = start, .detail = detailed ? Detail::lists : Detail::none};
+  TrainerState state;
+  if (memory) {
+    for (const auto& [name, list] : *memory)
+      state.lists[name].assign(list.data(), list.data() + list.size());
+    request.optimizer_state = &state;
+  }
+  if (!after_epoch.is_none()) {
+    request.after_epoch = [&](Epoch& epoch) {
+      const nb::gil_scoped_acquire acquire;
+      return nb::cast<bool>(after_epoch(nb::cast(&epoch, nb::rv_policy::reference)));
+    };
+  }
+  TrainResult result;
+  with_messages(messages, [&](Notes& notes) {
+    request.options = parse_options(values);
+    wait_for(threads, bar, [&](const ProgressListener& listener) {
+      request.listener = listener;
+      result = train(request, notes);
+    });
   });
-  append_notes(notes, said);
-  return trained;
+  nb::dict results;
+  for (auto& [name, value] : result.fit.named_results()) {
+    auto* list = std::get_if<std::vector<double>>(&value);
+    results[name.c_str()] = list != nullptr ? to_numpy(std::move(*list)) : nb::cast(value);
+  }
+  return {std::move(result.pipeline), result.fit.stopped, results};
 }
 
 }  // namespace
 
 void bind_training(nb::module_& module) {
-  nb::class_<TrainingData>(module, "TrainingData")
+  nb::class_<FitData>(module, "TrainingData")
       .def(nb::init<Samples, std::optional<std::vector<std::string>>, std::vector<size_t>,
                     std::string, std::vector<std::string>, Array<double>,
                     std::optional<Array<double>>, std::map<size_t, double>>(),
@@ -96,25 +96,18 @@ void bind_training(nb::module_& module) {
            nb::arg("target_name"), nb::arg("classes"), nb::arg("targets"),
            nb::arg("weights").none(), nb::arg("offsets"));
   nb::class_<Epoch>(module, "Epoch")
-      .def_prop_ro("risk", [](const Epoch& self) { return self.trainer->risk(); })
-      .def_prop_ro("steepness", [](const Epoch& self) { return self.trainer->steepness(); })
+      .def_prop_ro("risk", [](const Epoch& self) { return self.trainer.risk(); })
+      .def_prop_ro("gradient_norm", [](const Epoch& self) { return self.trainer.steepness(); })
       .def_prop_ro("rows", [](const Epoch& self) { return self.set.rows.train.size(); })
       .def_prop_rw(
-          "rate", [](const Epoch& self) { return self.trainer->learning_rate(); },
-          [](const Epoch& self, double rate) { self.trainer->set_learning_rate(rate); })
+          "rate", [](const Epoch& self) { return self.trainer.learning_rate(); },
+          [](const Epoch& self, double rate) { self.trainer.set_learning_rate(rate); })
       .def("keep", &Epoch::keep)
-      .def("validate", &Epoch::validate)
-      .def("memory", [](const Epoch& self) { return to_dict(self.trainer->state().lists); });
-  nb::class_<Trained>(module, "Trained")
-      .def_prop_ro("model", [](const Trained& self) { return self.pipeline; })
-      .def_prop_ro("stopped", [](const Trained& self) { return self.fit.stopped; })
-      .def_prop_ro("counts", [](const Trained& self) { return self.fit.counts; })
-      .def("take", [](Trained& self, const std::string& list) {
-        return to_numpy(std::move(self.fit.lists.at(list)));
-      });
+      .def("validate", validate)
+      .def("memory", [](const Epoch& self) { return to_dict(self.trainer.state().lists); });
   module.def("fit", fit, nb::arg("data"), nb::arg("options"), nb::arg("start").none(),
              nb::arg("memory").none(), nb::arg("detailed"), nb::arg("after_epoch").none(),
-             nb::arg("threads"), nb::arg("bar").none(), nb::arg("notes"));
+             nb::arg("threads"), nb::arg("bar").none(), nb::arg("messages"));
 }
 
 }  // namespace workings::python

@@ -13,17 +13,17 @@ from typing import Any, ClassVar, Self, TypeAlias
 import joblib
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_array, check_consistent_length, check_random_state
 from sklearn.utils.validation import validate_data
 
 from workings import _engine, _samples
 from workings._engine import Output
+from workings._messages import Messages
 from workings._parameters import (
     Options,
     as_spelt,
     estimator,
-    in_own_words,
     option,
     options_of,
     settled_parameters,
@@ -115,6 +115,14 @@ class Training:
         return len(self.targets)
 
 
+@dataclass
+class Trained:
+    """What the engine reports beside the model."""
+
+    stopped: str
+    results: dict[str, Any]  # the fields of the family's result, by name
+
+
 def checked_weights(sample_weight: Data, rows: int) -> Array | None:
     if sample_weight is None:
         return None
@@ -151,7 +159,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """The prediction for one row, worked by hand.
 
         The row is a list, a dict, a Series or a table of one row. Given its `label`, a network or
-        a perceptron goes on to one step of plain gradient descent, at this `rate`.
+        a perceptron goes on to one step of SGD, at this `rate`.
         """
         inputs = self._fitted.inputs
         if hasattr(self, "feature_names_in_"):  # the engine renames a column with an empty name
@@ -167,8 +175,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         targets = None if y is None else [spell_label(value) for value in np.ravel(y)]
         if y is not None:
             check_consistent_length(X, y)
-        with self._own_words() as notes:
-            sheet = _engine.explain_step(self._fitted.model, self._samples(X), targets, step, notes)
+        with self._messages() as messages:
+            sheet = _engine.explain_step(
+                self._fitted.model, self._samples(X), targets, step, messages
+            )
         return Worksheet(sheet, lang)
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -207,16 +217,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return self.n_jobs if self.n_jobs > 0 else max(1, int(joblib.cpu_count()) + 1 + self.n_jobs)
 
     @contextmanager
-    def _own_words(self) -> Iterator[list[str]]:
-        """Gives a list for the engine's notes, which become warnings."""
-        notes: list[str] = []
+    def _messages(self) -> Iterator[Messages]:
+        """Collects the engine's notes, which become warnings at the end."""
+        messages = Messages(self)
         try:
-            yield notes
+            yield messages
         except _engine.Error as error:
-            raise ValueError(in_own_words(self, str(error))) from None
-        for note in notes:
-            kind = ConvergenceWarning if note.startswith("the solver") else UserWarning
-            warnings.warn(in_own_words(self, note), kind, stacklevel=5)
+            raise ValueError(str(error)) from None
+        messages.warn(stacklevel=5)
 
     # Fitting
 
@@ -231,7 +239,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _prepare(self, training: Training) -> None:
         """Does what a field cannot say by itself."""
 
-    def _finish(self, trained: _engine.Trained, training: Training) -> None:
+    def _finish(self, trained: Trained, training: Training) -> None:
         """Sets the attributes that the model's file does not hold."""
 
     @staticmethod
@@ -306,10 +314,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             training.offsets,
         )
         with (
-            self._own_words() as notes,
+            self._messages() as messages,
             progress_bar(type(self).__name__, bool(self.verbose)) as bar,
         ):
-            trained = _engine.fit(
+            model, stopped, results = _engine.fit(
                 data,
                 training.options,
                 training.start,
@@ -318,10 +326,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
                 training.after_epoch,
                 self._threads(),
                 bar,
-                notes,
+                messages,
             )
-            self._adopt(trained.model)
-            self._finish(trained, training)
+            self._adopt(model)
+            self._finish(Trained(stopped, results), training)
         return self
 
     # Predicting
@@ -352,11 +360,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             try:
                 if rows := len(X):
                     threads = self._threads() if rows > 1 else 0
-                    return fitted.model.predict(X, output, threads, on_gpu, [])
+                    return fitted.model.predict(X, output, threads, on_gpu, Messages())
             except (ValueError, TypeError):
                 pass
-        with self._own_words() as notes:
-            return fitted.model.predict(self._samples(X), output, self._threads(), on_gpu, notes)
+        with self._messages() as messages:
+            return fitted.model.predict(self._samples(X), output, self._threads(), on_gpu, messages)
 
 
 @estimator
@@ -374,9 +382,8 @@ def explain_row(
 ) -> Worksheet:
     if rate is not None and (label is None or not rate > 0):
         raise ValueError("rate must be more than 0, and needs a label")
-    notes: list[str] = []
+    messages = Messages()
     labels = [] if label is None else [spell_label(label)]
-    sheet = _engine.explain_row(model, row, labels, rate, notes)
-    for note in notes:
-        warnings.warn(note, stacklevel=3)
+    sheet = _engine.explain_row(model, row, labels, rate, messages)
+    messages.warn(stacklevel=3)
     return Worksheet(sheet, lang)

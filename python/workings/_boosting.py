@@ -4,6 +4,7 @@ import numpy as np
 
 from workings import _engine
 from workings._base import Estimator, RandomState, Training
+from workings._base import Trained
 from workings._parameters import estimator, one_of, option, positional_estimator
 from workings._samples import Array, Data
 from workings._tasks import ProbabilisticClassifier, Regressor
@@ -44,9 +45,9 @@ class Boosting(Estimator):
         training.options.setdefault("leaves", str(MOST_LEAVES))
         training.detailed = True
 
-    def _finish(self, trained: _engine.Trained, training: Training) -> None:
-        self.train_score_ = -trained.take("training_losses")
-        self.validation_score_ = -trained.take("validation_losses")
+    def _finish(self, trained: Trained, training: Training) -> None:
+        self.train_score_ = -trained.results["training_losses"]
+        self.validation_score_ = -trained.results["validation_losses"]
 
     @property
     def n_trees_per_iteration_(self) -> int:
@@ -54,7 +55,7 @@ class Boosting(Estimator):
 
     @property
     def n_iter_(self) -> int:
-        return self._fitted.model.count_trees() // self.n_trees_per_iteration_
+        return _engine.count_trees(self._fitted.model) // self.n_trees_per_iteration_
 
     @property
     def is_categorical_(self) -> Array | None:

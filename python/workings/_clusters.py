@@ -12,6 +12,7 @@ from sklearn.utils import check_array
 from workings import _engine
 from workings._base import RandomState, ScalingEstimator, Training, checked_weights
 from workings._engine import Output
+from workings._base import Trained
 from workings._parameters import one_of, option, positional_estimator, unsupported
 from workings._samples import Array, Data
 
@@ -78,11 +79,11 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Sc
         start = {"model": "kmeans", "centres": centres.tolist()}
         training.start = _engine.Model(json.dumps(start).encode())
 
-    def _finish(self, trained: _engine.Trained, training: Training) -> None:
+    def _finish(self, trained: Trained, training: Training) -> None:
         model, samples, threads = self._fitted.model, training.samples, self._threads()
         self.labels_ = model.predict(samples, Output.classes, threads, False, []).astype(np.int32)
-        self.inertia_ = float(trained.take("inertia")[0])
-        self.n_iter_ = trained.counts["iterations"]
+        self.inertia_ = float(trained.results["inertia"][0])
+        self.n_iter_ = trained.results["iterations"]
         if (found := len(np.unique(self.labels_))) < self.n_clusters:
             message = f"only {found} of the {self.n_clusters} clusters have rows; X may repeat them"
             warnings.warn(message, ConvergenceWarning, stacklevel=4)

@@ -57,7 +57,9 @@ class Judge:
         if self.schedule == "invscaling":
             epoch.rate = self.first_rate / (record.rows_seen + 1) ** self.power
         if self.epochs > self.warm_up:
-            self.has_converged = epoch.steepness <= self.tol if self.exact else self._is_idle(epoch)
+            self.has_converged = (
+                epoch.gradient_norm <= self.tol if self.exact else self._is_idle(epoch)
+            )
         if self.partial:
             record.memory = epoch.memory()
         return not self.partial and not self.has_converged

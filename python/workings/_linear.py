@@ -7,6 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from workings import _engine
 from workings._base import ENDLESS_C, RandomState, ScalingEstimator, Training
+from workings._base import Trained
 from workings._parameters import (
     FLAG_OF_ITS_ABSENCE,
     estimator,
@@ -74,8 +75,8 @@ class Perceptron(LinearClassifier):
         if training.partial:
             training.options["epochs"] = "1"
 
-    def _finish(self, trained: _engine.Trained, training: Training) -> None:
-        self.n_iter_ = trained.counts["epochs"]
+    def _finish(self, trained: Trained, training: Training) -> None:
+        self.n_iter_ = trained.results["epochs"]
         earlier = getattr(self, "t_", 1.0) if training.partial else 1.0
         self.t_: float = earlier + self.n_iter_ * training.rows
         is_cut_short = self.n_iter_ == self.max_iter and trained.stopped != "converged"
@@ -117,8 +118,8 @@ class LogisticRegression(ProbabilisticClassifier, LinearClassifier, Solved):
         if self.penalty is None:
             training.options["C"] = str(ENDLESS_C)
 
-    def _finish(self, trained: _engine.Trained, training: Training) -> None:
-        self.n_iter_ = np.array([trained.counts["iterations"]], np.int32)
+    def _finish(self, trained: Trained, training: Training) -> None:
+        self.n_iter_ = np.array([trained.results["iterations"]], np.int32)
 
 
 @estimator
@@ -161,8 +162,8 @@ class Ridge(LeastSquares):
         weight = training.rows if training.weights is None else training.weights.sum()
         training.options["l2"] = str(self.alpha / weight)
 
-    def _finish(self, trained: _engine.Trained, training: Training) -> None:
-        self.n_iter_ = trained.counts["iterations"] or None
+    def _finish(self, trained: Trained, training: Training) -> None:
+        self.n_iter_ = trained.results["iterations"] or None
 
 
 @positional_estimator
@@ -177,8 +178,8 @@ class Lasso(LeastSquares):
     random_state: RandomState = None
     selection: str = one_of("cyclic")
 
-    def _finish(self, trained: _engine.Trained, training: Training) -> None:
-        self.n_iter_ = trained.counts["iterations"]
+    def _finish(self, trained: Trained, training: Training) -> None:
+        self.n_iter_ = trained.results["iterations"]
 
 
 @estimator

@@ -11,6 +11,7 @@ from sklearn.utils.metaestimators import available_if
 from workings import _engine
 from workings._base import DEVICES, SCALED, RandomState, ScalingEstimator, Training
 from workings._epochs import Judge, Record
+from workings._base import Trained
 from workings._parameters import (
     FLAG,
     FLAG_OF_ITS_ABSENCE,
@@ -110,7 +111,7 @@ class Network(ScalingEstimator):
             return float(np.average(targets == predictions, weights=weights))
         return float(r2_score(targets, predictions, sample_weight=weights))
 
-    def _finish(self, trained: _engine.Trained, training: Training) -> None:
+    def _finish(self, trained: Trained, training: Training) -> None:
         judge, record = training.after_epoch, self._record
         assert isinstance(judge, Judge)
         self.n_iter_ = judge.epochs

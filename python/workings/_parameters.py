@@ -1,7 +1,6 @@
 """An estimator is a dataclass, and each field says which of the engine's options it sets."""
 
 import dataclasses
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from types import UnionType
@@ -97,7 +96,7 @@ def settled_parameters(owner: Any) -> dict[str, str]:
     return {
         name: spelt(getattr(owner, name))
         for name, option_name, _ in _declared(owner)
-        if option_name in _engine.settled_by_start
+        if option_name in _engine.fixed_by_start
     }
 
 
@@ -123,11 +122,11 @@ def parameters_from(cls: type, options: Options) -> dict[str, object]:
     return parameters
 
 
-def in_own_words(owner: object, message: str) -> str:
-    """An engine's message, with parameters in place of the command line's options."""
-    names = {"row": "explain(row)", "step": "explain_step"}
-    names |= {option_name: name for name, option_name, _ in _declared(owner)}
-    message = message.replace("--scale robust", "scale='robust'").replace(" (--keep overrides)", "")
-    message = message.replace("; name that one with --from", ", so it cannot be trained again")
-    message = message.replace("; --target names one", "; pass y").split(", or name the column")[0]
-    return re.sub(r"--([A-Za-z][a-z0-9-]*)", lambda found: names.get(found[1], found[1]), message)
+def option_names(owner: Any) -> dict[str, str]:
+    """The parameter that stands for each of the engine's options, alone and with each choice."""
+    names = {}
+    for name, option_name, choices in _declared(owner):
+        names[option_name] = name
+        for value, spelling in (choices or {}).items():
+            names[f"{option_name} {spelling}"] = f"{name}={value!r}"
+    return names

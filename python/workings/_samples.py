@@ -35,10 +35,11 @@ class Inputs:
     @staticmethod
     def of(model: _engine.Model) -> "Inputs":
         schema = json.loads(model.schema())
-        has_trees = model.kind in ("tree", "forest", "boost")
         if numbered := schema.get("numbered_inputs"):
             is_centred = any(numbered["centres"]) or "steps" in numbered
-            return Inputs(None, [False] * numbered["width"], False, not is_centred, has_trees, True)
+            return Inputs(
+                None, [False] * numbered["width"], False, not is_centred, model.is_raw, True
+            )
         names = [column["name"] for column in schema["inputs"]] if schema["header"] else None
         is_category = [column["type"] == "categorical" for column in schema["inputs"]]
         return Inputs(

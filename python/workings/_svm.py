@@ -9,6 +9,7 @@ from sklearn.utils.metaestimators import available_if
 from workings import _engine
 from workings._base import DEVICES, RandomState, ScalingEstimator, Training
 from workings._engine import Output
+from workings._base import Trained
 from workings._parameters import (
     FLAG,
     FLAG_OF_ITS_ABSENCE,
@@ -55,9 +56,9 @@ class Svm(ScalingEstimator):
     def _may_shift_inputs(self) -> bool:
         return self.kernel in ("linear", "rbf", "exponential")
 
-    def _finish(self, trained: _engine.Trained, training: Training) -> None:
-        self.support_ = trained.take("support").astype(np.int32)[self._vector_order()]
-        iterations = trained.take("iterations").astype(np.int32)
+    def _finish(self, trained: Trained, training: Training) -> None:
+        self.support_ = trained.results["support"].astype(np.int32)[self._vector_order()]
+        iterations = trained.results["pair_iterations"].astype(np.int32)
         self.n_iter_ = iterations if isinstance(self, Classifier) else int(iterations[0])
         self.fit_status_ = int(trained.stopped != "converged")
         self.shape_fit_ = (training.rows, self.n_features_in_)
@@ -175,7 +176,7 @@ class SvmClassifier(Classifier, Svm):
         self.class_weight_ = super()._class_weights(labels, y, weights)
         return self.class_weight_
 
-    def _finish(self, trained: _engine.Trained, training: Training) -> None:
+    def _finish(self, trained: Trained, training: Training) -> None:
         super()._finish(trained, training)
         if self.class_weight is None:
             self.class_weight_ = np.ones(len(self.classes_))

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from workings import _engine
 from workings._base import Estimator, RandomState, Training
+from workings._base import Trained
 from workings._parameters import (
     FLAG_OF_ITS_ABSENCE,
     as_spelt,
@@ -88,8 +89,10 @@ class ExactTrees(Estimator):
             "max-features": str(self._features_to_try()),
         }
 
-    def _finish(self, trained: _engine.Trained, training: Training) -> None:
-        self._importances = _as_shares(trained.take("decreases").reshape(-1, self.n_features_in_))
+    def _finish(self, trained: Trained, training: Training) -> None:
+        self._importances = _as_shares(
+            trained.results["impurity_decreases"].reshape(-1, self.n_features_in_)
+        )
         self.feature_importances_ = _as_shares(self._importances.sum(axis=0))
 
     def _adopt(self, model: _engine.Model) -> None:
@@ -111,7 +114,7 @@ class Tree(ExactTrees):
 
     def apply(self, X: Data) -> Array:
         """The leaf that each row reaches, by its place in `tree_`."""
-        return self._fitted.model.leaves(self._samples(X))[:, 0]
+        return _engine.tree_leaves(self._fitted.model, self._samples(X))[:, 0]
 
     def get_depth(self) -> int:
         """The most questions on the way to a leaf."""
@@ -127,7 +130,7 @@ class Tree(ExactTrees):
 
     @property
     def tree_(self) -> Nodes:
-        nodes = self._fitted.model.nodes()
+        nodes = _engine.tree_nodes(self._fitted.model)
         is_leaf = nodes["left"] < 0
         return Nodes(
             node_count=len(is_leaf),
@@ -175,7 +178,7 @@ class Forest(ExactTrees):
 
     def apply(self, X: Data) -> Array:
         """The leaf that each row reaches in each tree."""
-        return self._fitted.model.leaves(self._samples(X))
+        return _engine.tree_leaves(self._fitted.model, self._samples(X))
 
     @property
     def estimator_(self) -> Tree:
@@ -188,9 +191,9 @@ class Forest(ExactTrees):
     def estimators_(self) -> list[Tree]:
         """A copy of each tree."""
         model, pattern = self._fitted.model, self.estimator_
-        trees = [clone(pattern) for _ in range(model.count_trees())]
+        trees = [clone(pattern) for _ in range(_engine.count_trees(model))]
         for number, tree in enumerate(trees):
-            tree._adopt(model.one_tree(number))
+            tree._adopt(_engine.one_tree(model, number))
             if hasattr(self, "feature_importances_"):
                 tree.feature_importances_ = self._importances[number]
         return trees
@@ -226,11 +229,11 @@ class Forest(ExactTrees):
         training.options["textbook"] = "true"  # copies of a row are drawn one by one
         training.detailed = self.oob_score
 
-    def _finish(self, trained: _engine.Trained, training: Training) -> None:
+    def _finish(self, trained: Trained, training: Training) -> None:
         super()._finish(trained, training)
         if not self.oob_score:
             return
-        scores = trained.take("out_of_bag").reshape(training.rows, -1)
+        scores = trained.results["out_of_bag_scores"].reshape(training.rows, -1)
         known = ~np.isnan(scores[:, 0])
         if training.classes:
             self.oob_decision_function_ = scores

@@ -1,11 +1,16 @@
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "base/parallel.h"
+#include "containers/open.h"
+#include "families/network/row_predictor.h"
 #include "features/in_memory.h"
 #include "formats/model_file.h"
-#include "pipeline/option_values.h"
-#include "pipeline/row_predictor.h"
-#include "pipeline/train.h"
+#include "render/render.h"
+#include "workflow/explain.h"
+#include "workflow/predict.h"
+#include "workflow/reading.h"
+#include "workflow/summary.h"
 
 // Last, since the engine's headers mean another class by Model.
 #include "workings/workings.h"
@@ -18,9 +23,8 @@ namespace {
 template <class Work>
 auto publicly(const Work& work) try {
   return work();
-} catch (const UsageError& error) {
-  throw std::invalid_argument(error.what());
 } catch (const Error& error) {
+  if (error.code() == ErrorCode::usage) throw std::invalid_argument(error.what());
   throw std::runtime_error(error.what());
 }
 
@@ -36,13 +40,18 @@ void add_field(Column& column, const Field& field) {
 }
 
 template <class Cell>
-Predictions predict_cells(const Pipeline& pipeline, std::span<const Cell> cells) {
+Table table_of_cells(const Pipeline& pipeline, std::span<const Cell> cells) {
   Table table = table_for(pipeline.schema, "row");
   const size_t width = table.columns.size();
   table.rows = cells.size() / width;
   for (size_t i = 0; i < cells.size(); ++i) add_field(table.columns[i % width], cells[i]);
+  return table;
+}
+
+template <class Cell>
+Predictions predict_cells(const Pipeline& pipeline, std::span<const Cell> cells) {
   Notes unheard;
-  return predict_table(pipeline, table, std::nullopt, unheard);
+  return predict_table(pipeline, table_of_cells(pipeline, cells), std::nullopt, unheard);
 }
 
 Predictions predict_numbers(const Pipeline& pipeline, std::span<const double> rows) {
@@ -65,36 +74,74 @@ Prediction prediction_of(const Target& target, double value) {
   return {value, target.classes[static_cast<size_t>(value)]};
 }
 
-// Nobody would see a score, so no rows are held out for one.
-TrainOptions options_of(Options options) {
-  options.emplace("holdout", "0");
-  options.erase("threads");
-  return parse_options(options);
-}
+// A call's options, with those that only this interface has taken out.
+struct Call {
+  explicit Call(Options given) : options(std::move(given)) {
+    if (const auto own = options.extract("threads"))
+      threads = parse_option<uint64_t>("threads", own.mapped());
+    if (const auto own = options.extract("lang"))
+      language = parse_option<Language>("lang", own.mapped());
+    if (const auto own = options.extract("labels")) labels = own.mapped();
+  }
+
+  ReadOptions read_options(const Schema& schema = {}) const {
+    ReadOptions read = parse_read_options(options);
+    read.labels = labels;
+    read.open_container = open_container;
+    return read_options_for(schema, read);
+  }
+  // For a trained model, which takes only the options that say how to read the file.
+  PredictRequest request_for(const Pipeline& pipeline) const {
+    for (const auto& [name, value] : options)
+      require_usage(is_for_reading(option_named(name)), tr("there is no option {0}", quote(name)));
+    return {pipeline, parse_options(options).columns.target};
+  }
+  // Nobody would see a score, so no rows are held out for one.
+  TrainOptions train_options() const { return parse_options(merged(options, {{"holdout", "0"}})); }
+
+  std::string render(const Worksheet& sheet, WorksheetFormat format) const {
+    if (format == WorksheetFormat::json) return readable_json(sheet_json(sheet, language));
+    return format == WorksheetFormat::html ? sheet_html(sheet, language)
+                                           : sheet_text(sheet, language);
+  }
+
+  Options options;
+  size_t threads = 0;
+  Language language = Language::en;
+  std::string labels;
+  Notes notes;
+};
 
 template <class Work>
-auto on_its_threads(const Options& options, const Work& work) {
+auto run_call(const Options& options, const Work& work) {
   return publicly([&] {
-    const auto given = options.find("threads");
-    decltype(work()) result;
-    with_threads(given == options.end() ? 0 : parse_option<uint64_t>("threads", given->second),
-                 [&] { result = work(); });
+    Call call(options);
+    decltype(work(call)) result;
+    with_threads(call.threads, [&] { result = work(call); });
     return result;
   });
+}
+
+Pipeline train_without_scoring(const Table& table, const TrainOptions& options, Notes& notes) {
+  return workings::train({.data = table, .options = options, .score = false}, notes).pipeline;
 }
 
 }  // namespace
 
 struct Model::State {
-  explicit State(Pipeline loaded) : pipeline(std::move(loaded)) {}
-  State(const Table& table, const TrainOptions& options, Notes said)
-      : pipeline(workings::train({table, options}, said).pipeline) {
-    for (const Text& note : said) notes.push_back(note.in(Language::en));
+  explicit State(Pipeline own) : pipeline(std::move(own)) {}
+  State(Pipeline own, const Call& call) : pipeline(std::move(own)) {
+    for (const auto& [code, text] : call.notes) {
+      notes.push_back(text.in(call.language));
+      note_codes.push_back(name_of(code));
+    }
   }
 
   Pipeline pipeline;
-  RowPredictor one_row{pipeline};
+  RowPredictor one_row{pipeline.schema, pipeline.model};
   std::vector<std::string> notes;
+  std::vector<std::string> note_codes;
+  std::vector<RankedModel> ranking;
 };
 
 Model Model::load(const std::string& path) {
@@ -106,21 +153,20 @@ Model Model::from_bytes(std::string_view bytes) {
 }
 
 Model Model::train(const std::string& path, const Options& options) {
-  return Model(on_its_threads(options, [&] {
-    const TrainOptions parsed = options_of(options);
-    Notes notes;
-    const Table table = read_table(path, training_read_options(parsed), notes);
-    return std::make_shared<State>(table, parsed, notes);
+  return Model(run_call(options, [&](Call& call) {
+    const TrainOptions parsed = call.train_options();
+    const Table table = read_table(path, call.read_options(), call.notes);
+    return std::make_shared<State>(train_without_scoring(table, parsed, call.notes), call);
   }));
 }
 
 Model Model::train(std::span<const double> rows, std::span<const double> targets,
                    const Options& options) {
-  return Model(on_its_threads(options, [&] {
+  return Model(run_call(options, [&](Call& call) {
     require_usage(!rows.empty() && !targets.empty() && rows.size() % targets.size() == 0,
                   tr("{0:value|values} do not make {1:row|rows}", rows.size(), targets.size()));
     const size_t width = rows.size() / targets.size();
-    TrainOptions parsed = options_of(options);
+    TrainOptions parsed = call.train_options();
     require_usage(!parsed.columns.target, tr("there is no option {0}", quote("target")));
     parsed.columns.keep_all = true;
     parsed.columns.target = std::to_string(width + 1);
@@ -128,7 +174,24 @@ Model Model::train(std::span<const double> rows, std::span<const double> targets
     table.add_columns(std::vector<std::string>(width + 1), {}, {.missing = parsed.read.missing});
     for (size_t i = 0; i < rows.size(); ++i) table.columns[i % width].add(rows[i]);
     for (const double target : targets) table.columns[width].add(target);
-    return std::make_shared<State>(table, parsed, Notes());
+    return std::make_shared<State>(train_without_scoring(table, parsed, call.notes), call);
+  }));
+}
+
+Model Model::compare(const std::string& path, const Options& options) {
+  return Model(run_call(options, [&](Call& call) {
+    const Stopwatch clock;
+    const CompareOptions parsed = parse_compare_options(call.options);
+    const Table table = read_table(path, call.read_options(), call.notes);
+    const Comparison found =
+        workings::compare({.table = table, .options = parsed, .clock = clock}, call.notes);
+    auto state = std::make_shared<State>(found.best.value().pipeline, call);
+    for (Candidate candidate : found.ranking.candidates) {
+      const std::string kind = candidate.options.extract("model").mapped();
+      state->ranking.push_back(
+          {kind, candidate.options, candidate.score(), candidate.trial.score.spread});
+    }
+    return state;
   }));
 }
 
@@ -142,17 +205,21 @@ const std::vector<std::string>& Model::classes() const {
   return state_->pipeline.schema.target.classes;
 }
 
-bool Model::gives_probabilities() const { return state_->pipeline.model->gives_probabilities(); }
+bool Model::gives_probabilities() const { return state_->pipeline.model.gives_probabilities(); }
 
 const std::vector<std::string>& Model::notes() const { return state_->notes; }
+
+const std::vector<std::string>& Model::note_codes() const { return state_->note_codes; }
+
+const std::vector<RankedModel>& Model::ranking() const { return state_->ranking; }
 
 Prediction Model::predict(std::span<const double> row, std::span<float> probabilities) const {
   return publicly([&] {
     const Schema& schema = state_->pipeline.schema;
     require_size(schema.input_count(), row.size());
     Prediction prediction;
-    const auto take = [&](double value, const Matrix& chances) {
-      copy_probabilities(chances, probabilities);
+    const auto take = [&](double value, const Matrix& found) {
+      copy_probabilities(found, probabilities);
       prediction = prediction_of(schema.target, value);
     };
     return state_->one_row.predict(row, take) ? prediction : predict_rows(row, probabilities)[0];
@@ -182,6 +249,63 @@ std::vector<Prediction> Model::predict_rows(std::span<const double> rows,
     for (const double value : found.values)
       predictions.push_back(prediction_of(pipeline.schema.target, value));
     return predictions;
+  });
+}
+
+std::vector<Prediction> Model::predict_file(const std::string& path, const Options& options) const {
+  return run_call(options, [&](Call& call) {
+    const Pipeline& pipeline = state_->pipeline;
+    const PredictRequest request = call.request_for(pipeline);
+    TableReader reader(path, call.read_options(pipeline.schema));
+    std::vector<Prediction> predictions;
+    workings::predict(request, reader, call.notes, [&](const Predictions& block) {
+      for (const double value : block.values)
+        predictions.push_back(prediction_of(pipeline.schema.target, value));
+    });
+    return predictions;
+  });
+}
+
+std::map<std::string, double> Model::evaluate(const std::string& path,
+                                              const Options& options) const {
+  return run_call(options, [&](Call& call) {
+    const Pipeline& pipeline = state_->pipeline;
+    const PredictRequest request = call.request_for(pipeline);
+    const Table table = read_table(path, call.read_options(pipeline.schema), call.notes);
+    const Json object =
+        evaluation_json(pipeline, table, workings::evaluate(request, table, call.notes));
+    return object["metrics"].get<std::map<std::string, double>>();
+  });
+}
+
+std::string Model::explain(std::span<const Field> row, WorksheetFormat format,
+                           const Options& options) const {
+  return run_call(options, [&](Call& call) {
+    const Pipeline& pipeline = call.request_for(state_->pipeline).pipeline;
+    require_size(pipeline.schema.input_count(), row.size());
+    return call.render(explain_row(pipeline, {table_of_cells(pipeline, row)}, call.notes), format);
+  });
+}
+
+std::string Model::explain(const std::string& path, size_t row, WorksheetFormat format,
+                           const Options& options) const {
+  return run_call(options, [&](Call& call) {
+    const Pipeline& pipeline = state_->pipeline;
+    const std::optional<std::string> target = call.request_for(pipeline).target;
+    const Table table = read_table(path, call.read_options(pipeline.schema), call.notes);
+    return call.render(
+        explain_row(pipeline, {table, {numbered_row(table, row)}, target}, call.notes), format);
+  });
+}
+
+std::string Model::explain_step(const std::string& path, size_t step, WorksheetFormat format,
+                                const Options& options) const {
+  return run_call(options, [&](Call& call) {
+    const Pipeline& pipeline = call.request_for(state_->pipeline).pipeline;
+    require_usage(step > 0, tr("--{0} counts from 1", "step"));
+    call.options = replay_read_options(pipeline, call.options);
+    const Table table = read_table(path, call.read_options(pipeline.schema), call.notes);
+    return call.render(workings::explain_step(pipeline, {table, step}, call.notes), format);
   });
 }
 

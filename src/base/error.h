@@ -7,21 +7,28 @@
 
 namespace workings {
 
-// Bad data, a bad model or failed training. The message names the cause and, if any, the remedy.
+enum class ErrorCode {
+  usage,   // an option is wrong, whatever the data
+  input,   // a file or an array is wrong, and the message says where
+  failure  // the work could not be done
+};
+
+// The message names the cause and, if there is one, the remedy.
 class Error : public std::runtime_error {
  public:
-  explicit Error(Text message)
-      : std::runtime_error(message.in(Language::en)), message_(std::move(message)) {}
+  explicit Error(Text message, ErrorCode code = ErrorCode::failure)
+      : std::runtime_error(message.in(Language::en)), message_(std::move(message)), code_(code) {}
   const Text& message() const { return message_; }
+  ErrorCode code() const { return code_; }
 
  private:
   Text message_;
+  ErrorCode code_;
 };
 
-// An option that is wrong whatever the data.
 class UsageError : public Error {
  public:
-  using Error::Error;
+  explicit UsageError(Text message) : Error(std::move(message), ErrorCode::usage) {}
 };
 
 inline void require_usage(bool holds, const Text& message) {
@@ -39,7 +46,7 @@ inline Error error_at(const Place& place, const Text& message) {
   Text where = place.file;
   if (place.line > 0) where = tr("{0}, line {1}", where, place.line);
   if (place.column > 0) where = tr("{0}, column {1}", where, place.column);
-  return Error(tr("{0}: {1}", where, message));
+  return Error(tr("{0}: {1}", where, message), ErrorCode::input);
 }
 
 }  // namespace workings

@@ -97,9 +97,9 @@ std::unique_ptr<RowSource> open_npz(const ZipFile& zip, ByteSource& bytes,
     const Text chosen =
         labels ? tr("{0} with the labels {1}", quote(values->name), quote(labels->name))
                : quote(values->name);
-    rows->table.notes.push_back(
-        tr("{0}: read the array {1}; --sheet and --labels pick others of {2}", zip.file(), chosen,
-           quote_list(names_among(arrays))));
+    rows->table.notes.emplace_back(
+        NoteCode::reading, tr("{0}: read the array {1}; --sheet and --labels pick others of {2}",
+                              zip.file(), chosen, quote_list(names_among(arrays))));
   }
   return rows;
 }

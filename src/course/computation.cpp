@@ -4,13 +4,14 @@
 #include "base/strings.h"
 #include "course/parts.h"
 #include "course/prose.h"
-#include "explain/explain.h"
+#include "explain/families/network.h"
 #include "files/delimited.h"
 #include "formats/model_file.h"
-#include "pipeline/train.h"
 #include "sheet/check.h"
 #include "sheet/editing.h"
 #include "sheet/window.h"
+#include "workflow/explain.h"
+#include "workflow/train.h"
 
 namespace workings {
 namespace {
@@ -35,31 +36,6 @@ SheetStyle read_style(const JsonReader& lesson) {
   return style;
 }
 
-// A row for each neuron, layer after layer: its weights, then any bias.
-Buffer read_memory(const JsonReader& node, const Pipeline& pipeline) {
-  const Error misfit = node.fault(
-      tr("it needs a row for each neuron of a dense network: the weights, then any bias"));
-  const auto* network = dynamic_cast<const Network*>(pipeline.model.get());
-  if (network == nullptr) throw Error(misfit);
-  Buffer memory(network->parameters().size());
-  const std::vector<JsonReader> rows = node.items();
-  auto row = rows.begin();
-  for (const Layer& layer : network->layers()) {
-    const Dense* dense = layer.without_skip().as<Dense>();
-    if (dense == nullptr) throw Error(misfit);
-    for (size_t j = 0; j < dense->outputs; ++j) {
-      const std::vector<double> values =
-          row == rows.end() ? std::vector<double>{} : (row++)->numbers();
-      if (values.size() != dense->inputs + (dense->has_bias ? 1 : 0)) throw Error(misfit);
-      for (size_t k = 0; k < values.size(); ++k)
-        dense->weights(memory.data()).row(k)[j] =
-            static_cast<float>(std::clamp(values[k], -1e30, 1e30));
-    }
-  }
-  if (row != rows.end()) throw Error(misfit);
-  return memory;
-}
-
 Worksheet explain_input(const JsonReader& lesson, const Pipeline& pipeline,
                         Worksheet earlier = {}) {
   const Table input = typed_input(pipeline.schema, one_or_more_texts(lesson["input"]), "input");
@@ -79,9 +55,9 @@ Worksheet explain_input(const JsonReader& lesson, const Pipeline& pipeline,
   if (const auto memory = lesson.find("memory")) {
     memory->allow_only({"velocity", "squares"});
     if (const auto rows = memory->find("velocity"))
-      request.memory.velocity = read_memory(*rows, pipeline);
+      request.memory.velocity = read_optimizer_buffer(*rows, pipeline.model);
     if (const auto rows = memory->find("squares"))
-      request.memory.squares = read_memory(*rows, pipeline);
+      request.memory.squares = read_optimizer_buffer(*rows, pipeline.model);
   }
   Notes notes;
   return explain_row(pipeline, request, notes, std::move(earlier));
@@ -101,10 +77,12 @@ Worksheet compute(const JsonReader& lesson, const std::optional<JsonReader>& dat
       pipeline, {.table = table, .step = std::max<size_t>(1, step->count()), .and_the_rest = true},
       notes);
   if (!lesson.find("input")) return sheet;
-  if (pipeline.kind != ModelKind::svm && !has_trees(pipeline.kind))
-    throw lesson.fault(tr("{0} cannot go with {1}", "step", "input"));
   for (Grid& grid : sheet.grids) grid.id = "training_" + grid.id;
-  return explain_input(lesson, pipeline, std::move(sheet));
+  const std::string first = sheet.grids[0].id;
+  sheet = explain_input(lesson, pipeline, std::move(sheet));
+  // Only some families add a prediction to an earlier sheet.
+  if (!sheet.find(first)) throw lesson.fault(tr("{0} cannot go with {1}", "step", "input"));
+  return sheet;
 }
 
 // Rounds every power of e as the table does, and prints the table under the first of them.

@@ -1,6 +1,6 @@
+#include "course/demos/demos.h"
 #include "course/parts.h"
 #include "course/prose.h"
-#include "explain/demos/demos.h"
 #include "files/delimited.h"
 
 namespace workings {

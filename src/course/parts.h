@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "pipeline/options.h"
+#include "families/options.h"
 #include "sheet/worksheet.h"
 
 // The two kinds of part that a lesson is made of. `data` is the part's table if it has one, and

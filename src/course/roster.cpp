@@ -89,7 +89,8 @@ std::vector<Student> read_roster(const std::string& path, ReadOptions options, u
     students.push_back({name, stem, Random(seed, Stream::exercise, hash).below(1'000'000'000)});
   }
   if (students.empty()) throw error_at({path}, tr("there are no data rows"));
-  notes.push_back(tr("{0}: the first student is {1}", path, quote(students[0].name)));
+  notes.emplace_back(NoteCode::output,
+                     tr("{0}: the first student is {1}", path, quote(students[0].name)));
   return students;
 }
 

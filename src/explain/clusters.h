@@ -1,7 +1,8 @@
 #pragma once
 
 #include "explain/preparation.h"
-#include "pipeline/replay.h"
+#include "features/training_set.h"
+#include "models/cluster/kmeans.h"
 
 namespace workings {
 

@@ -1,88 +1,51 @@
 #pragma once
 
 #include "base/progress.h"
-#include "models/cluster/kmeans.h"
+#include "families/history.h"
+#include "families/options.h"
 #include "models/detail.h"
-#include "models/linear/perceptron.h"
-#include "models/network/trainer.h"
-#include "models/svm/training.h"
-#include "models/trees/forest.h"
-#include "pipeline/history.h"
-#include "pipeline/training_set.h"
 
 namespace workings {
 
-// What fitting one model gives, whatever its kind.
+// What fitting one model gives.
 struct Fit {
-  std::shared_ptr<const Model> model;
-  TrainOptions options;                              // with defaults filled in
-  size_t rows = 0;                                   // that the weights were fitted to
-  size_t step = 0;                                   // that they came from
-  std::map<std::string, size_t> counts;              // such as "epochs", for programs
-  std::string stopped;                               // why it ended, as a word for programs
-  Text ending;                                       // and for people
-  std::map<std::string, double> figures;             // such as "out_of_bag"
-  std::map<std::string, std::vector<double>> lists;  // such as "importances"
+  Model model;
+  Families::AnyOptions options;  // with their defaults filled in
+  Families::AnyResult result;
+  size_t rows = 0;      // the number of rows that the weights were fitted to
+  size_t step = 0;      // the training step that the weights came from
+  std::string stopped;  // why the training ended, as a word for programs
+  Text ending;          // the same for people
+
+  // Sets the last three for a solver that runs until it converges or reaches its limit.
+  void end_after(size_t iterations, bool converged);
+  std::vector<NamedResult> named_results() const;
 };
 
-// Of a solver that goes on until it converges or reaches its limit.
-inline Fit iterated_fit(std::shared_ptr<const Model> model, const TrainOptions& options,
-                        size_t rows, size_t iterations, bool converged) {
-  return {.model = std::move(model),
-          .options = options,
-          .rows = rows,
-          .step = iterations,
-          .counts = {{"iterations", iterations}},
-          .stopped = converged ? "converged" : "iteration_limit",
-          .ending = converged ? tr("converged after {0:iteration|iterations}", iterations)
-                              : tr("reached the limit of {0:iteration|iterations}", iterations)};
-}
-
-// For a network's run that must outlive its process.
+// For a model that learns by gradient steps, and whose run must outlive its process.
 struct Checkpoints {
-  const TrainerState* resumed = nullptr;  // of the run whose network is the `start`
+  const TrainerState* resumed = nullptr;  // the state of the run that reached the starting model
   std::function<bool()> is_due;
-  // Also called if the run is interrupted.
+  // It is also called when the run is interrupted.
   std::function<void(const Fit& so_far, TrainerState state)> save;
 };
 
 struct FitRequest {
   const TrainingSet& set;
   const TrainOptions& options;
-  const Model* start = nullptr;  // the model to go on from
+  const Model* start = nullptr;  // the model to go on from, which is of the same kind
   ProgressListener listener;
-  History* history = nullptr;  // to fill in, if wanted
+  History* history = nullptr;  // filled in if it is given
   Checkpoints checkpoints;
-  // For a caller with its own rules for a network's rate and end. False ends the training.
-  std::function<bool(Trainer&)> after_epoch;
+  EpochListener after_epoch;
   Detail detail = Detail::figures;
+
+  template <class Own>
+  const Own* start_as() const {
+    return start != nullptr ? &start->get<Own>() : nullptr;
+  }
 };
 
-Fit fit_network(const FitRequest& request, Notes& notes);
-Text describe_network(const Model& model);
-// With the defaults filled in.
-NetworkOptions network_options(const FitRequest& request);
-// The given start, or a new network, pretrained if that is asked for.
-Network starting_network(const FitRequest& request);
-// How many of the rows wake each expert of the first layer.
-std::vector<size_t> expert_loads(const Network& network, const Features& features, const Rows& rows,
-                                 const Communicator& communicator = Communicator::self);
-
-Fit fit_linear(const FitRequest& request, Notes& notes);
-Text describe_linear(const Model& model);
-PerceptronSettings perceptron_settings(const TrainOptions& options);
-
-Fit fit_svm(const FitRequest& request, Notes& notes);
-Text describe_svm(const Model& model);
-SvmTraining svm_training(const FitRequest& request);
-
-Fit fit_exact_trees(const FitRequest& request, Notes& notes);
-Fit fit_boosted_trees(const FitRequest& request, Notes& notes);
-Text describe_trees(const Model& model);
-ForestTraining forest_training(const FitRequest& request);
-
-Fit fit_clusters(const FitRequest& request, Notes& notes);
-Text describe_clusters(const Model& model);
-KmeansTraining kmeans_training(const FitRequest& request);
+Fit fit_model(const FitRequest& request, Notes& notes);
 
 }  // namespace workings

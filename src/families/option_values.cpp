@@ -1,4 +1,4 @@
-#include "pipeline/option_values.h"
+#include "families/option_values.h"
 
 #include <charconv>
 #include <cmath>
@@ -29,7 +29,7 @@ void parse_value(const std::string& text, bool& flag) {
     throw UsageError(tr("{0} is not one of {1}", quote(text), "true, false"));
   flag = text == "true";
 }
-Spelling spell_value(bool flag) { return flag ? Spelling("true") : std::nullopt; }
+OptionText format_value(bool flag) { return flag ? OptionText("true") : std::nullopt; }
 
 void parse_value(const std::string& text, uint64_t& count) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
@@ -37,7 +37,7 @@ void parse_value(const std::string& text, uint64_t& count) {
     throw UsageError(tr("{0} is not a whole number, 0 or more", quote(text)));
   }
 }
-Spelling spell_value(uint64_t count) { return std::to_string(count); }
+OptionText format_value(uint64_t count) { return std::to_string(count); }
 
 void parse_value(const std::string& text, double& number) {
   number = parse_number(text).value_or(-1);
@@ -45,10 +45,10 @@ void parse_value(const std::string& text, double& number) {
     throw UsageError(tr("{0} is not a number, 0 or more", quote(text)));
   }
 }
-Spelling spell_value(double number) { return format_number(number); }
+OptionText format_value(double number) { return format_number(number); }
 
 void parse_value(const std::string& text, std::string& word) { word = text; }
-Spelling spell_value(const std::string& word) { return word; }
+OptionText format_value(const std::string& word) { return word; }
 
 // As a line of CSV, so that a name with a comma can be quoted.
 void parse_value(const std::string& text, std::vector<std::string>& words) {
@@ -58,7 +58,7 @@ void parse_value(const std::string& text, std::vector<std::string>& words) {
                parser.fields().begin() + static_cast<ptrdiff_t>(extent_of(parser.fields())));
   if (parser.inside_quotes()) throw UsageError(tr("a quote opens here and is never closed"));
 }
-Spelling spell_value(const std::vector<std::string>& words) {
+OptionText format_value(const std::vector<std::string>& words) {
   if (words.empty()) return std::nullopt;
   std::vector<std::string> fields = words;
   for (std::string& field : fields) field = csv_field(field);
@@ -68,23 +68,23 @@ Spelling spell_value(const std::vector<std::string>& words) {
 void parse_value(const std::string& text, MissingWords& missing) {
   parse_value(text, missing.words);
 }
-Spelling spell_value(const MissingWords& missing) {
-  return spell_value(missing.words).value_or("");
+OptionText format_value(const MissingWords& missing) {
+  return format_value(missing.words).value_or("");
 }
 
 void parse_value(const std::string& text, std::vector<size_t>& widths) {
-  constexpr size_t most_layers = 1000;
+  constexpr size_t max_layers = 1000;
   widths.clear();
   if (text == "0") return;
   for (const std::string& part : split(text, ',')) {
     const std::vector<size_t> sizes = parse_sizes(part);
     if (sizes.size() > 2) throw UsageError(tr("{0} is not a whole number, 0 or more", quote(part)));
     widths.insert(widths.end(), sizes.size() == 2 ? sizes[1] : 1, sizes[0]);
-    if (widths.size() > most_layers)
-      throw UsageError(tr("there may be at most {0} layers", most_layers));
+    if (widths.size() > max_layers)
+      throw UsageError(tr("there may be at most {0} layers", max_layers));
   }
 }
-Spelling spell_value(const std::vector<size_t>& widths) {
+OptionText format_value(const std::vector<size_t>& widths) {
   std::string text;
   for (const size_t width : widths) text += (text.empty() ? "" : ",") + std::to_string(width);
   return text.empty() ? "0" : text;
@@ -94,18 +94,10 @@ void parse_value(const std::string& text, std::vector<double>& numbers) {
   numbers.clear();
   for (const std::string& part : split(text, ',')) parse_value(part, numbers.emplace_back());
 }
-Spelling spell_value(const std::vector<double>& numbers) {
+OptionText format_value(const std::vector<double>& numbers) {
   std::vector<std::string> words;
   for (const double number : numbers) words.push_back(format_number(number));
-  return spell_value(words);
-}
-
-void parse_value(const std::string& text, BatchSize& batch) {
-  batch = {};
-  if (text != "full") parse_value(text, batch.rows);
-}
-Spelling spell_value(BatchSize batch) {
-  return batch.rows == BatchSize::full ? "full" : std::to_string(batch.rows);
+  return format_value(words);
 }
 
 void parse_value(const std::string& text, ImageShape& image) {
@@ -114,25 +106,16 @@ void parse_value(const std::string& text, ImageShape& image) {
     throw UsageError(tr("write it like 28x28, or 32x32x3 for colour"));
   image = {sizes[0], sizes[1], sizes.size() == 3 ? sizes[2] : 1};
 }
-Spelling spell_value(ImageShape image) {
+OptionText format_value(ImageShape image) {
   const std::string flat = std::to_string(image.height) + "x" + std::to_string(image.width);
   return image.channels == 1 ? flat : flat + "x" + std::to_string(image.channels);
-}
-
-void parse_value(const std::string& text, Gamma& gamma) {
-  gamma.by_width = text == "auto";
-  if (text != "scale" && !gamma.by_width) parse_value(text, gamma.value);
-}
-Spelling spell_value(Gamma gamma) {
-  if (gamma.value) return format_number(*gamma.value);
-  return gamma.by_width ? "auto" : "scale";
 }
 
 void parse_value(const std::string& text, Signed& number) {
   number.value = parse_number(text).value_or(NAN);
   if (!std::isfinite(number.value)) throw UsageError(tr("expected a number"));
 }
-Spelling spell_value(Signed number) { return format_number(number.value); }
+OptionText format_value(Signed number) { return format_number(number.value); }
 
 void parse_value(const std::string& text, Delimiter& delimiter) {
   if (text == "spaces") return void(delimiter = {' ', true});
@@ -142,7 +125,7 @@ void parse_value(const std::string& text, Delimiter& delimiter) {
   }
   delimiter = {tab ? '\t' : text[0]};
 }
-Spelling spell_value(Delimiter delimiter) {
+OptionText format_value(Delimiter delimiter) {
   if (delimiter.is_any_run_of_blanks) return "spaces";
   return delimiter.character == '\t' ? "tab" : std::string(1, delimiter.character);
 }

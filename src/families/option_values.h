@@ -5,13 +5,20 @@
 #include <vector>
 
 #include "base/error.h"
-#include "pipeline/options.h"
+#include "base/examples.h"
+#include "files/read_options.h"
 
-// The types that options have, each parsed from what a person types and spelt back the same way.
-// A parse throws UsageError; a spelling is empty where the option is unset.
+// The types of the options' values. Each is parsed from what a person types, and formatted back in
+// the same way. Parsing throws UsageError, and formatting gives nothing for an option that is
+// unset.
 namespace workings {
 
-using Spelling = std::optional<std::string>;
+using OptionText = std::optional<std::string>;
+
+// A number that may be negative, which no other option's may.
+struct Signed {
+  double value = 0;
+};
 
 void parse_value(const std::string& text, bool& flag);
 void parse_value(const std::string& text, uint64_t& count);
@@ -21,25 +28,21 @@ void parse_value(const std::string& text, std::vector<std::string>& words);
 void parse_value(const std::string& text, std::vector<size_t>& widths);
 void parse_value(const std::string& text, std::vector<double>& numbers);
 void parse_value(const std::string& text, MissingWords& missing);
-void parse_value(const std::string& text, BatchSize& batch);
 void parse_value(const std::string& text, ImageShape& image);
 void parse_value(const std::string& text, Delimiter& delimiter);
-void parse_value(const std::string& text, Gamma& gamma);
 void parse_value(const std::string& text, Signed& number);
 
-Spelling spell_value(bool flag);
-Spelling spell_value(uint64_t count);
-Spelling spell_value(double number);
-Spelling spell_value(const std::string& word);
-Spelling spell_value(const std::vector<std::string>& words);
-Spelling spell_value(const std::vector<size_t>& widths);
-Spelling spell_value(const std::vector<double>& numbers);
-Spelling spell_value(const MissingWords& missing);
-Spelling spell_value(BatchSize batch);
-Spelling spell_value(ImageShape image);
-Spelling spell_value(Delimiter delimiter);
-Spelling spell_value(Gamma gamma);
-Spelling spell_value(Signed number);
+OptionText format_value(bool flag);
+OptionText format_value(uint64_t count);
+OptionText format_value(double number);
+OptionText format_value(const std::string& word);
+OptionText format_value(const std::vector<std::string>& words);
+OptionText format_value(const std::vector<size_t>& widths);
+OptionText format_value(const std::vector<double>& numbers);
+OptionText format_value(const MissingWords& missing);
+OptionText format_value(ImageShape image);
+OptionText format_value(Delimiter delimiter);
+OptionText format_value(Signed number);
 
 template <NamedEnum Enum>
 void parse_value(const std::string& text, Enum& choice) {
@@ -48,7 +51,7 @@ void parse_value(const std::string& text, Enum& choice) {
   choice = *value;
 }
 template <NamedEnum Enum>
-Spelling spell_value(Enum choice) {
+OptionText format_value(Enum choice) {
   return name_of(choice);
 }
 
@@ -57,8 +60,8 @@ void parse_value(const std::string& text, std::optional<T>& value) {
   parse_value(text, value.emplace());
 }
 template <class T>
-Spelling spell_value(const std::optional<T>& value) {
-  return value ? spell_value(*value) : std::nullopt;
+OptionText format_value(const std::optional<T>& value) {
+  return value ? format_value(*value) : std::nullopt;
 }
 
 // With the option's name in any error.
@@ -68,7 +71,7 @@ T parse_option(const std::string& name, const std::string& text) try {
   parse_value(text, value);
   return value;
 } catch (const UsageError& error) {
-  throw UsageError(tr("{0}: {1}", "--" + name, error.message()));
+  throw UsageError(tr("{0}: {1}", option_text(name), error.message()));
 }
 
 }  // namespace workings

@@ -1,301 +1,214 @@
-#include "pipeline/options.h"
+#include "families/options.h"
 
 #include <algorithm>
 
-#include "pipeline/kinds.h"
-#include "pipeline/option_values.h"
+#include "base/strings.h"
 
 namespace workings {
+
 namespace {
 
-// `path` leads from TrainOptions to the field, such as &TrainOptions::network, &NetworkOptions::l1.
-template <class... Members>
-Option option(OptionGroup group, const char* name, const char* value_name, Text help,
-              Members... path) {
-  const auto field = [=](auto& options) -> auto& { return (options.*....*path); };
-  return {name,
-          value_name,
-          std::move(help),
-          group,
-          [=](TrainOptions& options, const std::string& text) {
-            field(options) = parse_option<std::decay_t<decltype(field(options))>>(name, text);
-          },
-          [=](const TrainOptions& options) { return spell_value(field(options)); }};
+void bind_reading(ReadOptions& read, OptionList& list) {
+  list.begin(OptionGroup::reading, tr("Reading"));
+  list.add("header", read.header, "", tr("The first row holds the column names"));
+  list.add("no-header", read.no_header, "", tr("The first row is data"));
+  list.add("skip", read.skip, "N", tr("The lines above the table (default: any titles)"));
+  list.add("delimiter", read.delimiter, "CHAR",
+           tr("What splits the fields: a character, tab, or spaces (default: detected)"));
+  list.add("decimal", read.decimal, "point|comma",
+           tr("The decimal mark (default: as the numbers show)"));
+  list.add("date-order", read.date_order, "dmy|mdy",
+           tr("Whether 01/02/2024 has the day or the month first (default: as the dates show)"));
+  list.add("missing", read.missing, "A,B",
+           tr("The words that mean a missing cell, besides an empty one (default: NA, ? and "
+              "their like)"));
+  list.add("sheet", read.sheet, "NAME",
+           tr("A workbook's tab, by name or number, or an .npz file's array"));
+  list.add("encoding", read.encoding, "NAME",
+           tr("The text's encoding, such as GBK (default: UTF-8)"));
 }
 
-// The struct that holds a field settles its group.
-template <class T>
-Option option(const char* name, const char* value_name, Text help, T ReadOptions::*field) {
-  return option(OptionGroup::reading, name, value_name, help, &TrainOptions::read, field);
-}
-template <class T>
-Option option(const char* name, const char* value_name, Text help, T ColumnOptions::*field) {
-  return option(OptionGroup::columns, name, value_name, help, &TrainOptions::columns, field);
-}
-template <class T>
-Option option(const char* name, const char* value_name, Text help, T TrainOptions::*field) {
-  return option(OptionGroup::preparation, name, value_name, help, field);
-}
-template <class T>
-Option option(const char* name, const char* value_name, Text help, T NetworkOptions::*field) {
-  return option(OptionGroup::network, name, value_name, help, &TrainOptions::network, field);
-}
-template <class T>
-Option option(const char* name, const char* value_name, Text help, T SvmOptions::*field) {
-  return option(OptionGroup::svm, name, value_name, help, &TrainOptions::svm, field);
-}
-template <class T>
-Option option(const char* name, const char* value_name, Text help, T TreeOptions::*field) {
-  return option(OptionGroup::trees, name, value_name, help, &TrainOptions::trees, field);
-}
-template <class T>
-Option option(const char* name, const char* value_name, Text help, T KmeansOptions::*field) {
-  return option(OptionGroup::kmeans, name, value_name, help, &TrainOptions::kmeans, field);
+void bind_columns(ColumnOptions& columns, OptionList& list) {
+  list.begin(OptionGroup::columns, tr("Columns"));
+  list.add("target", columns.target, "COL",
+           tr("The column to predict, by name or number (default: the last)"));
+  list.add_fixed_by_start("task", columns.task, "TASK",
+                          tr("classification or regression (default: by the target's values)"));
+  list.add_fixed_by_start("drop", columns.drop, "A,B", tr("Columns to leave out"));
+  list.add_fixed_by_start(
+      "keep", columns.keep, "A,B",
+      tr("Columns to use whole, although they look like identifiers or have outliers"));
+  list.add_fixed_by_start("categorical", columns.categorical, "A,B",
+                          tr("Columns whose numbers are categories"));
+  list.add("weight", columns.weight, "COL", tr("A column that gives each row's weight"));
+  list.add_fixed_by_start("scale", columns.scale, "HOW",
+                          tr("robust, zscore, minmax or none (default: robust; sparse rows none; "
+                             "images bytes / 255)"));
+  list.begin(OptionGroup::hidden);
+  list.add("textbook", columns.textbook);
 }
 
-template <class... Members>
-Option for_estimators(const char* name, Members... path) {
-  return option(OptionGroup::estimators, name, "", {}, path...);
+void bind_training(TrainOptions& options, OptionList& list) {
+  std::vector<std::string> kinds;
+  for (const Kind& kind : all_kinds()) kinds.push_back(kind.name);
+  list.begin(OptionGroup::training, tr("Training"));
+  list.add("model", options.kind, "KIND", tr("One of {0} (default: mlp)", join(kinds, ", ")));
+  list.add("holdout", options.holdout, "F",
+           tr("The fraction of the rows held out for scoring (default: 0.2; 0 with --test)"));
+  list.add("refit", options.refit, "", tr("Score, then train again on all rows"));
+  list.add("class-weight", options.class_weight, "balanced",
+           tr("Give every class the same total weight"));
+  list.add("seed", options.seed, "N", tr("Fixes every random choice (default: 0)"));
+  list.add("device", options.device, "cpu|cuda",
+           tr("Where an mlp or an svm is computed (default: cpu)"));
 }
 
-bool takes(ModelKind kind, const Option& option) {
-  return option.group < OptionGroup::network || option.group == OptionGroup::estimators ||
-         std::ranges::count(kind_of(kind).options, option.name) > 0;
+OptionList bound_options(TrainOptions& options) {
+  OptionList list;
+  bind_reading(options.read, list);
+  bind_columns(options.columns, list);
+  bind_training(options, list);
+  const Kind& kind = *options.kind;
+  list.begin(OptionGroup::family,
+             visit_family(kind, [](auto family) { return decltype(family)::title(); }));
+  std::visit([&](auto& own) { Families::bind_options(own, kind, list); }, options.family);
+  return list;
 }
 
-// Those that depend on other options.
-OptionValues defaults_for(const TrainOptions& options) {
-  OptionValues defaults = kind_of(options.model).defaults;
-  if (options.network.pretrain) defaults["activation"] = "sigmoid";
-  if (options.network.experts == 1) defaults["top-k"] = "1";
-  return defaults;
+TrainOptions initial_options(const Kind& kind) {
+  return {.kind = &kind, .family = visit_family(kind, [](auto family) -> Families::AnyOptions {
+                           return typename decltype(family)::Options{};
+                         })};
+}
+
+void set_values(const OptionList& list, const OptionValues& values) {
+  for (const OptionList::Entry& entry : list.entries()) {
+    if (const auto found = values.find(entry.name); found != values.end()) entry.set(found->second);
+  }
+}
+
+bool has_entry(const OptionList& list, const std::string& name) {
+  return std::ranges::count(list.entries(), name, &Option::name) > 0;
+}
+
+void check_reading(const ReadOptions& read) {
+  forbid_together(read.header && read.no_header, "--header", "--no-header");
+}
+
+void check_against_traits(const TrainOptions& options, bool has_start) {
+  const Traits traits = options.traits();
+  const std::optional<Task> only = traits.inputs.task;
+  require_usage(!has_start || traits.can_warm_start,
+                tr("--model {0} does not take {1}", options.kind->name, "--from"));
+  require_usage(!only || options.columns.task.value_or(*only) == only,
+                tr("this model can only do {0}", name_of(only.value_or(Task{}))));
+  require_usage(only || options.columns.task != Task::clustering,
+                tr("{0} needs {1}", "--task clustering", "--model kmeans"));
+  require_usage(options.device == Device::cpu || traits.runs_on_gpu,
+                tr("--device cuda takes only dense networks (mlp) and SVMs"));
 }
 
 }  // namespace
 
+Traits TrainOptions::traits() const {
+  return std::visit([&](const auto& own) { return Families::traits(own, *kind); }, family);
+}
+
+TrainingSetOptions TrainOptions::for_training_set() const {
+  return {columns, traits().inputs, holdout.value_or(0), seed, class_weight.has_value()};
+}
+
 const std::vector<Option>& all_options() {
-  static const std::vector<Option> options{
-      option("header", "", tr("The first row holds the column names"), &ReadOptions::header),
-      option("no-header", "", tr("The first row is data"), &ReadOptions::no_header),
-      option("skip", "N", tr("The lines above the table (default: any titles)"),
-             &ReadOptions::skip),
-      option("delimiter", "CHAR",
-             tr("What splits the fields: a character, tab, or spaces (default: detected)"),
-             &ReadOptions::delimiter),
-      option("decimal", "point|comma", tr("The decimal mark (default: as the numbers show)"),
-             &ReadOptions::decimal),
-      option("date-order", "dmy|mdy",
-             tr("Whether 01/02/2024 has the day or the month first (default: as the dates show)"),
-             &ReadOptions::date_order),
-      option("missing", "A,B",
-             tr("The words that mean a missing cell, besides an empty one (default: NA, ? and "
-                "their like)"),
-             &ReadOptions::missing),
-      option("sheet", "NAME", tr("A workbook's tab, by name or number, or an .npz file's array"),
-             &ReadOptions::sheet),
-      option("encoding", "NAME", tr("The text's encoding, such as GBK (default: UTF-8)"),
-             &ReadOptions::encoding),
-
-      option("target", "COL", tr("The column to predict, by name or number (default: the last)"),
-             &ColumnOptions::target),
-      option("task", "TASK", tr("classification or regression (default: by the target's values)"),
-             &ColumnOptions::task),
-      option("drop", "A,B", tr("Columns to leave out"), &ColumnOptions::drop),
-      option("keep", "A,B",
-             tr("Columns to use whole, although they look like identifiers or have outliers"),
-             &ColumnOptions::keep),
-      option("categorical", "A,B", tr("Columns whose numbers are categories"),
-             &ColumnOptions::categorical),
-      option("weight", "COL", tr("A column that gives each row's weight"), &ColumnOptions::weight),
-      option("scale", "HOW",
-             tr("robust, zscore, minmax or none (default: robust; sparse rows none; images bytes / "
-                "255)"),
-             &ColumnOptions::scale),
-
-      option("model", "KIND", tr("One of {0} (default: mlp)", all_names<ModelKind>()),
-             &TrainOptions::model),
-      option("holdout", "F", tr("The share of rows kept for scoring (default: 0.2; 0 with --test)"),
-             &TrainOptions::holdout),
-      option("refit", "", tr("Score, then train again on all rows"), &TrainOptions::refit),
-      option("class-weight", "balanced", tr("Give every class the same total weight"),
-             &TrainOptions::class_weight),
-      option("seed", "N", tr("Fixes every random choice (default: 0)"), &TrainOptions::seed),
-      option("device", "cpu|cuda", tr("Where an mlp or an svm is computed (default: cpu)"),
-             &TrainOptions::device),
-
-      option(
-          "hidden", "N,N",
-          tr("The hidden layers' widths; 64x30 is thirty of 64, and 0 is none (default: 128,128)"),
-          &NetworkOptions::hidden),
-      option("activation", "NAME", tr("One of {0} (default: relu)", all_names<Activation>()),
-             &NetworkOptions::activation),
-      option("init", "NAME", tr("One of {0} (default: auto)", all_names<Init>()),
-             &NetworkOptions::init),
-      option("optimizer", "NAME", tr("One of {0} (default: adam)", all_names<Optimizer>()),
-             &NetworkOptions::optimizer),
-      option("lr", "RATE",
-             tr("The learning rate (default: 0.01; for adam and rmsprop 0.001, except in a KAN)"),
-             &NetworkOptions::rate),
-      option("batch", "N|full", tr("Rows per step (default: 32 to 128, by the table's size)"),
-             &NetworkOptions::batch),
-      option("epochs", "N", tr("Exactly N epochs on all training rows (default: stop early)"),
-             &NetworkOptions::epochs),
-      option("early-stopping", "", tr("Stop early although --epochs is given"),
-             &NetworkOptions::early_stopping),
-      option("l1", "LAMBDA", tr("The L1 penalty, which sets weights to exactly 0 (default: 0)"),
-             &NetworkOptions::l1),
-      option("l2", "LAMBDA", tr("The L2 penalty, which keeps weights small (default: 0)"),
-             &NetworkOptions::l2),
-      option("epsilon-in-root", "", tr("Divide by √(G + ε) instead of √G + ε"),
-             &NetworkOptions::epsilon_in_root),
-      option("no-shuffle", "", tr("Take the rows in file order"), &NetworkOptions::no_shuffle),
-      option("dropout", "P",
-             tr("The chance that training drops a hidden neuron (default: 0; cnn 0.25)"),
-             &NetworkOptions::dropout),
-      option("batch-norm", "", tr("Normalise each hidden layer's sums over the batch"),
-             &NetworkOptions::batch_norm),
-      option("residual", "",
-             tr("Add a hidden layer's input to its output, where their widths agree"),
-             &NetworkOptions::residual),
-      option("pretrain", "",
-             tr("First train each hidden layer as an RBM; the activation is sigmoid"),
-             &NetworkOptions::pretrain),
-      option("grid", "N,N",
-             tr("kan: the intervals of its splines, or several grids in turn (default: 5)"),
-             &NetworkOptions::grid),
-      option("order", "N", tr("kan: the degree of its splines (default: 3)"),
-             &NetworkOptions::order),
-      option("prune", "F",
-             tr("kan: remove edges weaker than this share of their layer's strongest"),
-             &NetworkOptions::prune),
-      option("experts", "N",
-             tr("moe: how many experts, each with the --hidden layers (default: 8)"),
-             &NetworkOptions::experts),
-      option("top-k", "K", tr("moe: how many experts a row wakes (default: 2)"),
-             &NetworkOptions::top_k),
-      option("balance", "W", tr("moe: the weight of the loss that evens their load (default: 0.1)"),
-             &NetworkOptions::balance),
-      option("filters", "N,N", tr("cnn: the filters of each 3 × 3 convolution (default: 16,32)"),
-             &NetworkOptions::filters),
-      option("image", "HxW",
-             tr("cnn: the picture that a table's columns form, such as 28x28 or 32x32x3"),
-             &NetworkOptions::image),
-
-      option("kernel", "NAME", tr("linear, poly, rbf, sigmoid or exponential (default: rbf)"),
-             &SvmOptions::kernel),
-      option("C", "C",
-             tr("The cost of errors; smaller is smoother (default: 1). Also for logistic"),
-             &SvmOptions::c),
-      option("gamma", "G|scale", tr("The kernel's γ (default: scale, 1 / (features × variance))"),
-             &SvmOptions::gamma),
-      option("degree", "N", tr("The degree of the poly kernel (default: 3)"), &SvmOptions::degree),
-      option("coef0", "X", tr("The constant of the poly and sigmoid kernels (default: 0)"),
-             &SvmOptions::coef0),
-      option("nu", "F", tr("Use ν-SVC or ν-SVR: at least this share of rows are support vectors"),
-             &SvmOptions::nu),
-      option("epsilon", "E",
-             tr("Regression ignores errors up to this, in scaled units (default: 0.1)"),
-             &SvmOptions::epsilon),
-      option("one-class", "",
-             tr("Learn what is normal, with no target; --nu is the share of outliers"),
-             &SvmOptions::one_class),
-      option("probability", "", tr("Also estimate probabilities, which then decide the class"),
-             &SvmOptions::probability),
-      option("tol", "T",
-             tr("The solver's tolerance (default: 0.001). Also for logistic, linear and kmeans"),
-             &SvmOptions::tolerance),
-      option("cache-mb", "MB", tr("The most memory for kernel values (default: 400)"),
-             &SvmOptions::cache_mb),
-
-      option("trees", "N", tr("A forest's trees (default: 100), or exactly N rounds of boosting"),
-             &TreeOptions::trees),
-      option("max-depth", "N", tr("The most questions on the way to a leaf (default: no limit)"),
-             &TreeOptions::max_depth),
-      option("min-leaf", "N", tr("The fewest rows in a leaf (default: 1; boost up to 20)"),
-             &TreeOptions::min_leaf),
-      option("criterion", "NAME",
-             tr("gini (the default) or entropy; for regression, squared_error"),
-             &TreeOptions::criterion),
-      option("max-features", "N",
-             tr("The features tried at a node (default: all; in a forest for classes, their √)"),
-             &TreeOptions::features),
-      option(
-          "leaves", "N",
-          tr("boost: the most leaves of a tree (default: 31). It also takes --lr (0.1), --l2 (1) "
-             "and --early-stopping"),
-          &TreeOptions::leaves),
-
-      option("clusters", "K", tr("How many clusters to find (default: 8)"),
-             &KmeansOptions::clusters),
-      option("starts", "N", tr("Keep the best of this many runs (default: 10; 3 from 10,000 rows)"),
-             &KmeansOptions::starts),
-
-      for_estimators("textbook", &TrainOptions::columns, &ColumnOptions::textbook),
-      for_estimators("momentum", &TrainOptions::network, &NetworkOptions::momentum),
-      for_estimators("adam-decay", &TrainOptions::network, &NetworkOptions::adam_decay),
-      for_estimators("adam-epsilon", &TrainOptions::network, &NetworkOptions::epsilon),
-      for_estimators("nesterov", &TrainOptions::network, &NetworkOptions::nesterov),
-      for_estimators("alpha", &TrainOptions::network, &NetworkOptions::alpha),
-      for_estimators("double-output-l2", &TrainOptions::network,
-                     &NetworkOptions::doubles_output_l2),
-      for_estimators("min-split", &TrainOptions::trees, &TreeOptions::min_split),
-      for_estimators("leaf-share", &TrainOptions::trees, &TreeOptions::leaf_share),
-      for_estimators("least-decrease", &TrainOptions::trees, &TreeOptions::least_decrease),
-      for_estimators("draws", &TrainOptions::trees, &TreeOptions::draws),
-      for_estimators("no-bootstrap", &TrainOptions::trees, &TreeOptions::no_bootstrap),
-      for_estimators("weighted-bootstrap", &TrainOptions::trees, &TreeOptions::weighted_bootstrap),
-      for_estimators("most-iterations", &TrainOptions::solver, &SolverOptions::most_iterations),
-      for_estimators("patience", &TrainOptions::solver, &SolverOptions::patience),
-      for_estimators("least-gain", &TrainOptions::solver, &SolverOptions::least_gain),
-      for_estimators("validation-share", &TrainOptions::solver, &SolverOptions::validation_share),
-      for_estimators("no-bias", &TrainOptions::solver, &SolverOptions::no_bias),
-      for_estimators("keep-last", &TrainOptions::solver, &SolverOptions::keep_last),
-      for_estimators("positive-weights", &TrainOptions::solver, &SolverOptions::positive_weights),
-      for_estimators("no-shrinking", &TrainOptions::solver, &SolverOptions::no_shrinking),
-  };
-  return options;
-}
-
-TrainOptions parse_options(const OptionValues& values, bool from_model) {
-  TrainOptions options;
-  for (const auto& [name, text] : values) {
-    const auto found = std::ranges::find(all_options(), name, &Option::name);
-    require_usage(found != all_options().end(), tr("there is no option {0}", quote(name)));
-    require_usage(!from_model || std::ranges::count(settled_by_start, name) == 0,
-                  tr("--{0} cannot go with --from: the starting model settles it", name));
-    found->set(options, text);
-  }
-  const OptionValues defaults = defaults_for(options);
-  for (const Option& option : all_options()) {
-    if (!values.contains(option.name) && defaults.contains(option.name) && !from_model) {
-      option.set(options, defaults.at(option.name));
+  static const std::vector<Option> options = [] {
+    std::vector<Option> all;
+    for (const Kind& kind : all_kinds()) {
+      TrainOptions own = initial_options(kind);
+      const OptionList list = bound_options(own);
+      for (const Option& option : list.entries()) {
+        const auto known = std::ranges::find(all, option.name, &Option::name);
+        if (known == all.end()) {
+          all.push_back(option);
+        } else if (known->help.empty()) {
+          *known = option;
+        }
+      }
     }
-    require_usage(!values.contains(option.name) || takes(options.model, option),
-                  tr("--model {0} does not take {1}", name_of(options.model), "--" + option.name));
-  }
-  require_usage(!from_model || is_network(options.model) || options.model == ModelKind::kmeans,
-                tr("--model {0} does not take {1}", name_of(options.model), "--from"));
-  check_options(options, from_model);
+    return all;
+  }();
   return options;
 }
 
-OptionValues spell_options(const TrainOptions& options, bool from_model) {
+const Option& option_named(const std::string& name) {
+  const auto found = std::ranges::find(all_options(), name, &Option::name);
+  if (found == all_options().end()) throw UsageError(tr("there is no option {0}", quote(name)));
+  return *found;
+}
+
+bool takes_option(const Kind& kind, const std::string& name) {
+  TrainOptions options = initial_options(kind);
+  return has_entry(bound_options(options), name);
+}
+
+TrainOptions parse_options(const OptionValues& values, bool has_start) {
+  const Kind& kind = values.contains("model")
+                         ? *parse_option<const Kind*>("model", values.at("model"))
+                         : all_kinds().front();
+  TrainOptions options = initial_options(kind);
+  const OptionList list = bound_options(options);
+  for (const auto& [name, text] : values) {
+    require_usage(!(option_named(name).is_fixed_by_start && has_start),
+                  tr("--{0} cannot go with --from: the starting model settles it", name));
+    require_usage(has_entry(list, name),
+                  tr("--model {0} does not take {1}", kind.name, option_text(name)));
+  }
+  set_values(list, has_start ? values : merged(values, kind.defaults));
+  check_reading(options.read);
+  require_below_one("--holdout", options.holdout);
+  check_against_traits(options, has_start);
+  const OptionContext context{kind, values, options.device, has_start};
+  std::visit([&](auto& own) { Families::complete_options(own, context); }, options.family);
+  return options;
+}
+
+ReadOptions parse_read_options(const OptionValues& values) {
+  ReadOptions read;
+  ColumnOptions columns;
+  OptionList list;
+  bind_reading(read, list);
+  bind_columns(columns, list);
+  set_values(list, values);
+  check_reading(read);
+  read.categorical = columns.categorical;
+  if (columns.target) read.known_names.push_back(*columns.target);
+  return read;
+}
+
+OptionValues format_options(TrainOptions options, bool has_start) {
   OptionValues values;
-  for (const Option& option : all_options()) {
-    if (from_model && std::ranges::count(settled_by_start, option.name) > 0) continue;
-    if (!takes(options.model, option) || (option.name == "grid" && options.network.grid.empty()))
-      continue;
-    if (const Spelling text = option.get(options)) values[option.name] = *text;
+  const OptionList list = bound_options(options);
+  for (const OptionList::Entry& entry : list.entries()) {
+    if (has_start && option_named(entry.name).is_fixed_by_start) continue;
+    if (const OptionText text = entry.get()) values[entry.name] = *text;
   }
   values.erase("device");
   return values;
 }
 
-ReadOptions training_read_options(const TrainOptions& options) {
-  ReadOptions read = options.read;
-  read.categorical = options.columns.categorical;
-  if (options.columns.target) read.known_names.push_back(*options.columns.target);
-  return read;
+std::string options_line(const OptionValues& values) {
+  std::vector<std::string> words;
+  for (const Option& option : all_options()) {
+    const auto found = values.find(option.name);
+    if (found == values.end()) continue;
+    const bool is_flag = option.value_name.empty();
+    if (!is_flag || found->second == "true") words.push_back("--" + option.name);
+    if (!is_flag) words.push_back(found->second);
+  }
+  return join(words, " ");
+}
+
+OptionValues merged(OptionValues own, const OptionValues& common) {
+  own.insert(common.begin(), common.end());
+  return own;
 }
 
 }  // namespace workings

@@ -1,41 +1,37 @@
-#include "training_data.h"
+#include "features/array_data.h"
 
 #include <unordered_set>
 
 #include "base/hash.h"
 #include "features/duplicates.h"
 #include "features/outliers.h"
-#include "pipeline/kinds.h"
 
-namespace workings::python {
+namespace workings {
 namespace {
 
-// Calls `use` if the samples are an array. False if they are not.
+// Calls `use` if the arrays are an array. False if they are not.
 template <class Use>
-bool with_array(const Samples& samples, const Use& use) {
-  if (const auto* array = std::get_if<Array<double, 2>>(&samples)) return use(*array), true;
-  if (const auto* array = std::get_if<Array<float, 2>>(&samples)) return use(*array), true;
+bool with_array(const Arrays& arrays, const Use& use) {
+  if (const auto* array = std::get_if<DenseArray<double>>(&arrays)) return use(*array), true;
+  if (const auto* array = std::get_if<DenseArray<float>>(&arrays)) return use(*array), true;
   return false;
 }
 
 template <class Number>
-bool has_equal_rows(const Array<Number, 2>& array) {
-  const size_t width = array.shape(1);
-  std::unordered_set<uint64_t> seen(array.shape(0));
-  for (size_t row = 0; row < array.shape(0); ++row) {
-    if (!seen.insert(hash_of_row(0, std::as_bytes(span_of(array).subspan(row * width, width))))
-             .second)
-      return true;
+bool has_equal_rows(const DenseArray<Number>& array) {
+  std::unordered_set<uint64_t> seen(array.rows);
+  for (size_t row = 0; row < array.rows; ++row) {
+    if (!seen.insert(hash_of_row(0, std::as_bytes(array.row(row)))).second) return true;
   }
   return false;
 }
 
 template <class Number>
-std::vector<NumericTransform> scale_array(const Array<Number, 2>& array, const Rows& rows,
+std::vector<NumericTransform> scale_array(const DenseArray<Number>& array, const Rows& rows,
                                           Scale scale) {
-  std::vector<Moments> moments(array.shape(1));
+  std::vector<Moments> moments(array.cols);
   for (const Row row : rows) {
-    for (size_t c = 0; c < moments.size(); ++c) moments[c].add(array(row, c));
+    for (size_t c = 0; c < moments.size(); ++c) moments[c].add(array.row(row)[c]);
   }
   std::vector<NumericTransform> transforms;
   for (const Moments& column : moments)
@@ -48,32 +44,32 @@ std::vector<NumericTransform> scale_array(const Array<Number, 2>& array, const R
 // where that is needed, since it takes longer than many a fit.
 class SchemaFitter {
  public:
-  SchemaFitter(const TrainingData& data, const TrainOptions& options)
-      : data_(data), columns_(options.columns), needs_(input_needs(options)) {
+  SchemaFitter(const ArrayData& data, const TrainingSetOptions& options)
+      : data_(data), columns_(options.columns), needs_(options.needs) {
     columns_.keep_all = true;
     columns_.scale = columns_.scale.value_or(Scale::none);
   }
 
   Schema choose(Notes& notes) {
     const bool needs_no_table = !data_.names && columns_.scale != Scale::robust &&
-                                with_array(data_.samples, [](const auto&) {});
+                                with_array(data_.arrays, [](const auto&) {});
     if (needs_no_table)
-      return {.numbered = NumberedInputs{count_columns(data_.samples)}, .raw = needs_.raw};
+      return {.numbered = NumberedInputs{count_columns(data_.arrays)}, .raw = needs_.raw};
     make_table();
     return choose_inputs(*table_, {}, columns_, needs_, {}, notes);
   }
 
   void fit(Schema& schema, const TrainingSet& set, Notes& notes) const {
-    const bool has_amounts = schema.target.task == Task::regression;
+    const bool is_regression = schema.target.task == Task::regression;
     if (table_) {
       fit_inputs(schema, *table_, set.rows.train,
-                 has_amounts ? set.truth : std::span<const double>{}, columns_, needs_, notes);
+                 is_regression ? set.truth : std::span<const double>{}, columns_, needs_, notes);
     } else if (columns_.scale != Scale::none || !data_.offsets.empty()) {
-      with_array(data_.samples, [&](const auto& array) {
+      with_array(data_.arrays, [&](const auto& array) {
         schema.numbered->transforms = scale_array(array, set.rows.train, *columns_.scale);
       });
     }
-    if (!data_.names && !schema.numbered && with_array(data_.samples, [](const auto&) {}))
+    if (!data_.names && !schema.numbered && with_array(data_.arrays, [](const auto&) {}))
       forget_columns(schema);
     for (const auto& [c, offset] : data_.offsets)
       (schema.numbered ? schema.numbered->transforms.at(c)
@@ -84,16 +80,16 @@ class SchemaFitter {
  private:
   void make_table() {
     Table& table =
-        table_.emplace(Table{.file = samples_name, .has_header = data_.names.has_value()});
-    const bool is_sparse = std::holds_alternative<CompressedRows>(data_.samples);
-    table.add_columns(data_.names.value_or(
-                          std::vector<std::string>(is_sparse ? 0 : count_columns(data_.samples))),
-                      {}, {Decimal::point});
+        table_.emplace(Table{.file = arrays_name, .has_header = data_.names.has_value()});
+    const bool is_sparse = std::holds_alternative<SparseArray>(data_.arrays);
+    table.add_columns(
+        data_.names.value_or(std::vector<std::string>(is_sparse ? 0 : count_columns(data_.arrays))),
+        {}, {Decimal::point});
     for (const size_t c : data_.categorical) {
       table.columns.at(c) = Column(table.columns.at(c).name(), true);
       columns_.categorical.push_back(table.columns[c].name());
     }
-    fill_table(data_.samples, 1, table);
+    fill_table(data_.arrays, 1, table);
   }
 
   // An array's inputs go by position, and none may be missing.
@@ -104,22 +100,18 @@ class SchemaFitter {
     schema.file_columns.clear();
   }
 
-  const TrainingData& data_;
+  const ArrayData& data_;
   ColumnOptions columns_;
   InputNeeds needs_;
   std::optional<Table> table_;
 };
 
-bool splits_rows(const TrainOptions& options) {
-  return options.holdout > 0 || options.network.early_stopping || options.svm.probability;
-}
-
-Rows copies_among(const Samples& samples, const Schema& schema, const TrainingSet& set,
-                  const Rows& labelled) {
-  bool may_have_copies = true;
-  with_array(samples, [&](const auto& array) { may_have_copies = has_equal_rows(array); });
-  if (!may_have_copies) return {};
-  const Table table = table_of(schema, samples);
+Rows duplicates_among(const Arrays& arrays, const Schema& schema, const TrainingSet& set,
+                      const Rows& labelled) {
+  bool may_have_duplicates = true;
+  with_array(arrays, [&](const auto& array) { may_have_duplicates = has_equal_rows(array); });
+  if (!may_have_duplicates) return {};
+  const Table table = table_of(schema, arrays);
   return find_duplicates(schema, table, {all_columns(table)}, set.truth, labelled);
 }
 
@@ -136,10 +128,10 @@ Rows take_labelled(const Target& target, std::vector<double>& truth, Notes& note
 
 }  // namespace
 
-TrainingSet training_set_of(const TrainingData& data, const TrainOptions& options,
-                            const Schema* fixed, Notes& notes) {
+TrainingSet make_training_set(const ArrayData& data, const TrainingSetOptions& options,
+                              bool model_splits_rows, const Schema* fixed, Notes& notes) {
   Task task = data.classes.empty() ? Task::regression : Task::classification;
-  if (options.model == ModelKind::kmeans) task = Task::clustering;
+  if (options.needs.task == Task::clustering) task = Task::clustering;
   SchemaFitter fitter(data, options);
   TrainingSet set{.schema = fixed != nullptr ? *fixed : fitter.choose(notes),
                   .truth = {data.targets.data(), data.targets.data() + data.targets.size()}};
@@ -152,28 +144,29 @@ TrainingSet training_set_of(const TrainingData& data, const TrainOptions& option
       schema.target.name += "_";
   }
   const Rows labelled = take_labelled(schema.target, set.truth, notes);
-  Rows copies = splits_rows(options) ? copies_among(data.samples, schema, set, labelled) : Rows{};
-  set.rows = split_rows(labelled, {set.truth, task, copies}, options.holdout.value_or(0),
+  Rows duplicates = options.holdout > 0 || model_splits_rows
+                        ? duplicates_among(data.arrays, schema, set, labelled)
+                        : Rows{};
+  set.rows = split_rows(labelled, {set.truth, task, duplicates}, options.holdout,
                         Random(options.seed, Stream::holdout));
   if (fixed == nullptr) {
     fitter.fit(schema, set, notes);
     if (!schema.numbered) schema.file_columns.push_back(schema.target.name);
     if (task != Task::clustering) {
       fit_target(schema.target, set.truth, set.rows.train,
-                 kind_of(options.model).scales_target && options.columns.scale != Scale::none);
+                 options.needs.scales_target && options.columns.scale != Scale::none);
     }
   }
   Notes repeated;  // a schema that was fitted on these rows has said what it leaves out
-  set.examples = {
-      .features = features_of(schema, data.samples, fixed != nullptr ? notes : repeated),
-      .task = task,
-      .classes = data.classes.size(),
-      .targets = std::vector<double>(set.truth.size()),
-      .duplicates = std::move(copies)};
+  set.examples = {.features = encode(schema, data.arrays, fixed != nullptr ? notes : repeated),
+                  .task = task,
+                  .classes = data.classes.size(),
+                  .targets = std::vector<double>(set.truth.size()),
+                  .duplicates = std::move(duplicates)};
   for (const Row row : labelled)
     set.examples.targets[row] = schema.target.scaling.apply(set.truth[row]);
-  if (data.weights) set.examples.mean_weight = set.take_weights(span_of(*data.weights));
+  if (!data.weights.empty()) set.examples.mean_weight = set.take_weights(data.weights);
   return set;
 }
 
-}  // namespace workings::python
+}  // namespace workings

@@ -1,26 +1,29 @@
 #pragma once
 
-#include "pipeline/training_set.h"
-#include "samples.h"
+#include <map>
 
-namespace workings::python {
+#include "features/arrays.h"
+#include "features/training_set.h"
 
-// What an estimator's `fit` was given, once Python has checked it. Unlike a file, it leaves nothing
-// to guess, and loses no column.
-struct TrainingData {
-  Samples samples;
+namespace workings {
+
+// What a Python estimator's `fit` was given. Unlike a file, it leaves nothing to guess: the task
+// and the columns' types are known, and every column is used.
+struct ArrayData {
+  Arrays arrays;
   std::optional<std::vector<std::string>> names;
-  std::vector<size_t> categorical;  // columns, from 0
+  std::vector<size_t> categorical;  // columns, counted from 0
   std::string target_name;
   std::vector<std::string> classes;
-  Array<double> targets;  // a class's index, or a value
-  std::optional<Array<double>> weights;
-  // Columns that float32 would blur, and what to take from each first. Only if nothing is scaled.
+  std::span<const double> targets;  // a class's index, or a value
+  std::span<const double> weights;  // may be empty
+  // For columns that would lose precision in float32 and are not scaled: what to subtract first.
   std::map<size_t, double> offsets;
 };
 
-// A model that goes on from another keeps its `fixed` schema.
-TrainingSet training_set_of(const TrainingData& data, const TrainOptions& options,
-                            const Schema* fixed, Notes& notes);
+// As for a table. The search for duplicates takes longer than many a fit, so it is made only if
+// rows are held out, or if the `model_splits_rows` itself.
+TrainingSet make_training_set(const ArrayData& data, const TrainingSetOptions& options,
+                              bool model_splits_rows, const Schema* fixed, Notes& notes);
 
-}  // namespace workings::python
+}  // namespace workings

@@ -1,102 +1,113 @@
-#include "samples.h"
+#include "features/arrays.h"
+
+#include <algorithm>
 
 #include "features/encode.h"
 #include "features/in_memory.h"
+#include "features/out_of_range.h"
 
-namespace workings::python {
+namespace workings {
 namespace {
 
-size_t length_of(const Array<double>& cells) { return cells.size(); }
-size_t length_of(const CodedCells& cells) { return cells.first.size(); }
+size_t length_of(std::span<const double> cells) { return cells.size(); }
+size_t length_of(const CodedCells& cells) { return cells.codes.size(); }
 
 template <class Number>
-std::pair<size_t, size_t> shape_of(const Array<Number, 2>& rows) {
-  return {rows.shape(0), rows.shape(1)};
+std::pair<size_t, size_t> shape_of(const DenseArray<Number>& rows) {
+  return {rows.rows, rows.cols};
 }
-std::pair<size_t, size_t> shape_of(const CompressedRows& rows) {
-  return {std::get<0>(rows).size() - 1, std::get<3>(rows)};
+std::pair<size_t, size_t> shape_of(const SparseArray& rows) {
+  return {rows.starts.size() - 1, rows.cols};
 }
-std::pair<size_t, size_t> shape_of(const ColumnCells& columns) {
+std::pair<size_t, size_t> shape_of(const ColumnArrays& columns) {
   return {std::visit([](const auto& cells) { return length_of(cells); }, columns.at(0)),
           columns.size()};
 }
 
-void add_cells(const Array<double>& cells, Column& column) {
-  for (const double number : span_of(cells)) column.add(number);
+void add_cells(std::span<const double> cells, Column& column) {
+  for (const double number : cells) column.add(number);
 }
 void add_cells(const CodedCells& cells, Column& column) {
   std::vector<std::string> texts;
-  for (const std::string& text : cells.second) texts.push_back(as_text_cell(trimmed_cell(text)));
-  for (const int64_t code : span_of(cells.first))
-    column.add(code < 0 ? std::string_view() : texts.at(code));
+  for (const std::string& text : cells.texts) texts.push_back(as_text_cell(trimmed_cell(text)));
+  for (const int64_t code : cells.codes) column.add(code < 0 ? std::string_view() : texts.at(code));
 }
 
 template <class Number>
-void add_rows(const Array<Number, 2>& rows, size_t, Table& table) {
-  const Number* cell = rows.data();
-  for (size_t r = 0; r < rows.shape(0); ++r) {
+void add_rows(const DenseArray<Number>& rows, size_t, Table& table) {
+  const Number* cell = rows.values.data();
+  for (size_t r = 0; r < rows.rows; ++r) {
     for (Column& column : table.columns) column.add(static_cast<double>(*cell++));
   }
 }
 
-void add_rows(const ColumnCells& columns, size_t, Table& table) {
+void add_rows(const ColumnArrays& columns, size_t, Table& table) {
   for (size_t c = 0; c < columns.size(); ++c)
     std::visit([&](const auto& cells) { add_cells(cells, table.columns[c]); }, columns[c]);
 }
 
-void add_rows(const CompressedRows& rows, size_t first_index, Table& table) {
+void add_rows(const SparseArray& rows, size_t first_index, Table& table) {
   const auto& [starts, indices, values, width] = rows;
   SparseRows<double> sparse{.starts = {starts.data(), starts.data() + starts.size()},
                             .values = {values.data(), values.data() + values.size()},
                             .width = width + first_index};
   sparse.indices.reserve(indices.size());
-  for (const int64_t index : span_of(indices))
+  for (const int64_t index : indices)
     sparse.indices.push_back(static_cast<uint32_t>(index + first_index));
   table.columns.clear();
   table.block = std::move(sparse);
 }
 
-void require_width(const Schema& schema, const Samples& samples) {
-  if (count_columns(samples) == schema.input_count()) return;
+void require_width(const Schema& schema, const Arrays& arrays) {
+  if (count_columns(arrays) == schema.input_count()) return;
   throw Error(
-      tr("expected {0:value|values}, but found {1}", schema.input_count(), count_columns(samples)));
+      tr("expected {0:value|values}, but found {1}", schema.input_count(), count_columns(arrays)));
 }
 
 }  // namespace
 
-size_t count_rows(const Samples& samples) {
-  return std::visit([](const auto& own) { return shape_of(own).first; }, samples);
+size_t count_rows(const Arrays& arrays) {
+  return std::visit([](const auto& own) { return shape_of(own).first; }, arrays);
 }
 
-size_t count_columns(const Samples& samples) {
-  return std::visit([](const auto& own) { return shape_of(own).second; }, samples);
+size_t count_columns(const Arrays& arrays) {
+  return std::visit([](const auto& own) { return shape_of(own).second; }, arrays);
 }
 
-void fill_table(const Samples& samples, size_t first_index, Table& table) {
-  table.rows = count_rows(samples);
-  std::visit([&](const auto& own) { add_rows(own, first_index, table); }, samples);
+void fill_table(const Arrays& arrays, size_t first_index, Table& table) {
+  table.rows = count_rows(arrays);
+  std::visit([&](const auto& own) { add_rows(own, first_index, table); }, arrays);
 }
 
-Table table_of(const Schema& schema, const Samples& samples) {
-  require_width(schema, samples);
-  Table table = std::holds_alternative<CompressedRows>(samples) ? Table{samples_name}
-                                                                : table_for(schema, samples_name);
-  fill_table(samples, schema.numbered ? schema.numbered->first_index : 0, table);
+Table table_of(const Schema& schema, const Arrays& arrays) {
+  require_width(schema, arrays);
+  Table table = std::holds_alternative<SparseArray>(arrays) ? Table{arrays_name}
+                                                            : table_for(schema, arrays_name);
+  fill_table(arrays, schema.numbered ? schema.numbered->first_index : 0, table);
   return table;
 }
 
-Features features_of(const Schema& schema, const Samples& samples, Notes& notes) {
-  require_width(schema, samples);
+Features encode(const Schema& schema, const Arrays& arrays, Notes& notes) {
+  require_width(schema, arrays);
   std::optional<Features> quick;
   if (schema.is_all_numeric()) {
-    if (const auto* rows = std::get_if<Array<double, 2>>(&samples))
-      quick = encode_numbers(schema, span_of(*rows));
-    if (const auto* rows = std::get_if<Array<float, 2>>(&samples))
-      quick = encode_numbers(schema, span_of(*rows));
+    if (const auto* rows = std::get_if<DenseArray<double>>(&arrays))
+      quick = encode_numbers(schema, rows->values);
+    if (const auto* rows = std::get_if<DenseArray<float>>(&arrays))
+      quick = encode_numbers(schema, rows->values);
   }
   if (quick) return std::move(*quick);
-  const Table table = table_of(schema, samples);
+  const Table table = table_of(schema, arrays);
   return encode(schema, table, match_columns(schema, table), notes);
 }
 
-}  // namespace workings::python
+void note_clipped_columns(const Schema& schema, const Arrays& arrays, Notes& notes) {
+  const auto clips = [](const InputColumn& input) {
+    return input.numeric_transform().clip != Bounds{};
+  };
+  if (std::ranges::none_of(schema.inputs, clips)) return;
+  const Table table = table_of(schema, arrays);
+  note_out_of_range(schema, table, {all_columns(table)}, notes);
+}
+
+}  // namespace workings

@@ -63,7 +63,8 @@ class InputChooser {
     if (categorical_.contains(c) || is_categorical(column)) {
       input.transform = unfitted_transform(ColumnType::categorical, needs_.raw);
       if (!column.is_text() && !categorical_.contains(c) && column.has_codes()) {
-        notes.push_back(
+        notes.emplace_back(
+            NoteCode::column_type,
             tr("{0} holds codes, with leading zeros or very many digits, so they are "
                "taken as categories",
                table_.title(c)));
@@ -71,20 +72,23 @@ class InputChooser {
       return input;
     }
     input.dates = column.has_dates();
-    table_.require_numeric(c, tr("Correct the cell, or name the column in --categorical or --drop"),
+    table_.require_numeric(c,
+                           tr("Correct the cell{?, or name the column in --categorical or --drop}"),
                            input.cell_kind());
     if (input.dates) note_dates(column, table_.title(c), notes);
     input.unit = column.notation().unit;
     if (input.unit == time_unit)
-      notes.push_back(tr("{0} holds {1}, which the model counts in days", table_.title(c),
-                         describe_unit(time_unit)));
+      notes.emplace_back(NoteCode::column_type, tr("{0} holds {1}, which the model counts in days",
+                                                   table_.title(c), describe_unit(time_unit)));
     Bounds inliers;
     if (is_robust() && !kept_.contains(c) && needs_.extrapolation != Extrapolation::anomaly) {
       const std::vector<double> values = column.numbers();
       inliers = unexplained_by_target(find_inliers(values), values, target_);
     }
     if (const Text outliers = describe_outliers(table_, c, inliers); !outliers.empty())
-      notes.push_back(tr("{0}; such a value is taken as missing (--keep overrides)", outliers));
+      notes.emplace_back(
+          NoteCode::outliers,
+          tr("{0}; such a value is taken as missing{? (--keep overrides)}", outliers));
     input.transform = unfitted_transform(ColumnType::numeric, needs_.raw, inliers);
     return input;
   }
@@ -120,7 +124,8 @@ class InputChooser {
     const Text how = !order                    ? tr("dates")
                      : order == DateOrder::dmy ? tr("dates with the day first")
                                                : tr("dates with the month first");
-    notes.push_back(tr("{0} holds {1}, which the model counts in days", title, how));
+    notes.emplace_back(NoteCode::column_type,
+                       tr("{0} holds {1}, which the model counts in days", title, how));
   }
 
   const Table& table_;
@@ -139,13 +144,15 @@ void note_left_out(const Table& table, const std::map<size_t, LeftOut>& left_out
   }
   const bool lists_constants = constants.size() >= max_constants_named;
   if (lists_constants)
-    notes.push_back(
-        tr("left out {0}: {1}", list_of(constants), tr("each is the same in every row")));
+    notes.emplace_back(NoteCode::column_left_out, tr("left out {0}: {1}", list_of(constants),
+                                                     tr("each is the same in every row")));
   for (const auto& [c, verdict] : left_out) {
     if (lists_constants && verdict.exclusion == Exclusion::constant) continue;
-    notes.push_back(verdict.exclusion >= Exclusion::declared
-                        ? tr("left out {0}: {1} (--keep overrides)", table.title(c), verdict.reason)
-                        : tr("left out {0}: {1}", table.title(c), verdict.reason));
+    notes.emplace_back(
+        NoteCode::column_left_out,
+        verdict.exclusion >= Exclusion::declared
+            ? tr("left out {0}: {1}{? (--keep overrides)}", table.title(c), verdict.reason)
+            : tr("left out {0}: {1}", table.title(c), verdict.reason));
   }
 }
 
@@ -161,8 +168,8 @@ Schema choose_inputs(const Table& table, const std::vector<size_t>& reserved,
   for (size_t c = table.columns.size();
        c > 1 && !unused.contains(c - 1) && !options.keep_all && table.is_spare(c - 1); --c) {
     if (table.columns[c - 1].count_missing() < table.rows)
-      notes.push_back(
-          tr("left out {0}: {1}", table.title(c - 1), tr("it has no name, and is nearly empty")));
+      notes.emplace_back(NoteCode::column_left_out, tr("left out {0}: {1}", table.title(c - 1),
+                                                       tr("it has no name, and is nearly empty")));
     unused.insert(c - 1);
     schema.file_columns.pop_back();
   }

@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "base/parallel.h"
-#include "pipeline/training_set.h"
+#include "features/training_set.h"
 
 namespace workings {
 namespace {

@@ -23,7 +23,8 @@ void note_doubtful_header(const Schema& schema, const Table& table, Notes& notes
     return read_cell(column.name()).kind == CellKind::number;
   };
   if (table.has_header && !schema.had_header && std::ranges::any_of(table.columns, is_number)) {
-    notes.push_back(
+    notes.emplace_back(
+        NoteCode::reading,
         tr("{0}: the first row is taken as a header; if it is data, pass --no-header", table.file));
   }
 }
@@ -256,7 +257,8 @@ void Encoder::add_notes(Notes& notes) const {
     if (levels.unknown().rows == 0) continue;
     const Text examples = quote_list(levels.unknown().examples);
     const size_t known = schema_.level_count(input);
-    notes.push_back(
+    notes.emplace_back(
+        NoteCode::categories,
         known < RawFeatures::max_levels
             ? tr("{0}: in {1:row|rows}, {2} is a category that the model never saw: {3}",
                  table_.file, levels.unknown().rows, title, examples)
@@ -266,9 +268,10 @@ void Encoder::add_notes(Notes& notes) const {
   }
   if (ignored_entries_ == 0) return;
   const NumberedInputs& inputs = schema_.numbered.value();
-  notes.push_back(tr("{0}: ignored {1:value|values} outside the model's indices, {2} to {3}",
-                     table_.file, ignored_entries_, inputs.first_index,
-                     inputs.first_index + inputs.width - 1));
+  notes.emplace_back(
+      NoteCode::out_of_range,
+      tr("{0}: ignored {1:value|values} outside the model's indices, {2} to {3}", table_.file,
+         ignored_entries_, inputs.first_index, inputs.first_index + inputs.width - 1));
 }
 
 Features encode(const Schema& schema, const Table& table, const ColumnMatch& match, Notes& notes,

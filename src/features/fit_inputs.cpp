@@ -51,8 +51,9 @@ struct TransformFitter {
       std::ranges::stable_sort(levels, std::greater{},
                                [&](const std::string& level) { return found.counts.at(level); });
       levels.resize(max_levels);
-      notes.push_back(tr("{0} has {1} categories; only the {2} most frequent are encoded", title,
-                         found.counts.size(), max_levels));
+      notes.emplace_back(NoteCode::categories,
+                         tr("{0} has {1} categories; only the {2} most frequent are encoded", title,
+                            found.counts.size(), max_levels));
     }
     sort_levels(levels);
     note_near_duplicates(levels, title, notes);

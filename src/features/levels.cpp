@@ -95,8 +95,10 @@ void note_near_duplicates(const std::vector<std::string>& levels, const Text& ti
   for (const std::string& level : levels) {
     const auto [earlier, fresh] = seen.emplace(normalized(level), level);
     if (fresh) continue;
-    notes.push_back(tr("in {0}, {1} and {2} count as different; if they are not, spell them alike",
-                       title, quote(earlier->second), quote(level)));
+    notes.emplace_back(
+        NoteCode::categories,
+        tr("in {0}, {1} and {2} count as different; if they are not, spell them alike", title,
+           quote(earlier->second), quote(level)));
     return;
   }
 }
@@ -110,7 +112,7 @@ void note_numeric_levels(const std::vector<std::string>& levels, const Text& tit
                  title, quote(*word));
   if (parse_formatted_number(*word, Decimal::comma))
     note = tr("{0}; {1}", note, tr("--decimal comma reads it as one"));
-  notes.push_back(note);
+  notes.emplace_back(NoteCode::categories, note);
 }
 
 LevelIndex::LevelIndex(const std::vector<std::string>& levels) {
@@ -156,9 +158,10 @@ void LevelMatcher::note_loose_matches(const std::string& file, const Text& title
                                       Notes& notes) const {
   if (loose_.rows == 0) return;
   const std::string& cell = loose_.examples[0];
-  notes.push_back(tr("{0}: in {1:row|rows}, {2} is spelt a little differently: {3} is taken as {4}",
-                     file, loose_.rows, title, quote(cell),
-                     quote(levels_[index_.find_loosely(cell).value()])));
+  notes.emplace_back(
+      NoteCode::categories,
+      tr("{0}: in {1:row|rows}, {2} is spelt a little differently: {3} is taken as {4}", file,
+         loose_.rows, title, quote(cell), quote(levels_[index_.find_loosely(cell).value()])));
 }
 
 }  // namespace workings

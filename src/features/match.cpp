@@ -121,7 +121,8 @@ void note_doubtful_match(const Schema& schema, const Table& table, const ColumnM
   for (size_t row = 0; row < table.rows; ++row) {
     if (classes.level_of(table.columns[*match.target], row)) return;
   }
-  notes.push_back(
+  notes.emplace_back(
+      NoteCode::target,
       tr("{0}: {1} stands where the target did, but holds none of its classes. Without "
          "a header, the columns must be in the training file's order",
          table.file, table.title(*match.target)));

@@ -40,7 +40,8 @@ void OutOfRange::add_notes(Notes& notes) const {
       // Rounded, the ends of a narrow range would look the same.
       return range.width() < 0.01 * std::abs(end) ? Text(fmt::format("{:.12g}", end)) : Text(end);
     };
-    notes.push_back(
+    notes.emplace_back(
+        NoteCode::out_of_range,
         tr("{0}: in {1:row|rows}, {2} is far outside its training range of {3} to {4}; "
            "the first such value is {5}",
            table_.file, found_[i].rows, table_.title(match_.inputs[i]), formatted(range.low),

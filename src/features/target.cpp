@@ -62,7 +62,8 @@ void note_na_labels(const Table& table, size_t column, const LevelCounts& labels
   const Column& cells = table.columns[column];
   if (!cells.is_text() || labels.na_needs_quotes) return;
   for (const auto& [na, count] : cells.count_na_words(all_rows(table.rows))) {
-    notes.push_back(
+    notes.emplace_back(
+        NoteCode::target,
         labels.counts.contains(na)
             ? tr("{0} is taken as a class; if it means that the target is missing, name it in "
                  "--missing",
@@ -87,10 +88,10 @@ Target describe_target(const Table& table, size_t column, std::optional<Task> ta
   }
   const TaskGuess guess = task ? TaskGuess{*task} : guess_task(table, column);
   Target target{.name = cells.name(), .task = guess.task};
-  if (!guess.reason.empty()) notes.push_back(guess.reason);
+  if (!guess.reason.empty()) notes.emplace_back(NoteCode::target, guess.reason);
   if (target.task == Task::regression && cells.notation().unit == time_unit)
-    notes.push_back(tr("{0} holds {1}, which the model counts in days", table.title(column),
-                       describe_unit(time_unit)));
+    notes.emplace_back(NoteCode::column_type, tr("{0} holds {1}, which the model counts in days",
+                                                 table.title(column), describe_unit(time_unit)));
   if (target.task == Task::regression) return target;
   if (!task && !cells.is_categorical()) {
     table.require_numeric(column, tr("Correct the cell, or pass --task classification"));
@@ -153,15 +154,19 @@ Targets read_targets(const Target& target, const Table& table, size_t column, No
                                     examples, quote_list(target.classes)));
   }
   if (unknown_rows > 0) {
-    notes.push_back(tr("{0}: counted {1:row|rows} as wrong, for a label that the model lacks: {2}",
-                       table.file, unknown_rows, examples));
+    notes.emplace_back(
+        NoteCode::scoring,
+        tr("{0}: counted {1:row|rows} as wrong, for a label that the model lacks: {2}", table.file,
+           unknown_rows, examples));
   }
   if (outliers > 0) {
-    notes.push_back(tr("{0}: the target {1}; skipped {2:row|rows}", table.file,
-                       describe_outliers(table, column, inliers), outliers));
+    notes.emplace_back(NoteCode::outliers,
+                       tr("{0}: the target {1}; skipped {2:row|rows}", table.file,
+                          describe_outliers(table, column, inliers), outliers));
   }
   if (const size_t unlabelled = table.rows - targets.labelled.size() - outliers; unlabelled > 0)
-    notes.push_back(tr("{0}: skipped {1:row|rows} with no target", table.file, unlabelled));
+    notes.emplace_back(NoteCode::rows_skipped,
+                       tr("{0}: skipped {1:row|rows} with no target", table.file, unlabelled));
   return targets;
 }
 

@@ -1,4 +1,4 @@
-#include "pipeline/training_set.h"
+#include "features/training_set.h"
 
 #include <algorithm>
 #include <cmath>
@@ -29,17 +29,19 @@ size_t default_target(const Table& table, const ColumnOptions& options, Notes& n
   };
   for (size_t c = 0; c < table.columns.size(); ++c) {
     if (table.columns[c].declaration().role != Declaration::Role::target || taken(c)) continue;
-    notes.push_back(
+    notes.emplace_back(
+        NoteCode::target,
         tr("the target is {0}, as the file's header says; --target picks another", table.title(c)));
     return c;
   }
   size_t column = table.columns.size() - 1;
   while (column > 0 && taken(column)) --column;
-  notes.push_back(column + 1 == table.columns.size() || table.is_spare(column + 1)
-                      ? tr("the target is {0}, the last in the file; --target picks another",
-                           table.title(column))
-                      : tr("the target is {0}, the last that is free; --target picks another",
-                           table.title(column)));
+  notes.emplace_back(NoteCode::target,
+                     column + 1 == table.columns.size() || table.is_spare(column + 1)
+                         ? tr("the target is {0}, the last in the file; --target picks another",
+                              table.title(column))
+                         : tr("the target is {0}, the last that is free; --target picks another",
+                              table.title(column)));
   return column;
 }
 
@@ -74,7 +76,8 @@ std::optional<Task> task_for(const Table& table, size_t column, const TrainingSe
                                     table.title(column)));
   }
   if (only == Task::classification && guess_task(table, column).task != only) {
-    notes.push_back(
+    notes.emplace_back(
+        NoteCode::target,
         tr("the target {0} looks like a regression target, but this model takes each value as a "
            "class; --model linear is for regression",
            table.title(column)));
@@ -163,7 +166,8 @@ void note_duplicates(const Rows& duplicates, const Rows& labelled, Notes& notes)
   const size_t count =
       std::ranges::count_if(labelled, [&](Row row) { return duplicates[row] != row; });
   if (100 * count < labelled.size()) return;  // too few to move a score
-  notes.push_back(
+  notes.emplace_back(
+      NoteCode::duplicates,
       tr("found {0:duplicate row|duplicate rows}; a row and its duplicates stay on the same side "
          "of every split",
          count));
@@ -230,7 +234,9 @@ TrainingSet without_target(const Table& table, const TrainingSetOptions& options
     target.name = table.columns[reserved[0]].name();
   }
   if (target.task == Task::clustering && !columns.target && !table.has_block())
-    notes.push_back(tr("k-means has no target; --target keeps a column out, and compares with it"));
+    notes.emplace_back(
+        NoteCode::target,
+        tr("k-means has no target; --target keeps a column out, and compares with it"));
   std::optional<size_t> weight_column;
   if (columns.weight) weight_column = reserved.emplace_back(table.require(*columns.weight));
   TrainingSet set{.truth = std::vector<double>(table.rows, 1)};
@@ -292,7 +298,8 @@ TrainingSet make_training_set(const Table& table, const TrainingSetOptions& opti
   if (fixed == nullptr) {
     if (options.needs.raw &&
         (options.columns.scale == Scale::zscore || options.columns.scale == Scale::minmax))
-      notes.push_back(tr("trees only compare numbers, so they are not scaled"));
+      notes.emplace_back(NoteCode::column_type,
+                         tr("trees only compare numbers, so they are not scaled"));
     if (options.needs.image) set.image = image_of(table, set.schema, options.needs.image_shape);
     fit_target(set.schema.target, set.truth, set.rows.train,
                options.needs.scales_target && options.columns.scale != Scale::none);

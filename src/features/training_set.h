@@ -1,7 +1,8 @@
 #pragma once
 
 #include "base/split.h"
-#include "pipeline/pipeline.h"
+#include "features/encode.h"
+#include "features/inputs.h"
 
 namespace workings {
 
@@ -33,10 +34,5 @@ struct TrainingSetOptions {
 // instead. A cross-validation's `fold` takes the place of the holdout.
 TrainingSet make_training_set(const Table& table, const TrainingSetOptions& options,
                               const Schema* fixed, Notes& notes, const Split* fold = nullptr);
-
-InputNeeds input_needs(const TrainOptions& options);
-// The same, for the model that these options describe.
-TrainingSet make_training_set(const Table& table, const TrainOptions& options, const Schema* fixed,
-                              Notes& notes, const Split* fold = nullptr);
 
 }  // namespace workings

@@ -127,7 +127,8 @@ class ArffRecords final : public RecordSource {
   // A row's weight follows it in braces.
   bool is_weight(std::string_view rest) {
     if (rest.starts_with('{') && !std::exchange(has_weights_, true)) {
-      notes.push_back(
+      notes.emplace_back(
+          NoteCode::reading,
           tr("{0}: the weights in braces are not used; --weight takes them from a column",
              lines_->name()));
     }

@@ -73,8 +73,9 @@ void skip_last_row_of_sums(Table& table) {
     if (std::ranges::count(column.numbers(), value) == 1) ++sums;
   }
   if (sums < 2) return;
-  table.notes.push_back(tr("{0}: skipped line {1}, which holds the sums of the rows above it",
-                           table.file, table.lines[last]));
+  table.notes.emplace_back(NoteCode::rows_skipped,
+                           tr("{0}: skipped line {1}, which holds the sums of the rows above it",
+                              table.file, table.lines[last]));
   for (Column& column : table.columns) column.remove_last_row();
   table.lines.pop_back();
   --table.rows;

@@ -75,7 +75,7 @@ class GridRows final : public RowSource {
     } while (batch_.rows() > 0);
     infer_notation(table, known_date_order_, known_units_);
     if (!has_more) end_with_footer();
-    for (Text& note : std::exchange(records_->notes, {})) table.notes.push_back(std::move(note));
+    for (Note& note : std::exchange(records_->notes, {})) table.notes.push_back(std::move(note));
     is_first_block_ = false;
   }
 
@@ -129,7 +129,8 @@ class GridRows final : public RowSource {
       const auto first = std::ranges::find_if_not(cells, &std::string::empty);
       rows.push_back(tr("line {0}, {1}", line, quote(unmarked(*first))));
     }
-    table.notes.push_back(
+    table.notes.emplace_back(
+        NoteCode::rows_skipped,
         tr("{0}: skipped {1:row|rows} {2}: {3}", table.file, rows.size(), where, list_of(rows, 3)));
   }
 

@@ -91,7 +91,8 @@ class TextRecords final : public RecordSource {
   // RFC 4180 is clear about such lines, but whatever wrote the file may not have followed it.
   void note_doubtful_quotes() {
     if (std::exchange(has_noted_, true)) return;
-    notes.push_back(
+    notes.emplace_back(
+        NoteCode::reading,
         tr("{0}: quotes join lines {1} to {2} into one row; if these are separate rows, "
            "remove the quotes",
            lines_->name(), line_, lines_->line()));

@@ -1,7 +1,7 @@
 #include "formats/checkpoint.h"
 
+#include "formats/families/network.h"
 #include "formats/model_file.h"
-#include "formats/network.h"
 #include "formats/packed.h"
 
 namespace workings {
@@ -19,7 +19,7 @@ std::string write_checkpoint(const Checkpoint& checkpoint) {
   for (const auto& [name, list] : checkpoint.state.lists)
     packed.tensors[state_prefix + name] = TensorOf<double>{{list.size()}, list};
   Tensors best;
-  if (checkpoint.state.best) write_network(*checkpoint.state.best, own["best"], &best);
+  if (checkpoint.state.best) write_weights(*checkpoint.state.best, own["best"], &best);
   for (auto& [name, tensor] : best) packed.tensors[best_prefix + name] = std::move(tensor);
   return write_packed(std::move(packed));
 }
@@ -29,7 +29,7 @@ Checkpoint read_checkpoint(std::string_view bytes, const std::string& file) {
   const JsonReader document(packed.document, file);
   Checkpoint checkpoint{read_document(document, packed.tensors)};
   const auto own = document.find("checkpoint");
-  if (!own || !checkpoint.pipeline.training || !is_network(checkpoint.pipeline.kind))
+  if (!own || !checkpoint.pipeline.training)
     throw error_at({file},
                    tr("this is a model and no checkpoint; --from goes on from its weights"));
   Tensors best;

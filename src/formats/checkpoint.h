@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/train.h"
+#include "pipeline/pipeline.h"
 
 namespace workings {
 

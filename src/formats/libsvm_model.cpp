@@ -78,7 +78,7 @@ Pipeline read_libsvm_model(std::string_view bytes, const std::string& file) {
   for (uint32_t& index : vectors.indices) index -= first_index;
   vectors.width = std::max<size_t>(vectors.width, first_index + 1) - first_index;
 
-  Pipeline pipeline{.kind = ModelKind::svm};
+  Pipeline pipeline{&kind_named("svm")};
   pipeline.schema.numbered = NumberedInputs{vectors.width, first_index};
   pipeline.schema.target = target_of(model);
   pipeline.model = std::make_shared<Svm>(std::move(model.parts));
@@ -86,7 +86,7 @@ Pipeline read_libsvm_model(std::string_view bytes, const std::string& file) {
 }
 
 std::string write_libsvm_model(const Pipeline& pipeline) {
-  const auto* svm = dynamic_cast<const Svm*>(pipeline.model.get());
+  const auto* svm = pipeline.model.find<Svm>();
   if (svm == nullptr) {
     throw Error(tr("a LIBSVM model holds only an SVM. Train with --model svm, or export to .json"));
   }

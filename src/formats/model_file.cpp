@@ -7,68 +7,23 @@
 #include "base/strings.h"
 #include "files/json_lines.h"
 #include "files/source.h"
-#include "formats/centroids.h"
+#include "formats/all_families.h"
 #include "formats/libsvm_model.h"
-#include "formats/linear.h"
-#include "formats/network.h"
 #include "formats/onnx/export.h"
 #include "formats/packed.h"
 #include "formats/safetensors.h"
 #include "formats/schema.h"
-#include "formats/svm.h"
-#include "formats/trees.h"
 
 namespace workings {
 namespace {
 
-std::string word_for(ModelKind kind) { return is_network(kind) ? "network" : name_of(kind); }
-
-ModelKind read_kind(const JsonReader& node) {
-  std::vector<std::string> words;
-  for (const ModelKind kind : all_values<ModelKind>()) {
-    if (is_network(kind) && kind != ModelKind::mlp) continue;
-    if (words.emplace_back(word_for(kind)) == node.text()) return kind;
+const Kind& read_kind(const JsonReader& node) {
+  std::vector<std::string> names;
+  for (const Kind& kind : all_kinds()) {
+    if (kind.stored_name == node.text()) return kind;
+    if (std::ranges::count(names, kind.stored_name) == 0) names.push_back(kind.stored_name);
   }
-  throw node.fault(tr("{0} is not one of {1}", quote(node.text()), join(words, ", ")));
-}
-
-std::shared_ptr<const Model> read_weights(ModelKind kind, const JsonReader& document,
-                                          const Tensors& store) {
-  switch (kind) {
-    case ModelKind::mlp:
-    case ModelKind::kan:
-    case ModelKind::moe:
-    case ModelKind::cnn: return std::make_shared<Network>(read_network(document, store));
-    case ModelKind::svm: return std::make_shared<Svm>(read_svm(document, store));
-    case ModelKind::kmeans: return std::make_shared<Centroids>(read_centroids(document, store));
-    case ModelKind::tree:
-    case ModelKind::forest:
-    case ModelKind::boost:
-      return std::make_shared<TreeEnsemble>(read_trees(kind == ModelKind::boost, document, store));
-    case ModelKind::perceptron:
-    case ModelKind::logistic:
-    case ModelKind::linear: break;
-  }
-  return std::make_shared<LinearModel>(
-      read_linear(from_name<LinearKind>(name_of(kind)).value(), document, store));
-}
-
-// A network's kind follows from its layers.
-ModelKind kind_of_network(const Network& network) {
-  if (network.has<Kan>()) return ModelKind::kan;
-  if (network.has<Mixture>()) return ModelKind::moe;
-  return network.has<Convolution>() ? ModelKind::cnn : ModelKind::mlp;
-}
-
-// For a model typed by hand, which has none.
-Schema typed_schema(const Pipeline& pipeline) {
-  Schema schema = positional_schema(pipeline.model->inputs(), pipeline.model->outputs());
-  const bool by_sign = pipeline.kind == ModelKind::svm || pipeline.kind == ModelKind::perceptron;
-  if (by_sign && pipeline.model->outputs() == 2) schema.target.classes = {"-1", "1"};
-  if (pipeline.kind == ModelKind::kmeans)
-    schema.target = numbered_clusters(pipeline.model->outputs());
-  schema.raw = has_trees(pipeline.kind);
-  return schema;
+  throw node.fault(tr("{0} is not one of {1}", quote(node.text()), join(names, ", ")));
 }
 
 bool looks_like_json(std::string_view bytes) {
@@ -79,18 +34,8 @@ bool looks_like_json(std::string_view bytes) {
 }  // namespace
 
 Json write_document(const Pipeline& pipeline, Tensors* store) {
-  Json document{{"format_version", model_format_version}, {"model", word_for(pipeline.kind)}};
-  if (const auto* network = dynamic_cast<const Network*>(pipeline.model.get())) {
-    write_network(*network, document, store);
-  } else if (const auto* svm = dynamic_cast<const Svm*>(pipeline.model.get())) {
-    write_svm(svm->parts(), document, store);
-  } else if (const auto* trees = dynamic_cast<const TreeEnsemble*>(pipeline.model.get())) {
-    write_trees(trees->parts(), document, store);
-  } else if (const auto* centres = dynamic_cast<const Centroids*>(pipeline.model.get())) {
-    write_centroids(*centres, document, store);
-  } else {
-    write_linear(dynamic_cast<const LinearModel&>(*pipeline.model), document, store);
-  }
+  Json document{{"format_version", model_format_version}, {"model", pipeline.kind->stored_name}};
+  pipeline.model.visit([&](const auto& model) { write_weights(model, document, store); });
   if (pipeline.has_own_schema()) document["schema"] = write_schema(pipeline.schema);
   if (pipeline.training) document["training"] = write_training(*pipeline.training);
   return document;
@@ -100,17 +45,16 @@ Pipeline read_document(const JsonReader& document, const Tensors& store) {
   const auto stated = document.find("format_version");
   const size_t version = stated ? stated->count() : model_format_version;
   if (version > model_format_version) throw document.fault(too_new(version));
-  Pipeline pipeline{read_kind(document["model"])};
-  pipeline.model = read_weights(pipeline.kind, document, store);
-  if (is_network(pipeline.kind))
-    pipeline.kind = kind_of_network(dynamic_cast<const Network&>(*pipeline.model));
+  const Kind& kind = read_kind(document["model"]);
+  Pipeline pipeline =
+      visit_family(kind, [&](auto family) { return read_weights(family, kind, document, store); });
+  const auto is_clustering = [&] { return pipeline.schema.target.task == Task::clustering; };
+  const bool model_clusters = is_clustering();
   const auto schema = document.find("schema");
-  pipeline.schema = schema ? read_schema(*schema, *pipeline.model, has_trees(pipeline.kind))
-                           : typed_schema(pipeline);
-  if ((pipeline.schema.target.task == Task::clustering) != (pipeline.kind == ModelKind::kmeans))
+  if (schema) pipeline.schema = read_schema(*schema, pipeline.model, pipeline.schema.raw);
+  if (is_clustering() != model_clusters)
     throw document.fault(tr("this model cannot do {0}", name_of(pipeline.schema.target.task)));
-  if (const auto* trees = dynamic_cast<const TreeEnsemble*>(pipeline.model.get()))
-    check_split_rules(trees->parts(), pipeline.schema, document);
+  pipeline.model.visit([&](const auto& model) { check_schema(model, pipeline.schema, document); });
   if (const auto training = document.find("training")) pipeline.training = read_training(*training);
   // Format 1 split copies like any rows, and its training must replay and resume as it ran.
   if (version == 1 && pipeline.training) pipeline.training->options["textbook"] = "true";

@@ -15,19 +15,15 @@ struct Predictions {
   std::vector<double> values;  // a class's index, or a scaled value
 };
 
-// A trained model. It sees encoded features, and knows nothing of files, names or units.
-class Model {
- public:
-  virtual ~Model() = default;
-
-  virtual size_t inputs() const = 0;
-  virtual size_t outputs() const = 0;  // classes, or 1 for regression
-  virtual bool gives_probabilities() const = 0;
-  virtual std::string weights_hash() const = 0;
-  virtual Predictions predict(const Features& features, std::span<const Row> rows) const = 0;
-  virtual Predictions predict_on_gpu(const Features&, std::span<const Row>) const {
-    throw Error(tr("--device cuda takes only dense networks (mlp) and SVMs"));
-  }
-};
+// What every family's model provides. It may also have `predict_on_gpu`.
+template <class T>
+concept TrainedModel =
+    requires(const T& model, const Features& features, std::span<const Row> rows) {
+      { model.inputs() } -> std::same_as<size_t>;
+      { model.outputs() } -> std::same_as<size_t>;  // the number of classes, or 1 for regression
+      { model.gives_probabilities() } -> std::same_as<bool>;
+      { model.weights_hash() } -> std::same_as<std::string>;
+      { model.predict(features, rows) } -> std::same_as<Predictions>;
+    };
 
 }  // namespace workings

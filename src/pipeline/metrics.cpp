@@ -12,7 +12,7 @@ namespace {
 
 ClassMetrics measure_classes(const Target& target, const std::vector<double>& truth,
                              const Predictions& predictions) {
-  constexpr double least_probability = 1e-15;
+  constexpr double min_probability = 1e-15;
   ClassMetrics metrics;
   struct Recall {
     double rows = 0;
@@ -32,7 +32,7 @@ ClassMetrics measure_classes(const Target& target, const std::vector<double>& tr
       ++metrics.confusion[{actual, static_cast<size_t>(predictions.values[r])}];
       if (predictions.probabilities.cols() > 0) probability = predictions.probabilities(r, actual);
     }
-    log_loss -= std::log(std::max(probability, least_probability));
+    log_loss -= std::log(std::max(probability, min_probability));
   }
   const auto rows = static_cast<double>(truth.size());
   metrics.accuracy = right / rows;
@@ -111,6 +111,12 @@ ClusterMetrics measure_clusters(const Rows& rows, const Predictions& predictions
 
 }  // namespace
 
+std::vector<std::vector<size_t>> ClassMetrics::confusion_matrix(size_t classes) const {
+  std::vector matrix(classes, std::vector<size_t>(classes));
+  for (const auto& [cell, count] : confusion) matrix[cell.first][cell.second] = count;
+  return matrix;
+}
+
 Metrics measure(const Target& target, const std::vector<double>& truth, const Rows& rows,
                 const Predictions& predictions, const Column* labels) {
   if (target.task == Task::clustering)
@@ -126,8 +132,10 @@ const Column* cluster_labels(const Table& table, const ColumnMatch& match, Notes
   if (!match.target) return nullptr;
   const Column& column = table.columns[*match.target];
   if (guess_task(table, *match.target).task == Task::classification) return &column;
-  notes.push_back(tr("{0} holds amounts and not labels, so the clusters are not compared with it",
-                     table.title(*match.target)));
+  notes.emplace_back(
+      NoteCode::scoring,
+      tr("{0} holds quantities and not labels, so the clusters are not compared with it",
+         table.title(*match.target)));
   return nullptr;
 }
 
@@ -148,12 +156,6 @@ TestSet make_test_set(const Schema& schema, const Table& table,
   }
   Targets targets = read_targets(schema.target, table, *match.target, notes);
   return {encode(schema, table, match, notes, table.communicator->shard()), std::move(targets)};
-}
-
-Metrics evaluate(const Pipeline& pipeline, const Table& table, const TestSet& test) {
-  const Rows& rows = test.targets.labelled;
-  return measure(pipeline.schema.target, test.targets.values, rows,
-                 predict_rows(pipeline, table, test.features, rows), test.labels);
 }
 
 }  // namespace workings

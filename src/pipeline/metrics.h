@@ -12,6 +12,8 @@ struct ClassMetrics {
   std::optional<double> log_loss;
   std::optional<double> baseline_accuracy;
   std::map<std::pair<size_t, size_t>, size_t> confusion;  // (true, predicted) → rows
+
+  std::vector<std::vector<size_t>> confusion_matrix(size_t classes) const;
 };
 
 struct RegressionMetrics {
@@ -55,7 +57,5 @@ struct TestSet {
 
 TestSet make_test_set(const Schema& schema, const Table& table,
                       const std::optional<std::string>& target, Notes& notes);
-
-Metrics evaluate(const Pipeline& pipeline, const Table& table, const TestSet& test);
 
 }  // namespace workings

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "features/out_of_range.h"
-
 namespace workings {
 namespace {
 
@@ -30,8 +28,7 @@ Predictions pooled(const Predictions& own, const Rows& rows, const Communicator&
 
 Predictions predict_own(const Pipeline& pipeline, const Table& table, const Features& features,
                         const Rows& rows, Device device) {
-  Predictions predictions = device == Device::cpu ? pipeline.model->predict(features, rows)
-                                                  : pipeline.model->predict_on_gpu(features, rows);
+  Predictions predictions = pipeline.model.predict(features, rows, device);
   const Target& target = pipeline.schema.target;
   for (size_t r = 0; r < rows.size(); ++r) {
     for (size_t c = 0; c < predictions.scores.cols(); ++c) {
@@ -65,30 +62,7 @@ Predictions predict_table(const Pipeline& pipeline, const Table& table,
                       all_rows(table.rows));
 }
 
-void predict_blocks(const Pipeline& pipeline, TableReader& reader,
-                    const std::optional<std::string>& target, Device device, Notes& notes,
-                    FunctionRef<void(const Predictions&)> use) {
-  const size_t rows = std::clamp<size_t>(
-      TableReader::usual_cells / (pipeline.schema.width() + pipeline.model->outputs()), 256,
-      32'768);
-  const Table& table = *reader.next(rows);
-  const ColumnMatch match = match_columns(pipeline.schema, table, target);
-  note_doubtful_match(pipeline.schema, table, match, notes);
-  Encoder encoder(pipeline.schema, table, match);
-  OutOfRange out_of_range(pipeline.schema, table, match);
-  do {
-    out_of_range.count();
-    use(predict_rows(pipeline, table, encoder.encode(), all_rows(table.rows), device));
-  } while (reader.next(rows) != nullptr);
-  std::ranges::copy(table.notes, std::back_inserter(notes));
-  encoder.add_notes(notes);
-  out_of_range.add_notes(notes);
-  if (table.empty_rows == 0) return;
-  notes.push_back(tr("{0}: there is no prediction for {1:empty row|empty rows} among the data",
-                     table.file, table.empty_rows));
-}
-
-std::string spell_prediction(const Target& target, double value) {
+std::string format_prediction(const Target& target, double value) {
   if (target.task != Task::regression) return target.classes[static_cast<size_t>(value)];
   // Trees and linear models work in double, in the target's own units.
   if (target.scaling == Scaling{} && value != static_cast<float>(value))

@@ -1,14 +1,11 @@
 #pragma once
 
-#include <memory>
-
-#include "features/encode.h"
-#include "models/model.h"
-#include "pipeline/options.h"
+#include "families/model.h"
+#include "families/options.h"
 
 namespace workings {
 
-// How a model came to be: enough to run its training again, and to know if that worked.
+// How a model was trained: enough to run the training again, and to check that it gave the same.
 struct TrainingRecord {
   OptionValues options;  // with defaults filled in, which later versions may change
   size_t rows = 0;       // that the weights were fitted to
@@ -20,30 +17,31 @@ struct TrainingRecord {
   std::string source_hash;  // of the data file's path, if the model was named after that file
 };
 
-// A model with all that it needs to take a raw file.
+// A model together with the preprocessing that turns a raw table into its features.
 struct Pipeline {
-  ModelKind kind = ModelKind::mlp;
+  const Kind* kind = all_kinds().data();
   Schema schema;
-  std::shared_ptr<const Model> model;
+  Model model;
   std::optional<TrainingRecord> training;
 
   bool has_own_schema() const { return !schema.target.name.empty(); }
 };
 
-// With regression values in the target's own units. `table` is for the places in errors; if
-// it is shared, each rank predicts its own rows and gets them all.
+// A network's run, stopped between two steps. Its model has the latest weights.
+struct Checkpoint {
+  Pipeline pipeline;
+  TrainerState state;
+};
+
+// With regression values in the target's own units. `table` locates any error. Under MPI, each
+// rank predicts its own shard of the rows, and receives the others' predictions.
 Predictions predict_rows(const Pipeline& pipeline, const Table& table, const Features& features,
                          const Rows& rows, Device device = Device::cpu);
 
 Predictions predict_table(const Pipeline& pipeline, const Table& table,
                           const std::optional<std::string>& target, Notes& notes);
 
-// The same in constant memory, a block of rows at a time.
-void predict_blocks(const Pipeline& pipeline, TableReader& reader,
-                    const std::optional<std::string>& target, Device device, Notes& notes,
-                    FunctionRef<void(const Predictions&)> use);
-
 // A prediction as it is printed: the label, or the value.
-std::string spell_prediction(const Target& target, double value);
+std::string format_prediction(const Target& target, double value);
 
 }  // namespace workings

@@ -1,54 +1,39 @@
 #pragma once
 
-#include "pipeline/fit.h"
+#include "families/fit.h"
+#include "pipeline/pipeline.h"
 
-// Training is a function of the data, the options and the seed, so any step of it can be reached
-// again.
+// A training is determined by its data, its options and its seed. So any of its steps can be
+// reached by running it again.
 namespace workings {
 
 struct ReplayRequest {
   const Table& table;
   size_t step = 1;
-  const Pipeline* start = nullptr;  // the model that training went on from, if any
+  const Pipeline* start = nullptr;  // the model that the training went on from, if any
   ProgressListener listener;
-  bool and_the_rest = false;  // a perceptron's later updates too, and k-means' iterations
+  bool and_the_rest = false;  // also show the next few steps, if they fit on one sheet
 };
 
-// The options that the model was trained with. Throws for a model typed by hand.
+// The options that the model was trained with. Throws for a hand-written model, which has none.
 TrainOptions recorded_options(const Pipeline& pipeline);
 
-// Throws if the data is not what the model learnt from. `option` is for that message.
+// Rebuilds the model's training set. Throws if the table is not the one that it was trained on,
+// with a message that names `option`.
 TrainingSet same_training_set(const Pipeline& pipeline, const Table& table, const char* option);
-// Likewise if the start is not the one that it had.
-TrainingSet training_set_again(const Pipeline& pipeline, const ReplayRequest& request);
+
+// A model's training, ready to be run again.
+struct Retraining {
+  // Throws if the table or the starting model differs from the original's.
+  Retraining(const Pipeline& pipeline, const ReplayRequest& replay);
+  Retraining(const Retraining&) = delete;
+  Retraining& operator=(const Retraining&) = delete;
+
+  TrainOptions options;
+  TrainingSet set;
+  FitRequest request;  // refers to the two above
+};
 
 Error too_few_steps(size_t steps);
-
-// Of the perceptron's steps, only those that correct a mistake count.
-PerceptronFit replay_perceptron(const Pipeline& pipeline, const TrainingSet& set,
-                                const ReplayRequest& request);
-
-struct SolverReplay {
-  SvmFit fit;
-  size_t pair = 0;
-  SmoStep step;
-};
-// Iterations are counted through the pairs in their order.
-SolverReplay replay_solver(const Pipeline& pipeline, const TrainingSet& set,
-                           const ReplayRequest& request);
-
-struct SplitReplay {
-  TreeEnsemble model;
-  Criterion criterion;
-  size_t tree = 0;
-  WatchedSplit split;
-};
-// Splits are counted depth first, through the trees in their order.
-SplitReplay replay_split(const Pipeline& pipeline, const TrainingSet& set,
-                         const ReplayRequest& request);
-
-// A step is an iteration of the start that was kept.
-KmeansFit replay_kmeans(const Pipeline& pipeline, const TrainingSet& set,
-                        const ReplayRequest& request);
 
 }  // namespace workings

@@ -36,7 +36,8 @@ uint32_t Column::code_for(std::string_view cell) {
   if (const auto code = dictionary_.find(cell)) return *code;
   // A word gets one code whether its accents are composed or separate characters.
   const auto fresh = static_cast<uint32_t>(texts_.size());
-  const uint32_t code = dictionary_.add(cell, cell.starts_with(text_marker) ? fresh : dictionary_.add(to_nfc(cell), fresh));
+  const uint32_t code = dictionary_.add(
+      cell, cell.starts_with(text_marker) ? fresh : dictionary_.add(to_nfc(cell), fresh));
   if (code != fresh) return code;
   texts_.emplace_back(cell);
   values_.push_back(read_cell(cell, notation_));

@@ -23,7 +23,8 @@ void infer_notation(Table& table, std::optional<DateOrder> usual,
     column.complete_notation(shared);
     if (!usual || !column.has_dates() || column.count(CellKind::ambiguous_date) == 0) continue;
     column.complete_notation({.date_order = usual});
-    table.notes.push_back(
+    table.notes.emplace_back(
+        NoteCode::reading,
         tr("{0}: the dates in {1} are read as {2}, as in training; --date-order overrides",
            table.file, table.title(c), name_of(*usual)));
   }

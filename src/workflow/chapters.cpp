@@ -1,26 +1,26 @@
-#include "explain/report/report.h"
+#include "workflow/chapters.h"
 
 #include <algorithm>
 
 #include "base/strings.h"
-#include "explain/explain.h"
+#include "explain/all_families.h"
 #include "explain/report/chapters.h"
 #include "pipeline/study/probe.h"
 #include "sheet/chart.h"
-#include "sheet/formatting.h"
+#include "workflow/explain.h"
 
 namespace workings {
 namespace {
 
-constexpr size_t most_bars = 15;
-constexpr size_t most_mistakes = 6;
+constexpr size_t max_bars = 15;
+constexpr size_t max_mistakes = 6;
 
 Figures importance_figures(const Study& study, const Source& source) {
-  if (source.schema.width() > most_probed_features) return {};
+  if (source.schema.width() > max_probed_features) return {};
   std::vector<std::pair<Text, double>> bars;
   for (const auto& [inputs, drop] : permutation_importance(study)) {
     const Text first = input_name(source, inputs.begin);
-    if (bars.size() < most_bars)
+    if (bars.size() < max_bars)
       bars.emplace_back(
           inputs.size() == 1 ? first : tr("{0} and the next {1}", first, inputs.size() - 1), drop);
   }
@@ -35,7 +35,7 @@ Figures importance_figures(const Study& study, const Source& source) {
              plot)};
 }
 
-// 0 if the answer was right. A class's mistake is the worse, the less chance the truth was given.
+// 0 if the answer was right. For a class, it grows as the true class's probability falls.
 double badness(const Study& study, size_t position) {
   const Predictions& answers = study.predictions;
   const double truth = study.truth()[study.rows()[position]];
@@ -47,31 +47,32 @@ double badness(const Study& study, size_t position) {
   return 1 + (answers.scores.cols() == 1 ? std::abs(answers.scores(position, 0)) : 0);
 }
 
-Figures mistake_figures(const Study& study) {
+Figures mistake_figures(const Study& study, bool with_worksheets) {
   const Target& target = study.pipeline.schema.target;
   const Predictions& answers = study.predictions;
-  const bool has_chances = answers.probabilities.cols() > 0;
+  const bool has_probabilities = answers.probabilities.cols() > 0;
   const auto spell_answer = [&](double value) {
-    return target.task == Task::regression ? spell_amount(study, value)
-                                           : spell_prediction(target, value);
+    return target.task == Task::regression ? format_target_value(study, value)
+                                           : format_prediction(target, value);
   };
   Rows positions = all_rows(study.rows().size());
   std::erase_if(positions, [&](Row position) { return badness(study, position) == 0; });
   std::ranges::stable_sort(positions, std::greater{},
                            [&](Row position) { return badness(study, position); });
-  positions.resize(std::min(positions.size(), most_mistakes));
+  positions.resize(std::min(positions.size(), max_mistakes));
   if (positions.empty()) return {};
   Listing listing{{{tr("row"), tr("true"), tr("predicted")}}, 3};
-  if (has_chances) listing.rows[0].push_back(tr("its probability"));
+  if (has_probabilities) listing.rows[0].push_back(tr("its probability"));
   for (const Row position : positions) {
     const Row row = study.rows()[position];
     const double answer = answers.values[position];
     listing.rows.push_back({row + 1, spell_answer(study.truth()[row]), spell_answer(answer)});
-    if (has_chances)
+    if (has_probabilities)
       listing.rows.back().emplace_back(
           percent(answers.probabilities(position, static_cast<size_t>(answer))));
     Notes repeated;
-    listing.sheets.push_back(explain_row(study.pipeline, {*study.table, {row}}, repeated));
+    if (with_worksheets)
+      listing.sheets.push_back(explain_row(study.pipeline, {*study.table, {row}}, repeated));
   }
   return {{tr("Rows to look at"),
            tr("A row that the model gets badly wrong is often mislabelled, or unlike any that it "
@@ -81,13 +82,7 @@ Figures mistake_figures(const Study& study) {
 
 }  // namespace
 
-std::string spell_amount(const Study& study, double value) {
-  const double spread =
-      std::get<RegressionMetrics>(study.metrics.figures).baseline_rmse.value_or(0);
-  return std::abs(value) < 30 * spread ? short_number(value) : long_number(value);
-}
-
-std::vector<Diagnosis> report_on(const Study& study, const Metrics& score, Report& report) {
+std::vector<Diagnosis> add_chapters(const Study& study, const Metrics& score, Report& report) {
   const Schema& schema = study.pipeline.schema;
   const Source source{schema, *study.table,
                       match_columns(schema, *study.table,
@@ -95,22 +90,25 @@ std::vector<Diagnosis> report_on(const Study& study, const Metrics& score, Repor
   const auto add = [&](const char* id, const Text& title, Figures figures) {
     if (!figures.empty()) report.chapters.push_back({id, title, std::move(figures)});
   };
-  if (schema.target.task == Task::clustering || study.options.svm.one_class) {
+  if (schema.target.task == Task::clustering || study.options.traits().inputs.one_class) {
     add("boundary", tr("Where it draws the line"), boundary_figures(study, source));
     return {};
   }
   const LearningCurve curve = learning_curve(study);
-  const std::vector<Health> health = network_health(study);
-  add("training", tr("Did it learn?"), training_figures(study, curve, health));
+  Insights own = study.pipeline.model.visit(
+      [&](const auto& model) { return insights_into(model, study, source); });
+  if (curve.points.size() > 1)
+    own.training.insert(own.training.begin(), curve_figure(study, curve));
+  add("training", tr("Did it learn?"), own.training);
   add("scores", tr("How far to trust it"),
       schema.target.task == Task::regression ? residual_figures(study) : class_figures(study));
   add("importance", tr("What it relies on"), importance_figures(study, source));
-  add("inside", tr("Inside the model"), inside_figures(study, source));
+  add("inside", tr("Inside the model"), own.inside);
   add("boundary", tr("Where it draws the line"), boundary_figures(study, source));
-  add("mistakes", tr("The worst mistakes"), mistake_figures(study));
-  std::vector<Diagnosis> found = diagnose(study, curve, health, score);
-  for (const Diagnosis& diagnosis : found) report.warnings.push_back(diagnosis.sentence);
-  return found;
+  add("mistakes", tr("The worst mistakes"), mistake_figures(study, own.has_worksheets));
+  std::ranges::copy(diagnose(study, curve, score), std::back_inserter(own.diagnoses));
+  for (const Diagnosis& diagnosis : own.diagnoses) report.warnings.push_back(diagnosis.sentence);
+  return own.diagnoses;
 }
 
 }  // namespace workings

@@ -1,31 +1,39 @@
-#include "pipeline/selection/compare.h"
+#include "workflow/compare.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "pipeline/selection/candidates.h"
-#include "pipeline/selection/leaks.h"
+#include "base/strings.h"
+#include "formats/model_file.h"
+#include "workflow/selection/candidates.h"
+#include "workflow/selection/leaks.h"
 
 namespace workings {
 namespace {
 
-// The ranking of a larger table is settled on a sample.
-constexpr size_t largest_sample = 50'000;
-constexpr size_t most_cells = 4'000'000;
-constexpr size_t least_sample = 2000;
-
 struct OutOfTime {};
 
+// The ranking of a large table is settled on a sample.
 size_t sample_size(const TrainingSet& whole) {
+  constexpr size_t max_cells = 4'000'000;
   const auto* sparse = std::get_if<SparseRows<float>>(&whole.examples.features);
   const size_t cells_per_row =
       sparse != nullptr ? 1 + sparse->values.size() / sparse->rows() : whole.schema.input_count();
-  return std::clamp(most_cells / cells_per_row, least_sample, largest_sample);
+  return std::clamp<size_t>(max_cells / cells_per_row, 2000, 50'000);
 }
 
-class Contest {
+// A candidate takes only those of the common options that its kind has.
+TrainOptions options_for(const OptionValues& own, OptionValues common) {
+  const Kind& kind = own.contains("model") ? kind_named(own.at("model")) : all_kinds().front();
+  std::erase_if(common, [&](const auto& option) { return !takes_option(kind, option.first); });
+  return parse_options(merged(own, common));
+}
+
+const Kind* kind_of(const Candidate& candidate) { return candidate.trial.first_fold.kind; }
+
+class Leaderboard {
  public:
-  Contest(const CompareRequest& request, const Folds& folds, size_t all_rows)
+  Leaderboard(const CompareRequest& request, const Folds& folds, size_t all_rows)
       : request_(request),
         folds_(folds),
         growth_(static_cast<double>(all_rows) /
@@ -34,81 +42,133 @@ class Contest {
   // Throws OutOfTime unless there is still time to train the winner afterwards.
   void enter(const OptionValues& own, const ProgressListener& listener,
              Comparison& comparison) const {
-    std::vector<Tried>& ranking = comparison.ranking;
-    const auto check_time = [&](const Tried& winner) {
-      if (request_.clock.seconds() + seconds_to_finish(winner) > request_.budget) throw OutOfTime();
-    };
-    Tried tried{own, folds_.run(options_for(own, request_.options), [&](const Progress& progress) {
-                  if (!ranking.empty()) check_time(ranking[0]);
-                  if (listener) listener(progress);
-                })};
-    const auto score = [](const Tried& other) { return other.trial.score.mean; };
-    if (!ranking.empty() && score(tried) > score(ranking[0])) check_time(tried);
-    comparison.tried.push_back(tried);
-    comparison.tried.back().trial.sample = {};
-    const auto same_kind =
-        std::ranges::find(ranking, tried.trial.sample.kind,
-                          [](const Tried& other) { return other.trial.sample.kind; });
-    if (same_kind != ranking.end()) {
-      if (score(*same_kind) >= score(tried)) return;
-      ranking.erase(same_kind);
+    std::vector<Candidate>& ranked = comparison.ranking.candidates;
+    const Candidate entry{
+        own, folds_.run(options_for(own, request_.options.common), [&](const Progress& progress) {
+          if (!ranked.empty()) require_time_for(ranked[0]);
+          if (listener) listener(progress);
+        })};
+    if (!ranked.empty() && entry.score() > ranked[0].score()) require_time_for(entry);
+    comparison.tried.push_back(entry);
+    comparison.tried.back().trial.first_fold = {};
+    const auto same_kind = std::ranges::find(ranked, kind_of(entry), kind_of);
+    if (same_kind != ranked.end()) {
+      if (same_kind->score() >= entry.score()) return;
+      ranked.erase(same_kind);
     }
-    ranking.insert(std::ranges::upper_bound(ranking, score(tried), std::greater{}, score), tried);
+    ranked.insert(
+        std::ranges::upper_bound(ranked, entry.score(), std::greater{}, &Candidate::score), entry);
   }
 
  private:
-  // Generous, since early stopping may come later on more rows, and the model is still to be saved.
-  double seconds_to_finish(const Tried& winner) const {
-    const double power = winner.trial.sample.kind == ModelKind::svm ? 2 : 1.1;
-    return 2 * winner.trial.fit_seconds * std::pow(growth_, power) + preparation_ +
-           0.03 * request_.budget;
+  // The estimate is generous: early stopping may come later on more rows, and the model is still
+  // to be saved.
+  void require_time_for(const Candidate& winner) const {
+    const double budget = request_.options.budget;
+    const double fit = winner.trial.fit_seconds * std::pow(growth_, kind_of(winner)->cost.exponent);
+    if (request_.clock.seconds() + 2 * fit + preparation_ + 0.03 * budget > budget)
+      throw OutOfTime();
   }
 
   const CompareRequest& request_;
   const Folds& folds_;
-  double growth_;  // from a fold's rows to all
+  double growth_;  // the ratio of all the rows to a fold's training rows
   double preparation_ = request_.clock.seconds();
 };
 
-}  // namespace
-
-TrainOptions options_for(const OptionValues& own, OptionValues common) {
-  if (own.at("model") != name_of(ModelKind::cnn)) common.erase("image");
-  return parse_options(merged(own, common));
-}
-
-Comparison compare(const CompareRequest& request, Notes& notes) {
-  TrainOptions common = options_for({{"model", "mlp"}}, request.options);
-  const TrainingSet whole = make_training_set(request.table, common, nullptr, notes);
-  const Folds folds(request.table, whole, common, request.folds, sample_size(whole));
+// Returns false if it was interrupted.
+bool rank_candidates(const CompareRequest& request, Comparison& comparison, Notes& notes) {
+  const Table& table = request.table;
+  const TrainOptions common = options_for({}, request.options.common);
+  const TrainingSet whole = make_training_set(table, common, nullptr, notes);
+  // An error in the test file should show before the comparison, not after it.
+  if (Notes repeated; request.test != nullptr)
+    make_test_set(whole.schema, *request.test, {}, repeated);
+  const Folds folds(table, whole, common, request.options.folds, sample_size(whole));
   if (folds.rows().size() < whole.rows.train.size()) {
-    notes.push_back(
+    notes.emplace_back(
+        NoteCode::scoring,
         tr("the models are ranked on a sample of {0} rows; the best then learns from all",
            folds.rows().size()));
   }
-  if (request.options.contains("image"))
-    common.network.image = options_for({{"model", "cnn"}}, request.options).network.image;
+  const bool has_images = table.has_images() || request.options.common.contains("image");
   const std::vector<OptionValues> candidates =
-      candidates_for(whole, request.table, common, request.kinds, notes);
-  Comparison comparison{.baseline = folds.baseline(),
-                        .metric = folds.metric(),
-                        .leaks = find_leaks(folds, common, notes)};
-  const Contest contest(request, folds, whole.rows.train.size());
+      candidates_for(whole, has_images, request.options.kinds, notes);
+  comparison.ranking = folds.ranking();
+  comparison.leaks = find_leaks(folds, common, notes);
+  const Leaderboard leaderboard(request, folds, whole.rows.train.size());
   for (size_t i = 0; i < candidates.size(); ++i) {
     try {
-      contest.enter(candidates[i], part_of(request.listener, i, candidates.size()), comparison);
+      leaderboard.enter(candidates[i], part_of(request.listener, i, candidates.size()), comparison);
     } catch (const Interrupted&) {
-      if (comparison.ranking.empty()) throw;
-      break;
+      if (comparison.tried.empty()) throw;
+      return false;
     } catch (const OutOfTime&) {
       comparison.untried.assign(candidates.begin() + static_cast<ptrdiff_t>(i), candidates.end());
       break;
     } catch (const Error& error) {
-      if (i + 1 == candidates.size() && comparison.ranking.empty()) throw;
-      notes.push_back(tr("skipped {0}: {1}", options_line(candidates[i]), error.message()));
+      if (i + 1 == candidates.size() && comparison.tried.empty()) throw;
+      notes.emplace_back(NoteCode::candidate_skipped,
+                         tr("skipped {0}: {1}", options_line(candidates[i]), error.message()));
     }
   }
-  comparison.best = options_for(comparison.ranking[0].own, request.options);
+  return true;
+}
+
+// Nothing is kept of an interrupted training, since a fold's finished model is the better one.
+std::optional<TrainResult> train_winner(const CompareRequest& request, const Candidate& winner,
+                                        Notes& notes) try {
+  TrainRequest training{request.table,    options_for(winner.options, request.options.common),
+                        request.test,     nullptr,
+                        request.listener, request.keep_study};
+  training.options.holdout = 0;
+  Notes again;
+  TrainResult result = train(training, again);
+  if (result.interrupted) return std::nullopt;
+  std::ranges::copy_if(again, std::back_inserter(notes),
+                       [&](const auto& note) { return std::ranges::count(notes, note) == 0; });
+  result.score_by_folds(winner.trial);
+  return result;
+} catch (const Interrupted&) {
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool is_for_compare(const Option& option) {
+  return option.group <= OptionGroup::columns ||
+         std::ranges::count(name_list("seed", "class-weight", "image"), option.name) > 0;
+}
+
+CompareOptions parse_compare_options(OptionValues values) {
+  CompareOptions options;
+  if (const auto models = values.extract("models")) {
+    for (const std::string& name : split(models.mapped(), ','))
+      options.kinds.push_back(parse_option<const Kind*>("models", name));
+  }
+  if (const auto folds = values.extract("cv")) options.folds = parse_fold_count(folds.mapped());
+  if (const auto budget = values.extract("budget"))
+    options.budget = parse_option<double>("budget", budget.mapped());
+  for (const auto& [name, value] : values) {
+    require_usage(is_for_compare(option_named(name)),
+                  tr("{0} cannot go with {1}", option_text(name), "compare"));
+  }
+  // A bad value should show before the data is read.
+  options_for({}, values);
+  if (values.contains("image")) parse_option<ImageShape>("image", values.at("image"));
+  options.common = std::move(values);
+  return options;
+}
+
+Comparison compare(const CompareRequest& request, Notes& notes) {
+  Comparison comparison;
+  if (rank_candidates(request, comparison, notes))
+    comparison.best = train_winner(request, comparison.ranking.candidates[0], notes);
+  if (!comparison.best) return comparison;
+  for (const Candidate& candidate : comparison.ranking.candidates)
+    comparison.sizes.push_back(
+        write_model(candidate.trial.first_fold, ModelFormat::safetensors).size());
+  comparison.seconds = request.clock.seconds();
   return comparison;
 }
 

@@ -1,34 +1,43 @@
 #pragma once
 
 #include "base/stopwatch.h"
-#include "pipeline/selection/search.h"
+#include "workflow/train.h"
 
 namespace workings {
 
+struct CompareOptions {
+  OptionValues common;             // the options that all the candidates share
+  std::vector<const Kind*> kinds;  // empty for all that suit the data
+  size_t folds = Folds::default_count;
+  double budget = 60;  // in seconds, including the final training of the best candidate
+};
+
+// Whether the candidates can share this option.
+bool is_for_compare(const Option& option);
+// Takes "models", "cv" and "budget", and those shared options. Throws UsageError for any other.
+CompareOptions parse_compare_options(OptionValues values);
+
 struct CompareRequest {
   const Table& table;
-  OptionValues options;          // that all the candidates share
-  std::vector<ModelKind> kinds;  // empty for all that suit
-  size_t folds = Folds::usual_count;
-  double budget = 60;  // seconds on the clock, with room left to train the best on all the rows
-  Stopwatch clock;
+  CompareOptions options;
+  const Table* test = nullptr;
+  Stopwatch clock;  // against which the budget is counted
   ProgressListener listener;
+  bool keep_study = false;  // for a report
 };
 
 struct Comparison {
-  std::vector<Tried> ranking;         // each kind's best candidate, the best first
-  std::vector<Tried> tried;           // all, in their order, without their models
+  Ranking ranking;                    // of each kind's best candidate
+  std::vector<size_t> sizes;          // of their model files, in bytes
+  std::vector<Candidate> tried;       // all the candidates in order, without their models
   std::vector<OptionValues> untried;  // for lack of time
-  Trial baseline;
-  std::string metric;
-  std::vector<std::string> leaks;  // columns that give the target away
-  TrainOptions best;
+  std::vector<std::string> leaks;     // the columns that give the target away
+  // The winner, trained on all the rows. It is unset if the comparison was interrupted.
+  std::optional<TrainResult> best;
+  double seconds = 0;
 };
 
-// One candidate's. Only a convolutional network takes the common --image.
-TrainOptions options_for(const OptionValues& own, OptionValues common);
-
-// The first candidate is always finished, whatever the budget.
+// Cross-validates candidates until the budget is spent. The first is finished whatever the budget.
 Comparison compare(const CompareRequest& request, Notes& notes);
 
 }  // namespace workings

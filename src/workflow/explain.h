@@ -1,45 +1,27 @@
 #pragma once
 
-#include "pipeline/network_run.h"
-#include "sheet/worksheet.h"
+#include "explain/family.h"
 
 // Worksheets of what a model computes. Each has passed the checker.
 namespace workings {
 
-// How far a training step is followed.
-enum class Until { forward, backward, update };
-constexpr auto names_of(Until) { return name_list("forward", "backward", "update"); }
-
-// What a lesson may ask for.
-struct SheetStyle {
-  std::optional<int> prediction_decimals;  // round ŷ, and compute on from there
-  bool pytorch = false;                    // write the lines that would build each layer
-  bool answer = true;                      // end by picking a class
-  Until until = Until::update;
-  std::vector<double> gammas;  // draw an SVM's boundary for each of these
-};
-
-// Rows of a table.
-struct RowRequest {
-  const Table& table;
-  Rows rows{0};
-  std::optional<std::string> target;  // the target's column, where the model cannot tell
-  // With a label for each row, or with a row's own, the sheet goes on to the gradients and the
-  // update.
-  std::vector<std::string> labels;
-  bool own_label = false;
-  bool pretrain = false;  // a step of the first layer as an RBM
-  uint64_t seed = 0;      // for that, and for dropout
-  NetworkOptions update{.optimizer = Optimizer::sgd};
-  OptimizerState memory;
-  SheetStyle style;
-};
-
-// The prediction of an SVM or of trees may go on from an `earlier` sheet.
+// The prediction for some rows or, if they have labels, one step of learning from them. The
+// prediction of an SVM or of trees is added to the `earlier` sheet.
 Worksheet explain_row(const Pipeline& pipeline, const RowRequest& request, Notes& notes,
                       Worksheet earlier = {});
+// A step of the model's own training, which is run again from its seed.
 Worksheet explain_step(const Pipeline& pipeline, const ReplayRequest& request, Notes& notes);
 
+// Whether this option of `train` also applies to a step on one labelled row.
+bool is_for_update(const Option& option);
+// Sets the request's target, seed and update rule from options as a person types them.
+void parse_row_options(const Pipeline& pipeline, OptionValues values, RowRequest& request);
+
+// The options with which to read the data of a replay: those `given`, or else the recorded ones.
+OptionValues replay_read_options(const Pipeline& pipeline, const OptionValues& given);
+
+// The row that a user means by this number, counted from 1. Throws if there is none.
+Row numbered_row(const Table& table, size_t number);
 // Rows typed as "2,1,3", with a value for each of the model's inputs.
 Table typed_input(const Schema& schema, const std::vector<std::string>& rows,
                   const std::string& name);

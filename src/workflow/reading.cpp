@@ -1,4 +1,4 @@
-#include "pipeline/reading.h"
+#include "workflow/reading.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -20,6 +20,23 @@ ReadOptions read_options_for(const Schema& schema, ReadOptions options) {
       options.categorical.push_back(input.name);
       std::ranges::copy(categories->levels, std::back_inserter(options.known_values));
     }
+  }
+  return options;
+}
+
+ReadOptions read_options_like(const Table& training, ReadOptions options) {
+  if (!options.missing && !training.has_block())
+    options.missing = training.columns[0].notation().missing;
+  if (training.has_header) options.known_names = training.names();
+  // These tell a first row of categories from a header.
+  for (size_t c = 0; c < training.columns.size(); ++c) {
+    const Column& column = training.columns[c];
+    if (!column.notation().unit.empty()) options.known_units.push_back(column.notation().unit);
+    if (column.notation().decimal == Decimal::comma) options.known_decimal = Decimal::comma;
+    if (column.has_dates()) options.known_date_order = column.notation().date_order;
+    if (!column.is_text()) continue;
+    for (const auto& [level, count] : column.count_texts(all_rows(column.rows())))
+      options.known_values.push_back(level);
   }
   return options;
 }

@@ -1,4 +1,4 @@
-#include "summary.h"
+#include "workflow/summary.h"
 
 #include <fmt/core.h>
 
@@ -7,19 +7,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/strings.h"
-#include "base/text_table.h"
+#include "workflow/ranking.h"
 
-namespace workings::cli {
+namespace workings {
 namespace {
-
-using Lines = std::vector<std::vector<std::string>>;
-
-constexpr size_t most_classes_in_matrix = 12;
-
-std::string amount(double value) {
-  const double size = std::abs(value);
-  return size >= 1000 && size < 1e12 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
-}
 
 Text describe_format(const Table& table) {
   if (table.format == TableFormat::libsvm) return "LIBSVM";
@@ -41,72 +32,93 @@ Text describe_format(const Table& table) {
                                                         : format;
 }
 
-std::vector<std::vector<size_t>> confusion_matrix(const ClassMetrics& metrics, size_t classes) {
-  std::vector matrix(classes, std::vector<size_t>(classes));
-  for (const auto& [cell, count] : metrics.confusion) matrix[cell.first][cell.second] = count;
-  return matrix;
+void add_metrics_json(const Metrics& metrics, const Target& target, Json& object) {
+  constexpr size_t max_classes_in_json = 1000;
+  object["scored_rows"] = metrics.rows;
+  if (const auto* classes = std::get_if<ClassMetrics>(&metrics.figures)) {
+    object["metrics"] = {{"accuracy", classes->accuracy},
+                         {"balanced_accuracy", classes->balanced_accuracy}};
+    if (classes->log_loss) object["metrics"]["log_loss"] = *classes->log_loss;
+    if (classes->baseline_accuracy) object["baseline"]["accuracy"] = *classes->baseline_accuracy;
+    if (target.classes.size() <= max_classes_in_json) {
+      object["confusion"] = classes->confusion_matrix(target.classes.size());
+    }
+    return;
+  }
+  if (const auto* clusters = std::get_if<ClusterMetrics>(&metrics.figures)) {
+    object["metrics"] = {{"inertia", clusters->inertia}};
+    if (clusters->adjusted_rand) object["metrics"]["adjusted_rand"] = *clusters->adjusted_rand;
+    object["sizes"] = clusters->sizes;
+    return;
+  }
+  const auto& values = std::get<RegressionMetrics>(metrics.figures);
+  object["metrics"] = {{"r2", values.r2}, {"rmse", values.rmse}, {"mae", values.mae}};
+  if (values.baseline_rmse) object["baseline"]["rmse"] = *values.baseline_rmse;
+  object["residuals"] = {{"quantiles", RegressionMetrics::quantiles}, {"values", values.residuals}};
 }
 
-Lines confusion_grid(const ClassMetrics& metrics, const Target& target, const Console& console) {
-  const size_t classes = target.classes.size();
-  const auto matrix = confusion_matrix(metrics, classes);
-  Lines grid{{console.say(tr("true ↓  predicted →"))}};
-  for (size_t row = 0; row < classes; ++row) {
-    grid[0].push_back(shortened(target.classes[row], std::max<size_t>(5, 60 / classes)));
-    grid.push_back({shortened(target.classes[row], 24)});
-    for (const size_t count : matrix[row])
-      grid.back().push_back(count > 0 ? std::to_string(count) : "·");
-  }
-  return grid;
+Facts data_facts(const Table& table, const Schema& schema) {
+  return {{tr("Data"), describe_table(table)},
+          {tr("Target"), describe_target(schema.target)},
+          {tr("Inputs"), describe_inputs(schema)}};
 }
 
-Lines commonest_mistakes(const ClassMetrics& metrics, const Target& target,
-                         const Console& console) {
-  std::vector<std::pair<std::pair<size_t, size_t>, size_t>> cells(metrics.confusion.begin(),
-                                                                  metrics.confusion.end());
-  std::erase_if(cells, [](const auto& cell) { return cell.first.first == cell.first.second; });
-  if (cells.empty()) return {};
-  std::ranges::stable_sort(cells, std::greater{}, [](const auto& cell) { return cell.second; });
-  cells.resize(std::min<size_t>(cells.size(), 8));
-  Lines grid{{console.say(tr("commonest mistakes: true → predicted")), console.say(tr("rows"))}};
-  for (const auto& [cell, count] : cells) {
-    grid.push_back({shortened(target.classes[cell.first], 30) + " → " +
-                        shortened(target.classes[cell.second], 30),
-                    std::to_string(count)});
+Json result_json(const Table& table, const TrainResult& result) {
+  Json object = evaluation_json(result.pipeline, table, result.metrics);
+  object["trained_rows"] = result.fit.rows;
+  object["scored_on"] = name_of(result.scored_on);
+  object["fit_seconds"] = result.fit_seconds;
+  if (result.scored_on == ScoredOn::test) object["predict_seconds"] = result.predict_seconds;
+  for (const auto& [name, value] : result.fit.named_results()) {
+    if (const auto* count = std::get_if<size_t>(&value)) object[name] = *count;
+    if (const auto* number = std::get_if<double>(&value)) object[name] = *number;
   }
-  return grid;
+  object["step"] = result.fit.step;
+  object["stopped"] = result.fit.stopped;
+  return object;
 }
 
-Lines residual_grid(const RegressionMetrics& metrics, const Console& console) {
-  Lines grid{{console.say(tr("percentile"))}, {console.say(tr("true − predicted"))}};
-  for (size_t q = 0; q < metrics.residuals.size(); ++q) {
-    grid[0].push_back(fmt::format("{:g}", 100 * RegressionMetrics::quantiles[q]));
-    grid[1].push_back(amount(metrics.residuals[q]));
-  }
-  return grid;
+Json trial_json(const Candidate& tried) {
+  Json object;
+  OptionValues options = tried.options;
+  if (auto kind = options.extract("model")) object["model"] = kind.mapped();
+  object["options"] = options;
+  object["score"] = tried.trial.score.mean;
+  object["spread"] = tried.trial.score.spread;
+  object["fit_seconds"] = tried.trial.fit_seconds;
+  object["row_seconds"] = tried.trial.predict_seconds;
+  return object;
 }
 
-// Clusters run down, since there may be many.
-Lines cluster_grid(const ClusterMetrics& metrics, const Console& console) {
-  Lines grid{{console.say(tr("cluster")), console.say(tr("rows"))}};
-  for (const size_t size : metrics.sizes)
-    grid.push_back({std::to_string(grid.size()), std::to_string(size)});
-  const size_t labels = metrics.sizes_by_label.size();
-  if (labels > most_classes_in_matrix) return grid;
-  for (const auto& [label, sizes] : metrics.sizes_by_label) {
-    grid[0].push_back(shortened(label, std::max<size_t>(5, 60 / labels)));
-    for (size_t c = 0; c < sizes.size(); ++c)
-      grid[c + 1].push_back(sizes[c] > 0 ? std::to_string(sizes[c]) : "·");
+Json ranking_json(const Ranking& ranking) {
+  Json list;
+  for (const Candidate& candidate : ranking.candidates) {
+    list.push_back(trial_json(candidate));
+    list.back()["tied_with_best"] =
+        !is_significantly_better(ranking.candidates[0].trial, candidate.trial);
   }
-  return grid;
+  return list;
 }
 
 }  // namespace
 
-std::string facts_text(const Facts& facts, const Console& console) {
-  Lines grid;
-  for (const auto& [label, words] : facts) grid.push_back({console.say(label), console.say(words)});
-  return text_table(grid, "l");
+std::string format_amount(double value) {
+  const double size = std::abs(value);
+  return size >= 1000 && size < 1e12 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
+}
+
+Text describe_model(const Pipeline& pipeline) {
+  return tr("{0}: {1}", pipeline.kind->name, pipeline.model.describe());
+}
+
+Text score_factsd_rows(ScoredOn scored_on, size_t rows) {
+  switch (scored_on) {
+    case ScoredOn::test: return tr("{0:test row|test rows}", rows);
+    case ScoredOn::holdout: return tr("{0:held-out row|held-out rows}", rows);
+    case ScoredOn::folds: return tr("{0} rows, each predicted by the other folds", rows);
+    case ScoredOn::training: break;
+  }
+  return tr("its own {0} training rows, which is optimistic", rows);
 }
 
 Text describe_table(const Table& table) {
@@ -132,7 +144,7 @@ Text describe_inputs(const Schema& schema) {
             schema.inputs.size() - numeric);
 }
 
-Facts describe_score(const Metrics& metrics, const Pipeline& pipeline, const Text& rows) {
+Facts score_facts(const Metrics& metrics, const Pipeline& pipeline, const Text& rows) {
   const Target& target = pipeline.schema.target;
   Facts facts;
   if (const auto* classes = std::get_if<ClassMetrics>(&metrics.figures)) {
@@ -147,12 +159,12 @@ Facts describe_score(const Metrics& metrics, const Pipeline& pipeline, const Tex
     if (classes->baseline_accuracy && target.baseline) {
       facts.emplace_back(tr("Baseline"), tr("accuracy {0}, by always answering {1}",
                                             percent(*classes->baseline_accuracy),
-                                            quote(spell_prediction(target, *target.baseline))));
+                                            quote(format_prediction(target, *target.baseline))));
     }
     return facts;
   }
   if (const auto* clusters = std::get_if<ClusterMetrics>(&metrics.figures)) {
-    facts.emplace_back(tr("Score"), tr("inertia {0} on {1}", amount(clusters->inertia),
+    facts.emplace_back(tr("Score"), tr("inertia {0} on {1}", format_amount(clusters->inertia),
                                        tr("{0:row|rows}", metrics.rows)));
     if (!clusters->adjusted_rand) return facts;
     facts.emplace_back(tr("Agreement"), tr("adjusted Rand index {0} with the labels; 0 is chance",
@@ -160,33 +172,55 @@ Facts describe_score(const Metrics& metrics, const Pipeline& pipeline, const Tex
     return facts;
   }
   const auto& values = std::get<RegressionMetrics>(metrics.figures);
-  const std::string r2 = values.r2 > -10 ? fmt::format("{:.3f}", values.r2) : amount(values.r2);
-  facts.emplace_back(tr("Score"), tr("R² {0}, RMSE {1}, MAE {2} on {3}", r2, amount(values.rmse),
-                                     amount(values.mae), rows));
+  const std::string r2 =
+      values.r2 > -10 ? fmt::format("{:.3f}", values.r2) : format_amount(values.r2);
+  facts.emplace_back(tr("Score"), tr("R² {0}, RMSE {1}, MAE {2} on {3}", r2,
+                                     format_amount(values.rmse), format_amount(values.mae), rows));
   if (values.baseline_rmse && target.baseline) {
-    facts.emplace_back(tr("Baseline"), tr("RMSE {0}, by always answering the mean, {1}",
-                                          amount(*values.baseline_rmse), amount(*target.baseline)));
+    facts.emplace_back(tr("Baseline"),
+                       tr("RMSE {0}, by always answering the mean, {1}",
+                          format_amount(*values.baseline_rmse), format_amount(*target.baseline)));
   }
   return facts;
 }
 
-std::string errors_text(const Metrics& metrics, const Target& target, const Console& console) {
-  Lines grid;
-  if (const auto* classes = std::get_if<ClassMetrics>(&metrics.figures)) {
-    grid = target.classes.size() <= most_classes_in_matrix
-               ? confusion_grid(*classes, target, console)
-               : commonest_mistakes(*classes, target, console);
-  } else if (const auto* clusters = std::get_if<ClusterMetrics>(&metrics.figures)) {
-    grid = cluster_grid(*clusters, console);
-  } else {
-    grid = residual_grid(std::get<RegressionMetrics>(metrics.figures), console);
+Facts model_facts(const TrainResult& result) {
+  Facts facts{{tr("Model"), describe_model(result.pipeline)},
+              {tr("Training"),
+               tr("{0} s; {1}", fmt::format("{:.2f}", result.fit_seconds), result.fit.ending)}};
+  const Text rows = score_factsd_rows(result.scored_on, result.metrics.rows);
+  std::ranges::copy(score_facts(result.metrics, result.pipeline, rows), std::back_inserter(facts));
+  return facts;
+}
+
+Facts training_facts(const TrainRequest& request, const TrainResult& result) {
+  Facts facts = data_facts(*request.data.table, result.pipeline.schema);
+  std::ranges::copy(model_facts(result), std::back_inserter(facts));
+  const auto& plan = request.cross_validation;
+  if (!plan) return facts;
+  facts.emplace_back(tr("Folds"),
+                     tr("{0} over {1} folds", describe_best_score(*result.ranking), plan->folds));
+  if (plan->is_search)
+    facts.emplace_back(tr("Chosen"), options_line(result.ranking->candidates[0].options));
+  return facts;
+}
+
+Facts comparison_facts(const CompareRequest& request, const Comparison& comparison) {
+  Facts facts = data_facts(request.table, comparison.best.value().pipeline.schema);
+  Text effort = tr("{0:candidate|candidates} on {1} folds, in {2} s", comparison.tried.size(),
+                   request.options.folds, fmt::format("{:.1f}", comparison.seconds));
+  if (!comparison.untried.empty()) {
+    effort =
+        tr("{0}. The --budget of {1} s ended the list at {2}, with {3} untried", effort,
+           request.options.budget, options_line(comparison.untried[0]), comparison.untried.size());
   }
-  return text_table(grid, "lr", "  ");
+  facts.emplace_back(tr("Compared"), effort);
+  return facts;
 }
 
 Json pipeline_json(const Pipeline& pipeline) {
   const Target& target = pipeline.schema.target;
-  Json object{{"model", name_of(pipeline.kind)},
+  Json object{{"model", pipeline.kind->name},
               {"task", name_of(target.task)},
               {"target", target.name},
               {"features", pipeline.schema.width()}};
@@ -194,29 +228,39 @@ Json pipeline_json(const Pipeline& pipeline) {
   return object;
 }
 
-void add_metrics_json(const Metrics& metrics, const Target& target, Json& object) {
-  constexpr size_t most_classes_in_json = 1000;
-  object["scored_rows"] = metrics.rows;
-  if (const auto* classes = std::get_if<ClassMetrics>(&metrics.figures)) {
-    object["metrics"] = {{"accuracy", classes->accuracy},
-                         {"balanced_accuracy", classes->balanced_accuracy}};
-    if (classes->log_loss) object["metrics"]["log_loss"] = *classes->log_loss;
-    if (classes->baseline_accuracy) object["baseline"]["accuracy"] = *classes->baseline_accuracy;
-    if (target.classes.size() <= most_classes_in_json) {
-      object["confusion"] = confusion_matrix(*classes, target.classes.size());
-    }
-    return;
-  }
-  if (const auto* clusters = std::get_if<ClusterMetrics>(&metrics.figures)) {
-    object["metrics"] = {{"inertia", clusters->inertia}};
-    if (clusters->adjusted_rand) object["metrics"]["adjusted_rand"] = *clusters->adjusted_rand;
-    object["sizes"] = clusters->sizes;
-    return;
-  }
-  const auto& values = std::get<RegressionMetrics>(metrics.figures);
-  object["metrics"] = {{"r2", values.r2}, {"rmse", values.rmse}, {"mae", values.mae}};
-  if (values.baseline_rmse) object["baseline"]["rmse"] = *values.baseline_rmse;
-  object["residuals"] = {{"quantiles", RegressionMetrics::quantiles}, {"values", values.residuals}};
+Json evaluation_json(const Pipeline& pipeline, const Table& table, const Metrics& metrics) {
+  Json object = pipeline_json(pipeline);
+  object["rows"] = table.rows;
+  add_metrics_json(metrics, pipeline.schema.target, object);
+  return object;
 }
 
-}  // namespace workings::cli
+Json training_json(const TrainRequest& request, const TrainResult& result) {
+  Json object = result_json(*request.data.table, result);
+  const auto& plan = request.cross_validation;
+  if (!plan) return object;
+  const Estimate score = result.ranking->candidates[0].trial.score;
+  object["cv"] = {{"folds", plan->folds},
+                  {"metric", result.ranking->metric},
+                  {"score", score.mean},
+                  {"spread", score.spread}};
+  if (plan->is_search) object["search"] = ranking_json(*result.ranking);
+  return object;
+}
+
+Json comparison_json(const CompareRequest& request, const Comparison& comparison) {
+  Json object = result_json(request.table, comparison.best.value());
+  object["best"] = comparison.best->pipeline.kind->name;
+  object["metric"] = comparison.ranking.metric;
+  object["models"] = ranking_json(comparison.ranking);
+  for (size_t i = 0; i < comparison.sizes.size(); ++i)
+    object["models"][i]["bytes"] = comparison.sizes[i];
+  object["baseline_score"] = comparison.ranking.baseline.score.mean;
+  for (const Candidate& candidate : comparison.tried)
+    object["tried"].push_back(trial_json(candidate));
+  object["untried"] = comparison.untried;
+  object["leaks"] = comparison.leaks;
+  return object;
+}
+
+}  // namespace workings

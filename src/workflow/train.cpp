@@ -1,4 +1,4 @@
-#include "pipeline/train.h"
+#include "workflow/train.h"
 
 #include <atomic>
 
@@ -10,57 +10,107 @@ namespace workings {
 namespace {
 
 constexpr double default_holdout = 0.2;
-constexpr size_t least_rows_to_hold_out = 10;
+constexpr size_t min_rows_to_hold_out = 10;
 
-TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& options,
-                         const TrainingSet& set, History* history, Notes& notes) {
-  const std::string data_hash = set.hash();
-  std::string start_hash = request.start != nullptr ? request.start->model->weights_hash() : "";
-  if (request.resume != nullptr) start_hash = request.resume->pipeline.training->start_hash;
-  const Pipeline* start = request.resume != nullptr ? &request.resume->pipeline : request.start;
-  FitRequest fitting{set, options, start != nullptr ? start->model.get() : nullptr, {}, history};
-  std::atomic<bool> interrupted = false;
-  fitting.listener = [&](const Progress& progress) {
-    if (goes_on(request.listener, progress)) return;
-    interrupted = true;
-    throw Interrupted();
-  };
-  if (request.resume != nullptr) fitting.checkpoints.resumed = &request.resume->state;
-  if (request.save_checkpoint) {
-    fitting.checkpoints.is_due = request.checkpoint_is_due;
-    fitting.checkpoints.save = [&](const Fit& so_far, TrainerState state) {
-      request.save_checkpoint({pipeline_of(so_far, set, data_hash, start_hash), std::move(state)});
-    };
-  }
-  const Stopwatch clock;
-  const Fit fit = kind_of(options.model).fit(fitting, notes);
-  const double took = clock.seconds();
-  return {.pipeline = pipeline_of(fit, set, data_hash, start_hash),
-          .fit = fit,
-          .fit_seconds = took,
-          .interrupted = interrupted};
+double holdout_for(const TrainRequest& request, Notes& notes) {
+  const std::optional<double> given = request.options.holdout;
+  forbid_together(request.test != nullptr && given > 0, "--holdout", "--test");
+  if (given || request.test != nullptr || request.data.table == nullptr) return given.value_or(0);
+  // Clusters have no target that they could overfit.
+  if (request.options.traits().inputs.task == Task::clustering) return 0;
+  if (request.data.table->rows >= min_rows_to_hold_out) return default_holdout;
+  notes.emplace_back(NoteCode::scoring,
+                     tr("with fewer than {0} rows, none are held out", min_rows_to_hold_out));
+  return 0;
 }
 
 TrainingSet training_set_for(const TrainRequest& request, const TrainOptions& options,
                              Notes& notes) {
-  if (request.resume == nullptr) {
-    return make_training_set(request.table, options,
-                             request.start != nullptr ? &request.start->schema : nullptr, notes);
+  const Pipeline* start = request.start;
+  if (const ArrayData* arrays = request.data.arrays) {
+    // Initial centroids are only numbers, with no schema of their own.
+    const bool keeps_schema = start != nullptr && start->has_own_schema();
+    TrainingSet set =
+        make_training_set(*arrays, options.for_training_set(), options.traits().splits_rows,
+                          keeps_schema ? &start->schema : nullptr, notes);
+    if (start == nullptr || start->model.inputs() == set.schema.width()) return set;
+    throw Error(
+        tr("expected {0:value|values}, but found {1}", set.schema.width(), start->model.inputs()));
   }
+  const Table& table = *request.data.table;
+  if (start != nullptr && start->kind != options.kind) {
+    throw Error(tr("--from needs a model of the kind {0}, and this one is {1}", options.kind->name,
+                   start->kind->name));
+  }
+  if (request.resume == nullptr)
+    return make_training_set(table, options, start != nullptr ? &start->schema : nullptr, notes);
   const Pipeline& stopped = request.resume->pipeline;
-  TrainingSet set = same_training_set(stopped, request.table, "--resume");
-  const std::string engine = engine_name(options.device, request.table.communicator->size());
+  TrainingSet set = same_training_set(stopped, table, "--resume");
+  const std::string engine = engine_name(options.device, table.communicator->size());
   if (stopped.training->engine != engine) {
-    notes.push_back(
+    notes.emplace_back(
+        NoteCode::reproducibility,
         tr("the run began on {0}, and this is {1}, so the last digits of the weights may differ",
            stopped.training->engine, engine));
   }
   return set;
 }
 
-// Gives the seconds that predicting took.
+TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& options,
+                         const TrainingSet& set, History* history, Notes& notes) {
+  const Checkpoint* resume = request.resume;
+  const Pipeline* start = resume != nullptr ? &resume->pipeline : request.start;
+  TrainingRecord record{.data_hash = set.hash(),
+                        .engine = engine_name(options.device, set.examples.communicator->size())};
+  if (start != nullptr)
+    record.start_hash =
+        resume != nullptr ? start->training->start_hash : start->model.weights_hash();
+  const auto pipeline_of = [&](const Fit& fit) {
+    TrainOptions used = options;
+    used.family = fit.options;
+    record.options = format_options(used, !record.start_hash.empty());
+    record.rows = fit.rows;
+    record.step = fit.step;
+    record.weights_hash = fit.model.weights_hash();
+    return Pipeline{options.kind, set.schema, fit.model, record};
+  };
+
+  std::atomic<bool> interrupted = false;
+  FitRequest fitting{.set = set,
+                     .options = options,
+                     .start = start != nullptr ? &start->model : nullptr,
+                     .history = history,
+                     .after_epoch = request.after_epoch,
+                     .detail = request.detail};
+  fitting.listener = [&](const Progress& progress) {
+    if (goes_on(request.listener, progress)) return;
+    interrupted = true;
+    throw Interrupted();
+  };
+  fitting.checkpoints.resumed = resume != nullptr ? &resume->state : request.optimizer_state;
+  if (request.save_checkpoint) {
+    fitting.checkpoints.is_due = request.checkpoint_is_due;
+    fitting.checkpoints.save = [&](const Fit& so_far, TrainerState state) {
+      request.save_checkpoint({pipeline_of(so_far), std::move(state)});
+    };
+  }
+  const Stopwatch clock;
+  TrainResult result;
+  result.fit = fit_model(fitting, notes);
+  result.fit_seconds = clock.seconds();
+  result.pipeline = pipeline_of(result.fit);
+  result.options = options;
+  result.interrupted = interrupted;
+  return result;
+}
+
+// Returns the seconds that predicting took.
 double score(Study& study, Notes& notes) {
   const Table& table = *study.table;
+  if (study.options.traits().inputs.one_class && !study.test) {
+    notes.emplace_back(NoteCode::scoring, tr("every row is taken as normal (1), so the accuracy is "
+                                             "the fraction that the model accepts"));
+  }
   const Stopwatch clock;
   study.predictions =
       predict_rows(study.pipeline, table, study.features(), study.rows(), study.options.device);
@@ -74,61 +124,25 @@ double score(Study& study, Notes& notes) {
   return took;
 }
 
-}  // namespace
-
-Pipeline pipeline_of(const Fit& fit, const TrainingSet& set, const std::string& data_hash,
-                     const std::string& start_hash) {
-  const TrainingRecord record{
-      .options = spell_options(fit.options, !start_hash.empty()),
-      .rows = fit.rows,
-      .step = fit.step,
-      .data_hash = data_hash,
-      .weights_hash = fit.model->weights_hash(),
-      .start_hash = start_hash,
-      .engine = engine_name(fit.options.device, set.examples.communicator->size())};
-  return {fit.options.model, set.schema, fit.model, record};
-}
-
-double holdout_for(const TrainRequest& request, Notes& notes) {
-  if (request.test != nullptr) {
-    if (request.options.holdout.value_or(0) == 0) return 0;
-    throw UsageError(tr("{0} cannot go with {1}", "--holdout", "--test"));
-  }
-  if (request.options.holdout) return *request.options.holdout;
-  if (request.options.model == ModelKind::kmeans) return 0;  // it has no answers to overfit
-  if (request.table.rows >= least_rows_to_hold_out) return default_holdout;
-  notes.push_back(tr("with fewer than {0} rows, none are held out", least_rows_to_hold_out));
-  return 0;
-}
-
-TrainResult train(const TrainRequest& request, Notes& notes) {
-  if (request.start != nullptr && request.start->kind != request.options.model) {
-    throw Error(tr("--from needs a model of the kind {0}, and this one is {1}",
-                   name_of(request.options.model), name_of(request.start->kind)));
-  }
-  TrainOptions options = request.options;
-  options.holdout = holdout_for(request, notes);
+TrainResult train_and_score(const TrainRequest& request, TrainOptions options, Notes& notes) {
   auto study = std::make_shared<Study>();
   study->set = training_set_for(request, options, notes);
-  study->table = request.test != nullptr ? request.test : &request.table;
+  study->table = request.test != nullptr ? request.test : request.data.table;
   const TrainingSet& set = study->set;
-  // A fault in the test file should show before the training, not after it.
+  // An error in the test file should show before the training, not after it.
   if (request.test != nullptr)
     study->test = make_test_set(set.schema, *request.test, std::nullopt, notes);
   study->scored_on = study->test                 ? ScoredOn::test
                      : set.rows.held_out.empty() ? ScoredOn::training
                                                  : ScoredOn::holdout;
-  study->history.rows.train = set.rows.train;
+  if (request.keep_study) study->history.rows.train = set.rows.train;
   TrainResult result =
       fit_pipeline(request, options, set, request.keep_study ? &study->history : nullptr, notes);
-  if (result.interrupted) return result;
+  if (result.interrupted || study->table == nullptr) return result;
   study->pipeline = result.pipeline;
-  study->options = result.fit.options;
-  if (options.svm.one_class && !study->test) {
-    notes.push_back(tr(
-        "every row is taken as normal (1), so the accuracy is the share that the model accepts"));
-  }
-  const double predict_seconds = score(*study, notes);
+  study->options = options;
+  study->options.family = result.fit.options;
+  const double predict_seconds = request.score ? score(*study, notes) : 0;
   if (options.refit && study->scored_on == ScoredOn::holdout) {
     options.holdout = 0;
     Notes repeated;
@@ -140,6 +154,64 @@ TrainResult train(const TrainRequest& request, Notes& notes) {
   result.metrics = study->metrics;
   result.scored_on = study->scored_on;
   if (request.keep_study) result.study = study;
+  return result;
+}
+
+// Cross-validates the grid on the training rows alone, and then trains the best candidate.
+TrainResult train_best(const TrainRequest& request, const CrossValidation& plan, Notes& notes) {
+  TrainOptions options = request.options;
+  // A search's best score is partly luck, so other rows are held out to score the winner.
+  options.holdout = plan.is_search || options.holdout ? holdout_for(request, notes) : 0;
+  // The seed picks the held-out rows, and those must stay the ones that the folds never saw.
+  require_usage(!plan.grid[0].contains("seed") || options.holdout == 0,
+                tr("{0} needs {1}", "--search seed", "--holdout 0"));
+  if (request.start != nullptr) {
+    notes.emplace_back(
+        NoteCode::scoring,
+        tr("every fold starts from the --from model, so rows that it has already learnt flatter "
+           "the score"));
+  }
+  Notes repeated;
+  const Folds folds(*request.data.table, training_set_for(request, options, repeated), options,
+                    plan.folds);
+  Ranking ranking = folds.ranking();
+  ranking.candidates =
+      search(folds, plan.grid, plan.common, request.start, request.listener, notes);
+  const Candidate& best = ranking.candidates[0];
+  TrainOptions chosen = parse_options(merged(best.options, plan.common), request.start != nullptr);
+  chosen.holdout = options.holdout;
+  TrainResult result = train_and_score(request, chosen, notes);
+  result.score_by_folds(best.trial);
+  result.ranking = std::move(ranking);
+  return result;
+}
+
+// Gradient descent can diverge and still keep a finite loss, which the trainer lets pass.
+bool has_diverged(const TrainResult& result) {
+  const auto* values = std::get_if<RegressionMetrics>(&result.metrics.figures);
+  return values != nullptr && values->baseline_rmse > 0 &&
+         values->rmse > 10 * *values->baseline_rmse && result.options.traits().is_gradient_trained;
+}
+
+}  // namespace
+
+void TrainResult::score_by_folds(const Trial& trial) {
+  if (scored_on != ScoredOn::training) return;
+  scored_on = ScoredOn::folds;
+  metrics = trial.metrics;
+}
+
+TrainResult train(const TrainRequest& request, Notes& notes) {
+  TrainOptions options = request.options;
+  if (!request.cross_validation) options.holdout = holdout_for(request, notes);
+  TrainResult result = request.cross_validation
+                           ? train_best(request, *request.cross_validation, notes)
+                           : train_and_score(request, options, notes);
+  if (has_diverged(result)) {
+    notes.emplace_back(
+        NoteCode::training,
+        tr("the errors are over ten times the baseline's. Try a lower --lr, or --scale robust"));
+  }
   return result;
 }
 

@@ -1,71 +1,66 @@
 #pragma once
 
-#include "pipeline/kinds.h"
-#include "pipeline/metrics.h"
+#include "features/array_data.h"
+#include "pipeline/study/study.h"
+#include "workflow/selection/search.h"
 
 namespace workings {
 
-enum class ScoredOn { test, holdout, training, folds };
-constexpr auto names_of(ScoredOn) { return name_list("test", "holdout", "training", "folds"); }
+// A table that was read from a file, or a program's arrays. It borrows them.
+struct TrainingData {
+  TrainingData(const Table& own) : table(&own) {}
+  TrainingData(const ArrayData& own) : arrays(&own) {}
 
-// A model, how it came to be, and the rows that scored it: all that a report looks at.
-struct Study {
-  Pipeline pipeline;
-  TrainOptions options;
-  TrainingSet set;
-  History history;
-  ScoredOn scored_on = ScoredOn::holdout;
-  const Table* table = nullptr;  // of the scored rows
-  std::optional<TestSet> test;
-  Predictions predictions;
-  Metrics metrics;
-
-  const Features& features() const { return test ? test->features : set.examples.features; }
-  const std::vector<double>& truth() const { return test ? test->targets.values : set.truth; }
-  const Rows& rows() const {
-    if (test) return test->targets.labelled;
-    return scored_on == ScoredOn::holdout ? set.rows.held_out : set.rows.train;
-  }
+  const Table* table = nullptr;
+  const ArrayData* arrays = nullptr;
 };
 
-// A network's run, stopped between two steps. Its model has the latest weights.
-struct Checkpoint {
-  Pipeline pipeline;
-  TrainerState state;
+// --cv and --search.
+struct CrossValidation {
+  size_t folds = Folds::default_count;
+  OptionValues common;                // the options that every candidate has
+  std::vector<OptionValues> grid{1};  // each candidate's own
+  bool is_search = false;
 };
 
 struct TrainRequest {
-  const Table& table;
+  TrainingData data;
   TrainOptions options;
   const Table* test = nullptr;
-  const Pipeline* start = nullptr;
+  const Pipeline* start = nullptr;  // a model to go on from
   ProgressListener listener;
-  bool keep_study = false;
+  bool keep_study = false;             // for a report
   const Checkpoint* resume = nullptr;  // `options` must then be its recorded ones
   std::function<bool()> checkpoint_is_due;
   std::function<void(const Checkpoint&)> save_checkpoint;
+  std::optional<CrossValidation> cross_validation;  // needs a table
+  bool score = true;                                // arrays are never scored
+
+  // For Python's estimators, which follow scikit-learn's rules for a network's epochs.
+  const TrainerState* optimizer_state = nullptr;
+  EpochListener after_epoch;
+  Detail detail = Detail::figures;
 };
 
 struct TrainResult {
   Pipeline pipeline;
   Fit fit;
+  TrainOptions options;        // those of the request, or the best of its search
   double fit_seconds = 0;      // of the saved model, without reading and encoding
   double predict_seconds = 0;  // of the --test rows, likewise
   Metrics metrics;
   ScoredOn scored_on = ScoredOn::holdout;
-  bool interrupted = false;            // it is then not scored
-  bool refitted = false;               // the metrics are then those of an earlier model
-  std::shared_ptr<const Study> study;  // if asked for; likewise
+  bool interrupted = false;            // the model is then not scored
+  bool refitted = false;               // the metrics are then those of the model before the refit
+  std::shared_ptr<const Study> study;  // if it was asked for; it too is from before the refit
+  std::optional<Ranking> ranking;      // after cross-validation
+
+  // A model that was trained on every row takes its score from the folds.
+  void score_by_folds(const Trial& trial);
 };
 
-// The share of the rows that `train` holds out.
-double holdout_for(const TrainRequest& request, Notes& notes);
-
-// With the record of its training. `start_hash` is that of the model that it went on from.
-Pipeline pipeline_of(const Fit& fit, const TrainingSet& set, const std::string& data_hash,
-                     const std::string& start_hash);
-
-// Splits, preprocesses, fits and scores.
+// Chooses the options if asked to, splits the rows, preprocesses, fits and scores. Every front end
+// trains through this function.
 TrainResult train(const TrainRequest& request, Notes& notes);
 
 }  // namespace workings

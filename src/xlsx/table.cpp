@@ -131,8 +131,9 @@ TabOutline chosen_tab(Spreadsheet& book, const std::optional<std::string>& wante
     if (!wanted && outline.is_empty()) continue;
     table.sheet = names[t];
     if (!wanted && shown.size() > 1) {
-      table.notes.push_back(tr("{0}: read the tab {1}; --sheet picks another of {2}", table.file,
-                               quote(names[t]), quote_list(names)));
+      table.notes.emplace_back(NoteCode::reading,
+                               tr("{0}: read the tab {1}; --sheet picks another of {2}", table.file,
+                                  quote(names[t]), quote_list(names)));
     }
     return outline;
   }

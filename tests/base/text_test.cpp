@@ -46,6 +46,20 @@ TEST(Strings, MeasuresInTerminalCells) {
   EXPECT_EQ(text_table({{"企鹅", "1"}, {"a", "100"}}, "lr"), "企鹅    1\na     100\n");
 }
 
+TEST(Text, AFrontEndNamesTheOptionsButNotTheUsersText) {
+  const OptionNames names{{"lr", "rate"}, {"scale", "scale"}, {"scale robust", "scale='robust'"}};
+  const auto worded = [&](const char* pattern, const Text& argument) {
+    return Text::from_pattern(pattern, {argument}).in(Language::en, &names);
+  };
+  EXPECT_EQ(worded("lower --lr, or --scale robust for {0}", std::string("--lr")),
+            "lower rate, or scale='robust' for --lr");
+  EXPECT_EQ(worded("{0} and --scale differ", "--lr"), "rate and scale differ");
+  EXPECT_EQ(worded("--{0} is wrong", std::string("lr")), "rate is wrong");
+  EXPECT_EQ(worded("{0}{? (--keep overrides)}{?; see --lr}", "a"), "a; see rate");
+  EXPECT_EQ(Text::from_pattern("a{? (--keep overrides)}", {}).in(Language::en),
+            "a (--keep overrides)");
+}
+
 TEST(Text, FillsPatterns) {
   const char* const pattern = "{1} has {0:row|rows}";
   const std::pair<Text, const char*> cases[] = {

@@ -32,7 +32,8 @@ TEST_F(KindsCommands, TreesLearnFromRawCellsAndReportTheirCounts) {
     EXPECT_EQ(trained.contains("out_of_bag"), kind == "forest");
     EXPECT_GT(trained["metrics"]["accuracy"], 0.92);
     EXPECT_THAT(output("predict m penguins.csv --proba"), HasSubstr("prediction,Adelie,"));
-    EXPECT_THAT(output("explain m penguins.csv --row 4"), HasSubstr("Adelie"));
+    EXPECT_THAT(output("explain m penguins.csv --row 1"), testing::EndsWith(" = Adelie\n"));
+    EXPECT_THAT(output("explain m penguins.csv --row 200"), testing::EndsWith(" = Gentoo\n"));
   }
 }
 
@@ -56,7 +57,15 @@ TEST_F(KindsCommands, OneClassNeedsNoTargetAndFindsOutliers) {
   EXPECT_NEAR(trained["metrics"]["accuracy"].get<double>(), 0.9, 0.04);
   folder.write("new.csv", "5.8,3,4,1.3\n20,3,4,1.3\n");
   EXPECT_EQ(output("predict m new.csv"), "prediction\n1\n-1\n");
-  EXPECT_THAT(output("explain m new.csv --row 2"), HasSubstr("outlier"));
+  EXPECT_THAT(output("explain m new.csv --row 1"), testing::EndsWith(" = 1\n"));
+  EXPECT_THAT(output("explain m new.csv --row 2"), testing::EndsWith(" = -1\n"));
+}
+
+TEST_F(KindsCommands, EachNoteHasACode) {
+  folder.write("rows.csv", "same,x,y\n1,1,a\n1,2,a\n1,8,b\n1,9,b\n1,5,\n");
+  const Json trained = json("train rows.csv --model logistic --holdout 0 -o m");
+  EXPECT_EQ(trained["note_codes"], Json({"target", "rows_skipped", "column_left_out"}));
+  EXPECT_THAT(trained["notes"][2].get<std::string>(), HasSubstr("'same'"));
 }
 
 TEST_F(KindsCommands, TheWrongKindForTheJobNamesTheRightOne) {

@@ -2,12 +2,12 @@
 // these fail by throwing.
 #include <gmock/gmock.h>
 
-#include "explain/explain.h"
-#include "pipeline/train.h"
 #include "support/libsvm.h"
 #include "support/sheets.h"
 #include "support/svm.h"
 #include "support/tables.h"
+#include "workflow/explain.h"
+#include "workflow/train.h"
 
 namespace workings {
 namespace {
@@ -43,8 +43,8 @@ void check_sheets(const Problem& problem, OptionValues options, Random& random) 
   const Table& table = problem.table;
   Notes notes;
   const Pipeline pipeline = train({table, parse_options(options)}, notes).pipeline;
-  SCOPED_TRACE(testing::Message() << pipeline.model->inputs() << " inputs, "
-                                  << pipeline.model->outputs() << " outputs");
+  SCOPED_TRACE(testing::Message() << pipeline.model.inputs() << " inputs, "
+                                  << pipeline.model.outputs() << " outputs");
   const Predictions answers = predict_table(pipeline, table, std::nullopt, notes);
   for (int trial = 0; trial < 6; ++trial) {
     const auto row = static_cast<Row>(random.below(table.rows));
@@ -55,14 +55,13 @@ void check_sheets(const Problem& problem, OptionValues options, Random& random) 
       const char* answer = sheet.find("prediction") ? "prediction" : "y_hat";
       EXPECT_NEAR(values_of(sheet, answer)[0], answers.values[row], 1e-3);
     }
-    if (pipeline.kind != ModelKind::perceptron) continue;
+    if (pipeline.kind->name != "perceptron") continue;
     const std::vector<std::string>& classes = pipeline.schema.target.classes;
     const std::string& label = classes[random.below(classes.size())];
     ASSERT_TRUE(is_laid_out(explain_row(pipeline, {table, {row}, {}, {label}}, notes)));
   }
   const size_t steps = pipeline.training->step;
-  if (pipeline.kind == ModelKind::logistic || pipeline.kind == ModelKind::linear || steps == 0)
-    return;
+  if (pipeline.kind->name == "logistic" || pipeline.kind->name == "linear" || steps == 0) return;
   notes.clear();
   for (const size_t step : {1 + random.below(steps), steps}) {
     ASSERT_NO_THROW(ASSERT_TRUE(is_laid_out(explain_step(pipeline, {table, step}, notes))));

@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "explain/network/sheet.h"
-#include "pipeline/train.h"
 #include "support/errors.h"
 #include "support/networks.h"
 #include "support/reference.h"
 #include "support/sheets.h"
 #include "support/tables.h"
+#include "workflow/train.h"
 
 namespace workings {
 namespace {
@@ -24,7 +24,7 @@ Pipeline as_typed(const Network& network) {
 
 Table any_input(const Pipeline& pipeline, size_t rows, double reach, Random& random) {
   std::vector<std::string> lines(rows);
-  for (std::string& line : lines) line = random_numbers(pipeline.model->inputs(), random, reach);
+  for (std::string& line : lines) line = random_numbers(pipeline.model.inputs(), random, reach);
   return typed_input(pipeline.schema, lines, "");
 }
 
@@ -116,11 +116,12 @@ TEST_F(TrainedLayers, EveryFormulaMatchesTheEngineInRealStepsOfEveryOptimizer) {
       SCOPED_TRACE(name + ", " + name_of(optimizer));
       const Table table = table_for(3 * random.below(2));
       TrainOptions options = parse_options(values);
-      options.network.optimizer = optimizer;
-      options.network.epochs = 4;
-      options.network.l2 = 0.01;
+      std::get<NetworkOptions>(options.family).optimizer = optimizer;
+      std::get<NetworkOptions>(options.family).epochs = 4;
+      std::get<NetworkOptions>(options.family).l2 = 0.01;
       if (optimizer != Optimizer::lbfgs)
-        options.network.batch = BatchSize{std::array<size_t, 3>{2, 8, 16}[random.below(3)]};
+        std::get<NetworkOptions>(options.family).batch =
+            BatchSize{std::array<size_t, 3>{2, 8, 16}[random.below(3)]};
       const Pipeline pipeline = train({table, options}, notes).pipeline;
       notes.clear();
       const size_t step = 1 + random.below(pipeline.training->step);
@@ -146,8 +147,8 @@ TEST_F(TrainedLayers, TheCheckerRefusesAnyCorruptedBuffer) {
   const Table table = table_for(3);
   for (auto [name, names] : buffers) {
     TrainOptions options = parse_options(layer_kinds().at(name));
-    options.network.batch = BatchSize{4};
-    options.network.epochs = 2;
+    std::get<NetworkOptions>(options.family).batch = BatchSize{4};
+    std::get<NetworkOptions>(options.family).epochs = 2;
     const Pipeline pipeline = train({table, options}, notes).pipeline;
     const Source source{pipeline.schema, table, match_columns(pipeline.schema, table)};
     const NetworkRun honest = record_step(pipeline, {table, 7});
@@ -168,8 +169,9 @@ TEST_F(TrainedLayers, TheCheckerRefusesAnyCorruptedBufferOfPretraining) {
       as_typed(random_network({{3, 2, true, Activation::sigmoid}, {2, 1}}, Loss::squared, random));
   const Table input = any_input(pipeline, 2, 1, random);
   const Source source{pipeline.schema, input, match_columns(pipeline.schema, input)};
-  const NetworkRun honest = record_pretraining(
-      pipeline, encode(pipeline.schema, input, source.match, notes), {0, 1}, {}, 0);
+  const NetworkRun honest =
+      record_pretraining(pipeline.model.get<Network>(),
+                         encode(pipeline.schema, input, source.match, notes), {0, 1}, {}, 0);
   for (const char* buffer : {"h", "sample", "x_back", "h_back", "gradients", "new_parameters"}) {
     NetworkRun run = honest;
     corrupt(run.recording.edit(buffer));

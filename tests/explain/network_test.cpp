@@ -6,12 +6,12 @@
 #include "explain/network/sheet.h"
 #include "models/network/init.h"
 #include "models/network/trainer.h"
-#include "pipeline/train.h"
 #include "support/errors.h"
 #include "support/files.h"
 #include "support/networks.h"
 #include "support/reference.h"
 #include "support/sheets.h"
+#include "workflow/train.h"
 
 namespace workings {
 namespace {
@@ -41,10 +41,10 @@ TEST(NetworkSheet, EveryFormulaMatchesTheEngineOnRandomNetworks) {
     const Pipeline pipeline = any_typed_network(random);
     const double reach = std::array{0.01, 1.0, 3.0, 50.0}[random.below(4)];
     const Table input =
-        typed_input(pipeline.schema, {random_numbers(pipeline.model->inputs(), random, reach)}, "");
+        typed_input(pipeline.schema, {random_numbers(pipeline.model.inputs(), random, reach)}, "");
     Notes notes;
     ASSERT_TRUE(is_laid_out(explain_row(pipeline, {input}, notes)));
-    const std::string label = std::to_string(random.below(pipeline.model->outputs()));
+    const std::string label = std::to_string(random.below(pipeline.model.outputs()));
     ASSERT_TRUE(is_laid_out(explain_row(
         pipeline, {.table = input, .labels = {label}, .update = any_update(random)}, notes)));
   }
@@ -67,14 +67,15 @@ TEST_F(Penguins, EveryFormulaMatchesTheEngineInRealTrainingSteps) {
   for (uint64_t seed = 0; seed < 60; ++seed) {
     SCOPED_TRACE(seed);
     Random random = test_random(seed);
-    TrainOptions options{.seed = seed, .network = any_update(random)};
+    TrainOptions options{.seed = seed, .family = any_update(random)};
     options.columns.target = seed % 3 == 0 ? "body_mass_g" : "species";
     if (seed % 3 == 1) options.class_weight = ClassWeight::balanced;
-    options.network.hidden = {any_width(random), any_width(random)};
-    options.network.activation = all_values<Activation>()[seed % all_values<Activation>().size()];
-    options.network.epochs = 3;
-    if (options.network.optimizer != Optimizer::lbfgs) {
-      options.network.batch = BatchSize{std::array<size_t, 4>{1, 5, 32, 1000}[random.below(4)]};
+    auto& network = std::get<NetworkOptions>(options.family);
+    network.hidden = {any_width(random), any_width(random)};
+    network.activation = all_values<Activation>()[seed % all_values<Activation>().size()];
+    network.epochs = 3;
+    if (network.optimizer != Optimizer::lbfgs) {
+      network.batch = BatchSize{std::array<size_t, 4>{1, 5, 32, 1000}[random.below(4)]};
     }
     const Pipeline pipeline = train({table, options}, notes).pipeline;
     notes.clear();
@@ -106,7 +107,8 @@ TEST_F(Penguins, TheCheckerRefusesAnyCorruptedBuffer) {
 TEST_F(Penguins, TheCheckerSeesACorruptedValueThatTheWindowLeavesOut) {
   const Pipeline pipeline = fit({{"target", "species"}, {"hidden", "40"}, {"epochs", "1"}});
   const Features features = encode(pipeline.schema, table, source(pipeline).match, notes);
-  NetworkRun run = record_prediction(pipeline, table, features, {0});
+  NetworkRun run = record_prediction(pipeline.model.get<Network>(), features, {0},
+                                     predict_rows(pipeline, table, features, {0}));
   const View hidden = run.recording.edit("a1");
   *std::min_element(hidden.data, hidden.data + hidden.cols) += 0.01F;
   EXPECT_THAT(error_of([&] { network_sheet(source(pipeline), run, {}); }), HasSubstr("for z₂"));
@@ -119,10 +121,9 @@ TEST_F(Penguins, ReplayingToTheRecordedStepEndsAtTheSavedWeights) {
   ASSERT_EQ(result.fit.stopped, "early_stopping");
   const NetworkRun run = record_step(result.pipeline, {table, best});
   EXPECT_TRUE(run.reproduced);
-  EXPECT_LT(run.epoch, result.fit.counts.at("epochs"));
-  EXPECT_TRUE(
-      std::ranges::equal(run.recording["new_parameters"].storage(),
-                         dynamic_cast<const Network&>(*result.pipeline.model).parameters()));
+  EXPECT_LT(run.epoch, std::get<NetworkResult>(result.fit.result).epochs);
+  EXPECT_TRUE(std::ranges::equal(run.recording["new_parameters"].storage(),
+                                 result.pipeline.model.get<Network>().parameters()));
 }
 
 TEST(Recorder, DoesNotChangeABitOfTraining) {

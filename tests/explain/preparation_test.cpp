@@ -2,10 +2,10 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "explain/explain.h"
-#include "pipeline/train.h"
 #include "support/sheets.h"
 #include "support/tables.h"
+#include "workflow/explain.h"
+#include "workflow/train.h"
 
 namespace workings {
 namespace {
@@ -34,7 +34,7 @@ TEST(PreparationSheet, ShowsOutliersClippingAndCompression) {
     const Scaling asinh = pipeline.schema.numeric_transform(0).asinh.value();
     EXPECT_DOUBLE_EQ(test::values_of(sentinel, "compressed")[0],
                      std::asinh((30'000 - asinh.centre) / asinh.spread));
-    if (pipeline.kind == ModelKind::linear) continue;   // it follows its lines
+    if (pipeline.kind->name == "linear") continue;      // it follows its lines
     EXPECT_EQ(test::values_of(far, "clipped")[1], 64);  // 60, and a tenth of the range
   }
 }

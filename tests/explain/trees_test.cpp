@@ -4,12 +4,12 @@
 #include <gmock/gmock.h>
 
 #include "explain/clusters.h"
-#include "explain/explain.h"
 #include "explain/trees/sheet.h"
 #include "support/errors.h"
 #include "support/reference.h"
 #include "support/sheets.h"
 #include "support/tables.h"
+#include "workflow/explain.h"
 
 namespace workings {
 namespace {
@@ -50,7 +50,7 @@ TEST(TreeSheet, EveryFormulaMatchesTheEngineOnRandomModels) {
       ASSERT_TRUE(is_laid_out(sheet));
       complete += sheet.is_complete() ? 1 : 0;
     }
-    if (pipeline.kind == ModelKind::boost || pipeline.training->step == 0) continue;
+    if (pipeline.kind->name == "boost" || pipeline.training->step == 0) continue;
     notes.clear();
     for (const size_t step : {size_t{1}, 1 + random.below(pipeline.training->step)}) {
       ASSERT_TRUE(is_laid_out(explain_step(pipeline, {table, step}, notes)));
@@ -82,7 +82,7 @@ class TreeChecker : public testing::Test {
 TEST_F(TreeChecker, RefusesAWrongTurnOrScore) {
   for (const char* kind : {"forest", "boost"}) {
     fit({{"model", kind}, {"trees", "20"}});
-    const auto& model = dynamic_cast<const TreeEnsemble&>(*pipeline.model);
+    const auto& model = pipeline.model.get<TreeEnsemble>();
     const Predictions answers = model.predict(set.examples.features, Rows{0});
     DecisionPaths walk = record_decision_paths(model, set.examples.features, 0);
     ASSERT_TRUE(is_laid_out(trees_sheet(source(), walk, answers)));

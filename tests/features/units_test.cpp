@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "features/encode.h"
-#include "pipeline/training_set.h"
+#include "features/training_set.h"
 #include "support/errors.h"
 #include "support/tables.h"
 #include "table/dates.h"

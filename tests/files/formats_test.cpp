@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "pipeline/training_set.h"
+#include "features/training_set.h"
 #include "support/errors.h"
 #include "support/tables.h"
 

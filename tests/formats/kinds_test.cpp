@@ -6,10 +6,10 @@
 
 #include "base/json.h"
 #include "formats/model_file.h"
-#include "pipeline/train.h"
 #include "support/errors.h"
 #include "support/libsvm.h"
 #include "support/tables.h"
+#include "workflow/train.h"
 
 namespace workings {
 namespace {

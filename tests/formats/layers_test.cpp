@@ -4,12 +4,12 @@
 #include <cmath>
 
 #include "formats/model_file.h"
-#include "pipeline/train.h"
 #include "support/archive.h"
 #include "support/errors.h"
 #include "support/networks.h"
 #include "support/reference.h"
 #include "support/tables.h"
+#include "workflow/train.h"
 
 namespace workings {
 namespace {
@@ -21,13 +21,12 @@ using testing::HasSubstr;
 
 void expect_round_trips(const Pipeline& pipeline, const Features& features) {
   const Rows rows = all_rows(row_count(features));
-  const Matrix expected = pipeline.model->predict(features, rows).scores;
+  const Matrix expected = pipeline.model.predict(features, rows).scores;
   for (const ModelFormat format : {ModelFormat::safetensors, ModelFormat::json}) {
     const Pipeline loaded = read_model(write_model(pipeline, format), "m");
     EXPECT_EQ(loaded.kind, pipeline.kind);
-    EXPECT_EQ(dynamic_cast<const Network&>(*loaded.model).parameters(),
-              dynamic_cast<const Network&>(*pipeline.model).parameters());
-    const Matrix found = loaded.model->predict(features, rows).scores;
+    EXPECT_EQ(loaded.model.get<Network>().parameters(), pipeline.model.get<Network>().parameters());
+    const Matrix found = loaded.model.predict(features, rows).scores;
     EXPECT_TRUE(std::ranges::equal(found.view().storage(), expected.view().storage()));
     EXPECT_EQ(write_model(loaded, ModelFormat::safetensors),
               write_model(pipeline, ModelFormat::safetensors));
@@ -51,12 +50,13 @@ TEST(LayersFile, RandomNetworksSurviveARoundTrip) {
     SCOPED_TRACE(seed);
     Random random = test_random(seed);
     const auto network = std::make_shared<Network>(any_network(random, 4));
-    const ModelKind kind = network->has<Kan>()           ? ModelKind::kan
-                           : network->has<Mixture>()     ? ModelKind::moe
-                           : network->has<Convolution>() ? ModelKind::cnn
-                                                         : ModelKind::mlp;
-    expect_round_trips({kind, positional_schema(network->inputs(), network->outputs()), network},
-                       random_matrix(3, network->inputs(), random));
+    const char* kind = network->has<Kan>()           ? "kan"
+                       : network->has<Mixture>()     ? "moe"
+                       : network->has<Convolution>() ? "cnn"
+                                                     : "mlp";
+    expect_round_trips(
+        {&kind_named(kind), positional_schema(network->inputs(), network->outputs()), network},
+        random_matrix(3, network->inputs(), random));
   }
 }
 
@@ -66,8 +66,9 @@ TEST(LayersFile, NestedLayersSurviveARoundTrip) {
     SCOPED_TRACE(name);
     const auto network = std::make_shared<Network>(
         with_random_weights({layer, layer, {Dense{3, 2}}}, Loss::squared, random));
-    const ModelKind kind = network->has<Mixture>() ? ModelKind::moe : ModelKind::mlp;
-    expect_round_trips({kind, positional_schema(3, 2), network}, random_matrix(5, 3, random));
+    const char* kind = network->has<Mixture>() ? "moe" : "mlp";
+    expect_round_trips({&kind_named(kind), positional_schema(3, 2), network},
+                       random_matrix(5, 3, random));
   }
 }
 

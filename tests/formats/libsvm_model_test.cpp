@@ -35,15 +35,13 @@ const std::string regression =
     "\n";
 
 Pipeline read(const std::string& text) { return read_libsvm_model(text, "m"); }
-const SvmParts& parts_of(const Pipeline& pipeline) {
-  return dynamic_cast<const Svm&>(*pipeline.model).parts();
-}
+const SvmParts& parts_of(const Pipeline& pipeline) { return pipeline.model.get<Svm>().parts(); }
 
 std::vector<std::string> predictions(const Pipeline& pipeline, const std::string& rows) {
   Notes notes;
   std::vector<std::string> spelt;
   for (const double value : predict_table(pipeline, table_of(rows), {}, notes).values) {
-    spelt.push_back(spell_prediction(pipeline.schema.target, value));
+    spelt.push_back(format_prediction(pipeline.schema.target, value));
   }
   return spelt;
 }
@@ -91,7 +89,7 @@ Pipeline from_columns(KernelKind kernel = KernelKind::linear) {
   vectors(0, 0) = 0.1F;
   vectors(1, 1) = 2;
   vectors(2, 0) = 3;
-  Pipeline pipeline{.kind = ModelKind::svm};
+  Pipeline pipeline{&kind_named("svm")};
   pipeline.schema.inputs = {{.name = "a"}, {.name = "b"}};
   pipeline.schema.target = {.name = "y", .classes = {"0", "1.0"}};
   pipeline.model = std::make_shared<Svm>(
@@ -126,7 +124,9 @@ TEST(LibsvmModel, RefusesWhatTheFormatCannotCarry) {
   }
   EXPECT_THAT(refusal([](Pipeline& p) { p = from_columns(KernelKind::exponential); }),
               HasSubstr("--kernel rbf"));
-  EXPECT_THAT(refusal([](Pipeline& p) { p.model = nullptr; }), HasSubstr("--model svm"));
+  EXPECT_THAT(
+      refusal([](Pipeline& p) { p.model = std::make_shared<Centroids>(1, std::vector{0.0}); }),
+      HasSubstr("--model svm"));
 }
 
 TEST(LibsvmModel, AFaultIsNamedWithItsLine) {

@@ -9,10 +9,10 @@
 #include "base/random.h"
 #include "base/strings.h"
 #include "pipeline/replay.h"
-#include "pipeline/train.h"
 #include "support/archive.h"
 #include "support/errors.h"
 #include "support/tables.h"
+#include "workflow/train.h"
 
 namespace workings {
 namespace {
@@ -36,7 +36,7 @@ std::string replaced(std::string text, const std::string& old, const std::string
 void expect_round_trips(const Pipeline& trained, const Table& table) {
   for (const ModelFormat format : {ModelFormat::safetensors, ModelFormat::json}) {
     const Pipeline loaded = read_model(write_model(trained, format), "m");
-    EXPECT_EQ(loaded.model->weights_hash(), trained.model->weights_hash());
+    EXPECT_EQ(loaded.model.weights_hash(), trained.model.weights_hash());
     EXPECT_EQ(test::predictions_of(loaded, table).values,
               test::predictions_of(trained, table).values);
     EXPECT_EQ(write_model(loaded, ModelFormat::safetensors),
@@ -65,16 +65,17 @@ Table random_table(Random& random, bool has_classes) {
 TEST(ModelFile, AnyKindOnAnyTableIsReadBack) {
   for (uint64_t seed = 0; seed < 48; ++seed) {
     Random random(seed, Stream::exercise);
-    const ModelKind kind = all_values<ModelKind>()[seed % all_values<ModelKind>().size()];
-    if (kind == ModelKind::cnn) continue;
+    const Kind& kind = all_kinds()[seed % all_kinds().size()];
+    const InputNeeds needs = parse_options({{"model", kind.name}}).traits().inputs;
+    if (needs.image) continue;
     SCOPED_TRACE(seed);
-    const std::optional<Task> only = kind_of(kind).task;
+    const std::optional<Task> only = needs.task;
     const Table table =
         random_table(random, only ? only != Task::regression : random.below(2) == 0);
-    OptionValues values{{"model", name_of(kind)}, {"seed", std::to_string(seed)}};
-    if (is_network(kind))
+    OptionValues values{{"model", kind.name}, {"seed", std::to_string(seed)}};
+    if (takes_option(kind, "hidden"))
       values.insert({{"epochs", "1"}, {"hidden", std::to_string(1 + random.below(20))}});
-    if (kind == ModelKind::forest || kind == ModelKind::boost) values["trees"] = "3";
+    if (takes_option(kind, "trees")) values["trees"] = "3";
     Notes notes;
     expect_round_trips(train({table, parse_options(values)}, notes).pipeline, table);
   }
@@ -89,7 +90,7 @@ TEST(ModelFile, RoundTripsLoseNothing) {
       {&sparse, {{"hidden", "3"}, {"scale", "zscore"}}}};
   for (const auto& [table, values] : runs) {
     TrainOptions options = parse_options(values);
-    options.network.epochs = 1;
+    std::get<NetworkOptions>(options.family).epochs = 1;
     Notes notes;
     expect_round_trips(train({*table, options}, notes).pipeline, *table);
   }
@@ -154,7 +155,7 @@ TEST(ModelFile, VersionOneStillPredictsTheSame) {
         test::predictions_of(load_model(archived("regressor" + extension)), rows);
     ASSERT_EQ(species.values.size(), expected.rows);
     for (size_t r = 0; r < expected.rows; ++r) {
-      EXPECT_EQ(spell_prediction(classifier.schema.target, species.values[r]),
+      EXPECT_EQ(format_prediction(classifier.schema.target, species.values[r]),
                 expected.columns[0].text(r));
       for (size_t c = 0; c < 3; ++c) {
         EXPECT_NEAR(species.probabilities(r, c), expected.columns[1 + c].number(r), 1e-5);

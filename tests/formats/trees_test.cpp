@@ -30,7 +30,7 @@ TEST(TreesFile, SurvivesARoundTrip) {
       const Pipeline pipeline = train_on(table, values, classes).pipeline;
       for (const ModelFormat format : {ModelFormat::safetensors, ModelFormat::json}) {
         const Pipeline loaded = read_model(write_model(pipeline, format), "m");
-        EXPECT_EQ(loaded.model->weights_hash(), pipeline.model->weights_hash());
+        EXPECT_EQ(loaded.model.weights_hash(), pipeline.model.weights_hash());
         EXPECT_EQ(predictions_of(loaded, table).values, predictions_of(pipeline, table).values);
         EXPECT_EQ(write_model(loaded, ModelFormat::json), write_model(pipeline, ModelFormat::json));
       }
@@ -48,7 +48,7 @@ TEST(TreesFile, TypedModelsGiveHandWorkedAnswers) {
       ElementsAre(10, 20, 30, 30, 20));
   const Pipeline kmeans = read_model(R"({"model": "kmeans", "kmeans": [[0, 0], [3, 4]]})", "m");
   const Predictions found = predictions_of(kmeans, table_of("3,3\n"));
-  EXPECT_EQ(spell_prediction(kmeans.schema.target, found.values[0]), "2");
+  EXPECT_EQ(format_prediction(kmeans.schema.target, found.values[0]), "2");
   EXPECT_EQ(found.scores(0, 0), 18);
 }
 

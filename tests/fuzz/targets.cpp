@@ -10,6 +10,7 @@
 #include "base/strings.h"
 #include "containers/open.h"
 #include "documents/homework.h"
+#include "families/options.h"
 #include "files/records.h"
 #include "files/source.h"
 #include "formats/checkpoint.h"
@@ -17,9 +18,8 @@
 #include "formats/packed.h"
 #include "formats/safetensors.h"
 #include "libsvm/ranges.h"
-#include "pipeline/reading.h"
-#include "pipeline/training_set.h"
 #include "sheet/layout.h"
+#include "workflow/reading.h"
 #include "xlsx/reader.h"
 
 namespace workings::fuzz {
@@ -50,7 +50,8 @@ void try_data(std::string_view bytes) {
   const Table table = read_table(file.path(), options);
   if (table.has_images()) return;
   Notes notes;
-  const TrainOptions training{.model = bytes.size() % 2 == 0 ? ModelKind::mlp : ModelKind::kmeans};
+  const TrainOptions training =
+      parse_options({{"model", bytes.size() % 2 == 0 ? "mlp" : "kmeans"}});
   const Schema schema = make_training_set(table, training, nullptr, notes).schema;
   TableReader reader(file.path(), read_options_for(schema, options));
   while (const Table* block = reader.next(3))
@@ -125,7 +126,7 @@ void use_model(const Pipeline& pipeline) {
     match.inputs.push_back(match.inputs.size());
   }
   Notes notes;
-  spell_prediction(
+  format_prediction(
       schema.target,
       predict_rows(pipeline, table, encode(schema, table, match, notes), {0}).values[0]);
 }

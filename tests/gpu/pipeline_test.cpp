@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
 #include "formats/model_file.h"
-#include "pipeline/train.h"
 #include "support/every_gpu.h"
 #include "support/program.h"
 #include "support/tables.h"
+#include "workflow/train.h"
 
 namespace workings {
 namespace {

@@ -160,7 +160,7 @@ TEST_F(Layers, LearnWithEveryOptimizer) {
   for (size_t r = 0; r < 96; ++r) examples.targets[r] = x(r, 0) > 0 ? 1 : 0;
   for (const auto& [name, values] : layer_kinds()) {
     for (const Optimizer optimizer : all_values<Optimizer>()) {
-      NetworkOptions options = parse_options(values).network;
+      NetworkOptions options = std::get<NetworkOptions>(parse_options(values).family);
       options.optimizer = optimizer;
       options.epochs = 30;
       if (optimizer == Optimizer::sgd) options.rate = 0.2;

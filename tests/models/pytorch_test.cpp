@@ -11,9 +11,7 @@
 namespace workings {
 namespace {
 
-Network network_in(const JsonReader& node) {
-  return dynamic_cast<const Network&>(*read_model(node).model);
-}
+Network network_in(const JsonReader& node) { return read_model(node).model.get<Network>(); }
 
 Matrix matrix_in(const Json& rows) {
   Matrix matrix(rows.size(), rows[0].size());

@@ -117,9 +117,9 @@ TEST(Splits, AttainTheBestGainThatBruteForceFinds) {
     if (random.below(4) == 0 || many_levels) values["max-depth"] = "3";
     const TrainResult result = train_on(table, values, classes);
     Notes notes;
-    const TrainingSet set = make_training_set(table, result.fit.options, nullptr, notes);
-    const Tree& tree = dynamic_cast<const TreeEnsemble&>(*result.pipeline.model).parts().trees[0];
-    splits += BruteForce(set.examples, result.fit.options.trees)
+    const TrainingSet set = make_training_set(table, result.options, nullptr, notes);
+    const Tree& tree = result.pipeline.model.get<TreeEnsemble>().parts().trees[0];
+    splits += BruteForce(set.examples, std::get<TreeEnsembleOptions>(result.fit.options))
                   .check(tree, 0, rows_with_weight(set.examples, set.rows.train));
   }
   EXPECT_GT(splits, 1000);

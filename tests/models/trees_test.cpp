@@ -28,7 +28,7 @@ std::vector<double> answers(const Pipeline& pipeline, const std::string& csv) {
 }
 
 const std::vector<Tree>& trees_of(const Pipeline& pipeline) {
-  return dynamic_cast<const TreeEnsemble&>(*pipeline.model).parts().trees;
+  return pipeline.model.get<TreeEnsemble>().parts().trees;
 }
 
 TEST(Trees, SplitNumbersHoweverCloseOrLarge) {
@@ -105,7 +105,7 @@ TEST(Trees, KeepTheDigitsOfTargetsFarFromZero) {
       "x,y\n1,1000000000.25\n2,1000000000.25\n3,1000000000.5\n4,1000000000.5\n";
   const Pipeline pipeline = fitted(rows, {{"model", "tree"}, {"task", "regression"}});
   EXPECT_EQ(trees_of(pipeline)[0].leaves(), 2);
-  EXPECT_EQ(spell_prediction(pipeline.schema.target, answers(pipeline, rows)[0]), "1000000000.25");
+  EXPECT_EQ(format_prediction(pipeline.schema.target, answers(pipeline, rows)[0]), "1000000000.25");
 }
 
 TEST(Forest, OutOfBagScoreEstimatesTheTestScore) {
@@ -116,7 +116,7 @@ TEST(Forest, OutOfBagScoreEstimatesTheTestScore) {
         train_on(table, {{"model", "forest"}, {"trees", "40"}, {"holdout", "0.4"}}, classes);
     const double held_out = classes == 0 ? std::get<RegressionMetrics>(result.metrics.figures).r2
                                          : std::get<ClassMetrics>(result.metrics.figures).accuracy;
-    EXPECT_NEAR(result.fit.figures.at("out_of_bag"), held_out, 0.05);
+    EXPECT_NEAR(std::get<TreeResult>(result.fit.result).out_of_bag.value(), held_out, 0.05);
     EXPECT_THAT(held_out, testing::AllOf(testing::Gt(0.7), testing::Lt(0.94)));
   }
 }
@@ -188,13 +188,14 @@ TEST(TreesAndClusters, GiveTheSameBitsOnAnyThreadsAndForARowAlone) {
       for (const size_t threads : {1, 2})
         with_threads(threads, [&] { results.push_back(train_on(table, values, classes)); });
       const Pipeline& pipeline = results[0].pipeline;
-      EXPECT_EQ(pipeline.model->weights_hash(), results[1].pipeline.model->weights_hash());
-      EXPECT_EQ(results[0].fit.figures, results[1].fit.figures);
+      EXPECT_EQ(pipeline.model.weights_hash(), results[1].pipeline.model.weights_hash());
+      EXPECT_EQ(std::get<TreeResult>(results[0].fit.result).out_of_bag,
+                std::get<TreeResult>(results[1].fit.result).out_of_bag);
       Notes notes;
       const Features features = make_test_set(pipeline.schema, table, std::nullopt, notes).features;
-      const Predictions all = pipeline.model->predict(features, all_rows(table.rows));
+      const Predictions all = pipeline.model.predict(features, all_rows(table.rows));
       for (Row row = 0; row < table.rows; row += 97) {
-        const Predictions one = pipeline.model->predict(features, {&row, 1});
+        const Predictions one = pipeline.model.predict(features, {&row, 1});
         ASSERT_EQ(one.values[0], all.values[row]);
         ASSERT_EQ(one.scores(0, 0), all.scores(row, 0));
       }

@@ -4,15 +4,15 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/schema.h"
-#include "pipeline/reading.h"
 #include "pipeline/replay.h"
-#include "pipeline/selection/search.h"
-#include "pipeline/train.h"
 #include "support/errors.h"
 #include "support/networks.h"
 #include "support/reference.h"
 #include "support/tables.h"
 #include "support/thread_ranks.h"
+#include "workflow/reading.h"
+#include "workflow/selection/search.h"
+#include "workflow/train.h"
 
 namespace workings {
 namespace {
@@ -34,7 +34,7 @@ class SeveralRanks : public testing::Test {
       auto& [result, notes] = all[communicator.rank()];
       const TrainOptions options = parse_options(values);
       Notes repeated;
-      ReadOptions read = training_read_options(options);
+      ReadOptions read = parse_read_options(values);
       read.labels = labels;
       const Table table = read_on_every_rank(folder.path("t"), read, communicator, notes);
       const TrainingSet set = make_training_set(table, options, nullptr, repeated);
@@ -42,7 +42,7 @@ class SeveralRanks : public testing::Test {
       result = train({table, options}, notes);
     });
     for (const Trained& own : all)
-      EXPECT_EQ(own.result.fit.model->weights_hash(), all[0].result.fit.model->weights_hash());
+      EXPECT_EQ(own.result.fit.model.weights_hash(), all[0].result.fit.model.weights_hash());
     return all[0];
   }
 
@@ -51,7 +51,7 @@ class SeveralRanks : public testing::Test {
     const Trained one = on(1, values, labels);
     const Trained many = on(count, values, labels);
     EXPECT_EQ(text_of(many.notes), text_of(one.notes));
-    EXPECT_EQ(many.result.fit.counts, one.result.fit.counts);
+    EXPECT_EQ(many.result.fit.named_results(), one.result.fit.named_results());
     EXPECT_EQ(many.result.metrics.rows, one.result.metrics.rows);
     EXPECT_NEAR(loss_in(many.result.metrics), loss_in(one.result.metrics), 1e-4);
     EXPECT_EQ(write_schema(many.result.pipeline.schema), write_schema(one.result.pipeline.schema));
@@ -66,7 +66,7 @@ class SeveralRanks : public testing::Test {
 
   // Without the padding, which holds nothing.
   static std::vector<float> weights_in(const Trained& trained) {
-    const auto& network = dynamic_cast<const Network&>(*trained.result.fit.model);
+    const auto& network = trained.result.fit.model.get<Network>();
     std::vector<float> weights;
     for (const Layer& layer : network.layers()) {
       Layer::for_blocks(layer, [&](const Dense& block, Role) {

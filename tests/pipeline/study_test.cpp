@@ -1,12 +1,14 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "explain/network/health.h"
 #include "pipeline/study/classes.h"
 #include "pipeline/study/diagnosis.h"
 #include "pipeline/study/plane.h"
 #include "pipeline/study/probe.h"
 #include "support/reference.h"
 #include "support/tables.h"
+#include "workflow/train.h"
 
 namespace workings {
 namespace {
@@ -20,7 +22,7 @@ class Studied : public testing::Test {
  protected:
   std::shared_ptr<const Study> study_of(const OptionValues& values) {
     Notes notes;
-    return train({.table = table, .options = parse_options(values), .keep_study = true}, notes)
+    return train({.data = table, .options = parse_options(values), .keep_study = true}, notes)
         .study;
   }
 
@@ -30,9 +32,10 @@ class Studied : public testing::Test {
     if (values["model"].empty()) values.erase("model");
     const auto study = study_of(values);
     std::vector<std::string> names;
-    for (const Diagnosis& found :
-         diagnose(*study, learning_curve(*study), network_health(*study), study->metrics))
-      names.push_back(found.name);
+    std::vector<Diagnosis> all = diagnose(*study, learning_curve(*study), study->metrics);
+    if (const std::vector<Health> health = network_health(*study); !health.empty())
+      std::ranges::copy(diagnose_health(*study, health), std::back_inserter(all));
+    for (const Diagnosis& found : all) names.push_back(found.name);
     return names;
   }
 
@@ -95,13 +98,13 @@ TEST_F(Studied, KeepingAHistoryChangesNothingAndItHoldsTheSavedModel) {
     if (values["model"] == "boost") values["early-stopping"] = "true";
     Notes notes;
     const std::string plain =
-        train({table, parse_options(values)}, notes).pipeline.model->weights_hash();
+        train({table, parse_options(values)}, notes).pipeline.model.weights_hash();
     const auto study = study_of(values);
     const History& history = study->history;
-    EXPECT_EQ(study->pipeline.model->weights_hash(), plain);
+    EXPECT_EQ(study->pipeline.model.weights_hash(), plain);
     const auto kept = std::ranges::find(history.stages, history.kept, &History::Stage::count);
     ASSERT_NE(kept, history.stages.end());
-    EXPECT_EQ(kept->model->weights_hash(), plain) << kind;
+    EXPECT_EQ(kept->model.weights_hash(), plain) << kind;
     const LearningCurve curve = learning_curve(*study);
     EXPECT_LT(curve.points.back().training, curve.points[0].training) << kind;
   }

@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "formats/model_file.h"
-#include "pipeline/reading.h"
 #include "support/files.h"
+#include "workflow/reading.h"
 
 namespace workings::test {
 

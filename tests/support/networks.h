@@ -3,8 +3,8 @@
 #include <map>
 #include <memory>
 
+#include "families/options.h"
 #include "models/network/trainer.h"
-#include "pipeline/options.h"
 
 // Networks to test on.
 namespace workings::test {

@@ -3,9 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "files/read.h"
 #include "pipeline/pipeline.h"
-#include "pipeline/reading.h"
 #include "support/files.h"
+#include "workflow/reading.h"
 
 namespace workings::test {
 
@@ -39,9 +40,9 @@ inline Predictions predictions_of(const Pipeline& pipeline, const Table& table) 
 }
 
 // In English, a line each.
-inline std::string text_of(const std::vector<Text>& notes) {
+inline std::string text_of(const Notes& notes) {
   std::string text;
-  for (const Text& note : notes) text += note.in(Language::en) + '\n';
+  for (const Note& note : notes) text += note.text.in(Language::en) + '\n';
   return text;
 }
 

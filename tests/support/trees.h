@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "pipeline/train.h"
+#include "workflow/train.h"
 
 namespace workings::test {
 

@@ -1,6 +1,6 @@
 #include "explain/activations.h"
 
-#include "explain/demos/demos.h"
+#include "course/demos/demos.h"
 #include "kernels/product.h"
 #include "sheet/chart.h"
 

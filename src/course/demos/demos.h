@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "pipeline/train.h"
 #include "sheet/section.h"
+#include "workflow/train.h"
 
 // Plots for lessons, of what the engine does when it is run several ways.
 namespace workings {

@@ -1,4 +1,4 @@
-#include "explain/demos/demos.h"
+#include "course/demos/demos.h"
 #include "sheet/chart.h"
 
 namespace workings {

@@ -1,5 +1,6 @@
 #include "base/strings.h"
-#include "explain/demos/demos.h"
+#include "course/demos/demos.h"
+#include "explain/network/health.h"
 #include "explain/report/chapters.h"
 #include "sheet/chart.h"
 #include "sheet/window.h"
@@ -10,13 +11,12 @@ namespace {
 std::shared_ptr<const Study> study_of(const Table& table, OptionValues options) {
   options.insert({{"holdout", "0"}, {"textbook", "true"}});
   Notes notes;
-  return train({.table = table, .options = parse_options(options), .keep_study = true}, notes)
-      .study;
+  return train({.data = table, .options = parse_options(options), .keep_study = true}, notes).study;
 }
 
 std::shared_ptr<const Study> network_study(const Table& table, const OptionValues& options) {
   auto study = study_of(table, options);
-  if (!is_network(study->pipeline.kind)) throw Error(tr("this figure needs a network"));
+  if (!study->options.traits().is_gradient_trained) throw Error(tr("this figure needs a network"));
   return study;
 }
 
@@ -118,7 +118,7 @@ std::vector<Band> penalty_demo(const Table& table, const std::vector<double>& st
     for (const double strength : strengths) {
       const auto study = study_of(table, {{"model", "linear"}, {penalty, format_number(strength)}});
       const Schema& schema = study->pipeline.schema;
-      const auto weights = dynamic_cast<const LinearModel&>(*study->pipeline.model).weights(0);
+      const auto weights = study->pipeline.model.get<LinearModel>().weights(0);
       const Source source{schema, table, match_columns(schema, table, {})};
       for (const Text& name : name_features(source, whole_axis(weights.size())).names) {
         if (lines.size() < weights.size())

@@ -1,5 +1,9 @@
-// What only one kind of model has: a KAN's curves, a mixture's loads, an SVM's margin.
+// What a report shows of a network: its health, a KAN's curves, and the loads on a mixture's
+// experts.
 #include "base/strings.h"
+#include "explain/families/network.h"
+#include "explain/network/health.h"
+#include "explain/network/sheet.h"
 #include "explain/report/chapters.h"
 #include "models/network/edges.h"
 #include "sheet/chart.h"
@@ -8,10 +12,9 @@
 namespace workings {
 namespace {
 
-constexpr size_t most_edge_plots = 6;  // in all the layers
-constexpr size_t most_edges = 4;
+constexpr size_t max_edge_plots = 6;  // in all the layers
+constexpr size_t max_edges = 4;
 constexpr size_t curve_points = 60;
-constexpr size_t most_margin_rows = 5000;
 
 struct Fan {
   size_t input;
@@ -43,7 +46,7 @@ Figure fan_figure(const Fan& fan, size_t layer, const Source& source) {
     name = input_name(source, input);
   }
   std::vector<Series> lines;
-  for (const size_t output : window_on(fan.strengths, most_edges).shown) {
+  for (const size_t output : window_on(fan.strengths, max_edges).shown) {
     Series& line =
         lines.emplace_back(Series{Mark::line, {}, lines.size() + 1, tr("to {0}", output + 1)});
     for (size_t i = 0; i < fan.xs.size(); ++i)
@@ -58,7 +61,7 @@ Figure fan_figure(const Fan& fan, size_t layer, const Source& source) {
 
 Figures kan_figures(const Network& network, const Source& source) {
   Figures figures;
-  for (size_t layer = 0; layer < network.layers().size() && figures.size() < most_edge_plots;
+  for (size_t layer = 0; layer < network.layers().size() && figures.size() < max_edge_plots;
        ++layer) {
     const auto* kan = network.layers()[layer].as<Kan>();
     if (kan == nullptr) continue;
@@ -70,7 +73,7 @@ Figures kan_figures(const Network& network, const Source& source) {
           layer > 0 || source.schema.is_numeric(source.schema.source_of(input).input);
       strengths.push_back(is_curve ? std::ranges::max(fan(input).strengths) : 0);
     }
-    for (const size_t input : window_on(strengths, most_edge_plots - figures.size()).shown) {
+    for (const size_t input : window_on(strengths, max_edge_plots - figures.size()).shown) {
       if (strengths[input] > 0) figures.push_back(fan_figure(fan(input), layer, source));
     }
   }
@@ -80,70 +83,26 @@ Figures kan_figures(const Network& network, const Source& source) {
 Figure load_figure(const Study& study, const Network& network) {
   const Rows& rows = study.history.rows.train;
   std::vector<std::pair<Text, double>> bars;
-  for (const size_t load : expert_loads(network, study.set.examples.features, rows))
+  for (const size_t load : expert_loads(network, study.set.examples, rows))
     bars.emplace_back(tr("expert {0}", bars.size() + 1),
                       static_cast<double>(load) / static_cast<double>(rows.size()));
-  Plot plot = bar_chart(tr("training rows that wake it"), bars);
+  Plot plot = bar_chart(tr("training rows routed to it"), bars);
   plot.x_axis = in_percent(plot.x_axis);
   return figure(tr("The load on each expert"),
                 tr("An idle expert is wasted. A higher --balance spreads the rows more evenly."),
                 plot);
 }
 
-// For a class, the row's score in the closest of its own pairs; for a value, its scaled error.
-std::vector<double> margins_of(const Study& study, const Svm& svm) {
-  const Examples& examples = study.set.examples;
-  const Rows rows = spaced_rows(study.set.rows.train, most_margin_rows);
-  const std::vector<size_t>& sides = svm.parts().classes;
-  const std::vector<ClassPair> pairs = one_vs_one_pairs(sides.size());
-  std::vector<double> margins(rows.size(), HUGE_VAL);
-  svm.decide(examples.features, rows, [&](size_t r, std::span<const double> decisions) {
-    const double target = examples.targets[rows[r]];
-    if (sides.empty()) margins[r] = target - decisions[0];
-    for (size_t d = 0; d < pairs.size(); ++d) {
-      if (static_cast<double>(sides[pairs[d].first]) == target)
-        margins[r] = std::min(margins[r], decisions[d]);
-      if (static_cast<double>(sides[pairs[d].second]) == target)
-        margins[r] = std::min(margins[r], -decisions[d]);
-    }
-  });
-  return margins;
-}
-
-Figure margin_figure(const Study& study, const Svm& svm) {
-  const bool regression = svm.parts().classes.empty();
-  const Series rows = histogram(margins_of(study, svm));
-  const double top = chart({}, {}, {rows}).y.high;
-  const auto upright = [&](double x, size_t colour, const Text& name) {
-    return Series{Mark::dashes, {{x, 0}, {x, top}}, colour, name};
-  };
-  std::vector<Series> series{rows};
-  if (!regression)
-    series.insert(series.end(),
-                  {upright(0, 4, tr("the boundary")), upright(1, 0, tr("the margin"))});
-  if (const auto epsilon = study.options.svm.epsilon)
-    series.insert(series.end(), {upright(-*epsilon, 0, "±ε"), upright(*epsilon, 0, {})});
-  const Text count = tr("Support vectors: {0} of the {1} training rows.",
-                        study.history.support.size(), study.set.rows.train.size());
-  return figure(
-      tr("The margin"),
-      regression
-          ? tr("{0} They are the rows on or outside the tube of ±ε.", count)
-          : tr("{0} They lie on the margin or left of it; left of the boundary, a row is wrong.",
-               count),
-      chart(regression ? tr("scaled error") : tr("score for the row's own class"), tr("rows"),
-            series));
-}
-
 }  // namespace
 
-Figures inside_figures(const Study& study, const Source& source) {
-  const Model* model = study.pipeline.model.get();
-  if (const auto* svm = dynamic_cast<const Svm*>(model)) return {margin_figure(study, *svm)};
-  const auto* network = dynamic_cast<const Network*>(model);
-  if (network == nullptr) return {};
-  if (network->layers()[0].as<Mixture>() != nullptr) return {load_figure(study, *network)};
-  return kan_figures(*network, source);
+Insights insights_into(const Network& model, const Study& study, const Source& source) {
+  const std::vector<Health> health = network_health(study);
+  const bool is_mixture = model.layers()[0].as<Mixture>() != nullptr;
+  Insights insights{.has_worksheets = has_worksheet(model)};
+  insights.training = health_figures(study, health);
+  insights.inside = is_mixture ? Figures{load_figure(study, model)} : kan_figures(model, source);
+  insights.diagnoses = diagnose_health(study, health);
+  return insights;
 }
 
 }  // namespace workings

@@ -21,17 +21,17 @@ struct NetworkRun {
   bool reproduced = true;          // whether that training, run again, gave the saved weights
 };
 
-// A linear model is recorded as the network of one layer that it is.
-NetworkRun record_prediction(const Pipeline& pipeline, const Table& table, const Features& features,
-                             const Rows& rows);
+NetworkRun record_prediction(const Network& network, const Features& features, const Rows& rows,
+                             const Predictions& predictions);
 
 // One step from the model's weights on these rows alone, with an optimizer that starts here.
-NetworkRun record_learning(const Pipeline& pipeline, Features features, const Rows& rows,
-                           const std::vector<double>& targets, NetworkOptions options,
-                           uint64_t seed, const OptimizerState& memory = {});
+NetworkRun record_learning(const Network& network, const Target& target, Features features,
+                           const Rows& rows, const std::vector<double>& targets,
+                           NetworkOptions options, uint64_t seed,
+                           const OptimizerState& memory = {});
 
-// Likewise, for the first layer as an RBM, by plain gradient descent.
-NetworkRun record_pretraining(const Pipeline& pipeline, const Features& features, const Rows& rows,
+// Likewise, for the first layer as an RBM, by SGD.
+NetworkRun record_pretraining(const Network& network, const Features& features, const Rows& rows,
                               const NetworkOptions& options, uint64_t seed);
 
 // Runs the model's training again from its seed. Throws if the data is not what it learnt from.

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "explain/explain.h"
+#include "explain/family.h"
+#include "explain/network/run.h"
 #include "explain/preparation.h"
 
 namespace workings {

@@ -9,12 +9,12 @@
 namespace workings {
 namespace {
 
-constexpr size_t most_rows = 500;
-constexpr size_t most_frames = 12;
+constexpr size_t max_rows = 500;
+constexpr size_t max_frames = 12;
 constexpr size_t picture_width = 96;
 constexpr size_t picture_height = 68;
-constexpr size_t most_in_legend = 10;
-constexpr size_t least_named_pixels = 80;
+constexpr size_t max_in_legend = 10;
+constexpr size_t min_named_pixels = 80;
 // Values are coloured in four bands, from cold to hot.
 constexpr std::array<size_t, 4> band_colours{1, 3, 2, 4};
 
@@ -24,10 +24,10 @@ class BoundaryDrawing {
       : study_(study),
         source_(source),
         target_(source.schema.target),
-        rows_(spaced_rows(study.set.rows.train, most_rows)),
+        rows_(spaced_rows(study.set.rows.train, max_rows)),
         cells_(copy_for_probing(study.set.examples.features, rows_)),
         plane_(source.schema, cells_),
-        answers_(ask(*study.pipeline.model, cells_).values),
+        answers_(ask(study.pipeline.model, cells_).values),
         grid_{cells_.levels} {
     const bool labelled = target_.task != Task::clustering && !study.options.svm.one_class;
     for (size_t r = 0; r < rows_.size(); ++r) {
@@ -72,7 +72,7 @@ class BoundaryDrawing {
     if (!plane_.is_principal()) return caption;
     RawFeatures flattened{cells_.levels};
     for (const Plane::Point& point : points_) plane_.lift(point, flattened);
-    const std::vector<double> on_plane = ask(*study_.pipeline.model, flattened).values;
+    const std::vector<double> on_plane = ask(study_.pipeline.model, flattened).values;
     double same = 0;
     for (size_t r = 0; r < rows_.size(); ++r)
       same += group_of(on_plane[r]) == group_of(answers_[r]) ? 1 : 0;
@@ -115,8 +115,8 @@ class BoundaryDrawing {
   Text name_of_group(size_t group) const {
     if (target_.task == Task::clustering) return tr("cluster {0}", group + 1);
     if (band_ends_.empty()) return target_.classes[group];
-    return group < band_ends_.size() ? "≤ " + spell_amount(study_, band_ends_[group])
-                                     : "> " + spell_amount(study_, band_ends_.back());
+    return group < band_ends_.size() ? "≤ " + format_target_value(study_, band_ends_[group])
+                                     : "> " + format_target_value(study_, band_ends_.back());
   }
 
   // From 0 to 1. An SVM of two classes is unsure within its margin.
@@ -125,9 +125,7 @@ class BoundaryDrawing {
       const double chance = answers.probabilities(i, static_cast<size_t>(answers.values[i]));
       return chance > 0.5 ? 2 * std::min(chance, 1.0) - 1 : 0;
     }
-    const bool has_margin = study_.pipeline.kind == ModelKind::svm && target_.classes.size() == 2 &&
-                            !study_.options.svm.one_class;
-    return has_margin && std::abs(answers.scores(i, 0)) < 1 ? 0.1 : 0.8;
+    return has_margin_ && std::abs(answers.scores(i, 0)) < 1 ? 0.1 : 0.8;
   }
 
   // Each large region's name, on its middle pixel. Colour alone would not tell many classes apart.
@@ -136,7 +134,7 @@ class BoundaryDrawing {
     for (size_t i = 0; i < answers.size(); ++i) regions[group_of(answers[i])].push_back(i);
     std::vector<Annotation> tags;
     for (auto& [group, pixels] : regions) {
-      if (pixels.size() < least_named_pixels) continue;
+      if (pixels.size() < min_named_pixels) continue;
       const size_t line = pixels[pixels.size() / 2] / picture_width;
       std::erase_if(pixels, [&](size_t pixel) { return pixel / picture_width != line; });
       tags.push_back(
@@ -170,7 +168,7 @@ class BoundaryDrawing {
     }
     std::vector<Series> series;
     for (const auto& [group, own] : groups) {
-      const bool in_legend = groups.size() <= most_in_legend && !is_curve();
+      const bool in_legend = groups.size() <= max_in_legend && !is_curve();
       series.push_back(
           {Mark::dots, own.points, colour_of(group), in_legend ? name_of_group(group) : Text()});
     }
@@ -188,6 +186,7 @@ class BoundaryDrawing {
   const Study& study_;
   const Source& source_;
   const Target& target_;
+  bool has_margin_ = study_.pipeline.model.score_traits().has_margin;
   Rows rows_;
   RawFeatures cells_;
   Plane plane_;
@@ -202,28 +201,27 @@ class BoundaryDrawing {
 }  // namespace
 
 Plot boundary_plot(const Study& study, const Source& source) {
-  return BoundaryDrawing(study, source).frame(*study.pipeline.model, {});
+  return BoundaryDrawing(study, source).frame(study.pipeline.model, {});
 }
 
 Figures boundary_figures(const Study& study, const Source& source) {
-  if (source.schema.width() > most_probed_features) return {};
+  if (source.schema.width() > max_probed_features) return {};
   const BoundaryDrawing drawing(study, source);
   const History& history = study.history;
   Animation animation;
   // Most changes come early, so the frames lie ever further apart.
   const double factor =
-      history.stages.empty() ? 1 : std::pow(history.stages.back().count, 1.0 / (most_frames - 3));
+      history.stages.empty() ? 1 : std::pow(history.stages.back().count, 1.0 / (max_frames - 3));
   double due = 0;
   for (const auto& [count, model] : history.stages) {
     const bool kept = count == history.kept;
     if (!kept && static_cast<double>(count) < due && count != history.stages.back().count) continue;
     due = static_cast<double>(count) * factor;
-    const Text name = stage_name(study.pipeline.kind, count);
+    const Text name = history.stage_name(count);
     if (kept) animation.first_shown = animation.frames.size();
-    animation.frames.push_back(drawing.frame(*model, kept ? tr("kept: {0}", name) : name));
+    animation.frames.push_back(drawing.frame(model, kept ? tr("kept: {0}", name) : name));
   }
-  if (animation.frames.empty())
-    animation.frames.push_back(drawing.frame(*study.pipeline.model, {}));
+  if (animation.frames.empty()) animation.frames.push_back(drawing.frame(study.pipeline.model, {}));
   return {{source.schema.target.task == Task::regression ? tr("The predictions, mapped")
                                                          : tr("The decision boundary"),
            drawing.caption(), std::move(animation)}};

@@ -9,19 +9,17 @@ namespace workings {
 
 using Figures = std::vector<Figure>;
 
-Figures training_figures(const Study& study, const LearningCurve& curve,
-                         const std::vector<Health>& health);
+Figure curve_figure(const Study& study, const LearningCurve& curve);
 Figures class_figures(const Study& study);
 Figures residual_figures(const Study& study);
-Figures inside_figures(const Study& study, const Source& source);
 Figures boundary_figures(const Study& study, const Source& source);
 // Of the saved model alone.
 Plot boundary_plot(const Study& study, const Source& source);
 
-// "epoch 12", "round 12" or "12 trees"
-Text stage_name(ModelKind kind, size_t count);
+// A plot against the epochs, rounds or trees, with a line that marks the saved model.
+Plot over_time(const Study& study, const Text& up, std::vector<Series> series);
 
 // A regression's value, with more digits if the targets lie close together for their size.
-std::string spell_amount(const Study& study, double value);
+std::string format_target_value(const Study& study, double value);
 
 }  // namespace workings

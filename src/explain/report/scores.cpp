@@ -4,14 +4,15 @@
 #include "explain/report/chapters.h"
 #include "pipeline/study/classes.h"
 #include "sheet/chart.h"
+#include "sheet/formatting.h"
 
 namespace workings {
 namespace {
 
-constexpr size_t most_classes = 30;
-constexpr size_t most_roc_lines = 6;
-constexpr size_t most_roc_points = 200;
-constexpr size_t most_dots = 1000;
+constexpr size_t max_classes = 30;
+constexpr size_t max_roc_lines = 6;
+constexpr size_t max_roc_points = 200;
+constexpr size_t max_dots = 1000;
 
 const Series diagonal{Mark::dashes, {{0, 0}, {1, 1}}};
 
@@ -54,7 +55,8 @@ Figure per_class_figure(const Study& study, const std::vector<ClassScore>& class
          "such answers that were right.");
   if (classes.size() < study.pipeline.schema.target.classes.size())
     caption = tr("{0} Only the {1} commonest classes are shown.", caption, classes.size());
-  if (study.pipeline.kind == ModelKind::svm && study.predictions.probabilities.cols() == 0)
+  if (study.pipeline.model.score_traits().can_be_calibrated &&
+      study.predictions.probabilities.cols() == 0)
     caption =
         tr("{0} With --probability, the report can also check the model's confidence.", caption);
   return {tr("Class by class"), caption, listing};
@@ -74,10 +76,10 @@ void add_roc(const Study& study, std::vector<ClassScore> classes, Figures& figur
   if (classes.empty()) return;
   Text caption =
       tr("One class against the rest, at every threshold. Guessing follows the diagonal.");
-  if (classes.size() > most_roc_lines) {
+  if (classes.size() > max_roc_lines) {
     std::ranges::stable_sort(classes, {}, &ClassScore::auc);
-    classes.resize(most_roc_lines);
-    caption = tr("{0} These are the {1} hardest classes.", caption, most_roc_lines);
+    classes.resize(max_roc_lines);
+    caption = tr("{0} These are the {1} hardest classes.", caption, max_roc_lines);
   }
   std::vector<Series> lines;
   for (const ClassScore& own : classes) {
@@ -89,7 +91,7 @@ void add_roc(const Study& study, std::vector<ClassScore> classes, Figures& figur
     // A point is kept once the curve has moved far enough to see.
     double drawn = -1;
     for (const auto& [false_alarms, found] : own.roc) {
-      if (false_alarms + found < std::min(2.0, drawn + 2.0 / most_roc_points)) continue;
+      if (false_alarms + found < std::min(2.0, drawn + 2.0 / max_roc_points)) continue;
       add_point(line, false_alarms, found);
       drawn = false_alarms + found;
     }
@@ -116,8 +118,14 @@ Figure calibration_figure(const Study& study) {
 
 }  // namespace
 
+std::string format_target_value(const Study& study, double value) {
+  const double spread =
+      std::get<RegressionMetrics>(study.metrics.figures).baseline_rmse.value_or(0);
+  return std::abs(value) < 30 * spread ? short_number(value) : long_number(value);
+}
+
 Figures class_figures(const Study& study) {
-  const std::vector<ClassScore> classes = class_scores(study, most_classes);
+  const std::vector<ClassScore> classes = class_scores(study, max_classes);
   Figures figures{confusion_figure(study, classes), per_class_figure(study, classes)};
   add_roc(study, classes, figures);
   if (study.predictions.probabilities.cols() > 0 && study.rows().size() >= 10)
@@ -134,7 +142,7 @@ Figures residual_figures(const Study& study) {
     const double truth = study.truth()[study.rows()[r]];
     const double answer = study.predictions.values[r];
     residuals.push_back(truth - answer);
-    if (r % divide_up(count, most_dots) != 0) continue;
+    if (r % divide_up(count, max_dots) != 0) continue;
     add_point(answers, answer, truth);
     add_point(errors, answer, truth - answer);
   }

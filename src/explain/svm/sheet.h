@@ -1,6 +1,6 @@
 #pragma once
 
-#include "explain/explain.h"
+#include "explain/family.h"
 #include "explain/preparation.h"
 
 namespace workings {
@@ -16,6 +16,12 @@ struct SvmSubject {
 // cross, and the coefficients below. It continues the worksheet `earlier`.
 Worksheet svm_sheet(const SvmSubject& subject, const Predictions& answers, const SheetStyle& style,
                     Worksheet earlier);
+
+struct SolverReplay {
+  SvmFit fit;
+  size_t pair = 0;
+  SmoStep step;
+};
 
 // One SMO iteration and, for a tiny table, the final solution.
 Worksheet solver_sheet(const Source& source, const TrainingSet& set, const SolverReplay& replay);

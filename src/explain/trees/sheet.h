@@ -1,7 +1,7 @@
 #pragma once
 
 #include "explain/source.h"
-#include "pipeline/replay.h"
+#include "models/trees/forest.h"
 
 namespace workings {
 
@@ -18,6 +18,13 @@ DecisionPaths record_decision_paths(const TreeEnsemble& model, const Features& f
 // A row's decision paths, followed by a forest's average or boosting's running sum.
 Worksheet trees_sheet(const Source& source, const DecisionPaths& walk, const Predictions& answers,
                       Worksheet earlier = {});
+
+struct SplitReplay {
+  TreeEnsemble model;
+  Criterion criterion;
+  size_t tree = 0;
+  WatchedSplit split;
+};
 
 // The impurity arithmetic of one split.
 Worksheet split_sheet(const Source& source, const Examples& examples, const SplitReplay& replay);

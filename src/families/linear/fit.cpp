@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "pipeline/fit.h"
+#include "families/fit.h"
 
 namespace workings {
 namespace {
@@ -10,25 +10,25 @@ constexpr double least_squares_tolerance = 1e-7;
 constexpr size_t logistic_iterations = 10'000;
 constexpr size_t least_squares_sweeps = 100'000;
 
-Fit fit_by_mistakes(const FitRequest& request) {
-  PerceptronSettings settings = perceptron_settings(request.options);
-  settings.start = dynamic_cast<const LinearModel*>(request.start);
+Fit fit_by_perceptron_rule(LinearOptions options, const FitRequest& request) {
+  PerceptronSettings settings = perceptron_settings(request);
+  settings.start = request.start_as<LinearModel>();
+  options.rate = settings.rate;
+  options.epochs = settings.max_epochs;
   const Rows& rows = request.set.rows.train;
   const PerceptronFit result =
       fit_perceptron(request.set.examples, rows, settings, request.listener);
   const Text effort = tr("{0:update|updates} in {1:epoch|epochs}", result.updates, result.epochs);
   Fit fit{.model = std::make_shared<LinearModel>(result.model),
-          .options = request.options,
+          .options = options,
+          .result = LinearResult{result.epochs, result.updates},
           .rows = rows.size(),
           .step = result.updates,
-          .counts = {{"epochs", result.epochs}, {"updates", result.updates}},
           .stopped = result.separated ? "converged" : "epoch_limit",
           .ending = result.separated ? tr("{0}; no mistakes are left", effort)
-                                     : tr("{0}; mistakes remain, so a line may not be able to "
-                                          "separate the classes. Kept the best weights seen",
+                                     : tr("{0}; mistakes remain, so the classes may not be "
+                                          "linearly separable. Kept the best weights seen",
                                           effort)};
-  fit.options.network.rate = settings.rate;
-  fit.options.network.epochs = settings.max_epochs;
   if (request.history == nullptr) return fit;
   History& history = *request.history;
   // A shorter run is the start of the longer one.
@@ -45,54 +45,57 @@ Fit fit_by_mistakes(const FitRequest& request) {
 
 }  // namespace
 
-PerceptronSettings perceptron_settings(const TrainOptions& options) {
-  const NetworkOptions& own = options.network;
+PerceptronSettings perceptron_settings(const FitRequest& request) {
+  const auto& options = std::get<LinearOptions>(request.options.family);
   const PerceptronSettings usual;
-  return {.rate = own.rate.value_or(usual.rate),
-          .max_epochs = own.epochs.value_or(usual.max_epochs),
-          .init = own.init,
-          .shuffle = !own.no_shuffle,
-          .seed = options.seed,
-          .patience = options.solver.patience.value_or(usual.patience),
-          .min_improvement = options.solver.least_gain.value_or(usual.min_improvement),
-          .keep_last = options.solver.keep_last,
-          .positive_weights = options.solver.positive_weights};
+  return {.rate = options.rate.value_or(usual.rate),
+          .max_epochs = options.epochs.value_or(usual.max_epochs),
+          .init = options.init,
+          .shuffle = !options.no_shuffle,
+          .seed = request.options.seed,
+          .patience = options.patience.value_or(usual.patience),
+          .min_improvement = options.min_improvement.value_or(usual.min_improvement),
+          .keep_last = options.keep_last,
+          .positive_weights = options.positive_weights};
 }
 
-Fit fit_linear(const FitRequest& request, Notes& notes) {
-  TrainOptions options = request.options;
-  if (options.model == ModelKind::perceptron) return fit_by_mistakes(request);
-  const bool logistic = options.model == ModelKind::logistic;
-  SvmOptions& solver = options.svm;
-  if (!solver.tolerance) solver.tolerance = logistic ? logistic_tolerance : least_squares_tolerance;
-  if (logistic && !solver.c) solver.c = 1;
+Fit LinearFamily::fit(const Options& options, const FitRequest& request, Notes& notes) {
+  const std::string& kind = request.options.kind->name;
+  if (kind == "perceptron") return fit_by_perceptron_rule(options, request);
+  const bool logistic = kind == "logistic";
+  Options used = options;
+  if (!used.tolerance) used.tolerance = logistic ? logistic_tolerance : least_squares_tolerance;
+  if (logistic && !used.c) used.c = 1;
   const Examples& examples = request.set.examples;
   const Rows& rows = request.set.rows.train;
   const LinearSettings settings{
-      *solver.tolerance,
-      options.solver.most_iterations.value_or(logistic ? logistic_iterations
-                                                       : least_squares_sweeps),
-      !options.solver.no_bias, request.listener, options.columns.column_scale() == Scale::robust};
-  const LinearFit result = logistic ? fit_logistic(examples, rows, *solver.c, settings)
-                                    : fit_least_squares(examples, rows, options.network.l1,
-                                                        options.network.l2, settings);
-  Fit fit = iterated_fit(std::make_shared<LinearModel>(result.model), options, rows.size(),
-                         result.iterations, result.converged);
-  if (!result.converged) {
-    notes.push_back(
-        tr("the solver did not converge; a stronger penalty or a larger --tol would help"));
-  } else if (result.iterations == 0) {
+      *used.tolerance,
+      used.max_iterations.value_or(logistic ? logistic_iterations : least_squares_sweeps),
+      !used.no_bias, request.listener, request.options.columns.column_scale() == Scale::robust};
+  const LinearFit found = logistic ? fit_logistic(examples, rows, *used.c, settings)
+                                   : fit_least_squares(examples, rows, used.l1, used.l2, settings);
+  Fit fit{std::make_shared<LinearModel>(found.model), used, Result{found.iterations}, rows.size()};
+  fit.end_after(found.iterations, found.converged);
+  if (!found.converged) {
+    notes.emplace_back(
+        NoteCode::not_converged,
+        tr("the solver did not converge; stronger regularization or a larger --tol would help"));
+  } else if (found.iterations == 0) {
     fit.ending = tr("solved directly");
   }
   return fit;
 }
 
-Text describe_linear(const Model& model) {
-  const auto& linear = dynamic_cast<const LinearModel&>(model);
+std::vector<NamedResult> LinearFamily::name_results(const Result& result) {
+  if (result.updates) return {{"epochs", result.iterations}, {"updates", *result.updates}};
+  return {{"iterations", result.iterations}};
+}
+
+Text LinearFamily::describe(const Model& model) {
   size_t zeros = 0;
-  for (size_t s = 0; s < linear.scores(); ++s) zeros += std::ranges::count(linear.weights(s), 0.0);
-  Text shape = tr("{0:weight|weights} and {1:bias|biases}", linear.scores() * linear.inputs(),
-                  linear.scores());
+  for (size_t s = 0; s < model.scores(); ++s) zeros += std::ranges::count(model.weights(s), 0.0);
+  Text shape =
+      tr("{0:weight|weights} and {1:bias|biases}", model.scores() * model.inputs(), model.scores());
   return zeros == 0 ? shape : tr("{0}; weights of 0: {1}", shape, zeros);
 }
 

@@ -1,4 +1,4 @@
-#include "pipeline/row_predictor.h"
+#include "families/network/row_predictor.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,11 +7,8 @@
 
 namespace workings {
 
-RowPredictor::RowPredictor(const Pipeline& pipeline)
-    : schema_(pipeline.schema),
-      network_(!schema_.is_all_numeric() || schema_.raw
-                   ? nullptr
-                   : dynamic_cast<const Network*>(pipeline.model.get())) {
+RowPredictor::RowPredictor(const Schema& schema, const Model& model)
+    : schema_(schema), network_(schema.is_all_numeric() ? model.find<Network>() : nullptr) {
   if (network_ != nullptr) idle_.push_back(take());
 }
 

@@ -3,16 +3,16 @@
 #include <mutex>
 
 #include "base/function_ref.h"
+#include "families/model.h"
 #include "models/network/lone_row.h"
-#include "pipeline/pipeline.h"
 
 namespace workings {
 
 // The quickest way for one row of numbers through a network: it allocates only when more threads
-// than ever use it at once. It borrows the pipeline.
+// than ever use it at once. It borrows its arguments.
 class RowPredictor {
  public:
-  explicit RowPredictor(const Pipeline& pipeline);
+  RowPredictor(const Schema& schema, const Model& model);
 
   // Calls `use` with the prediction's value and its probabilities. False if the model or the row
   // needs the general way, which also words any error.

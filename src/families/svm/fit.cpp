@@ -1,6 +1,7 @@
 #include <algorithm>
+#include <numeric>
 
-#include "pipeline/fit.h"
+#include "families/fit.h"
 
 namespace workings {
 namespace {
@@ -38,21 +39,21 @@ SvmOptions filled_in(SvmOptions options, const SvmSettings& settings) {
 }  // namespace
 
 SvmTraining svm_training(const FitRequest& request) {
-  const SvmOptions& options = request.options.svm;
+  const SvmOptions& options = std::get<SvmOptions>(request.options.family);
   const TrainingSet& set = request.set;
   SvmSettings settings{.type = type_for(options, set.examples.task),
-                       .shrinking = !request.options.solver.no_shrinking,
+                       .shrinking = !options.no_shrinking,
                        .probability = options.probability,
                        .weighted_platt = true,
                        .seed = request.options.seed,
-                       .max_iterations = request.options.solver.most_iterations,
+                       .max_iterations = options.max_iterations,
                        .device = request.options.device};
   check_against_type(options, settings.type);
   settings.kernel = {options.kernel, 1, options.degree.value_or(3),
                      options.coef0.value_or(Signed{}).value};
   if (options.gamma && options.gamma->value) {
     settings.kernel.gamma = *options.gamma->value;
-  } else if (options.gamma && options.gamma->by_width) {
+  } else if (options.gamma && options.gamma->is_auto) {
     settings.kernel.gamma = 1 / static_cast<double>(feature_count(set.examples.features));
   } else if (options.kernel != KernelKind::linear) {
     settings.kernel.gamma = gamma_for_scale(set.examples.features, set.rows.train);
@@ -65,38 +66,52 @@ SvmTraining svm_training(const FitRequest& request) {
   return {set.examples, set.rows.train, settings, {}, request.listener};
 }
 
-Fit fit_svm(const FitRequest& request, Notes& notes) {
+Fit SvmFamily::fit(const Options& options, const FitRequest& request, Notes& notes) {
   const SvmTraining training = svm_training(request);
-  const SvmFit result = train_svm(training);
-  if (request.history != nullptr) request.history->support = result.support;
-  size_t iterations = 0;
+  const SvmFit found = train_svm(training);
+  if (request.history != nullptr) request.history->support = found.support;
+  Result result{found.support};
   SolverStatus worst = SolverStatus::converged;
-  for (const Solution& solution : result.solutions) {
-    iterations += solution.iterations;
+  for (const Solution& solution : found.solutions) {
+    result.iterations.push_back(solution.iterations);
     worst = std::max(worst, solution.status);
   }
-  Fit fit = iterated_fit(result.model, request.options, training.rows.size(), iterations,
-                         worst == SolverStatus::converged);
+  const size_t iterations = std::reduce(result.iterations.begin(), result.iterations.end());
+  Fit fit{found.model, filled_in(options, training.settings), result, training.rows.size()};
+  fit.end_after(iterations, worst == SolverStatus::converged);
   if (worst == SolverStatus::stalled) {
     fit.stopped = name_of(worst);
     fit.ending = tr("stalled after {0:iteration|iterations}", iterations);
   }
   if (worst != SolverStatus::converged) {
-    notes.push_back(
+    notes.emplace_back(
+        NoteCode::not_converged,
         training.settings.type == SvmType::nu_svc
             ? tr("the solver found no clear margin between the classes; raise --nu")
             : tr("the solver did not converge; scale the features, lower --C or raise --tol"));
   }
-  fit.counts["support_vectors"] = result.support.size();
-  fit.options.svm = filled_in(fit.options.svm, training.settings);
-  fit.lists["support"].assign(result.support.begin(), result.support.end());
-  for (const Solution& solution : result.solutions)
-    fit.lists["iterations"].push_back(static_cast<double>(solution.iterations));
   return fit;
 }
 
-Text describe_svm(const Model& model) {
-  const SvmParts& parts = dynamic_cast<const Svm&>(model).parts();
+std::vector<NamedResult> SvmFamily::name_results(const Result& result) {
+  const auto& [support, iterations] = result;
+  return {{"iterations", std::reduce(iterations.begin(), iterations.end())},
+          {"support_vectors", support.size()},
+          {"support", std::vector<double>(support.begin(), support.end())},
+          {"pair_iterations", std::vector<double>(iterations.begin(), iterations.end())}};
+}
+
+ScoreTraits SvmFamily::score_traits(const Model& model) {
+  if (!separates_classes(model.parts().type)) return {};
+  const std::vector<size_t>& classes = model.parts().classes;
+  ScoreTraits traits{.has_margin = classes.size() == 2, .can_be_calibrated = true};
+  for (const ClassPair pair : one_vs_one_pairs(classes.size()))
+    traits.class_pairs.emplace_back(classes[pair.first], classes[pair.second]);
+  return traits;
+}
+
+Text SvmFamily::describe(const Model& model) {
+  const SvmParts& parts = model.parts();
   const KernelFunction& function = parts.kernel;
   Text kernel = tr("{0} kernel", name_of(function.kind));
   if (function.kind != KernelKind::linear && function.kind != KernelKind::precomputed) {

@@ -3,16 +3,16 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "families/fit.h"
 #include "models/trees/boosting.h"
-#include "pipeline/fit.h"
 
 namespace workings {
 namespace {
 
-constexpr size_t usual_trees = 100;
+constexpr size_t default_trees = 100;
 // Below this, a validation split is too small to say when to stop, and its rows are missed.
-constexpr size_t least_rows_to_stop_early = 10'000;
-constexpr size_t most_rounds = 1000;
+constexpr size_t min_rows_to_stop_early = 10'000;
+constexpr size_t max_rounds = 1000;
 
 size_t count_splits(const TreeEnsemble& model) {
   size_t splits = 0;
@@ -32,6 +32,9 @@ void keep_stages(const TreeEnsemble::Parts& all, size_t kept, History& history) 
   const size_t per_round = all.is_boosted() ? all.scores() : 1;
   const size_t last = all.trees.size() / per_round;
   history.kept = kept;
+  history.unit = all.is_boosted() ? History::Unit::rounds : History::Unit::trees;
+  if (all.is_boosted())
+    history.overfitting_remedy = tr("--early-stopping or fewer --leaves helps.");
   for (size_t count = 1; last > 1 && count <= last; ++count) {
     if (count != kept && count != last && !history.is_due(count, all.is_boosted() ? 1.25 : 1.6))
       continue;
@@ -42,27 +45,97 @@ void keep_stages(const TreeEnsemble::Parts& all, size_t kept, History& history) 
   }
 }
 
-Fit fit_of(TreeEnsemble model, const TrainOptions& options, size_t rows, Notes& notes) {
+Fit fit_of(TreeEnsemble model, const TreeEnsembleOptions& options, TreeResult result, size_t rows,
+           Notes& notes) {
   const size_t splits = count_splits(model);
-  if (splits == 0) notes.push_back(tr("no split was found, so every row gets the same answer"));
-  const size_t trees = model.parts().trees.size();
+  if (splits == 0)
+    notes.emplace_back(NoteCode::training,
+                       tr("no split was found, so every row gets the same answer"));
+  result.trees = model.parts().trees.size();
+  result.leaves = result.trees + splits;
   return {.model = std::make_shared<TreeEnsemble>(std::move(model)),
           .options = options,
+          .result = std::move(result),
           .rows = rows,
           .step = splits,
-          .counts = {{"trees", trees}, {"leaves", trees + splits}},
           .stopped = "trees",
           .ending = tr("{0:split|splits}", splits)};
+}
+
+Fit fit_exact_trees(TreeEnsembleOptions options, const FitRequest& request, Notes& notes) {
+  const ForestTraining training = forest_training(request);
+  ForestFit forest = fit_forest(training);
+  static_cast<TreeOptions&>(options) = training.options;
+  options.trees = forest.model.parts().trees.size();  // fewer, if it was interrupted
+  if (request.history != nullptr)
+    keep_stages(forest.model.parts(), *options.trees, *request.history);
+  Fit fit = fit_of(std::move(forest.model), options,
+                   {.out_of_bag = forest.out_of_bag,
+                    .out_of_bag_scores = std::move(forest.out_of_bag_scores),
+                    .impurity_decreases = std::move(forest.impurity_decreases)},
+                   training.rows.size(), notes);
+  if (!forest.out_of_bag) return fit;
+  fit.ending = training.examples.classes > 0
+                   ? tr("out-of-bag accuracy {0}", percent(*forest.out_of_bag))
+                   : tr("out-of-bag R² {0}", fmt::format("{:.3f}", *forest.out_of_bag));
+  return fit;
+}
+
+Fit fit_boosted_trees(TreeEnsembleOptions options, const FitRequest& request, Notes& notes) {
+  const Rows& rows = request.set.rows.train;
+  const LeafwiseSettings usual;
+  options.early_stopping |= !options.trees && rows.size() >= min_rows_to_stop_early;
+  options.trees = options.trees.value_or(options.early_stopping ? max_rounds : default_trees);
+  options.leaves = options.leaves.value_or(usual.leaves);
+  options.min_leaf =
+      options.min_leaf.value_or(std::clamp<size_t>(rows.size() / 10, 1, usual.min_leaf));
+  options.rate = options.rate.value_or(usual.rate);
+  // The regularization is relative to the row weights as they were given.
+  const double l2 = options.l2 / request.set.examples.mean_weight;
+  BoostingTraining training{request.set.examples,
+                            rows,
+                            {*options.leaves, options.max_depth.value_or(usual.max_depth),
+                             *options.min_leaf, l2, *options.rate},
+                            *options.trees,
+                            options.early_stopping,
+                            request.options.seed,
+                            request.listener};
+  training.validation_fraction = options.validation_fraction.value_or(training.validation_fraction);
+  training.patience = options.patience.value_or(training.patience);
+  training.min_improvement = options.min_improvement.value_or(training.min_improvement);
+  training.keeps_losses = request.detail == Detail::lists;
+  BoostingFit boosted = fit_boosting(training);
+  const size_t kept = options.keep_last ? boosted.rounds : boosted.best_round;
+  if (request.history != nullptr) {
+    keep_stages(boosted.parts, kept, *request.history);
+    request.history->rows = boosted.rows;
+  }
+  boosted.parts.trees.resize(kept * boosted.parts.scores(), Tree(0));
+  Fit fit = fit_of(TreeEnsemble(std::move(boosted.parts)), options,
+                   {.rounds = kept,
+                    .training_losses = boosted.training_losses,
+                    .validation_losses = boosted.validation_losses},
+                   boosted.rows.train.size(), notes);
+  fit.step = kept;
+  fit.ending = tr("{0:round|rounds}", boosted.rounds);
+  if (boosted.rows.held_out.empty()) return fit;
+  const Text best =
+      tr("kept {0}, the best on {1} validation rows", kept, boosted.rows.held_out.size());
+  const bool stopped_early = boosted.rounds < *options.trees;
+  fit.ending = stopped_early ? tr("stopped early after {0}; {1}", fit.ending, best)
+                             : tr("reached the limit of {0}; {1}", fit.ending, best);
+  if (stopped_early) fit.stopped = "early_stopping";
+  return fit;
 }
 
 }  // namespace
 
 ForestTraining forest_training(const FitRequest& request) {
   const Examples& examples = request.set.examples;
-  const bool is_forest = request.options.model == ModelKind::forest;
+  const bool is_forest = request.options.kind->name == "forest";
   const size_t width = feature_count(examples.features);
-  TreeOptions options = request.options.trees;
-  options.trees = options.trees.value_or(is_forest ? usual_trees : 1);
+  TreeOptions options = std::get<TreeEnsembleOptions>(request.options.family);
+  options.trees = options.trees.value_or(is_forest ? default_trees : 1);
   options.min_leaf = options.min_leaf.value_or(1);
   options.criterion = criterion_for(examples.task, options.criterion);
   options.features = options.features.value_or(
@@ -76,79 +149,28 @@ ForestTraining forest_training(const FitRequest& request) {
           request.detail};
 }
 
-Fit fit_exact_trees(const FitRequest& request, Notes& notes) {
-  ForestTraining training = forest_training(request);
-  ForestFit forest = fit_forest(training);
-  training.options.trees = forest.model.parts().trees.size();  // fewer, if it was interrupted
-  if (request.history != nullptr)
-    keep_stages(forest.model.parts(), *training.options.trees, *request.history);
-  Fit fit = fit_of(std::move(forest.model), request.options, training.rows.size(), notes);
-  fit.options.trees = training.options;
-  fit.lists["decreases"] = std::move(forest.impurity_decreases);
-  fit.lists["out_of_bag"] = std::move(forest.out_of_bag_scores);
-  if (!forest.out_of_bag) return fit;
-  const double score = fit.figures["out_of_bag"] = *forest.out_of_bag;
-  fit.ending = training.examples.classes > 0
-                   ? tr("out-of-bag accuracy {0}", percent(score))
-                   : tr("out-of-bag R² {0}", fmt::format("{:.3f}", score));
-  return fit;
+Fit TreeFamily::fit(const Options& options, const FitRequest& request, Notes& notes) {
+  return request.options.kind->name == "boost" ? fit_boosted_trees(options, request, notes)
+                                               : fit_exact_trees(options, request, notes);
 }
 
-Fit fit_boosted_trees(const FitRequest& request, Notes& notes) {
-  const Rows& rows = request.set.rows.train;
-  const LeafwiseSettings usual;
-  TrainOptions options = request.options;
-  TreeOptions& trees = options.trees;
-  bool& early_stopping = options.network.early_stopping;
-  early_stopping |= !trees.trees && rows.size() >= least_rows_to_stop_early;
-  trees.trees = trees.trees.value_or(early_stopping ? most_rounds : usual_trees);
-  trees.leaves = trees.leaves.value_or(usual.leaves);
-  trees.min_leaf = trees.min_leaf.value_or(std::clamp<size_t>(rows.size() / 10, 1, usual.min_leaf));
-  options.network.rate = options.network.rate.value_or(usual.rate);
-  // The penalty is set against the weights as they were given.
-  const double l2 = options.network.l2 / request.set.examples.mean_weight;
-  BoostingTraining training{request.set.examples,
-                            rows,
-                            {*trees.leaves, trees.max_depth.value_or(usual.max_depth),
-                             *trees.min_leaf, l2, *options.network.rate},
-                            *trees.trees,
-                            early_stopping,
-                            options.seed,
-                            request.listener};
-  const SolverOptions& solver = options.solver;
-  training.validation_fraction = solver.validation_share.value_or(training.validation_fraction);
-  training.patience = solver.patience.value_or(training.patience);
-  training.min_improvement = solver.least_gain.value_or(training.min_improvement);
-  training.keeps_losses = request.detail == Detail::lists;
-  BoostingFit boosted = fit_boosting(training);
-  const size_t kept = solver.keep_last ? boosted.rounds : boosted.best_round;
-  if (request.history != nullptr) {
-    keep_stages(boosted.parts, kept, *request.history);
-    request.history->rows = boosted.rows;
-  }
-  boosted.parts.trees.resize(kept * boosted.parts.scores(), Tree(0));
-  Fit fit =
-      fit_of(TreeEnsemble(std::move(boosted.parts)), options, boosted.rows.train.size(), notes);
-  fit.step = fit.counts["rounds"] = kept;
-  fit.lists = {{"training_losses", boosted.training_losses},
-               {"validation_losses", boosted.validation_losses}};
-  fit.ending = tr("{0:round|rounds}", boosted.rounds);
-  if (boosted.rows.held_out.empty()) return fit;
-  const Text best =
-      tr("kept {0}, the best on {1} validation rows", kept, boosted.rows.held_out.size());
-  const bool stopped_early = boosted.rounds < *trees.trees;
-  fit.ending = stopped_early ? tr("stopped early after {0}; {1}", fit.ending, best)
-                             : tr("reached the limit of {0}; {1}", fit.ending, best);
-  if (stopped_early) fit.stopped = "early_stopping";
-  return fit;
+std::vector<NamedResult> TreeFamily::name_results(const Result& result) {
+  std::vector<NamedResult> named{{"trees", result.trees},
+                                 {"leaves", result.leaves},
+                                 {"out_of_bag_scores", result.out_of_bag_scores},
+                                 {"impurity_decreases", result.impurity_decreases},
+                                 {"training_losses", result.training_losses},
+                                 {"validation_losses", result.validation_losses}};
+  if (result.rounds) named.push_back({"rounds", *result.rounds});
+  if (result.out_of_bag) named.push_back({"out_of_bag", *result.out_of_bag});
+  return named;
 }
 
-Text describe_trees(const Model& model) {
-  const auto& ensemble = dynamic_cast<const TreeEnsemble&>(model);
-  const std::vector<Tree>& trees = ensemble.parts().trees;
+Text TreeFamily::describe(const Model& model) {
+  const std::vector<Tree>& trees = model.parts().trees;
   size_t depth = 0;
   for (const Tree& tree : trees) depth = std::max(depth, tree.depth());
-  const Text shape = tr("{0:leaf|leaves}, depth {1}", count_splits(ensemble) + trees.size(), depth);
+  const Text shape = tr("{0:leaf|leaves}, depth {1}", count_splits(model) + trees.size(), depth);
   return trees.size() == 1 ? shape : tr("{0} trees; {1}", trees.size(), shape);
 }
 

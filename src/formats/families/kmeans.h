@@ -1,11 +1,15 @@
 #pragma once
 
-#include "formats/tensors.h"
-#include "models/cluster/kmeans.h"
+#include "formats/family.h"
 
 namespace workings {
 
-void write_centroids(const Centroids& model, Json& document, Tensors* store);
-Centroids read_centroids(const JsonReader& document, const Tensors& store);
+void write_weights(const Centroids& model, Json& document, Tensors* store);
+Pipeline read_weights(KmeansFamily, const Kind& kind, const JsonReader& document,
+                      const Tensors& store);
+
+namespace onnx {
+Outputs export_model(const Centroids& model, const Schema& schema, const Value& x);
+}
 
 }  // namespace workings

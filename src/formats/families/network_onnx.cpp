@@ -1,4 +1,4 @@
-#include "formats/onnx/models.h"
+#include "formats/families/network.h"
 
 #include <numbers>
 
@@ -141,11 +141,11 @@ class Layers {
 
 }  // namespace
 
-Answers answer(const Network& network, Value x) {
-  x = Layers(network, *x.graph).through(network.layers(), x);
-  Answers answers{x, network.outputs()};
-  if (network.gives_probabilities()) answers.probabilities = op("Softmax", {x});
-  return answers;
+Outputs export_model(const Network& model, const Schema&, const Value& x) {
+  const Value y = Layers(model, *x.graph).through(model.layers(), x);
+  Outputs outputs{y, model.outputs()};
+  if (model.gives_probabilities()) outputs.probabilities = op("Softmax", {y});
+  return outputs;
 }
 
 }  // namespace workings::onnx

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "formats/network.h"
+#include "formats/families/network.h"
 
 namespace workings {
 namespace {
@@ -255,6 +255,15 @@ Network read_network(const JsonReader& document, const Tensors& store) {
   Network network(layers, loss.value_or(Loss::squared));
   network.parameters() = std::move(values);
   return network;
+}
+
+// The file does not say which kind of network it holds, since that follows from its layers.
+Pipeline read_weights(NetworkFamily, const Kind& kind, const JsonReader& document,
+                      const Tensors& store) {
+  const auto network = std::make_shared<Network>(read_network(document, store));
+  if (network->has<Kan>()) return with_positional_schema(kind_named("kan"), network);
+  if (network->has<Mixture>()) return with_positional_schema(kind_named("moe"), network);
+  return with_positional_schema(network->has<Convolution>() ? kind_named("cnn") : kind, network);
 }
 
 }  // namespace workings

@@ -1,4 +1,4 @@
-#include "formats/network.h"
+#include "formats/families/network.h"
 
 #include <nlohmann/json.hpp>
 
@@ -106,9 +106,9 @@ class Writer {
 
 }  // namespace
 
-void write_network(const Network& network, Json& document, Tensors* store) {
-  document["loss"] = name_of(network.loss());
-  document["layers"] = Writer(network, store).write(network.layers(), "");
+void write_weights(const Network& model, Json& document, Tensors* store) {
+  document["loss"] = name_of(model.loss());
+  document["layers"] = Writer(model, store).write(model.layers(), "");
 }
 
 }  // namespace workings

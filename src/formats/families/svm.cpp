@@ -1,4 +1,4 @@
-#include "formats/svm.h"
+#include "formats/families/svm.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -127,7 +127,8 @@ void read_one_vs_one(const JsonReader& document, const Tensors& store, SvmParts&
 
 }  // namespace
 
-void write_svm(const SvmParts& parts, Json& document, Tensors* store) {
+void write_weights(const Svm& model, Json& document, Tensors* store) {
+  const SvmParts& parts = model.parts();
   const KernelFunction& kernel = parts.kernel;
   document["type"] = name_of(parts.type);
   document["kernel"] = name_of(kernel.kind);
@@ -161,7 +162,8 @@ void write_svm(const SvmParts& parts, Json& document, Tensors* store) {
   if (!parts.density_marks.empty()) document["density_marks"] = parts.density_marks;
 }
 
-SvmParts read_svm(const JsonReader& document, const Tensors& store) {
+Pipeline read_weights(SvmFamily, const Kind& kind, const JsonReader& document,
+                      const Tensors& store) {
   document.allow_only({"format_version", "model", "type", "kernel", "gamma", "degree", "coef0",
                        "order", "width", "vectors", "labels", "counts", "coefficients", "bias",
                        "sigmoids", "laplace_scale", "density_marks", "schema", "training"});
@@ -188,7 +190,9 @@ SvmParts read_svm(const JsonReader& document, const Tensors& store) {
     require_count(*marks, parts.type == SvmType::one_class ? density_mark_count : 0,
                   parts.density_marks.size());
   }
-  return parts;
+  Pipeline pipeline = with_positional_schema(kind, std::make_shared<Svm>(std::move(parts)));
+  if (pipeline.model.outputs() == 2) pipeline.schema.target.classes = {"-1", "1"};
+  return pipeline;
 }
 
 }  // namespace workings

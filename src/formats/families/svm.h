@@ -1,12 +1,16 @@
 #pragma once
 
-#include "formats/tensors.h"
-#include "models/svm/svm.h"
+#include "formats/family.h"
 
 namespace workings {
 
 // A binary model is stored in the textbook's form, with labels y = ±1 and coefficients α ≥ 0.
-void write_svm(const SvmParts& parts, Json& document, Tensors* store);
-SvmParts read_svm(const JsonReader& document, const Tensors& store);
+void write_weights(const Svm& model, Json& document, Tensors* store);
+Pipeline read_weights(SvmFamily, const Kind& kind, const JsonReader& document,
+                      const Tensors& store);
+
+namespace onnx {
+Outputs export_model(const Svm& model, const Schema& schema, const Value& x);
+}
 
 }  // namespace workings

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "formats/onnx/models.h"
+#include "formats/families/svm.h"
 #include "models/svm/probability.h"
 
 namespace workings::onnx {
@@ -124,21 +124,21 @@ Value coupled(const Value& probabilities, size_t class_count) {
 
 }  // namespace
 
-Answers answer(const Svm& svm, const Value& x) {
-  const SvmParts& parts = svm.parts();
+Outputs export_model(const Svm& model, const Schema&, const Value& x) {
+  const SvmParts& parts = model.parts();
   Graph& graph = *x.graph;
   const size_t class_count = parts.classes.size();
   const Value decisions =
-      pair_sums(svm, cast(x, Type::float64)) + graph.constant(parts.biases, Type::float64);
-  Answers answers{
+      pair_sums(model, cast(x, Type::float64)) + graph.constant(parts.biases, Type::float64);
+  Outputs outputs{
       .scores = class_count == 2 && parts.classes[0] == 0 ? decisions * -1.0 : decisions,
       .score_count = parts.biases.size(),
-      .merit_classes = parts.classes};
-  if (class_count == 0) return answers;
-  if (!svm.gives_probabilities()) {
+      .decision_classes = parts.classes};
+  if (class_count == 0) return outputs;
+  if (!model.gives_probabilities()) {
     const Value wins = pairwise_matrix(indicator("Greater", decisions, 0.0), class_count);
-    answers.merits = reshape(sum(wins, 2), {0, class_count});
-    return answers;
+    outputs.decisions = reshape(sum(wins, 2), {0, class_count});
+    return outputs;
   }
   std::vector<double> scales;
   std::vector<double> shifts;
@@ -148,13 +148,14 @@ Answers answer(const Svm& svm, const Value& x) {
   }
   const Value probabilities = op("Sigmoid", {decisions * graph.constant(scales, Type::float64) +
                                              graph.constant(shifts, Type::float64)});
-  answers.merits = coupled(pairwise("Min", pairwise("Max", probabilities, min_pairwise_probability),
-                                    1 - min_pairwise_probability),
-                           class_count);
+  outputs.decisions =
+      coupled(pairwise("Min", pairwise("Max", probabilities, min_pairwise_probability),
+                       1 - min_pairwise_probability),
+              class_count);
   Ints position_of(class_count);
   for (size_t c = 0; c < class_count; ++c) position_of[parts.classes[c]] = static_cast<int64_t>(c);
-  answers.probabilities = pick(*answers.merits, position_of);
-  return answers;
+  outputs.probabilities = pick(*outputs.decisions, position_of);
+  return outputs;
 }
 
 }  // namespace workings::onnx

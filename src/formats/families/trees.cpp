@@ -1,6 +1,6 @@
 // The nodes of all the trees are stored in pre-order, as parallel lists. A list has entries only
 // for the kinds of node that need it.
-#include "formats/trees.h"
+#include "formats/families/trees.h"
 
 #include <nlohmann/json.hpp>
 
@@ -122,7 +122,8 @@ Tree read_tree(const TreeEnsemble::Parts& parts, Lists& lists) {
 
 }  // namespace
 
-void write_trees(const TreeEnsemble::Parts& parts, Json& document, Tensors* store) {
+void write_weights(const TreeEnsemble& model, Json& document, Tensors* store) {
+  const TreeEnsemble::Parts& parts = model.parts();
   document["inputs"] = parts.inputs;
   document["classes"] = parts.classes;
   if (parts.is_boosted()) document["start"] = parts.base_scores;
@@ -132,7 +133,9 @@ void write_trees(const TreeEnsemble::Parts& parts, Json& document, Tensors* stor
   lists.for_each([&](auto& list) { list.write(document, store); });
 }
 
-TreeEnsemble read_trees(bool boosted, const JsonReader& document, const Tensors& store) {
+Pipeline read_weights(TreeFamily, const Kind& kind, const JsonReader& document,
+                      const Tensors& store) {
+  const bool boosted = kind.name == "boost";
   constexpr size_t max_size = 1 << 28;
   document.allow_only({"format_version", "model", "inputs", "classes", "start", "kinds", "rows",
                        "features", "thresholds", "levels", "outputs", "values", "schema",
@@ -153,12 +156,14 @@ TreeEnsemble read_trees(bool boosted, const JsonReader& document, const Tensors&
     parts.trees.push_back(read_tree(parts, lists));
   } while (!lists.kinds.is_exhausted());
   lists.for_each([](const auto& list) { list.require_exhausted(); });
-  return TreeEnsemble(std::move(parts));
+  Pipeline pipeline =
+      with_positional_schema(kind, std::make_shared<TreeEnsemble>(std::move(parts)));
+  pipeline.schema.raw = true;
+  return pipeline;
 }
 
-void check_split_rules(const TreeEnsemble::Parts& parts, const Schema& schema,
-                       const JsonReader& document) {
-  for (const Tree& tree : parts.trees) {
+void check_schema(const TreeEnsemble& model, const Schema& schema, const JsonReader& document) {
+  for (const Tree& tree : model.parts().trees) {
     for (uint32_t node = 0; node < tree.size(); ++node) {
       if (tree.is_leaf(node)) continue;
       const SplitRule rule = tree.rule(node);

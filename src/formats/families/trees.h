@@ -1,16 +1,17 @@
 #pragma once
 
-#include "features/schema.h"
-#include "formats/tensors.h"
-#include "models/trees/ensemble.h"
+#include "formats/family.h"
 
 namespace workings {
 
-void write_trees(const TreeEnsemble::Parts& parts, Json& document, Tensors* store);
-TreeEnsemble read_trees(bool boosted, const JsonReader& document, const Tensors& store);
-
+void write_weights(const TreeEnsemble& model, Json& document, Tensors* store);
+Pipeline read_weights(TreeFamily, const Kind& kind, const JsonReader& document,
+                      const Tensors& store);
 // Throws unless every split is categorical exactly if its input is.
-void check_split_rules(const TreeEnsemble::Parts& parts, const Schema& schema,
-                       const JsonReader& document);
+void check_schema(const TreeEnsemble& model, const Schema& schema, const JsonReader& document);
+
+namespace onnx {
+Outputs export_model(const TreeEnsemble& model, const Schema& schema, const Value& x);
+}
 
 }  // namespace workings

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "formats/onnx/models.h"
+#include "formats/families/trees.h"
 
 namespace workings::onnx {
 namespace {
@@ -96,8 +96,8 @@ class NodeLists {
 
 }  // namespace
 
-Answers answer(const TreeEnsemble& trees, const Schema& schema, const Value& x) {
-  const TreeEnsemble::Parts& parts = trees.parts();
+Outputs export_model(const TreeEnsemble& model, const Schema& schema, const Value& x) {
+  const TreeEnsemble::Parts& parts = model.parts();
   // The lists take 84 bytes for each node, and the attributes copy them.
   constexpr double node_bytes = 2 * 84;
   double nodes = 0;
@@ -109,11 +109,11 @@ Answers answer(const TreeEnsemble& trees, const Schema& schema, const Value& x) 
       cast(op("ml.TreeEnsembleRegressor", {x}, lists.attributes(parts.scores())), Type::float64);
   const Value scores = parts.is_boosted() ? sums + x.graph->constant(parts.base_scores, sums.type)
                                           : sums / static_cast<double>(parts.trees.size());
-  Answers answers{scores, parts.scores()};
+  Outputs outputs{scores, parts.scores()};
   if (parts.classes > 0)
-    answers.probabilities =
+    outputs.probabilities =
         parts.is_boosted() ? op("Softmax", {by_class(scores, parts.scores())}) : scores;
-  return answers;
+  return outputs;
 }
 
 }  // namespace workings::onnx

@@ -9,7 +9,7 @@ namespace workings {
 
 // A k-means model. A row belongs to the nearest centroid, or in a tie to the first. Its scores are
 // its squared distances to the centroids.
-class Centroids final : public Model {
+class Centroids {
  public:
   Centroids(size_t inputs, std::vector<double> values);
 
@@ -17,11 +17,11 @@ class Centroids final : public Model {
   std::span<const double> centroid(size_t cluster) const {
     return {&values_[cluster * inputs_], inputs_};
   }
-  size_t inputs() const override { return inputs_; }
-  size_t outputs() const override { return values_.size() / inputs_; }
-  bool gives_probabilities() const override { return false; }
-  std::string weights_hash() const override;
-  Predictions predict(const Features& features, std::span<const Row> rows) const override;
+  size_t inputs() const { return inputs_; }
+  size_t outputs() const { return values_.size() / inputs_; }
+  bool gives_probabilities() const { return false; }
+  std::string weights_hash() const;
+  Predictions predict(const Features& features, std::span<const Row> rows) const;
 
   // Calls `use(row, its squared distance to each centroid)` for every row, from several threads.
   void for_distances(const RowMath& rows,

@@ -10,7 +10,7 @@ constexpr auto names_of(LinearKind) { return name_list("perceptron", "logistic",
 
 // score = w·x + b. Two classes share one score, which is positive for the second class; more
 // classes have a score each. In logistic regression the scores are logits.
-class LinearModel final : public Model {
+class LinearModel {
  public:
   // `parameters` has a row for each score: a weight for each input, then the bias.
   LinearModel(LinearKind kind, size_t inputs, std::vector<double> parameters)
@@ -25,13 +25,11 @@ class LinearModel final : public Model {
   }
   double bias(size_t score) const { return parameters_[score * (inputs_ + 1) + inputs_]; }
 
-  size_t inputs() const override { return inputs_; }
-  size_t outputs() const override {
-    return kind_ == LinearKind::linear ? 1 : std::max<size_t>(2, scores());
-  }
-  bool gives_probabilities() const override { return kind_ == LinearKind::logistic; }
-  std::string weights_hash() const override;
-  Predictions predict(const Features& features, std::span<const Row> rows) const override;
+  size_t inputs() const { return inputs_; }
+  size_t outputs() const { return kind_ == LinearKind::linear ? 1 : std::max<size_t>(2, scores()); }
+  bool gives_probabilities() const { return kind_ == LinearKind::logistic; }
+  std::string weights_hash() const;
+  Predictions predict(const Features& features, std::span<const Row> rows) const;
 
  private:
   LinearKind kind_;

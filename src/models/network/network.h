@@ -20,7 +20,7 @@ struct TrainedSpan {
 size_t assign_offsets(std::vector<Layer>& layers);
 
 // Layers and their parameters. With cross-entropy, a softmax follows the last layer.
-class Network final : public Model {
+class Network {
  public:
   // Lays the layers out in one buffer of zeros.
   Network(std::vector<Layer> layers, Loss loss);
@@ -44,17 +44,17 @@ class Network final : public Model {
   std::vector<TrainedSpan> trained_spans() const;
   size_t output_offset() const;  // where the last layer's parameters begin
 
-  size_t inputs() const override { return layers_.front().inputs(); }
-  size_t outputs() const override { return layers_.back().outputs(); }
-  bool gives_probabilities() const override { return loss_ == Loss::cross_entropy; }
-  std::string weights_hash() const override;
-  Predictions predict(const Features& features, std::span<const Row> rows) const override {
+  size_t inputs() const { return layers_.front().inputs(); }
+  size_t outputs() const { return layers_.back().outputs(); }
+  bool gives_probabilities() const { return loss_ == Loss::cross_entropy; }
+  std::string weights_hash() const;
+  Predictions predict(const Features& features, std::span<const Row> rows) const {
     return predict(features, rows, nullptr);
   }
   // Records "x", "z1", "a1", … and "y_hat".
   Predictions predict(const Features& features, std::span<const Row> rows,
                       Recorder* recorder) const;
-  Predictions predict_on_gpu(const Features& features, std::span<const Row> rows) const override;
+  Predictions predict_on_gpu(const Features& features, std::span<const Row> rows) const;
   Predictions allocate_predictions(size_t rows) const;
   // Fills in these rows of the result from the first rows of the last layer's output.
   void store_predictions(ConstView scores, Range rows, Predictions& result) const;

@@ -55,7 +55,7 @@ struct SvmParts {
   double coefficient(size_t vector, ClassPair pair) const;
 };
 
-class Svm final : public Model {
+class Svm {
  public:
   explicit Svm(SvmParts parts);
   Svm(const Svm&) = delete;  // its packed points may borrow its vectors
@@ -63,16 +63,16 @@ class Svm final : public Model {
 
   const SvmParts& parts() const { return parts_; }
 
-  size_t inputs() const override { return feature_count(parts_.vectors); }
-  size_t outputs() const override { return std::max<size_t>(1, parts_.classes.size()); }
-  bool gives_probabilities() const override { return !parts_.sigmoids.empty(); }
-  std::string weights_hash() const override;
+  size_t inputs() const { return feature_count(parts_.vectors); }
+  size_t outputs() const { return std::max<size_t>(1, parts_.classes.size()); }
+  bool gives_probabilities() const { return !parts_.sigmoids.empty(); }
+  std::string weights_hash() const;
   // The scores are the pairs' decision values. With two classes, a positive score means the second
   // class in sorted order.
-  Predictions predict(const Features& features, std::span<const Row> rows) const override {
+  Predictions predict(const Features& features, std::span<const Row> rows) const {
     return predict(features, rows, gives_probabilities());
   }
-  Predictions predict_on_gpu(const Features& features, std::span<const Row> rows) const override {
+  Predictions predict_on_gpu(const Features& features, std::span<const Row> rows) const {
     return predict(features, rows, gives_probabilities(), Device::cuda);
   }
   // Without probabilities, votes decide even if the model has sigmoids.

@@ -6,7 +6,7 @@
 namespace workings {
 
 // A decision tree, a random forest, or gradient-boosted trees.
-class TreeEnsemble final : public Model {
+class TreeEnsemble {
  public:
   struct Parts {
     size_t inputs = 0;
@@ -27,11 +27,11 @@ class TreeEnsemble final : public Model {
   explicit TreeEnsemble(Parts parts) : parts_(std::move(parts)) {}
 
   const Parts& parts() const { return parts_; }
-  size_t inputs() const override { return parts_.inputs; }
-  size_t outputs() const override { return std::max<size_t>(1, parts_.classes); }
-  bool gives_probabilities() const override { return parts_.classes > 0; }
-  std::string weights_hash() const override;
-  Predictions predict(const Features& features, std::span<const Row> rows) const override;
+  size_t inputs() const { return parts_.inputs; }
+  size_t outputs() const { return std::max<size_t>(1, parts_.classes); }
+  bool gives_probabilities() const { return parts_.classes > 0; }
+  std::string weights_hash() const;
+  Predictions predict(const Features& features, std::span<const Row> rows) const;
 
   // Scores one row, without threads or allocation. Boosting can be limited to its first `trees`.
   void score(const double* row, std::span<double> scores, size_t trees = SIZE_MAX) const;

@@ -65,7 +65,8 @@ class TreeBuilder {
     const double root_weight = splitter_.weight();
     // A child with exactly the minimum weight fraction must pass, although weights are rounded.
     constexpr double rounding = 1e-6;
-    splitter_.set_min_leaf_weight(options_.leaf_share.value_or(0) * root_weight * (1 - rounding));
+    splitter_.set_min_leaf_weight(options_.min_leaf_weight.value_or(0) * root_weight *
+                                  (1 - rounding));
     Tree tree(samples_.size());
     std::vector<PendingNode> stack{{0, {0, samples_.size()}, 0}};
     while (!stack.empty()) {
@@ -81,7 +82,7 @@ class TreeBuilder {
       const double decrease =
           split.exists() ? std::max(0.0, splitter_.gain(split)) * splitter_.weight() / root_weight
                          : 0;
-      if (!split.exists() || decrease < options_.least_decrease.value_or(0)) {
+      if (!split.exists() || decrease < options_.min_impurity_decrease.value_or(0)) {
         tree.set_values(node, splitter_.leaf_values());
         continue;
       }

@@ -5,7 +5,7 @@
 namespace workings {
 namespace {
 
-constexpr size_t least_group_rows = 10;
+constexpr size_t min_group_rows = 10;
 constexpr double calibration_width = 0.1;
 
 struct Claim {
@@ -16,14 +16,15 @@ struct Claim {
 void trace_roc(const Study& study, ClassScore& own) {
   const Predictions& answers = study.predictions;
   const size_t count = study.rows().size();
-  const bool has_chances = answers.probabilities.cols() > 0;
+  const bool has_probabilities = answers.probabilities.cols() > 0;
   const bool one_score = answers.scores.cols() == 1;
-  if ((!has_chances && !one_score && study.pipeline.kind == ModelKind::svm) || own.rows == 0 ||
-      own.rows == count)
+  if ((!has_probabilities && !one_score &&
+       !study.pipeline.model.score_traits().class_pairs.empty()) ||
+      own.rows == 0 || own.rows == count)
     return;
   std::vector<Claim> claims;
   for (size_t r = 0; r < count; ++r) {
-    const float strength = has_chances ? answers.probabilities(r, own.index)
+    const float strength = has_probabilities ? answers.probabilities(r, own.index)
                            : one_score ? answers.scores(r, 0) * (own.index == 1 ? 1.0F : -1.0F)
                                        : answers.scores(r, own.index);
     claims.push_back({strength, study.truth()[study.rows()[r]] == static_cast<double>(own.index)});
@@ -82,7 +83,7 @@ std::vector<std::pair<double, double>> calibration(const Study& study) {
     strength.add(claims[r].strength);
     truth.add(claims[r].is_true ? 1 : 0);
     const size_t left = claims.size() - r - 1;
-    const bool is_full = strength.count() >= least_group_rows && left >= least_group_rows &&
+    const bool is_full = strength.count() >= min_group_rows && left >= min_group_rows &&
                          claims[r + 1].strength > strength.lowest() + calibration_width;
     if (left > 0 && !is_full) continue;
     groups.emplace_back(std::exchange(strength, {}).mean(), std::exchange(truth, {}).mean());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/train.h"
+#include "pipeline/study/study.h"
 
 // A classifier's figures on its scored rows, beyond the accuracy.
 namespace workings {

@@ -10,8 +10,8 @@ struct Diagnosis {
   Text sentence;     // with the option that helps
 };
 
-// `score` is the study's own or, for a twin, that of all the folds.
+// The checks that apply to every family. `score` is the study's own, or that of all the folds.
 std::vector<Diagnosis> diagnose(const Study& study, const LearningCurve& curve,
-                                const std::vector<Health>& health, const Metrics& score);
+                                const Metrics& score);
 
 }  // namespace workings

@@ -7,9 +7,9 @@
 namespace workings {
 namespace {
 
-constexpr size_t most_groups = 112;
-constexpr size_t most_predictions = 60'000;
-constexpr size_t most_repeats = 10;
+constexpr size_t max_groups = 112;
+constexpr size_t max_predictions = 60'000;
+constexpr size_t max_repeats = 10;
 
 }  // namespace
 
@@ -40,11 +40,11 @@ Predictions probe(const Schema& schema, const Model& model, const RawFeatures& r
 std::vector<Importance> permutation_importance(const Study& study) {
   const Schema& schema = study.pipeline.schema;
   const size_t inputs = schema.input_count();
-  const size_t groups = std::min(inputs, most_groups);
-  const Rows rows = spaced_rows(study.rows(), most_predictions / groups);
-  const size_t repeats = std::min(most_repeats, most_predictions / groups / rows.size());
+  const size_t groups = std::min(inputs, max_groups);
+  const Rows rows = spaced_rows(study.rows(), max_predictions / groups);
+  const size_t repeats = std::min(max_repeats, max_predictions / groups / rows.size());
   const auto score = [&](const RawFeatures& cells) {
-    const Predictions answers = probe(schema, *study.pipeline.model, cells);
+    const Predictions answers = probe(schema, study.pipeline.model, cells);
     if (!std::ranges::all_of(answers.values, [](double value) { return std::isfinite(value); }))
       return 0.0;
     const Metrics metrics = measure(schema.target, study.truth(), rows, answers);

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "pipeline/train.h"
+#include "pipeline/study/study.h"
 
 // Rows that are made up to ask a model questions. Whatever the model takes, they are held as
 // RawFeatures.
 namespace workings {
 
 // Wider rows are too many to fill in.
-inline constexpr size_t most_probed_features = 5000;
+inline constexpr size_t max_probed_features = 5000;
 
 RawFeatures copy_for_probing(const Features& features, const Rows& rows);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/train.h"
+#include "pipeline/study/study.h"
 
 // How a model changed while it learnt, measured afterwards on the copies in its history.
 namespace workings {
@@ -18,20 +18,5 @@ struct LearningCurve {
 
 // The validation rows are those that stopped the training, if any did, and else the scored ones.
 LearningCurve learning_curve(const Study& study);
-
-struct LayerHealth {
-  double gradient = 0;  // the length of the loss's gradient by the layer's weights
-  // The share of its units that pass on no gradient. Unset if its activation cannot stick.
-  std::optional<double> stuck;
-};
-using Health = std::vector<LayerHealth>;
-
-// For each stage of a network's history; empty for other models.
-std::vector<Health> network_health(const Study& study);
-
-// A stuck unit of these is saturated; of any other, dead.
-constexpr bool saturates(Activation activation) {
-  return activation == Activation::sigmoid || activation == Activation::tanh;
-}
 
 }  // namespace workings

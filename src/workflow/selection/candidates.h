@@ -1,14 +1,13 @@
 #pragma once
 
-#include "pipeline/training_set.h"
+#include "families/options.h"
 
 namespace workings {
 
-// What `compare` tries on this data, in its order: each kind's defaults, the quickest first, and
-// then their variations. Each names its "model". With no `kinds`, all that suit the task are
-// taken, but for those that would be too slow; the clock plays no part in that.
-std::vector<OptionValues> candidates_for(const TrainingSet& whole, const Table& table,
-                                         const TrainOptions& options, std::vector<ModelKind> kinds,
-                                         Notes& notes);
+// What `compare` tries on this data, in order: the first candidate of each kind, from the quickest
+// kind, then the second of each, and so on. Each names its "model". If `kinds` is empty, it takes
+// all that suit the task, except those that would be too slow at this size.
+std::vector<OptionValues> candidates_for(const TrainingSet& whole, bool has_images,
+                                         std::vector<const Kind*> kinds, Notes& notes);
 
 }  // namespace workings

@@ -1,4 +1,4 @@
-#include "pipeline/selection/folds.h"
+#include "workflow/selection/folds.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,6 +6,7 @@
 
 #include "base/parallel.h"
 #include "base/stopwatch.h"
+#include "families/fit.h"
 
 namespace workings {
 namespace {
@@ -24,9 +25,8 @@ FoldResult run_fold(const Table& table, const Split& rows, const TrainOptions& o
       table, options, start != nullptr ? &start->schema : nullptr, repeated, &rows);
   const Stopwatch fitting;
   const Fit fit =
-      kind_of(options.model)
-          .fit({set, options, start != nullptr ? start->model.get() : nullptr, listener}, repeated);
-  FoldResult result{.pipeline = {options.model, set.schema, fit.model},
+      fit_model({set, options, start != nullptr ? &start->model : nullptr, listener}, repeated);
+  FoldResult result{.pipeline = {options.kind, set.schema, fit.model},
                     .fit_seconds = fitting.seconds()};
   listener({});  // if it has interrupted the fit, it does so again
   const Stopwatch predicting;
@@ -37,34 +37,42 @@ FoldResult run_fold(const Table& table, const Split& rows, const TrainOptions& o
 
 }  // namespace
 
-bool is_clearly_better(const Trial& trial, const Trial& other) {
-  const auto first_copy = [&](size_t r) { return trial.copies.empty() ? r : trial.copies[r]; };
+bool is_significantly_better(const Trial& trial, const Trial& other) {
+  const auto first_duplicate = [&](size_t r) {
+    return trial.duplicates.empty() ? r : trial.duplicates[r];
+  };
   std::vector<double> differences(trial.row_scores.size());
   for (size_t r = 0; r < differences.size(); ++r)
-    differences[first_copy(r)] += trial.row_scores[r] - other.row_scores[r];
+    differences[first_duplicate(r)] += trial.row_scores[r] - other.row_scores[r];
   Moments lead;
   for (size_t r = 0; r < differences.size(); ++r) {
-    if (first_copy(r) == r) lead.add(differences[r]);
+    if (first_duplicate(r) == r) lead.add(differences[r]);
   }
   const double largest = std::max(0.0, lead.highest());
   // McNemar's continuity correction: without it, four rows to none would count as clear.
   return lead.mean() - largest / lead.count() > 2 * lead.deviation() / std::sqrt(lead.count() - 1);
 }
 
+size_t parse_fold_count(const std::string& text) {
+  const auto count = parse_option<uint64_t>("cv", text);
+  require_usage(count >= 2, tr("{0} must be at least 2", "--cv"));
+  return count;
+}
+
 Folds::Folds(const Table& table, const TrainingSet& whole, const TrainOptions& options,
-             size_t count, size_t most_rows)
+             size_t count, size_t max_rows)
     : table_(table),
       target_(whole.schema.target),
       truth_(whole.truth),
       metric_(target_.task == Task::regression ? "r2"
               : options.class_weight           ? "balanced_accuracy"
                                                : "accuracy") {
-  if (options.svm.one_class || target_.task == Task::clustering)
+  if (options.traits().inputs.one_class || target_.task == Task::clustering)
     throw UsageError(tr("cross-validation needs a target, and this model has none"));
   Rows rows = whole.rows.train;
   const RowLabels labels{truth_, target_.task, whole.examples.duplicates};
-  if (rows.size() > most_rows) {
-    const double unused = 1 - static_cast<double>(most_rows) / static_cast<double>(rows.size());
+  if (rows.size() > max_rows) {
+    const double unused = 1 - static_cast<double>(max_rows) / static_cast<double>(rows.size());
     rows = split_rows(rows, labels, unused, Random(options.seed, Stream::sample)).train;
   }
   const Rows firsts = first_duplicates(rows, labels.duplicates);
@@ -77,7 +85,7 @@ Folds::Folds(const Table& table, const TrainingSet& whole, const TrainOptions& o
   }
   splits_ = k_fold_splits(rows, labels, count, Random(options.seed, Stream::sample, 1));
   for (const Split& split : splits_) std::ranges::copy(split.held_out, std::back_inserter(rows_));
-  if (!labels.duplicates.empty()) copies_ = first_duplicates(rows_, labels.duplicates);
+  if (!labels.duplicates.empty()) duplicates_ = first_duplicates(rows_, labels.duplicates);
 }
 
 // A row's score is 1 or 0 for a class, and for a value 1 − its squared error over the variance.
@@ -99,7 +107,7 @@ Trial Folds::score(const std::vector<double>& answers) const {
                ? 1
                : values.count() / classes / class_rows[static_cast<size_t>(truth)];
   };
-  Trial trial{.copies = copies_};
+  Trial trial{.duplicates = duplicates_};
   Moments among_folds;
   for (const Split& split : splits_) {
     Moments own;
@@ -155,7 +163,7 @@ Trial Folds::run(const TrainOptions& options, const ProgressListener& listener,
   }
   Trial trial = score(all.values);
   trial.metrics = measure(target_, truth_, rows_, all);
-  trial.sample = results[0].pipeline;
+  trial.first_fold = results[0].pipeline;
   for (const FoldResult& result : results) {
     trial.fit_seconds += result.fit_seconds / static_cast<double>(results.size());
     trial.predict_seconds += result.predict_seconds / static_cast<double>(rows_.size());

@@ -1,4 +1,4 @@
-#include "pipeline/selection/leaks.h"
+#include "workflow/selection/leaks.h"
 
 #include <algorithm>
 
@@ -8,8 +8,8 @@ namespace workings {
 namespace {
 
 // A leak leaves less than this share of the baseline's errors.
-constexpr double most_errors_left = 0.03;
-constexpr size_t least_rows = 20;
+constexpr double max_errors_left = 0.03;
+constexpr size_t min_rows = 20;
 
 double score_alone(const Folds& folds, const Examples& all, size_t input) {
   const auto& raw = std::get<RawFeatures>(all.features);
@@ -33,12 +33,13 @@ double score_alone(const Folds& folds, const Examples& all, size_t input) {
 
 }  // namespace
 
-std::vector<std::string> find_leaks(const Folds& folds, TrainOptions options, Notes& notes) {
+std::vector<std::string> find_leaks(const Folds& folds, const TrainOptions& options, Notes& notes) {
   const Table& table = folds.table();
-  if (table.has_block() || folds.rows().size() < least_rows) return {};
-  options.model = ModelKind::tree;
+  if (table.has_block() || folds.rows().size() < min_rows) return {};
+  TrainingSetOptions for_trees = options.for_training_set();
+  for_trees.needs = {.raw = true};
   Notes repeated;
-  const TrainingSet set = make_training_set(table, options, nullptr, repeated);
+  const TrainingSet set = make_training_set(table, for_trees, nullptr, repeated);
   const std::vector<InputColumn>& inputs = set.schema.inputs;
   if (inputs.size() == 1) return {};
   std::vector<double> scores(inputs.size());
@@ -47,9 +48,10 @@ std::vector<std::string> find_leaks(const Folds& folds, TrainOptions options, No
   const double baseline = folds.baseline().score.mean;
   std::vector<std::string> names;
   for (size_t i = 0; i < inputs.size(); ++i) {
-    if (1 - scores[i] >= most_errors_left * (1 - baseline)) continue;
+    if (1 - scores[i] >= max_errors_left * (1 - baseline)) continue;
     names.push_back(inputs[i].name);
-    notes.push_back(
+    notes.emplace_back(
+        NoteCode::leak,
         tr("{0} alone gives the target away. If it will not be known at the time of a "
            "prediction, the scores are too good to be true: name it in --drop",
            table.title(table.require(inputs[i].name))));

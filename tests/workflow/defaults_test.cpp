@@ -2,9 +2,10 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "pipeline/selection/folds.h"
-#include "pipeline/train.h"
 #include "support/tables.h"
+#include "workflow/predict.h"
+#include "workflow/selection/folds.h"
+#include "workflow/train.h"
 
 namespace workings {
 namespace {
@@ -165,8 +166,7 @@ TEST_P(Defaults, AnIrrelevantValueFarOutsideTheRangeChangesFewAnswers) {
   const TrainResult result = trained(stamped(2024));
   const auto score_in = [&](int year) {
     const Table table = table_of(stamped(year));
-    const TestSet test = make_test_set(result.pipeline.schema, table, std::nullopt, notes);
-    return headline(evaluate(result.pipeline, table, test));
+    return headline(evaluate({result.pipeline}, table, notes));
   };
   // At the edge of the range a model has few rows to go by. Unclipped, it falls to chance.
   EXPECT_GT(score_in(2031), score_in(2024) - 0.1);
@@ -276,7 +276,7 @@ TEST(DefaultRegression, CollinearColumnsGetTheSolutionOfLeastNorm) {
       options.columns.keep_all = true;
       Notes notes;
       const Pipeline pipeline = train({table_of(text), options}, notes).pipeline;
-      const auto weights = dynamic_cast<const LinearModel&>(*pipeline.model).weights(0);
+      const auto weights = pipeline.model.get<LinearModel>().weights(0);
       EXPECT_NEAR(weights[0] / weights[1], 1, 1e-3) << padding << ' ' << decimals;
       EXPECT_NEAR(weights[0] / pipeline.schema.numeric_transform(0).scaling.spread, 50, 4);
     }
@@ -302,9 +302,9 @@ TEST(DefaultSplits, CopiesFlatterNeitherOutOfBagNorEarlyStoppingNorProbabilities
   const auto fit = [&](OptionValues options) {
     options["holdout"] = "0";
     Notes notes;
-    return train({.table = table, .options = parse_options(options), .keep_study = true}, notes);
+    return train({.data = table, .options = parse_options(options), .keep_study = true}, notes);
   };
-  EXPECT_LT(fit({{"model", "forest"}}).fit.figures.at("out_of_bag"), 0.6);
+  EXPECT_LT(std::get<TreeResult>(fit({{"model", "forest"}}).fit.result).out_of_bag.value(), 0.6);
   for (const OptionValues& own :
        {OptionValues{{"hidden", "4"}}, {{"model", "boost"}, {"early-stopping", "true"}}}) {
     const Rows watched = fit(own).study->history.rows.held_out;

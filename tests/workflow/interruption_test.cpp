@@ -32,7 +32,7 @@ class Interruption : public testing::Test {
 
   Pipeline resumed(const Table& table) {
     const Checkpoint saved = read_checkpoint(checkpoint, "c");
-    return train({.table = table, .options = recorded_options(saved.pipeline), .resume = &saved},
+    return train({.data = table, .options = recorded_options(saved.pipeline), .resume = &saved},
                  notes)
         .pipeline;
   }
@@ -91,7 +91,7 @@ TEST_F(Interruption, AResumedRunGivesTheSameFile) {
 
 TEST_F(Interruption, ACheckpointIsAModelAndRefusesOtherData) {
   const Pipeline kept = interrupted_at(3, {{"hidden", "4"}}).pipeline;
-  EXPECT_EQ(read_model(checkpoint, "c").model->weights_hash(), kept.model->weights_hash());
+  EXPECT_EQ(read_model(checkpoint, "c").model.weights_hash(), kept.model.weights_hash());
   const Table other = table_of(read_file(iris.file) + "5,3,1,0.2,setosa\n");
   EXPECT_THAT(error_of([&] { resumed(other); }), HasSubstr("--resume needs the data"));
   EXPECT_THAT(error_of([&] { read_checkpoint(bytes_of(kept), "m"); }), HasSubstr("no checkpoint"));
@@ -115,12 +115,12 @@ TEST_F(Interruption, WhatIsFinishedIsKept) {
   for (const char* kind : {"forest", "boost"}) {
     const TrainResult cut = interrupted_at(40, {{"model", kind}});
     ASSERT_TRUE(cut.interrupted);
-    const auto& counts = cut.fit.counts;
-    const size_t trees = counts.contains("rounds") ? counts.at("rounds") : counts.at("trees");
+    const auto& result = std::get<TreeResult>(cut.fit.result);
+    const size_t trees = result.rounds.value_or(result.trees);
     EXPECT_LT(trees, 100);
     const TrainResult shorter =
         interrupted_at(SIZE_MAX, {{"model", kind}, {"trees", std::to_string(trees)}});
-    EXPECT_EQ(cut.pipeline.model->weights_hash(), shorter.pipeline.model->weights_hash());
+    EXPECT_EQ(cut.pipeline.model.weights_hash(), shorter.pipeline.model.weights_hash());
   }
   EXPECT_EQ(interrupted_at(3, {{"model", "logistic"}}).fit.step, 3);
   EXPECT_EQ(interrupted_at(3, {{"model", "linear"}, {"target", "1"}, {"l1", "0.001"}}).fit.step, 3);
@@ -133,7 +133,7 @@ TEST_F(Interruption, APerceptronIsKeptOnceEveryClassHasWeights) {
   interrupted_at(SIZE_MAX, perceptron);
   const TrainResult cut = interrupted_at(calls - 1, perceptron);
   EXPECT_TRUE(cut.interrupted);
-  EXPECT_EQ(cut.pipeline.model->outputs(), 3);
+  EXPECT_EQ(cut.pipeline.model.outputs(), 3);
   EXPECT_THROW(interrupted_at(1, perceptron), Interrupted);
 }
 

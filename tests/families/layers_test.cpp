@@ -1,13 +1,13 @@
 // Going on from a saved network of each kind.
 #include <gmock/gmock.h>
 
+#include "explain/network/run.h"
 #include "formats/model_file.h"
-#include "pipeline/network_run.h"
-#include "pipeline/train.h"
 #include "support/errors.h"
 #include "support/networks.h"
 #include "support/reference.h"
 #include "support/tables.h"
+#include "workflow/train.h"
 
 namespace workings {
 namespace {
@@ -20,8 +20,7 @@ class GoingOn : public testing::Test {
     if (start != nullptr) values["model"] = name_of(start->kind);
     values.insert({{"optimizer", "sgd"}, {"batch", "full"}, {"lr", "0.1"}, {"holdout", "0"}});
     return train(
-        {.table = table, .options = parse_options(values, start != nullptr), .start = start},
-        notes);
+        {.data = table, .options = parse_options(values, start != nullptr), .start = start}, notes);
   }
   Pipeline saved(OptionValues values) {
     values["epochs"] = "2";
@@ -40,8 +39,8 @@ TEST_F(GoingOn, EqualsOneLongerRun) {
     if (name == "kan") values["grid"] = "4";
     const Pipeline start = saved(values);
     values["epochs"] = "5";
-    EXPECT_EQ(fit({{"epochs", "3"}}, &start).fit.model->weights_hash(),
-              fit(values).fit.model->weights_hash())
+    EXPECT_EQ(fit({{"epochs", "3"}}, &start).fit.model.weights_hash(),
+              fit(values).fit.model.weights_hash())
         << name;
   }
 }

@@ -1,4 +1,4 @@
-#include "pipeline/options.h"
+#include "families/options.h"
 
 #include <gmock/gmock.h>
 
@@ -16,12 +16,12 @@ TEST(Options, AreSpeltBackAsTheyWereTyped) {
                            {"delimiter", "tab"}, {"drop", "a,\"b,c\""},  {"refit", "true"},
                            {"scale", "minmax"},  {"activation", "tanh"}, {"seed", "7"}};
   const TrainOptions options = parse_options(typed);
-  EXPECT_THAT(options.network.hidden, ElementsAre(8, 4));
+  EXPECT_THAT(std::get<NetworkOptions>(options.family).hidden, ElementsAre(8, 4));
   EXPECT_THAT(options.columns.drop, ElementsAre("a", "b,c"));
-  EXPECT_EQ(options.network.rate, 0.05);
+  EXPECT_EQ(std::get<NetworkOptions>(options.family).rate, 0.05);
   EXPECT_EQ(options.read.delimiter->character, '\t');
-  EXPECT_THAT(spell_options(options), testing::IsSupersetOf(typed));
-  EXPECT_TRUE(parse_options({{"hidden", "0"}}).network.hidden.empty());
+  EXPECT_THAT(format_options(options), testing::IsSupersetOf(typed));
+  EXPECT_TRUE(std::get<NetworkOptions>(parse_options({{"hidden", "0"}}).family).hidden.empty());
 }
 
 TEST(Options, BadValuesAndContradictionsAreUsageErrors) {
@@ -46,6 +46,37 @@ TEST(Options, BadValuesAndContradictionsAreUsageErrors) {
   const OptionValues settled{{"hidden", "4"}};
   EXPECT_THAT(error_of<UsageError>([&] { parse_options(settled, true); }),
               HasSubstr("--hidden cannot go with --from"));
+}
+
+TEST(Options, EveryKindRecordsWhatItTakesAndRefusesTheRest) {
+  for (const Kind& kind : all_kinds()) {
+    SCOPED_TRACE(kind.name);
+    const OptionValues recorded = format_options(parse_options({{"model", kind.name}}));
+    EXPECT_EQ(format_options(parse_options(recorded)), recorded);
+    for (const Option& option : all_options()) {
+      if (takes_option(kind, option.name)) continue;
+      EXPECT_THAT(error_of<UsageError>([&] {
+                    parse_options({{"model", kind.name}, {option.name, "1"}});
+                  }),
+                  HasSubstr("--model " + kind.name + " does not take --" + option.name));
+    }
+  }
+}
+
+TEST(Options, ASharedNameSetsEachFamilysOwnField) {
+  const auto boost =
+      std::get<TreeEnsembleOptions>(parse_options({{"model", "boost"}, {"lr", "0.3"}}).family);
+  EXPECT_EQ(boost.rate, 0.3);
+  EXPECT_EQ(boost.l2, 1);
+  EXPECT_EQ(std::get<LinearOptions>(parse_options({{"model", "linear"}}).family).l2, 0);
+  EXPECT_EQ(std::get<KmeansOptions>(parse_options({{"model", "kmeans"}, {"tol", "0.5"}}).family)
+                .tolerance,
+            0.5);
+}
+
+TEST(Options, EachOneOnTheCommandLineHasItsHelp) {
+  for (const Option& option : all_options())
+    EXPECT_EQ(option.help.empty(), option.group == OptionGroup::hidden) << option.name;
 }
 
 }  // namespace

@@ -4,10 +4,10 @@
 #include <future>
 
 #include "base/parallel.h"
-#include "pipeline/train.h"
 #include "support/errors.h"
 #include "support/libsvm.h"
 #include "support/tables.h"
+#include "workflow/train.h"
 
 namespace workings {
 namespace {
@@ -67,7 +67,7 @@ TEST(Kinds, TwoFitsAtOnceAreEachAsIfAloneOnOneThread) {
     const auto weights = [&](const char* seed) {
       OptionValues options = kind;
       options.insert({{"seed", seed}, {"holdout", "0.1"}});
-      return fit(table, options).pipeline.model->weights_hash();
+      return fit(table, options).pipeline.model.weights_hash();
     };
     auto other = std::async(std::launch::async, weights, "1");
     const std::pair together{weights("2"), other.get()};
@@ -87,7 +87,7 @@ TEST(Kinds, ThePerceptronSaysWhenNoLineSeparates) {
   const TrainResult result = fit(table_of("a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n"),
                                  {{"model", "perceptron"}, {"epochs", "7"}});
   EXPECT_EQ(result.fit.stopped, "epoch_limit");
-  EXPECT_EQ(result.fit.counts.at("epochs"), 7);
+  EXPECT_EQ(std::get<LinearResult>(result.fit.result).iterations, 7);
 }
 
 TEST(Kinds, TheInterceptIsNotPenalised) {

@@ -5,10 +5,11 @@
 #include <cmath>
 
 #include "models/network/network.h"
-#include "pipeline/train.h"
 #include "support/networks.h"
 #include "support/reference.h"
 #include "support/tables.h"
+#include "workflow/predict.h"
+#include "workflow/train.h"
 
 namespace workings {
 namespace {
@@ -33,8 +34,7 @@ class Techniques : public testing::TestWithParam<int> {
     return std::get<ClassMetrics>(result.metrics.figures);
   }
   ClassMetrics on_training(const TrainResult& result) {
-    const TestSet set = make_test_set(result.pipeline.schema, training_, std::nullopt, notes_);
-    return std::get<ClassMetrics>(evaluate(result.pipeline, training_, set).figures);
+    return std::get<ClassMetrics>(evaluate({result.pipeline}, training_, notes_).figures);
   }
 
  private:
@@ -123,7 +123,7 @@ TEST_P(Techniques, LassoZeroesTheWeightsOfNoiseColumns) {
                            {"batch", "full"},
                            {"epochs", "300"}};
   const auto columns_in_use = [](const TrainResult& result) {
-    const auto& network = dynamic_cast<const Network&>(*result.pipeline.model);
+    const auto& network = result.pipeline.model.get<Network>();
     const ConstView weights = network.layers()[0].as<Dense>()->weights(network.parameters().data());
     Rows columns;
     for (Row c = 0; c < weights.rows; ++c) {

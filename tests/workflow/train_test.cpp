@@ -1,4 +1,4 @@
-#include "pipeline/train.h"
+#include "workflow/train.h"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -25,7 +25,7 @@ TrainingSet set_of(const std::string& text, const OptionValues& options) {
 TrainResult train_on(const Table& table, const OptionValues& options,
                      const Pipeline* start = nullptr) {
   Notes notes;
-  return train({.table = table, .options = parse_options(options), .start = start}, notes);
+  return train({.data = table, .options = parse_options(options), .start = start}, notes);
 }
 
 Table iris() { return read_table(test::source_path("examples/iris.csv")); }
@@ -117,14 +117,14 @@ TEST(Train, GoingOnFromAModelEqualsOneLongerRun) {
     return OptionValues{{"optimizer", "sgd"}, {"batch", "full"}, {"epochs", count}};
   };
   const Pipeline start = train_on(iris(), epochs("2")).pipeline;
-  EXPECT_EQ(train_on(iris(), epochs("3"), &start).fit.model->weights_hash(),
-            train_on(iris(), epochs("5")).fit.model->weights_hash());
+  EXPECT_EQ(train_on(iris(), epochs("3"), &start).fit.model.weights_hash(),
+            train_on(iris(), epochs("5")).fit.model.weights_hash());
 }
 
 TEST(Train, TheRecordedOptionsRepeatTheRun) {
   const auto record = train_on(iris(), {{"hidden", "4"}, {"seed", "3"}}).pipeline.training.value();
-  EXPECT_EQ(train_on(iris(), record.options).fit.model->weights_hash(), record.weights_hash);
-  EXPECT_NE(train_on(iris(), {{"hidden", "4"}}).fit.model->weights_hash(), record.weights_hash);
+  EXPECT_EQ(train_on(iris(), record.options).fit.model.weights_hash(), record.weights_hash);
+  EXPECT_NE(train_on(iris(), {{"hidden", "4"}}).fit.model.weights_hash(), record.weights_hash);
 }
 
 }  // namespace

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "pipeline/selection/compare.h"
 #include "support/errors.h"
 #include "support/reference.h"
 #include "support/tables.h"
 #include "support/trees.h"
+#include "workflow/compare.h"
 
 namespace workings {
 namespace {
@@ -64,9 +64,10 @@ TEST(Folds, NothingInAFoldsOwnRowsReachesItsModel) {
     const Table changed = rows(folds.splits()[0].held_out);
     const Trial before = folds.run(options);
     const Trial after = folds_of(changed, options).run(options);
-    EXPECT_EQ(before.sample.model->weights_hash(), after.sample.model->weights_hash()) << kind;
-    EXPECT_EQ(before.sample.schema.numeric_transform(0).scaling,
-              after.sample.schema.numeric_transform(0).scaling);
+    EXPECT_EQ(before.first_fold.model.weights_hash(), after.first_fold.model.weights_hash())
+        << kind;
+    EXPECT_EQ(before.first_fold.schema.numeric_transform(0).scaling,
+              after.first_fold.schema.numeric_transform(0).scaling);
     EXPECT_NE(before.score.mean, after.score.mean);
   }
 }
@@ -92,10 +93,10 @@ TEST(Compare, OnPureNoiseEveryScoreStaysAtChance) {
       const Table table = noise(seed, regression);
       Notes notes;
       const Comparison found = compare({.table = table, .folds = 2, .budget = 1e6}, notes);
-      EXPECT_GE(found.ranking.size(), 8);
+      EXPECT_GE(found.ranking.candidates.size(), 8);
       EXPECT_THAT(found.leaks, testing::IsEmpty());
-      for (const Tried& tried : found.tried)
-        scores[options_line(tried.own)].add(tried.trial.score.mean);
+      for (const Candidate& tried : found.tried)
+        scores[options_line(tried.options)].add(tried.trial.score.mean);
     }
     // An accuracy on 600 rows has a deviation of about 0.025. Most of these could learn them all.
     for (const auto& [options, score] : scores)
@@ -109,14 +110,14 @@ TEST(Compare, ALeadIsClearWhereAnExactSignTestSaysSo) {
     Trial other = one;
     std::fill_n(other.row_scores.begin(), won, 0);
     std::fill_n(one.row_scores.rbegin(), lost, 0);
-    const bool is_clear_once = is_clearly_better(one, other);
+    const bool is_clear_once = is_significantly_better(one, other);
     // Repeating the rows adds no evidence.
     for (Trial* trial : {&one, &other}) {
       const std::vector<double> scores = trial->row_scores;
       trial->row_scores.insert(trial->row_scores.end(), scores.begin(), scores.end());
       for (Row r = 0; r < 2 * scores.size(); ++r) trial->copies.push_back(r % scores.size());
     }
-    EXPECT_EQ(is_clearly_better(one, other), is_clear_once);
+    EXPECT_EQ(is_significantly_better(one, other), is_clear_once);
     return is_clear_once;
   };
   EXPECT_FALSE(is_clear(0, 0));
@@ -130,15 +131,18 @@ TEST(Compare, ALeadIsClearWhereAnExactSignTestSaysSo) {
 TEST(Compare, TheBudgetOnlyCutsTheListShort) {
   const Table table = noise(3, false);
   Notes notes;
-  CompareRequest request{.table = table, .kinds = {ModelKind::svm, ModelKind::tree}, .budget = 1e6};
+  CompareRequest request{
+      .table = table,
+      .options = parse_compare_options({{"models", "svm,tree"}, {"budget", "1e6"}})};
   const Comparison whole = compare(request, notes);
-  request.budget = 0;
+  request.options.budget = 0;
   const Comparison cut = compare(request, notes);
   EXPECT_THAT(whole.untried, testing::IsEmpty());
   ASSERT_EQ(cut.tried.size(), 1);
   ASSERT_EQ(cut.untried.size() + 1, whole.tried.size());
   EXPECT_EQ(cut.tried[0].trial.row_scores, whole.tried[0].trial.row_scores);
-  for (size_t i = 0; i < cut.untried.size(); ++i) EXPECT_EQ(cut.untried[i], whole.tried[i + 1].own);
+  for (size_t i = 0; i < cut.untried.size(); ++i)
+    EXPECT_EQ(cut.untried[i], whole.tried[i + 1].options);
 }
 
 TEST(Compare, NamesAColumnThatGivesTheTargetAway) {
@@ -149,7 +153,7 @@ TEST(Compare, NamesAColumnThatGivesTheTargetAway) {
                        left ? "x" : "o", left ? "left" : "stayed");
   }));
   Notes notes;
-  EXPECT_THAT(compare({.table = table, .kinds = {ModelKind::tree}}, notes).leaks,
+  EXPECT_THAT(compare({.table = table, .options = {.kinds = {&kind_named("tree")}}}, notes).leaks,
               ElementsAre("refund", "closed"));
   EXPECT_THAT(text_of(notes), HasSubstr("'refund' alone gives the target away"));
 }
@@ -158,17 +162,18 @@ TEST(Compare, SkipsKindsThatAreTooSlowForTheData) {
   const Table table = table_of(
       lines_of("0 20000:1", 30, [](int r) { return fmt::format("{} {}:1", r % 2, 1 + r % 4); }));
   Notes notes;
-  const Comparison found = compare({.table = table, .budget = 1e6}, notes);
+  const Comparison found = compare({.table = table, .options = {.budget = 1e6}}, notes);
   EXPECT_THAT(text_of(notes), HasSubstr("skipped mlp: too slow"));
-  EXPECT_EQ(found.ranking.size(), 3);
-  EXPECT_GT(found.ranking[0].trial.score.mean, 0.9);
+  EXPECT_EQ(found.ranking.candidates.size(), 3);
+  EXPECT_GT(found.ranking.candidates[0].trial.score.mean, 0.9);
 }
 
 TEST(Compare, AWideTableStartsWithANetwork) {
   const Table table = table_of(
       lines_of("0 400:1", 30, [](int r) { return fmt::format("{} {}:1", r % 2, 1 + r % 4); }));
   Notes notes;
-  EXPECT_EQ(compare({.table = table, .budget = 0}, notes).best.model, ModelKind::mlp);
+  EXPECT_EQ(compare({.table = table, .options = {.budget = 0}}, notes).best->pipeline.kind->name,
+            "mlp");
 }
 
 TEST(Search, AGridHasEveryCombinationAndRefusesBadOnes) {

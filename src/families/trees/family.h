@@ -1,0 +1,49 @@
+#pragma once
+
+#include "families/family.h"
+#include "models/trees/forest.h"
+
+namespace workings {
+
+// The options of every tree, and then those of gradient boosting; see BoostingTraining.
+struct TreeEnsembleOptions : TreeOptions {
+  std::optional<size_t> leaves;
+  std::optional<double> rate;
+  double l2 = 1;
+  bool early_stopping = false;
+  std::optional<double> validation_fraction;
+  std::optional<size_t> patience;
+  std::optional<double> min_improvement;
+  bool keep_last = false;  // keep every round, and not only those up to the best
+};
+
+struct TreeResult {
+  size_t trees = 0;
+  size_t leaves = 0;
+  // A forest's; see ForestFit.
+  std::optional<double> out_of_bag;
+  std::vector<double> out_of_bag_scores;
+  std::vector<double> impurity_decreases;
+  // Boosting's; see BoostingFit.
+  std::optional<size_t> rounds;
+  std::vector<double> training_losses;
+  std::vector<double> validation_losses;
+};
+
+// A decision tree, a random forest, and gradient-boosted trees.
+struct TreeFamily : Family<TreeEnsemble, TreeEnsembleOptions, TreeResult> {
+  static Text title();
+  static std::vector<Kind> kinds();
+  static void bind_options(Options& options, const Kind& kind, OptionList& list);
+  static void complete_options(Options& options, const OptionContext& context);
+  static Traits traits(const Options& options, const Kind& kind);
+  static std::vector<OptionValues> candidates(const Options& options, const Kind& kind,
+                                              const TrainingSet& set);
+  static Fit fit(const Options& options, const FitRequest& request, Notes& notes);
+  static std::vector<NamedResult> name_results(const Result& result);
+  static Text describe(const Model& model);
+};
+
+ForestTraining forest_training(const FitRequest& request);
+
+}  // namespace workings

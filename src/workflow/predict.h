@@ -1,0 +1,31 @@
+#pragma once
+
+#include "features/arrays.h"
+#include "files/read.h"
+#include "pipeline/metrics.h"
+
+// Using a trained model on new rows.
+namespace workings {
+
+struct PredictRequest {
+  const Pipeline& pipeline;
+  std::optional<std::string> target;  // the target's column, where the model cannot tell
+  Device device = Device::cpu;
+};
+
+// It is called for each block of rows in turn, so that memory does not grow with the data.
+using UsePredictions = FunctionRef<void(const Predictions&)>;
+
+void predict(const PredictRequest& request, TableReader& reader, Notes& notes, UsePredictions use);
+// Each block takes about a tenth of a second, so that `use` can notice an interruption.
+void predict(const PredictRequest& request, const Arrays& arrays, Notes& notes, UsePredictions use);
+
+// Throws UsageError, with a remedy, unless the model gives probabilities.
+void require_probabilities(const Pipeline& pipeline);
+// A name for each of the `count` columns of Predictions::scores.
+std::vector<std::string> score_names(const Pipeline& pipeline, size_t count);
+
+// Scores the model on the rows of the table that have a target.
+Metrics evaluate(const PredictRequest& request, const Table& table, Notes& notes);
+
+}  // namespace workings
