@@ -36,7 +36,8 @@ uint32_t Column::code_for(std::string_view cell) {
   if (const auto code = dictionary_.find(cell)) return *code;
   // A word gets one code whether its accents are composed or separate characters.
   const auto fresh = static_cast<uint32_t>(texts_.size());
-  const uint32_t code = dictionary_.add(cell, cell.starts_with(text_marker) ? fresh : dictionary_.add(to_nfc(cell), fresh));
+  const uint32_t code = dictionary_.add(
+      cell, cell.starts_with(text_marker) ? fresh : dictionary_.add(to_nfc(cell), fresh));
   if (code != fresh) return code;
   texts_.emplace_back(cell);
   values_.push_back(read_cell(cell, notation_));
@@ -58,15 +59,19 @@ void Column::make_room() {
 
 // The fast path of `add`, for a cell such as -12.5 that needs none of read_cell's rules. Codes,
 // which have a leading zero or too many digits, must keep their text.
-bool Column::add_plain_number(std::string_view cell) {
+[[gnu::flatten]] bool Column::add_plain_number(std::string_view cell) {
+  if (cell.empty() || (cell.size() > 1 && cell[0] == '0' && is_digit(cell[1]))) return false;
+  // The sign is taken here without a branch, which signed data would mispredict half of the time.
+  static constexpr std::array<double, 2> signs{1, -1};
+  const size_t minus = cell[0] == '-' ? 1 : 0;
   const char* const end = cell.data() + cell.size();
   const fast_float::parse_options format(fast_float::general, fast_decimal_mark_);
-  double number = NAN;
-  if (fast_float::from_chars_advanced(cell.data(), end, number, format).ptr != end ||
-      !(std::abs(number) < 0x1p53) || (cell.size() > 1 && cell[0] == '0' && is_digit(cell[1])))
+  double magnitude = NAN;
+  if (fast_float::from_chars_advanced(cell.data() + minus, end, magnitude, format).ptr != end ||
+      std::signbit(magnitude) || !(magnitude < 0x1p53))
     return false;
   if (numbers_.size() == numbers_.capacity()) make_room();
-  numbers_.push_back(number);
+  numbers_.push_back(signs[minus] * magnitude);
   ++tally(counts_, CellKind::number);
   return true;
 }

@@ -80,7 +80,7 @@ TEST(Column, TheFastPathAgreesWithReadCellAndKeepsCodes) {
       ASSERT_EQ(found.kind, wanted.kind) << text;
       ASSERT_TRUE(found.kind != CellKind::number || found.number == wanted.number) << text;
     }
-    for (const char* text : {"007", "9007199254740993", "inf", "nan"}) {
+    for (const char* text : {"007", "9007199254740993", "inf", "nan", "--5"}) {
       column.add(text);
       EXPECT_EQ(column.text(column.rows() - 1), text);
     }
