@@ -197,7 +197,7 @@ TEST_F(Meaning, NaAmongWordsIsNotABlank) {
   EXPECT_THAT(encoded(alley, "c,x\n,\"NA\"\n"), ElementsAre(0, 0, 1, 0));
   // R quotes its text, and leaves a missing value bare.
   const Schema from_r = fit("\"y\",\"NA\"\n\"a\",\"NA\"\n\"b\",NA\n\"a\",\"say \"\"NA\"\"\"\n");
-  EXPECT_THAT(from_r.inputs[0].levels, ElementsAre("NA", "say \"NA\""));
+  EXPECT_THAT(categories_of(from_r.inputs[0].transform)->levels, ElementsAre("NA", "say \"NA\""));
   EXPECT_THAT(encoded(from_r, "y,NA\na,\"NA\"\n"), ElementsAre(1, 0, 0));
   EXPECT_THAT(encoded(from_r, "y,NA\na,NA\n"), ElementsAre(0, 0, 1));
 }
