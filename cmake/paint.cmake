@@ -17,5 +17,7 @@ add_dependencies(workings_paint workings_paint_plugin)
 target_compile_definitions(workings_paint PRIVATE
   WORKINGS_PAINT_PLUGIN="$<TARGET_SONAME_FILE_NAME:workings_paint_plugin>")
 # An RPATH and not a RUNPATH, which is ignored when a sanitizer intercepts dlopen.
-target_link_options(workings_paint INTERFACE
-  "LINKER:--disable-new-dtags,-rpath,$ORIGIN/${plugin_folder}:$ORIGIN/../${plugin_folder}")
+# The flags go through a file, because CMake escapes a $ in a link option twice.
+file(CONFIGURE OUTPUT plugin_rpath.txt
+  CONTENT "--disable-new-dtags -rpath $ORIGIN/${plugin_folder}:$ORIGIN/../${plugin_folder}\n")
+target_link_options(workings_paint INTERFACE LINKER:@${PROJECT_BINARY_DIR}/plugin_rpath.txt)

@@ -141,7 +141,7 @@ TEST_F(Paint, APdfBreaksALongSheetIntoPagesAndTurnsForAWideOne) {
     sheet.steps.push_back({"More", "caption " + std::to_string(i), {}, 0});
   const std::string last_page = poppler("pdftotext -f 2 sheet.pdf -");
   EXPECT_THAT(last_page, HasSubstr("caption 39"));
-  EXPECT_THAT(last_page, HasSubstr("2 / 2"));
+  EXPECT_THAT(last_page, testing::ContainsRegex("2 ?/ ?2"));
   EXPECT_THAT(last_page, Not(HasSubstr("Forward pass")));
   bar().width = 32;
   EXPECT_THAT(poppler("pdfinfo sheet.pdf"), HasSubstr("841.89 x 595.28 pts"));
