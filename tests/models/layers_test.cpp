@@ -6,8 +6,10 @@
 #include <set>
 
 #include "base/parallel.h"
+#include "models/network/backprop.h"
 #include "support/networks.h"
 #include "support/reference.h"
+#include "support/thread_ranks.h"
 
 namespace workings {
 namespace {
@@ -133,6 +135,32 @@ TEST_F(Layers, NestedOnesLearnTheSameBitsOnAnyThreads) {
         EXPECT_FALSE(std::ranges::equal(block.weights(alone.data()).storage(),
                                         block.weights(start.parameters().data()).storage()));
       });
+    });
+  }
+}
+
+TEST_F(Layers, NestedOnesGetTheSameGradientsOnSeveralRanks) {
+  const Examples all = random_examples(11, 6, 3, random);
+  const auto gradients_of = [](const Network& network, const Examples& examples) {
+    Backprop backprop(network, examples, 11);
+    backprop.run(all_rows(11), 1, [](const Slice&) {});
+    return backprop.gradients();
+  };
+  for (const auto& [name, layer] : nested_layers(3)) {
+    SCOPED_TRACE(name);
+    const Network network = around(layer, random);
+    const Buffer alone = gradients_of(network, all);
+    on_ranks(3, [&](const Communicator& communicator) {
+      Matrix x(4, 6);
+      for (Row row = 0; row < 11; ++row) {
+        if (!communicator.shard().holds(row)) continue;
+        std::copy_n(std::get<Matrix>(all.features).view().row(row), 6,
+                    x.view().row(communicator.shard().local_row(row)));
+      }
+      Examples own = all;
+      own.features = x;
+      own.communicator = &communicator;
+      EXPECT_THAT(gradients_of(network, own), testing::Pointwise(testing::FloatNear(1e-4), alone));
     });
   }
 }

@@ -106,6 +106,27 @@ def test_ten_classes_of_pictures(options, workings, compare, tmp_path):
     compare("model", digits[[column["name"] for column in inputs]])
 
 
+def test_nested_layers(compare, tmp_path):
+    random = np.random.default_rng(0)
+
+    def weights(outputs, inputs):
+        return {"weights": random.uniform(-1, 1, (outputs, inputs)).tolist()}
+
+    def dense(outputs, inputs):
+        return {"type": "dense", **weights(outputs, inputs)}
+
+    def residual(*layers):
+        return {"type": "residual", "scale": 0.5, "layers": layers}
+
+    block = residual(dense(5, 3), {"type": "gelu"}, dense(3, 5))
+    kan = {"type": "kan", "order": 2, "low": [-1] * 3, "high": [1] * 3, **weights(3, 15)}
+    experts = [[block], [kan], [dense(3, 3), {"type": "batch_norm", "mean": [1, 0, -1]}]]
+    mixture = {"type": "mixture", "top_k": 2, "gate": weights(3, 3), "experts": experts}
+    model = {"model": "network", "layers": [residual(block, mixture), dense(2, 3)]}
+    (tmp_path / "m.json").write_text(json.dumps(model))
+    compare("m.json", pd.DataFrame(random.uniform(-1, 1, (50, 3)), columns=list("abc")))
+
+
 @pytest.mark.parametrize("kind", ["tree", "boost"])
 def test_rows_at_a_threshold_and_one_float_either_side(kind, workings, compare, tmp_path):
     x = np.round(np.random.default_rng(0).uniform(-9, 9, 300), 1)

@@ -101,8 +101,8 @@ Layer residual_of(const std::vector<Layer>& branch, float scale) {
 
 std::map<std::string, Layer> nested_layers(size_t width) {
   using enum Activation;
-  const auto mixture = [&](const std::vector<std::vector<Layer>>& experts, size_t top_k = 2) {
-    return Layer{Mixture{Dense{width, experts.size()}, experts, top_k}};
+  const auto mixture = [&](const std::vector<std::vector<Layer>>& experts) {
+    return Layer{Mixture{Dense{width, experts.size()}, experts}};
   };
   const auto with_dropout = [](Layer layer) {
     layer.dropout = 0.25;
@@ -128,7 +128,7 @@ std::map<std::string, Layer> nested_layers(size_t width) {
           {"batch norm experts", mixture({{norm, square}, {norm, square}, {norm, square}})},
           {"different experts",
            mixture({{square}, {square, kan}, {with_dropout(square)}, {convolution}, {up, down}})},
-          {"mixtures as experts", mixture({{dense_experts}, {dense_experts}, {square}}, 1)}};
+          {"mixtures as experts", mixture({{dense_experts}, {dense_experts}, {square}})}};
 }
 
 Network with_random_weights(std::vector<Layer> layers, Loss loss, Random& random) {
