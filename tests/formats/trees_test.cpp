@@ -46,7 +46,7 @@ TEST(TreesFile, TypedModelsGiveHandWorkedAnswers) {
   EXPECT_THAT(
       predictions_of(read_model(typed_tree, "m"), table_of("2.5,9\n3,0\n3,1\n,1\n3,\n")).values,
       ElementsAre(10, 20, 30, 30, 20));
-  const Pipeline kmeans = read_model(R"({"model": "kmeans", "kmeans": [[0, 0], [3, 4]]})", "m");
+  const Pipeline kmeans = read_model(R"({"model": "kmeans", "centres": [[0, 0], [3, 4]]})", "m");
   const Predictions found = predictions_of(kmeans, table_of("3,3\n"));
   EXPECT_EQ(spell_prediction(kmeans.schema.target, found.values[0]), "2");
   EXPECT_EQ(found.scores(0, 0), 18);
