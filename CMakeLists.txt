@@ -23,7 +23,10 @@ add_compile_options(
 # Several files to a compiler run, which halves a cold build. So two files of one library may not
 # have a private name in common.
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile several files at a time")
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 8)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
+
+# For code in which no training or prediction spends its time. It compiles a third faster.
+set(compile_quickly $<$<CONFIG:Release>:-O1>)
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)

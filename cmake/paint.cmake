@@ -7,6 +7,7 @@ set(plugin_folder lib/workings)
 file(GLOB sources CONFIGURE_DEPENDS src/paint/cairo/*.cpp)
 add_library(workings_paint_plugin SHARED ${sources})
 target_link_libraries(workings_paint_plugin PRIVATE workings_sheet PkgConfig::PAINT)
+target_compile_options(workings_paint_plugin PRIVATE ${compile_quickly})
 target_link_options(workings_paint_plugin PRIVATE -Wl,--exclude-libs,ALL)
 # Its interface is C++ and changes with each release, so its name holds the whole version.
 set_target_properties(workings_paint_plugin PROPERTIES OUTPUT_NAME workings-paint

@@ -5,9 +5,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(g++ cmake ninja-build ccache libhwy-dev libtbb-dev libcli11-dev libfmt-dev
   nlohmann-json3-dev libcsv-dev libutf8proc-dev zlib1g-dev pkgconf libcairo2-dev libpango1.0-dev
-  libcgif-dev libxlsxwriter-dev libzip-dev libexpat1-dev libprotozero-dev libopenmpi-dev
+  libcgif-dev libxlsxwriter-dev libzip-dev libexpat1-dev libprotozero-dev
   libfast-float-dev fonts-dejavu-core fonts-wqy-microhei)
-test_packages=(libgtest-dev libgmock-dev libsvm-tools libgif-dev libpng-dev poppler-utils)
+test_packages=(libopenmpi-dev libgtest-dev libgmock-dev libsvm-tools libgif-dev libpng-dev poppler-utils)
 
 # need_packages NAME... installs those Debian packages that are missing.
 need_packages() {
@@ -29,7 +29,7 @@ need_packages() {
     fi
     as_root=(sudo)
   fi
-  echo "Installing ${missing[*]}" >&2
+  echo "Installing these Debian packages, which takes about a minute: ${missing[*]}" >&2
   {
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
@@ -37,15 +37,22 @@ need_packages() {
   } >&2 </dev/null
 }
 
-# build PRESET [TARGET] configures once, then builds what is stale; silent if nothing is.
+# build PRESET [TARGET [OPTION...]] builds what is stale, and is silent if nothing is. The OPTIONs go to
+# CMake if the folder is new. They may leave parts out, which a later call without them puts back.
 build() {
-  local preset=$1 target=${2:-all} folder=$root/build
+  local preset=$1 target=${2:-all} options=("${@:3}") folder=$root/build
   [[ $preset == release ]] || folder+=/$preset
   mkdir -p "$folder"
   (
     cd "$root" || exit
     flock 9
-    [[ -e $folder/build.ninja ]] || cmake --preset "$preset" --log-level=WARNING || exit
+    if [[ ! -e $folder/build.ninja ]]; then
+      ((${#options[@]} == 0)) || touch "$folder/.partial"
+      cmake --preset "$preset" --log-level=WARNING "${options[@]}" >/dev/null || exit
+    elif [[ -e $folder/.partial && ${#options[@]} == 0 ]]; then
+      cmake --preset "$preset" --log-level=WARNING -U 'WORKINGS_*' >/dev/null || exit
+      rm "$folder/.partial"
+    fi
     ninja -C "$folder" -j "$(nproc)" "$target" 2>&1 |
       sed -uE '/^ninja: (no work|Entering)|Re-checking globbed|^-- /d'
   ) >&2 </dev/null 9>"$folder/.lock"

@@ -53,9 +53,14 @@ target_sources(workings_api PUBLIC FILE_SET HEADERS
 set_target_properties(workings_api PROPERTIES OUTPUT_NAME workings EXPORT_NAME workings
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
-# Highway compiles a kernel's file once for each instruction set, and what the compiler inlines into
-# a model's hot loops should not depend on the files beside it.
-set_target_properties(workings_kernels workings_models PROPERTIES UNITY_BUILD OFF)
+foreach(name families pipeline formats sheet paint render explain workflow course documents api)
+  target_compile_options(workings_${name} PRIVATE ${compile_quickly})
+endforeach()
+# Highway compiles a kernel's file once for each instruction set.
+set_target_properties(workings_kernels PROPERTIES UNITY_BUILD OFF)
+# What the compiler inlines into these models' hot loops should not depend on the files beside them.
+file(GLOB hot_loops CONFIGURE_DEPENDS models/svm/*.cpp models/trees/*.cpp)
+set_source_files_properties(${hot_loops} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # At -O2, GCC leaves a short loop over vectors rolled up, and so keeps them in memory.
 target_compile_options(workings_kernels PRIVATE $<$<CONFIG:Release>:-O3>)
 # Register tiles are arrays of vectors, which SVE does not allow.

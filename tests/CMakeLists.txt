@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+add_compile_options(${compile_quickly})
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})

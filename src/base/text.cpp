@@ -44,11 +44,22 @@ std::string with_option_names(std::string words, const OptionNames* names, bool&
 
 }  // namespace
 
+Text::Text() = default;
+Text::Text(const Text& other) = default;
+Text::Text(Text&& other) noexcept = default;
+Text& Text::operator=(const Text& other) = default;
+Text& Text::operator=(Text&& other) noexcept = default;
+Text::~Text() = default;
+
+Text::Text(const std::string& verbatim) : Text(std::string_view(verbatim)) {}
+Text::Text(std::string_view verbatim) : words_(verbatim) {}
+Text::Text(const char* literal)
+    : words_(literal), kind_(words_.starts_with("--") ? Kind::option : Kind::verbatim) {}
 Text::Text(double number) : words_(fmt::format("{:.6g}", number)) {}
 
-Text Text::from_pattern(const char* pattern, std::vector<Text> arguments) {
+Text Text::from_pattern(const char* pattern, std::initializer_list<Text> arguments) {
   Text text(pattern);
-  text.arguments_ = std::move(arguments);
+  text.arguments_ = arguments;
   text.kind_ = Kind::pattern;
   return text;
 }

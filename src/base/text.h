@@ -24,18 +24,24 @@ using OptionNames = std::map<std::string, std::string>;
 // line, and {?…} encloses advice that is left out where a front end lacks an option that it names.
 class Text {
  public:
-  Text() = default;
+  // These are all defined out of line. Inlined at each of a thousand messages, they would slow the
+  // build noticeably.
+  Text();
+  Text(const Text& other);
+  Text(Text&& other) noexcept;
+  Text& operator=(const Text& other);
+  Text& operator=(Text&& other) noexcept;
+  ~Text();
+
   // The same in every language: a name, a number, a user's own text.
-  Text(std::string verbatim) : words_(std::move(verbatim)) {}
-  Text(std::string_view verbatim) : words_(verbatim) {}
-  // A literal such as "--lr" names an option.
-  Text(const char* literal)
-      : words_(literal), kind_(words_.starts_with("--") ? Kind::option : Kind::verbatim) {}
+  Text(const std::string& verbatim);
+  Text(std::string_view verbatim);
+  Text(const char* literal);  // one such as "--lr" names an option
   template <std::integral Integer>
-  Text(Integer number) : words_(std::to_string(number)) {}
+  Text(Integer number) : Text(std::to_string(number)) {}
   Text(double number);
 
-  static Text from_pattern(const char* pattern, std::vector<Text> arguments);
+  static Text from_pattern(const char* pattern, std::initializer_list<Text> arguments);
   // For words that come with their own translations, such as a lesson's.
   static Text in_each(FunctionRef<std::string(Language)> words);
 

@@ -29,7 +29,8 @@ class BoundaryDrawing {
         plane_(source.schema, cells_),
         answers_(ask(study.pipeline.model, cells_).values),
         grid_{cells_.levels} {
-    const bool labelled = target_.task != Task::clustering && !study.options.svm.one_class;
+    const bool labelled =
+        target_.task != Task::clustering && !study.options.traits().inputs.one_class;
     for (size_t r = 0; r < rows_.size(); ++r) {
       truths_.push_back(labelled ? study.set.truth[rows_[r]] : answers_[r]);
       points_.push_back(plane_.project(cells_.row(r)));
