@@ -142,9 +142,9 @@ class JsonRows final : public RowSource {
     if (column_of_.size() > limits::columns)
       throw error_at({table.file}, tr("there are more than {0} columns", limits::columns));
     if (!is_first_block_) {
-      return table.notes.emplace_back(
-          NoteCode::reading,
-          tr("{0}: skipped {1}, which the first rows lack", table.file, quote_list(names)));
+      table.notes.emplace_back(NoteCode::reading, tr("{0}: skipped {1}, which the first rows lack",
+                                                     table.file, quote_list(names)));
+      return;
     }
     require_memory(static_cast<double>(table.rows * names.size() * sizeof(double)));
     table.add_columns(names, options_.categorical,

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "formats/onnx/models.h"
+#include "formats/onnx/outputs.h"
 
 namespace workings::onnx {
 namespace {
