@@ -48,6 +48,7 @@ Worksheet step_sheet(const Arguments& arguments, const Pipeline& pipeline, Conso
 }
 
 Worksheet row_sheet(const Arguments& arguments, const Pipeline& pipeline, Console& console) {
+  const TrainOptions options = parse_update_options(pipeline, arguments.options);
   const size_t row = arguments.has("row") ? number_from_one(arguments, "row") : 1;
   const Table table = arguments.has("input")
                           ? typed_input(pipeline.schema, {arguments["input"]}, "--input")
@@ -56,7 +57,9 @@ Worksheet row_sheet(const Arguments& arguments, const Pipeline& pipeline, Consol
   if (arguments.has("label")) request.labels = {arguments["label"]};
   request.own_label = arguments.has("backprop");
   request.pretrain = arguments.has("rbm");
-  parse_row_options(pipeline, arguments.options, request);
+  request.target = options.columns.target;
+  request.seed = options.seed;
+  request.update = std::get<NetworkOptions>(options.family);
   return explain_row(pipeline, request, console.notes);
 }
 

@@ -48,7 +48,7 @@ Lines residual_grid(const RegressionMetrics& metrics, const Console& console) {
   Lines grid{{console.say(tr("percentile"))}, {console.say(tr("true − predicted"))}};
   for (size_t q = 0; q < metrics.residuals.size(); ++q) {
     grid[0].push_back(fmt::format("{:g}", 100 * RegressionMetrics::quantiles[q]));
-    grid[1].push_back(format_amount(metrics.residuals[q]));
+    grid[1].push_back(format_metric(metrics.residuals[q]));
   }
   return grid;
 }

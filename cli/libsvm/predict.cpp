@@ -9,7 +9,7 @@
 namespace workings::cli::libsvm {
 namespace {
 
-std::string spell_answers(const std::vector<Answer>& answers, const std::vector<int32_t>& labels) {
+std::string format_answers(const std::vector<Answer>& answers, const std::vector<int32_t>& labels) {
   std::string text;
   const auto end = std::back_inserter(text);
   if (!answers[0].probabilities.empty()) {
@@ -44,7 +44,7 @@ std::string preamble(const LibsvmModel& model, bool with_probabilities, const st
       sigma);
 }
 
-std::string spell_scores(const Scores& scores, size_t rows, SvmType type) {
+std::string format_scores(const Scores& scores, size_t rows, SvmType type) {
   if (!is_regression(type)) {
     return fmt::format("Accuracy = {:g}% ({}/{}) (classification)\n", scores.percent,
                        scores.correct, rows);
@@ -86,8 +86,9 @@ void run_svm_predict(Flags& flags, Console& console) {
   const Features features = packed(std::move(data.features));
   const std::vector<Answer> answers = answer(predictor, data, features, rows, with_probabilities);
 
-  write_file(files[2], spell_answers(answers, model.labels));
-  if (!quiet) console.print(opening + spell_scores(score(answers, data.labels), rows.size(), type));
+  write_file(files[2], format_answers(answers, model.labels));
+  if (!quiet)
+    console.print(opening + format_scores(score(answers, data.labels), rows.size(), type));
 }
 
 }  // namespace

@@ -61,7 +61,7 @@ class RangeFile {
   std::string_view line_;
 };
 
-std::string spell_interval(Interval interval) {
+std::string format_interval(Interval interval) {
   return fmt::format("{:.17g} {:.17g}\n", interval.low, interval.high);
 }
 
@@ -83,13 +83,13 @@ Ranges read_ranges(const std::string& path) {
   return ranges;
 }
 
-std::string spell_ranges(const Ranges& ranges) {
+std::string format_ranges(const Ranges& ranges) {
   std::string text;
   if (ranges.label)
-    text = "y\n" + spell_interval(ranges.label->to) + spell_interval(ranges.label->from);
-  text += "x\n" + spell_interval(ranges.to);
+    text = "y\n" + format_interval(ranges.label->to) + format_interval(ranges.label->from);
+  text += "x\n" + format_interval(ranges.to);
   for (const auto& [index, from] : ranges.from) {
-    if (index > 0) text += fmt::format("{} {}", index, spell_interval(from));
+    if (index > 0) text += fmt::format("{} {}", index, format_interval(from));
   }
   return text;
 }

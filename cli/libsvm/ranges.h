@@ -25,6 +25,6 @@ struct Ranges {
 };
 
 Ranges read_ranges(const std::string& path);
-std::string spell_ranges(const Ranges& ranges);
+std::string format_ranges(const Ranges& ranges);
 
 }  // namespace workings::cli::libsvm

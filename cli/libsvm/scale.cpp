@@ -154,7 +154,7 @@ void run_svm_scale(Flags& flags, Console& console) {
         NoteCode::output, tr("indices should start from 1: a range file does not keep index 0"));
   }
   if (given.restore) ranges = restore(*given.restore, ranges, console.notes);
-  if (given.save) write_file(*given.save, spell_ranges(ranges));
+  if (given.save) write_file(*given.save, format_ranges(ranges));
   const size_t before = std::get<SparseRows<double>>(table.block).values.size();
   if (const size_t after = print_rows(table, ranges, console); after > before) {
     console.notes.emplace_back(NoteCode::output,

@@ -41,7 +41,7 @@ void require_whole_labels(const Data& data) {
 
 // Scripts parse these lines, so they are LIBSVM's in every language. `weight` is that of both
 // classes, if they have the same.
-std::string spell_solution(const Solution& solution, SvmType type, std::optional<double> weight) {
+std::string format_solution(const Solution& solution, SvmType type, std::optional<double> weight) {
   std::string text = fmt::format("*\noptimization finished, #iter = {}\n", solution.iterations);
   if (type == SvmType::nu_svc) {
     text += fmt::format("C = {:f}\n", solution.implied_parameter);
@@ -182,7 +182,7 @@ class Training {
       const Solution& solution = fitted.solutions[d];
       std::optional<double> weight = pairs.empty() ? 1 : weight_of(labels[pairs[d].first]);
       if (!pairs.empty() && weight != weight_of(labels[pairs[d].second])) weight.reset();
-      text += spell_solution(solution, type(), weight);
+      text += format_solution(solution, type(), weight);
       if (solution.status == SolverStatus::converged) continue;
       note(type() == SvmType::nu_svc && solution.status == SolverStatus::stalled
                ? tr("the solver found no clear margin between the classes; raise -n")

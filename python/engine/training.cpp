@@ -78,10 +78,17 @@ std::tuple<Pipeline, std::string, nb::dict> fit(const FitData& data, const Optio
     });
   });
   nb::dict results;
-  for (auto& [name, value] : result.fit.named_results()) {
-    auto* list = std::get_if<std::vector<double>>(&value);
-    results[name.c_str()] = list != nullptr ? to_numpy(std::move(*list)) : nb::cast(value);
-  }
+  const auto to_python = [](const auto& own) {
+    nb::object converted;
+    if constexpr (requires { own.begin(); }) {
+      converted = to_numpy<double>({own.begin(), own.end()});
+    } else {
+      converted = nb::cast(own);
+    }
+    return converted;
+  };
+  for (const auto& [name, value] : result.fit.named_results())
+    results[name.c_str()] = std::visit(to_python, value);
   return {std::move(result.pipeline), result.fit.stopped, results};
 }
 
@@ -97,7 +104,7 @@ void bind_training(nb::module_& module) {
            nb::arg("weights").none(), nb::arg("offsets"));
   nb::class_<Epoch>(module, "Epoch")
       .def_prop_ro("risk", [](const Epoch& self) { return self.trainer.risk(); })
-      .def_prop_ro("gradient_norm", [](const Epoch& self) { return self.trainer.steepness(); })
+      .def_prop_ro("gradient_norm", [](const Epoch& self) { return self.trainer.gradient_norm(); })
       .def_prop_ro("rows", [](const Epoch& self) { return self.set.rows.train.size(); })
       .def_prop_rw(
           "rate", [](const Epoch& self) { return self.trainer.learning_rate(); },

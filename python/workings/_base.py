@@ -22,10 +22,10 @@ from workings._engine import Output
 from workings._messages import Messages
 from workings._parameters import (
     Options,
-    as_spelt,
     estimator,
     option,
     options_of,
+    same_words,
     settled_parameters,
     unsupported,
 )
@@ -34,8 +34,8 @@ from workings._samples import Array, Data, Inputs, Samples
 from workings._worksheet import Language, Path, Worksheet
 
 RandomState: TypeAlias = int | np.random.RandomState | None
-SCALED = as_spelt("robust", "zscore", "minmax") | {None: "none"}
-DEVICES = as_spelt("cpu", "cuda")
+SCALED = same_words("robust", "zscore", "minmax") | {None: "none"}
+DEVICES = same_words("cpu", "cuda")
 # The engine takes no tolerance of 0.
 LEAST_TOLERANCE = 1e-300
 # Nor an infinite C. This one's penalty changes no digit of a float.
@@ -172,7 +172,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """A step of the training, counted from 1, which is run again on the same `X` and `y`."""
         if step < 1:
             raise ValueError("steps count from 1")
-        targets = None if y is None else [spell_label(value) for value in np.ravel(y)]
+        targets = None if y is None else [format_label(value) for value in np.ravel(y)]
         if y is not None:
             check_consistent_length(X, y)
         with self._messages() as messages:
@@ -372,7 +372,7 @@ class ScalingEstimator(Estimator):
     scale: str | None = option("scale", None, SCALED)
 
 
-def spell_label(label: object) -> str:
+def format_label(label: object) -> str:
     """A float32 is spelt as the double that training saw."""
     return str(float(label) if isinstance(label, np.floating) else label)
 
@@ -383,7 +383,7 @@ def explain_row(
     if rate is not None and (label is None or not rate > 0):
         raise ValueError("rate must be more than 0, and needs a label")
     messages = Messages()
-    labels = [] if label is None else [spell_label(label)]
+    labels = [] if label is None else [format_label(label)]
     sheet = _engine.explain_row(model, row, labels, rate, messages)
     messages.warn(stacklevel=3)
     return Worksheet(sheet, lang)

@@ -3,8 +3,7 @@ from dataclasses import KW_ONLY
 import numpy as np
 
 from workings import _engine
-from workings._base import Estimator, RandomState, Training
-from workings._base import Trained
+from workings._base import Estimator, RandomState, Trained, Training
 from workings._parameters import estimator, one_of, option, positional_estimator
 from workings._samples import Array, Data
 from workings._tasks import ProbabilisticClassifier, Regressor
@@ -81,7 +80,7 @@ class HistGradientBoostingClassifier(ProbabilisticClassifier, Boosting):
 
 @positional_estimator
 class HistGradientBoostingRegressor(Regressor, Boosting):
-    """Gradient-boosted trees for amounts. See `HistGradientBoostingClassifier`."""
+    """Gradient-boosted trees for regression. See `HistGradientBoostingClassifier`."""
 
     loss: str = one_of("squared_error")
     _: KW_ONLY

@@ -10,9 +10,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array
 
 from workings import _engine
-from workings._base import RandomState, ScalingEstimator, Training, checked_weights
+from workings._base import RandomState, ScalingEstimator, Trained, Training, checked_weights
 from workings._engine import Output
-from workings._base import Trained
+from workings._messages import Messages
 from workings._parameters import one_of, option, positional_estimator, unsupported
 from workings._samples import Array, Data
 
@@ -74,14 +74,16 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Sc
             return
         if np.ndim(self.init) != 2 or len(self.init) != self.n_clusters:
             raise unsupported(self, "init", "'k-means++', or an array with a row for each centre")
-        centres = check_array(self.init, dtype=np.float64)
-        centres = centres - [training.offsets.get(c, 0.0) for c in range(centres.shape[1])]
-        start = {"model": "kmeans", "centres": centres.tolist()}
+        centroids = check_array(self.init, dtype=np.float64)
+        centroids = centroids - [training.offsets.get(c, 0.0) for c in range(centroids.shape[1])]
+        start = {"model": "kmeans", "centres": centroids.tolist()}
         training.start = _engine.Model(json.dumps(start).encode())
 
     def _finish(self, trained: Trained, training: Training) -> None:
         model, samples, threads = self._fitted.model, training.samples, self._threads()
-        self.labels_ = model.predict(samples, Output.classes, threads, False, []).astype(np.int32)
+        self.labels_ = model.predict(samples, Output.classes, threads, False, Messages()).astype(
+            np.int32
+        )
         self.inertia_ = float(trained.results["inertia"][0])
         self.n_iter_ = trained.results["iterations"]
         if (found := len(np.unique(self.labels_))) < self.n_clusters:

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from workings import _engine, _torch
-from workings._base import Estimator, Fitted, explain_row, spell_label
+from workings._base import Estimator, Fitted, explain_row, format_label
 from workings._samples import Data, in_order, is_frame, one_row
 from workings._worksheet import Language, Worksheet
 
@@ -19,7 +19,7 @@ Document = dict[str, Any]
 def _network(mlp: Any) -> Document:
     classifies = hasattr(mlp, "classes_")
     if mlp.out_activation_ == "exp" or (mlp.out_activation_ != "softmax" and mlp.n_outputs_ > 1):
-        raise ValueError("only a network that gives one class, or one amount, can be explained")
+        raise ValueError("only a network that gives one class, or one value, can be explained")
     layers: list[Document] = []
     for weights, bias in zip(mlp.coefs_, mlp.intercepts_, strict=True):
         if layers:
@@ -67,7 +67,7 @@ def _machine(svm: Any) -> Document:
 def _schema(model: Any) -> Document:
     target: Document = {"name": "(target)", "task": "regression"}
     if hasattr(model, "classes_"):
-        target |= {"task": "classification", "classes": list(map(spell_label, model.classes_))}
+        target |= {"task": "classification", "classes": list(map(format_label, model.classes_))}
     if not (names := list(getattr(model, "feature_names_in_", []))):
         numbered = {"width": model.n_features_in_, "first_index": 1, "centres": [0], "spreads": [1]}
         return {"columns": [], "header": False, "numbered_inputs": numbered, "target": target}

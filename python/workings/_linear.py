@@ -5,9 +5,7 @@ from typing import Self
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from workings import _engine
-from workings._base import ENDLESS_C, RandomState, ScalingEstimator, Training
-from workings._base import Trained
+from workings._base import ENDLESS_C, RandomState, ScalingEstimator, Trained, Training
 from workings._parameters import (
     FLAG_OF_ITS_ABSENCE,
     estimator,
@@ -184,12 +182,12 @@ class Lasso(LeastSquares):
 
 @estimator
 class ElasticNet(Lasso):
-    """`Lasso` where only the share `l1_ratio` of `alpha` is on ‖w‖₁, and the rest on ½‖w‖²."""
+    """`Lasso` where only the fraction `l1_ratio` of `alpha` is on ‖w‖₁, and the rest on ½‖w‖²."""
 
     l1_ratio: float = 0.5
 
     def _prepare(self, training: Training) -> None:
         self._require("alpha", lambda alpha: alpha >= 0, "0 or more")
-        self._require("l1_ratio", lambda share: 0 <= share <= 1, "0 to 1")
+        self._require("l1_ratio", lambda fraction: 0 <= fraction <= 1, "0 to 1")
         training.options["l1"] = str(self.alpha * self.l1_ratio)
         training.options["l2"] = str(self.alpha * (1 - self.l1_ratio))

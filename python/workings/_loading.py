@@ -7,7 +7,7 @@ from workings._base import Estimator, Fitted
 from workings._parameters import Options, parameters_from
 from workings._worksheet import Path
 
-# For classes, and for amounts.
+# For classification, and for regression.
 BY_KIND: dict[str, tuple[type[Estimator], type[Estimator]]] = {
     "mlp": (_networks.MLPClassifier, _networks.MLPRegressor),
     "cnn": (_networks.MLPClassifier, _networks.MLPRegressor),

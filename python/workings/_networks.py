@@ -9,24 +9,23 @@ from sklearn.metrics import r2_score
 from sklearn.utils.metaestimators import available_if
 
 from workings import _engine
-from workings._base import DEVICES, SCALED, RandomState, ScalingEstimator, Training
+from workings._base import DEVICES, SCALED, RandomState, ScalingEstimator, Trained, Training
 from workings._epochs import Judge, Record
-from workings._base import Trained
 from workings._parameters import (
     FLAG,
     FLAG_OF_ITS_ABSENCE,
-    as_spelt,
     estimator,
     one_of,
     option,
     positional_estimator,
+    same_words,
     unsupported,
 )
 from workings._samples import Array, Data
 from workings._tasks import Classifier, ProbabilisticClassifier, Regressor
 
-ACTIVATIONS = {"logistic": "sigmoid"} | as_spelt(*_engine.activations)
-SOLVERS = {"sgd": "momentum"} | as_spelt("adam", "lbfgs", "adagrad", "rmsprop")
+ACTIVATIONS = {"logistic": "sigmoid"} | same_words(*_engine.activations)
+SOLVERS = {"sgd": "momentum"} | same_words("adam", "lbfgs", "adagrad", "rmsprop")
 AUTO_BATCH = 200
 
 
@@ -63,7 +62,7 @@ class Network(ScalingEstimator):
 
     def _prepare(self, training: Training) -> None:
         for name in ("momentum", "beta_1", "validation_fraction"):
-            self._require(name, lambda share: 0 <= share < 1, "0 or more, and less than 1")
+            self._require(name, lambda fraction: 0 <= fraction < 1, "0 or more, and less than 1")
         for name in ("tol", "power_t", "n_iter_no_change"):
             self._require(name, lambda number: number >= 0, "0 or more")
         if 0 in np.ravel(vars(self)["hidden_layer_sizes"]):
@@ -147,7 +146,7 @@ class NetworkRegressor(Regressor):
 
 @estimator
 class Mlp(Network):
-    init: str = option("init", "xavier", as_spelt("xavier", "auto", "fan_in", "kaiming", "lecun"))
+    init: str = option("init", "xavier", same_words("xavier", "auto", "fan_in", "kaiming", "lecun"))
     dropout: float = option("dropout", 0.0)
     batch_norm: bool = option("batch-norm", False, FLAG)
     residual: bool = option("residual", False, FLAG)
@@ -221,7 +220,7 @@ class MLPClassifier(NetworkClassifier, Mlp):
 
 @positional_estimator
 class MLPRegressor(NetworkRegressor, Mlp):
-    """A multi-layer perceptron for amounts. See `MLPClassifier`."""
+    """A multi-layer perceptron for regression. See `MLPClassifier`."""
 
     loss: str = one_of("squared_error")
     hidden_layer_sizes: Sequence[int] | int = option("hidden", (100,))
@@ -258,14 +257,14 @@ class KANClassifier(NetworkClassifier, Kan):
     """A Kolmogorov-Arnold network for classes: each edge is a learned curve.
 
     `grid` is the number of a curve's intervals, or several such in turn, which share `max_iter`.
-    `order` is the splines' degree. `prune` removes the edges that vary less than this share of
+    `order` is the splines' degree. `prune` removes the edges that vary less than this fraction of
     their layer's strongest. It trains as `MLPClassifier` does, but scales its inputs by default.
     """
 
 
 @estimator
 class KANRegressor(NetworkRegressor, Kan):
-    """A Kolmogorov-Arnold network for amounts. See `KANClassifier`."""
+    """A Kolmogorov-Arnold network for regression. See `KANClassifier`."""
 
 
 @positional_estimator
@@ -285,11 +284,11 @@ class Mixture(Network):
 class MoEClassifier(NetworkClassifier, Mixture):
     """A mixture of experts for classes.
 
-    A gate wakes the `top_k` best of `n_experts` networks for each row. `balance` weighs the loss
+    A gate routes each row to the `top_k` best of `n_experts` networks. `balance` weighs the loss
     that evens their load. It trains as `MLPClassifier` does, but scales its inputs by default.
     """
 
 
 @estimator
 class MoERegressor(NetworkRegressor, Mixture):
-    """A mixture of experts for amounts. See `MoEClassifier`."""
+    """A mixture of experts for regression. See `MoEClassifier`."""

@@ -40,11 +40,11 @@ def one_of(default: T, *others: object) -> T:
     return option("", default, dict.fromkeys((default, *others)))
 
 
-def as_spelt(*words: str) -> dict[object, str | None]:
+def same_words(*words: str) -> dict[object, str | None]:
     return {word: word for word in words}
 
 
-def spelt(value: object) -> str:
+def format_option(value: object) -> str:
     if isinstance(value, Iterable) and not isinstance(value, str):
         return ",".join(map(str, value)) or "0"
     return str(value)
@@ -87,14 +87,14 @@ def options_of(owner: Any) -> Options:
             except (KeyError, TypeError):
                 raise unsupported(owner, name, " or ".join(map(repr, choices))) from None
         if value is not None:
-            options[option_name] = spelt(value)
+            options[option_name] = format_option(value)
     return options
 
 
 def settled_parameters(owner: Any) -> dict[str, str]:
     """Those that shape a model, which further training cannot change."""
     return {
-        name: spelt(getattr(owner, name))
+        name: format_option(getattr(owner, name))
         for name, option_name, _ in _declared(owner)
         if option_name in _engine.fixed_by_start
     }

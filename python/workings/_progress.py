@@ -8,7 +8,7 @@ WIDTH = 30
 
 @contextmanager
 def progress_bar(title: str, shown: bool) -> Iterator[Callable[[float], None] | None]:
-    """Gives a function that draws the share that is done, on standard error."""
+    """Gives a function that draws the fraction that is done, on standard error."""
     if not shown:
         yield None
         return

@@ -6,24 +6,22 @@ from scipy import sparse
 from sklearn.base import OutlierMixin
 from sklearn.utils.metaestimators import available_if
 
-from workings import _engine
-from workings._base import DEVICES, RandomState, ScalingEstimator, Training
+from workings._base import DEVICES, RandomState, ScalingEstimator, Trained, Training
 from workings._engine import Output
-from workings._base import Trained
 from workings._parameters import (
     FLAG,
     FLAG_OF_ITS_ABSENCE,
-    as_spelt,
     estimator,
     one_of,
     option,
+    same_words,
     unsupported,
 )
 from workings._samples import Array, Data
 from workings._tasks import Classifier, ProbabilisticClassifier, Regressor
 from workings._worksheet import Path
 
-KERNELS = as_spelt("linear", "poly", "rbf", "sigmoid", "exponential")
+KERNELS = same_words("linear", "poly", "rbf", "sigmoid", "exponential")
 KERNELS_OF = {
     "gamma": ("poly", "rbf", "sigmoid", "exponential"),
     "degree": ("poly",),
@@ -244,14 +242,14 @@ class SVC(SvmClassifier):
 
 @estimator
 class NuSVC(SvmClassifier):
-    """`SVC` where, in place of `C`, at least the share `nu` of the rows are support vectors."""
+    """`SVC` where, in place of `C`, at least the fraction `nu` of the rows are support vectors."""
 
     nu: float = option("nu", 0.5)
 
 
 @estimator
 class SVR(Regressor, Svm):
-    """A support vector machine for amounts, which ignores errors up to `epsilon`. See `SVC`."""
+    """A support vector machine for regression, which ignores errors up to `epsilon`. See `SVC`."""
 
     C: float = option("C", 1.0)
     epsilon: float = option("epsilon", 0.1)
@@ -259,7 +257,7 @@ class SVR(Regressor, Svm):
 
 @estimator
 class NuSVR(Regressor, Svm):
-    """`SVR` with `nu`, the least share of support vectors, in place of `epsilon`."""
+    """`SVR` with `nu`, the least fraction of support vectors, in place of `epsilon`."""
 
     C: float = option("C", 1.0)
     nu: float = option("nu", 0.5)
@@ -267,7 +265,7 @@ class NuSVR(Regressor, Svm):
 
 @estimator
 class OneClassSVM(OutlierMixin, Svm):  # type: ignore[misc]
-    """Learns what is normal, and leaves at most the share `nu` of the rows outside. See `SVC`."""
+    """Learns what is normal. At most the fraction `nu` of the rows are outliers. See `SVC`."""
 
     nu: float = option("nu", 0.5)
 

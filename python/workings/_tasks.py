@@ -1,4 +1,4 @@
-"""Estimators of classes, and of amounts."""
+"""Estimators for classification and for regression."""
 
 import json
 from itertools import pairwise
@@ -11,7 +11,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 
 from workings import _engine
-from workings._base import Estimator, Training, spell_label
+from workings._base import Estimator, Training, format_label
 from workings._engine import Output
 from workings._parameters import estimator
 from workings._samples import Array, Data
@@ -75,7 +75,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
             raise ValueError(f"y has the classes {strangers}, which are not in {list(place_of)}")
         if len(self.classes_) < 2:
             raise ValueError("y has 1 class, and a classifier needs at least two")
-        training.classes = [spell_label(label) for label in self.classes_]
+        training.classes = [format_label(label) for label in self.classes_]
         training.targets = np.array([place_of[own] for own in labels.tolist()], np.float64)[places]
         if self.class_weight is None:
             return
@@ -127,11 +127,11 @@ class ProbabilisticClassifier(Classifier):
 
 class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Learns the amounts `y` from an array, a sparse matrix or a frame."""
+        """Learns the targets `y` from an array, a sparse matrix or a frame."""
         return self._fit(X, y, sample_weight)
 
     def predict(self, X: Data) -> Array:
-        """Each row's amount."""
+        """Each row's predicted value."""
         return self._predict(X, Output.values)
 
     def _read_targets(self, y: Data, training: Training) -> None:

@@ -10,28 +10,27 @@ from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted
 
 from workings import _engine
-from workings._base import Estimator, RandomState, Training
-from workings._base import Trained
+from workings._base import Estimator, RandomState, Trained, Training
 from workings._parameters import (
     FLAG_OF_ITS_ABSENCE,
-    as_spelt,
     estimator,
     one_of,
     option,
     positional_estimator,
+    same_words,
     unsupported,
 )
 from workings._samples import Array, Data
 from workings._tasks import ProbabilisticClassifier, Regressor
 
-CLASS_CRITERIA = as_spelt("gini", "entropy") | {"log_loss": "entropy"}
+CLASS_CRITERIA = same_words("gini", "entropy") | {"log_loss": "entropy"}
 
 
 @dataclass(frozen=True)
 class Nodes:
     """A tree's nodes, under the names of scikit-learn's `tree_`.
 
-    `value` is NaN except at the leaves, and `threshold` is NaN for a question about categories.
+    `value` is NaN except at the leaves, and `threshold` is NaN for a categorical split.
     """
 
     node_count: int
@@ -45,9 +44,9 @@ class Nodes:
     value: Array
 
 
-def _as_shares(amounts: Array) -> Array:
-    totals = amounts.sum(axis=-1, keepdims=True)
-    return np.asarray(amounts / np.where(totals > 0, totals, 1))
+def _as_fractions(values: Array) -> Array:
+    totals = values.sum(axis=-1, keepdims=True)
+    return np.asarray(values / np.where(totals > 0, totals, 1))
 
 
 @estimator
@@ -66,11 +65,13 @@ class ExactTrees(Estimator):
     _takes_nan = True
 
     def _count(self, name: str, whole: float, rounding: Any = math.ceil) -> int:
-        """A parameter that is a count, or a share of the `whole`."""
+        """A parameter that is a count, or a fraction of the `whole`."""
         value = getattr(self, name)
         if isinstance(value, numbers.Integral):
             return int(value)
-        self._require(name, lambda share: 0 < share <= 1, "a whole number, or a share up to 1")
+        self._require(
+            name, lambda fraction: 0 < fraction <= 1, "a whole number, or a fraction up to 1"
+        )
         return max(1, int(rounding(value * whole)))
 
     def _features_to_try(self) -> int:
@@ -90,10 +91,10 @@ class ExactTrees(Estimator):
         }
 
     def _finish(self, trained: Trained, training: Training) -> None:
-        self._importances = _as_shares(
+        self._importances = _as_fractions(
             trained.results["impurity_decreases"].reshape(-1, self.n_features_in_)
         )
-        self.feature_importances_ = _as_shares(self._importances.sum(axis=0))
+        self.feature_importances_ = _as_fractions(self._importances.sum(axis=0))
 
     def _adopt(self, model: _engine.Model) -> None:
         super()._adopt(model)
@@ -117,7 +118,7 @@ class Tree(ExactTrees):
         return _engine.tree_leaves(self._fitted.model, self._samples(X))[:, 0]
 
     def get_depth(self) -> int:
-        """The most questions on the way to a leaf."""
+        """The most splits on the way to a leaf."""
         return self.tree_.max_depth
 
     def get_n_leaves(self) -> int:
@@ -159,7 +160,7 @@ class DecisionTreeClassifier(TreeClassifier, Tree):
 
 @estimator
 class DecisionTreeRegressor(Regressor, Tree):
-    """A decision tree for amounts. See `DecisionTreeClassifier`."""
+    """A decision tree for regression. See `DecisionTreeClassifier`."""
 
     criterion: str = one_of("squared_error")
 
@@ -206,7 +207,7 @@ class Forest(ExactTrees):
         total = training.rows if training.weights is None else float(training.weights.sum())
         self._require(
             "max_samples",
-            lambda share: 0 < share * total < 2**31,
+            lambda fraction: 0 < fraction * total < 2**31,
             f"a whole number, or a fraction above 0 that draws under 2**31 of {total:g} samples",
         )
         size = max(1, int(self.max_samples * total))
@@ -258,7 +259,7 @@ class RandomForestClassifier(TreeClassifier, Forest):
 
 @estimator
 class RandomForestRegressor(Regressor, Forest):
-    """A random forest for amounts. See `RandomForestClassifier`."""
+    """A random forest for regression. See `RandomForestClassifier`."""
 
     criterion: str = one_of("squared_error")
     max_features: float | str | None = option("max-features", 1.0)

@@ -283,7 +283,9 @@ std::string Model::explain(std::span<const Field> row, WorksheetFormat format,
   return run_call(options, [&](Call& call) {
     const Pipeline& pipeline = call.request_for(state_->pipeline).pipeline;
     require_size(pipeline.schema.input_count(), row.size());
-    return call.render(explain_row(pipeline, {table_of_cells(pipeline, row)}, call.notes), format);
+    Table table = table_of_cells(pipeline, row);
+    table.lines = {0};  // it is from no file
+    return call.render(explain_row(pipeline, {table}, call.notes), format);
   });
 }
 

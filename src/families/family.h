@@ -51,12 +51,11 @@ struct ScoreTraits {
   bool can_be_calibrated = false;  // training with --probability would give it probabilities
 };
 
-// A field of a family's Result, under the name that JSON and Python give it.
+// A field of a family's Result, under the name that JSON and Python give it. A long list is
+// borrowed.
 struct NamedResult {
   std::string name;
-  std::variant<size_t, double, std::vector<double>> value;
-
-  bool operator==(const NamedResult&) const = default;
+  std::variant<size_t, double, std::vector<double>, std::span<const double>> value;
 };
 
 // What the user chose, for the checks that look at several options together.

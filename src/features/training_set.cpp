@@ -59,8 +59,7 @@ size_t target_column(const Table& table, const TrainingSetOptions& options, cons
   if (options.columns.target) return table.require(*options.columns.target);
   if (fixed != nullptr) {
     if (const auto column = match_columns(*fixed, table).target) return *column;
-    throw error_at({table.file},
-                   tr("there is no target column to score against; --target names one"));
+    throw error_at({table.file}, tr("there is no target column to score against; pass --target"));
   }
   return default_target(table, options.columns, notes);
 }

@@ -56,7 +56,7 @@ Pipeline read_document(const JsonReader& document, const Tensors& store) {
     throw document.fault(tr("this model cannot do {0}", name_of(pipeline.schema.target.task)));
   pipeline.model.visit([&](const auto& model) { check_schema(model, pipeline.schema, document); });
   if (const auto training = document.find("training")) pipeline.training = read_training(*training);
-  // Format 1 split copies like any rows, and its training must replay and resume as it ran.
+  // Format 1 split duplicates like any rows, and its training must replay and resume as it ran.
   if (version == 1 && pipeline.training) pipeline.training->options["textbook"] = "true";
   if (version == 1 && schema && !pipeline.schema.had_header)
     pipeline.schema.keeps_axis_order = true;

@@ -124,8 +124,8 @@ Metrics measure(const Target& target, const std::vector<double>& truth, const Ro
   std::vector<double> picked;
   for (const Row row : rows) picked.push_back(truth[row]);
   if (target.task == Task::regression)
-    return {rows.size(), measure_values(target, picked, predictions)};
-  return {rows.size(), measure_classes(target, picked, predictions)};
+    return {rows.size(), measure_values(target, picked, predictions), target.baseline};
+  return {rows.size(), measure_classes(target, picked, predictions), target.baseline};
 }
 
 const Column* cluster_labels(const Table& table, const ColumnMatch& match, Notes& notes) {
@@ -152,7 +152,7 @@ TestSet make_test_set(const Schema& schema, const Table& table,
         {table.file},
         table.has_images()
             ? tr("the images need their labels: pass --labels, or --test-labels with --test")
-            : tr("there is no target column to score against; --target names one"));
+            : tr("there is no target column to score against; pass --target"));
   }
   Targets targets = read_targets(schema.target, table, *match.target, notes);
   return {encode(schema, table, match, notes, table.communicator->shard()), std::move(targets)};

@@ -38,6 +38,7 @@ struct ClusterMetrics {
 struct Metrics {
   size_t rows = 0;
   std::variant<ClassMetrics, RegressionMetrics, ClusterMetrics> figures;
+  std::optional<double> baseline;  // the constant answer that the baseline figures are of
 };
 
 // `truth` has a value for each row of the table; `predictions` one for each of `rows`. Clusters

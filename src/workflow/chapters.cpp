@@ -51,7 +51,7 @@ Figures mistake_figures(const Study& study, bool with_worksheets) {
   const Target& target = study.pipeline.schema.target;
   const Predictions& answers = study.predictions;
   const bool has_probabilities = answers.probabilities.cols() > 0;
-  const auto spell_answer = [&](double value) {
+  const auto format_answer = [&](double value) {
     return target.task == Task::regression ? format_target_value(study, value)
                                            : format_prediction(target, value);
   };
@@ -66,7 +66,7 @@ Figures mistake_figures(const Study& study, bool with_worksheets) {
   for (const Row position : positions) {
     const Row row = study.rows()[position];
     const double answer = answers.values[position];
-    listing.rows.push_back({row + 1, spell_answer(study.truth()[row]), spell_answer(answer)});
+    listing.rows.push_back({row + 1, format_answer(study.truth()[row]), format_answer(answer)});
     if (has_probabilities)
       listing.rows.back().emplace_back(
           percent(answers.probabilities(position, static_cast<size_t>(answer))));

@@ -103,17 +103,12 @@ bool is_for_update(const Option& option) {
                             option.name) > 0;
 }
 
-void parse_row_options(const Pipeline& pipeline, OptionValues values, RowRequest& request) {
+TrainOptions parse_update_options(const Pipeline& pipeline, const OptionValues& values) {
   for (const auto& [name, value] : values) {
     require_usage(takes_option(*pipeline.kind, name),
                   tr("--model {0} does not take {1}", pipeline.kind->name, option_text(name)));
   }
-  // Whatever the model, the update's options are a subset of a network's.
-  const TrainOptions options =
-      parse_options(merged(std::move(values), {{"model", "mlp"}, {"optimizer", "sgd"}}));
-  request.target = options.columns.target;
-  request.seed = options.seed;
-  request.update = std::get<NetworkOptions>(options.family);
+  return parse_options(merged(values, {{"model", "mlp"}, {"optimizer", "sgd"}}));
 }
 
 OptionValues replay_read_options(const Pipeline& pipeline, const OptionValues& given) {

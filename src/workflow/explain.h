@@ -14,8 +14,9 @@ Worksheet explain_step(const Pipeline& pipeline, const ReplayRequest& request, N
 
 // Whether this option of `train` also applies to a step on one labelled row.
 bool is_for_update(const Option& option);
-// Sets the request's target, seed and update rule from options as a person types them.
-void parse_row_options(const Pipeline& pipeline, OptionValues values, RowRequest& request);
+// The options of a step on one labelled row, as a person types them. Whatever the model, they are a
+// subset of a network's.
+TrainOptions parse_update_options(const Pipeline& pipeline, const OptionValues& values);
 
 // The options with which to read the data of a replay: those `given`, or else the recorded ones.
 OptionValues replay_read_options(const Pipeline& pipeline, const OptionValues& given);

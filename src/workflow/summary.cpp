@@ -102,7 +102,7 @@ Json ranking_json(const Ranking& ranking) {
 
 }  // namespace
 
-std::string format_amount(double value) {
+std::string format_metric(double value) {
   const double size = std::abs(value);
   return size >= 1000 && size < 1e12 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
 }
@@ -111,7 +111,7 @@ Text describe_model(const Pipeline& pipeline) {
   return tr("{0}: {1}", pipeline.kind->name, pipeline.model.describe());
 }
 
-Text score_factsd_rows(ScoredOn scored_on, size_t rows) {
+Text describe_scored_rows(ScoredOn scored_on, size_t rows) {
   switch (scored_on) {
     case ScoredOn::test: return tr("{0:test row|test rows}", rows);
     case ScoredOn::holdout: return tr("{0:held-out row|held-out rows}", rows);
@@ -156,15 +156,15 @@ Facts score_facts(const Metrics& metrics, const Pipeline& pipeline, const Text& 
              percent(classes->balanced_accuracy),
              percent(1 / static_cast<double>(target.classes.size()))));
     }
-    if (classes->baseline_accuracy && target.baseline) {
+    if (classes->baseline_accuracy && metrics.baseline) {
       facts.emplace_back(tr("Baseline"), tr("accuracy {0}, by always answering {1}",
                                             percent(*classes->baseline_accuracy),
-                                            quote(format_prediction(target, *target.baseline))));
+                                            quote(format_prediction(target, *metrics.baseline))));
     }
     return facts;
   }
   if (const auto* clusters = std::get_if<ClusterMetrics>(&metrics.figures)) {
-    facts.emplace_back(tr("Score"), tr("inertia {0} on {1}", format_amount(clusters->inertia),
+    facts.emplace_back(tr("Score"), tr("inertia {0} on {1}", format_metric(clusters->inertia),
                                        tr("{0:row|rows}", metrics.rows)));
     if (!clusters->adjusted_rand) return facts;
     facts.emplace_back(tr("Agreement"), tr("adjusted Rand index {0} with the labels; 0 is chance",
@@ -173,13 +173,13 @@ Facts score_facts(const Metrics& metrics, const Pipeline& pipeline, const Text& 
   }
   const auto& values = std::get<RegressionMetrics>(metrics.figures);
   const std::string r2 =
-      values.r2 > -10 ? fmt::format("{:.3f}", values.r2) : format_amount(values.r2);
+      values.r2 > -10 ? fmt::format("{:.3f}", values.r2) : format_metric(values.r2);
   facts.emplace_back(tr("Score"), tr("R² {0}, RMSE {1}, MAE {2} on {3}", r2,
-                                     format_amount(values.rmse), format_amount(values.mae), rows));
-  if (values.baseline_rmse && target.baseline) {
+                                     format_metric(values.rmse), format_metric(values.mae), rows));
+  if (values.baseline_rmse && metrics.baseline) {
     facts.emplace_back(tr("Baseline"),
                        tr("RMSE {0}, by always answering the mean, {1}",
-                          format_amount(*values.baseline_rmse), format_amount(*target.baseline)));
+                          format_metric(*values.baseline_rmse), format_metric(*metrics.baseline)));
   }
   return facts;
 }
@@ -188,7 +188,7 @@ Facts model_facts(const TrainResult& result) {
   Facts facts{{tr("Model"), describe_model(result.pipeline)},
               {tr("Training"),
                tr("{0} s; {1}", fmt::format("{:.2f}", result.fit_seconds), result.fit.ending)}};
-  const Text rows = score_factsd_rows(result.scored_on, result.metrics.rows);
+  const Text rows = describe_scored_rows(result.scored_on, result.metrics.rows);
   std::ranges::copy(score_facts(result.metrics, result.pipeline, rows), std::back_inserter(facts));
   return facts;
 }

@@ -14,7 +14,7 @@ Text describe_inputs(const Schema& schema);
 Text describe_model(const Pipeline& pipeline);
 Text describe_scored_rows(ScoredOn scored_on, size_t rows);
 // A regression's value or error, to about four digits.
-std::string format_amount(double value);
+std::string format_metric(double value);
 
 // `rows` says which rows were scored.
 Facts score_facts(const Metrics& metrics, const Pipeline& pipeline, const Text& rows);

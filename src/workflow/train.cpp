@@ -168,8 +168,8 @@ TrainResult train_best(const TrainRequest& request, const CrossValidation& plan,
   if (request.start != nullptr) {
     notes.emplace_back(
         NoteCode::scoring,
-        tr("every fold starts from the --from model, so rows that it has already learnt flatter "
-           "the score"));
+        tr("every fold starts from the --from model, so rows that it has already learnt make "
+           "the score optimistic"));
   }
   Notes repeated;
   const Folds folds(*request.data.table, training_set_for(request, options, repeated), options,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "families/fit.h"
 #include "features/array_data.h"
 #include "pipeline/study/study.h"
 #include "workflow/selection/search.h"

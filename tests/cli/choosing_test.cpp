@@ -57,7 +57,7 @@ TEST_F(Choosing, AScoreIsNotMadeOutToSayMoreThanItDoes) {
   EXPECT_THAT(output("train iris.csv --model logistic --class-weight balanced"),
               HasSubstr("guessing gets 33.3%"));
   output("train iris.csv --epochs 1 -o start");
-  EXPECT_THAT(run("train iris.csv --from start --epochs 1 --cv 2").err, HasSubstr("flatter"));
+  EXPECT_THAT(run("train iris.csv --from start --epochs 1 --cv 2").err, HasSubstr("optimistic"));
   EXPECT_FALSE(
       json("train iris.csv --model kmeans --target 1")["metrics"].contains("adjusted_rand"));
 }

@@ -68,6 +68,16 @@ TEST_F(KindsCommands, EachNoteHasACode) {
   EXPECT_THAT(trained["notes"][2].get<std::string>(), HasSubstr("'same'"));
 }
 
+TEST_F(KindsCommands, ARefitShowsTheBaselineThatWasScored) {
+  const auto baseline = [&](const std::string& more) {
+    const std::string text =
+        output("train penguins.csv --target body_mass_g --model linear -o m" + more);
+    const size_t start = text.find("Baseline");
+    return text.substr(start, text.find('\n', start) - start);
+  };
+  EXPECT_EQ(baseline(" --refit"), baseline(""));
+}
+
 TEST_F(KindsCommands, TheWrongKindForTheJobNamesTheRightOne) {
   const test::Outcome classes = run("train iris.csv --model linear");
   EXPECT_EQ(classes.status, 1);

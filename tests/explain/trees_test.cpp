@@ -66,7 +66,7 @@ class TreeChecker : public testing::Test {
  protected:
   void fit(const OptionValues& values) {
     pipeline = train_on(table, values, 3).pipeline;
-    set = training_set_again(pipeline, {table});
+    set = same_training_set(pipeline, table, "");
   }
   Source source() const { return {pipeline.schema, table, match_columns(pipeline.schema, table)}; }
   static void expect_refused(FunctionRef<void()> draw) {
@@ -96,12 +96,16 @@ TEST_F(TreeChecker, RefusesAWrongTurnOrScore) {
 
 TEST_F(TreeChecker, RefusesAWrongGainOrCentroid) {
   fit({{"model", "tree"}});
-  SplitReplay replay = replay_split(pipeline, set, {table, 2});
+  const TrainOptions options = recorded_options(pipeline);
+  const ForestTraining training = forest_training({set, options});
+  SplitReplay replay{fit_forest(training).model, Criterion::gini, 0, watch_split(training, 0, 1)};
+  ASSERT_TRUE(is_laid_out(split_sheet(source(), set.examples, replay)));
   replay.split.candidates[replay.split.chosen].gain += 0.001;
   expect_refused([&] { split_sheet(source(), set.examples, replay); });
 
   fit({{"model", "kmeans"}, {"clusters", "3"}});
-  KmeansFit run = replay_kmeans(pipeline, set, {table, 1});
+  KmeansFit run = fit_kmeans(kmeans_training({set, recorded_options(pipeline)}), {0, 1});
+  ASSERT_TRUE(is_laid_out(iterations_sheet(source(), set, run, 1)));
   run.watched[0].after = run.watched[0].before;
   expect_refused([&] { iterations_sheet(source(), set, run, 1); });
 }

@@ -17,7 +17,7 @@ using namespace test;
 class GoingOn : public testing::Test {
  protected:
   TrainResult fit(OptionValues values, const Pipeline* start = nullptr) {
-    if (start != nullptr) values["model"] = name_of(start->kind);
+    if (start != nullptr) values["model"] = start->kind->name;
     values.insert({{"optimizer", "sgd"}, {"batch", "full"}, {"lr", "0.1"}, {"holdout", "0"}});
     return train(
         {.data = table, .options = parse_options(values, start != nullptr), .start = start}, notes);
@@ -49,7 +49,7 @@ TEST_F(GoingOn, KeepsTheLayersAndCanBeReplayed) {
   for (const auto& [name, values] : layer_kinds()) {
     const Pipeline start = saved(values);
     const Pipeline later = fit({{"epochs", "3"}}, &start).pipeline;
-    EXPECT_EQ(describe_model(later).in(Language::en), describe_model(start).in(Language::en));
+    EXPECT_EQ(later.model.describe().in(Language::en), start.model.describe().in(Language::en));
     EXPECT_TRUE(record_step(later, {table, 2, &start}).reproduced) << name;
   }
 }
@@ -57,7 +57,7 @@ TEST_F(GoingOn, KeepsTheLayersAndCanBeReplayed) {
 TEST_F(GoingOn, AKanMayTakeAFinerGrid) {
   const Pipeline start = saved(layer_kinds().at("kan"));
   const Pipeline finer = fit({{"epochs", "3"}, {"grid", "10"}}, &start).pipeline;
-  EXPECT_THAT(describe_model(finer).in(Language::en), testing::HasSubstr("on 10 intervals"));
+  EXPECT_THAT(finer.model.describe().in(Language::en), testing::HasSubstr("on 10 intervals"));
   EXPECT_TRUE(record_step(finer, {table, 1, &start}).reproduced);
 }
 

@@ -27,7 +27,7 @@ class Techniques : public testing::TestWithParam<int> {
   TrainResult fit(OptionValues values, const OptionValues& more = {}) {
     values.insert(more.begin(), more.end());
     values["seed"] = std::to_string(GetParam());
-    return train({.table = training_, .options = parse_options(values), .test = &test_}, notes_);
+    return train({.data = training_, .options = parse_options(values), .test = &test_}, notes_);
   }
 
   static ClassMetrics on_test(const TrainResult& result) {

@@ -153,7 +153,7 @@ void try_lesson(std::string_view bytes) {
 }
 
 void try_ranges(std::string_view bytes) {
-  cli::libsvm::spell_ranges(cli::libsvm::read_ranges(MemoryFile(bytes).path()));
+  cli::libsvm::format_ranges(cli::libsvm::read_ranges(MemoryFile(bytes).path()));
 }
 
 }  // namespace

@@ -66,7 +66,7 @@ TEST(Trees, TellManyValuesApart) {
         .values.push_back(static_cast<double>(r * 7919 % count));
     examples.targets.push_back(r * 7919 % count > 66'000 ? 1 : 0);
   }
-  const ForestFit fit = fit_forest({examples, all_rows(count), {1, {}, 1, {}, 1, Criterion::gini}});
+  const ForestFit fit = fit_forest({examples, all_rows(count), {1, {}, 1, 1, Criterion::gini}});
   EXPECT_EQ(fit.model.parts().trees[0].size(), 3);
   EXPECT_EQ(fit.model.parts().trees[0].rule(0).threshold, 66'000.5);
 }

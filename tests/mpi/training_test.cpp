@@ -51,7 +51,10 @@ class SeveralRanks : public testing::Test {
     const Trained one = on(1, values, labels);
     const Trained many = on(count, values, labels);
     EXPECT_EQ(text_of(many.notes), text_of(one.notes));
-    EXPECT_EQ(many.result.fit.named_results(), one.result.fit.named_results());
+    const auto& found = std::get<NetworkResult>(many.result.fit.result);
+    const auto& wanted = std::get<NetworkResult>(one.result.fit.result);
+    EXPECT_EQ(std::tie(found.epochs, found.edges, found.expert_loads),
+              std::tie(wanted.epochs, wanted.edges, wanted.expert_loads));
     EXPECT_EQ(many.result.metrics.rows, one.result.metrics.rows);
     EXPECT_NEAR(loss_in(many.result.metrics), loss_in(one.result.metrics), 1e-4);
     EXPECT_EQ(write_schema(many.result.pipeline.schema), write_schema(one.result.pipeline.schema));

@@ -140,3 +140,10 @@ def test_a_libsvm_file_in_its_own_order_of_classes_has_sorted_attributes(tmp_pat
     for name in ("classes_", "coef_", "intercept_", "dual_coef_", "n_support_"):
         assert_allclose(getattr(loaded, name), getattr(fitted, name), atol=1e-3, err_msg=name)
     assert_allclose(loaded.decision_function(x), fitted.decision_function(x), atol=1e-3)
+
+
+def test_kmeans_takes_a_column_with_more_categories_than_it_encodes():
+    frame = pd.DataFrame({"word": [f"w{i % 300}" for i in range(900)], "x": np.arange(900.0)})
+    with pytest.warns(UserWarning, match="most frequent are encoded"):
+        labels = w.KMeans(2, random_state=0).fit(frame).labels_
+    assert labels[0] != labels[-1]

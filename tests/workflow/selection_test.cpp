@@ -92,7 +92,8 @@ TEST(Compare, OnPureNoiseEveryScoreStaysAtChance) {
     for (const uint64_t seed : {0, 1, 2}) {
       const Table table = noise(seed, regression);
       Notes notes;
-      const Comparison found = compare({.table = table, .folds = 2, .budget = 1e6}, notes);
+      const Comparison found =
+          compare({.table = table, .options = {.folds = 2, .budget = 1e6}}, notes);
       EXPECT_GE(found.ranking.candidates.size(), 8);
       EXPECT_THAT(found.leaks, testing::IsEmpty());
       for (const Candidate& tried : found.tried)
@@ -115,7 +116,7 @@ TEST(Compare, ALeadIsClearWhereAnExactSignTestSaysSo) {
     for (Trial* trial : {&one, &other}) {
       const std::vector<double> scores = trial->row_scores;
       trial->row_scores.insert(trial->row_scores.end(), scores.begin(), scores.end());
-      for (Row r = 0; r < 2 * scores.size(); ++r) trial->copies.push_back(r % scores.size());
+      for (Row r = 0; r < 2 * scores.size(); ++r) trial->duplicates.push_back(r % scores.size());
     }
     EXPECT_EQ(is_significantly_better(one, other), is_clear_once);
     return is_clear_once;

@@ -82,7 +82,9 @@ std::vector<Band> descent_demo(Terrain terrain, std::array<double, 2> start, siz
                  .picture = contours_of(terrain)};
   std::vector<Plot> plots;
   for (const auto& [name, values] : runs) {
-    const NetworkOptions options = with_defaults(parse_options(values).network, 1);
+    const TrainOptions parsed = parse_options(values);
+    if (!parsed.traits().is_gradient_trained) throw Error(tr("this figure needs a network"));
+    const NetworkOptions options = with_defaults(std::get<NetworkOptions>(parsed.family), 1);
     if (options.optimizer == Optimizer::lbfgs)
       throw Error(tr("{0} cannot go with {1}", "lbfgs", "descent"));
     Series path{Mark::line, first.points, 1};

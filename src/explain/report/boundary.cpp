@@ -123,8 +123,8 @@ class BoundaryDrawing {
   // From 0 to 1. An SVM of two classes is unsure within its margin.
   double confidence(const Predictions& answers, size_t i) const {
     if (answers.probabilities.cols() > 0) {
-      const double chance = answers.probabilities(i, static_cast<size_t>(answers.values[i]));
-      return chance > 0.5 ? 2 * std::min(chance, 1.0) - 1 : 0;
+      const double probability = answers.probabilities(i, static_cast<size_t>(answers.values[i]));
+      return probability > 0.5 ? 2 * std::min(probability, 1.0) - 1 : 0;
     }
     return has_margin_ && std::abs(answers.scores(i, 0)) < 1 ? 0.1 : 0.8;
   }

@@ -27,18 +27,21 @@ Figure confusion_figure(const Study& study, const std::vector<ClassScore>& class
     for (const ClassScore& answer : classes) {
       const auto found = counts.find({truth.index, answer.index});
       const size_t count = found == counts.end() ? 0 : found->second;
-      const double share =
+      const double fraction =
           count == 0 ? 0 : static_cast<double>(count) / static_cast<double>(truth.rows);
       listing.rows.back().emplace_back(count == 0 ? "·" : std::to_string(count));
       // The root lets a rare mistake show.
-      listing.shades.back().push_back(answer.index == truth.index ? share : -std::sqrt(share));
+      listing.shades.back().push_back(answer.index == truth.index ? fraction
+                                                                  : -std::sqrt(fraction));
     }
   }
   return {tr("Confusion matrix"), tr("Right answers lie on the diagonal."), listing};
 }
 
 Figure per_class_figure(const Study& study, const std::vector<ClassScore>& classes) {
-  const auto spell_share = [](double share) { return std::isnan(share) ? "·" : percent(share); };
+  const auto spell_share = [](double fraction) {
+    return std::isnan(fraction) ? "·" : percent(fraction);
+  };
   const bool ranks =
       std::ranges::any_of(classes, [](const ClassScore& own) { return !own.roc.empty(); });
   Listing listing{{{tr("class"), tr("rows"), tr("recall"), tr("precision"), "F1"}}};
@@ -51,7 +54,7 @@ Figure per_class_figure(const Study& study, const std::vector<ClassScore>& class
       listing.rows.back().emplace_back(own.roc.empty() ? "·" : fmt::format("{:.3f}", own.auc));
   }
   Text caption =
-      tr("Recall is the share of a class's rows that were found. Precision is the share of "
+      tr("Recall is the fraction of a class's rows that were found. Precision is the fraction of "
          "such answers that were right.");
   if (classes.size() < study.pipeline.schema.target.classes.size())
     caption = tr("{0} Only the {1} commonest classes are shown.", caption, classes.size());
@@ -62,7 +65,7 @@ Figure per_class_figure(const Study& study, const std::vector<ClassScore>& class
   return {tr("Class by class"), caption, listing};
 }
 
-Plot square_of_shares(const Text& across, const Text& up, std::vector<Series> series) {
+Plot unit_square(const Text& across, const Text& up, std::vector<Series> series) {
   series.insert(series.begin(), diagonal);
   Plot plot = chart(across, up, std::move(series));
   plot.x_axis = in_percent(plot.x_axis);
@@ -97,8 +100,9 @@ void add_roc(const Study& study, std::vector<ClassScore> classes, Figures& figur
     }
     lines.push_back(line);
   }
-  figures.push_back(figure(tr("ROC curves"), caption,
-                           square_of_shares(tr("false alarms"), tr("rows found"), lines)));
+  figures.push_back(
+      figure(tr("ROC curves"), caption,
+             unit_square(tr("false positive rate"), tr("true positive rate"), lines)));
 }
 
 Figure calibration_figure(const Study& study) {
@@ -107,13 +111,13 @@ Figure calibration_figure(const Study& study) {
   for (const auto& [claimed, real] : calibration(study)) {
     for (Series& own : series) add_point(own, claimed, real);
   }
-  return figure(tr("Calibration"),
-                tr("On the diagonal, the probabilities mean what they say. Each dot is a group of "
-                   "at least ten rows."),
-                names.size() == 2 ? square_of_shares(tr("probability of {0}", quote(names[1])),
-                                                     tr("share that were"), series)
-                                  : square_of_shares(tr("the answer's probability"),
-                                                     tr("share that were right"), series));
+  return figure(
+      tr("Calibration"),
+      tr("On the diagonal, the probabilities mean what they say. Each dot is a group of "
+         "at least ten rows."),
+      names.size() == 2
+          ? unit_square(tr("probability of {0}", quote(names[1])), tr("fraction that were"), series)
+          : unit_square(tr("the answer's probability"), tr("fraction that were right"), series));
 }
 
 }  // namespace

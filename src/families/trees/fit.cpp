@@ -157,10 +157,10 @@ Fit TreeFamily::fit(const Options& options, const FitRequest& request, Notes& no
 std::vector<NamedResult> TreeFamily::name_results(const Result& result) {
   std::vector<NamedResult> named{{"trees", result.trees},
                                  {"leaves", result.leaves},
-                                 {"out_of_bag_scores", result.out_of_bag_scores},
-                                 {"impurity_decreases", result.impurity_decreases},
-                                 {"training_losses", result.training_losses},
-                                 {"validation_losses", result.validation_losses}};
+                                 {"out_of_bag_scores", std::span(result.out_of_bag_scores)},
+                                 {"impurity_decreases", std::span(result.impurity_decreases)},
+                                 {"training_losses", std::span(result.training_losses)},
+                                 {"validation_losses", std::span(result.validation_losses)}};
   if (result.rounds) named.push_back({"rounds", *result.rounds});
   if (result.out_of_bag) named.push_back({"out_of_bag", *result.out_of_bag});
   return named;

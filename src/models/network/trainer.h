@@ -67,7 +67,7 @@ class Trainer {
   // The regularized risk: the epoch's mean loss plus the L2 penalty of the current weights.
   double risk() const;
   // The gradient's largest entry. Only L-BFGS knows it; for the others it is infinite.
-  double steepness() const { return lbfgs_ ? lbfgs_->gradient_norm() : HUGE_VAL; }
+  double gradient_norm() const { return lbfgs_ ? lbfgs_->gradient_norm() : HUGE_VAL; }
   double learning_rate() const { return learning_rate_; }
   void set_learning_rate(double rate) { learning_rate_ = rate; }
   const Network& network() const {

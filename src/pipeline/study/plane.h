@@ -15,7 +15,7 @@ class Plane {
   Plane(const Schema& schema, const RawFeatures& rows);
 
   bool is_principal() const { return explained_.has_value(); }
-  double explained() const { return explained_.value(); }  // the share of the variance
+  double explained() const { return explained_.value(); }  // the fraction of the variance
 
   Point project(const double* row) const;
   // Adds the row that lies at this point.

@@ -7,7 +7,7 @@
 namespace workings {
 namespace {
 
-// A leak leaves less than this share of the baseline's errors.
+// A leak leaves less than this fraction of the baseline's errors.
 constexpr double max_errors_left = 0.03;
 constexpr size_t min_rows = 20;
 
