@@ -57,8 +57,8 @@ TEST_F(KindsCommands, OneClassNeedsNoTargetAndFindsOutliers) {
   EXPECT_NEAR(trained["metrics"]["accuracy"].get<double>(), 0.9, 0.04);
   folder.write("new.csv", "5.8,3,4,1.3\n20,3,4,1.3\n");
   EXPECT_EQ(output("predict m new.csv"), "prediction\n1\n-1\n");
-  EXPECT_THAT(output("explain m new.csv --row 1"), testing::EndsWith(" = 1\n"));
-  EXPECT_THAT(output("explain m new.csv --row 2"), testing::EndsWith(" = -1\n"));
+  EXPECT_THAT(output("explain m new.csv --row 1"), HasSubstr("prediction = 1, since"));
+  EXPECT_THAT(output("explain m new.csv --row 2"), HasSubstr("prediction = -1, since"));
 }
 
 TEST_F(KindsCommands, EachNoteHasACode) {

@@ -189,8 +189,9 @@ TEST(TreesAndClusters, GiveTheSameBitsOnAnyThreadsAndForARowAlone) {
         with_threads(threads, [&] { results.push_back(train_on(table, values, classes)); });
       const Pipeline& pipeline = results[0].pipeline;
       EXPECT_EQ(pipeline.model.weights_hash(), results[1].pipeline.model.weights_hash());
-      EXPECT_EQ(std::get<TreeResult>(results[0].fit.result).out_of_bag,
-                std::get<TreeResult>(results[1].fit.result).out_of_bag);
+      if (const auto* trees = std::get_if<TreeResult>(&results[0].fit.result)) {
+        EXPECT_EQ(trees->out_of_bag, std::get<TreeResult>(results[1].fit.result).out_of_bag);
+      }
       Notes notes;
       const Features features = make_test_set(pipeline.schema, table, std::nullopt, notes).features;
       const Predictions all = pipeline.model.predict(features, all_rows(table.rows));
