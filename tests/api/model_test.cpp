@@ -45,8 +45,8 @@ TEST_F(Api, ComparesAsTheProgramDoes) {
       Model::compare(folder.path("iris.csv"), {{"models", "tree,logistic"}, {"cv", "3"}});
   ASSERT_EQ(model.ranking().size(), 2);
   for (size_t i = 0; i < 2; ++i) {
-    EXPECT_EQ(model.ranking()[i].kind, wanted["models"][i]["model"]);
-    EXPECT_EQ(model.ranking()[i].score, wanted["models"][i]["score"]);
+    EXPECT_EQ(model.ranking()[i].kind, wanted["models"][i]["model"].get<std::string>());
+    EXPECT_EQ(model.ranking()[i].score, wanted["models"][i]["score"].get<double>());
     EXPECT_EQ(model.ranking()[i].options, wanted["models"][i]["options"].get<Options>());
   }
   EXPECT_EQ(model.note_codes(), wanted["note_codes"].get<std::vector<std::string>>());
@@ -67,7 +67,8 @@ TEST_F(Api, ExplainsAndEvaluatesAsTheProgramDoes) {
   const std::vector<Field> flower{6.7, 3.0, "5.9", 2.3};
   EXPECT_THAT(model.explain(flower, WorksheetFormat::text), testing::EndsWith(" = virginica\n"));
   EXPECT_THROW(model.explain(iris, 151, WorksheetFormat::json), std::runtime_error);
-  EXPECT_EQ(model.evaluate(iris).at("accuracy"), json("eval m iris.csv")["metrics"]["accuracy"]);
+  EXPECT_EQ(model.evaluate(iris).at("accuracy"),
+            json("eval m iris.csv")["metrics"]["accuracy"].get<double>());
 }
 
 TEST_F(Api, ReadsAWorkbook) {
