@@ -29,8 +29,7 @@ ReadOptions read_options_like(const Table& training, ReadOptions options) {
     options.missing = training.columns[0].notation().missing;
   if (training.has_header) options.known_names = training.names();
   // These tell a first row of categories from a header.
-  for (size_t c = 0; c < training.columns.size(); ++c) {
-    const Column& column = training.columns[c];
+  for (const Column& column : training.columns) {
     if (!column.notation().unit.empty()) options.known_units.push_back(column.notation().unit);
     if (column.notation().decimal == Decimal::comma) options.known_decimal = Decimal::comma;
     if (column.has_dates()) options.known_date_order = column.notation().date_order;

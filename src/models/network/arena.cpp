@@ -53,10 +53,10 @@ void Arena::record(size_t rows, Recorder& recorder) const {
 void for_predicted_blocks(const Network& network, const Features& features,
                           std::span<const Row> rows, bool recording,
                           FunctionRef<void(const Arena&, Range)> use) {
-  constexpr size_t block_rows = 96;
-  const Arena arena(network, std::min(rows.size(), block_rows), {.recording = recording});
-  for (size_t first = 0; first < rows.size(); first += block_rows) {
-    const Range block{first, std::min(rows.size(), first + block_rows)};
+  constexpr size_t rows_per_pass = 96;
+  const Arena arena(network, std::min(rows.size(), rows_per_pass), {.recording = recording});
+  for (size_t first = 0; first < rows.size(); first += rows_per_pass) {
+    const Range block{first, std::min(rows.size(), first + rows_per_pass)};
     arena.run({network.parameters().data(), {0, block.size()}}, features,
               rows.subspan(first, block.size()), [&](Range) { use(arena, block); });
   }
