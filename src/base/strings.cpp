@@ -27,10 +27,14 @@ Character take_character(std::string_view& text) {
   return character;
 }
 
-std::string normalised(const std::string& text, uint8_t* (*form)(const uint8_t*)) {
-  const std::unique_ptr<uint8_t, void (*)(void*)> result(
-      form(reinterpret_cast<const uint8_t*>(text.c_str())), std::free);
-  return result ? reinterpret_cast<const char*>(result.get()) : text;
+// NFC, with any further options. utf8proc's named forms would cut the text at a NUL.
+std::string normalised(std::string_view text, int options = 0) {
+  uint8_t* bytes = nullptr;
+  const utf8proc_ssize_t size = utf8proc_map(
+      reinterpret_cast<const uint8_t*>(text.data()), static_cast<utf8proc_ssize_t>(text.size()),
+      &bytes, static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | options));
+  const std::unique_ptr<uint8_t, void (*)(void*)> owner(bytes, std::free);
+  return size < 0 ? std::string(text) : std::string(bytes, bytes + size);
 }
 
 }  // namespace
@@ -68,7 +72,8 @@ std::string ascii_lowercase(std::string_view text) {
 }
 
 std::string case_folded(const std::string& text) {
-  return is_ascii(text) ? ascii_lowercase(text) : normalised(text, utf8proc_NFKC_Casefold);
+  return is_ascii(text) ? ascii_lowercase(text)
+                        : normalised(text, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
 }
 
 std::string loosely_folded(const std::string& name) {
@@ -78,7 +83,7 @@ std::string loosely_folded(const std::string& name) {
 }
 
 std::string to_nfc(std::string_view text) {
-  return is_ascii(text) ? std::string(text) : normalised(std::string(text), utf8proc_NFC);
+  return is_ascii(text) ? std::string(text) : normalised(text);
 }
 
 std::string in_utf8(char32_t character) {

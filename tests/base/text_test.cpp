@@ -25,6 +25,13 @@ TEST(Strings, ParsesOnlyWholeDecimalNumbers) {
   }
 }
 
+TEST(Strings, NormalizingKeepsTheTextAfterANul) {
+  using namespace std::string_literals;
+  EXPECT_EQ(to_nfc("1\0e\u0301"s), "1\0\u00e9"s);
+  EXPECT_EQ(case_folded("A\0\u00c9"s), "a\0\u00e9"s);
+  EXPECT_EQ(to_nfc("1\0\xf3"s), "1\0\xf3"s);
+}
+
 TEST(Strings, SpellsAFloatAsItWasWritten) {
   EXPECT_EQ(format_number(0.1F), "0.1");
   EXPECT_EQ(as_written(0.1F), 0.1);
