@@ -83,6 +83,7 @@ void check_checkpoint_options(const Arguments& arguments, const TrainOptions& op
 void keep_checkpoints(const Arguments& arguments, TrainRequest& request, Notes& notes) {
   constexpr double min_seconds = 1;
   constexpr double work_per_saving = 50;  // so that saving takes 2% of the time
+  request.is_checkpointed = arguments.has("checkpoint") || arguments.has("resume");
   if (!arguments.has("checkpoint") || !communicator().is_root()) return;
   set_earlier_run_aside(arguments, notes);
   const Stopwatch clock;

@@ -81,9 +81,11 @@ struct Examples {
   // Every rank has all the targets and weights, but only its shard's features.
   const Communicator* communicator = &Communicator::self;
 
-  // For each row, the first of its duplicates; empty if there are none. Duplicates stay on one side
-  // of every split.
-  Rows duplicates;
+  // For each row, the first row of its group, which stays on one side of every split. A group is a
+  // value of --group, or else a row with its duplicates. Empty if each row stands alone.
+  Rows groups;
+  // Each row's time, if every split must hold out rows that are later than those it trains on.
+  std::vector<double> times;
 
   // The weight as the user gave it: 2 counts like a row written twice.
   double weight(Row row) const { return weights.empty() ? 1 : weights[row] * mean_weight; }

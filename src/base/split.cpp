@@ -6,11 +6,11 @@
 namespace workings {
 namespace {
 
-// Groups each row with its duplicates, since a split must not separate them.
+// The groups of rows that a split must not separate.
 class RowGroups {
  public:
   RowGroups(const Rows& rows, const RowLabels& labels, Random& random)
-      : rows_(rows), firsts_(first_duplicates(rows, labels.duplicates)), sizes_(rows.size()) {
+      : rows_(rows), firsts_(first_of_groups(rows, labels.groups)), sizes_(rows.size()) {
     for (Row i = 0; i < rows.size(); ++i) {
       if (sizes_[firsts_[i]]++ == 0)
         by_class[labels.task == Task::classification ? labels.targets[rows[i]] : 0].push_back(i);
@@ -39,14 +39,39 @@ class RowGroups {
   Rows sizes_;
 };
 
+// Up to `count` consecutive periods of about `size` rows each, the last of which ends with the
+// latest row. Rows with equal times stay together, and the earliest time is never held out.
+std::vector<Split> latest_periods(const Rows& rows, std::span<const double> times, size_t count,
+                                  double size) {
+  std::vector<double> sorted;
+  for (const Row row : rows) sorted.push_back(times[row]);
+  std::ranges::sort(sorted);
+  const auto wanted = std::max<ptrdiff_t>(1, std::lround(size));
+  std::vector<Split> periods;
+  for (auto end = sorted.end(); periods.size() < count && end != sorted.begin();) {
+    const auto ideal = end - std::min(wanted, end - sorted.begin());
+    const auto [before, after] = std::equal_range(sorted.begin(), end, *ideal);
+    const bool rounds_up = before == sorted.begin() || after - ideal < ideal - before;
+    const auto begin = rounds_up && after != end ? after : before;
+    if (begin == sorted.begin()) break;
+    Split& split = *periods.emplace(periods.begin());
+    for (const Row row : rows) {
+      if (times[row] <= end[-1])
+        (times[row] < *begin ? split.train : split.held_out).push_back(row);
+    }
+    end = begin;
+  }
+  return periods;
+}
+
 }  // namespace
 
-Rows first_duplicates(std::span<const Row> rows, const Rows& duplicates) {
+Rows first_of_groups(std::span<const Row> rows, const Rows& groups) {
   Rows firsts = all_rows(rows.size());
-  if (duplicates.empty()) return firsts;
-  Rows position_of(duplicates.size(), UINT32_MAX);
+  if (groups.empty()) return firsts;
+  Rows position_of(groups.size(), UINT32_MAX);
   for (Row i = 0; i < rows.size(); ++i) {
-    Row& position = position_of[duplicates[rows[i]]];
+    Row& position = position_of[groups[rows[i]]];
     firsts[i] = position = std::min(position, i);
   }
   return firsts;
@@ -54,6 +79,11 @@ Rows first_duplicates(std::span<const Row> rows, const Rows& duplicates) {
 
 Split split_rows(const Rows& rows, const RowLabels& labels, double fraction, Random random) {
   if (fraction == 0 && std::ranges::is_sorted(rows)) return {rows, {}};
+  if (!labels.times.empty()) {
+    const std::vector<Split> latest =
+        latest_periods(rows, labels.times, 1, fraction * static_cast<double>(rows.size()));
+    return latest.empty() ? Split{rows, {}} : latest[0];
+  }
   const RowGroups groups(rows, labels, random);
   Rows is_held_out(rows.size());
   size_t seen = 0;
@@ -71,7 +101,11 @@ Split split_rows(const Rows& rows, const RowLabels& labels, double fraction, Ran
 }
 
 std::vector<Split> k_fold_splits(const Rows& rows, const RowLabels& labels, size_t count,
-                                 Random random) {
+                                 Random random, double fraction_in_time) {
+  if (!labels.times.empty()) {
+    const double size = fraction_in_time * static_cast<double>(rows.size());
+    return latest_periods(rows, labels.times, count, size / static_cast<double>(count));
+  }
   const RowGroups groups(rows, labels, random);
   Rows fold_of(rows.size());
   std::vector<size_t> sizes(count);

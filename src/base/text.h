@@ -70,6 +70,7 @@ enum class NoteCode {
   out_of_range,
   rows_skipped,
   duplicates,
+  split,
   leak,
   not_converged,
   training,
@@ -80,7 +81,7 @@ enum class NoteCode {
 };
 constexpr auto names_of(NoteCode) {
   return name_list("reading", "target", "column_type", "column_left_out", "outliers", "categories",
-                   "out_of_range", "rows_skipped", "duplicates", "leak", "not_converged",
+                   "out_of_range", "rows_skipped", "duplicates", "split", "leak", "not_converged",
                    "training", "scoring", "candidate_skipped", "reproducibility", "output");
 }
 

@@ -16,6 +16,8 @@ struct Fit {
   size_t step = 0;      // the training step that the weights came from
   std::string stopped;  // why the training ended, as a word for programs
   Text ending;          // the same for people
+  // If validation rows chose how long to train: the options that train as long on all the rows.
+  std::optional<Families::AnyOptions> options_for_all_rows;
 
   // Sets the last three for a solver that runs until it converges or reaches its limit.
   void end_after(size_t iterations, bool converged);
@@ -39,6 +41,7 @@ struct FitRequest {
   Checkpoints checkpoints;
   EpochListener after_epoch;
   Detail detail = Detail::figures;
+  bool is_checkpointed = false;  // it must then be one run, on every rank
 
   template <class Own>
   const Own* start_as() const {
@@ -46,6 +49,8 @@ struct FitRequest {
   }
 };
 
+// Under a split in time, early stopping holds back the latest rows, which matter most to a
+// forecast. So the model is then trained a second time, for as long, on all the rows.
 Fit fit_model(const FitRequest& request, Notes& notes);
 
 }  // namespace workings

@@ -41,6 +41,12 @@ void bind_columns(ColumnOptions& columns, OptionList& list) {
   list.add_fixed_by_start("categorical", columns.categorical, "A,B",
                           tr("Columns whose numbers are categories"));
   list.add("weight", columns.weight, "COL", tr("A column that gives each row's weight"));
+  list.add("group", columns.group, "COL|none",
+           tr("Rows that share this column's value stay on one side of every split (default: an "
+              "identifier whose many values repeat)"));
+  list.add("time", columns.time, "COL|none",
+           tr("Score only on rows that are later than those trained on (default: the dates that "
+              "the rows are in the order of)"));
   list.add_fixed_by_start("scale", columns.scale, "HOW",
                           tr("robust, zscore, minmax or none (default: robust; sparse rows none; "
                              "images bytes / 255)"));
@@ -55,7 +61,8 @@ void bind_training(TrainOptions& options, OptionList& list) {
   list.add("model", options.kind, "KIND", tr("One of {0} (default: mlp)", join(kinds, ", ")));
   list.add("holdout", options.holdout, "F",
            tr("The fraction of the rows held out for scoring (default: 0.2; 0 with --test)"));
-  list.add("refit", options.refit, "", tr("Score, then train again on all rows"));
+  list.add("refit", options.refit, "",
+           tr("Score, then train again on all rows, as a split in time always does"));
   list.add("class-weight", options.class_weight, "balanced",
            tr("Give every class the same total weight"));
   list.add("seed", options.seed, "N", tr("Fixes every random choice (default: 0)"));

@@ -144,11 +144,15 @@ TrainingSet make_training_set(const ArrayData& data, const TrainingSetOptions& o
       schema.target.name += "_";
   }
   const Rows labelled = take_labelled(schema.target, set.truth, notes);
-  Rows duplicates = options.holdout > 0 || model_splits_rows
-                        ? duplicates_among(data.arrays, schema, set, labelled)
-                        : Rows{};
-  set.rows = split_rows(labelled, {set.truth, task, duplicates}, options.holdout,
-                        Random(options.seed, Stream::holdout));
+  set.examples = {.task = task,
+                  .classes = data.classes.size(),
+                  .targets = std::vector<double>(set.truth.size()),
+                  .groups = data.groups,
+                  .times = {data.times.begin(), data.times.end()}};
+  if (data.groups.empty() && data.times.empty() && (options.holdout > 0 || model_splits_rows))
+    set.examples.groups = duplicates_among(data.arrays, schema, set, labelled);
+  set.rows =
+      split_rows(labelled, set.labels(), options.holdout, Random(options.seed, Stream::holdout));
   if (fixed == nullptr) {
     fitter.fit(schema, set, notes);
     if (!schema.numbered) schema.file_columns.push_back(schema.target.name);
@@ -158,11 +162,7 @@ TrainingSet make_training_set(const ArrayData& data, const TrainingSetOptions& o
     }
   }
   Notes repeated;  // a schema that was fitted on these rows has said what it leaves out
-  set.examples = {.features = encode(schema, data.arrays, fixed != nullptr ? notes : repeated),
-                  .task = task,
-                  .classes = data.classes.size(),
-                  .targets = std::vector<double>(set.truth.size()),
-                  .duplicates = std::move(duplicates)};
+  set.examples.features = encode(schema, data.arrays, fixed != nullptr ? notes : repeated);
   for (const Row row : labelled)
     set.examples.targets[row] = schema.target.scaling.apply(set.truth[row]);
   if (!data.weights.empty()) set.examples.mean_weight = set.take_weights(data.weights);

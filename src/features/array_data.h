@@ -19,6 +19,8 @@ struct ArrayData {
   std::span<const double> weights;  // may be empty
   // For columns that would lose precision in float32 and are not scaled: what to subtract first.
   std::map<size_t, double> offsets;
+  Rows groups;  // these two are as in Examples
+  std::span<const double> times;
 };
 
 // As for a table. The search for duplicates takes longer than many a fit, so it is made only if

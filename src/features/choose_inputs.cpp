@@ -4,10 +4,12 @@
 
 #include "features/duplicates.h"
 #include "features/each_column.h"
+#include "features/identifiers.h"
 #include "features/inputs.h"
 #include "features/left_out.h"
 #include "features/numbered.h"
 #include "features/outliers.h"
+#include "features/split_plan.h"
 #include "table/units.h"
 
 namespace workings {
@@ -28,7 +30,9 @@ class InputChooser {
         needs_(needs),
         target_(target),
         categorical_(columns_named(table, options.categorical)),
-        kept_(columns_named(table, options.keep)) {}
+        kept_(columns_named(table, options.keep)) {
+    if (options.time.value_or(no_column) != no_column) time_ = table.require(*options.time);
+  }
 
   // The columns that are left out, and why.
   std::map<size_t, LeftOut> judge(const std::vector<size_t>& candidates) const {
@@ -40,7 +44,9 @@ class InputChooser {
       return distinct;
     };
     std::vector<size_t> judged = options_.keep_all ? std::vector<size_t>{} : candidates;
-    std::erase_if(judged, [&](size_t c) { return kept_.contains(c) || categorical_.contains(c); });
+    std::erase_if(judged, [&](size_t c) {
+      return kept_.contains(c) || categorical_.contains(c) || c == time_;
+    });
     std::vector<std::optional<LeftOut>> verdicts(judged.size());
     Notes none;
     for_each_column(judged.size(), table_.rows, none, [&](size_t i, Notes&) {
@@ -60,7 +66,7 @@ class InputChooser {
   InputColumn choose_transform(size_t c, Notes& notes) const {
     const Column& column = table_.columns[c];
     InputColumn input{.name = column.name()};
-    if (categorical_.contains(c) || is_categorical(column)) {
+    if (categorical_.contains(c) || is_categorical(column) || is_identifier(c)) {
       input.transform = unfitted_transform(ColumnType::categorical, needs_.raw);
       if (!column.is_text() && !categorical_.contains(c) && column.has_codes()) {
         notes.emplace_back(
@@ -68,6 +74,11 @@ class InputChooser {
             tr("{0} holds codes, with leading zeros or very many digits, so they are "
                "taken as categories",
                table_.title(c)));
+      } else if (!column.is_text() && !categorical_.contains(c) && is_identifier(c)) {
+        notes.emplace_back(NoteCode::column_type,
+                           tr("{0} is an identifier, so its numbers are taken as categories "
+                              "(--keep overrides)",
+                              table_.title(c)));
       }
       return input;
     }
@@ -95,6 +106,16 @@ class InputChooser {
 
  private:
   bool is_robust() const { return options_.column_scale() == Scale::robust; }
+
+  // One that numbers the rows is only still here if it is the x of a curve.
+  bool is_identifier(size_t c) const {
+    const Column& column = table_.columns[c];
+    if (options_.keep_all || options_.textbook || kept_.contains(c) || c == time_ ||
+        !identifies_things(column))
+      return false;
+    const std::vector<uint64_t> keys = column.keys();
+    return 100 * std::set(keys.begin(), keys.end()).size() < 85 * keys.size();
+  }
 
   bool is_categorical(const Column& column) const {
     if (options_.keep_all) return column.is_text();
@@ -134,6 +155,7 @@ class InputChooser {
   const TargetValues& target_;
   std::set<size_t> categorical_;
   std::set<size_t> kept_;
+  std::optional<size_t> time_;  // which is an input even if it only counts the rows
 };
 
 void note_left_out(const Table& table, const std::map<size_t, LeftOut>& left_out, Notes& notes) {

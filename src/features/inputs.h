@@ -14,9 +14,12 @@ struct ColumnOptions {
   std::vector<std::string> drop;
   std::vector<std::string> keep;
   std::vector<std::string> categorical;
+  std::optional<std::string> group;  // these two are inferred if they are not given
+  std::optional<std::string> time;
   std::optional<Scale> scale;
   // Plain preprocessing, for lessons, for scikit-learn's forests, and to replay a model of format
-  // 1: the default scale is the z-score, constant columns stay, and duplicate rows are not grouped.
+  // 1: the default scale is the z-score, constant columns stay, and the rows are split at random,
+  // even if they are duplicates.
   bool textbook = false;
   bool keep_all = false;  // for rows that a program passes in, of which no column is left out
 

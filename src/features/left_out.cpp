@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/strings.h"
+#include "features/identifiers.h"
 #include "features/levels.h"
 
 namespace workings {
@@ -110,15 +111,6 @@ std::optional<LeftOut> judge_words(const Column& column) {
 }
 
 }  // namespace
-
-bool is_named_like_an_identifier(const std::string& name) {
-  const std::string lower = ascii_lowercase(name);
-  const size_t gap = lower.find_last_of(" _.-");
-  const std::string last_word = gap == std::string::npos ? lower : lower.substr(gap + 1);
-  return last_word == "id" || name.ends_with("Id") || name.ends_with("ID") || lower == "index" ||
-         lower == "unnamed 1" || lower.starts_with("unnamed: 0") || name.ends_with("编号") ||
-         name.ends_with("序号");
-}
 
 bool has_one_value(const Column& column) {
   if (column.is_categorical())

@@ -32,6 +32,5 @@ std::optional<LeftOut> reason_to_leave_out(const Column& column, const TableLayo
 
 // Whether the cells that are not missing are all equal, up to rounding.
 bool has_one_value(const Column& column);
-bool is_named_like_an_identifier(const std::string& name);
 
 }  // namespace workings

@@ -22,9 +22,12 @@ bool is_dropped(const Table& table, const ColumnOptions& options, size_t column)
 // role.
 size_t default_target(const Table& table, const ColumnOptions& options, Notes& notes) {
   if (table.has_block()) return 0;
+  const auto is_named = [&](const std::optional<std::string>& name, size_t c) {
+    return name && table.find(*name) == c;
+  };
   const auto taken = [&](size_t c) {
-    return is_dropped(table, options, c) ||
-           (options.weight && table.require(*options.weight) == c) || table.is_spare(c) ||
+    return is_dropped(table, options, c) || is_named(options.weight, c) ||
+           is_named(options.group, c) || is_named(options.time, c) || table.is_spare(c) ||
            table.columns[c].declaration().role == Declaration::Role::unused;
   };
   for (size_t c = 0; c < table.columns.size(); ++c) {
@@ -172,21 +175,48 @@ void note_duplicates(const Rows& duplicates, const Rows& labelled, Notes& notes)
          count));
 }
 
-// Finds the duplicates among the labelled rows, splits the rows, and fits and encodes the inputs of
-// `set.schema`. A `fixed` schema has been fitted already.
+// Plans the split and, unless the schema is `fixed`, chooses the inputs.
+void choose_columns(TrainingSet& set, const Table& table, std::vector<size_t> reserved,
+                    const TrainingSetOptions& options, const Schema* fixed,
+                    const TargetValues& target, Notes& notes) {
+  set.split = plan_split(table, reserved, options.columns, fixed, target, notes);
+  if (set.split.kind == SplitKind::group) reserved.push_back(table.require(set.split.column));
+  ColumnOptions columns = options.columns;
+  set.split.settle(columns);
+  set.schema = fixed != nullptr
+                   ? *fixed
+                   : choose_inputs(table, reserved, columns, options.needs, target, notes);
+}
+
+// Fills in the groups or the times that every split must respect.
+void constrain_splits(TrainingSet& set, const Table& table, const ColumnMatch& match,
+                      const ColumnOptions& options, const Rows& labelled, Notes& notes) {
+  Examples& examples = set.examples;
+  if (set.split.kind == SplitKind::group) {
+    examples.groups = groups_in(table.columns[table.require(set.split.column)]);
+  } else if (set.split.kind == SplitKind::time) {
+    examples.times = times_in(table.columns[table.require(set.split.column)]);
+  } else if (!options.textbook) {
+    examples.groups = find_duplicates(set.schema, table, match, set.truth, labelled);
+    if (!examples.groups.empty() && examples.task != Task::clustering)
+      note_duplicates(examples.groups, labelled, notes);
+  }
+}
+
+// Splits the labelled rows, and fits and encodes the inputs of `set.schema`. A `fixed` schema has
+// been fitted already.
 void split_and_encode(TrainingSet& set, const Table& table, const TrainingSetOptions& options,
                       const Rows& labelled, bool fixed, const Split* fold, Notes& notes) {
   const ColumnOptions& columns = options.columns;
   const Target& target = set.schema.target;
   const ColumnMatch match = fixed ? match_columns(set.schema, table, options.columns.target)
                                   : ColumnMatch{input_columns(set.schema, table)};
-  Rows duplicates =
-      columns.textbook ? Rows{} : find_duplicates(set.schema, table, match, set.truth, labelled);
-  if (!duplicates.empty() && target.task != Task::clustering)
-    note_duplicates(duplicates, labelled, notes);
+  set.examples = {
+      .task = target.task, .classes = target.classes.size(), .communicator = table.communicator};
+  constrain_splits(set, table, match, columns, labelled, notes);
   set.rows = fold != nullptr ? *fold
-                             : split_rows(labelled, {set.truth, target.task, duplicates},
-                                          options.holdout, Random(options.seed, Stream::holdout));
+                             : split_rows(labelled, set.labels(), options.holdout,
+                                          Random(options.seed, Stream::holdout));
   if (!fixed) {
     const bool is_regression = target.task == Task::regression;
     fit_inputs(set.schema, table, set.rows.train,
@@ -194,12 +224,8 @@ void split_and_encode(TrainingSet& set, const Table& table, const TrainingSetOpt
                notes);
   }
   Notes repeated;  // fitting on this table has already noted the categories that it dropped
-  set.examples = {.features = encode(set.schema, table, match, fixed ? notes : repeated,
-                                     table.communicator->shard()),
-                  .task = target.task,
-                  .classes = target.classes.size(),
-                  .communicator = table.communicator,
-                  .duplicates = std::move(duplicates)};
+  set.examples.features =
+      encode(set.schema, table, match, fixed ? notes : repeated, table.communicator->shard());
 }
 
 // Whether a row whose target is an outlier is skipped.
@@ -239,9 +265,7 @@ TrainingSet without_target(const Table& table, const TrainingSetOptions& options
   std::optional<size_t> weight_column;
   if (columns.weight) weight_column = reserved.emplace_back(table.require(*columns.weight));
   TrainingSet set{.truth = std::vector<double>(table.rows, 1)};
-  set.schema = fixed != nullptr
-                   ? *fixed
-                   : choose_inputs(table, reserved, options.columns, options.needs, {}, notes);
+  choose_columns(set, table, reserved, options, fixed, {}, notes);
   set.schema.target = std::move(target);
   split_and_encode(set, table, options, all_rows(table.rows), fixed != nullptr, nullptr, notes);
   set.examples.targets = set.truth;
@@ -287,12 +311,10 @@ TrainingSet make_training_set(const Table& table, const TrainingSetOptions& opti
   TrainingSet set{.truth = targets.values};
   const TargetValues known =
       options.columns.textbook ? TargetValues{} : values_of(targets, target.task);
-  set.schema = fixed != nullptr
-                   ? *fixed
-                   : choose_inputs(table, reserved, options.columns, options.needs, known, notes);
-  set.schema.target = target;
   TrainingSetOptions resolved = options;
   resolved.columns.target = table.columns[column].name();
+  choose_columns(set, table, reserved, resolved, fixed, known, notes);
+  set.schema.target = target;
   split_and_encode(set, table, resolved, targets.labelled, fixed != nullptr, fold, notes);
   if (fixed == nullptr) {
     if (options.needs.raw &&

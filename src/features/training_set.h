@@ -2,7 +2,7 @@
 
 #include "base/split.h"
 #include "features/encode.h"
-#include "features/inputs.h"
+#include "features/split_plan.h"
 
 namespace workings {
 
@@ -13,6 +13,9 @@ struct TrainingSet {
   std::vector<double> truth;        // the targets, unscaled
   std::optional<ImageShape> image;  // if the model needs one
   Split rows;
+  SplitPlan split;
+
+  RowLabels labels() const { return {truth, examples.task, examples.groups, examples.times}; }
 
   // Takes a weight for each row, and scales those of the training rows to a mean of 1. Returns
   // their mean before that.

@@ -33,11 +33,12 @@ const Kind* kind_of(const Candidate& candidate) { return candidate.trial.first_f
 
 class Leaderboard {
  public:
-  Leaderboard(const CompareRequest& request, const Folds& folds, size_t all_rows)
+  Leaderboard(const CompareRequest& request, const Folds& folds, const TrainingSet& whole)
       : request_(request),
         folds_(folds),
-        growth_(static_cast<double>(all_rows) /
-                static_cast<double>(folds.splits()[0].train.size())) {}
+        growth_(static_cast<double>(whole.rows.train.size()) /
+                static_cast<double>(folds.splits()[folds.splits().size() / 2].train.size())),
+        final_fits_(whole.split.unordered_dates.empty() ? 1 : 3) {}
 
   // Throws OutOfTime unless there is still time to train the winner afterwards.
   void enter(const OptionValues& own, const ProgressListener& listener,
@@ -66,13 +67,14 @@ class Leaderboard {
   void require_time_for(const Candidate& winner) const {
     const double budget = request_.options.budget;
     const double fit = winner.trial.fit_seconds * std::pow(growth_, kind_of(winner)->cost.exponent);
-    if (request_.clock.seconds() + 2 * fit + preparation_ + 0.03 * budget > budget)
+    if (request_.clock.seconds() + (1 + final_fits_) * fit + preparation_ + 0.03 * budget > budget)
       throw OutOfTime();
   }
 
   const CompareRequest& request_;
   const Folds& folds_;
-  double growth_;  // the ratio of all the rows to a fold's training rows
+  double growth_;      // the ratio of all the rows to a fold's training rows
+  double final_fits_;  // a score on the latest rows takes up to two more
   double preparation_ = request_.clock.seconds();
 };
 
@@ -85,18 +87,18 @@ bool rank_candidates(const CompareRequest& request, Comparison& comparison, Note
   if (Notes repeated; request.test != nullptr)
     make_test_set(whole.schema, *request.test, {}, repeated);
   const Folds folds(table, whole, common, request.options.folds, sample_size(whole));
-  if (folds.rows().size() < whole.rows.train.size()) {
+  if (folds.row_count() < whole.rows.train.size()) {
     notes.emplace_back(
         NoteCode::scoring,
         tr("the models are ranked on a sample of {0} rows; the best then learns from all",
-           folds.rows().size()));
+           folds.row_count()));
   }
   const bool has_images = table.has_images() || request.options.common.contains("image");
   const std::vector<OptionValues> candidates =
       candidates_for(whole, has_images, request.options.kinds, notes);
   comparison.ranking = folds.ranking();
   comparison.leaks = find_leaks(folds, common, notes);
-  const Leaderboard leaderboard(request, folds, whole.rows.train.size());
+  const Leaderboard leaderboard(request, folds, whole);
   for (size_t i = 0; i < candidates.size(); ++i) {
     try {
       leaderboard.enter(candidates[i], part_of(request.listener, i, candidates.size()), comparison);
@@ -122,12 +124,12 @@ std::optional<TrainResult> train_winner(const CompareRequest& request, const Can
                         request.test,     nullptr,
                         request.listener, request.keep_study};
   training.options.holdout = 0;
+  training.trial = &winner.trial;
   Notes again;
   TrainResult result = train(training, again);
   if (result.interrupted) return std::nullopt;
   std::ranges::copy_if(again, std::back_inserter(notes),
                        [&](const auto& note) { return std::ranges::count(notes, note) == 0; });
-  result.score_by_folds(winner.trial);
   return result;
 } catch (const Interrupted&) {
   return std::nullopt;

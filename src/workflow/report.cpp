@@ -17,14 +17,16 @@ DiagnosedReport finish(Report report, TrainRequest request, const TrainResult& r
     request.options = result.options;
     request.options.holdout = 1 / static_cast<double>(folds);
     request.options.refit = false;
+    result.split.settle(request.options.columns);
     request.cross_validation.reset();
     Notes repeated;
     study = train(request, repeated).study;
   }
   if (result.refitted || result.scored_on == ScoredOn::folds) {
-    report.facts.emplace_back(tr("Pictures"),
-                              tr("of a second model with the same options, scored on {0}",
-                                 describe_scored_rows(study->scored_on, study->metrics.rows)));
+    report.facts.emplace_back(
+        tr("Pictures"),
+        tr("of a second model with the same options, scored on {0}",
+           describe_scored_rows(study->scored_on, study->metrics.rows, result.split)));
   }
   std::vector<std::string> names;
   for (const auto& [name, sentence] : add_chapters(*study, result.metrics, report)) {

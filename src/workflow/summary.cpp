@@ -57,16 +57,30 @@ void add_metrics_json(const Metrics& metrics, const Target& target, Json& object
   object["residuals"] = {{"quantiles", RegressionMetrics::quantiles}, {"values", values.residuals}};
 }
 
-Facts data_facts(const Table& table, const Schema& schema) {
-  return {{tr("Data"), describe_table(table)},
-          {tr("Target"), describe_target(schema.target)},
-          {tr("Inputs"), describe_inputs(schema)}};
+Facts data_facts(const Table& table, const TrainResult& result) {
+  const Schema& schema = result.pipeline.schema;
+  Facts facts{{tr("Data"), describe_table(table)},
+              {tr("Target"), describe_target(schema.target)},
+              {tr("Inputs"), describe_inputs(schema)}};
+  const Text column = quote(result.split.column);
+  if (result.split.kind == SplitKind::group)
+    facts.emplace_back(tr("Split"), tr("by group: no {0} is on both sides", column));
+  if (result.split.kind == SplitKind::time)
+    facts.emplace_back(tr("Split"), tr("in time, by {0}", column));
+  return facts;
 }
 
 Json result_json(const Table& table, const TrainResult& result) {
   Json object = evaluation_json(result.pipeline, table, result.metrics);
   object["trained_rows"] = result.fit.rows;
   object["scored_on"] = name_of(result.scored_on);
+  const SplitPlan& split = result.split;
+  object["split"] = {{"kind", name_of(split.kind)},
+                     {"column", split.kind == SplitKind::random ? Json() : Json(split.column)}};
+  if (result.latest) {
+    object["latest"]["column"] = split.unordered_dates;
+    add_metrics_json(*result.latest, result.pipeline.schema.target, object["latest"]);
+  }
   object["fit_seconds"] = result.fit_seconds;
   if (result.scored_on == ScoredOn::test) object["predict_seconds"] = result.predict_seconds;
   for (const auto& [name, value] : result.fit.named_results()) {
@@ -111,7 +125,11 @@ Text describe_model(const Pipeline& pipeline) {
   return tr("{0}: {1}", pipeline.kind->name, pipeline.model.describe());
 }
 
-Text describe_scored_rows(ScoredOn scored_on, size_t rows) {
+Text describe_scored_rows(ScoredOn scored_on, size_t rows, const SplitPlan& split) {
+  if (split.kind == SplitKind::time && scored_on == ScoredOn::folds)
+    return tr("the latest {0} rows, each predicted from earlier ones", rows);
+  if (split.kind == SplitKind::time && scored_on == ScoredOn::holdout)
+    return tr("the latest {0:row|rows}, held out", rows);
   switch (scored_on) {
     case ScoredOn::test: return tr("{0:test row|test rows}", rows);
     case ScoredOn::holdout: return tr("{0:held-out row|held-out rows}", rows);
@@ -188,13 +206,19 @@ Facts model_facts(const TrainResult& result) {
   Facts facts{{tr("Model"), describe_model(result.pipeline)},
               {tr("Training"),
                tr("{0} s; {1}", fmt::format("{:.2f}", result.fit_seconds), result.fit.ending)}};
-  const Text rows = describe_scored_rows(result.scored_on, result.metrics.rows);
+  const Text rows = describe_scored_rows(result.scored_on, result.metrics.rows, result.split);
   std::ranges::copy(score_facts(result.metrics, result.pipeline, rows), std::back_inserter(facts));
+  if (!result.latest) return facts;
+  const Text latest = tr("the latest {0:row|rows} by {1}, for a model of the earlier ones",
+                         result.latest->rows, quote(result.split.unordered_dates));
+  facts.emplace_back(tr("Latest"),
+                     tr("{0}. To forecast, name that column in --time",
+                        score_facts(*result.latest, result.pipeline, latest)[0].second));
   return facts;
 }
 
 Facts training_facts(const TrainRequest& request, const TrainResult& result) {
-  Facts facts = data_facts(*request.data.table, result.pipeline.schema);
+  Facts facts = data_facts(*request.data.table, result);
   std::ranges::copy(model_facts(result), std::back_inserter(facts));
   const auto& plan = request.cross_validation;
   if (!plan) return facts;
@@ -206,7 +230,7 @@ Facts training_facts(const TrainRequest& request, const TrainResult& result) {
 }
 
 Facts comparison_facts(const CompareRequest& request, const Comparison& comparison) {
-  Facts facts = data_facts(request.table, comparison.best.value().pipeline.schema);
+  Facts facts = data_facts(request.table, comparison.best.value());
   Text effort = tr("{0:candidate|candidates} on {1} folds, in {2} s", comparison.tried.size(),
                    request.options.folds, fmt::format("{:.1f}", comparison.seconds));
   if (!comparison.untried.empty()) {

@@ -12,7 +12,7 @@ Text describe_target(const Target& target);
 Text describe_inputs(const Schema& schema);
 // Such as "mlp: 4 → 128 relu → 3 softmax; 1027 parameters".
 Text describe_model(const Pipeline& pipeline);
-Text describe_scored_rows(ScoredOn scored_on, size_t rows);
+Text describe_scored_rows(ScoredOn scored_on, size_t rows, const SplitPlan& split);
 // A regression's value or error, to about four digits.
 std::string format_metric(double value);
 

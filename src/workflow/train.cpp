@@ -68,6 +68,7 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
   const auto pipeline_of = [&](const Fit& fit) {
     TrainOptions used = options;
     used.family = fit.options;
+    if (request.data.table != nullptr) set.split.settle(used.columns);
     record.options = format_options(used, !record.start_hash.empty());
     record.rows = fit.rows;
     record.step = fit.step;
@@ -81,7 +82,8 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
                      .start = start != nullptr ? &start->model : nullptr,
                      .history = history,
                      .after_epoch = request.after_epoch,
-                     .detail = request.detail};
+                     .detail = request.detail,
+                     .is_checkpointed = request.is_checkpointed};
   fitting.listener = [&](const Progress& progress) {
     if (goes_on(request.listener, progress)) return;
     interrupted = true;
@@ -101,6 +103,7 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
   result.pipeline = pipeline_of(result.fit);
   result.options = options;
   result.interrupted = interrupted;
+  result.split = set.split;
   return result;
 }
 
@@ -124,6 +127,17 @@ double score(Study& study, Notes& notes) {
   return took;
 }
 
+// A model that has not seen the latest rows makes poor forecasts.
+bool must_refit(const TrainRequest& request, const SplitPlan& split, Notes& notes) {
+  if (split.kind != SplitKind::time) return request.options.refit;
+  if (request.is_checkpointed) {
+    notes.emplace_back(NoteCode::split,
+                       tr("a run with checkpoints is not trained again on the latest rows; "
+                          "--holdout 0 with --epochs trains on them all"));
+  }
+  return !request.is_checkpointed;
+}
+
 TrainResult train_and_score(const TrainRequest& request, TrainOptions options, Notes& notes) {
   auto study = std::make_shared<Study>();
   study->set = training_set_for(request, options, notes);
@@ -143,7 +157,7 @@ TrainResult train_and_score(const TrainRequest& request, TrainOptions options, N
   study->options = options;
   study->options.family = result.fit.options;
   const double predict_seconds = request.score ? score(*study, notes) : 0;
-  if (options.refit && study->scored_on == ScoredOn::holdout) {
+  if (study->scored_on == ScoredOn::holdout && must_refit(request, set.split, notes)) {
     options.holdout = 0;
     Notes repeated;
     result = fit_pipeline(request, options, training_set_for(request, options, repeated), nullptr,
@@ -151,8 +165,9 @@ TrainResult train_and_score(const TrainRequest& request, TrainOptions options, N
     result.refitted = true;
   }
   result.predict_seconds = predict_seconds;
-  result.metrics = study->metrics;
-  result.scored_on = study->scored_on;
+  const bool takes_folds = request.trial != nullptr && study->scored_on == ScoredOn::training;
+  result.metrics = takes_folds ? request.trial->metrics : study->metrics;
+  result.scored_on = takes_folds ? ScoredOn::folds : study->scored_on;
   if (request.keep_study) result.study = study;
   return result;
 }
@@ -180,10 +195,34 @@ TrainResult train_best(const TrainRequest& request, const CrossValidation& plan,
   const Candidate& best = ranking.candidates[0];
   TrainOptions chosen = parse_options(merged(best.options, plan.common), request.start != nullptr);
   chosen.holdout = options.holdout;
-  TrainResult result = train_and_score(request, chosen, notes);
-  result.score_by_folds(best.trial);
+  TrainRequest winner = request;
+  winner.trial = &best.trial;
+  TrainResult result = train_and_score(winner, chosen, notes);
   result.ranking = std::move(ranking);
   return result;
+}
+
+// Trains a second model on the earlier rows alone. Empty if it is interrupted, or if those rows
+// cannot be learnt from.
+std::optional<Metrics> score_latest_rows(const TrainRequest& request,
+                                         const TrainResult& result) try {
+  Study study{.options = result.options, .table = request.data.table};
+  study.options.columns.group = no_column;
+  study.options.columns.time = result.split.unordered_dates;
+  if (result.split.kind == SplitKind::group)
+    study.options.columns.drop.push_back(result.split.column);
+  study.options.holdout = default_holdout;
+  Notes repeated;
+  study.set = training_set_for(request, study.options, repeated);
+  const TrainResult earlier = fit_pipeline(request, study.options, study.set, nullptr, repeated);
+  if (earlier.interrupted || study.set.rows.held_out.empty()) return std::nullopt;
+  study.pipeline = earlier.pipeline;
+  score(study, repeated);
+  return study.metrics;
+} catch (const Interrupted&) {
+  return std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 // Gradient descent can diverge and still keep a finite loss, which the trainer lets pass.
@@ -195,18 +234,17 @@ bool has_diverged(const TrainResult& result) {
 
 }  // namespace
 
-void TrainResult::score_by_folds(const Trial& trial) {
-  if (scored_on != ScoredOn::training) return;
-  scored_on = ScoredOn::folds;
-  metrics = trial.metrics;
-}
-
 TrainResult train(const TrainRequest& request, Notes& notes) {
   TrainOptions options = request.options;
   if (!request.cross_validation) options.holdout = holdout_for(request, notes);
   TrainResult result = request.cross_validation
                            ? train_best(request, *request.cross_validation, notes)
                            : train_and_score(request, options, notes);
+  const bool is_scored_within =
+      result.scored_on == ScoredOn::holdout || result.scored_on == ScoredOn::folds;
+  if (!result.split.unordered_dates.empty() && is_scored_within && request.score &&
+      !result.interrupted && !request.is_checkpointed)
+    result.latest = score_latest_rows(request, result);
   if (has_diverged(result)) {
     notes.emplace_back(
         NoteCode::training,

@@ -34,8 +34,11 @@ struct TrainRequest {
   const Checkpoint* resume = nullptr;  // `options` must then be its recorded ones
   std::function<bool()> checkpoint_is_due;
   std::function<void(const Checkpoint&)> save_checkpoint;
+  bool is_checkpointed = false;                     // also on the ranks that save nothing
   std::optional<CrossValidation> cross_validation;  // needs a table
-  bool score = true;                                // arrays are never scored
+  // These options' cross-validation. A model that is trained on every row takes its score.
+  const Trial* trial = nullptr;
+  bool score = true;  // arrays are never scored
 
   // For Python's estimators, which follow scikit-learn's rules for a network's epochs.
   const TrainerState* optimizer_state = nullptr;
@@ -55,9 +58,9 @@ struct TrainResult {
   bool refitted = false;               // the metrics are then those of the model before the refit
   std::shared_ptr<const Study> study;  // if it was asked for; it too is from before the refit
   std::optional<Ranking> ranking;      // after cross-validation
-
-  // A model that was trained on every row takes its score from the folds.
-  void score_by_folds(const Trial& trial);
+  SplitPlan split;
+  // For the split's unordered dates: the score on the latest rows, of a model of the earlier ones.
+  std::optional<Metrics> latest;
 };
 
 // Chooses the options if asked to, splits the rows, preprocesses, fits and scores. Every front end

@@ -172,7 +172,7 @@ TEST(ModelFile, ATrainingOfVersionOneStillFindsItsRows) {
   const Table iris = read_table(test::source_path("examples/iris.csv"));
   const Pipeline loaded = load_model(archived("adam.checkpoint"));
   for (const Pipeline& own : {loaded, read_model(write_model(loaded, ModelFormat::json), "m")})
-    EXPECT_THAT(same_training_set(own, iris, "").examples.duplicates, testing::IsEmpty());
+    EXPECT_THAT(same_training_set(own, iris, "").examples.groups, testing::IsEmpty());
 }
 
 }  // namespace

@@ -212,7 +212,7 @@ TEST_F(SeveralRanks, TheyFindTheOutliersTailsAndDuplicatesThatOneProcessDoes) {
     EXPECT_EQ(set.schema.inputs.size(), 3);
     EXPECT_TRUE(set.schema.numeric_transform(0).asinh);
     EXPECT_FALSE(set.schema.numeric_transform(1).inliers.contains(-9999));
-    EXPECT_EQ(set.examples.duplicates.at(85), 5);
+    EXPECT_EQ(set.examples.groups.at(85), 5);
     return set.hash() + text_of(notes);
   };
   const std::string alone = describe(Communicator::self);

@@ -125,6 +125,12 @@ Fit NetworkFamily::fit(const Options&, const FitRequest& request, Notes& notes) 
   if (!trainer->stopped()) return fit;
   fit.stopped = name_of(*trainer->stopped());
   fit.ending = describe_ending(*trainer);
+  if (!trainer->rows().held_out.empty()) {
+    NetworkOptions fixed = network_options(request);
+    fixed.epochs = std::max({size_t{1}, fixed.grid.size(), fit.step / trainer->steps_per_epoch()});
+    fixed.early_stopping = false;
+    fit.options_for_all_rows = fixed;
+  }
   const auto& network = fit.model.get<Network>();
   auto& result = std::get<Result>(fit.result);
   if (network.has<Kan>()) result.edges = count_edges(network);

@@ -74,7 +74,8 @@ Fit fit_exact_trees(TreeEnsembleOptions options, const FitRequest& request, Note
                     .out_of_bag_scores = std::move(forest.out_of_bag_scores),
                     .impurity_decreases = std::move(forest.impurity_decreases)},
                    training.rows.size(), notes);
-  if (!forest.out_of_bag) return fit;
+  // The out-of-bag rows lie among the others in time, so their score says nothing of a forecast.
+  if (!forest.out_of_bag || !training.examples.times.empty()) return fit;
   fit.ending = training.examples.classes > 0
                    ? tr("out-of-bag accuracy {0}", percent(*forest.out_of_bag))
                    : tr("out-of-bag R² {0}", fmt::format("{:.3f}", *forest.out_of_bag));
@@ -125,6 +126,9 @@ Fit fit_boosted_trees(TreeEnsembleOptions options, const FitRequest& request, No
   fit.ending = stopped_early ? tr("stopped early after {0}; {1}", fit.ending, best)
                              : tr("reached the limit of {0}; {1}", fit.ending, best);
   if (stopped_early) fit.stopped = "early_stopping";
+  options.trees = kept;
+  options.early_stopping = false;
+  fit.options_for_all_rows = options;
   return fit;
 }
 

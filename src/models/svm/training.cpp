@@ -151,7 +151,7 @@ class OneVsOneTrainer {
       std::ranges::stable_partition(order, [&](size_t p) { return points[p].target > 0; });
     Rows rows;
     for (const size_t p : order) rows.push_back(points[p].row);
-    Rows fold_of = first_duplicates(rows, training_.examples.duplicates);
+    Rows fold_of = first_of_groups(rows, training_.examples.groups);
     for (Row n = 0, dealt = 0; n < fold_of.size(); ++n)
       fold_of[n] = fold_of[n] == n ? dealt++ % probability_folds : fold_of[fold_of[n]];
     std::vector<double> decisions(points.size());

@@ -20,8 +20,8 @@ struct ForestData {
       double total = 0;
       for (const Row row : rows) cumulative_weights.push_back(total += own.examples.weight(row));
     }
-    if (own.examples.duplicates.empty()) return;
-    first_occurrences = first_duplicates(rows, own.examples.duplicates);
+    if (own.examples.groups.empty()) return;
+    first_occurrences = first_of_groups(rows, own.examples.groups);
     std::ranges::copy_if(all_rows(rows.size()), std::back_inserter(distinct),
                          [&](Row i) { return first_occurrences[i] == i; });
   }
@@ -29,8 +29,8 @@ struct ForestData {
   const ForestTraining& training;
   Rows rows;
   std::vector<RankedColumn> columns;
-  // Empty unless some rows are duplicates. Both hold positions in `rows`: of each row's first
-  // occurrence, and of the distinct rows.
+  // Empty unless the rows have groups. Both hold positions in `rows`: of the first row of each
+  // row's group, and of those first rows alone.
   Rows first_occurrences;
   Rows distinct;
   std::vector<double> cumulative_weights;  // for a weighted bootstrap
@@ -112,7 +112,7 @@ class TreeBuilder {
     size_t depth;
   };
 
-  // Duplicate rows are drawn together, so that a row is out of bag only if all its duplicates are.
+  // A group is drawn whole, so that a row is out of bag only if all its group is.
   void draw_with_replacement(Random& random) {
     const Rows& distinct = data_.distinct;
     const size_t count = distinct.empty() ? draws_.size() : distinct.size();

@@ -64,28 +64,38 @@ Folds::Folds(const Table& table, const TrainingSet& whole, const TrainOptions& o
     : table_(table),
       target_(whole.schema.target),
       truth_(whole.truth),
+      split_(whole.split),
       metric_(target_.task == Task::regression ? "r2"
               : options.class_weight           ? "balanced_accuracy"
                                                : "accuracy") {
   if (options.traits().inputs.one_class || target_.task == Task::clustering)
     throw UsageError(tr("cross-validation needs a target, and this model has none"));
   Rows rows = whole.rows.train;
-  const RowLabels labels{truth_, target_.task, whole.examples.duplicates};
+  const RowLabels labels = whole.labels();
   if (rows.size() > max_rows) {
     const double unused = 1 - static_cast<double>(max_rows) / static_cast<double>(rows.size());
-    rows = split_rows(rows, labels, unused, Random(options.seed, Stream::sample)).train;
+    const RowLabels at_any_time{labels.targets, labels.task, labels.groups};
+    rows = split_rows(rows, at_any_time, unused, Random(options.seed, Stream::sample)).train;
   }
-  const Rows firsts = first_duplicates(rows, labels.duplicates);
+  const Rows firsts = first_of_groups(rows, labels.groups);
   const size_t distinct =
       std::ranges::count_if(all_rows(rows.size()), [&](Row i) { return firsts[i] == i; });
   if (distinct < count) {
     throw error_at(
         {table.file},
-        tr("{0} folds need as many training rows, and there are {1}; lower --cv", count, distinct));
+        split_.kind == SplitKind::group
+            ? tr("{0} folds need as many groups, and there are {1}; lower --cv", count, distinct)
+            : tr("{0} folds need as many training rows, and there are {1}; lower --cv", count,
+                 distinct));
   }
   splits_ = k_fold_splits(rows, labels, count, Random(options.seed, Stream::sample, 1));
+  if (splits_.size() < count) {
+    throw error_at({table.file}, tr("{0} has too few different times for {1} folds; lower --cv",
+                                    quote(split_.column), count));
+  }
+  row_count_ = rows.size();
   for (const Split& split : splits_) std::ranges::copy(split.held_out, std::back_inserter(rows_));
-  if (!labels.duplicates.empty()) duplicates_ = first_duplicates(rows_, labels.duplicates);
+  if (!labels.groups.empty()) duplicates_ = first_of_groups(rows_, labels.groups);
 }
 
 // A row's score is 1 or 0 for a class, and for a value 1 − its squared error over the variance.
@@ -135,6 +145,7 @@ Trial Folds::run(const TrainOptions& options, const ProgressListener& listener,
                  const Pipeline* start) const {
   TrainOptions settled = options;
   if (start == nullptr) settled.columns.task = target_.task;
+  split_.settle(settled.columns);
   std::vector<FoldResult> results(splits_.size());
   std::mutex one_at_a_time;
   size_t finished = 0;

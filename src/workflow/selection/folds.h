@@ -55,7 +55,8 @@ class Folds {
 
   const Table& table() const { return table_; }
   const std::vector<Split>& splits() const { return splits_; }
-  const Rows& rows() const { return rows_; }  // each fold's own, one fold after another
+  const Rows& rows() const { return rows_; }       // each fold's own, one fold after another
+  size_t row_count() const { return row_count_; }  // with those that only ever train
   // With no candidates yet.
   Ranking ranking() const { return {{}, baseline(), metric_}; }
 
@@ -71,7 +72,9 @@ class Folds {
   const Table& table_;
   Target target_;
   std::vector<double> truth_;
+  SplitPlan split_;
   std::string metric_;
+  size_t row_count_ = 0;
   std::vector<Split> splits_;
   Rows rows_;
   Rows duplicates_;  // as in Trial

@@ -9,7 +9,8 @@ namespace {
 
 constexpr size_t max_combinations = 10'000;
 // These change what is scored, so their scores could not be compared.
-constexpr auto unsearchable = name_list("target", "task", "holdout", "refit", "one-class");
+constexpr auto unsearchable =
+    name_list("target", "task", "holdout", "refit", "one-class", "group", "time");
 
 void require_searchable(const std::string& name, const OptionValues& given) {
   const OptionGroup group = option_named(name).group;
