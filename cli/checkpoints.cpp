@@ -63,6 +63,8 @@ void check_checkpoint_options(const Arguments& arguments, const TrainOptions& op
     require_usage(options.traits().is_gradient_trained,
                   tr("--model {0} does not take {1}", options.kind->name, "--" + name));
     forbid_together(options.refit, option_text(name), "--refit");
+    forbid_together(options.needs_folds(), option_text(name),
+                    options.calibrate ? "--calibrate" : "--threshold");
     for (const std::string other : {"cv", "search", "report"})
       forbid_together(arguments.has(other), option_text(name), option_text(other));
   }

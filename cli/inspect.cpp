@@ -86,22 +86,25 @@ void inspect_data(const Table& table, Console& console) {
     const Column& column = table.columns[c];
     const bool text = column.is_categorical();
     ColumnReport report = text ? report_categories(column, rows) : report_numbers(table, c);
+    const ColumnType type = is_free_text(column) ? ColumnType::text
+                            : text               ? ColumnType::categorical
+                                                 : ColumnType::numeric;
     Json entry{{"name", column.name()},
-               {"type", column.has_dates()
-                            ? "date"
-                            : name_of(text ? ColumnType::categorical : ColumnType::numeric)},
+               {"type", column.has_dates() ? "date" : name_of(type)},
                {"missing", report.missing}};
     entry.update(report.json);
     if (const auto left_out =
-            reason_to_leave_out(column, {[&]() -> const Rows& { return distinct; }, {}})) {
+            reason_to_leave_out(column, {[&]() -> const Rows& { return distinct; }, {}});
+        left_out && type != ColumnType::text) {
       entry["left_out"] = console.say(left_out->reason);
       report.values = tr("not an input: {0}", left_out->reason);
     }
     columns.push_back(entry);
     grid.push_back({std::to_string(c + 1), shortened(column.name(), 30),
-                    console.say(text                 ? tr("categorical")
-                                : column.has_dates() ? tr("dates")
-                                                     : tr("numeric")),
+                    console.say(type == ColumnType::text ? tr("free text")
+                                : text                   ? tr("categorical")
+                                : column.has_dates()     ? tr("dates")
+                                                         : tr("numeric")),
                     std::to_string(report.missing), console.say(report.values)});
   }
   Json object{{"format", name_of(table.format)}, {"rows", table.rows}, {"columns", columns}};
@@ -125,7 +128,8 @@ void inspect_model(const Pipeline& pipeline, Console& console) {
   if (console.json) {
     Json object = pipeline_json(pipeline);
     object["description"] = console.say(pipeline.model.describe());
-    if (pipeline.has_own_schema()) object["schema"] = write_schema(schema);
+    if (Tensors unlisted; pipeline.has_own_schema())
+      object["schema"] = write_schema(schema, &unlisted);
     if (pipeline.training) object["training"] = write_training(*pipeline.training);
     return console.print_json(object);
   }

@@ -41,6 +41,9 @@ void check_job(const Arguments& arguments, const TrainOptions& options) {
     forbid_together(arguments.has(name), option_text(name), "mpirun");
   const Traits traits = options.traits();
   forbid_together(!traits.is_gradient_trained, "--model " + options.kind->name, "mpirun");
+  forbid_together(options.metric.has_value(), "--metric", "mpirun");
+  forbid_together(options.needs_folds(), options.calibrate ? "--calibrate" : "--threshold",
+                  "mpirun");
   forbid_together(options.device != Device::cpu, "--device cuda", "mpirun");
   forbid_together(!traits.single_process_option.empty(), option_text(traits.single_process_option),
                   "mpirun");

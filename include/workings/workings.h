@@ -30,7 +30,7 @@ struct Prediction {
 struct RankedModel {
   std::string kind;
   Options options;
-  double score = 0;   // the cross-validated accuracy, balanced accuracy or R²
+  double score = 0;   // the cross-validated metric: by default the log loss, or R²
   double spread = 0;  // its standard deviation among the folds
 };
 

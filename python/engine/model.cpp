@@ -56,6 +56,41 @@ nb::object predict_samples(const Pipeline& pipeline, const Samples& samples, Out
                   output == Output::values ? std::vector{count} : std::vector{count, width});
 }
 
+nb::object predict_interval(const Pipeline& pipeline, const Samples& samples, double coverage,
+                            nb::handle messages) {
+  const Arrays arrays = arrays_of(samples);
+  std::vector<double> ends;
+  with_messages(messages, [&](Notes& notes) {
+    const EngineInUse in_use;
+    const nb::gil_scoped_release release;
+    predict({.pipeline = pipeline, .interval = coverage}, arrays, notes,
+            [&](const PredictedBlock& block) {
+              for (size_t r = 0; r < block.low.size(); ++r)
+                ends.insert(ends.end(), {block.low[r], block.high[r]});
+            });
+  });
+  return to_numpy(std::move(ends), {count_rows(arrays), 2});
+}
+
+Pipeline calibrated(const Pipeline& pipeline, const Samples& samples, const Array<double>& targets,
+                    nb::handle messages) {
+  const Arrays arrays = arrays_of(samples);
+  Pipeline result;
+  with_messages(messages, [&](Notes& notes) {
+    const EngineInUse in_use;
+    const nb::gil_scoped_release release;
+    result = with_intervals(pipeline, arrays, span_of(targets), notes);
+  });
+  return result;
+}
+
+std::vector<size_t> input_widths(const Pipeline& pipeline) {
+  std::vector<size_t> widths;
+  for (size_t i = 0; i < pipeline.schema.input_count(); ++i)
+    widths.push_back(pipeline.schema.input_width(i));
+  return widths;
+}
+
 // The file's document, and the tensors that it names.
 std::pair<std::string, nb::dict> parts_of(const Pipeline& pipeline) {
   Tensors store;
@@ -93,9 +128,17 @@ void bind_model(nb::module_& module) {
       .def("save", save_model)
       .def_prop_ro("kind", [](const Pipeline& self) { return self.kind->name; })
       .def_prop_ro("gives_probabilities",
-                   [](const Pipeline& self) { return self.model.gives_probabilities(); })
+                   [](const Pipeline& self) { return self.gives_probabilities(); })
       .def_prop_ro("is_raw", [](const Pipeline& self) { return self.schema.raw; })
-      .def("schema", [](const Pipeline& self) { return compact_json(write_schema(self.schema)); })
+      .def("schema",
+           [](const Pipeline& self) {
+             Tensors unlisted;
+             return compact_json(write_schema(self.schema, &unlisted));
+           })
+      .def_prop_ro("has_intervals", [](const Pipeline& self) { return self.intervals.has_value(); })
+      .def_prop_ro("input_widths", input_widths)
+      .def("with_intervals", calibrated)
+      .def("predict_interval", predict_interval)
       .def("parts", parts_of)
       .def("predict", predict_samples);
 }

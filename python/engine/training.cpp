@@ -23,6 +23,8 @@ struct FitData {
   Array<double> targets;
   std::optional<Array<double>> weights;
   std::map<size_t, double> offsets;
+  Rows groups;
+  std::optional<Array<double>> times;
 
   ArrayData borrow() const {
     return {arrays_of(samples),
@@ -32,7 +34,9 @@ struct FitData {
             classes,
             span_of(targets),
             weights ? span_of(*weights) : std::span<const double>(),
-            offsets};
+            offsets,
+            groups,
+            times ? span_of(*times) : std::span<const double>()};
   }
 };
 
@@ -43,7 +47,8 @@ std::pair<nb::object, nb::object> validate(const Epoch& epoch) {
   {
     const nb::gil_scoped_release release;
     values = epoch.trainer.network().predict(set.examples.features, set.rows.held_out).values;
-    for (double& value : values) value = set.schema.target.scaling.undo(value);
+    unscale(set.schema.target, values);
+    finish_values(set.schema.target, set.examples.offsets, set.rows.held_out, values);
   }
   return {to_numpy(set.rows.held_out), to_numpy(std::move(values))};
 }
@@ -98,10 +103,12 @@ void bind_training(nb::module_& module) {
   nb::class_<FitData>(module, "TrainingData")
       .def(nb::init<Samples, std::optional<std::vector<std::string>>, std::vector<size_t>,
                     std::string, std::vector<std::string>, Array<double>,
-                    std::optional<Array<double>>, std::map<size_t, double>>(),
+                    std::optional<Array<double>>, std::map<size_t, double>, Rows,
+                    std::optional<Array<double>>>(),
            nb::arg("samples"), nb::arg("names").none(), nb::arg("categorical"),
            nb::arg("target_name"), nb::arg("classes"), nb::arg("targets"),
-           nb::arg("weights").none(), nb::arg("offsets"));
+           nb::arg("weights").none(), nb::arg("offsets"), nb::arg("groups"),
+           nb::arg("times").none());
   nb::class_<Epoch>(module, "Epoch")
       .def_prop_ro("risk", [](const Epoch& self) { return self.trainer.risk(); })
       .def_prop_ro("gradient_norm", [](const Epoch& self) { return self.trainer.gradient_norm(); })

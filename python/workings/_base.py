@@ -79,9 +79,8 @@ class Fitted:
         schema = self.document["schema"]
         numbered = schema.get("numbered_inputs", {})
         centres, spreads = list(numbered.get("centres", [])), list(numbered.get("spreads", []))
-        for column in schema.get("inputs", []):
-            levels = len(column.get("levels", [])) + column.get("missing_level", False)
-            centres += [column["centre"]] if "centre" in column else [0.0] * levels
+        for column, width in zip(schema.get("inputs", []), self.model.input_widths, strict=False):
+            centres += [column.get("centre", 0.0)] + [0.0] * (width - 1)
             spreads.append(column.get("spread", 1))
         return np.array(centres, np.float64) if any(centres) and set(spreads) == {1} else None
 
@@ -275,12 +274,23 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _further_samples(self, X: Data) -> tuple[Samples, list[bool]]:
         for name, spelling in settled_parameters(self).items():
-            if spelling != self._settled[name]:
+            if spelling != self._settled.get(name, spelling):
                 wanted = f"{self._settled[name]} to go on from its fitted model"
                 raise unsupported(self, name, wanted)
         return self._samples(X), []
 
-    def _fit(self, X: Data, y: Data, sample_weight: Data, *, partial: bool = False) -> Self:
+    def _fit(
+        self,
+        X: Data,
+        y: Data,
+        sample_weight: Data,
+        *,
+        partial: bool = False,
+        groups: Data = None,
+        time: Data = None,
+    ) -> Self:
+        if groups is not None and time is not None:
+            raise ValueError("groups cannot go with time")
         options = {"model": self._kind, "holdout": "0"} | options_of(self)
         seed = getattr(self, "random_state", 0)
         if not isinstance(seed, numbers.Integral):
@@ -312,6 +322,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             training.targets,
             training.weights,
             training.offsets,
+            [] if groups is None else _samples.first_rows_of_groups(groups, rows),
+            None if time is None else _samples.as_times(time, rows),
         )
         with (
             self._messages() as messages,

@@ -1,10 +1,19 @@
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY
 
 import numpy as np
 
 from workings import _engine
 from workings._base import Estimator, RandomState, Trained, Training
-from workings._parameters import estimator, one_of, option, positional_estimator
+from workings._parameters import (
+    LOSSES,
+    estimator,
+    format_option,
+    one_of,
+    option,
+    positional_estimator,
+    unsupported,
+)
 from workings._samples import Array, Data
 from workings._tasks import ProbabilisticClassifier, Regressor
 
@@ -23,7 +32,7 @@ class Boosting(Estimator):
     max_features: float = one_of(1.0)
     max_bins: int = one_of(255)
     categorical_features: str = one_of("from_dtype")
-    monotonic_cst: None = one_of(None)
+    monotonic_cst: Mapping[str, int] | Sequence[int] | None = None
     interaction_cst: None = one_of(None)
     warm_start: bool = one_of(False)
     early_stopping: bool | str = one_of("auto", True, False)
@@ -43,6 +52,24 @@ class Boosting(Estimator):
             training.options |= {"early-stopping": "true", "keep-last": "true"}
         training.options.setdefault("leaves", str(MOST_LEAVES))
         training.detailed = True
+        directions = self._monotonic_directions()
+        for name, direction in (("increasing", 1), ("decreasing", -1)):
+            if (places := np.flatnonzero(directions == direction)).size:
+                training.options[name] = format_option(places + 1)
+
+    def _monotonic_directions(self) -> Array:
+        given = self.monotonic_cst
+        if given is None:
+            return np.zeros(self.n_features_in_)
+        if isinstance(given, Mapping):
+            names = list(getattr(self, "feature_names_in_", []))
+            if not given.keys() <= set(names):
+                raise unsupported(self, "monotonic_cst", "only names of the frame's columns")
+            given = [given.get(name, 0) for name in names]
+        directions = np.asarray(given)
+        if directions.shape != (self.n_features_in_,) or not np.isin(directions, (-1, 0, 1)).all():
+            raise unsupported(self, "monotonic_cst", "-1, 0 or 1 for each column")
+        return directions
 
     def _finish(self, trained: Trained, training: Training) -> None:
         self.train_score_ = -trained.results["training_losses"]
@@ -82,6 +109,6 @@ class HistGradientBoostingClassifier(ProbabilisticClassifier, Boosting):
 class HistGradientBoostingRegressor(Regressor, Boosting):
     """Gradient-boosted trees for regression. See `HistGradientBoostingClassifier`."""
 
-    loss: str = one_of("squared_error")
+    loss: str = option("loss", "squared_error", LOSSES)
     _: KW_ONLY
-    quantile: None = one_of(None)
+    quantile: float | None = option("quantile", None)

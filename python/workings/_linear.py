@@ -4,10 +4,13 @@ from typing import Self
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.metaestimators import available_if
 
 from workings._base import ENDLESS_C, RandomState, ScalingEstimator, Trained, Training
+from workings._engine import Output
 from workings._parameters import (
     FLAG_OF_ITS_ABSENCE,
+    LOSSES,
     estimator,
     one_of,
     option,
@@ -33,6 +36,10 @@ class LinearClassifier(Classifier, ScalingEstimator):
         return self._fitted.bias_for_raw_inputs(bias, self.coef_)
 
 
+def _is_calibrated(model: "Perceptron") -> bool:
+    return model.__sklearn_is_fitted__() and model._fitted.model.gives_probabilities
+
+
 @estimator
 class Perceptron(LinearClassifier):
     """Rosenblatt's perceptron, with the parameters of scikit-learn's. It also takes `scale`."""
@@ -53,6 +60,11 @@ class Perceptron(LinearClassifier):
 
     _kind = "perceptron"
     _balances_weights = False
+
+    @available_if(_is_calibrated)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Data) -> Array:
+        """Only for a loaded model that the command line has calibrated."""
+        return self._predict(X, Output.probabilities)
 
     def partial_fit(
         self, X: Data, y: Data, classes: Data = None, sample_weight: Data = None
@@ -140,9 +152,14 @@ class LeastSquares(Regressor, Solved):
 
 @estimator
 class LinearRegression(LeastSquares):
-    """Least squares, with the parameters of scikit-learn's. It also takes `scale`."""
+    """Least squares, with the parameters of scikit-learn's. It also takes `scale`.
+
+    With another `loss` it is Poisson, gamma or quantile regression.
+    """
 
     tol: float = option("tol", 1e-6)
+    loss: str = option("loss", "squared_error", LOSSES)
+    quantile: float | None = option("quantile", None)
 
 
 @positional_estimator
@@ -153,6 +170,8 @@ class Ridge(LeastSquares):
     _: KW_ONLY
     max_iter: int | None = option("most-iterations", None)
     solver: str = one_of("auto")
+    loss: str = option("loss", "squared_error", LOSSES)
+    quantile: float | None = option("quantile", None)
     random_state: RandomState = None
 
     def _prepare(self, training: Training) -> None:

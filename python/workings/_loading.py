@@ -61,6 +61,8 @@ def load(path: Path) -> Any:
     if training and "scale" not in options:
         # The command line's default, which in format 1 was the z-score.
         options = options | {"scale": "zscore" if "textbook" in options else "robust"}
+    if options.get("max-features") == str(_trees.ALL_FEATURES):
+        more["max_features"] = None
     parameters: dict[str, Any] = parameters_from(cls, options) | more
     loaded = cls(**parameters)
     loaded._adopt(model)

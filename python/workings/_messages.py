@@ -7,7 +7,13 @@ from sklearn.exceptions import ConvergenceWarning
 
 from workings._parameters import option_names
 
-ARGUMENTS = {"row": "explain(row)", "step": "explain_step", "target": "y", "label": "label"}
+ARGUMENTS = {
+    "row": "explain(row)",
+    "step": "explain_step",
+    "target": "y",
+    "label": "label",
+    "interval": "coverage",
+}
 CATEGORIES: dict[str, type[Warning]] = {"not_converged": ConvergenceWarning}
 
 

@@ -14,6 +14,7 @@ from workings._epochs import Judge, Record
 from workings._parameters import (
     FLAG,
     FLAG_OF_ITS_ABSENCE,
+    LOSSES,
     estimator,
     one_of,
     option,
@@ -202,7 +203,7 @@ class Mlp(Network):
     @property
     def out_activation_(self) -> str:
         if not isinstance(self, Classifier):
-            return "identity"
+            return "exp" if getattr(self, "loss", "") in ("poisson", "gamma") else "identity"
         return "logistic" if self.n_outputs_ == 1 else "softmax"
 
 
@@ -222,9 +223,11 @@ class MLPClassifier(NetworkClassifier, Mlp):
 class MLPRegressor(NetworkRegressor, Mlp):
     """A multi-layer perceptron for regression. See `MLPClassifier`."""
 
-    loss: str = one_of("squared_error")
+    loss: str = option("loss", "squared_error", LOSSES)
     hidden_layer_sizes: Sequence[int] | int = option("hidden", (100,))
     activation: str = option("activation", "relu", ACTIVATIONS)
+    _: KW_ONLY
+    quantile: float | None = option("quantile", None)
 
 
 @positional_estimator
@@ -266,6 +269,9 @@ class KANClassifier(NetworkClassifier, Kan):
 class KANRegressor(NetworkRegressor, Kan):
     """A Kolmogorov-Arnold network for regression. See `KANClassifier`."""
 
+    loss: str = option("loss", "squared_error", LOSSES)
+    quantile: float | None = option("quantile", None)
+
 
 @positional_estimator
 class Mixture(Network):
@@ -292,3 +298,6 @@ class MoEClassifier(NetworkClassifier, Mixture):
 @estimator
 class MoERegressor(NetworkRegressor, Mixture):
     """A mixture of experts for regression. See `MoEClassifier`."""
+
+    loss: str = option("loss", "squared_error", LOSSES)
+    quantile: float | None = option("quantile", None)

@@ -44,6 +44,11 @@ def same_words(*words: str) -> dict[object, str | None]:
     return {word: word for word in words}
 
 
+LOSSES = {"squared_error": "squared", "absolute_error": "absolute"} | same_words(
+    "poisson", "gamma", "quantile"
+)
+
+
 def format_option(value: object) -> str:
     if isinstance(value, Iterable) and not isinstance(value, str):
         return ",".join(map(str, value)) or "0"

@@ -1,6 +1,7 @@
 """Arrays, sparse matrices and frames, in the forms that the engine takes."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -19,6 +20,7 @@ Cells: TypeAlias = Array | tuple[Array, list[str]]
 Samples: TypeAlias = Array | tuple[Array, Array, Array, int] | list[Cells]
 
 ROWS_TO_JUDGE = 1000
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?")
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Inputs:
     """What a fitted model takes."""
 
     names: list[str] | None
-    is_category: list[bool]
+    is_category: list[bool]  # or free text
     has_categories: bool
     takes_sparse: bool
     takes_nan: bool  # in an array
@@ -41,7 +43,7 @@ class Inputs:
                 None, [False] * numbered["width"], False, not is_centred, model.is_raw, True
             )
         names = [column["name"] for column in schema["inputs"]] if schema["header"] else None
-        is_category = [column["type"] == "categorical" for column in schema["inputs"]]
+        is_category = [column["type"] != "numeric" for column in schema["inputs"]]
         return Inputs(
             names, is_category, any(is_category), False, True, not (names or any(is_category))
         )
@@ -76,7 +78,11 @@ def _holds_numbers(series: Any) -> bool:
 def _holds_times(series: Any) -> bool:
     from pandas.api.types import infer_dtype
 
-    return infer_dtype(series) in ("date", "datetime", "datetime64")
+    kind = infer_dtype(series)
+    if kind != "string":
+        return kind in ("date", "datetime", "datetime64")
+    texts = [text for text in series.dropna().unique() if text]
+    return bool(texts) and all(map(ISO_DATE.fullmatch, texts))
 
 
 def category_columns(frame: Any) -> list[bool]:
@@ -93,7 +99,8 @@ class _Times(tuple[Array, list[str]]):
         from pandas import Timestamp
 
         codes, levels = self
-        seconds = [Timestamp(levels[c]).timestamp() if c >= 0 else np.nan for c in codes[rows]]
+        texts = (levels[c] if c >= 0 else "" for c in codes[rows])
+        seconds = [Timestamp(text).timestamp() if text else np.nan for text in texts]
         return np.asarray(np.divide(seconds, 86_400))
 
 
@@ -175,6 +182,32 @@ def blurred_columns(samples: Samples) -> dict[int, float]:
         is_blurred = (high > low) & np.isfinite(rounding)
         is_blurred &= loses_units | (rounding > (high - low) / 100_000)
     return {int(c): float(low[c] / 2 + high[c] / 2) for c in np.flatnonzero(is_blurred)}
+
+
+def _one_for_each_row(values: Data, rows: int, name: str) -> Array:
+    column = np.asarray(values)
+    if column.shape != (rows,):
+        raise ValueError(f"{name}.shape == {column.shape}, expected {(rows,)}")
+    return column
+
+
+def first_rows_of_groups(groups: Data, rows: int) -> list[int]:
+    """For each row, the first row of its group. A row with no group stands alone."""
+    firsts: dict[object, int] = {}
+    names = map(_as_text, _one_for_each_row(groups, rows, "groups").tolist())
+    return [firsts.setdefault(name or row, row) for row, name in enumerate(names)]
+
+
+def as_times(time: Data, rows: int) -> Array:
+    """Numbers that keep the order of these dates or numbers."""
+    column = _one_for_each_row(time, rows, "time")
+    if column.dtype.kind not in "biufmM":
+        from pandas import to_datetime
+
+        column = to_datetime(column, utc=True, format="ISO8601").tz_localize(None).to_numpy()
+    if np.isnan(column).any():
+        raise ValueError("time has a missing value")
+    return np.unique(column, return_inverse=True)[1].astype(np.float64)
 
 
 def is_plain(frame: Any) -> bool:

@@ -14,7 +14,7 @@ from workings import _engine
 from workings._base import Estimator, Training, format_label
 from workings._engine import Output
 from workings._parameters import estimator
-from workings._samples import Array, Data
+from workings._samples import Array, Data, count_rows
 
 
 def _one_for_each_row(owner: Estimator, y: Data, rows: int, dtype: type | None) -> Array:
@@ -50,14 +50,35 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     # Whether "balanced" counts a class by its rows' weights. scikit-learn's estimators differ.
     _balances_weights: ClassVar[bool] = True
 
-    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Learns the classes `y` from an array, a sparse matrix or a frame."""
-        return self._fit(X, y, sample_weight)
+    # With metadata routing, groups that are meant for a splitter must not be an error here.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": False, "time": False}
+
+    def fit(
+        self,
+        X: Data,
+        y: Data,
+        sample_weight: Data = None,
+        *,
+        groups: Data = None,
+        time: Data = None,
+    ) -> Self:
+        """Learns the classes `y` from an array, a sparse matrix or a frame.
+
+        Early stopping and target encoding keep each of the `groups` together, or score only rows
+        whose `time` is later than those that they train on.
+        """
+        return self._fit(X, y, sample_weight, groups=groups, time=time)
 
     def predict(self, X: Data) -> Array:
         """Each row's class."""
         places = self._predict(X, Output.classes)
         return self.classes_[places]
+
+    @property
+    def threshold_(self) -> float | None:
+        """The probability of the positive class from which a loaded model answers it, if set."""
+        decision = self._fitted.document.get("schema", {}).get("decision", {})
+        return None if "threshold" not in decision else float(decision["threshold"])
 
     def _adopt(self, model: _engine.Model) -> None:
         super()._adopt(model)
@@ -126,9 +147,39 @@ class ProbabilisticClassifier(Classifier):
 
 
 class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
-    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Learns the targets `y` from an array, a sparse matrix or a frame."""
-        return self._fit(X, y, sample_weight)
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": False, "time": False}
+
+    def fit(
+        self,
+        X: Data,
+        y: Data,
+        sample_weight: Data = None,
+        *,
+        groups: Data = None,
+        time: Data = None,
+    ) -> Self:
+        """Learns the targets `y`. The other arguments are those of a classifier's `fit`."""
+        return self._fit(X, y, sample_weight, groups=groups, time=time)
+
+    def fit_intervals(self, X: Data, y: Data) -> Self:
+        """Prepares `predict_interval` from rows that the model was not trained on."""
+        samples = self._samples(X)
+        targets = _one_for_each_row(self, y, count_rows(samples), np.float64)
+        with self._messages() as messages:
+            model = self._fitted.model.with_intervals(
+                samples, np.ascontiguousarray(targets), messages
+            )
+        self._adopt(model)
+        return self
+
+    def predict_interval(self, X: Data, coverage: float = 0.9) -> Array:
+        """Each row's `[low, high]`, which hold about this fraction of the true values."""
+        if not self._fitted.model.has_intervals:
+            raise ValueError(
+                "call fit_intervals first, with rows that the model was not trained on"
+            )
+        with self._messages() as messages:
+            return self._fitted.model.predict_interval(self._samples(X), coverage, messages)
 
     def predict(self, X: Data) -> Array:
         """Each row's predicted value."""

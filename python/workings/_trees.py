@@ -23,6 +23,7 @@ from workings._parameters import (
 from workings._samples import Array, Data
 from workings._tasks import ProbabilisticClassifier, Regressor
 
+ALL_FEATURES = 1_000_000
 CLASS_CRITERIA = same_words("gini", "entropy") | {"log_loss": "entropy"}
 
 
@@ -89,11 +90,15 @@ class ExactTrees(Estimator):
             "min-leaf": str(self._count("min_samples_leaf", training.rows)),
             "max-features": str(self._features_to_try()),
         }
+        # A frame's dates and text become several features each.
+        if isinstance(training.samples, list) and self._features_to_try() >= self.n_features_in_:
+            training.options["max-features"] = str(ALL_FEATURES)
 
     def _finish(self, trained: Trained, training: Training) -> None:
-        self._importances = _as_fractions(
-            trained.results["impurity_decreases"].reshape(-1, self.n_features_in_)
-        )
+        widths = self._fitted.model.input_widths
+        by_feature = trained.results["impurity_decreases"].reshape(-1, sum(widths))
+        firsts = np.cumsum([0, *widths[:-1]])
+        self._importances = _as_fractions(np.add.reduceat(by_feature, firsts, axis=1))
         self.feature_importances_ = _as_fractions(self._importances.sum(axis=0))
 
     def _adopt(self, model: _engine.Model) -> None:

@@ -189,7 +189,7 @@ Model Model::compare(const std::string& path, const Options& options) {
     for (Candidate candidate : found.ranking.candidates) {
       const std::string kind = candidate.options.extract("model").mapped();
       state->ranking.push_back(
-          {kind, candidate.options, candidate.score(), candidate.trial.score.spread});
+          {kind, candidate.options, candidate.trial.score.mean, candidate.trial.score.spread});
     }
     return state;
   }));
@@ -205,7 +205,7 @@ const std::vector<std::string>& Model::classes() const {
   return state_->pipeline.schema.target.classes;
 }
 
-bool Model::gives_probabilities() const { return state_->pipeline.model.gives_probabilities(); }
+bool Model::gives_probabilities() const { return state_->pipeline.gives_probabilities(); }
 
 const std::vector<std::string>& Model::notes() const { return state_->notes; }
 
@@ -222,7 +222,9 @@ Prediction Model::predict(std::span<const double> row, std::span<float> probabil
       copy_probabilities(found, probabilities);
       prediction = prediction_of(schema.target, value);
     };
-    return state_->one_row.predict(row, take) ? prediction : predict_rows(row, probabilities)[0];
+    return state_->pipeline.decision.is_plain() && state_->one_row.predict(row, take)
+               ? prediction
+               : predict_rows(row, probabilities)[0];
   });
 }
 

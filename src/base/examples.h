@@ -15,6 +15,11 @@ namespace workings {
 enum class Task { classification, regression, clustering };
 constexpr auto names_of(Task) { return name_list("classification", "regression", "clustering"); }
 
+// How a regression model's output relates to its prediction: it is the prediction, or its
+// logarithm.
+enum class Link { identity, log };
+constexpr auto names_of(Link) { return name_list("identity", "log"); }
+
 // An image in a row of features: line by line, with the channels last.
 struct ImageShape {
   size_t height = 0;
@@ -86,6 +91,8 @@ struct Examples {
   Rows groups;
   // Each row's time, if every split must hold out rows that are later than those it trains on.
   std::vector<double> times;
+  // What the target's trend adds to the model's output for each row, if it has a trend.
+  std::vector<double> offsets;
 
   // The weight as the user gave it: 2 counts like a row written twice.
   double weight(Row row) const { return weights.empty() ? 1 : weights[row] * mean_weight; }

@@ -21,7 +21,8 @@ enum class Stream : uint64_t {
   trees = 8,
   centroids = 9,
   sample = 10,
-  exercise = 11
+  exercise = 11,
+  encodings = 12
 };
 
 // SplitMix64's finaliser: every input bit reaches every output bit.

@@ -59,6 +59,28 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
+std::vector<std::string_view> split_words(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (bool is_in_word = false; !text.empty();) {
+    const Character character = take_character(text);
+    const utf8proc_category_t category = utf8proc_category(std::max(0, character.code));
+    const bool is_letter = category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO;
+    const bool stands_alone = category == UTF8PROC_CATEGORY_SO ||
+                              (category == UTF8PROC_CATEGORY_LO && character.width() == 2);
+    if (is_in_word && is_letter && !stands_alone) {
+      words.back() = {words.back().data(), words.back().size() + character.bytes.size()};
+    } else if (is_letter || stands_alone) {
+      words.push_back(character.bytes);
+    }
+    is_in_word = is_letter && !stands_alone;
+  }
+  return words;
+}
+
+size_t first_character_size(std::string_view text) {
+  return static_cast<unsigned char>(text[0]) < 0x80 ? 1 : take_character(text).bytes.size();
+}
+
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   return fmt::to_string(fmt::join(parts, separator));
 }

@@ -25,6 +25,11 @@ std::string case_folded(const std::string& text);
 // Also ignores spaces, underscores and dots, which R and databases rewrite in column names.
 std::string loosely_folded(const std::string& name);
 std::string to_nfc(std::string_view text);
+// Runs of letters and digits. Chinese and Japanese are written without spaces, so each of their
+// characters counts as a word, as does each emoji.
+std::vector<std::string_view> split_words(std::string_view text);
+// The size in bytes of the UTF-8 character that the text starts with.
+size_t first_character_size(std::string_view text);
 // U+FFFD if there is no such character.
 std::string in_utf8(char32_t character);
 std::string in_utf8(std::u16string_view utf16);

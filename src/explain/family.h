@@ -46,7 +46,7 @@ struct RowSubject {
   const Source& source;
   const Features& features;
   const Predictions& predictions;
-  const std::vector<double>& labels;  // a class's index, or an unscaled value
+  const std::vector<double>& labels;  // a class's index, or an unscaled value without its trend
 };
 
 struct ReplayedStep {
@@ -86,7 +86,7 @@ Insights insights_into(const TrainedModel auto&, const Study&, const Source&) { 
 // The table that a training is replayed on.
 inline Source replay_source(const Pipeline& pipeline, const Table& table) {
   return {pipeline.schema, table,
-          match_columns(pipeline.schema, table, recorded_options(pipeline).columns.target)};
+          match_columns(pipeline.schema, table, recorded_options(pipeline).columns.target), true};
 }
 
 }  // namespace workings

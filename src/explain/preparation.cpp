@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "explain/encodings.h"
 #include "sheet/window.h"
 
 namespace workings {
@@ -24,20 +25,6 @@ std::optional<Plot> picture_of(const Source& source, Row row, const Axis& featur
   plot.title = tr("row {0}", row + 1);
   return plot;
 }
-
-// The formula of one feature, from the earlier cells of its row of the worksheet.
-struct FeatureFormula {
-  Formula raw;
-  Formula scaled;  // of a number
-  size_t offset;
-
-  Formula operator()(const NumericTransform&) const { return scaled; }
-  Formula operator()(const Passthrough&) const { return raw; }
-  Formula operator()(const OneHotEncoding&) const {
-    return {Op::if_equal, {raw, static_cast<double>(offset), 1, 0}};
-  }
-  Formula operator()(const OrdinalEncoding&) const { return raw; }
-};
 
 class Preparation {
  public:
@@ -61,21 +48,23 @@ class Preparation {
         add_parameter("spread", tr("spread"), [](const auto& t) { return t.scaling.spread; });
     const GridRef features = sheet_.add(
         {"features", tr("feature"), listed_, samples_.axis, Tint::yellow}, [&](size_t f, size_t s) {
-          const FeatureFormula formula{raw_(raw_row(f), s), (numbers(f, s) - centre(f)) / spread(f),
-                                       features_[f].offset};
-          return recorded(as_written(x(samples_.axis[s], listed_[f])),
-                          source_.schema.visit_transform(features_[f].input, formula));
+          const double value = as_written(x(samples_.axis[s], listed_[f]));
+          if (is_numeric(f)) return recorded(value, (numbers(f, s) - centre(f)) / spread(f));
+          const auto level = static_cast<double>(features_[f].offset);
+          return derived_feature_cell(source_, features_[f], samples_.rows[s], value)
+              .value_or(recorded(value, {Op::if_equal, {raw_(raw_row(f), s), level, 1, 0}}));
         });
     if (has_numbers) band_.insert(band_.end(), {{centre, Spacing::apart}, {spread}});
     band_.push_back({.content = features,
                      .sign = "→",
-                     .row_names = has_categories() ? Side::right : Side::none,
+                     .row_names = has_encodings() ? Side::right : Side::none,
                      .column_names = true});
     if (auto picture = picture_of(source_, samples_.rows[0], listed_)) {
       band_.push_back({std::move(*picture), Spacing::apart});
     }
-    sheet_.steps.push_back(
-        {tr("Scale and encode"), encoding_caption(), {centre, spread, features}});
+    sheet_.steps.push_back({tr("Scale and encode"),
+                            with_encodings(encoding_caption(), source_, listed_, samples_.rows[0]),
+                            {centre, spread, features}});
     sheet_.sections.push_back({tr("From cells to features"), {band_}});
     return features;
   }
@@ -89,7 +78,7 @@ class Preparation {
     return source_.schema.numeric_transform(features_[f].input);
   }
 
-  bool is_numeric(size_t f) const { return source_.schema.is_numeric(features_[f].input); }
+  bool is_numeric(size_t f) const { return source_.schema.is_numeric(features_[f]); }
 
   bool any_number(bool (*holds)(const NumericTransform&)) const {
     for (size_t f = 0; f < features_.size(); ++f) {
@@ -98,10 +87,16 @@ class Preparation {
     return false;
   }
 
-  bool has_categories() const {
-    return std::ranges::any_of(features_, [&](FeatureSource feature) {
-      return !source_.schema.is_numeric(feature.input);
-    });
+  bool has_encodings() const {
+    return std::ranges::any_of(
+        features_, [&](FeatureSource feature) { return !source_.schema.is_numeric(feature); });
+  }
+
+  bool has_one_hot() const {
+    return has_encodings() && std::ranges::any_of(features_, [&](FeatureSource feature) {
+             return std::holds_alternative<OneHotEncoding>(
+                 source_.schema.inputs[feature.input].transform);
+           });
   }
 
   // The features of one input share a raw cell, which stands beside the first of them.
@@ -218,7 +213,7 @@ class Preparation {
     if (source_.table.has_images()) {
       scaling = tr("Each pixel becomes (pixel − centre) / spread.");
     }
-    if (!has_categories()) return scaling;
+    if (!has_one_hot()) return scaling;
     return tr("{0} A category is one-hot: 1 for the level that it has, and 0 for the others.",
               scaling);
   }

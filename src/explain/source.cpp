@@ -12,17 +12,46 @@ Text level_name(const Categories& categories, size_t level) {
   return level < categories.levels.size() ? Text(categories.levels[level]) : tr("missing");
 }
 
+Text column_name(const Source& source, size_t input) {
+  const std::string& name = source.schema.inputs[input].name;
+  return source.schema.had_header ? Text(name) : tr("column {0}", name);
+}
+
 // Names one of the features of an input.
 struct FeatureNamer {
-  Text input;
-  size_t offset;
+  const Source& source;
+  FeatureSource feature;
 
-  Text operator()(const NumericTransform&) const { return input; }
-  Text operator()(const Passthrough&) const { return input; }
-  Text operator()(const OneHotEncoding& one_hot) const {
-    return tr("{0} = {1}", input, level_name(one_hot.categories, offset));
+  Text operator()(const NumericTransform&) const { return input(); }
+  Text operator()(const Passthrough&) const { return input(); }
+  Text operator()(const CalendarFeatures& calendar) const {
+    return feature.offset == 0 ? input() : part(calendar.features[feature.offset - 1].describe());
   }
-  Text operator()(const OrdinalEncoding&) const { return input; }
+  Text operator()(const OneHotEncoding& one_hot) const {
+    return tr("{0} = {1}", input(), level_name(one_hot.categories, feature.offset));
+  }
+  Text operator()(const OrdinalEncoding&) const { return input(); }
+  Text operator()(const TargetEncoding& encoding) const {
+    if (feature.offset == encoding.classes.size()) return part(tr("frequency"));
+    return part(tr("mean for {0}", encoded_target(encoding.classes)));
+  }
+  Text operator()(const TextTerms& text) const {
+    const Text term = quote(text.tf_idf->term(feature.offset));
+    return part(text.tf_idf->kind_of(feature.offset) == TermKind::words ? term
+                                                                        : tr("letters {0}", term));
+  }
+  Text operator()(const TextScores& text) const {
+    return part(tr("score for {0}", encoded_target(text.classes)));
+  }
+
+  Text input() const { return input_name(source, feature.input); }
+  Text part(const Text& name) const {
+    return tr("{0}: {1}", column_name(source, feature.input), name);
+  }
+  Text encoded_target(const std::vector<size_t>& classes) const {
+    const Target& target = source.schema.target;
+    return quote(target.classes.empty() ? target.name : target.classes[classes[feature.offset]]);
+  }
 };
 
 double raw_number(const Source& source, size_t input, Row row) {
@@ -51,6 +80,20 @@ struct RawCellMaker {
   }
   Cell operator()(const OneHotEncoding& one_hot) const { return category(one_hot.categories); }
   Cell operator()(const OrdinalEncoding& ordinal) const { return category(ordinal.categories); }
+  Cell operator()(const CalendarFeatures& calendar) const {
+    Cell cell = calendar.raw ? (*this)(Passthrough{calendar.days}) : (*this)(calendar.days);
+    cell.origin = Origin::constant;  // the sheet has no formula for its weekday
+    return cell;
+  }
+  Cell operator()(const TargetEncoding&) const { return words(); }
+  Cell operator()(const TextTerms&) const { return words(); }
+  Cell operator()(const TextScores&) const { return words(); }
+
+  Cell words() const {
+    const Column& column = source.table.columns[source.match.inputs[input]];
+    const Text text = column.is_missing(row) ? tr("missing") : shortened(column.text(row), 24);
+    return {.origin = Origin::constant, .choices = choices_of({text})};
+  }
 
   Cell category(const Categories& categories) const {
     const Column& column = source.table.columns[source.match.inputs[input]];
@@ -70,7 +113,8 @@ bool prepares_inputs(const Source& source) {
   for (size_t i = 0; i < schema.inputs.size(); ++i) {
     const bool has_missing =
         source.table.columns[source.match.inputs[i]].count(CellKind::number) < source.table.rows;
-    if (!schema.is_numeric(i) || !schema.numeric_transform(i).is_identity() || has_missing)
+    if (!schema.is_numeric(i) || schema.input_width(i) > 1 ||
+        !schema.numeric_transform(i).is_identity() || has_missing)
       return true;
   }
   return schema.numbered &&
@@ -80,8 +124,7 @@ bool prepares_inputs(const Source& source) {
 Text input_name(const Source& source, size_t input) {
   const Schema& schema = source.schema;
   if (!schema.numbered) {
-    const std::string& name = schema.inputs[input].name;
-    const Text title = schema.had_header ? Text(name) : tr("column {0}", name);
+    const Text title = column_name(source, input);
     return schema.inputs[input].dates ? tr("{0} (days since 1970)", title) : title;
   }
   if (source.table.has_images()) return tr("pixel {0}", input + 1);
@@ -91,6 +134,18 @@ Text input_name(const Source& source, size_t input) {
 
 Cell raw_cell(const Source& source, size_t input, Row row) {
   return source.schema.visit_transform(input, RawCellMaker{source, input, row});
+}
+
+Text feature_name(const Source& source, size_t feature) {
+  const FeatureSource own = source.schema.source_of(feature);
+  return source.schema.visit_transform(own.input, FeatureNamer{source, own});
+}
+
+Cell tree_cell(const Source& source, size_t feature, Row row, double value) {
+  const FeatureSource own = source.schema.source_of(feature);
+  const bool is_raw =
+      source.schema.is_numeric(own) || source.schema.ordinal_categories(feature) != nullptr;
+  return is_raw ? raw_cell(source, own.input, row) : given(value);
 }
 
 Axis name_classes(const Target& target, Axis classes) {
@@ -116,11 +171,7 @@ Axis name_features(const Source& source, Axis features) {
       !prepares_inputs(source) && !source.table.has_header && !source.schema.had_header;
   features.names.clear();
   if (nameless && features.omitted() == 0) return features;
-  for (const size_t index : features.shown) {
-    const auto [input, offset] = source.schema.source_of(index);
-    features.names.push_back(
-        source.schema.visit_transform(input, FeatureNamer{input_name(source, input), offset}));
-  }
+  for (const size_t index : features.shown) features.names.push_back(feature_name(source, index));
   return features;
 }
 

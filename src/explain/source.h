@@ -10,6 +10,7 @@ struct Source {
   const Schema& schema;
   const Table& table;
   ColumnMatch match;
+  bool is_training = false;  // the rows then have their out-of-fold encodings
 };
 
 // The rows that a sheet shows, side by side.
@@ -26,6 +27,11 @@ Text input_name(const Source& source, size_t input);
 // its levels, "missing", and itself if it is new.
 Cell raw_cell(const Source& source, size_t input, Row row);
 
+// Such as "island = Dream" or "date: weekday".
+Text feature_name(const Source& source, size_t feature);
+// A feature for a tree: the raw cell, or the engine's `value` if the feature is derived from it.
+Cell tree_cell(const Source& source, size_t feature, Row row, double value);
+
 // The most important features, with their names.
 Axis window_on_features(const Source& source, std::span<const double> importance);
 
@@ -36,7 +42,7 @@ Matrix features_of(const Features& features, const Rows& rows);
 // "A positive score means 'b', and any other 'a'."
 Text sign_caption(const Target& target);
 
-// Names each feature that the axis shows, such as "island = Dream".
+// Names each feature that the axis shows.
 Axis name_features(const Source& source, Axis features);
 
 // Likewise each class. One that is a number becomes "class 3".

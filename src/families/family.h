@@ -40,7 +40,9 @@ struct Traits {
   // It learns by gradient steps, so it can write checkpoints, and MPI ranks can share its batches.
   bool is_gradient_trained = false;
   std::string single_process_option;  // one that was chosen and rules out MPI all the same
-  bool splits_rows = false;           // the options ask it to hold some of its training rows out
+  // It estimates the classes' probabilities as it trains, so class weights would distort them.
+  bool learns_probabilities = false;
+  bool splits_rows = false;  // the options ask it to hold some of its training rows out
 };
 
 // What a trained classifier's raw scores mean.

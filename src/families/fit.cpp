@@ -13,6 +13,23 @@ std::vector<NamedResult> Fit::named_results() const {
   return std::visit([](const auto& own) { return Families::name_results(own); }, result);
 }
 
+ValidationLoss validation_loss_for(const FitRequest& request) {
+  const TrainOptions& options = request.options;
+  // A threshold or a balance of the classes is applied only after the training.
+  if (!options.metric || options.metric == Metric::log_loss ||
+      (is_about_decisions(*options.metric) && (options.threshold || options.class_weight)))
+    return {};
+  return [&set = request.set, metric = *options.metric](Predictions predictions, const Rows& rows) {
+    const Target& target = set.schema.target;
+    std::vector<double> truth;
+    for (const Row row : rows) truth.push_back(set.truth[row]);
+    unscale(target, predictions.values);
+    finish_values(target, set.examples.offsets, rows, predictions.values);
+    return as_loss(metric,
+                   Scorer(scoring_for(metric, target), std::move(truth), predictions).score());
+  };
+}
+
 Fit fit_model(const FitRequest& request, Notes& notes) {
   Fit fit = std::visit([&](const auto& own) { return Families::fit(own, request, notes); },
                        request.options.family);
@@ -32,7 +49,7 @@ Fit fit_model(const FitRequest& request, Notes& notes) {
                         repeated);
   if (!goes_on(request.listener, {})) return fit;
   again.stopped = fit.stopped;
-  again.ending = tr("{0}; then trained as long on all the rows", fit.ending);
+  again.ending = tr("{0}; then trained again on all the rows", fit.ending);
   return again;
 }
 

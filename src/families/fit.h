@@ -49,6 +49,9 @@ struct FitRequest {
   }
 };
 
+// For early stopping on --metric. It is empty if the training's own loss serves.
+ValidationLoss validation_loss_for(const FitRequest& request);
+
 // Under a split in time, early stopping holds back the latest rows, which matter most to a
 // forecast. So the model is then trained a second time, for as long, on all the rows.
 Fit fit_model(const FitRequest& request, Notes& notes);

@@ -6,6 +6,19 @@
 
 namespace workings {
 
+// Outside the unnamed namespace, so that OptionList finds them by their argument.
+static void parse_value(const std::string& text, ThresholdChoice& threshold) {
+  const std::optional<Metric> metric = from_name<Metric>(text);
+  const double probability = parse_number(text).value_or(0);
+  require_usage(metric ? is_about_decisions(*metric) : probability > 0 && probability < 1,
+                tr("{0} is neither a probability between 0 and 1, nor one of {1}", quote(text),
+                   "accuracy, balanced_accuracy, f1"));
+  threshold = metric ? ThresholdChoice(*metric) : probability;
+}
+static OptionText format_value(const ThresholdChoice& threshold) {
+  return std::visit([](auto own) { return format_value(own); }, threshold);
+}
+
 namespace {
 
 void bind_reading(ReadOptions& read, OptionList& list) {
@@ -40,6 +53,10 @@ void bind_columns(ColumnOptions& columns, OptionList& list) {
       tr("Columns to use whole, although they look like identifiers or have outliers"));
   list.add_fixed_by_start("categorical", columns.categorical, "A,B",
                           tr("Columns whose numbers are categories"));
+  list.add_fixed_by_start("text", columns.text, "A,B",
+                          tr("Columns of free text (default: those whose cells are phrases)"));
+  list.add("positive", columns.positive, "LABEL",
+           tr("Of two classes, the one to detect (default: the rarer)"));
   list.add("weight", columns.weight, "COL", tr("A column that gives each row's weight"));
   list.add("group", columns.group, "COL|none",
            tr("Rows that share this column's value stay on one side of every split (default: an "
@@ -64,7 +81,14 @@ void bind_training(TrainOptions& options, OptionList& list) {
   list.add("refit", options.refit, "",
            tr("Score, then train again on all rows, as a split in time always does"));
   list.add("class-weight", options.class_weight, "balanced",
-           tr("Give every class the same total weight"));
+           tr("Let every class count the same, however rare it is"));
+  list.add("metric", options.metric, "NAME",
+           tr("What ranks the models and stops training early: one of {0}", all_names<Metric>()));
+  list.add("threshold", options.threshold, "P|METRIC",
+           tr("Answer the positive class from this probability, or from the one that is best for "
+              "accuracy, balanced_accuracy or f1 (default: 0.5)"));
+  list.add("calibrate", options.calibrate, "",
+           tr("Calibrate the probabilities by cross-validation, as compare does"));
   list.add("seed", options.seed, "N", tr("Fixes every random choice (default: 0)"));
   list.add("device", options.device, "cpu|cuda",
            tr("Where an mlp or an svm is computed (default: cpu)"));
@@ -122,7 +146,36 @@ Traits TrainOptions::traits() const {
 }
 
 TrainingSetOptions TrainOptions::for_training_set() const {
-  return {columns, traits().inputs, holdout.value_or(0), seed, class_weight.has_value()};
+  // Where class weights would distort the probabilities, the classes are balanced in the decision.
+  const Traits own = traits();
+  return {columns, own.inputs, holdout.value_or(0), seed,
+          class_weight && (!own.learns_probabilities || columns.textbook)};
+}
+
+bool TrainOptions::needs_folds() const {
+  return calibrate || (threshold && (std::holds_alternative<Metric>(*threshold) ||
+                                     !traits().learns_probabilities));
+}
+
+void check_against_target(const TrainOptions& options, const TrainingSet& set) {
+  const Target& target = set.schema.target;
+  const bool has_target = options.traits().inputs.has_target();
+  const bool has_classes = has_target && target.task == Task::classification;
+  const bool has_two = has_classes && target.classes.size() == 2;
+  require_usage(!options.class_weight || target.task != Task::regression,
+                tr("--class-weight needs classes, and this is regression"));
+  require_usage(!options.threshold || has_two,
+                tr("{0} needs a target with two classes", "--threshold"));
+  require_usage(!options.calibrate || has_classes,
+                tr("{0} needs a target with classes", "--calibrate"));
+  if (!options.metric) return;
+  const Text metric = "--metric " + std::string(name_of(*options.metric));
+  require_usage(has_target && is_for_regression(*options.metric) != has_classes,
+                tr("{0} does not suit {1}", metric, name_of(target.task)));
+  require_usage(!is_about_ranking(*options.metric) || has_two,
+                tr("{0} needs a target with two classes", metric));
+  require_usage(options.metric != Metric::poisson_deviance || std::ranges::min(set.truth) >= 0,
+                tr("{0} needs targets of 0 or more", metric));
 }
 
 const std::vector<Option>& all_options() {
@@ -171,6 +224,7 @@ TrainOptions parse_options(const OptionValues& values, bool has_start) {
   set_values(list, has_start ? values : merged(values, kind.defaults));
   check_reading(options.read);
   require_below_one("--holdout", options.holdout);
+  forbid_together(options.threshold && options.class_weight, "--threshold", "--class-weight");
   check_against_traits(options, has_start);
   const OptionContext context{kind, values, options.device, has_start};
   std::visit([&](auto& own) { Families::complete_options(own, context); }, options.family);
@@ -186,6 +240,7 @@ ReadOptions parse_read_options(const OptionValues& values) {
   set_values(list, values);
   check_reading(read);
   read.categorical = columns.categorical;
+  std::ranges::copy(columns.text, std::back_inserter(read.categorical));
   if (columns.target) read.known_names.push_back(*columns.target);
   return read;
 }

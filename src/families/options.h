@@ -2,12 +2,16 @@
 
 #include "families/table.h"
 #include "files/read_options.h"
+#include "models/metric.h"
 
 // The options of a training: those that every model takes, and its family's own.
 namespace workings {
 
 enum class ClassWeight { balanced };
 constexpr auto names_of(ClassWeight) { return name_list("balanced"); }
+
+// A probability, or the metric to choose one for.
+using ThresholdChoice = std::variant<double, Metric>;
 
 struct TrainOptions {
   const Kind* kind = all_kinds().data();
@@ -18,16 +22,29 @@ struct TrainOptions {
   std::optional<double> holdout;
   bool refit = false;
   std::optional<ClassWeight> class_weight;
+  std::optional<Metric> metric;
+  std::optional<ThresholdChoice> threshold;
+  bool calibrate = false;
   Families::AnyOptions family;
 
+  // Whether the training ends by fitting something to out-of-fold predictions.
+  bool needs_folds() const;
   Traits traits() const;
   TrainingSetOptions for_training_set() const;
 };
 
+inline Scoring scoring_for(Metric metric, const Target& target) {
+  return {metric, target.classes.size(), target.positive, target.quantile.value_or(0.5)};
+}
+// Throws UsageError if --metric, --threshold or --calibrate does not suit the target.
+void check_against_target(const TrainOptions& options, const TrainingSet& set);
+
 inline TrainingSet make_training_set(const Table& table, const TrainOptions& options,
                                      const Schema* fixed, Notes& notes,
                                      const Split* fold = nullptr) {
-  return make_training_set(table, options.for_training_set(), fixed, notes, fold);
+  TrainingSet set = make_training_set(table, options.for_training_set(), fixed, notes, fold);
+  check_against_target(options, set);
+  return set;
 }
 
 // Of every kind, in the order of the help.

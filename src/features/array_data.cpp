@@ -59,11 +59,13 @@ class SchemaFitter {
     return choose_inputs(*table_, {}, columns_, needs_, {}, notes);
   }
 
-  void fit(Schema& schema, const TrainingSet& set, Notes& notes) const {
-    const bool is_regression = schema.target.task == Task::regression;
+  OutOfFold fit(TrainingSet& set, uint64_t seed, Notes& notes) const {
+    Schema& schema = set.schema;
+    OutOfFold out_of_fold;
     if (table_) {
-      fit_inputs(schema, *table_, set.rows.train,
-                 is_regression ? set.truth : std::span<const double>{}, columns_, needs_, notes);
+      const FittingRows fitting = set.fitting_rows(needs_, seed);
+      fit_inputs(schema, *table_, fitting, columns_, needs_, notes);
+      out_of_fold = fit_out_of_fold(schema, *table_, {all_columns(*table_)}, fitting);
     } else if (columns_.scale != Scale::none || !data_.offsets.empty()) {
       with_array(data_.arrays, [&](const auto& array) {
         schema.numbered->transforms = scale_array(array, set.rows.train, *columns_.scale);
@@ -73,9 +75,13 @@ class SchemaFitter {
       forget_columns(schema);
     for (const auto& [c, offset] : data_.offsets)
       (schema.numbered ? schema.numbered->transforms.at(c)
-                       : std::get<NumericTransform>(schema.inputs.at(c).transform))
+                       : *numeric_of(schema.inputs.at(c).transform))
           .scaling.centre = offset;
+    return out_of_fold;
   }
+
+  const Table& table() const { return table_.value(); }
+  const ColumnOptions& columns() const { return columns_; }
 
  private:
   void make_table() {
@@ -85,11 +91,13 @@ class SchemaFitter {
     table.add_columns(
         data_.names.value_or(std::vector<std::string>(is_sparse ? 0 : count_columns(data_.arrays))),
         {}, {Decimal::point});
-    for (const size_t c : data_.categorical) {
+    for (const size_t c : data_.categorical)
       table.columns.at(c) = Column(table.columns.at(c).name(), true);
-      columns_.categorical.push_back(table.columns[c].name());
-    }
     fill_table(data_.arrays, 1, table);
+    for (const size_t c : data_.categorical) {
+      if (!needs_.has_target() || !is_free_text(table.columns[c]))
+        columns_.categorical.push_back(table.columns[c].name());
+    }
   }
 
   // An array's inputs go by position, and none may be missing.
@@ -146,25 +154,25 @@ TrainingSet make_training_set(const ArrayData& data, const TrainingSetOptions& o
   const Rows labelled = take_labelled(schema.target, set.truth, notes);
   set.examples = {.task = task,
                   .classes = data.classes.size(),
-                  .targets = std::vector<double>(set.truth.size()),
                   .groups = data.groups,
                   .times = {data.times.begin(), data.times.end()}};
   if (data.groups.empty() && data.times.empty() && (options.holdout > 0 || model_splits_rows))
     set.examples.groups = duplicates_among(data.arrays, schema, set, labelled);
   set.rows =
       split_rows(labelled, set.labels(), options.holdout, Random(options.seed, Stream::holdout));
+  OutOfFold out_of_fold;
   if (fixed == nullptr) {
-    fitter.fit(schema, set, notes);
+    out_of_fold = fitter.fit(set, options.seed, notes);
     if (!schema.numbered) schema.file_columns.push_back(schema.target.name);
-    if (task != Task::clustering) {
-      fit_target(schema.target, set.truth, set.rows.train,
-                 options.needs.scales_target && options.columns.scale != Scale::none);
-    }
   }
-  Notes repeated;  // a schema that was fitted on these rows has said what it leaves out
-  set.examples.features = encode(schema, data.arrays, fixed != nullptr ? notes : repeated);
-  for (const Row row : labelled)
-    set.examples.targets[row] = schema.target.scaling.apply(set.truth[row]);
+  Notes repeated;  // held-out rows may well have categories that the training rows lack
+  set.examples.features = out_of_fold.empty()
+                              ? encode(schema, data.arrays, fixed != nullptr ? notes : repeated)
+                              : encode(schema, fitter.table(), {all_columns(fitter.table())},
+                                       repeated, {}, &out_of_fold);
+  set.examples.offsets = trend_offsets(schema, data.arrays);
+  if (fixed == nullptr && task != Task::clustering) set.fit_target(fitter.columns(), options.needs);
+  set.scale_targets(labelled, options.needs, [](Row) { return Place{"y"}; });
   if (!data.weights.empty()) set.examples.mean_weight = set.take_weights(data.weights);
   return set;
 }

@@ -101,6 +101,12 @@ Features encode(const Schema& schema, const Arrays& arrays, Notes& notes) {
   return encode(schema, table, match_columns(schema, table), notes);
 }
 
+std::vector<double> trend_offsets(const Schema& schema, const Arrays& arrays) {
+  if (!schema.target.trend) return {};
+  const Table table = table_of(schema, arrays);
+  return trend_offsets(schema, table, {all_columns(table)});
+}
+
 void note_clipped_columns(const Schema& schema, const Arrays& arrays, Notes& notes) {
   const auto clips = [](const InputColumn& input) {
     return input.numeric_transform().clip != Bounds{};

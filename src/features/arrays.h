@@ -46,6 +46,7 @@ void fill_table(const Arrays& arrays, size_t first_index, Table& table);
 // For these, the columns must be in the order of the schema's inputs.
 Table table_of(const Schema& schema, const Arrays& arrays);
 Features encode(const Schema& schema, const Arrays& arrays, Notes& notes);
+std::vector<double> trend_offsets(const Schema& schema, const Arrays& arrays);
 // Notes values outside the training range, but only for a model that clips them.
 void note_clipped_columns(const Schema& schema, const Arrays& arrays, Notes& notes);
 

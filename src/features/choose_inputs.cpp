@@ -9,7 +9,6 @@
 #include "features/left_out.h"
 #include "features/numbered.h"
 #include "features/outliers.h"
-#include "features/split_plan.h"
 #include "table/units.h"
 
 namespace workings {
@@ -30,6 +29,7 @@ class InputChooser {
         needs_(needs),
         target_(target),
         categorical_(columns_named(table, options.categorical)),
+        text_(columns_named(table, options.text)),
         kept_(columns_named(table, options.keep)) {
     if (options.time.value_or(no_column) != no_column) time_ = table.require(*options.time);
   }
@@ -45,7 +45,7 @@ class InputChooser {
     };
     std::vector<size_t> judged = options_.keep_all ? std::vector<size_t>{} : candidates;
     std::erase_if(judged, [&](size_t c) {
-      return kept_.contains(c) || categorical_.contains(c) || c == time_;
+      return kept_.contains(c) || categorical_.contains(c) || c == time_ || is_text(c);
     });
     std::vector<std::optional<LeftOut>> verdicts(judged.size());
     Notes none;
@@ -66,6 +66,14 @@ class InputChooser {
   InputColumn choose_transform(size_t c, Notes& notes) const {
     const Column& column = table_.columns[c];
     InputColumn input{.name = column.name()};
+    if (is_text(c)) {
+      if (!text_.contains(c))
+        notes.emplace_back(
+            NoteCode::column_type,
+            tr("{0} is taken as free text{? (--drop leaves it out)}", table_.title(c)));
+      input.transform = unfitted_transform(ColumnType::text, needs_.raw);
+      return input;
+    }
     if (categorical_.contains(c) || is_categorical(column) || is_identifier(c)) {
       input.transform = unfitted_transform(ColumnType::categorical, needs_.raw);
       if (!column.is_text() && !categorical_.contains(c) && column.has_codes()) {
@@ -92,20 +100,20 @@ class InputChooser {
       notes.emplace_back(NoteCode::column_type, tr("{0} holds {1}, which the model counts in days",
                                                    table_.title(c), describe_unit(time_unit)));
     Bounds inliers;
-    if (is_robust() && !kept_.contains(c) && needs_.extrapolation != Extrapolation::anomaly) {
-      const std::vector<double> values = column.numbers();
-      inliers = unexplained_by_target(find_inliers(values), values, target_);
-    }
-    if (const Text outliers = describe_outliers(table_, c, inliers); !outliers.empty())
-      notes.emplace_back(
-          NoteCode::outliers,
-          tr("{0}; such a value is taken as missing{? (--keep overrides)}", outliers));
+    if (is_robust() && !kept_.contains(c) && needs_.extrapolation != Extrapolation::anomaly)
+      inliers = find_inliers(column.numbers());
     input.transform = unfitted_transform(ColumnType::numeric, needs_.raw, inliers);
     return input;
   }
 
  private:
   bool is_robust() const { return options_.column_scale() == Scale::robust; }
+
+  // Without a target, nothing tells which words matter, and they would drown the other columns.
+  bool is_text(size_t c) const {
+    return text_.contains(c) || (!categorical_.contains(c) && needs_.has_target() &&
+                                 !needs_.image && is_free_text(table_.columns[c]));
+  }
 
   // One that numbers the rows is only still here if it is the x of a curve.
   bool is_identifier(size_t c) const {
@@ -154,6 +162,7 @@ class InputChooser {
   const InputNeeds& needs_;
   const TargetValues& target_;
   std::set<size_t> categorical_;
+  std::set<size_t> text_;
   std::set<size_t> kept_;
   std::optional<size_t> time_;  // which is an input even if it only counts the rows
 };

@@ -29,6 +29,10 @@ void note_doubtful_header(const Schema& schema, const Table& table, Notes& notes
   }
 }
 
+bool has_terms(const InputColumn& input) {
+  return std::holds_alternative<TextTerms>(input.transform);
+}
+
 }  // namespace
 
 // Where a transform writes its features: into a Matrix, or into the values of RawFeatures.
@@ -37,6 +41,8 @@ struct Encoder::Output {
   double* raw = nullptr;
   size_t width = 0;
   size_t first = 0;  // the transform's first feature
+  // TextTerms take no room among the others. Their sparse rows go here, by input.
+  std::map<size_t, SparseRows<float>>* terms = nullptr;
 
   void set(size_t local_row, size_t offset, double value) const {
     if (raw != nullptr) {
@@ -47,8 +53,9 @@ struct Encoder::Output {
   }
 };
 
-Encoder::Encoder(const Schema& schema, const Table& table, const ColumnMatch& match, Shard shard)
-    : schema_(schema), table_(table), match_(match), shard_(shard) {
+Encoder::Encoder(const Schema& schema, const Table& table, const ColumnMatch& match, Shard shard,
+                 const OutOfFold* out_of_fold)
+    : schema_(schema), table_(table), match_(match), shard_(shard), out_of_fold_(out_of_fold) {
   for (size_t i = 0; i < schema.inputs.size(); ++i) {
     if (const Categories* categories = categories_of(schema.inputs[i].transform))
       matchers_.emplace(i, *categories);
@@ -135,11 +142,87 @@ void Encoder::apply(const OrdinalEncoding& ordinal, size_t input, const Output& 
   });
 }
 
+void Encoder::apply(const CalendarFeatures& calendar, size_t input, const Output& output) const {
+  calendar.raw ? apply(Passthrough{calendar.days}, input, output)
+               : apply(calendar.days, input, output);
+  const Column& column = table_.columns[match_.inputs[input]];
+  std::vector<double> values(calendar.features.size());
+  for (size_t local = 0, end = rows(); local < end; ++local) {
+    calendar.apply_cycles(column.number(shard_.global_row(local)), values);
+    for (size_t f = 0; f < values.size(); ++f) output.set(local, 1 + f, values[f]);
+  }
+}
+
+// Trees get these features as floats too, so that ONNX takes the same branches.
+void Encoder::apply(const TargetEncoding& encoding, size_t input, const Output& output) {
+  for (size_t local = 0, end = rows(); local < end; ++local) {
+    for (size_t f = 0; f < encoding.width(); ++f) output.set(local, f, 0);
+  }
+  for_each_level(input, encoding.counts.size(), [&](size_t local, size_t level) {
+    for (size_t f = 0; f < encoding.width(); ++f)
+      output.set(local, f, static_cast<float>(encoding.feature(level, f)));
+  });
+}
+
+void Encoder::apply(const TextTerms& text, size_t input, const Output& output) const {
+  output.terms->emplace(input, text.tf_idf->apply(table_.columns[match_.inputs[input]]));
+}
+
+void Encoder::apply(const TextScores& text, size_t input, const Output& output) const {
+  const SparseRows<float> terms = text.tf_idf->apply(table_.columns[match_.inputs[input]]);
+  std::vector<float> scores(text.classes.size());
+  for (size_t local = 0, end = rows(); local < end; ++local) {
+    std::ranges::fill(scores, 0);
+    add_text_scores(terms, shard_.global_row(local), *text.weights, scores);
+    for (size_t f = 0; f < scores.size(); ++f) output.set(local, f, scores[f]);
+  }
+}
+
 void Encoder::apply_all(Output output) {
   for (size_t i = 0; i < match_.inputs.size(); ++i) {
-    schema_.visit_transform(i, [&](const auto& transform) { apply(transform, i, output); });
-    output.first += schema_.input_width(i);
+    if (out_of_fold_ != nullptr && out_of_fold_->contains(i)) {
+      const Matrix& ready = out_of_fold_->at(i);
+      for (size_t local = 0, end = rows(); local < end; ++local) {
+        for (size_t f = 0; f < ready.cols(); ++f)
+          output.set(local, f, ready(shard_.global_row(local), f));
+      }
+    } else {
+      schema_.visit_transform(i, [&](const auto& transform) { apply(transform, i, output); });
+    }
+    if (output.terms == nullptr || !output.terms->contains(i))
+      output.first += schema_.input_width(i);
   }
+}
+
+SparseRows<float> Encoder::encode_with_terms() {
+  std::vector<size_t> widths;
+  size_t dense_width = 0;
+  for (const InputColumn& input : schema_.inputs) {
+    widths.push_back(width_of(input.transform));
+    dense_width += has_terms(input) ? 0 : widths.back();
+  }
+  Matrix dense(rows(), dense_width);
+  std::map<size_t, SparseRows<float>> terms;
+  apply_all({.dense = dense.view(), .terms = &terms});
+  SparseRows<float> features{.width = schema_.width()};
+  for (size_t local = 0, end = rows(); local < end; ++local) {
+    for (size_t i = 0, first = 0, next_dense = 0; i < widths.size(); first += widths[i++]) {
+      const auto add = [&](size_t offset, float value) {
+        if (value == 0) return;
+        features.indices.push_back(static_cast<uint32_t>(first + offset));
+        features.values.push_back(value);
+      };
+      if (const auto own = terms.find(i); own != terms.end()) {
+        const Range entries = own->second.entries(shard_.global_row(local));
+        for (size_t e = entries.begin; e < entries.end; ++e)
+          add(own->second.indices[e], own->second.values[e]);
+      } else {
+        for (size_t f = 0; f < widths[i]; ++f) add(f, dense(local, next_dense++));
+      }
+    }
+    features.starts.push_back(features.indices.size());
+  }
+  return features;
 }
 
 // A feature that no transform sets is 0.
@@ -154,8 +237,12 @@ RawFeatures Encoder::encode_raw() {
   const size_t width = schema_.width();
   require_memory(static_cast<double>(rows() * width * sizeof(double)));
   RawFeatures features{.values = std::vector<double>(rows() * width, NAN)};
-  for (size_t i = 0; i < schema_.input_count(); ++i)
-    features.levels.insert(features.levels.end(), schema_.input_width(i), schema_.level_count(i));
+  for (size_t i = 0; i < schema_.input_count(); ++i) {
+    const bool is_ordinal =
+        !schema_.numbered && std::holds_alternative<OrdinalEncoding>(schema_.inputs[i].transform);
+    features.levels.insert(features.levels.end(), schema_.input_width(i),
+                           is_ordinal ? schema_.level_count(i) : 0);
+  }
   apply_all({.raw = features.values.data(), .width = width});
   return features;
 }
@@ -246,6 +333,7 @@ Features Encoder::encode() {
   if (const auto* sparse = std::get_if<SparseRows<double>>(&table_.block))
     return schema_.raw ? Features(densify(*sparse)) : encode_sparse(*sparse);
   if (const auto* images = std::get_if<Images>(&table_.block)) return encode_images(*images);
+  if (std::ranges::any_of(schema_.inputs, has_terms)) return encode_with_terms();
   return schema_.raw ? Features(encode_raw()) : encode_dense();
 }
 
@@ -256,15 +344,9 @@ void Encoder::add_notes(Notes& notes) const {
     levels.note_loose_matches(table_.file, title, notes);
     if (levels.unknown().rows == 0) continue;
     const Text examples = quote_list(levels.unknown().examples);
-    const size_t known = schema_.level_count(input);
-    notes.emplace_back(
-        NoteCode::categories,
-        known < RawFeatures::max_levels
-            ? tr("{0}: in {1:row|rows}, {2} is a category that the model never saw: {3}",
-                 table_.file, levels.unknown().rows, title, examples)
-            : tr("{0}: in {1:row|rows}, {2} is none of the {3} categories that the model encodes: "
-                 "{4}",
-                 table_.file, levels.unknown().rows, title, known, examples));
+    notes.emplace_back(NoteCode::categories,
+                       tr("{0}: in {1:row|rows}, {2} is a category that the model never saw: {3}",
+                          table_.file, levels.unknown().rows, title, examples));
   }
   if (ignored_entries_ == 0) return;
   const NumberedInputs& inputs = schema_.numbered.value();
@@ -274,9 +356,19 @@ void Encoder::add_notes(Notes& notes) const {
          ignored_entries_, inputs.first_index, inputs.first_index + inputs.width - 1));
 }
 
+std::vector<double> trend_offsets(const Schema& schema, const Table& table,
+                                  const ColumnMatch& match) {
+  const std::optional<Trend>& trend = schema.target.trend;
+  if (!trend) return {};
+  const Bounds inliers = schema.numeric_transform(trend->input).inliers;
+  std::vector<double> offsets = table.columns[match.inputs[trend->input]].numbers();
+  for (double& time : offsets) time = inliers.contains(time) ? trend->at(time) : 0;
+  return offsets;
+}
+
 Features encode(const Schema& schema, const Table& table, const ColumnMatch& match, Notes& notes,
-                Shard shard) {
-  Encoder encoder(schema, table, match, shard);
+                Shard shard, const OutOfFold* out_of_fold) {
+  Encoder encoder(schema, table, match, shard, out_of_fold);
   Features features = encoder.encode();
   encoder.add_notes(notes);
   return features;

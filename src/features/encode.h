@@ -3,6 +3,7 @@
 #include "base/shard.h"
 #include "features/levels.h"
 #include "features/match.h"
+#include "features/out_of_fold.h"
 #include "features/target.h"
 
 namespace workings {
@@ -10,12 +11,27 @@ namespace workings {
 // Applies the schema's transforms to the rows of `shard`. Sparse rows stay sparse, and images stay
 // bytes. The notes describe the whole table, whichever the shard.
 Features encode(const Schema& schema, const Table& table, const ColumnMatch& match, Notes& notes,
-                Shard shard = {});
+                Shard shard = {}, const OutOfFold* out_of_fold = nullptr);
 
-// The same for a table that is read block by block. It borrows its arguments.
+// What the target's trend adds for each row of the table. Empty if there is no trend.
+std::vector<double> trend_offsets(const Schema& schema, const Table& table,
+                                  const ColumnMatch& match);
+
+// Encoded rows, with all that a prediction needs of them. It borrows them.
+struct EncodedRows {
+  EncodedRows(const Features& own, std::span<const double> own_offsets = {})
+      : features(own), offsets(own_offsets) {}
+  EncodedRows(const Examples& examples) : EncodedRows(examples.features, examples.offsets) {}
+
+  const Features& features;
+  std::span<const double> offsets;
+};
+
+// `encode` for a table that is read block by block. It borrows its arguments.
 class Encoder {
  public:
-  Encoder(const Schema& schema, const Table& table, const ColumnMatch& match, Shard shard = {});
+  Encoder(const Schema& schema, const Table& table, const ColumnMatch& match, Shard shard = {},
+          const OutOfFold* out_of_fold = nullptr);
 
   // The rows that the table holds now.
   Features encode();
@@ -29,12 +45,17 @@ class Encoder {
   void apply(const Passthrough& passthrough, size_t input, const Output& output) const;
   void apply(const OneHotEncoding& one_hot, size_t input, const Output& output);
   void apply(const OrdinalEncoding& ordinal, size_t input, const Output& output);
+  void apply(const CalendarFeatures& calendar, size_t input, const Output& output) const;
+  void apply(const TargetEncoding& encoding, size_t input, const Output& output);
+  void apply(const TextTerms& text, size_t input, const Output& output) const;
+  void apply(const TextScores& text, size_t input, const Output& output) const;
   void apply_all(Output output);
   const Column& checked_numbers(size_t input) const;
   template <class Use>
   void for_each_level(size_t input, size_t count, const Use& use);
 
   Matrix encode_dense();
+  SparseRows<float> encode_with_terms();
   RawFeatures encode_raw();
   ByteFeatures encode_images(const Images& images) const;
   template <class Use, class End>
@@ -48,6 +69,7 @@ class Encoder {
   const Table& table_;
   const ColumnMatch& match_;
   Shard shard_;
+  const OutOfFold* out_of_fold_;
   std::map<size_t, LevelMatcher> matchers_;  // by categorical input
   size_t ignored_entries_ = 0;
 };

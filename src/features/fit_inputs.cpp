@@ -3,65 +3,127 @@
 #include "features/each_column.h"
 #include "features/inputs.h"
 #include "features/levels.h"
+#include "features/linear_effects.h"
 #include "features/numbered.h"
-#include "features/trends.h"
+#include "features/outliers.h"
+#include "features/time_effects.h"
 
 namespace workings {
 namespace {
 
-// Fits whichever transform a column has to its training rows.
+// Fits a column's transform to its training rows.
 struct TransformFitter {
   const Table& table;
   size_t column;
-  const Rows& rows;
+  const FittingRows& fitting;
   Scale scale;
-  Extrapolation extrapolation;
+  const InputNeeds& needs;
   Notes& notes;
 
-  void operator()(NumericTransform& numeric) const {
-    numeric = fit_numeric(table.columns[column].numbers(rows), scale, numeric.inliers);
+  Transform fit(const InputColumn& input) const {
+    switch (input.type()) {
+      case ColumnType::categorical: return fit_categories();
+      case ColumnType::text: return fit_text();
+      case ColumnType::numeric: break;
+    }
+    NumericTransform numeric = fit_numeric(table.columns[column].numbers(fitting.rows), scale,
+                                           confirmed(input.numeric_transform().inliers));
     if (!std::isfinite(numeric.scaling.spread))
       throw error_at({table.file}, tr("the numbers in {0} are too large", table.title(column)));
-    if (extrapolation == Extrapolation::anomaly) numeric.clip = {};
+    if (needs.extrapolation == Extrapolation::anomaly) numeric.clip = {};
+    return needs.raw ? Transform(Passthrough{numeric}) : numeric;
   }
 
-  void operator()(Passthrough& passthrough) const { (*this)(passthrough.fitted); }
-
-  void operator()(OneHotEncoding& one_hot) const {
-    constexpr size_t max_levels = 256;
-    one_hot.missing_indicator = fit_categories(one_hot.categories, max_levels) < rows.size();
+  // Drops the bounds whose outliers the training rows' targets show to be real.
+  Bounds confirmed(Bounds inliers) const {
+    if (inliers == Bounds{}) return inliers;
+    if (fitting.has_targets()) {
+      TargetValues known{{}, fitting.classes > 0};
+      for (const Row row : fitting.rows) known.values.push_back(fitting.labels.targets[row]);
+      inliers = unexplained_by_target(inliers, table.columns[column].numbers(fitting.rows), known);
+    }
+    if (const Text outliers = describe_outliers(table, column, inliers); !outliers.empty())
+      notes.emplace_back(
+          NoteCode::outliers,
+          tr("{0}; such a value is taken as missing{? (--keep overrides)}", outliers));
+    return inliers;
   }
 
-  void operator()(OrdinalEncoding& ordinal) const {
-    fit_categories(ordinal.categories, RawFeatures::max_levels);
-  }
-
-  // Keeps the most frequent levels. Returns how many of the rows are not missing.
-  size_t fit_categories(Categories& categories, size_t max_levels) const {
+  Transform fit_categories() const {
     const Column& cells = table.columns[column];
     const Text title = table.title(column);
-    const LevelCounts found = count_levels(cells, rows, ColumnRole::input);
-    std::vector<std::string>& levels = categories.levels;
+    const LevelCounts found = count_levels(cells, fitting.rows, ColumnRole::input);
+    Categories categories{.na_needs_quotes = found.na_needs_quotes};
     size_t present = 0;
     for (const auto& [level, count] : found.counts) {
-      levels.push_back(level);
+      categories.levels.push_back(level);
       present += count;
     }
-    if (levels.size() > max_levels) {
-      std::ranges::stable_sort(levels, std::greater{},
-                               [&](const std::string& level) { return found.counts.at(level); });
-      levels.resize(max_levels);
-      notes.emplace_back(NoteCode::categories,
-                         tr("{0} has {1} categories; only the {2} most frequent are encoded", title,
-                            found.counts.size(), max_levels));
+    sort_levels(categories.levels);
+    note_near_duplicates(categories.levels, title, notes);
+    if (cells.is_text()) note_numeric_levels(categories.levels, title, notes);
+    if (categories.levels.size() <= RawFeatures::max_levels) {
+      return needs.raw ? Transform(OrdinalEncoding{categories})
+                       : OneHotEncoding{categories, present < fitting.rows.size()};
     }
-    sort_levels(levels);
-    note_near_duplicates(levels, title, notes);
-    if (cells.is_text()) note_numeric_levels(levels, title, notes);
-    categories.na_needs_quotes = found.na_needs_quotes;
-    return present;
+    return TargetEncoding{std::move(categories)};
+  }
+
+  Transform fit_text() const {
+    const auto tf_idf =
+        std::make_shared<const TfIdf>(TfIdf::fit(table.columns[column], fitting.rows));
+    // Scores are 0 if no term occurs twice, where the terms alone would give no feature at all.
+    if (fitting.has_targets() && (!needs.takes_sparse || tf_idf->size() == 0))
+      return TextScores{tf_idf};
+    if (tf_idf->size() > 0) return TextTerms{tf_idf};
+    throw error_at({table.file},
+                   tr("no two rows of {0} have a word in common", table.title(column)));
   }
 };
+
+void add_trend(Schema& schema, const Table& table, size_t input, const FittingRows& fitting,
+               const InputNeeds& needs, Notes& notes) {
+  const std::optional<Trend> trend = find_trend(schema, table, input, fitting, needs.link);
+  // A linear model follows a steady trend by itself.
+  if (!trend || (trend->slope != 0 && needs.extrapolation == Extrapolation::linear)) return;
+  schema.target.trend = trend;
+  const Text title = table.title(table.require(schema.inputs[input].name));
+  notes.emplace_back(
+      NoteCode::target,
+      trend->slope > 0
+          ? tr("the target rises steadily with {0}, and forecasts follow that trend", title)
+      : trend->slope < 0
+          ? tr("the target falls steadily with {0}, and forecasts follow that trend", title)
+          : tr("the target's level moves with {0}, but not steadily, so forecasts stay at the "
+               "latest level",
+               title));
+}
+
+void fit_time_effects(Schema& schema, const Table& table, const FittingRows& fitting,
+                      const ColumnOptions& options, const InputNeeds& needs, Notes& notes) {
+  const bool has_time = options.time.value_or(no_column) != no_column;
+  const size_t time = has_time ? table.require(*options.time) : SIZE_MAX;
+  const std::vector<size_t> columns = input_columns(schema, table);
+  for (size_t i = 0; i < columns.size(); ++i) {
+    InputColumn& input = schema.inputs[i];
+    NumericTransform* days = numeric_of(input.transform);
+    if (days == nullptr || !days->range || (!input.dates && columns[i] != time)) continue;
+    if (fitting.classes == 0 && !options.textbook && !schema.target.trend &&
+        (!has_time || columns[i] == time))
+      add_trend(schema, table, i, fitting, needs, notes);
+    // The model's last wiggle is no guide to the future.
+    if (needs.extrapolation == Extrapolation::clip && days->clip != Bounds{})
+      days->clip = *days->range;
+    if (!input.dates) continue;
+    Seasons seasons = find_seasons(schema, table, i, fitting);
+    if (needs.raw) seasons.special_days.clear();  // a tree can single a day out by itself
+    if (seasons.cycles.empty()) continue;
+    input.transform = CalendarFeatures(*days, seasons, needs.raw);
+    notes.emplace_back(NoteCode::column_type,
+                       tr("{0} also gives calendar features: {1}", table.title(columns[i]),
+                          describe_seasons(seasons)));
+  }
+}
 
 // A convolution's filter slides over every pixel, so all get the same min-max scaling.
 void share_one_scale(Schema& schema) {
@@ -79,21 +141,24 @@ void share_one_scale(Schema& schema) {
 
 }  // namespace
 
-void fit_inputs(Schema& schema, const Table& table, const Rows& rows,
-                std::span<const double> regression_targets, const ColumnOptions& options,
-                const InputNeeds& needs, Notes& notes) {
+void fit_inputs(Schema& schema, const Table& table, const FittingRows& fitting,
+                const ColumnOptions& options, const InputNeeds& needs, Notes& notes) {
+  const Rows& rows = fitting.rows;
   if (schema.numbered)
     return fit_numbered(*schema.numbered, table, rows, needs.raw ? Scale::none : options.scale);
   const bool shares_scale = needs.image && !options.scale && schema.is_all_numeric();
   const Scale scale = needs.raw || shares_scale ? Scale::none : options.column_scale();
   const std::vector<size_t> columns = input_columns(schema, table);
   for_each_column(columns.size(), table.rows, notes, [&](size_t i, Notes& column_notes) {
-    std::visit(TransformFitter{table, columns[i], rows, scale, needs.extrapolation, column_notes},
-               schema.inputs[i].transform);
+    schema.inputs[i].transform =
+        TransformFitter{table, columns[i], fitting, scale, needs, column_notes}.fit(
+            schema.inputs[i]);
   });
   if (shares_scale) share_one_scale(schema);
-  if (scale == Scale::robust && !regression_targets.empty())
-    follow_trends(schema, table, rows, regression_targets, needs.extrapolation);
+  if (!fitting.has_targets()) return;
+  if (scale == Scale::robust && fitting.classes == 0)
+    follow_linear_effects(schema, table, rows, fitting.labels.targets, needs.extrapolation);
+  if (!needs.image) fit_time_effects(schema, table, fitting, options, needs, notes);
 }
 
 }  // namespace workings

@@ -68,7 +68,7 @@ Table table_for(const Schema& schema, const std::string& name) {
   Notation notation{Decimal::point, schema.date_order, false, schema.missing};
   for (const std::string& input : schema.input_names()) {
     if (!schema.numbered) notation.unit = schema.inputs[table.columns.size()].unit;
-    table.columns.emplace_back(input, schema.level_count(table.columns.size()) > 0, notation);
+    table.columns.emplace_back(input, !schema.is_numeric(table.columns.size()), notation);
   }
   return table;
 }

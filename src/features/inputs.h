@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/split.h"
 #include "features/target.h"
 #include "features/target_evidence.h"
 
@@ -14,7 +15,9 @@ struct ColumnOptions {
   std::vector<std::string> drop;
   std::vector<std::string> keep;
   std::vector<std::string> categorical;
-  std::optional<std::string> group;  // these two are inferred if they are not given
+  std::vector<std::string> text;
+  std::optional<std::string> positive;  // a class
+  std::optional<std::string> group;     // these two are inferred if they are not given
   std::optional<std::string> time;
   std::optional<Scale> scale;
   // Plain preprocessing, for lessons, for scikit-learn's forests, and to replay a model of format
@@ -37,14 +40,30 @@ enum class Extrapolation {
 struct InputNeeds {
   bool raw = false;  // as in Schema
   Extrapolation extrapolation = Extrapolation::clip;
+  bool takes_sparse = false;  // it is quick on thousands of features that are mostly 0
   // The inputs are the pixels of an image, so constant ones are kept and all share one scale.
   bool image = false;
   std::optional<ImageShape> image_shape;  // if the user gave it
 
   std::optional<Task> task;    // if the model can do only one
   bool scales_target = false;  // whether a regression target is standardized
-  size_t clusters = 0;         // if the task is clustering
-  bool one_class = false;      // novelty detection, which has no target
+  Link link = Link::identity;  // the log link needs targets of 0 or more
+  bool needs_positive_target = false;
+  std::optional<double> quantile;  // as in Target
+  size_t clusters = 0;             // if the task is clustering
+  bool one_class = false;          // novelty detection, which has no target
+
+  bool has_target() const { return !one_class && task != Task::clustering; }
+};
+
+// The rows that transforms are fitted on. They see no other row's target.
+struct FittingRows {
+  const Rows& rows;
+  RowLabels labels;    // the targets are unscaled, and empty if there are none
+  size_t classes = 0;  // 0 for regression
+  uint64_t seed = 0;
+
+  bool has_targets() const { return !labels.targets.empty(); }
 };
 
 // Chooses the inputs among the columns that are not `reserved`, and gives each an unfitted
@@ -54,11 +73,12 @@ Schema choose_inputs(const Table& table, const std::vector<size_t>& reserved,
                      const ColumnOptions& options, const InputNeeds& needs,
                      const TargetValues& target, Notes& notes);
 
-// Fits the transforms on `rows` alone. `regression_targets` has a value for each row of the table,
-// or is empty for any other task.
-void fit_inputs(Schema& schema, const Table& table, const Rows& rows,
-                std::span<const double> regression_targets, const ColumnOptions& options,
-                const InputNeeds& needs, Notes& notes);
+// Fits the transforms, and any trend of the target. out_of_fold.h has the last step.
+void fit_inputs(Schema& schema, const Table& table, const FittingRows& fitting,
+                const ColumnOptions& options, const InputNeeds& needs, Notes& notes);
+
+// The value of --group or --time that names no column.
+inline constexpr const char* no_column = "none";
 
 // The column of each input, in the table that the schema was chosen from.
 std::vector<size_t> input_columns(const Schema& schema, const Table& table);

@@ -10,6 +10,18 @@ const NumericTransform& InputColumn::numeric_transform() const {
   return numeric != nullptr ? *numeric : identity;
 }
 
+std::pair<size_t, double> Trend::segment_of(double time) const {
+  const size_t next = std::ranges::upper_bound(times, time) - times.begin();
+  if (next == 0) return {0, slope};
+  if (next == times.size()) return {next - 1, slope};
+  return {next - 1, (levels[next] - levels[next - 1]) / (times[next] - times[next - 1])};
+}
+
+double Trend::at(double time) const {
+  const auto [knot, own_slope] = segment_of(time);
+  return levels[knot] + own_slope * (time - times[knot]);
+}
+
 size_t Schema::width() const { return features_of({0, input_count()}).end; }
 
 std::vector<std::string> Schema::input_names() const {
@@ -38,8 +50,24 @@ Range Schema::features_of(Range input_range) const {
 }
 
 bool Schema::is_all_numeric() const {
-  return std::ranges::all_of(
-      inputs, [](const InputColumn& input) { return numeric_of(input.transform) != nullptr; });
+  return !target.trend && std::ranges::all_of(inputs, [](const InputColumn& input) {
+    return numeric_of(input.transform) != nullptr && width_of(input.transform) == 1;
+  });
+}
+
+bool Schema::has_text() const {
+  return std::ranges::count(inputs, ColumnType::text, &InputColumn::type) > 0;
+}
+
+const Categories* Schema::ordinal_categories(size_t feature) const {
+  if (numbered) return nullptr;
+  const auto* ordinal = std::get_if<OrdinalEncoding>(&inputs[source_of(feature).input].transform);
+  return ordinal != nullptr ? &ordinal->categories : nullptr;
+}
+
+size_t Schema::ordinal_level_count(size_t feature) const {
+  const Categories* categories = ordinal_categories(feature);
+  return categories != nullptr ? categories->levels.size() : 0;
 }
 
 size_t Schema::level_count(size_t input) const {

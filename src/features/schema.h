@@ -18,9 +18,7 @@ struct InputColumn {
   bool dates = false;  // which are read as days since 1970
   std::string unit;    // that followed its numbers in the training file; see table/units.h
 
-  ColumnType type() const {
-    return categories_of(transform) != nullptr ? ColumnType::categorical : ColumnType::numeric;
-  }
+  ColumnType type() const { return type_of(transform); }
   CellKind cell_kind() const { return dates ? CellKind::date : CellKind::number; }
   // The identity, if the column is not numeric.
   const NumericTransform& numeric_transform() const;
@@ -38,6 +36,20 @@ struct NumberedInputs {
   }
 };
 
+// How the level of a regression target moves in time. It is taken out of the targets that the model
+// learns, and added to its output, since most models cannot extrapolate.
+struct Trend {
+  size_t input = 0;  // which holds the time
+  // The knots of a piecewise-linear curve, by rising time.
+  std::vector<double> times;
+  std::vector<double> levels;
+  double slope = 0;  // before the first knot and after the last
+
+  // The knot from which the curve runs straight to this time, and the slope on that way.
+  std::pair<size_t, double> segment_of(double time) const;
+  double at(double time) const;
+};
+
 struct Target {
   std::string name;  // empty in a hand-written model file
   Task task = Task::classification;
@@ -47,6 +59,28 @@ struct Target {
   std::optional<double> baseline;
   Bounds inliers;                // a row whose target lies outside counts as unlabelled
   bool na_needs_quotes = false;  // as in Categories
+  size_t positive = 1;           // of two classes, the one that a threshold or a precision is about
+
+  // A regression's prediction is made from the model's output in four steps: undo the scaling, add
+  // the trend's offset, undo the link, and raise a negative value to 0 if `is_nonnegative`.
+  std::optional<Trend> trend;
+  Link link = Link::identity;
+  bool is_nonnegative = false;
+  std::optional<double> quantile;  // that the prediction estimates, in place of the mean
+
+  // The last three of those steps.
+  double finish(double unscaled, double offset) const {
+    const double value = link == Link::log ? std::exp(unscaled + offset) : unscaled + offset;
+    return is_nonnegative ? std::max(0.0, value) : value;
+  }
+  double without_trend(double value, double offset) const {
+    return link == Link::log ? value / std::exp(offset) : value - offset;
+  }
+  // What the model learns for a value without its trend. Under the log link, its loss compares this
+  // with e raised to its output.
+  double scaled(double value) const {
+    return link == Link::log ? value / std::exp(scaling.centre) : scaling.apply(value);
+  }
 };
 
 // The input that a feature is made from.
@@ -69,6 +103,8 @@ struct Schema {
   Target target;
   // Whether an array of (N, C, H, W) is flattened as it is stored, and not with its channels last.
   bool keeps_axis_order = false;
+  // Recognizes the rows whose targets any TargetEncoding or TextScores has learnt from.
+  std::string encoded_rows_hash;
 
   size_t width() const;  // in features
   size_t input_count() const { return numbered ? numbered->width : inputs.size(); }
@@ -81,13 +117,21 @@ struct Schema {
   FeatureSource source_of(size_t feature) const;
   Range features_of(Range input_range) const;
 
-  // Whether an input is one number that becomes one feature.
+  // Whether an input is a number, or a feature is that number after its NumericTransform.
   bool is_numeric(size_t input) const {
     return numbered || numeric_of(inputs[input].transform) != nullptr;
   }
+  bool is_numeric(FeatureSource feature) const {
+    return feature.offset == 0 && is_numeric(feature.input);
+  }
+  // Whether each input is a number that becomes one feature, and has no other use.
   bool is_all_numeric() const;
+  bool has_text() const;
   // 0 unless the input is categorical.
   size_t level_count(size_t input) const;
+  // Those of a feature that trees split as a category, and else null.
+  const Categories* ordinal_categories(size_t feature) const;
+  size_t ordinal_level_count(size_t feature) const;
   const NumericTransform& numeric_transform(size_t input) const {
     return numbered ? numbered->transform(input) : inputs[input].numeric_transform();
   }

@@ -57,7 +57,7 @@ class SplitPlanner {
   SplitPlanner(const Table& table, const std::vector<size_t>& reserved,
                const ColumnOptions& options, const Schema* fixed)
       : table_(table), options_(options), reserved_(reserved) {
-    for (const auto* names : {&options.keep, &options.categorical}) {
+    for (const auto* names : {&options.keep, &options.categorical, &options.text}) {
       for (const std::string& name : *names) inputs_.insert(table.require(name));
     }
     if (fixed == nullptr || table.has_block()) return;

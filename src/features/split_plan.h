@@ -8,9 +8,6 @@ namespace workings {
 enum class SplitKind { random, group, time };
 constexpr auto names_of(SplitKind) { return name_list("random", "group", "time"); }
 
-// The value of --group or --time that names no column.
-inline constexpr const char* no_column = "none";
-
 struct SplitPlan {
   SplitKind kind = SplitKind::random;
   std::string column;  // of the groups or the times

@@ -106,17 +106,50 @@ Target describe_target(const Table& table, size_t column, std::optional<Task> ta
   return target;
 }
 
-void fit_target(Target& target, const std::vector<double>& values, const Rows& rows, bool scaled) {
+size_t positive_class(const Target& target, const std::optional<std::string>& label,
+                      const std::vector<double>& values, const Rows& rows) {
+  const bool is_binary = target.task == Task::classification && target.classes.size() == 2;
+  if (!label) {
+    const size_t second = std::ranges::count_if(rows, [&](Row row) { return values[row] == 1; });
+    return is_binary && 2 * second > rows.size() ? 0 : 1;
+  }
+  require_usage(is_binary, tr("{0} needs a target with two classes", "--positive"));
+  if (const auto index = LevelIndex(target.classes).find(*label)) return *index;
+  throw UsageError(tr("the label {0} is not a class of the model ({1})", quote(*label),
+                      quote_list(target.classes)));
+}
+
+void fit_target(Target& target, const std::vector<double>& values, const Rows& rows, bool scaled,
+                std::span<const double> offsets) {
   if (target.task == Task::regression) {
     Moments moments;
     for (const Row row : rows) moments.add(values[row]);
-    if (scaled) target.scaling = moments.scaling(Scale::zscore);
     target.baseline = moments.mean();
+    if (!scaled) return;
+    if (!offsets.empty()) {
+      moments = {};
+      for (const Row row : rows) moments.add(target.without_trend(values[row], offsets[row]));
+    }
+    target.scaling = target.link == Link::log ? Scaling{std::log(moments.mean()), 1}
+                                              : moments.scaling(Scale::zscore);
     return;
   }
   std::vector<size_t> counts(target.classes.size());
   for (const Row row : rows) ++counts[static_cast<size_t>(values[row])];
   target.baseline = std::ranges::max_element(counts) - counts.begin();
+}
+
+void unscale(const Target& target, std::span<double> values) {
+  if (target.task != Task::regression) return;
+  for (double& value : values) value = target.scaling.undo(value);
+}
+
+void finish_values(const Target& target, std::span<const double> offsets, std::span<const Row> rows,
+                   std::span<double> values) {
+  if (target.task != Task::regression) return;
+  assert(!target.trend || !offsets.empty());
+  for (size_t r = 0; r < values.size(); ++r)
+    values[r] = target.finish(values[r], target.trend ? offsets[rows[r]] : 0);
 }
 
 Targets read_targets(const Target& target, const Table& table, size_t column, Notes& notes) {

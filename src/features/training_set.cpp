@@ -134,22 +134,14 @@ void fit_weights(const Table& table, std::optional<size_t> column, bool balanced
   set.take_weights(weights);
 }
 
-std::vector<double> scaled_targets(const Table& table, size_t column, const Target& target,
-                                   const Targets& targets) {
-  std::vector<double> scaled(table.rows);
+void require_known_classes(const Table& table, size_t column, const Target& target,
+                           const Targets& targets) {
   for (const Row row : targets.labelled) {
-    if (target.task == Task::classification && targets.values[row] == unknown_class) {
-      throw error_at(table.place(row, column),
-                     tr("the label {0} is not a class of the model ({1})",
-                        quote(table.columns[column].text(row)), quote_list(target.classes)));
-    }
-    scaled[row] = target.scaling.apply(targets.values[row]);
-    if (!(std::abs(scaled[row]) <= std::numeric_limits<float>::max()) ||
-        !std::isfinite(target.scaling.spread)) {
-      throw error_at({table.file}, tr("the numbers in {0} are too large", table.title(column)));
-    }
+    if (target.task != Task::classification || targets.values[row] != unknown_class) continue;
+    throw error_at(table.place(row, column),
+                   tr("the label {0} is not a class of the model ({1})",
+                      quote(table.columns[column].text(row)), quote_list(target.classes)));
   }
-  return scaled;
 }
 
 ImageShape image_of(const Table& table, const Schema& schema, std::optional<ImageShape> image) {
@@ -217,15 +209,18 @@ void split_and_encode(TrainingSet& set, const Table& table, const TrainingSetOpt
   set.rows = fold != nullptr ? *fold
                              : split_rows(labelled, set.labels(), options.holdout,
                                           Random(options.seed, Stream::holdout));
+  const FittingRows fitting = set.fitting_rows(options.needs, options.seed);
   if (!fixed) {
-    const bool is_regression = target.task == Task::regression;
-    fit_inputs(set.schema, table, set.rows.train,
-               is_regression ? set.truth : std::span<const double>{}, columns, options.needs,
-               notes);
+    ColumnOptions settled = columns;
+    set.split.settle(settled);
+    fit_inputs(set.schema, table, fitting, settled, options.needs, notes);
   }
-  Notes repeated;  // fitting on this table has already noted the categories that it dropped
-  set.examples.features =
-      encode(set.schema, table, match, fixed ? notes : repeated, table.communicator->shard());
+  const OutOfFold out_of_fold = fixed ? repeat_out_of_fold(set.schema, table, match, fitting)
+                                      : fit_out_of_fold(set.schema, table, match, fitting);
+  Notes repeated;  // held-out rows may well have categories that the training rows lack
+  set.examples.features = encode(set.schema, table, match, fixed ? notes : repeated,
+                                 table.communicator->shard(), &out_of_fold);
+  set.examples.offsets = trend_offsets(set.schema, table, match);
 }
 
 // Whether a row whose target is an outlier is skipped.
@@ -303,10 +298,12 @@ TrainingSet make_training_set(const Table& table, const TrainingSetOptions& opti
         unexplained_by_inputs(find_inliers(table.columns[column].numbers()), table, column);
   }
   if (target.name.empty()) target = adopt_target(target, table.columns[column]);
-  if (options.balance_classes && target.task == Task::regression) {
-    throw UsageError(tr("--class-weight needs classes, and this is regression"));
-  }
   const Targets targets = read_targets(target, table, column, notes);
+
+  require_known_classes(table, column, target, targets);
+  if (fixed == nullptr || options.columns.positive)
+    target.positive =
+        positive_class(target, options.columns.positive, targets.values, targets.labelled);
 
   TrainingSet set{.truth = targets.values};
   const TargetValues known =
@@ -322,12 +319,58 @@ TrainingSet make_training_set(const Table& table, const TrainingSetOptions& opti
       notes.emplace_back(NoteCode::column_type,
                          tr("trees only compare numbers, so they are not scaled"));
     if (options.needs.image) set.image = image_of(table, set.schema, options.needs.image_shape);
-    fit_target(set.schema.target, set.truth, set.rows.train,
-               options.needs.scales_target && options.columns.scale != Scale::none);
+    set.fit_target(options.columns, options.needs);
   }
-  set.examples.targets = scaled_targets(table, column, set.schema.target, targets);
-  fit_weights(table, weight_column, options.balance_classes, set);
+  set.scale_targets(targets.labelled, options.needs,
+                    [&](Row row) { return table.place(row, column); });
+  fit_weights(table, weight_column, options.balance_classes && target.task != Task::regression,
+              set);
   return set;
+}
+
+FittingRows TrainingSet::fitting_rows(const InputNeeds& needs, uint64_t seed) const {
+  static const std::vector<double> none;
+  return {rows.train,
+          {needs.has_target() ? truth : none, examples.task, examples.groups, examples.times},
+          examples.classes,
+          seed};
+}
+
+void TrainingSet::fit_target(const ColumnOptions& columns, const InputNeeds& needs) {
+  constexpr size_t min_rows_to_bound = 20;
+  Target& target = schema.target;
+  target.link = needs.link;
+  target.quantile = needs.quantile;
+  target.is_nonnegative = target.task == Task::regression && needs.link == Link::identity &&
+                          !schema.numbered && columns.column_scale() == Scale::robust &&
+                          rows.train.size() >= min_rows_to_bound &&
+                          std::ranges::all_of(rows.train, [&](Row row) { return truth[row] >= 0; });
+  workings::fit_target(target, truth, rows.train,
+                       needs.scales_target && columns.scale != Scale::none, examples.offsets);
+}
+
+void TrainingSet::scale_targets(const Rows& labelled, const InputNeeds& needs,
+                                FunctionRef<Place(Row)> place_of) {
+  const Target& target = schema.target;
+  for (const Row row : labelled) {
+    if (needs.needs_positive_target && !(truth[row] > 0))
+      throw error_at(place_of(row), tr("the gamma loss needs targets above 0"));
+    if (target.link == Link::log && truth[row] < 0)
+      throw error_at(place_of(row), tr("the Poisson loss needs targets of 0 or more"));
+  }
+  if (target.link == Link::log && target.baseline == 0)
+    throw error_at({place_of(0).file}, tr("the Poisson loss needs a target above 0"));
+  examples.targets.resize(truth.size());
+  for (const Row row : labelled) {
+    const double offset = examples.offsets.empty() ? 0 : examples.offsets[row];
+    examples.targets[row] =
+        target.scaled(offset == 0 ? truth[row] : target.without_trend(truth[row], offset));
+    if (!(std::abs(examples.targets[row]) <= std::numeric_limits<float>::max()) ||
+        !std::isfinite(target.scaling.spread)) {
+      throw error_at({place_of(row).file},
+                     tr("the numbers in {0} are too large", quote(target.name)));
+    }
+  }
 }
 
 double TrainingSet::take_weights(std::span<const double> weights) {

@@ -17,6 +17,14 @@ struct TrainingSet {
 
   RowLabels labels() const { return {truth, examples.task, examples.groups, examples.times}; }
 
+  FittingRows fitting_rows(const InputNeeds& needs, uint64_t seed) const;
+
+  // Fits the target's scaling and bounds to the training rows.
+  void fit_target(const ColumnOptions& columns, const InputNeeds& needs);
+  // Makes the targets that the model learns from `truth`. `place_of` locates a bad one.
+  void scale_targets(const Rows& labelled, const InputNeeds& needs,
+                     FunctionRef<Place(Row)> place_of);
+
   // Takes a weight for each row, and scales those of the training rows to a mean of 1. Returns
   // their mean before that.
   double take_weights(std::span<const double> weights);

@@ -1,5 +1,7 @@
 #include "features/transform.h"
 
+#include <utility>
+
 namespace workings {
 namespace {
 
@@ -18,6 +20,14 @@ TransformTraits traits(const OneHotEncoding& one_hot) {
 TransformTraits traits(const OrdinalEncoding& ordinal) {
   return {.categories = &ordinal.categories};
 }
+TransformTraits traits(const CalendarFeatures& calendar) {
+  return {.width = 1 + calendar.features.size(), .numeric = &calendar.days};
+}
+TransformTraits traits(const TargetEncoding& encoding) {
+  return {.width = encoding.width(), .categories = &encoding.categories};
+}
+TransformTraits traits(const TextTerms& text) { return {text.tf_idf ? text.tf_idf->size() : 0}; }
+TransformTraits traits(const TextScores& text) { return {text.classes.size()}; }
 
 constexpr auto traits_of_any = [](const auto& transform) { return traits(transform); };
 
@@ -39,10 +49,30 @@ Text summary(const OneHotEncoding& one_hot) {
 Text summary(const OrdinalEncoding& ordinal) {
   return quote_list(ordinal.categories.levels, max_listed_levels);
 }
+Text summary(const CalendarFeatures& calendar) {
+  return tr("{0}; calendar features: {1}", calendar.raw ? tr("numeric") : summary(calendar.days),
+            describe_seasons(calendar.seasons));
+}
+Text summary(const TargetEncoding& encoding) {
+  const size_t levels = encoding.categories.levels.size();
+  return encoding.classes.empty() ? tr("the frequency of each of {0} categories", levels)
+                                  : tr("target encoding and frequency of {0} categories", levels);
+}
+Text summary(const TextTerms& text) { return tr("TF-IDF of {0:term|terms}", text.tf_idf->size()); }
+Text summary(const TextScores& text) {
+  return tr("{0}, reduced to {1:feature|features} by ridge regression",
+            summary(TextTerms{text.tf_idf}), text.classes.size());
+}
 
 }  // namespace
 
+double TargetEncoding::feature(size_t level, size_t offset) const {
+  if (offset == classes.size()) return std::log1p(counts[level]) / std::log1p(largest_count);
+  return sums[level * classes.size() + offset] / (counts[level] + smoothing[offset]);
+}
+
 Transform unfitted_transform(ColumnType type, bool raw, Bounds inliers) {
+  if (type == ColumnType::text) return TextTerms{};
   if (type == ColumnType::categorical) return raw ? Transform(OrdinalEncoding{}) : OneHotEncoding{};
   const NumericTransform numeric{.inliers = inliers};
   return raw ? Transform(Passthrough{numeric}) : numeric;
@@ -52,6 +82,15 @@ size_t width_of(const Transform& transform) { return std::visit(traits_of_any, t
 
 const NumericTransform* numeric_of(const Transform& transform) {
   return std::visit(traits_of_any, transform).numeric;
+}
+
+NumericTransform* numeric_of(Transform& transform) {
+  return const_cast<NumericTransform*>(numeric_of(std::as_const(transform)));
+}
+
+ColumnType type_of(const Transform& transform) {
+  if (numeric_of(transform) != nullptr) return ColumnType::numeric;
+  return categories_of(transform) != nullptr ? ColumnType::categorical : ColumnType::text;
 }
 
 const Categories* categories_of(const Transform& transform) {

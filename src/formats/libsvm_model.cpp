@@ -34,6 +34,11 @@ void require_raw_inputs(const Schema& schema) {
     }
     transforms.push_back(input.numeric_transform());
   }
+  if (!schema.is_all_numeric()) {
+    throw Error(
+        tr("a LIBSVM model cannot carry text, calendar features or a trend. Name the "
+           "column in --drop, and train again"));
+  }
   if (std::ranges::all_of(transforms, &NumericTransform::is_identity)) return;
   throw Error(
       tr("a LIBSVM model cannot carry the scaling of its inputs. Train again with --scale "
@@ -95,6 +100,11 @@ std::string write_libsvm_model(const Pipeline& pipeline) {
   }
   const Schema& schema = pipeline.schema;
   require_raw_inputs(schema);
+  if (!pipeline.decision.is_plain()) {
+    throw Error(
+        tr("a LIBSVM model cannot carry a calibration, a threshold or class priors. Train "
+           "again with --model svm, and without the option that added them"));
+  }
   const std::vector<int32_t> labels = labels_of(svm->parts(), schema.target);
   const size_t first_index = schema.numbered ? schema.numbered->first_index : 1;
   const auto index_of = [&](size_t feature) { return feature + first_index; };

@@ -10,6 +10,7 @@
 #include "formats/all_families.h"
 #include "formats/libsvm_model.h"
 #include "formats/onnx/export.h"
+#include "formats/outputs.h"
 #include "formats/packed.h"
 #include "formats/safetensors.h"
 #include "formats/schema.h"
@@ -36,7 +37,10 @@ bool looks_like_json(std::string_view bytes) {
 Json write_document(const Pipeline& pipeline, Tensors* store) {
   Json document{{"format_version", model_format_version}, {"model", pipeline.kind->stored_name}};
   pipeline.model.visit([&](const auto& model) { write_weights(model, document, store); });
-  if (pipeline.has_own_schema()) document["schema"] = write_schema(pipeline.schema);
+  if (pipeline.has_own_schema()) {
+    document["schema"] = write_schema(pipeline.schema, store);
+    write_outputs(pipeline, document["schema"], store);
+  }
   if (pipeline.training) document["training"] = write_training(*pipeline.training);
   return document;
 }
@@ -51,10 +55,11 @@ Pipeline read_document(const JsonReader& document, const Tensors& store) {
   const auto is_clustering = [&] { return pipeline.schema.target.task == Task::clustering; };
   const bool model_clusters = is_clustering();
   const auto schema = document.find("schema");
-  if (schema) pipeline.schema = read_schema(*schema, pipeline.model, pipeline.schema.raw);
+  if (schema) pipeline.schema = read_schema(*schema, pipeline.model, pipeline.schema.raw, store);
   if (is_clustering() != model_clusters)
     throw document.fault(tr("this model cannot do {0}", name_of(pipeline.schema.target.task)));
   pipeline.model.visit([&](const auto& model) { check_schema(model, pipeline.schema, document); });
+  if (schema) read_outputs(*schema, store, pipeline);
   if (const auto training = document.find("training")) pipeline.training = read_training(*training);
   // Format 1 split duplicates like any rows, and its training must replay and resume as it ran.
   if (version == 1 && pipeline.training) pipeline.training->options["textbook"] = "true";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 
@@ -14,6 +15,10 @@ struct Predictions {
   Matrix probabilities;        // a column per class; no columns if the model gives none
   std::vector<double> values;  // a class's index, or a scaled value
 };
+
+// What early stopping watches in place of the training's own loss, from the model's predictions for
+// the validation rows. It is 0 for a perfect model, and NaN if these rows cannot tell.
+using ValidationLoss = std::function<double(Predictions, const Rows&)>;
 
 // What every family's model provides. It may also have `predict_on_gpu`.
 template <class T>

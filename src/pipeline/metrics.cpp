@@ -10,37 +10,33 @@
 namespace workings {
 namespace {
 
+std::optional<double> score_by(Metric metric, const Target& target,
+                               const std::vector<double>& truth, const Predictions& predictions) {
+  const double score = Scorer(scoring_for(metric, target), truth, predictions).score();
+  return std::isnan(score) ? std::nullopt : std::optional(score);
+}
+
 ClassMetrics measure_classes(const Target& target, const std::vector<double>& truth,
                              const Predictions& predictions) {
-  constexpr double min_probability = 1e-15;
-  ClassMetrics metrics;
-  struct Recall {
-    double rows = 0;
-    double right = 0;
-  };
-  std::map<double, Recall> recalls;
-  double right = 0;
-  double log_loss = 0;
-  for (size_t r = 0; r < truth.size(); ++r) {
-    const double hit = truth[r] == predictions.values[r] ? 1 : 0;
-    right += hit;
-    recalls[truth[r]].rows += 1;
-    recalls[truth[r]].right += hit;
-    double probability = 0;
-    if (truth[r] != unknown_class) {
-      const auto actual = static_cast<size_t>(truth[r]);
-      ++metrics.confusion[{actual, static_cast<size_t>(predictions.values[r])}];
-      if (predictions.probabilities.cols() > 0) probability = predictions.probabilities(r, actual);
-    }
-    log_loss -= std::log(std::max(probability, min_probability));
+  const auto score = [&](Metric metric) { return score_by(metric, target, truth, predictions); };
+  ClassMetrics metrics{.accuracy = score(Metric::accuracy).value_or(0),
+                       .balanced_accuracy = score(Metric::balanced_accuracy).value_or(0),
+                       .f1 = score(Metric::f1).value_or(0)};
+  if (predictions.probabilities.cols() > 0) metrics.log_loss = score(Metric::log_loss);
+  if (target.classes.size() == 2 &&
+      predictions.probabilities.cols() + predictions.scores.cols() > 0) {
+    metrics.auc = score(Metric::auc);
+    metrics.average_precision = score(Metric::average_precision);
   }
-  const auto rows = static_cast<double>(truth.size());
-  metrics.accuracy = right / rows;
-  for (const auto& [label, recall] : recalls)
-    metrics.balanced_accuracy += recall.right / recall.rows;
-  metrics.balanced_accuracy /= static_cast<double>(recalls.size());
-  if (predictions.probabilities.cols() > 0) metrics.log_loss = log_loss / rows;
-  if (target.baseline) metrics.baseline_accuracy = recalls[*target.baseline].rows / rows;
+  for (size_t r = 0; r < truth.size(); ++r) {
+    if (truth[r] != unknown_class)
+      ++metrics
+            .confusion[{static_cast<size_t>(truth[r]), static_cast<size_t>(predictions.values[r])}];
+  }
+  if (target.baseline) {
+    metrics.baseline_accuracy = static_cast<double>(std::ranges::count(truth, *target.baseline)) /
+                                static_cast<double>(truth.size());
+  }
   return metrics;
 }
 
@@ -65,6 +61,14 @@ RegressionMetrics measure_values(const Target& target, const std::vector<double>
   }
   if (target.baseline) {
     metrics.baseline_rmse = std::hypot(spread.deviation(), spread.mean() - *target.baseline);
+  }
+  if (spread.lowest() >= 0 && std::ranges::min(predictions.values) > 0)
+    metrics.poisson_deviance = score_by(Metric::poisson_deviance, target, truth, predictions);
+  if (target.quantile) {
+    metrics.pinball_loss = score_by(Metric::pinball_loss, target, truth, predictions);
+    metrics.fraction_below =
+        static_cast<double>(std::ranges::count_if(residuals, [](double own) { return own <= 0; })) /
+        rows;
   }
   std::ranges::sort(residuals);
   for (size_t q = 0; q < metrics.residuals.size(); ++q) {
@@ -117,6 +121,21 @@ std::vector<std::vector<size_t>> ClassMetrics::confusion_matrix(size_t classes) 
   return matrix;
 }
 
+std::optional<double> Metrics::find(Metric metric) const {
+  // In the order of the enumeration.
+  std::array<std::optional<double>, names_of(Metric{}).size()> all;
+  if (const auto* own = std::get_if<ClassMetrics>(&figures))
+    all = {own->log_loss,          own->auc, own->average_precision, own->accuracy,
+           own->balanced_accuracy, own->f1};
+  if (const auto* own = std::get_if<RegressionMetrics>(&figures)) {
+    std::ranges::copy(
+        std::array<std::optional<double>, 5>{own->rmse, own->mae, own->r2, own->poisson_deviance,
+                                             own->pinball_loss},
+        &all[static_cast<size_t>(Metric::rmse)]);
+  }
+  return all[static_cast<size_t>(metric)];
+}
+
 Metrics measure(const Target& target, const std::vector<double>& truth, const Rows& rows,
                 const Predictions& predictions, const Column* labels) {
   if (target.task == Task::clustering)
@@ -155,7 +174,8 @@ TestSet make_test_set(const Schema& schema, const Table& table,
             : tr("there is no target column to score against; pass --target"));
   }
   Targets targets = read_targets(schema.target, table, *match.target, notes);
-  return {encode(schema, table, match, notes, table.communicator->shard()), std::move(targets)};
+  return {encode(schema, table, match, notes, table.communicator->shard()), std::move(targets),
+          nullptr, trend_offsets(schema, table, match)};
 }
 
 }  // namespace workings

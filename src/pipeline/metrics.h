@@ -10,6 +10,10 @@ struct ClassMetrics {
   double accuracy = 0;
   double balanced_accuracy = 0;  // the mean of each class's recall
   std::optional<double> log_loss;
+  double f1 = 0;
+  // These two are for two classes, if the rows have both.
+  std::optional<double> auc;
+  std::optional<double> average_precision;
   std::optional<double> baseline_accuracy;
   std::map<std::pair<size_t, size_t>, size_t> confusion;  // (true, predicted) → rows
 
@@ -20,6 +24,11 @@ struct RegressionMetrics {
   double r2 = 0;
   double rmse = 0;
   double mae = 0;
+  std::optional<double>
+      poisson_deviance;  // if the predictions are positive, and no target is negative
+  // For a model of a quantile.
+  std::optional<double> pinball_loss;
+  double fraction_below = 0;  // of the targets, that are at most their predictions
   std::optional<double> baseline_rmse;
   static constexpr std::array<double, 7> quantiles{0, 0.05, 0.25, 0.5, 0.75, 0.95, 1};
   std::array<double, 7> residuals{};  // true − predicted, at those quantiles
@@ -39,6 +48,11 @@ struct Metrics {
   size_t rows = 0;
   std::variant<ClassMetrics, RegressionMetrics, ClusterMetrics> figures;
   std::optional<double> baseline;  // the constant answer that the baseline figures are of
+  // Whether the model is significantly better than that answer, by a metric that the user chose.
+  std::optional<bool> beats_baseline;
+
+  // Empty if these rows cannot tell.
+  std::optional<double> find(Metric metric) const;
 };
 
 // `truth` has a value for each row of the table; `predictions` one for each of `rows`. Clusters
@@ -54,6 +68,7 @@ struct TestSet {
   Features features;
   Targets targets;
   const Column* labels = nullptr;  // in the table, for clusters
+  std::vector<double> offsets;     // as in Examples
 };
 
 TestSet make_test_set(const Schema& schema, const Table& table,

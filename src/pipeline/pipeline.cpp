@@ -26,28 +26,28 @@ Predictions pooled(const Predictions& own, const Rows& rows, const Communicator&
   return all;
 }
 
+Error overflow_at(const Table& table, size_t row) {
+  return error_at({table.file, table.place(row, 0).line},
+                  tr("the numbers in this row are so large that the model overflows"));
+}
+
 Predictions predict_own(const Pipeline& pipeline, const Table& table, const Features& features,
                         const Rows& rows, Device device) {
   Predictions predictions = pipeline.model.predict(features, rows, device);
-  const Target& target = pipeline.schema.target;
   for (size_t r = 0; r < rows.size(); ++r) {
     for (size_t c = 0; c < predictions.scores.cols(); ++c) {
-      if (std::isfinite(predictions.scores(r, c))) continue;
-      throw error_at(
-          {table.file, table.place(table.communicator->shard().global_row(rows[r]), 0).line},
-          tr("the numbers in this row are so large that the model overflows"));
-    }
-    if (target.task == Task::regression) {
-      predictions.values[r] = target.scaling.undo(predictions.values[r]);
+      if (!std::isfinite(predictions.scores(r, c)))
+        throw overflow_at(table, table.communicator->shard().global_row(rows[r]));
     }
   }
+  unscale(pipeline.schema.target, predictions.values);
   return predictions;
 }
 
 }  // namespace
 
-Predictions predict_rows(const Pipeline& pipeline, const Table& table, const Features& features,
-                         const Rows& rows, Device device) {
+Predictions predict_unfinished(const Pipeline& pipeline, const Table& table,
+                               const Features& features, const Rows& rows, Device device) {
   const Communicator& communicator = *table.communicator;
   if (communicator.is_alone()) return predict_own(pipeline, table, features, rows, device);
   return pooled(
@@ -55,10 +55,28 @@ Predictions predict_rows(const Pipeline& pipeline, const Table& table, const Fea
       communicator);
 }
 
+void finish_predictions(const Pipeline& pipeline, std::span<const double> offsets, const Rows& rows,
+                        Predictions& predictions) {
+  finish_values(pipeline.schema.target, offsets, rows, predictions.values);
+  pipeline.decision.apply(pipeline.schema.target, predictions);
+}
+
+Predictions predict_rows(const Pipeline& pipeline, const Table& table, EncodedRows encoded,
+                         const Rows& rows, Device device) {
+  Predictions predictions = predict_unfinished(pipeline, table, encoded.features, rows, device);
+  finish_predictions(pipeline, encoded.offsets, rows, predictions);
+  for (size_t r = 0; r < rows.size(); ++r) {
+    if (!std::isfinite(predictions.values[r])) throw overflow_at(table, rows[r]);
+  }
+  return predictions;
+}
+
 Predictions predict_table(const Pipeline& pipeline, const Table& table,
                           const std::optional<std::string>& target, Notes& notes) {
-  const ColumnMatch match = match_columns(pipeline.schema, table, target);
-  return predict_rows(pipeline, table, encode(pipeline.schema, table, match, notes),
+  const Schema& schema = pipeline.schema;
+  const ColumnMatch match = match_columns(schema, table, target);
+  return predict_rows(pipeline, table,
+                      {encode(schema, table, match, notes), trend_offsets(schema, table, match)},
                       all_rows(table.rows));
 }
 

@@ -2,6 +2,8 @@
 
 #include "families/model.h"
 #include "families/options.h"
+#include "pipeline/decision.h"
+#include "pipeline/intervals.h"
 
 namespace workings {
 
@@ -23,7 +25,10 @@ struct Pipeline {
   Schema schema;
   Model model;
   std::optional<TrainingRecord> training;
+  Decision decision;                   // of a classifier
+  std::optional<Intervals> intervals;  // of a regression that was scored on held-out rows
 
+  bool gives_probabilities() const { return model.gives_probabilities() || decision.calibration; }
   bool has_own_schema() const { return !schema.target.name.empty(); }
 };
 
@@ -33,9 +38,16 @@ struct Checkpoint {
   TrainerState state;
 };
 
-// With regression values in the target's own units. `table` locates any error. Under MPI, each
-// rank predicts its own shard of the rows, and receives the others' predictions.
-Predictions predict_rows(const Pipeline& pipeline, const Table& table, const Features& features,
+// The model's own predictions, with a regression's scaling undone. `table` locates any error. Under
+// MPI, each rank predicts its own shard of the rows, and receives the others' predictions.
+Predictions predict_unfinished(const Pipeline& pipeline, const Table& table,
+                               const Features& features, const Rows& rows,
+                               Device device = Device::cpu);
+// Takes the last steps of a regression's Target, or applies a classifier's Decision.
+void finish_predictions(const Pipeline& pipeline, std::span<const double> offsets, const Rows& rows,
+                        Predictions& predictions);
+// Both of those.
+Predictions predict_rows(const Pipeline& pipeline, const Table& table, EncodedRows encoded,
                          const Rows& rows, Device device = Device::cpu);
 
 Predictions predict_table(const Pipeline& pipeline, const Table& table,

@@ -24,9 +24,12 @@ Figures importance_figures(const Study& study, const Source& source) {
       bars.emplace_back(
           inputs.size() == 1 ? first : tr("{0} and the next {1}", first, inputs.size() - 1), drop);
   }
-  const bool regression = source.schema.target.task == Task::regression;
-  Plot plot = bar_chart(regression ? tr("R² lost") : tr("accuracy lost"), bars);
-  if (!regression) plot.x_axis = in_percent(plot.x_axis);
+  const Metric metric = study.metric();
+  Plot plot = bar_chart(lower_is_better(metric) ? tr("{0} added", describe_metric(metric))
+                                                : tr("{0} lost", describe_metric(metric)),
+                        bars);
+  if (metric == Metric::accuracy || metric == Metric::balanced_accuracy)
+    plot.x_axis = in_percent(plot.x_axis);
   plot.width = 13;
   return {
       figure(tr("Permutation importance"),
@@ -102,6 +105,7 @@ std::vector<Diagnosis> add_chapters(const Study& study, const Metrics& score, Re
   add("training", tr("Did it learn?"), own.training);
   add("scores", tr("How far to trust it"),
       schema.target.task == Task::regression ? residual_figures(study) : class_figures(study));
+  add("threshold", tr("Finding the positive class"), threshold_figures(study));
   add("importance", tr("What it relies on"), importance_figures(study, source));
   add("inside", tr("Inside the model"), own.inside);
   add("boundary", tr("Where it draws the line"), boundary_figures(study, source));

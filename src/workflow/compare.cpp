@@ -49,16 +49,15 @@ class Leaderboard {
           if (!ranked.empty()) require_time_for(ranked[0]);
           if (listener) listener(progress);
         })};
-    if (!ranked.empty() && entry.score() > ranked[0].score()) require_time_for(entry);
+    if (!ranked.empty() && entry.loss() < ranked[0].loss()) require_time_for(entry);
     comparison.tried.push_back(entry);
     comparison.tried.back().trial.first_fold = {};
     const auto same_kind = std::ranges::find(ranked, kind_of(entry), kind_of);
     if (same_kind != ranked.end()) {
-      if (same_kind->score() >= entry.score()) return;
+      if (same_kind->loss() <= entry.loss()) return;
       ranked.erase(same_kind);
     }
-    ranked.insert(
-        std::ranges::upper_bound(ranked, entry.score(), std::greater{}, &Candidate::score), entry);
+    ranked.insert(std::ranges::upper_bound(ranked, entry.loss(), {}, &Candidate::loss), entry);
   }
 
  private:
@@ -78,11 +77,27 @@ class Leaderboard {
   double preparation_ = request_.clock.seconds();
 };
 
-// Returns false if it was interrupted.
-bool rank_candidates(const CompareRequest& request, Comparison& comparison, Notes& notes) {
+// Accuracy cannot tell a model of a rare class from one that never answers it, so classifiers are
+// ranked by their log loss. For that, and for the saved model, all need calibrated probabilities.
+void add_defaults(OptionValues& common, Task task) {
+  if (task == Task::classification) {
+    common["calibrate"] = "true";
+    if (!common.contains("class-weight")) common.emplace("metric", name_of(Metric::log_loss));
+  } else if (common.contains("loss")) {
+    if (common.at("loss") == name_of(Loss::absolute))
+      common.emplace("metric", name_of(Metric::mae));
+    if (common.at("loss") == name_of(Loss::poisson))
+      common.emplace("metric", name_of(Metric::poisson_deviance));
+  }
+}
+
+// Returns false if it was interrupted. It adds the defaults to the request's common options.
+bool rank_candidates(CompareRequest& request, Comparison& comparison, Notes& notes) {
   const Table& table = request.table;
+  const TrainingSet whole =
+      make_training_set(table, options_for({}, request.options.common), nullptr, notes);
+  add_defaults(request.options.common, whole.examples.task);
   const TrainOptions common = options_for({}, request.options.common);
-  const TrainingSet whole = make_training_set(table, common, nullptr, notes);
   // An error in the test file should show before the comparison, not after it.
   if (Notes repeated; request.test != nullptr)
     make_test_set(whole.schema, *request.test, {}, repeated);
@@ -95,7 +110,7 @@ bool rank_candidates(const CompareRequest& request, Comparison& comparison, Note
   }
   const bool has_images = table.has_images() || request.options.common.contains("image");
   const std::vector<OptionValues> candidates =
-      candidates_for(whole, has_images, request.options.kinds, notes);
+      candidates_for(whole, request.options.common, has_images, request.options.kinds, notes);
   comparison.ranking = folds.ranking();
   comparison.leaks = find_leaks(folds, common, notes);
   const Leaderboard leaderboard(request, folds, whole);
@@ -139,7 +154,9 @@ std::optional<TrainResult> train_winner(const CompareRequest& request, const Can
 
 bool is_for_compare(const Option& option) {
   return option.group <= OptionGroup::columns ||
-         std::ranges::count(name_list("seed", "class-weight", "image"), option.name) > 0;
+         std::ranges::count(name_list("seed", "class-weight", "metric", "threshold", "loss",
+                                      "quantile", "increasing", "decreasing", "image"),
+                            option.name) > 0;
 }
 
 CompareOptions parse_compare_options(OptionValues values) {
@@ -162,7 +179,7 @@ CompareOptions parse_compare_options(OptionValues values) {
   return options;
 }
 
-Comparison compare(const CompareRequest& request, Notes& notes) {
+Comparison compare(CompareRequest request, Notes& notes) {
   Comparison comparison;
   if (rank_candidates(request, comparison, notes))
     comparison.best = train_winner(request, comparison.ranking.candidates[0], notes);

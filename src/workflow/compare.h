@@ -38,6 +38,6 @@ struct Comparison {
 };
 
 // Cross-validates candidates until the budget is spent. The first is finished whatever the budget.
-Comparison compare(const CompareRequest& request, Notes& notes);
+Comparison compare(CompareRequest request, Notes& notes);
 
 }  // namespace workings

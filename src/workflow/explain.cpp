@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "explain/all_families.h"
+#include "explain/final_steps.h"
 #include "features/levels.h"
 #include "files/delimited.h"
 #include "pipeline/version.h"
@@ -20,7 +21,10 @@ double read_label(const Target& target, const std::string& label) {
                    quote_list(target.classes)));
   }
   const double value = parse_number(label).value_or(NAN);
-  if (std::abs(target.scaling.apply(value)) <= std::numeric_limits<float>::max()) return value;
+  if (target.link == Link::log && value < 0)
+    throw Error(
+        tr("the label {0} is negative, which this model's loss does not allow", quote(label)));
+  if (std::abs(target.scaled(value)) <= std::numeric_limits<float>::max()) return value;
   throw Error(tr("the label {0} is not a number", quote(label)));
 }
 
@@ -64,7 +68,10 @@ Worksheet explain_row(const Pipeline& pipeline, const RowRequest& request, Notes
     labels = {read_label(pipeline.schema.target, *label)};
   }
   const Features features = encode(pipeline.schema, table, source.match, notes);
-  const Predictions predictions = predict_rows(pipeline, table, features, request.rows);
+  const std::vector<double> offsets = trend_offsets(pipeline.schema, table, source.match);
+  for (size_t r = 0; r < labels.size() && !offsets.empty(); ++r)
+    labels[r] = pipeline.schema.target.without_trend(labels[r], offsets[request.rows[r]]);
+  const Predictions predictions = predict_unfinished(pipeline, table, features, request.rows);
   const RowSubject subject{request, source, features, predictions, labels};
   std::optional<Worksheet> learning;
   if (!labels.empty() || request.pretrain) {
@@ -77,6 +84,9 @@ Worksheet explain_row(const Pipeline& pipeline, const RowRequest& request, Notes
   Worksheet sheet = learning ? std::move(*learning) : pipeline.model.visit([&](const auto& model) {
     return prediction_sheet(model, subject, std::move(earlier));
   });
+  if (!learning)
+    add_final_steps(sheet, subject, pipeline.decision,
+                    predict_rows(pipeline, table, {features, offsets}, request.rows));
   sheet.title = learning ? tr("Learning from one row") : tr("A prediction by hand");
   sheet.summary = with_model(describe_row(source, request.rows[0]), pipeline);
   return sheet;

@@ -7,19 +7,63 @@
 #include "features/out_of_range.h"
 
 namespace workings {
+namespace {
+
+class BlockPredictor {
+ public:
+  explicit BlockPredictor(const PredictRequest& request)
+      : request_(request), pipeline_(request.pipeline), target_(pipeline_.schema.target) {
+    if (!request.interval) return;
+    require_usage(*request.interval > 0 && *request.interval < 1,
+                  tr("{0} must be between 0 and 1, such as 0.9", "--interval"));
+    require_usage(target_.task == Task::regression && !target_.quantile,
+                  tr("--interval needs a regression that predicts the mean or the median"));
+    require_usage(pipeline_.intervals.has_value(),
+                  tr("--interval needs a model that was scored on held-out rows. Train it again "
+                     "with a --holdout or with --cv"));
+    quantile_ = pipeline_.intervals->quantile(*request.interval);
+  }
+
+  PredictedBlock predict(const Table& table, EncodedRows encoded, const Rows& rows) const {
+    PredictedBlock block{predict_rows(pipeline_, table, encoded, rows, request_.device)};
+    if (!request_.interval) return block;
+    const std::vector<double> errors =
+        pipeline_.intervals->expected_errors(encoded.features, rows, block.values);
+    const double lowest = target_.is_nonnegative || target_.link == Link::log ? 0 : -HUGE_VAL;
+    for (size_t r = 0; r < rows.size(); ++r) {
+      block.low.push_back(std::max(lowest, block.values[r] - quantile_ * errors[r]));
+      block.high.push_back(block.values[r] + quantile_ * errors[r]);
+    }
+    return block;
+  }
+
+ private:
+  const PredictRequest& request_;
+  const Pipeline& pipeline_;
+  const Target& target_;
+  double quantile_ = 0;
+};
+
+}  // namespace
 
 void predict(const PredictRequest& request, TableReader& reader, Notes& notes, UsePredictions use) {
   const Pipeline& pipeline = request.pipeline;
+  const Schema& schema = pipeline.schema;
+  const BlockPredictor predictor(request);
   const size_t rows = std::clamp<size_t>(
-      TableReader::usual_cells / (pipeline.schema.width() + pipeline.model.outputs()), 256, 32'768);
+      TableReader::usual_cells / (schema.width() + pipeline.model.outputs()), 256, 32'768);
   const Table& table = *reader.next(rows);
-  const ColumnMatch match = match_columns(pipeline.schema, table, request.target);
-  note_doubtful_match(pipeline.schema, table, match, notes);
-  Encoder encoder(pipeline.schema, table, match);
-  OutOfRange out_of_range(pipeline.schema, table, match);
+  const ColumnMatch match = match_columns(schema, table, request.target);
+  note_doubtful_match(schema, table, match, notes);
+  Encoder encoder(schema, table, match);
+  OutOfRange out_of_range(schema, table, match);
   do {
     out_of_range.count();
-    use(predict_rows(pipeline, table, encoder.encode(), all_rows(table.rows), request.device));
+    PredictedBlock block = predictor.predict(
+        table, {encoder.encode(), trend_offsets(schema, table, match)}, all_rows(table.rows));
+    for (const std::string& id : request.ids)
+      block.ids.push_back(&table.columns[table.require(id)]);
+    use(block);
   } while (reader.next(rows) != nullptr);
   std::ranges::copy(table.notes, std::back_inserter(notes));
   encoder.add_notes(notes);
@@ -33,7 +77,9 @@ void predict(const PredictRequest& request, TableReader& reader, Notes& notes, U
 void predict(const PredictRequest& request, const Arrays& arrays, Notes& notes,
              UsePredictions use) {
   const Schema& schema = request.pipeline.schema;
+  const BlockPredictor predictor(request);
   const Features features = encode(schema, arrays, notes);
+  const std::vector<double> offsets = trend_offsets(schema, arrays);
   note_clipped_columns(schema, arrays, notes);
   const Table place{arrays_name};
   const size_t count = row_count(features);
@@ -41,14 +87,27 @@ void predict(const PredictRequest& request, const Arrays& arrays, Notes& notes,
     const Stopwatch clock;
     Rows rows(std::min(block, count - first));
     std::iota(rows.begin(), rows.end(), static_cast<Row>(first));
-    use(predict_rows(request.pipeline, place, features, rows, request.device));
+    use(predictor.predict(place, {features, offsets}, rows));
     first += rows.size();
     if (clock.seconds() < 0.05) block *= 2;
   }
 }
 
+Pipeline with_intervals(Pipeline pipeline, const Arrays& arrays, std::span<const double> targets,
+                        Notes& notes) {
+  const Features features = encode(pipeline.schema, arrays, notes);
+  const Rows rows = all_rows(targets.size());
+  const Predictions predicted = predict_rows(
+      pipeline, {arrays_name}, {features, trend_offsets(pipeline.schema, arrays)}, rows);
+  pipeline.intervals =
+      fit_intervals({rows, predicted.values}, {targets.begin(), targets.end()}, &features);
+  if (!pipeline.intervals)
+    throw Error(tr("{0:row|rows} cannot tell how large the errors are", rows.size()));
+  return pipeline;
+}
+
 void require_probabilities(const Pipeline& pipeline) {
-  if (pipeline.model.gives_probabilities()) return;
+  if (pipeline.gives_probabilities()) return;
   throw UsageError(pipeline.model.score_traits().can_be_calibrated
                        ? tr("this SVM gives no probabilities; train it with --probability, or "
                             "see its --scores")
@@ -69,7 +128,8 @@ Metrics evaluate(const PredictRequest& request, const Table& table, Notes& notes
   const TestSet test = make_test_set(pipeline.schema, table, request.target, notes);
   const Rows& rows = test.targets.labelled;
   return measure(pipeline.schema.target, test.targets.values, rows,
-                 predict_rows(pipeline, table, test.features, rows, request.device), test.labels);
+                 predict_rows(pipeline, table, {test.features, test.offsets}, rows, request.device),
+                 test.labels);
 }
 
 }  // namespace workings

@@ -11,14 +11,26 @@ struct PredictRequest {
   const Pipeline& pipeline;
   std::optional<std::string> target;  // the target's column, where the model cannot tell
   Device device = Device::cpu;
+  std::optional<double> interval;  // the fraction of new rows that their intervals should cover
+  std::vector<std::string> ids;    // columns of a file to copy through
+};
+
+struct PredictedBlock : Predictions {
+  std::vector<double> low;  // these two are the ends of any intervals
+  std::vector<double> high;
+  std::vector<const Column*> ids;
 };
 
 // It is called for each block of rows in turn, so that memory does not grow with the data.
-using UsePredictions = FunctionRef<void(const Predictions&)>;
+using UsePredictions = FunctionRef<void(const PredictedBlock&)>;
 
 void predict(const PredictRequest& request, TableReader& reader, Notes& notes, UsePredictions use);
 // Each block takes about a tenth of a second, so that `use` can notice an interruption.
 void predict(const PredictRequest& request, const Arrays& arrays, Notes& notes, UsePredictions use);
+
+// The regression with intervals from these rows, which it must not have been trained on.
+Pipeline with_intervals(Pipeline pipeline, const Arrays& arrays, std::span<const double> targets,
+                        Notes& notes);
 
 // Throws UsageError, with a remedy, unless the model gives probabilities.
 void require_probabilities(const Pipeline& pipeline);

@@ -12,18 +12,11 @@ namespace {
 
 constexpr size_t max_plotted = 20;
 
-Text metric_name(const std::string& metric) {
-  if (metric == "r2") return "R²";
-  return metric == "accuracy" ? tr("accuracy") : tr("balanced accuracy");
+bool is_percentage(Metric metric) {
+  return metric == Metric::accuracy || metric == Metric::balanced_accuracy;
 }
 
-std::string format_score(double score, const std::string& metric) {
-  if (metric != "r2") return percent(score);
-  if (std::abs(score) < 0.0005) return "0.000";
-  return std::abs(score) < 10 ? fmt::format("{:.3f}", score) : fmt::format("{:.2g}", score);
-}
-
-std::string format_estimate(const Estimate& score, const std::string& metric) {
+std::string format_estimate(const Estimate& score, Metric metric) {
   return format_score(score.mean, metric) + " ± " + format_score(score.spread, metric);
 }
 
@@ -59,35 +52,48 @@ Plot ranking_plot(const Ranking& ranking) {
   PlotAxis names;
   for (const Candidate& tried : std::span(ranked).first(std::min(ranked.size(), max_plotted))) {
     // One that is far worse than no model would squeeze the others together.
-    if (!names.ticks.empty() && tried.trial.score.mean < baseline.score.mean - 0.2) break;
+    if (!names.ticks.empty() && tried.loss() > 1.4 * baseline.loss) break;
     const auto [mean, spread] = tried.trial.score;
     const double place = static_cast<double>(names.ticks.size()) + 0.5;
     names.ticks.push_back({place, name_among(ranked, tried)});
-    series.push_back(
-        {Mark::line, {{mean - spread, place}, {std::min(1.0, mean + spread), place}}, 1});
+    const Bounds possible = lower_is_better(metric) ? Bounds{.low = 0} : Bounds{.high = 1};
+    series.push_back({Mark::line,
+                      {{std::max(possible.low, mean - spread), place},
+                       {std::min(possible.high, mean + spread), place}},
+                      1});
     add_point(means, mean, place);
   }
   series.push_back(means);
-  Plot plot = chart(metric_name(metric), {}, series);
+  Plot plot = chart(describe_metric(metric), {}, series);
   const auto count = static_cast<double>(names.ticks.size());
   plot.y = {count, 0};
   plot.y_axis = names;
   plot.height = 1.6 + 0.8 * count;
-  if (metric != "r2") plot.x_axis = in_percent(plot.x_axis);
+  if (is_percentage(metric)) plot.x_axis = in_percent(plot.x_axis);
   return plot;
 }
 
 }  // namespace
 
+std::string format_score(double score, Metric metric) {
+  if (is_percentage(metric)) return percent(score);
+  const double size = std::abs(score);
+  if (is_for_regression(metric) && lower_is_better(metric))  // in the target's own units
+    return size >= 1000 && size < 1e12 ? fmt::format("{:.0f}", score)
+                                       : fmt::format("{:.4g}", score);
+  if (size < 0.0005) return "0.000";
+  return size < 10 ? fmt::format("{:.3f}", score) : fmt::format("{:.2g}", score);
+}
+
 Text describe_best_score(const Ranking& ranking) {
-  return tr("{0} of {1}", metric_name(ranking.metric),
+  return tr("{0} of {1}", describe_metric(ranking.metric),
             format_estimate(ranking.candidates[0].trial.score, ranking.metric));
 }
 
 Listing ranking_listing(const Ranking& ranking, const std::vector<size_t>& sizes) {
   const auto& [ranked, baseline, metric] = ranking;
   const bool kinds = !sizes.empty();
-  Listing listing{{{"", kinds ? tr("model") : "", tr("options"), metric_name(metric), tr("fit"),
+  Listing listing{{{"", kinds ? tr("model") : "", tr("options"), describe_metric(metric), tr("fit"),
                     tr("per row"), tr("size")}},
                   3};
   for (size_t i = 0; i < ranked.size(); ++i) {
@@ -126,8 +132,7 @@ Text ranking_verdict(const Ranking& ranking) {
   const Trial& baseline = ranking.baseline;
   const Candidate& best = ranked[0];
   if (!is_significantly_better(best.trial, baseline)) {
-    constexpr double large_lead = 0.15;
-    return best.trial.score.mean > baseline.score.mean + large_lead
+    return best.loss() < 0.75 * baseline.loss
                ? tr("On so few rows, the lead over the baseline could be luck.")
                : tr("Nothing is clearly better than the baseline: these columns may not tell the "
                     "target.");

@@ -11,6 +11,7 @@ Listing ranking_listing(const Ranking& ranking, const std::vector<size_t>& sizes
 // Says whether the best stands out from the rest, and from the baseline.
 Text ranking_verdict(const Ranking& ranking);
 Chapter ranking_chapter(Text title, const Ranking& ranking, const std::vector<size_t>& sizes = {});
+std::string format_score(double score, Metric metric);
 // Such as "accuracy of 96.7% ± 2.1%".
 Text describe_best_score(const Ranking& ranking);
 

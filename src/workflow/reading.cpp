@@ -16,10 +16,9 @@ ReadOptions read_options_for(const Schema& schema, ReadOptions options) {
     if (!input.unit.empty() && std::ranges::count(options.known_units, input.unit) == 0)
       options.known_units.push_back(input.unit);
     if (schema.had_header) options.known_names.push_back(input.name);
-    if (const Categories* categories = categories_of(input.transform)) {
-      options.categorical.push_back(input.name);
+    if (input.type() != ColumnType::numeric) options.categorical.push_back(input.name);
+    if (const Categories* categories = categories_of(input.transform))
       std::ranges::copy(categories->levels, std::back_inserter(options.known_values));
-    }
   }
   return options;
 }

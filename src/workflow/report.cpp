@@ -43,7 +43,9 @@ DiagnosedReport make_report(const TrainRequest& request, const TrainResult& resu
   const auto& plan = request.cross_validation;
   if (plan && plan->is_search)
     report.chapters.push_back(ranking_chapter(tr("Which options?"), *result.ranking));
-  return finish(std::move(report), request, result, plan ? plan->folds : 0, notes);
+  TrainRequest again = request;
+  if (plan) again.trial = &result.ranking->candidates[0].trial;
+  return finish(std::move(report), again, result, plan ? plan->folds : Folds::default_count, notes);
 }
 
 DiagnosedReport make_report(const CompareRequest& request, const Comparison& comparison,
@@ -53,9 +55,9 @@ DiagnosedReport make_report(const CompareRequest& request, const Comparison& com
   std::ranges::copy(model_facts(best), std::back_inserter(report.facts));
   report.chapters.push_back(
       ranking_chapter(tr("Which model?"), comparison.ranking, comparison.sizes));
-  return finish(std::move(report),
-                {request.table, best.options, nullptr, nullptr, request.listener, true}, best,
-                request.options.folds, notes);
+  TrainRequest again{request.table, best.options, nullptr, nullptr, request.listener, true};
+  again.trial = &comparison.ranking.candidates[0].trial;
+  return finish(std::move(report), again, best, request.options.folds, notes);
 }
 
 }  // namespace workings

@@ -34,11 +34,16 @@ Text describe_format(const Table& table) {
 
 void add_metrics_json(const Metrics& metrics, const Target& target, Json& object) {
   constexpr size_t max_classes_in_json = 1000;
+  const auto add_metrics = [&](std::initializer_list<Metric> wanted) {
+    for (const Metric metric : wanted) {
+      if (const auto score = metrics.find(metric)) object["metrics"][name_of(metric)] = *score;
+    }
+  };
   object["scored_rows"] = metrics.rows;
   if (const auto* classes = std::get_if<ClassMetrics>(&metrics.figures)) {
     object["metrics"] = {{"accuracy", classes->accuracy},
                          {"balanced_accuracy", classes->balanced_accuracy}};
-    if (classes->log_loss) object["metrics"]["log_loss"] = *classes->log_loss;
+    add_metrics({Metric::log_loss, Metric::f1, Metric::auc, Metric::average_precision});
     if (classes->baseline_accuracy) object["baseline"]["accuracy"] = *classes->baseline_accuracy;
     if (target.classes.size() <= max_classes_in_json) {
       object["confusion"] = classes->confusion_matrix(target.classes.size());
@@ -53,6 +58,7 @@ void add_metrics_json(const Metrics& metrics, const Target& target, Json& object
   }
   const auto& values = std::get<RegressionMetrics>(metrics.figures);
   object["metrics"] = {{"r2", values.r2}, {"rmse", values.rmse}, {"mae", values.mae}};
+  add_metrics({Metric::poisson_deviance, Metric::pinball_loss});
   if (values.baseline_rmse) object["baseline"]["rmse"] = *values.baseline_rmse;
   object["residuals"] = {{"quantiles", RegressionMetrics::quantiles}, {"values", values.residuals}};
 }
@@ -68,6 +74,39 @@ Facts data_facts(const Table& table, const TrainResult& result) {
   if (result.split.kind == SplitKind::time)
     facts.emplace_back(tr("Split"), tr("in time, by {0}", column));
   return facts;
+}
+
+void add_binary_facts(const ClassMetrics& metrics, const Pipeline& pipeline, Facts& facts) {
+  const Target& target = pipeline.schema.target;
+  if (!metrics.auc) return;
+  const Text positive = quote(target.classes[target.positive]);
+  facts.emplace_back(
+      tr("Ranking"),
+      tr("AUC {0}; average precision {1} for {2}", format_score(*metrics.auc, Metric::auc),
+         format_score(*metrics.average_precision, Metric::average_precision), positive));
+  if (!pipeline.decision.threshold) return;
+  const auto counts = metrics.confusion_matrix(2);
+  const size_t yes = target.positive;
+  const auto fraction = [&](size_t others) {
+    return percent(static_cast<double>(counts[yes][yes]) /
+                   static_cast<double>(std::max<size_t>(1, counts[yes][yes] + others)));
+  };
+  facts.emplace_back(
+      tr("Threshold"),
+      tr("{0} from a probability of {1}: precision {2}, recall {3}, F1 {4}", positive,
+         fmt::format("{:.3g}", *pipeline.decision.threshold), fraction(counts[1 - yes][yes]),
+         fraction(counts[yes][1 - yes]), format_score(metrics.f1, Metric::f1)));
+}
+
+// The --metric that the model was trained with, unless another line always has it.
+void add_chosen_metric(const Metrics& metrics, const Pipeline& pipeline, Facts& facts) {
+  if (!pipeline.training || !pipeline.training->options.contains("metric")) return;
+  const std::optional<Metric> metric = from_name<Metric>(pipeline.training->options.at("metric"));
+  const std::array others{Metric::log_loss, Metric::balanced_accuracy, Metric::f1,
+                          Metric::poisson_deviance};
+  if (std::ranges::count(others, metric) == 0 || !metrics.find(*metric)) return;
+  facts.emplace_back(tr("Metric"), tr("{0} of {1}", describe_metric(*metric),
+                                      format_score(*metrics.find(*metric), *metric)));
 }
 
 Json result_json(const Table& table, const TrainResult& result) {
@@ -116,10 +155,7 @@ Json ranking_json(const Ranking& ranking) {
 
 }  // namespace
 
-std::string format_metric(double value) {
-  const double size = std::abs(value);
-  return size >= 1000 && size < 1e12 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
-}
+std::string format_metric(double value) { return format_score(value, Metric::rmse); }
 
 Text describe_model(const Pipeline& pipeline) {
   return tr("{0}: {1}", pipeline.kind->name, pipeline.model.describe());
@@ -158,8 +194,12 @@ Text describe_inputs(const Schema& schema) {
   const Text features = tr("{0:feature|features}", schema.width());
   if (schema.numbered) return tr("{0}, by position", features);
   const size_t numeric = std::ranges::count(schema.inputs, ColumnType::numeric, &InputColumn::type);
-  return tr("{0}, from {1} numeric and {2} categorical columns", features, numeric,
-            schema.inputs.size() - numeric);
+  const size_t text = std::ranges::count(schema.inputs, ColumnType::text, &InputColumn::type);
+  const size_t categorical = schema.inputs.size() - numeric - text;
+  if (text == 0)
+    return tr("{0}, from {1} numeric and {2} categorical columns", features, numeric, categorical);
+  return tr("{0}, from {1} numeric, {2} categorical and {3} text columns", features, numeric,
+            categorical, text);
 }
 
 Facts score_facts(const Metrics& metrics, const Pipeline& pipeline, const Text& rows) {
@@ -174,6 +214,8 @@ Facts score_facts(const Metrics& metrics, const Pipeline& pipeline, const Text& 
              percent(classes->balanced_accuracy),
              percent(1 / static_cast<double>(target.classes.size()))));
     }
+    add_binary_facts(*classes, pipeline, facts);
+    add_chosen_metric(metrics, pipeline, facts);
     if (classes->baseline_accuracy && metrics.baseline) {
       facts.emplace_back(tr("Baseline"), tr("accuracy {0}, by always answering {1}",
                                             percent(*classes->baseline_accuracy),
@@ -194,6 +236,13 @@ Facts score_facts(const Metrics& metrics, const Pipeline& pipeline, const Text& 
       values.r2 > -10 ? fmt::format("{:.3f}", values.r2) : format_metric(values.r2);
   facts.emplace_back(tr("Score"), tr("R² {0}, RMSE {1}, MAE {2} on {3}", r2,
                                      format_metric(values.rmse), format_metric(values.mae), rows));
+  if (values.pinball_loss) {
+    facts.emplace_back(tr("Quantile"), tr("{0} of the targets are at most their predictions, where "
+                                          "the aim is {1}; pinball loss {2}",
+                                          percent(values.fraction_below), percent(*target.quantile),
+                                          format_metric(*values.pinball_loss)));
+  }
+  add_chosen_metric(metrics, pipeline, facts);
   if (values.baseline_rmse && metrics.baseline) {
     facts.emplace_back(tr("Baseline"),
                        tr("RMSE {0}, by always answering the mean, {1}",
@@ -249,6 +298,9 @@ Json pipeline_json(const Pipeline& pipeline) {
               {"target", target.name},
               {"features", pipeline.schema.width()}};
   if (target.task != Task::regression) object["classes"] = target.classes;
+  if (target.task == Task::classification && target.classes.size() == 2)
+    object["positive"] = target.classes[target.positive];
+  if (pipeline.decision.threshold) object["threshold"] = *pipeline.decision.threshold;
   return object;
 }
 
@@ -265,7 +317,7 @@ Json training_json(const TrainRequest& request, const TrainResult& result) {
   if (!plan) return object;
   const Estimate score = result.ranking->candidates[0].trial.score;
   object["cv"] = {{"folds", plan->folds},
-                  {"metric", result.ranking->metric},
+                  {"metric", name_of(result.ranking->metric)},
                   {"score", score.mean},
                   {"spread", score.spread}};
   if (plan->is_search) object["search"] = ranking_json(*result.ranking);
@@ -275,7 +327,7 @@ Json training_json(const TrainRequest& request, const TrainResult& result) {
 Json comparison_json(const CompareRequest& request, const Comparison& comparison) {
   Json object = result_json(request.table, comparison.best.value());
   object["best"] = comparison.best->pipeline.kind->name;
-  object["metric"] = comparison.ranking.metric;
+  object["metric"] = name_of(comparison.ranking.metric);
   object["models"] = ranking_json(comparison.ranking);
   for (size_t i = 0; i < comparison.sizes.size(); ++i)
     object["models"][i]["bytes"] = comparison.sizes[i];

@@ -4,6 +4,7 @@
 
 #include "base/stopwatch.h"
 #include "pipeline/replay.h"
+#include "pipeline/study/diagnosis.h"
 #include "pipeline/version.h"
 
 namespace workings {
@@ -68,12 +69,18 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
   const auto pipeline_of = [&](const Fit& fit) {
     TrainOptions used = options;
     used.family = fit.options;
-    if (request.data.table != nullptr) set.split.settle(used.columns);
+    set.split.settle(used.columns);
     record.options = format_options(used, !record.start_hash.empty());
     record.rows = fit.rows;
     record.step = fit.step;
     record.weights_hash = fit.model.weights_hash();
-    return Pipeline{options.kind, set.schema, fit.model, record};
+    Pipeline pipeline{options.kind, set.schema, fit.model, record,
+                      decision_for(options, set, fit.model)};
+    if (request.trial != nullptr) {
+      pipeline.decision.calibration = request.trial->decision.calibration;
+      pipeline.decision.threshold = request.trial->decision.threshold;
+    }
+    return pipeline;
   };
 
   std::atomic<bool> interrupted = false;
@@ -116,7 +123,7 @@ double score(Study& study, Notes& notes) {
   }
   const Stopwatch clock;
   study.predictions =
-      predict_rows(study.pipeline, table, study.features(), study.rows(), study.options.device);
+      predict_rows(study.pipeline, table, study.encoded(), study.rows(), study.options.device);
   const double took = clock.seconds();
   const Column* labels = study.test ? study.test->labels : nullptr;
   const Schema& schema = study.set.schema;
@@ -124,7 +131,22 @@ double score(Study& study, Notes& notes) {
     labels =
         cluster_labels(table, match_columns(schema, table, study.options.columns.target), notes);
   study.metrics = measure(schema.target, study.truth(), study.rows(), study.predictions, labels);
+  if (study.options.metric) study.metrics.beats_baseline = beats_baseline(study);
   return took;
+}
+
+// From the folds' errors, or else from those of the scored rows. `last` is the set of the saved
+// model.
+std::optional<Intervals> intervals_for(const TrainRequest& request, const Study& study,
+                                       const TrainingSet& last) {
+  if (last.schema.target.task != Task::regression || last.schema.target.quantile) return {};
+  if (request.trial != nullptr)
+    return fit_intervals(request.trial->out_of_fold, last.truth, &last.examples.features);
+  if (study.scored_on == ScoredOn::training || !request.score) return {};
+  const Features& features = study.test ? study.test->features : last.examples.features;
+  // A rank of an MPI job has only some of the features.
+  return fit_intervals({study.rows(), study.predictions.values}, study.truth(),
+                       last.examples.communicator->is_alone() ? &features : nullptr);
 }
 
 // A model that has not seen the latest rows makes poor forecasts.
@@ -157,13 +179,15 @@ TrainResult train_and_score(const TrainRequest& request, TrainOptions options, N
   study->options = options;
   study->options.family = result.fit.options;
   const double predict_seconds = request.score ? score(*study, notes) : 0;
+  std::optional<TrainingSet> whole;
   if (study->scored_on == ScoredOn::holdout && must_refit(request, set.split, notes)) {
     options.holdout = 0;
     Notes repeated;
-    result = fit_pipeline(request, options, training_set_for(request, options, repeated), nullptr,
-                          repeated);
+    whole = training_set_for(request, options, repeated);
+    result = fit_pipeline(request, options, *whole, nullptr, repeated);
     result.refitted = true;
   }
+  result.pipeline.intervals = intervals_for(request, *study, whole ? *whole : set);
   result.predict_seconds = predict_seconds;
   const bool takes_folds = request.trial != nullptr && study->scored_on == ScoredOn::training;
   result.metrics = takes_folds ? request.trial->metrics : study->metrics;
@@ -202,6 +226,16 @@ TrainResult train_best(const TrainRequest& request, const CrossValidation& plan,
   return result;
 }
 
+// Fits the calibration or the threshold by cross-validation on the training rows.
+TrainResult train_with_folds(TrainRequest request, const TrainOptions& options, Notes& notes) {
+  Notes repeated;
+  const Folds folds(*request.data.table, training_set_for(request, options, repeated), options,
+                    Folds::default_count);
+  const Trial trial = folds.run(options, request.listener, request.start);
+  request.trial = &trial;
+  return train_and_score(request, options, notes);
+}
+
 // Trains a second model on the earlier rows alone. Empty if it is interrupted, or if those rows
 // cannot be learnt from.
 std::optional<Metrics> score_latest_rows(const TrainRequest& request,
@@ -217,6 +251,7 @@ std::optional<Metrics> score_latest_rows(const TrainRequest& request,
   const TrainResult earlier = fit_pipeline(request, study.options, study.set, nullptr, repeated);
   if (earlier.interrupted || study.set.rows.held_out.empty()) return std::nullopt;
   study.pipeline = earlier.pipeline;
+  study.pipeline.decision = result.pipeline.decision;
   score(study, repeated);
   return study.metrics;
 } catch (const Interrupted&) {
@@ -237,9 +272,11 @@ bool has_diverged(const TrainResult& result) {
 TrainResult train(const TrainRequest& request, Notes& notes) {
   TrainOptions options = request.options;
   if (!request.cross_validation) options.holdout = holdout_for(request, notes);
-  TrainResult result = request.cross_validation
-                           ? train_best(request, *request.cross_validation, notes)
-                           : train_and_score(request, options, notes);
+  TrainResult result =
+      request.cross_validation ? train_best(request, *request.cross_validation, notes)
+      : options.needs_folds() && request.trial == nullptr && request.data.table != nullptr
+          ? train_with_folds(request, options, notes)
+          : train_and_score(request, options, notes);
   const bool is_scored_within =
       result.scored_on == ScoredOn::holdout || result.scored_on == ScoredOn::folds;
   if (!result.split.unordered_dates.empty() && is_scored_within && request.score &&

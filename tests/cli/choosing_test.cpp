@@ -14,9 +14,9 @@ TEST_F(Choosing, CompareRanksAndSavesTheBestTrainedOnAllRows) {
   Json found = json("compare iris.csv --models tree,svm,logistic");
   ASSERT_EQ(found["models"].size(), 3);
   EXPECT_EQ(found["best"], found["models"][0]["model"]);
-  EXPECT_GE(found["models"][1]["score"], found["models"][2]["score"]);
+  EXPECT_LE(found["models"][1]["score"], found["models"][2]["score"]);
   EXPECT_GT(found["models"][0]["bytes"], 500);
-  EXPECT_NEAR(found["metrics"]["accuracy"].get<double>(), found["models"][0]["score"].get<double>(),
+  EXPECT_NEAR(found["metrics"]["log_loss"].get<double>(), found["models"][0]["score"].get<double>(),
               1e-12);
   EXPECT_EQ(json("inspect " + found["output"].get<std::string>())["training"]["rows"], 150);
   EXPECT_THAT(output("compare iris.csv --models tree,svm"), HasSubstr("cannot be told apart"));

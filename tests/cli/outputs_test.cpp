@@ -115,7 +115,8 @@ TEST_F(Outputs, TrainingRowsAreNeverCalledUnseen) {
     rows += "k" + std::to_string(r % 280) + "," + std::to_string(r % 11) + ".5\n";
   folder.write("t.csv", rows);
   EXPECT_THAT(run("train t.csv --model linear -o m").err, Not(HasSubstr("never saw")));
-  EXPECT_THAT(run("predict m t.csv").err, HasSubstr("none of the 256 categories"));
+  output("train t.csv --model linear --holdout 0 -o m");
+  EXPECT_EQ(run("predict m t.csv").err, "");
 }
 
 }  // namespace

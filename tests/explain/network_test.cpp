@@ -28,7 +28,7 @@ Pipeline any_typed_network(Random& random) {
         {inputs, any_width(random), random.below(4) > 0, any_of_kind<Activation>(random)});
     inputs = layers.back().outputs;
   }
-  const Loss loss = layers.back().outputs > 1 ? any_of_kind<Loss>(random) : Loss::squared;
+  const Loss loss = layers.back().outputs > 1 ? any_loss_for_classes(random) : Loss::squared;
   return {.schema = positional_schema(layers[0].inputs, layers.back().outputs),
           .model = std::make_shared<Network>(random_network(layers, loss, random))};
 }

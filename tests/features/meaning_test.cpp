@@ -27,7 +27,7 @@ class Meaning : public testing::Test {
     table = table_of(text, read);
     const TargetValues one_run{std::vector<double>(is_sorted ? table.rows : 0), is_sorted};
     Schema schema = choose_inputs(table, {0}, {}, {}, one_run, notes);
-    fit_inputs(schema, table, all_rows(table.rows), {}, {}, {}, notes);
+    fit_inputs(schema, table, {all_rows(table.rows), {{}, Task::regression, {}}}, {}, {}, notes);
     schema.target = describe_target(table, 0, std::nullopt, notes);
     return schema;
   }

@@ -25,7 +25,8 @@ class SchemaTest : public testing::Test {
     const Table table = table_of(text);
     const Target target = describe_target(table, 0, options.task, notes);
     Schema schema = choose_inputs(table, {0}, options, needs, {}, notes);
-    fit_inputs(schema, table, all_rows(table.rows), {}, options, needs, notes);
+    fit_inputs(schema, table, {all_rows(table.rows), {{}, Task::regression, {}}}, options, needs,
+               notes);
     schema.target = target;
     return schema;
   }

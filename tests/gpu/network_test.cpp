@@ -30,7 +30,7 @@ Network any_dense_network(size_t inputs, size_t outputs, Random& random, bool dr
     layers.back().dropout = drops && random.below(2) == 0 ? 0.3F : 0;
     if (skips) layers.back() = residual_of({layers.back()}, 0.5);
   }
-  return with_random_weights(layers, outputs > 1 ? any_of_kind<Loss>(random) : Loss::squared,
+  return with_random_weights(layers, outputs > 1 ? any_loss_for_classes(random) : Loss::squared,
                              random);
 }
 
@@ -94,6 +94,30 @@ TEST_P(GpuNetwork, HasTheProcessorsLossesAndGradients) {
     ASSERT_THAT(gpu->gradients(), Pointwise(FloatNear(1e-4F * (1 + size)), cpu->gradients()));
     const double mean = cpu->mean_loss(all_rows(40));
     ASSERT_NEAR(gpu->mean_loss(all_rows(40)), mean, 1e-4 * (1 + mean));
+  }
+}
+
+// Central differences of the mean loss check both back ends.
+TEST_P(GpuNetwork, HasTheGradientOfEveryRegressionLoss) {
+  for (const Loss loss : {Loss::absolute, Loss::quantile, Loss::poisson, Loss::gamma}) {
+    Random random = test_random(0);
+    Examples examples = random_examples(40, 3, 0, random);
+    for (double& target : examples.targets) target = std::exp(target);
+    Network network({{Dense{3, 1, true, Activation::identity}}}, {loss, 0.8});
+    float& bias = network.layers()[0].as<Dense>()->bias(network.parameters().data())[0];
+    const size_t at = &bias - network.parameters().data();
+    for (const auto make : {make_cpu_backend, make_gpu_backend}) {
+      OptimizerState memory;
+      const auto backend = make({network, memory, examples, 40});
+      const auto loss_at = [&](float value) {
+        bias = value;
+        backend->send();
+        return backend->differentiate(all_rows(40), 0, nullptr);
+      };
+      const double slope = (loss_at(0.502F) - loss_at(0.498F)) / 0.004;
+      loss_at(0.5F);
+      EXPECT_NEAR(backend->gradients()[at], slope, 1e-3) << name_of(loss);
+    }
   }
 }
 

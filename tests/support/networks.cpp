@@ -155,7 +155,7 @@ Network random_network(const std::vector<Dense>& layers, Loss loss, Random& rand
 
 Network any_network(Random& random, size_t widest) {
   const std::vector<Layer> layers = LayerDice(random, widest).layers();
-  const Loss loss = layers.back().outputs() > 1 ? any_of_kind<Loss>(random) : Loss::squared;
+  const Loss loss = layers.back().outputs() > 1 ? any_loss_for_classes(random) : Loss::squared;
   return with_random_weights(layers, loss, random);
 }
 

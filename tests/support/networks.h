@@ -14,6 +14,10 @@ Enum any_of_kind(Random& random) {
   return all_values<Enum>()[random.below(all_values<Enum>().size())];
 }
 
+inline Loss any_loss_for_classes(Random& random) {
+  return random.below(2) == 0 ? Loss::cross_entropy : Loss::squared;
+}
+
 Layer normalised(size_t inputs, size_t outputs, Activation activation);
 Convolution convolution_of(const ConvolutionShape& shape, size_t filters, Activation activation);
 // `expert` is the layers that each one has.

@@ -220,7 +220,7 @@ double mean_loss_of(const Network& network, const Values& parameters, const Exam
   const auto scores = reference.run(network, std::get<Matrix>(examples.features).view());
   double total = 0;
   for (size_t r = 0; r < scores.size(); ++r) {
-    total += row_loss(network.loss(), examples.task, scores[r], examples.targets[r]) *
+    total += row_loss(network.loss().kind, examples.task, scores[r], examples.targets[r]) *
              (examples.weights.empty() ? 1 : examples.weights[r]);
   }
   return total / static_cast<double>(scores.size()) + reference.balance_loss();

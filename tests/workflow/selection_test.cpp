@@ -97,7 +97,8 @@ TEST(Compare, OnPureNoiseEveryScoreStaysAtChance) {
       EXPECT_GE(found.ranking.candidates.size(), 8);
       EXPECT_THAT(found.leaks, testing::IsEmpty());
       for (const Candidate& tried : found.tried)
-        scores[options_line(tried.options)].add(tried.trial.score.mean);
+        scores[options_line(tried.options)].add(
+            *tried.trial.metrics.find(regression ? Metric::r2 : Metric::accuracy));
     }
     // An accuracy on 600 rows has a deviation of about 0.025. Most of these could learn them all.
     for (const auto& [options, score] : scores)
@@ -106,20 +107,27 @@ TEST(Compare, OnPureNoiseEveryScoreStaysAtChance) {
 }
 
 TEST(Compare, ALeadIsClearWhereAnExactSignTestSaysSo) {
-  const auto is_clear = [](size_t won, size_t lost) {
-    Trial one{.row_scores = std::vector<double>(150, 1)};
-    Trial other = one;
-    std::fill_n(other.row_scores.begin(), won, 0);
-    std::fill_n(one.row_scores.rbegin(), lost, 0);
-    const bool is_clear_once = is_significantly_better(one, other);
-    // Repeating the rows adds no evidence.
-    for (Trial* trial : {&one, &other}) {
-      const std::vector<double> scores = trial->row_scores;
-      trial->row_scores.insert(trial->row_scores.end(), scores.begin(), scores.end());
-      for (Row r = 0; r < 2 * scores.size(); ++r) trial->duplicates.push_back(r % scores.size());
+  const auto is_clear_with = [](size_t won, size_t lost, size_t copies) {
+    constexpr size_t distinct = 150;
+    const std::vector<double> truth(distinct * copies);
+    Predictions one{.values = truth};
+    Predictions other = one;
+    Rows groups;
+    for (Row r = 0; r < truth.size(); ++r) {
+      groups.push_back(r % distinct);
+      other.values[r] = groups[r] < won ? 1 : 0;
+      one.values[r] = groups[r] >= distinct - lost ? 1 : 0;
     }
-    EXPECT_EQ(is_significantly_better(one, other), is_clear_once);
-    return is_clear_once;
+    const Jackknife jackknife(all_rows(truth.size()), {truth, Task::classification, groups});
+    const auto losses = [&](const Predictions& own) {
+      return jackknife.pseudo_values(Metric::accuracy, {{Metric::accuracy, 2}, truth, own});
+    };
+    return is_significantly_lower(losses(one), losses(other));
+  };
+  const auto is_clear = [&](size_t won, size_t lost) {
+    // Repeating the rows adds no evidence.
+    EXPECT_EQ(is_clear_with(won, lost, 3), is_clear_with(won, lost, 1));
+    return is_clear_with(won, lost, 1);
   };
   EXPECT_FALSE(is_clear(0, 0));
   EXPECT_FALSE(is_clear(5, 0));   // p = 0.06
@@ -141,7 +149,7 @@ TEST(Compare, TheBudgetOnlyCutsTheListShort) {
   EXPECT_THAT(whole.untried, testing::IsEmpty());
   ASSERT_EQ(cut.tried.size(), 1);
   ASSERT_EQ(cut.untried.size() + 1, whole.tried.size());
-  EXPECT_EQ(cut.tried[0].trial.row_scores, whole.tried[0].trial.row_scores);
+  EXPECT_EQ(cut.tried[0].trial.block_losses, whole.tried[0].trial.block_losses);
   for (size_t i = 0; i < cut.untried.size(); ++i)
     EXPECT_EQ(cut.untried[i], whole.tried[i + 1].options);
 }
@@ -166,7 +174,7 @@ TEST(Compare, SkipsKindsThatAreTooSlowForTheData) {
   const Comparison found = compare({.table = table, .options = {.budget = 1e6}}, notes);
   EXPECT_THAT(text_of(notes), HasSubstr("skipped mlp: too slow"));
   EXPECT_EQ(found.ranking.candidates.size(), 3);
-  EXPECT_GT(found.ranking.candidates[0].trial.score.mean, 0.9);
+  EXPECT_GT(found.ranking.candidates[0].trial.metrics.find(Metric::accuracy), 0.9);
 }
 
 TEST(Compare, AWideTableStartsWithANetwork) {

@@ -67,7 +67,7 @@ TEST(TrainingSet, WeightsHaveAMeanOfOne) {
   EXPECT_THAT(weighted.examples.weights, ElementsAre(0.5, 0.5, 1, 2));
   EXPECT_EQ(weighted.schema.width(), 1);
   const auto third = testing::FloatEq(2.0F / 3);
-  EXPECT_THAT(set_of(text, {{"class-weight", "balanced"}}).examples.weights,
+  EXPECT_THAT(set_of(text, {{"model", "svm"}, {"class-weight", "balanced"}}).examples.weights,
               ElementsAre(third, third, third, 2));
 }
 

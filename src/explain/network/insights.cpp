@@ -69,8 +69,7 @@ Figures kan_figures(const Network& network, const Source& source) {
     std::vector<double> strengths;
     for (size_t input = 0; input < kan->ends.outputs; ++input) {
       // Between 0 and 1, a category's curve is never used.
-      const bool is_curve =
-          layer > 0 || source.schema.is_numeric(source.schema.source_of(input).input);
+      const bool is_curve = layer > 0 || source.schema.is_numeric(source.schema.source_of(input));
       strengths.push_back(is_curve ? std::ranges::max(fan(input).strengths) : 0);
     }
     for (const size_t input : window_on(strengths, max_edge_plots - figures.size()).shown) {

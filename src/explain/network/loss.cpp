@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "explain/losses.h"
 #include "explain/network/drawing.h"
 #include "sheet/window.h"
 
@@ -21,14 +22,21 @@ GridRef draw_target(Drawing& drawing, Step& step) {
         if (classifies)
           return Formula(Op::if_equal, {label(0, s), static_cast<double>(outputs[c]), 1, 0});
         if (target.scaling == Scaling{}) return label(0, s);
+        if (target.link == Link::log) return label(0, s) / apply(Op::exp, target.scaling.centre);
         return (label(0, s) - target.scaling.centre) / target.scaling.spread;
       });
   drawing.foot().push_back({.content = label, .lane = "y"});
   drawing.output.row->push_back({.content = y, .lane = "y"});
   step.grids = {label, y};
+  if (target.trend)
+    step.caption =
+        tr("{0} The target's trend in time has been taken out of the label.", step.caption);
   if (!classifies && target.scaling != Scaling{}) {
-    step.caption = tr("{0} Here y is the label's z-score, since that is what the network learns.",
-                      step.caption);
+    step.caption =
+        target.link == Link::log
+            ? tr("{0} Here y is the label over the mean of the training labels.", step.caption)
+            : tr("{0} Here y is the label's z-score, since that is what the network learns.",
+                 step.caption);
   }
   return y;
 }
@@ -62,13 +70,9 @@ Formula squared_error(const Drawing& drawing, GridRef y, std::optional<GridRef> 
 }
 
 GridRef draw_loss(Drawing& drawing) {
-  const bool entropy = drawing.run.network.loss() == Loss::cross_entropy;
-  Step step{tr("The loss"),
-            entropy ? tr("The label becomes a one-hot target y, which picks out the probability of "
-                         "the right class. The cross-entropy loss is −ln of it: 0 if the network "
-                         "is sure and right, and larger the more it doubts.")
-                    : tr("The label becomes the target y. The loss is half the squared error "
-                         "between ŷ and y.")};
+  const LossFunction function = drawing.run.network.loss();
+  const bool entropy = function.kind == Loss::cross_entropy;
+  Step step{tr("The loss"), loss_caption(function)};
   const GridRef y = draw_target(drawing, step);
   const Axis& outputs = drawing.output.units;
   const Axis& samples = drawing.samples.axis;
@@ -84,6 +88,8 @@ GridRef draw_loss(Drawing& drawing) {
   }
   const GridRef loss =
       drawing.add_recorded("losses", {"loss", tr("loss L")}, [&](size_t, size_t s) {
+        if (function.kind > Loss::squared)
+          return loss_formula(function, drawing.y_hat(0, s), y(0, s));
         return entropy ? cross_entropy(drawing, y, s) : squared_error(drawing, y, others, s);
       });
   drawing.foot().push_back({loss});
@@ -92,13 +98,10 @@ GridRef draw_loss(Drawing& drawing) {
   return y;
 }
 
-// ŷ − y: the gradient for the last layer's output.
+// The gradient for the last layer's output.
 GridRef draw_output_error(Drawing& drawing, GridRef y) {
   Step step{tr("{0} · {1}", tr("Layer {0}", drawing.run.network.layers().size()), tr("error")),
-            drawing.run.network.gives_probabilities()
-                ? tr("Softmax and cross-entropy together have a simple gradient with respect to "
-                     "the logits: the prediction minus the target.")
-                : tr("The gradient of the squared loss is the prediction minus the target.")};
+            gradient_caption(drawing.run.network.loss())};
   std::optional<GridRef> weight;
   if (drawing.run.rows.size() > 1 || drawing.run.recording["loss_weights"](0, 0) != 1) {
     weight = drawing.sheet.add(
@@ -114,8 +117,11 @@ GridRef draw_output_error(Drawing& drawing, GridRef y) {
   const GridRef y_hat = drawing.y_hat_rounded.value_or(drawing.y_hat);
   Port last = drawing.output;
   if (last.delta.empty()) last.error_lane = "";
-  const GridRef error = drawing.add_error(last, {.sign = "ŷ − y"}, [&](size_t c, size_t s) {
-    return weight ? (*weight)(0, s) * (y_hat(c, s) - y(c, s)) : y_hat(c, s) - y(c, s);
+  const LossFunction loss = drawing.run.network.loss();
+  const Text sign = loss.kind <= Loss::squared ? "ŷ − y" : "∂L/∂ŷ";
+  const GridRef error = drawing.add_error(last, {.sign = sign}, [&](size_t c, size_t s) {
+    const Formula gradient = gradient_formula(loss, y_hat(c, s), y(c, s));
+    return weight ? (*weight)(0, s) * gradient : gradient;
   });
   step.grids = {error};
   drawing.sheet.steps.push_back(step);

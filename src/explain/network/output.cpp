@@ -139,8 +139,12 @@ void draw_regression_output(Drawing& drawing) {
   drawing.output.row->push_back({.content = answer, .sign = "→"});
   drawing.sheet.steps.push_back(
       {tr("The answer"),
-       tr("The network learnt the target as a z-score. Multiplying by its standard deviation and "
-          "adding its mean gives the answer in the data's own units."),
+       drawing.source.schema.target.link == Link::log
+           ? tr("The network learnt the target relative to its mean, so the logarithm of that mean "
+                "is added.")
+           : tr("The network learnt the target as a z-score. Multiplying by its standard deviation "
+                "and "
+                "adding its mean gives the answer in the data's own units."),
        {answer}});
 }
 

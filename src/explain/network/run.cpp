@@ -30,8 +30,7 @@ NetworkRun record_learning(const Network& network, const Target& target, Feature
                            NetworkOptions options, uint64_t seed, const OptimizerState& memory) {
   Examples examples{std::move(features), target.task, target.classes.size()};
   examples.targets.resize(row_count(examples.features));
-  for (size_t r = 0; r < rows.size(); ++r)
-    examples.targets[rows[r]] = target.scaling.apply(targets[r]);
+  for (size_t r = 0; r < rows.size(); ++r) examples.targets[rows[r]] = target.scaled(targets[r]);
   options.epochs = 1;
   options.batch = BatchSize{};
   options.grid.clear();
@@ -81,7 +80,11 @@ NetworkRun record_step(const Pipeline& pipeline, const ReplayRequest& request) {
     if (request.listener) request.listener(trainer.progress());
   }
   if (!run) throw too_few_steps(trainer.steps());
-  for (const Row row : run->rows) run->answers.push_back(again.set.truth[row]);
+  const std::vector<double>& offsets = again.set.examples.offsets;
+  for (const Row row : run->rows) {
+    run->answers.push_back(pipeline.schema.target.without_trend(
+        again.set.truth[row], offsets.empty() ? 0 : offsets[row]));
+  }
   run->epoch = divide_up(request.step, trainer.steps_per_epoch());
   run->reproduced = reproduced;
   return std::move(*run);

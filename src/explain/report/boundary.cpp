@@ -95,7 +95,7 @@ class BoundaryDrawing {
     return std::lerp(plot_.y.high, plot_.y.low, (static_cast<double>(line) + 0.5) / picture_height);
   }
   Predictions ask(const Model& model, const RawFeatures& cells) const {
-    return probe(source_.schema, model, cells);
+    return probe(study_.pipeline, model, cells);
   }
 
   void find_bands() {
@@ -206,7 +206,8 @@ Plot boundary_plot(const Study& study, const Source& source) {
 }
 
 Figures boundary_figures(const Study& study, const Source& source) {
-  if (source.schema.width() > max_probed_features) return {};
+  // A point of the plane has no date, and so no trend.
+  if (source.schema.width() > max_probed_features || source.schema.target.trend) return {};
   const BoundaryDrawing drawing(study, source);
   const History& history = study.history;
   Animation animation;

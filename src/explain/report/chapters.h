@@ -11,6 +11,8 @@ using Figures = std::vector<Figure>;
 
 Figure curve_figure(const Study& study, const LearningCurve& curve);
 Figures class_figures(const Study& study);
+// For two classes: precision and recall, lift, and what each threshold would do.
+Figures threshold_figures(const Study& study);
 Figures residual_figures(const Study& study);
 Figures boundary_figures(const Study& study, const Source& source);
 // Of the saved model alone.

@@ -74,7 +74,7 @@ Plot unit_square(const Text& across, const Text& up, std::vector<Series> series)
 }
 
 void add_roc(const Study& study, std::vector<ClassScore> classes, Figures& figures) {
-  if (classes.size() == 2) classes.erase(classes.begin());
+  if (classes.size() == 2) classes = {classes[study.pipeline.schema.target.positive]};
   std::erase_if(classes, [](const ClassScore& own) { return own.roc.empty(); });
   if (classes.empty()) return;
   Text caption =
@@ -116,7 +116,9 @@ Figure calibration_figure(const Study& study) {
       tr("On the diagonal, the probabilities mean what they say. Each dot is a group of "
          "at least ten rows."),
       names.size() == 2
-          ? unit_square(tr("probability of {0}", quote(names[1])), tr("fraction that were"), series)
+          ? unit_square(
+                tr("probability of {0}", quote(names[study.pipeline.schema.target.positive])),
+                tr("fraction that were"), series)
           : unit_square(tr("the answer's probability"), tr("fraction that were right"), series));
 }
 

@@ -12,8 +12,7 @@ constexpr double no = 1;
 
 // The categories that go left. The row's `own` is listed first, since a long list is shortened.
 Text left_levels(const Source& source, const SplitRule& rule, double own = NAN) {
-  const std::vector<std::string>& levels =
-      categories_of(source.schema.inputs[rule.feature].transform)->levels;
+  const std::vector<std::string>& levels = source.schema.ordinal_categories(rule.feature)->levels;
   std::vector<Text> left;
   for (size_t level = 0; level < levels.size(); ++level) {
     if (rule.levels.value()[level])
@@ -52,7 +51,7 @@ Formula test_formula(const Worksheet& sheet, const SplitRule& rule, size_t level
 }  // namespace
 
 Text rule_text(const Source& source, const SplitRule& rule) {
-  const Text name = input_name(source, rule.feature);
+  const Text name = feature_name(source, rule.feature);
   if (rule.levels) return tr("{0} ∈ {1}", name, left_levels(source, rule));
   if (rule.threshold == SplitRule::any_number) return tr("{0} is known", name);
   const auto as_float = static_cast<float>(rule.threshold);
@@ -85,13 +84,13 @@ DrawnPath draw_path(Worksheet& sheet, const PathView& view) {
   for (size_t q = 0; q + 1 < nodes.size(); ++q) {
     const SplitRule rule = tree.rule(nodes[q]);
     const Formula cell = x(sheet[x].rows.find(rule.feature).value());
-    const size_t levels = source.schema.level_count(rule.feature);
+    const size_t levels = source.schema.ordinal_level_count(rule.feature);
     const std::string id = (number > 0 ? suffix + "_" : "") + std::to_string(q + 1);
     const GridRef value =
         sheet.add({"value" + id, tr("value"), {}, {}, Tint::echo}, [&](size_t, size_t) {
           return Cell{Origin::derived, 0, cell, sheet[cell.cell].choices};
         });
-    const Axis tested{.names = {input_name(source, rule.feature)}};
+    const Axis tested{.names = {feature_name(source, rule.feature)}};
     const GridRef bound = sheet.add(
         {"threshold" + id, tr("threshold"), tested, {}, Tint::plain, true}, [&](size_t, size_t) {
           if (!rule.levels && rule.threshold != SplitRule::any_number) return given(rule.threshold);
@@ -108,7 +107,7 @@ DrawnPath draw_path(Worksheet& sheet, const PathView& view) {
     path.answers.push_back(answer);
     path.went_right.push_back(right);
     bands.push_back(
-        {{.content = Label{{input_name(source, rule.feature)}}, .lane = "name"},
+        {{.content = Label{{feature_name(source, rule.feature)}}, .lane = "name"},
          {.content = value, .lane = "value", .headed = q == 0},
          {.content = bound, .sign = rule.levels ? "∈" : "≤", .lane = "bound", .headed = q == 0},
          {.content = answer, .sign = "?", .lane = "answer", .headed = false},

@@ -3,6 +3,7 @@
 
 #include "base/strings.h"
 #include "explain/activations.h"
+#include "explain/encodings.h"
 #include "explain/trees/path.h"
 #include "sheet/check.h"
 #include "sheet/window.h"
@@ -103,15 +104,16 @@ class TreesDrawing {
     Axis inputs = parts_.inputs <= max_inputs_shown_in_full
                       ? whole_axis(parts_.inputs)
                       : Axis{{tested.begin(), tested.end()}, parts_.inputs};
-    for (const size_t input : inputs.shown) inputs.names.push_back(input_name(source_, input));
+    for (const size_t input : inputs.shown) inputs.names.push_back(feature_name(source_, input));
     const GridRef x = sheet_.add({"x", "x", inputs, {}, Tint::yellow}, [&](size_t i, size_t) {
-      return raw_cell(source_, inputs[i], walk_.row);
+      return tree_cell(source_, inputs[i], walk_.row, walk_.features[inputs[i]]);
     });
     sheet_.sections.push_back({tr("The row"), {{{.content = x, .row_names = Side::left}}}});
-    sheet_.steps.push_back(
-        {tr("The row"),
-         tr("A tree only compares values, so it needs no scaling, one-hot encoding or imputation."),
-         {x}});
+    sheet_.steps.push_back({tr("The row"),
+                            with_encodings(tr("A tree only compares values, so it needs no "
+                                              "scaling, one-hot encoding or imputation."),
+                                           source_, inputs, walk_.row),
+                            {x}});
     return x;
   }
 
@@ -323,6 +325,7 @@ DecisionPaths record_decision_paths(const TreeEnsemble& model, const Features& f
   DecisionPaths walk{model.parts(), row, {}, std::vector<double>(model.parts().scores())};
   std::vector<double> scratch;
   const double* cells = raw_row(features, row, scratch);
+  walk.features.assign(cells, cells + model.inputs());
   model.score(cells, walk.scores);
   for (size_t round = 1; model.parts().is_boosted() && round <= never_windowed; ++round)
     model.score(cells, walk.after_round.emplace_back(walk.scores), round * walk.scores.size());

@@ -12,6 +12,7 @@ struct DecisionPaths {
   std::vector<std::vector<uint32_t>> paths;  // in each tree, the nodes from the root to the leaf
   std::vector<double> scores;
   std::vector<std::vector<double>> after_round;  // boosting's scores after each of its first rounds
+  std::vector<double> features;
 };
 DecisionPaths record_decision_paths(const TreeEnsemble& model, const Features& features, Row row);
 

@@ -103,9 +103,12 @@ class SplitDrawing {
     const Axis across = samples_of(rows, true).axis;
     Axis inputs = whole_axis(candidates_.size());
     for (const size_t c : candidates_.shown)
-      inputs.names.push_back(input_name(source_, rule(c).feature));
+      inputs.names.push_back(feature_name(source_, rule(c).feature));
     const GridRef x = sheet.add({"x", "x", inputs, across, Tint::yellow}, [&](size_t i, size_t r) {
-      Cell cell = raw_cell(source_, rule(candidates_[i]).feature, rows[r]);
+      const size_t feature = rule(candidates_[i]).feature;
+      std::vector<double> scratch;
+      Cell cell = tree_cell(source_, feature, rows[r],
+                            raw_row(examples_.features, rows[r], scratch)[feature]);
       cell.origin = Origin::constant;
       return cell;
     });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "families/family.h"
+#include "families/loss.h"
 #include "models/linear/perceptron.h"
 
 namespace workings {
@@ -22,6 +22,7 @@ struct LinearOptions {
   std::optional<double> tolerance;
   std::optional<size_t> max_iterations;
   bool no_bias = false;
+  LossOptions loss;
 };
 
 struct LinearResult {

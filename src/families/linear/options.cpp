@@ -22,6 +22,7 @@ void LinearFamily::bind_options(Options& options, const Kind& kind, OptionList& 
   } else {
     list.add("l1", options.l1);
     list.add("l2", options.l2);
+    bind_loss(options.loss, list);
   }
   if (kind.name != "perceptron") list.add("tol", options.tolerance);
   list.begin(OptionGroup::hidden);
@@ -34,6 +35,10 @@ void LinearFamily::bind_options(Options& options, const Kind& kind, OptionList& 
 }
 
 void LinearFamily::complete_options(Options& options, const OptionContext&) {
+  complete_loss(options.loss);
+  const Loss loss = options.loss.function().kind;
+  forbid_together(loss != Loss::squared && options.l1 > 0, "--l1",
+                  "--loss " + std::string(name_of(loss)));
   require_positive("--lr", options.rate);
   require_positive("--epochs", options.epochs);
   require_positive("--patience", options.patience);
@@ -42,13 +47,22 @@ void LinearFamily::complete_options(Options& options, const OptionContext&) {
   require_positive("--most-iterations", options.max_iterations);
 }
 
-Traits LinearFamily::traits(const Options&, const Kind& kind) {
-  if (kind.name != "linear") return {.inputs = {.task = Task::classification}};
-  return {.inputs = {.extrapolation = Extrapolation::linear, .task = Task::regression}};
+Traits LinearFamily::traits(const Options& options, const Kind& kind) {
+  if (kind.name != "linear") {
+    return {.inputs = {.takes_sparse = true, .task = Task::classification},
+            .learns_probabilities = kind.name == "logistic"};
+  }
+  InputNeeds inputs = with_loss({.takes_sparse = true, .task = Task::regression}, options.loss);
+  // An exponential must not run away beyond the training range.
+  if (inputs.link == Link::identity) inputs.extrapolation = Extrapolation::linear;
+  return {inputs};
 }
 
 std::vector<OptionValues> LinearFamily::candidates(const Options&, const Kind& kind,
-                                                   const TrainingSet&) {
+                                                   const TrainingSet& set) {
+  // Thousands of terms need a penalty, or least squares would fit every row.
+  if (kind.name == "linear" && set.schema.has_text())
+    return {{{"l2", "0.001"}}, {{"l2", "0.0001"}}};
   if (kind.name == "perceptron") return {{{"epochs", "20"}}, {{"epochs", "100"}}};
   if (kind.name == "logistic") return {{}, {{"C", "0.03"}}, {{"C", "30"}}};
   return {{}, {{"l2", "0.1"}}};

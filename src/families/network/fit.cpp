@@ -104,9 +104,11 @@ void Epoch::keep() {
 
 std::unique_ptr<Trainer> make_trainer(const FitRequest& request) {
   const NetworkOptions options = network_options(request);
-  return std::make_unique<Trainer>(starting_network(request, options), request.set.examples,
-                                   request.set.rows.train, options, request.options.seed,
-                                   request.options.device);
+  auto trainer = std::make_unique<Trainer>(starting_network(request, options), request.set.examples,
+                                           request.set.rows.train, options, request.options.seed,
+                                           request.options.device);
+  trainer->stop_early_on(validation_loss_for(request));
+  return trainer;
 }
 
 Fit NetworkFamily::fit(const Options&, const FitRequest& request, Notes& notes) {
@@ -127,7 +129,11 @@ Fit NetworkFamily::fit(const Options&, const FitRequest& request, Notes& notes) 
   fit.ending = describe_ending(*trainer);
   if (!trainer->rows().held_out.empty()) {
     NetworkOptions fixed = network_options(request);
-    fixed.epochs = std::max({size_t{1}, fixed.grid.size(), fit.step / trainer->steps_per_epoch()});
+    // With no best epoch to pick, the steps must shrink to nothing, or the last would be noise.
+    // Twice the epochs then make up for half the mean learning rate.
+    fixed.anneal = fixed.optimizer != Optimizer::lbfgs;
+    const size_t best = std::max<size_t>(1, fit.step / trainer->steps_per_epoch());
+    fixed.epochs = std::max(fixed.grid.size(), (fixed.anneal ? 2 : 1) * best);
     fixed.early_stopping = false;
     fit.options_for_all_rows = fixed;
   }

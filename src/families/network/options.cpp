@@ -1,3 +1,4 @@
+#include "families/loss.h"
 #include "families/network/family.h"
 #include "kernels/spline.h"
 
@@ -148,6 +149,7 @@ void NetworkFamily::bind_options(Options& options, const Kind& kind, OptionList&
     list.add_fixed_by_start("activation", options.activation, "NAME",
                             tr("One of {0} (default: relu)", all_names<Activation>()));
   }
+  bind_loss(options.loss, list);
   bind_optimizer(options, list);
   bind_layers(options, kind.name, list);
   list.begin(OptionGroup::hidden);
@@ -155,6 +157,7 @@ void NetworkFamily::bind_options(Options& options, const Kind& kind, OptionList&
   list.add("adam-decay", options.adam_decay);
   list.add("adam-epsilon", options.epsilon);
   list.add("nesterov", options.nesterov);
+  list.add("anneal", options.anneal);
   list.add("alpha", options.alpha);
   list.add("double-output-l2", options.doubles_output_l2);
 }
@@ -164,6 +167,7 @@ void NetworkFamily::complete_options(Options& options, const OptionContext& cont
     options.activation = Activation::sigmoid;
   if (options.experts == 1 && !context.given.contains("top-k")) options.top_k = 1;
   forbid_together(context.device != Device::cpu && options.pretrain, "--device cuda", "--pretrain");
+  complete_loss(options.loss);
   check_optimizer(options);
   check_layers(options, context.has_start ? "" : context.kind.name);
 }
@@ -178,6 +182,10 @@ Traits NetworkFamily::traits(const Options& options, const Kind& kind) {
                 .runs_on_gpu = kind.name == "mlp",
                 .is_gradient_trained = true,
                 .splits_rows = options.early_stopping};
+  traits.inputs = with_loss(traits.inputs, options.loss);
+  traits.learns_probabilities = true;
+  // An exponential must not run away beyond the training range.
+  if (traits.inputs.link == Link::log) traits.inputs.extrapolation = Extrapolation::clip;
   if (options.prune > 0) traits.single_process_option = "prune";
   if (options.pretrain) traits.single_process_option = "pretrain";
   return traits;

@@ -34,7 +34,8 @@ bool RowPredictor::predict(std::span<const double> row,
                            [](float score) { return std::isfinite(score); }))
     return false;
   const Target& target = schema_.target;
-  use(target.task == Task::regression ? target.scaling.undo(found.values[0]) : found.values[0],
+  use(target.task == Task::regression ? target.finish(target.scaling.undo(found.values[0]), 0)
+                                      : found.values[0],
       found.probabilities);
   return true;
 }

@@ -41,13 +41,15 @@ SvmOptions filled_in(SvmOptions options, const SvmSettings& settings) {
 SvmTraining svm_training(const FitRequest& request) {
   const SvmOptions& options = std::get<SvmOptions>(request.options.family);
   const TrainingSet& set = request.set;
-  SvmSettings settings{.type = type_for(options, set.examples.task),
-                       .shrinking = !options.no_shrinking,
-                       .probability = options.probability,
-                       .weighted_platt = true,
-                       .seed = request.options.seed,
-                       .max_iterations = options.max_iterations,
-                       .device = request.options.device};
+  SvmSettings settings{
+      .type = type_for(options, set.examples.task),
+      .shrinking = !options.no_shrinking,
+      .probability = options.probability,
+      // Weights that balance the classes would distort the probabilities.
+      .weighted_platt = !request.options.class_weight || request.options.columns.textbook,
+      .seed = request.options.seed,
+      .max_iterations = options.max_iterations,
+      .device = request.options.device};
   check_against_type(options, settings.type);
   settings.kernel = {options.kernel, 1, options.degree.value_or(3),
                      options.coef0.value_or(Signed{}).value};

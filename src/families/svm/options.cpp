@@ -72,7 +72,7 @@ void SvmFamily::complete_options(Options& options, const OptionContext& context)
 }
 
 Traits SvmFamily::traits(const Options& options, const Kind&) {
-  InputNeeds inputs{.scales_target = true};
+  InputNeeds inputs{.takes_sparse = true, .scales_target = true};
   if (options.kernel == KernelKind::linear) inputs.extrapolation = Extrapolation::linear;
   if (options.one_class) {
     inputs.task = Task::classification;
@@ -86,12 +86,19 @@ std::vector<OptionValues> SvmFamily::candidates(const Options&, const Kind&,
                                                 const TrainingSet& set) {
   constexpr size_t max_kernel_features = 10'000;
   const Features& features = set.examples.features;
-  if (feature_count(features) > max_kernel_features) return {{{"kernel", "linear"}}};
-  const double gamma = gamma_for_scale(features, set.rows.train);
-  return {{},
-          {{"C", "10"}},
-          {{"gamma", fmt::format("{:.2g}", gamma / 4)}},
-          {{"C", "3"}, {"gamma", fmt::format("{:.2g}", gamma * 3)}}};
+  std::vector<OptionValues> all{{{"kernel", "linear"}}};
+  if (feature_count(features) <= max_kernel_features && !set.schema.has_text()) {
+    const double gamma = gamma_for_scale(features, set.rows.train);
+    all = {{},
+           {{"C", "10"}},
+           {{"gamma", fmt::format("{:.2g}", gamma / 4)}},
+           {{"C", "3"}, {"gamma", fmt::format("{:.2g}", gamma * 3)}}};
+  }
+  // One score can be calibrated afterwards, but one-vs-one scores must be coupled.
+  for (OptionValues& own : all) {
+    if (set.examples.classes > 2) own["probability"] = "true";
+  }
+  return all;
 }
 
 }  // namespace workings

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "families/family.h"
+#include "families/loss.h"
 #include "models/trees/forest.h"
 
 namespace workings {
@@ -15,6 +15,9 @@ struct TreeEnsembleOptions : TreeOptions {
   std::optional<size_t> patience;
   std::optional<double> min_improvement;
   bool keep_last = false;  // keep every round, and not only those up to the best
+  LossOptions loss;
+  std::vector<std::string> increasing;  // inputs with a monotonic constraint
+  std::vector<std::string> decreasing;
 };
 
 struct TreeResult {

@@ -74,12 +74,47 @@ Fit fit_exact_trees(TreeEnsembleOptions options, const FitRequest& request, Note
                     .out_of_bag_scores = std::move(forest.out_of_bag_scores),
                     .impurity_decreases = std::move(forest.impurity_decreases)},
                    training.rows.size(), notes);
-  // The out-of-bag rows lie among the others in time, so their score says nothing of a forecast.
-  if (!forest.out_of_bag || !training.examples.times.empty()) return fit;
+  // The out-of-bag score says nothing of a forecast, and knows of no trend.
+  const Examples& examples = training.examples;
+  if (!forest.out_of_bag || !examples.times.empty() || !examples.offsets.empty()) return fit;
   fit.ending = training.examples.classes > 0
                    ? tr("out-of-bag accuracy {0}", percent(*forest.out_of_bag))
                    : tr("out-of-bag R² {0}", fmt::format("{:.3f}", *forest.out_of_bag));
   return fit;
+}
+
+// The input that an option names, by its column's name or number.
+size_t constrained_input(const Schema& schema, const char* option, std::string name) {
+  const std::vector<std::string>& columns = schema.file_columns;
+  const double number = parse_number(name).value_or(0);
+  if (std::ranges::count(columns, name) == 0 && number >= 1 &&
+      number <= static_cast<double>(columns.size()))
+    name = columns[static_cast<size_t>(number) - 1];
+  const std::vector<std::string> inputs = schema.input_names();
+  const size_t input = std::ranges::find(inputs, name) - inputs.begin();
+  require_usage(input < inputs.size() && schema.is_numeric(input) && schema.input_width(input) == 1,
+                tr("{0} needs numeric inputs, and {1} is none", option, quote(name)));
+  return input;
+}
+
+std::vector<int8_t> monotonic_constraints(const TreeEnsembleOptions& options,
+                                          const Schema& schema) {
+  if (options.increasing.empty() && options.decreasing.empty()) return {};
+  const Target& target = schema.target;
+  require_usage(target.classes.size() <= 2,
+                tr("a monotonic constraint needs a regression or two classes"));
+  // The score is the logit of the second class.
+  const int sign = target.task == Task::classification && target.positive == 0 ? -1 : 1;
+  std::vector<int8_t> directions(schema.width());
+  const auto constrain = [&](const char* option, const std::string& name, int direction) {
+    const size_t input = constrained_input(schema, option, name);
+    int8_t& own = directions[schema.features_of({input, input + 1}).begin];
+    require_usage(own != -direction, tr("{0} cannot both rise and fall", quote(name)));
+    own = static_cast<int8_t>(direction);
+  };
+  for (const std::string& name : options.increasing) constrain("--increasing", name, sign);
+  for (const std::string& name : options.decreasing) constrain("--decreasing", name, -sign);
+  return directions;
 }
 
 Fit fit_boosted_trees(TreeEnsembleOptions options, const FitRequest& request, Notes& notes) {
@@ -93,18 +128,21 @@ Fit fit_boosted_trees(TreeEnsembleOptions options, const FitRequest& request, No
   options.rate = options.rate.value_or(usual.rate);
   // The regularization is relative to the row weights as they were given.
   const double l2 = options.l2 / request.set.examples.mean_weight;
-  BoostingTraining training{request.set.examples,
-                            rows,
-                            {*options.leaves, options.max_depth.value_or(usual.max_depth),
-                             *options.min_leaf, l2, *options.rate},
-                            *options.trees,
-                            options.early_stopping,
-                            request.options.seed,
-                            request.listener};
+  BoostingTraining training{
+      request.set.examples,
+      rows,
+      {*options.leaves, options.max_depth.value_or(usual.max_depth), *options.min_leaf, l2,
+       *options.rate, monotonic_constraints(options, request.set.schema)},
+      *options.trees,
+      options.early_stopping,
+      request.options.seed,
+      request.listener};
   training.validation_fraction = options.validation_fraction.value_or(training.validation_fraction);
   training.patience = options.patience.value_or(training.patience);
   training.min_improvement = options.min_improvement.value_or(training.min_improvement);
   training.keeps_losses = request.detail == Detail::lists;
+  training.loss = options.loss.function();
+  training.validation_loss = validation_loss_for(request);
   BoostingFit boosted = fit_boosting(training);
   const size_t kept = options.keep_last ? boosted.rounds : boosted.best_round;
   if (request.history != nullptr) {

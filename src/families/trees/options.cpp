@@ -28,6 +28,12 @@ void TreeFamily::bind_options(Options& options, const Kind& kind, OptionList& li
     list.add("lr", options.rate);
     list.add("l2", options.l2);
     list.add("early-stopping", options.early_stopping);
+    bind_loss(options.loss, list);
+    list.add("increasing", options.increasing, "A,B",
+             tr("boost: columns with which the prediction, or the positive class's probability, "
+                "may only rise"));
+    list.add("decreasing", options.decreasing, "A,B",
+             tr("boost: columns with which it may only fall"));
   } else {
     list.add("criterion", options.criterion, "NAME",
              tr("gini (the default) or entropy; for regression, squared_error"));
@@ -48,6 +54,13 @@ void TreeFamily::bind_options(Options& options, const Kind& kind, OptionList& li
 }
 
 void TreeFamily::complete_options(Options& options, const OptionContext&) {
+  complete_loss(options.loss);
+  // A leaf of such a loss is a quantile of its rows, which the constraints know nothing of.
+  const LossFunction loss = options.loss.function();
+  forbid_together(
+      loss.is_piecewise_linear() && !(options.increasing.empty() && options.decreasing.empty()),
+      options.increasing.empty() ? "--decreasing" : "--increasing",
+      "--loss " + std::string(name_of(loss.kind)));
   require_between("--trees", options.trees, 1);
   require_between("--max-depth", options.max_depth, 1);
   require_between("--min-leaf", options.min_leaf, 1);
@@ -61,7 +74,9 @@ void TreeFamily::complete_options(Options& options, const OptionContext&) {
 }
 
 Traits TreeFamily::traits(const Options& options, const Kind&) {
-  return {.inputs = {.raw = true}, .splits_rows = options.early_stopping};
+  return {.inputs = with_loss({.raw = true}, options.loss),
+          .learns_probabilities = true,
+          .splits_rows = options.early_stopping};
 }
 
 std::vector<OptionValues> TreeFamily::candidates(const Options&, const Kind& kind,

@@ -233,12 +233,13 @@ class Reader {
 }  // namespace
 
 Network read_network(const JsonReader& document, const Tensors& store) {
-  document.allow_only(
-      {"format_version", "model", "loss", "layers", "schema", "training", "checkpoint"});
+  document.allow_only({"format_version", "model", "loss", "quantile", "layers", "schema",
+                       "training", "checkpoint"});
   std::optional<Loss> loss;
   if (const auto named = document.find("loss")) loss = named->choice<Loss>();
   std::vector<JsonReader> nodes = document["layers"].items();
-  if (!nodes.empty() && nodes.back()["type"].text() == "softmax" && loss != Loss::squared) {
+  if (!nodes.empty() && nodes.back()["type"].text() == "softmax" &&
+      loss.value_or(Loss::cross_entropy) == Loss::cross_entropy) {
     nodes.back().allow_only({"type"});
     nodes.pop_back();
     loss = Loss::cross_entropy;
@@ -252,7 +253,10 @@ Network read_network(const JsonReader& document, const Tensors& store) {
   if (loss == Loss::cross_entropy && layers.back().outputs() < 2) {
     throw document.fault(tr("cross_entropy needs an output for each class, so at least two"));
   }
-  Network network(layers, loss.value_or(Loss::squared));
+  if (loss > Loss::squared && layers.back().outputs() > 1)
+    throw document.fault(tr("the loss {0} needs a single output", name_of(*loss)));
+  const double quantile = loss == Loss::quantile ? document["quantile"].number() : 0.5;
+  Network network(layers, {loss.value_or(Loss::squared), quantile});
   network.parameters() = std::move(values);
   return network;
 }

@@ -107,7 +107,8 @@ class Writer {
 }  // namespace
 
 void write_weights(const Network& model, Json& document, Tensors* store) {
-  document["loss"] = name_of(model.loss());
+  document["loss"] = name_of(model.loss().kind);
+  if (model.loss().kind == Loss::quantile) document["quantile"] = model.loss().quantile;
   document["layers"] = Writer(model, store).write(model.layers(), "");
 }
 

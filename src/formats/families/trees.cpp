@@ -167,7 +167,7 @@ void check_schema(const TreeEnsemble& model, const Schema& schema, const JsonRea
     for (uint32_t node = 0; node < tree.size(); ++node) {
       if (tree.is_leaf(node)) continue;
       const SplitRule rule = tree.rule(node);
-      if (rule.levels.has_value() == (schema.level_count(rule.feature) > 0)) continue;
+      if (rule.levels.has_value() == (schema.ordinal_level_count(rule.feature) > 0)) continue;
       throw document["kinds"].fault(
           tr("a split does not suit the type of input {0}", rule.feature + 1));
     }

@@ -68,7 +68,7 @@ class NodeLists {
   // on the smaller side's categories.
   void add_split(int64_t id, const SplitRule& rule, int64_t left) {
     if (!rule.levels) return add_node(id, "BRANCH_LEQ", rule, left, left + 1);
-    const size_t missing = schema_.level_count(rule.feature);
+    const size_t missing = schema_.ordinal_level_count(rule.feature);
     std::array<std::vector<double>, 2> sides;
     for (size_t level = 0; level <= missing; ++level) {
       const bool goes_left = level == missing ? rule.missing_left : (*rule.levels)[level];

@@ -23,13 +23,44 @@ Value labels_of(const std::vector<std::string>& classes, Graph& graph) {
   return differ ? graph.constant(numbers) : graph.constant(classes);
 }
 
-void add_outputs(const Target& target, const Outputs& outputs, Graph& graph) {
+// The same steps as Decision::apply.
+Outputs with_decision(Outputs outputs, const Decision& decision, const Target& target) {
+  if (decision.is_plain()) return outputs;
+  Graph& graph = *outputs.scores.graph;
+  if (const auto& calibration = decision.calibration) {
+    const Value z =
+        outputs.probabilities
+            ? op("Log", {cast(*outputs.probabilities, Type::float64) + calibration->smoothing})
+            : by_class(cast(outputs.scores, Type::float64), outputs.score_count);
+    std::vector<double> biases(target.classes.size());
+    biases[1] = calibration->bias;
+    outputs.probabilities =
+        op("Softmax", {z * calibration->slope + graph.constant(biases, Type::float64)});
+  }
+  const Value probabilities = cast(outputs.probabilities.value(), Type::float32);
+  outputs.decision_classes.clear();
+  outputs.decisions = probabilities;
+  if (!decision.priors.empty())
+    outputs.decisions =
+        cast(probabilities, Type::float64) / graph.constant(decision.priors, Type::float64);
+  if (decision.threshold) {
+    const Value is_below = indicator(
+        "Less", pick(probabilities, {static_cast<int64_t>(target.positive)}), *decision.threshold);
+    outputs.decisions = by_class(target.positive == 1 ? 0.5 - is_below : is_below - 0.5, 1);
+  }
+  return outputs;
+}
+
+void add_outputs(const Target& target, const Inputs& inputs, const Outputs& outputs, Graph& graph) {
   const auto output = [&](const char* name, const Value& value, size_t width) {
     graph.output(name, cast(value, Type::float32), {any_rows, width});
   };
   if (target.task == Task::regression) {
-    const Value scaled = cast(outputs.scores, Type::float64);
-    return output("value", scaled * target.scaling.spread + target.scaling.centre, 1);
+    Value value =
+        cast(outputs.scores, Type::float64) * target.scaling.spread + target.scaling.centre;
+    if (inputs.offset) value = value + *inputs.offset;
+    if (target.link == Link::log) value = op("Exp", {value});
+    return output("value", target.is_nonnegative ? pairwise("Max", value, 0.0) : value, 1);
   }
   std::vector<std::string> classes = target.classes;
   for (size_t m = 0; m < outputs.decision_classes.size(); ++m)
@@ -47,9 +78,11 @@ void add_outputs(const Target& target, const Outputs& outputs, Graph& graph) {
 
 std::string workings::write_onnx(const Pipeline& pipeline) {
   onnx::Graph graph;
-  const onnx::Value x = onnx::features_of(pipeline.schema, graph);
-  const onnx::Outputs outputs = pipeline.model.visit(
-      [&](const auto& model) { return onnx::export_model(model, pipeline.schema, x); });
-  onnx::add_outputs(pipeline.schema.target, outputs, graph);
+  const onnx::Inputs inputs = onnx::add_inputs(pipeline.schema, graph);
+  const onnx::Outputs outputs = pipeline.model.visit([&](const auto& model) {
+    return onnx::export_model(model, pipeline.schema, inputs.features);
+  });
+  const Target& target = pipeline.schema.target;
+  onnx::add_outputs(target, inputs, onnx::with_decision(outputs, pipeline.decision, target), graph);
   return graph.file(version());
 }

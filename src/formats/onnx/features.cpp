@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "formats/onnx/calendar.h"
 #include "formats/onnx/outputs.h"
 
 namespace workings::onnx {
@@ -10,6 +11,7 @@ namespace {
 
 // float32, unless it is too coarse for one of these inputs, such as Unix times within one hour.
 Type input_type(const Schema& schema, Range inputs) {
+  if (!schema.numbered && schema.input_width(inputs.begin) > 1) return Type::float64;  // a date
   for (size_t i = inputs.begin; i < inputs.end && !schema.raw; ++i) {
     const std::optional<Bounds> range = schema.numeric_transform(i).range;
     if (range && range->width() > 0 &&
@@ -26,7 +28,7 @@ class NumericSteps {
       : schema_(schema), inputs_(inputs), graph_(graph) {}
 
   Value apply(const Value& cells) const {
-    Value x = impute(cells);
+    Value x = impute(cells, schema_.raw);
     if (any([](const auto& t) { return t.clip != Bounds{}; })) {
       x = op("Max", {x, list([](const auto& t) { return t.clip.low; })});
       x = op("Min", {x, list([](const auto& t) { return t.clip.high; })});
@@ -38,6 +40,9 @@ class NumericSteps {
     }
     return cast(x, Type::float32);
   }
+
+  // The cells in float64, with NaN for any that counts as missing.
+  Value present(const Value& cells) const { return impute(cells, true); }
 
  private:
   template <class Read>
@@ -56,11 +61,10 @@ class NumericSteps {
     return false;
   }
 
-  // Trees get NaN in place of the median.
-  Value impute(const Value& cells) const {
+  Value impute(const Value& cells, bool with_nan) const {
     Value x = cast(cells, Type::float64);
     const auto replace = [&](const char* test, const std::vector<Value>& operands) {
-      const Value fills = list([&](const auto& t) { return schema_.raw ? NAN : t.fill; });
+      const Value fills = list([&](const auto& t) { return with_nan ? NAN : t.fill; });
       x = op(x.type, "Where", {op(Type::truth, test, operands), fills, x});
     };
     for (const double code : schema_.missing.value_or(MissingWords{}).numbers()) {
@@ -70,7 +74,7 @@ class NumericSteps {
       replace("Less", {x, list([](const auto& t) { return t.inliers.low; })});
       replace("Greater", {x, list([](const auto& t) { return t.inliers.high; })});
     }
-    if (!schema_.numbered && !schema_.raw) replace("IsNaN", {cast(cells, Type::float32)});
+    if (!schema_.numbered && !with_nan) replace("IsNaN", {cast(cells, Type::float32)});
     return x;
   }
 
@@ -112,6 +116,21 @@ std::map<std::string, int64_t> level_codes(const std::vector<std::string>& level
   return codes;
 }
 
+// A piecewise-linear curve is the sum of its slopes, each times the part of its segment that the
+// time has passed.
+Value trend_at(const Trend& trend, const Value& time) {
+  const std::vector<double>& knots = trend.times;
+  const Value beyond =
+      pairwise("Min", time - knots.front(), 0.0) + pairwise("Max", time - knots.back(), 0.0);
+  Value level = beyond * trend.slope + trend.levels.front();
+  for (size_t k = 0; k + 1 < knots.size(); ++k) {
+    const Value passed =
+        pairwise("Min", pairwise("Max", time - knots[k], 0.0), knots[k + 1] - knots[k]);
+    level = level + passed * trend.segment_of(knots[k]).second;
+  }
+  return level;
+}
+
 // Turns the cells of one input into its features, whichever its transform.
 struct TransformExporter {
   const Schema& schema;
@@ -127,6 +146,31 @@ struct TransformExporter {
   Value operator()(const OrdinalEncoding& ordinal) const {
     const int64_t missing = first_tree_level + std::ssize(ordinal.categories.levels);
     return label_encode(ordinal.categories, first_tree_level, missing);
+  }
+  Value operator()(const CalendarFeatures& calendar) const {
+    const Value days = NumericSteps(schema, {input, input + 1}, *cells.graph).present(cells);
+    return join({numeric_steps(), cycle_features(calendar, days)});
+  }
+  Value operator()(const TargetEncoding& encoding) const {
+    const size_t unseen = encoding.counts.size();
+    std::vector<float> table((unseen + 1) * encoding.width());
+    for (size_t at = 0; at < unseen * encoding.width(); ++at)
+      table[at] =
+          static_cast<float>(encoding.feature(at / encoding.width(), at % encoding.width()));
+    const Value level =
+        cast(label_encode(encoding.categories, 0, static_cast<int64_t>(unseen)), Type::int64);
+    return reshape(
+        op("Gather", {cells.graph->constant(table, {unseen + 1, encoding.width()}), level}),
+        {0, encoding.width()});
+  }
+  Value operator()(const TextTerms&) const { throw refusal_of_text(); }
+  Value operator()(const TextScores&) const { throw refusal_of_text(); }
+
+  Error refusal_of_text() const {
+    return Error(
+        tr("ONNX has no operator that cuts the free text of {0} into the same terms. Name "
+           "the column in --drop, and train again",
+           quote(schema.inputs[input].name)));
   }
 
   Value numeric_steps() const {
@@ -149,11 +193,11 @@ struct TransformExporter {
 
 }  // namespace
 
-Value features_of(const Schema& schema, Graph& graph) {
+Inputs add_inputs(const Schema& schema, Graph& graph) {
   if (schema.is_all_numeric()) {
     const Range all{0, schema.width()};
-    return NumericSteps(schema, all, graph)
-        .apply(graph.input("X", input_type(schema, all), {any_rows, all.size()}));
+    return {NumericSteps(schema, all, graph)
+                .apply(graph.input("X", input_type(schema, all), {any_rows, all.size()}))};
   }
   std::vector<Value> columns;
   for (const InputColumn& input : schema.inputs) {
@@ -162,9 +206,16 @@ Value features_of(const Schema& schema, Graph& graph) {
         input.type() == ColumnType::numeric ? input_type(schema, {i, i + 1}) : Type::text;
     columns.push_back(graph.input(input.name, type, {any_rows, 1}));
   }
+  Inputs inputs;
+  if (const auto& trend = schema.target.trend) {
+    const Value time = NumericSteps(schema, {trend->input, trend->input + 1}, graph)
+                           .present(columns[trend->input]);
+    inputs.offset = unless_missing(time, trend_at(*trend, time), 0);
+  }
   for (size_t i = 0; i < columns.size(); ++i)
     columns[i] = schema.visit_transform(i, TransformExporter{schema, i, columns[i]});
-  return join(columns);
+  inputs.features = join(columns);
+  return inputs;
 }
 
 }  // namespace workings::onnx

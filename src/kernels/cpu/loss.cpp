@@ -1,7 +1,10 @@
 #include "kernels/loss.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
+
+#include "kernels/maths/regression_loss.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/loss.cpp"
@@ -105,8 +108,17 @@ void softmax(ConstView logits, View probabilities) {
 }
 
 HWY_EXPORT(loss_and_gradient);
-void loss_and_gradient(Loss loss, const LossBuffers& buffers) {
-  HWY_DYNAMIC_DISPATCH(loss_and_gradient)(loss, buffers);
+void loss_and_gradient(LossFunction loss, const LossBuffers& buffers) {
+  if (loss.kind <= Loss::squared)
+    return HWY_DYNAMIC_DISPATCH(loss_and_gradient)(loss.kind, buffers);
+  std::ranges::fill(buffers.predictions.storage(), 0);
+  std::ranges::fill(buffers.gradients.storage(), 0);
+  for (size_t r = 0; r < buffers.outputs.rows; ++r) {
+    const LossAt at = regression_loss(loss, buffers.outputs(r, 0), buffers.targets(r, 0));
+    buffers.predictions(r, 0) = buffers.outputs(r, 0);
+    buffers.losses[r] = static_cast<float>(at.value);
+    buffers.gradients(r, 0) = static_cast<float>(buffers.weights[r] * at.gradient);
+  }
 }
 
 }  // namespace workings::kernels

@@ -7,6 +7,7 @@
 #include "kernels/gpu/scalar.h"
 #include "kernels/loss.h"
 #include "kernels/maths/norm.h"
+#include "kernels/maths/regression_loss.h"
 
 // What a GPU does besides matrix products. A kernel is called once for each number below its
 // count(), in any order and all at once. Every pointer is to the GPU's memory.
@@ -136,7 +137,7 @@ struct FinishLayer {
 struct LossAndGradient {
   size_t rows;
   size_t cols;
-  Loss loss;
+  LossFunction loss;
   bool has_classes;
   float batch_rows;
   const Row* batch;
@@ -150,7 +151,13 @@ struct LossAndGradient {
   WORKINGS_ON_GPU void operator()(size_t r) const {
     const float weight = (weights != nullptr ? weights[batch[r]] : 1) / batch_rows;
     const float target = targets[batch[r]];
-    const bool softmax = loss == Loss::cross_entropy;
+    if (loss.kind > Loss::squared) {
+      const kernels::LossAt at = kernels::regression_loss(loss, outputs(r, 0), target);
+      da(r, 0) = static_cast<float>(weight * at.gradient);
+      losses[r] = weight * at.value;
+      return;
+    }
+    const bool softmax = loss.kind == Loss::cross_entropy;
     // Subtracting the largest logit changes no probability, and keeps exp from overflowing.
     float largest = outputs(r, 0);
     for (size_t c = 1; c < cols && softmax; ++c) largest = fmaxf(largest, outputs(r, c));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/progress.h"
+#include "kernels/loss.h"
 #include "models/model.h"
 
 namespace workings {
@@ -60,5 +61,9 @@ LinearFit fit_logistic(const Examples& examples, const Rows& rows, double c,
 // Minimizes mean ½(ŷ − y)² + ½λ₂‖w‖² + λ₁‖w‖₁: least squares, ridge, lasso or elastic net.
 LinearFit fit_least_squares(const Examples& examples, const Rows& rows, double l1, double l2,
                             const LinearSettings& settings);
+
+// Minimizes the mean loss + ½λ₂‖w‖² by L-BFGS: Poisson, gamma or quantile regression.
+LinearFit fit_generalized(const Examples& examples, const Rows& rows, LossFunction loss, double l2,
+                          const LinearSettings& settings);
 
 }  // namespace workings

@@ -90,7 +90,7 @@ Network make_network(const Examples& examples, const NetworkOptions& options, ui
   const size_t size = assign_offsets(layers);
   require_memory(static_cast<double>(size * sizeof(float)) +
                  Trainer::bytes_needed(size, options.optimizer));
-  Network network(std::move(layers), classifies ? Loss::cross_entropy : Loss::squared);
+  Network network(std::move(layers), classifies ? Loss::cross_entropy : options.loss.function());
   for (size_t l = 0; l < network.layers().size(); ++l) {
     const Layer& outer = network.layers()[l];
     Random random(seed, Stream::weights, l);

@@ -41,7 +41,8 @@ size_t assign_offsets(std::vector<Layer>& layers) {
   return size;
 }
 
-Network::Network(std::vector<Layer> layers, Loss loss) : layers_(std::move(layers)), loss_(loss) {
+Network::Network(std::vector<Layer> layers, LossFunction loss)
+    : layers_(std::move(layers)), loss_(loss) {
   parameters_.resize(assign_offsets(layers_));
 }
 

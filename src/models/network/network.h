@@ -23,7 +23,7 @@ size_t assign_offsets(std::vector<Layer>& layers);
 class Network {
  public:
   // Lays the layers out in one buffer of zeros.
-  Network(std::vector<Layer> layers, Loss loss);
+  Network(std::vector<Layer> layers, LossFunction loss);
 
   const std::vector<Layer>& layers() const { return layers_; }
   // Looks only at the top level.
@@ -36,7 +36,7 @@ class Network {
   bool has_batch_norm() const {
     return any_layer([](const Layer& layer) { return layer.norm.has_value(); });
   }
-  Loss loss() const { return loss_; }
+  LossFunction loss() const { return loss_; }
   Task task() const { return outputs() == 1 ? Task::regression : Task::classification; }
   Buffer& parameters() { return parameters_; }
   const Buffer& parameters() const { return parameters_; }
@@ -46,7 +46,7 @@ class Network {
 
   size_t inputs() const { return layers_.front().inputs(); }
   size_t outputs() const { return layers_.back().outputs(); }
-  bool gives_probabilities() const { return loss_ == Loss::cross_entropy; }
+  bool gives_probabilities() const { return loss_.kind == Loss::cross_entropy; }
   std::string weights_hash() const;
   Predictions predict(const Features& features, std::span<const Row> rows) const {
     return predict(features, rows, nullptr);
@@ -64,7 +64,7 @@ class Network {
 
  private:
   std::vector<Layer> layers_;
-  Loss loss_;
+  LossFunction loss_;
   Buffer parameters_;
 };
 

@@ -7,6 +7,7 @@
 #include "base/examples.h"
 #include "kernels/activation.h"
 #include "kernels/update.h"
+#include "models/loss_options.h"
 
 namespace workings {
 
@@ -42,6 +43,7 @@ struct NetworkOptions {
   std::optional<double> adam_decay;
   std::optional<double> epsilon;  // as scikit-learn adds it: before the correction of bias
   bool nesterov = false;
+  bool anneal = false;          // the learning rate falls linearly to 0 over the epochs
   std::optional<double> alpha;  // more L2, divided by each batch's weight
   // Two softmax outputs share the weights w of one logistic output as ±w/2, and so pay half of its
   // L2 penalty. With this they pay all of it, as scikit-learn's binary classifier does.
@@ -57,6 +59,8 @@ struct NetworkOptions {
 
   std::vector<size_t> filters;  // for a convolutional network
   std::optional<ImageShape> image;
+
+  LossOptions loss;
 };
 
 // Fills in the rate and the batch size, where the optimizer has them.

@@ -143,6 +143,10 @@ void Trainer::take_batch() {
 
 double Trainer::first_order_step(Recorder* recorder) {
   rule_.learning_rate = learning_rate_;
+  if (options_.anneal && options_.epochs) {
+    rule_.learning_rate *= 1 - static_cast<double>(steps_ - 1) /
+                                   static_cast<double>(*options_.epochs * steps_per_epoch());
+  }
   if (rule_.optimizer == Optimizer::adam) rule_.set_step(updates_);
   if (options_.epsilon) rule_.epsilon = *options_.epsilon / std::sqrt(rule_.squares_correction);
   return backend_->step(batch_, dropout_seed(), rule_, recorder);
@@ -222,7 +226,12 @@ std::optional<Stopped> Trainer::check_stopping() {
     const double loss = backend_->mean_loss(validates ? rows_.held_out : rows_.train);
     require_finite(std::isfinite(loss));
     if (validates) validation_loss_ = loss;
-    const auto advice = early_stopping_->after_epoch(loss, network_, steps_);
+    const double watched =
+        validates && watched_loss_
+            ? watched_loss_(network().predict(examples_.features, rows_.held_out), rows_.held_out)
+            : NAN;
+    const auto advice =
+        early_stopping_->after_epoch(std::isnan(watched) ? loss : watched, network_, steps_);
     if (advice == EarlyStopping::Advice::reduce_learning_rate) learning_rate_ /= 2;
     if (advice == EarlyStopping::Advice::stop)
       return validates ? Stopped::early_stopping : Stopped::converged;

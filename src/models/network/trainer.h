@@ -45,6 +45,8 @@ class Trainer {
   // Throws if the optimizer does not keep such state.
   void set_optimizer_state(const OptimizerState& state);
 
+  void stop_early_on(ValidationLoss loss) { watched_loss_ = std::move(loss); }
+
   TrainerState state();
   // Call it on a new trainer that was given the saved network. The run then continues bit for bit.
   void resume(TrainerState state);
@@ -117,6 +119,7 @@ class Trainer {
   std::optional<Lbfgs> lbfgs_;
   bool has_converged_ = false;  // L-BFGS found no step that lowers the loss
   std::optional<EarlyStopping> early_stopping_;
+  ValidationLoss watched_loss_;
 
   Rows order_;
   std::span<const Row> batch_;

@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "base/split.h"
+#include "kernels/loss.h"
 #include "models/trees/ensemble.h"
 #include "models/trees/leafwise.h"
 
@@ -21,6 +22,8 @@ struct BoostingTraining {
   size_t patience = 10;
   double min_improvement = 0;
   bool keeps_losses = false;
+  LossFunction loss;  // of a regression
+  ValidationLoss validation_loss;
 };
 
 struct BoostingFit {
@@ -34,7 +37,7 @@ struct BoostingFit {
   std::vector<double> validation_losses;
 };
 
-// Gradient boosting with second-order (Newton) steps, on the squared error or the cross-entropy.
+// Gradient boosting with second-order (Newton) steps, on a regression loss or the cross-entropy.
 BoostingFit fit_boosting(const BoostingTraining& training);
 
 }  // namespace workings

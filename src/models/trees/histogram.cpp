@@ -9,10 +9,31 @@ namespace {
 // The gradient statistics of a rarer category are mostly noise, so it stays in the right child.
 constexpr int64_t min_category_rows = 10;
 
+// These two give the sum of a split's structure scores.
+struct FreeSplits {
+  double operator()(GradientSum left, GradientSum right, double h_left, double h_right) const {
+    const auto g_left = static_cast<double>(left.g);
+    const auto g_right = static_cast<double>(right.g);
+    // G_L² / (H_L + λ) + G_R² / (H_R + λ), with one division.
+    return (g_left * g_left * h_right + g_right * g_right * h_left) / (h_left * h_right);
+  }
+};
+struct MonotonicSplits {
+  const SplitParams& params;
+  StepBounds bounds;
+  int direction;
+
+  double operator()(GradientSum left, GradientSum right, double, double) const {
+    if (direction * (params.step_within(right, bounds) - params.step_within(left, bounds)) < 0)
+      return -HUGE_VAL;
+    return params.score_within(left, bounds) + params.score_within(right, bounds);
+  }
+};
+
 // Moves the bins into the left child one by one. Returns how many had moved at the best split, or 0
 // if no split beat `best`.
 size_t scan_bins(std::span<const GradientSum> bins, GradientSum left, GradientSum total,
-                 const SplitParams params, SplitEntry& best) {
+                 const SplitParams params, const auto& score_of, SplitEntry& best) {
   size_t moved = 0;
   double score = best.score;
   GradientSum best_left;
@@ -21,13 +42,9 @@ size_t scan_bins(std::span<const GradientSum> bins, GradientSum left, GradientSu
     const GradientSum right = total - left;
     if (params.rows(left) < params.min_leaf) continue;
     if (params.rows(right) < params.min_leaf) break;
-    const auto g_left = static_cast<double>(left.g);
-    const auto g_right = static_cast<double>(right.g);
     const double h_left = params.hessian(left) + params.l2;
     const double h_right = params.hessian(right) + params.l2;
-    // G_L² / (H_L + λ) + G_R² / (H_R + λ), with one division.
-    const double candidate =
-        (g_left * g_left * h_right + g_right * g_right * h_left) / (h_left * h_right);
+    const double candidate = score_of(left, right, h_left, h_right);
     if (candidate > score && std::min(h_left, h_right) >= params.min_hessian) {
       score = candidate;
       moved = b + 1;
@@ -41,12 +58,12 @@ size_t scan_bins(std::span<const GradientSum> bins, GradientSum left, GradientSu
 }
 
 bool split_numeric(std::span<const GradientSum> bins, GradientSum missing, GradientSum total,
-                   const SplitParams& params, SplitEntry& best) {
+                   const SplitParams& params, const auto& score_of, SplitEntry& best) {
   bool found = false;
   for (const bool missing_left : {false, true}) {
     if (missing_left && params.rows(missing) == 0) break;
     const size_t moved =
-        scan_bins(bins, missing_left ? missing : GradientSum{}, total, params, best);
+        scan_bins(bins, missing_left ? missing : GradientSum{}, total, params, score_of, best);
     if (moved == 0) continue;
     found = true;
     best.last_left = moved - 1;
@@ -61,7 +78,7 @@ bool split_numeric(std::span<const GradientSum> bins, GradientSum missing, Gradi
 // Sorts the categories by G / (H + smoothing) and splits that order like a number (Fisher, 1958),
 // scanning from both ends as LightGBM does.
 bool split_categorical(std::span<const GradientSum> bins, GradientSum total,
-                       const SplitParams& params, SplitEntry& best) {
+                       const SplitParams& params, const auto& score_of, SplitEntry& best) {
   std::array<std::pair<double, size_t>, LevelSet().size()> order;
   size_t count = 0;
   for (size_t b = 0; b < bins.size(); ++b) {
@@ -75,7 +92,8 @@ bool split_categorical(std::span<const GradientSum> bins, GradientSum total,
   for (size_t end = 0; end < 2; ++end) {
     for (size_t i = 0; i < count; ++i) sorted[i] = bins[order[i].second];
     // Rare categories stay on the right, so the left child takes at most half of the others.
-    if (const size_t moved = scan_bins({sorted.data(), (count + 1) / 2}, {}, total, params, best)) {
+    if (const size_t moved =
+            scan_bins({sorted.data(), (count + 1) / 2}, {}, total, params, score_of, best)) {
       found = true;
       best.left_bins.reset();
       for (size_t i = 0; i < moved; ++i) best.left_bins[order[i].second] = true;
@@ -114,15 +132,19 @@ void subtract_histogram(const Bins& bins, Range features, const GradientSum* chi
 }
 
 void find_best_split(const Bins& bins, Range features, const GradientSum* histogram,
-                     GradientSum total, const SplitParams& params, SplitEntry& best) {
+                     GradientSum total, const SplitParams& params, StepBounds bounds,
+                     SplitEntry& best) {
   for (size_t f = features.begin; f < features.end; ++f) {
     const GradientSum* own = histogram + f * histogram_stride;
     const size_t count = bins.columns[f].count;
-    if (bins.columns[f].categorical
-            ? split_categorical({own, count + 1}, total, params, best)
-            : split_numeric({own, count}, own[count], total, params, best)) {
+    const auto split = [&](const auto& score_of) {
+      return bins.columns[f].categorical
+                 ? split_categorical({own, count + 1}, total, params, score_of, best)
+                 : split_numeric({own, count}, own[count], total, params, score_of, best);
+    };
+    if (params.monotonic.empty() ? split(FreeSplits{})
+                                 : split(MonotonicSplits{params, bounds, params.direction(f)}))
       best.feature = static_cast<uint32_t>(f);
-    }
   }
 }
 

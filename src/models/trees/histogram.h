@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "models/trees/bins.h"
 #include "models/trees/tree.h"
 
@@ -22,6 +24,12 @@ struct alignas(16) GradientSum {
   }
 };
 
+// The steps that monotonic constraints allow a leaf, in its tree's fixed-point units.
+struct StepBounds {
+  double low = -HUGE_VAL;
+  double high = HUGE_VAL;
+};
+
 // The constraints and regularization of one tree, in its fixed-point units.
 struct SplitParams {
   int64_t rows_mask = 0;
@@ -29,6 +37,7 @@ struct SplitParams {
   double min_hessian = 0;
   double l2 = 0;
   double category_smoothing = 0;
+  std::span<const int8_t> monotonic;  // as in LeafwiseSettings
 
   int64_t rows(GradientSum sums) const { return sums.h_and_rows & rows_mask; }
   double hessian(GradientSum sums) const {
@@ -38,6 +47,16 @@ struct SplitParams {
   // split's gain is its children's scores minus its parent's (Chen and Guestrin, 2016).
   double score(GradientSum sums) const {
     return std::pow(static_cast<double>(sums.g), 2) / (hessian(sums) + l2);
+  }
+
+  int direction(size_t feature) const { return monotonic.empty() ? 0 : monotonic[feature]; }
+  double step_within(GradientSum sums, StepBounds bounds) const {
+    return std::clamp(-static_cast<double>(sums.g) / (hessian(sums) + l2), bounds.low, bounds.high);
+  }
+  // The structure score of a leaf that can take only those steps.
+  double score_within(GradientSum sums, StepBounds bounds) const {
+    const double step = step_within(sums, bounds);
+    return -step * (2 * static_cast<double>(sums.g) + (hessian(sums) + l2) * step);
   }
 };
 
@@ -62,6 +81,7 @@ void subtract_histogram(const Bins& bins, Range features, const GradientSum* chi
 
 // Replaces `best` if one of these features has a split with a higher score.
 void find_best_split(const Bins& bins, Range features, const GradientSum* histogram,
-                     GradientSum total, const SplitParams& params, SplitEntry& best);
+                     GradientSum total, const SplitParams& params, StepBounds bounds,
+                     SplitEntry& best);
 
 }  // namespace workings

@@ -44,7 +44,8 @@ GradientSum LeafwiseGrower::quantize(const GradientPairs& pairs) {
              .min_leaf = static_cast<int64_t>(std::min(settings_.min_leaf, bins_.rows)),
              .min_hessian = (min_hessian + settings_.l2) / h_unit_,
              .l2 = settings_.l2 / h_unit_,
-             .category_smoothing = category_smoothing / h_unit_};
+             .category_smoothing = category_smoothing / h_unit_,
+             .monotonic = settings_.monotonic};
   const double per_g = 1 / g_unit_;
   const double per_h = 1 / h_unit_;
   const int64_t h_mask = ~params_.rows_mask;
@@ -82,7 +83,7 @@ void LeafwiseGrower::evaluate_splits(Leaf& smaller, Leaf* sibling) {
       for (const size_t l : {0, 1}) {
         if (leaves[l] == nullptr || !may_split(*leaves[l])) continue;
         find_best_split(bins_, features, histograms_[leaves[l]->histogram].data(), leaves[l]->sums,
-                        params_, splits[l]);
+                        params_, leaves[l]->bounds, splits[l]);
       }
     }
     splits_[thread] = splits;
@@ -92,8 +93,22 @@ void LeafwiseGrower::evaluate_splits(Leaf& smaller, Leaf* sibling) {
     for (size_t thread = 0; thread < threads; ++thread) {
       if (splits_[thread][l].score > leaf.split.score) leaf.split = splits_[thread][l];
     }
-    leaf.gain = leaf.split.score * (1 - min_relative_gain) - params_.score(leaf.sums);
+    leaf.gain = leaf.split.score * (1 - min_relative_gain) -
+                (settings_.monotonic.empty() ? params_.score(leaf.sums)
+                                             : params_.score_within(leaf.sums, leaf.bounds));
   }
+}
+
+// After a split on a constrained feature, no leaf below one child may pass the midpoint of the two
+// children's steps. So every leaf on one side stays above every leaf on the other.
+void LeafwiseGrower::bound_children(const Leaf& parent, Leaf& left, Leaf& right) const {
+  left.bounds = right.bounds = parent.bounds;
+  const int direction = params_.direction(parent.split.feature);
+  if (direction == 0) return;
+  const double middle = std::midpoint(params_.step_within(left.sums, parent.bounds),
+                                      params_.step_within(right.sums, parent.bounds));
+  (direction > 0 ? left : right).bounds.high = middle;
+  (direction > 0 ? right : left).bounds.low = middle;
 }
 
 size_t LeafwiseGrower::partition(const Leaf& leaf) {
@@ -125,7 +140,8 @@ SplitRule LeafwiseGrower::rule_for(const SplitEntry& split) const {
   return rule;
 }
 
-Tree LeafwiseGrower::grow(const GradientPairs& pairs, uint32_t output, double* scores) {
+Tree LeafwiseGrower::grow(const GradientPairs& pairs, uint32_t output, double* scores,
+                          const LeafStep& leaf_step) {
   const Stopwatch clock;
   std::iota(order_.begin(), order_.end(), 0);
   Tree tree(bins_.rows);
@@ -140,6 +156,7 @@ Tree LeafwiseGrower::grow(const GradientPairs& pairs, uint32_t output, double* s
                                      middle - parent.rows.begin, parent.rows.end - middle);
     left = {node, {parent.rows.begin, middle}, parent.depth + 1, parent.split.left};
     Leaf right{node + 1, {middle, parent.rows.end}, left.depth, parent.sums - left.sums};
+    bound_children(parent, left, right);
     auto [smaller, larger] =
         left.rows.size() <= right.rows.size() ? std::pair{&left, &right} : std::pair{&right, &left};
     if (leaves.size() + 1 < settings_.leaves && may_split(*larger)) {
@@ -151,8 +168,12 @@ Tree LeafwiseGrower::grow(const GradientPairs& pairs, uint32_t output, double* s
   }
   for (const Leaf& leaf : leaves) {
     const double hessian = params_.hessian(leaf.sums) * h_unit_;
-    const double value = -settings_.rate * static_cast<double>(leaf.sums.g) * g_unit_ /
-                         (std::max(hessian, min_hessian) + settings_.l2);
+    double value = -settings_.rate * static_cast<double>(leaf.sums.g) * g_unit_ /
+                   (std::max(hessian, min_hessian) + settings_.l2);
+    if (leaf_step) value = settings_.rate * leaf_step({&order_[leaf.rows.begin], leaf.rows.size()});
+    const double unit = settings_.rate * g_unit_ / h_unit_;
+    if (!settings_.monotonic.empty())
+      value = std::clamp(value, leaf.bounds.low * unit, leaf.bounds.high * unit);
     tree.set_values(leaf.node, std::array{LeafValue{output, value}});
     for (size_t r = leaf.rows.begin; r < leaf.rows.end; ++r) scores[order_[r]] += value;
   }

@@ -71,7 +71,9 @@ std::vector<std::pair<double, double>> calibration(const Study& study) {
   const Predictions& answers = study.predictions;
   std::vector<Claim> claims;
   for (size_t r = 0; r < study.rows().size(); ++r) {
-    const double claimed = answers.probabilities.cols() == 2 ? 1 : answers.values[r];
+    const double claimed = answers.probabilities.cols() == 2
+                               ? static_cast<double>(study.pipeline.schema.target.positive)
+                               : answers.values[r];
     claims.push_back({answers.probabilities(r, static_cast<size_t>(claimed)),
                       study.truth()[study.rows()[r]] == claimed});
   }

@@ -22,7 +22,7 @@ struct ClassScore {
 std::vector<ClassScore> class_scores(const Study& study, size_t most);
 
 // For groups of rows with like probabilities: the mean probability, and the fraction that came
-// true. With two classes it is the second's probability, and with more the answer's.
+// true. With two classes it is the positive one's probability, and with more the answer's.
 std::vector<std::pair<double, double>> calibration(const Study& study);
 
 }  // namespace workings

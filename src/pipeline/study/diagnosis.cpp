@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "pipeline/significance.h"
+
 namespace workings {
 namespace {
 
@@ -30,8 +32,8 @@ void check_overfitting(const Study& study, const LearningCurve& curve,
           study.history.stage_name(best.count), study.history.overfitting_remedy)});
 }
 
-// By two standard errors. A model with class weights gives up accuracy for the sake of a rare
-// class, so it may instead beat guessing in balanced accuracy, which is 1 / classes.
+// By two standard errors. Accuracy says little about a rare class, so a model may instead beat
+// guessing in its AUC, which is ½, or in its balanced accuracy, which is 1 / classes.
 bool is_above_chance(const ClassMetrics& metrics, size_t scored) {
   const double usual = metrics.baseline_accuracy.value_or(0);
   if (metrics.accuracy >= usual + 2 * std::sqrt(usual * (1 - usual) / static_cast<double>(scored)))
@@ -39,27 +41,49 @@ bool is_above_chance(const ClassMetrics& metrics, size_t scored) {
   std::map<size_t, double> class_rows;
   for (const auto& [cell, rows] : metrics.confusion)
     class_rows[cell.first] += static_cast<double>(rows);
+  if (metrics.auc) {
+    const auto rows = static_cast<double>(scored);
+    const double variance =
+        (rows + 1) / (12 * class_rows[0] * class_rows[1]);  // Mann and Whitney's
+    if (*metrics.auc > 0.5 + 2 * std::sqrt(variance)) return true;
+  }
   const double chance = 1 / static_cast<double>(class_rows.size());
   double variance = 0;
   for (const auto& [label, rows] : class_rows) variance += chance * (1 - chance) / rows;
   return metrics.balanced_accuracy > chance + 2 * chance * std::sqrt(variance);
 }
 
-bool beats_baseline(const Metrics& metrics) {
+bool is_better_than_baseline(const Metrics& metrics) {
+  if (metrics.beats_baseline) return *metrics.beats_baseline;
   if (const auto* values = std::get_if<RegressionMetrics>(&metrics.figures))
-    return values->rmse < 0.99 * values->baseline_rmse.value_or(HUGE_VAL);
+    return values->pinball_loss || values->rmse < 0.99 * values->baseline_rmse.value_or(HUGE_VAL);
   const auto* classes = std::get_if<ClassMetrics>(&metrics.figures);
   return classes == nullptr || is_above_chance(*classes, metrics.rows);
 }
 
 }  // namespace
 
+bool beats_baseline(const Study& study) {
+  const Target& target = study.pipeline.schema.target;
+  const Rows& rows = study.rows();
+  const Rows no_groups;
+  const Jackknife jackknife(
+      rows, study.test ? RowLabels{study.truth(), target.task, no_groups} : study.set.labels());
+  const auto losses = [&](const Predictions& predictions) {
+    return jackknife.pseudo_values(study.metric(), {scoring_for(study.metric(), target),
+                                                    targets_of(study.truth(), rows), predictions});
+  };
+  return is_significantly_lower(
+      losses(study.predictions),
+      losses(baseline_predictions(target, study.set.truth, study.set.rows.train, rows.size())));
+}
+
 std::vector<Diagnosis> diagnose(const Study& study, const LearningCurve& curve,
                                 const Metrics& score) {
   std::vector<Diagnosis> found;
   if (!curve.points.empty() && !study.history.overfitting_remedy.empty())
     check_overfitting(study, curve, found);
-  if (!beats_baseline(score)) {
+  if (!is_better_than_baseline(score)) {
     found.push_back(
         {"no_better_than_baseline", tr("It is not clearly better than the baseline. More rows, "
                                        "other columns or another kind of model may help.")});

@@ -11,12 +11,14 @@ inline constexpr size_t max_probed_features = 5000;
 
 RawFeatures copy_for_probing(const Features& features, const Rows& rows);
 
-// Values are in the target's own units.
-Predictions probe(const Schema& schema, const Model& model, const RawFeatures& rows);
+// As the pipeline would predict with this model in place of its own.
+Predictions probe(const Pipeline& pipeline, const Model& model, const RawFeatures& rows,
+                  std::span<const double> offsets = {});
 
 struct Importance {
   Range inputs;  // one, unless there are very many
-  double drop;   // of the accuracy or R², when those are shuffled among the scored rows
+  double
+      drop;  // how much worse the study's metric is when those are shuffled among the scored rows
 };
 
 // The largest first.

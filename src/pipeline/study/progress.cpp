@@ -28,21 +28,21 @@ LearningCurve learning_curve(const Study& study) {
                                                             : Measure::error_rate};
   const Split& rows = study.history.rows;
   for (const auto& stage : study.history.stages) {
-    const auto loss_on = [&](const Features& features, const std::vector<double>& truth,
+    const auto loss_on = [&](EncodedRows encoded, const std::vector<double>& truth,
                              const Rows& all) -> double {
       const Rows some = spaced_rows(all, max_curve_rows);
-      Predictions answers = stage.model.predict(features, some);
-      for (double& value : answers.values) {
-        if (!std::isfinite(value = set.schema.target.scaling.undo(value))) return NAN;
-      }
+      Predictions answers = stage.model.predict(encoded.features, some);
+      unscale(set.schema.target, answers.values);
+      if (!std::ranges::all_of(answers.values, [](double value) { return std::isfinite(value); }))
+        return NAN;
+      finish_values(set.schema.target, encoded.offsets, some, answers.values);
       return loss_of(curve.measure, measure(set.schema.target, truth, some, answers));
     };
-    curve.points.push_back(
-        {stage.count, loss_on(set.examples.features, set.truth, rows.train), NAN});
+    curve.points.push_back({stage.count, loss_on(set.examples, set.truth, rows.train), NAN});
     if (!rows.held_out.empty()) {
-      curve.points.back().validation = loss_on(set.examples.features, set.truth, rows.held_out);
+      curve.points.back().validation = loss_on(set.examples, set.truth, rows.held_out);
     } else if (study.scored_on != ScoredOn::training) {
-      curve.points.back().validation = loss_on(study.features(), study.truth(), study.rows());
+      curve.points.back().validation = loss_on(study.encoded(), study.truth(), study.rows());
     }
   }
   return curve;

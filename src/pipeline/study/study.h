@@ -21,6 +21,15 @@ struct Study {
   Metrics metrics;
 
   const Features& features() const { return test ? test->features : set.examples.features; }
+  EncodedRows encoded() const { return {features(), test ? test->offsets : set.examples.offsets}; }
+  // --metric, or else one that can tell this model's worth.
+  Metric metric() const {
+    if (options.metric && (options.metric != Metric::log_loss || pipeline.gives_probabilities()))
+      return *options.metric;
+    const Target& target = pipeline.schema.target;
+    if (target.task == Task::regression) return target.quantile ? Metric::pinball_loss : Metric::r2;
+    return metrics.find(Metric::auc) ? Metric::auc : Metric::accuracy;
+  }
   const std::vector<double>& truth() const { return test ? test->targets.values : set.truth; }
   const Rows& rows() const {
     if (test) return test->targets.labelled;

@@ -11,6 +11,11 @@ bool suits(const Kind& kind, Task task) {
   return default_options(kind).traits().inputs.task.value_or(task) == task;
 }
 
+// Text gives thousands of features to a kind that takes them, and only a few to the others.
+bool gets_terms(const Kind& kind, const TrainingSet& whole) {
+  return whole.schema.has_text() && default_options(kind).traits().inputs.takes_sparse;
+}
+
 // Empty if the kind is quick enough.
 Text why_too_slow(const Cost& cost, const TrainingSet& whole) {
   if (whole.rows.train.size() > cost.max_rows)
@@ -20,16 +25,27 @@ Text why_too_slow(const Cost& cost, const TrainingSet& whole) {
   return {};
 }
 
-std::vector<const Kind*> default_kinds(const TrainingSet& whole, bool has_images, Notes& notes) {
+// These change what is predicted, so a kind that lacks one is no rival for those that have it.
+bool takes_common_options(const Kind& kind, const OptionValues& common) {
+  return std::ranges::all_of(name_list("loss", "quantile", "increasing", "decreasing"),
+                             [&](std::string_view own) {
+                               const std::string name(own);
+                               return !common.contains(name) || takes_option(kind, name);
+                             });
+}
+
+std::vector<const Kind*> default_kinds(const TrainingSet& whole, const OptionValues& common,
+                                       bool has_images, Notes& notes) {
   constexpr size_t wide_features = 300;
   std::vector<const Kind*> kinds;
   for (const Kind& kind : all_kinds()) {
-    if (suits(kind, whole.examples.task) &&
+    if (suits(kind, whole.examples.task) && takes_common_options(kind, common) &&
         (has_images || !default_options(kind).traits().inputs.image))
       kinds.push_back(&kind);
   }
   std::ranges::stable_sort(kinds, {}, [&](const Kind* kind) {
-    return whole.schema.width() > wide_features ? kind->cost.wide_rank : kind->cost.rank;
+    const bool is_wide = gets_terms(*kind, whole) || whole.schema.width() > wide_features;
+    return is_wide ? kind->cost.wide_rank : kind->cost.rank;
   });
   std::erase_if(kinds, [&](const Kind* kind) {
     const Text why = why_too_slow(kind->cost, whole);
@@ -43,16 +59,22 @@ std::vector<const Kind*> default_kinds(const TrainingSet& whole, bool has_images
 
 }  // namespace
 
-std::vector<OptionValues> candidates_for(const TrainingSet& whole, bool has_images,
-                                         std::vector<const Kind*> kinds, Notes& notes) {
+std::vector<OptionValues> candidates_for(const TrainingSet& whole, const OptionValues& common,
+                                         bool has_images, std::vector<const Kind*> kinds,
+                                         Notes& notes) {
   const Task task = whole.examples.task;
-  if (kinds.empty()) kinds = default_kinds(whole, has_images, notes);
+  if (kinds.empty()) kinds = default_kinds(whole, common, has_images, notes);
   std::multimap<size_t, OptionValues> by_round;
   for (const Kind* kind : kinds) {
     require_usage(suits(*kind, task),
                   tr("--model {0} does not suit {1}", kind->name, name_of(task)));
+    require_usage(takes_common_options(*kind, common),
+                  tr("--model {0} takes no loss or monotonic constraint of this kind", kind->name));
     const auto ask = [&](const auto& own) { return Families::candidates(own, *kind, whole); };
-    for (size_t round = 0; const OptionValues& own : std::visit(ask, default_options(*kind).family))
+    // Thousands of terms take so long that all the other kinds' settings go first.
+    const size_t first_round = gets_terms(*kind, whole) ? SIZE_MAX / 2 : 0;
+    for (size_t round = first_round;
+         const OptionValues& own : std::visit(ask, default_options(*kind).family))
       by_round.emplace(round++, merged(own, {{"model", kind->name}}));
   }
   std::vector<OptionValues> candidates;

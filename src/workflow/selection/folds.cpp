@@ -30,28 +30,39 @@ FoldResult run_fold(const Table& table, const Split& rows, const TrainOptions& o
                     .fit_seconds = fitting.seconds()};
   listener({});  // if it has interrupted the fit, it does so again
   const Stopwatch predicting;
-  result.predictions = predict_rows(result.pipeline, table, set.examples.features, rows.held_out);
+  result.predictions = predict_rows(result.pipeline, table, set.examples, rows.held_out);
   result.predict_seconds = predicting.seconds();
+  result.pipeline.decision = decision_for(options, set, fit.model);
+  require_usage(fit.model.gives_probabilities() ||
+                    fit.model.score_traits().class_pairs.size() <= 1 || !options.calibrate,
+                tr("{0} needs {1}", "--calibrate", "--probability"));
   return result;
 }
 
-}  // namespace
-
-bool is_significantly_better(const Trial& trial, const Trial& other) {
-  const auto first_duplicate = [&](size_t r) {
-    return trial.duplicates.empty() ? r : trial.duplicates[r];
-  };
-  std::vector<double> differences(trial.row_scores.size());
-  for (size_t r = 0; r < differences.size(); ++r)
-    differences[first_duplicate(r)] += trial.row_scores[r] - other.row_scores[r];
-  Moments lead;
-  for (size_t r = 0; r < differences.size(); ++r) {
-    if (first_duplicate(r) == r) lead.add(differences[r]);
-  }
-  const double largest = std::max(0.0, lead.highest());
-  // McNemar's continuity correction: without it, four rows to none would count as clear.
-  return lead.mean() - largest / lead.count() > 2 * lead.deviation() / std::sqrt(lead.count() - 1);
+Metric default_metric(const TrainOptions& options, const Target& target) {
+  if (target.quantile) return Metric::pinball_loss;
+  if (target.task == Task::regression) return Metric::r2;
+  if (const Metric* own = options.threshold ? std::get_if<Metric>(&*options.threshold) : nullptr)
+    return *own;
+  return options.class_weight ? Metric::balanced_accuracy : Metric::accuracy;
 }
+
+Predictions joined(const std::vector<FoldResult>& results, size_t rows) {
+  const Predictions& first = results[0].predictions;
+  Predictions all{Matrix(rows, first.scores.cols()), Matrix(rows, first.probabilities.cols())};
+  for (const FoldResult& result : results) {
+    for (const auto matrix : {&Predictions::scores, &Predictions::probabilities}) {
+      // A fold that lacks a class may have fewer one-vs-one scores.
+      if ((result.predictions.*matrix).cols() != (all.*matrix).cols()) continue;
+      std::ranges::copy((result.predictions.*matrix).view().storage(),
+                        (all.*matrix).view().row(all.values.size()));
+    }
+    std::ranges::copy(result.predictions.values, std::back_inserter(all.values));
+  }
+  return all;
+}
+
+}  // namespace
 
 size_t parse_fold_count(const std::string& text) {
   const auto count = parse_option<uint64_t>("cv", text);
@@ -65,9 +76,7 @@ Folds::Folds(const Table& table, const TrainingSet& whole, const TrainOptions& o
       target_(whole.schema.target),
       truth_(whole.truth),
       split_(whole.split),
-      metric_(target_.task == Task::regression ? "r2"
-              : options.class_weight           ? "balanced_accuracy"
-                                               : "accuracy") {
+      metric_(options.metric.value_or(default_metric(options, target_))) {
   if (options.traits().inputs.one_class || target_.task == Task::clustering)
     throw UsageError(tr("cross-validation needs a target, and this model has none"));
   Rows rows = whole.rows.train;
@@ -95,50 +104,43 @@ Folds::Folds(const Table& table, const TrainingSet& whole, const TrainOptions& o
   }
   row_count_ = rows.size();
   for (const Split& split : splits_) std::ranges::copy(split.held_out, std::back_inserter(rows_));
-  if (!labels.groups.empty()) duplicates_ = first_of_groups(rows_, labels.groups);
+  jackknife_.emplace(rows_, labels);
+  baseline_ = score(baseline_predictions());
+  if (std::isnan(baseline_.loss)) {
+    throw error_at({table.file}, tr("the rows that the folds score are all of one class, so they "
+                                    "have no {0}",
+                                    describe_metric(metric_)));
+  }
 }
 
-// A row's score is 1 or 0 for a class, and for a value 1 − its squared error over the variance.
-// So their mean is the accuracy or R², even where a fold is too small to have one of its own.
-Trial Folds::score(const std::vector<double>& answers) const {
-  Moments values;
-  std::vector<double> class_rows(target_.classes.size());
-  for (const Row row : rows_) {
-    values.add(truth_[row]);
-    if (!class_rows.empty()) ++class_rows[static_cast<size_t>(truth_[row])];
-  }
-  const auto classes =
-      static_cast<double>(std::ssize(class_rows) - std::ranges::count(class_rows, 0));
-  const double deviation = values.scaling(Scale::zscore).spread;
-  const auto score_of = [&](double truth, double answer) -> double {
-    if (metric_ == "r2") return 1 - std::pow((answer - truth) / deviation, 2);
-    if (answer != truth) return 0;
-    return metric_ == "accuracy"
-               ? 1
-               : values.count() / classes / class_rows[static_cast<size_t>(truth)];
-  };
-  Trial trial{.duplicates = duplicates_};
+Scorer Folds::scorer(Metric metric, const Predictions& predictions) const {
+  return {scoring_for(metric, target_), targets_of(truth_, rows_), predictions};
+}
+
+Trial Folds::score(const Predictions& predictions) const {
+  const Scorer own = scorer(metric_, predictions);
   Moments among_folds;
-  for (const Split& split : splits_) {
-    Moments own;
-    for (const Row row : split.held_out)
-      own.add(
-          trial.row_scores.emplace_back(score_of(truth_[row], answers[trial.row_scores.size()])));
-    among_folds.add(own.mean());
+  for (Range fold; const Split& split : splits_) {
+    fold = {fold.end, fold.end + split.held_out.size()};
+    const double score = own.score([&](size_t r) { return r >= fold.begin && r < fold.end; });
+    if (!std::isnan(score)) among_folds.add(score);
   }
-  const double total = std::reduce(trial.row_scores.begin(), trial.row_scores.end());
-  trial.score = {total / values.count(), among_folds.deviation()};
-  return trial;
+  const double mean = own.score();
+  return {{mean, among_folds.deviation()},
+          as_loss(metric_, mean),
+          jackknife_->pseudo_values(metric_, own)};
 }
 
-Trial Folds::baseline() const {
-  std::vector<double> answers;
+// The probabilities are the same in every fold, or they would rank its rows against the others'.
+Predictions Folds::baseline_predictions() const {
+  Predictions all =
+      workings::baseline_predictions(target_, truth_, splits_.back().train, rows_.size());
+  all.values.clear();
   for (const Split& split : splits_) {
-    Target own = target_;
-    fit_target(own, truth_, split.train, false);
-    answers.insert(answers.end(), split.held_out.size(), own.baseline.value());
+    all.values.resize(all.values.size() + split.held_out.size(),
+                      workings::baseline_predictions(target_, truth_, split.train, 1).values[0]);
   }
-  return score(answers);
+  return all;
 }
 
 Trial Folds::run(const TrainOptions& options, const ProgressListener& listener,
@@ -165,15 +167,19 @@ Trial Folds::run(const TrainOptions& options, const ProgressListener& listener,
     if (f > 0) results[f].pipeline = {};
     tell(1);
   });
-  Predictions all{.probabilities =
-                      Matrix(rows_.size(), results[0].predictions.probabilities.cols())};
-  for (const FoldResult& result : results) {
-    std::ranges::copy(result.predictions.probabilities.view().storage(),
-                      all.probabilities.view().row(all.values.size()));
-    std::ranges::copy(result.predictions.values, std::back_inserter(all.values));
+  Predictions all = joined(results, rows_.size());
+  Decision& decision = results[0].pipeline.decision;
+  if (target_.task == Task::classification) {
+    fit_decision(decision, options, target_, targets_of(truth_, rows_), all);
+    decision.apply(target_, all);
   }
-  Trial trial = score(all.values);
+  require_usage(metric_ != Metric::log_loss || all.probabilities.cols() > 0,
+                tr("this model has no probabilities for the log loss; --calibrate gives it some"));
+  Trial trial = score(all);
+  trial.decision = decision;
+  if (target_.task == Task::regression) trial.out_of_fold = {rows_, all.values};
   trial.metrics = measure(target_, truth_, rows_, all);
+  if (options.metric) trial.metrics.beats_baseline = is_significantly_better(trial, baseline_);
   trial.first_fold = results[0].pipeline;
   for (const FoldResult& result : results) {
     trial.fit_seconds += result.fit_seconds / static_cast<double>(results.size());

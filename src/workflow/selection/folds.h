@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/progress.h"
-#include "pipeline/metrics.h"
+#include "pipeline/significance.h"
 
 // Cross-validation. Each fold has its own preprocessing and its own model, and neither sees the
 // rows that score it.
@@ -15,30 +15,31 @@ struct Estimate {
 // One set of options, tried on every fold.
 struct Trial {
   Estimate score;
-  // What each row adds to the score, in the order of Folds::rows().
-  std::vector<double> row_scores;
-  Rows duplicates;             // the position there of each row's first duplicate, if there are any
-  Metrics metrics;             // of all the folds' rows together
-  double fit_seconds = 0;      // for one fold
-  double predict_seconds = 0;  // for one row
+  double loss = 0;                   // the score, made lower for a better model
+  std::vector<double> block_losses;  // see Jackknife
+  Decision decision;                 // fitted to the out-of-fold predictions, and part of the score
+  HeldOutValues out_of_fold;         // of a regression
+  Metrics metrics;                   // of all the folds' rows together
+  double fit_seconds = 0;            // for one fold
+  double predict_seconds = 0;        // for one row
   Pipeline first_fold;
 };
 
-// A paired test on the rows' scores, at two standard errors. A row and its duplicates count as one
-// observation.
-bool is_significantly_better(const Trial& trial, const Trial& other);
+inline bool is_significantly_better(const Trial& trial, const Trial& other) {
+  return is_significantly_lower(trial.block_losses, other.block_losses);
+}
 
 struct Candidate {
   OptionValues options;  // beyond those that all the candidates share
   Trial trial;
 
-  double score() const { return trial.score.mean; }
+  double loss() const { return trial.loss; }
 };
 
 struct Ranking {
   std::vector<Candidate> candidates;  // the best first
   Trial baseline;
-  std::string metric;  // "accuracy", "r2", or with --class-weight "balanced_accuracy"
+  Metric metric = Metric::accuracy;
 };
 
 // Parses the value of --cv.
@@ -58,26 +59,29 @@ class Folds {
   const Rows& rows() const { return rows_; }       // each fold's own, one fold after another
   size_t row_count() const { return row_count_; }  // with those that only ever train
   // With no candidates yet.
-  Ranking ranking() const { return {{}, baseline(), metric_}; }
+  Ranking ranking() const { return {{}, baseline_, metric_}; }
 
   // The listener is called by one thread at a time, and may cancel by throwing.
   Trial run(const TrainOptions& options, const ProgressListener& listener = {},
             const Pipeline* start = nullptr) const;
   // Always the commonest class, or the mean.
-  Trial baseline() const;
-  // `answers` has a class's index or a value for each of rows().
-  Trial score(const std::vector<double>& answers) const;
+  Predictions baseline_predictions() const;
+  // By any metric, of a prediction for each of rows().
+  Scorer scorer(Metric metric, const Predictions& predictions) const;
 
  private:
+  Trial score(const Predictions& predictions) const;
+
   const Table& table_;
   Target target_;
   std::vector<double> truth_;
   SplitPlan split_;
-  std::string metric_;
+  Metric metric_;
   size_t row_count_ = 0;
   std::vector<Split> splits_;
   Rows rows_;
-  Rows duplicates_;  // as in Trial
+  std::optional<Jackknife> jackknife_;
+  Trial baseline_;
 };
 
 }  // namespace workings

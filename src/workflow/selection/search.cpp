@@ -9,8 +9,8 @@ namespace {
 
 constexpr size_t max_combinations = 10'000;
 // These change what is scored, so their scores could not be compared.
-constexpr auto unsearchable =
-    name_list("target", "task", "holdout", "refit", "one-class", "group", "time");
+constexpr auto unsearchable = name_list("target", "task", "holdout", "refit", "one-class", "group",
+                                        "time", "metric", "positive", "quantile");
 
 void require_searchable(const std::string& name, const OptionValues& given) {
   const OptionGroup group = option_named(name).group;
@@ -55,7 +55,7 @@ std::vector<Candidate> search(const Folds& folds, const std::vector<OptionValues
       tried.push_back({grid[i], folds.run(options, own, start)});
       tried.back().trial.first_fold = {};
     } catch (const Interrupted&) {
-      const auto best = std::ranges::max_element(tried, {}, &Candidate::score);
+      const auto best = std::ranges::min_element(tried, {}, &Candidate::loss);
       if (best != tried.end())
         notes.emplace_back(NoteCode::candidate_skipped,
                            tr("the best of the {0} tried so far is {1}", tried.size(),
@@ -69,7 +69,7 @@ std::vector<Candidate> search(const Folds& folds, const std::vector<OptionValues
                          tr("skipped {0}: {1}", options_line(grid[i]), error.message()));
     }
   }
-  std::ranges::stable_sort(tried, std::greater{}, &Candidate::score);
+  std::ranges::stable_sort(tried, {}, &Candidate::loss);
   return tried;
 }
 

@@ -8,7 +8,7 @@ namespace workings {
 // compressed unless the target is clearly more linear in the raw column. For a linear model the
 // default is the opposite, since people expect a line in their own units. A linear model also
 // extrapolates without limit along each column whose slope is clearly not zero.
-void follow_trends(Schema& schema, const Table& table, const Rows& rows,
-                   std::span<const double> targets, Extrapolation extrapolation);
+void follow_linear_effects(Schema& schema, const Table& table, const Rows& rows,
+                           std::span<const double> targets, Extrapolation extrapolation);
 
 }  // namespace workings

@@ -1,0 +1,99 @@
+#include "prediction_columns.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/strings.h"
+#include "files/records.h"
+
+namespace workings::cli {
+namespace {
+
+// The prediction, and the ends of any interval.
+std::vector<double> values_of(const PredictedBlock& block, size_t row) {
+  if (block.low.empty()) return {block.values[row]};
+  return {block.values[row], block.low[row], block.high[row]};
+}
+
+}  // namespace
+
+std::string PredictionColumns::csv(const PredictedBlock& block, bool is_first, char delimiter,
+                                   bool for_terminal) const {
+  std::string csv;
+  const auto add = [&](const std::string& text) {
+    csv += spreadsheet_field(for_terminal ? printable(text) : text, delimiter);
+    csv += delimiter;
+  };
+  const auto add_number = [&](const std::string& number) { (csv += number) += delimiter; };
+  if (is_first) {
+    for (const std::string& name : header(block)) add(name);
+    csv.back() = '\n';
+  }
+  for (size_t r = 0; r < block.values.size(); ++r) {
+    for (const Column* id : block.ids) add(id->text(r));
+    const std::string prediction = format_prediction(target_, block.values[r]);
+    is_regression() ? add_number(prediction) : add(prediction);
+    if (!block.low.empty()) {
+      for (const double end : {block.low[r], block.high[r]})
+        add_number(format_prediction(target_, end));
+    }
+    for (const float value : extras_of(block, r)) add_number(format_number(value));
+    csv.back() = '\n';
+  }
+  return csv;
+}
+
+void PredictionColumns::add_to(Json& object, const PredictedBlock& block) const {
+  for (const Column* id : block.ids) {
+    for (size_t r = 0; r < block.values.size(); ++r)
+      object["ids"][id->name()].push_back(id->text(r));
+  }
+  for (const double value : block.values) {
+    object["predictions"].push_back(is_regression() ? Json(value)
+                                                    : Json(format_prediction(target_, value)));
+  }
+  for (const double end : block.low) object["low"].push_back(end);
+  for (const double end : block.high) object["high"].push_back(end);
+  if (!is_regression()) object["classes"] = target_.classes;
+  for (size_t r = 0; r < block.values.size() && extras_ != Extras::none; ++r) {
+    Json& row = object[extras_ == Extras::scores ? "scores" : "probabilities"].emplace_back();
+    for (const float value : extras_of(block, r)) row.push_back(as_written(value));
+  }
+}
+
+void PredictionColumns::add_to(XlsxTableWriter& listing, const PredictedBlock& block,
+                               bool is_first) const {
+  if (is_first) {
+    for (const std::string& name : header(block)) listing.add(name);
+    listing.end_row();
+  }
+  for (size_t r = 0; r < block.values.size(); ++r) {
+    for (const Column* id : block.ids) listing.add(id->text(r));
+    if (is_regression()) {
+      for (const double value : values_of(block, r)) listing.add(value);
+    } else {
+      listing.add(format_prediction(target_, block.values[r]));
+    }
+    for (const float value : extras_of(block, r)) listing.add(as_written(value));
+    listing.end_row();
+  }
+}
+
+std::vector<std::string> PredictionColumns::header(const PredictedBlock& block) const {
+  std::vector<std::string> names;
+  for (const Column* id : block.ids) names.push_back(id->name());
+  names.push_back(name_);
+  if (!block.low.empty()) names.insert(names.end(), {"low", "high"});
+  if (extras_ == Extras::none) return names;
+  std::ranges::copy(
+      extras_ == Extras::scores ? score_names(pipeline_, block.scores.cols()) : target_.classes,
+      std::back_inserter(names));
+  return names;
+}
+
+std::span<const float> PredictionColumns::extras_of(const Predictions& block, size_t row) const {
+  if (extras_ == Extras::none) return {};
+  const ConstView values = (extras_ == Extras::scores ? block.scores : block.probabilities).view();
+  return {values.row(row), values.cols};
+}
+
+}  // namespace workings::cli

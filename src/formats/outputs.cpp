@@ -1,0 +1,87 @@
+#include "formats/outputs.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "formats/families/trees.h"
+
+namespace workings {
+namespace {
+
+Json write_decision(const Decision& decision) {
+  Json json;
+  if (const auto& own = decision.calibration)
+    json["calibration"] = {
+        {"slope", own->slope}, {"bias", own->bias}, {"smoothing", own->smoothing}};
+  if (decision.threshold) json["threshold"] = *decision.threshold;
+  if (!decision.priors.empty()) json["priors"] = decision.priors;
+  return json;
+}
+
+Decision read_decision(const JsonReader& node, const Pipeline& pipeline) {
+  node.allow_only({"calibration", "threshold", "priors"});
+  const Target& target = pipeline.schema.target;
+  const bool has_probabilities = pipeline.model.gives_probabilities();
+  Decision decision;
+  if (const auto own = node.find("calibration")) {
+    own->allow_only({"slope", "bias", "smoothing"});
+    decision.calibration = {(*own)["slope"].number(), (*own)["bias"].number(),
+                            (*own)["smoothing"].number()};
+    if (has_probabilities && decision.calibration->smoothing <= 0)
+      throw own->fault(tr("{0} must be more than 0", "smoothing"));
+  }
+  if (const auto threshold = node.find("threshold")) decision.threshold = threshold->number();
+  if (const auto priors = node.find("priors")) {
+    decision.priors = priors->numbers();
+    require_count(*priors, target.classes.size(), decision.priors.size());
+    if (std::ranges::any_of(decision.priors, [](double prior) { return prior <= 0; }))
+      throw priors->fault(tr("{0} must be more than 0", "priors"));
+  }
+  const bool can_be_calibrated = pipeline.model.score_traits().class_pairs.size() <= 1;
+  if (target.task != Task::classification || (decision.threshold && target.classes.size() != 2) ||
+      !(has_probabilities || (decision.calibration && can_be_calibrated)))
+    throw node.fault(tr("this does not suit the model"));
+  return decision;
+}
+
+Json write_intervals(const Intervals& intervals, Tensors* store) {
+  Json json{{"rows", intervals.rows},
+            {"scores", put_tensor(store, "interval_scores",
+                                  TensorOf<double>{{intervals.scores.size()}, intervals.scores})}};
+  // It is small, and written in place so that its tensors' names cannot clash with the model's.
+  if (intervals.error_model) write_weights(*intervals.error_model, json["error_model"], nullptr);
+  return json;
+}
+
+Intervals read_intervals(const JsonReader& node, const Tensors& store, const Schema& schema) {
+  node.allow_only({"rows", "scores", "error_model"});
+  Intervals intervals{.rows = node["rows"].count(),
+                      .scores = get_tensor<double>(store, node["scores"], 1).values};
+  if (schema.target.task != Task::regression || intervals.rows < intervals.scores.size() ||
+      intervals.rows > UINT32_MAX)
+    throw node.fault(tr("this does not suit the model"));
+  const auto trees = node.find("error_model");
+  if (!trees) return intervals;
+  const Pipeline own = read_weights(TreeFamily{}, kind_named("boost"), *trees, {});
+  const auto& model = own.model.get<TreeEnsemble>();
+  check_schema(model, own.schema, *trees);
+  if (model.gives_probabilities() || (model.inputs() != 1 && model.inputs() != 1 + schema.width()))
+    throw trees->fault(tr("this does not suit the model"));
+  intervals.error_model = std::make_shared<TreeEnsemble>(model);
+  return intervals;
+}
+
+}  // namespace
+
+void write_outputs(const Pipeline& pipeline, Json& schema, Tensors* store) {
+  if (!pipeline.decision.is_plain()) schema["decision"] = write_decision(pipeline.decision);
+  if (pipeline.intervals) schema["intervals"] = write_intervals(*pipeline.intervals, store);
+}
+
+void read_outputs(const JsonReader& schema, const Tensors& store, Pipeline& pipeline) {
+  if (const auto node = schema.find("decision")) pipeline.decision = read_decision(*node, pipeline);
+  if (const auto node = schema.find("intervals"))
+    pipeline.intervals = read_intervals(*node, store, pipeline.schema);
+}
+
+}  // namespace workings
