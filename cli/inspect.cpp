@@ -123,6 +123,23 @@ void inspect_data(const Table& table, Console& console) {
   console.print(facts_text(facts, console) + '\n' + text_table(grid, "rllrl"));
 }
 
+// The steps that follow the model's own output.
+Facts output_facts(const Pipeline& pipeline) {
+  const Target& target = pipeline.schema.target;
+  Facts facts;
+  if (const auto& trend = target.trend) {
+    const Text time = quote(pipeline.schema.inputs[trend->input].name);
+    facts.emplace_back(tr("Trend"), trend->slope > 0   ? tr("forecasts rise with {0}", time)
+                                    : trend->slope < 0 ? tr("forecasts fall with {0}", time)
+                                                       : tr("forecasts stay at the latest level"));
+  }
+  if (const auto threshold = pipeline.decision.threshold) {
+    facts.emplace_back(tr("Threshold"), tr("{0} from a probability of {1}",
+                                           quote(target.classes[target.positive]), *threshold));
+  }
+  return facts;
+}
+
 void inspect_model(const Pipeline& pipeline, Console& console) {
   const Schema& schema = pipeline.schema;
   if (console.json) {
@@ -136,6 +153,7 @@ void inspect_model(const Pipeline& pipeline, Console& console) {
   Facts facts{{tr("Model"), describe_model(pipeline)},
               {tr("Target"), describe_target(schema.target)},
               {tr("Inputs"), describe_inputs(schema)}};
+  std::ranges::copy(output_facts(pipeline), std::back_inserter(facts));
   if (const auto& record = pipeline.training) {
     std::vector<std::string> options;
     for (const auto& [name, value] : record->options) {

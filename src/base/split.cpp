@@ -11,9 +11,19 @@ class RowGroups {
  public:
   RowGroups(const Rows& rows, const RowLabels& labels, Random& random)
       : rows_(rows), firsts_(first_of_groups(rows, labels.groups)), sizes_(rows.size()) {
+    // A group counts as its rarest class, so that every side gets its share of a rare event.
+    std::vector<double> classes(rows.size());
+    std::map<double, size_t> counts;
+    for (Row i = 0; labels.task == Task::classification && i < rows.size(); ++i) {
+      classes[i] = labels.targets[rows[i]];
+      if (!labels.groups.empty()) ++counts[classes[i]];
+    }
     for (Row i = 0; i < rows.size(); ++i) {
-      if (sizes_[firsts_[i]]++ == 0)
-        by_class[labels.task == Task::classification ? labels.targets[rows[i]] : 0].push_back(i);
+      double& own = classes[firsts_[i]];
+      if (sizes_[firsts_[i]]++ > 0 && counts[classes[i]] < counts[own]) own = classes[i];
+    }
+    for (Row i = 0; i < rows.size(); ++i) {
+      if (firsts_[i] == i) by_class[classes[i]].push_back(i);
     }
     for (auto& [target, groups] : by_class) random.shuffle(std::span(groups));
   }

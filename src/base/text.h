@@ -71,6 +71,7 @@ enum class NoteCode {
   rows_skipped,
   duplicates,
   split,
+  time_effects,
   leak,
   not_converged,
   training,
@@ -81,8 +82,9 @@ enum class NoteCode {
 };
 constexpr auto names_of(NoteCode) {
   return name_list("reading", "target", "column_type", "column_left_out", "outliers", "categories",
-                   "out_of_range", "rows_skipped", "duplicates", "split", "leak", "not_converged",
-                   "training", "scoring", "candidate_skipped", "reproducibility", "output");
+                   "out_of_range", "rows_skipped", "duplicates", "split", "time_effects", "leak",
+                   "not_converged", "training", "scoring", "candidate_skipped", "reproducibility",
+                   "output");
 }
 
 // Something that the user should know about a result, and that is not an error.

@@ -142,7 +142,8 @@ TrainingSet make_training_set(const ArrayData& data, const TrainingSetOptions& o
   if (options.needs.task == Task::clustering) task = Task::clustering;
   SchemaFitter fitter(data, options);
   TrainingSet set{.schema = fixed != nullptr ? *fixed : fitter.choose(notes),
-                  .truth = {data.targets.data(), data.targets.data() + data.targets.size()}};
+                  .truth = {data.targets.data(), data.targets.data() + data.targets.size()},
+                  .given_weights = {data.weights.begin(), data.weights.end()}};
   Schema& schema = set.schema;
   if (fixed == nullptr) {
     schema.target = {data.target_name, task, data.classes};

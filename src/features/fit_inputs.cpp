@@ -81,15 +81,14 @@ struct TransformFitter {
   }
 };
 
-void add_trend(Schema& schema, const Table& table, size_t input, const FittingRows& fitting,
+void add_trend(Schema& schema, const Table& table, const std::optional<Trend>& trend,
                const InputNeeds& needs, Notes& notes) {
-  const std::optional<Trend> trend = find_trend(schema, table, input, fitting, needs.link);
   // A linear model follows a steady trend by itself.
   if (!trend || (trend->slope != 0 && needs.extrapolation == Extrapolation::linear)) return;
   schema.target.trend = trend;
-  const Text title = table.title(table.require(schema.inputs[input].name));
+  const Text title = table.title(table.require(schema.inputs[trend->input].name));
   notes.emplace_back(
-      NoteCode::target,
+      NoteCode::time_effects,
       trend->slope > 0
           ? tr("the target rises steadily with {0}, and forecasts follow that trend", title)
       : trend->slope < 0
@@ -108,18 +107,23 @@ void fit_time_effects(Schema& schema, const Table& table, const FittingRows& fit
     InputColumn& input = schema.inputs[i];
     NumericTransform* days = numeric_of(input.transform);
     if (days == nullptr || !days->range || (!input.dates && columns[i] != time)) continue;
+    LevelOverTime level;
     if (fitting.classes == 0 && !options.textbook && !schema.target.trend &&
         (!has_time || columns[i] == time))
-      add_trend(schema, table, i, fitting, needs, notes);
-    // The model's last wiggle is no guide to the future.
-    if (needs.extrapolation == Extrapolation::clip && days->clip != Bounds{})
-      days->clip = *days->range;
+      level = study_level(schema, table, i, fitting, needs.link);
+    add_trend(schema, table, level.trend, needs, notes);
+    // The model's last wiggle is no guide to the future. And a time with no effect of its own would
+    // stand in for the inputs that happened to move with it.
+    if (needs.extrapolation == Extrapolation::clip && days->clip != Bounds{}) {
+      const bool is_ignored = level.is_constant && has_time && columns.size() > 1;
+      days->clip = is_ignored ? Bounds{days->fill, days->fill} : *days->range;
+    }
     if (!input.dates) continue;
     Seasons seasons = find_seasons(schema, table, i, fitting);
     if (needs.raw) seasons.special_days.clear();  // a tree can single a day out by itself
     if (seasons.cycles.empty()) continue;
     input.transform = CalendarFeatures(*days, seasons, needs.raw);
-    notes.emplace_back(NoteCode::column_type,
+    notes.emplace_back(NoteCode::time_effects,
                        tr("{0} also gives calendar features: {1}", table.title(columns[i]),
                           describe_seasons(seasons)));
   }

@@ -58,7 +58,7 @@ struct InputNeeds {
 
 // The rows that transforms are fitted on. They see no other row's target.
 struct FittingRows {
-  const Rows& rows;
+  Rows rows;
   RowLabels labels;    // the targets are unscaled, and empty if there are none
   size_t classes = 0;  // 0 for regression
   uint64_t seed = 0;

@@ -23,7 +23,6 @@ std::vector<size_t> commonest_classes(const FittingRows& fitting, size_t most) {
 }
 
 // The folds, followed by a split that trains on all the rows and holds out the rest of the table.
-// Under a split in time, no fold holds out the earliest rows, whose features stay 0.
 std::vector<Split> encoding_splits(const FittingRows& fitting, size_t table_rows, size_t folds) {
   std::vector<Split> splits;
   Rows others = all_rows(table_rows);
@@ -31,6 +30,15 @@ std::vector<Split> encoding_splits(const FittingRows& fitting, size_t table_rows
     const auto count = static_cast<double>(folds);
     splits = k_fold_splits(fitting.rows, fitting.labels, folds,
                            Random(fitting.seed, Stream::encodings), count / (count + 1));
+    if (!fitting.labels.times.empty()) {
+      // The earliest rows have none before them, so they are split at random.
+      const RowLabels at_any_time{fitting.labels.targets, fitting.labels.task,
+                                  fitting.labels.groups};
+      const Rows earliest = splits.empty() ? fitting.rows : splits[0].train;
+      std::ranges::move(
+          k_fold_splits(earliest, at_any_time, folds, Random(fitting.seed, Stream::encodings)),
+          std::back_inserter(splits));
+    }
     std::erase_if(others, [&](Row row) { return std::ranges::binary_search(fitting.rows, row); });
   }
   splits.push_back({fitting.rows, others});

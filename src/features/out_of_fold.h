@@ -8,7 +8,8 @@
 // The transforms that learn from the target. If a training row's features came from its own target,
 // the model would trust them more than they deserve on new rows. So each training row gets its
 // features from a transform that was fitted on the other folds, or under a split in time on earlier
-// rows. All other rows get theirs from the saved transform, which was fitted on every training row.
+// rows where there are any. All other rows get theirs from the saved transform, which was fitted on
+// every training row.
 namespace workings {
 
 // See transform.h.

@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "base/strings.h"
 #include "features/duplicates.h"
 #include "features/identifiers.h"
 #include "features/left_out.h"
@@ -39,6 +40,14 @@ std::optional<Identifier> as_group(const Table& table, size_t c) {
       values > 50 || (are_people && values >= 10) || (values >= 25 && values * values >= rows);
   if (!are_many || 20 * (rows - values) < rows) return std::nullopt;
   return Identifier{c, values, are_people};
+}
+
+// Years, and dates such as 20240131, are read as numbers, so only the name shows what they are.
+bool holds_dates(const Column& column) {
+  static constexpr auto names = name_list("year", "date", "年", "年份", "日期");
+  if (column.has_dates()) return !column.first_invalid_row(CellKind::date);
+  return std::ranges::count(names, ascii_lowercase(column.name())) > 0 &&
+         !column.is_categorical() && !column.first_invalid_row(CellKind::number);
 }
 
 // How many times the dates turn against their main direction, down the file.
@@ -80,8 +89,9 @@ class SplitPlanner {
     for (size_t c = 0; may_split_in_time && c < table_.columns.size(); ++c) {
       const std::vector<double> dates = usable_dates(c);
       if (dates.empty()) continue;
-      if (is_in_order(dates, identifier)) return split_in_time(c, notes);
-      if (plan.unordered_dates.empty()) plan.unordered_dates = name_of_column(c);
+      if (is_in_order(dates, identifier)) return split_in_time(c, identifier, notes);
+      if (plan.unordered_dates.empty() && table_.columns[c].has_dates())
+        plan.unordered_dates = name_of_column(c);
     }
     if (!identifier) return plan;
     notes.emplace_back(
@@ -128,8 +138,7 @@ class SplitPlanner {
   // In the file's order. Empty unless the column has enough dates to split the rows by.
   std::vector<double> usable_dates(size_t c) const {
     const Column& column = table_.columns[c];
-    if (is_reserved(c) || !column.has_dates() || column.first_invalid_row(CellKind::date) ||
-        10 * column.count_missing() > table_.rows)
+    if (is_reserved(c) || !holds_dates(column) || 10 * column.count_missing() > table_.rows)
       return {};
     std::vector<double> dates = column.numbers();
     std::erase_if(dates, [](double date) { return std::isnan(date); });
@@ -146,12 +155,19 @@ class SplitPlanner {
     return 50 * reversals <= dates.size() && (!group || 2 * reversals < group->values);
   }
 
-  SplitPlan split_in_time(size_t c, Notes& notes) const {
+  SplitPlan split_in_time(size_t c, std::optional<Identifier> group, Notes& notes) const {
     notes.emplace_back(
         NoteCode::split,
         tr("the rows are in the order of {0}, so they are split in time: every score is of rows "
            "later than those trained on (--time none splits at random)",
            table_.title(c)));
+    if (group) {
+      notes.emplace_back(NoteCode::split,
+                         tr("the same values of {0} occur early and late, so the score holds for "
+                            "those that the model has seen. To score it on new ones, name that "
+                            "column in --group",
+                            table_.title(group->column)));
+    }
     return {SplitKind::time, name_of_column(c)};
   }
 

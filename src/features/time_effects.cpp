@@ -13,6 +13,32 @@ namespace {
 constexpr double days_a_year = 365;
 constexpr size_t periods = 8;  // into which the rows are cut, to see whether a trend is steady
 
+struct Line {
+  double slope;
+  double r2;
+};
+
+Line fit_line(std::span<const double> xs, std::span<const double> ys) {
+  const Moments x = Moments::of(xs);
+  const Moments y = Moments::of(ys);
+  double covariance = 0;
+  for (size_t i = 0; i < xs.size(); ++i)
+    covariance += (xs[i] - x.mean()) * (ys[i] - y.mean()) / x.count();
+  return {covariance / std::pow(x.deviation(), 2),
+          std::pow(covariance / (x.deviation() * y.deviation()), 2)};
+}
+
+std::vector<size_t> quantile_bins(const std::vector<double>& values, size_t bins) {
+  std::vector<double> sorted = values;
+  std::ranges::sort(sorted);
+  std::vector<size_t> levels;
+  for (const double value : values) {
+    const size_t rank = std::ranges::lower_bound(sorted, value) - sorted.begin();
+    levels.push_back(rank * bins / values.size());
+  }
+  return levels;
+}
+
 // An additive model's terms: a line in time, then some cycles, then the other inputs.
 class TimeStudy {
  public:
@@ -31,14 +57,12 @@ class TimeStudy {
     times = column.numbers(rows);
     if (rows.empty()) return;
     terms.push_back(term_for(schema.inputs[input], column, rows));
-    // With many columns for its rows, the model would explain any target away.
-    size_t parameters = 0;
     for (size_t i = 0; i < columns.size(); ++i) {
-      const size_t own = std::max<size_t>(1, schema.level_count(i));
-      if (i == input || 5 * (parameters + own) > rows.size()) continue;
-      parameters += own;
+      if (i == input || !take_parameters(std::max<size_t>(1, schema.level_count(i)))) continue;
       terms.push_back(term_for(schema.inputs[i], table.columns[columns[i]], rows));
       terms.back().compresses = !terms.back().compressed.empty();
+      // A year or a serial number is the time again, and would take a part of its slope.
+      if (correlation_with_time(terms.back()) > 0.99) terms.pop_back();
     }
   }
 
@@ -58,26 +82,37 @@ class TimeStudy {
     }
   }
 
+  // Lets the other numeric inputs have curved effects, which would else pass for moves of the
+  // level.
+  void add_curves() {
+    const size_t bins = std::clamp<size_t>(rows.size() / 12, 2, 32);
+    for (size_t t = 1, count = terms.size(); t < count; ++t) {
+      // The curve of an input that goes with the time would be the level itself.
+      if (!terms[t].raw.empty() && !(correlation_with_time(terms[t]) > 0.9) &&
+          take_parameters(bins))
+        terms.push_back({.levels = quantile_bins(terms[t].raw, bins)});
+    }
+  }
+
   Rows rows;  // by time
   std::vector<double> times;
   std::vector<AdditiveTerm> terms;
   std::vector<Cycle> cycles;
-};
 
-struct Line {
-  double slope;
-  double r2;
-};
+ private:
+  double correlation_with_time(const AdditiveTerm& term) const {
+    return term.raw.empty() ? 0 : std::sqrt(fit_line(times, term.raw).r2);
+  }
 
-Line fit_line(std::span<const double> xs, std::span<const double> ys) {
-  const Moments x = Moments::of(xs);
-  const Moments y = Moments::of(ys);
-  double covariance = 0;
-  for (size_t i = 0; i < xs.size(); ++i)
-    covariance += (xs[i] - x.mean()) * (ys[i] - y.mean()) / x.count();
-  return {covariance / std::pow(x.deviation(), 2),
-          std::pow(covariance / (x.deviation() * y.deviation()), 2)};
-}
+  // With many parameters for its rows, the model would explain any target away.
+  bool take_parameters(size_t count) {
+    if (5 * (parameters_ + count) > rows.size()) return false;
+    parameters_ += count;
+    return true;
+  }
+
+  size_t parameters_ = 0;
+};
 
 std::vector<double> period_means(std::span<const double> values) {
   std::vector<double> means;
@@ -142,8 +177,8 @@ Seasons find_seasons(const Schema& schema, const Table& table, size_t input,
   return {{found.begin(), found.end()}, {special.begin(), special.end()}};
 }
 
-std::optional<Trend> find_trend(const Schema& schema, const Table& table, size_t input,
-                                const FittingRows& fitting, Link link) {
+LevelOverTime study_level(const Schema& schema, const Table& table, size_t input,
+                          const FittingRows& fitting, Link link) {
   constexpr size_t min_times = 5;
   // A single step up reaches an R² of 0.76 at most.
   constexpr double min_r2 = 0.8;
@@ -152,13 +187,20 @@ std::optional<Trend> find_trend(const Schema& schema, const Table& table, size_t
   TimeStudy study(schema, table, input, fitting);
   if (study.rows.size() < 2 * periods ||
       std::set(study.times.begin(), study.times.end()).size() < min_times)
-    return std::nullopt;
-  // In less than two years, seasons cannot be told from a trend.
-  if (schema.inputs[input].dates) study.add_cycles(two_years);
+    return {};
+  study.add_curves();
+  // Seasons can be told from a trend once a month has come round again.
+  if (schema.inputs[input].dates) study.add_cycles(days_a_year + 30);
   std::vector<double> values;
   for (const Row row : study.rows) values.push_back(fitting.labels.targets[row]);
   const Scaling scaling = Moments::of(values).scaling(Scale::zscore);
   const AdditiveModel model(study.terms, values);
+  // In less than two years, the slope rests on the months that came round again.
+  bool has_slope = model.has_clear_slope(study.terms[0]);
+  if (std::ranges::count(study.cycles, Cycle::month) > 0 && study.span() < two_years) {
+    std::vector<AdditiveTerm> others(study.terms.begin() + 1, study.terms.end());
+    has_slope = model.is_clearly_better_than({others, values});
+  }
   for (size_t r = 0; r < values.size(); ++r)
     values[r] = scaling.undo(study.terms[0].fitted[r] + model.residuals()[r]);
 
@@ -167,22 +209,22 @@ std::optional<Trend> find_trend(const Schema& schema, const Table& table, size_t
   std::vector<double> levels = period_means(values);
   const double explained =
       std::pow(Moments::of(levels).deviation() / Moments::of(values).deviation(), 2);
+  // What the additive model misses of the other inputs, such as interactions, shows as small moves.
+  const bool is_large = Moments::of(levels).deviation() > 0.1 * scaling.spread;
   for (double& level : levels)
     level = link == Link::log ? std::log(level / scaling.centre) : level - scaling.centre;
-  if (!std::ranges::all_of(levels, [](double level) { return std::isfinite(level); }))
-    return std::nullopt;
+  if (!std::ranges::all_of(levels, [](double level) { return std::isfinite(level); })) return {};
   const Line whole = fit_line(times, levels);
   const Line recent =
       fit_line(std::span(times).last(periods / 2), std::span(levels).last(periods / 2));
-  const bool is_steady = model.has_clear_slope(study.terms[0]) && whole.r2 >= min_r2 &&
-                         recent.slope / whole.slope > 0.25;
+  const bool is_steady = has_slope && whole.r2 >= min_r2 && recent.slope / whole.slope > 0.25;
   // Between one and two years, the level would swallow the seasons that the model is to learn.
   const bool has_own_level =
       !schema.inputs[input].dates || study.span() < days_a_year || study.span() >= two_years;
-  const bool wanders = !fitting.labels.times.empty() && has_own_level &&
-                       static_cast<double>(values.size() - 2 * periods) * explained >
-                           min_chi_squared * (1 - explained);
-  if (!is_steady && !wanders) return std::nullopt;
+  const bool moves = is_large && static_cast<double>(values.size() - 2 * periods) * explained >
+                                     min_chi_squared * (1 - explained);
+  const bool wanders = !fitting.labels.times.empty() && has_own_level && moves;
+  if (!is_steady && !wanders) return {.is_constant = !moves};
 
   Trend trend{.input = input, .slope = is_steady ? whole.slope : 0};
   for (size_t period = 0; period < periods; ++period) {
@@ -190,7 +232,7 @@ std::optional<Trend> find_trend(const Schema& schema, const Table& table, size_t
     trend.times.push_back(times[period]);
     trend.levels.push_back(levels[period]);
   }
-  return trend;
+  return {trend};
 }
 
 }  // namespace workings

@@ -98,6 +98,7 @@ Target adopt_target(Target target, const Column& column) {
   return target;
 }
 
+// Held-out rows are checked too, so that an error does not depend on the seed.
 std::vector<double> read_weights(const Table& table, size_t column, const Rows& rows) {
   table.require_numeric(column, tr("Correct the cell"));
   std::vector<double> weights(table.rows);
@@ -118,16 +119,10 @@ void balance_classes(const TrainingSet& set, std::vector<double>& weights) {
   }
 }
 
-void fit_weights(const Table& table, std::optional<size_t> column, bool balanced,
-                 TrainingSet& set) {
-  if (!column && !balanced) return;
-  const Rows& rows = set.rows.train;
-  // Held-out rows are checked too, so that an error does not depend on the seed.
-  if (column) read_weights(table, *column, set.rows.held_out);
-  std::vector<double> weights =
-      column ? read_weights(table, *column, rows) : std::vector<double>(table.rows, 1);
-  if (std::ranges::none_of(rows, [&](Row row) { return weights[row] > 0; }))
-    throw error_at({table.file}, tr("every training row has a weight of 0"));
+void fit_weights(bool balanced, TrainingSet& set) {
+  if (set.given_weights.empty() && !balanced) return;
+  std::vector<double> weights = set.given_weights;
+  weights.resize(set.truth.size(), 1);
   set.examples.mean_weight = set.take_weights(weights);
   if (!balanced) return;
   balance_classes(set, weights);
@@ -209,7 +204,11 @@ void split_and_encode(TrainingSet& set, const Table& table, const TrainingSetOpt
   set.rows = fold != nullptr ? *fold
                              : split_rows(labelled, set.labels(), options.holdout,
                                           Random(options.seed, Stream::holdout));
+  if (columns.weight)
+    set.given_weights = read_weights(table, table.require(*columns.weight), labelled);
   const FittingRows fitting = set.fitting_rows(options.needs, options.seed);
+  if (columns.weight && fitting.rows.empty())
+    throw error_at({table.file}, tr("every training row has a weight of 0"));
   if (!fixed) {
     ColumnOptions settled = columns;
     set.split.settle(settled);
@@ -257,14 +256,13 @@ TrainingSet without_target(const Table& table, const TrainingSetOptions& options
     notes.emplace_back(
         NoteCode::target,
         tr("k-means has no target; --target keeps a column out, and compares with it"));
-  std::optional<size_t> weight_column;
-  if (columns.weight) weight_column = reserved.emplace_back(table.require(*columns.weight));
+  if (columns.weight) reserved.push_back(table.require(*columns.weight));
   TrainingSet set{.truth = std::vector<double>(table.rows, 1)};
   choose_columns(set, table, reserved, options, fixed, {}, notes);
   set.schema.target = std::move(target);
   split_and_encode(set, table, options, all_rows(table.rows), fixed != nullptr, nullptr, notes);
   set.examples.targets = set.truth;
-  fit_weights(table, weight_column, false, set);
+  fit_weights(false, set);
   return set;
 }
 
@@ -282,12 +280,10 @@ TrainingSet make_training_set(const Table& table, const TrainingSetOptions& opti
   if (is_dropped(table, options.columns, column)) {
     throw UsageError(tr("{0} cannot name the target", "--drop"));
   }
-  std::optional<size_t> weight_column;
   std::vector<size_t> reserved{column};
-  if (options.columns.weight) {
-    weight_column = reserved.emplace_back(table.require(*options.columns.weight));
-    if (weight_column == column) throw UsageError(tr("{0} cannot name the target", "--weight"));
-  }
+  if (options.columns.weight &&
+      reserved.emplace_back(table.require(*options.columns.weight)) == column)
+    throw UsageError(tr("{0} cannot name the target", "--weight"));
 
   Target target = fixed == nullptr ? describe_target(table, column,
                                                      task_for(table, column, options, notes), notes)
@@ -323,14 +319,15 @@ TrainingSet make_training_set(const Table& table, const TrainingSetOptions& opti
   }
   set.scale_targets(targets.labelled, options.needs,
                     [&](Row row) { return table.place(row, column); });
-  fit_weights(table, weight_column, options.balance_classes && target.task != Task::regression,
-              set);
+  fit_weights(options.balance_classes && target.task != Task::regression, set);
   return set;
 }
 
 FittingRows TrainingSet::fitting_rows(const InputNeeds& needs, uint64_t seed) const {
   static const std::vector<double> none;
-  return {rows.train,
+  Rows counted = rows.train;
+  std::erase_if(counted, [&](Row row) { return given_weight(row) == 0; });
+  return {std::move(counted),
           {needs.has_target() ? truth : none, examples.task, examples.groups, examples.times},
           examples.classes,
           seed};

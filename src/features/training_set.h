@@ -14,9 +14,13 @@ struct TrainingSet {
   std::optional<ImageShape> image;  // if the model needs one
   Split rows;
   SplitPlan split;
+  // The user's own weights, with no scaling or balancing. Empty if there are none.
+  std::vector<double> given_weights;
 
+  double given_weight(Row row) const { return given_weights.empty() ? 1 : given_weights[row]; }
   RowLabels labels() const { return {truth, examples.task, examples.groups, examples.times}; }
 
+  // The training rows, but for those of weight 0.
   FittingRows fitting_rows(const InputNeeds& needs, uint64_t seed) const;
 
   // Fits the target's scaling and bounds to the training rows.

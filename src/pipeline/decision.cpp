@@ -17,17 +17,21 @@ struct FittedCalibration {
 // and 1, so that the slope stays finite where the model makes no mistakes.
 class CalibrationLoss {
  public:
-  CalibrationLoss(const std::vector<double>& truth, const Predictions& predictions, size_t classes,
-                  double smoothing)
+  CalibrationLoss(const HeldOut& held_out, size_t classes, double smoothing)
       : classes_(classes), smoothing_(smoothing) {
     constexpr size_t max_cells = 40'000;
-    const Rows rows =
-        spaced_rows(all_rows(truth.size()), std::max<size_t>(500, max_cells / classes));
+    const auto& [truth, weights, predictions] = held_out;
+    Rows rows = all_rows(truth.size());
+    std::erase_if(rows, [&](Row r) { return weights[r] == 0; });
+    rows = spaced_rows(rows, std::max<size_t>(500, max_cells / classes));
+    double total = 0;
+    for (const Row r : rows) total += weights[r];
     z_.resize(rows.size() * classes);
     for (const Row r : rows) {
       Calibration{.smoothing = smoothing}.logits(predictions, r,
                                                  {&z_[labels_.size() * classes], classes});
       labels_.push_back(static_cast<size_t>(truth[r]));
+      shares_.push_back(weights[r] / total);
     }
   }
 
@@ -46,15 +50,15 @@ class CalibrationLoss {
       for (size_t c = 0; c < classes_; ++c) logits[c] = slope * z[c] + (c == 1 ? point[1] : 0);
       softmax(logits, probabilities);
       const size_t top = std::ranges::max_element(logits) - logits.begin();
-      loss += logits[top] - std::log(probabilities[top]);
+      loss += shares_[r] * (logits[top] - std::log(probabilities[top]));
       for (size_t c = 0; c < classes_; ++c) {
         const double y = c == labels_[r] ? 1 - doubt : doubt / static_cast<double>(classes_ - 1);
-        loss -= y * logits[c];
-        gradient[0] += (probabilities[c] - y) * slope * z[c] / rows();
-        if (c == 1 && classes_ == 2) gradient[1] += (probabilities[c] - y) / rows();
+        loss -= shares_[r] * y * logits[c];
+        gradient[0] += (probabilities[c] - y) * slope * z[c] * shares_[r];
+        if (c == 1 && classes_ == 2) gradient[1] += (probabilities[c] - y) * shares_[r];
       }
     }
-    return loss / rows();
+    return loss;
   }
 
   FittedCalibration minimize(bool are_scores) const {
@@ -72,20 +76,19 @@ class CalibrationLoss {
   double smoothing_;
   std::vector<double> z_;
   std::vector<size_t> labels_;
+  std::vector<double> shares_;  // of the total weight
 };
 
 // Empty if the model's own probabilities are about as good.
-std::optional<Calibration> fit_calibration(const std::vector<double>& truth,
-                                           const Predictions& predictions, size_t classes) {
-  if (predictions.probabilities.cols() == 0)
-    return CalibrationLoss(truth, predictions, classes, 0).minimize(true).calibration;
+std::optional<Calibration> fit_calibration(const HeldOut& held_out, size_t classes) {
+  if (held_out.predictions.probabilities.cols() == 0)
+    return CalibrationLoss(held_out, classes, 0).minimize(true).calibration;
   FittedCalibration best;
   for (const double smoothing : {1e-6, 1e-4, 1e-3, 1e-2, 5e-2}) {
-    const FittedCalibration own =
-        CalibrationLoss(truth, predictions, classes, smoothing).minimize(false);
+    const FittedCalibration own = CalibrationLoss(held_out, classes, smoothing).minimize(false);
     if (own.loss < best.loss) best = own;
   }
-  const CalibrationLoss plain(truth, predictions, classes, 1e-15);
+  const CalibrationLoss plain(held_out, classes, 1e-15);
   Lbfgs::Vector unused(2);
   constexpr double parameters = 3;  // Akaike's criterion charges 1 for each
   if (plain.rows() * (plain({0, 0}, unused) - best.loss) <= parameters) return std::nullopt;
@@ -93,26 +96,30 @@ std::optional<Calibration> fit_calibration(const std::vector<double>& truth,
 }
 
 // Tries the gap between each two neighbouring probabilities.
-double best_threshold(Metric metric, size_t positive, const std::vector<double>& truth,
-                      const Matrix& probabilities) {
+double best_threshold(Metric metric, size_t positive, const HeldOut& held_out) {
+  const auto& [truth, weights, predictions] = held_out;
+  const Matrix& probabilities = predictions.probabilities;
   Rows order = all_rows(truth.size());
   std::ranges::sort(order, std::greater{}, [&](Row r) { return probabilities(r, positive); });
-  const auto rows = static_cast<double>(truth.size());
-  const auto positives =
-      static_cast<double>(std::ranges::count(truth, static_cast<double>(positive)));
+  double positives = 0;
+  double negatives = 0;
+  for (const Row r : order)
+    (truth[r] == static_cast<double>(positive) ? positives : negatives) += weights[r];
   const auto score = [&](double found, double false_alarms) {
     if (metric == Metric::f1) return 2 * found / (positives + found + false_alarms);
     if (metric == Metric::accuracy) return found - false_alarms;
-    return found / positives - false_alarms / (rows - positives);
+    return found / positives - false_alarms / negatives;
   };
   double best = std::midpoint(1.0, static_cast<double>(probabilities(order[0], positive)));
   double best_score = 0;
   double found = 0;
+  double false_alarms = 0;
   for (size_t at = 0; at < order.size(); ++at) {
-    found += truth[order[at]] == static_cast<double>(positive) ? 1 : 0;
+    (truth[order[at]] == static_cast<double>(positive) ? found : false_alarms) +=
+        weights[order[at]];
     const double own = probabilities(order[at], positive);
     const double next = at + 1 < order.size() ? probabilities(order[at + 1], positive) : 0;
-    const double own_score = score(found, static_cast<double>(at + 1) - found);
+    const double own_score = score(found, false_alarms);
     if (next == own || !(own_score > best_score)) continue;
     best_score = own_score;
     best = std::midpoint(own, next);
@@ -165,12 +172,12 @@ Decision decision_for(const TrainOptions& options, const TrainingSet& set, const
     decision.threshold = std::get<double>(*options.threshold);
   const bool has_probabilities = model.gives_probabilities() || options.calibrate;
   if (!options.class_weight || options.columns.textbook || !has_probabilities) return decision;
-  // Weights that balance the classes are no part of the priors.
-  const bool counts_weights = options.traits().learns_probabilities;
+  // The priors must count the rows as the probabilities did.
+  const bool counts_weights = options.traits().learns_probabilities || options.calibrate;
   decision.priors.resize(set.examples.classes);
   double total = 0;
   for (const Row row : set.rows.train) {
-    const double weight = counts_weights ? set.examples.weight(row) : 1;
+    const double weight = counts_weights ? set.given_weight(row) : 1;
     decision.priors[static_cast<size_t>(set.truth[row])] += weight;
     total += weight;
   }
@@ -180,14 +187,16 @@ Decision decision_for(const TrainOptions& options, const TrainingSet& set, const
 }
 
 void fit_decision(Decision& decision, const TrainOptions& options, const Target& target,
-                  const std::vector<double>& truth, const Predictions& predictions) {
+                  const HeldOut& held_out) {
+  const Predictions& predictions = held_out.predictions;
   if (options.calibrate || (options.threshold && predictions.probabilities.cols() == 0))
-    decision.calibration = fit_calibration(truth, predictions, target.classes.size());
+    decision.calibration = fit_calibration(held_out, target.classes.size());
   const Metric* metric = options.threshold ? std::get_if<Metric>(&*options.threshold) : nullptr;
   if (metric == nullptr) return;
   Predictions calibrated = predictions;
   Decision{decision.calibration}.apply(target, calibrated);
-  decision.threshold = best_threshold(*metric, target.positive, truth, calibrated.probabilities);
+  decision.threshold =
+      best_threshold(*metric, target.positive, {held_out.truth, held_out.weights, calibrated});
 }
 
 }  // namespace workings

@@ -33,9 +33,15 @@ struct Decision {
 // What the options alone decide, for a model that was trained on this set.
 Decision decision_for(const TrainOptions& options, const TrainingSet& set, const Model& model);
 
-// Adds any calibration and any threshold that must be chosen, from the model's own out-of-fold
-// predictions. `truth` has the class of each.
+// A model's own out-of-fold predictions, with the class and the training weight of each.
+struct HeldOut {
+  const std::vector<double>& truth;
+  const std::vector<double>& weights;
+  const Predictions& predictions;
+};
+
+// Adds any calibration and any threshold that must be chosen.
 void fit_decision(Decision& decision, const TrainOptions& options, const Target& target,
-                  const std::vector<double>& truth, const Predictions& predictions);
+                  const HeldOut& held_out);
 
 }  // namespace workings

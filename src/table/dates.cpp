@@ -122,6 +122,22 @@ void add_iso_separators(std::string& text) {
   text.insert(6, "-").insert(4, "-");
 }
 
+// The first day of a month that is written as 2024-01, 2024年1月 or Jan 2024.
+std::optional<double> parse_month(std::string_view lower_case) {
+  DateScanner scanner(lower_case);
+  const auto first = scanner.part();
+  const std::string_view separator = scanner.take({"-", " ", "年"});
+  const auto second = scanner.part();
+  scanner.take({"月"});
+  if (!first || !second || separator.empty() || !scanner.at_end()) return std::nullopt;
+  const auto [year, month] =
+      first->digits == 0 ? std::pair(*second, *first) : std::pair(*first, *second);
+  const bool is_clear =
+      month.digits == 0 || separator == "年" || (separator == "-" && month.digits == 2);
+  if (!is_clear || year.value < 1800 || year.value > 2199) return std::nullopt;
+  return days_of({year, month, DatePart{1, 1}});
+}
+
 }  // namespace
 
 std::optional<double> parse_clock(std::string_view lower_case) {
@@ -144,7 +160,7 @@ std::optional<double> parse_date(std::string_view text, DateOrder order) {
   for (size_t i = 0; i < parts.size(); ++i) {
     if (i > 0) separator = scanner.take({"-", "/", ". ", ".", ", ", " ", "年", "月"});
     const auto part = scanner.part();
-    if (!part || (i > 0 && separator.empty())) return std::nullopt;
+    if (!part || (i > 0 && separator.empty())) return parse_month(lower);
     parts[i] = *part;
   }
   scanner.take({"日"});

@@ -132,6 +132,12 @@ Text ranking_verdict(const Ranking& ranking) {
   const Trial& baseline = ranking.baseline;
   const Candidate& best = ranked[0];
   if (!is_significantly_better(best.trial, baseline)) {
+    if (ranking.metric == Metric::accuracy && best.trial.metrics.find(Metric::auc) &&
+        baseline.score.mean > 0.6) {
+      return tr(
+          "No accuracy is clearly above the baseline's, which is usual if one class is rare. "
+          "--metric auc shows whether the columns help to find it.");
+    }
     return best.loss() < 0.75 * baseline.loss
                ? tr("On so few rows, the lead over the baseline could be luck.")
                : tr("Nothing is clearly better than the baseline: these columns may not tell the "

@@ -131,7 +131,17 @@ double score(Study& study, Notes& notes) {
     labels =
         cluster_labels(table, match_columns(schema, table, study.options.columns.target), notes);
   study.metrics = measure(schema.target, study.truth(), study.rows(), study.predictions, labels);
-  if (study.options.metric) study.metrics.beats_baseline = beats_baseline(study);
+  const std::optional<Metric> metric = study.options.metric;
+  if (metric && study.metrics.find(*metric)) {
+    study.metrics.beats_baseline = beats_baseline(study);
+  } else if (metric) {
+    notes.emplace_back(
+        NoteCode::scoring,
+        metric == Metric::log_loss
+            ? tr("this model has no probabilities for the log loss; --calibrate gives it some")
+            : tr("the scored rows have no {0}, since they lack a class or are all alike",
+                 describe_metric(*metric)));
+  }
   return took;
 }
 
@@ -186,6 +196,10 @@ TrainResult train_and_score(const TrainRequest& request, TrainOptions options, N
     whole = training_set_for(request, options, repeated);
     result = fit_pipeline(request, options, *whole, nullptr, repeated);
     result.refitted = true;
+    // More dates can show other cycles or another trend, and the notes are about the saved model.
+    const auto is_about_time = [](const Note& note) { return note.code == NoteCode::time_effects; };
+    std::erase_if(notes, is_about_time);
+    std::ranges::copy_if(repeated, std::back_inserter(notes), is_about_time);
   }
   result.pipeline.intervals = intervals_for(request, *study, whole ? *whole : set);
   result.predict_seconds = predict_seconds;
@@ -243,8 +257,6 @@ std::optional<Metrics> score_latest_rows(const TrainRequest& request,
   Study study{.options = result.options, .table = request.data.table};
   study.options.columns.group = no_column;
   study.options.columns.time = result.split.unordered_dates;
-  if (result.split.kind == SplitKind::group)
-    study.options.columns.drop.push_back(result.split.column);
   study.options.holdout = default_holdout;
   Notes repeated;
   study.set = training_set_for(request, study.options, repeated);
@@ -282,6 +294,13 @@ TrainResult train(const TrainRequest& request, Notes& notes) {
   if (!result.split.unordered_dates.empty() && is_scored_within && request.score &&
       !result.interrupted && !request.is_checkpointed)
     result.latest = score_latest_rows(request, result);
+  if (request.start != nullptr && !request.start->decision.is_plain() &&
+      result.pipeline.decision.is_plain()) {
+    notes.emplace_back(NoteCode::training,
+                       tr("further training changes the probabilities, so the --from model's "
+                          "threshold, calibration and class weights are not kept; give their "
+                          "options again to fit new ones"));
+  }
   if (has_diverged(result)) {
     notes.emplace_back(
         NoteCode::training,

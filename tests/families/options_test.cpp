@@ -68,7 +68,7 @@ TEST(Options, ASharedNameSetsEachFamilysOwnField) {
       std::get<TreeEnsembleOptions>(parse_options({{"model", "boost"}, {"lr", "0.3"}}).family);
   EXPECT_EQ(boost.rate, 0.3);
   EXPECT_EQ(boost.l2, 1);
-  EXPECT_EQ(std::get<LinearOptions>(parse_options({{"model", "linear"}}).family).l2, 0);
+  EXPECT_EQ(std::get<LinearOptions>(parse_options({{"model", "linear"}}).family).l2, std::nullopt);
   EXPECT_EQ(std::get<KmeansOptions>(parse_options({{"model", "kmeans"}, {"tol", "0.5"}}).family)
                 .tolerance,
             0.5);

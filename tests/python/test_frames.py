@@ -142,8 +142,7 @@ def test_a_libsvm_file_in_its_own_order_of_classes_has_sorted_attributes(tmp_pat
     assert_allclose(loaded.decision_function(x), fitted.decision_function(x), atol=1e-3)
 
 
-def test_kmeans_takes_a_column_with_more_categories_than_it_encodes():
+def test_kmeans_takes_a_column_with_more_categories_than_one_hot_takes():
     frame = pd.DataFrame({"word": [f"w{i % 300}" for i in range(900)], "x": np.arange(900.0)})
-    with pytest.warns(UserWarning, match="most frequent are encoded"):
-        labels = w.KMeans(2, random_state=0).fit(frame).labels_
+    labels = w.KMeans(2, random_state=0).fit(frame).labels_
     assert labels[0] != labels[-1]

@@ -108,8 +108,10 @@ TEST(Cell, DatesAndTimes) {
                                                   {"2024-01-31T12:00:00.000Z", 0.5},
                                                   {"2024-01-31 14:00+08:00", 0.25}};
   for (const auto& [text, part] : dates) EXPECT_EQ(read_cell(text).number, 19753 + part) << text;
-  for (const char* word : {"2023-02-29", "2024-13-01", "24-01-31", "1.2.10", "2024-01",
-                           "2024-01-31 25:00", "May 2024", "1 2 2024"})
+  for (const char* month : {"2024-02", "2024年2月", "Feb 2024", "2024 February"})
+    EXPECT_EQ(read_cell(month).number, 19754) << month;
+  for (const char* word : {"2023-02-29", "2024-13-01", "24-01-31", "1.2.10", "2024-13", "2024-1",
+                           "1001-02", "2024-01-31 25:00", "2024 05", "1 2 2024"})
     EXPECT_EQ(read_cell(word).kind, CellKind::word) << word;
 }
 

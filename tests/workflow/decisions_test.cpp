@@ -108,6 +108,19 @@ TEST(Calibration, MendsTheProbabilitiesOfManyClasses) {
   answer_on_sheet(perceptron, 0);
 }
 
+TEST(Calibration, CountsTheWeights) {
+  // A table of counts: each x has one row for each class.
+  const Job job(lines_of("x,count,y", 200,
+                         [](int r) {
+                           const int x = r / 2;
+                           const double p = 1 / (1 + std::exp(3 - 0.06 * x));
+                           return fmt::format("{},{:.1f},{}", x, 100 * (r % 2 == 0 ? p : 1 - p),
+                                              r % 2 == 0 ? "buys" : "no");
+                         }),
+                {{"model", "logistic"}, {"weight", "count"}, {"calibrate", "true"}});
+  EXPECT_NEAR(job.predict("x\n90\n").probabilities(0, 0), 1 / (1 + std::exp(-2.4)), 0.06);
+}
+
 TEST(Metric, StopsTrainingEarly) {
   for (const char* kind : {"mlp", "boost"}) {
     OptionValues values{{"model", kind}, {"early-stopping", "true"}};

@@ -95,6 +95,47 @@ TEST_P(Forecast, LearnsTheTimeOfDay) {
   EXPECT_LT(job.score_on(series(30, 10, level, 1.0 / 24), Metric::rmse), 1.5);
 }
 
+TEST(Trend, IsToldFromTheSeasonsInTheSecondYear) {
+  const auto level = [](double day) { return 100 + 0.15 * day + 30 * season(day); };
+  Job job(series(0, 600, level), {});
+  EXPECT_NEAR(job.schema().target.trend.value().slope, 0.15, 0.02);
+  const Job seasonal(series(0, 600, [](double day) { return 100 + 30 * season(day); }), {});
+  EXPECT_FALSE(seasonal.schema().target.trend);
+}
+
+TEST(Trend, IsNotTheCurvedEffectOfASeasonalInput) {
+  Random random = test_random(0);
+  const std::string csv = lines_of("when,heat,y", 300, [&](int day) {
+    const double heat = 15 * season(day + 100) + 3 * random.normal();
+    return fmt::format("{},{:.2f},{:.2f}", date_after(day), heat,
+                       heat * heat + 2 * random.normal());
+  });
+  const Job job(csv, {{"hidden", "128,128"}});
+  EXPECT_FALSE(job.schema().target.trend);
+  EXPECT_GT(job.score(Metric::r2), 0.95);
+}
+
+TEST(Trend, IgnoresRowsOfWeightZero) {
+  Random random = test_random(0);
+  const Job job(lines_of("when,w,y", 400,
+                         [&](int day) {
+                           return fmt::format("{},{},{:.2f}", date_after(day), day < 340 ? 1 : 0,
+                                              (day < 340 ? 100 : 20) + random.normal());
+                         }),
+                {{"model", "boost"}, {"weight", "w"}});
+  EXPECT_NEAR(job.predict("when\n" + date_after(410) + "\n").values[0], 100, 2);
+}
+
+TEST(Trend, IsNotedForTheSavedModel) {
+  // The four fifths that are scored span less than a year, and all the rows span more.
+  const Job job(series(0, 440, [](double day) { return 100 + 30 * season(day); }),
+                {{"model", "boost"}});
+  EXPECT_FALSE(job.schema().target.trend);
+  std::string said;
+  for (const Note& note : job.notes) said += note.text.in(Language::en);
+  EXPECT_THAT(said, testing::AllOf(HasSubstr("month"), testing::Not(HasSubstr("forecasts"))));
+}
+
 TEST(Calendar, LetsALinearModelLearnAHoliday) {
   const auto level = [](double day) {
     return date_after(day).ends_with("12-25") ? 5.0 : day == 400 ? 40.0 : 20.0;
@@ -179,6 +220,27 @@ std::string towns(uint64_t seed, bool has_classes) {
         "{},{:.2f},{}", r % 100 == 99 ? "" : "t" + std::to_string(town), random.normal(),
         has_classes ? fmt::format("c{}", mix_bits(town) % 3) : fmt::format("{:.3f}", y));
   });
+}
+
+TEST(FreeText, GetsARidgePenaltyInALinearRegression) {
+  Random random = test_random(0);
+  const Job job(lines_of("words,y", 300,
+                         [&](int r) {
+                           std::string words = r % 2 == 0 ? "good" : "bad";
+                           for (int w = 0; w < 4; ++w)
+                             words += fmt::format(" w{}", static_cast<int>(200 * random.uniform()));
+                           return fmt::format("{},{:.2f}", words, 2 * (r % 2) + random.normal());
+                         }),
+                {{"model", "linear"}, {"text", "words"}});
+  EXPECT_GT(job.score(Metric::r2), 0.25);
+}
+
+TEST(ManyCategories, AreEncodedIfTheTrainingRowsShareOneTime) {
+  const Job job(
+      lines_of("wave,shop,y", 2400,
+               [](int r) { return fmt::format("{},s{},{}.5", r / 1200, r % 300, r % 300 % 17); }),
+      {{"model", "linear"}, {"time", "wave"}});
+  EXPECT_GT(job.score(Metric::r2), 0.9);
 }
 
 TEST(ManyCategories, AreAllUsed) {

@@ -94,6 +94,29 @@ TEST(Groups, AreInferredOnlyFromIdentifiersWithManyValues) {
     EXPECT_STREQ(kind_of(name, 60), "number") << name;
 }
 
+TEST(Groups, ShareARareEventBetweenTheSides) {
+  const Table table = table_of(lines_of("patient_id,x,y", 600, [](int r) {
+    return fmt::format("{},{},{}", r / 3, r % 17, r % 60 == 2 ? "event" : "none");
+  }));
+  for (const char* seed : {"0", "1", "2", "3", "4", "5"}) {
+    const TrainingSet set = set_of(table, {{"seed", seed}});
+    EXPECT_EQ(std::ranges::count(targets_of(set.truth, set.rows.held_out), 0), 2) << seed;
+  }
+}
+
+TEST(Times, AreInferredFromYearsAndMonths) {
+  const auto split_of = [](const std::string& name, FunctionRef<std::string(int)> time) {
+    const auto line = [&](int r) { return fmt::format("{},{},{}.5", time(r), r % 7, r * r % 41); };
+    return set_of(table_of(lines_of(name + ",x,y", 48, line)), {}).split.kind;
+  };
+  const auto year = [](int r) { return std::to_string(1970 + r); };
+  EXPECT_EQ(split_of("Year", year), SplitKind::time);
+  EXPECT_EQ(split_of("height", year), SplitKind::random);
+  EXPECT_EQ(
+      split_of("period", [](int r) { return fmt::format("{}-{:02}", 2010 + r / 12, 1 + r % 12); }),
+      SplitKind::time);
+}
+
 TEST(Times, EverySplitHoldsOutLaterRows) {
   const Table table = table_of(lines_of("day,y", 400, [](int r) {
     return fmt::format("{},{}", date_after((399 - r) / 4), r * 37 % 101 + 0.5);  // newest first

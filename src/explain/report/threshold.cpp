@@ -52,7 +52,9 @@ std::vector<Picked> sweep(const Study& study) {
 Figure precision_recall_figure(const std::vector<Picked>& curve, const Text& positive) {
   const Picked all = curve.back();
   Series line{Mark::line, {}, 1};
-  for (const Picked& own : curve) add_point(line, own.found / all.found, own.precision());
+  for (const Picked& own : curve) {
+    if (own.found > 0) add_point(line, own.found / all.found, own.precision());
+  }
   Plot plot = chart(tr("recall"), tr("precision"),
                     {{Mark::dashes, {{0, all.precision()}, {1, all.precision()}}}, line});
   plot.x_axis = in_percent(plot.x_axis);

@@ -18,7 +18,7 @@ struct LinearOptions {
 
   std::optional<double> c;  // logistic regression's inverse regularization strength
   double l1 = 0;            // least squares' regularization
-  double l2 = 0;
+  std::optional<double> l2;
   std::optional<double> tolerance;
   std::optional<size_t> max_iterations;
   bool no_bias = false;

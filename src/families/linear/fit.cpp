@@ -9,6 +9,7 @@ constexpr double logistic_tolerance = 1e-6;
 constexpr double least_squares_tolerance = 1e-7;
 constexpr size_t logistic_iterations = 10'000;
 constexpr size_t least_squares_sweeps = 100'000;
+constexpr double l2_for_text = 3;  // on the sum of the rows' losses
 
 Fit fit_by_perceptron_rule(LinearOptions options, const FitRequest& request) {
   PerceptronSettings settings = perceptron_settings(request);
@@ -68,6 +69,10 @@ Fit LinearFamily::fit(const Options& options, const FitRequest& request, Notes& 
   if (logistic && !used.c) used.c = 1;
   const Examples& examples = request.set.examples;
   const Rows& rows = request.set.rows.train;
+  // Without a penalty, thousands of terms would fit every training row.
+  if (!logistic && !used.l2 && used.l1 == 0 && request.set.schema.has_text())
+    used.l2 = l2_for_text / static_cast<double>(rows.size());
+  const double l2 = used.l2.value_or(0);
   const LinearSettings settings{
       *used.tolerance,
       used.max_iterations.value_or(logistic ? logistic_iterations : least_squares_sweeps),
@@ -75,8 +80,8 @@ Fit LinearFamily::fit(const Options& options, const FitRequest& request, Notes& 
   const LossFunction loss = used.loss.function();
   const LinearFit found = logistic ? fit_logistic(examples, rows, *used.c, settings)
                           : loss.kind == Loss::squared
-                              ? fit_least_squares(examples, rows, used.l1, used.l2, settings)
-                              : fit_generalized(examples, rows, loss, used.l2, settings);
+                              ? fit_least_squares(examples, rows, used.l1, l2, settings)
+                              : fit_generalized(examples, rows, loss, l2, settings);
   Fit fit{std::make_shared<LinearModel>(found.model), used, Result{found.iterations}, rows.size()};
   fit.end_after(found.iterations, found.converged);
   if (!found.converged) {

@@ -60,9 +60,7 @@ Traits LinearFamily::traits(const Options& options, const Kind& kind) {
 
 std::vector<OptionValues> LinearFamily::candidates(const Options&, const Kind& kind,
                                                    const TrainingSet& set) {
-  // Thousands of terms need a penalty, or least squares would fit every row.
-  if (kind.name == "linear" && set.schema.has_text())
-    return {{{"l2", "0.001"}}, {{"l2", "0.0001"}}};
+  if (kind.name == "linear" && set.schema.has_text()) return {{}, {{"l2", "0.0001"}}};
   if (kind.name == "perceptron") return {{{"epochs", "20"}}, {{"epochs", "100"}}};
   if (kind.name == "logistic") return {{}, {{"C", "0.03"}}, {{"C", "30"}}};
   return {{}, {{"l2", "0.1"}}};

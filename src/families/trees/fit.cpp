@@ -93,7 +93,7 @@ size_t constrained_input(const Schema& schema, const char* option, std::string n
   const std::vector<std::string> inputs = schema.input_names();
   const size_t input = std::ranges::find(inputs, name) - inputs.begin();
   require_usage(input < inputs.size() && schema.is_numeric(input) && schema.input_width(input) == 1,
-                tr("{0} needs numeric inputs, and {1} is none", option, quote(name)));
+                tr("{0} needs inputs of plain numbers, and {1} is none", option, quote(name)));
   return input;
 }
 

@@ -104,6 +104,7 @@ Folds::Folds(const Table& table, const TrainingSet& whole, const TrainOptions& o
   }
   row_count_ = rows.size();
   for (const Split& split : splits_) std::ranges::copy(split.held_out, std::back_inserter(rows_));
+  for (const Row row : rows_) weights_.push_back(whole.given_weight(row));
   jackknife_.emplace(rows_, labels);
   baseline_ = score(baseline_predictions());
   if (std::isnan(baseline_.loss)) {
@@ -170,7 +171,7 @@ Trial Folds::run(const TrainOptions& options, const ProgressListener& listener,
   Predictions all = joined(results, rows_.size());
   Decision& decision = results[0].pipeline.decision;
   if (target_.task == Task::classification) {
-    fit_decision(decision, options, target_, targets_of(truth_, rows_), all);
+    fit_decision(decision, options, target_, {targets_of(truth_, rows_), weights_, all});
     decision.apply(target_, all);
   }
   require_usage(metric_ != Metric::log_loss || all.probabilities.cols() > 0,

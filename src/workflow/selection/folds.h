@@ -80,6 +80,7 @@ class Folds {
   size_t row_count_ = 0;
   std::vector<Split> splits_;
   Rows rows_;
+  std::vector<double> weights_;  // of those rows
   std::optional<Jackknife> jackknife_;
   Trial baseline_;
 };

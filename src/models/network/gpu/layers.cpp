@@ -31,7 +31,7 @@ GpuLayers::GpuLayers(gpu::Gpu& gpu, const Network& network, size_t most_rows)
          .z = add(most_rows, width),
          .a = add(most_rows, width + 1),
          .derivative = add(most_rows, width),
-         // A skip connection passes ∂L/∂a back unchanged, so the two layers inverse_rows that
+         // A skip connection passes ∂L/∂a back unchanged, so the two layers share that
          // buffer.
          .da = outer.skip() != 0 && !is_first ? layers_.back().da : add(most_rows, width),
          .normalized = add(layer.norm ? most_rows : 0, width),
