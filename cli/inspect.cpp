@@ -76,6 +76,12 @@ ColumnReport report_categories(const Column& column, const Rows& rows) {
   return {{{"distinct", levels.size()}}, quote_list(levels, 3), missing};
 }
 
+Text describe_type(const Column& column, ColumnType type) {
+  if (type == ColumnType::text) return tr("free text");
+  if (type == ColumnType::categorical) return tr("categorical");
+  return column.has_dates() ? tr("dates") : tr("numeric");
+}
+
 void inspect_data(const Table& table, Console& console) {
   const Rows rows = all_rows(table.rows);
   const Rows distinct = distinct_rows(table);
@@ -101,11 +107,8 @@ void inspect_data(const Table& table, Console& console) {
     }
     columns.push_back(entry);
     grid.push_back({std::to_string(c + 1), shortened(column.name(), 30),
-                    console.say(type == ColumnType::text ? tr("free text")
-                                : text                   ? tr("categorical")
-                                : column.has_dates()     ? tr("dates")
-                                                         : tr("numeric")),
-                    std::to_string(report.missing), console.say(report.values)});
+                    console.say(describe_type(column, type)), std::to_string(report.missing),
+                    console.say(report.values)});
   }
   Json object{{"format", name_of(table.format)}, {"rows", table.rows}, {"columns", columns}};
   Facts facts{{tr("Data"), describe_table(table)}};

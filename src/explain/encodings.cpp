@@ -66,7 +66,7 @@ struct EncodingDescriber {
     std::vector<Text> positions;
     for (const Cycle cycle : calendar.seasons.cycles)
       positions.push_back(tr("{0} = {1}", describe_cycle(cycle), position_in(cycle, date)));
-    const Text sentence =
+    Text sentence =
         tr("The date {0} also has a place in the calendar, where Monday and January are 1: {1}.",
            format_date(date), list_of(positions));
     if (std::ranges::count(calendar.features, CycleFeature::Form::sine, &CycleFeature::form) == 0)
@@ -107,7 +107,7 @@ struct EncodingDescriber {
     std::vector<Text> strongest;
     for (const auto& [effect, word] : std::span(words).first(std::min(max_words, words.size())))
       strongest.push_back(quote(word));
-    const Text sentence =
+    Text sentence =
         tr("A score of the text {0} is a weighted sum of its terms' TF-IDF, whose weights a ridge "
            "regression learnt from the training rows.",
            title());

@@ -3,14 +3,14 @@
 namespace workings {
 
 // Outside an unnamed namespace, so that OptionList finds them by their argument.
-static void parse_value(const std::string& text, LossOptions::Choice& choice) {
+static void parse_value(const std::string& text, LossChoice& choice) {
   const std::optional<Loss> loss = from_name<Loss>(text);
   require_usage(
       loss && loss != Loss::cross_entropy,
       tr("{0} is not one of {1}", quote(text), "squared, absolute, poisson, gamma, quantile"));
   choice.loss = *loss;
 }
-static OptionText format_value(LossOptions::Choice choice) { return name_of(choice.loss); }
+static OptionText format_value(LossChoice choice) { return name_of(choice.loss); }
 
 void bind_loss(LossOptions& options, OptionList& list) {
   list.add_fixed_by_start("loss", options.chosen, "NAME",

@@ -27,8 +27,8 @@ bool holds_names_or_whole_numbers(const Column& column) {
 bool is_named_like_an_identifier(const std::string& name) {
   const std::string lower = ascii_lowercase(name);
   return ends_with_the_word_id(name) || name.ends_with("Id") || name.ends_with("ID") ||
-         lower == "index" || lower == "unnamed 1" || lower.starts_with("unnamed: 0") ||
-         name.ends_with("序号");
+         lower.starts_with("id_") || lower.starts_with("id ") || lower == "index" ||
+         lower == "unnamed 1" || lower.starts_with("unnamed: 0") || name.ends_with("序号");
 }
 
 bool identifies_people(const Column& column) {

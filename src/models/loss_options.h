@@ -6,16 +6,19 @@
 
 namespace workings {
 
+// A type of its own, since --loss takes only the losses of a regression.
+struct LossChoice {
+  Loss loss = Loss::squared;
+};
+
 // --loss and --quantile, which choose a regression's loss.
 struct LossOptions {
-  struct Choice {
-    Loss loss = Loss::squared;
-  };
-
-  std::optional<Choice> chosen;
+  std::optional<LossChoice> chosen;
   std::optional<double> quantile;
 
-  LossFunction function() const { return {chosen.value_or(Choice{}).loss, quantile.value_or(0.5)}; }
+  LossFunction function() const {
+    return {chosen.value_or(LossChoice{}).loss, quantile.value_or(0.5)};
+  }
 };
 
 }  // namespace workings

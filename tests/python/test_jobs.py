@@ -170,7 +170,7 @@ def test_fit_takes_groups_and_times():
     assert model.fit(X, y, groups=[f"p{person}" for person in people]).n_iter_ < 30
     days = pd.Timestamp("2020-01-01") + pd.to_timedelta(people, unit="D")
     assert model.fit(X, y, time=days.strftime("%Y-%m-%d")).n_iter_ < 30
-    with pytest.raises(ValueError, match="groups.shape"):
+    with pytest.raises(ValueError, match=r"groups\.shape"):
         model.fit(X, y, groups=[1, 2])
     with sklearn.config_context(enable_metadata_routing=True):
         model_selection.cross_validate(
