@@ -222,7 +222,7 @@ TEST(Boosting, KeepsMonotonicConstraints) {
                          has_classes ? (y > 4 ? "high" : "low") : fmt::format("{:.2f}", y));
     });
     const std::string grid = lines_of("up,down,kind", 1600, [](int r) {
-      return fmt::format("{},{},k1", r % 40 / 4.0, r / 40 / 4.0);
+      return fmt::format("{},{},k1", r % 40 / 4.0, std::floor(r / 40.0) / 4);
     });
     const auto violations = [&](const OptionValues& values) {
       const Predictions found = Job(csv, values).predict(grid);

@@ -119,7 +119,8 @@ TEST(Times, AreInferredFromYearsAndMonths) {
 
 TEST(Times, EverySplitHoldsOutLaterRows) {
   const Table table = table_of(lines_of("day,y", 400, [](int r) {
-    return fmt::format("{},{}", date_after((399 - r) / 4), r * 37 % 101 + 0.5);  // newest first
+    return fmt::format("{},{}", date_after(std::floor((399 - r) / 4.0)),
+                       r * 37 % 101 + 0.5);  // newest first
   }));
   for (const Split& split : every_split(table)) {
     EXPECT_LT(std::ranges::max(table.columns[0].numbers(split.train)),

@@ -6,6 +6,8 @@ namespace workings {
 namespace {
 
 constexpr double logistic_tolerance = 1e-6;
+// With thousands of terms, the last digits take minutes and change hardly any answer.
+constexpr double logistic_tolerance_for_text = 1e-3;
 constexpr double least_squares_tolerance = 1e-7;
 constexpr size_t logistic_iterations = 10'000;
 constexpr size_t least_squares_sweeps = 100'000;
@@ -65,12 +67,14 @@ Fit LinearFamily::fit(const Options& options, const FitRequest& request, Notes& 
   if (kind == "perceptron") return fit_by_perceptron_rule(options, request);
   const bool logistic = kind == "logistic";
   Options used = options;
+  const bool has_text = request.set.schema.has_text();
+  if (!used.tolerance && logistic && has_text) used.tolerance = logistic_tolerance_for_text;
   if (!used.tolerance) used.tolerance = logistic ? logistic_tolerance : least_squares_tolerance;
   if (logistic && !used.c) used.c = 1;
   const Examples& examples = request.set.examples;
   const Rows& rows = request.set.rows.train;
   // Without a penalty, thousands of terms would fit every training row.
-  if (!logistic && !used.l2 && used.l1 == 0 && request.set.schema.has_text())
+  if (!logistic && !used.l2 && used.l1 == 0 && has_text)
     used.l2 = l2_for_text / static_cast<double>(rows.size());
   const double l2 = used.l2.value_or(0);
   const LinearSettings settings{
