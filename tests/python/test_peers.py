@@ -74,10 +74,9 @@ def random_rows(sparse):
 def test_logistic_coefficients(workings, tmp_path, sparse, classes, c, weights):
     x, sums = random_rows(sparse)
     y = np.digitize(sums, np.quantile(sums, np.sqrt(np.arange(1, classes) / classes)))
-    # Without --textbook, the classes are balanced in the decision and not by weighting the rows.
-    weighting = ["--textbook", f"--class-weight={weights}"] if weights else []
-    options = ["--model=logistic", f"--C={c}", *weighting]
-    peer = LogisticRegression(C=c, class_weight=weights, solver="newton-cg", tol=1e-10).fit(x, y)
+    options = ["--model=logistic", f"--C={c}"] + ([f"--class-weight={weights}"] if weights else [])
+    # The command line balances the classes in the decision, and leaves the coefficients alone.
+    peer = LogisticRegression(C=c, solver="newton-cg", tol=1e-10).fit(x, y)
     ours = coefficients(workings, tmp_path, x, y, *options, sparse=sparse)
     np.testing.assert_allclose(ours, np.c_[peer.coef_, peer.intercept_], atol=1e-3)
 
