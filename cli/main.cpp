@@ -65,8 +65,13 @@ void declare(CLI::App& app, const Parameter& parameter, const Text& group, Optio
   option->required(parameter.required)->group(console.say(group));
 }
 
+std::string version_line() { return "workings " + version(); }
+
 void run(std::span<char*> words, Console& console) {
   console.language = language_among(words);
+  // Declaring the options would take longer than all the rest.
+  if (words.size() == 2 && words[1] == std::string("--version"))
+    return console.print(version_line() + '\n');
   if (libsvm::run_if_named(words, console)) return;
   const std::vector<Command> commands{
       train_command(),   compare_command(), predict_command(),  eval_command(), inspect_command(),
@@ -75,11 +80,12 @@ void run(std::span<char*> words, Console& console) {
   CLI::App app(console.say(tr("Workings: machine learning that shows its workings")), "workings");
   app.set_help_flag("-h,--help", console.say(tr("Show this help")))
       ->group(console.say(tr("Options")));
-  app.set_version_flag("--version", "workings " + version())->group(console.say(tr("Options")));
+  app.set_version_flag("--version", version_line())->group(console.say(tr("Options")));
   app.require_subcommand(0, 1)->fallthrough(false);
   declare(app, common_parameters().back(), tr("Options"), arguments.own, console);
   for (const Command& command : commands) {
     CLI::App& sub = *app.add_subcommand(command.name, console.say(command.summary));
+    if (std::ranges::count(words, command.name) == 0) continue;
     for (const auto& parameters : {command.parameters, common_parameters()}) {
       for (const Parameter& parameter : parameters) {
         declare(sub, parameter, tr("Options"), arguments.own, console);

@@ -63,6 +63,8 @@ file(GLOB hot_loops CONFIGURE_DEPENDS models/svm/*.cpp models/trees/*.cpp)
 set_source_files_properties(${hot_loops} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # At -O2, GCC leaves a short loop over vectors rolled up, and so keeps them in memory.
 target_compile_options(workings_kernels PRIVATE $<$<CONFIG:Release>:-O3>)
+# See kernels/cpu/target.cpp.
+target_link_options(workings_kernels INTERFACE LINKER:--as-needed)
 # Register tiles are arrays of vectors, which SVE does not allow.
 target_compile_definitions(workings_kernels PUBLIC
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")

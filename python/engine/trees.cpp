@@ -54,9 +54,10 @@ nb::object leaves_of(const Pipeline& pipeline, const Samples& samples) {
     const nb::gil_scoped_release release;
     Notes unheard;
     const Features features = encode(pipeline.schema, arrays_of(samples), unheard);
+    std::vector<uint32_t> own(rows.size());
     for (size_t t = 0; t < trees.size(); ++t) {
-      find_leaves(trees[t], features, rows,
-                  [&](size_t r, uint32_t leaf) { leaves[r * trees.size() + t] = leaf; });
+      find_leaves(trees[t], features, rows, own);
+      for (size_t r = 0; r < rows.size(); ++r) leaves[r * trees.size() + t] = own[r];
     }
   }
   return to_numpy(std::move(leaves), {rows.size(), trees.size()});

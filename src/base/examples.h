@@ -67,7 +67,19 @@ struct RawFeatures {
   const double* row(size_t r) const { return values.data() + r * cols(); }
 };
 
-using Features = std::variant<Matrix, ByteFeatures, SparseRows<float>, RawFeatures>;
+// The same for a program's own array of numbers, which trees read in place. The array must outlive
+// this.
+struct BorrowedFeatures {
+  std::variant<const float*, const double*> values;  // row by row
+  size_t height = 0;
+  size_t width = 0;
+
+  size_t rows() const { return height; }
+  size_t cols() const { return width; }
+};
+
+using Features =
+    std::variant<Matrix, ByteFeatures, SparseRows<float>, RawFeatures, BorrowedFeatures>;
 
 inline size_t row_count(const Features& features) {
   return std::visit([](const auto& stored) { return stored.rows(); }, features);

@@ -32,6 +32,10 @@ double soft_limit(int resource) {
 
 }  // namespace
 
+double memory_limit() {
+  return std::min({physical_limit(), soft_limit(RLIMIT_AS), soft_limit(RLIMIT_DATA)});
+}
+
 void require_memory(double bytes) {
   constexpr double worth_asking = 64e6;
   if (bytes < worth_asking) return;

@@ -4,6 +4,9 @@
 
 namespace workings {
 
+// In bytes: the least that the machine, the process's cgroup and its ulimit allow.
+double memory_limit();
+
 // Throws unless this much more fits in the machine, the process's cgroup and its ulimit. Linux
 // would grant more than the first two hold, and kill the process once it was used.
 void require_memory(double bytes);

@@ -22,7 +22,8 @@ enum class Stream : uint64_t {
   centroids = 9,
   sample = 10,
   exercise = 11,
-  encodings = 12
+  encodings = 12,
+  bins = 13
 };
 
 // SplitMix64's finaliser: every input bit reaches every output bit.

@@ -8,6 +8,8 @@ namespace workings {
 struct Split {
   Rows train;
   Rows held_out;
+
+  bool operator==(const Split&) const = default;
 };
 
 // What a split needs to know about every row. It borrows the lists.

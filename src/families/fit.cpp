@@ -45,7 +45,8 @@ Fit fit_model(const FitRequest& request, Notes& notes) {
                          .start = request.start,
                          .listener = request.listener,
                          .history = request.history,
-                         .detail = request.detail},
+                         .detail = request.detail,
+                         .predicts_training_rows = request.predicts_training_rows},
                         repeated);
   if (!goes_on(request.listener, {})) return fit;
   again.stopped = fit.stopped;

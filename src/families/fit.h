@@ -4,6 +4,7 @@
 #include "families/history.h"
 #include "families/options.h"
 #include "models/detail.h"
+#include "models/fit_cache.h"
 
 namespace workings {
 
@@ -18,6 +19,9 @@ struct Fit {
   Text ending;          // the same for people
   // If validation rows chose how long to train: the options that train as long on all the rows.
   std::optional<Families::AnyOptions> options_for_all_rows;
+  // The model's predictions for the training rows, if they were asked for and the training knows
+  // them already. They lack any scores that no metric needs.
+  std::optional<Predictions> training_predictions;
 
   // Sets the last three for a solver that runs until it converges or reaches its limit.
   void end_after(size_t iterations, bool converged);
@@ -42,6 +46,8 @@ struct FitRequest {
   EpochListener after_epoch;
   Detail detail = Detail::figures;
   bool is_checkpointed = false;  // it must then be one run, on every rank
+  FitCache* cache = nullptr;     // shared by the fits on this set
+  bool predicts_training_rows = false;
 
   template <class Own>
   const Own* start_as() const {

@@ -19,6 +19,13 @@ uint64_t hash_of_features(const Features& features, size_t local, size_t row) {
   if (const auto* images = std::get_if<ByteFeatures>(&features))
     return of(images->bytes->data() + local * width, width);
   if (const auto* raw = std::get_if<RawFeatures>(&features)) return of(raw->row(local), width);
+  if (const auto* borrowed = std::get_if<BorrowedFeatures>(&features)) {
+    // As doubles, so that the same numbers have the same hash when they are read from a file.
+    thread_local std::vector<double> own;
+    std::visit([&](const auto* all) { own.assign(all + local * width, all + (local + 1) * width); },
+               borrowed->values);
+    return of(own.data(), width);
+  }
   const auto& sparse = std::get<SparseRows<float>>(features);
   const Range entries = sparse.entries(local);
   return of(sparse.values.data() + entries.begin, entries.size()) +

@@ -94,13 +94,14 @@ bool estimate_expected_counts(const Schema& schema, const Table& table, const Co
   const auto is_settled = [](const EqualRows& set) { return set.expected < 1e-3; };
   for (size_t i = 0; i < match.inputs.size(); ++i) {
     if (has_continuous && std::ranges::all_of(sets, is_settled)) break;
-    const std::vector<uint64_t> keys = table.columns[match.inputs[i]].keys();
-    std::unordered_map<uint64_t, size_t> counts;
-    for (const Row row : labelled) ++counts[keys[row]];
-    const bool is_continuous = schema.level_count(i) == 0 && counts.size() > max_discrete_values;
+    const Rows firsts = first_equal_rows(row_hashes(table, {match.inputs[i]}), labelled);
+    Rows counts(table.rows);
+    size_t distinct = 0;
+    for (const Row row : labelled) distinct += counts[firsts[row]]++ == 0 ? 1 : 0;
+    const bool is_continuous = schema.level_count(i) == 0 && distinct > max_discrete_values;
     has_continuous |= is_continuous;
     for (EqualRows& set : sets) {
-      auto count = static_cast<double>(counts[keys[set.rows[0]]]);
+      auto count = static_cast<double>(counts[firsts[set.rows[0]]]);
       // A category is expected to recur, but a continuous value is not, so the set's own rows are
       // discounted.
       if (is_continuous) count -= static_cast<double>(set.rows.size()) - 0.25;

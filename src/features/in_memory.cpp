@@ -9,11 +9,30 @@
 namespace workings {
 namespace {
 
+constexpr size_t min_cells_for_threads = 1 << 16;
+
+template <class Number>
+bool has_infinity(std::span<const Number> values) {
+  const size_t parts = values.size() < min_cells_for_threads ? 1 : thread_count();
+  std::atomic<bool> found = false;
+  parallel_for(parts, [&](size_t part) {
+    const Range own = shard_range(values.size(), part, parts);
+    if (std::ranges::any_of(values.subspan(own.begin, own.size()),
+                            [](Number x) { return std::isinf(x); }))
+      found = true;
+  });
+  return found;
+}
+
 template <class Number>
 std::optional<Features> raw_features(const Schema& schema, std::span<const Number> rows) {
-  if (std::ranges::any_of(rows, [](Number x) { return std::isinf(x); })) return std::nullopt;
+  if (has_infinity(rows)) return std::nullopt;
+  const size_t width = schema.width();
+  const auto keeps_all = [&](size_t c) { return schema.numeric_transform(c).inliers == Bounds{}; };
+  if (std::ranges::all_of(all_rows(width), keeps_all))
+    return BorrowedFeatures{rows.data(), rows.size() / width, width};
   require_memory(static_cast<double>(rows.size() * sizeof(double)));
-  RawFeatures features{std::vector<size_t>(schema.width()), {rows.begin(), rows.end()}};
+  RawFeatures features{std::vector<size_t>(width), {rows.begin(), rows.end()}};
   for (size_t c = 0; c < features.cols(); ++c) {
     const Bounds inliers = schema.numeric_transform(c).inliers;
     for (size_t at = c; inliers != Bounds{} && at < rows.size(); at += features.cols()) {
@@ -79,7 +98,6 @@ std::optional<Features> encode_numbers(const Schema& schema, std::span<const Num
   if (schema.missing) return std::nullopt;
   if (schema.raw) return raw_features(schema, rows);
   Matrix features = large_matrix(rows.size() / width, width);
-  constexpr size_t min_cells_for_threads = 1 << 16;
   const size_t parts = rows.size() < min_cells_for_threads ? 1 : thread_count();
   std::atomic<bool> is_finite = true;
   parallel_for(parts, [&](size_t part) {

@@ -12,7 +12,7 @@ Table table_for(const Schema& schema, const std::string& name);
 
 // The fast path for a schema whose inputs are all numeric; `rows` is row-major. Empty if the rows
 // must go through a Table instead, because a value is too large, may be listed in --missing, or is
-// missing and cannot be imputed.
+// missing and cannot be imputed. The features may borrow `rows`.
 template <class Number>
 std::optional<Features> encode_numbers(const Schema& schema, std::span<const Number> rows);
 // The same into existing rows, without allocating, for a schema that is not raw. Returns false

@@ -27,6 +27,7 @@ struct ColumnOptions {
   bool keep_all = false;  // for rows that a program passes in, of which no column is left out
 
   Scale column_scale() const { return scale.value_or(textbook ? Scale::zscore : Scale::robust); }
+  bool operator==(const ColumnOptions&) const = default;
 };
 
 // How a model should treat a value far outside its training range.
@@ -54,6 +55,7 @@ struct InputNeeds {
   bool one_class = false;          // novelty detection, which has no target
 
   bool has_target() const { return !one_class && task != Task::clustering; }
+  bool operator==(const InputNeeds&) const = default;
 };
 
 // The rows that transforms are fitted on. They see no other row's target.

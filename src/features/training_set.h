@@ -43,6 +43,8 @@ struct TrainingSetOptions {
   double holdout = 0;  // a fraction of the labelled rows
   uint64_t seed = 0;
   bool balance_classes = false;
+
+  bool operator==(const TrainingSetOptions&) const = default;
 };
 
 // Holds rows out, and fits a schema to the rest. `fixed` is the schema of an existing model, to use

@@ -21,6 +21,7 @@ struct KernelFunction {
   constexpr bool uses_distance() const {
     return kind == KernelKind::rbf || kind == KernelKind::exponential;
   }
+  bool operator==(const KernelFunction&) const = default;
 };
 
 }  // namespace workings

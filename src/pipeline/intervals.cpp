@@ -21,11 +21,13 @@ RawFeatures error_inputs(const Features* features, const Rows& rows,
                          std::span<const double> predicted, size_t width) {
   RawFeatures inputs{std::vector<size_t>(width)};
   const auto end = std::back_inserter(inputs.values);
+  std::vector<double> scratch;
   for (size_t r = 0; r < rows.size(); ++r) {
     inputs.values.push_back(predicted[r]);
     if (width == 1) continue;
-    if (const auto* raw = std::get_if<RawFeatures>(features)) {
-      std::copy_n(raw->row(rows[r]), raw->cols(), end);
+    if (std::holds_alternative<RawFeatures>(*features) ||
+        std::holds_alternative<BorrowedFeatures>(*features)) {
+      std::copy_n(raw_row(*features, rows[r], scratch), width - 1, end);
     } else {
       std::ranges::copy(dense_row(*features, rows[r]), end);
     }

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/random.h"
@@ -11,60 +12,79 @@
 namespace workings {
 
 // A hash map from short texts to codes, with open addressing. It is asked once for each cell of a
-// file, and takes a third of the time of std::unordered_map.
+// file, and takes a fraction of the time of std::unordered_map.
 class Dictionary {
  public:
   std::optional<uint32_t> find(std::string_view text) const {
-    const uint32_t entry = slots_[slot_of(text)];
-    return entry == 0 ? std::nullopt : std::optional(entries_[entry - 1].code);
+    const Slot& slot = slots_[slot_of(text)];
+    return slot.key == vacant ? std::nullopt : std::optional(slot.code);
   }
 
   // Returns `code`, or the text's earlier code if it has one.
   uint32_t add(std::string_view text, uint32_t code) {
-    if (const auto earlier = find(text)) return *earlier;
-    entries_.push_back({std::string(text), code});
-    const bool is_crowded = 4 * entries_.size() > slots_.size();
-    if (is_crowded) slots_.assign(2 * slots_.size(), 0);
-    for (size_t e = is_crowded ? 0 : entries_.size() - 1; e < entries_.size(); ++e)
-      slots_[slot_of(entries_[e].text)] = static_cast<uint32_t>(e + 1);
+    Slot& slot = slots_[slot_of(text)];
+    if (slot.key != vacant) return slot.code;
+    slot = {key_of(text), code, static_cast<uint32_t>(long_texts_.size())};
+    if (text.size() > max_short) long_texts_.emplace_back(text);
+    if (2 * ++count_ > slots_.size()) grow();
     return code;
   }
 
  private:
-  struct Entry {
-    std::string text;
-    uint32_t code;
+  static constexpr size_t max_short = 7;
+  static constexpr uint64_t vacant = 0;
+
+  struct Slot {
+    uint64_t key = vacant;
+    uint32_t code = 0;
+    uint32_t long_text = 0;
   };
 
-  static uint64_t hash_of(std::string_view text) {
+  // A short text is its own key, with its length in the top byte, so that finding it compares no
+  // strings. A long text's key is a hash, with the top bit set.
+  static uint64_t key_of(std::string_view text) {
     const auto word_at = [&]<class Word>(size_t at, Word word) {
       std::memcpy(&word, text.data() + at, sizeof word);
       return uint64_t{word};
     };
     const size_t size = text.size();
-    uint64_t hash = size;
-    if (size >= 8) {
+    if (size > max_short) {
+      uint64_t hash = size;
       for (size_t at = 0; at + 8 < size; at += 8) hash = mix_bits(hash + word_at(at, uint64_t{}));
-      hash += word_at(size - 8, uint64_t{});
-    } else if (size >= 4) {
-      hash += word_at(0, uint32_t{}) << 32 | word_at(size - 4, uint32_t{});
-    } else if (size > 0) {
-      hash += word_at(0, uint8_t{}) << 8 | word_at(size / 2, uint8_t{}) << 16 |
-              word_at(size - 1, uint8_t{}) << 24;
+      return mix_bits(hash + word_at(size - 8, uint64_t{})) | uint64_t{1} << 63;
     }
-    return mix_bits(hash);
+    const uint64_t length = uint64_t{size + 1} << 56;
+    if (size >= 4)
+      return length | word_at(0, uint32_t{}) | word_at(size - 4, uint32_t{}) << 8 * (size - 4);
+    if (size == 0) return length;
+    return length | word_at(0, uint8_t{}) | word_at(size / 2, uint8_t{}) << 8 |
+           word_at(size - 1, uint8_t{}) << 16;
   }
 
-  // The text's slot, or the empty one that it would take.
-  size_t slot_of(std::string_view text) const {
+  // The first slot that `is_match` accepts, or else the vacant one that the key would take.
+  size_t probe(uint64_t key, const auto& is_match) const {
     const size_t mask = slots_.size() - 1;
-    size_t slot = hash_of(text) & mask;
-    while (slots_[slot] != 0 && entries_[slots_[slot] - 1].text != text) slot = (slot + 1) & mask;
+    size_t slot = mix_bits(key) & mask;
+    while (!is_match(slots_[slot]) && slots_[slot].key != vacant) slot = (slot + 1) & mask;
     return slot;
   }
 
-  std::vector<Entry> entries_;
-  std::vector<uint32_t> slots_ = std::vector<uint32_t>(4);  // 1 + an entry's index, or 0
+  size_t slot_of(std::string_view text) const {
+    const uint64_t key = key_of(text);
+    return probe(key, [&](const Slot& slot) {
+      return slot.key == key && (text.size() <= max_short || long_texts_[slot.long_text] == text);
+    });
+  }
+
+  void grow() {
+    for (const Slot& own : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+      if (own.key != vacant) slots_[probe(own.key, [](const Slot&) { return false; })] = own;
+    }
+  }
+
+  std::vector<Slot> slots_ = std::vector<Slot>(2);
+  std::vector<std::string> long_texts_;
+  size_t count_ = 0;
 };
 
 }  // namespace workings

@@ -1,6 +1,7 @@
 #include "workflow/train.h"
 
 #include <atomic>
+#include <utility>
 
 #include "base/stopwatch.h"
 #include "pipeline/replay.h"
@@ -58,7 +59,8 @@ TrainingSet training_set_for(const TrainRequest& request, const TrainOptions& op
 }
 
 TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& options,
-                         const TrainingSet& set, History* history, Notes& notes) {
+                         const TrainingSet& set, History* history, Notes& notes,
+                         bool predicts_training_rows = false) {
   const Checkpoint* resume = request.resume;
   const Pipeline* start = resume != nullptr ? &resume->pipeline : request.start;
   TrainingRecord record{.data_hash = set.hash(),
@@ -90,7 +92,8 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
                      .history = history,
                      .after_epoch = request.after_epoch,
                      .detail = request.detail,
-                     .is_checkpointed = request.is_checkpointed};
+                     .is_checkpointed = request.is_checkpointed,
+                     .predicts_training_rows = predicts_training_rows};
   fitting.listener = [&](const Progress& progress) {
     if (goes_on(request.listener, progress)) return;
     interrupted = true;
@@ -114,16 +117,22 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
   return result;
 }
 
-// Returns the seconds that predicting took.
-double score(Study& study, Notes& notes) {
+// Returns the seconds that predicting took. `known` may hold the model's own predictions already.
+double score(Study& study, Notes& notes, std::optional<Predictions> known = {}) {
   const Table& table = *study.table;
   if (study.options.traits().inputs.one_class && !study.test) {
     notes.emplace_back(NoteCode::scoring, tr("every row is taken as normal (1), so the accuracy is "
                                              "the fraction that the model accepts"));
   }
   const Stopwatch clock;
-  study.predictions =
-      predict_rows(study.pipeline, table, study.encoded(), study.rows(), study.options.device);
+  if (known) {
+    study.predictions = std::move(*known);
+    unscale(study.pipeline.schema.target, study.predictions.values);
+    finish_predictions(study.pipeline, study.encoded().offsets, study.rows(), study.predictions);
+  } else {
+    study.predictions =
+        predict_rows(study.pipeline, table, study.encoded(), study.rows(), study.options.device);
+  }
   const double took = clock.seconds();
   const Column* labels = study.test ? study.test->labels : nullptr;
   const Schema& schema = study.set.schema;
@@ -182,13 +191,21 @@ TrainResult train_and_score(const TrainRequest& request, TrainOptions options, N
                      : set.rows.held_out.empty() ? ScoredOn::training
                                                  : ScoredOn::holdout;
   if (request.keep_study) study->history.rows.train = set.rows.train;
+  const bool takes_folds = request.trial != nullptr && study->scored_on == ScoredOn::training;
+  const bool scores =
+      request.score && study->table != nullptr && (!takes_folds || request.keep_study);
+  // A report needs every one of the model's scores.
+  const bool scores_training_rows =
+      scores && study->scored_on == ScoredOn::training && !request.keep_study;
   TrainResult result =
-      fit_pipeline(request, options, set, request.keep_study ? &study->history : nullptr, notes);
+      fit_pipeline(request, options, set, request.keep_study ? &study->history : nullptr, notes,
+                   scores_training_rows);
   if (result.interrupted || study->table == nullptr) return result;
   study->pipeline = result.pipeline;
   study->options = options;
   study->options.family = result.fit.options;
-  const double predict_seconds = request.score ? score(*study, notes) : 0;
+  const double predict_seconds =
+      scores ? score(*study, notes, std::exchange(result.fit.training_predictions, {})) : 0;
   std::optional<TrainingSet> whole;
   if (study->scored_on == ScoredOn::holdout && must_refit(request, set.split, notes)) {
     options.holdout = 0;
@@ -203,7 +220,6 @@ TrainResult train_and_score(const TrainRequest& request, TrainOptions options, N
   }
   result.pipeline.intervals = intervals_for(request, *study, whole ? *whole : set);
   result.predict_seconds = predict_seconds;
-  const bool takes_folds = request.trial != nullptr && study->scored_on == ScoredOn::training;
   result.metrics = takes_folds ? request.trial->metrics : study->metrics;
   result.scored_on = takes_folds ? ScoredOn::folds : study->scored_on;
   if (request.keep_study) result.study = study;

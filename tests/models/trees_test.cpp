@@ -52,7 +52,7 @@ TEST(Trees, SplitNumbersHoweverCloseOrLarge) {
 TEST(Trees, RepeatedValuesShareARankOfOneByte) {
   RawFeatures raw{{0}};
   for (size_t r = 0; r < 50'000; ++r) raw.values.push_back(std::array{7.5, -0.0, 0.0, -2.0}[r % 4]);
-  const RankedColumn column = rank_columns(raw, all_rows(50'000))[0];
+  const RankedColumn column = RankedTable(raw, all_rows(50'000)).columns[0];
   EXPECT_THAT(column.values, ElementsAre(-2, 0, 7.5));
   EXPECT_THAT(std::span(std::get<std::vector<uint8_t>>(column.ranks)).first(4),
               ElementsAre(2, 1, 1, 0));

@@ -65,12 +65,18 @@ SvmTraining svm_training(const FitRequest& request) {
   settings.epsilon = options.epsilon.value_or(settings.epsilon);
   settings.tolerance = options.tolerance.value_or(settings.tolerance);
   settings.cache_mb = options.cache_mb.value_or(settings.cache_mb);
-  return {set.examples, set.rows.train, settings, {}, request.listener};
+  return {set.examples,
+          set.rows.train,
+          settings,
+          {},
+          request.listener,
+          request.cache,
+          request.predicts_training_rows};
 }
 
 Fit SvmFamily::fit(const Options& options, const FitRequest& request, Notes& notes) {
   const SvmTraining training = svm_training(request);
-  const SvmFit found = train_svm(training);
+  SvmFit found = train_svm(training);
   if (request.history != nullptr) request.history->support = found.support;
   Result result{found.support};
   SolverStatus worst = SolverStatus::converged;
@@ -81,6 +87,13 @@ Fit SvmFamily::fit(const Options& options, const FitRequest& request, Notes& not
   const size_t iterations = std::reduce(result.iterations.begin(), result.iterations.end());
   Fit fit{found.model, filled_in(options, training.settings), result, training.rows.size()};
   fit.end_after(iterations, worst == SolverStatus::converged);
+  fit.training_predictions = std::move(found.training_predictions);
+  if (worst == SolverStatus::interrupted) {
+    fit.stopped = name_of(worst);
+    notes.emplace_back(NoteCode::not_converged,
+                       tr("the solver was interrupted, so this SVM has not converged"));
+    return fit;
+  }
   if (worst == SolverStatus::stalled) {
     fit.stopped = name_of(worst);
     fit.ending = tr("stalled after {0:iteration|iterations}", iterations);

@@ -74,6 +74,7 @@ Fit fit_exact_trees(TreeEnsembleOptions options, const FitRequest& request, Note
                     .out_of_bag_scores = std::move(forest.out_of_bag_scores),
                     .impurity_decreases = std::move(forest.impurity_decreases)},
                    training.rows.size(), notes);
+  fit.training_predictions = std::move(forest.training_predictions);
   // The out-of-bag score says nothing of a forecast, and knows of no trend.
   const Examples& examples = training.examples;
   if (!forest.out_of_bag || !examples.times.empty() || !examples.offsets.empty()) return fit;
@@ -143,6 +144,7 @@ Fit fit_boosted_trees(TreeEnsembleOptions options, const FitRequest& request, No
   training.keeps_losses = request.detail == Detail::lists;
   training.loss = options.loss.function();
   training.validation_loss = validation_loss_for(request);
+  training.cache = request.cache;
   BoostingFit boosted = fit_boosting(training);
   const size_t kept = options.keep_last ? boosted.rounds : boosted.best_round;
   if (request.history != nullptr) {
@@ -188,7 +190,9 @@ ForestTraining forest_training(const FitRequest& request) {
           is_forest && !options.no_bootstrap,
           request.options.seed,
           request.listener,
-          request.detail};
+          request.detail,
+          request.cache,
+          request.predicts_training_rows};
 }
 
 Fit TreeFamily::fit(const Options& options, const FitRequest& request, Notes& notes) {

@@ -16,6 +16,10 @@ using D = hn::Vec<Doubles>;
 inline constexpr Doubles doubles;
 inline constexpr size_t double_lanes = hn::MaxLanes(doubles);
 
+using Int64s = hn::RebindToSigned<Doubles>;
+using I = hn::Vec<Int64s>;
+inline constexpr Int64s int64s;
+
 HWY_INLINE D every(double value) { return hn::Set(doubles, value); }
 HWY_INLINE D widen(const double* from) { return hn::LoadU(doubles, from); }
 HWY_INLINE D widen(const float* from) {

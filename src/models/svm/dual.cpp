@@ -103,24 +103,29 @@ void update_gradients(Variables& variables, std::span<const size_t> stale,
                        });
 }
 
-SolverStatus solve(Variables& variables, SolverRun& run) {
-  std::vector<double> start;
-  std::vector<size_t> all;
-  for (Variable& variable : variables) {
-    all.push_back(start.size());
-    start.push_back(variable.beta);
-    variable.gradient = variable.linear_term;
+SolverStatus solve(Variables& variables, SolverRun& run, bool has_gradients) {
+  // A kernel of distances is at most 1.
+  require_in_range(
+      run.kernel.uses_distance() ||
+      std::ranges::all_of(
+          kernel_diagonal(run.features, rows_of(variables), run.kernel),
+          [](double value) { return std::abs(value) <= std::numeric_limits<float>::max(); }));
+  if (!has_gradients) {
+    std::vector<double> start(variables.size());
+    std::vector<size_t> all(variables.size());
+    for (size_t v = 0; v < variables.size(); ++v) {
+      all[v] = v;
+      start[v] = variables[v].beta;
+      variables[v].gradient = variables[v].linear_term;
+    }
+    update_gradients(variables, all, start, run);
   }
-  require_in_range(std::ranges::all_of(
-      kernel_diagonal(run.features, rows_of(variables), run.kernel),
-      [](double value) { return std::abs(value) <= std::numeric_limits<float>::max(); }));
-  update_gradients(variables, all, start, run);
   run.max_iterations =
       run.iteration_limit.value_or(std::max<size_t>(10'000'000, 1000 * variables.size()));
   const SolverStatus status =
       (run.kernel.kind == KernelKind::linear ? solve_linear : solve_by_smo)(variables, run);
   require_in_range(std::isfinite(objective_of(variables)));
-  return status;
+  return run.is_interrupted ? SolverStatus::interrupted : status;
 }
 
 }  // namespace workings

@@ -74,9 +74,9 @@ struct SmoStep {
   std::array<std::array<double, 2>, 2> kernel{};
 };
 
-enum class SolverStatus { converged, stalled, iteration_limit };
+enum class SolverStatus { converged, stalled, iteration_limit, interrupted };
 constexpr auto names_of(SolverStatus) {
-  return name_list("converged", "stalled", "iteration_limit");
+  return name_list("converged", "stalled", "iteration_limit", "interrupted");
 }
 
 // A solver's parameters, followed by its counters.
@@ -87,7 +87,7 @@ struct SolverRun {
   double tolerance = 1e-3;
   bool shrinking = true;
   bool threaded = false;
-  std::function<void(double violation)> listener;  // may throw, to cancel
+  std::function<bool(double violation)> listener;  // false interrupts; it may throw, to cancel
   size_t watched_iteration = 0;                    // the iteration to record, counted from 1
   std::optional<size_t> iteration_limit;           // by default it depends on the problem's size
   Device device = Device::cpu;                     // where kernel values are computed
@@ -95,20 +95,27 @@ struct SolverRun {
   size_t iterations = 0;
   size_t max_iterations = 0;
   std::optional<SmoStep> watched;
+  bool is_interrupted = false;
+
+  // An interrupted solver stops as it would at its iteration limit, with a feasible β.
+  void report(double violation) {
+    is_interrupted = is_interrupted || (listener && !listener(violation));
+    if (is_interrupted) max_iterations = iterations;
+  }
 };
 
-// Both solvers need up-to-date gradients, and leave them up to date.
+// Both solvers need up-to-date gradients, and leave them up to date unless they are interrupted.
 SolverStatus solve_by_smo(Variables& variables, SolverRun& run);
 SolverStatus solve_linear(Variables& variables, SolverRun& run);
 
 // A warm start for the linear kernel: moves β near the optimum, and leaves the gradients stale.
-void warm_start_by_newton(Variables& variables, const RowMath& x, const SolverRun& run);
+void warm_start_by_newton(Variables& variables, const RowMath& x, SolverRun& run);
 
 // gradient −= Σ changeⱼ K(·, rowⱼ), for the variables listed in `stale`.
 void update_gradients(Variables& variables, std::span<const size_t> stale,
                       const std::vector<double>& changes, const SolverRun& run);
 
-// Solves the problem from any feasible β. It computes the initial gradients itself.
-SolverStatus solve(Variables& variables, SolverRun& run);
+// Solves the problem from any feasible β. It computes the initial gradients unless they are given.
+SolverStatus solve(Variables& variables, SolverRun& run, bool has_gradients = false);
 
 }  // namespace workings

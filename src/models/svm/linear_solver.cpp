@@ -52,7 +52,7 @@ class LinearSolver {
     }
     if (run_.shrinking)
       std::erase_if(active_, [&](size_t v) { return can_shrink(variables_[v], extremes_); });
-    if (run_.listener) run_.listener(kkt_violation(extremes_));
+    run_.report(kkt_violation(extremes_));
     return kkt_violation(extremes_);
   }
 

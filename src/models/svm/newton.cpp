@@ -34,11 +34,11 @@ class Newton {
     required_sums_ = {sums_[x.width()], sums_[x.width() + 1]};
   }
 
-  void solve(const SolverRun& run) {
+  void solve(SolverRun& run) {
     for (zone_ = std::max(kkt_violation(extremes_of(variables_)), run.tolerance);; zone_ /= 4) {
       minimize(0.02);
-      if (run.listener) run.listener(zone_);
-      if (zone_ <= run.tolerance || in_zone_ <= few_in_zone) break;
+      run.report(zone_);
+      if (zone_ <= run.tolerance || in_zone_ <= few_in_zone || run.is_interrupted) break;
     }
     minimize(1e-9);
     restore_sums();
@@ -153,7 +153,7 @@ class Newton {
 
 }  // namespace
 
-void warm_start_by_newton(Variables& variables, const RowMath& x, const SolverRun& run) {
+void warm_start_by_newton(Variables& variables, const RowMath& x, SolverRun& run) {
   Newton(variables, x).solve(run);
 }
 

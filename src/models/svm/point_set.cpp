@@ -23,6 +23,7 @@ constexpr size_t many_features = 200;
 constexpr double max_product_exponent = 200;
 constexpr size_t min_thread_work = 400'000;  // multiplications
 constexpr size_t cached_floats = 8192;
+constexpr size_t floats_in_l2_cache = 250'000;
 
 double squared_norm(const RowMath& rows, size_t row) {
   double sum = 0;
@@ -118,9 +119,10 @@ double PointSet::distance_reach(const KernelFunction& kernel, size_t features) {
 size_t PointSet::useful_batch() const {
   if (gpu_) return GpuPoints::useful_batch;
   if (panels_.features() < min_product_features) return 1;
-  // A batch prefetches rows that may go unused, but with 512-bit vectors a small one is
-  // memory-bound.
+  // A batch prefetches rows that may go unused, but a small one is memory-bound unless the
+  // points fit in the cache, above all with 512-bit vectors.
   static const bool is_wide = kernels::has_512_bit_vectors();
+  if (panels_.features() * size_ <= floats_in_l2_cache) return 4;
   if (!is_wide) return 6;
   return panels_.features() < many_features ? 12 : 18;
 }
@@ -195,7 +197,7 @@ void PointSet::kernel_rows(const Features& from, std::span<const Row> queries,
   } else {
     rows.emplace(from, queries);
   }
-  const size_t work = queries.size() * size_ * work_per_point_;
+  const size_t work = queries.size() * work_per_row();
   const size_t parts = threaded ? std::clamp<size_t>(work / min_thread_work, 1, thread_count()) : 1;
   parallel_for(parts, [&](size_t part) {
     const FlushDenormals flush;
@@ -230,7 +232,7 @@ void PointSet::sum_blocks(const Features& from, std::span<const Row> queries, Ra
 void PointSet::weighted_sums(const Features& from, std::span<const Row> queries,
                              const WeightedSums& wanted, bool threaded, UseSums use) const {
   if (gpu_) return gpu_->weighted_sums(from, queries, wanted, use);
-  const size_t work = queries.size() * size_ * work_per_point_;
+  const size_t work = queries.size() * work_per_row();
   const size_t parts =
       threaded ? std::clamp<size_t>(work / (8 * min_thread_work), 1, thread_count()) : 1;
   parallel_for(parts, [&](size_t part) {

@@ -37,6 +37,8 @@ class PointSet {
   bool in_double() const { return in_double_; }
   // The length of a kernel row, with its padding.
   size_t length() const { return panel_count() * kernels::Panels::width; }
+  // About how many multiplications a kernel row takes.
+  size_t work_per_row() const { return size_ * work_per_point_; }
   // How many queries to compute at once for full speed.
   size_t useful_batch() const;
 

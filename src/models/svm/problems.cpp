@@ -42,6 +42,7 @@ Variables make_dual(std::span<const Point> points, const SvmSettings& settings) 
   const bool by_nu = type == SvmType::nu_svc || type == SvmType::nu_svr;
   const double c = type == SvmType::nu_svc || type == SvmType::one_class ? 1 : settings.c;
   Variables variables;
+  variables.reserve((is_regression(type) ? 2 : 1) * points.size());
   if (is_regression(type)) {
     // Each point has two variables, α and α*, one for each edge of the ε-tube.
     for (const double sign : {1, -1}) {
@@ -62,6 +63,20 @@ Variables make_dual(std::span<const Point> points, const SvmSettings& settings) 
   return variables;
 }
 
+// Scales the earlier β by the ratio of the two values of C, so that a variable at its bound stays
+// there (DeCoste and Wagstaff, 2000). The gradient is linear in β, so no kernel value is needed.
+void start_from(Variables& variables, const Solution& earlier, double scale) {
+  constexpr double rounding = 1e-12;
+  for (size_t v = 0; v < variables.size(); ++v) {
+    Variable& variable = variables[v];
+    const size_t p = v % earlier.coefficients.size();
+    const double beta = scale * earlier.coefficients[p];
+    const bool is_bounded = std::abs(beta) >= (variable.upper - variable.lower) * (1 - rounding);
+    variable.beta = std::clamp(is_bounded ? 2 * beta : beta, variable.lower, variable.upper);
+    variable.gradient = variable.linear_term - scale * (earlier.decisions[p] - earlier.bias);
+  }
+}
+
 // LIBSVM's r: the margin of ν-SVC, or −ε for ν-SVR.
 double margin_of(const Variables& variables) {
   return (calculate_rho(variables, 0) - calculate_rho(variables, 1)) / 2;
@@ -75,16 +90,21 @@ bool is_feasible(std::span<const Point> points, const SvmSettings& settings) {
              std::min(weight_of(points, 1), weight_of(points, -1));
 }
 
-Solution solve_problem(std::span<const Point> points, const SvmSettings& settings, SolverRun& run) {
+Solution solve_problem(std::span<const Point> points, const SvmSettings& settings, SolverRun& run,
+                       const std::optional<WarmStart>& start) {
   Solution solution{std::vector<double>(points.size())};
   if (separates_classes(settings.type) &&
       std::min(weight_of(points, 1), weight_of(points, -1)) == 0) {
     solution.bias = points.empty() ? 0 : points[0].target;  // only one class has any weight
+    solution.decisions.assign(points.size(), solution.bias);
     return solution;
   }
   Variables variables = make_dual(points, settings);
   run.iterations = 0;
-  solution.status = solve(variables, run);
+  if (start) start_from(variables, start->solution, settings.c / start->c);
+  // The earlier gradients may have been only as precise as floats.
+  solution.status = solve(
+      variables, run, start && !needs_double(run.kernel, largest_bound(variables), run.tolerance));
   // ν-SVC's solution is divided by the margin, so a narrow one needs a tighter tolerance.
   constexpr double narrow = 0.1;
   if (settings.type == SvmType::nu_svc && solution.status == SolverStatus::converged &&
@@ -96,26 +116,30 @@ Solution solve_problem(std::span<const Point> points, const SvmSettings& setting
   solution.iterations = run.iterations;
   solution.objective = objective_of(variables);
   solution.bias = -calculate_rho(variables, 0);
-  for (size_t v = 0; v < variables.size(); ++v)
-    solution.coefficients[v % points.size()] += variables[v].beta;
+  const bool has_margin = settings.type == SvmType::nu_svc || settings.type == SvmType::nu_svr;
+  double margin = has_margin ? margin_of(variables) : 0;
+  solution.bias += margin;
+  solution.decisions.resize(points.size());
   for (size_t p = 0; p < points.size(); ++p) {
+    for (size_t v = p; v < variables.size(); v += points.size())
+      solution.coefficients[p] += variables[v].beta;
+    solution.decisions[p] = variables[p].linear_term - variables[p].gradient + solution.bias;
     solution.bounded_vectors +=
         std::abs(solution.coefficients[p]) >= variables[p].upper - variables[p].lower ? 1 : 0;
     solution.implied_parameter +=
         std::abs(solution.coefficients[p]) / (settings.c * static_cast<double>(points.size()));
   }
-  if (settings.type != SvmType::nu_svc && settings.type != SvmType::nu_svr) return solution;
+  if (!has_margin) return solution;
 
-  double margin = margin_of(variables);
-  solution.bias += margin;
   solution.implied_parameter = -margin;
   if (settings.type == SvmType::nu_svr) return solution;
   // Scaled to a margin of 1, it is the solution of C-SVC with C = 1 / margin.
   if (const double min_margin = settings.tolerance * narrow; margin < min_margin) {
     margin = min_margin;  // with overlapping classes, a small ν leaves a margin that is only noise
-    solution.status = SolverStatus::stalled;
+    solution.status = std::max(solution.status, SolverStatus::stalled);
   }
   for (double& coefficient : solution.coefficients) coefficient /= margin;
+  for (double& decision : solution.decisions) decision /= margin;
   solution.bias /= margin;
   solution.objective /= margin * margin;
   solution.implied_parameter = 1 / margin;

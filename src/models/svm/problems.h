@@ -39,10 +39,20 @@ struct Solution {
   size_t bounded_vectors = 0;    // support vectors with α = C
   size_t iterations = 0;
   SolverStatus status = SolverStatus::converged;
+  // The decision value of each point, which the solver's gradients give for nothing. They have its
+  // rounding errors.
+  std::vector<double> decisions;
+};
+
+// The solution of the same C-SVC or ε-SVR problem for another C.
+struct WarmStart {
+  const Solution& solution;
+  double c;
 };
 
 // ν-SVC needs ν ≤ 2 × the smaller class's fraction of the weight.
 bool is_feasible(std::span<const Point> points, const SvmSettings& settings);
-Solution solve_problem(std::span<const Point> points, const SvmSettings& settings, SolverRun& run);
+Solution solve_problem(std::span<const Point> points, const SvmSettings& settings, SolverRun& run,
+                       const std::optional<WarmStart>& start = {});
 
 }  // namespace workings

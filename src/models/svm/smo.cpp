@@ -16,7 +16,7 @@ using Lines = std::vector<T, LineAllocator<T>>;
 // A mask is 0 for the variables in I_up (or I_low) and infinite for the others. Added to the
 // gradients, it lets the selection run without branches.
 constexpr float masked = std::numeric_limits<float>::infinity();
-constexpr size_t iterations_between_reports = 1000;
+constexpr size_t multiplications_between_reports = 100'000'000;
 
 // SMO on an active set, which shrinking makes smaller. The active variables stay packed together,
 // with their points and cached kernel rows, so that every pass is short and dense.
@@ -35,14 +35,15 @@ class Smo {
   // Stops at the run's tolerance or, once any variable has been shrunk, at `rough_tolerance`.
   SolverStatus iterate(double rough_tolerance) {
     size_t next_shrink = shrink_interval();
+    const size_t report_interval =
+        std::min<size_t>(1000, divide_up(multiplications_between_reports, points_.work_per_row()));
     for (size_t done = 0;; ++done) {
       const bool whole = active_.size() == variables_.size();
       if (!(kkt_violation(extremes_) >= (whole ? run_.tolerance : rough_tolerance)))
         return SolverStatus::converged;
       if (run_.iterations >= run_.max_iterations) return SolverStatus::iteration_limit;
       if (!step()) return SolverStatus::stalled;
-      if (run_.listener && run_.iterations % iterations_between_reports == 0)
-        run_.listener(kkt_violation(extremes_));
+      if (run_.iterations % report_interval == 0) run_.report(kkt_violation(extremes_));
       if (!run_.shrinking || done < next_shrink) continue;
       shrink();
       next_shrink = done + shrink_interval();
@@ -245,6 +246,8 @@ SolverStatus solve_with_shrinking(Variables& variables, SolverRun& run) {
       status = smo.iterate(tolerance);
       stale = smo.finish();
     }
+    // Reconstructing could take long, and the bias needs only the free variables' gradients.
+    if (run.is_interrupted) return status;
     for (size_t v = 0; v < variables.size(); ++v) changes[v] += variables[v].beta;
     update_gradients(variables, stale, changes, run);
 

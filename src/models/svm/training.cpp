@@ -1,13 +1,16 @@
 #include "models/svm/training.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <mutex>
 
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/split.h"
+#include "models/svm/one_vs_one.h"
 #include "models/svm/probability.h"
+#include "models/svm/warm_starts.h"
 
 namespace workings {
 namespace {
@@ -21,100 +24,114 @@ size_t cache_bytes(double megabytes, size_t solvers) {
   return static_cast<size_t>(std::min(megabytes, max_megabytes) * (1 << 20)) / solvers;
 }
 
-// Trains a binary SVM for each pair of classes. Regression and the one-class SVM count as one pair
-// whose second class is empty.
+// Up to this many evenly spaced points of each of a pair's two classes.
+Rows sample_positions(size_t first_class, size_t points) {
+  constexpr size_t per_class = 40;
+  Rows positions = spaced_rows(all_rows(first_class), per_class);
+  for (const Row p : spaced_rows(all_rows(points - first_class), per_class))
+    positions.push_back(first_class + p);
+  return positions;
+}
+
+// Trains a binary SVM for each pair of classes.
 class OneVsOneTrainer {
  public:
   explicit OneVsOneTrainer(const SvmTraining& training)
-      : training_(training), settings_(training.settings) {
-    const Examples& examples = training.examples;
-    if (!is_regression(settings_.type)) classes_ = training.classes;
-    if (!is_regression(settings_.type) && classes_.empty()) {
-      classes_ = {1, 0};
-      if (examples.classes > 2 && separates_classes(settings_.type)) {
-        classes_.resize(examples.classes);
-        std::iota(classes_.begin(), classes_.end(), 0);
-      }
-    }
-    members_.resize(std::max<size_t>(2, classes_.size()));
-    std::vector<size_t> position_of(classes_.size());
-    for (size_t c = 0; c < classes_.size(); ++c) position_of[classes_[c]] = c;
-    for (const Row row : training.rows) {
-      const size_t c = separates_classes(settings_.type)
-                           ? position_of[static_cast<size_t>(examples.targets[row])]
-                           : 0;
-      if (examples.weight(row) > 0) members_[c].push_back(row);
-    }
-    require_memory(solution_bytes());
-    pairs_ = one_vs_one_pairs(members_.size());
-  }
+      : training_(training),
+        settings_(training.settings),
+        problems_(training.examples, training.rows, settings_.type, training.classes) {}
 
   SvmFit train() {
-    // The largest pairs go first, so that no thread is still on a large one when the others finish.
-    Rows order = all_rows(pairs_.size());
-    std::ranges::stable_sort(order, std::greater(), [&](size_t d) { return size_of(pairs_[d]); });
-    for (const ClassPair pair : pairs_) total_work_ += static_cast<double>(size_of(pair));
-
-    std::vector<CacheMemory> caches;
-    const size_t solvers = std::min(pairs_.size(), thread_count());
-    while (caches.size() < solvers) caches.emplace_back(cache_bytes(settings_.cache_mb, solvers));
-    SvmParts parts{settings_.type, settings_.kernel, classes_};
+    std::optional<WarmStarts> unshared;
+    WarmStarts* starts =
+        training_.cache != nullptr && WarmStarts::suits(settings_)
+            ? &prepared(training_.cache, unshared, training_.examples, training_.rows)
+            : nullptr;
+    if (starts != nullptr) earlier_ = starts->take(settings_);
+    SvmParts parts{settings_.type, settings_.kernel, problems_.classes};
     if (settings_.probability && separates_classes(settings_.type))
       parts.sigmoids.resize(pairs_.size());
-    std::vector<Solution> solutions(pairs_.size());
-    parallel_queue(pairs_.size(), [&](size_t task, size_t worker) {
-      const size_t d = order[task];
-      const Points points = points_of(pairs_[d]);
-      if (!is_feasible(points, settings_)) {
-        throw Error(
-            tr("nu is infeasible: in every pair of classes, it can be at most twice the smaller "
-               "class's fraction of the rows"));
-      }
-      SolverRun run = new_run(caches[worker]);
-      run.listener = [&](double violation) { report(points.size(), violation); };
-      solutions[d] = solve_problem(points, settings_, run);
-      if (settings_.probability && settings_.type != SvmType::one_class)
-        fit_probability_model(points, d, run, parts);
-      report(points.size(), std::nullopt);
-    });
-    caches.clear();
-    return assemble(std::move(parts), std::move(solutions));
+    SvmFit fit{.solutions = solve_pairs(parts)};
+    if (starts != nullptr) starts->keep(settings_, fit.solutions);
+    fit.support = problems_.assemble(fit.solutions, parts);
+    if (settings_.probability && settings_.type == SvmType::one_class)
+      parts.density_marks = fit_density_marks(training_decisions(Svm(parts)));
+    fit.model = std::make_shared<Svm>(std::move(parts));
+    // Probabilities need every pair's decision value, and a regression needs more digits.
+    if (training_.predicts_training_rows && separates_classes(settings_.type) &&
+        !settings_.probability && !is_interrupted_)
+      fit.training_predictions = problems_.predict(*fit.model, fit.solutions, training_.rows);
+    return fit;
   }
 
   SmoStep watch(size_t pair, size_t iteration) const {
     CacheMemory cache(cache_bytes(settings_.cache_mb, 1));
     SolverRun run = new_run(cache);
     run.watched_iteration = iteration;
-    solve_problem(points_of(pairs_[pair]), settings_, run);
+    solve_problem(problems_.points_of(pairs_[pair]), settings_, run);
     return run.watched.value();
   }
 
  private:
-  // Every pair of classes keeps a solution, with a coefficient for each row of the two.
-  double solution_bytes() const {
-    const auto others = static_cast<double>(members_.size() - 1);
-    const double pairs = others * (others + 1) / 2;
-    double rows = 0;
-    for (const Rows& members : members_) rows += static_cast<double>(members.size());
-    return pairs * (sizeof(ClassPair) + sizeof(size_t) + sizeof(Solution)) +
-           others * rows * sizeof(double);
-  }
+  std::vector<Solution> solve_pairs(SvmParts& parts) {
+    // The largest pairs go first, so that no thread is still on a large one when the others finish.
+    Rows order = all_rows(pairs_.size());
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](size_t d) { return problems_.size_of(pairs_[d]); });
+    for (const ClassPair pair : pairs_) total_work_ += static_cast<double>(problems_.size_of(pair));
 
-  size_t size_of(ClassPair pair) const {
-    return members_[pair.first].size() + members_[pair.second].size();
-  }
-
-  Points points_of(ClassPair pair) const {
-    const Examples& examples = training_.examples;
-    Points points;
-    for (const size_t c : {pair.first, pair.second}) {
-      const double sign = c == pair.first ? 1 : -1;
-      for (const Row row : members_[c]) {
-        points.push_back({row, is_regression(settings_.type) ? examples.targets[row] : sign,
-                          examples.weight(row)});
+    std::vector<CacheMemory> caches;
+    const size_t solvers = std::min(pairs_.size(), thread_count());
+    while (caches.size() < solvers) caches.emplace_back(cache_bytes(settings_.cache_mb, solvers));
+    std::vector<Solution> solutions(pairs_.size());
+    parallel_queue(pairs_.size(), [&](size_t task, size_t worker) {
+      const size_t d = order[task];
+      const Points points = problems_.points_of(pairs_[d]);
+      if (!is_feasible(points, settings_)) {
+        throw Error(
+            tr("nu is infeasible: in every pair of classes, it can be at most twice the smaller "
+               "class's fraction of the rows"));
       }
-    }
-    return points;
+      SolverRun run = new_run(caches[worker]);
+      if (is_interrupted_) {
+        solutions[d] = solve_roughly(points, d, run, parts);
+        return;
+      }
+      run.listener = [&](double violation) { return report(points.size(), violation); };
+      solutions[d] = solve_pair(
+          points, d, run, parts,
+          earlier_ ? std::optional(WarmStart{earlier_->solutions[d], earlier_->settings.c})
+                   : std::nullopt);
+      report(points.size(), std::nullopt);
+    });
+    return solutions;
+  }
+
+  Solution solve_pair(const Points& points, size_t pair, SolverRun& run, SvmParts& parts,
+                      const std::optional<WarmStart>& start) const {
+    Solution solution = solve_problem(points, settings_, run, start);
+    if (!settings_.probability || settings_.type == SvmType::one_class) return solution;
+    const std::vector<double> decisions = cross_validate(points, pair, run);
+    if (run.is_interrupted) solution.status = SolverStatus::interrupted;
+    fit_probability_model(points, run.is_interrupted ? solution.decisions : decisions, pair, parts);
+    return solution;
+  }
+
+  // A pair that has not begun when the training is interrupted still needs a decision function, so
+  // it is solved on a few of its points.
+  Solution solve_roughly(const Points& points, size_t pair, SolverRun& run, SvmParts& parts) const {
+    const Rows positions =
+        sample_positions(problems_.members[pairs_[pair].first].size(), points.size());
+    Points sample;
+    for (const Row p : positions) sample.push_back(points[p]);
+    const Solution rough = solve_pair(sample, pair, run, parts, std::nullopt);
+    Solution solution{.coefficients = std::vector<double>(points.size()),
+                      .bias = rough.bias,
+                      .iterations = rough.iterations,
+                      .status = SolverStatus::interrupted};
+    for (size_t s = 0; s < positions.size(); ++s)
+      solution.coefficients[positions[s]] = rough.coefficients[s];
+    return solution;
   }
 
   // The pairs are solved in parallel; if there is only one, the threads divide its kernel rows.
@@ -130,8 +147,9 @@ class OneVsOneTrainer {
   }
 
   // Estimates progress from the KKT violation, which falls about geometrically from 2 to the
-  // tolerance. An empty `violation` means that the pair is solved.
-  void report(size_t points, std::optional<double> violation) {
+  // tolerance. An empty `violation` means that the pair is solved. Returns false once the training
+  // is interrupted.
+  bool report(size_t points, std::optional<double> violation) {
     const std::scoped_lock lock(reporting_);
     const double part =
         violation ? std::log(2 / *violation) / std::log(2 / settings_.tolerance) : 1;
@@ -139,7 +157,8 @@ class OneVsOneTrainer {
         done_work_ + static_cast<double>(points) * (part > 0 ? std::min(part, 1.0) : 0);
     if (!violation) done_work_ = work;
     fraction_ = std::max(fraction_, work / total_work_);
-    if (training_.listener) training_.listener({.fraction = fraction_});
+    if (!goes_on(training_.listener, {.fraction = fraction_})) is_interrupted_ = true;
+    return !is_interrupted_;
   }
 
   // Each point's decision value under a model that was trained without it.
@@ -167,8 +186,9 @@ class OneVsOneTrainer {
           seen.push_back(points[order[n]]);
         }
       }
-      if (seen.empty()) break;
+      if (seen.empty() || run.is_interrupted) break;
       const Solution solution = solve_problem(seen, settings_, run);
+      if (run.is_interrupted) break;
       // With a linear term of 0, the gradient is −Σ βK, which is the bias minus the decision value.
       std::vector<double> coefficients(all.size());
       for (size_t n = 0, s = 0; n < all.size(); ++n) {
@@ -181,9 +201,8 @@ class OneVsOneTrainer {
     return decisions;
   }
 
-  void fit_probability_model(const Points& points, size_t pair, SolverRun& run,
+  void fit_probability_model(const Points& points, std::vector<double> decisions, size_t pair,
                              SvmParts& parts) const {
-    std::vector<double> decisions = cross_validate(points, pair, run);
     std::vector<double> targets;
     std::vector<double> weights;
     for (const Point& point : points) {
@@ -199,59 +218,19 @@ class OneVsOneTrainer {
   }
 
   std::vector<double> training_decisions(const Svm& one_class) const {
-    std::vector<double> decisions(members_[0].size());
-    one_class.decide(training_.examples.features, members_[0],
+    std::vector<double> decisions(problems_.members[0].size());
+    one_class.decide(training_.examples.features, problems_.members[0],
                      [&](size_t r, std::span<const double> own) { decisions[r] = own[0]; });
     return decisions;
   }
 
-  // Calls `visit(class, member, other class, coefficient)` for each non-zero coefficient.
-  template <class Visit>
-  void for_each_coefficient(const std::vector<Solution>& solutions, const Visit& visit) const {
-    for (size_t d = 0; d < pairs_.size(); ++d) {
-      const auto [first, second] = pairs_[d];
-      const size_t split = members_[first].size();
-      for (size_t p = 0; const double coefficient : solutions[d].coefficients) {
-        if (coefficient != 0 && p < split) visit(first, p, second, coefficient);
-        if (coefficient != 0 && p >= split) visit(second, p - split, first, coefficient);
-        ++p;
-      }
-    }
-  }
-
-  SvmFit assemble(SvmParts parts, std::vector<Solution> solutions) const {
-    std::vector<std::vector<std::optional<size_t>>> vector_of;
-    for (const Rows& members : members_) vector_of.emplace_back(members.size());
-    for_each_coefficient(
-        solutions, [&](size_t c, size_t member, size_t, double) { vector_of[c][member] = 0; });
-    Rows support;
-    for (size_t c = 0; c < members_.size(); ++c) {
-      for (size_t member = 0; member < members_[c].size(); ++member) {
-        if (!vector_of[c][member]) continue;
-        vector_of[c][member] = support.size();
-        support.push_back(members_[c][member]);
-        if (separates_classes(settings_.type)) parts.vector_classes.push_back(c);
-      }
-    }
-    parts.vectors = copy_rows(training_.examples.features, support);
-    require_memory(static_cast<double>(parts.coefficient_rows() * support.size() * sizeof(double)));
-    parts.coefficients.resize(parts.coefficient_rows() * support.size());
-    for_each_coefficient(solutions, [&](size_t c, size_t member, size_t other, double coefficient) {
-      parts.coefficients[SvmParts::row_against(c, other) * support.size() + *vector_of[c][member]] =
-          coefficient;
-    });
-    for (const Solution& solution : solutions) parts.biases.push_back(solution.bias);
-    if (settings_.probability && settings_.type == SvmType::one_class)
-      parts.density_marks = fit_density_marks(training_decisions(Svm(parts)));
-    return {std::make_shared<Svm>(std::move(parts)), std::move(support), std::move(solutions)};
-  }
-
   const SvmTraining& training_;
   const SvmSettings& settings_;
-  std::vector<size_t> classes_;
-  std::vector<Rows> members_;  // the rows of each class, in the order of `classes_`
-  std::vector<ClassPair> pairs_;
+  const OneVsOne problems_;
+  const std::vector<ClassPair>& pairs_ = problems_.pairs;
+  std::optional<WarmStarts::Entry> earlier_;
 
+  std::atomic<bool> is_interrupted_ = false;
   std::mutex reporting_;
   double total_work_ = 0;
   double done_work_ = 0;

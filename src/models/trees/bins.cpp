@@ -1,61 +1,174 @@
 #include "models/trees/bins.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/parallel.h"
+#include "base/radix_sort.h"
+#include "models/trees/cells.h"
+#include "models/trees/ranked_column.h"
 
 namespace workings {
 namespace {
 
-// Maps each value rank to a bin. The bins are quantiles: each holds about equally many rows, and a
-// frequent value gets a bin of its own.
-std::vector<uint8_t> bin_ranks(const RankedColumn& ranked, Bins::Column& column) {
-  const size_t values = ranked.values.size();
-  std::vector<size_t> counts(values + 1);
-  size_t rows_left = 0;
-  std::visit(
-      [&](const auto& ranks) {
-        for (const uint32_t rank : ranks) ++counts[rank];
-        rows_left = ranks.size() - counts[values];
-      },
-      ranked.ranks);
-  std::vector<uint8_t> bins(values + 1);
-  size_t filled = 0;
-  for (size_t rank = 0; rank < values; ++rank) {
-    bins[rank] = static_cast<uint8_t>(column.thresholds.size());
-    filled += counts[rank];
-    const size_t bins_left = Bins::max_bins - column.thresholds.size();
-    if (rank + 1 == values || bins_left == 1) continue;
-    if (values - rank > bins_left && std::max(filled, counts[rank + 1]) * bins_left < rows_left)
-      continue;
-    column.thresholds.push_back(threshold_between(ranked.values[rank], ranked.values[rank + 1]));
-    rows_left -= std::exchange(filled, 0);
+// The quantiles of more rows than this come from a sample.
+constexpr size_t max_sample = 200'000;
+constexpr size_t tile_rows = 256;
+
+// One row from each stretch of the rows. Even spacing could fall in step with a cycle in the table.
+Rows sample_of(const Rows& rows) {
+  if (rows.size() <= max_sample) return rows;
+  Random random(0, Stream::bins);
+  Rows sample;
+  for (size_t s = 0; s < max_sample; ++s) {
+    const Range stretch = shard_range(rows.size(), s, max_sample);
+    sample.push_back(rows[stretch.begin + random.below(stretch.size())]);
   }
-  column.categorical = ranked.categorical;
-  column.count = bins[values] = static_cast<uint8_t>(column.thresholds.size() + 1);
-  return bins;
+  return sample;
+}
+
+// Each feature's lowest and highest value. They join a sample, which could otherwise miss a rare
+// flag altogether.
+template <class Cell>
+std::vector<std::vector<double>> extremes_of(const Cell* cells, size_t width, const Rows& rows) {
+  std::vector<std::vector<double>> extremes(width);
+  const size_t parts = std::min(thread_count(), width);
+  parallel_for(parts, [&](size_t part) {
+    const Range own = shard_range(width, part, parts);
+    std::vector<Cell> low(own.size(), std::numeric_limits<Cell>::max());
+    std::vector<Cell> high(own.size(), std::numeric_limits<Cell>::lowest());
+    for (const Row row : rows) {
+      const Cell* values = cells + row * width + own.begin;
+      for (size_t f = 0; f < own.size(); ++f) {
+        low[f] = std::min(low[f], values[f]);
+        high[f] = std::max(high[f], values[f]);
+      }
+    }
+    for (size_t f = 0; f < own.size(); ++f) {
+      if (low[f] <= high[f])
+        extremes[own.begin + f] = {static_cast<double>(low[f]), static_cast<double>(high[f])};
+    }
+  });
+  return extremes;
+}
+
+// The bins are quantiles: each holds about equally many rows, and a frequent value gets a bin of
+// its own.
+std::vector<double> quantile_thresholds(std::span<const double> sorted) {
+  std::vector<uint32_t> starts(sorted.size() + 1);  // of each distinct value, and the end
+  size_t values = 0;
+  for (size_t r = 0; r < sorted.size(); ++r) {
+    starts[values] = r;
+    values += r == 0 || sorted[r] != sorted[r - 1] ? 1 : 0;
+  }
+  starts[values] = sorted.size();
+  std::vector<double> thresholds;
+  size_t bin_start = 0;
+  for (size_t v = 1; v < values && thresholds.size() + 1 < Bins::max_bins; ++v) {
+    const size_t bins_left = Bins::max_bins - thresholds.size();
+    const size_t size = std::max<size_t>(starts[v] - bin_start, starts[v + 1] - starts[v]);
+    if (values - v >= bins_left && size * bins_left < sorted.size() - bin_start) continue;
+    bin_start = starts[v];
+    thresholds.push_back(threshold_between(sorted[bin_start - 1], sorted[bin_start]));
+  }
+  return thresholds;
+}
+
+template <class Cell>
+std::vector<Bins::Column> fit_columns(const Features& features, const Cell* cells,
+                                      const Rows& rows) {
+  const size_t width = feature_count(features);
+  const Rows sample = sample_of(rows);
+  std::vector<std::vector<double>> extremes(width);
+  if (sample.size() < rows.size()) extremes = extremes_of(cells, width, rows);
+  std::vector<Bins::Column> columns(width);
+  parallel_queue(width, [&](size_t f, size_t) {
+    if (const size_t levels = level_count(features, f); levels > 0) {
+      columns[f] = {true, levels};
+      return;
+    }
+    std::vector<double> values = std::move(extremes[f]);
+    values.reserve(values.size() + sample.size());
+    for (const Row row : sample) {
+      const double value = cells[row * width + f] + 0.0;  // −0 becomes 0
+      if (!std::isnan(value)) values.push_back(value);
+    }
+    radix_sort(values);
+    columns[f].thresholds = quantile_thresholds(values);
+    columns[f].count = columns[f].thresholds.size() + 1;
+  });
+  return columns;
+}
+
+// A branch-free binary search, which takes several values at a time so that their loads overlap.
+void find_bins(const Bins::Column& column, std::span<const double, tile_rows> values,
+               std::span<uint8_t, tile_rows> bins) {
+  if (column.categorical) {
+    for (size_t r = 0; r < tile_rows; ++r)
+      bins[r] = std::isnan(values[r]) ? 0 : static_cast<uint8_t>(values[r] + 1);
+    return;
+  }
+  constexpr size_t at_once = 8;
+  const double* thresholds = column.thresholds.data();
+  for (size_t first = 0; first < tile_rows; first += at_once) {
+    std::array<size_t, at_once> below{};
+    for (size_t candidates = column.count; candidates > 1; candidates -= candidates / 2) {
+      const size_t half = candidates / 2;
+#pragma GCC unroll 8
+      for (size_t k = 0; k < at_once; ++k)
+        below[k] += half * static_cast<size_t>(values[first + k] > thresholds[below[k] + half - 1]);
+    }
+    for (size_t k = 0; k < at_once; ++k)
+      bins[first + k] = std::isnan(values[first + k]) ? 0 : below[k] + 1;
+  }
+}
+
+// Bins one tile of rows, whose first is at position `first` in the columns.
+template <class Cell>
+void bin_tile(const Cell* cells, std::span<const Row> rows, size_t first, Bins& out) {
+  const size_t width = out.columns.size();
+  const size_t stride = out.row_stride();
+  std::array<double, tile_rows> values{};
+  std::array<uint8_t, tile_rows> bins{};
+  for (size_t f = 0; f < width; ++f) {
+    for (size_t r = 0; r < rows.size(); ++r) values[r] = cells[rows[r] * width + f];
+    if (out.columns[f].categorical) std::fill(values.begin() + rows.size(), values.end(), 0);
+    find_bins(out.columns[f], values, bins);
+    const size_t at = out.column(f) - out.by_column.data() + first;
+    std::copy_n(bins.begin(), rows.size(), &out.by_column[at]);
+    if (first >= out.rows.train.size()) continue;
+    uint8_t* to = &out.by_row[first * stride + f];
+    for (size_t r = 0; r < rows.size(); ++r) to[r * stride] = bins[r];
+  }
 }
 
 }  // namespace
 
-Bins::Bins(const Features& features, const Rows& training_rows)
-    : rows(training_rows.size()),
-      columns(feature_count(features)),
-      by_row(rows * columns.size()),
-      by_column(by_row.size()) {
-  const std::vector<RankedColumn> ranked = rank_columns(features, training_rows);
-  const size_t width = columns.size();
-  parallel_queue(width, [&](size_t f, size_t) {
-    const std::vector<uint8_t> bins = bin_ranks(ranked[f], columns[f]);
-    std::visit(
-        [&, out = &by_column[f * rows]](const auto& ranks) {
-          std::ranges::transform(ranks, out, [&](uint32_t rank) { return bins[rank]; });
-        },
-        ranked[f].ranks);
-  });
-  for (size_t r = 0; r < rows; ++r) {
-    for (size_t f = 0; f < width; ++f) by_row[r * width + f] = by_column[f * rows + r];
+Bins::Bins(const Features& features, Split own_rows) : rows(std::move(own_rows)), group_starts{0} {
+  columns = with_cells(features,
+                       [&](const auto* cells) { return fit_columns(features, cells, rows.train); });
+  for (size_t first = 0; first < columns.size(); first += kernels::group_width) {
+    const auto group =
+        std::span(columns).subspan(first, std::min(kernels::group_width, columns.size() - first));
+    const size_t bins = std::ranges::max_element(group, {}, &Column::count)->count + 1;
+    group_starts.push_back(group_starts.back() + bins * kernels::group_width);
+  }
+  by_row.resize(rows.train.size() * row_stride());
+  by_column.resize((rows.train.size() + rows.held_out.size()) * columns.size());
+  size_t position = 0;
+  for (const std::span<const Row> side : {std::span(rows.train), std::span(rows.held_out)}) {
+    const size_t tiles = divide_up(side.size(), tile_rows);
+    const size_t parts = std::min(thread_count(), tiles);
+    parallel_for(parts, [&](size_t part) {
+      const Range own = shard_range(tiles, part, parts);
+      for (size_t first = own.begin * tile_rows; first < own.end * tile_rows; first += tile_rows) {
+        const auto tile = side.subspan(first, std::min(tile_rows, side.size() - first));
+        with_cells(features,
+                   [&](const auto* cells) { bin_tile(cells, tile, position + first, *this); });
+      }
+    });
+    position += side.size();
   }
 }
 

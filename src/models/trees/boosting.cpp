@@ -5,53 +5,39 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "models/trees/boosting_loss.h"
+#include "models/trees/ranked_column.h"
 
 namespace workings {
 namespace {
 
+// From this many cells for each thread, all the threads work on one tree at a time.
+constexpr size_t min_thread_cells = 1'000'000;
+
 class Booster {
  public:
-  Booster(const BoostingTraining& training, const Split& split)
-      : fitted(training.examples, split.train, training.loss),
-        validation(training.examples, split.held_out, training.loss),
-        parts{feature_count(training.examples.features), training.examples.classes,
-              fitted.best_constant()},
+  Booster(const BoostingTraining& training, const Bins& bins)
+      : fitted(training.examples, bins.rows.train, training.loss),
+        validation(training.examples, bins.rows.held_out, training.loss),
+        parts{bins.columns.size(), training.examples.classes, fitted.best_constant()},
         training_(training),
-        bins_(training.examples.features, split.train),
-        gradients_(parts.scores(), GradientPairs(bins_.rows)),
+        bins_(bins),
         growers_(thread_count()) {
     fitted.start_from(parts.base_scores);
     validation.start_from(parts.base_scores);
+    for (const double base : parts.base_scores) score_bounds_.push_back(std::abs(base));
   }
 
-  // One round fits a tree for each score. The trees are grown in parallel; if there is only one,
-  // the threads divide its features.
+  // One round fits a tree for each score. Small trees are grown side by side, one on each thread.
   void add_round() {
     const size_t width = parts.scores();
-    const size_t threads = std::min(thread_count(), divide_up(bins_.rows * width, 4096));
-    parallel_for(threads, [&](size_t part) {
-      fitted.compute_gradients(shard_range(bins_.rows, part, threads), gradients_);
-    });
-    LeafStep leaf_step;
-    if (training_.loss.is_piecewise_linear())
-      leaf_step = [&](std::span<const Row> positions) { return fitted.best_step(positions); };
-    // Under the log link, the prediction is e raised to the score.
-    const double max_score =
-        training_.loss.link() == Link::log ? 700 : std::numeric_limits<float>::max();
-    const size_t first = parts.trees.size();
-    parts.trees.resize(first + width, Tree(0));
-    parallel_queue(width, [&](size_t s, size_t worker) {
-      if (!growers_[worker])
-        growers_[worker].emplace(bins_, training_.settings, width == 1 ? thread_count() : 1);
-      const Tree& tree = parts.trees[first + s] = growers_[worker]->grow(
-          gradients_[s], static_cast<uint32_t>(s), fitted.scores[s].data(), leaf_step);
-      find_leaves(tree, training_.examples.features, validation.rows, [&](size_t r, uint32_t leaf) {
-        validation.scores[s][r] += tree.values(leaf)[0].value;
-      });
-      const auto is_in_range = [&](double score) { return std::abs(score) <= max_score; };
-      if (std::ranges::all_of(fitted.scores[s], is_in_range)) return;
-      throw Error(tr("boosting diverged in round {0}. Try a lower --lr", first / width + 1));
-    });
+    parts.trees.resize(parts.trees.size() + width, Tree(0));
+    if (width == 1 || bins_.by_row.size() >= min_thread_cells * thread_count()) {
+      for (size_t s = 0; s < width; ++s) add_tree(s, growers_[0], thread_count());
+    } else {
+      parallel_queue(width, [&](size_t s, size_t worker) { add_tree(s, growers_[worker], 1); });
+    }
+    fitted.normalize();
+    validation.normalize();
   }
 
   BoostingLoss fitted;
@@ -59,10 +45,41 @@ class Booster {
   TreeEnsemble::Parts parts;
 
  private:
+  void add_tree(size_t output, std::optional<LeafwiseGrower>& grower, size_t threads) {
+    if (!grower) grower.emplace(bins_, training_.settings, threads);
+    LeafStep leaf_step;
+    if (training_.loss.is_piecewise_linear())
+      leaf_step = [&](std::span<const Row> positions) { return fitted.best_step(positions); };
+    Tree& tree = parts.trees[parts.trees.size() - parts.scores() + output];
+    tree = grower->grow(
+        [&](Range rows, kernels::GradientBlock& block) {
+          fitted.compute_gradients(output, rows, block);
+        },
+        static_cast<uint32_t>(output),
+        {fitted.scores[output].data(), validation.scores[output].data()}, leaf_step);
+    require_scores_in_range(output, tree);
+  }
+
+  // The rows are looked at only once the trees' values add up to enough to be out of range.
+  void require_scores_in_range(size_t output, const Tree& tree) {
+    // Under the log link, the prediction is e raised to the score.
+    const double max_score =
+        training_.loss.link() == Link::log ? 700 : std::numeric_limits<float>::max();
+    const auto is_in_range = [&](double score) { return std::abs(score) <= max_score; };
+    for (uint32_t node = 0; node < tree.size(); ++node) {
+      for (const LeafValue& own : tree.values(node)) score_bounds_[output] += std::abs(own.value);
+    }
+    if (is_in_range(score_bounds_[output]) ||
+        std::ranges::all_of(fitted.scores[output], is_in_range))
+      return;
+    throw Error(tr("boosting diverged in round {0}. Try a lower --lr",
+                   parts.trees.size() / parts.scores()));
+  }
+
   const BoostingTraining& training_;
-  Bins bins_;
-  std::vector<GradientPairs> gradients_;
+  const Bins& bins_;
   std::vector<std::optional<LeafwiseGrower>> growers_;
+  std::vector<double> score_bounds_;
 };
 
 }  // namespace
@@ -74,7 +91,8 @@ BoostingFit fit_boosting(const BoostingTraining& training) {
     split = split_rows(split.train, RowLabels::of(examples), training.validation_fraction,
                        Random(training.seed, Stream::validation));
   }
-  Booster booster(training, split);
+  std::optional<Bins> own_bins;
+  Booster booster(training, prepared(training.cache, own_bins, examples.features, split));
   BoostingFit fit{.rows = split};
   const auto validate = [&] {
     if (split.held_out.empty()) return -HUGE_VAL;

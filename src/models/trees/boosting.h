@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "base/split.h"
 #include "kernels/loss.h"
+#include "models/fit_cache.h"
 #include "models/trees/ensemble.h"
 #include "models/trees/leafwise.h"
 
@@ -24,6 +25,7 @@ struct BoostingTraining {
   bool keeps_losses = false;
   LossFunction loss;  // of a regression
   ValidationLoss validation_loss;
+  FitCache* cache = nullptr;  // for the bins
 };
 
 struct BoostingFit {

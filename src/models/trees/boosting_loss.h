@@ -1,8 +1,9 @@
 #pragma once
 
+#include "base/function_ref.h"
+#include "kernels/gradient_pairs.h"
 #include "kernels/loss.h"
 #include "models/model.h"
-#include "models/trees/leafwise.h"
 
 namespace workings {
 
@@ -15,8 +16,11 @@ class BoostingLoss {
   // F₀, the constant that minimizes the loss.
   std::vector<double> best_constant() const;
   void start_from(const std::vector<double>& base_scores);
+  // Call it whenever the scores have changed, before the gradients or the loss are asked for.
+  void normalize();
 
-  void compute_gradients(Range range, std::vector<GradientPairs>& pairs) const;
+  // With respect to one output's score. The other outputs' scores may be changing meanwhile.
+  void compute_gradients(size_t output, Range range, kernels::GradientBlock& block) const;
   // A piecewise-linear loss has no Newton step. This is the step that minimizes it over these
   // positions in `rows`: a quantile of their residuals.
   double best_step(std::span<const Row> positions) const;
@@ -24,17 +28,18 @@ class BoostingLoss {
   Predictions predictions() const;
 
   Rows rows;
-  std::vector<std::vector<double>> scores;  // by output, then row
+  std::vector<std::vector<double>> scores;  // by output, then row; padded like a matrix's row
 
  private:
   size_t label(size_t r) const { return static_cast<size_t>(targets_[r]); }
-  GradientPair cross_entropy_pair(size_t r, double p, size_t c) const;
-  void for_probabilities(Range range, FunctionRef<void(size_t, std::span<const double>)> use) const;
+  double total_weight() const;
+  void for_each_block(FunctionRef<void(size_t block, Range rows)> work) const;
 
   size_t classes_;
   LossFunction loss_;
   std::vector<double> targets_;
-  std::vector<double> weights_;
+  std::vector<float> weights_;       // 0 in the padding
+  std::vector<double> normalizers_;  // ln Σ exp(logit), for classification
 };
 
 }  // namespace workings

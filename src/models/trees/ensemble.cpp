@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "models/softmax.h"
+#include "models/trees/quick_scorer.h"
 
 namespace workings {
 namespace {
@@ -14,10 +15,8 @@ namespace {
 // cache once per block.
 constexpr size_t max_block_cells = 1 << 16;
 constexpr size_t max_block_rows = 2048;
-
-void add_leaf(const Tree& tree, uint32_t leaf, double* scores) {
-  for (const LeafValue& own : tree.values(leaf)) scores[own.output] += own.value;
-}
+// With fewer rows, laying the trees out takes longer than it saves.
+constexpr size_t min_quick_scorer_rows = 256;
 
 std::string hash_of(const Tree& tree) {
   Hash hash;
@@ -62,57 +61,70 @@ void TreeEnsemble::finish(std::span<double> scores) const {
   for (double& sum : scores) sum /= static_cast<double>(parts_.trees.size());
 }
 
-void TreeEnsemble::score(const double* row, std::span<double> scores, size_t trees) const {
-  begin(scores);
-  trees = std::min(trees, parts_.trees.size());
-  std::array<Walker, walkers_in_step> walkers{};
+void TreeEnsemble::add_leaves(const double* row, double* sums, size_t trees) const {
+  std::array<Walker<double>, walkers_in_step> walkers{};
   for (size_t first = 0; first < trees; first += walkers_in_step) {
     const size_t count = std::min(walkers_in_step, trees - first);
     for (size_t w = 0; w < count; ++w) walkers[w] = {&parts_.trees[first + w], row};
-    walk_to_leaves({walkers.data(), count});
-    for (size_t w = 0; w < count; ++w) add_leaf(*walkers[w].tree, walkers[w].node, scores.data());
+    walk_to_leaves<double>({walkers.data(), count});
+    for (size_t w = 0; w < count; ++w) walkers[w].tree->add_values(walkers[w].node, sums);
   }
+}
+
+void TreeEnsemble::score(const double* row, std::span<double> scores, size_t trees) const {
+  begin(scores);
+  add_leaves(row, scores.data(), std::min(trees, parts_.trees.size()));
   finish(scores);
 }
 
-void TreeEnsemble::write_prediction(std::span<const double> scores, size_t position,
-                                    Predictions& out) const {
-  std::ranges::copy(scores, out.scores.view().row(position));
-  out.values[position] = scores[0];
-  if (parts_.classes == 0) return;
-  std::vector<double> probabilities(scores.begin(), scores.end());
-  probabilities.resize(parts_.classes);
-  if (parts_.is_boosted()) to_probabilities(scores, probabilities);
-  const std::span<float> as_floats(out.probabilities.view().row(position), probabilities.size());
-  std::ranges::copy(probabilities, as_floats.begin());
-  out.values[position] =
-      static_cast<double>(std::ranges::max_element(as_floats) - as_floats.begin());
+void TreeEnsemble::write_predictions(std::span<double> sums, size_t first, Predictions& out) const {
+  const size_t width = parts_.scores();
+  std::vector<double> probabilities(parts_.classes);
+  for (size_t at = 0, r = first; at < sums.size(); at += width, ++r) {
+    const std::span<double> scores = sums.subspan(at, width);
+    finish(scores);
+    std::ranges::copy(scores, out.scores.view().row(r));
+    out.values[r] = scores[0];
+    if (parts_.classes == 0) continue;
+    if (parts_.is_boosted()) to_probabilities(scores, probabilities);
+    const std::span<float> as_floats(out.probabilities.view().row(r), parts_.classes);
+    std::ranges::copy(parts_.is_boosted() ? probabilities : scores, as_floats.begin());
+    out.values[r] = static_cast<double>(std::ranges::max_element(as_floats) - as_floats.begin());
+  }
+}
+
+Predictions TreeEnsemble::empty_predictions(size_t rows) const {
+  return {large_matrix(rows, parts_.scores()), large_matrix(rows, parts_.classes),
+          std::vector<double>(rows)};
 }
 
 Predictions TreeEnsemble::predict(const Features& features, std::span<const Row> rows) const {
   const size_t width = parts_.scores();
-  Predictions out{Matrix(rows.size(), width), Matrix(rows.size(), parts_.classes),
-                  std::vector<double>(rows.size())};
-  // Images go row by row, so that each is unpacked only once for all the trees.
-  const bool row_by_row =
-      rows.size() < walkers_in_step || !std::holds_alternative<RawFeatures>(features);
-  const size_t block = std::clamp(max_block_cells / inputs(), walkers_in_step, max_block_rows);
+  Predictions out = empty_predictions(rows.size());
+  std::optional<QuickScorer> quick;
+  if (rows.size() >= min_quick_scorer_rows && QuickScorer::suits(parts_.trees))
+    quick.emplace(parts_.trees);
+  const size_t block =
+      std::clamp(max_block_cells / inputs() / kernels::tile_rows * kernels::tile_rows,
+                 4 * kernels::tile_rows, max_block_rows);
   parallel_queue(divide_up(rows.size(), block), [&](size_t task, size_t) {
     const auto own = rows.subspan(task * block, std::min(block, rows.size() - task * block));
     std::vector<double> sums(own.size() * width);
-    const auto scores = [&](size_t r) { return std::span(sums).subspan(r * width, width); };
-    if (row_by_row) {
+    for (size_t r = 0; r < own.size(); ++r) begin({&sums[r * width], width});
+    if (quick) {
+      quick->add_leaves(features, own, width, sums);
+    } else if (own.size() < walkers_in_step) {
       std::vector<double> scratch;
-      for (size_t r = 0; r < own.size(); ++r) score(raw_row(features, own[r], scratch), scores(r));
+      for (size_t r = 0; r < own.size(); ++r)
+        add_leaves(raw_row(features, own[r], scratch), &sums[r * width], parts_.trees.size());
     } else {
-      for (size_t r = 0; r < own.size(); ++r) begin(scores(r));
+      std::vector<uint32_t> leaves(own.size());
       for (const Tree& tree : parts_.trees) {
-        find_leaves(tree, features, own,
-                    [&](size_t r, uint32_t leaf) { add_leaf(tree, leaf, scores(r).data()); });
+        find_leaves(tree, features, own, leaves);
+        for (size_t r = 0; r < own.size(); ++r) tree.add_values(leaves[r], &sums[r * width]);
       }
-      for (size_t r = 0; r < own.size(); ++r) finish(scores(r));
     }
-    for (size_t r = 0; r < own.size(); ++r) write_prediction(scores(r), task * block + r, out);
+    write_predictions(sums, task * block, out);
   });
   return out;
 }

@@ -36,10 +36,15 @@ class TreeEnsemble {
   // Scores one row, without threads or allocation. Boosting can be limited to its first `trees`.
   void score(const double* row, std::span<double> scores, size_t trees = SIZE_MAX) const;
 
+  // For a caller that has added up the leaves' values itself: `sums` holds those of some rows, from
+  // position `first` on, and is turned into their scores.
+  Predictions empty_predictions(size_t rows) const;
+  void write_predictions(std::span<double> sums, size_t first, Predictions& out) const;
+
  private:
+  void add_leaves(const double* row, double* sums, size_t trees) const;
   void begin(std::span<double> scores) const;
   void finish(std::span<double> scores) const;
-  void write_prediction(std::span<const double> scores, size_t position, Predictions& out) const;
 
   Parts parts_;
 };

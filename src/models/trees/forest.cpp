@@ -15,7 +15,7 @@ struct ForestData {
   explicit ForestData(const ForestTraining& own)
       : training(own),
         rows(rows_with_weight(own.examples, own.rows)),
-        columns(rank_columns(own.examples.features, rows)) {
+        columns(prepared(own.cache, own_ranks, own.examples.features, rows).columns) {
     if (own.bootstrap && own.options.weighted_bootstrap) {
       double total = 0;
       for (const Row row : rows) cumulative_weights.push_back(total += own.examples.weight(row));
@@ -28,7 +28,8 @@ struct ForestData {
 
   const ForestTraining& training;
   Rows rows;
-  std::vector<RankedColumn> columns;
+  std::optional<RankedTable> own_ranks;
+  const std::vector<RankedColumn>& columns;
   // Empty unless the rows have groups. Both hold positions in `rows`: of the first row of each
   // row's group, and of those first rows alone.
   Rows first_occurrences;
@@ -84,6 +85,8 @@ class TreeBuilder {
                          : 0;
       if (!split.exists() || decrease < options_.min_impurity_decrease.value_or(0)) {
         tree.set_values(node, splitter_.leaf_values());
+        for (size_t i = 0; i < samples.size() && !leaves.empty(); ++i)
+          leaves[samples[i].row] = node;
         continue;
       }
       impurity_decreases[split.feature] += decrease;
@@ -101,6 +104,7 @@ class TreeBuilder {
   const std::vector<uint32_t>& draws() const { return draws_; }
 
   std::vector<double> impurity_decreases;  // of the last tree, by feature
+  std::span<uint32_t> leaves;  // if it is given, it gets the leaf of each row that is drawn
   std::optional<size_t> watched_split;
   WatchedSplit watched;
 
@@ -249,7 +253,11 @@ ForestFit fit_forest(const ForestTraining& training) {
   const size_t count = training.options.trees.value();
   TreeEnsemble::Parts parts{
       data.columns.size(), training.examples.classes, {}, std::vector(count, Tree(0))};
-  std::vector<std::vector<bool>> in_bag(count);
+  std::vector<Bag> bags(count);
+  constexpr size_t max_kept_leaves = size_t{1} << 26;
+  const bool predicts = training.predicts_training_rows &&
+                        data.rows.size() == training.rows.size() &&
+                        data.rows.size() * count <= max_kept_leaves;
   std::vector<std::optional<TreeBuilder>> builders(thread_count());
   std::vector<double> impurity_decreases(count * parts.inputs);
   std::atomic<bool> interrupted = false;
@@ -261,29 +269,34 @@ ForestFit fit_forest(const ForestTraining& training) {
     };
     tick(0);
     TreeBuilder& builder = builders[worker] ? *builders[worker] : builders[worker].emplace(data);
+    bags[t].leaves.resize(predicts ? data.rows.size() : 0);
+    builder.leaves = bags[t].leaves;
     parts.trees[t] = builder.grow(t, tick);
-    in_bag[t].assign(builder.draws().begin(), builder.draws().end());
+    bags[t].is_drawn.assign(builder.draws().begin(), builder.draws().end());
     std::ranges::copy(builder.impurity_decreases, &impurity_decreases[t * parts.inputs]);
   };
   try {
     parallel_queue(count, grow);
   } catch (const Interrupted&) {
-    parts.trees.resize(std::ranges::find_if(in_bag, &std::vector<bool>::empty) - in_bag.begin(),
-                       Tree(0));
+    const auto is_unfinished = [](const Bag& bag) { return bag.is_drawn.empty(); };
+    parts.trees.resize(std::ranges::find_if(bags, is_unfinished) - bags.begin(), Tree(0));
     if (parts.trees.empty()) throw;
     return {TreeEnsemble(std::move(parts))};
   }
-  std::optional<double> out_of_bag;
-  std::vector<double> scores;
-  if (training.detail == Detail::lists)
-    scores.assign(row_count(training.examples.features) * parts.scores(), NAN);
-  if (training.bootstrap && training.detail != Detail::none) {
-    const std::vector<double> predictions =
-        predict_out_of_bag(training.examples, data.rows, parts, in_bag, scores);
-    out_of_bag = score_predictions(training.examples, data.rows, predictions);
+  ForestFit fit{.model = TreeEnsemble(std::move(parts)),
+                .impurity_decreases = std::move(impurity_decreases)};
+  if (training.detail == Detail::lists) {
+    fit.out_of_bag_scores.assign(row_count(training.examples.features) * fit.model.parts().scores(),
+                                 NAN);
   }
-  return {TreeEnsemble(std::move(parts)), out_of_bag, std::move(scores),
-          std::move(impurity_decreases)};
+  if (training.bootstrap && training.detail != Detail::none) {
+    const std::vector<double> predictions = predict_out_of_bag(
+        training.examples, data.rows, fit.model.parts(), bags, fit.out_of_bag_scores);
+    fit.out_of_bag = score_predictions(training.examples, data.rows, predictions);
+  }
+  if (predicts && (!training.bootstrap || training.detail != Detail::none))
+    fit.training_predictions = predict_from_leaves(fit.model, bags);
+  return fit;
 }
 
 WatchedSplit watch_split(const ForestTraining& training, size_t tree, size_t split) {

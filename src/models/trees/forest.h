@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "models/detail.h"
+#include "models/fit_cache.h"
 #include "models/trees/ensemble.h"
 #include "models/trees/splitter.h"
 
@@ -16,6 +17,8 @@ struct ForestTraining {
   uint64_t seed = 0;
   ProgressListener listener;
   Detail detail = Detail::figures;  // of the out-of-bag scores
+  FitCache* cache = nullptr;        // for the ranks
+  bool predicts_training_rows = false;
 };
 
 struct ForestFit {
@@ -26,6 +29,7 @@ struct ForestFit {
   std::vector<double> out_of_bag_scores;
   // The total impurity decrease of each feature's splits, tree by tree. Importances come from it.
   std::vector<double> impurity_decreases;
+  std::optional<Predictions> training_predictions;  // if they were asked for, and came cheaply
 };
 
 ForestFit fit_forest(const ForestTraining& training);

@@ -1,99 +1,156 @@
 #include "models/trees/leafwise.h"
 
 #include <algorithm>
-#include <bit>
+#include <cstring>
+#include <numeric>
+#include <utility>
 
 #include "base/parallel.h"
-#include "base/stopwatch.h"
 
 namespace workings {
 namespace {
 
-constexpr double min_hessian = 1e-3;
+constexpr double min_hessian = QuantizedGradients::min_hessian;
 constexpr double category_smoothing = 10;
 // A gain that is within the rounding error of the scores counts as no gain.
 constexpr double min_relative_gain = 1e-12;
-// The histograms of this many features fit in the L1 and L2 caches.
-constexpr size_t features_at_once = 16;
+// A thread is worth waking for this many rows, or for this many additions to a histogram.
+constexpr size_t min_thread_rows = 1024;
+constexpr size_t min_thread_additions = 12'000;
 
 }  // namespace
 
 LeafwiseGrower::LeafwiseGrower(const Bins& bins, const LeafwiseSettings& settings, size_t threads)
-    : bins_(bins),
-      settings_(settings),
-      tuner_(std::min(threads, bins.columns.size())),
-      quantized_(bins.rows),
-      order_(bins.rows),
-      spare_(bins.rows),
-      splits_(threads) {}
+    : bins_(bins), settings_(settings), threads_(threads), gradients_(bins.rows.train.size()) {
+  const size_t rows = bins.rows.train.size();
+  const size_t parts = std::clamp<size_t>(rows / (2 * min_thread_rows), 1, threads);
+  for (size_t part = 0; part < parts; ++part) {
+    training_.emplace_back(shard_range(rows, part, parts));
+    const Range own = shard_range(bins.rows.held_out.size(), part, parts);
+    held_out_.emplace_back(Range{rows + own.begin, rows + own.end});
+  }
+  partial_histograms_.resize(parts - 1);
+}
 
-// Converts the gradient pairs to fixed point, in units small enough to keep their precision and
-// large enough that no sum overflows. Returns their total.
-GradientSum LeafwiseGrower::quantize(const GradientPairs& pairs) {
-  constexpr double tiny = 1e-200;
-  double g_total = tiny;
-  double h_total = tiny;
-  for (size_t r = 0; r < bins_.rows; ++r) {
-    g_total += std::abs(pairs[r].gradient);
-    h_total += pairs[r].hessian;
-  }
-  const int row_bits = static_cast<int>(std::bit_width(bins_.rows));
-  g_unit_ = std::ldexp(1, std::ilogb(g_total) - 61);
-  h_unit_ = std::ldexp(1, std::ilogb(std::max(h_total, min_hessian)) - 61);
-  params_ = {.rows_mask = (int64_t{1} << row_bits) - 1,
-             .min_leaf = static_cast<int64_t>(std::min(settings_.min_leaf, bins_.rows)),
-             .min_hessian = (min_hessian + settings_.l2) / h_unit_,
-             .l2 = settings_.l2 / h_unit_,
-             .category_smoothing = category_smoothing / h_unit_,
-             .monotonic = settings_.monotonic};
-  const double per_g = 1 / g_unit_;
-  const double per_h = 1 / h_unit_;
-  const int64_t h_mask = ~params_.rows_mask;
-  GradientSum total;
-  for (size_t r = 0; r < bins_.rows; ++r) {
-    quantized_[r] = {static_cast<int64_t>(pairs[r].gradient * per_g),
-                     (static_cast<int64_t>(pairs[r].hessian * per_h) & h_mask) + 1};
-    total = total + quantized_[r];
-  }
-  return total;
+void LeafwiseGrower::set_params() {
+  const double scale = gradients_.units().per_hessian;
+  params_ = {
+      {.rows_mask = gradients_.units().rows_mask,
+       .min_leaf = static_cast<int64_t>(std::min(settings_.min_leaf, bins_.rows.train.size())),
+       .min_hessian = (min_hessian + settings_.l2) * scale,
+       .l2 = settings_.l2 * scale},
+      category_smoothing * scale,
+      settings_.monotonic};
 }
 
 bool LeafwiseGrower::may_split(const Leaf& leaf) const {
-  return leaf.depth < settings_.max_depth && leaf.rows.size() / 2 >= settings_.min_leaf;
+  return leaf.depth < settings_.max_depth && rows_of(leaf) / 2 >= settings_.min_leaf;
+}
+
+SplitSearch LeafwiseGrower::search_in(const Leaf& leaf) const {
+  return {bins_, params_, leaf.histogram.data(), leaf.sums, leaf.bounds};
+}
+
+LeafwiseGrower::Histogram LeafwiseGrower::take_histogram() {
+  if (unused_histograms_.empty()) return Histogram(bins_.group_starts.back());
+  Histogram histogram = std::move(unused_histograms_.back());
+  unused_histograms_.pop_back();
+  return histogram;
+}
+
+void LeafwiseGrower::release_histogram(Leaf& leaf) {
+  if (!leaf.histogram.empty()) unused_histograms_.push_back(std::exchange(leaf.histogram, {}));
+  leaf.gain = 0;
+}
+
+// With k splits to go, only the k leaves of highest gain can still be chosen.
+void LeafwiseGrower::release_hopeless_leaves() {
+  for (;;) {
+    size_t candidates = 0;
+    Leaf* weakest = nullptr;
+    for (Leaf& leaf : leaves_) {
+      if (!(leaf.gain > 0)) {
+        release_histogram(leaf);
+        continue;
+      }
+      ++candidates;
+      if (weakest == nullptr || leaf.gain <= weakest->gain) weakest = &leaf;
+    }
+    if (weakest == nullptr || candidates + leaves_.size() <= settings_.leaves) return;
+    release_histogram(*weakest);
+  }
+}
+
+// The partitions get a thread each if they have this many rows in all.
+void LeafwiseGrower::for_each_partition(size_t rows, FunctionRef<void(size_t)> work) const {
+  if (rows >= min_thread_rows * training_.size()) return parallel_for(training_.size(), work);
+  for (size_t part = 0; part < training_.size(); ++part) work(part);
+}
+
+void LeafwiseGrower::build_histogram(uint32_t node, std::span<const RowPartition> partitions,
+                                     Range groups, Histogram& histogram) const {
+  const size_t* starts = bins_.group_starts.data();
+  for (size_t first = groups.begin; first < groups.end; first += kernels::max_groups_at_once) {
+    const size_t end = std::min(groups.end, first + kernels::max_groups_at_once);
+    std::memset(&histogram[starts[first]], 0, (starts[end] - starts[first]) * sizeof(GradientSum));
+    const size_t feature = first * kernels::group_width;
+    const kernels::BinnedGroups own{
+        &bins_.by_row[feature], bins_.row_stride(),
+        std::min(end * kernels::group_width, bins_.columns.size()) - feature, starts + first};
+    for (const RowPartition& rows : partitions)
+      kernels::add_to_histogram(own, rows.rows_in(node), gradients_.pairs(), histogram.data());
+  }
 }
 
 // Finds the best split of a leaf and of its sibling. Only the first leaf's histogram is built from
 // rows. The sibling holds the parent's histogram, and gets its own by subtraction.
+//
+// The threads divide the features. But if the leaf is large and the features are few, each thread
+// first builds a histogram of its own rows, and those are then added up.
 void LeafwiseGrower::evaluate_splits(Leaf& smaller, Leaf* sibling) {
-  if (!may_split(sibling != nullptr ? *sibling : smaller)) return;
-  if (smaller.histogram == histograms_.size())
-    histograms_.emplace_back(bins_.columns.size() * histogram_stride);
+  smaller.histogram = take_histogram();
+  const size_t groups = bins_.groups();
+  const bool divides_rows = rows_of(smaller) >= min_thread_rows * training_.size() &&
+                            groups < kernels::max_groups_at_once * threads_;
+  if (divides_rows) {
+    parallel_for(training_.size(), [&](size_t part) {
+      Histogram& own = part == 0 ? smaller.histogram : partial_histograms_[part - 1];
+      own.resize(bins_.group_starts.back());
+      build_histogram(smaller.node, {&training_[part], 1}, {0, groups}, own);
+    });
+  }
   const std::array leaves{&smaller, sibling};
-  const size_t threads = tuner_.threads();
-  parallel_for(threads, [&](size_t thread) {
-    const Range own = shard_range(bins_.columns.size(), thread, threads);
-    std::array<SplitEntry, 2> splits;
-    for (size_t first = own.begin; first < own.end; first += features_at_once) {
-      const Range features{first, std::min(own.end, first + features_at_once)};
-      GradientSum* histogram = histograms_[smaller.histogram].data();
-      build_histogram(bins_, features, {&order_[smaller.rows.begin], smaller.rows.size()},
-                      quantized_.data(), histogram);
-      if (sibling != nullptr)
-        subtract_histogram(bins_, features, histogram, histograms_[sibling->histogram].data());
-      for (const size_t l : {0, 1}) {
-        if (leaves[l] == nullptr || !may_split(*leaves[l])) continue;
-        find_best_split(bins_, features, histograms_[leaves[l]->histogram].data(), leaves[l]->sums,
-                        params_, leaves[l]->bounds, splits[l]);
-      }
+  const auto finish_group = [&](size_t group, std::array<BestFeature, 2>& best) {
+    const size_t start = bins_.group_starts[group];
+    const size_t size = bins_.group_starts[group + 1] - start;
+    for (size_t p = 0; divides_rows && p < partial_histograms_.size(); ++p)
+      kernels::add_sums({&partial_histograms_[p][start], size}, &smaller.histogram[start]);
+    if (sibling != nullptr)
+      kernels::subtract_sums({&smaller.histogram[start], size}, &sibling->histogram[start]);
+    for (const size_t l : {0, 1}) {
+      if (leaves[l] != nullptr && may_split(*leaves[l]))
+        search_group(search_in(*leaves[l]), group, best[l]);
     }
-    splits_[thread] = splits;
+  };
+  const size_t additions = rows_of(smaller) * bins_.columns.size() + 4 * bins_.group_starts.back();
+  const size_t threads =
+      std::clamp<size_t>(additions / min_thread_additions, 1, std::min(threads_, groups));
+  std::vector<std::array<BestFeature, 2>> found(threads);
+  parallel_for(threads, [&](size_t thread) {
+    const Range own = shard_range(groups, thread, threads);
+    std::array<BestFeature, 2> best;
+    for (size_t first = own.begin; first < own.end; first += kernels::max_groups_at_once) {
+      const Range some{first, std::min(own.end, first + kernels::max_groups_at_once)};
+      if (!divides_rows) build_histogram(smaller.node, training_, some, smaller.histogram);
+      for (size_t group = some.begin; group < some.end; ++group) finish_group(group, best);
+    }
+    found[thread] = best;
   });
   for (size_t l = 0; l < 2 && leaves[l] != nullptr; ++l) {
     Leaf& leaf = *leaves[l];
-    for (size_t thread = 0; thread < threads; ++thread) {
-      if (splits_[thread][l].score > leaf.split.score) leaf.split = splits_[thread][l];
-    }
-    leaf.gain = leaf.split.score * (1 - min_relative_gain) -
+    leaf.best =
+        (*std::ranges::max_element(found, {}, [&](const auto& own) { return own[l].score; }))[l];
+    leaf.gain = leaf.best.score * (1 - min_relative_gain) -
                 (settings_.monotonic.empty() ? params_.score(leaf.sums)
                                              : params_.score_within(leaf.sums, leaf.bounds));
   }
@@ -103,7 +160,7 @@ void LeafwiseGrower::evaluate_splits(Leaf& smaller, Leaf* sibling) {
 // children's steps. So every leaf on one side stays above every leaf on the other.
 void LeafwiseGrower::bound_children(const Leaf& parent, Leaf& left, Leaf& right) const {
   left.bounds = right.bounds = parent.bounds;
-  const int direction = params_.direction(parent.split.feature);
+  const int direction = params_.direction(parent.best.feature);
   if (direction == 0) return;
   const double middle = std::midpoint(params_.step_within(left.sums, parent.bounds),
                                       params_.step_within(right.sums, parent.bounds));
@@ -111,73 +168,95 @@ void LeafwiseGrower::bound_children(const Leaf& parent, Leaf& left, Leaf& right)
   (direction > 0 ? right : left).bounds.low = middle;
 }
 
-size_t LeafwiseGrower::partition(const Leaf& leaf) {
-  std::array<uint8_t, LevelSet().size()> goes_left{};
-  for (size_t b = 0; b <= bins_.columns[leaf.split.feature].count; ++b)
-    goes_left[b] = leaf.split.left_bins[b] ? 1 : 0;
-  const uint8_t* bins = &bins_.by_column[leaf.split.feature * bins_.rows];
-  Row* left = &order_[leaf.rows.begin];
-  Row* right = spare_.data();
-  for (const Row row : std::span(left, leaf.rows.size())) {
-    const size_t is_left = goes_left[bins[row]];
-    *left = *right = row;
-    left += is_left;
-    right += 1 - is_left;
-  }
-  std::copy(spare_.data(), right, left);
-  return left - order_.data();
-}
-
-SplitRule LeafwiseGrower::rule_for(const SplitEntry& split) const {
-  const Bins::Column& column = bins_.columns[split.feature];
-  SplitRule rule{.feature = split.feature, .missing_left = split.left_bins[column.count]};
+SplitRule LeafwiseGrower::rule_for(uint32_t feature, const SplitEntry& split) const {
+  const Bins::Column& column = bins_.columns[feature];
+  SplitRule rule{.feature = feature, .missing_left = split.left_bins[0]};
   if (column.categorical) {
-    rule.levels = LevelSet(split.left_bins).reset(column.count);
+    rule.levels = split.left_bins >> 1;
   } else {
-    rule.threshold = split.last_left + 1 < column.count ? column.thresholds[split.last_left]
-                                                        : SplitRule::any_number;
+    rule.threshold = split.last_left < column.count ? column.thresholds[split.last_left - 1]
+                                                    : SplitRule::any_number;
   }
   return rule;
 }
 
-Tree LeafwiseGrower::grow(const GradientPairs& pairs, uint32_t output, double* scores,
-                          const LeafStep& leaf_step) {
-  const Stopwatch clock;
-  std::iota(order_.begin(), order_.end(), 0);
-  Tree tree(bins_.rows);
-  std::vector<Leaf> leaves{{.rows = {0, bins_.rows}, .sums = quantize(pairs)}};
-  evaluate_splits(leaves[0], nullptr);
-  for (size_t histograms = 1; leaves.size() < settings_.leaves;) {
-    Leaf& left = *std::ranges::max_element(leaves, {}, &Leaf::gain);
-    if (!(left.gain > 0)) break;
-    const Leaf parent = left;
-    const size_t middle = partition(parent);
-    const uint32_t node = tree.split(parent.node, rule_for(parent.split),
-                                     middle - parent.rows.begin, parent.rows.end - middle);
-    left = {node, {parent.rows.begin, middle}, parent.depth + 1, parent.split.left};
-    Leaf right{node + 1, {middle, parent.rows.end}, left.depth, parent.sums - left.sums};
-    bound_children(parent, left, right);
-    auto [smaller, larger] =
-        left.rows.size() <= right.rows.size() ? std::pair{&left, &right} : std::pair{&right, &left};
-    if (leaves.size() + 1 < settings_.leaves && may_split(*larger)) {
-      larger->histogram = parent.histogram;
-      smaller->histogram = histograms++;
-      evaluate_splits(*smaller, larger);
+// The left child takes the leaf's place in the list, and the right child goes last.
+void LeafwiseGrower::split_leaf(size_t index, Tree& tree) {
+  Leaf parent = std::move(leaves_[index]);
+  const uint32_t feature = parent.best.feature;
+  const SplitEntry entry = best_split(search_in(parent), feature);
+  Leaf& right = leaves_.emplace_back(Leaf{0, parent.depth + 1, parent.sums - entry.left});
+  Leaf& left = leaves_[index] = {0, parent.depth + 1, entry.left};
+  left.node = tree.split(parent.node, rule_for(feature, entry), rows_of(left), rows_of(right));
+  right.node = left.node + 1;
+  bound_children(parent, left, right);
+
+  BinSplit& split = splits_.emplace_back(BinSplit{parent.node, left.node, bins_.column(feature)});
+  for (size_t b = 0; b <= bins_.columns[feature].count; ++b)
+    split.goes_left[b] = entry.left_bins[b];
+  for_each_partition(rows_of(parent), [&](size_t part) { training_[part].apply(split); });
+
+  auto [smaller, larger] =
+      rows_of(left) <= rows_of(right) ? std::pair{&left, &right} : std::pair{&right, &left};
+  larger->histogram = std::move(parent.histogram);
+  if (leaves_.size() < settings_.leaves && may_split(*larger)) evaluate_splits(*smaller, larger);
+}
+
+double LeafwiseGrower::value_of(const Leaf& leaf, const LeafStep& leaf_step) const {
+  const kernels::FixedPoint& units = gradients_.units();
+  const double hessian = params_.hessian(leaf.sums) / units.per_hessian;
+  double value = -settings_.rate * static_cast<double>(leaf.sums.g) / units.per_gradient /
+                 (std::max(hessian, min_hessian) + settings_.l2);
+  if (leaf_step) {
+    Rows rows;
+    for (const RowPartition& part : training_)
+      std::ranges::copy(part.rows_in(leaf.node), std::back_inserter(rows));
+    value = settings_.rate * leaf_step(rows);
+  }
+  if (settings_.monotonic.empty()) return value;
+  const double unit = settings_.rate * units.per_hessian / units.per_gradient;
+  return std::clamp(value, leaf.bounds.low * unit, leaf.bounds.high * unit);
+}
+
+void LeafwiseGrower::add_to_scores(const Tree& tree, RowScores scores) {
+  const size_t first_held_out = bins_.rows.train.size();
+  parallel_for(training_.size(), [&](size_t part) {
+    held_out_[part].reset();
+    for (const BinSplit& split : splits_) held_out_[part].apply(split);
+    for (const Leaf& leaf : leaves_) {
+      const double value = tree.values(leaf.node)[0].value;
+      for (const Row r : training_[part].rows_in(leaf.node)) scores.training[r] += value;
+      for (const Row r : held_out_[part].rows_in(leaf.node))
+        scores.held_out[r - first_held_out] += value;
     }
-    leaves.push_back(right);
+  });
+}
+
+Tree LeafwiseGrower::grow(GradientSource gradients, uint32_t output, RowScores scores,
+                          const LeafStep& leaf_step) {
+  gradients_.compute(gradients, training_.size());
+  set_params();
+  parallel_for(training_.size(), [&](size_t part) { training_[part].reset(); });
+  splits_.clear();
+  leaves_.assign(1, {.sums = gradients_.total()});
+  if (may_split(leaves_[0])) evaluate_splits(leaves_[0], nullptr);
+  Tree tree(bins_.rows.train.size());
+  for (;;) {
+    release_hopeless_leaves();
+    const auto best = std::ranges::max_element(leaves_, {}, &Leaf::gain);
+    if (best->gain == 0) break;
+    split_leaf(best - leaves_.begin(), tree);
   }
-  for (const Leaf& leaf : leaves) {
-    const double hessian = params_.hessian(leaf.sums) * h_unit_;
-    double value = -settings_.rate * static_cast<double>(leaf.sums.g) * g_unit_ /
-                   (std::max(hessian, min_hessian) + settings_.l2);
-    if (leaf_step) value = settings_.rate * leaf_step({&order_[leaf.rows.begin], leaf.rows.size()});
-    const double unit = settings_.rate * g_unit_ / h_unit_;
-    if (!settings_.monotonic.empty())
-      value = std::clamp(value, leaf.bounds.low * unit, leaf.bounds.high * unit);
-    tree.set_values(leaf.node, std::array{LeafValue{output, value}});
-    for (size_t r = leaf.rows.begin; r < leaf.rows.end; ++r) scores[order_[r]] += value;
+  std::vector<double> values(leaves_.size());
+  const auto compute_value = [&](size_t l, size_t) { values[l] = value_of(leaves_[l], leaf_step); };
+  if (leaf_step && threads_ > 1) {
+    parallel_queue(leaves_.size(), compute_value);
+  } else {
+    for (size_t l = 0; l < leaves_.size(); ++l) compute_value(l, 0);
   }
-  tuner_.took(clock.seconds(), 1);
+  for (size_t l = 0; l < leaves_.size(); ++l)
+    tree.set_values(leaves_[l].node, std::array{LeafValue{output, values[l]}});
+  add_to_scores(tree, scores);
   return tree;
 }
 

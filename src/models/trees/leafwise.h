@@ -2,8 +2,9 @@
 
 #include <functional>
 
-#include "base/thread_tuner.h"
-#include "models/trees/histogram.h"
+#include "models/trees/quantized_gradients.h"
+#include "models/trees/row_partition.h"
+#include "models/trees/split_search.h"
 
 namespace workings {
 
@@ -21,12 +22,11 @@ struct LeafwiseSettings {
 // A leaf's step before the learning rate, from the positions of its rows.
 using LeafStep = std::function<double(std::span<const Row>)>;
 
-// The first and second derivative of one row's loss with respect to one of its scores.
-struct GradientPair {
-  double gradient = 0;
-  double hessian = 0;
+// One output's raw scores so far.
+struct RowScores {
+  double* training;
+  double* held_out;
 };
-using GradientPairs = std::vector<GradientPair>;
 
 // Grows boosting's trees leaf-wise, as LightGBM does: it always splits the leaf of highest gain.
 class LeafwiseGrower {
@@ -35,39 +35,52 @@ class LeafwiseGrower {
 
   // A leaf's value is the Newton step −G / (H + λ), or any `leaf_step`, times the learning rate. It
   // is also added to the `scores` of the leaf's rows.
-  Tree grow(const GradientPairs& pairs, uint32_t output, double* scores,
+  Tree grow(GradientSource gradients, uint32_t output, RowScores scores,
             const LeafStep& leaf_step = {});
 
  private:
+  using Histogram = std::vector<GradientSum, LineAllocator<GradientSum>>;
+
   struct Leaf {
     uint32_t node = 0;
-    Range rows;
     size_t depth = 0;
-    GradientSum sums;
-    size_t histogram = 0;
-    SplitEntry split;
-    double gain = 0;
+    GradientSum sums{};
     StepBounds bounds;
+    Histogram histogram;  // empty once the leaf can no longer be split
+    BestFeature best;
+    double gain = 0;
   };
 
-  GradientSum quantize(const GradientPairs& pairs);
+  void set_params();
+  size_t rows_of(const Leaf& leaf) const { return static_cast<size_t>(params_.rows(leaf.sums)); }
   bool may_split(const Leaf& leaf) const;
+  SplitSearch search_in(const Leaf& leaf) const;
+  Histogram take_histogram();
+  void release_histogram(Leaf& leaf);
+  void release_hopeless_leaves();
+
+  void for_each_partition(size_t rows, FunctionRef<void(size_t)> work) const;
+  void build_histogram(uint32_t node, std::span<const RowPartition> partitions, Range groups,
+                       Histogram& histogram) const;
   void evaluate_splits(Leaf& smaller, Leaf* sibling);
+  void split_leaf(size_t index, Tree& tree);
   void bound_children(const Leaf& parent, Leaf& left, Leaf& right) const;
-  size_t partition(const Leaf& leaf);
-  SplitRule rule_for(const SplitEntry& split) const;
+  SplitRule rule_for(uint32_t feature, const SplitEntry& split) const;
+
+  double value_of(const Leaf& leaf, const LeafStep& leaf_step) const;
+  void add_to_scores(const Tree& tree, RowScores scores);
 
   const Bins& bins_;
   LeafwiseSettings settings_;
-  ThreadTuner tuner_;
+  size_t threads_;
+  QuantizedGradients gradients_;
   SplitParams params_;
-  double g_unit_ = 1;
-  double h_unit_ = 1;
-  std::vector<GradientSum> quantized_;
-  Rows order_;
-  Rows spare_;
-  std::vector<std::vector<GradientSum>> histograms_;
-  std::vector<std::array<SplitEntry, 2>> splits_;  // each thread's best split of the two leaves
+  std::vector<RowPartition> training_;
+  std::vector<RowPartition> held_out_;
+  std::vector<Leaf> leaves_;
+  std::vector<BinSplit> splits_;
+  std::vector<Histogram> unused_histograms_;
+  std::vector<Histogram> partial_histograms_;  // of each partition but the first
 };
 
 }  // namespace workings

@@ -6,15 +6,18 @@
 #include "base/parallel.h"
 
 namespace workings {
+namespace {
+
+size_t block_for(size_t rows) { return std::min<size_t>(8192, divide_up(rows, thread_count())); }
+
+}  // namespace
 
 std::vector<double> predict_out_of_bag(const Examples& examples, const Rows& rows,
-                                       const TreeEnsemble::Parts& parts,
-                                       const std::vector<std::vector<bool>>& in_bag,
+                                       const TreeEnsemble::Parts& parts, std::vector<Bag>& bags,
                                        std::span<double> mean_scores) {
-  constexpr size_t max_block = 8192;
   const size_t count = rows.size();
   const size_t width = parts.scores();
-  const size_t block = std::min(max_block, divide_up(count, thread_count()));
+  const size_t block = block_for(count);
   std::vector<double> predictions(count, NAN);
   parallel_queue(divide_up(count, block), [&](size_t task, size_t) {
     const Range own{task * block, std::min(count, (task + 1) * block)};
@@ -22,19 +25,20 @@ std::vector<double> predict_out_of_bag(const Examples& examples, const Rows& row
     std::vector<size_t> voters(own.size());
     Rows places(own.size());
     Rows unseen_rows(own.size());
+    std::vector<uint32_t> leaves(own.size());
     for (size_t t = 0; t < parts.trees.size(); ++t) {
       size_t unseen = 0;
       for (Row i = 0; i < own.size(); ++i) {
         places[unseen] = i;
         unseen_rows[unseen] = rows[own.begin + i];
-        unseen += in_bag[t][own.begin + i] ? 0 : 1;
+        unseen += bags[t].is_drawn[own.begin + i] ? 0 : 1;
       }
-      find_leaves(parts.trees[t], examples.features, {unseen_rows.data(), unseen},
-                  [&](size_t r, uint32_t leaf) {
-                    ++voters[places[r]];
-                    for (const auto [output, value] : parts.trees[t].values(leaf))
-                      sums[places[r] * width + output] += value;
-                  });
+      find_leaves(parts.trees[t], examples.features, {unseen_rows.data(), unseen}, leaves);
+      for (size_t r = 0; r < unseen; ++r) {
+        ++voters[places[r]];
+        parts.trees[t].add_values(leaves[r], &sums[places[r] * width]);
+        if (!bags[t].leaves.empty()) bags[t].leaves[own.begin + places[r]] = leaves[r];
+      }
     }
     for (size_t i = 0; i < own.size(); ++i) {
       if (voters[i] == 0) continue;
@@ -46,6 +50,24 @@ std::vector<double> predict_out_of_bag(const Examples& examples, const Rows& row
               ? scores[0] / static_cast<double>(voters[i])
               : static_cast<double>(std::max_element(scores, scores + width) - scores);
     }
+  });
+  return predictions;
+}
+
+Predictions predict_from_leaves(const TreeEnsemble& forest, const std::vector<Bag>& bags) {
+  const size_t count = bags[0].leaves.size();
+  const size_t width = forest.parts().scores();
+  const size_t block = block_for(count);
+  Predictions predictions = forest.empty_predictions(count);
+  parallel_queue(divide_up(count, block), [&](size_t task, size_t) {
+    const Range own{task * block, std::min(count, (task + 1) * block)};
+    std::vector<double> sums(own.size() * width);
+    for (size_t t = 0; t < bags.size(); ++t) {
+      const Tree& tree = forest.parts().trees[t];
+      for (size_t i = 0; i < own.size(); ++i)
+        tree.add_values(bags[t].leaves[own.begin + i], &sums[i * width]);
+    }
+    forest.write_predictions(sums, own.begin, predictions);
   });
   return predictions;
 }

@@ -7,6 +7,7 @@
 
 #include "base/parallel.h"
 #include "base/random.h"
+#include "models/trees/cells.h"
 
 namespace workings {
 namespace {
@@ -41,24 +42,19 @@ std::vector<uint32_t> rank_numbers(const Rows& rows, const Cell& cell,
 RankedColumn rank_column(const Features& features, const Rows& rows, size_t feature) {
   RankedColumn column;
   std::vector<uint32_t> ranks;
-  const auto* raw = std::get_if<RawFeatures>(&features);
-  if (raw == nullptr) {
-    const auto& images = std::get<ByteFeatures>(features);
-    const uint8_t* pixels = images.bytes->data() + feature;
-    ranks = rank_numbers(
-        rows, [&, width = images.cols()](Row row) { return pixels[row * width]; }, column.values);
-  } else if (raw->levels[feature] == 0) {
-    ranks = rank_numbers(
-        rows, [&](Row row) { return raw->row(row)[feature]; }, column.values);
-  } else {
-    column.categorical = true;
-    column.values.resize(raw->levels[feature]);
-    std::iota(column.values.begin(), column.values.end(), 0);
-    for (const Row row : rows) {
-      const double level = raw->row(row)[feature];
-      ranks.push_back(std::isnan(level) ? column.missing() : static_cast<uint32_t>(level));
+  const size_t width = feature_count(features);
+  with_cells(features, [&](const auto* cells) {
+    const auto cell = [&](Row row) -> double { return cells[row * width + feature]; };
+    column.categorical = level_count(features, feature) > 0;
+    if (!column.categorical) {
+      ranks = rank_numbers(rows, cell, column.values);
+      return;
     }
-  }
+    column.values.resize(level_count(features, feature));
+    std::iota(column.values.begin(), column.values.end(), 0);
+    for (const Row row : rows)
+      ranks.push_back(std::isnan(cell(row)) ? column.missing() : static_cast<uint32_t>(cell(row)));
+  });
   const uint32_t highest = std::ranges::max(ranks);
   if (highest <= UINT8_MAX) {
     column.ranks = std::vector<uint8_t>(ranks.begin(), ranks.end());
@@ -72,11 +68,10 @@ RankedColumn rank_column(const Features& features, const Rows& rows, size_t feat
 
 }  // namespace
 
-std::vector<RankedColumn> rank_columns(const Features& features, const Rows& rows) {
-  std::vector<RankedColumn> columns(feature_count(features));
+RankedTable::RankedTable(const Features& features, Rows own_rows)
+    : rows(std::move(own_rows)), columns(feature_count(features)) {
   parallel_queue(columns.size(),
                  [&](size_t f, size_t) { columns[f] = rank_column(features, rows, f); });
-  return columns;
 }
 
 double threshold_between(double low, double high) {

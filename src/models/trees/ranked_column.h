@@ -16,7 +16,12 @@ struct RankedColumn {
   uint32_t missing() const { return static_cast<uint32_t>(values.size()); }
 };
 
-std::vector<RankedColumn> rank_columns(const Features& features, const Rows& rows);
+struct RankedTable {
+  RankedTable(const Features& features, Rows own_rows);
+
+  Rows rows;
+  std::vector<RankedColumn> columns;
+};
 
 // A finite threshold with low ≤ t < high, however large or close the two are. Their midpoint goes
 // left both as a double and as a float, which is how ONNX and NumPy users may pass it.

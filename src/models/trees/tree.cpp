@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "models/trees/cells.h"
+
 namespace workings {
 
 void Tree::add_leaf(size_t rows) {
@@ -56,36 +58,46 @@ SplitRule Tree::rule(uint32_t node) const {
   return rule;
 }
 
-void walk_to_leaves(std::span<Walker> walkers) {
-  for (uint32_t moved = 1; moved != 0;) {
-    moved = 0;
-    for (Walker& walker : walkers) {
-      const uint32_t next = walker.tree->next(walker.node, walker.row);
-      moved |= next ^ walker.node;
-      walker.node = next;
-    }
-  }
-}
-
 const double* raw_row(const Features& features, Row row, std::vector<double>& scratch) {
-  if (const auto* raw = std::get_if<RawFeatures>(&features)) return raw->row(row);
-  const auto& images = std::get<ByteFeatures>(features);
-  const uint8_t* pixels = images.bytes->data() + row * images.cols();
-  scratch.assign(pixels, pixels + images.cols());
-  return scratch.data();
+  const size_t width = feature_count(features);
+  return with_cells(features, [&]<class Cell>(const Cell* cells) -> const double* {
+    if constexpr (std::is_same_v<Cell, double>) {
+      return cells + row * width;
+    } else {
+      scratch.assign(cells + row * width, cells + (row + 1) * width);
+      return scratch.data();
+    }
+  });
 }
 
 void find_leaves(const Tree& tree, const Features& features, std::span<const Row> rows,
-                 FunctionRef<void(size_t, uint32_t)> visit) {
-  std::array<Walker, walkers_in_step> walkers{};
-  std::array<std::vector<double>, walkers_in_step> scratch;
-  for (size_t first = 0; first < rows.size(); first += walkers_in_step) {
-    const size_t count = std::min(walkers_in_step, rows.size() - first);
-    for (size_t w = 0; w < count; ++w)
-      walkers[w] = {&tree, raw_row(features, rows[first + w], scratch[w])};
-    walk_to_leaves({walkers.data(), count});
-    for (size_t w = 0; w < count; ++w) visit(first + w, walkers[w].node);
-  }
+                 std::span<uint32_t> leaves) {
+  const size_t width = feature_count(features);
+  with_cells(features, [&](const auto* cells) {
+    // All the rows descend a level at a time, so that their cache misses overlap. A row that has
+    // reached its leaf drops out of the list.
+    constexpr size_t block = 256;
+    struct Descent {
+      uint32_t position;
+      uint32_t node;
+    };
+    std::array<Descent, block> moving{};
+    for (size_t first = 0; first < rows.size(); first += block) {
+      size_t count = std::min(block, rows.size() - first);
+      for (size_t m = 0; m < count; ++m) moving[m] = {static_cast<uint32_t>(first + m), 0};
+      while (count > 0) {
+        for (Descent& own : std::span(moving.data(), count))
+          own.node = tree.next(own.node, cells + rows[own.position] * width);
+        size_t kept = 0;
+        for (const Descent own : std::span(moving.data(), count)) {
+          leaves[own.position] = own.node;
+          moving[kept] = own;
+          kept += tree.is_leaf(own.node) ? 0 : 1;
+        }
+        count = kept;
+      }
+    }
+  });
 }
 
 }  // namespace workings

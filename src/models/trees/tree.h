@@ -51,10 +51,14 @@ class Tree {
   std::span<const LeafValue> values(uint32_t leaf) const {
     return {values_.data() + details_[leaf].first_value, details_[leaf].values};
   }
+  void add_values(uint32_t leaf, double* scores) const {
+    for (const LeafValue& own : values(leaf)) scores[own.output] += own.value;
+  }
 
   // The child that a row goes to. A leaf leads to itself, so that many rows can descend in
   // lockstep.
-  uint32_t next(uint32_t from, const double* row) const {
+  template <class Cell>
+  uint32_t next(uint32_t from, const Cell* row) const {
     const Node& node = nodes_[from];
     const double x = row[node.feature];
     if (node.by_level && !std::isnan(x)) {
@@ -90,21 +94,32 @@ class Tree {
 };
 
 // A row on its way down a tree.
+template <class Cell>
 struct Walker {
   const Tree* tree;
-  const double* row;
+  const Cell* row;
   uint32_t node = 0;
 };
 // This many descend in lockstep, so that their cache misses overlap.
 inline constexpr size_t walkers_in_step = 16;
 
-void walk_to_leaves(std::span<Walker> walkers);
+template <class Cell>
+void walk_to_leaves(std::span<Walker<Cell>> walkers) {
+  for (uint32_t moved = 1; moved != 0;) {
+    moved = 0;
+    for (Walker<Cell>& walker : walkers) {
+      const uint32_t next = walker.tree->next(walker.node, walker.row);
+      moved |= next ^ walker.node;
+      walker.node = next;
+    }
+  }
+}
 
-// A row's features: in place, or for an image unpacked into `scratch`.
+// A row's features: in place if they are doubles, and otherwise converted into `scratch`.
 const double* raw_row(const Features& features, Row row, std::vector<double>& scratch);
 
-// Calls `visit(position in rows, leaf)` for each row, in order.
+// The leaf that each row reaches.
 void find_leaves(const Tree& tree, const Features& features, std::span<const Row> rows,
-                 FunctionRef<void(size_t, uint32_t)> visit);
+                 std::span<uint32_t> leaves);
 
 }  // namespace workings

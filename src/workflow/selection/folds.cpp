@@ -18,19 +18,23 @@ struct FoldResult {
   double predict_seconds = 0;
 };
 
-FoldResult run_fold(const Table& table, const Split& rows, const TrainOptions& options,
+FoldResult run_fold(const Table& table, EncodedFold& fold, const TrainOptions& options,
                     const ProgressListener& listener, const Pipeline* start) {
+  const TrainingSet& set = fold.set;
   Notes repeated;
-  const TrainingSet set = make_training_set(
-      table, options, start != nullptr ? &start->schema : nullptr, repeated, &rows);
   const Stopwatch fitting;
-  const Fit fit =
-      fit_model({set, options, start != nullptr ? &start->model : nullptr, listener}, repeated);
+  const Fit fit = fit_model({.set = set,
+                             .options = options,
+                             .start = start != nullptr ? &start->model : nullptr,
+                             .listener = listener,
+                             .detail = Detail::none,
+                             .cache = &fold.cache},
+                            repeated);
   FoldResult result{.pipeline = {options.kind, set.schema, fit.model},
                     .fit_seconds = fitting.seconds()};
   listener({});  // if it has interrupted the fit, it does so again
   const Stopwatch predicting;
-  result.predictions = predict_rows(result.pipeline, table, set.examples, rows.held_out);
+  result.predictions = predict_rows(result.pipeline, table, set.examples, set.rows.held_out);
   result.predict_seconds = predicting.seconds();
   result.pipeline.decision = decision_for(options, set, fit.model);
   require_usage(fit.model.gives_probabilities() ||
@@ -162,8 +166,10 @@ Trial Folds::run(const TrainOptions& options, const ProgressListener& listener,
   const size_t threads_each = divide_up(thread_count(), splits_.size());
   parallel_queue(splits_.size(), [&](size_t f, size_t) {
     with_threads(threads_each, [&] {
+      const std::shared_ptr<EncodedFold> fold =
+          encoded_.get(table_, splits_[f], settled, start != nullptr ? &start->schema : nullptr);
       results[f] = run_fold(
-          table_, splits_[f], settled, [&](const Progress&) { tell(0); }, start);
+          table_, *fold, settled, [&](const Progress&) { tell(0); }, start);
     });
     if (f > 0) results[f].pipeline = {};
     tell(1);

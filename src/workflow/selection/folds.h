@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "pipeline/significance.h"
+#include "workflow/selection/encoded_folds.h"
 
 // Cross-validation. Each fold has its own preprocessing and its own model, and neither sees the
 // rows that score it.
@@ -83,6 +84,7 @@ class Folds {
   std::vector<double> weights_;  // of those rows
   std::optional<Jackknife> jackknife_;
   Trial baseline_;
+  mutable EncodedFolds encoded_;
 };
 
 }  // namespace workings

@@ -1,4 +1,4 @@
-#include "models/trees/histogram.h"
+#include "models/trees/split_search.h"
 
 #include <algorithm>
 #include <array>
@@ -36,7 +36,7 @@ size_t scan_bins(std::span<const GradientSum> bins, GradientSum left, GradientSu
                  const SplitParams params, const auto& score_of, SplitEntry& best) {
   size_t moved = 0;
   double score = best.score;
-  GradientSum best_left;
+  GradientSum best_left{};
   for (size_t b = 0; b < bins.size(); ++b) {
     left = left + bins[b];
     const GradientSum right = total - left;
@@ -57,27 +57,24 @@ size_t scan_bins(std::span<const GradientSum> bins, GradientSum left, GradientSu
   return moved;
 }
 
-bool split_numeric(std::span<const GradientSum> bins, GradientSum missing, GradientSum total,
+void split_numeric(std::span<const GradientSum> bins, GradientSum missing, GradientSum total,
                    const SplitParams& params, const auto& score_of, SplitEntry& best) {
-  bool found = false;
   for (const bool missing_left : {false, true}) {
     if (missing_left && params.rows(missing) == 0) break;
     const size_t moved =
         scan_bins(bins, missing_left ? missing : GradientSum{}, total, params, score_of, best);
     if (moved == 0) continue;
-    found = true;
-    best.last_left = moved - 1;
-    best.left_bins = LevelSet().set() >> (LevelSet().size() - moved);
+    best.last_left = moved;
+    best.left_bins = LevelSet().set() >> (LevelSet().size() - moved - 1);
     // If this leaf had no missing values, they are sent to the larger child.
-    best.left_bins[bins.size()] =
+    best.left_bins[0] =
         params.rows(missing) > 0 ? missing_left : 2 * params.rows(best.left) > params.rows(total);
   }
-  return found;
 }
 
 // Sorts the categories by G / (H + smoothing) and splits that order like a number (Fisher, 1958),
 // scanning from both ends as LightGBM does.
-bool split_categorical(std::span<const GradientSum> bins, GradientSum total,
+void split_categorical(std::span<const GradientSum> bins, GradientSum total,
                        const SplitParams& params, const auto& score_of, SplitEntry& best) {
   std::array<std::pair<double, size_t>, LevelSet().size()> order;
   size_t count = 0;
@@ -88,63 +85,53 @@ bool split_categorical(std::span<const GradientSum> bins, GradientSum total,
   }
   std::sort(order.begin(), order.begin() + count);
   std::array<GradientSum, LevelSet().size()> sorted;
-  bool found = false;
   for (size_t end = 0; end < 2; ++end) {
     for (size_t i = 0; i < count; ++i) sorted[i] = bins[order[i].second];
     // Rare categories stay on the right, so the left child takes at most half of the others.
     if (const size_t moved =
             scan_bins({sorted.data(), (count + 1) / 2}, {}, total, params, score_of, best)) {
-      found = true;
       best.left_bins.reset();
       for (size_t i = 0; i < moved; ++i) best.left_bins[order[i].second] = true;
     }
     std::reverse(order.begin(), order.begin() + count);
   }
-  return found;
 }
 
 }  // namespace
 
-void build_histogram(const Bins& bins, Range features, std::span<const Row> rows,
-                     const GradientSum* gradients, GradientSum* histogram) {
-  for (size_t f = features.begin; f < features.end; ++f)
-    std::fill_n(histogram + f * histogram_stride, bins.columns[f].count + 1, GradientSum{});
-  GradientSum* const first = histogram + features.begin * histogram_stride;
-  const uint8_t* const cells = bins.by_row.data() + features.begin;
-  const size_t width = bins.columns.size();
-  const size_t count = features.size();
-  for (const Row row : rows) {
-    const GradientSum pair = gradients[row];
-    const uint8_t* own = cells + row * width;
-    for (size_t f = 0; f < count; ++f) {
-      GradientSum& sums = first[f * histogram_stride + own[f]];
-      sums = sums + pair;
+SplitEntry best_split(const SplitSearch& search, size_t feature) {
+  const auto& [bins, params, histogram, total, bounds] = search;
+  const Bins::Column& column = bins.columns[feature];
+  const GradientSum* first = histogram + bins.group_starts[feature / kernels::group_width] +
+                             feature % kernels::group_width;
+  std::array<GradientSum, Bins::max_bins + 1> own;
+  for (size_t b = 0; b <= column.count; ++b) own[b] = first[b * kernels::group_width];
+  SplitEntry best;
+  const auto split = [&](const auto& score_of) {
+    column.categorical ? split_categorical({own.data(), column.count + 1}, search.total,
+                                           search.params, score_of, best)
+                       : split_numeric({&own[1], column.count}, own[0], search.total, search.params,
+                                       score_of, best);
+  };
+  params.monotonic.empty() ? split(FreeSplits{})
+                           : split(MonotonicSplits{params, bounds, params.direction(feature)});
+  return best;
+}
+
+void search_group(const SplitSearch& search, size_t group, BestFeature& best) {
+  const Bins& bins = search.bins;
+  const size_t first = group * kernels::group_width;
+  const size_t end = std::min(first + kernels::group_width, bins.columns.size());
+  std::optional<std::array<double, kernels::group_width>> free_thresholds;
+  for (size_t f = first; f < end; ++f) {
+    const bool is_free = !bins.columns[f].categorical && search.params.monotonic.empty();
+    if (is_free && !free_thresholds) {
+      kernels::score_thresholds({search.histogram + bins.group_starts[group],
+                                 search.histogram + bins.group_starts[group + 1]},
+                                search.total, search.params, free_thresholds.emplace());
     }
-  }
-}
-
-void subtract_histogram(const Bins& bins, Range features, const GradientSum* child,
-                        GradientSum* parent) {
-  for (size_t f = features.begin; f < features.end; ++f) {
-    const size_t end = f * histogram_stride + bins.columns[f].count + 1;
-    for (size_t b = f * histogram_stride; b < end; ++b) parent[b] = parent[b] - child[b];
-  }
-}
-
-void find_best_split(const Bins& bins, Range features, const GradientSum* histogram,
-                     GradientSum total, const SplitParams& params, StepBounds bounds,
-                     SplitEntry& best) {
-  for (size_t f = features.begin; f < features.end; ++f) {
-    const GradientSum* own = histogram + f * histogram_stride;
-    const size_t count = bins.columns[f].count;
-    const auto split = [&](const auto& score_of) {
-      return bins.columns[f].categorical
-                 ? split_categorical({own, count + 1}, total, params, score_of, best)
-                 : split_numeric({own, count}, own[count], total, params, score_of, best);
-    };
-    if (params.monotonic.empty() ? split(FreeSplits{})
-                                 : split(MonotonicSplits{params, bounds, params.direction(f)}))
-      best.feature = static_cast<uint32_t>(f);
+    const double score = is_free ? (*free_thresholds)[f - first] : best_split(search, f).score;
+    if (score > best.score) best = {score, static_cast<uint32_t>(f)};
   }
 }
 

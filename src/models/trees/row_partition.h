@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+
+#include "base/matrix.h"
+#include "kernels/histogram.h"
+
+namespace workings {
+
+// A split as the bins see it.
+struct BinSplit {
+  uint32_t node = 0;
+  uint32_t left_child = 0;
+  const uint8_t* bins = nullptr;  // the feature's column
+  std::array<uint8_t, 256> goes_left{};
+};
+
+// Which of a stretch of rows are in each node of a growing tree. Each thread keeps a stretch of its
+// own, so that it partitions alone, and its rows' data stays in its cache.
+class alignas(cache_line) RowPartition {
+ public:
+  explicit RowPartition(Range rows)
+      : rows_(rows), order_(rows.size()), spare_(rows.size() + line_floats) {}
+
+  // Puts every row in the root.
+  void reset() {
+    std::iota(order_.begin(), order_.end(), static_cast<Row>(rows_.begin));
+    nodes_.assign(1, {0, rows_.size()});
+  }
+
+  void apply(const BinSplit& split) {
+    const Range own = nodes_[split.node];
+    const size_t middle =
+        own.begin + kernels::partition_rows(std::span(order_).subspan(own.begin, own.size()),
+                                            split.bins, split.goes_left.data(), spare_.data());
+    nodes_.resize(split.left_child + 2);
+    nodes_[split.left_child] = {own.begin, middle};
+    nodes_[split.left_child + 1] = {middle, own.end};
+  }
+
+  // In ascending order, as long as the node is a leaf.
+  std::span<const Row> rows_in(uint32_t node) const {
+    return std::span(order_).subspan(nodes_[node].begin, nodes_[node].size());
+  }
+
+ private:
+  Range rows_;
+  Rows order_;
+  Rows spare_;
+  std::vector<Range> nodes_;
+};
+
+}  // namespace workings

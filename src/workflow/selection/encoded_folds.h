@@ -1,0 +1,36 @@
+#pragma once
+
+#include <mutex>
+
+#include "families/options.h"
+#include "models/fit_cache.h"
+
+namespace workings {
+
+// One fold, preprocessed for some kinds of model, with whatever their fits have prepared from it.
+struct EncodedFold {
+  TrainingSet set;
+  FitCache cache;
+};
+
+// Candidates that need the same preprocessing share it, as far as a limit on memory allows.
+class EncodedFolds {
+ public:
+  // `fixed` is as for make_training_set. Different folds may be asked for at the same time.
+  std::shared_ptr<EncodedFold> get(const Table& table, const Split& fold,
+                                   const TrainOptions& options, const Schema* fixed);
+
+ private:
+  struct Entry {
+    const Split* fold;
+    TrainingSetOptions options;
+    const Schema* fixed;
+    std::shared_ptr<EncodedFold> encoded;
+  };
+
+  std::mutex mutex_;
+  std::vector<Entry> entries_;
+  size_t bytes_ = 0;
+};
+
+}  // namespace workings
