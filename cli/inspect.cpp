@@ -166,6 +166,8 @@ void inspect_model(const Pipeline& pipeline, Console& console) {
     }
     facts.emplace_back(tr("Training"), tr("{0:row|rows}; the weights are from step {1}; {2}",
                                           record->rows, record->step, record->engine));
+    if (record->is_unconverged)
+      facts.emplace_back(tr("Solver"), tr("it stopped before it had converged"));
     facts.emplace_back(tr("Options"), join(options, " "));
   }
   Grid grid;

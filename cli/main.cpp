@@ -1,4 +1,6 @@
 // Turns the command line into a call of one command, and its failure into an exit status.
+#include <malloc.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <span>
@@ -130,6 +132,10 @@ void run(std::span<char*> words, Console& console) {
 
 int main(int argc, char** argv) {
   using namespace workings;
+  // By default, freed memory goes back to the system so early that the next step has to wait for
+  // fresh pages.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
   cli::handle_interrupts();
   cli::Console console;
   try {

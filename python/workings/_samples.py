@@ -110,7 +110,7 @@ def _series_cells(series: Any, is_category: bool) -> Cells:
     if not is_category and _holds_numbers(series):
         return np.ascontiguousarray(series.to_numpy(dtype=np.float64, na_value=np.nan))
     codes, levels = series.factorize()
-    cells = codes.astype(np.int64), [str(level) for level in levels]
+    cells = codes.astype(np.int32), [str(level) for level in levels]
     return _Times(cells) if not is_category and _holds_times(series) else cells
 
 
@@ -123,7 +123,7 @@ def _as_text(value: object) -> str:
 
 
 def _object_cells(values: Array) -> Cells:
-    return np.arange(len(values), dtype=np.int64), list(map(_as_text, values))
+    return np.arange(len(values), dtype=np.int32), list(map(_as_text, values))
 
 
 def _compressed(matrix: Any) -> Samples:

@@ -4,6 +4,7 @@ namespace workings {
 
 void Fit::end_after(size_t iterations, bool converged) {
   step = iterations;
+  is_unconverged = !converged;
   stopped = converged ? "converged" : "iteration_limit";
   ending = converged ? tr("converged after {0:iteration|iterations}", iterations)
                      : tr("reached the limit of {0:iteration|iterations}", iterations);

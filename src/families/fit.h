@@ -13,17 +13,19 @@ struct Fit {
   Model model;
   Families::AnyOptions options;  // with their defaults filled in
   Families::AnyResult result;
-  size_t rows = 0;      // the number of rows that the weights were fitted to
-  size_t step = 0;      // the training step that the weights came from
-  std::string stopped;  // why the training ended, as a word for programs
-  Text ending;          // the same for people
+  size_t rows = 0;              // the number of rows that the weights were fitted to
+  size_t step = 0;              // the training step that the weights came from
+  std::string stopped;          // why the training ended, as a word for programs
+  Text ending;                  // the same for people
+  bool is_unconverged = false;  // a solver stopped short of its tolerance
   // If validation rows chose how long to train: the options that train as long on all the rows.
   std::optional<Families::AnyOptions> options_for_all_rows;
   // The model's predictions for the training rows, if they were asked for and the training knows
   // them already. They lack any scores that no metric needs.
   std::optional<Predictions> training_predictions;
 
-  // Sets the last three for a solver that runs until it converges or reaches its limit.
+  // Sets `step` and the fields after it, for a solver that runs until it converges or reaches its
+  // limit.
   void end_after(size_t iterations, bool converged);
   std::vector<NamedResult> named_results() const;
 };

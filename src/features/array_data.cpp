@@ -1,6 +1,6 @@
 #include "features/array_data.h"
 
-#include <unordered_set>
+#include <algorithm>
 
 #include "base/hash.h"
 #include "features/duplicates.h"
@@ -19,11 +19,11 @@ bool with_array(const Arrays& arrays, const Use& use) {
 
 template <class Number>
 bool has_equal_rows(const DenseArray<Number>& array) {
-  std::unordered_set<uint64_t> seen(array.rows);
-  for (size_t row = 0; row < array.rows; ++row) {
-    if (!seen.insert(hash_of_row(0, std::as_bytes(array.row(row)))).second) return true;
-  }
-  return false;
+  std::vector<uint64_t> hashes(array.rows);
+  for (size_t row = 0; row < array.rows; ++row)
+    hashes[row] = hash_of_row(0, std::as_bytes(array.row(row)));
+  std::ranges::sort(hashes);
+  return std::ranges::adjacent_find(hashes) != hashes.end();
 }
 
 template <class Number>
@@ -80,6 +80,7 @@ class SchemaFitter {
     return out_of_fold;
   }
 
+  bool has_table() const { return table_.has_value(); }
   const Table& table() const { return table_.value(); }
   const ColumnOptions& columns() const { return columns_; }
 
@@ -167,7 +168,7 @@ TrainingSet make_training_set(const ArrayData& data, const TrainingSetOptions& o
     if (!schema.numbered) schema.file_columns.push_back(schema.target.name);
   }
   Notes repeated;  // held-out rows may well have categories that the training rows lack
-  set.examples.features = out_of_fold.empty()
+  set.examples.features = !fitter.has_table() || schema.numbered
                               ? encode(schema, data.arrays, fixed != nullptr ? notes : repeated)
                               : encode(schema, fitter.table(), {all_columns(fitter.table())},
                                        repeated, {}, &out_of_fold);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "features/each_column.h"
 #include "features/encode.h"
 #include "features/in_memory.h"
 #include "features/out_of_range.h"
@@ -30,7 +31,7 @@ void add_cells(std::span<const double> cells, Column& column) {
 void add_cells(const CodedCells& cells, Column& column) {
   std::vector<std::string> texts;
   for (const std::string& text : cells.texts) texts.push_back(as_text_cell(trimmed_cell(text)));
-  for (const int64_t code : cells.codes) column.add(code < 0 ? std::string_view() : texts.at(code));
+  for (const int32_t code : cells.codes) column.add(code < 0 ? std::string_view() : texts.at(code));
 }
 
 template <class Number>
@@ -42,8 +43,10 @@ void add_rows(const DenseArray<Number>& rows, size_t, Table& table) {
 }
 
 void add_rows(const ColumnArrays& columns, size_t, Table& table) {
-  for (size_t c = 0; c < columns.size(); ++c)
+  Notes none;
+  for_each_column(columns.size(), table.rows, none, [&](size_t c, Notes&) {
     std::visit([&](const auto& cells) { add_cells(cells, table.columns[c]); }, columns[c]);
+  });
 }
 
 void add_rows(const SparseArray& rows, size_t first_index, Table& table) {

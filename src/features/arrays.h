@@ -27,7 +27,7 @@ struct SparseArray {
 
 // A column of text. Each cell is the position of its text, or −1 if it is missing.
 struct CodedCells {
-  std::span<const int64_t> codes;
+  std::span<const int32_t> codes;
   std::span<const std::string> texts;
 };
 using ColumnArrays = std::vector<std::variant<std::span<const double>, CodedCells>>;

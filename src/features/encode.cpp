@@ -29,6 +29,17 @@ void note_doubtful_header(const Schema& schema, const Table& table, Notes& notes
   }
 }
 
+// Calls `work(local row)` for each row. An error is that of some row, but not always of the first.
+template <class Work>
+void for_each_row(size_t rows, const Work& work) {
+  constexpr size_t min_rows_for_threads = 2000;
+  const size_t parts = rows < min_rows_for_threads ? 1 : thread_count();
+  parallel_for(parts, [&](size_t part) {
+    const Range locals = shard_range(rows, part, parts);
+    for (size_t local = locals.begin; local < locals.end; ++local) work(local);
+  });
+}
+
 bool has_terms(const InputColumn& input) {
   return std::holds_alternative<TextTerms>(input.transform);
 }
@@ -93,42 +104,35 @@ const Column& Encoder::checked_numbers(size_t input) const {
 
 void Encoder::apply(const NumericTransform& numeric, size_t input, const Output& output) const {
   const Column& column = checked_numbers(input);
-  constexpr size_t min_rows_for_threads = 10'000;
-  const size_t parts = rows() < min_rows_for_threads ? 1 : thread_count();
-  parallel_for(parts, [&](size_t part) {
-    const Range locals = shard_range(rows(), part, parts);
-    for (size_t local = locals.begin; local < locals.end; ++local) {
-      const size_t row = shard_.global_row(local);
-      const double value = column.number(row);
-      if (std::isnan(value) && schema_.numbered) {
-        throw error_at(table_.place(row, match_.inputs[input]),
-                       tr("this cell is missing, and the model has no value to impute"));
-      }
-      output.set(local, 0,
-                 checked_feature(numeric.apply(value), table_, row, match_.inputs[input]));
+  for_each_row(rows(), [&](size_t local) {
+    const size_t row = shard_.global_row(local);
+    const double value = column.number(row);
+    if (std::isnan(value) && schema_.numbered) {
+      throw error_at(table_.place(row, match_.inputs[input]),
+                     tr("this cell is missing, and the model has no value to impute"));
     }
+    output.set(local, 0, checked_feature(numeric.apply(value), table_, row, match_.inputs[input]));
   });
 }
 
 void Encoder::apply(const Passthrough& passthrough, size_t input, const Output& output) const {
   const Column& column = checked_numbers(input);
   const Bounds inliers = passthrough.fitted.inliers;
-  for (size_t local = 0, end = rows(); local < end; ++local) {
+  for_each_row(rows(), [&](size_t local) {
     const double value = column.number(shard_.global_row(local));
     if (inliers.contains(value)) output.set(local, 0, value);
-  }
+  });
 }
 
 // Calls `use(local row, level)` where the level is below `count`. The rows of other shards are
 // matched too, so that the notes count them.
 template <class Use>
 void Encoder::for_each_level(size_t input, size_t count, const Use& use) {
-  LevelMatcher& matcher = matchers_.at(input);
-  for (size_t row = 0; row < table_.rows; ++row) {
-    const size_t level =
-        matcher.level_of(table_.columns[match_.inputs[input]], row).value_or(count);
-    if (level < count && shard_.holds(row)) use(shard_.local_row(row), level);
-  }
+  const std::vector<uint32_t> levels =
+      matchers_.at(input).levels_of(table_.columns[match_.inputs[input]]);
+  for_each_row(rows(), [&](size_t local) {
+    if (const size_t level = levels[shard_.global_row(local)]; level < count) use(local, level);
+  });
 }
 
 void Encoder::apply(const OneHotEncoding& one_hot, size_t input, const Output& output) {
@@ -236,7 +240,10 @@ Matrix Encoder::encode_dense() {
 RawFeatures Encoder::encode_raw() {
   const size_t width = schema_.width();
   require_memory(static_cast<double>(rows() * width * sizeof(double)));
-  RawFeatures features{.values = std::vector<double>(rows() * width, NAN)};
+  RawFeatures features;
+  features.values.reserve(rows() * width);
+  prefer_huge_pages(features.values.data(), rows() * width * sizeof(double));
+  features.values.assign(rows() * width, NAN);
   for (size_t i = 0; i < schema_.input_count(); ++i) {
     const bool is_ordinal =
         !schema_.numbered && std::holds_alternative<OrdinalEncoding>(schema_.inputs[i].transform);

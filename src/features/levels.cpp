@@ -154,6 +154,20 @@ std::optional<size_t> LevelMatcher::level_of(const Column& column, size_t row) {
   return level;
 }
 
+std::vector<uint32_t> LevelMatcher::levels_of(const Column& column) {
+  // A text is matched only once, unless its rows must be counted for a note.
+  std::vector<uint32_t> of_text(column.distinct_texts(), no_level);
+  std::vector<uint32_t> levels(column.rows());
+  for (size_t row = 0; row < levels.size(); ++row) {
+    const std::optional<uint32_t> code = column.text_code(row);
+    if (code && (levels[row] = of_text[*code]) != no_level) continue;
+    const size_t loose_rows = loose_.rows;
+    levels[row] = static_cast<uint32_t>(level_of(column, row).value_or(no_level));
+    if (code && loose_.rows == loose_rows) of_text[*code] = levels[row];
+  }
+  return levels;
+}
+
 void LevelMatcher::note_loose_matches(const std::string& file, const Text& title,
                                       Notes& notes) const {
   if (loose_.rows == 0) return;

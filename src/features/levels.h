@@ -65,8 +65,12 @@ class LevelMatcher {
   explicit LevelMatcher(const Target& target)
       : levels_(target.classes), index_(levels_), na_needs_quotes_(target.na_needs_quotes) {}
 
+  static constexpr uint32_t no_level = UINT32_MAX;
+
   // The level's index. A missing cell gets the index after the last, and an unknown one gets none.
   std::optional<size_t> level_of(const Column& column, size_t row);
+  // The same for every row, with `no_level` for none.
+  std::vector<uint32_t> levels_of(const Column& column);
 
   const Tally& unknown() const { return unknown_; }
   void note_loose_matches(const std::string& file, const Text& title, Notes& notes) const;

@@ -159,6 +159,8 @@ Targets read_targets(const Target& target, const Table& table, size_t column, No
   }
   Targets targets{std::vector<double>(table.rows)};
   LevelMatcher classes(target);
+  std::vector<uint32_t> levels;
+  if (target.task != Task::regression) levels = classes.levels_of(cells);
   const Bounds inliers = target.inliers;
   size_t outliers = 0;
   for (Row row = 0; row < table.rows; ++row) {
@@ -170,9 +172,8 @@ Targets read_targets(const Target& target, const Table& table, size_t column, No
       }
       targets.values[row] = cells.number(row);
     } else {
-      const std::optional<size_t> index = classes.level_of(cells, row);
-      if (index == target.classes.size()) continue;
-      targets.values[row] = index ? static_cast<double>(*index) : unknown_class;
+      if (levels[row] == target.classes.size()) continue;
+      targets.values[row] = levels[row] == LevelMatcher::no_level ? unknown_class : levels[row];
     }
     targets.labelled.push_back(row);
   }

@@ -133,6 +133,7 @@ Json write_training(const TrainingRecord& record) {
             {"start_hash", record.start_hash},
             {"engine", record.engine}};
   if (!record.source_hash.empty()) json["source_hash"] = record.source_hash;
+  if (record.is_unconverged) json["converged"] = false;
   return json;
 }
 
@@ -144,6 +145,7 @@ TrainingRecord read_training(const JsonReader& node) {
                         .start_hash = node["start_hash"].text(),
                         .engine = node["engine"].text()};
   if (const auto source = node.find("source_hash")) record.source_hash = source->text();
+  if (const auto converged = node.find("converged")) record.is_unconverged = !converged->flag();
   const JsonReader options = node["options"];
   for (const std::string& name : options.keys()) record.options[name] = options[name].text();
   return record;

@@ -19,17 +19,19 @@ struct GradientBlock {
 
 // ln Σ exp(logit) over the classes, for up to GradientBlock::max_rows rows. `logits` has a list for
 // each class. A single list is the second of two classes, and the first has the logit 0.
+// `out` is for these rows alone.
 void log_sum_exp(std::span<const double* const> logits, Range rows, double* out);
 
 struct CrossEntropyRows {
   const double* logits;       // of one class
   const double* normalizers;  // from log_sum_exp
   const double* labels;
-  const float* weights;
+  const double* weights;
+  size_t count;
 };
 // With p = exp(logit − normalizer), the gradient is w(p − y) and the hessian is wp(1 − p). y is 1
 // for the rows of class `label`, and 0 for the others.
-void cross_entropy_pairs(const CrossEntropyRows& all, Range rows, size_t label, GradientBlock& out);
+void cross_entropy_pairs(const CrossEntropyRows& rows, size_t label, GradientBlock& out);
 
 struct FixedPoint {
   double per_gradient = 1;
@@ -40,6 +42,7 @@ struct FixedPoint {
 };
 struct BlockTotals {
   double absolute_gradient = 0;
+  double squared_gradient = 0;
   double hessian = 0;
   GradientSum sum{};
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "base/row.h"
@@ -59,9 +60,13 @@ struct SplitLimits {
 void score_thresholds(std::span<const GradientSum> group, GradientSum total,
                       const SplitLimits& limits, std::span<double, group_width> scores);
 
-// A stable partition, which puts first the rows for which `goes_left[bins[row]]` is 1, and returns
-// their number. `spare` needs room for a cache line more than the rows.
-size_t partition_rows(std::span<Row> rows, const uint8_t* bins, const uint8_t* goes_left,
-                      Row* spare);
+struct BinTest {
+  const uint8_t* cells = nullptr;  // the feature's bin in row 0
+  size_t stride = 0;
+  std::array<uint8_t, 256> goes_left{};  // 1 or 0 for each bin
+};
+// A stable partition, which puts the rows that go left first, and returns their number. `spare`
+// needs room for a cache line more than the rows.
+size_t partition_rows(std::span<Row> rows, const BinTest& test, Row* spare);
 
 }  // namespace workings::kernels

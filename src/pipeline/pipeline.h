@@ -16,7 +16,8 @@ struct TrainingRecord {
   std::string weights_hash;
   std::string start_hash;  // of the --from model, if any
   std::string engine;
-  std::string source_hash;  // of the data file's path, if the model was named after that file
+  std::string source_hash;      // of the data file's path, if the model was named after that file
+  bool is_unconverged = false;  // as in Fit
 };
 
 // A model together with the preprocessing that turns a raw table into its features.

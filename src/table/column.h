@@ -62,6 +62,10 @@ class Column {
   std::map<std::string, size_t> count_texts(std::span<const uint32_t> rows) const;
   // Likewise for the cells of the kind `na` alone.
   std::map<std::string, size_t> count_na_words(std::span<const uint32_t> rows) const;
+  // The position of the row's text among the distinct texts, unless it is a plain number.
+  std::optional<uint32_t> text_code(size_t row) const {
+    return code_at(row) == no_code ? std::nullopt : std::optional(code_at(row));
+  }
   size_t distinct_texts() const { return texts_.size(); }
   bool has_text(std::string_view cell) const { return dictionary_.find(cell).has_value(); }
 

@@ -75,6 +75,7 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
     record.options = format_options(used, !record.start_hash.empty());
     record.rows = fit.rows;
     record.step = fit.step;
+    record.is_unconverged = fit.is_unconverged;
     record.weights_hash = fit.model.weights_hash();
     Pipeline pipeline{options.kind, set.schema, fit.model, record,
                       decision_for(options, set, fit.model)};

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/random.h"
 #include "support/program.h"
 #include "support/tables.h"
 
@@ -34,6 +35,21 @@ TEST_F(NothingIsLost, CtrlCKeepsTheModelSoFarAndTheOldOne) {
   EXPECT_EQ(folder.read("m.json"), "old");
   EXPECT_EQ(output("predict m-interrupted.json iris.csv --proba"),
             output("predict c iris.csv --proba"));
+}
+
+TEST_F(NothingIsLost, CtrlCKeepsAnSvmThatHasNotConverged) {
+  Random random(1, Stream::sample);
+  folder.write("noise.csv", lines_of("a,b,y", 1500, [&](int) {
+                 return fmt::format("{},{},{}", random.normal(), random.normal(),
+                                    "pq"[random.below(2)]);
+               }));
+  // The notes are shown once the training has begun.
+  const Outcome outcome = signalled("workings train noise.csv --model svm --C 1e9 -o m 2> log",
+                                    "grep -qs note: log", "INT");
+  EXPECT_EQ(outcome.status, 130);
+  EXPECT_THAT(folder.read("log"), HasSubstr("this SVM has not converged"));
+  EXPECT_THAT(output("inspect m"), HasSubstr("stopped before it had converged"));
+  EXPECT_EQ(std::ranges::count(output("predict m noise.csv"), '\n'), 1501);
 }
 
 TEST_F(NothingIsLost, AKilledRunResumesToTheSameBits) {

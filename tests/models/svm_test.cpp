@@ -11,8 +11,8 @@ namespace {
 using namespace test;
 using testing::ElementsAre;
 
-SvmFit fit_all(const Examples& examples, const SvmSettings& settings) {
-  return train_svm({examples, all_rows(examples.targets.size()), settings});
+SvmFit fit_all(const Examples& examples, const SvmSettings& settings, FitCache* cache = nullptr) {
+  return train_svm({examples, all_rows(examples.targets.size()), settings, {}, {}, cache});
 }
 
 Predictions predict_all(const SvmFit& fit, const Features& features) {
@@ -40,11 +40,12 @@ std::vector<double> plain_scores(const SvmFit& fit, const Features& features) {
 }
 
 // The Karush–Kuhn–Tucker conditions of a problem with one decision.
-void expect_optimal(const Examples& examples, const SvmSettings& settings) {
+void expect_optimal(const Examples& examples, const SvmSettings& settings,
+                    FitCache* cache = nullptr) {
   SCOPED_TRACE(testing::Message() << name_of(settings.type) << ' '
                                   << name_of(settings.kernel.kind));
   const SvmType type = settings.type;
-  const SvmFit fit = fit_all(examples, settings);
+  const SvmFit fit = fit_all(examples, settings, cache);
   const Solution& solution = fit.solutions[0];
   ASSERT_EQ(solution.status, SolverStatus::converged);
   const std::vector<double> scores = plain_scores(fit, examples.features);
@@ -122,6 +123,43 @@ TEST(Svm, TheLinearSolverReachesTheOptimumOnManyRows) {
       expect_optimal(noisy_examples(rows, width, is_regression(type) ? 0 : 2, width > 5, random),
                      {.type = type, .kernel = {KernelKind::linear}, .c = 0.3, .nu = 0.7});
     }
+  }
+}
+
+TEST(Svm, AWarmStartReachesTheOptimumSooner) {
+  Random random = test_random(20);
+  for (const SvmType type : {SvmType::c_svc, SvmType::epsilon_svr}) {
+    const Examples examples = noisy_examples(300, 4, is_regression(type) ? 0 : 2, false, random);
+    FitCache cache;
+    for (const double c : {1.0, 1.5, 30.0, 0.2, 2000.0, 2.0}) {
+      for (const double gamma : {3.0, 8.0})
+        expect_optimal(examples, {.type = type, .kernel = {.gamma = gamma}, .c = c}, &cache);
+    }
+    const SvmSettings next{.type = type, .kernel = {.gamma = 3}, .c = 2.05};
+    EXPECT_LT(1.2 * fit_all(examples, next, &cache).solutions[0].iterations,
+              fit_all(examples, next).solutions[0].iterations);
+  }
+}
+
+TEST(Svm, AnInterruptedTrainingKeepsAFeasibleAndUsefulSolution) {
+  Random random = test_random(21);
+  for (const auto& [classes, kernel] :
+       {std::pair{2, KernelKind::rbf}, {4, KernelKind::rbf}, {2, KernelKind::linear}}) {
+    const Examples examples = noisy_examples(3000, 3, classes, false, random);
+    const Rows rows = all_rows(3000);
+    const SvmFit fit = train_svm({examples,
+                                  rows,
+                                  {.kernel = {kernel}, .c = 3, .probability = classes > 2},
+                                  {},
+                                  [](const Progress&) { throw Interrupted(); }});
+    EXPECT_THAT(fit.solutions,
+                testing::Contains(testing::Field(&Solution::status, SolverStatus::interrupted)));
+    for (const Solution& solution : fit.solutions)
+      EXPECT_NEAR(std::reduce(solution.coefficients.begin(), solution.coefficients.end()), 0, 1e-6);
+    const std::vector<double> answers = predict_all(fit, examples.features).values;
+    const auto right =
+        std::ranges::count_if(rows, [&](Row row) { return answers[row] == examples.targets[row]; });
+    EXPECT_GT(right, 3000 / classes + 500) << classes << ' ' << name_of(kernel);
   }
 }
 

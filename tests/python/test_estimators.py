@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
@@ -378,3 +379,19 @@ for device, cause in (("cuda", "no GPU|no CUDA"), ("tpu", "takes 'cpu' or 'cuda'
 """
     hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
     subprocess.run([sys.executable, "-c", script], env=hidden, check=True)
+
+
+@pytest.mark.parametrize("kind", ["HistGradientBoostingRegressor", "RandomForestRegressor"])
+def test_trees_read_an_array_in_place_as_they_would_a_frame(kind):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(400, 5)).astype(np.float32)
+    y = X[:, 0] * X[:, 1] + X[:, 2]
+    X[random.random(X.shape) < 0.1] = np.nan
+    untouched = X.copy()
+    frame = pd.DataFrame(X).add_prefix("x")
+    expected = getattr(workings, kind)(random_state=0).fit(frame, y).predict(frame)
+    for array in (X, X.astype(np.float64), np.asfortranarray(X)):
+        model = getattr(workings, kind)(random_state=0).fit(array, y)
+        np.testing.assert_array_equal(model.predict(array), expected)
+        np.testing.assert_array_equal(model.predict(array[:3]), expected[:3])
+    np.testing.assert_array_equal(X, untouched)

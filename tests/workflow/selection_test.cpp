@@ -86,6 +86,49 @@ TEST(Folds, ScoresAreThoseOfAllTheRowsTogether) {
   }
 }
 
+TEST(Folds, ACandidateScoresTheSameAfterOthersThatSharedItsFolds) {
+  Random random = test_random(2);
+  const Table table = table_of(mixed_csv({120, 0, 5, 0.1}, random));
+  const Folds shared = folds_of(table, parse_options({}));
+  for (const OptionValues& values :
+       std::vector<OptionValues>{{{"model", "boost"}},
+                                 {{"model", "boost"}, {"early-stopping", "true"}},
+                                 {{"model", "forest"}, {"trees", "5"}},
+                                 {{"model", "tree"}, {"drop", "fine"}},
+                                 {{"model", "linear"}},
+                                 {{"model", "linear"}, {"scale", "minmax"}, {"l2", "1"}},
+                                 {{"model", "boost"}, {"leaves", "3"}}}) {
+    const TrainOptions options = parse_options(values);
+    EXPECT_EQ(shared.run(options).out_of_fold.predicted,
+              folds_of(table, parse_options({})).run(options).out_of_fold.predicted);
+  }
+}
+
+// A report makes the model predict the rows, where otherwise the training's own figures serve.
+TEST(Training, TheScoreOnItsOwnRowsIsThatOfTheModelsPredictions) {
+  Random random = test_random(3);
+  for (const size_t classes : {0, 2, 4}) {
+    const Table table = table_of(mixed_csv({300, classes, 5, 0.1}, random));
+    for (OptionValues values :
+         std::vector<OptionValues>{{{"model", "svm"}},
+                                   {{"model", "svm"}, {"nu", "0.3"}},
+                                   {{"model", "svm"}, {"weight", "weight"}},
+                                   {{"model", "tree"}, {"max-depth", "3"}},
+                                   {{"model", "forest"}, {"weight", "weight"}},
+                                   {{"model", "forest"}, {"min-leaf", "5"}}}) {
+      values["holdout"] = "0";
+      Notes notes;
+      TrainRequest request{table, parse_options(values)};
+      const Metrics quick = train(request, notes).metrics;
+      request.keep_study = true;
+      const Metrics plain = train(request, notes).metrics;
+      for (const Metric metric :
+           {Metric::accuracy, Metric::f1, Metric::auc, Metric::log_loss, Metric::r2})
+        EXPECT_NEAR(quick.find(metric).value_or(-1), plain.find(metric).value_or(-1), 1e-4);
+    }
+  }
+}
+
 TEST(Compare, OnPureNoiseEveryScoreStaysAtChance) {
   for (const bool regression : {false, true}) {
     std::map<std::string, Moments> scores;

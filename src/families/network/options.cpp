@@ -128,15 +128,16 @@ Text NetworkFamily::title() { return tr("Networks"); }
 
 std::vector<Kind> NetworkFamily::kinds() {
   constexpr size_t wide = 10'000;
-  std::vector<Kind> all{
-      {"mlp", {.rank = 60, .wide_rank = 10, .max_features = wide}},
-      {"kan",
-       {.rank = 80, .wide_rank = 110, .max_features = 500},
-       {{"hidden", "32"}, {"grid", "5"}}},
-      {"moe", {.rank = 100, .wide_rank = 70, .max_features = wide}, {{"experts", "8"}}},
-      {"cnn",
-       {.rank = 110, .wide_rank = 80, .max_features = wide},
-       {{"filters", "16,32"}, {"hidden", "128"}, {"dropout", "0.25"}}}};
+  std::vector<Kind> all{{"mlp", {.rank = 60, .wide_rank = 10, .max_features = wide}},
+                        {"kan",
+                         {.rank = 80, .wide_rank = 110, .max_features = 500},
+                         {{"hidden", "32"}, {"grid", "5"}}},
+                        {"moe",
+                         {.rank = 100, .wide_rank = 70, .max_features = wide},
+                         {{"hidden", "64,64"}, {"experts", "8"}}},
+                        {"cnn",
+                         {.rank = 110, .wide_rank = 80, .max_features = wide},
+                         {{"filters", "16,32"}, {"hidden", "128"}, {"dropout", "0.25"}}}};
   for (Kind& kind : all) kind.stored_name = "network";  // the layers tell which kind it is
   return all;
 }

@@ -1,5 +1,7 @@
 #include "kernels/gradient_pairs.h"
 
+#include <algorithm>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/gradient_pairs.cpp"
 #include <hwy/foreach_target.h>
@@ -10,42 +12,39 @@ HWY_BEFORE_NAMESPACE();
 namespace workings::kernels::HWY_NAMESPACE {
 
 void log_sum_exp(std::span<const double* const> logits, Range rows, double* out) {
-  const bool is_binary = logits.size() == 1;
-  if (is_binary) {
-    for (size_t r = rows.begin; r < rows.end; r += double_lanes) {
-      const D logit = widen(logits[0] + r);
+  const size_t count = padded(rows.size());
+  if (logits.size() == 1) {
+    for (size_t r = 0; r < count; r += double_lanes) {
+      const D logit = widen(logits[0] + rows.begin + r);
       const D sum = every(1) + exp_of_negative(hn::Neg(hn::Abs(logit)));
       store(hn::Max(logit, every(0)) + hn::Log(doubles, sum), out + r);
     }
     return;
   }
-  std::array<double, GradientBlock::max_rows> sums{};
-  for (size_t c = 0; c < logits.size(); ++c) {
-    const double* highest = c == 0 ? logits[0] : out;
-    for (size_t r = rows.begin; r < rows.end; r += double_lanes)
-      store(hn::Max(widen(highest + r), widen(logits[c] + r)), out + r);
-  }
+  // The highest logit is taken out first, so that no term overflows.
+  std::copy_n(logits[0] + rows.begin, count, out);
   for (const double* own : logits) {
-    for (size_t r = rows.begin; r < rows.end; r += double_lanes) {
-      double* sum = &sums[r - rows.begin];
-      store(widen(sum) + exp_of_negative(widen(own + r) - widen(out + r)), sum);
-    }
+    for (size_t r = 0; r < count; r += double_lanes)
+      store(hn::Max(widen(out + r), widen(own + rows.begin + r)), out + r);
   }
-  for (size_t r = rows.begin; r < rows.end; r += double_lanes)
-    store(widen(out + r) + hn::Log(doubles, widen(&sums[r - rows.begin])), out + r);
+  std::array<double, GradientBlock::max_rows> sums{};
+  for (const double* own : logits) {
+    for (size_t r = 0; r < count; r += double_lanes)
+      store(widen(&sums[r]) + exp_of_negative(widen(own + rows.begin + r) - widen(out + r)),
+            &sums[r]);
+  }
+  for (size_t r = 0; r < count; r += double_lanes)
+    store(widen(out + r) + hn::Log(doubles, widen(&sums[r])), out + r);
 }
 
-void cross_entropy_pairs(const CrossEntropyRows& all, Range rows, size_t label,
-                         GradientBlock& out) {
-  const auto [logits, normalizers, labels, weights] = all;
+void cross_entropy_pairs(const CrossEntropyRows& rows, size_t label, GradientBlock& out) {
+  const auto [logits, normalizers, labels, weights, count] = rows;
   const D own_class = every(static_cast<double>(label));
-  for (size_t k = 0, r = rows.begin; k < padded(rows.size());
-       k += double_lanes, r += double_lanes) {
+  for (size_t r = 0; r < padded(count); r += double_lanes) {
     const D p = exp_of_negative(widen(logits + r) - widen(normalizers + r));
     const D y = hn::IfThenElseZero(widen(labels + r) == own_class, every(1));
-    const D weight = widen(weights + r);
-    store(weight * (p - y), &out.gradients[k]);
-    store(weight * p * (every(1) - p), &out.hessians[k]);
+    store(widen(weights + r) * (p - y), &out.gradients[r]);
+    store(widen(weights + r) * p * (every(1) - p), &out.hessians[r]);
   }
 }
 
@@ -53,6 +52,7 @@ BlockTotals quantize(const GradientBlock& block, size_t count, FixedPoint units,
   // Unsigned sums may wrap around.
   const hn::RebindToUnsigned<Doubles> bits;
   D absolute_gradient = every(0);
+  D squared_gradient = every(0);
   D hessian = every(0);
   auto g_sum = hn::Zero(bits);
   auto h_sum = hn::Zero(bits);
@@ -60,6 +60,7 @@ BlockTotals quantize(const GradientBlock& block, size_t count, FixedPoint units,
     const D g = widen(&block.gradients[k]);
     const D h = widen(&block.hessians[k]);
     absolute_gradient += hn::Abs(g);
+    squared_gradient += g * g;
     hessian += h;
     const I fixed_g = hn::ConvertTo(int64s, g * every(units.per_gradient));
     const I fixed_h = hn::AndNot(hn::Set(int64s, units.rows_mask),
@@ -69,6 +70,7 @@ BlockTotals quantize(const GradientBlock& block, size_t count, FixedPoint units,
     hn::StoreInterleaved2(fixed_g, hn::Or(fixed_h, hn::Set(int64s, 1)), int64s, &out[k].g);
   }
   return {sum_lanes(absolute_gradient),
+          sum_lanes(squared_gradient),
           sum_lanes(hessian),
           {static_cast<int64_t>(hn::GetLane(hn::SumOfLanes(bits, g_sum))),
            static_cast<int64_t>(hn::GetLane(hn::SumOfLanes(bits, h_sum)) + count)}};
@@ -86,9 +88,8 @@ void log_sum_exp(std::span<const double* const> logits, Range rows, double* out)
 }
 
 HWY_EXPORT(cross_entropy_pairs);
-void cross_entropy_pairs(const CrossEntropyRows& all, Range rows, size_t label,
-                         GradientBlock& out) {
-  HWY_DYNAMIC_DISPATCH(cross_entropy_pairs)(all, rows, label, out);
+void cross_entropy_pairs(const CrossEntropyRows& rows, size_t label, GradientBlock& out) {
+  HWY_DYNAMIC_DISPATCH(cross_entropy_pairs)(rows, label, out);
 }
 
 HWY_EXPORT(quantize);

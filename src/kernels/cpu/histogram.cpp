@@ -166,15 +166,19 @@ void score_thresholds(std::span<const GradientSum> group, GradientSum total,
   }
 }
 
-size_t partition_rows(std::span<Row> rows, const uint8_t* bins, const uint8_t* goes_left,
-                      Row* spare) {
+size_t partition_rows(std::span<Row> rows, const BinTest& test, Row* spare) {
   const hn::RebindToUnsigned<Floats> numbers;
+  const uint8_t* const cells = test.cells;
+  const size_t stride = test.stride;
   Row* left = rows.data();
   Row* right = spare;
   std::array<uint32_t, 256> directions;
   for (size_t first = 0; first < rows.size(); first += directions.size()) {
     const std::span block = rows.subspan(first, std::min(directions.size(), rows.size() - first));
-    for (size_t r = 0; r < block.size(); ++r) directions[r] = goes_left[bins[block[r]]];
+    for (size_t r = 0; r < block.size(); ++r) {
+      __builtin_prefetch(cells + rows[std::min(first + r + 64, rows.size() - 1)] * stride);
+      directions[r] = test.goes_left[cells[block[r] * stride]];
+    }
     size_t r = 0;
     for (; r + lanes <= block.size(); r += lanes) {
       const auto own = hn::LoadU(numbers, &block[r]);
@@ -225,9 +229,8 @@ void score_thresholds(std::span<const GradientSum> group, GradientSum total,
 }
 
 HWY_EXPORT(partition_rows);
-size_t partition_rows(std::span<Row> rows, const uint8_t* bins, const uint8_t* goes_left,
-                      Row* spare) {
-  return HWY_DYNAMIC_DISPATCH(partition_rows)(rows, bins, goes_left, spare);
+size_t partition_rows(std::span<Row> rows, const BinTest& test, Row* spare) {
+  return HWY_DYNAMIC_DISPATCH(partition_rows)(rows, test, spare);
 }
 
 }  // namespace workings::kernels

@@ -21,15 +21,24 @@ class CacheMemory {
     const size_t bytes = std::max<size_t>(2, std::min(rows, max_bytes_ / row_bytes)) * row_bytes;
     if (bytes > size_) {
       memory_.reset();
-      memory_.reset(LineAllocator<std::byte>().allocate(bytes));
+      require_memory(static_cast<double>(bytes));
+      memory_.reset(static_cast<std::byte*>(::operator new(bytes, alignment)));
       size_ = bytes;
+      used_bytes = small;
+      // A small cache would leave most of a huge page unused, after waiting for it to be cleared.
+      if (bytes > 2 * small) prefer_huge_pages(memory_.get() + 2 * small, bytes - 2 * small);
     }
     return {memory_.get(), bytes};
   }
 
+  size_t used_bytes = small;  // so far, but counted as at least `small`
+
  private:
+  static constexpr size_t small = size_t{8} << 20;
+  static constexpr std::align_val_t alignment{cache_line};
+
   struct Free {
-    void operator()(std::byte* memory) const { LineAllocator<std::byte>().deallocate(memory, 0); }
+    void operator()(std::byte* memory) const { ::operator delete(memory, alignment); }
   };
   size_t max_bytes_;
   size_t size_ = 0;
@@ -37,10 +46,14 @@ class CacheMemory {
 };
 
 // A least-recently-used cache of rows of the kernel matrix.
+//
+// Most rows are needed only once or twice. If they are cheap, fresh memory for a row takes as long
+// as computing it. So the cache then grows only for a row that it has evicted and needs again.
 template <class Value>
 class KernelCache {
  public:
-  KernelCache(CacheMemory& memory, size_t rows, size_t length) : length_(length), entries_(rows) {
+  KernelCache(CacheMemory& memory, size_t rows, size_t length, bool are_rows_cheap = false)
+      : memory_(memory), are_rows_cheap_(are_rows_cheap), length_(length), entries_(rows) {
     const std::span<std::byte> bytes = memory.take(rows, length * sizeof(Value));
     values_ = {reinterpret_cast<Value*>(bytes.data()), bytes.size() / sizeof(Value)};
   }
@@ -55,9 +68,14 @@ class KernelCache {
       by_age_.splice(by_age_.end(), by_age_, entry.age);
       return entry.values;
     }
-    if (by_age_.size() < capacity()) {
-      entry.values = &values_[by_age_.size() * length_];
+    const size_t count = by_age_.size();
+    const size_t bytes = (count + 1) * length_ * sizeof(Value);
+    if (count < capacity() && (!are_rows_cheap_ || entry.was_evicted || count < min_rows ||
+                               bytes <= memory_.used_bytes)) {
+      entry.values = &values_[count * length_];
+      memory_.used_bytes = std::max(memory_.used_bytes, bytes);
     } else {
+      entries_[by_age_.front()].was_evicted = true;
       std::swap(entry.values, entries_[by_age_.front()].values);
       by_age_.pop_front();
     }
@@ -88,7 +106,13 @@ class KernelCache {
   struct Entry {
     Value* values = nullptr;
     std::list<size_t>::iterator age;
+    bool was_evicted = false;
   };
+  // More than a batch of rows and the working set's other row.
+  static constexpr size_t min_rows = 256;
+
+  CacheMemory& memory_;
+  bool are_rows_cheap_;
   std::span<Value> values_;
   size_t length_;
   std::vector<Entry> entries_;

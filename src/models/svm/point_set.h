@@ -39,6 +39,7 @@ class PointSet {
   size_t length() const { return panel_count() * kernels::Panels::width; }
   // About how many multiplications a kernel row takes.
   size_t work_per_row() const { return size_ * work_per_point_; }
+  bool has_cheap_rows() const { return !gpu_ && !in_double_ && work_per_point_ <= 100; }
   // How many queries to compute at once for full speed.
   size_t useful_batch() const;
 

@@ -63,8 +63,18 @@ Variables make_dual(std::span<const Point> points, const SvmSettings& settings) 
   return variables;
 }
 
-// Scales the earlier β by the ratio of the two values of C, so that a variable at its bound stays
-// there (DeCoste and Wagstaff, 2000). The gradient is linear in β, so no kernel value is needed.
+// What to multiply the earlier β by. The ratio of the two values of C keeps a variable at its bound
+// (DeCoste and Wagstaff, 2000). But if few are bounded, a larger C hardly changes the solution.
+// This takes whichever gives the better objective, s × pᵀβ − ½ s² × βᵀKβ.
+double scale_for(const Solution& earlier, double ratio) {
+  double quadratic = 0;
+  for (size_t p = 0; p < earlier.coefficients.size(); ++p)
+    quadratic += earlier.coefficients[p] * (earlier.decisions[p] - earlier.bias);
+  const double linear = quadratic / 2 - earlier.objective;
+  return ratio < 1 || linear > quadratic * (1 + ratio) / 2 ? ratio : 1;
+}
+
+// The gradient is linear in β, so a warm start computes no kernel values.
 void start_from(Variables& variables, const Solution& earlier, double scale) {
   constexpr double rounding = 1e-12;
   for (size_t v = 0; v < variables.size(); ++v) {
@@ -101,7 +111,8 @@ Solution solve_problem(std::span<const Point> points, const SvmSettings& setting
   }
   Variables variables = make_dual(points, settings);
   run.iterations = 0;
-  if (start) start_from(variables, start->solution, settings.c / start->c);
+  if (start)
+    start_from(variables, start->solution, scale_for(start->solution, settings.c / start->c));
   // The earlier gradients may have been only as precise as floats.
   solution.status = solve(
       variables, run, start && !needs_double(run.kernel, largest_bound(variables), run.tolerance));

@@ -28,7 +28,7 @@ class Smo {
         run_(run),
         active_(std::move(active)),
         points_(pack_points()),
-        cache_(run.cache, active_.size(), points_.length()) {
+        cache_(run.cache, active_.size(), points_.length(), points_.has_cheap_rows()) {
     pack_arrays();
   }
 

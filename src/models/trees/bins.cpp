@@ -124,7 +124,7 @@ void find_bins(const Bins::Column& column, std::span<const double, tile_rows> va
   }
 }
 
-// Bins one tile of rows, whose first is at position `first` in the columns.
+// Bins one tile of rows, from position `first` on.
 template <class Cell>
 void bin_tile(const Cell* cells, std::span<const Row> rows, size_t first, Bins& out) {
   const size_t width = out.columns.size();
@@ -135,10 +135,7 @@ void bin_tile(const Cell* cells, std::span<const Row> rows, size_t first, Bins& 
     for (size_t r = 0; r < rows.size(); ++r) values[r] = cells[rows[r] * width + f];
     if (out.columns[f].categorical) std::fill(values.begin() + rows.size(), values.end(), 0);
     find_bins(out.columns[f], values, bins);
-    const size_t at = out.column(f) - out.by_column.data() + first;
-    std::copy_n(bins.begin(), rows.size(), &out.by_column[at]);
-    if (first >= out.rows.train.size()) continue;
-    uint8_t* to = &out.by_row[first * stride + f];
+    uint8_t* to = &out.cells[first * stride + f];
     for (size_t r = 0; r < rows.size(); ++r) to[r * stride] = bins[r];
   }
 }
@@ -146,16 +143,15 @@ void bin_tile(const Cell* cells, std::span<const Row> rows, size_t first, Bins& 
 }  // namespace
 
 Bins::Bins(const Features& features, Split own_rows) : rows(std::move(own_rows)), group_starts{0} {
-  columns = with_cells(features,
-                       [&](const auto* cells) { return fit_columns(features, cells, rows.train); });
+  columns = with_cells(
+      features, [&](const auto* values) { return fit_columns(features, values, rows.train); });
   for (size_t first = 0; first < columns.size(); first += kernels::group_width) {
     const auto group =
         std::span(columns).subspan(first, std::min(kernels::group_width, columns.size() - first));
     const size_t bins = std::ranges::max_element(group, {}, &Column::count)->count + 1;
     group_starts.push_back(group_starts.back() + bins * kernels::group_width);
   }
-  by_row.resize(rows.train.size() * row_stride());
-  by_column.resize((rows.train.size() + rows.held_out.size()) * columns.size());
+  cells.resize((rows.train.size() + rows.held_out.size()) * row_stride());
   size_t position = 0;
   for (const std::span<const Row> side : {std::span(rows.train), std::span(rows.held_out)}) {
     const size_t tiles = divide_up(side.size(), tile_rows);
@@ -165,7 +161,7 @@ Bins::Bins(const Features& features, Split own_rows) : rows(std::move(own_rows))
       for (size_t first = own.begin * tile_rows; first < own.end * tile_rows; first += tile_rows) {
         const auto tile = side.subspan(first, std::min(tile_rows, side.size() - first));
         with_cells(features,
-                   [&](const auto* cells) { bin_tile(cells, tile, position + first, *this); });
+                   [&](const auto* values) { bin_tile(values, tile, position + first, *this); });
       }
     });
     position += side.size();

@@ -31,7 +31,7 @@ class Booster {
   void add_round() {
     const size_t width = parts.scores();
     parts.trees.resize(parts.trees.size() + width, Tree(0));
-    if (width == 1 || bins_.by_row.size() >= min_thread_cells * thread_count()) {
+    if (width == 1 || bins_.cells.size() >= min_thread_cells * thread_count()) {
       for (size_t s = 0; s < width; ++s) add_tree(s, growers_[0], thread_count());
     } else {
       parallel_queue(width, [&](size_t s, size_t worker) { add_tree(s, growers_[worker], 1); });
@@ -86,14 +86,14 @@ class Booster {
 
 BoostingFit fit_boosting(const BoostingTraining& training) {
   const Examples& examples = training.examples;
-  Split split{rows_with_weight(examples, training.rows)};
+  BoostingFit fit{.rows = {rows_with_weight(examples, training.rows)}};
+  Split& split = fit.rows;
   if (training.early_stopping) {
     split = split_rows(split.train, RowLabels::of(examples), training.validation_fraction,
                        Random(training.seed, Stream::validation));
   }
   std::optional<Bins> own_bins;
   Booster booster(training, prepared(training.cache, own_bins, examples.features, split));
-  BoostingFit fit{.rows = split};
   const auto validate = [&] {
     if (split.held_out.empty()) return -HUGE_VAL;
     double loss = NAN;

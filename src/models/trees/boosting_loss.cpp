@@ -14,22 +14,13 @@ constexpr size_t block_rows = kernels::GradientBlock::max_rows;
 
 }  // namespace
 
-BoostingLoss::BoostingLoss(const Examples& examples, Rows own, LossFunction loss)
-    : rows(std::move(own)),
+BoostingLoss::BoostingLoss(const Examples& examples, const Rows& own, LossFunction loss)
+    : rows(own),
+      examples_(examples),
       classes_(examples.classes),
       loss_(loss),
-      targets_(padded(rows.size())),
-      weights_(targets_.size()),
-      normalizers_(classes_ > 0 ? targets_.size() : 0) {
-  for (size_t r = 0; r < rows.size(); ++r) {
-    targets_[r] = examples.targets[rows[r]];
-    weights_[r] = examples.weights.empty() ? 1 : examples.weights[rows[r]];
-  }
-}
-
-double BoostingLoss::total_weight() const {
-  return std::transform_reduce(weights_.begin(), weights_.end(), 0.0, std::plus(),
-                               [](double weight) { return weight; });
+      normalizers_(classes_ > 2 ? padded(rows.size()) : 0) {
+  for (size_t r = 0; r < rows.size(); ++r) total_weight_ += weight(r);
 }
 
 void BoostingLoss::for_each_block(FunctionRef<void(size_t, Range)> work) const {
@@ -45,44 +36,57 @@ void BoostingLoss::for_each_block(FunctionRef<void(size_t, Range)> work) const {
 // A quantile, the mean target or its logarithm, or the logits of the class prior.
 std::vector<double> BoostingLoss::best_constant() const {
   if (loss_.is_piecewise_linear()) return {best_step(all_rows(rows.size()))};
-  const double total = total_weight();
   std::vector<double> means(std::max<size_t>(1, classes_));
   for (size_t r = 0; r < rows.size(); ++r)
-    means[classes_ == 0 ? 0 : label(r)] += weights_[r] * (classes_ == 0 ? targets_[r] : 1);
+    means[classes_ == 0 ? 0 : label(r)] += weight(r) * (classes_ == 0 ? target(r) : 1);
   const bool takes_logarithm = classes_ > 0 || loss_.link() == Link::log;
   for (double& mean : means)
-    mean = takes_logarithm ? std::log(std::max(mean / total, min_probability)) : mean / total;
+    mean = takes_logarithm ? std::log(std::max(mean / total_weight_, min_probability))
+                           : mean / total_weight_;
   return classes_ == 2 ? std::vector{means[1] - means[0]} : means;
 }
 
 void BoostingLoss::start_from(const std::vector<double>& base_scores) {
-  for (const double value : base_scores) scores.emplace_back(targets_.size(), value);
+  for (const double value : base_scores) scores.emplace_back(padded(rows.size()), value);
   normalize();
 }
 
 void BoostingLoss::normalize() {
-  if (classes_ == 0) return;
+  if (classes_ <= 2) return;
   std::vector<const double*> logits;
   for (const std::vector<double>& own : scores) logits.push_back(own.data());
   for_each_block([&](size_t, Range range) {
-    kernels::log_sum_exp(logits, {range.begin, padded(range.end)}, normalizers_.data());
+    kernels::log_sum_exp(logits, range, &normalizers_[range.begin]);
   });
+}
+
+const double* BoostingLoss::normalizers_of(Range range, BlockValues& scratch) const {
+  if (classes_ > 2) return &normalizers_[range.begin];
+  if (classes_ == 2) kernels::log_sum_exp(std::array{scores[0].data()}, range, scratch.data());
+  return scratch.data();
 }
 
 // Squared error has g = F − y and h = 1. Cross-entropy has g = p − y and h = p(1 − p).
 void BoostingLoss::compute_gradients(size_t output, Range range,
                                      kernels::GradientBlock& block) const {
+  const size_t count = range.size();
+  BlockValues targets;
+  BlockValues weights;
+  for (size_t k = 0; k < count; ++k) targets[k] = target(range.begin + k);
+  for (size_t k = 0; k < count; ++k) weights[k] = weight(range.begin + k);
+  const double* own = &scores[output][range.begin];
+  for (size_t k = count; k < padded(count); ++k)
+    targets[k] = weights[k] = block.gradients[k] = block.hessians[k] = 0;
   if (classes_ > 0) {
+    BlockValues scratch;
     return kernels::cross_entropy_pairs(
-        {scores[output].data(), normalizers_.data(), targets_.data(), weights_.data()}, range,
+        {own, normalizers_of(range, scratch), targets.data(), weights.data(), count},
         classes_ == 2 ? 1 : output, block);
   }
-  for (size_t k = 0, r = range.begin; k < padded(range.size()); ++k, ++r) {
-    const kernels::LossAt at = r < range.end
-                                   ? kernels::regression_loss(loss_, scores[0][r], targets_[r])
-                                   : kernels::LossAt{};
-    block.gradients[k] = weights_[r] * at.gradient;
-    block.hessians[k] = weights_[r] * at.hessian;
+  for (size_t k = 0; k < count; ++k) {
+    const kernels::LossAt at = kernels::regression_loss(loss_, own[k], targets[k]);
+    block.gradients[k] = weights[k] * at.gradient;
+    block.hessians[k] = weights[k] * at.hessian;
   }
 }
 
@@ -90,8 +94,8 @@ double BoostingLoss::best_step(std::span<const Row> positions) const {
   std::vector<std::pair<double, double>> residuals;  // with their weights
   double total = 0;
   for (const Row r : positions) {
-    residuals.emplace_back(targets_[r] - (scores.empty() ? 0 : scores[0][r]), weights_[r]);
-    total += weights_[r];
+    residuals.emplace_back(target(r) - (scores.empty() ? 0 : scores[0][r]), weight(r));
+    total += weight(r);
   }
   std::ranges::sort(residuals);
   double left = total * (loss_.kind == Loss::quantile ? loss_.quantile : 0.5);
@@ -103,18 +107,20 @@ double BoostingLoss::best_step(std::span<const Row> positions) const {
 }
 
 double BoostingLoss::mean_loss() const {
-  const auto loss_of = [&](size_t r) {
-    if (classes_ == 0) return kernels::regression_loss(loss_, scores[0][r], targets_[r]).value;
-    const double logit = classes_ == 2 ? targets_[r] * scores[0][r] : scores[label(r)][r];
-    return std::min(normalizers_[r] - logit, -std::log(min_probability));
+  const auto loss_of = [&](size_t r, const double* normalizer) {
+    if (classes_ == 0) return kernels::regression_loss(loss_, scores[0][r], target(r)).value;
+    const double logit = classes_ == 2 ? target(r) * scores[0][r] : scores[label(r)][r];
+    return std::min(*normalizer - logit, -std::log(min_probability));
   };
   std::vector<double> sums(divide_up(rows.size(), block_rows));
   for_each_block([&](size_t block, Range range) {
+    BlockValues scratch;
+    const double* normalizer = normalizers_of(range, scratch);
     double sum = 0;
-    for (size_t r = range.begin; r < range.end; ++r) sum += weights_[r] * loss_of(r);
+    for (size_t r = range.begin; r < range.end; ++r) sum += weight(r) * loss_of(r, normalizer++);
     sums[block] = sum;
   });
-  return std::accumulate(sums.begin(), sums.end(), 0.0) / total_weight();
+  return std::accumulate(sums.begin(), sums.end(), 0.0) / total_weight_;
 }
 
 Predictions BoostingLoss::predictions() const {

@@ -11,7 +11,8 @@ namespace workings {
 // classification the cross-entropy with F as the logits.
 class BoostingLoss {
  public:
-  BoostingLoss(const Examples& examples, Rows own, LossFunction loss);
+  // It borrows the examples and the rows.
+  BoostingLoss(const Examples& examples, const Rows& own, LossFunction loss);
 
   // F₀, the constant that minimizes the loss.
   std::vector<double> best_constant() const;
@@ -27,19 +28,25 @@ class BoostingLoss {
   double mean_loss() const;
   Predictions predictions() const;
 
-  Rows rows;
+  const Rows& rows;
   std::vector<std::vector<double>> scores;  // by output, then row; padded like a matrix's row
 
  private:
-  size_t label(size_t r) const { return static_cast<size_t>(targets_[r]); }
-  double total_weight() const;
-  void for_each_block(FunctionRef<void(size_t block, Range rows)> work) const;
+  using BlockValues = std::array<double, kernels::GradientBlock::max_rows>;
 
+  double target(size_t r) const { return examples_.targets[rows[r]]; }
+  double weight(size_t r) const {
+    return examples_.weights.empty() ? 1 : examples_.weights[rows[r]];
+  }
+  size_t label(size_t r) const { return static_cast<size_t>(target(r)); }
+  void for_each_block(FunctionRef<void(size_t block, Range rows)> work) const;
+  const double* normalizers_of(Range range, BlockValues& scratch) const;
+
+  const Examples& examples_;
   size_t classes_;
   LossFunction loss_;
-  std::vector<double> targets_;
-  std::vector<float> weights_;       // 0 in the padding
-  std::vector<double> normalizers_;  // ln Σ exp(logit), for classification
+  double total_weight_ = 0;
+  std::vector<double> normalizers_;  // ln Σ exp(logit), kept only for more than two classes
 };
 
 }  // namespace workings

@@ -40,6 +40,7 @@ void LeafwiseGrower::set_params() {
        .min_hessian = (min_hessian + settings_.l2) * scale,
        .l2 = settings_.l2 * scale},
       category_smoothing * scale,
+      gradients_.dispersion(),
       settings_.monotonic};
 }
 
@@ -95,7 +96,7 @@ void LeafwiseGrower::build_histogram(uint32_t node, std::span<const RowPartition
     std::memset(&histogram[starts[first]], 0, (starts[end] - starts[first]) * sizeof(GradientSum));
     const size_t feature = first * kernels::group_width;
     const kernels::BinnedGroups own{
-        &bins_.by_row[feature], bins_.row_stride(),
+        &bins_.cells[feature], bins_.row_stride(),
         std::min(end * kernels::group_width, bins_.columns.size()) - feature, starts + first};
     for (const RowPartition& rows : partitions)
       kernels::add_to_histogram(own, rows.rows_in(node), gradients_.pairs(), histogram.data());
@@ -191,9 +192,10 @@ void LeafwiseGrower::split_leaf(size_t index, Tree& tree) {
   right.node = left.node + 1;
   bound_children(parent, left, right);
 
-  BinSplit& split = splits_.emplace_back(BinSplit{parent.node, left.node, bins_.column(feature)});
+  BinSplit& split = splits_.emplace_back(
+      BinSplit{parent.node, left.node, {&bins_.cells[feature], bins_.row_stride()}});
   for (size_t b = 0; b <= bins_.columns[feature].count; ++b)
-    split.goes_left[b] = entry.left_bins[b];
+    split.test.goes_left[b] = entry.left_bins[b];
   for_each_partition(rows_of(parent), [&](size_t part) { training_[part].apply(split); });
 
   auto [smaller, larger] =

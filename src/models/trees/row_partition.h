@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "base/matrix.h"
 #include "kernels/histogram.h"
 
@@ -11,8 +9,7 @@ namespace workings {
 struct BinSplit {
   uint32_t node = 0;
   uint32_t left_child = 0;
-  const uint8_t* bins = nullptr;  // the feature's column
-  std::array<uint8_t, 256> goes_left{};
+  kernels::BinTest test;
 };
 
 // Which of a stretch of rows are in each node of a growing tree. Each thread keeps a stretch of its
@@ -32,7 +29,7 @@ class alignas(cache_line) RowPartition {
     const Range own = nodes_[split.node];
     const size_t middle =
         own.begin + kernels::partition_rows(std::span(order_).subspan(own.begin, own.size()),
-                                            split.bins, split.goes_left.data(), spare_.data());
+                                            split.test, spare_.data());
     nodes_.resize(split.left_child + 2);
     nodes_[split.left_child] = {own.begin, middle};
     nodes_[split.left_child + 1] = {middle, own.end};

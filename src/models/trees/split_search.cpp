@@ -2,12 +2,20 @@
 
 #include <algorithm>
 #include <array>
+#include <numbers>
 
 namespace workings {
 namespace {
 
 // The gradient statistics of a rarer category are mostly noise, so it stays in the right child.
 constexpr int64_t min_category_rows = 10;
+
+// Even if a feature is noise, the best set of its k categories is expected to gain 2k/π times the
+// dispersion, and the best threshold on a number about 5 times. The difference is taken off a
+// categorical split's score, or features with many categories would win by overfitting.
+double selection_bias(size_t categories, double dispersion) {
+  return dispersion * std::max(0.0, 2 * std::numbers::inv_pi * static_cast<double>(categories) - 5);
+}
 
 // These two give the sum of a split's structure scores.
 struct FreeSplits {
@@ -95,6 +103,7 @@ void split_categorical(std::span<const GradientSum> bins, GradientSum total,
     }
     std::reverse(order.begin(), order.begin() + count);
   }
+  best.score -= selection_bias(count, params.dispersion);
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ struct StepBounds {
 // The constraints and regularization of one tree, in its fixed-point units.
 struct SplitParams : kernels::SplitLimits {
   double category_smoothing = 0;
+  double dispersion = 0;              // as in QuantizedGradients
   std::span<const int8_t> monotonic;  // as in LeafwiseSettings
 
   int64_t rows(GradientSum sums) const { return sums.h_and_rows & rows_mask; }

@@ -73,21 +73,26 @@ const double* raw_row(const Features& features, Row row, std::vector<double>& sc
 void find_leaves(const Tree& tree, const Features& features, std::span<const Row> rows,
                  std::span<uint32_t> leaves) {
   const size_t width = feature_count(features);
-  with_cells(features, [&](const auto* cells) {
-    // All the rows descend a level at a time, so that their cache misses overlap. A row that has
-    // reached its leaf drops out of the list.
+  with_cells(features, [&]<class Cell>(const Cell* cells) {
+    // All the rows descend a level at a time, so that their cache misses overlap. Every few
+    // levels, those that have reached their leaves drop out of the list.
+    constexpr size_t levels_at_once = 4;
     constexpr size_t block = 256;
     struct Descent {
+      const Cell* row;
       uint32_t position;
       uint32_t node;
     };
     std::array<Descent, block> moving{};
     for (size_t first = 0; first < rows.size(); first += block) {
       size_t count = std::min(block, rows.size() - first);
-      for (size_t m = 0; m < count; ++m) moving[m] = {static_cast<uint32_t>(first + m), 0};
+      for (size_t m = 0; m < count; ++m)
+        moving[m] = {cells + rows[first + m] * width, static_cast<uint32_t>(first + m), 0};
       while (count > 0) {
-        for (Descent& own : std::span(moving.data(), count))
-          own.node = tree.next(own.node, cells + rows[own.position] * width);
+        for (size_t level = 0; level < levels_at_once; ++level) {
+          for (Descent& own : std::span(moving.data(), count))
+            own.node = tree.next(own.node, own.row);
+        }
         size_t kept = 0;
         for (const Descent own : std::span(moving.data(), count)) {
           leaves[own.position] = own.node;
