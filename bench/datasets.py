@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,8 @@ from numpy.typing import NDArray
 ROOT = Path(__file__).resolve().parent.parent
 HOME = ROOT / "build/bench"
 FASHION = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
-FIRST_IMAGES = 10_000
+# How many training images each data set has. Beyond 60,000, they are repeated.
+IMAGES = {"fashion-first": 10_000, "fashion-x10": 600_000}
 # The file in an R package, the target, and how many rows are for training.
 TABLES = {
     "letter": ("mlbench/**/LetterRecognition.rda", "lettr", 16000),
@@ -22,6 +24,7 @@ TABLES = {
     "housing": ("r/**/california_housing.rds", "median_house_value", 16512),
 }
 SORTED = ("spam", "housing")
+TENFOLD = "-x10"  # ends the name of a data set with ten times the training rows
 
 
 @dataclass
@@ -72,19 +75,50 @@ def write_noise(name: str, rows: int = 50_000) -> None:
         np.savetxt(HOME / f"{name}-{part}.csv", np.column_stack([x, label]), "%.9g", ",")
 
 
+def write_tenfold_letter() -> None:
+    """Ten copies of each training row, in which a third of the cells are moved by 1 either way."""
+    arguments("letter")
+    random = np.random.default_rng(0)
+    header, *rows = np.loadtxt(HOME / "letter-train.csv", str, delimiter=",")
+    copies = np.tile(rows, (10, 1))
+    steps = random.choice([-1, 0, 1], copies[:, :-1].shape, p=[1 / 6, 2 / 3, 1 / 6])
+    copies[:, :-1] = np.clip(copies[:, :-1].astype(int) + steps, 0, 15)
+    np.savetxt(HOME / f"letter{TENFOLD}-train.csv", np.vstack([header, copies]), "%s", ",")
+    shutil.copy(HOME / "letter-test.csv", HOME / f"letter{TENFOLD}-test.csv")
+
+
+def write_plane(name: str) -> None:
+    """A regression on 50 Gaussian columns, whose target is a noisy plane."""
+    random = np.random.default_rng(0)
+    plane = random.normal(size=50)
+    header = ",".join([*(f"x{c}" for c in range(len(plane))), "label"])
+    for part, rows in (("train", 200_000 if name.endswith(TENFOLD) else 20_000), ("test", 5000)):
+        x = random.normal(size=(rows, len(plane)))
+        table = np.column_stack([x, x @ plane + random.normal(size=rows)])
+        np.savetxt(HOME / f"{name}-{part}.csv", table, "%.5f", ",", header=header, comments="")
+
+
+def write_csv(name: str) -> None:
+    if name == f"letter{TENFOLD}":
+        write_tenfold_letter()
+    elif name.startswith("plane"):
+        write_plane(name)
+    else:
+        (write_table if name in TABLES else write_noise)(name)
+
+
 def function_rows(part: str) -> NDArray[np.float64]:
     """The KAN paper's example: x, y and exp(sin πx + y²)."""
     x, y = np.random.default_rng(int(part == "test")).uniform(-1, 1, (2, 1000))
     return np.column_stack([x, y, np.exp(np.sin(np.pi * x) + y**2)])
 
 
-def write_first_images() -> None:
+def write_images(name: str) -> None:
     for kind, header, size in (("images-idx3", 16, 784), ("labels-idx1", 8, 1)):
         content = gzip.decompress((FASHION / f"train-{kind}-ubyte.gz").read_bytes())
-        end = header + FIRST_IMAGES * size
-        (HOME / f"first-{kind}").write_bytes(
-            content[:4] + FIRST_IMAGES.to_bytes(4) + content[8:end]
-        )
+        cells = np.resize(np.frombuffer(content, np.uint8, offset=header), IMAGES[name] * size)
+        start = content[:4] + IMAGES[name].to_bytes(4) + content[8:header]
+        (HOME / f"{name}-{kind}").write_bytes(start + cells.tobytes())
 
 
 def arguments(name: str) -> list[str]:
@@ -96,10 +130,10 @@ def arguments(name: str) -> list[str]:
     if name == "fashion":
         labels = f"--labels={FASHION}/train-labels-idx1-ubyte.gz"
         return [f"{FASHION}/train-images-idx3-ubyte.gz", labels, *fashion_test]
-    if name == "fashion-first":
-        if not (HOME / "first-labels-idx1").exists():
-            write_first_images()
-        return [f"{HOME}/first-images-idx3", f"--labels={HOME}/first-labels-idx1", *fashion_test]
+    if name in IMAGES:
+        if not (HOME / f"{name}-labels-idx1").exists():
+            write_images(name)
+        return [f"{HOME}/{name}-images-idx3", f"--labels={HOME}/{name}-labels-idx1", *fashion_test]
     if name == "sparse":
         if not (HOME / "sparse-test").exists():
             write_sparse()
@@ -108,7 +142,7 @@ def arguments(name: str) -> list[str]:
         for part in ("train", "test"):
             np.savetxt(HOME / f"function-{part}.csv", function_rows(part), delimiter=",")
     if not (HOME / f"{name}-test.csv").exists():
-        (write_table if name in TABLES else write_noise)(name)
+        write_csv(name)
     return [f"{HOME}/{name}-train.csv", f"--test={HOME}/{name}-test.csv"]
 
 
@@ -125,8 +159,10 @@ def load(name: str) -> Arrays:
     """Tables are z-scored on their training rows; images are bytes / 255."""
     if name.startswith("fashion"):
         images, labels = load_images("train")
-        end = FIRST_IMAGES if name == "fashion-first" else None
-        return Arrays(images[:end], labels[:end], *load_images("t10k"))
+        if name in IMAGES:
+            rows = np.arange(IMAGES[name]) % len(labels)
+            images, labels = images[rows], labels[rows]
+        return Arrays(images, labels, *load_images("t10k"))
     if name == "function":
         train, test = (function_rows(part).astype(np.float32) for part in ("train", "test"))
         return Arrays(train[:, :-1], train[:, -1], test[:, :-1], test[:, -1])
@@ -136,10 +172,9 @@ def load(name: str) -> Arrays:
     )
     x, test_x = train[:, :-1].astype(np.float32), test[:, :-1].astype(np.float32)
     classes = np.unique(train[:, -1])
-    mean, deviation = x.mean(0), x.std(0)
-    return Arrays(
-        (x - mean) / deviation,
-        np.searchsorted(classes, train[:, -1]),
-        (test_x - mean) / deviation,
-        np.searchsorted(classes, test[:, -1]),
+    y, test_y = (
+        labels.astype(np.float32) if name.startswith("plane") else np.searchsorted(classes, labels)
+        for labels in (train[:, -1], test[:, -1])
     )
+    mean, deviation = x.mean(0), x.std(0)
+    return Arrays((x - mean) / deviation, y, (test_x - mean) / deviation, test_y)

@@ -2,11 +2,12 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from typing import Any
 
 import datasets
-from datasets import HOME, ROOT
+from datasets import HOME, ROOT, TENFOLD
 
 US = "Workings"
 PYTHONS = {
@@ -29,7 +30,13 @@ class Workload:
     most_rmse: float | None = None
     metric: str = "accuracy"
     per: int = 1  # the time is divided by this many epochs
-    whole_process: bool = False
+    whole_process: tuple[str, ...] = ()  # the runners that are timed from start to exit
+    no_more_memory: bool = False  # than any peer
+    all_cores: bool = False  # the peers are known to be fastest on all the cores
+    # The workload with a tenth of the rows, and that number of rows. From it, the time may grow by
+    # no more than n log n does, unless it is a kernel SVM's.
+    grows_from: tuple[str, int] | None = None
+    may_be_quadratic: bool = False
     most_megabytes: float | None = None
     most_seconds: float | None = None
     gigaflop: float | None = None  # of its matrix products, in the time that is shown
@@ -47,7 +54,11 @@ def fit(script: str, data: str, *options: str) -> Callable[[str, int, int], list
         files = datasets.arguments(data)  # writes them too, which the peers rely on
         if runner == US:
             # These peers get z-scores, and both sides must solve the same problem.
-            is_scaled = script in ("svm_peer.py", "network_peer.py") and data in datasets.TABLES
+            is_scaled = (
+                script in ("svm_peer.py", "network_peer.py", "simple_peer.py")
+                and data.removesuffix(TENFOLD) in datasets.TABLES
+                and "--model=tree" not in options
+            )
             return [*TRAIN, *files, *shared, *(["--scale=zscore"] if is_scaled else [])]
         return [
             PYTHONS.get(runner, sys.executable),
@@ -109,6 +120,56 @@ def boost(data: str, metric: str) -> Workload:
     return Workload(f"boosting, {data}", command, {"LightGBM": 1}, metric=metric)
 
 
+def boost_arrays(title: str, options: str, tenth: tuple[str, int] | None = None) -> Workload:
+    def command(runner: str, seed: int, _threads: int) -> list[str]:
+        script = f"{ROOT}/bench/boost_peer.py"
+        return [sys.executable, script, runner, *options.split(), f"--seed={seed}"]
+
+    return Workload(
+        f"boosting, {title}",
+        command,
+        {"LightGBM": 1.5, "XGBoost": 1.5},
+        predict_goals={"LightGBM": 1, "XGBoost": 1},
+        most_accuracy_lost=0.002,
+        no_more_memory=True,
+        all_cores=True,
+        grows_from=tenth,
+    )
+
+
+def whole_command(workload: Workload, least: float) -> Workload:
+    """`train --holdout 0` from start to exit, against scikit-learn's fit alone."""
+
+    def command(runner: str, seed: int, threads: int) -> list[str]:
+        words = workload.command(runner, seed, threads)
+        return ["--holdout=0" if word.startswith("--test=") else word for word in words]
+
+    return Workload(
+        workload.title, command, {"scikit-learn": least}, whole_process=(US,), metric=""
+    )
+
+
+def version(_runner: str, _seed: int, _threads: int) -> list[str]:
+    return [f"{ROOT}/build/workings", "--version"]
+
+
+def at_both_sizes(
+    name: str, peer: str | None, script: str, data: str, options: str, **more: Any
+) -> dict[str, Workload]:
+    """The same fit on a data set and on ten times its rows, beside its usual peer."""
+    key = f"size-{name.lower().replace(' ', '-')}"
+    rows = {"letter": 16_000, "plane": 20_000, "fashion": 60_000}[data]
+    goals: dict[str, float | None] = {peer: None} if peer else {}
+    small = Workload(f"{name}, {data}", fit(script, data, *options.split()), goals, **more)
+    large = replace(
+        small,
+        title="… ten times the rows",
+        command=fit(script, data + TENFOLD, *options.split()),
+        grows_from=(key, rows),
+    )
+    return {key: small, key + TENFOLD: large}
+
+
 def ties(runner: str, seed: int, threads: int) -> list[str]:
     data = "three-values" if runner == US else "distinct-values"
     return fit("", data, "--model=tree")(US, seed, threads)
@@ -128,6 +189,7 @@ COMMAND_LINE = "command line"
 WITHIN_A_TENTH: dict[str, float | None] = {COMMAND_LINE: 0.91}
 LETTER_MLP = "--hidden=128,128 --batch=64 --epochs=30"
 MIXTURE = "--model=moe --experts=16 --hidden=256 --batch=512 --epochs=10"
+NARROW = "--columns=40 --test-rows=200000"
 WORKLOADS = {
     "mlp-letter": Workload(
         "MLP, letter",
@@ -144,7 +206,9 @@ WORKLOADS = {
         most_megabytes=400,
     ),
     "mlp-row": Workload("MLP, one row of letter from C++", one_row("mlp"), {}, most_seconds=2e-6),
-    "iris": Workload("iris, whole process", iris, {"scikit-learn": 20}, whole_process=True),
+    "iris": Workload(
+        "iris, whole process", iris, {"scikit-learn": 20}, whole_process=(US, "scikit-learn")
+    ),
     "kan-letter": Workload(
         "KAN, letter",
         fit(
@@ -223,6 +287,20 @@ WORKLOADS = {
     ),
     "boost-housing": boost("housing", "r2"),
     "boost-adult": boost("adult", "accuracy"),
+    "boost-100k": boost_arrays("100,000 × 40", f"--rows=100000 {NARROW}"),
+    "boost-1m": boost_arrays("1,000,000 × 40", f"--rows=1000000 {NARROW}", ("boost-100k", 100_000)),
+    "boost-wide": boost_arrays("100,000 × 400", "--rows=100000 --columns=400 --test-rows=100000"),
+    "boost-mixed-100k": boost_arrays(
+        "100,000 × 40, half categorical", f"--rows=100000 {NARROW} --categorical"
+    ),
+    "boost-mixed-1m": boost_arrays(
+        "1,000,000 × 40, half categorical",
+        f"--rows=1000000 {NARROW} --categorical",
+        ("boost-mixed-100k", 100_000),
+    ),
+    "boost-classes": boost_arrays(
+        "10,000 × 20, 200 classes", "--rows=10000 --columns=20 --classes=200 --test-rows=5000"
+    ),
     "tree-ties": Workload("tree, 50,000 rows of three values", ties, {"distinct values": 1}),
     "python-mlp": from_python("MLP, letter", "letter", LETTER_MLP, WITHIN_A_TENTH),
     "python-fashion": from_python(
@@ -241,3 +319,39 @@ WORKLOADS = {
         "MLP, one row of letter", "letter", f"{LETTER_MLP} --one-row", {"scikit-learn": 5}
     ),
 }
+WORKLOADS |= {
+    f"command-{name}": whole_command(WORKLOADS[name], least)
+    for name, least in (
+        ("svm-letter", 8),
+        ("svm-shuttle", 8),
+        ("svm-spam", 3),
+        ("forest-letter", 3),
+    )
+}
+WORKLOADS["command-version"] = Workload(
+    "`workings --version`", version, {}, whole_process=(US,), most_seconds=0.005, metric=""
+)
+
+SKLEARN = "scikit-learn"
+SIMPLE, SVM, NETWORK = "simple_peer.py", "svm_peer.py", "network_peer.py"
+KMEANS = "--model=kmeans --clusters=26 --starts=10 --target=label"
+KAN = "--model=kan --hidden=32 --grid=5 --lr=0.01 --batch=64 --epochs=2"
+CNN = "--model=cnn --filters=16,32 --hidden=128 --dropout=0.25 --batch=128 --epochs=1"
+RBF = "--model=svm --C=10 --gamma=0.0625"
+for sizes in (
+    at_both_sizes("perceptron", SKLEARN, SIMPLE, "letter", "--model=perceptron --epochs=20"),
+    at_both_sizes("linear", SKLEARN, SIMPLE, "plane", "--model=linear", metric="r2"),
+    at_both_sizes("logistic", SKLEARN, SVM, "letter", "--model=logistic --C=1"),
+    at_both_sizes("linear SVM", SKLEARN, SVM, "letter", "--model=svm --kernel=linear --C=1"),
+    at_both_sizes("kernel SVM", SKLEARN, SVM, "letter", RBF, may_be_quadratic=True, all_cores=True),
+    at_both_sizes("MLP", "PyTorch", NETWORK, "letter", "--hidden=128,128 --batch=64 --epochs=5"),
+    at_both_sizes("KAN", "pykan", NETWORK, "letter", KAN),
+    at_both_sizes("mixture", None, "", "letter", "--model=moe --batch=64 --epochs=5"),
+    at_both_sizes("CNN", "PyTorch", NETWORK, "fashion", CNN, all_cores=True),
+    at_both_sizes("tree", SKLEARN, SIMPLE, "letter", "--model=tree"),
+    at_both_sizes(
+        "forest", SKLEARN, "tree_peer.py", "letter", "--model=forest --trees=100", all_cores=True
+    ),
+    at_both_sizes("k-means", SKLEARN, SIMPLE, "letter", KMEANS, metric="inertia"),
+):
+    WORKLOADS |= sizes
