@@ -145,7 +145,7 @@ def whole_command(workload: Workload, least: float) -> Workload:
         return ["--holdout=0" if word.startswith("--test=") else word for word in words]
 
     return Workload(
-        workload.title, command, {"scikit-learn": least}, whole_process=(US,), metric=""
+        workload.title, command, {"scikit-learn": least}, whole_process=(US,), least_accuracy=0.95
     )
 
 

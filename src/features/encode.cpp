@@ -29,15 +29,23 @@ void note_doubtful_header(const Schema& schema, const Table& table, Notes& notes
   }
 }
 
-// Calls `work(local row)` for each row. An error is that of some row, but not always of the first.
+// Calls `work(local row)` for each row. Of several errors, it throws that of the first row.
 template <class Work>
 void for_each_row(size_t rows, const Work& work) {
   constexpr size_t min_rows_for_threads = 2000;
   const size_t parts = rows < min_rows_for_threads ? 1 : thread_count();
+  std::vector<std::exception_ptr> errors(parts);
   parallel_for(parts, [&](size_t part) {
     const Range locals = shard_range(rows, part, parts);
-    for (size_t local = locals.begin; local < locals.end; ++local) work(local);
+    try {
+      for (size_t local = locals.begin; local < locals.end; ++local) work(local);
+    } catch (const Error&) {
+      errors[part] = std::current_exception();
+    }
   });
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
 }
 
 bool has_terms(const InputColumn& input) {

@@ -42,7 +42,6 @@ struct FixedPoint {
 };
 struct BlockTotals {
   double absolute_gradient = 0;
-  double squared_gradient = 0;
   double hessian = 0;
   GradientSum sum{};
 };

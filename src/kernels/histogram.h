@@ -40,9 +40,12 @@ struct BinnedGroups {
   const size_t* starts;  // where each group starts in a histogram
 };
 
+// Σ gradient², which is exact too.
+using SumOfSquares = __int128_t;
+
 // Adds each row's entry of `gradients` to the bin that the row has in each feature.
-void add_to_histogram(const BinnedGroups& groups, std::span<const Row> rows,
-                      const GradientSum* gradients, GradientSum* histogram);
+SumOfSquares add_to_histogram(const BinnedGroups& groups, std::span<const Row> rows,
+                              const GradientSum* gradients, GradientSum* histogram);
 // These two take whole groups.
 void add_sums(std::span<const GradientSum> from, GradientSum* to);
 void subtract_sums(std::span<const GradientSum> from, GradientSum* to);

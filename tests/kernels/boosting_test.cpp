@@ -44,8 +44,10 @@ TEST_P(BoostingKernels, HistogramsMatchAPlainLoop) {
     for (size_t g = 0; g <= groups; ++g) starts.push_back(g * 256 * group_width);
     const Rows rows = some_rows(count, random);
     std::vector<GradientSum> histogram(starts.back());
-    kernels::add_to_histogram({cells.data(), stride, features, starts.data()}, rows, pairs.data(),
-                              histogram.data());
+    kernels::SumOfSquares squares = kernels::add_to_histogram(
+        {cells.data(), stride, features, starts.data()}, rows, pairs.data(), histogram.data());
+    for (const Row row : rows) squares -= kernels::SumOfSquares{pairs[row].g} * pairs[row].g;
+    EXPECT_TRUE(squares == 0);
     for (size_t f = 0; f < features; ++f) {
       std::vector<GradientSum> expected(256);
       for (const Row row : rows)
@@ -157,7 +159,6 @@ TEST_P(BoostingKernels, QuantizedPairsAddUpAndCountTheirRows) {
               testing::ElementsAre(GradientSum{4, 65}, GradientSum{-10, 17}, GradientSum{16, 1}));
   EXPECT_EQ(totals.sum, (GradientSum{10, 83}));
   EXPECT_EQ(totals.absolute_gradient, 3.75);
-  EXPECT_EQ(totals.squared_gradient, 5.8125);
   EXPECT_EQ(totals.hessian, 1.25);
 }
 

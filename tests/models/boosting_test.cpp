@@ -90,6 +90,23 @@ TEST(Boosting, ManyCategoriesWinOnlyIfTheyMatter) {
   EXPECT_GE(splits_on(boosted(mixed_examples(3000, 3, 0), 20, 8), 0), 20);
 }
 
+TEST(Boosting, NoiseInSomeRowsDoesNotHideACategoryInTheOthers) {
+  Random random = test_random(2);
+  RawFeatures raw{{100, 0}};
+  Examples examples{.task = Task::regression};
+  Rows quiet;
+  for (Row r = 0; r < 4000; ++r) {
+    const auto level = static_cast<double>(random.below(100));
+    raw.values.insert(raw.values.end(), {level, static_cast<double>(r % 2)});
+    examples.targets.push_back(r % 2 == 0 ? std::sin(level) : 20 + 30 * random.normal());
+    if (r % 2 == 0) quiet.push_back(r);
+  }
+  examples.features = std::move(raw);
+  const Predictions predicted = boosted(examples, 100).predict(examples.features, quiet);
+  for (size_t r = 0; r < quiet.size(); ++r)
+    ASSERT_NEAR(predicted.values[r], examples.targets[quiet[r]], 0.2);
+}
+
 TEST(Boosting, BinsFromASampleAreQuantilesAndKeepARareFlag) {
   constexpr size_t rows = 600'000;
   Random random = test_random(1);
@@ -105,6 +122,22 @@ TEST(Boosting, BinsFromASampleAreQuantilesAndKeepARareFlag) {
     EXPECT_NEAR(bins.columns[0].thresholds[b], static_cast<double>(b + 1) / 255, 0.005);
   EXPECT_THAT(bins.columns[1].thresholds, testing::ElementsAre(0.5, 1.5));
   EXPECT_THAT(bins.columns[2].thresholds, testing::ElementsAre(-0.5, 0.5));
+}
+
+// A leaf that its bounds keep far from its best step has a negative score.
+TEST(Boosting, MonotonicTreesHaveNoEmptyLeafAndNeverTurnBack) {
+  const Examples examples = mixed_examples(700, 3, 2);
+  const TreeEnsemble model(fit_boosting({examples, all_rows(700), {.monotonic = {0, 0, 1}}}).parts);
+  for (const Tree& tree : model.parts().trees) {
+    for (uint32_t node = 0; node < tree.size(); ++node) ASSERT_GE(tree.rows(node), 20);
+  }
+  for (size_t r = 0; r < 30; ++r) {
+    std::array<double, 3> row{static_cast<double>(r), static_cast<double>(r) / 10 - 1.5, -4};
+    for (double before = -HUGE_VAL, score = 0; row[2] < 4; row[2] += 0.05, before = score) {
+      model.score(row.data(), {&score, 1});
+      ASSERT_GE(score, before - 1e-12);
+    }
+  }
 }
 
 TEST(Boosting, SharedBinsChangeNothing) {

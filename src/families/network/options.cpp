@@ -143,9 +143,9 @@ std::vector<Kind> NetworkFamily::kinds() {
 }
 
 void NetworkFamily::bind_options(Options& options, const Kind& kind, OptionList& list) {
-  list.add_fixed_by_start(
-      "hidden", options.hidden, "N,N",
-      tr("The hidden layers' widths; 64x30 is thirty of 64, and 0 is none (default: 128,128)"));
+  list.add_fixed_by_start("hidden", options.hidden, "N,N",
+                          tr("The hidden layers' widths; 64x30 is thirty of 64, and 0 is none "
+                             "(default: 128,128; kan 32; moe 64,64; cnn 128)"));
   if (kind.name != "kan") {
     list.add_fixed_by_start("activation", options.activation, "NAME",
                             tr("One of {0} (default: relu)", all_names<Activation>()));

@@ -52,7 +52,6 @@ BlockTotals quantize(const GradientBlock& block, size_t count, FixedPoint units,
   // Unsigned sums may wrap around.
   const hn::RebindToUnsigned<Doubles> bits;
   D absolute_gradient = every(0);
-  D squared_gradient = every(0);
   D hessian = every(0);
   auto g_sum = hn::Zero(bits);
   auto h_sum = hn::Zero(bits);
@@ -60,7 +59,6 @@ BlockTotals quantize(const GradientBlock& block, size_t count, FixedPoint units,
     const D g = widen(&block.gradients[k]);
     const D h = widen(&block.hessians[k]);
     absolute_gradient += hn::Abs(g);
-    squared_gradient += g * g;
     hessian += h;
     const I fixed_g = hn::ConvertTo(int64s, g * every(units.per_gradient));
     const I fixed_h = hn::AndNot(hn::Set(int64s, units.rows_mask),
@@ -70,7 +68,7 @@ BlockTotals quantize(const GradientBlock& block, size_t count, FixedPoint units,
     hn::StoreInterleaved2(fixed_g, hn::Or(fixed_h, hn::Set(int64s, 1)), int64s, &out[k].g);
   }
   return {sum_lanes(absolute_gradient),
-          sum_lanes(squared_gradient),
+
           sum_lanes(hessian),
           {static_cast<int64_t>(hn::GetLane(hn::SumOfLanes(bits, g_sum))),
            static_cast<int64_t>(hn::GetLane(hn::SumOfLanes(bits, h_sum)) + count)}};

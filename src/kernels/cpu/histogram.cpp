@@ -113,16 +113,18 @@ HWY_INLINE D best_score(const GradientSum* bins, size_t count, Sums left, Gradie
 
 }  // namespace
 
-void add_to_histogram(const BinnedGroups& binned, std::span<const Row> rows,
-                      const GradientSum* gradients, GradientSum* histogram) {
+SumOfSquares add_to_histogram(const BinnedGroups& binned, std::span<const Row> rows,
+                              const GradientSum* gradients, GradientSum* histogram) {
   const auto [cells, stride, features, starts] = binned;
   const size_t groups = divide_up(features, group_width);
   RowBlock block;
+  SumOfSquares squares = 0;
   for (size_t first = 0; first < rows.size(); first += block_rows) {
     const size_t count = std::min(block_rows, rows.size() - first);
     for (size_t r = 0; r < count; ++r) {
       const Row row = rows[first + r];
       block.gradients[r] = gradients[row];
+      squares += SumOfSquares{gradients[row].g} * gradients[row].g;
       for (size_t g = 0; g < groups; ++g)
         std::memcpy(&block.bins[g][r], cells + row * stride + g * group_width, group_width);
     }
@@ -137,6 +139,7 @@ void add_to_histogram(const BinnedGroups& binned, std::span<const Row> rows,
                                             {next, rows.data() + rows.size(), binned, gradients});
     }
   }
+  return squares;
 }
 
 void add_sums(std::span<const GradientSum> from, GradientSum* to) {
@@ -207,9 +210,9 @@ HWY_AFTER_NAMESPACE();
 namespace workings::kernels {
 
 HWY_EXPORT(add_to_histogram);
-void add_to_histogram(const BinnedGroups& groups, std::span<const Row> rows,
-                      const GradientSum* gradients, GradientSum* histogram) {
-  HWY_DYNAMIC_DISPATCH(add_to_histogram)(groups, rows, gradients, histogram);
+SumOfSquares add_to_histogram(const BinnedGroups& groups, std::span<const Row> rows,
+                              const GradientSum* gradients, GradientSum* histogram) {
+  return HWY_DYNAMIC_DISPATCH(add_to_histogram)(groups, rows, gradients, histogram);
 }
 
 HWY_EXPORT(add_sums);

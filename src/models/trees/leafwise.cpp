@@ -18,6 +18,12 @@ constexpr double min_relative_gain = 1e-12;
 constexpr size_t min_thread_rows = 1024;
 constexpr size_t min_thread_additions = 12'000;
 
+// What one thread has found of a leaf and its sibling.
+struct Findings {
+  kernels::SumOfSquares squares = 0;  // of the first
+  std::array<BestFeature, 2> best;
+};
+
 }  // namespace
 
 LeafwiseGrower::LeafwiseGrower(const Bins& bins, const LeafwiseSettings& settings, size_t threads)
@@ -40,7 +46,7 @@ void LeafwiseGrower::set_params() {
        .min_hessian = (min_hessian + settings_.l2) * scale,
        .l2 = settings_.l2 * scale},
       category_smoothing * scale,
-      gradients_.dispersion(),
+
       settings_.monotonic};
 }
 
@@ -49,7 +55,7 @@ bool LeafwiseGrower::may_split(const Leaf& leaf) const {
 }
 
 SplitSearch LeafwiseGrower::search_in(const Leaf& leaf) const {
-  return {bins_, params_, leaf.histogram.data(), leaf.sums, leaf.bounds};
+  return {bins_, params_, leaf.histogram.data(), leaf.sums, leaf.bounds, leaf.squares};
 }
 
 LeafwiseGrower::Histogram LeafwiseGrower::take_histogram() {
@@ -88,8 +94,10 @@ void LeafwiseGrower::for_each_partition(size_t rows, FunctionRef<void(size_t)> w
   for (size_t part = 0; part < training_.size(); ++part) work(part);
 }
 
-void LeafwiseGrower::build_histogram(uint32_t node, std::span<const RowPartition> partitions,
-                                     Range groups, Histogram& histogram) const {
+kernels::SumOfSquares LeafwiseGrower::build_histogram(uint32_t node,
+                                                      std::span<const RowPartition> partitions,
+                                                      Range groups, Histogram& histogram) const {
+  kernels::SumOfSquares squares = 0;
   const size_t* starts = bins_.group_starts.data();
   for (size_t first = groups.begin; first < groups.end; first += kernels::max_groups_at_once) {
     const size_t end = std::min(groups.end, first + kernels::max_groups_at_once);
@@ -98,9 +106,23 @@ void LeafwiseGrower::build_histogram(uint32_t node, std::span<const RowPartition
     const kernels::BinnedGroups own{
         &bins_.cells[feature], bins_.row_stride(),
         std::min(end * kernels::group_width, bins_.columns.size()) - feature, starts + first};
+    squares = 0;
     for (const RowPartition& rows : partitions)
-      kernels::add_to_histogram(own, rows.rows_in(node), gradients_.pairs(), histogram.data());
+      squares +=
+          kernels::add_to_histogram(own, rows.rows_in(node), gradients_.pairs(), histogram.data());
   }
+  return squares;
+}
+
+// The first partition's histogram goes to the leaf itself.
+kernels::SumOfSquares LeafwiseGrower::build_partial_histograms(Leaf& leaf) {
+  std::vector<kernels::SumOfSquares> squares(training_.size());
+  parallel_for(training_.size(), [&](size_t part) {
+    Histogram& own = part == 0 ? leaf.histogram : partial_histograms_[part - 1];
+    own.resize(bins_.group_starts.back());
+    squares[part] = build_histogram(leaf.node, {&training_[part], 1}, {0, bins_.groups()}, own);
+  });
+  return std::reduce(squares.begin(), squares.end());
 }
 
 // Finds the best split of a leaf and of its sibling. Only the first leaf's histogram is built from
@@ -113,15 +135,10 @@ void LeafwiseGrower::evaluate_splits(Leaf& smaller, Leaf* sibling) {
   const size_t groups = bins_.groups();
   const bool divides_rows = rows_of(smaller) >= min_thread_rows * training_.size() &&
                             groups < kernels::max_groups_at_once * threads_;
-  if (divides_rows) {
-    parallel_for(training_.size(), [&](size_t part) {
-      Histogram& own = part == 0 ? smaller.histogram : partial_histograms_[part - 1];
-      own.resize(bins_.group_starts.back());
-      build_histogram(smaller.node, {&training_[part], 1}, {0, groups}, own);
-    });
-  }
+  const kernels::SumOfSquares known_squares = divides_rows ? build_partial_histograms(smaller) : 0;
+  const kernels::SumOfSquares parent_squares = sibling != nullptr ? sibling->squares : 0;
   const std::array leaves{&smaller, sibling};
-  const auto finish_group = [&](size_t group, std::array<BestFeature, 2>& best) {
+  const auto finish_group = [&](size_t group, Findings& own) {
     const size_t start = bins_.group_starts[group];
     const size_t size = bins_.group_starts[group + 1] - start;
     for (size_t p = 0; divides_rows && p < partial_histograms_.size(); ++p)
@@ -129,29 +146,34 @@ void LeafwiseGrower::evaluate_splits(Leaf& smaller, Leaf* sibling) {
     if (sibling != nullptr)
       kernels::subtract_sums({&smaller.histogram[start], size}, &sibling->histogram[start]);
     for (const size_t l : {0, 1}) {
-      if (leaves[l] != nullptr && may_split(*leaves[l]))
-        search_group(search_in(*leaves[l]), group, best[l]);
+      if (leaves[l] == nullptr || !may_split(*leaves[l])) continue;
+      SplitSearch search = search_in(*leaves[l]);
+      search.squares = l == 0 ? own.squares : parent_squares - own.squares;
+      search_group(search, group, own.best[l]);
     }
   };
   const size_t additions = rows_of(smaller) * bins_.columns.size() + 4 * bins_.group_starts.back();
   const size_t threads =
       std::clamp<size_t>(additions / min_thread_additions, 1, std::min(threads_, groups));
-  std::vector<std::array<BestFeature, 2>> found(threads);
+  std::vector<Findings> found(threads);
   parallel_for(threads, [&](size_t thread) {
     const Range own = shard_range(groups, thread, threads);
-    std::array<BestFeature, 2> best;
+    Findings findings{known_squares};
     for (size_t first = own.begin; first < own.end; first += kernels::max_groups_at_once) {
       const Range some{first, std::min(own.end, first + kernels::max_groups_at_once)};
-      if (!divides_rows) build_histogram(smaller.node, training_, some, smaller.histogram);
-      for (size_t group = some.begin; group < some.end; ++group) finish_group(group, best);
+      if (!divides_rows)
+        findings.squares = build_histogram(smaller.node, training_, some, smaller.histogram);
+      for (size_t group = some.begin; group < some.end; ++group) finish_group(group, findings);
     }
-    found[thread] = best;
+    found[thread] = findings;
   });
+  smaller.squares = found[0].squares;
+  if (sibling != nullptr) sibling->squares -= smaller.squares;
   for (size_t l = 0; l < 2 && leaves[l] != nullptr; ++l) {
     Leaf& leaf = *leaves[l];
     leaf.best =
-        (*std::ranges::max_element(found, {}, [&](const auto& own) { return own[l].score; }))[l];
-    leaf.gain = leaf.best.score * (1 - min_relative_gain) -
+        std::ranges::max(found, {}, [&](const Findings& own) { return own.best[l].score; }).best[l];
+    leaf.gain = leaf.best.score - min_relative_gain * std::abs(leaf.best.score) -
                 (settings_.monotonic.empty() ? params_.score(leaf.sums)
                                              : params_.score_within(leaf.sums, leaf.bounds));
   }
@@ -201,6 +223,7 @@ void LeafwiseGrower::split_leaf(size_t index, Tree& tree) {
   auto [smaller, larger] =
       rows_of(left) <= rows_of(right) ? std::pair{&left, &right} : std::pair{&right, &left};
   larger->histogram = std::move(parent.histogram);
+  larger->squares = parent.squares;
   if (leaves_.size() < settings_.leaves && may_split(*larger)) evaluate_splits(*smaller, larger);
 }
 

@@ -45,6 +45,7 @@ class LeafwiseGrower {
     uint32_t node = 0;
     size_t depth = 0;
     GradientSum sums{};
+    kernels::SumOfSquares squares = 0;  // known once the histogram is
     StepBounds bounds;
     Histogram histogram;  // empty once the leaf can no longer be split
     BestFeature best;
@@ -60,8 +61,9 @@ class LeafwiseGrower {
   void release_hopeless_leaves();
 
   void for_each_partition(size_t rows, FunctionRef<void(size_t)> work) const;
-  void build_histogram(uint32_t node, std::span<const RowPartition> partitions, Range groups,
-                       Histogram& histogram) const;
+  kernels::SumOfSquares build_histogram(uint32_t node, std::span<const RowPartition> partitions,
+                                        Range groups, Histogram& histogram) const;
+  kernels::SumOfSquares build_partial_histograms(Leaf& leaf);
   void evaluate_splits(Leaf& smaller, Leaf* sibling);
   void split_leaf(size_t index, Tree& tree);
   void bound_children(const Leaf& parent, Leaf& left, Leaf& right) const;

@@ -39,17 +39,13 @@ void QuantizedGradients::compute(GradientSource source, size_t threads) {
       }
     });
     double gradient = 1e-200;
-    double squares = 0;
     double hessian = 0;
     for (const kernels::BlockTotals& block : blocks_) {
       gradient += block.absolute_gradient;
-      squares += block.squared_gradient;
       hessian += block.hessian;
     }
     const kernels::FixedPoint right{scale_for(gradient), scale_for(std::max(hessian, min_hessian)),
                                     units_.rows_mask};
-    dispersion_ = squares * right.per_gradient * right.per_gradient /
-                  (std::max(hessian, min_hessian) * right.per_hessian);
     has_right_units = std::exchange(units_, right) == right;
   }
   total_ = {};

@@ -22,8 +22,6 @@ class QuantizedGradients {
   const kernels::GradientSum* pairs() const { return pairs_.data(); }
   kernels::GradientSum total() const { return total_; }
   const kernels::FixedPoint& units() const { return units_; }
-  // Σ g² / Σ h in fixed-point units: the expected gain of a given split on a feature that is noise.
-  double dispersion() const { return dispersion_; }
 
  private:
   size_t rows_;
@@ -31,7 +29,6 @@ class QuantizedGradients {
   std::vector<kernels::BlockTotals> blocks_;
   kernels::GradientSum total_{};
   kernels::FixedPoint units_;
-  double dispersion_ = 0;
 };
 
 }  // namespace workings

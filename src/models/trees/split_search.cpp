@@ -10,11 +10,17 @@ namespace {
 // The gradient statistics of a rarer category are mostly noise, so it stays in the right child.
 constexpr int64_t min_category_rows = 10;
 
-// Even if a feature is noise, the best set of its k categories is expected to gain 2k/π times the
-// dispersion, and the best threshold on a number about 5 times. The difference is taken off a
-// categorical split's score, or features with many categories would win by overfitting.
-double selection_bias(size_t categories, double dispersion) {
-  return dispersion * std::max(0.0, 2 * std::numbers::inv_pi * static_cast<double>(categories) - 5);
+// If a feature is noise, a given split is expected to gain the leaf's dispersion, Σ (g − ḡ)² / Σ h.
+// The best set of k categories gains 2k/π times that, and the best threshold on a number about 5
+// times. The difference is taken off a categorical split's score, or features with many categories
+// would win by overfitting.
+double selection_bias(size_t categories, const SplitSearch& leaf) {
+  const double excess = 2 * std::numbers::inv_pi * static_cast<double>(categories) - 5;
+  const double deviations =
+      static_cast<double>(leaf.squares) - std::pow(static_cast<double>(leaf.total.g), 2) /
+                                              static_cast<double>(leaf.params.rows(leaf.total));
+  return std::max(0.0, excess) * std::max(0.0, deviations) /
+         std::max(leaf.params.hessian(leaf.total) + leaf.params.l2, leaf.params.min_hessian);
 }
 
 // These two give the sum of a split's structure scores.
@@ -82,8 +88,9 @@ void split_numeric(std::span<const GradientSum> bins, GradientSum missing, Gradi
 
 // Sorts the categories by G / (H + smoothing) and splits that order like a number (Fisher, 1958),
 // scanning from both ends as LightGBM does.
-void split_categorical(std::span<const GradientSum> bins, GradientSum total,
-                       const SplitParams& params, const auto& score_of, SplitEntry& best) {
+void split_categorical(std::span<const GradientSum> bins, const SplitSearch& leaf,
+                       const auto& score_of, SplitEntry& best) {
+  const SplitParams& params = leaf.params;
   std::array<std::pair<double, size_t>, LevelSet().size()> order;
   size_t count = 0;
   for (size_t b = 0; b < bins.size(); ++b) {
@@ -97,19 +104,19 @@ void split_categorical(std::span<const GradientSum> bins, GradientSum total,
     for (size_t i = 0; i < count; ++i) sorted[i] = bins[order[i].second];
     // Rare categories stay on the right, so the left child takes at most half of the others.
     if (const size_t moved =
-            scan_bins({sorted.data(), (count + 1) / 2}, {}, total, params, score_of, best)) {
+            scan_bins({sorted.data(), (count + 1) / 2}, {}, leaf.total, params, score_of, best)) {
       best.left_bins.reset();
       for (size_t i = 0; i < moved; ++i) best.left_bins[order[i].second] = true;
     }
     std::reverse(order.begin(), order.begin() + count);
   }
-  best.score -= selection_bias(count, params.dispersion);
+  best.score -= selection_bias(count, leaf);
 }
 
 }  // namespace
 
 SplitEntry best_split(const SplitSearch& search, size_t feature) {
-  const auto& [bins, params, histogram, total, bounds] = search;
+  const auto& [bins, params, histogram, total, bounds, squares] = search;
   const Bins::Column& column = bins.columns[feature];
   const GradientSum* first = histogram + bins.group_starts[feature / kernels::group_width] +
                              feature % kernels::group_width;
@@ -117,8 +124,7 @@ SplitEntry best_split(const SplitSearch& search, size_t feature) {
   for (size_t b = 0; b <= column.count; ++b) own[b] = first[b * kernels::group_width];
   SplitEntry best;
   const auto split = [&](const auto& score_of) {
-    column.categorical ? split_categorical({own.data(), column.count + 1}, search.total,
-                                           search.params, score_of, best)
+    column.categorical ? split_categorical({own.data(), column.count + 1}, search, score_of, best)
                        : split_numeric({&own[1], column.count}, own[0], search.total, search.params,
                                        score_of, best);
   };

@@ -19,7 +19,6 @@ struct StepBounds {
 // The constraints and regularization of one tree, in its fixed-point units.
 struct SplitParams : kernels::SplitLimits {
   double category_smoothing = 0;
-  double dispersion = 0;              // as in QuantizedGradients
   std::span<const int8_t> monotonic;  // as in LeafwiseSettings
 
   int64_t rows(GradientSum sums) const { return sums.h_and_rows & rows_mask; }
@@ -50,15 +49,17 @@ struct SplitSearch {
   const GradientSum* histogram;
   GradientSum total;
   StepBounds bounds;
+  kernels::SumOfSquares squares;
 };
 
 struct BestFeature {
-  double score = 0;  // the sum of the two children's structure scores
+  // The sum of the two children's structure scores. Under monotonic constraints it can be negative.
+  double score = -HUGE_VAL;
   uint32_t feature = 0;
 };
 
 struct SplitEntry {
-  double score = 0;
+  double score = -HUGE_VAL;
   LevelSet left_bins;
   size_t last_left = 0;  // the last bin that goes left, for a numeric feature
   GradientSum left{};
@@ -66,7 +67,7 @@ struct SplitEntry {
 
 // Replaces `best` if a feature of this group has a split with a higher score.
 void search_group(const SplitSearch& search, size_t group, BestFeature& best);
-// The best split on one feature. Its score is 0 if there is none.
+// The best split on one feature. Its score is −∞ if there is none.
 SplitEntry best_split(const SplitSearch& search, size_t feature);
 
 }  // namespace workings

@@ -17,16 +17,18 @@ struct EncodedFold {
 class EncodedFolds {
  public:
   // `fixed` is as for make_training_set. Different folds may be asked for at the same time.
-  std::shared_ptr<EncodedFold> get(const Table& table, const Split& fold,
+  std::shared_ptr<EncodedFold> get(const Table& table, const std::vector<Split>& folds, size_t fold,
                                    const TrainOptions& options, const Schema* fixed);
 
  private:
+  // One way of preprocessing. Either all its folds are kept, or none.
   struct Entry {
-    const Split* fold;
     TrainingSetOptions options;
     const Schema* fixed;
-    std::shared_ptr<EncodedFold> encoded;
+    std::vector<std::shared_ptr<EncodedFold>> folds;
   };
+
+  Entry* find(const TrainingSetOptions& options, const Schema* fixed);
 
   std::mutex mutex_;
   std::vector<Entry> entries_;

@@ -167,7 +167,7 @@ Trial Folds::run(const TrainOptions& options, const ProgressListener& listener,
   parallel_queue(splits_.size(), [&](size_t f, size_t) {
     with_threads(threads_each, [&] {
       const std::shared_ptr<EncodedFold> fold =
-          encoded_.get(table_, splits_[f], settled, start != nullptr ? &start->schema : nullptr);
+          encoded_.get(table_, splits_, f, settled, start != nullptr ? &start->schema : nullptr);
       results[f] = run_fold(
           table_, *fold, settled, [&](const Progress&) { tell(0); }, start);
     });
