@@ -75,16 +75,16 @@ def write_noise(name: str, rows: int = 50_000) -> None:
         np.savetxt(HOME / f"{name}-{part}.csv", np.column_stack([x, label]), "%.9g", ",")
 
 
-def write_tenfold_letter() -> None:
-    """Ten copies of each training row, in which a third of the cells are moved by 1 either way."""
+def write_noisy_letter(name: str) -> None:
+    """One or ten copies of each training row, in which a third of the cells are moved by 1."""
     arguments("letter")
     random = np.random.default_rng(0)
     header, *rows = np.loadtxt(HOME / "letter-train.csv", str, delimiter=",")
-    copies = np.tile(rows, (10, 1))
+    copies = np.tile(rows, (10 if name.endswith(TENFOLD) else 1, 1))
     steps = random.choice([-1, 0, 1], copies[:, :-1].shape, p=[1 / 6, 2 / 3, 1 / 6])
     copies[:, :-1] = np.clip(copies[:, :-1].astype(int) + steps, 0, 15)
-    np.savetxt(HOME / f"letter{TENFOLD}-train.csv", np.vstack([header, copies]), "%s", ",")
-    shutil.copy(HOME / "letter-test.csv", HOME / f"letter{TENFOLD}-test.csv")
+    np.savetxt(HOME / f"{name}-train.csv", np.vstack([header, copies]), "%s", ",")
+    shutil.copy(HOME / "letter-test.csv", HOME / f"{name}-test.csv")
 
 
 def write_plane(name: str) -> None:
@@ -99,8 +99,8 @@ def write_plane(name: str) -> None:
 
 
 def write_csv(name: str) -> None:
-    if name == f"letter{TENFOLD}":
-        write_tenfold_letter()
+    if name.startswith("noisy-letter"):
+        write_noisy_letter(name)
     elif name.startswith("plane"):
         write_plane(name)
     else:

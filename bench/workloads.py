@@ -56,7 +56,7 @@ def fit(script: str, data: str, *options: str) -> Callable[[str, int, int], list
             # These peers get z-scores, and both sides must solve the same problem.
             is_scaled = (
                 script in ("svm_peer.py", "network_peer.py", "simple_peer.py")
-                and data.removesuffix(TENFOLD) in datasets.TABLES
+                and (data in datasets.TABLES or data.startswith("noisy-letter"))
                 and "--model=tree" not in options
             )
             return [*TRAIN, *files, *shared, *(["--scale=zscore"] if is_scaled else [])]
@@ -158,7 +158,7 @@ def at_both_sizes(
 ) -> dict[str, Workload]:
     """The same fit on a data set and on ten times its rows, beside its usual peer."""
     key = f"size-{name.lower().replace(' ', '-')}"
-    rows = {"letter": 16_000, "plane": 20_000, "fashion": 60_000}[data]
+    rows = {"noisy-letter": 16_000, "plane": 20_000, "fashion": 60_000}[data]
     goals: dict[str, float | None] = {peer: None} if peer else {}
     small = Workload(f"{name}, {data}", fit(script, data, *options.split()), goals, **more)
     large = replace(
@@ -339,19 +339,28 @@ KAN = "--model=kan --hidden=32 --grid=5 --lr=0.01 --batch=64 --epochs=2"
 CNN = "--model=cnn --filters=16,32 --hidden=128 --dropout=0.25 --batch=128 --epochs=1"
 RBF = "--model=svm --C=10 --gamma=0.0625"
 for sizes in (
-    at_both_sizes("perceptron", SKLEARN, SIMPLE, "letter", "--model=perceptron --epochs=20"),
+    at_both_sizes("perceptron", SKLEARN, SIMPLE, "noisy-letter", "--model=perceptron --epochs=20"),
     at_both_sizes("linear", SKLEARN, SIMPLE, "plane", "--model=linear", metric="r2"),
-    at_both_sizes("logistic", SKLEARN, SVM, "letter", "--model=logistic --C=1"),
-    at_both_sizes("linear SVM", SKLEARN, SVM, "letter", "--model=svm --kernel=linear --C=1"),
-    at_both_sizes("kernel SVM", SKLEARN, SVM, "letter", RBF, may_be_quadratic=True, all_cores=True),
-    at_both_sizes("MLP", "PyTorch", NETWORK, "letter", "--hidden=128,128 --batch=64 --epochs=5"),
-    at_both_sizes("KAN", "pykan", NETWORK, "letter", KAN),
-    at_both_sizes("mixture", None, "", "letter", "--model=moe --batch=64 --epochs=5"),
-    at_both_sizes("CNN", "PyTorch", NETWORK, "fashion", CNN, all_cores=True),
-    at_both_sizes("tree", SKLEARN, SIMPLE, "letter", "--model=tree"),
+    at_both_sizes("logistic", SKLEARN, SVM, "noisy-letter", "--model=logistic --C=1"),
+    at_both_sizes("linear SVM", SKLEARN, SVM, "noisy-letter", "--model=svm --kernel=linear --C=1"),
     at_both_sizes(
-        "forest", SKLEARN, "tree_peer.py", "letter", "--model=forest --trees=100", all_cores=True
+        "kernel SVM", SKLEARN, SVM, "noisy-letter", RBF, may_be_quadratic=True, all_cores=True
     ),
-    at_both_sizes("k-means", SKLEARN, SIMPLE, "letter", KMEANS, metric="inertia"),
+    at_both_sizes(
+        "MLP", "PyTorch", NETWORK, "noisy-letter", "--hidden=128,128 --batch=64 --epochs=5"
+    ),
+    at_both_sizes("KAN", "pykan", NETWORK, "noisy-letter", KAN),
+    at_both_sizes("mixture", None, "", "noisy-letter", "--model=moe --batch=64 --epochs=5"),
+    at_both_sizes("CNN", "PyTorch", NETWORK, "fashion", CNN, all_cores=True),
+    at_both_sizes("tree", SKLEARN, SIMPLE, "noisy-letter", "--model=tree"),
+    at_both_sizes(
+        "forest",
+        SKLEARN,
+        "tree_peer.py",
+        "noisy-letter",
+        "--model=forest --trees=100",
+        all_cores=True,
+    ),
+    at_both_sizes("k-means", SKLEARN, SIMPLE, "noisy-letter", KMEANS, metric="inertia"),
 ):
     WORKLOADS |= sizes

@@ -69,6 +69,22 @@ void RowMath::dots(size_t row, kernels::WeightRows weights, double* out) const {
   }
 }
 
+std::vector<double> RowMath::all_dots(const double* weights) const {
+  std::vector<double> out(size());
+  // Dense rows that lie side by side are taken together.
+  for (size_t first = 0, end = 0; first < size(); first = end) {
+    for (++end; !is_sparse() && end < size() && rows_[end] == rows_[end - 1] + 1;) ++end;
+    if (is_sparse()) {
+      out[first] = dot(first, weights);
+    } else {
+      kernels::dots(
+          kernels::ValueRows<float>{dense_.row(rows_[first]), width_, end - first, dense_.stride()},
+          {weights}, &out[first], 1);
+    }
+  }
+  return out;
+}
+
 void RowMath::add(double* to, double factor, size_t row) const {
   if (!is_sparse()) return kernels::add_scaled(to, factor, values(row));
   for_each(row, [&](size_t feature, float value) { to[feature] += factor * value; });

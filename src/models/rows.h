@@ -35,7 +35,11 @@ class RowMath {
     dots(row, {weights}, &sum);
     return sum;
   }
+  // dot() of every row.
+  std::vector<double> all_dots(const double* weights) const;
   void add(double* to, double factor, size_t row) const;  // to += factor × row
+  // For rows that are visited out of order.
+  void prefetch(size_t row) const { __builtin_prefetch(values(row).data()); }
   double squared_norm(size_t row) const;
   double squared_distance(size_t row, size_t other) const;
 

@@ -35,13 +35,15 @@ Centroids::Centroids(size_t inputs, std::vector<double> values)
 std::string Centroids::weights_hash() const { return Hash().add(values_).hex(); }
 
 void Centroids::for_distances(const RowMath& rows,
-                              FunctionRef<void(size_t, std::span<const double>)> use) const {
+                              FunctionRef<void(size_t, std::span<const double>)> use,
+                              FunctionRef<bool(size_t)> is_wanted) const {
   std::vector<double> norms;
   for (size_t c = 0; c < outputs(); ++c)
     norms.push_back(kernels::dot(centroid(c).data(), centroid(c).data(), inputs_));
   parallel_queue(divide_up(rows.size(), block_rows), [&](size_t task, size_t) {
     std::vector<double> distances(outputs());
     for (size_t r = task * block_rows; r < std::min(rows.size(), (task + 1) * block_rows); ++r) {
+      if (!is_wanted(r)) continue;
       const double norm = rows.squared_norm(r);
       rows.dots(r, {values_.data(), distances.size(), inputs_}, distances.data());
       for (size_t c = 0; c < distances.size(); ++c) {

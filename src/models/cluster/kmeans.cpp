@@ -15,7 +15,11 @@ class Lloyd {
       : training_(training),
         rows_(training.examples.features, training.rows),
         clusters_(rows_.size()),
-        distances_(rows_.size()) {
+        distances_(rows_.size()),
+        margins_(rows_.size()) {
+    // Generously more than the rounding error of a row's distances.
+    for (size_t r = 0; r < rows_.size(); ++r)
+      roundings_.push_back(1e-6 * std::sqrt(rows_.squared_norm(r)));
     for (const Row row : training.rows) weights_.push_back(training.examples.weight(row));
     const Centroids origin(rows_.width(), std::vector<double>(rows_.width()));
     total_inertia_ = assign(means(origin));
@@ -49,14 +53,20 @@ class Lloyd {
                              std::reduce(weights_.begin(), weights_.end()) /
                              static_cast<double>(rows_.width());
     KmeansFit fit{.model = start, .total_inertia = total_inertia_};
+    std::vector<double> moves(start.outputs(), HUGE_VAL);
     while (!fit.converged && fit.iterations < training_.max_iterations) {
       tick();
-      assign(fit.model);
-      KmeansIteration iteration{fit.model, clusters_, fit.model, fill_empty_clusters()};
+      reassign(fit.model, moves);
+      KmeansIteration iteration{fit.model, clusters_, fit.model, fill_empty_clusters(fit.model)};
       fit.model = iteration.after = means(iteration.before);
       double shift = 0;
-      for (size_t i = 0; i < start.values().size(); ++i)
-        shift += std::pow(fit.model.values()[i] - iteration.before.values()[i], 2);
+      std::ranges::fill(moves, 0);
+      for (size_t i = 0; i < start.values().size(); ++i) {
+        const double square = std::pow(fit.model.values()[i] - iteration.before.values()[i], 2);
+        shift += square;
+        moves[i / rows_.width()] += square;
+      }
+      for (double& move : moves) move = std::sqrt(move);
       fit.converged = shift <= max_shift;
       if (fit.iterations >= watch.begin && fit.iterations < watch.end)
         fit.watched.push_back(std::move(iteration));
@@ -84,21 +94,43 @@ class Lloyd {
     return {rows_.width(), values};
   }
 
+  void take_nearest(size_t row, std::span<const double> distances) {
+    double nearest = HUGE_VAL;
+    double second = HUGE_VAL;
+    for (const double own : distances) {
+      second = std::min(second, std::max(nearest, own));
+      nearest = std::min(nearest, own);
+    }
+    const size_t cluster = std::ranges::find(distances, nearest) - distances.begin();
+    clusters_[row] = cluster < distances.size() ? cluster : 0;
+    distances_[row] = weights_[row] > 0 ? distances[clusters_[row]] : 0;
+    margins_[row] = std::sqrt(second) * (1 - 1e-6) - std::sqrt(nearest) - roundings_[row];
+  }
+
   // The assignment step. Returns the inertia.
   double assign(const Centroids& centroids) {
-    centroids.for_distances(rows_, [&](size_t r, std::span<const double> own) {
-      clusters_[r] = static_cast<uint32_t>(std::ranges::min_element(own) - own.begin());
-      distances_[r] = weights_[r] > 0 ? own[clusters_[r]] : 0;
-    });
+    centroids.for_distances(rows_,
+                            [&](size_t r, std::span<const double> own) { take_nearest(r, own); });
     return weighted_sum(distances_);
   }
 
+  // The same assignment, after each centroid has moved this far. By the triangle inequality, a row
+  // keeps its cluster until the moves have used up its margin (Hamerly, 2010). The distances of
+  // such rows are left stale.
+  void reassign(const Centroids& centroids, const std::vector<double>& moves) {
+    const double longest = std::ranges::max(moves);
+    centroids.for_distances(
+        rows_, [&](size_t r, std::span<const double> own) { take_nearest(r, own); },
+        [&](size_t r) { return !((margins_[r] -= moves[clusters_[r]] + longest) > 0); });
+  }
+
   // An empty cluster takes the row that is farthest from its centroid.
-  std::vector<std::pair<size_t, uint32_t>> fill_empty_clusters() {
+  std::vector<std::pair<size_t, uint32_t>> fill_empty_clusters(const Centroids& centroids) {
     std::vector<bool> used(training_.clusters);
     for (size_t r = 0; r < rows_.size(); ++r) {
       if (weights_[r] > 0) used[clusters_[r]] = true;
     }
+    if (std::ranges::count(used, false) > 0) assign(centroids);
     std::vector<std::pair<size_t, uint32_t>> moved;
     for (uint32_t c = 0; c < used.size(); ++c) {
       if (used[c]) continue;
@@ -106,6 +138,7 @@ class Lloyd {
       if (distances_[farthest] == 0) break;
       distances_[farthest] = 0;
       clusters_[farthest] = c;
+      margins_[farthest] = 0;
       moved.emplace_back(farthest, c);
     }
     return moved;
@@ -130,6 +163,8 @@ class Lloyd {
   std::vector<double> weights_;
   std::vector<uint32_t> clusters_;
   std::vector<double> distances_;  // squared, from each row to its centroid
+  std::vector<double> margins_;  // every other centroid is at least this much farther from the row
+  std::vector<double> roundings_;
   double total_inertia_ = 0;
 };
 

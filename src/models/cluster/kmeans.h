@@ -24,8 +24,10 @@ class Centroids {
   Predictions predict(const Features& features, std::span<const Row> rows) const;
 
   // Calls `use(row, its squared distance to each centroid)` for every row, from several threads.
-  void for_distances(const RowMath& rows,
-                     FunctionRef<void(size_t, std::span<const double>)> use) const;
+  // It passes over the rows for which `is_wanted` is false.
+  void for_distances(
+      const RowMath& rows, FunctionRef<void(size_t, std::span<const double>)> use,
+      FunctionRef<bool(size_t)> is_wanted = [](size_t) { return true; }) const;
 
  private:
   size_t inputs_;

@@ -44,8 +44,8 @@ struct PerceptronFit {
 };
 
 // Rosenblatt's rule: where y(w·x + b) ≤ 0, w += αyx and b += αy, until an epoch has no mistake.
-// More than two classes are trained one-vs-rest, one class after another. The updates whose
-// numbers, counted from 0, are in `watched` are recorded.
+// More than two classes are trained one-vs-rest. The updates whose numbers, counted from 0 through
+// one class after another, are in `watched` are recorded.
 PerceptronFit fit_perceptron(const Examples& examples, const Rows& rows,
                              const PerceptronSettings& settings, const ProgressListener& listener,
                              Range watched = {});
