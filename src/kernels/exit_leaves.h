@@ -12,8 +12,8 @@ namespace workings::kernels {
 
 // One feature of a tile of rows.
 inline constexpr size_t tile_rows = 64;
-struct alignas(64) TileColumn {
-  std::array<double, tile_rows> values;
+struct TileColumn {
+  alignas(64) std::array<double, tile_rows> values;
 };
 
 struct ThresholdNode {

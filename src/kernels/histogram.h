@@ -11,9 +11,9 @@ namespace workings::kernels {
 // G = Σ gradient and H = Σ hessian over some rows. They are in fixed point, so that a sum does not
 // depend on its order, and a child's sums are exactly its parent's minus its sibling's. The row
 // count is packed into the low bits of H, so one 16-byte addition updates all three.
-struct alignas(16) GradientSum {
+struct GradientSum {
   // Without initializers, so that a scratch array costs nothing and a list is cleared as bytes.
-  int64_t g;
+  alignas(16) int64_t g;
   int64_t h_and_rows;
 
   GradientSum operator+(GradientSum other) const {

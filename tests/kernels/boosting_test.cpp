@@ -75,7 +75,7 @@ double plain_best_score(const std::vector<std::pair<size_t, GradientSum>>& rows,
     for (const auto& [g, h, count] : sides) {
       const bool is_allowed =
           count >= static_cast<double>(limits.min_leaf) && h + limits.l2 >= limits.min_hessian;
-      score += is_allowed ? g * g / (h + limits.l2) : -HUGE_VAL;
+      score = is_allowed ? score + g * g / (h + limits.l2) : -HUGE_VAL;
     }
     best = std::max(best, score);
   }

@@ -14,7 +14,7 @@ struct BinSplit {
 
 // Which of a stretch of rows are in each node of a growing tree. Each thread keeps a stretch of its
 // own, so that it partitions alone, and its rows' data stays in its cache.
-class alignas(cache_line) RowPartition {
+class RowPartition {
  public:
   explicit RowPartition(Range rows)
       : rows_(rows), order_(rows.size()), spare_(rows.size() + line_floats) {}
@@ -41,7 +41,7 @@ class alignas(cache_line) RowPartition {
   }
 
  private:
-  Range rows_;
+  alignas(cache_line) Range rows_;  // no two threads write to one line
   Rows order_;
   Rows spare_;
   std::vector<Range> nodes_;
