@@ -1,11 +1,10 @@
 // Turns the command line into a call of one command, and its failure into an exit status.
-#include <malloc.h>
-
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <span>
 
 #include "base/files.h"
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "base/strings.h"
 #include "command.h"
@@ -74,6 +73,7 @@ void run(std::span<char*> words, Console& console) {
   // Declaring the options would take longer than all the rest.
   if (words.size() == 2 && words[1] == std::string("--version"))
     return console.print(version_line() + '\n');
+  tune_allocator();
   if (libsvm::run_if_named(words, console)) return;
   const std::vector<Command> commands{
       train_command(),   compare_command(), predict_command(),  eval_command(), inspect_command(),
@@ -132,10 +132,6 @@ void run(std::span<char*> words, Console& console) {
 
 int main(int argc, char** argv) {
   using namespace workings;
-  // By default, freed memory goes back to the system so early that the next step has to wait for
-  // fresh pages.
-  mallopt(M_MMAP_THRESHOLD, 4 << 20);
-  mallopt(M_TRIM_THRESHOLD, 32 << 20);
   cli::handle_interrupts();
   cli::Console console;
   try {

@@ -14,12 +14,13 @@ Arrays borrow(const SparseSamples& rows) {
 }
 
 Arrays borrow(const Columns& columns) {
+  const auto view = [](const auto& cells) { return NumberView(cells.data(), cells.size()); };
   ColumnArrays arrays;
   for (const auto& column : columns) {
     if (const auto* coded = std::get_if<CodedColumn>(&column)) {
-      arrays.emplace_back(CodedCells{span_of(coded->first), coded->second});
+      arrays.emplace_back(CodedCells{std::visit(view, coded->first), coded->second});
     } else {
-      arrays.emplace_back(span_of(std::get<Array<double>>(column)));
+      arrays.emplace_back(std::visit(view, std::get<Numbers>(column)));
     }
   }
   return arrays;

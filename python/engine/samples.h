@@ -6,8 +6,10 @@
 namespace workings::python {
 
 // The rows that Python hands over; see Arrays for their meaning.
-using CodedColumn = std::pair<Array<int32_t>, std::vector<std::string>>;
-using Columns = std::vector<std::variant<Array<double>, CodedColumn>>;
+using Numbers = std::variant<Array<double>, Array<float>>;
+using Codes = std::variant<Array<int32_t>, Array<int16_t>, Array<int8_t>>;
+using CodedColumn = std::pair<Codes, std::vector<std::string>>;
+using Columns = std::vector<std::variant<Numbers, CodedColumn>>;
 using SparseSamples = std::tuple<Array<int64_t>, Array<int64_t>, Array<double>, size_t>;
 using Samples = std::variant<Array<double, 2>, Array<float, 2>, SparseSamples, Columns>;
 

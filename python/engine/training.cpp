@@ -80,6 +80,7 @@ std::tuple<Pipeline, std::string, nb::dict> fit(const FitData& data, const Optio
     wait_for(threads, bar, [&](const ProgressListener& listener) {
       request.listener = listener;
       result = train(request, notes);
+      release_freed_memory(arrays.arrays);
     });
   });
   nb::dict results;

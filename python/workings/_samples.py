@@ -108,9 +108,15 @@ def _series_cells(series: Any, is_category: bool) -> Cells:
     if series.dtype.kind == "m":
         series = series.dt.total_seconds()
     if not is_category and _holds_numbers(series):
-        return np.ascontiguousarray(series.to_numpy(dtype=np.float64, na_value=np.nan))
-    codes, levels = series.factorize()
-    cells = codes.astype(np.int32), [str(level) for level in levels]
+        dtype = np.float32 if series.dtype == np.float32 else np.float64
+        return np.ascontiguousarray(series.to_numpy(dtype=dtype, na_value=np.nan))
+    # A few rows of a large frame still list all its categories, and spelling those takes long.
+    if series.dtype.name == "category" and len(series.dtype.categories) <= len(series):
+        codes, levels = series.array.codes, series.dtype.categories
+    else:
+        codes, levels = series.factorize()
+    narrowest = np.min_scalar_type(-len(levels) - 1)
+    cells = np.ascontiguousarray(codes, dtype=narrowest), [str(level) for level in levels]
     return _Times(cells) if not is_category and _holds_times(series) else cells
 
 
@@ -169,7 +175,7 @@ def blurred_columns(samples: Samples) -> dict[int, float]:
     """The middle of each column whose differences float32 would blur, as it does Unix times."""
     some = slice(None, None, 1 + count_rows(samples) // ROWS_TO_JUDGE)
     if isinstance(samples, list):
-        rows = np.column_stack([_numbers_of(cells, some) for cells in samples])
+        rows = np.stack([_numbers_of(cells, some) for cells in samples], axis=1, dtype=np.float64)
     elif isinstance(samples, np.ndarray) and samples.dtype == np.float64:
         rows = samples[some]
     else:

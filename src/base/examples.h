@@ -8,6 +8,7 @@
 #include "base/communicator.h"
 #include "base/matrix.h"
 #include "base/names.h"
+#include "base/number_view.h"
 
 // What a model learns from: the meeting point of src/features and src/models.
 namespace workings {
@@ -78,8 +79,25 @@ struct BorrowedFeatures {
   size_t cols() const { return width; }
 };
 
-using Features =
-    std::variant<Matrix, ByteFeatures, SparseRows<float>, RawFeatures, BorrowedFeatures>;
+// The same for a program's own columns, such as those of a data frame, which must outlive this.
+// Only the features that need encoding are stored here.
+struct ColumnFeatures {
+  std::vector<size_t> levels;
+  std::vector<NumberView> columns;
+  std::vector<std::shared_ptr<const void>> storage;
+
+  size_t rows() const { return columns[0].size(); }
+  size_t cols() const { return columns.size(); }
+};
+
+using Features = std::variant<Matrix, ByteFeatures, SparseRows<float>, RawFeatures,
+                              BorrowedFeatures, ColumnFeatures>;
+
+inline bool is_raw(const Features& features) {
+  return std::holds_alternative<RawFeatures>(features) ||
+         std::holds_alternative<BorrowedFeatures>(features) ||
+         std::holds_alternative<ColumnFeatures>(features);
+}
 
 inline size_t row_count(const Features& features) {
   return std::visit([](const auto& stored) { return stored.rows(); }, features);

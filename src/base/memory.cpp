@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include <cmath>
 #include <fstream>
 #include <memory>
+#include <vector>
 
 #include "base/cgroup.h"
 #include "base/error.h"
@@ -58,6 +60,19 @@ void prefer_huge_pages(void* block, size_t bytes) {
   constexpr size_t huge_page = size_t{2} << 20;
   if (std::align(huge_page, huge_page, block, bytes) != nullptr)
     madvise(block, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
+void tune_allocator() {
+  constexpr int megabyte = 1 << 20;
+  constexpr size_t ahead = size_t{24} * megabyte;
+  mallopt(M_MMAP_THRESHOLD, 4 * megabyte);
+  mallopt(M_TRIM_THRESHOLD, 32 * megabyte);
+  // One allocation then grows the heap far ahead of need, so that it can have huge pages. They take
+  // memory only once they are used.
+  mallopt(M_TOP_PAD, ahead);
+  std::vector<char> first;
+  first.reserve(megabyte / 4);
+  prefer_huge_pages(first.data(), ahead);
 }
 
 }  // namespace workings

@@ -14,4 +14,7 @@ void require_memory(double bytes);
 // A hint, which makes a large block much quicker to fill and to read out of order.
 void prefer_huge_pages(void* block, size_t bytes);
 
+// For a program that does one job and ends: sets the allocator up to wait less for fresh pages.
+void tune_allocator();
+
 }  // namespace workings

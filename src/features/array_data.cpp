@@ -168,10 +168,12 @@ TrainingSet make_training_set(const ArrayData& data, const TrainingSetOptions& o
     if (!schema.numbered) schema.file_columns.push_back(schema.target.name);
   }
   Notes repeated;  // held-out rows may well have categories that the training rows lack
-  set.examples.features = !fitter.has_table() || schema.numbered
-                              ? encode(schema, data.arrays, fixed != nullptr ? notes : repeated)
-                              : encode(schema, fitter.table(), {all_columns(fitter.table())},
-                                       repeated, {}, &out_of_fold);
+  set.examples.features =
+      fitter.has_table() && std::holds_alternative<ColumnArrays>(data.arrays)
+          ? encode_in_place(schema, fitter.table(), {all_columns(fitter.table())}, repeated,
+                            &out_of_fold)
+          : encode(schema, data.arrays, fixed != nullptr ? notes : repeated);
+  if (fitter.has_table()) release_freed_memory(data.arrays);
   set.examples.offsets = trend_offsets(schema, data.arrays);
   if (fixed == nullptr && task != Task::clustering) set.fit_target(fitter.columns(), options.needs);
   set.scale_targets(labelled, options.needs, [](Row) { return Place{"y"}; });

@@ -1,5 +1,7 @@
 #include "features/arrays.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 
 #include "features/each_column.h"
@@ -10,7 +12,7 @@
 namespace workings {
 namespace {
 
-size_t length_of(std::span<const double> cells) { return cells.size(); }
+size_t length_of(NumberView cells) { return cells.size(); }
 size_t length_of(const CodedCells& cells) { return cells.codes.size(); }
 
 template <class Number>
@@ -25,21 +27,19 @@ std::pair<size_t, size_t> shape_of(const ColumnArrays& columns) {
           columns.size()};
 }
 
-void add_cells(std::span<const double> cells, Column& column) {
-  for (const double number : cells) column.add(number);
-}
+void add_cells(NumberView cells, Column& column) { column.borrow(cells); }
 void add_cells(const CodedCells& cells, Column& column) {
   std::vector<std::string> texts;
   for (const std::string& text : cells.texts) texts.push_back(as_text_cell(trimmed_cell(text)));
-  for (const int32_t code : cells.codes) column.add(code < 0 ? std::string_view() : texts.at(code));
+  column.borrow(cells.codes, texts);
 }
 
 template <class Number>
 void add_rows(const DenseArray<Number>& rows, size_t, Table& table) {
-  const Number* cell = rows.values.data();
-  for (size_t r = 0; r < rows.rows; ++r) {
-    for (Column& column : table.columns) column.add(static_cast<double>(*cell++));
-  }
+  Notes none;
+  for_each_column(rows.cols, rows.rows, none, [&](size_t c, Notes&) {
+    table.columns[c].borrow({rows.values.data() + c, rows.rows, rows.cols});
+  });
 }
 
 void add_rows(const ColumnArrays& columns, size_t, Table& table) {
@@ -77,6 +77,11 @@ size_t count_columns(const Arrays& arrays) {
   return std::visit([](const auto& own) { return shape_of(own).second; }, arrays);
 }
 
+void release_freed_memory(const Arrays& arrays) {
+  constexpr size_t min_cells = 1 << 21;
+  if (count_rows(arrays) * count_columns(arrays) >= min_cells) malloc_trim(0);
+}
+
 void fill_table(const Arrays& arrays, size_t first_index, Table& table) {
   table.rows = count_rows(arrays);
   std::visit([&](const auto& own) { add_rows(own, first_index, table); }, arrays);
@@ -101,7 +106,7 @@ Features encode(const Schema& schema, const Arrays& arrays, Notes& notes) {
   }
   if (quick) return std::move(*quick);
   const Table table = table_of(schema, arrays);
-  return encode(schema, table, match_columns(schema, table), notes);
+  return encode_in_place(schema, table, match_columns(schema, table), notes);
 }
 
 std::vector<double> trend_offsets(const Schema& schema, const Arrays& arrays) {

@@ -27,10 +27,10 @@ struct SparseArray {
 
 // A column of text. Each cell is the position of its text, or −1 if it is missing.
 struct CodedCells {
-  std::span<const int32_t> codes;
+  NumberView codes;
   std::span<const std::string> texts;
 };
-using ColumnArrays = std::vector<std::variant<std::span<const double>, CodedCells>>;
+using ColumnArrays = std::vector<std::variant<NumberView, CodedCells>>;
 
 using Arrays = std::variant<DenseArray<double>, DenseArray<float>, SparseArray, ColumnArrays>;
 
@@ -40,7 +40,12 @@ inline constexpr const char* arrays_name = "X";
 size_t count_rows(const Arrays& arrays);
 size_t count_columns(const Arrays& arrays);
 
-// Fills the table's columns or, for sparse rows, its block, whose indices start at `first_index`.
+// Gives freed memory back to the system, if these arrays are so large that working on them will
+// have left much of it with the allocator.
+void release_freed_memory(const Arrays& arrays);
+
+// Fills the table's columns, which borrow the arrays, or for sparse rows its block, whose indices
+// start at `first_index`.
 void fill_table(const Arrays& arrays, size_t first_index, Table& table);
 
 // For these, the columns must be in the order of the schema's inputs.

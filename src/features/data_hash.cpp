@@ -19,11 +19,19 @@ uint64_t hash_of_features(const Features& features, size_t local, size_t row) {
   if (const auto* images = std::get_if<ByteFeatures>(&features))
     return of(images->bytes->data() + local * width, width);
   if (const auto* raw = std::get_if<RawFeatures>(&features)) return of(raw->row(local), width);
+  // These go as doubles, so that the same numbers have the same hash when they come from a file.
+  thread_local std::vector<double> own;
   if (const auto* borrowed = std::get_if<BorrowedFeatures>(&features)) {
-    // As doubles, so that the same numbers have the same hash when they are read from a file.
-    thread_local std::vector<double> own;
     std::visit([&](const auto* all) { own.assign(all + local * width, all + (local + 1) * width); },
                borrowed->values);
+    return of(own.data(), width);
+  }
+  if (const auto* by_column = std::get_if<ColumnFeatures>(&features)) {
+    own.resize(width);
+    for (size_t f = 0; f < width; ++f) {
+      const double value = by_column->columns[f][local];
+      own[f] = std::isnan(value) ? NAN : value;  // NaNs differ in their bits
+    }
     return of(own.data(), width);
   }
   const auto& sparse = std::get<SparseRows<float>>(features);

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <mutex>
 #include <unordered_map>
 
 #include "base/hash.h"
+#include "features/each_column.h"
 
 namespace workings {
 namespace {
@@ -17,11 +19,15 @@ constexpr size_t few_columns = 5;
 // A hash of each row, from these columns and any block.
 std::vector<uint64_t> row_hashes(const Table& table, const std::vector<size_t>& columns) {
   std::vector<uint64_t> hashes(table.rows);
-  for (const size_t c : columns) {
-    const std::vector<uint64_t> keys = table.columns[c].keys();
-    for (size_t row = 0; row < table.rows; ++row)
-      hashes[row] = mix_bits(hashes[row] + keys[row] + 1);
-  }
+  std::mutex adding;
+  Notes none;
+  for_each_column(columns.size(), table.rows, none, [&](size_t i, Notes&) {
+    std::vector<uint64_t> keys = table.columns[columns[i]].keys();
+    const uint64_t salt = mix_bits(i + 1);
+    for (uint64_t& key : keys) key = mix_bits(key + salt);
+    const std::scoped_lock lock(adding);
+    std::ranges::transform(hashes, keys, hashes.begin(), std::plus());
+  });
   const auto hash_of = [](const auto* first, size_t count) {
     return hash_of_row(0, std::as_bytes(std::span(first, count)));
   };

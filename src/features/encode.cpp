@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "base/parallel.h"
-
+#include "features/each_column.h"
 #include "table/units.h"
 
 namespace workings {
@@ -190,17 +190,21 @@ void Encoder::apply(const TextScores& text, size_t input, const Output& output) 
   }
 }
 
+void Encoder::apply_input(size_t input, const Output& output) {
+  if (out_of_fold_ == nullptr || !out_of_fold_->contains(input)) {
+    schema_.visit_transform(input, [&](const auto& transform) { apply(transform, input, output); });
+    return;
+  }
+  const Matrix& ready = out_of_fold_->at(input);
+  for (size_t local = 0, end = rows(); local < end; ++local) {
+    for (size_t f = 0; f < ready.cols(); ++f)
+      output.set(local, f, ready(shard_.global_row(local), f));
+  }
+}
+
 void Encoder::apply_all(Output output) {
   for (size_t i = 0; i < match_.inputs.size(); ++i) {
-    if (out_of_fold_ != nullptr && out_of_fold_->contains(i)) {
-      const Matrix& ready = out_of_fold_->at(i);
-      for (size_t local = 0, end = rows(); local < end; ++local) {
-        for (size_t f = 0; f < ready.cols(); ++f)
-          output.set(local, f, ready(shard_.global_row(local), f));
-      }
-    } else {
-      schema_.visit_transform(i, [&](const auto& transform) { apply(transform, i, output); });
-    }
+    apply_input(i, output);
     if (output.terms == nullptr || !output.terms->contains(i))
       output.first += schema_.input_width(i);
   }
@@ -259,6 +263,42 @@ RawFeatures Encoder::encode_raw() {
                            is_ordinal ? schema_.level_count(i) : 0);
   }
   apply_all({.raw = features.values.data(), .width = width});
+  return features;
+}
+
+ColumnFeatures Encoder::encode_columns() {
+  ColumnFeatures features;
+  std::vector<std::pair<size_t, uint8_t*>> ordinals;
+  for (size_t i = 0; i < schema_.inputs.size(); ++i) {
+    const Transform& transform = schema_.inputs[i].transform;
+    const auto* passthrough = std::get_if<Passthrough>(&transform);
+    const bool is_ordinal = std::holds_alternative<OrdinalEncoding>(transform);
+    const size_t width = schema_.input_width(i);
+    features.levels.insert(features.levels.end(), width, is_ordinal ? schema_.level_count(i) : 0);
+    if (passthrough != nullptr && passthrough->fitted.inliers == Bounds{} &&
+        checked_numbers(i).borrowed_numbers()) {
+      features.columns.push_back(*checked_numbers(i).borrowed_numbers());
+    } else if (is_ordinal) {
+      const auto levels = std::make_shared<std::vector<uint8_t>>(rows());
+      features.columns.emplace_back(levels->data(), rows());
+      features.storage.push_back(levels);
+      ordinals.emplace_back(i, levels->data());
+    } else {
+      require_memory(static_cast<double>(rows() * width * sizeof(double)));
+      const auto values = std::make_shared<std::vector<double>>(rows() * width, NAN);
+      apply_input(i, {.raw = values->data(), .width = width});
+      for (size_t f = 0; f < width; ++f)
+        features.columns.emplace_back(values->data() + f, rows(), width);
+      features.storage.push_back(values);
+    }
+  }
+  Notes none;
+  for_each_column(ordinals.size(), rows(), none, [&](size_t position, Notes&) {
+    const auto [input, out] = ordinals[position];
+    const size_t count = schema_.level_count(input);
+    std::ranges::transform(matchers_.at(input).levels_of(table_.columns[match_.inputs[input]]), out,
+                           [&](uint32_t level) { return level < count ? level : UINT8_MAX; });
+  });
   return features;
 }
 
@@ -385,6 +425,14 @@ Features encode(const Schema& schema, const Table& table, const ColumnMatch& mat
                 Shard shard, const OutOfFold* out_of_fold) {
   Encoder encoder(schema, table, match, shard, out_of_fold);
   Features features = encoder.encode();
+  encoder.add_notes(notes);
+  return features;
+}
+
+Features encode_in_place(const Schema& schema, const Table& table, const ColumnMatch& match,
+                         Notes& notes, const OutOfFold* out_of_fold) {
+  Encoder encoder(schema, table, match, {}, out_of_fold);
+  Features features = schema.raw && !schema.numbered ? encoder.encode_columns() : encoder.encode();
   encoder.add_notes(notes);
   return features;
 }

@@ -13,6 +13,11 @@ namespace workings {
 Features encode(const Schema& schema, const Table& table, const ColumnMatch& match, Notes& notes,
                 Shard shard = {}, const OutOfFold* out_of_fold = nullptr);
 
+// The same for a table whose columns are borrowed. Trees then read its numbers where they are, so
+// the owner of the numbers must outlive the features. The table need not.
+Features encode_in_place(const Schema& schema, const Table& table, const ColumnMatch& match,
+                         Notes& notes, const OutOfFold* out_of_fold = nullptr);
+
 // What the target's trend adds for each row of the table. Empty if there is no trend.
 std::vector<double> trend_offsets(const Schema& schema, const Table& table,
                                   const ColumnMatch& match);
@@ -35,6 +40,7 @@ class Encoder {
 
   // The rows that the table holds now.
   Features encode();
+  ColumnFeatures encode_columns();
   // About all the blocks so far.
   void add_notes(Notes& notes) const;
 
@@ -49,6 +55,7 @@ class Encoder {
   void apply(const TargetEncoding& encoding, size_t input, const Output& output);
   void apply(const TextTerms& text, size_t input, const Output& output) const;
   void apply(const TextScores& text, size_t input, const Output& output) const;
+  void apply_input(size_t input, const Output& output);
   void apply_all(Output output);
   const Column& checked_numbers(size_t input) const;
   template <class Use>

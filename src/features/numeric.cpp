@@ -74,16 +74,16 @@ size_t keep_inliers(std::vector<double>& values, Bounds inliers) {
 
 NumericTransform fit_steps(std::vector<double> present, size_t missing, Scale scale,
                            NumericTransform transform) {
-  // The median reorders a copy, since standard libraries reorder differently, and the order of a
-  // sum changes its last bits.
-  std::vector<double> shuffled = present;
+  // The moments come before the median, which reorders the values. Standard libraries reorder
+  // differently, and the order of a sum changes its last bits.
+  std::vector<double> compressed(transform.asinh ? present.size() : 0);
+  for (size_t i = 0; i < compressed.size(); ++i) compressed[i] = transform.compress(present[i]);
+  Moments moments = Moments::of(transform.asinh ? compressed : present);
   if (!present.empty()) {
     const auto [low, high] = std::ranges::minmax(present);
     transform.range = {low, high};
-    transform.fill = median(shuffled);
+    transform.fill = median(present);
   }
-  for (double& x : present) x = transform.compress(x);
-  Moments moments = Moments::of(present);
   moments.add(transform.compress(transform.fill), static_cast<double>(missing));
   transform.scaling = moments.scaling(scale);
   if (scale == Scale::robust)

@@ -25,8 +25,7 @@ RawFeatures error_inputs(const Features* features, const Rows& rows,
   for (size_t r = 0; r < rows.size(); ++r) {
     inputs.values.push_back(predicted[r]);
     if (width == 1) continue;
-    if (std::holds_alternative<RawFeatures>(*features) ||
-        std::holds_alternative<BorrowedFeatures>(*features)) {
+    if (is_raw(*features)) {
       std::copy_n(raw_row(*features, rows[r], scratch), width - 1, end);
     } else {
       std::ranges::copy(dense_row(*features, rows[r]), end);

@@ -69,9 +69,16 @@ std::optional<CellValue> as_date(std::string_view text, std::optional<DateOrder>
 }
 
 CellValue read_plain_cell(std::string_view text, const Notation& notation) {
-  if (notation.decimal == Decimal::point || text.find('.') == std::string_view::npos) {
+  const size_t point = text.find('.');
+  const bool is_settled = notation.decimal == Decimal::point || point == std::string_view::npos;
+  // A point can only group thousands if exactly three digits follow it.
+  const auto decimals = [&] {
+    return std::ranges::find_if_not(text.substr(point + 1), is_digit) - (text.begin() + point + 1);
+  };
+  if (is_settled || (!notation.decimal && decimals() != 3)) {
     const std::optional<double> plain = parse_number(text);
-    if (plain && std::isfinite(*plain)) return {CellKind::number, *plain};
+    if (plain && std::isfinite(*plain))
+      return {CellKind::number, *plain, is_settled ? NotationHint::none : NotationHint::point};
   }
   if (const auto number = as_number(text, notation)) return *number;
   if (text.size() <= longest_date) {

@@ -109,6 +109,42 @@ void Column::add(double number) {
   ++tally(counts_, plain_kind_);
 }
 
+void Column::borrow(NumberView numbers) {
+  size_t missing = 0;
+  bool is_plain = !notation_.missing;
+  for (size_t row = 0; row < numbers.size(); ++row) {
+    missing += std::isnan(numbers[row]) ? 1 : 0;
+    is_plain &= !std::isinf(numbers[row]);
+  }
+  if (!is_plain) {
+    for (size_t row = 0; row < numbers.size(); ++row) add(numbers[row]);
+    return;
+  }
+  borrowed_ = {numbers, {}, missing > 0 ? code_for("") : no_code};
+  tally(counts_, CellKind::missing) = missing;
+  tally(counts_, plain_kind_) = numbers.size() - missing;
+}
+
+void Column::borrow(NumberView codes, std::span<const std::string> texts) {
+  const auto text_at = [&](size_t row) {
+    return std::isnan(codes[row]) ? std::string_view() : texts[static_cast<size_t>(codes[row])];
+  };
+  // Numbers and dates that are written as text are nearly all distinct, and `add` drops their text.
+  if (!keeps_text_) {
+    for (size_t row = 0; row < codes.size(); ++row) add(text_at(row));
+    return;
+  }
+  Borrowed borrowed{codes, std::vector<uint32_t>(texts.size(), no_code)};
+  for (size_t row = 0; row < codes.size(); ++row) {
+    const double cell = codes[row];
+    uint32_t& code =
+        std::isnan(cell) ? borrowed.missing : borrowed.codes.at(static_cast<uint32_t>(cell));
+    if (code == no_code) code = code_for(text_at(row));
+    ++tally(counts_, values_[code].kind);
+  }
+  borrowed_ = std::move(borrowed);
+}
+
 void Column::remove_last_row() {
   --tally(counts_, value(rows() - 1).kind);
   numbers_.empty() ? codes_.pop_back() : numbers_.pop_back();

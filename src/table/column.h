@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/number_view.h"
 #include "table/cell.h"
 #include "table/declaration.h"
-
 #include "table/dictionary.h"
 
 namespace workings {
@@ -29,13 +29,23 @@ class Column {
   void remove_last_row();
   Column without_rows() const;
 
+  // These give an empty column all its rows, which it reads in place wherever it can. So the
+  // numbers or codes must outlive it. A code is the position of the cell's text.
+  void borrow(NumberView numbers);
+  void borrow(NumberView codes, std::span<const std::string> texts);
+  std::optional<NumberView> borrowed_numbers() const {
+    return borrowed_ && borrowed_->codes.empty() ? std::optional(borrowed_->cells) : std::nullopt;
+  }
+
   // Call these before adding any row.
   void declare(Declaration declaration);
   void limit_dictionary(size_t most) { max_texts_ = most; }
   Declaration declaration() const { return declaration_; }
 
   const std::string& name() const { return name_; }
-  size_t rows() const { return codes_.size() + numbers_.size(); }
+  size_t rows() const {
+    return borrowed_ ? borrowed_->cells.size() : codes_.size() + numbers_.size();
+  }
   size_t count(CellKind kind) const { return counts_[static_cast<size_t>(kind)]; }
   size_t count_missing() const {
     return count(CellKind::missing) + count(CellKind::na) +
@@ -43,8 +53,8 @@ class Column {
   }
 
   CellValue value(size_t row) const {
-    const uint32_t code = code_at(row);
-    return code == no_code ? CellValue{plain_kind_, numbers_[row - codes_.size()]} : values_[code];
+    const Stored cell = stored_at(row);
+    return cell.code == no_code ? CellValue{plain_kind_, cell.number} : values_[cell.code];
   }
   double number(size_t row) const { return value(row).number; }
   bool is_missing(size_t row) const {
@@ -92,11 +102,29 @@ class Column {
   static constexpr uint32_t no_code = UINT32_MAX;
   static constexpr uint64_t quiet_nan = 0x7FF8'0000'0000'0000;
 
-  uint32_t code_at(size_t row) const {
-    if (row < codes_.size()) return codes_[row];
+  struct Stored {
+    uint32_t code;
+    double number = 0;  // if it has no code
+  };
+  struct Borrowed {
+    NumberView cells;
+    std::vector<uint32_t> codes;  // this column's code for each of the owner's; empty for numbers
+    uint32_t missing = no_code;
+  };
+
+  Stored stored_at(size_t row) const {
+    if (row < codes_.size()) return {codes_[row]};
+    if (borrowed_) {
+      const double cell = borrowed_->cells[row];
+      if (std::isnan(cell)) return {borrowed_->missing};
+      if (borrowed_->codes.empty()) return {no_code, cell};
+      return {borrowed_->codes[static_cast<uint32_t>(cell)]};
+    }
     const double number = numbers_[row - codes_.size()];
-    return std::isnan(number) ? static_cast<uint32_t>(std::bit_cast<uint64_t>(number)) : no_code;
+    if (!std::isnan(number)) return {no_code, number};
+    return {static_cast<uint32_t>(std::bit_cast<uint64_t>(number))};
   }
+  uint32_t code_at(size_t row) const { return stored_at(row).code; }
   bool add_plain_number(std::string_view cell);
   void make_room();
   void reparse();
@@ -114,9 +142,10 @@ class Column {
   size_t max_texts_ = dictionary_rows;
   Dictionary dictionary_;
   std::vector<std::string> texts_;
-  std::vector<CellValue> values_;  // of each text
-  std::vector<uint32_t> codes_;    // of the rows before the first plain number
-  std::vector<double> numbers_;    // of the later rows; a NaN's payload is a code
+  std::vector<CellValue> values_;     // of each text
+  std::vector<uint32_t> codes_;       // of the rows before the first plain number
+  std::vector<double> numbers_;       // of the later rows; a NaN's payload is a code
+  std::optional<Borrowed> borrowed_;  // in place of those two
   CellKind plain_kind_ = CellKind::number;
   // The decimal mark for add_plain_number: 0 until numbers are stored plain, and '\n' while the
   // mark is unknown, so that only whole numbers pass.

@@ -80,6 +80,42 @@ def test_any_dtype_of_a_column_gives_the_same_model():
         assert_array_equal(fits[0].predict(X.to_numpy()), fits[0].predict(X))
 
 
+def frame_of_every_layout(rows=3000):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.integers(-400, 400, (rows, 2)) / 8, columns=["narrow", "wide"])
+    for name, count in {"few": 4, "many": 200, "encoded": 300}.items():
+        # The categories are out of order, one is unused, and code −1 is a missing value.
+        levels = [f"level{level}" for level in random.permutation(count + 1)]
+        frame[name] = pd.Categorical.from_codes(random.integers(-1, count, rows), levels)
+    frame["words"] = random.choice(["red", "green", None], rows)
+    y = frame["narrow"] + 20 * (frame["few"].cat.codes % 2) + 30 * (frame["many"].cat.codes > 150)
+    y += 20 * (frame["encoded"].cat.codes % 2) + frame["wide"] * (frame["words"] == "red")
+    frame.loc[::7, "narrow"] = frame.loc[::11, "wide"] = np.nan
+    return frame.astype({"narrow": np.float32}), pd.Series(
+        np.where(y > 30, "high", "low"), name="y"
+    )
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        (w.RandomForestClassifier(5, random_state=0), "--model=forest --trees=5"),
+        (
+            w.HistGradientBoostingClassifier(max_iter=9, l2_regularization=1, random_state=0),
+            "--model=boost --trees=9 --lr=0.1 --leaves=31 --min-leaf=20 --l2=1",
+        ),
+    ],
+)
+def test_trees_read_a_frame_in_place_as_they_do_its_file(model, options, workings, tmp_path):
+    frame, y = frame_of_every_layout()
+    frame.join(y).to_csv(tmp_path / "frame.csv", index=False)
+    workings("train", "frame.csv", "--holdout=0", "-o", "cli", *options.split())
+    expected = np.array(workings("predict", "cli", "frame.csv", "--proba")["probabilities"])
+    model.fit(frame, y)
+    for rows in (slice(None), slice(None, None, -2), slice(5, 8)):
+        assert_allclose(model.predict_proba(frame[rows]), expected[rows], atol=1e-6)
+
+
 def test_dates_flags_and_durations_are_numbers():
     days = np.arange(40)
     frame = pd.DataFrame(

@@ -26,7 +26,7 @@ class CacheMemory {
       size_ = bytes;
       used_bytes = small;
       // A small cache would leave most of a huge page unused, after waiting for it to be cleared.
-      if (bytes > 2 * small) prefer_huge_pages(memory_.get() + 2 * small, bytes - 2 * small);
+      if (bytes > small) prefer_huge_pages(memory_.get(), bytes);
     }
     return {memory_.get(), bytes};
   }

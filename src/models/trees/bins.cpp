@@ -30,8 +30,9 @@ Rows sample_of(const Rows& rows) {
 
 // Each feature's lowest and highest value. They join a sample, which could otherwise miss a rare
 // flag altogether.
-template <class Cell>
-std::vector<std::vector<double>> extremes_of(const Cell* cells, size_t width, const Rows& rows) {
+template <class Cells>
+std::vector<std::vector<double>> extremes_of(Cells cells, size_t width, const Rows& rows) {
+  using Cell = std::remove_cvref_t<decltype(cells[0][0])>;
   std::vector<std::vector<double>> extremes(width);
   const size_t parts = std::min(thread_count(), width);
   parallel_for(parts, [&](size_t part) {
@@ -39,10 +40,10 @@ std::vector<std::vector<double>> extremes_of(const Cell* cells, size_t width, co
     std::vector<Cell> low(own.size(), std::numeric_limits<Cell>::max());
     std::vector<Cell> high(own.size(), std::numeric_limits<Cell>::lowest());
     for (const Row row : rows) {
-      const Cell* values = cells + row * width + own.begin;
       for (size_t f = 0; f < own.size(); ++f) {
-        low[f] = std::min(low[f], values[f]);
-        high[f] = std::max(high[f], values[f]);
+        const Cell value = cells[row][own.begin + f];
+        low[f] = std::min(low[f], value);
+        high[f] = std::max(high[f], value);
       }
     }
     for (size_t f = 0; f < own.size(); ++f) {
@@ -75,9 +76,8 @@ std::vector<double> quantile_thresholds(std::span<const double> sorted) {
   return thresholds;
 }
 
-template <class Cell>
-std::vector<Bins::Column> fit_columns(const Features& features, const Cell* cells,
-                                      const Rows& rows) {
+template <class Cells>
+std::vector<Bins::Column> fit_columns(const Features& features, Cells cells, const Rows& rows) {
   const size_t width = feature_count(features);
   const Rows sample = sample_of(rows);
   std::vector<std::vector<double>> extremes(width);
@@ -91,7 +91,7 @@ std::vector<Bins::Column> fit_columns(const Features& features, const Cell* cell
     std::vector<double> values = std::move(extremes[f]);
     values.reserve(values.size() + sample.size());
     for (const Row row : sample) {
-      const double value = cells[row * width + f] + 0.0;  // −0 becomes 0
+      const double value = cells[row][f] + 0.0;  // −0 becomes 0
       if (!std::isnan(value)) values.push_back(value);
     }
     radix_sort(values);
@@ -125,14 +125,14 @@ void find_bins(const Bins::Column& column, std::span<const double, tile_rows> va
 }
 
 // Bins one tile of rows, from position `first` on.
-template <class Cell>
-void bin_tile(const Cell* cells, std::span<const Row> rows, size_t first, Bins& out) {
+template <class Cells>
+void bin_tile(Cells cells, std::span<const Row> rows, size_t first, Bins& out) {
   const size_t width = out.columns.size();
   const size_t stride = out.row_stride();
   std::array<double, tile_rows> values{};
   std::array<uint8_t, tile_rows> bins{};
   for (size_t f = 0; f < width; ++f) {
-    for (size_t r = 0; r < rows.size(); ++r) values[r] = cells[rows[r] * width + f];
+    for (size_t r = 0; r < rows.size(); ++r) values[r] = cells[rows[r]][f];
     if (out.columns[f].categorical) std::fill(values.begin() + rows.size(), values.end(), 0);
     find_bins(out.columns[f], values, bins);
     uint8_t* to = &out.cells[first * stride + f];
@@ -143,8 +143,8 @@ void bin_tile(const Cell* cells, std::span<const Row> rows, size_t first, Bins& 
 }  // namespace
 
 Bins::Bins(const Features& features, Split own_rows) : rows(std::move(own_rows)), group_starts{0} {
-  columns = with_cells(
-      features, [&](const auto* values) { return fit_columns(features, values, rows.train); });
+  columns =
+      with_cells(features, [&](auto values) { return fit_columns(features, values, rows.train); });
   for (size_t first = 0; first < columns.size(); first += kernels::group_width) {
     const auto group =
         std::span(columns).subspan(first, std::min(kernels::group_width, columns.size() - first));
@@ -160,8 +160,7 @@ Bins::Bins(const Features& features, Split own_rows) : rows(std::move(own_rows))
       const Range own = shard_range(tiles, part, parts);
       for (size_t first = own.begin * tile_rows; first < own.end * tile_rows; first += tile_rows) {
         const auto tile = side.subspan(first, std::min(tile_rows, side.size() - first));
-        with_cells(features,
-                   [&](const auto* values) { bin_tile(values, tile, position + first, *this); });
+        with_cells(features, [&](auto values) { bin_tile(values, tile, position + first, *this); });
       }
     });
     position += side.size();

@@ -35,6 +35,17 @@ std::string hash_of(const Tree& tree) {
   return hash.add(numbers).hex();
 }
 
+// Deep trees read each cell many times, which is quicker if a row's cells lie together.
+RawFeatures to_row_major(const ColumnFeatures& features, std::span<const Row> rows) {
+  const size_t width = features.cols();
+  RawFeatures copy{features.levels, std::vector<double>(rows.size() * width)};
+  for (size_t f = 0; f < width; ++f) {
+    for (size_t r = 0; r < rows.size(); ++r)
+      copy.values[r * width + f] = features.columns[f][rows[r]];
+  }
+  return copy;
+}
+
 }  // namespace
 
 void to_probabilities(std::span<const double> logits, std::span<double> probabilities) {
@@ -118,9 +129,15 @@ Predictions TreeEnsemble::predict(const Features& features, std::span<const Row>
       for (size_t r = 0; r < own.size(); ++r)
         add_leaves(raw_row(features, own[r], scratch), &sums[r * width], parts_.trees.size());
     } else {
+      std::optional<Features> copied;
+      Rows walked(own.begin(), own.end());
+      if (const auto* by_column = std::get_if<ColumnFeatures>(&features)) {
+        copied = to_row_major(*by_column, own);
+        walked = all_rows(own.size());
+      }
       std::vector<uint32_t> leaves(own.size());
       for (const Tree& tree : parts_.trees) {
-        find_leaves(tree, features, own, leaves);
+        find_leaves(tree, copied ? *copied : features, walked, leaves);
         for (size_t r = 0; r < own.size(); ++r) tree.add_values(leaves[r], &sums[r * width]);
       }
     }

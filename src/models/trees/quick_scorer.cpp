@@ -68,16 +68,15 @@ void QuickScorer::add_node(const SplitRule& rule, uint64_t leaves_kept, size_t c
 
 void QuickScorer::add_leaves(const Features& features, std::span<const Row> rows, size_t width,
                              std::span<double> sums) const {
-  const size_t inputs = feature_count(features);
   std::vector<kernels::TileColumn> tile(columns_.size());
   std::vector<kernels::TileColumn> scores(width);
   for (size_t first = 0; first < rows.size(); first += kernels::tile_rows) {
     const size_t count = std::min(kernels::tile_rows, rows.size() - first);
-    with_cells(features, [&](const auto* cells) {
+    with_cells(features, [&](auto cells) {
       for (size_t c = 0; c < columns_.size(); ++c) {
         const auto [feature, categorical] = columns_[c];
         double* values = tile[c].values.data();
-        for (size_t r = 0; r < count; ++r) values[r] = cells[rows[first + r] * inputs + feature];
+        for (size_t r = 0; r < count; ++r) values[r] = cells[rows[first + r]][feature];
         for (size_t r = 0; categorical && r < count; ++r)
           values[r] = std::isnan(values[r]) ? missing_level : values[r];
       }

@@ -42,9 +42,8 @@ std::vector<uint32_t> rank_numbers(const Rows& rows, const Cell& cell,
 RankedColumn rank_column(const Features& features, const Rows& rows, size_t feature) {
   RankedColumn column;
   std::vector<uint32_t> ranks;
-  const size_t width = feature_count(features);
-  with_cells(features, [&](const auto* cells) {
-    const auto cell = [&](Row row) -> double { return cells[row * width + feature]; };
+  with_cells(features, [&](auto cells) {
+    const auto cell = [&](Row row) -> double { return cells[row][feature]; };
     column.categorical = level_count(features, feature) > 0;
     if (!column.categorical) {
       ranks = rank_numbers(rows, cell, column.values);

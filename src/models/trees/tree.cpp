@@ -60,11 +60,12 @@ SplitRule Tree::rule(uint32_t node) const {
 
 const double* raw_row(const Features& features, Row row, std::vector<double>& scratch) {
   const size_t width = feature_count(features);
-  return with_cells(features, [&]<class Cell>(const Cell* cells) -> const double* {
-    if constexpr (std::is_same_v<Cell, double>) {
-      return cells + row * width;
+  return with_cells(features, [&]<class Cells>(Cells cells) -> const double* {
+    if constexpr (std::is_same_v<Cells, RowMajorCells<double>>) {
+      return cells[row];
     } else {
-      scratch.assign(cells + row * width, cells + (row + 1) * width);
+      scratch.resize(width);
+      for (size_t f = 0; f < width; ++f) scratch[f] = cells[row][f];
       return scratch.data();
     }
   });
@@ -72,14 +73,13 @@ const double* raw_row(const Features& features, Row row, std::vector<double>& sc
 
 void find_leaves(const Tree& tree, const Features& features, std::span<const Row> rows,
                  std::span<uint32_t> leaves) {
-  const size_t width = feature_count(features);
-  with_cells(features, [&]<class Cell>(const Cell* cells) {
+  with_cells(features, [&](auto cells) {
     // All the rows descend a level at a time, so that their cache misses overlap. Every few
     // levels, those that have reached their leaves drop out of the list.
     constexpr size_t levels_at_once = 4;
     constexpr size_t block = 256;
     struct Descent {
-      const Cell* row;
+      decltype(cells[0]) row;
       uint32_t position;
       uint32_t node;
     };
@@ -87,7 +87,7 @@ void find_leaves(const Tree& tree, const Features& features, std::span<const Row
     for (size_t first = 0; first < rows.size(); first += block) {
       size_t count = std::min(block, rows.size() - first);
       for (size_t m = 0; m < count; ++m)
-        moving[m] = {cells + rows[first + m] * width, static_cast<uint32_t>(first + m), 0};
+        moving[m] = {cells[rows[first + m]], static_cast<uint32_t>(first + m), 0};
       while (count > 0) {
         for (size_t level = 0; level < levels_at_once; ++level) {
           for (Descent& own : std::span(moving.data(), count))

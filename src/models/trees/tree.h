@@ -57,8 +57,8 @@ class Tree {
 
   // The child that a row goes to. A leaf leads to itself, so that many rows can descend in
   // lockstep.
-  template <class Cell>
-  uint32_t next(uint32_t from, const Cell* row) const {
+  template <class Cells>
+  uint32_t next(uint32_t from, Cells row) const {
     const Node& node = nodes_[from];
     const double x = row[node.feature];
     if (node.by_level && !std::isnan(x)) {
