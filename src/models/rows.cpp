@@ -53,6 +53,15 @@ RowMath::RowMath(const Features& features, std::span<const Row> rows)
   dense_ = std::get<Matrix>(unpacked_ ? *unpacked_ : features).view();
 }
 
+void RowMath::pack() {
+  if (is_sparse() || unpacked_) return;
+  Matrix packed(size(), width_);
+  for (size_t r = 0; r < size(); ++r) std::ranges::copy(values(r), packed.view().row(r));
+  unpacked_ = std::make_shared<Features>(std::move(packed));
+  rows_ = all_rows(size());
+  dense_ = std::get<Matrix>(*unpacked_).view();
+}
+
 std::span<const float> RowMath::values(size_t row) const {
   if (!is_sparse()) return {dense_.row(rows_[row]), width_};
   const Range entries = sparse_->entries(rows_[row]);
@@ -90,7 +99,14 @@ void RowMath::add(double* to, double factor, size_t row) const {
   for_each(row, [&](size_t feature, float value) { to[feature] += factor * value; });
 }
 
+void RowMath::remember_squared_norms() {
+  std::vector<double> norms(size());
+  for (size_t row = 0; row < size(); ++row) norms[row] = squared_norm(row);
+  squared_norms_ = std::move(norms);
+}
+
 double RowMath::squared_norm(size_t row) const {
+  if (!squared_norms_.empty()) return squared_norms_[row];
   // transform_reduce keeps several partial sums, so that the additions can overlap.
   const std::span<const float> own = values(row);
   return std::transform_reduce(own.begin(), own.end(), 0.0, std::plus(),

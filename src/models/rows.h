@@ -25,6 +25,9 @@ class RowMath {
   // in `rows`.
   RowMath(const Features& features, std::span<const Row> rows);
 
+  // Copies dense rows side by side, which makes a pass over them faster.
+  void pack();
+
   size_t size() const { return rows_.size(); }
   size_t width() const { return width_; }
   bool is_sparse() const { return sparse_ != nullptr; }
@@ -41,6 +44,8 @@ class RowMath {
   // For rows that are visited out of order.
   void prefetch(size_t row) const { __builtin_prefetch(values(row).data()); }
   double squared_norm(size_t row) const;
+  // Computes them all once, for a caller that asks for each many times.
+  void remember_squared_norms();
   double squared_distance(size_t row, size_t other) const;
 
   // Calls `visit(feature, value)` for at least the row's non-zeros, in order.
@@ -62,6 +67,7 @@ class RowMath {
   const SparseRows<float>* sparse_;
   std::shared_ptr<const Features> unpacked_;
   ConstView dense_;
+  std::vector<double> squared_norms_;
 };
 
 // Calls `use(position of its first row, block)` for each block of the rows, on any thread.

@@ -46,10 +46,15 @@ void Centroids::for_distances(const RowMath& rows,
       if (!is_wanted(r)) continue;
       const double norm = rows.squared_norm(r);
       rows.dots(r, {values_.data(), distances.size(), inputs_}, distances.data());
+      const double least = min_relative_distance * norm;
+      bool has_inexact = false;
       for (size_t c = 0; c < distances.size(); ++c) {
-        distances[c] = norm + norms[c] - 2 * distances[c];
-        if (distances[c] < min_relative_distance * norm)
-          distances[c] = exact_distance(rows, r, centroid(c));
+        const double distance = norm + norms[c] - 2 * distances[c];
+        has_inexact |= distance < least;
+        distances[c] = distance;
+      }
+      for (size_t c = 0; has_inexact && c < distances.size(); ++c) {
+        if (distances[c] < least) distances[c] = exact_distance(rows, r, centroid(c));
       }
       use(r, distances);
     }

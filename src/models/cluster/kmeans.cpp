@@ -17,6 +17,7 @@ class Lloyd {
         clusters_(rows_.size()),
         distances_(rows_.size()),
         margins_(rows_.size()) {
+    rows_.remember_squared_norms();
     // Generously more than the rounding error of a row's distances.
     for (size_t r = 0; r < rows_.size(); ++r)
       roundings_.push_back(1e-6 * std::sqrt(rows_.squared_norm(r)));

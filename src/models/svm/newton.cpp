@@ -22,11 +22,7 @@ constexpr size_t few_in_zone = 200;
 class Newton {
  public:
   Newton(Variables& variables, const RowMath& x)
-      : variables_(variables),
-        x_(x),
-        theta_(x.width() + 2),
-        sums_(theta_.size()),
-        changes_(x.size()) {
+      : variables_(variables), x_(x), theta_(x.width() + 2), sums_(theta_.size()) {
     for (size_t v = 0; v < x.size(); ++v) {
       residuals_.push_back(variables[v].linear_term);
       add_row(sums_, variables[v].beta, v);
@@ -113,9 +109,10 @@ class Newton {
   void minimize(double fraction) {
     for (size_t step = 0; step < max_steps_per_stage; ++step) {
       const Vector direction = newton_direction();
+      changes_ = x_.all_dots(direction.data());
       double largest = 0;
       for (size_t v = 0; v < x_.size(); ++v) {
-        changes_[v] = x_.dot(v, direction.data()) + direction[x_.width() + variables_[v].group];
+        changes_[v] += direction[x_.width() + variables_[v].group];
         largest = std::max(largest, std::abs(changes_[v]));
       }
       if (!(largest > fraction * zone_)) return;
