@@ -190,6 +190,7 @@ WITHIN_A_TENTH: dict[str, float | None] = {COMMAND_LINE: 0.91}
 LETTER_MLP = "--hidden=128,128 --batch=64 --epochs=30"
 MIXTURE = "--model=moe --experts=16 --hidden=256 --batch=512 --epochs=10"
 NARROW = "--columns=40 --test-rows=200000"
+WIDE = "--columns=400 --test-rows=100000"
 WORKLOADS = {
     "mlp-letter": Workload(
         "MLP, letter",
@@ -289,7 +290,10 @@ WORKLOADS = {
     "boost-adult": boost("adult", "accuracy"),
     "boost-100k": boost_arrays("100,000 × 40", f"--rows=100000 {NARROW}"),
     "boost-1m": boost_arrays("1,000,000 × 40", f"--rows=1000000 {NARROW}", ("boost-100k", 100_000)),
-    "boost-wide": boost_arrays("100,000 × 400", "--rows=100000 --columns=400 --test-rows=100000"),
+    "boost-wide-100k": boost_arrays("100,000 × 400", f"--rows=100000 {WIDE}"),
+    "boost-wide-1m": boost_arrays(
+        "1,000,000 × 400", f"--rows=1000000 {WIDE}", ("boost-wide-100k", 100_000)
+    ),
     "boost-mixed-100k": boost_arrays(
         "100,000 × 40, half categorical", f"--rows=100000 {NARROW} --categorical"
     ),

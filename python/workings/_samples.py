@@ -104,19 +104,25 @@ class _Times(tuple[Array, list[str]]):
         return np.asarray(np.divide(seconds, 86_400))
 
 
+def _coded_cells(series: Any) -> tuple[Array, list[str]]:
+    # A categorical has codes already. But a few rows of a large frame still list all its levels.
+    if series.dtype.name == "category" and len(series.dtype.categories) <= len(series):
+        used = series.unique().dropna()
+        texts = [""] * len(series.dtype.categories)
+        for code, level in zip(used.codes, used, strict=True):
+            texts[code] = str(level)
+        return np.ascontiguousarray(series.array.codes), texts
+    codes, levels = series.factorize()
+    return codes.astype(np.min_scalar_type(-len(levels) - 1)), [str(level) for level in levels]
+
+
 def _series_cells(series: Any, is_category: bool) -> Cells:
     if series.dtype.kind == "m":
         series = series.dt.total_seconds()
     if not is_category and _holds_numbers(series):
         dtype = np.float32 if series.dtype == np.float32 else np.float64
         return np.ascontiguousarray(series.to_numpy(dtype=dtype, na_value=np.nan))
-    # A few rows of a large frame still list all its categories, and spelling those takes long.
-    if series.dtype.name == "category" and len(series.dtype.categories) <= len(series):
-        codes, levels = series.array.codes, series.dtype.categories
-    else:
-        codes, levels = series.factorize()
-    narrowest = np.min_scalar_type(-len(levels) - 1)
-    cells = np.ascontiguousarray(codes, dtype=narrowest), [str(level) for level in levels]
+    cells = _coded_cells(series)
     return _Times(cells) if not is_category and _holds_times(series) else cells
 
 

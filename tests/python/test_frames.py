@@ -116,6 +116,24 @@ def test_trees_read_a_frame_in_place_as_they_do_its_file(model, options, working
         assert_allclose(model.predict_proba(frame[rows]), expected[rows], atol=1e-6)
 
 
+@pytest.mark.parametrize(
+    "levels",
+    [
+        pd.array([0.1, 0.2, 0.3, 0.4], dtype="Float32"),
+        pd.array([1, 2, 3, 4], dtype="Int64"),
+        pd.Index([1, 2, 3, 4]),
+        pd.interval_range(0, 4),
+        pd.Index(["a", "b", "c", "unused, and no UTF-8: \udc80"], dtype=object),
+    ],
+)
+def test_a_category_is_the_same_in_a_long_frame_and_a_short_one(levels):
+    frame = pd.DataFrame({"c": pd.Categorical.from_codes([2, 0, 1, -1] * 20, levels)})
+    y = np.tile([1.0, 2, 3, 4], 20)
+    model = w.DecisionTreeRegressor().fit(frame, y)
+    for rows in (80, 2):
+        assert_array_equal(model.predict(frame[:rows]), y[:rows])
+
+
 def test_dates_flags_and_durations_are_numbers():
     days = np.arange(40)
     frame = pd.DataFrame(

@@ -53,6 +53,16 @@ TEST(Cell, WhatCanBeReadInTwoWaysWaitsForTheNotation) {
   EXPECT_EQ(read_cell("02/02/1970").number, 32);
 }
 
+TEST(Cell, APointHintsAtTheNotationUnlessItCouldGroupThousands) {
+  for (const char* text : {"1.5", "-1.25", "1.2345", ".5", "7.", "+1.5e3", "1.50e-3", "1234.567"}) {
+    const CellValue value = read_cell(text);
+    EXPECT_EQ(value.number, std::stod(text)) << text;
+    EXPECT_EQ(value.hint, NotationHint::point) << text;
+  }
+  for (const char* text : {"1.234", "-12.500", "1.234e2"})
+    EXPECT_EQ(read_cell(text).hint, NotationHint::none) << text;
+}
+
 TEST(Cell, NumbersHaveTheCLibrarysBits) {
   Random random(2, Stream::exercise);
   for (int i = 0; i < 20'000; ++i) {
