@@ -128,13 +128,11 @@ TEST_F(Interruption, WhatIsFinishedIsKept) {
   EXPECT_THROW(interrupted_at(1, {{"model", "tree"}}), Interrupted);
 }
 
-TEST_F(Interruption, APerceptronIsKeptOnceEveryClassHasWeights) {
-  const OptionValues perceptron{{"model", "perceptron"}};
-  interrupted_at(SIZE_MAX, perceptron);
-  const TrainResult cut = interrupted_at(calls - 1, perceptron);
+TEST_F(Interruption, APerceptronKeepsEveryClassFromItsFirstEpoch) {
+  const TrainResult cut = interrupted_at(1, {{"model", "perceptron"}});
   EXPECT_TRUE(cut.interrupted);
-  EXPECT_EQ(cut.pipeline.model.outputs(), 3);
-  EXPECT_THROW(interrupted_at(1, perceptron), Interrupted);
+  const TrainResult whole = interrupted_at(SIZE_MAX, {{"model", "perceptron"}, {"epochs", "1"}});
+  EXPECT_EQ(cut.pipeline.model.weights_hash(), whole.pipeline.model.weights_hash());
 }
 
 }  // namespace

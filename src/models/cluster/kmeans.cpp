@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <optional>
 
+#include "base/parallel.h"
 #include "base/random.h"
 
 namespace workings {
@@ -172,24 +174,34 @@ class Lloyd {
 }  // namespace
 
 KmeansFit fit_kmeans(const KmeansTraining& training, Range watch) {
-  Lloyd lloyd(training);
+  const Lloyd unstarted(training);
+  std::vector<std::optional<Lloyd>> workers(thread_count());
+  std::mutex sharing;
   std::optional<KmeansFit> best;
-  for (size_t start = 0; start < training.starts; ++start) {
-    try {
+  size_t best_start = 0;
+  size_t finished = 0;
+  const auto report = [&] {
+    if (!training.listener) return;
+    const std::scoped_lock lock(sharing);
+    training.listener(
+        {.fraction = static_cast<double>(finished) / static_cast<double>(training.starts)});
+  };
+  try {
+    parallel_queue(training.starts, [&](size_t start, size_t worker) {
+      Lloyd& lloyd = workers[worker] ? *workers[worker] : workers[worker].emplace(unstarted);
       const Centroids first =
           training.start != nullptr
               ? *training.start
               : lloyd.kmeans_plus_plus(Random(training.seed, Stream::centroids, start));
-      KmeansFit fit = lloyd.run(first, watch, [&] {
-        if (!training.listener) return;
-        training.listener(
-            {.fraction = static_cast<double>(start) / static_cast<double>(training.starts)});
-      });
-      if (!best || fit.inertia < best->inertia) best = std::move(fit);
-    } catch (const Interrupted&) {
-      if (!best) throw;
-      break;
-    }
+      KmeansFit fit = lloyd.run(first, watch, report);
+      const std::scoped_lock lock(sharing);
+      ++finished;
+      if (best && !(std::pair(fit.inertia, start) < std::pair(best->inertia, best_start))) return;
+      best = std::move(fit);
+      best_start = start;
+    });
+  } catch (const Interrupted&) {
+    if (!best) throw;
   }
   return std::move(best.value());
 }

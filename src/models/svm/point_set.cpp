@@ -22,6 +22,8 @@ constexpr size_t many_features = 200;
 // come from a matrix product only while γ‖u‖² is at most this.
 constexpr double max_product_exponent = 200;
 constexpr size_t min_thread_work = 400'000;  // multiplications
+// A matrix product is so fast that, below this, fetching its rows from another core takes longer.
+constexpr size_t min_thread_product_work = 1'200'000;
 constexpr size_t cached_floats = 8192;
 constexpr size_t floats_in_l2_cache = 250'000;
 
@@ -198,7 +200,8 @@ void PointSet::kernel_rows(const Features& from, std::span<const Row> queries,
     rows.emplace(from, queries);
   }
   const size_t work = queries.size() * work_per_row();
-  const size_t parts = threaded ? std::clamp<size_t>(work / min_thread_work, 1, thread_count()) : 1;
+  const size_t least = centre_.empty() ? min_thread_work : min_thread_product_work;
+  const size_t parts = threaded ? std::clamp<size_t>(work / least, 1, thread_count()) : 1;
   parallel_for(parts, [&](size_t part) {
     const FlushDenormals flush;
     const Range panels = shard_range(panel_count(), part, parts);
