@@ -43,7 +43,7 @@ uint64_t hash_of_features(const Features& features, size_t local, size_t row) {
 }  // namespace
 
 std::string TrainingSet::hash() const {
-  constexpr size_t min_thread_cells = 1 << 20;
+  constexpr size_t min_thread_cells = 1 << 16;
   const Features& features = examples.features;
   const size_t count = row_count(features);
   const size_t parts =

@@ -11,10 +11,16 @@
 namespace workings {
 namespace {
 
+[[noreturn, gnu::noinline]] void refuse_large_number(const Table& table, size_t row,
+                                                     size_t column) {
+  throw error_at(table.place(row, column), tr("this number is too large for the model"));
+}
+
 // Throws if a float cannot hold the value.
 double checked_feature(double value, const Table& table, size_t row, size_t column) {
-  if (std::abs(value) <= std::numeric_limits<float>::max()) return value;
-  throw error_at(table.place(row, column), tr("this number is too large for the model"));
+  if (!(std::abs(value) <= std::numeric_limits<float>::max()))
+    refuse_large_number(table, row, column);
+  return value;
 }
 
 // The model has no column names to confirm the guess, and a wrong one would silently lose a row.
