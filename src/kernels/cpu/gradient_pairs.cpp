@@ -67,11 +67,16 @@ BlockTotals quantize(const GradientBlock& block, size_t count, FixedPoint units,
     h_sum += hn::BitCast(bits, fixed_h);
     hn::StoreInterleaved2(fixed_g, hn::Or(fixed_h, hn::Set(int64s, 1)), int64s, &out[k].g);
   }
+  // On AVX-512, SumOfLanes adds as signed integers, which must not wrap around.
+  const auto wrapping_sum = [&](auto lanes_to_add, uint64_t sum) HWY_ATTR {
+    std::array<uint64_t, double_lanes> each{};
+    hn::StoreU(lanes_to_add, bits, each.data());
+    for (const uint64_t lane : each) sum += lane;
+    return static_cast<int64_t>(sum);
+  };
   return {sum_lanes(absolute_gradient),
-
           sum_lanes(hessian),
-          {static_cast<int64_t>(hn::GetLane(hn::SumOfLanes(bits, g_sum))),
-           static_cast<int64_t>(hn::GetLane(hn::SumOfLanes(bits, h_sum)) + count)}};
+          {wrapping_sum(g_sum, 0), wrapping_sum(h_sum, count)}};
 }
 
 }  // namespace workings::kernels::HWY_NAMESPACE
