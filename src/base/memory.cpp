@@ -65,6 +65,8 @@ void prefer_huge_pages(void* block, size_t bytes) {
 void tune_allocator() {
   constexpr int megabyte = 1 << 20;
   constexpr size_t ahead = size_t{24} * megabyte;
+  // By default, freed memory goes back to the system so early that the next step has to wait for
+  // fresh pages.
   mallopt(M_MMAP_THRESHOLD, 4 * megabyte);
   mallopt(M_TRIM_THRESHOLD, 32 * megabyte);
   // One allocation then grows the heap far ahead of need, so that it can have huge pages. They take

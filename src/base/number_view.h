@@ -7,7 +7,7 @@
 
 namespace workings {
 
-// Evenly spaced numbers that belong to someone else, such as a column of a data frame, read as
+// A strided view of borrowed numbers, such as a column of a data frame, which reads them as
 // doubles. Integers are codes from 0 up, and the one with all its bits set (−1) is missing.
 class NumberView {
  public:

@@ -281,9 +281,9 @@ ColumnFeatures Encoder::encode_columns() {
     const bool is_ordinal = std::holds_alternative<OrdinalEncoding>(transform);
     const size_t width = schema_.input_width(i);
     features.levels.insert(features.levels.end(), width, is_ordinal ? schema_.level_count(i) : 0);
-    if (passthrough != nullptr && passthrough->fitted.inliers == Bounds{} &&
-        checked_numbers(i).borrowed_numbers()) {
-      features.columns.push_back(*checked_numbers(i).borrowed_numbers());
+    const bool is_unchanged = passthrough != nullptr && passthrough->fitted.inliers == Bounds{};
+    if (const auto numbers = is_unchanged ? checked_numbers(i).borrowed_numbers() : std::nullopt) {
+      features.columns.push_back(*numbers);
     } else if (is_ordinal) {
       const auto levels = std::make_shared<std::vector<uint8_t>>(rows());
       features.columns.emplace_back(levels->data(), rows());

@@ -46,18 +46,16 @@ RowMath::RowMath(const Features& features, std::span<const Row> rows)
       width_(feature_count(features)),
       sparse_(truly_sparse(features)) {
   if (is_sparse()) return;
-  if (!std::holds_alternative<Matrix>(features)) {
-    unpacked_ = std::make_shared<Features>(copy_rows(features, rows));
-    rows_ = all_rows(rows.size());
+  if (const auto* matrix = std::get_if<Matrix>(&features)) {
+    dense_ = matrix->view();
+  } else {
+    pack(features);
   }
-  dense_ = std::get<Matrix>(unpacked_ ? *unpacked_ : features).view();
 }
 
-void RowMath::pack() {
+void RowMath::pack(const Features& features) {
   if (is_sparse() || unpacked_) return;
-  Matrix packed(size(), width_);
-  for (size_t r = 0; r < size(); ++r) std::ranges::copy(values(r), packed.view().row(r));
-  unpacked_ = std::make_shared<Features>(std::move(packed));
+  unpacked_ = std::make_shared<Features>(copy_rows(features, rows_));
   rows_ = all_rows(size());
   dense_ = std::get<Matrix>(*unpacked_).view();
 }

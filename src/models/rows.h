@@ -25,8 +25,8 @@ class RowMath {
   // in `rows`.
   RowMath(const Features& features, std::span<const Row> rows);
 
-  // Copies dense rows side by side, which makes a pass over them faster.
-  void pack();
+  // Copies dense rows side by side, for faster passes. `features` are the constructor's.
+  void pack(const Features& features);
 
   size_t size() const { return rows_.size(); }
   size_t width() const { return width_; }

@@ -125,9 +125,9 @@ void Column::borrow(NumberView numbers) {
   tally(counts_, plain_kind_) = numbers.size() - missing;
 }
 
-void Column::borrow(NumberView codes, std::span<const std::string> texts) {
+void Column::borrow(NumberView codes, const std::vector<std::string>& texts) {
   const auto text_at = [&](size_t row) {
-    return std::isnan(codes[row]) ? std::string_view() : texts[static_cast<size_t>(codes[row])];
+    return std::isnan(codes[row]) ? std::string_view() : texts.at(static_cast<size_t>(codes[row]));
   };
   // Numbers and dates that are written as text are nearly all distinct, and `add` drops their text.
   if (!keeps_text_) {

@@ -32,7 +32,7 @@ class Column {
   // These give an empty column all its rows, which it reads in place wherever it can. So the
   // numbers or codes must outlive it. A code is the position of the cell's text.
   void borrow(NumberView numbers);
-  void borrow(NumberView codes, std::span<const std::string> texts);
+  void borrow(NumberView codes, const std::vector<std::string>& texts);
   std::optional<NumberView> borrowed_numbers() const {
     return borrowed_ && borrowed_->codes.empty() ? std::optional(borrowed_->cells) : std::nullopt;
   }

@@ -23,7 +23,7 @@ class LinearSolver {
  public:
   LinearSolver(Variables& variables, SolverRun& run)
       : variables_(variables), run_(run), x_(run.features, rows_of(variables)), w_(x_.width()) {
-    if (x_.width() <= max_packed_features) x_.pack();
+    if (x_.width() <= max_packed_features) x_.pack(run.features);
     if (x_.width() <= max_newton_features && variables.size() >= 10 * x_.width())
       warm_start_by_newton(variables, x_, run);
     for (size_t v = 0; v < variables.size(); ++v) x_.add(w_.data(), variables[v].beta, v);
