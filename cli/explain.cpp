@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "formats/model_file.h"
 #include "sheet_output.h"
 
@@ -17,7 +18,8 @@ void check_usage(const Arguments& arguments) {
                                    {"label", "step"},
                                    {"rbm", "step"},
                                    {"rbm", "label"},
-                                   {"rbm", "backprop"}}) {
+                                   {"rbm", "backprop"},
+                                   {"member", "step"}}) {
     forbid_together(has(one) && has(other), option_text(one), option_text(other));
   }
   require_usage(!has("backprop") || has("row"), tr("{0} needs {1}", "--backprop", "--row"));
@@ -29,14 +31,14 @@ void check_usage(const Arguments& arguments) {
   }
 }
 
-size_t number_from_one(const Arguments& arguments, const std::string& name) {
-  const auto number = parse_option<uint64_t>(name, arguments[name]);
+size_t number_from_one(const std::string& name, const std::string& text) {
+  const auto number = parse_option<uint64_t>(name, text);
   if (number == 0) throw UsageError(tr("--{0} counts from 1", name));
   return number;
 }
 
 Worksheet step_sheet(const Arguments& arguments, const Pipeline& pipeline, Console& console) {
-  const size_t step = number_from_one(arguments, "step");
+  const size_t step = number_from_one("step", arguments["step"]);
   std::optional<Pipeline> start;
   if (arguments.has("from")) start = load_model(arguments["from"]);
   const Table table =
@@ -49,7 +51,7 @@ Worksheet step_sheet(const Arguments& arguments, const Pipeline& pipeline, Conso
 
 Worksheet row_sheet(const Arguments& arguments, const Pipeline& pipeline, Console& console) {
   const TrainOptions options = parse_update_options(pipeline, arguments.options);
-  const size_t row = arguments.has("row") ? number_from_one(arguments, "row") : 1;
+  const size_t row = arguments.has("row") ? number_from_one("row", arguments["row"]) : 1;
   const Table table = arguments.has("input")
                           ? typed_input(pipeline.schema, {arguments["input"]}, "--input")
                           : arguments.read_data(pipeline.schema, console.notes);
@@ -60,7 +62,10 @@ Worksheet row_sheet(const Arguments& arguments, const Pipeline& pipeline, Consol
   request.target = options.columns.target;
   request.seed = options.seed;
   request.update = std::get<NetworkOptions>(options.family);
-  return explain_row(pipeline, request, console.notes);
+  if (!arguments.has("member")) return explain_row(pipeline, request, console.notes);
+  const std::vector<std::string> numbers = split(arguments["member"] + ".1", '.');
+  return explain_member(pipeline, request, number_from_one("member", numbers[0]) - 1,
+                        number_from_one("member", numbers[1]) - 1);
 }
 
 void run_explain(const Arguments& arguments, Console& console) {
@@ -83,6 +88,7 @@ Command explain_command() {
        data,
        {"row", "N", tr("Explain the prediction for this row of DATA")},
        {"input", "2,1,3", tr("Explain the prediction for these values")},
+       {"member", "N[.K]", tr("Of an ensemble, explain member N, or its model K")},
        {"label", "Y", tr("Go on to learn from this label (by sgd, unless --optimizer is given)")},
        {"backprop", "", tr("Go on to learn from the row's own label")},
        {"rbm", "", tr("Pretrain the first layer on the row, as an RBM")},

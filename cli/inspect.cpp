@@ -161,11 +161,14 @@ void inspect_model(const Pipeline& pipeline, Console& console) {
     std::vector<std::string> options;
     for (const auto& [name, value] : record->options) {
       if (name == "textbook") continue;
-      options.push_back("--" + name +
-                        (value == "true" ? "" : " " + (value.empty() ? "''" : value)));
+      const bool needs_quotes = value.empty() || value.find(' ') != std::string::npos;
+      options.push_back("--" + name);
+      if (value != "true") options.push_back(needs_quotes ? "'" + value + "'" : value);
     }
-    facts.emplace_back(tr("Training"), tr("{0:row|rows}; the weights are from step {1}; {2}",
-                                          record->rows, record->step, record->engine));
+    facts.emplace_back(tr("Training"), pipeline.is_ensemble()
+                                           ? tr("{0:row|rows}; {1}", record->rows, record->engine)
+                                           : tr("{0:row|rows}; the weights are from step {1}; {2}",
+                                                record->rows, record->step, record->engine));
     if (record->is_unconverged)
       facts.emplace_back(tr("Solver"), tr("it stopped before it had converged"));
     facts.emplace_back(tr("Options"), join(options, " "));
@@ -174,10 +177,12 @@ void inspect_model(const Pipeline& pipeline, Console& console) {
   for (const InputColumn& input : schema.inputs) {
     const Text name = input.dates ? tr("{0} (days since 1970)", shortened(input.name, 30))
                                   : shortened(input.name, 30);
-    grid.push_back({console.say(name), console.say(describe_transform(input.transform))});
+    grid.push_back({console.say(name), console.say(input.describe())});
   }
-  console.print(facts_text(facts, console) + (grid.empty() ? "" : "\n") +
-                text_table(grid, "l", "  "));
+  // An ensemble's members each preprocess in their own way.
+  const std::string details =
+      pipeline.is_ensemble() ? members_text(pipeline, console) : text_table(grid, "l", "  ");
+  console.print(facts_text(facts, console) + (details.empty() ? "" : "\n") + details);
 }
 
 void run_inspect(const Arguments& arguments, Console& console) {

@@ -6,6 +6,8 @@
 
 #include "base/strings.h"
 #include "base/text_table.h"
+#include "explain/families/ensemble.h"
+#include "render/render.h"
 
 namespace workings::cli {
 namespace {
@@ -74,6 +76,11 @@ std::string facts_text(const Facts& facts, const Console& console) {
   Lines grid;
   for (const auto& [label, words] : facts) grid.push_back({console.say(label), console.say(words)});
   return text_table(grid, "l");
+}
+
+std::string members_text(const Pipeline& pipeline, const Console& console) {
+  if (!pipeline.is_ensemble()) return "";
+  return listing_text(member_listing(pipeline), console.language) + '\n';
 }
 
 std::string errors_text(const Metrics& metrics, const Target& target, const Console& console) {

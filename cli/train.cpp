@@ -38,6 +38,10 @@ void run_train(const Arguments& typed, Console& console) {
   if (start) values.emplace("model", start->kind->name);
   const bool has_start =
       resumed ? !resumed->pipeline.training->start_hash.empty() : start.has_value();
+  // An ensemble is cross-validated in any case, so --cv is one of its own options.
+  if (arguments.has("cv") && values.contains("model") &&
+      takes_option(*parse_option<const Kind*>("model", values["model"]), "cv"))
+    values.insert(arguments.own.extract("cv"));
   CrossValidation plan{.common = values, .is_search = arguments.has("search")};
   if (plan.is_search) plan.grid = search_grid(split(arguments["search"], '\n'), values, has_start);
   if (arguments.has("cv")) plan.folds = parse_fold_count(arguments["cv"]);
@@ -76,6 +80,7 @@ void run_train(const Arguments& typed, Console& console) {
                            console.line(ranking_verdict(*result.ranking)) + '\n'
                      : "";
   console.print(facts_text(training_facts(request, result), console) + '\n' + searched +
+                members_text(result.pipeline, console) +
                 errors_text(result.metrics, result.pipeline.schema.target, console) + '\n' +
                 saved_text(arguments, result, path, console));
 }

@@ -4,8 +4,12 @@ const CELL_MS = 1300;
 const STEP_PAUSE_MS = 2400;
 
 class Player {
-  /** @param {SheetData} data */
-  constructor(data) {
+  /**
+   * @param {SheetData} data
+   * @param {(part?: number) => void} open shows one of the sheet's parts, or else the whole
+   * @param {boolean} isPart
+   */
+  constructor(data, open, isPart) {
     this.sheet = new Sheet(data);
     this.view = new SheetView(this.sheet, byId("stage"));
     this.step = 0;
@@ -23,6 +27,19 @@ class Player {
       button.onclick = () => this.jump(index);
       return button;
     });
+    const leaveFor = (/** @type {number=} */ part) => () => {
+      this.pause();
+      data.language = this.sheet.language;
+      open(part);
+    };
+    this.partButtons = (data.parts ?? []).map((_, index) => {
+      const button = addElement(byId("parts"), "button");
+      button.onclick = leaveFor(index);
+      return button;
+    });
+    byId("parts").hidden = this.partButtons.length === 0;
+    byId("whole").hidden = !isPart;
+    byId("whole").onclick = leaveFor();
     this.listen();
     this.setMode(data.handout ? "quiz" : "play");
     this.view.fit();
@@ -281,6 +298,9 @@ class Player {
     byId("reset").hidden = quizzing || !sheet.cells.some(isEdited);
     document.body.classList.toggle("quizzing", quizzing);
     document.body.classList.toggle("editing", editing);
+    sheet.data.parts?.forEach((part, index) => {
+      this.partButtons[index].textContent = sheet.localize(part.title);
+    });
     this.stepButtons.forEach((button, index) => {
       button.setAttribute("aria-current", index === this.step ? "step" : "false");
       button.classList.toggle("ahead", index > this.step);
@@ -288,4 +308,24 @@ class Player {
   }
 }
 
-document.addEventListener("DOMContentLoaded", () => new Player(pageData()));
+// Each sheet gets a fresh copy of the page's empty frame.
+document.addEventListener("DOMContentLoaded", () => {
+  /** @type {SheetData} */
+  const whole = pageData();
+  const frame = () => [...document.querySelectorAll("body > :is(header, nav, main, footer)")];
+  const empty = frame().map((element) => element.cloneNode(true));
+  /** @type {SheetData | undefined} */
+  let shown;
+  /** @param {number} [part] */
+  const open = (part) => {
+    const data = structuredClone(part === undefined ? whole : whole.parts?.[part] ?? whole);
+    if (shown) {
+      data.language = shown.language;
+      frame().forEach((element, index) => element.replaceWith(empty[index].cloneNode(true)));
+      document.body.className = "";
+    }
+    shown = data;
+    new Player(data, open, part !== undefined);
+  };
+  open();
+});

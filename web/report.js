@@ -99,13 +99,14 @@ class ReportPage {
    * @param {HTMLElement} figure
    * @param {Listing} listing
    */
-  drawListing(figure, { rows, wordColumns, shades, sheets }) {
+  drawListing(figure, { rows, wordColumns, endsInWords, shades, sheets }) {
     const dense = Math.max(rows.length, rows[0].length) > MOST_ROOMY_COLUMNS;
     const table = addElement(addElement(figure, "div", "listing"), "table", dense ? "dense" : "");
     rows.forEach((row, r) => {
       const line = addElement(table, "tr");
       row.forEach((words, c) => {
-        const cell = addElement(line, r === 0 ? "th" : "td", c < wordColumns ? "words" : "", this.localize(words));
+        const look = c < wordColumns ? "words" : endsInWords && c === row.length - 1 ? "words last" : "";
+        const cell = addElement(line, r === 0 ? "th" : "td", look, this.localize(words));
         const shade = (shades[r - 1] || [])[c - wordColumns];
         const hue = shade > 0 ? "accent" : "red";
         if (shade) cell.style.background = `color-mix(in srgb, var(--${hue}) ${45 * Math.abs(shade)}%, transparent)`;

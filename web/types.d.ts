@@ -73,6 +73,8 @@ interface SheetData {
   complete: boolean;
   /** It holds no computed value, and is only a quiz. */
   handout: boolean;
+  /** The sheets that open from this one, such as an ensemble's members. */
+  parts?: SheetData[];
   links?: { index: string; next: string };
   choices: Words[][];
   grids: Grid[];
@@ -83,6 +85,7 @@ interface SheetData {
 interface Listing {
   rows: Words[][];
   wordColumns: number;
+  endsInWords: boolean;
   shades: number[][];
   sheets: SheetData[];
 }

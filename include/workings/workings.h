@@ -50,7 +50,7 @@ class __attribute__((visibility("default"))) Model {
   static Model train(std::span<const double> rows, std::span<const double> targets,
                      const Options& options = {});
 
-  // Cross-validates every kind of model that suits the file, and trains the best on all its rows.
+  // Cross-validates every kind of model that suits the file, and keeps their blend or the best.
   // It takes the options of `workings compare`.
   static Model compare(const std::string& path, const Options& options = {});
 

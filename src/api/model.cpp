@@ -56,7 +56,9 @@ Predictions predict_cells(const Pipeline& pipeline, std::span<const Cell> cells)
 
 Predictions predict_numbers(const Pipeline& pipeline, std::span<const double> rows) {
   const std::optional<Features> features =
-      !pipeline.schema.is_all_numeric() ? std::nullopt : encode_numbers(pipeline.schema, rows);
+      !pipeline.schema.is_all_numeric() || pipeline.is_ensemble()
+          ? std::nullopt
+          : encode_numbers(pipeline.schema, rows);
   if (!features) return predict_cells(pipeline, rows);
   return predict_rows(pipeline, {.file = "row"}, *features, all_rows(row_count(*features)));
 }
@@ -185,7 +187,7 @@ Model Model::compare(const std::string& path, const Options& options) {
     const Table table = read_table(path, call.read_options(), call.notes);
     const Comparison found =
         workings::compare({.table = table, .options = parsed, .clock = clock}, call.notes);
-    auto state = std::make_shared<State>(found.best.value().pipeline, call);
+    auto state = std::make_shared<State>(found.best.pipeline, call);
     for (Candidate candidate : found.ranking.candidates) {
       const std::string kind = candidate.options.extract("model").mapped();
       state->ranking.push_back(

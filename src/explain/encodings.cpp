@@ -128,6 +128,15 @@ std::optional<Cell> derived_feature_cell(const Source& source, FeatureSource fea
 }
 
 Text with_encodings(Text caption, const Source& source, const Axis& features, Row row) {
+  const auto is_embedded = [&](size_t feature) {
+    return source.schema.embedding_offset(source.schema.source_of(feature)).has_value();
+  };
+  if (std::ranges::any_of(features.shown, is_embedded)) {
+    caption = tr(
+        "{0} A number also has a piecewise-linear embedding: each of its ramps rises by 1 between "
+        "two neighbouring quantiles of the column, and is flat elsewhere.",
+        caption);
+  }
   std::set<size_t> inputs;
   for (const size_t feature : features.shown) inputs.insert(source.schema.source_of(feature).input);
   for (const size_t input : inputs) {

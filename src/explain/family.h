@@ -21,6 +21,7 @@ struct SheetStyle {
   std::optional<int> prediction_decimals;  // round ŷ, and compute on from there
   bool pytorch = false;                    // write the lines that would build each layer
   bool answer = true;                      // end by picking a class
+  bool member_sheets = true;               // give an ensemble's sheet those of its members
   Until until = Until::update;
   std::vector<double> gammas;  // draw an SVM's boundary for each of these
 };
@@ -43,6 +44,7 @@ struct RowRequest {
 // The rows of a request, as the model saw them.
 struct RowSubject {
   const RowRequest& request;
+  const Pipeline& pipeline;
   const Source& source;
   const Features& features;
   const Predictions& predictions;

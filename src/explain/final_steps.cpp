@@ -242,7 +242,7 @@ class DecisionDrawing {
 void add_final_steps(Worksheet& sheet, const RowSubject& subject, const Decision& decision,
                      const Predictions& final) {
   const Target& target = subject.source.schema.target;
-  if (target.task == Task::regression &&
+  if (target.task == Task::regression && !subject.pipeline.is_ensemble() &&
       (target.trend || final.values != subject.predictions.values)) {
     add_regression_steps(sheet, subject, final);
   } else if (!decision.is_plain()) {

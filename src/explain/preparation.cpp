@@ -1,6 +1,7 @@
 #include "explain/preparation.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/strings.h"
 #include "explain/encodings.h"
@@ -50,6 +51,11 @@ class Preparation {
         {"features", tr("feature"), listed_, samples_.axis, Tint::yellow}, [&](size_t f, size_t s) {
           const double value = as_written(x(samples_.axis[s], listed_[f]));
           if (is_numeric(f)) return recorded(value, (numbers(f, s) - centre(f)) / spread(f));
+          if (const auto offset = source_.schema.embedding_offset(features_[f])) {
+            const size_t n = raw_row(f);
+            return recorded(
+                value, embedded(f, *offset, raw_(n, s), (numbers(n, s) - centre(n)) / spread(n)));
+          }
           const auto level = static_cast<double>(features_[f].offset);
           return derived_feature_cell(source_, features_[f], samples_.rows[s], value)
               .value_or(recorded(value, {Op::if_equal, {raw_(raw_row(f), s), level, 1, 0}}));
@@ -85,6 +91,26 @@ class Preparation {
       if (is_numeric(f) && holds(transform(f))) return true;
     }
     return false;
+  }
+
+  // A ramp of the number `z`, or the missing indicator of its `cell`.
+  Formula embedded(size_t f, size_t offset, const Formula& cell, const Formula& z) const {
+    const Embedding& embedding = source_.schema.inputs[features_[f].input].embedding;
+    if (offset == embedding.ramps()) return unless_absent(f, cell, 0, 1);
+    const double start = as_written(embedding.knots[offset]);
+    const double end = as_written(embedding.knots[offset + 1]);
+    const double low = embedding.low_of(offset);
+    const Formula line = (z - (low < 0 ? end : start)) / (Formula(end) - start);
+    return {Op::min, {{Op::max, {line, low}}, low + 1}};
+  }
+
+  // `present`, or `absent` if the cell is missing or an outlier.
+  Formula unless_absent(size_t f, const Formula& cell, Formula present,
+                        const Formula& absent) const {
+    const auto [low, high] = transform(f).inliers;
+    if (std::isfinite(high)) present = {Op::if_positive, {cell - high, absent, present}};
+    if (std::isfinite(low)) present = {Op::if_positive, {low - cell, absent, present}};
+    return {Op::if_missing, {cell, absent, present}};
   }
 
   bool has_encodings() const {
@@ -160,12 +186,7 @@ class Preparation {
                     [&](size_t f, size_t s) -> Formula {
                       const Formula cell = raw_(f, s);
                       if (!has_outliers(transform(f))) return {Op::if_missing, {cell, fill(f)}};
-                      const auto [low, high] = transform(f).inliers;
-                      Formula kept = cell;
-                      if (std::isfinite(high))
-                        kept = {Op::if_positive, {cell - high, fill(f), kept}};
-                      if (std::isfinite(low)) kept = {Op::if_positive, {low - cell, fill(f), kept}};
-                      return {Op::if_missing, {cell, fill(f), kept}};
+                      return unless_absent(f, cell, cell, fill(f));
                     });
   }
 
@@ -227,6 +248,18 @@ class Preparation {
   Band band_;
 };
 
+// The features, together with the number that each one of an embedding is made from.
+Axis with_embedded_numbers(const Source& source, Axis features) {
+  std::set<size_t> shown(features.shown.begin(), features.shown.end());
+  for (const size_t feature : features.shown) {
+    const FeatureSource own = source.schema.source_of(feature);
+    if (source.schema.embedding_offset(own)) shown.insert(feature - own.offset);
+  }
+  if (shown.size() == features.size()) return features;
+  features.shown.assign(shown.begin(), shown.end());
+  return name_features(source, features);
+}
+
 }  // namespace
 
 GridRef add_features(Worksheet& sheet, const Source& source, const Samples& samples,
@@ -240,10 +273,10 @@ GridRef add_features(Worksheet& sheet, const Source& source, const Samples& samp
   }
   const Axis listed = features.total <= max_listed_features
                           ? name_features(source, whole_axis(features.total))
-                          : features;
+                          : with_embedded_numbers(source, features);
   const GridRef prepared = Preparation(sheet, source, samples, listed).add(x);
   return sheet.add(grid, [&](size_t f, size_t s) {
-    return recorded(value(f, s), prepared(listed.omitted() == 0 ? features[f] : f, s));
+    return recorded(value(f, s), prepared(listed.find(features[f]).value(), s));
   });
 }
 

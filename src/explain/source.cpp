@@ -138,7 +138,11 @@ Cell raw_cell(const Source& source, size_t input, Row row) {
 
 Text feature_name(const Source& source, size_t feature) {
   const FeatureSource own = source.schema.source_of(feature);
-  return source.schema.visit_transform(own.input, FeatureNamer{source, own});
+  const FeatureNamer namer{source, own};
+  const std::optional<size_t> offset = source.schema.embedding_offset(own);
+  if (!offset) return source.schema.visit_transform(own.input, namer);
+  const bool is_ramp = *offset < source.schema.inputs[own.input].embedding.ramps();
+  return namer.part(is_ramp ? tr("ramp {0}", *offset + 1) : tr("missing"));
 }
 
 Cell tree_cell(const Source& source, size_t feature, Row row, double value) {

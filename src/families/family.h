@@ -14,13 +14,19 @@ namespace workings {
 struct Fit;
 struct FitRequest;
 
-// How a kind's training time grows. `compare` tries the quickest kinds first.
+// What a kind is worth to `compare`, and how its training time grows.
 struct Cost {
-  int rank = 100;       // among the kinds, from the quickest
+  // The kind's first candidate takes this place in the portfolio, and each further one comes
+  // `interval` later. Lower numbers mean more expected gain for the time.
+  int rank = 100;
   int wide_rank = 100;  // the same for a table with hundreds of features
+  int interval = 200;
   // Beyond these limits, `compare` tries the kind only if it is asked to.
   size_t max_rows = SIZE_MAX;
   size_t max_features = SIZE_MAX;
+  double max_work = HUGE_VAL;  // the features times the rows to the power `exponent`
+  double length_exponent =
+      0;                  // the best number of epochs or rounds grows with the rows by this power
   double exponent = 1.1;  // the time is proportional to the number of rows to this power
 };
 
@@ -29,7 +35,9 @@ struct Kind {
   Cost cost;
   OptionValues defaults;    // where they differ from those of the family's Options
   std::string stored_name;  // in model files, if that is not its own name
-  size_t family = 0;        // its position in the table of families, which fills it in
+  // If the kind has the preset `tuned`: those of its values that do not depend on the data.
+  std::optional<OptionValues> tuned;
+  size_t family = 0;  // its position in the table of families, which fills it in
 };
 
 // What a kind of model needs and can do, once its options are known.
@@ -43,6 +51,11 @@ struct Traits {
   // It estimates the classes' probabilities as it trains, so class weights would distort them.
   bool learns_probabilities = false;
   bool splits_rows = false;  // the options ask it to hold some of its training rows out
+  // The option that counts its epochs or rounds, if a run that is cut short gives the same model as
+  // a shorter run would. Validation rows can then choose that length.
+  std::string length_option;
+  bool is_ensemble = false;  // it blends other models, so `compare` trains it
+  size_t members = 0;        // the options ask for an ensemble of this many such models
 };
 
 // What a trained classifier's raw scores mean.

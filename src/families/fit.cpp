@@ -34,21 +34,25 @@ ValidationLoss validation_loss_for(const FitRequest& request) {
 Fit fit_model(const FitRequest& request, Notes& notes) {
   Fit fit = std::visit([&](const auto& own) { return Families::fit(own, request, notes); },
                        request.options.family);
-  if (request.set.examples.times.empty() || !fit.options_for_all_rows || request.is_checkpointed ||
-      !goes_on(request.listener, {}))
+  const Rows& rows = request.set.rows.train;
+  const bool misses_rows = !request.set.examples.times.empty() ||
+                           (request.options.is_tuned() && rows.size() < plenty_of_rows);
+  if (!misses_rows || !fit.options_for_all_rows || request.is_one_run ||
+      request.validation != nullptr || !goes_on(request.listener, {}))
     return fit;
   TrainOptions options = request.options;
   options.family = *fit.options_for_all_rows;
-  if (request.history != nullptr) *request.history = {.rows = {request.set.rows.train}};
+  if (request.history != nullptr) *request.history = {.rows = {rows}};
+  FitRequest second{.set = request.set,
+                    .options = options,
+                    .start = request.start_is_resumed ? nullptr : request.start,
+                    .listener = request.listener,
+                    .history = request.history,
+                    .detail = request.detail,
+                    .predicts_training_rows = request.predicts_training_rows};
+  second.checkpoints = {nullptr, request.checkpoints.is_due, request.checkpoints.save};
   Notes repeated;
-  Fit again = fit_model({.set = request.set,
-                         .options = options,
-                         .start = request.start,
-                         .listener = request.listener,
-                         .history = request.history,
-                         .detail = request.detail,
-                         .predicts_training_rows = request.predicts_training_rows},
-                        repeated);
+  Fit again = fit_model(second, repeated);
   if (!goes_on(request.listener, {})) return fit;
   again.stopped = fit.stopped;
   again.ending = tr("{0}; then trained again on all the rows", fit.ending);

@@ -8,6 +8,16 @@
 
 namespace workings {
 
+// What validation rows showed of how long to train, in the units of Traits::length_option.
+struct TrainingLength {
+  size_t run = 0;
+  size_t best = 0;
+  // A pilot run may take a shortcut, such as a higher learning rate, which these options describe.
+  OptionValues shortcut;
+  size_t wanted = 0;            // without the shortcut
+  bool needs_shortcut = false;  // since that would be too long
+};
+
 // What fitting one model gives.
 struct Fit {
   Model model;
@@ -20,6 +30,7 @@ struct Fit {
   bool is_unconverged = false;  // a solver stopped short of its tolerance
   // If validation rows chose how long to train: the options that train as long on all the rows.
   std::optional<Families::AnyOptions> options_for_all_rows;
+  TrainingLength length;
   // The model's predictions for the training rows, if they were asked for and the training knows
   // them already. They lack any scores that no metric needs.
   std::optional<Predictions> training_predictions;
@@ -47,9 +58,14 @@ struct FitRequest {
   Checkpoints checkpoints;
   EpochListener after_epoch;
   Detail detail = Detail::figures;
-  bool is_checkpointed = false;  // it must then be one run, on every rank
-  FitCache* cache = nullptr;     // shared by the fits on this set
+  bool is_one_run = false;        // it must not be trained again
+  bool start_is_resumed = false;  // the start is this run's own checkpoint
+  FitCache* cache = nullptr;      // shared by the fits on this set
   bool predicts_training_rows = false;
+  // These two need a Traits::length_option. With validation rows, the fit is a pilot run, which
+  // only has to find the length. It is asked after each epoch or round whether the time is up.
+  const Rows* validation = nullptr;
+  std::function<bool()> is_time_up;
 
   template <class Own>
   const Own* start_as() const {
@@ -60,8 +76,12 @@ struct FitRequest {
 // For early stopping on --metric. It is empty if the training's own loss serves.
 ValidationLoss validation_loss_for(const FitRequest& request);
 
+// From this many rows, the few that early stopping holds back are not missed.
+inline constexpr size_t plenty_of_rows = 100'000;
+
 // Under a split in time, early stopping holds back the latest rows, which matter most to a
-// forecast. So the model is then trained a second time, for as long, on all the rows.
+// forecast. So the model is then trained a second time, for as long, on all the rows. So is a tuned
+// model that has no plenty of rows.
 Fit fit_model(const FitRequest& request, Notes& notes);
 
 }  // namespace workings

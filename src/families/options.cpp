@@ -1,6 +1,7 @@
 #include "families/options.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/strings.h"
 
@@ -69,6 +70,7 @@ void bind_columns(ColumnOptions& columns, OptionList& list) {
                              "images bytes / 255)"));
   list.begin(OptionGroup::hidden);
   list.add("textbook", columns.textbook);
+  list.add("keep-all", columns.keep_all);
 }
 
 void bind_training(TrainOptions& options, OptionList& list) {
@@ -76,6 +78,13 @@ void bind_training(TrainOptions& options, OptionList& list) {
   for (const Kind& kind : all_kinds()) kinds.push_back(kind.name);
   list.begin(OptionGroup::training, tr("Training"));
   list.add("model", options.kind, "KIND", tr("One of {0} (default: mlp)", join(kinds, ", ")));
+  if (options.kind->tuned) {
+    list.add_fixed_by_start(
+        "preset", options.preset, "NAME",
+        tr("The defaults of an mlp or of boost: tuned for accuracy, or textbook "
+           "(default: tuned, unless one of the model's own options is given)"));
+    list.omit_when([&options] { return !options.is_tuned(); });
+  }
   list.add("holdout", options.holdout, "F",
            tr("The fraction of the rows held out for scoring (default: 0.2; 0 with --test)"));
   list.add("refit", options.refit, "",
@@ -120,6 +129,16 @@ void set_values(const OptionList& list, const OptionValues& values) {
 
 bool has_entry(const OptionList& list, const std::string& name) {
   return std::ranges::count(list.entries(), name, &Option::name) > 0;
+}
+
+// Whoever sets a model's own options expects the others to be the usual ones.
+bool wants_tuned(const OptionList& list, const OptionValues& values) {
+  if (values.contains("preset"))
+    return parse_option<Preset>("preset", values.at("preset")) == Preset::tuned;
+  return std::ranges::none_of(list.entries(), [&](const Option& option) {
+    return option.group >= OptionGroup::family && values.contains(option.name) &&
+           !changes_target(option.name) && option.name != "members" && option.name != "keep-all";
+  });
 }
 
 void check_reading(const ReadOptions& read) {
@@ -209,6 +228,10 @@ bool takes_option(const Kind& kind, const std::string& name) {
   return has_entry(bound_options(options), name);
 }
 
+bool changes_target(const std::string& name) {
+  return std::ranges::count(name_list("loss", "quantile", "increasing", "decreasing"), name) > 0;
+}
+
 TrainOptions parse_options(const OptionValues& values, bool has_start) {
   const Kind& kind = values.contains("model")
                          ? *parse_option<const Kind*>("model", values.at("model"))
@@ -221,7 +244,12 @@ TrainOptions parse_options(const OptionValues& values, bool has_start) {
     require_usage(has_entry(list, name),
                   tr("--model {0} does not take {1}", kind.name, option_text(name)));
   }
-  set_values(list, has_start ? values : merged(values, kind.defaults));
+  OptionValues defaults = has_start ? OptionValues() : kind.defaults;
+  if (kind.tuned && !has_start && wants_tuned(list, values)) {
+    options.preset = Preset::tuned;
+    defaults = merged(*kind.tuned, defaults);
+  }
+  set_values(list, merged(values, defaults));
   check_reading(options.read);
   require_below_one("--holdout", options.holdout);
   forbid_together(options.threshold && options.class_weight, "--threshold", "--class-weight");
@@ -250,7 +278,12 @@ OptionValues format_options(TrainOptions options, bool has_start) {
   const OptionList list = bound_options(options);
   for (const OptionList::Entry& entry : list.entries()) {
     if (has_start && option_named(entry.name).is_fixed_by_start) continue;
-    if (const OptionText text = entry.get()) values[entry.name] = *text;
+    if (const OptionText text = entry.get()) {
+      values[entry.name] = *text;
+    } else if (options.is_tuned() && options.kind->tuned->contains(entry.name) &&
+               entry.value_name.empty()) {
+      values[entry.name] = "false";  // or the preset would set this flag again
+    }
   }
   values.erase("device");
   return values;
@@ -261,11 +294,24 @@ std::string options_line(const OptionValues& values) {
   for (const Option& option : all_options()) {
     const auto found = values.find(option.name);
     if (found == values.end()) continue;
-    const bool is_flag = option.value_name.empty();
-    if (!is_flag || found->second == "true") words.push_back("--" + option.name);
-    if (!is_flag) words.push_back(found->second);
+    words.push_back("--" + option.name);
+    if (!option.value_name.empty() || found->second != "true") words.push_back(found->second);
   }
   return join(words, " ");
+}
+
+OptionValues parse_options_line(const std::string& line) {
+  OptionValues values;
+  std::string* open_value = nullptr;
+  for (const std::string& word : split(line, ' ')) {
+    if (word.starts_with("--")) {
+      open_value = &(values[option_named(word.substr(2)).name] = "true");
+    } else if (!word.empty()) {
+      require_usage(open_value != nullptr, tr("there is no option {0}", quote(word)));
+      *std::exchange(open_value, nullptr) = word;
+    }
+  }
+  return values;
 }
 
 OptionValues merged(OptionValues own, const OptionValues& common) {

@@ -10,11 +10,16 @@ namespace workings {
 enum class ClassWeight { balanced };
 constexpr auto names_of(ClassWeight) { return name_list("balanced"); }
 
+// Where the options that are not given get their values.
+enum class Preset { textbook, tuned };
+constexpr auto names_of(Preset) { return name_list("textbook", "tuned"); }
+
 // A probability, or the metric to choose one for.
 using ThresholdChoice = std::variant<double, Metric>;
 
 struct TrainOptions {
   const Kind* kind = all_kinds().data();
+  Preset preset = Preset::textbook;
   uint64_t seed = 0;
   Device device = Device::cpu;
   ReadOptions read;
@@ -27,6 +32,7 @@ struct TrainOptions {
   bool calibrate = false;
   Families::AnyOptions family;
 
+  bool is_tuned() const { return preset == Preset::tuned; }
   // Whether the training ends by fitting something to out-of-fold predictions.
   bool needs_folds() const;
   Traits traits() const;
@@ -53,6 +59,9 @@ const std::vector<Option>& all_options();
 const Option& option_named(const std::string& name);
 bool takes_option(const Kind& kind, const std::string& name);
 
+// Whether it changes what a model predicts, and not only how well.
+bool changes_target(const std::string& name);
+
 // Throws UsageError for a bad value, or for options that contradict each other. With `has_start`,
 // it also refuses those that the starting model has already fixed.
 TrainOptions parse_options(const OptionValues& values, bool has_start = false);
@@ -63,6 +72,8 @@ OptionValues format_options(TrainOptions options, bool has_start = false);
 
 // Such as "--C 10 --gamma 0.1".
 std::string options_line(const OptionValues& values);
+// The reverse, for values without spaces. Throws UsageError for a word that is no option.
+OptionValues parse_options_line(const std::string& line);
 // Where both have an option, `own` wins.
 OptionValues merged(OptionValues own, const OptionValues& common);
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "families/ensemble/family.h"
 #include "families/kmeans/family.h"
 #include "families/linear/family.h"
 #include "families/network/family.h"
@@ -25,7 +26,8 @@ struct FamilyTable : Each... {
 };
 
 // The one table of families. The first kind of the first family is the default model.
-using Families = FamilyTable<NetworkFamily, SvmFamily, LinearFamily, TreeFamily, KmeansFamily>;
+using Families =
+    FamilyTable<NetworkFamily, SvmFamily, LinearFamily, TreeFamily, KmeansFamily, EnsembleFamily>;
 
 const std::vector<Kind>& all_kinds();
 // Throws UsageError if there is none of that name.

@@ -40,6 +40,18 @@ std::vector<NumericTransform> scale_array(const DenseArray<Number>& array, const
   return transforms;
 }
 
+Table table_of_inputs(const ArrayData& data) {
+  Table table{.file = arrays_name, .has_header = data.names.has_value()};
+  const bool is_sparse = std::holds_alternative<SparseArray>(data.arrays);
+  table.add_columns(
+      data.names.value_or(std::vector<std::string>(is_sparse ? 0 : count_columns(data.arrays))), {},
+      {Decimal::point});
+  for (const size_t c : data.categorical)
+    table.columns.at(c) = Column(table.columns.at(c).name(), true);
+  fill_table(data.arrays, 1, table);
+  return table;
+}
+
 // Makes a model's schema and splits from what `fit` was given. A plain array becomes a table only
 // where that is needed, since it takes longer than many a fit.
 class SchemaFitter {
@@ -86,15 +98,7 @@ class SchemaFitter {
 
  private:
   void make_table() {
-    Table& table =
-        table_.emplace(Table{.file = arrays_name, .has_header = data_.names.has_value()});
-    const bool is_sparse = std::holds_alternative<SparseArray>(data_.arrays);
-    table.add_columns(
-        data_.names.value_or(std::vector<std::string>(is_sparse ? 0 : count_columns(data_.arrays))),
-        {}, {Decimal::point});
-    for (const size_t c : data_.categorical)
-      table.columns.at(c) = Column(table.columns.at(c).name(), true);
-    fill_table(data_.arrays, 1, table);
+    const Table& table = table_.emplace(table_of_inputs(data_));
     for (const size_t c : data_.categorical) {
       if (!needs_.has_target() || !is_free_text(table.columns[c]))
         columns_.categorical.push_back(table.columns[c].name());
@@ -136,6 +140,33 @@ Rows take_labelled(const Target& target, std::vector<double>& truth, Notes& note
 }
 
 }  // namespace
+
+ArrayTable as_table(const ArrayData& data) {
+  ArrayTable made;
+  Table& table = made.table = table_of_inputs(data);
+  for (const size_t c : data.categorical) {
+    if (!is_free_text(table.columns[c])) made.categorical.push_back(table.columns[c].name());
+  }
+  const auto add_column = [&](std::string name, bool keeps_text) -> Column& {
+    while (table.find_by_name(name)) name += "_";
+    return table.columns.emplace_back(name, keeps_text);
+  };
+  Column& target = add_column(data.target_name, !data.classes.empty());
+  made.target = target.name();
+  for (const double value : data.targets) {
+    data.classes.empty() ? target.add(value)
+                         : target.add(as_text_cell(data.classes.at(static_cast<size_t>(value))));
+  }
+  if (!data.groups.empty()) {
+    made.group = add_column("(group)", false).name();
+    for (const Row first : data.groups) table.columns.back().add(static_cast<double>(first));
+  }
+  if (!data.times.empty()) {
+    made.time = add_column("(time)", false).name();
+    for (const double time : data.times) table.columns.back().add(time);
+  }
+  return made;
+}
 
 TrainingSet make_training_set(const ArrayData& data, const TrainingSetOptions& options,
                               bool model_splits_rows, const Schema* fixed, Notes& notes) {

@@ -28,4 +28,14 @@ struct ArrayData {
 TrainingSet make_training_set(const ArrayData& data, const TrainingSetOptions& options,
                               bool model_splits_rows, const Schema* fixed, Notes& notes);
 
+// The same data as a table, for a workflow that needs one. It borrows the arrays.
+struct ArrayTable {
+  Table table;
+  std::vector<std::string> categorical;  // the inputs that are so, and are no free text
+  std::string target;                    // these three are the names of its last columns
+  std::optional<std::string> group;
+  std::optional<std::string> time;
+};
+ArrayTable as_table(const ArrayData& data);
+
 }  // namespace workings

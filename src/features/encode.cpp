@@ -39,7 +39,11 @@ void note_doubtful_header(const Schema& schema, const Table& table, Notes& notes
 template <class Work>
 void for_each_row(size_t rows, const Work& work) {
   constexpr size_t min_rows_for_threads = 2000;
-  const size_t parts = rows < min_rows_for_threads ? 1 : thread_count();
+  if (rows < min_rows_for_threads) {
+    for (size_t local = 0; local < rows; ++local) work(local);
+    return;
+  }
+  const size_t parts = thread_count();
   std::vector<std::exception_ptr> errors(parts);
   parallel_for(parts, [&](size_t part) {
     const Range locals = shard_range(rows, part, parts);
@@ -106,8 +110,8 @@ const Column& Encoder::checked_numbers(size_t input) const {
         tr("{0} holds {1}, but the model was trained on {2}", table_.title(match_.inputs[input]),
            quote(column.text(row)), describe_unit(trained)));
   }
-  table_.require_numeric(match_.inputs[input], tr("Correct the cell, or leave it empty"), wanted,
-                         are_fractions);
+  static const Text remedy = tr("Correct the cell, or leave it empty");
+  table_.require_numeric(match_.inputs[input], remedy, wanted, are_fractions);
   // A workbook holds a time as a plain fraction of a day.
   if (unit.empty() || unit == trained || (unit == time_unit && trained.empty() && are_fractions))
     return column;
@@ -196,9 +200,22 @@ void Encoder::apply(const TextScores& text, size_t input, const Output& output) 
   }
 }
 
+void Encoder::embed(size_t input, const Output& output) const {
+  const InputColumn& own = schema_.inputs[input];
+  const Bounds inliers = own.numeric_transform().inliers;
+  const Column& column = table_.columns[match_.inputs[input]];
+  const size_t first = width_of(own.transform);
+  for_each_row(rows(), [&](size_t local) {
+    float* features = output.dense.row(local) + output.first;
+    own.embedding.apply(features[0], !inliers.contains(column.number(shard_.global_row(local))),
+                        features + first);
+  });
+}
+
 void Encoder::apply_input(size_t input, const Output& output) {
   if (out_of_fold_ == nullptr || !out_of_fold_->contains(input)) {
     schema_.visit_transform(input, [&](const auto& transform) { apply(transform, input, output); });
+    if (!schema_.numbered && schema_.inputs[input].embedding.width() > 0) embed(input, output);
     return;
   }
   const Matrix& ready = out_of_fold_->at(input);
@@ -220,7 +237,7 @@ SparseRows<float> Encoder::encode_with_terms() {
   std::vector<size_t> widths;
   size_t dense_width = 0;
   for (const InputColumn& input : schema_.inputs) {
-    widths.push_back(width_of(input.transform));
+    widths.push_back(input.width());
     dense_width += has_terms(input) ? 0 : widths.back();
   }
   Matrix dense(rows(), dense_width);

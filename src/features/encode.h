@@ -24,12 +24,14 @@ std::vector<double> trend_offsets(const Schema& schema, const Table& table,
 
 // Encoded rows, with all that a prediction needs of them. It borrows them.
 struct EncodedRows {
-  EncodedRows(const Features& own, std::span<const double> own_offsets = {})
-      : features(own), offsets(own_offsets) {}
+  EncodedRows(const Features& own, std::span<const double> own_offsets = {},
+              const ColumnMatch* own_match = nullptr)
+      : features(own), offsets(own_offsets), match(own_match) {}
   EncodedRows(const Examples& examples) : EncodedRows(examples.features, examples.offsets) {}
 
   const Features& features;
   std::span<const double> offsets;
+  const ColumnMatch* match;  // by which they were encoded; null for match_columns' default
 };
 
 // `encode` for a table that is read block by block. It borrows its arguments.
@@ -55,6 +57,7 @@ class Encoder {
   void apply(const TargetEncoding& encoding, size_t input, const Output& output);
   void apply(const TextTerms& text, size_t input, const Output& output) const;
   void apply(const TextScores& text, size_t input, const Output& output) const;
+  void embed(size_t input, const Output& output) const;
   void apply_input(size_t input, const Output& output);
   void apply_all(Output output);
   const Column& checked_numbers(size_t input) const;

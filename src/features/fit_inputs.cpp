@@ -62,7 +62,7 @@ struct TransformFitter {
     sort_levels(categories.levels);
     note_near_duplicates(categories.levels, title, notes);
     if (cells.is_text()) note_numeric_levels(categories.levels, title, notes);
-    if (categories.levels.size() <= RawFeatures::max_levels) {
+    if (categories.levels.size() <= needs.max_levels) {
       return needs.raw ? Transform(OrdinalEncoding{categories})
                        : OneHotEncoding{categories, present < fitting.rows.size()};
     }
@@ -143,6 +143,18 @@ void share_one_scale(Schema& schema) {
   }
 }
 
+void add_embeddings(Schema& schema, const Table& table, const Rows& rows, size_t wanted_bins) {
+  const std::vector<size_t> columns = input_columns(schema, table);
+  const size_t numbers = std::ranges::count(schema.inputs, ColumnType::numeric, &InputColumn::type);
+  const size_t bins = affordable_bins(wanted_bins, numbers, rows.size(), table.rows);
+  Notes none;
+  for_each_column(columns.size(), table.rows, none, [&](size_t i, Notes&) {
+    InputColumn& input = schema.inputs[i];
+    if (const NumericTransform* numeric = numeric_of(input.transform))
+      input.embedding = fit_embedding(table.columns[columns[i]].numbers(rows), *numeric, bins);
+  });
+}
+
 }  // namespace
 
 void fit_inputs(Schema& schema, const Table& table, const FittingRows& fitting,
@@ -163,6 +175,7 @@ void fit_inputs(Schema& schema, const Table& table, const FittingRows& fitting,
   if (scale == Scale::robust && fitting.classes == 0)
     follow_linear_effects(schema, table, rows, fitting.labels.targets, needs.extrapolation);
   if (!needs.image) fit_time_effects(schema, table, fitting, options, needs, notes);
+  if (needs.embedding_bins > 0) add_embeddings(schema, table, rows, needs.embedding_bins);
 }
 
 }  // namespace workings

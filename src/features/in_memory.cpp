@@ -63,17 +63,22 @@ bool are_finite(std::span<const float, line_floats> line) {
 
 template <class Number>
 bool encode_rows(const Schema& schema, const Number* from, View features) {
-  const size_t width = features.cols;
+  const size_t width = schema.input_count();
   if (schema.missing) return false;
   const bool copies = is_unscaled(schema);
   for (size_t r = 0; r < features.rows; ++r, from += width) {
     float* to = features.row(r);
     if (copies) std::copy_n(from, width, to);
-    for (size_t c = 0; !copies && c < width; ++c) {
+    for (size_t c = 0, f = 0; !copies && c < width; ++c) {
       if (std::isinf(from[c]) || (std::isnan(from[c]) && schema.numbered)) return false;
-      to[c] = static_cast<float>(dense_transform(schema, c).apply(from[c]));
+      const NumericTransform& transform = dense_transform(schema, c);
+      to[f++] = static_cast<float>(transform.apply(from[c]));
+      if (features.cols == width) continue;
+      const Embedding& embedding = schema.inputs[c].embedding;
+      embedding.apply(to[f - 1], !transform.inliers.contains(from[c]), to + f);
+      f += embedding.width();
     }
-    for (size_t c = 0; c < width; c += line_floats) {
+    for (size_t c = 0; c < features.cols; c += line_floats) {
       if (!are_finite(std::span<const float, line_floats>(to + c, line_floats))) return false;
     }
   }
@@ -94,10 +99,10 @@ Table table_for(const Schema& schema, const std::string& name) {
 
 template <class Number>
 std::optional<Features> encode_numbers(const Schema& schema, std::span<const Number> rows) {
-  const size_t width = schema.width();
+  const size_t width = schema.input_count();
   if (schema.missing) return std::nullopt;
   if (schema.raw) return raw_features(schema, rows);
-  Matrix features = large_matrix(rows.size() / width, width);
+  Matrix features = large_matrix(rows.size() / width, schema.width());
   const size_t parts = rows.size() < min_cells_for_threads ? 1 : thread_count();
   std::atomic<bool> is_finite = true;
   parallel_for(parts, [&](size_t part) {

@@ -42,6 +42,9 @@ struct InputNeeds {
   bool raw = false;  // as in Schema
   Extrapolation extrapolation = Extrapolation::clip;
   bool takes_sparse = false;  // it is quick on thousands of features that are mostly 0
+  size_t embedding_bins = 0;  // for each number; see Embedding
+  // A column with more categories is target-encoded.
+  size_t max_levels = RawFeatures::max_levels;
   // The inputs are the pixels of an image, so constant ones are kept and all share one scale.
   bool image = false;
   std::optional<ImageShape> image_shape;  // if the user gave it

@@ -147,8 +147,15 @@ std::optional<size_t> LevelMatcher::level_of(const Column& column, size_t row) {
   if (kind == CellKind::missing || (kind == CellKind::na && na_needs_quotes_))
     return levels_.size();
   const std::string cell = column.text(row);
-  if (const auto level = index_.find(cell)) return level;
-  const std::optional<size_t> level = index_.find_loosely(cell);
+  // For a single row, making the index would take far longer than looking through the levels.
+  constexpr size_t max_scans = 16;
+  if (!index_ && scans_++ < max_scans) {
+    if (const auto found = std::ranges::find(levels_, cell); found != levels_.end())
+      return found - levels_.begin();
+  }
+  if (!index_) index_.emplace(levels_);
+  if (const auto level = index_->find(cell)) return level;
+  const std::optional<size_t> level = index_->find_loosely(cell);
   if (!level && kind >= CellKind::placeholder) return levels_.size();
   count_in(level ? loose_ : unknown_, cell);
   return level;
@@ -175,7 +182,7 @@ void LevelMatcher::note_loose_matches(const std::string& file, const Text& title
   notes.emplace_back(
       NoteCode::categories,
       tr("{0}: in {1:row|rows}, {2} is spelt a little differently: {3} is taken as {4}", file,
-         loose_.rows, title, quote(cell), quote(levels_[index_.find_loosely(cell).value()])));
+         loose_.rows, title, quote(cell), quote(levels_[index_->find_loosely(cell).value()])));
 }
 
 }  // namespace workings

@@ -61,9 +61,9 @@ class LevelMatcher {
 
   // These borrow the levels.
   explicit LevelMatcher(const Categories& categories)
-      : levels_(categories.levels), index_(levels_), na_needs_quotes_(categories.na_needs_quotes) {}
+      : levels_(categories.levels), na_needs_quotes_(categories.na_needs_quotes) {}
   explicit LevelMatcher(const Target& target)
-      : levels_(target.classes), index_(levels_), na_needs_quotes_(target.na_needs_quotes) {}
+      : levels_(target.classes), na_needs_quotes_(target.na_needs_quotes) {}
 
   static constexpr uint32_t no_level = UINT32_MAX;
 
@@ -77,7 +77,8 @@ class LevelMatcher {
 
  private:
   const std::vector<std::string>& levels_;
-  LevelIndex index_;
+  std::optional<LevelIndex> index_;
+  size_t scans_ = 0;
   bool na_needs_quotes_;
   Tally unknown_;
   Tally loose_;

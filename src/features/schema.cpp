@@ -10,6 +10,12 @@ const NumericTransform& InputColumn::numeric_transform() const {
   return numeric != nullptr ? *numeric : identity;
 }
 
+Text InputColumn::describe() const {
+  Text line = describe_transform(transform);
+  if (embedding.ramps() > 0) line = tr("{0}; an embedding of {1} ramps", line, embedding.ramps());
+  return embedding.missing_indicator ? tr("{0}; a missing indicator", line) : line;
+}
+
 std::pair<size_t, double> Trend::segment_of(double time) const {
   const size_t next = std::ranges::upper_bound(times, time) - times.begin();
   if (next == 0) return {0, slope};
@@ -47,6 +53,12 @@ Range Schema::features_of(Range input_range) const {
     if (i < input_range.begin) features.begin = features.end;
   }
   return features;
+}
+
+std::optional<size_t> Schema::embedding_offset(FeatureSource feature) const {
+  if (numbered) return std::nullopt;
+  const size_t first = width_of(inputs[feature.input].transform);
+  return feature.offset >= first ? std::optional(feature.offset - first) : std::nullopt;
 }
 
 bool Schema::is_all_numeric() const {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/examples.h"
+#include "features/embedding.h"
 #include "features/transform.h"
 #include "table/cell.h"
 
@@ -15,10 +16,13 @@ namespace workings {
 struct InputColumn {
   std::string name;
   Transform transform;
-  bool dates = false;  // which are read as days since 1970
-  std::string unit;    // that followed its numbers in the training file; see table/units.h
+  bool dates = false;   // which are read as days since 1970
+  std::string unit;     // that followed its numbers in the training file; see table/units.h
+  Embedding embedding;  // of a number; its features follow the transform's
 
+  size_t width() const { return width_of(transform) + embedding.width(); }
   ColumnType type() const { return type_of(transform); }
+  Text describe() const;  // in one line, for a person
   CellKind cell_kind() const { return dates ? CellKind::date : CellKind::number; }
   // The identity, if the column is not numeric.
   const NumericTransform& numeric_transform() const;
@@ -110,9 +114,7 @@ struct Schema {
   size_t input_count() const { return numbered ? numbered->width : inputs.size(); }
   // "1", "2", … for numbered inputs.
   std::vector<std::string> input_names() const;
-  size_t input_width(size_t input) const {
-    return numbered ? 1 : width_of(inputs[input].transform);
-  }
+  size_t input_width(size_t input) const { return numbered ? 1 : inputs[input].width(); }
   // Features come in the order of their inputs. These two map one to the other.
   FeatureSource source_of(size_t feature) const;
   Range features_of(Range input_range) const;
@@ -124,7 +126,10 @@ struct Schema {
   bool is_numeric(FeatureSource feature) const {
     return feature.offset == 0 && is_numeric(feature.input);
   }
-  // Whether each input is a number that becomes one feature, and has no other use.
+  // Its position among the features of its input's embedding, if it is one of those.
+  std::optional<size_t> embedding_offset(FeatureSource feature) const;
+  // Whether each input is a number that becomes one feature and any embedding, and has no other
+  // use.
   bool is_all_numeric() const;
   bool has_text() const;
   // 0 unless the input is categorical.

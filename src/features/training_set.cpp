@@ -320,6 +320,13 @@ TrainingSet make_training_set(const Table& table, const TrainingSetOptions& opti
   set.scale_targets(targets.labelled, options.needs,
                     [&](Row row) { return table.place(row, column); });
   fit_weights(options.balance_classes && target.task != Task::regression, set);
+  // A fold's held-out rows may serve to validate.
+  for (size_t r = 0; fold != nullptr && !set.examples.weights.empty() && r < fold->held_out.size();
+       ++r) {
+    const Row row = fold->held_out[r];
+    set.examples.weights[row] =
+        static_cast<float>(set.given_weight(row) / set.examples.mean_weight);
+  }
   return set;
 }
 

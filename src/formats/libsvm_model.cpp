@@ -34,9 +34,9 @@ void require_raw_inputs(const Schema& schema) {
     }
     transforms.push_back(input.numeric_transform());
   }
-  if (!schema.is_all_numeric()) {
+  if (!schema.is_all_numeric() || schema.width() > schema.input_count()) {
     throw Error(
-        tr("a LIBSVM model cannot carry text, calendar features or a trend. Name the "
+        tr("a LIBSVM model cannot carry text, embeddings, calendar features or a trend. Name the "
            "column in --drop, and train again"));
   }
   if (std::ranges::all_of(transforms, &NumericTransform::is_identity)) return;

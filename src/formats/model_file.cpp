@@ -9,6 +9,7 @@
 #include "files/source.h"
 #include "formats/all_families.h"
 #include "formats/libsvm_model.h"
+#include "formats/members.h"
 #include "formats/onnx/export.h"
 #include "formats/outputs.h"
 #include "formats/packed.h"
@@ -34,9 +35,21 @@ bool looks_like_json(std::string_view bytes) {
 
 }  // namespace
 
-Json write_document(const Pipeline& pipeline, Tensors* store) {
-  Json document{{"format_version", model_format_version}, {"model", pipeline.kind->stored_name}};
+void write_bare_model(const Pipeline& pipeline, Json& document, Tensors* store) {
+  document["model"] = pipeline.kind->stored_name;
   pipeline.model.visit([&](const auto& model) { write_weights(model, document, store); });
+}
+
+Pipeline read_bare_model(const JsonReader& document, const Tensors& store) {
+  const Kind& kind = read_kind(document["model"]);
+  return visit_family(kind,
+                      [&](auto family) { return read_weights(family, kind, document, store); });
+}
+
+Json write_document(const Pipeline& pipeline, Tensors* store) {
+  Json document{{"format_version", model_format_version}};
+  write_bare_model(pipeline, document, store);
+  if (pipeline.is_ensemble()) write_members(pipeline.members, document, store);
   if (pipeline.has_own_schema()) {
     document["schema"] = write_schema(pipeline.schema, store);
     write_outputs(pipeline, document["schema"], store);
@@ -49,13 +62,13 @@ Pipeline read_document(const JsonReader& document, const Tensors& store) {
   const auto stated = document.find("format_version");
   const size_t version = stated ? stated->count() : model_format_version;
   if (version > model_format_version) throw document.fault(too_new(version));
-  const Kind& kind = read_kind(document["model"]);
-  Pipeline pipeline =
-      visit_family(kind, [&](auto family) { return read_weights(family, kind, document, store); });
+  Pipeline pipeline = read_bare_model(document, store);
   const auto is_clustering = [&] { return pipeline.schema.target.task == Task::clustering; };
   const bool model_clusters = is_clustering();
   const auto schema = document.find("schema");
-  if (schema) pipeline.schema = read_schema(*schema, pipeline.model, pipeline.schema.raw, store);
+  if (schema) pipeline.schema = read_schema(*schema, pipeline.schema.raw, store);
+  if (document.find("members")) pipeline.members = read_members(document, store, pipeline.schema);
+  if (schema) require_fitting_schema(pipeline, *schema);
   if (is_clustering() != model_clusters)
     throw document.fault(tr("this model cannot do {0}", name_of(pipeline.schema.target.task)));
   pipeline.model.visit([&](const auto& model) { check_schema(model, pipeline.schema, document); });
@@ -66,6 +79,14 @@ Pipeline read_document(const JsonReader& document, const Tensors& store) {
   if (version == 1 && schema && !pipeline.schema.had_header)
     pipeline.schema.keeps_axis_order = true;
   return pipeline;
+}
+
+size_t stored_bytes(const Pipeline& pipeline) {
+  Tensors store;
+  size_t bytes = compact_json(write_document(pipeline, &store)).size();
+  for (const auto& [name, tensor] : store)
+    bytes += std::visit([](const auto& own) { return std::span(own.values).size_bytes(); }, tensor);
+  return bytes;
 }
 
 ModelFormat model_format_for(const std::string& path) {

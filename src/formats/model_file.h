@@ -24,6 +24,13 @@ Pipeline read_model(const JsonReader& document);
 Json write_document(const Pipeline& pipeline, Tensors* store);
 Pipeline read_document(const JsonReader& document, const Tensors& store);
 
+// The kind and the weights alone. What is read has the schema of a hand-written model.
+void write_bare_model(const Pipeline& pipeline, Json& document, Tensors* store);
+Pipeline read_bare_model(const JsonReader& document, const Tensors& store);
+
+// About the size of its safetensors file.
+size_t stored_bytes(const Pipeline& pipeline);
+
 // Whether it starts as a model does. A pipe cannot be read twice, so it is taken for data.
 bool is_model_file(const std::string& path);
 void save_model(const Pipeline& pipeline, const std::string& path);

@@ -86,7 +86,7 @@ Json write_schema(const Schema& schema, Tensors* store) {
   return json;
 }
 
-Schema read_schema(const JsonReader& node, const Model& model, bool raw, const Tensors& store) {
+Schema read_schema(const JsonReader& node, bool raw, const Tensors& store) {
   Schema schema{.file_columns = node["columns"].texts(),
                 .had_header = node["header"].flag(),
                 .raw = raw,
@@ -116,12 +116,16 @@ Schema read_schema(const JsonReader& node, const Model& model, bool raw, const T
   if (const auto& trend = schema.target.trend;
       trend && (trend->input >= schema.inputs.size() || !schema.is_numeric(trend->input)))
     throw node["target"].fault(tr("a trend needs a numeric input"));
-  const size_t outputs = std::max<size_t>(1, schema.target.classes.size());
-  if (schema.width() != model.inputs() || outputs != model.outputs()) {
-    throw node.fault(tr("it describes {0} inputs and {1} outputs, but the model has {2} and {3}",
-                        schema.width(), outputs, model.inputs(), model.outputs()));
-  }
   return schema;
+}
+
+void require_fitting_schema(const Pipeline& pipeline, const JsonReader& node) {
+  const Model& model = pipeline.model;
+  const size_t inputs = pipeline.is_ensemble() ? model.inputs() : pipeline.schema.width();
+  const size_t outputs = std::max<size_t>(1, pipeline.schema.target.classes.size());
+  if (inputs == model.inputs() && outputs == model.outputs()) return;
+  throw node.fault(tr("it describes {0} inputs and {1} outputs, but the model has {2} and {3}",
+                      inputs, outputs, model.inputs(), model.outputs()));
 }
 
 Json write_training(const TrainingRecord& record) {

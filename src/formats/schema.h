@@ -7,8 +7,9 @@ namespace workings {
 
 // With no `store`, its tensors are written in place.
 Json write_schema(const Schema& schema, Tensors* store = nullptr);
-// Checks that the schema fits the model.
-Schema read_schema(const JsonReader& node, const Model& model, bool raw, const Tensors& store);
+Schema read_schema(const JsonReader& node, bool raw, const Tensors& store);
+// Throws unless the schema, which was read from `node`, has the model's inputs and outputs.
+void require_fitting_schema(const Pipeline& pipeline, const JsonReader& node);
 
 Json write_training(const TrainingRecord& record);
 TrainingRecord read_training(const JsonReader& node);

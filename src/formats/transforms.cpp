@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/strings.h"
+
 namespace workings {
 namespace {
 
@@ -104,7 +106,8 @@ struct TransformReader {
       node.allow_only({"name", "type", "dates", "unit", "cycles", "inliers", "range"});
     } else {
       node.allow_only({"name", "type", "dates", "unit", "cycles", "special_days", "fill", "centre",
-                       "spread", "inliers", "clip", "asinh", "range"});
+                       "spread", "inliers", "clip", "asinh", "range", "knots",
+                       "missing_indicator"});
       numeric = {read_scaling(node), node["fill"].number()};
     }
     read_steps(node, numeric);
@@ -186,6 +189,17 @@ struct TransformReader {
   }
 };
 
+Embedding read_embedding(const JsonReader& node) {
+  Embedding embedding{.missing_indicator = read_flag(node, "missing_indicator")};
+  const auto listed = node.find("knots");
+  if (!listed) return embedding;
+  const std::vector<float>& knots = embedding.knots = get_tensor({}, *listed, 1).values;
+  if (std::ranges::adjacent_find(knots, std::greater_equal{}) != knots.end() ||
+      !std::isfinite(knots.back() - knots.front()))
+    throw listed->fault(tr("expected rising numbers"));
+  return embedding;
+}
+
 }  // namespace
 
 void write_scaling(Scaling scaling, Json& json) {
@@ -224,6 +238,8 @@ Json write_input(const InputColumn& input, size_t number, Tensors* store) {
   if (input.dates) json["dates"] = true;
   if (!input.unit.empty()) json["unit"] = input.unit;
   std::visit(TransformWriter{json, number, store}, input.transform);
+  for (const float knot : input.embedding.knots) json["knots"].push_back(as_written(knot));
+  if (input.embedding.missing_indicator) json["missing_indicator"] = true;
   return json;
 }
 
@@ -231,6 +247,7 @@ InputColumn read_input(const JsonReader& node, bool raw, size_t classes, const T
   InputColumn input{.name = node["name"].text()};
   input.transform = TransformReader{node, raw, classes, store}.read();
   input.dates = read_flag(node, "dates");
+  input.embedding = read_embedding(node);
   if (const auto unit = node.find("unit")) input.unit = unit->text();
   return input;
 }

@@ -28,6 +28,7 @@ struct UpdateRule {
   double learning_rate = 0;
   double l1 = 0;
   double l2 = 0;
+  double weight_decay = 0;         // decoupled, as in AdamW: it does not pass through the optimizer
   bool doubles_output_l2 = false;  // see NetworkOptions
   bool epsilon_in_root = false;
   bool nesterov = false;
@@ -61,6 +62,7 @@ struct UpdateFactors {
   float l1;
   float l2;
   float output_l2;
+  float decay;  // the fraction that each weight loses
   float inner_epsilon;
   float outer_epsilon;
   float momentum_step_size;
@@ -82,6 +84,7 @@ inline UpdateFactors factors_of(const UpdateRule& rule) {
           .l1 = single(rule.l1),
           .l2 = single(rule.l2),
           .output_l2 = single(rule.output_l2()),
+          .decay = single(rule.learning_rate * rule.weight_decay),
           .inner_epsilon = single(rule.epsilon_in_root ? rule.epsilon : 0),
           .outer_epsilon = single(rule.epsilon_in_root ? 0 : rule.epsilon),
           .momentum_step_size = single(rule.learning_rate / (1 - rule.momentum)),

@@ -19,6 +19,9 @@ class FitCache {
     return *static_cast<std::optional<T>*>(own.get());
   }
 
+  // A warm start makes a model's last digits depend on the fits before it.
+  bool allows_warm_starts = true;
+
  private:
   std::map<std::type_index, std::shared_ptr<void>> slots_;
 };

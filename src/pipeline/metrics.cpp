@@ -175,7 +175,7 @@ TestSet make_test_set(const Schema& schema, const Table& table,
   }
   Targets targets = read_targets(schema.target, table, *match.target, notes);
   return {encode(schema, table, match, notes, table.communicator->shard()), std::move(targets),
-          nullptr, trend_offsets(schema, table, match)};
+          nullptr, trend_offsets(schema, table, match), match};
 }
 
 }  // namespace workings

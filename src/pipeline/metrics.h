@@ -69,6 +69,9 @@ struct TestSet {
   Targets targets;
   const Column* labels = nullptr;  // in the table, for clusters
   std::vector<double> offsets;     // as in Examples
+  ColumnMatch match;
+
+  EncodedRows encoded() const { return {features, offsets, &match}; }
 };
 
 TestSet make_test_set(const Schema& schema, const Table& table,

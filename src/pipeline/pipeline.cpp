@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "pipeline/members.h"
+
 namespace workings {
 namespace {
 
@@ -46,8 +48,15 @@ Predictions predict_own(const Pipeline& pipeline, const Table& table, const Feat
 
 }  // namespace
 
-Predictions predict_unfinished(const Pipeline& pipeline, const Table& table,
-                               const Features& features, const Rows& rows, Device device) {
+Predictions predict_unfinished(const Pipeline& pipeline, const Table& table, EncodedRows encoded,
+                               const Rows& rows, Device device) {
+  if (pipeline.is_ensemble()) {
+    const ColumnMatch match =
+        encoded.match != nullptr ? *encoded.match : match_columns(pipeline.schema, table);
+    return pipeline.model.predict(member_answers(pipeline, table, match, rows),
+                                  all_rows(rows.size()), device);
+  }
+  const Features& features = encoded.features;
   const Communicator& communicator = *table.communicator;
   if (communicator.is_alone()) return predict_own(pipeline, table, features, rows, device);
   return pooled(
@@ -57,13 +66,14 @@ Predictions predict_unfinished(const Pipeline& pipeline, const Table& table,
 
 void finish_predictions(const Pipeline& pipeline, std::span<const double> offsets, const Rows& rows,
                         Predictions& predictions) {
-  finish_values(pipeline.schema.target, offsets, rows, predictions.values);
+  if (!pipeline.is_ensemble())
+    finish_values(pipeline.schema.target, offsets, rows, predictions.values);
   pipeline.decision.apply(pipeline.schema.target, predictions);
 }
 
 Predictions predict_rows(const Pipeline& pipeline, const Table& table, EncodedRows encoded,
                          const Rows& rows, Device device) {
-  Predictions predictions = predict_unfinished(pipeline, table, encoded.features, rows, device);
+  Predictions predictions = predict_unfinished(pipeline, table, encoded, rows, device);
   finish_predictions(pipeline, encoded.offsets, rows, predictions);
   for (size_t r = 0; r < rows.size(); ++r) {
     if (!std::isfinite(predictions.values[r])) throw overflow_at(table, rows[r]);
@@ -75,9 +85,10 @@ Predictions predict_table(const Pipeline& pipeline, const Table& table,
                           const std::optional<std::string>& target, Notes& notes) {
   const Schema& schema = pipeline.schema;
   const ColumnMatch match = match_columns(schema, table, target);
-  return predict_rows(pipeline, table,
-                      {encode(schema, table, match, notes), trend_offsets(schema, table, match)},
-                      all_rows(table.rows));
+  return predict_rows(
+      pipeline, table,
+      {encode(schema, table, match, notes), trend_offsets(schema, table, match), &match},
+      all_rows(table.rows));
 }
 
 std::string format_prediction(const Target& target, double value) {

@@ -20,6 +20,16 @@ struct TrainingRecord {
   bool is_unconverged = false;  // as in Fit
 };
 
+struct Pipeline;
+
+// One of the candidates that an ensemble blends. Its answer is the mean of its models' answers.
+struct Member {
+  OptionValues options;          // beyond those that all the members share
+  std::vector<Pipeline> models;  // one for each fold, or one of all the rows
+  // For each model, a number that it shares with the ensemble's other models of the same schema.
+  std::vector<size_t> schemas;
+};
+
 // A model together with the preprocessing that turns a raw table into its features.
 struct Pipeline {
   const Kind* kind = all_kinds().data();
@@ -28,7 +38,11 @@ struct Pipeline {
   std::optional<TrainingRecord> training;
   Decision decision;                   // of a classifier
   std::optional<Intervals> intervals;  // of a regression that was scored on held-out rows
+  // An ensemble's model takes their final answers as its features. Its own schema then serves to
+  // read and check a table, and nothing of its target's scaling, trend or link is applied again.
+  std::vector<Member> members;
 
+  bool is_ensemble() const { return !members.empty(); }
   bool gives_probabilities() const { return model.gives_probabilities() || decision.calibration; }
   bool has_own_schema() const { return !schema.target.name.empty(); }
 };
@@ -40,10 +54,10 @@ struct Checkpoint {
 };
 
 // The model's own predictions, with a regression's scaling undone. `table` locates any error. Under
-// MPI, each rank predicts its own shard of the rows, and receives the others' predictions.
-Predictions predict_unfinished(const Pipeline& pipeline, const Table& table,
-                               const Features& features, const Rows& rows,
-                               Device device = Device::cpu);
+// MPI, each rank predicts its own shard of the rows, and receives the others' predictions. An
+// ensemble reads the table itself.
+Predictions predict_unfinished(const Pipeline& pipeline, const Table& table, EncodedRows encoded,
+                               const Rows& rows, Device device = Device::cpu);
 // Takes the last steps of a regression's Target, or applies a classifier's Decision.
 void finish_predictions(const Pipeline& pipeline, std::span<const double> offsets, const Rows& rows,
                         Predictions& predictions);

@@ -44,6 +44,8 @@ Json player_words() {
       {"notNumber", tr("Type a number, such as −1.5.")},
       {"index", tr("All lessons")},
       {"nextLesson", tr("Next lesson")},
+      {"parts", tr("Open a member")},
+      {"whole", tr("Back to the ensemble")},
       {"quiz", tr("Quiz me")},
       {"endQuiz", tr("End the quiz")},
       {"quizKeys", tr("Type in the empty cells; Enter goes to the next. You may round to one "
@@ -90,6 +92,8 @@ class PlayerData {
       if (const auto cell = best_example(sheet_, step))
         data["steps"].back()["example"] = number_of(*cell);
     }
+    for (size_t p = 0; p < sheet_.parts.size() && !has_blanks(sheet_); ++p)
+      data["parts"].push_back(PlayerData(sheet_.parts[p]).write(language));
     return data;
   }
 

@@ -65,6 +65,7 @@ Json sheet_json(const Worksheet& sheet, Language language) {
   }
   for (const auto& [alias, grid] : by_alias)
     json["grids"].push_back(grid_json(grid, alias, language));
+  for (const Worksheet& part : sheet.parts) json["parts"].push_back(sheet_json(part, language));
   return json;
 }
 

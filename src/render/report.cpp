@@ -22,8 +22,10 @@ Json animation_json(const Animation& animation) {
 }
 
 Json listing_json(const Listing& listing, Language language) {
-  Json json{
-      {"wordColumns", listing.word_columns}, {"shades", listing.shades}, {"sheets", Json::array()}};
+  Json json{{"wordColumns", listing.word_columns},
+            {"endsInWords", listing.ends_in_words},
+            {"shades", listing.shades},
+            {"sheets", Json::array()}};
   for (const std::vector<Text>& row : listing.rows) json["rows"].push_back(words(row));
   for (const Worksheet& sheet : listing.sheets)
     json["sheets"].push_back(player_data(sheet, language));
@@ -68,7 +70,10 @@ std::string listing_text(const Listing& listing, Language language) {
     lines.emplace_back();
     for (const Text& cell : row) lines.back().push_back(cell.in(language));
   }
-  return text_table(lines, std::string(listing.word_columns, 'l') + 'r', "  ");
+  std::string alignments(listing.word_columns, 'l');
+  alignments.resize(lines[0].size(), 'r');
+  if (listing.ends_in_words) alignments.back() = 'l';
+  return text_table(lines, alignments, "  ");
 }
 
 }  // namespace workings

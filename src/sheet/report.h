@@ -11,6 +11,7 @@ struct Listing {
   // Either of these is empty, or has an entry for each row after the first.
   std::vector<std::vector<double>> shades;  // of the numbers, from −1 (bad) to 1 (good)
   std::vector<Worksheet> sheets;            // to open from the row
+  bool ends_in_words = false;               // the last column holds text too
 };
 
 // One plot, or several frames with a slider, which is labelled with the current frame's title.

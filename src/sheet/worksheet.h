@@ -53,6 +53,7 @@ class Worksheet {
   std::vector<Grid> grids;
   std::vector<Section> sections;
   std::vector<Step> steps;
+  std::vector<Worksheet> parts;  // whose results this one starts from; they open from it
 };
 
 }  // namespace workings

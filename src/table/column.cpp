@@ -27,6 +27,17 @@ Column Column::without_rows() const {
   return empty;
 }
 
+Column Column::with_rows(std::span<const uint32_t> rows) const {
+  Column some = without_rows();
+  some.keeps_text_ = placeholders_are_words();
+  some.plain_kind_ = plain_kind_;
+  for (const size_t row : rows) {
+    const Stored cell = stored_at(row);
+    cell.code == no_code ? some.add(cell.number) : some.add_coded(texts_[cell.code]);
+  }
+  return some;
+}
+
 void Column::declare(Declaration declaration) {
   declaration_ = declaration;
   keeps_text_ |= declaration.type == Declaration::Type::categorical;
@@ -93,6 +104,10 @@ void Column::add(std::string_view cell) {
       return add(value.number);
     }
   }
+  add_coded(cell);
+}
+
+void Column::add_coded(std::string_view cell) {
   const uint32_t code = code_for(cell);
   ++tally(counts_, values_[code].kind);
   if (numbers_.empty()) return codes_.push_back(code);

@@ -28,6 +28,7 @@ class Column {
   void add(double number);
   void remove_last_row();
   Column without_rows() const;
+  Column with_rows(std::span<const uint32_t> rows) const;
 
   // These give an empty column all its rows, which it reads in place wherever it can. So the
   // numbers or codes must outlive it. A code is the position of the cell's text.
@@ -126,6 +127,7 @@ class Column {
   }
   uint32_t code_at(size_t row) const { return stored_at(row).code; }
   bool add_plain_number(std::string_view cell);
+  void add_coded(std::string_view cell);
   void make_room();
   void reparse();
   uint32_t code_for(std::string_view cell);

@@ -1,5 +1,6 @@
 #include "table/table.h"
 
+#include <algorithm>
 #include <set>
 
 #include "base/memory.h"
@@ -14,7 +15,39 @@ size_t dictionary_rows_for(size_t width) {
   return std::clamp<size_t>(max_texts / std::max<size_t>(1, width), 12, Column::dictionary_rows);
 }
 
+std::monostate rows_of_block(std::monostate, const Rows&) { return {}; }
+
+SparseRows<double> rows_of_block(const SparseRows<double>& all, const Rows& rows) {
+  SparseRows<double> some{.width = all.width};
+  for (const Row row : rows) {
+    for (size_t e = all.starts[row]; e < all.starts[row + 1]; ++e) {
+      some.indices.push_back(all.indices[e]);
+      some.values.push_back(all.values[e]);
+    }
+    some.starts.push_back(some.values.size());
+  }
+  return some;
+}
+
+Images rows_of_block(Images images, const Rows& rows) {
+  std::vector<uint8_t> bytes(rows.size() * images.pixels);
+  for (size_t r = 0; r < rows.size(); ++r)
+    std::copy_n(&(*images.bytes)[rows[r] * images.pixels], images.pixels,
+                &bytes[r * images.pixels]);
+  images.bytes = std::make_shared<const std::vector<uint8_t>>(std::move(bytes));
+  return images;
+}
+
 }  // namespace
+
+Table Table::with_rows(const Rows& wanted) const {
+  Table some{file, format, delimiter, sheet, has_header, wanted.size()};
+  for (const Column& column : columns) some.columns.push_back(column.with_rows(wanted));
+  std::visit([&](const auto& own) { some.block = rows_of_block(own, wanted); }, block);
+  for (size_t r = 0; !lines.empty() && r < wanted.size(); ++r)
+    some.lines.push_back(lines[wanted[r]]);
+  return some;
+}
 
 size_t Table::dictionary_rows() const { return dictionary_rows_for(columns.size()); }
 

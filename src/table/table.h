@@ -45,6 +45,9 @@ struct Table {
   // Counts a row that has been added. Throws if the table is outgrowing the memory.
   void add_line(size_t line, size_t cells);
 
+  // A copy with only these rows, in this order. Errors still name their lines in the file.
+  Table with_rows(const Rows& wanted) const;
+
   bool has_block() const { return block.index() != 0; }
   bool is_workbook() const { return format == TableFormat::xlsx || format == TableFormat::xls; }
   Text delimiter_name() const;

@@ -5,7 +5,7 @@
 #include "base/strings.h"
 #include "explain/all_families.h"
 #include "explain/report/chapters.h"
-#include "pipeline/study/probe.h"
+#include "pipeline/study/importance.h"
 #include "sheet/chart.h"
 #include "workflow/explain.h"
 
@@ -16,7 +16,6 @@ constexpr size_t max_bars = 15;
 constexpr size_t max_mistakes = 6;
 
 Figures importance_figures(const Study& study, const Source& source) {
-  if (source.schema.width() > max_probed_features) return {};
   std::vector<std::pair<Text, double>> bars;
   for (const auto& [inputs, drop] : permutation_importance(study)) {
     const Text first = input_name(source, inputs.begin);
@@ -24,6 +23,7 @@ Figures importance_figures(const Study& study, const Source& source) {
       bars.emplace_back(
           inputs.size() == 1 ? first : tr("{0} and the next {1}", first, inputs.size() - 1), drop);
   }
+  if (bars.empty()) return {};
   const Metric metric = study.metric();
   Plot plot = bar_chart(lower_is_better(metric) ? tr("{0} added", describe_metric(metric))
                                                 : tr("{0} lost", describe_metric(metric)),
@@ -74,8 +74,9 @@ Figures mistake_figures(const Study& study, bool with_worksheets) {
       listing.rows.back().emplace_back(
           percent(answers.probabilities(position, static_cast<size_t>(answer))));
     Notes repeated;
-    if (with_worksheets)
-      listing.sheets.push_back(explain_row(study.pipeline, {*study.table, {row}}, repeated));
+    RowRequest request{*study.table, {row}};
+    request.style.member_sheets = false;
+    if (with_worksheets) listing.sheets.push_back(explain_row(study.pipeline, request, repeated));
   }
   return {{tr("Rows to look at"),
            tr("A row that the model gets badly wrong is often mislabelled, or unlike any that it "

@@ -1,192 +1,219 @@
 #include "workflow/compare.h"
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
-#include "base/strings.h"
 #include "formats/model_file.h"
+#include "workflow/ensemble.h"
+#include "workflow/final_training.h"
 #include "workflow/selection/candidates.h"
 #include "workflow/selection/leaks.h"
 
 namespace workings {
 namespace {
 
-struct OutOfTime {};
-
-// The ranking of a large table is settled on a sample.
-size_t sample_size(const TrainingSet& whole) {
-  constexpr size_t max_cells = 4'000'000;
-  const auto* sparse = std::get_if<SparseRows<float>>(&whole.examples.features);
-  const size_t cells_per_row =
-      sparse != nullptr ? 1 + sparse->values.size() / sparse->rows() : whole.schema.input_count();
-  return std::clamp<size_t>(max_cells / cells_per_row, 2000, 50'000);
+std::vector<OptionValues> portfolio_for(const Contest& contest, Notes& notes) {
+  const CompareOptions& options = contest.options;
+  if (!options.candidates.empty()) return options.candidates;
+  const bool has_images = contest.table.has_images() || options.common.contains("image");
+  return candidates_for(contest.whole, options.common, has_images, options.kinds, notes);
 }
 
-// A candidate takes only those of the common options that its kind has.
-TrainOptions options_for(const OptionValues& own, OptionValues common) {
-  const Kind& kind = own.contains("model") ? kind_named(own.at("model")) : all_kinds().front();
-  std::erase_if(common, [&](const auto& option) { return !takes_option(kind, option.first); });
-  return parse_options(merged(own, common));
+// Keeps each kind's best. One that was dropped had fewer rows to score it, so it comes last.
+void rank_kinds(Comparison& comparison) {
+  std::vector<Candidate> sorted = comparison.tried;
+  std::ranges::stable_sort(sorted, {}, [](const Candidate& own) {
+    return std::pair(!own.trial.is_complete(), own.loss());
+  });
+  std::vector<Candidate>& ranked = comparison.ranking.candidates;
+  const auto kind_of = [](const Candidate& own) { return own.options.at("model"); };
+  for (const Candidate& candidate : sorted) {
+    if (std::ranges::count(ranked, kind_of(candidate), kind_of) == 0) ranked.push_back(candidate);
+  }
+  comparison.ranking.is_of_kinds = true;
 }
 
-const Kind* kind_of(const Candidate& candidate) { return candidate.trial.first_fold.kind; }
+size_t count_members(const std::vector<double>& weights) {
+  return weights.size() - std::ranges::count(weights, 0.0);
+}
 
-class Leaderboard {
+// Chooses what to save, and makes it.
+class Conclusion {
  public:
-  Leaderboard(const CompareRequest& request, const Folds& folds, const TrainingSet& whole)
+  Conclusion(const CompareRequest& request, const Contest& contest, const Library& library,
+             Comparison& comparison, Notes& notes)
       : request_(request),
-        folds_(folds),
-        growth_(static_cast<double>(whole.rows.train.size()) /
-                static_cast<double>(folds.splits()[folds.splits().size() / 2].train.size())),
-        final_fits_(whole.split.unordered_dates.empty() ? 1 : 3) {}
+        contest_(contest),
+        library_(library),
+        comparison_(comparison),
+        notes_(notes),
+        training_(request, contest, library) {}
 
-  // Throws OutOfTime unless there is still time to train the winner afterwards.
-  void enter(const OptionValues& own, const ProgressListener& listener,
-             Comparison& comparison) const {
-    std::vector<Candidate>& ranked = comparison.ranking.candidates;
-    const Candidate entry{
-        own, folds_.run(options_for(own, request_.options.common), [&](const Progress& progress) {
-          if (!ranked.empty()) require_time_for(ranked[0]);
-          if (listener) listener(progress);
-        })};
-    if (!ranked.empty() && entry.loss() < ranked[0].loss()) require_time_for(entry);
-    comparison.tried.push_back(entry);
-    comparison.tried.back().trial.first_fold = {};
-    const auto same_kind = std::ranges::find(ranked, kind_of(entry), kind_of);
-    if (same_kind != ranked.end()) {
-      if (same_kind->loss() <= entry.loss()) return;
-      ranked.erase(same_kind);
+  void conclude() {
+    const CompareOptions& options = contest_.options;
+    single_ = library_.cross_validate_single();
+    comparison_.single_score = single_.score;
+    if (!options.blends) return save_single();
+    blend_ = library_.cross_validate_blend();
+    const bool has_rival = count_members(library_.weights()) > 1;
+    // A member's score is that of one model for each row, and misses the gain from averaging its
+    // models. So the blend wins a tie.
+    const bool is_better = has_rival && !is_significantly_better(single_, blend_);
+    if (contest_.needs_all_rows() && (is_better || options.only_blends))
+      return save_retrained_blend();
+    // The folds' models are ready, while a single model must still be trained.
+    const bool lacks_time =
+        !contest_.needs_all_rows() && !training_.has_time_for(library_.order()[0]);
+    if (is_better || options.only_blends || (lacks_time && library_.candidates().size() > 1))
+      return save_blend(library_.weights(), fold_members(library_, library_.weights()), {});
+    if (has_rival) enter_blend(library_.weights(), 0);
+    save_single();
+  }
+
+  // The best so far, from the folds' models alone.
+  void salvage() {
+    TrainResult& best = comparison_.best = {};
+    best.interrupted = true;
+    if (!contest_.options.blends) {
+      best.pipeline = library_.candidates()[library_.order()[0]].trial.models.back();
+      return;
     }
-    ranked.insert(std::ranges::upper_bound(ranked, entry.loss(), {}, &Candidate::loss), entry);
+    best.pipeline =
+        assemble_ensemble(contest_, library_.weights(), fold_members(library_, library_.weights()),
+                          library_.blend_as_chosen());
+    if (!contest_.needs_all_rows())
+      best.pipeline.training = ensemble_record(contest_, library_, best.pipeline, {});
   }
 
  private:
-  // The estimate is generous: early stopping may come later on more rows, and the model is still
-  // to be saved.
-  void require_time_for(const Candidate& winner) const {
-    const double budget = request_.options.budget;
-    const double fit = winner.trial.fit_seconds * std::pow(growth_, kind_of(winner)->cost.exponent);
-    if (request_.clock.seconds() + (1 + final_fits_) * fit + preparation_ + 0.03 * budget > budget)
-      throw OutOfTime();
+  void save_single() {
+    const size_t winner = training_.best_affordable();
+    const Candidate& candidate = library_.candidates()[winner];
+    Trial& trial = comparison_.best_trial = candidate.trial;
+    trial.models.clear();
+    if (contest_.options.blends && winner == library_.order()[0]) {
+      trial.score = single_.score;
+      trial.loss = single_.loss;
+      trial.block_losses = single_.block_losses;
+      trial.metrics = single_.metrics;
+    }
+    trial.out_of_fold.rows = contest_.in_whole_table(trial.out_of_fold.rows);
+    comparison_.best = training_.train_single(winner, trial, notes_);
+    std::vector<Candidate>& ranked = comparison_.ranking.candidates;
+    if (winner != library_.order()[0]) {
+      notes_.emplace_back(NoteCode::candidate_skipped,
+                          tr("{0} scored better, but would take too long to train on all the rows",
+                             options_line(library_.candidates()[library_.order()[0]].options)));
+    }
+    std::erase_if(ranked, [&](const Candidate& other) {
+      return other.options.at("model") == candidate.options.at("model");
+    });
+    ranked.insert(ranked.begin(), {candidate.options, trial.summary()});
+    if (!comparison_.best.split.unordered_dates.empty()) score_latest(winner);
+  }
+
+  void save_retrained_blend() {
+    const std::vector<size_t> chosen = training_.affordable_members();
+    if (chosen.size() == 1 && !contest_.options.only_blends) return save_single();
+    RetrainedMembers retrained = training_.train_members(chosen);
+    Library::Eligible eligible;
+    for (const double length : retrained.lengths) eligible.push_back(length > 0);
+    const std::vector<double> weights = library_.weights_among(eligible);
+    std::vector<Member> members;
+    for (size_t c = 0; c < weights.size(); ++c) {
+      if (weights[c] > 0) members.push_back(std::move(retrained.members[c]));
+    }
+    // The members were picked on all the rows, so their own score can only count if it is worse.
+    if (count_members(weights) < count_members(library_.weights())) {
+      const Trial fewer = library_.cross_validate_blend(eligible);
+      if (fewer.loss > blend_.loss) {
+        const Trial all = std::exchange(blend_, fewer);
+        blend_.decision = all.decision;
+        blend_.out_of_fold = all.out_of_fold;
+      }
+    }
+    save_blend(weights, std::move(members), retrained.lengths);
+  }
+
+  void save_blend(const std::vector<double>& weights, std::vector<Member> members,
+                  const std::vector<double>& lengths) {
+    Pipeline pipeline = assemble_ensemble(contest_, weights, std::move(members), blend_);
+    pipeline.training = ensemble_record(contest_, library_, pipeline, lengths);
+    enter_blend(weights, stored_bytes(pipeline));
+    comparison_.best = ensemble_result(request_, contest_, library_, weights, std::move(pipeline),
+                                       blend_.metrics, notes_);
+    comparison_.best_trial = blend_.summary();
+    if (!contest_.whole.split.unordered_dates.empty())
+      score_latest(std::ranges::max_element(weights) - weights.begin());
+  }
+
+  // Into the ranking. If it is saved, its size is known, and it comes first.
+  void enter_blend(const std::vector<double>& weights, size_t saved_bytes) {
+    Trial trial = blend_.summary();
+    const size_t models = contest_.needs_all_rows() ? 1 : contest_.options.folds;
+    for (size_t c = 0; c < weights.size(); ++c) {
+      if (weights[c] == 0) continue;
+      const Trial& member = library_.candidates()[c].trial;
+      trial.fit_seconds += member.fit_seconds;
+      trial.predict_seconds += static_cast<double>(models) * member.predict_seconds;
+      trial.bytes += models * member.bytes;
+    }
+    std::vector<Candidate>& ranked = comparison_.ranking.candidates;
+    auto place = std::ranges::find_if(ranked, [&](const Candidate& other) {
+      return other.loss() > trial.loss || !other.trial.is_complete();
+    });
+    if (saved_bytes > 0) {
+      trial.bytes = saved_bytes;
+      place = ranked.begin();
+    }
+    ranked.insert(place, {OptionValues{{"model", "ensemble"}}, trial});
+  }
+
+  // One candidate stands in for an ensemble, whose members would take too long.
+  void score_latest(size_t position) {
+    if (request_.test != nullptr || !training_.has_time_for(position)) return;
+    const Candidate& candidate = library_.candidates()[position];
+    comparison_.best.latest =
+        score_latest_rows({.data = request_.table, .listener = request_.listener},
+                          contest_.options_for(candidate.options, candidate.trial.length),
+                          contest_.whole.split.unordered_dates, candidate.trial.decision);
   }
 
   const CompareRequest& request_;
-  const Folds& folds_;
-  double growth_;      // the ratio of all the rows to a fold's training rows
-  double final_fits_;  // a score on the latest rows takes up to two more
-  double preparation_ = request_.clock.seconds();
+  const Contest& contest_;
+  const Library& library_;
+  Comparison& comparison_;
+  Notes& notes_;
+  FinalTraining training_;
+  Trial single_;  // these two are cross-validated choices
+  Trial blend_;
 };
-
-// Accuracy cannot tell a model of a rare class from one that never answers it, so classifiers are
-// ranked by their log loss. For that, and for the saved model, all need calibrated probabilities.
-void add_defaults(OptionValues& common, Task task) {
-  if (task == Task::classification) {
-    common["calibrate"] = "true";
-    if (!common.contains("class-weight")) common.emplace("metric", name_of(Metric::log_loss));
-  } else if (common.contains("loss")) {
-    if (common.at("loss") == name_of(Loss::absolute))
-      common.emplace("metric", name_of(Metric::mae));
-    if (common.at("loss") == name_of(Loss::poisson))
-      common.emplace("metric", name_of(Metric::poisson_deviance));
-  }
-}
-
-// Returns false if it was interrupted. It adds the defaults to the request's common options.
-bool rank_candidates(CompareRequest& request, Comparison& comparison, Notes& notes) {
-  const Table& table = request.table;
-  const TrainingSet whole =
-      make_training_set(table, options_for({}, request.options.common), nullptr, notes);
-  add_defaults(request.options.common, whole.examples.task);
-  const TrainOptions common = options_for({}, request.options.common);
-  // An error in the test file should show before the comparison, not after it.
-  if (Notes repeated; request.test != nullptr)
-    make_test_set(whole.schema, *request.test, {}, repeated);
-  const Folds folds(table, whole, common, request.options.folds, sample_size(whole));
-  if (folds.row_count() < whole.rows.train.size()) {
-    notes.emplace_back(
-        NoteCode::scoring,
-        tr("the models are ranked on a sample of {0} rows; the best then learns from all",
-           folds.row_count()));
-  }
-  const bool has_images = table.has_images() || request.options.common.contains("image");
-  const std::vector<OptionValues> candidates =
-      candidates_for(whole, request.options.common, has_images, request.options.kinds, notes);
-  comparison.ranking = folds.ranking();
-  comparison.leaks = find_leaks(folds, common, notes);
-  const Leaderboard leaderboard(request, folds, whole);
-  for (size_t i = 0; i < candidates.size(); ++i) {
-    try {
-      leaderboard.enter(candidates[i], part_of(request.listener, i, candidates.size()), comparison);
-    } catch (const Interrupted&) {
-      if (comparison.tried.empty()) throw;
-      return false;
-    } catch (const OutOfTime&) {
-      comparison.untried.assign(candidates.begin() + static_cast<ptrdiff_t>(i), candidates.end());
-      break;
-    } catch (const Error& error) {
-      if (i + 1 == candidates.size() && comparison.tried.empty()) throw;
-      notes.emplace_back(NoteCode::candidate_skipped,
-                         tr("skipped {0}: {1}", options_line(candidates[i]), error.message()));
-    }
-  }
-  return true;
-}
-
-// Nothing is kept of an interrupted training, since a fold's finished model is the better one.
-std::optional<TrainResult> train_winner(const CompareRequest& request, const Candidate& winner,
-                                        Notes& notes) try {
-  TrainRequest training{request.table,    options_for(winner.options, request.options.common),
-                        request.test,     nullptr,
-                        request.listener, request.keep_study};
-  training.options.holdout = 0;
-  training.trial = &winner.trial;
-  Notes again;
-  TrainResult result = train(training, again);
-  if (result.interrupted) return std::nullopt;
-  std::ranges::copy_if(again, std::back_inserter(notes),
-                       [&](const auto& note) { return std::ranges::count(notes, note) == 0; });
-  return result;
-} catch (const Interrupted&) {
-  return std::nullopt;
-}
 
 }  // namespace
 
-bool is_for_compare(const Option& option) {
-  return option.group <= OptionGroup::columns ||
-         std::ranges::count(name_list("seed", "class-weight", "metric", "threshold", "loss",
-                                      "quantile", "increasing", "decreasing", "image"),
-                            option.name) > 0;
-}
-
-CompareOptions parse_compare_options(OptionValues values) {
-  CompareOptions options;
-  if (const auto models = values.extract("models")) {
-    for (const std::string& name : split(models.mapped(), ','))
-      options.kinds.push_back(parse_option<const Kind*>("models", name));
-  }
-  if (const auto folds = values.extract("cv")) options.folds = parse_fold_count(folds.mapped());
-  if (const auto budget = values.extract("budget"))
-    options.budget = parse_option<double>("budget", budget.mapped());
-  for (const auto& [name, value] : values) {
-    require_usage(is_for_compare(option_named(name)),
-                  tr("{0} cannot go with {1}", option_text(name), "compare"));
-  }
-  // A bad value should show before the data is read.
-  options_for({}, values);
-  if (values.contains("image")) parse_option<ImageShape>("image", values.at("image"));
-  options.common = std::move(values);
-  return options;
-}
-
-Comparison compare(CompareRequest request, Notes& notes) {
+Comparison compare(const CompareRequest& request, Notes& notes) {
+  const Contest contest(request.table, request.options, notes);
+  // An error in the test file should show before the comparison, not after it.
+  if (Notes repeated; request.test != nullptr)
+    make_test_set(contest.whole.schema, *request.test, {}, repeated);
+  const std::vector<OptionValues> candidates = portfolio_for(contest, notes);
   Comparison comparison;
-  if (rank_candidates(request, comparison, notes))
-    comparison.best = train_winner(request, comparison.ranking.candidates[0], notes);
-  if (!comparison.best) return comparison;
-  for (const Candidate& candidate : comparison.ranking.candidates)
-    comparison.sizes.push_back(
-        write_model(candidate.trial.first_fold, ModelFormat::safetensors).size());
+  comparison.ranking = contest.folds().ranking();
+  comparison.leaks = find_leaks(contest.folds(), contest.common, notes);
+  const PortfolioRun run =
+      run_portfolio(contest, candidates, request.clock, request.listener, request.workers, notes);
+  for (const Candidate& candidate : run.library.candidates())
+    comparison.tried.push_back({candidate.options, candidate.trial.summary()});
+  std::ranges::copy(run.dropped, std::back_inserter(comparison.tried));
+  comparison.needless = run.needless;
+  comparison.untried = run.untried;
+  rank_kinds(comparison);
+  Conclusion conclusion(request, contest, run.library, comparison, notes);
+  try {
+    run.is_interrupted ? conclusion.salvage() : conclusion.conclude();
+  } catch (const Interrupted&) {
+    conclusion.salvage();
+  }
   comparison.seconds = request.clock.seconds();
   return comparison;
 }

@@ -7,6 +7,7 @@
 #include "explain/final_steps.h"
 #include "features/levels.h"
 #include "files/delimited.h"
+#include "pipeline/members.h"
 #include "pipeline/version.h"
 
 namespace workings {
@@ -52,13 +53,9 @@ Text with_model(const Text& subject, const Pipeline& pipeline) {
   return tr("{0}. Model: {1}, {2}.", subject, pipeline.kind->name, pipeline.model.describe());
 }
 
-}  // namespace
-
-Worksheet explain_row(const Pipeline& pipeline, const RowRequest& request, Notes& notes,
-                      Worksheet earlier) {
+Worksheet row_sheet(const Pipeline& pipeline, const Source& source, const RowRequest& request,
+                    Notes& notes, Worksheet earlier) {
   const Table& table = request.table;
-  const Source source{pipeline.schema, table,
-                      match_columns(pipeline.schema, table, request.target)};
   std::vector<double> labels;
   for (const std::string& label : request.labels)
     labels.push_back(read_label(pipeline.schema.target, label));
@@ -71,8 +68,9 @@ Worksheet explain_row(const Pipeline& pipeline, const RowRequest& request, Notes
   const std::vector<double> offsets = trend_offsets(pipeline.schema, table, source.match);
   for (size_t r = 0; r < labels.size() && !offsets.empty(); ++r)
     labels[r] = pipeline.schema.target.without_trend(labels[r], offsets[request.rows[r]]);
-  const Predictions predictions = predict_unfinished(pipeline, table, features, request.rows);
-  const RowSubject subject{request, source, features, predictions, labels};
+  const EncodedRows encoded(features, offsets, &source.match);
+  const Predictions predictions = predict_unfinished(pipeline, table, encoded, request.rows);
+  const RowSubject subject{request, pipeline, source, features, predictions, labels};
   std::optional<Worksheet> learning;
   if (!labels.empty() || request.pretrain) {
     learning =
@@ -86,9 +84,42 @@ Worksheet explain_row(const Pipeline& pipeline, const RowRequest& request, Notes
   });
   if (!learning)
     add_final_steps(sheet, subject, pipeline.decision,
-                    predict_rows(pipeline, table, {features, offsets}, request.rows));
+                    predict_rows(pipeline, table, encoded, request.rows));
   sheet.title = learning ? tr("Learning from one row") : tr("A prediction by hand");
   sheet.summary = with_model(describe_row(source, request.rows[0]), pipeline);
+  return sheet;
+}
+
+}  // namespace
+
+Worksheet explain_row(const Pipeline& pipeline, const RowRequest& request, Notes& notes,
+                      Worksheet earlier) {
+  const Source source{pipeline.schema, request.table,
+                      match_columns(pipeline.schema, request.table, request.target)};
+  Worksheet sheet = row_sheet(pipeline, source, request, notes, std::move(earlier));
+  for (size_t m = 0; m < pipeline.members.size() && request.style.member_sheets; ++m)
+    sheet.parts.push_back(explain_member(pipeline, request, m, 0));
+  return sheet;
+}
+
+Worksheet explain_member(const Pipeline& ensemble, const RowRequest& request, size_t member,
+                         size_t model) {
+  require_usage(ensemble.is_ensemble(), tr("{0} needs an ensemble", "--member"));
+  require_usage(member < ensemble.members.size(),
+                tr("the ensemble has only {0:member|members}", ensemble.members.size()));
+  const std::vector<Pipeline>& models = ensemble.members[member].models;
+  require_usage(model < models.size(), tr("this member has only {0:model|models}", models.size()));
+  const Pipeline& own = models[model];
+  const Source whole{ensemble.schema, request.table,
+                     match_columns(ensemble.schema, request.table, request.target)};
+  const Table& table = request.table;
+  Notes repeated;
+  Worksheet sheet = row_sheet(
+      own, {own.schema, table, match_for_member(ensemble.schema, whole.match, own.schema, table)},
+      request, repeated, {});
+  sheet.title = tr("Member {0}: {1}", member + 1, own.kind->name);
+  if (models.size() > 1)
+    sheet.title = tr("{0}, model {1} of {2}", sheet.title, model + 1, models.size());
   return sheet;
 }
 

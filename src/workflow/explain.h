@@ -9,6 +9,9 @@ namespace workings {
 // prediction of an SVM or of trees is added to the `earlier` sheet.
 Worksheet explain_row(const Pipeline& pipeline, const RowRequest& request, Notes& notes,
                       Worksheet earlier = {});
+// The same for one model of one of an ensemble's members, both counted from 0.
+Worksheet explain_member(const Pipeline& ensemble, const RowRequest& request, size_t member,
+                         size_t model);
 // A step of the model's own training, which is run again from its seed.
 Worksheet explain_step(const Pipeline& pipeline, const ReplayRequest& request, Notes& notes);
 

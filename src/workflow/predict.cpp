@@ -44,6 +44,11 @@ class BlockPredictor {
   double quantile_ = 0;
 };
 
+// Only an ensemble reads the cells. Other models need no more than a name for their errors.
+Table table_to_predict(const Pipeline& pipeline, const Arrays& arrays) {
+  return pipeline.is_ensemble() ? table_of(pipeline.schema, arrays) : Table{arrays_name};
+}
+
 }  // namespace
 
 void predict(const PredictRequest& request, TableReader& reader, Notes& notes, UsePredictions use) {
@@ -59,8 +64,9 @@ void predict(const PredictRequest& request, TableReader& reader, Notes& notes, U
   OutOfRange out_of_range(schema, table, match);
   do {
     out_of_range.count();
-    PredictedBlock block = predictor.predict(
-        table, {encoder.encode(), trend_offsets(schema, table, match)}, all_rows(table.rows));
+    PredictedBlock block =
+        predictor.predict(table, {encoder.encode(), trend_offsets(schema, table, match), &match},
+                          all_rows(table.rows));
     for (const std::string& id : request.ids)
       block.ids.push_back(&table.columns[table.require(id)]);
     use(block);
@@ -81,7 +87,7 @@ void predict(const PredictRequest& request, const Arrays& arrays, Notes& notes,
   const Features features = encode(schema, arrays, notes);
   const std::vector<double> offsets = trend_offsets(schema, arrays);
   note_clipped_columns(schema, arrays, notes);
-  const Table place{arrays_name};
+  const Table place = table_to_predict(request.pipeline, arrays);
   const size_t count = row_count(features);
   for (size_t first = 0, block = 4096; first < count;) {
     const Stopwatch clock;
@@ -97,8 +103,9 @@ Pipeline with_intervals(Pipeline pipeline, const Arrays& arrays, std::span<const
                         Notes& notes) {
   const Features features = encode(pipeline.schema, arrays, notes);
   const Rows rows = all_rows(targets.size());
-  const Predictions predicted = predict_rows(
-      pipeline, {arrays_name}, {features, trend_offsets(pipeline.schema, arrays)}, rows);
+  const Predictions predicted =
+      predict_rows(pipeline, table_to_predict(pipeline, arrays),
+                   {features, trend_offsets(pipeline.schema, arrays)}, rows);
   pipeline.intervals =
       fit_intervals({rows, predicted.values}, {targets.begin(), targets.end()}, &features);
   if (!pipeline.intervals)
@@ -128,8 +135,7 @@ Metrics evaluate(const PredictRequest& request, const Table& table, Notes& notes
   const TestSet test = make_test_set(pipeline.schema, table, request.target, notes);
   const Rows& rows = test.targets.labelled;
   return measure(pipeline.schema.target, test.targets.values, rows,
-                 predict_rows(pipeline, table, {test.features, test.offsets}, rows, request.device),
-                 test.labels);
+                 predict_rows(pipeline, table, test.encoded(), rows, request.device), test.labels);
 }
 
 }  // namespace workings

@@ -26,13 +26,16 @@ std::string with_unit(double value, std::span<const char* const> units) {
   return fmt::format("{:.{}f} {}", value, value < 10 ? 1 : 0, units[0]);
 }
 
-std::string duration(double seconds) {
-  return with_unit(seconds * 1e6, std::array{"µs", "ms", "s"});
-}
-
 OptionValues without_kind(OptionValues own) {
   own.erase("model");
   return own;
+}
+
+Text describe_options(const Candidate& candidate, bool is_of_kinds) {
+  const Text line = options_line(is_of_kinds ? without_kind(candidate.options) : candidate.options);
+  if (candidate.trial.is_complete()) return line;
+  const Text dropped = tr("(dropped after {0} folds)", candidate.trial.folds);
+  return line.empty() ? dropped : tr("{0} {1}", line, dropped);
 }
 
 // A kind is enough, if there is only one of it.
@@ -46,7 +49,7 @@ Text name_among(const std::vector<Candidate>& ranking, const Candidate& tried) {
 }
 
 Plot ranking_plot(const Ranking& ranking) {
-  const auto& [ranked, baseline, metric] = ranking;
+  const auto& [ranked, baseline, metric, kinds] = ranking;
   Series means{.mark = Mark::dots, .colour = 1};
   std::vector<Series> series;
   PlotAxis names;
@@ -85,40 +88,47 @@ std::string format_score(double score, Metric metric) {
   return size < 10 ? fmt::format("{:.3f}", score) : fmt::format("{:.2g}", score);
 }
 
+std::string format_size(size_t bytes) {
+  return with_unit(static_cast<double>(bytes) / 1000, std::array{"kB", "MB", "GB"});
+}
+
+std::string format_duration(double seconds) {
+  return with_unit(seconds * 1e6, std::array{"µs", "ms", "s"});
+}
+
 Text describe_best_score(const Ranking& ranking) {
   return tr("{0} of {1}", describe_metric(ranking.metric),
             format_estimate(ranking.candidates[0].trial.score, ranking.metric));
 }
 
-Listing ranking_listing(const Ranking& ranking, const std::vector<size_t>& sizes) {
-  const auto& [ranked, baseline, metric] = ranking;
-  const bool kinds = !sizes.empty();
-  Listing listing{{{"", kinds ? tr("model") : "", tr("options"), describe_metric(metric), tr("fit"),
-                    tr("per row"), tr("size")}},
-                  3};
+Listing ranking_listing(const Ranking& ranking) {
+  const auto& [ranked, baseline, metric, kinds] = ranking;
+  Listing listing{{{"", tr("model"), describe_metric(metric), tr("fit"), tr("per row"), tr("size"),
+                    tr("options")}},
+                  2};
   for (size_t i = 0; i < ranked.size(); ++i) {
     const auto& [own, trial] = ranked[i];
     const bool tied = i > 0 && !is_significantly_better(ranked[0].trial, trial);
-    listing.rows.push_back(
-        {std::to_string(i + 1) + (tied ? " ≈" : ""), kinds ? own.at("model") : "",
-         options_line(kinds ? without_kind(own) : own), format_estimate(trial.score, metric),
-         duration(trial.fit_seconds), duration(trial.predict_seconds),
-         kinds ? with_unit(static_cast<double>(sizes[i]) / 1000, std::array{"kB", "MB", "GB"})
-               : ""});
+    listing.rows.push_back({std::to_string(i + 1) + (tied ? " ≈" : ""),
+                            kinds ? own.at("model") : "", format_estimate(trial.score, metric),
+                            format_duration(trial.fit_seconds),
+                            format_duration(trial.predict_seconds), format_size(trial.bytes),
+                            describe_options(ranked[i], kinds)});
   }
-  listing.rows.push_back({"", kinds ? tr("baseline") : "", kinds ? "" : tr("baseline"),
-                          format_estimate(baseline.score, metric), "", "", ""});
-  if (kinds) return listing;
-  for (std::vector<Text>& row : listing.rows) {
-    row.pop_back();
-    row.erase(row.begin() + 1);
+  listing.rows.push_back({"", kinds ? tr("baseline") : "", format_estimate(baseline.score, metric),
+                          "", "", "", kinds ? "" : tr("baseline")});
+  listing.ends_in_words = kinds;
+  // One kind's options are short, and are what tells its candidates apart.
+  for (size_t r = 0; !kinds && r < listing.rows.size(); ++r) {
+    std::vector<Text>& row = listing.rows[r];
+    row[1] = row.back();
+    row.resize(row.size() - 2);
   }
-  listing.word_columns = 2;
   return listing;
 }
 
-Chapter ranking_chapter(Text title, const Ranking& ranking, const std::vector<size_t>& sizes) {
-  const Figure table{tr("The ranking"), ranking_verdict(ranking), ranking_listing(ranking, sizes)};
+Chapter ranking_chapter(Text title, const Ranking& ranking) {
+  const Figure table{tr("The ranking"), ranking_verdict(ranking), ranking_listing(ranking)};
   const Figure plot = figure(tr("Scores and their spread"),
                              tr("Each line reaches one standard deviation of the folds' scores to "
                                 "either side. The best of "
@@ -144,6 +154,11 @@ Text ranking_verdict(const Ranking& ranking) {
                     "target.");
   }
   if (ranked.size() == 1) return tr("It clearly beats the baseline, but had no rival.");
+  if (ranked[1].loss() < best.loss()) {
+    return tr(
+        "The first score allows for the luck of choosing among many models. The others do not, so "
+        "they can look better than they are.");
+  }
   const auto is_behind = [&](const Candidate& other) {
     return is_significantly_better(best.trial, other.trial);
   };

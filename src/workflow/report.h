@@ -14,5 +14,8 @@ struct DiagnosedReport {
 DiagnosedReport make_report(const TrainRequest& request, const TrainResult& result, Notes& notes);
 DiagnosedReport make_report(const CompareRequest& request, const Comparison& comparison,
                             Notes& notes);
+// About a trained model, on any labelled rows. `ranking` is that of its comparison, if it is known.
+Report make_report(const Pipeline& pipeline, const Table& table, const Ranking* ranking,
+                   Notes& notes);
 
 }  // namespace workings

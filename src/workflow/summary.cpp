@@ -140,6 +140,8 @@ Json trial_json(const Candidate& tried) {
   object["spread"] = tried.trial.score.spread;
   object["fit_seconds"] = tried.trial.fit_seconds;
   object["row_seconds"] = tried.trial.predict_seconds;
+  if (tried.trial.bytes > 0) object["bytes"] = tried.trial.bytes;
+  if (!tried.trial.is_complete()) object["dropped_after"] = tried.trial.folds;
   return object;
 }
 
@@ -279,15 +281,42 @@ Facts training_facts(const TrainRequest& request, const TrainResult& result) {
 }
 
 Facts comparison_facts(const CompareRequest& request, const Comparison& comparison) {
-  Facts facts = data_facts(request.table, comparison.best.value());
+  Facts facts = data_facts(request.table, comparison.best);
   Text effort = tr("{0:candidate|candidates} on {1} folds, in {2} s", comparison.tried.size(),
                    request.options.folds, fmt::format("{:.1f}", comparison.seconds));
+  if (!comparison.needless.empty())
+    effort = tr("{0}; {1} more were not needed", effort, comparison.needless.size());
   if (!comparison.untried.empty()) {
     effort =
-        tr("{0}. The --budget of {1} s ended the list at {2}, with {3} untried", effort,
-           request.options.budget, options_line(comparison.untried[0]), comparison.untried.size());
+        tr("{0}. The --budget of {1} s left {2} untried, starting with {3}", effort,
+           request.options.budget, comparison.untried.size(), options_line(comparison.untried[0]));
   }
   facts.emplace_back(tr("Compared"), effort);
+  return facts;
+}
+
+Facts winner_facts(const Comparison& comparison) {
+  Facts facts = model_facts(comparison.best);
+  const Ranking& ranking = comparison.ranking;
+  if (!comparison.best.pipeline.is_ensemble()) {
+    if (comparison.single_score.mean == ranking.candidates[0].trial.score.mean) return facts;
+    facts.emplace_back(
+        tr("Selection"),
+        tr("{0} of {1}, if the other folds also choose the model", describe_metric(ranking.metric),
+           format_score(comparison.single_score.mean, ranking.metric)));
+    return facts;
+  }
+  const Trial& blend = ranking.candidates[0].trial;
+  const auto& [options, single] = ranking.candidates[1];
+  const auto describe = [&](double score, const Trial& trial) {
+    return tr("{0}; {1} per row; {2} of {3}", format_size(trial.bytes),
+              format_duration(trial.predict_seconds), describe_metric(ranking.metric),
+              format_score(score, ranking.metric));
+  };
+  facts.emplace_back(tr("Blend"), describe(blend.score.mean, blend));
+  facts.emplace_back(tr("One model"),
+                     tr("{0}, if it too is chosen by the other folds. --models {1} saves one",
+                        describe(comparison.single_score.mean, single), options.at("model")));
   return facts;
 }
 
@@ -301,6 +330,13 @@ Json pipeline_json(const Pipeline& pipeline) {
   if (target.task == Task::classification && target.classes.size() == 2)
     object["positive"] = target.classes[target.positive];
   if (pipeline.decision.threshold) object["threshold"] = *pipeline.decision.threshold;
+  for (size_t m = 0; m < pipeline.members.size(); ++m) {
+    OptionValues options = pipeline.members[m].options;
+    options.erase("model");
+    object["members"].push_back({{"model", pipeline.members[m].models[0].kind->name},
+                                 {"options", options},
+                                 {"weight", pipeline.model.get<Blend>().weights()[m]}});
+  }
   return object;
 }
 
@@ -325,15 +361,16 @@ Json training_json(const TrainRequest& request, const TrainResult& result) {
 }
 
 Json comparison_json(const CompareRequest& request, const Comparison& comparison) {
-  Json object = result_json(request.table, comparison.best.value());
-  object["best"] = comparison.best->pipeline.kind->name;
+  Json object = result_json(request.table, comparison.best);
+  object["best"] = comparison.best.pipeline.kind->name;
   object["metric"] = name_of(comparison.ranking.metric);
+  object["lower_is_better"] = lower_is_better(comparison.ranking.metric);
   object["models"] = ranking_json(comparison.ranking);
-  for (size_t i = 0; i < comparison.sizes.size(); ++i)
-    object["models"][i]["bytes"] = comparison.sizes[i];
+  object["single_score"] = comparison.single_score.mean;
   object["baseline_score"] = comparison.ranking.baseline.score.mean;
   for (const Candidate& candidate : comparison.tried)
     object["tried"].push_back(trial_json(candidate));
+  object["needless"] = comparison.needless;
   object["untried"] = comparison.untried;
   object["leaks"] = comparison.leaks;
   return object;

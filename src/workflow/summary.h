@@ -24,7 +24,10 @@ Facts training_facts(const TrainRequest& request, const TrainResult& result);
 // The data, and how much was tried.
 Facts comparison_facts(const CompareRequest& request, const Comparison& comparison);
 
-// "model", "task", "target", "features", and the classes if there are any.
+// The saved model and, if it is an ensemble, what it gains and costs beside a single model.
+Facts winner_facts(const Comparison& comparison);
+
+// "model", "task", "target", "features", and any classes and members.
 Json pipeline_json(const Pipeline& pipeline);
 // The objects that `eval`, `train` and `compare` print with --json.
 Json evaluation_json(const Pipeline& pipeline, const Table& table, const Metrics& metrics);

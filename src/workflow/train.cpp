@@ -7,6 +7,7 @@
 #include "pipeline/replay.h"
 #include "pipeline/study/diagnosis.h"
 #include "pipeline/version.h"
+#include "workflow/ensemble.h"
 
 namespace workings {
 namespace {
@@ -93,8 +94,11 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
                      .history = history,
                      .after_epoch = request.after_epoch,
                      .detail = request.detail,
-                     .is_checkpointed = request.is_checkpointed,
-                     .predicts_training_rows = predicts_training_rows};
+                     // A resumed run no longer has the model that it began from.
+                     .is_one_run = request.is_checkpointed && !record.start_hash.empty(),
+                     .start_is_resumed = resume != nullptr,
+                     .predicts_training_rows = predicts_training_rows,
+                     .is_time_up = request.is_time_up};
   fitting.listener = [&](const Progress& progress) {
     if (goes_on(request.listener, progress)) return;
     interrupted = true;
@@ -116,43 +120,6 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
   result.interrupted = interrupted;
   result.split = set.split;
   return result;
-}
-
-// Returns the seconds that predicting took. `known` may hold the model's own predictions already.
-double score(Study& study, Notes& notes, std::optional<Predictions> known = {}) {
-  const Table& table = *study.table;
-  if (study.options.traits().inputs.one_class && !study.test) {
-    notes.emplace_back(NoteCode::scoring, tr("every row is taken as normal (1), so the accuracy is "
-                                             "the fraction that the model accepts"));
-  }
-  const Stopwatch clock;
-  if (known) {
-    study.predictions = std::move(*known);
-    unscale(study.pipeline.schema.target, study.predictions.values);
-    finish_predictions(study.pipeline, study.encoded().offsets, study.rows(), study.predictions);
-  } else {
-    study.predictions =
-        predict_rows(study.pipeline, table, study.encoded(), study.rows(), study.options.device);
-  }
-  const double took = clock.seconds();
-  const Column* labels = study.test ? study.test->labels : nullptr;
-  const Schema& schema = study.set.schema;
-  if (!study.test && schema.target.task == Task::clustering)
-    labels =
-        cluster_labels(table, match_columns(schema, table, study.options.columns.target), notes);
-  study.metrics = measure(schema.target, study.truth(), study.rows(), study.predictions, labels);
-  const std::optional<Metric> metric = study.options.metric;
-  if (metric && study.metrics.find(*metric)) {
-    study.metrics.beats_baseline = beats_baseline(study);
-  } else if (metric) {
-    notes.emplace_back(
-        NoteCode::scoring,
-        metric == Metric::log_loss
-            ? tr("this model has no probabilities for the log loss; --calibrate gives it some")
-            : tr("the scored rows have no {0}, since they lack a class or are all alike",
-                 describe_metric(*metric)));
-  }
-  return took;
 }
 
 // From the folds' errors, or else from those of the scored rows. `last` is the set of the saved
@@ -206,7 +173,7 @@ TrainResult train_and_score(const TrainRequest& request, TrainOptions options, N
   study->options = options;
   study->options.family = result.fit.options;
   const double predict_seconds =
-      scores ? score(*study, notes, std::exchange(result.fit.training_predictions, {})) : 0;
+      scores ? score_study(*study, notes, std::exchange(result.fit.training_predictions, {})) : 0;
   std::optional<TrainingSet> whole;
   if (study->scored_on == ScoredOn::holdout && must_refit(request, set.split, notes)) {
     options.holdout = 0;
@@ -267,28 +234,6 @@ TrainResult train_with_folds(TrainRequest request, const TrainOptions& options, 
   return train_and_score(request, options, notes);
 }
 
-// Trains a second model on the earlier rows alone. Empty if it is interrupted, or if those rows
-// cannot be learnt from.
-std::optional<Metrics> score_latest_rows(const TrainRequest& request,
-                                         const TrainResult& result) try {
-  Study study{.options = result.options, .table = request.data.table};
-  study.options.columns.group = no_column;
-  study.options.columns.time = result.split.unordered_dates;
-  study.options.holdout = default_holdout;
-  Notes repeated;
-  study.set = training_set_for(request, study.options, repeated);
-  const TrainResult earlier = fit_pipeline(request, study.options, study.set, nullptr, repeated);
-  if (earlier.interrupted || study.set.rows.held_out.empty()) return std::nullopt;
-  study.pipeline = earlier.pipeline;
-  study.pipeline.decision = result.pipeline.decision;
-  score(study, repeated);
-  return study.metrics;
-} catch (const Interrupted&) {
-  return std::nullopt;
-} catch (const Error&) {
-  return std::nullopt;
-}
-
 // Gradient descent can diverge and still keep a finite loss, which the trainer lets pass.
 bool has_diverged(const TrainResult& result) {
   const auto* values = std::get_if<RegressionMetrics>(&result.metrics.figures);
@@ -298,7 +243,65 @@ bool has_diverged(const TrainResult& result) {
 
 }  // namespace
 
+double score_study(Study& study, Notes& notes, std::optional<Predictions> known) {
+  const Table& table = *study.table;
+  if (study.options.traits().inputs.one_class && !study.test) {
+    notes.emplace_back(NoteCode::scoring, tr("every row is taken as normal (1), so the accuracy is "
+                                             "the fraction that the model accepts"));
+  }
+  const Stopwatch clock;
+  if (known) {
+    study.predictions = std::move(*known);
+    unscale(study.pipeline.schema.target, study.predictions.values);
+    finish_predictions(study.pipeline, study.encoded().offsets, study.rows(), study.predictions);
+  } else {
+    study.predictions =
+        predict_rows(study.pipeline, table, study.encoded(), study.rows(), study.options.device);
+  }
+  const double took = clock.seconds();
+  const Column* labels = study.test ? study.test->labels : nullptr;
+  const Schema& schema = study.set.schema;
+  if (!study.test && schema.target.task == Task::clustering)
+    labels =
+        cluster_labels(table, match_columns(schema, table, study.options.columns.target), notes);
+  study.metrics = measure(schema.target, study.truth(), study.rows(), study.predictions, labels);
+  const std::optional<Metric> metric = study.options.metric;
+  if (metric && study.metrics.find(*metric)) {
+    study.metrics.beats_baseline = beats_baseline(study);
+  } else if (metric) {
+    notes.emplace_back(
+        NoteCode::scoring,
+        metric == Metric::log_loss
+            ? tr("this model has no probabilities for the log loss; --calibrate gives it some")
+            : tr("the scored rows have no {0}, since they lack a class or are all alike",
+                 describe_metric(*metric)));
+  }
+  return took;
+}
+
+std::optional<Metrics> score_latest_rows(const TrainRequest& request, const TrainOptions& options,
+                                         const std::string& dates, const Decision& decision) try {
+  Study study{.options = options, .table = request.data.table};
+  study.options.columns.group = no_column;
+  study.options.columns.time = dates;
+  study.options.holdout = default_holdout;
+  Notes repeated;
+  study.set = training_set_for(request, study.options, repeated);
+  const TrainResult earlier = fit_pipeline(request, study.options, study.set, nullptr, repeated);
+  if (earlier.interrupted || study.set.rows.held_out.empty()) return std::nullopt;
+  study.pipeline = earlier.pipeline;
+  study.pipeline.decision = decision;
+  score_study(study, repeated);
+  return study.metrics;
+} catch (const Interrupted&) {
+  return std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;
+}
+
 TrainResult train(const TrainRequest& request, Notes& notes) {
+  if (const Traits traits = request.options.traits(); traits.is_ensemble || traits.members > 0)
+    return train_ensemble(request, notes);
   TrainOptions options = request.options;
   if (!request.cross_validation) options.holdout = holdout_for(request, notes);
   TrainResult result =
@@ -310,7 +313,8 @@ TrainResult train(const TrainRequest& request, Notes& notes) {
       result.scored_on == ScoredOn::holdout || result.scored_on == ScoredOn::folds;
   if (!result.split.unordered_dates.empty() && is_scored_within && request.score &&
       !result.interrupted && !request.is_checkpointed)
-    result.latest = score_latest_rows(request, result);
+    result.latest = score_latest_rows(request, result.options, result.split.unordered_dates,
+                                      result.pipeline.decision);
   if (request.start != nullptr && !request.start->decision.is_plain() &&
       result.pipeline.decision.is_plain()) {
     notes.emplace_back(NoteCode::training,

@@ -38,7 +38,8 @@ struct TrainRequest {
   std::optional<CrossValidation> cross_validation;  // needs a table
   // These options' cross-validation. A model that is trained on every row takes its score.
   const Trial* trial = nullptr;
-  bool score = true;  // arrays are never scored
+  bool score = true;                 // arrays are never scored
+  std::function<bool()> is_time_up;  // as in FitRequest
 
   // For Python's estimators, which follow scikit-learn's rules for a network's epochs.
   const TrainerState* optimizer_state = nullptr;
@@ -57,7 +58,8 @@ struct TrainResult {
   bool interrupted = false;            // the model is then not scored
   bool refitted = false;               // the metrics are then those of the model before the refit
   std::shared_ptr<const Study> study;  // if it was asked for; it too is from before the refit
-  std::optional<Ranking> ranking;      // after cross-validation
+  std::shared_ptr<const Table> held_out_table;  // that an ensemble's study borrows
+  std::optional<Ranking> ranking;               // after cross-validation
   SplitPlan split;
   // For the split's unordered dates: the score on the latest rows, of a model of the earlier ones.
   std::optional<Metrics> latest;
@@ -66,5 +68,14 @@ struct TrainResult {
 // Chooses the options if asked to, splits the rows, preprocesses, fits and scores. Every front end
 // trains through this function.
 TrainResult train(const TrainRequest& request, Notes& notes);
+
+// Fills in the study's predictions and metrics, and returns the seconds that predicting took.
+// `known` may hold the model's own predictions already.
+double score_study(Study& study, Notes& notes, std::optional<Predictions> known = {});
+
+// Trains a model on the earlier rows alone, by this column of dates, and scores it on the latest.
+// Empty if it is interrupted, or if those rows cannot be learnt from.
+std::optional<Metrics> score_latest_rows(const TrainRequest& request, const TrainOptions& options,
+                                         const std::string& dates, const Decision& decision);
 
 }  // namespace workings

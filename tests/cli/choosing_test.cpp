@@ -21,7 +21,47 @@ TEST_F(Choosing, CompareRanksAndSavesTheBestTrainedOnAllRows) {
   EXPECT_EQ(json("inspect " + found["output"].get<std::string>())["training"]["rows"], 150);
   EXPECT_THAT(output("compare iris.csv --models tree,svm"), HasSubstr("cannot be told apart"));
   EXPECT_THAT(output("compare iris.csv --budget 0"),
-              HasSubstr("ended the list at --model logistic"));
+              HasSubstr("untried, starting with --model boost"));
+}
+
+TEST_F(Choosing, AnEnsembleIsAModelLikeAnyOther) {
+  const std::string command = "compare penguins.csv --target sex --models logistic,forest,ensemble";
+  Json found = json(command + " --report r.html");
+  ASSERT_EQ(found["best"], "ensemble");
+  EXPECT_EQ(found["output"], "penguins.ensemble.safetensors");
+  EXPECT_EQ(found["metrics"]["log_loss"], found["models"][0]["score"]);
+  double total = 0;
+  for (const Json& member : found["members"]) total += member["weight"].get<double>();
+  EXPECT_NEAR(total, 1, 1e-12);
+  EXPECT_THAT(output(command + " -o m"), HasSubstr("One model"));
+  EXPECT_GT(json("eval m penguins.csv")["metrics"]["accuracy"], 0.9);
+  EXPECT_THAT(output("explain m penguins.csv --row 1"), HasSubstr("Blend the members"));
+  EXPECT_THAT(output("explain m penguins.csv --row 1 --member 2.5"), HasSubstr("model 5 of 5"));
+  for (const char* wrong :
+       {"--row 1 --member 9", "--row 1 --member 1.6", "--step 1", "--row 1 --backprop"})
+    EXPECT_EQ(run(std::string("explain m penguins.csv ") + wrong).status, 2) << wrong;
+
+  // The options that `inspect` prints are a command line that builds it again.
+  shell(
+      "eval workings train penguins.csv -o again $(workings inspect m | sed -n 's/^Options *//p')");
+  EXPECT_EQ(json("inspect again")["training"], json("inspect m")["training"]);
+}
+
+TEST_F(Choosing, TrainBuildsAnEnsembleOnRequest) {
+  Json members = json("train iris.csv --members 3");
+  EXPECT_EQ(members["model"], "ensemble");
+  EXPECT_EQ(members["scored_on"], "folds");
+  EXPECT_GT(members["metrics"]["accuracy"], 0.9);
+  Json held = json(
+      "train iris.csv --model ensemble --models tree,logistic --cv 3 --holdout 0.2 --report "
+      "r.html");
+  EXPECT_EQ(held["scored_rows"], 30);
+  EXPECT_EQ(held["trained_rows"], 120);
+  for (const char* wrong : {"--members 3 --cv 3", "--model ensemble --search budget=1,2",
+                            "--model ensemble --candidates '--leaves 3'",
+                            "--model ensemble --candidates '--model ensemble'",
+                            "--model ensemble --candidates '--model tree --drop 1'", "--budget 3"})
+    EXPECT_EQ(run(std::string("train iris.csv -o m ") + wrong).status, 2) << wrong;
 }
 
 TEST_F(Choosing, TestRowsPlayNoPartInTheChoice) {

@@ -22,7 +22,7 @@ TEST_F(Commands, TrainScoresAndSavesWithNoOptions) {
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.err, "");  // no bar, since this is no terminal
   for (const char* words : {"344 rows", "on 69 held-out rows", "by always answering 'Adelie'",
-                            "true ↓", "Saved penguins.mlp.safetensors, trained on 247 rows"}) {
+                            "true ↓", "Saved penguins.mlp.safetensors, trained on 275 rows"}) {
     EXPECT_THAT(outcome.out, HasSubstr(words));
   }
   EXPECT_GT(json("eval penguins.mlp.safetensors penguins.csv")["metrics"]["accuracy"], 0.95);

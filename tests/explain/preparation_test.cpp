@@ -20,9 +20,9 @@ TEST(PreparationSheet, ShowsOutliersClippingAndCompression) {
   for (const char* kind : {"mlp", "kan", "svm", "linear", "kmeans", "boost"}) {
     SCOPED_TRACE(kind);
     Notes notes;
-    const Pipeline pipeline =
-        train({table, parse_options({{"model", kind}, {"target", "y"}, {"holdout", "0"}})}, notes)
-            .pipeline;
+    OptionValues values{{"model", kind}, {"target", "y"}, {"holdout", "0"}};
+    if (values["model"] == "mlp") values["embedding"] = "0";  // ramps would move the second column
+    const Pipeline pipeline = train({table, parse_options(values)}, notes).pipeline;
     const auto sheet_of = [&](const char* row) {
       return explain_row(pipeline, {typed_input(pipeline.schema, {row}, "row")}, notes);
     };

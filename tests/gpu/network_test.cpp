@@ -53,6 +53,25 @@ TEST_P(GpuNetwork, EveryActivationAndItsSlopeAgreeWithPlainLoops) {
   }
 }
 
+TEST_P(GpuNetwork, DecaysAndAveragesItsWeightsAsTheCpuDoes) {
+  Random random = test_random(1);
+  const Examples examples = random_examples(200, 9, 3, random);
+  const NetworkOptions options = with_defaults({.hidden = {12},
+                                                .batch = BatchSize{8},
+                                                .epochs = 2,
+                                                .early_stopping = true,
+                                                .weight_decay = 3,
+                                                .averages_weights = true},
+                                               200);
+  const auto result_on = [&](Device device) {
+    Trainer trainer(make_network(examples, options, 0), examples, all_rows(200), options, 0,
+                    device);
+    while (!trainer.stopped()) trainer.step();
+    return trainer.result().parameters();
+  };
+  EXPECT_THAT(result_on(Device::cuda), Pointwise(FloatNear(1e-4F), result_on(Device::cpu)));
+}
+
 TEST_P(GpuNetwork, PredictsAsPlainLoopsDo) {
   for (uint64_t seed = 0; seed < 30; ++seed) {
     Random random = test_random(seed);

@@ -18,6 +18,7 @@ struct Parameter {
 
 Parameter plain_step(const UpdateRule& rule, Parameter p, double gradient) {
   const double g = gradient + rule.l2 * p.theta;
+  p.theta *= 1 - rule.learning_rate * rule.weight_decay;
   const auto root = [&](double squares) {
     return rule.epsilon_in_root ? std::sqrt(squares + 1e-8) : std::sqrt(squares) + 1e-8;
   };
@@ -58,6 +59,7 @@ TEST_P(Update, AgreesWithPlainLoops) {
       const UpdateRule rule{.optimizer = optimizer,
                             .learning_rate = 0.05,
                             .l2 = 0.1,
+                            .weight_decay = in_root ? 2.0 : 0,
                             .epsilon_in_root = in_root,
                             .velocity_correction = 0.271,
                             .squares_correction = 0.003};

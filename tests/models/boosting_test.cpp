@@ -50,6 +50,59 @@ size_t splits_on(const TreeEnsemble& model, size_t feature) {
   return count;
 }
 
+LeafwiseSettings randomized(bool random_thresholds) {
+  return {.leaves = 12,
+          .min_leaf = 5,
+          .subsample = 0.6,
+          .regularization = {0.5, 3, random_thresholds, 2}};
+}
+
+TEST(Boosting, RandomChoicesFollowTheSeedAndNotTheThreads) {
+  const Examples examples = mixed_examples(9000, 20, 2);
+  const Rows rows = all_rows(9000);
+  for (const bool random_thresholds : {false, true}) {
+    const auto hash = [&](uint64_t seed) {
+      const BoostingTraining training{examples, rows,  randomized(random_thresholds),
+                                      3,        false, seed};
+      return TreeEnsemble(fit_boosting(training).parts).weights_hash();
+    };
+    std::string alone;
+    with_threads(1, [&] { alone = hash(1); });
+    EXPECT_EQ(hash(1), alone);
+    EXPECT_NE(hash(2), alone);
+  }
+}
+
+TEST(Boosting, RowsOutsideATreesSampleStillTakeItsStep) {
+  const Examples examples = mixed_examples(3000, 6, 0);
+  const Rows rows = all_rows(3000);
+  BoostingTraining training{examples, rows, randomized(false), 20, true};
+  training.keeps_losses = true;
+  BoostingFit fit = fit_boosting(training);
+  EXPECT_NEAR(fit.parts.trees[0].rows(0), 0.6 * 2700, 100);
+  const Predictions found = TreeEnsemble(fit.parts).predict(examples.features, fit.rows.train);
+  double loss = 0;
+  for (size_t r = 0; r < found.values.size(); ++r)
+    loss += std::pow(found.values[r] - examples.targets[fit.rows.train[r]], 2) / 2 / 2700;
+  EXPECT_NEAR(fit.training_losses.back(), loss, 1e-9);
+  EXPECT_LT(loss, fit.training_losses[0] / 2);
+}
+
+TEST(Boosting, NoisySplitsKeepAMonotonicConstraint) {
+  Examples examples = mixed_examples(2000, 4, 0);
+  const Rows rows = all_rows(2000);
+  for (const bool random_thresholds : {false, true}) {
+    LeafwiseSettings settings = randomized(random_thresholds);
+    settings.monotonic = {0, 0, 1, 0};  // although the target rises and then falls with it
+    const TreeEnsemble model(fit_boosting({examples, rows, settings, 30}).parts);
+    EXPECT_GT(splits_on(model, 2), 0);
+    RawFeatures line{{200, 0, 0, 0}};
+    for (int step = 0; step < 60; ++step)
+      line.values.insert(line.values.end(), {7, 0.5, step / 10.0 - 3, 0});
+    EXPECT_TRUE(std::ranges::is_sorted(model.predict(line, all_rows(60)).values));
+  }
+}
+
 // The threads divide the rows of the first table, the features of the second and the classes of the
 // third.
 TEST(Boosting, LargeTablesGiveTheSameBitsOnAnyThreads) {

@@ -39,6 +39,26 @@ TEST_F(Training, GivesTheSameBitsOnAnyNumberOfThreads) {
   }
 }
 
+TEST_F(Training, TheAveragedWeightsAreThoseOfThePolynomialDecay) {
+  const Examples examples = random_examples(320, 5, 3, random);
+  const NetworkOptions options = with_defaults(
+      {.hidden = {7}, .batch = BatchSize{10}, .epochs = 2, .averages_weights = true}, 320);
+  Trainer trainer(make_network(examples, options, 0), examples, all_rows(320), options, 0);
+  // Unrolled, the nth update has a weight in proportion to n(n + 1)(n + 2)(n + 3).
+  std::vector<double> sums(trainer.network().parameters().size());
+  double total = 0;
+  for (double n = 1; !trainer.stopped(); ++n) {
+    for (int step = 0; step < 4; ++step) trainer.step();
+    const double weight = n * (n + 1) * (n + 2) * (n + 3);
+    total += weight;
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] += weight * trainer.network().parameters()[i];
+  }
+  const Network result = trainer.result();
+  for (size_t i = 0; i < sums.size(); ++i)
+    ASSERT_NEAR(result.parameters()[i], sums[i] / total, 1e-6);
+  EXPECT_NE(result.parameters(), trainer.network().parameters());
+}
+
 TEST_F(Training, TwoFitsAtOnceAreEachAsIfAlone) {
   const Examples examples = random_examples(300, 20, 3, random);
   const auto fit = [&](uint64_t seed) {

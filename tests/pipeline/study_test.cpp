@@ -4,6 +4,7 @@
 #include "explain/network/health.h"
 #include "pipeline/study/classes.h"
 #include "pipeline/study/diagnosis.h"
+#include "pipeline/study/importance.h"
 #include "pipeline/study/plane.h"
 #include "pipeline/study/probe.h"
 #include "support/reference.h"

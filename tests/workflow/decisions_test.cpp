@@ -42,9 +42,9 @@ TEST(RareClass, CompareRanksByLogLossAndSavesProbabilities) {
     Notes notes;
     const Comparison found = compare({table, parse_compare_options({{"models", kinds}})}, notes);
     EXPECT_EQ(found.ranking.metric, Metric::log_loss);
-    EXPECT_NEAR(mean_probability(predictions_of(found.best->pipeline, table)), 0.07, 0.02) << kinds;
+    EXPECT_NEAR(mean_probability(predictions_of(found.best.pipeline, table)), 0.07, 0.02) << kinds;
     if (kinds != "logistic,tree") continue;
-    EXPECT_GT(found.best->metrics.find(Metric::auc), 0.72);
+    EXPECT_GT(found.best.metrics.find(Metric::auc), 0.72);
     EXPECT_THAT(ranking_verdict(found.ranking).in(Language::en),
                 testing::Not(HasSubstr("baseline")));
   }

@@ -113,7 +113,7 @@ TEST_F(Interruption, ArchivedCheckpointsGoOn) {
 
 TEST_F(Interruption, WhatIsFinishedIsKept) {
   for (const char* kind : {"forest", "boost"}) {
-    const TrainResult cut = interrupted_at(40, {{"model", kind}});
+    const TrainResult cut = interrupted_at(40, {{"model", kind}, {"trees", "100"}});
     ASSERT_TRUE(cut.interrupted);
     const auto& result = std::get<TreeResult>(cut.fit.result);
     const size_t trees = result.rounds.value_or(result.trees);
@@ -122,6 +122,9 @@ TEST_F(Interruption, WhatIsFinishedIsKept) {
         interrupted_at(SIZE_MAX, {{"model", kind}, {"trees", std::to_string(trees)}});
     EXPECT_EQ(cut.pipeline.model.weights_hash(), shorter.pipeline.model.weights_hash());
   }
+  const TrainResult pilot = interrupted_at(40, {{"model", "boost"}});
+  EXPECT_TRUE(pilot.interrupted);
+  EXPECT_GT(pilot.fit.step, 0);
   EXPECT_EQ(interrupted_at(3, {{"model", "logistic"}}).fit.step, 3);
   EXPECT_EQ(interrupted_at(3, {{"model", "linear"}, {"target", "1"}, {"l1", "0.001"}}).fit.step, 3);
   EXPECT_TRUE(interrupted_at(20, {{"model", "kmeans"}, {"target", "5"}}).interrupted);

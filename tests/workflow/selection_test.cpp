@@ -64,10 +64,9 @@ TEST(Folds, NothingInAFoldsOwnRowsReachesItsModel) {
     const Table changed = rows(folds.splits()[0].held_out);
     const Trial before = folds.run(options);
     const Trial after = folds_of(changed, options).run(options);
-    EXPECT_EQ(before.first_fold.model.weights_hash(), after.first_fold.model.weights_hash())
-        << kind;
-    EXPECT_EQ(before.first_fold.schema.numeric_transform(0).scaling,
-              after.first_fold.schema.numeric_transform(0).scaling);
+    EXPECT_EQ(before.models[0].model.weights_hash(), after.models[0].model.weights_hash()) << kind;
+    EXPECT_EQ(before.models[0].schema.numeric_transform(0).scaling,
+              after.models[0].schema.numeric_transform(0).scaling);
     EXPECT_NE(before.score.mean, after.score.mean);
   }
 }
@@ -132,6 +131,7 @@ TEST(Training, TheScoreOnItsOwnRowsIsThatOfTheModelsPredictions) {
 TEST(Compare, OnPureNoiseEveryScoreStaysAtChance) {
   for (const bool regression : {false, true}) {
     std::map<std::string, Moments> scores;
+    Moments lead;  // of the reported loss over the baseline's, as a fraction of that
     for (const uint64_t seed : {0, 1, 2}) {
       const Table table = noise(seed, regression);
       Notes notes;
@@ -139,13 +139,20 @@ TEST(Compare, OnPureNoiseEveryScoreStaysAtChance) {
           compare({.table = table, .options = {.folds = 2, .budget = 1e6}}, notes);
       EXPECT_GE(found.ranking.candidates.size(), 8);
       EXPECT_THAT(found.leaks, testing::IsEmpty());
+      lead.add(1 - found.ranking.candidates[0].loss() / found.ranking.baseline.loss);
+      EXPECT_FALSE(
+          is_significantly_better(found.ranking.candidates[0].trial, found.ranking.baseline));
+      scores["saved"].add(*found.best.metrics.find(regression ? Metric::r2 : Metric::accuracy));
       for (const Candidate& tried : found.tried)
         scores[options_line(tried.options)].add(
             *tried.trial.metrics.find(regression ? Metric::r2 : Metric::accuracy));
     }
+    EXPECT_LT(lead.mean(), 0.005);
     // An accuracy on 600 rows has a deviation of about 0.025. Most of these could learn them all.
-    for (const auto& [options, score] : scores)
+    for (const auto& [options, score] : scores) {
+      if (score.count() < 3) continue;  // it was not needed each time
       EXPECT_LT(score.mean(), regression ? 0.03 : 0.58) << options;
+    }
   }
 }
 
@@ -191,10 +198,9 @@ TEST(Compare, TheBudgetOnlyCutsTheListShort) {
   const Comparison cut = compare(request, notes);
   EXPECT_THAT(whole.untried, testing::IsEmpty());
   ASSERT_EQ(cut.tried.size(), 1);
-  ASSERT_EQ(cut.untried.size() + 1, whole.tried.size());
+  ASSERT_EQ(cut.untried.size() + 1, whole.tried.size() + whole.needless.size());
   EXPECT_EQ(cut.tried[0].trial.block_losses, whole.tried[0].trial.block_losses);
-  for (size_t i = 0; i < cut.untried.size(); ++i)
-    EXPECT_EQ(cut.untried[i], whole.tried[i + 1].options);
+  EXPECT_EQ(cut.untried[0], whole.tried[1].options);
 }
 
 TEST(Compare, NamesAColumnThatGivesTheTargetAway) {
@@ -214,7 +220,8 @@ TEST(Compare, SkipsKindsThatAreTooSlowForTheData) {
   const Table table = table_of(
       lines_of("0 20000:1", 30, [](int r) { return fmt::format("{} {}:1", r % 2, 1 + r % 4); }));
   Notes notes;
-  const Comparison found = compare({.table = table, .options = {.budget = 1e6}}, notes);
+  const Comparison found =
+      compare({.table = table, .options = {.blends = false, .budget = 1e6}}, notes);
   EXPECT_THAT(text_of(notes), HasSubstr("skipped mlp: too slow"));
   EXPECT_EQ(found.ranking.candidates.size(), 3);
   EXPECT_GT(found.ranking.candidates[0].trial.metrics.find(Metric::accuracy), 0.9);
@@ -224,7 +231,7 @@ TEST(Compare, AWideTableStartsWithANetwork) {
   const Table table = table_of(
       lines_of("0 400:1", 30, [](int r) { return fmt::format("{} {}:1", r % 2, 1 + r % 4); }));
   Notes notes;
-  EXPECT_EQ(compare({.table = table, .options = {.budget = 0}}, notes).best->pipeline.kind->name,
+  EXPECT_EQ(compare({.table = table, .options = {.budget = 0}}, notes).best.pipeline.kind->name,
             "mlp");
 }
 
@@ -232,8 +239,8 @@ TEST(Search, AGridHasEveryCombinationAndRefusesBadOnes) {
   std::vector<std::string> lines;
   for (const OptionValues& own : search_grid({"hidden=4/8,8", "batch-norm=true,false"}, {}, false))
     lines.push_back(options_line(own));
-  EXPECT_THAT(lines, ElementsAre("--hidden 4 --batch-norm", "--hidden 4",
-                                 "--hidden 8,8 --batch-norm", "--hidden 8,8"));
+  EXPECT_THAT(lines, ElementsAre("--hidden 4 --batch-norm", "--hidden 4 --batch-norm false",
+                                 "--hidden 8,8 --batch-norm", "--hidden 8,8 --batch-norm false"));
   const std::pair<const char*, const char*> cases[] = {{"lr", "such as"},
                                                        {"speed=1", "no option"},
                                                        {"C=1,2", "does not take --C"},

@@ -26,11 +26,14 @@ std::optional<Worksheet> learning_sheet(const Network& model, const RowSubject& 
 
 ReplayedStep replay_step(const Network&, const Pipeline& pipeline, const ReplayRequest& request) {
   const NetworkRun run = record_step(pipeline, request);
-  return {network_sheet(replay_source(pipeline, request.table), run, {}),
-          tr("A batch of {0:row|rows} in epoch {1}, with the optimizer {2}; the saved weights "
-             "are from step {3}",
-             run.rows.size(), run.epoch, name_of(run.rule->optimizer), pipeline.training->step),
-          run.reproduced};
+  Text subject =
+      tr("A batch of {0:row|rows} in epoch {1}, with the optimizer {2}; the saved weights "
+         "are from step {3}",
+         run.rows.size(), run.epoch, name_of(run.rule->optimizer), pipeline.training->step);
+  if (run.average_period > 1)
+    subject =
+        tr("{0}, and are an average that is updated every {1} steps", subject, run.average_period);
+  return {network_sheet(replay_source(pipeline, request.table), run, {}), subject, run.reproduced};
 }
 
 Buffer read_optimizer_buffer(const JsonReader& node, const Model& model) {

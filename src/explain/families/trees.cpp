@@ -18,6 +18,7 @@ ReplayedStep replay_step(const TreeEnsemble& model, const Pipeline& pipeline,
   if (model.parts().is_boosted()) refuse_to_replay();
   const Retraining again(pipeline, request);
   const ForestTraining training = forest_training(again.request);
+  if (training.options.random_thresholds) refuse_to_replay();
   SplitReplay replay{fit_forest(training).model, training.options.criterion.value()};
   size_t before = 0;
   for (const Tree& tree : replay.model.parts().trees) {

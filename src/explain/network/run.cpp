@@ -13,6 +13,10 @@ NetworkRun record_next_step(Trainer& trainer) {
   run.rows.assign(trainer.last_batch().begin(), trainer.last_batch().end());
   run.rule = trainer.last_rule();
   run.step = trainer.updates();
+  if (const auto& average = trainer.average()) {
+    run.average_weight = average->weight_at(trainer.steps());
+    run.average_period = average->period();
+  }
   return run;
 }
 
@@ -74,8 +78,7 @@ NetworkRun record_step(const Pipeline& pipeline, const ReplayRequest& request) {
       trainer.step();
     }
     if (trainer.steps() == record.step) {
-      reproduced =
-          trainer.pruned(trainer.network()).weights_hash() == pipeline.model.weights_hash();
+      reproduced = trainer.pruned(trainer.model()).weights_hash() == pipeline.model.weights_hash();
     }
     if (request.listener) request.listener(trainer.progress());
   }

@@ -15,6 +15,8 @@ struct NetworkRun {
   // unscaled value.
   std::vector<double> answers;
   std::optional<UpdateRule> rule;  // absent for a prediction
+  double average_weight = 0;       // of this step in any moving average of the parameters
+  size_t average_period = 0;       // the steps from one update of that average to the next
   bool binary_inputs = false;      // in pretraining
   size_t step = 1;                 // as the optimizer counts
   size_t epoch = 0;                // 0 unless the step is from the model's own training

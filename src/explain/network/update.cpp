@@ -17,6 +17,8 @@ struct Settings {
   Formula rate;
   Formula l1;
   Formula l2;
+  Formula decay;
+  Formula average;
   Formula step;
   Band band;
   std::vector<GridRef> grids;
@@ -37,6 +39,10 @@ Settings add_settings(Drawing& drawing) {
       add("lr", searches ? tr("step length") : tr("learning rate"), "α", rule.learning_rate);
   if (rule.l1 > 0) settings.l1 = add("l1", "L1", "λ₁", rule.l1);
   if (rule.l2 > 0 && !searches) settings.l2 = add("l2", "L2", "λ₂", rule.l2);
+  if (rule.weight_decay > 0)
+    settings.decay = add("weight_decay", tr("weight decay"), "λ", rule.weight_decay);
+  if (drawing.run.average_weight > 0)
+    settings.average = add("average_weight", tr("averaging"), "ρ", drawing.run.average_weight);
   if (rule.optimizer == Optimizer::adam) {
     settings.step = add("t", tr("step number"), "t", static_cast<double>(drawing.run.step));
   }
@@ -67,6 +73,7 @@ class BlockUpdate {
     updated.place_in(bands_[0], {.sign = "→", .lane = lane(2)});
     updated.list_in(pending_);
     end_step(tr("update"), caption_);
+    if (drawing_.run.average_weight > 0) add_average(updated);
     return bands_;
   }
 
@@ -159,9 +166,46 @@ class BlockUpdate {
                       "towards 0. Biases are not penalised."));
   }
 
-  EntryFormula descend(const Augmented& old) {
+  Augmented add_decay(const Augmented& old) {
+    start_band();
+    const Augmented decayed =
+        place(add_derived({"#_decayed", "#°"},
+                          [&](size_t j, size_t i) {
+                            return is_weight(i) ? old(j, i) * (1 - settings_.rate * settings_.decay)
+                                                : old(j, i);
+                          }),
+              {.row_names = Side::left});
+    end_step(
+        tr("weight decay"),
+        tr("Weight decay multiplies each weight by 1 − αλ, and the optimizer's step starts from "
+           "there. Unlike L2 regularization, it is not added to the gradient. Biases do not "
+           "decay."));
+    return decayed;
+  }
+
+  void add_average(const Augmented& updated) {
+    start_band();
+    const Augmented old = place(
+        drawing_.add_augmented(block_, {"average_#", "avg(#)"},
+                               [&](size_t j, size_t i) { return given(entry("average", j, i)); }),
+        {.row_names = Side::left});
+    const Formula& weight = settings_.average;
+    place(add_recorded({"average_#_new", "avg′(#)", Tint::blue}, "new_average",
+                       [&](size_t j, size_t i) {
+                         return (1 - weight) * old(j, i) + weight * updated(j, i);
+                       }),
+          {.sign = "→"});
+    end_step(
+        tr("moving average"),
+        tr("The moving average of the parameters moves the fraction ρ of the way to the new "
+           "ones. Training goes on from the new parameters, but the saved model is the average, "
+           "which has less of the batches' noise."));
+  }
+
+  EntryFormula descend(const Augmented& before) {
     gradient_ = place(echo(block_.gradients, "d#_echo", "∂L/∂#"));
-    if (rule_.l2 > 0 && block_.penalised) add_l2(old);
+    if (rule_.l2 > 0 && block_.penalised) add_l2(before);
+    const Augmented old = rule_.weight_decay > 0 && block_.penalised ? add_decay(before) : before;
     Formula rate = settings_.rate;
     if (rule_.optimizer == Optimizer::sgd) {
       caption_ =

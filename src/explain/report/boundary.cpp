@@ -25,7 +25,8 @@ class BoundaryDrawing {
         source_(source),
         target_(source.schema.target),
         rows_(spaced_rows(study.set.rows.train, max_rows)),
-        cells_(copy_for_probing(study.set.examples.features, rows_)),
+        cells_(without_embeddings(source.schema,
+                                  copy_for_probing(study.set.examples.features, rows_))),
         plane_(source.schema, cells_),
         answers_(ask(study.pipeline.model, cells_).values),
         grid_{cells_.levels} {
@@ -95,7 +96,7 @@ class BoundaryDrawing {
     return std::lerp(plot_.y.high, plot_.y.low, (static_cast<double>(line) + 0.5) / picture_height);
   }
   Predictions ask(const Model& model, const RawFeatures& cells) const {
-    return probe(study_.pipeline, model, cells);
+    return probe(study_.pipeline, model, with_embeddings(source_.schema, cells));
   }
 
   void find_bands() {
@@ -206,8 +207,10 @@ Plot boundary_plot(const Study& study, const Source& source) {
 }
 
 Figures boundary_figures(const Study& study, const Source& source) {
-  // A point of the plane has no date, and so no trend.
-  if (source.schema.width() > max_probed_features || source.schema.target.trend) return {};
+  // A point of the plane has no date, and so no trend. Nor has it the cells that an ensemble reads.
+  if (source.schema.width() > max_probed_features || source.schema.target.trend ||
+      study.pipeline.is_ensemble())
+    return {};
   const BoundaryDrawing drawing(study, source);
   const History& history = study.history;
   Animation animation;

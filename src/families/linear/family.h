@@ -1,6 +1,7 @@
 #pragma once
 
 #include "families/loss.h"
+#include "families/preprocessing.h"
 #include "models/linear/perceptron.h"
 
 namespace workings {
@@ -23,6 +24,7 @@ struct LinearOptions {
   std::optional<size_t> max_iterations;
   bool no_bias = false;
   LossOptions loss;
+  PreprocessingOptions preprocessing;
 };
 
 struct LinearResult {

@@ -6,9 +6,9 @@ Text LinearFamily::title() { return tr("Linear models"); }
 
 // Logistic regression converges ever more slowly as a table widens.
 std::vector<Kind> LinearFamily::kinds() {
-  return {{"perceptron", {.rank = 90, .wide_rank = 60}},
-          {"logistic", {.rank = 20, .wide_rank = 90}},
-          {"linear", {.rank = 30, .wide_rank = 30}}};
+  return {{"perceptron", {.rank = 150, .wide_rank = 150}},
+          {"logistic", {.rank = 30, .wide_rank = 90, .interval = 50}},
+          {"linear", {.rank = 30, .wide_rank = 30, .interval = 50}}};
 }
 
 void LinearFamily::bind_options(Options& options, const Kind& kind, OptionList& list) {
@@ -24,7 +24,10 @@ void LinearFamily::bind_options(Options& options, const Kind& kind, OptionList& 
     list.add("l2", options.l2);
     bind_loss(options.loss, list);
   }
-  if (kind.name != "perceptron") list.add("tol", options.tolerance);
+  if (kind.name != "perceptron") {
+    list.add("tol", options.tolerance);
+    bind_embedding(options.preprocessing, list);
+  }
   list.begin(OptionGroup::hidden);
   list.add("patience", options.patience);
   list.add("least-gain", options.min_improvement);
@@ -36,6 +39,7 @@ void LinearFamily::bind_options(Options& options, const Kind& kind, OptionList& 
 
 void LinearFamily::complete_options(Options& options, const OptionContext&) {
   complete_loss(options.loss);
+  check_preprocessing(options.preprocessing);
   const Loss loss = options.loss.function().kind;
   forbid_together(loss != Loss::squared && options.l1 > 0, "--l1",
                   "--loss " + std::string(name_of(loss)));
@@ -48,11 +52,12 @@ void LinearFamily::complete_options(Options& options, const OptionContext&) {
 }
 
 Traits LinearFamily::traits(const Options& options, const Kind& kind) {
-  if (kind.name != "linear") {
-    return {.inputs = {.takes_sparse = true, .task = Task::classification},
-            .learns_probabilities = kind.name == "logistic"};
-  }
-  InputNeeds inputs = with_loss({.takes_sparse = true, .task = Task::regression}, options.loss);
+  const Task task = kind.name == "linear" ? Task::regression : Task::classification;
+  InputNeeds inputs =
+      with_preprocessing({.takes_sparse = true, .task = task}, options.preprocessing);
+  if (task == Task::classification)
+    return {.inputs = inputs, .learns_probabilities = kind.name == "logistic"};
+  inputs = with_loss(inputs, options.loss);
   // An exponential must not run away beyond the training range.
   if (inputs.link == Link::identity) inputs.extrapolation = Extrapolation::linear;
   return {inputs};
@@ -62,8 +67,11 @@ std::vector<OptionValues> LinearFamily::candidates(const Options&, const Kind& k
                                                    const TrainingSet& set) {
   if (kind.name == "linear" && set.schema.has_text()) return {{}, {{"l2", "0.0001"}}};
   if (kind.name == "perceptron") return {{{"epochs", "20"}}, {{"epochs", "100"}}};
-  if (kind.name == "logistic") return {{}, {{"C", "0.03"}}, {{"C", "30"}}};
-  return {{}, {{"l2", "0.1"}}};
+  if (kind.name == "logistic" && set.schema.has_text()) return {{}, {{"C", "10"}}};
+  // With embeddings, a linear model is a generalized additive one.
+  if (kind.name == "logistic")
+    return {{}, {{"embedding", "8"}, {"C", "0.3"}}, {{"C", "0.03"}}, {{"C", "30"}}};
+  return {{}, {{"embedding", "16"}, {"l2", "0.001"}}, {{"l2", "0.1"}}};
 }
 
 }  // namespace workings

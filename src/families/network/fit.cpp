@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 
 #include "families/fit.h"
 #include "models/network/arena.h"
@@ -25,10 +26,20 @@ Text describe_ending(const Trainer& trainer) {
   return best == trainer.epochs() ? epochs : tr("{0}; {1}", epochs, kept);
 }
 
+NetworkOptions tuned_for(NetworkOptions options, size_t rows) {
+  const size_t batch = rows < 20'000 ? std::clamp<size_t>(std::bit_floor(rows / 6), 16, 128) : 256;
+  if (!options.batch) options.batch = BatchSize{batch};
+  // The decay acts on every step, so long epochs need less of it.
+  const auto halvings = static_cast<int>(std::bit_width(rows / 50'000));
+  if (!options.weight_decay) options.weight_decay = std::ldexp(0.5, -halvings);
+  return options;
+}
+
 // With the defaults filled in.
 NetworkOptions network_options(const FitRequest& request) {
-  NetworkOptions options = with_defaults(std::get<NetworkOptions>(request.options.family),
-                                         request.set.rows.train.size());
+  const size_t rows = request.set.rows.train.size();
+  NetworkOptions options = std::get<NetworkOptions>(request.options.family);
+  options = with_defaults(request.options.is_tuned() ? tuned_for(options, rows) : options, rows);
   options.image = request.set.image;
   return options;
 }
@@ -60,8 +71,9 @@ void run_to_the_end(Epoch& state, const FitRequest& request) {
   if (history != nullptr) keep(0, trainer.ready_network());
   while (!trainer.stopped()) {
     trainer.step();
+    if (request.is_time_up && trainer.is_between_epochs() && request.is_time_up()) trainer.stop();
     if (history != nullptr && history->is_due(trainer.epochs(), spacing))
-      keep(trainer.epochs(), trainer.network());
+      keep(trainer.epochs(), trainer.model());
     const bool is_wanted = goes_on(request.listener, trainer.progress());
     const Checkpoints& checkpoints = request.checkpoints;
     if (checkpoints.save && !trainer.stopped() && (!is_wanted || checkpoints.is_due()))
@@ -72,11 +84,22 @@ void run_to_the_end(Epoch& state, const FitRequest& request) {
     if (request.after_epoch && trainer.is_between_epochs() && !request.after_epoch(state)) return;
   }
   if (history == nullptr) return;
-  keep(trainer.epochs(), trainer.network());
+  keep(trainer.epochs(), trainer.model());
   history->kept = trainer.result_step() / trainer.steps_per_epoch();
   history->rows = trainer.rows();
   history->overfitting_remedy = tr("--early-stopping or --l2 helps.");
   keep(history->kept, trainer.result());
+}
+
+NetworkOptions without_validation(NetworkOptions options, size_t best_epoch) {
+  // With no best epoch to pick, the steps must shrink to nothing, or the last would be noise. Twice
+  // the epochs then make up for half the mean learning rate. Averaged weights have no such noise.
+  const bool decays = options.optimizer != Optimizer::lbfgs &&
+                      !(options.averages_weights && options.schedule == Schedule::constant);
+  if (decays) options.schedule = Schedule::linear;
+  options.epochs = std::max(options.grid.size(), (decays ? 2 : 1) * best_epoch);
+  options.early_stopping = false;
+  return options;
 }
 
 }  // namespace
@@ -106,7 +129,7 @@ std::unique_ptr<Trainer> make_trainer(const FitRequest& request) {
   const NetworkOptions options = network_options(request);
   auto trainer = std::make_unique<Trainer>(starting_network(request, options), request.set.examples,
                                            request.set.rows.train, options, request.options.seed,
-                                           request.options.device);
+                                           request.options.device, request.validation);
   trainer->stop_early_on(validation_loss_for(request));
   return trainer;
 }
@@ -127,16 +150,11 @@ Fit NetworkFamily::fit(const Options&, const FitRequest& request, Notes& notes) 
   if (!trainer->stopped()) return fit;
   fit.stopped = name_of(*trainer->stopped());
   fit.ending = describe_ending(*trainer);
-  if (!trainer->rows().held_out.empty()) {
-    NetworkOptions fixed = network_options(request);
-    // With no best epoch to pick, the steps must shrink to nothing, or the last would be noise.
-    // Twice the epochs then make up for half the mean learning rate.
-    fixed.anneal = fixed.optimizer != Optimizer::lbfgs;
-    const size_t best = std::max<size_t>(1, fit.step / trainer->steps_per_epoch());
-    fixed.epochs = std::max(fixed.grid.size(), (fixed.anneal ? 2 : 1) * best);
-    fixed.early_stopping = false;
-    fit.options_for_all_rows = fixed;
-  }
+  const size_t best = std::max<size_t>(1, fit.step / trainer->steps_per_epoch());
+  fit.length = {.run = trainer->epochs(), .best = best, .wanted = best};
+  auto& used = std::get<NetworkOptions>(fit.options);
+  if (request.is_time_up && used.epochs) used.epochs = trainer->epochs();
+  if (!trainer->rows().held_out.empty()) fit.options_for_all_rows = without_validation(used, best);
   const auto& network = fit.model.get<Network>();
   auto& result = std::get<Result>(fit.result);
   if (network.has<Kan>()) result.edges = count_edges(network);

@@ -1,5 +1,6 @@
 #include "families/loss.h"
 #include "families/network/family.h"
+#include "families/preprocessing.h"
 #include "kernels/spline.h"
 
 namespace workings {
@@ -22,6 +23,8 @@ void bind_optimizer(NetworkOptions& options, OptionList& list) {
            tr("One of {0} (default: adam)", all_names<Optimizer>()));
   list.add("lr", options.rate, "RATE",
            tr("The learning rate (default: 0.01; for adam and rmsprop 0.001, except in a KAN)"));
+  list.add("schedule", options.schedule, "NAME",
+           tr("How the learning rate falls: plateau, constant or linear (default: plateau)"));
   list.add("batch", options.batch, "N|full",
            tr("Rows per step (default: 32 to 128, by the table's size)"));
   list.add("epochs", options.epochs, "N",
@@ -35,6 +38,18 @@ void bind_optimizer(NetworkOptions& options, OptionList& list) {
   list.add("epsilon-in-root", options.epsilon_in_root, "",
            tr("Divide by √(G + ε) instead of √G + ε"));
   list.add("no-shuffle", options.no_shuffle, "", tr("Take the rows in file order"));
+}
+
+void bind_tabular(NetworkOptions& options, OptionList& list) {
+  bind_embedding(options.preprocessing, list);
+  bind_max_categories(options.preprocessing, list);
+  list.add("weight-decay", options.weight_decay, "LAMBDA",
+           tr("mlp: decoupled weight decay, as in AdamW (default: 0)"));
+  list.add("average-weights", options.averages_weights, "",
+           tr("mlp: predict with a moving average of the weights"));
+  list.add_fixed_by_start(
+      "members", options.members, "K",
+      tr("mlp: train K networks side by side, each without one fold, and average them"));
 }
 
 void bind_layers(NetworkOptions& options, const std::string& kind, OptionList& list) {
@@ -54,6 +69,7 @@ void bind_layers(NetworkOptions& options, const std::string& kind, OptionList& l
     list.add_fixed_by_start(
         "pretrain", options.pretrain, "",
         tr("First train each hidden layer as an RBM; the activation is sigmoid"));
+    bind_tabular(options, list);
   } else if (kind == "kan") {
     list.add("grid", options.grid, "N,N",
              tr("kan: the intervals of its splines, or several grids in turn (default: 5)"));
@@ -91,6 +107,8 @@ void check_layers(const NetworkOptions& options, const std::string& new_kind) {
   }
   if (new_kind == "kan") require_positive("--grid", std::optional(options.grid.size()));
   if (new_kind == "cnn") require_positive("--filters", std::optional(options.filters.size()));
+  require_between("--members", options.members, 2, 100);
+  check_preprocessing(options.preprocessing);
   require_below_one("--dropout", static_cast<float>(options.dropout));
   require_usage(options.balance <= 1, tr("{0} must be at most 1", "--balance"));
   require_below_one("--prune", options.prune);
@@ -116,7 +134,14 @@ void check_optimizer(const NetworkOptions& options) {
   };
   require_usage(!options.epsilon_in_root || keeps_squares(options.optimizer),
                 lacks("--epsilon-in-root"));
+  require_usage(options.schedule != Schedule::linear || options.epochs,
+                tr("{0} needs {1}", "--schedule linear", "--epochs"));
+  require_usage(options.weight_decay.value_or(0) * with_defaults(options, 1).rate.value_or(0) < 1,
+                tr("--weight-decay times --lr must be less than 1"));
   if (options.optimizer != Optimizer::lbfgs) return;
+  require_usage(!options.schedule, lacks("--schedule"));
+  require_usage(!options.weight_decay, lacks("--weight-decay"));
+  require_usage(!options.averages_weights, lacks("--average-weights"));
   require_usage(!options.rate, lacks("--lr"));
   require_usage(batch == BatchSize::full, lacks("--batch"));
   require_usage(options.l1 == 0, lacks("--l1"));
@@ -128,16 +153,20 @@ Text NetworkFamily::title() { return tr("Networks"); }
 
 std::vector<Kind> NetworkFamily::kinds() {
   constexpr size_t wide = 10'000;
-  std::vector<Kind> all{{"mlp", {.rank = 60, .wide_rank = 10, .max_features = wide}},
-                        {"kan",
-                         {.rank = 80, .wide_rank = 110, .max_features = 500},
-                         {{"hidden", "32"}, {"grid", "5"}}},
-                        {"moe",
-                         {.rank = 100, .wide_rank = 70, .max_features = wide},
-                         {{"hidden", "64,64"}, {"experts", "8"}}},
-                        {"cnn",
-                         {.rank = 110, .wide_rank = 80, .max_features = wide},
-                         {{"filters", "16,32"}, {"hidden", "128"}, {"dropout", "0.25"}}}};
+  std::vector<Kind> all{
+      {"mlp", {.rank = 25, .wide_rank = 10, .interval = 20, .max_features = wide}},
+      {"kan",
+       {.rank = 160, .wide_rank = 180, .max_features = 500},
+       {{"hidden", "32"}, {"grid", "5"}}},
+      {"moe",
+       {.rank = 170, .wide_rank = 170, .max_features = wide},
+       {{"hidden", "64,64"}, {"experts", "8"}}},
+      {"cnn",
+       {.rank = 40, .wide_rank = 15, .interval = 60, .max_features = wide},
+       {{"filters", "16,32"}, {"hidden", "128"}, {"dropout", "0.25"}}}};
+  all[0].tuned = {{"embedding", "16"}, {"max-categories", "20"},    {"init", "small"},
+                  {"dropout", "0.2"},  {"average-weights", "true"}, {"schedule", "constant"},
+                  {"lr", "0.002"}};
   for (Kind& kind : all) kind.stored_name = "network";  // the layers tell which kind it is
   return all;
 }
@@ -158,7 +187,6 @@ void NetworkFamily::bind_options(Options& options, const Kind& kind, OptionList&
   list.add("adam-decay", options.adam_decay);
   list.add("adam-epsilon", options.epsilon);
   list.add("nesterov", options.nesterov);
-  list.add("anneal", options.anneal);
   list.add("alpha", options.alpha);
   list.add("double-output-l2", options.doubles_output_l2);
 }
@@ -183,7 +211,11 @@ Traits NetworkFamily::traits(const Options& options, const Kind& kind) {
                 .runs_on_gpu = kind.name == "mlp",
                 .is_gradient_trained = true,
                 .splits_rows = options.early_stopping};
-  traits.inputs = with_loss(traits.inputs, options.loss);
+  traits.inputs = with_preprocessing(with_loss(traits.inputs, options.loss), options.preprocessing);
+  if (options.schedule == Schedule::constant && options.grid.empty() && !options.early_stopping)
+    traits.length_option = "epochs";
+  traits.members = options.members.value_or(0);
+  if (options.members) traits.single_process_option = "members";
   traits.learns_probabilities = true;
   // An exponential must not run away beyond the training range.
   if (traits.inputs.link == Link::log) traits.inputs.extrapolation = Extrapolation::clip;
@@ -197,7 +229,13 @@ std::vector<OptionValues> NetworkFamily::candidates(const Options&, const Kind& 
   if (kind.name == "kan") return {{}, {{"hidden", "8"}}};
   if (kind.name == "moe") return {{{"hidden", "64"}}, {{"hidden", "64"}, {"experts", "4"}}};
   if (kind.name == "cnn") return {{}, {{"filters", "32,64"}}};
-  return {{}, {{"hidden", "256,256"}, {"dropout", "0.2"}}};
+  std::vector<OptionValues> all{
+      {{"embedding", "48"}, {"max-categories", "255"}, {"dropout", "0.1"}},
+      {{"embedding", "4"}, {"dropout", "0.4"}},
+      {{"embedding", "0"}, {"max-categories", "255"}, {"dropout", "0.1"}}};
+  for (OptionValues& own : all) own["preset"] = "tuned";
+  all.emplace(all.begin());
+  return all;
 }
 
 }  // namespace workings

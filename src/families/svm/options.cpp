@@ -17,7 +17,13 @@ static OptionText format_value(Gamma gamma) {
 Text SvmFamily::title() { return tr("SVMs"); }
 
 std::vector<Kind> SvmFamily::kinds() {
-  return {{"svm", {.rank = 70, .wide_rank = 50, .max_rows = 30'000, .exponent = 2}}};
+  return {{"svm",
+           {.rank = 70,
+            .wide_rank = 50,
+            .interval = 40,
+            .max_rows = 30'000,
+            .max_work = 2e10,
+            .exponent = 2}}};
 }
 
 void SvmFamily::bind_options(Options& options, const Kind&, OptionList& list) {

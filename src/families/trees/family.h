@@ -1,6 +1,7 @@
 #pragma once
 
 #include "families/loss.h"
+#include "families/preprocessing.h"
 #include "models/trees/forest.h"
 
 namespace workings {
@@ -10,6 +11,11 @@ struct TreeEnsembleOptions : TreeOptions {
   std::optional<size_t> leaves;
   std::optional<double> rate;
   double l2 = 1;
+  std::optional<double> subsample;
+  std::optional<double> feature_fraction;  // these three are as in SplitRegularization
+  std::optional<double> split_noise;
+  std::optional<double> category_penalty;
+  PreprocessingOptions preprocessing;
   bool early_stopping = false;
   std::optional<double> validation_fraction;
   std::optional<size_t> patience;
@@ -19,6 +25,8 @@ struct TreeEnsembleOptions : TreeOptions {
   std::vector<std::string> increasing;  // inputs with a monotonic constraint
   std::vector<std::string> decreasing;
 };
+
+struct History;
 
 struct TreeResult {
   size_t trees = 0;
@@ -48,5 +56,12 @@ struct TreeFamily : Family<TreeEnsemble, TreeEnsembleOptions, TreeResult> {
 };
 
 ForestTraining forest_training(const FitRequest& request);
+
+// For this family's own files.
+Fit fit_boosted_trees(TreeEnsembleOptions options, const FitRequest& request, Notes& notes);
+Fit fit_of(TreeEnsemble model, const TreeEnsembleOptions& options, TreeResult result, size_t rows,
+           Notes& notes);
+// The model after some of its trees, or of its rounds.
+void keep_stages(const TreeEnsemble::Parts& all, size_t kept, History& history);
 
 }  // namespace workings

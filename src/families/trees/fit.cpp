@@ -4,15 +4,11 @@
 
 #include "base/strings.h"
 #include "families/fit.h"
-#include "models/trees/boosting.h"
 
 namespace workings {
 namespace {
 
 constexpr size_t default_trees = 100;
-// Below this, a validation split is too small to say when to stop, and its rows are missed.
-constexpr size_t min_rows_to_stop_early = 10'000;
-constexpr size_t max_rounds = 1000;
 
 size_t count_splits(const TreeEnsemble& model) {
   size_t splits = 0;
@@ -27,7 +23,30 @@ Criterion criterion_for(Task task, std::optional<Criterion> chosen) {
   throw UsageError(tr("--criterion {0} does not suit {1}", name_of(*chosen), name_of(task)));
 }
 
-// The model after some of its trees, or of its rounds.
+Fit fit_exact_trees(TreeEnsembleOptions options, const FitRequest& request, Notes& notes) {
+  const ForestTraining training = forest_training(request);
+  ForestFit forest = fit_forest(training);
+  static_cast<TreeOptions&>(options) = training.options;
+  options.trees = forest.model.parts().trees.size();  // fewer, if it was interrupted
+  if (request.history != nullptr)
+    keep_stages(forest.model.parts(), *options.trees, *request.history);
+  Fit fit = fit_of(std::move(forest.model), options,
+                   {.out_of_bag = forest.out_of_bag,
+                    .out_of_bag_scores = std::move(forest.out_of_bag_scores),
+                    .impurity_decreases = std::move(forest.impurity_decreases)},
+                   training.rows.size(), notes);
+  fit.training_predictions = std::move(forest.training_predictions);
+  // The out-of-bag score says nothing of a forecast, and knows of no trend.
+  const Examples& examples = training.examples;
+  if (!forest.out_of_bag || !examples.times.empty() || !examples.offsets.empty()) return fit;
+  fit.ending = training.examples.classes > 0
+                   ? tr("out-of-bag accuracy {0}", percent(*forest.out_of_bag))
+                   : tr("out-of-bag R² {0}", fmt::format("{:.3f}", *forest.out_of_bag));
+  return fit;
+}
+
+}  // namespace
+
 void keep_stages(const TreeEnsemble::Parts& all, size_t kept, History& history) {
   const size_t per_round = all.is_boosted() ? all.scores() : 1;
   const size_t last = all.trees.size() / per_round;
@@ -62,118 +81,6 @@ Fit fit_of(TreeEnsemble model, const TreeEnsembleOptions& options, TreeResult re
           .ending = tr("{0:split|splits}", splits)};
 }
 
-Fit fit_exact_trees(TreeEnsembleOptions options, const FitRequest& request, Notes& notes) {
-  const ForestTraining training = forest_training(request);
-  ForestFit forest = fit_forest(training);
-  static_cast<TreeOptions&>(options) = training.options;
-  options.trees = forest.model.parts().trees.size();  // fewer, if it was interrupted
-  if (request.history != nullptr)
-    keep_stages(forest.model.parts(), *options.trees, *request.history);
-  Fit fit = fit_of(std::move(forest.model), options,
-                   {.out_of_bag = forest.out_of_bag,
-                    .out_of_bag_scores = std::move(forest.out_of_bag_scores),
-                    .impurity_decreases = std::move(forest.impurity_decreases)},
-                   training.rows.size(), notes);
-  fit.training_predictions = std::move(forest.training_predictions);
-  // The out-of-bag score says nothing of a forecast, and knows of no trend.
-  const Examples& examples = training.examples;
-  if (!forest.out_of_bag || !examples.times.empty() || !examples.offsets.empty()) return fit;
-  fit.ending = training.examples.classes > 0
-                   ? tr("out-of-bag accuracy {0}", percent(*forest.out_of_bag))
-                   : tr("out-of-bag R² {0}", fmt::format("{:.3f}", *forest.out_of_bag));
-  return fit;
-}
-
-// The input that an option names, by its column's name or number.
-size_t constrained_input(const Schema& schema, const char* option, std::string name) {
-  const std::vector<std::string>& columns = schema.file_columns;
-  const double number = parse_number(name).value_or(0);
-  if (std::ranges::count(columns, name) == 0 && number >= 1 &&
-      number <= static_cast<double>(columns.size()))
-    name = columns[static_cast<size_t>(number) - 1];
-  const std::vector<std::string> inputs = schema.input_names();
-  const size_t input = std::ranges::find(inputs, name) - inputs.begin();
-  require_usage(input < inputs.size() && schema.is_numeric(input) && schema.input_width(input) == 1,
-                tr("{0} needs inputs of plain numbers, and {1} is none", option, quote(name)));
-  return input;
-}
-
-std::vector<int8_t> monotonic_constraints(const TreeEnsembleOptions& options,
-                                          const Schema& schema) {
-  if (options.increasing.empty() && options.decreasing.empty()) return {};
-  const Target& target = schema.target;
-  require_usage(target.classes.size() <= 2,
-                tr("a monotonic constraint needs a regression or two classes"));
-  // The score is the logit of the second class.
-  const int sign = target.task == Task::classification && target.positive == 0 ? -1 : 1;
-  std::vector<int8_t> directions(schema.width());
-  const auto constrain = [&](const char* option, const std::string& name, int direction) {
-    const size_t input = constrained_input(schema, option, name);
-    int8_t& own = directions[schema.features_of({input, input + 1}).begin];
-    require_usage(own != -direction, tr("{0} cannot both rise and fall", quote(name)));
-    own = static_cast<int8_t>(direction);
-  };
-  for (const std::string& name : options.increasing) constrain("--increasing", name, sign);
-  for (const std::string& name : options.decreasing) constrain("--decreasing", name, -sign);
-  return directions;
-}
-
-Fit fit_boosted_trees(TreeEnsembleOptions options, const FitRequest& request, Notes& notes) {
-  const Rows& rows = request.set.rows.train;
-  const LeafwiseSettings usual;
-  options.early_stopping |= !options.trees && rows.size() >= min_rows_to_stop_early;
-  options.trees = options.trees.value_or(options.early_stopping ? max_rounds : default_trees);
-  options.leaves = options.leaves.value_or(usual.leaves);
-  options.min_leaf =
-      options.min_leaf.value_or(std::clamp<size_t>(rows.size() / 10, 1, usual.min_leaf));
-  options.rate = options.rate.value_or(usual.rate);
-  // The regularization is relative to the row weights as they were given.
-  const double l2 = options.l2 / request.set.examples.mean_weight;
-  BoostingTraining training{
-      request.set.examples,
-      rows,
-      {*options.leaves, options.max_depth.value_or(usual.max_depth), *options.min_leaf, l2,
-       *options.rate, monotonic_constraints(options, request.set.schema)},
-      *options.trees,
-      options.early_stopping,
-      request.options.seed,
-      request.listener};
-  training.validation_fraction = options.validation_fraction.value_or(training.validation_fraction);
-  training.patience = options.patience.value_or(training.patience);
-  training.min_improvement = options.min_improvement.value_or(training.min_improvement);
-  training.keeps_losses = request.detail == Detail::lists;
-  training.loss = options.loss.function();
-  training.validation_loss = validation_loss_for(request);
-  training.cache = request.cache;
-  BoostingFit boosted = fit_boosting(training);
-  const size_t kept = options.keep_last ? boosted.rounds : boosted.best_round;
-  if (request.history != nullptr) {
-    keep_stages(boosted.parts, kept, *request.history);
-    request.history->rows = boosted.rows;
-  }
-  boosted.parts.trees.resize(kept * boosted.parts.scores(), Tree(0));
-  Fit fit = fit_of(TreeEnsemble(std::move(boosted.parts)), options,
-                   {.rounds = kept,
-                    .training_losses = boosted.training_losses,
-                    .validation_losses = boosted.validation_losses},
-                   boosted.rows.train.size(), notes);
-  fit.step = kept;
-  fit.ending = tr("{0:round|rounds}", boosted.rounds);
-  if (boosted.rows.held_out.empty()) return fit;
-  const Text best =
-      tr("kept {0}, the best on {1} validation rows", kept, boosted.rows.held_out.size());
-  const bool stopped_early = boosted.rounds < *options.trees;
-  fit.ending = stopped_early ? tr("stopped early after {0}; {1}", fit.ending, best)
-                             : tr("reached the limit of {0}; {1}", fit.ending, best);
-  if (stopped_early) fit.stopped = "early_stopping";
-  options.trees = kept;
-  options.early_stopping = false;
-  fit.options_for_all_rows = options;
-  return fit;
-}
-
-}  // namespace
-
 ForestTraining forest_training(const FitRequest& request) {
   const Examples& examples = request.set.examples;
   const bool is_forest = request.options.kind->name == "forest";
@@ -187,7 +94,7 @@ ForestTraining forest_training(const FitRequest& request) {
   return {examples,
           request.set.rows.train,
           options,
-          is_forest && !options.no_bootstrap,
+          is_forest && !options.no_bootstrap && !options.random_thresholds,
           request.options.seed,
           request.listener,
           request.detail,

@@ -1,20 +1,42 @@
 #include "families/trees/family.h"
 
 namespace workings {
+namespace {
+
+// The effects on such a target, like those on a price, often multiply. A log link adds them up.
+bool is_positive_and_spread_out(const TrainingSet& set) {
+  if (set.examples.task != Task::regression) return false;
+  Moments target;
+  for (const Row row : set.rows.train) target.add(set.truth[row]);
+  return target.lowest() >= 0 && target.deviation() > 0.25 * target.mean();
+}
+
+}  // namespace
 
 Text TreeFamily::title() { return tr("Trees"); }
 
 std::vector<Kind> TreeFamily::kinds() {
   constexpr size_t wide = 10'000;
-  return {{"tree", {.rank = 10, .wide_rank = 20, .max_features = wide}},
-          {"forest", {.rank = 50, .wide_rank = 40, .max_features = wide}},
-          {"boost", {.rank = 40, .wide_rank = 100, .max_features = wide}}};
+  std::vector<Kind> all{
+      {"tree", {.rank = 0, .wide_rank = 20, .max_features = wide}},
+      {"forest", {.rank = 40, .wide_rank = 40, .interval = 60, .max_features = wide}},
+      {"boost",
+       {.rank = 20,
+        .wide_rank = 25,
+        .interval = 35,
+        .max_features = wide,
+        .length_exponent = 0.4}}};
+  all[2].tuned = {
+      {"feature-fraction", "0.5"}, {"split-noise", "3"}, {"category-penalty", "2"}, {"l2", "3"}};
+  return all;
 }
 
 void TreeFamily::bind_options(Options& options, const Kind& kind, OptionList& list) {
   if (kind.name != "tree") {
     list.add("trees", options.trees, "N",
              tr("A forest's trees (default: 100), or exactly N rounds of boosting"));
+    list.add("random-thresholds", options.random_thresholds, "",
+             tr("Grow extremely randomized trees: each number offers one random threshold"));
   }
   list.add("max-depth", options.max_depth, "N",
            tr("The most splits on the way to a leaf (default: no limit)"));
@@ -28,6 +50,15 @@ void TreeFamily::bind_options(Options& options, const Kind& kind, OptionList& li
     list.add("lr", options.rate);
     list.add("l2", options.l2);
     list.add("early-stopping", options.early_stopping);
+    list.add("subsample", options.subsample, "F",
+             tr("boost: the fraction of the rows that each tree is fitted to (default: 1)"));
+    list.add("feature-fraction", options.feature_fraction, "F",
+             tr("boost: the fraction of the features that each split tries (default: 1)"));
+    list.add("split-noise", options.split_noise, "X",
+             tr("boost: how much noise is added to the gains that choose a split (default: 0)"));
+    list.add("category-penalty", options.category_penalty, "X",
+             tr("boost: how strongly a split on many categories is penalized (default: 1)"));
+    bind_max_categories(options.preprocessing, list);
     bind_loss(options.loss, list);
     list.add("increasing", options.increasing, "A,B",
              tr("boost: columns with which the prediction, or the positive class's probability, "
@@ -67,25 +98,44 @@ void TreeFamily::complete_options(Options& options, const OptionContext&) {
   require_between("--max-features", options.features, 1);
   require_between("--leaves", options.leaves, 2);
   require_positive("--lr", options.rate);
+  for (const auto& [name, fraction] : {std::pair{"--subsample", options.subsample},
+                                       {"--feature-fraction", options.feature_fraction}}) {
+    require_positive(name, fraction);
+    require_usage(fraction.value_or(1) <= 1, tr("{0} must be at most 1", name));
+  }
+  check_preprocessing(options.preprocessing);
   require_positive("--draws", options.draws);
   require_positive("--patience", options.patience);
   require_positive("--validation-share", options.validation_fraction);
   require_below_one("--validation-share", options.validation_fraction);
 }
 
-Traits TreeFamily::traits(const Options& options, const Kind&) {
-  return {.inputs = with_loss({.raw = true}, options.loss),
-          .learns_probabilities = true,
-          .splits_rows = options.early_stopping};
+Traits TreeFamily::traits(const Options& options, const Kind& kind) {
+  return {
+      .inputs = with_preprocessing(with_loss({.raw = true}, options.loss), options.preprocessing),
+      .learns_probabilities = true,
+      .splits_rows = options.early_stopping,
+      .length_option = kind.name == "boost" && !options.early_stopping ? "trees" : ""};
 }
 
 std::vector<OptionValues> TreeFamily::candidates(const Options&, const Kind& kind,
                                                  const TrainingSet& set) {
-  if (kind.name == "tree") return {{{"min-leaf", "5"}}, {{"max-depth", "4"}}, {}};
-  if (kind.name == "boost") return {{}, {{"leaves", "6"}}, {{"lr", "0.05"}}};
-  const size_t features =
-      divide_up(set.schema.input_count(), set.examples.task == Task::regression ? 3 : 2);
-  return {{}, {{"max-features", std::to_string(features)}}, {{"min-leaf", "3"}}};
+  if (kind.name == "tree") return {{{"min-leaf", "5"}}, {{"max-depth", "4"}}};
+  if (kind.name == "forest") {
+    // Larger leaves keep a large table's forest small enough to be a member of an ensemble.
+    const std::string min_leaf = std::to_string(1 + set.rows.train.size() / 2500);
+    const std::string features = std::to_string(divide_up(set.schema.input_count(), 3));
+    return {{{"random-thresholds", "true"}, {"max-features", features}, {"min-leaf", min_leaf}},
+            {{"max-features", features}, {"min-leaf", min_leaf}}};
+  }
+  std::vector<OptionValues> all{
+      {{"lr", "0.1"}, {"l2", "0.3"}, {"feature-fraction", "1"}, {"split-noise", "0.5"}},
+      {{"lr", "0.1"}, {"random-thresholds", "true"}, {"min-leaf", "3"}, {"split-noise", "0"}}};
+  if (is_positive_and_spread_out(set))
+    all.insert(all.begin(), OptionValues{{"lr", "0.1"}, {"loss", "poisson"}});
+  for (OptionValues& own : all) own["preset"] = "tuned";
+  all.emplace(all.begin());
+  return all;
 }
 
 }  // namespace workings

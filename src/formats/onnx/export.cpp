@@ -51,17 +51,43 @@ Outputs with_decision(Outputs outputs, const Decision& decision, const Target& t
   return outputs;
 }
 
-void add_outputs(const Target& target, const Inputs& inputs, const Outputs& outputs, Graph& graph) {
+// A pipeline's outputs, after all its final steps. A regression's prediction is then its `scores`.
+Outputs final_outputs(const Pipeline& pipeline, const Inputs& inputs) {
+  Outputs outputs = pipeline.model.visit(
+      [&](const auto& model) { return export_model(model, pipeline.schema, inputs.features); });
+  const Target& target = pipeline.schema.target;
+  if (target.task != Task::regression) return with_decision(outputs, pipeline.decision, target);
+  if (pipeline.is_ensemble()) return outputs;
+  Value value = cast(outputs.scores, Type::float64) * target.scaling.spread + target.scaling.centre;
+  if (inputs.offset) value = value + *inputs.offset;
+  if (target.link == Link::log) value = op("Exp", {value});
+  return {target.is_nonnegative ? pairwise("Max", value, 0.0) : value};
+}
+
+// As member_answers.
+Value answers_of(const std::vector<Member>& members, const TableCells& cells) {
+  std::map<size_t, Inputs> by_schema;
+  std::vector<Value> means;
+  for (const Member& member : members) {
+    std::optional<Value> total;
+    for (size_t k = 0; k < member.models.size(); ++k) {
+      const Pipeline& model = member.models[k];
+      const size_t schema = member.schemas[k];
+      if (!by_schema.contains(schema)) by_schema[schema] = cells.inputs_for(model.schema);
+      const Outputs own = final_outputs(model, by_schema[schema]);
+      const Value answer = cast(own.probabilities.value_or(own.scores), Type::float64);
+      total = total ? *total + answer : answer;
+    }
+    means.push_back(*total / static_cast<double>(member.models.size()));
+  }
+  return join(means);
+}
+
+void add_outputs(const Target& target, const Outputs& outputs, Graph& graph) {
   const auto output = [&](const char* name, const Value& value, size_t width) {
     graph.output(name, cast(value, Type::float32), {any_rows, width});
   };
-  if (target.task == Task::regression) {
-    Value value =
-        cast(outputs.scores, Type::float64) * target.scaling.spread + target.scaling.centre;
-    if (inputs.offset) value = value + *inputs.offset;
-    if (target.link == Link::log) value = op("Exp", {value});
-    return output("value", target.is_nonnegative ? pairwise("Max", value, 0.0) : value, 1);
-  }
+  if (target.task == Task::regression) return output("value", outputs.scores, 1);
   std::vector<std::string> classes = target.classes;
   for (size_t m = 0; m < outputs.decision_classes.size(); ++m)
     classes[m] = target.classes[outputs.decision_classes[m]];
@@ -78,11 +104,14 @@ void add_outputs(const Target& target, const Inputs& inputs, const Outputs& outp
 
 std::string workings::write_onnx(const Pipeline& pipeline) {
   onnx::Graph graph;
-  const onnx::Inputs inputs = onnx::add_inputs(pipeline.schema, graph);
-  const onnx::Outputs outputs = pipeline.model.visit([&](const auto& model) {
-    return onnx::export_model(model, pipeline.schema, inputs.features);
-  });
-  const Target& target = pipeline.schema.target;
-  onnx::add_outputs(target, inputs, onnx::with_decision(outputs, pipeline.decision, target), graph);
+  std::vector<const Schema*> schemas{&pipeline.schema};
+  for (const Member& member : pipeline.members) {
+    for (const Pipeline& model : member.models) schemas.push_back(&model.schema);
+  }
+  const onnx::TableCells cells(schemas, graph);
+  const onnx::Inputs inputs = pipeline.is_ensemble()
+                                  ? onnx::Inputs{onnx::answers_of(pipeline.members, cells)}
+                                  : cells.inputs_for(pipeline.schema);
+  onnx::add_outputs(pipeline.schema.target, onnx::final_outputs(pipeline, inputs), graph);
   return graph.file(version());
 }

@@ -11,7 +11,8 @@ namespace {
 
 // float32, unless it is too coarse for one of these inputs, such as Unix times within one hour.
 Type input_type(const Schema& schema, Range inputs) {
-  if (!schema.numbered && schema.input_width(inputs.begin) > 1) return Type::float64;  // a date
+  if (!schema.numbered && width_of(schema.inputs[inputs.begin].transform) > 1)
+    return Type::float64;  // a date
   for (size_t i = inputs.begin; i < inputs.end && !schema.raw; ++i) {
     const std::optional<Bounds> range = schema.numeric_transform(i).range;
     if (range && range->width() > 0 &&
@@ -191,30 +192,98 @@ struct TransformExporter {
   }
 };
 
+// The features of these inputs' embeddings, each after its own number if `with_numbers`. All are
+// made at once, as ramps: a number or a missing indicator is one that is never clipped.
+Value embedding_features(const Schema& schema, Range inputs, const Value& cells,
+                         bool with_numbers) {
+  constexpr float largest = std::numeric_limits<float>::max();
+  struct Ramp {
+    float start = 0;
+    float width = 1;
+    float floor = -largest;
+    float ceiling = largest;
+    float low = 0;
+  };
+  Ints sources;
+  std::vector<Ramp> ramps;
+  const auto add = [&](size_t source, Ramp ramp) {
+    sources.push_back(static_cast<int64_t>(source));
+    ramps.push_back(ramp);
+  };
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Embedding& own = schema.inputs[inputs.begin + i].embedding;
+    if (with_numbers) add(i, {});
+    for (size_t r = 0; r < own.ramps(); ++r)
+      add(i, {own.knots[r], own.knots[r + 1] - own.knots[r], 0, 1, own.low_of(r)});
+    if (own.missing_indicator) add(inputs.size() + i, {});
+  }
+  const auto list = [&](float Ramp::*field) {
+    std::vector<float> values;
+    for (const Ramp& ramp : ramps) values.push_back(ramp.*field);
+    return cells.graph->constant(values);
+  };
+  const NumericSteps steps(schema, inputs, *cells.graph);
+  const Value is_missing = op(Type::truth, "IsNaN", {cast(steps.present(cells), Type::float32)});
+  const Value x = pick(join({steps.apply(cells), cast(is_missing, Type::float32)}), sources);
+  const Value risen =
+      op("Max", {(x - list(&Ramp::start)) / list(&Ramp::width), list(&Ramp::floor)});
+  return op("Min", {risen, list(&Ramp::ceiling)}) + list(&Ramp::low);
+}
+
 }  // namespace
 
-Inputs add_inputs(const Schema& schema, Graph& graph) {
-  if (schema.is_all_numeric()) {
-    const Range all{0, schema.width()};
-    return {NumericSteps(schema, all, graph)
-                .apply(graph.input("X", input_type(schema, all), {any_rows, all.size()}))};
+TableCells::TableCells(const std::vector<const Schema*>& schemas, Graph& graph)
+    : names_(schemas[0]->input_names()) {
+  std::vector<Type> types(names_.size(), Type::float32);
+  for (const Schema* schema : schemas) {
+    const Ints positions = positions_of(*schema);
+    for (size_t i = 0; i < positions.size(); ++i) {
+      const Type own = schema->is_numeric(i) ? input_type(*schema, {i, i + 1}) : Type::text;
+      if (own != Type::float32) types[positions[i]] = own;
+    }
   }
-  std::vector<Value> columns;
-  for (const InputColumn& input : schema.inputs) {
-    const size_t i = columns.size();
-    const Type type =
-        input.type() == ColumnType::numeric ? input_type(schema, {i, i + 1}) : Type::text;
-    columns.push_back(graph.input(input.name, type, {any_rows, 1}));
+  if (std::ranges::all_of(schemas, &Schema::is_all_numeric)) {
+    matrix_ = graph.input("X", std::ranges::max(types), {any_rows, names_.size()});
+    return;
+  }
+  for (size_t i = 0; i < names_.size(); ++i)
+    columns_.push_back(graph.input(names_[i], types[i], {any_rows, 1}));
+}
+
+Ints TableCells::positions_of(const Schema& schema) const {
+  Ints positions;
+  auto next = names_.begin();
+  for (const std::string& name : schema.input_names()) {
+    next = std::find(next, names_.end(), name);
+    if (next == names_.end()) throw Error(tr("this does not suit the model"));
+    positions.push_back(next - names_.begin());
+  }
+  return positions;
+}
+
+Inputs TableCells::inputs_for(const Schema& schema) const {
+  const Ints positions = positions_of(schema);
+  if (matrix_) {
+    const Range all{0, positions.size()};
+    const Value cells = all.size() == names_.size() ? *matrix_ : pick(*matrix_, positions);
+    return {schema.width() > all.size() ? embedding_features(schema, all, cells, true)
+                                        : NumericSteps(schema, all, *cells.graph).apply(cells)};
   }
   Inputs inputs;
   if (const auto& trend = schema.target.trend) {
-    const Value time = NumericSteps(schema, {trend->input, trend->input + 1}, graph)
-                           .present(columns[trend->input]);
+    const Value& cells = columns_[positions[trend->input]];
+    const Value time =
+        NumericSteps(schema, {trend->input, trend->input + 1}, *cells.graph).present(cells);
     inputs.offset = unless_missing(time, trend_at(*trend, time), 0);
   }
-  for (size_t i = 0; i < columns.size(); ++i)
-    columns[i] = schema.visit_transform(i, TransformExporter{schema, i, columns[i]});
-  inputs.features = join(columns);
+  std::vector<Value> features;
+  for (size_t i = 0; i < positions.size(); ++i) {
+    const Value& cells = columns_[positions[i]];
+    features.push_back(schema.visit_transform(i, TransformExporter{schema, i, cells}));
+    if (schema.inputs[i].embedding.width() > 0)
+      features.push_back(embedding_features(schema, {i, i + 1}, cells, false));
+  }
+  inputs.features = join(features);
   return inputs;
 }
 

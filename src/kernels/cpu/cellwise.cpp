@@ -63,10 +63,12 @@ HWY_INLINE Words word(uint32_t value) { return hn::Set(words, value); }
 
 void draw_uniform(uint64_t key, size_t first_row, View out) {
   const hn::Rebind<int32_t, Floats> integers;
+  const Words first_columns = hn::Iota(words, 0);  // Iota goes through memory, which is slow
   for (size_t r = 0; r < out.rows; ++r) {
     const uint64_t seed = mix_bits(key + first_row + r);
-    for (size_t c = 0; c < out.stride(); c += lanes) {
-      const Words x = draw_bits(seed, hn::Iota(words, c));
+    Words columns = first_columns;
+    for (size_t c = 0; c < out.stride(); c += lanes, columns += word(lanes)) {
+      const Words x = draw_bits(seed, columns);
       store(hn::ConvertTo(floats, hn::BitCast(integers, x)) * all(0x1p-24), out.row(r) + c);
     }
   }

@@ -96,14 +96,16 @@ HWY_INLINE D best_score(const GradientSum* bins, size_t count, Sums left, Gradie
   for (size_t b = 1; b < count; ++b) {
     left.add(bins + b * group_width);
     const I right = hn::Set(int64s, total.h_and_rows) - left.h_and_rows;
+    const auto right_has_rows = hn::And(right, rows_mask) > too_few;
+    // Features with few values, and small leaves, have no rows in most of the bins.
+    if (hn::AllFalse(int64s, right_has_rows)) break;
     const D g_left = hn::ConvertTo(doubles, left.g);
     const D g_right = hn::ConvertTo(doubles, hn::Set(int64s, total.g) - left.g);
     const D h_left =
         hn::ConvertTo(doubles, hn::AndNot(rows_mask, left.h_and_rows)) + every(limits.l2);
     const D h_right = hn::ConvertTo(doubles, hn::AndNot(rows_mask, right)) + every(limits.l2);
     const D score = (g_left * g_left * h_right + g_right * g_right * h_left) / (h_left * h_right);
-    const auto has_rows =
-        hn::And(hn::And(left.h_and_rows, rows_mask) > too_few, hn::And(right, rows_mask) > too_few);
+    const auto has_rows = hn::And(hn::And(left.h_and_rows, rows_mask) > too_few, right_has_rows);
     const auto is_allowed = hn::And(hn::RebindMask(doubles, has_rows),
                                     hn::Min(h_left, h_right) >= every(limits.min_hessian));
     best = hn::Max(best, hn::IfThenElseZero(is_allowed, score));
@@ -183,7 +185,8 @@ size_t partition_rows(std::span<Row> rows, const BinTest& test, Row* spare) {
       directions[r] = test.goes_left[cells[block[r] * stride]];
     }
     size_t r = 0;
-    for (; r + lanes <= block.size(); r += lanes) {
+    // Only AVX-512 has an instruction for Compress. Elsewhere it is slower than the plain loop.
+    for (; HWY_TARGET <= HWY_AVX3 && r + lanes <= block.size(); r += lanes) {
       const auto own = hn::LoadU(numbers, &block[r]);
       const auto is_right = hn::LoadU(numbers, &directions[r]) == hn::Zero(numbers);
       // Compressing in a register is far quicker than compressing into memory on some processors.
@@ -194,9 +197,10 @@ size_t partition_rows(std::span<Row> rows, const BinTest& test, Row* spare) {
       right += rights;
     }
     for (; r < block.size(); ++r) {
+      const size_t goes_left = directions[r];
       *left = *right = block[r];
-      left += directions[r];
-      right += 1 - directions[r];
+      left += goes_left;
+      right += 1 - goes_left;
     }
   }
   std::copy(spare, right, left);

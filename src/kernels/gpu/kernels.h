@@ -240,7 +240,7 @@ struct UpdateParameters {
     const LineRole role = roles[i / line_floats];
     if (role == LineRole::untrained) return;
     kernels::UpdateFactors by = step->factors;
-    if (role == LineRole::unpenalised) by.l1 = by.l2 = 0;
+    if (role == LineRole::unpenalised) by.l1 = by.l2 = by.decay = 0;
     if (role == LineRole::output) by.l2 = by.output_l2;
     scalar::update_at(i, optimizer, by, buffers);
   }

@@ -7,13 +7,14 @@ WORKINGS_MATHS V accumulate(float* state, float decay, float weight, V value) {
   return updated;
 }
 
-// Adds the L2 term to the gradient, updates the optimizer's state and the parameter, and then
-// applies L1.
+// Adds the L2 term to the gradient, applies weight decay, updates the optimizer's state and the
+// parameter, and then applies L1.
 WORKINGS_MATHS void update_at(size_t i, Optimizer kind, const UpdateFactors& by,
                               const UpdateBuffers& buffers) {
   const V rate = all(by.learning_rate);
   V theta = load(buffers.parameters.data() + i);
   const V g = MulAdd(all(by.l2), theta, load(buffers.gradients + i));
+  if (by.decay > 0) theta = NegMulAdd(all(by.decay), theta, theta);
   V step_size = rate;  // how far a constant gradient of 1 moves this parameter in a step
   if (kind == Optimizer::sgd) {
     theta -= rate * g;

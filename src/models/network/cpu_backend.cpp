@@ -19,7 +19,7 @@ class CpuBackend final : public Backend {
   double step(std::span<const Row> batch, uint64_t dropout_seed, const UpdateRule& rule,
               Recorder* recorder) override {
     UpdateRule bias_rule = rule;
-    bias_rule.l1 = bias_rule.l2 = 0;
+    bias_rule.l1 = bias_rule.l2 = bias_rule.weight_decay = 0;
     UpdateRule output_rule = rule;
     output_rule.l2 = rule.output_l2();
     const auto update = [&](const Slice& slice) {

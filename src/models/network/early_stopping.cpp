@@ -5,9 +5,6 @@
 namespace workings {
 namespace {
 
-// To count as an improvement, the loss must fall by this fraction plus this amount.
-constexpr double min_relative_improvement = 0.01;
-constexpr double min_improvement = 1e-4;
 constexpr size_t learning_rate_reductions = 3;
 constexpr size_t exact_patience = 25;
 
@@ -18,9 +15,18 @@ size_t patience_for(size_t steps_per_epoch) {
 
 }  // namespace
 
-EarlyStopping::EarlyStopping(size_t steps_per_epoch, bool exact)
-    : patience_(exact ? exact_patience : patience_for(steps_per_epoch)),
-      min_improvement_(exact ? 0 : min_improvement) {}
+EarlyStopping::EarlyStopping(size_t steps_per_epoch, const NetworkOptions& options)
+    : patience_(patience_for(steps_per_epoch)),
+      reduces_rate_(options.schedule.value_or(Schedule::plateau) == Schedule::plateau) {
+  // L-BFGS has no gradient noise and averaged weights have little, so smaller improvements count.
+  if (options.optimizer == Optimizer::lbfgs) {
+    patience_ = exact_patience;
+    min_improvement_ = 0;
+  } else if (options.averages_weights) {
+    min_relative_improvement_ = 0.002;
+    min_improvement_ = 2e-5;
+  }
+}
 
 EarlyStopping::Advice EarlyStopping::after_epoch(double loss, const Network& network, size_t step) {
   if (loss < best_loss_) {
@@ -28,14 +34,15 @@ EarlyStopping::Advice EarlyStopping::after_epoch(double loss, const Network& net
     best_ = network;
     best_step_ = step;
   }
-  if (loss < last_gain_ * (1 - min_relative_improvement) - min_improvement_) {
+  if (loss < last_gain_ * (1 - min_relative_improvement_) - min_improvement_) {
     last_gain_ = loss;
     idle_epochs_ = 0;
     return Advice::go_on;
   }
   ++idle_epochs_;
   if (idle_epochs_ == patience_ * (learning_rate_reductions + 1)) return Advice::stop;
-  return idle_epochs_ % patience_ == 0 ? Advice::reduce_learning_rate : Advice::go_on;
+  return reduces_rate_ && idle_epochs_ % patience_ == 0 ? Advice::reduce_learning_rate
+                                                        : Advice::go_on;
 }
 
 void EarlyStopping::keep(Snapshot& snapshot, std::optional<Network>& best) {

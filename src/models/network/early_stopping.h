@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "models/network/network.h"
+#include "models/network/options.h"
 #include "models/snapshot.h"
 
 namespace workings {
@@ -12,8 +13,7 @@ class EarlyStopping {
  public:
   enum class Advice { go_on, reduce_learning_rate, stop };
 
-  // An `exact` optimizer (L-BFGS) has no gradient noise, so even a tiny improvement counts.
-  EarlyStopping(size_t steps_per_epoch, bool exact);
+  EarlyStopping(size_t steps_per_epoch, const NetworkOptions& options);
 
   Advice after_epoch(double loss, const Network& network, size_t step);
   void renew_patience() { idle_epochs_ = 0; }
@@ -25,7 +25,10 @@ class EarlyStopping {
 
  private:
   size_t patience_;
-  double min_improvement_;
+  // To count as an improvement, the loss must fall by this fraction plus this amount.
+  double min_relative_improvement_ = 0.01;
+  double min_improvement_ = 1e-4;
+  bool reduces_rate_;
   size_t idle_epochs_ = 0;
   double last_gain_ = std::numeric_limits<double>::infinity();  // the loss at the last improvement
   double best_loss_ = std::numeric_limits<double>::infinity();

@@ -58,11 +58,15 @@ void initialize(const Layer& layer, size_t first_inputs, Init init, Random& rand
       std::fill_n(weights.row(weights.rows - 1), weights.cols, 1.0F);
       return;
     }
-    const Init chosen =
-        init == Init::automatic ? init_for(layer.activation(), block.inputs != first_inputs) : init;
+    const bool is_first = block.inputs == first_inputs;
+    const bool chooses = init == Init::automatic || init == Init::small;
+    const Init chosen = chooses ? init_for(layer.activation(), !is_first) : init;
+    // A network that starts close to a constant has no random function to unlearn.
+    const bool is_last = layer.activation() == Activation::identity;
+    const double scale = init != Init::small ? 1 : is_first ? 0.3 : is_last ? 0.1 : 1;
     for (size_t r = 0; r < weights.rows; ++r) {
       for (size_t c = 0; c < weights.cols; ++c)
-        weights(r, c) = static_cast<float>(draw_weight(chosen, block, random));
+        weights(r, c) = static_cast<float>(scale * draw_weight(chosen, block, random));
     }
   });
 }
@@ -74,6 +78,7 @@ double draw_weight(Init init, const Dense& layer, Random& random) {
   const auto out = static_cast<double>(layer.outputs);
   switch (init) {
     case Init::automatic:
+    case Init::small:
     case Init::xavier: return random.uniform(-1, 1) * std::sqrt(6 / (in + out));
     case Init::fan_in: return random.uniform(-1, 1) / std::sqrt(in);
     case Init::kaiming: return random.normal() * std::sqrt(2 / in);

@@ -8,11 +8,19 @@
 #include "kernels/activation.h"
 #include "kernels/update.h"
 #include "models/loss_options.h"
+#include "models/preprocessing_options.h"
 
 namespace workings {
 
-enum class Init { automatic, xavier, fan_in, kaiming, lecun };
-constexpr auto names_of(Init) { return name_list("auto", "xavier", "fan_in", "kaiming", "lecun"); }
+enum class Init { automatic, xavier, fan_in, kaiming, lecun, small };
+constexpr auto names_of(Init) {
+  return name_list("auto", "xavier", "fan_in", "kaiming", "lecun", "small");
+}
+
+// How the learning rate changes. At a `plateau` of early stopping it is halved, and `linear` lowers
+// it to 0 over the epochs.
+enum class Schedule { plateau, constant, linear };
+constexpr auto names_of(Schedule) { return name_list("plateau", "constant", "linear"); }
 
 struct BatchSize {
   static constexpr size_t full = std::numeric_limits<size_t>::max();
@@ -38,12 +46,18 @@ struct NetworkOptions {
   bool residual = false;
   bool pretrain = false;
 
+  // For an MLP.
+  std::optional<double> weight_decay;
+  std::optional<Schedule> schedule;
+  bool averages_weights = false;
+  PreprocessingOptions preprocessing;
+  std::optional<size_t> members;
+
   // In place of UpdateRule's own.
   std::optional<double> momentum;
   std::optional<double> adam_decay;
   std::optional<double> epsilon;  // as scikit-learn adds it: before the correction of bias
   bool nesterov = false;
-  bool anneal = false;          // the learning rate falls linearly to 0 over the epochs
   std::optional<double> alpha;  // more L2, divided by each batch's weight
   // Two softmax outputs share the weights w of one logistic output as ±w/2, and so pay half of its
   // L2 penalty. With this they pay all of it, as scikit-learn's binary classifier does.

@@ -33,6 +33,7 @@ UpdateRule rule_for(const NetworkOptions& options) {
   const UpdateRule usual;
   return {.optimizer = options.optimizer,
           .l1 = options.l1,
+          .weight_decay = options.weight_decay.value_or(0),
           .doubles_output_l2 = options.doubles_output_l2,
           .epsilon_in_root = options.epsilon_in_root,
           .nesterov = options.nesterov,
@@ -43,19 +44,21 @@ UpdateRule rule_for(const NetworkOptions& options) {
 }  // namespace
 
 Trainer::Trainer(Network start, const Examples& examples, const Rows& rows,
-                 const NetworkOptions& options, uint64_t seed, Device device)
+                 const NetworkOptions& options, uint64_t seed, Device device,
+                 const Rows* validation)
     : options_(options),
       seed_(seed),
       device_(device),
       examples_(examples),
       network_(std::move(start)),
-      rows_(split_for_validation(examples, rows, options, seed)),
+      rows_(validation != nullptr ? Split{rows, *validation}
+                                  : split_for_validation(examples, rows, options, seed)),
       batch_rows_(std::min(options.batch.value_or(BatchSize{}).rows, rows_.train.size())),
       joins_last_row_(network_.has_batch_norm() && rows_.train.size() % batch_rows_ == 1),
       rule_(rule_for(options)),
       order_(rows_.train) {
-  if (stops_early(options))
-    early_stopping_.emplace(steps_per_epoch(), options.optimizer == Optimizer::lbfgs);
+  if (stops_early(options)) early_stopping_.emplace(steps_per_epoch(), options);
+  if (options.averages_weights) average_.emplace(network_, steps_per_epoch());
   if ((!options.grid.empty() || options.prune > 0) &&
       !std::ranges::all_of(network_.layers(), [](const Layer& layer) { return layer.as<Kan>(); })) {
     throw Error(tr("--grid and --prune need a network of KAN layers alone"));
@@ -119,6 +122,7 @@ void Trainer::step(Recorder* recorder) {
   if (recorder != nullptr) record_state("", *recorder);
   const double loss =
       options_.optimizer == Optimizer::lbfgs ? lbfgs_step(recorder) : first_order_step(recorder);
+  if (average_ && average_->weight_at(steps_) > 0) average_->update(network(), steps_);
   if (recorder != nullptr) record_state("new_", *recorder);
   require_finite(std::isfinite(loss));
 
@@ -143,7 +147,7 @@ void Trainer::take_batch() {
 
 double Trainer::first_order_step(Recorder* recorder) {
   rule_.learning_rate = learning_rate_;
-  if (options_.anneal && options_.epochs) {
+  if (options_.schedule == Schedule::linear && options_.epochs) {
     rule_.learning_rate *= 1 - static_cast<double>(steps_ - 1) /
                                    static_cast<double>(*options_.epochs * steps_per_epoch());
   }
@@ -198,6 +202,7 @@ void Trainer::record_state(const std::string& prefix, Recorder& recorder) const 
   recorder.keep(prefix + "parameters", network_.parameters());
   if (!optimizer_.velocity.empty()) recorder.keep(prefix + "velocity", optimizer_.velocity);
   if (!optimizer_.squares.empty()) recorder.keep(prefix + "squares", optimizer_.squares);
+  if (average_) recorder.keep(prefix + "average", average_->network().parameters());
 }
 
 void Trainer::end_epoch() {
@@ -220,18 +225,31 @@ void Trainer::end_epoch() {
   }
 }
 
+double Trainer::loss_of_model(const Rows& rows) {
+  if (!average_) return backend_->mean_loss(rows);
+  const auto exchange = [&] {
+    backend_->fetch();
+    std::ranges::swap_ranges(network_.parameters(), average_->network().parameters());
+    backend_->send();
+  };
+  exchange();
+  const double loss = backend_->mean_loss(rows);
+  exchange();
+  return loss;
+}
+
 std::optional<Stopped> Trainer::check_stopping() {
   if (early_stopping_) {
     const bool validates = !rows_.held_out.empty();
-    const double loss = backend_->mean_loss(validates ? rows_.held_out : rows_.train);
+    const double loss = loss_of_model(validates ? rows_.held_out : rows_.train);
     require_finite(std::isfinite(loss));
     if (validates) validation_loss_ = loss;
     const double watched =
         validates && watched_loss_
-            ? watched_loss_(network().predict(examples_.features, rows_.held_out), rows_.held_out)
+            ? watched_loss_(model().predict(examples_.features, rows_.held_out), rows_.held_out)
             : NAN;
     const auto advice =
-        early_stopping_->after_epoch(std::isnan(watched) ? loss : watched, network_, steps_);
+        early_stopping_->after_epoch(std::isnan(watched) ? loss : watched, model(), steps_);
     if (advice == EarlyStopping::Advice::reduce_learning_rate) learning_rate_ /= 2;
     if (advice == EarlyStopping::Advice::stop)
       return validates ? Stopped::early_stopping : Stopped::converged;

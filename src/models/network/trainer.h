@@ -8,6 +8,7 @@
 #include "models/network/backend.h"
 #include "models/network/early_stopping.h"
 #include "models/network/options.h"
+#include "models/network/weight_average.h"
 
 namespace workings {
 
@@ -26,9 +27,10 @@ struct TrainerState {
 // be reached again by making a new trainer and stepping N times.
 class Trainer {
  public:
-  // `options` must have been through with_defaults. Borrows the examples.
+  // `options` must have been through with_defaults. Borrows the examples. Early stopping sets some
+  // of the rows aside, unless it is given `validation` rows.
   Trainer(Network start, const Examples& examples, const Rows& rows, const NetworkOptions& options,
-          uint64_t seed, Device device = Device::cpu);
+          uint64_t seed, Device device = Device::cpu, const Rows* validation = nullptr);
   Trainer(const Trainer&) = delete;
   Trainer& operator=(const Trainer&) = delete;
 
@@ -38,8 +40,8 @@ class Trainer {
   // One mini-batch, or one iteration of L-BFGS. Throws if the loss is no longer finite.
   // Records what Backprop does, and the flat buffers "parameters", "gradients", "velocity" and
   // "squares"; those that the step changes also as "new_parameters" and so on. L-BFGS adds its
-  // "direction", and gives the length of its step as the rule's learning rate. A GPU records
-  // nothing.
+  // "direction", and gives the length of its step as the rule's learning rate. Weight averaging
+  // adds "average". A GPU records nothing.
   void step(Recorder* recorder = nullptr);
 
   // Throws if the optimizer does not keep such state.
@@ -54,6 +56,8 @@ class Trainer {
   // The network that the next step will start from: a KAN's grids are updated first if that is due.
   const Network& ready_network();
 
+  // Ends the run after this epoch, as if it had been the last.
+  void stop() { stopped_ = stopped_.value_or(Stopped::epochs); }
   std::optional<Stopped> stopped() const { return stopped_; }
   size_t steps() const { return steps_; }
   size_t updates() const { return updates_; }  // steps since the optimizer was last reset
@@ -77,8 +81,12 @@ class Trainer {
     return network_;
   }
 
+  const std::optional<WeightAverage>& average() const { return average_; }
+  // What would predict now: the averaged weights if there are any, or else the network's own.
+  const Network& model() const { return average_ ? average_->network() : network(); }
+
   // The weights to keep, and the step that gave them: with early stopping the best, else the last.
-  Network result() const { return pruned(has_best() ? *early_stopping_->best() : network()); }
+  Network result() const { return pruned(has_best() ? *early_stopping_->best() : model()); }
   // Prunes a KAN, if the options ask for that.
   Network pruned(const Network& network) const;
   size_t result_step() const { return has_best() ? early_stopping_->best_step() : steps_; }
@@ -95,6 +103,7 @@ class Trainer {
   double lbfgs_step(Recorder* recorder);
   void record_state(const std::string& prefix, Recorder& recorder) const;
   void end_epoch();
+  double loss_of_model(const Rows& rows);
   std::optional<Stopped> check_stopping();
   void require_finite(bool finite) const;
 
@@ -120,6 +129,7 @@ class Trainer {
   bool has_converged_ = false;  // L-BFGS found no step that lowers the loss
   std::optional<EarlyStopping> early_stopping_;
   ValidationLoss watched_loss_;
+  std::optional<WeightAverage> average_;
 
   Rows order_;
   std::span<const Row> batch_;

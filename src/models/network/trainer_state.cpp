@@ -16,6 +16,7 @@ void Trainer::keep(Snapshot& snapshot, std::optional<Network>& best) {
   snapshot.keep("velocity", optimizer_.velocity);
   snapshot.keep("squares", optimizer_.squares);
   if (early_stopping_) early_stopping_->keep(snapshot, best);
+  if (average_) average_->keep(snapshot);
   bool has_lbfgs = lbfgs_.has_value();
   snapshot.keep("has_lbfgs", has_lbfgs);
   if (has_lbfgs && !lbfgs_) lbfgs_.emplace(network_.parameters().size());

@@ -44,7 +44,8 @@ class OneVsOneTrainer {
   SvmFit train() {
     std::optional<WarmStarts> unshared;
     WarmStarts* starts =
-        training_.cache != nullptr && WarmStarts::suits(settings_)
+        training_.cache != nullptr && training_.cache->allows_warm_starts &&
+                WarmStarts::suits(settings_)
             ? &prepared(training_.cache, unshared, training_.examples, training_.rows)
             : nullptr;
     if (starts != nullptr) earlier_ = starts->take(settings_);

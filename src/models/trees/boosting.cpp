@@ -50,12 +50,13 @@ class Booster {
     LeafStep leaf_step;
     if (training_.loss.is_piecewise_linear())
       leaf_step = [&](std::span<const Row> positions) { return fitted.best_step(positions); };
-    Tree& tree = parts.trees[parts.trees.size() - parts.scores() + output];
+    const size_t number = parts.trees.size() - parts.scores() + output;
+    Tree& tree = parts.trees[number];
     tree = grower->grow(
         [&](Range rows, kernels::GradientBlock& block) {
           fitted.compute_gradients(output, rows, block);
         },
-        static_cast<uint32_t>(output),
+        static_cast<uint32_t>(output), Random(training_.seed, Stream::trees, number).bits(),
         {fitted.scores[output].data(), validation.scores[output].data()}, leaf_step);
     require_scores_in_range(output, tree);
   }
@@ -88,7 +89,9 @@ BoostingFit fit_boosting(const BoostingTraining& training) {
   const Examples& examples = training.examples;
   BoostingFit fit{.rows = {rows_with_weight(examples, training.rows)}};
   Split& split = fit.rows;
-  if (training.early_stopping) {
+  if (training.validation != nullptr) {
+    split.held_out = rows_with_weight(examples, *training.validation);
+  } else if (training.early_stopping) {
     split = split_rows(split.train, RowLabels::of(examples), training.validation_fraction,
                        Random(training.seed, Stream::validation));
   }
@@ -106,7 +109,12 @@ BoostingFit fit_boosting(const BoostingTraining& training) {
   };
   validate();
   double best_loss = HUGE_VAL;
-  while (fit.rounds < training.rounds && fit.rounds - fit.best_round < training.patience) {
+  const auto has_patience = [&] {
+    return static_cast<double>(fit.rounds - fit.best_round) <
+           static_cast<double>(training.patience) +
+               training.patience_per_round * static_cast<double>(fit.best_round);
+  };
+  while (fit.rounds < training.rounds && has_patience()) {
     booster.add_round();
     ++fit.rounds;
     if (const double loss = validate();
@@ -116,6 +124,7 @@ BoostingFit fit_boosting(const BoostingTraining& training) {
     }
     const double fraction = static_cast<double>(fit.rounds) / static_cast<double>(training.rounds);
     if (!goes_on(training.listener, {.fraction = fraction})) break;
+    if (training.is_time_up && training.is_time_up()) break;
   }
   fit.parts = std::move(booster.parts);
   return fit;

@@ -22,6 +22,9 @@ struct BoostingTraining {
   // no more than `min_improvement`.
   size_t patience = 10;
   double min_improvement = 0;
+  double patience_per_round = 0;     // more patience, for each round up to the best
+  const Rows* validation = nullptr;  // to stop early on, in place of a fraction of the rows
+  std::function<bool()> is_time_up;  // asked after each round
   bool keeps_losses = false;
   LossFunction loss;  // of a regression
   ValidationLoss validation_loss;

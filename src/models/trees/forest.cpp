@@ -160,10 +160,12 @@ class TreeBuilder {
     SplitRecord best;
     size_t varying = 0;
     for (tried_ = 0; tried_ < features_.size() && varying < *options_.features; ++tried_) {
-      if (data_.training.bootstrap || *options_.features < features_.size())
+      if (data_.training.bootstrap || options_.random_thresholds ||
+          *options_.features < features_.size())
         std::swap(features_[tried_], features_[tried_ + random.below(features_.size() - tried_)]);
       const Row feature = features_[tried_];
-      varying += splitter_.search(data_.columns[feature], feature, best) ? 1 : 0;
+      Random* draws = options_.random_thresholds ? &random : nullptr;
+      varying += splitter_.search(data_.columns[feature], feature, best, draws) ? 1 : 0;
     }
     return best;
   }

@@ -32,6 +32,7 @@ LeafwiseGrower::LeafwiseGrower(const Bins& bins, const LeafwiseSettings& setting
   const size_t parts = std::clamp<size_t>(rows / (2 * min_thread_rows), 1, threads);
   for (size_t part = 0; part < parts; ++part) {
     training_.emplace_back(shard_range(rows, part, parts));
+    if (settings.subsample < 1) unsampled_.emplace_back(shard_range(rows, part, parts));
     const Range own = shard_range(bins.rows.held_out.size(), part, parts);
     held_out_.emplace_back(Range{rows + own.begin, rows + own.end});
   }
@@ -46,8 +47,27 @@ void LeafwiseGrower::set_params() {
        .min_hessian = (min_hessian + settings_.l2) * scale,
        .l2 = settings_.l2 * scale},
       category_smoothing * scale,
+      settings_.monotonic,
+      settings_.regularization};
+}
 
-      settings_.monotonic};
+// Puts the tree's rows in the root, and gives their sums.
+GradientSum LeafwiseGrower::sample_rows() {
+  if (unsampled_.empty()) {
+    parallel_for(training_.size(), [&](size_t part) { training_[part].reset(); });
+    return gradients_.total();
+  }
+  const auto limit = static_cast<uint64_t>(settings_.subsample * 0x1p32);
+  const auto is_sampled = [&](size_t row) { return mix_bits(key_ + row) >> 32 < limit; };
+  std::vector<GradientSum> sums(training_.size());
+  parallel_for(training_.size(), [&](size_t part) {
+    training_[part].reset(is_sampled);
+    unsampled_[part].reset([&](size_t row) { return !is_sampled(row); });
+    GradientSum own{};
+    for (const Row row : training_[part].rows_in(0)) own = own + gradients_.pairs()[row];
+    sums[part] = own;
+  });
+  return std::accumulate(sums.begin(), sums.end(), GradientSum{});
 }
 
 bool LeafwiseGrower::may_split(const Leaf& leaf) const {
@@ -55,7 +75,8 @@ bool LeafwiseGrower::may_split(const Leaf& leaf) const {
 }
 
 SplitSearch LeafwiseGrower::search_in(const Leaf& leaf) const {
-  return {bins_, params_, leaf.histogram.data(), leaf.sums, leaf.bounds, leaf.squares};
+  return {bins_,       params_,      leaf.histogram.data(),      leaf.sums,
+          leaf.bounds, leaf.squares, mix_bits(~key_ + leaf.node)};
 }
 
 LeafwiseGrower::Histogram LeafwiseGrower::take_histogram() {
@@ -171,11 +192,11 @@ void LeafwiseGrower::evaluate_splits(Leaf& smaller, Leaf* sibling) {
   if (sibling != nullptr) sibling->squares -= smaller.squares;
   for (size_t l = 0; l < 2 && leaves[l] != nullptr; ++l) {
     Leaf& leaf = *leaves[l];
-    leaf.best =
-        std::ranges::max(found, {}, [&](const Findings& own) { return own.best[l].score; }).best[l];
+    leaf.best = std::ranges::max(found, {}, [&](const Findings& own) {
+                  return own.best[l].noisy_score;
+                }).best[l];
     leaf.gain = leaf.best.score - min_relative_gain * std::abs(leaf.best.score) -
-                (settings_.monotonic.empty() ? params_.score(leaf.sums)
-                                             : params_.score_within(leaf.sums, leaf.bounds));
+                params_.leaf_score(leaf.sums, leaf.bounds);
   }
 }
 
@@ -207,7 +228,7 @@ SplitRule LeafwiseGrower::rule_for(uint32_t feature, const SplitEntry& split) co
 void LeafwiseGrower::split_leaf(size_t index, Tree& tree) {
   Leaf parent = std::move(leaves_[index]);
   const uint32_t feature = parent.best.feature;
-  const SplitEntry entry = best_split(search_in(parent), feature);
+  const SplitEntry entry = choose_split(search_in(parent), feature);
   Leaf& right = leaves_.emplace_back(Leaf{0, parent.depth + 1, parent.sums - entry.left});
   Leaf& left = leaves_[index] = {0, parent.depth + 1, entry.left};
   left.node = tree.split(parent.node, rule_for(feature, entry), rows_of(left), rows_of(right));
@@ -236,7 +257,7 @@ double LeafwiseGrower::value_of(const Leaf& leaf, const LeafStep& leaf_step) con
     Rows rows;
     for (const RowPartition& part : training_)
       std::ranges::copy(part.rows_in(leaf.node), std::back_inserter(rows));
-    value = settings_.rate * leaf_step(rows);
+    value = rows.empty() ? 0 : settings_.rate * leaf_step(rows);
   }
   if (settings_.monotonic.empty()) return value;
   const double unit = settings_.rate * units.per_hessian / units.per_gradient;
@@ -247,25 +268,30 @@ void LeafwiseGrower::add_to_scores(const Tree& tree, RowScores scores) {
   const size_t first_held_out = bins_.rows.train.size();
   parallel_for(training_.size(), [&](size_t part) {
     held_out_[part].reset();
-    for (const BinSplit& split : splits_) held_out_[part].apply(split);
+    for (const BinSplit& split : splits_) {
+      held_out_[part].apply(split);
+      if (!unsampled_.empty()) unsampled_[part].apply(split);
+    }
     for (const Leaf& leaf : leaves_) {
       const double value = tree.values(leaf.node)[0].value;
       for (const Row r : training_[part].rows_in(leaf.node)) scores.training[r] += value;
       for (const Row r : held_out_[part].rows_in(leaf.node))
         scores.held_out[r - first_held_out] += value;
+      if (unsampled_.empty()) continue;
+      for (const Row r : unsampled_[part].rows_in(leaf.node)) scores.training[r] += value;
     }
   });
 }
 
-Tree LeafwiseGrower::grow(GradientSource gradients, uint32_t output, RowScores scores,
+Tree LeafwiseGrower::grow(GradientSource gradients, uint32_t output, uint64_t key, RowScores scores,
                           const LeafStep& leaf_step) {
   gradients_.compute(gradients, training_.size());
   set_params();
-  parallel_for(training_.size(), [&](size_t part) { training_[part].reset(); });
+  key_ = key;
   splits_.clear();
-  leaves_.assign(1, {.sums = gradients_.total()});
+  leaves_.assign(1, {.sums = sample_rows()});
   if (may_split(leaves_[0])) evaluate_splits(leaves_[0], nullptr);
-  Tree tree(bins_.rows.train.size());
+  Tree tree(rows_of(leaves_[0]));
   for (;;) {
     release_hopeless_leaves();
     const auto best = std::ranges::max_element(leaves_, {}, &Leaf::gain);

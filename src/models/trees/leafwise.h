@@ -17,6 +17,8 @@ struct LeafwiseSettings {
   // For each feature: 1 if the score may only rise with it, −1 if it may only fall, and else 0.
   // Empty if there are no such constraints.
   std::vector<int8_t> monotonic;
+  double subsample = 1;  // each row's probability of being among those that a tree is fitted to
+  SplitRegularization regularization;
 };
 
 // A leaf's step before the learning rate, from the positions of its rows.
@@ -34,8 +36,8 @@ class LeafwiseGrower {
   LeafwiseGrower(const Bins& bins, const LeafwiseSettings& settings, size_t threads);
 
   // A leaf's value is the Newton step −G / (H + λ), or any `leaf_step`, times the learning rate. It
-  // is also added to the `scores` of the leaf's rows.
-  Tree grow(GradientSource gradients, uint32_t output, RowScores scores,
+  // is also added to the `scores` of the leaf's rows. The `key` fixes the tree's random choices.
+  Tree grow(GradientSource gradients, uint32_t output, uint64_t key, RowScores scores,
             const LeafStep& leaf_step = {});
 
  private:
@@ -53,6 +55,7 @@ class LeafwiseGrower {
   };
 
   void set_params();
+  GradientSum sample_rows();
   size_t rows_of(const Leaf& leaf) const { return static_cast<size_t>(params_.rows(leaf.sums)); }
   bool may_split(const Leaf& leaf) const;
   SplitSearch search_in(const Leaf& leaf) const;
@@ -77,7 +80,9 @@ class LeafwiseGrower {
   size_t threads_;
   QuantizedGradients gradients_;
   SplitParams params_;
+  uint64_t key_ = 0;
   std::vector<RowPartition> training_;
+  std::vector<RowPartition> unsampled_;  // the other training rows; empty without subsampling
   std::vector<RowPartition> held_out_;
   std::vector<Leaf> leaves_;
   std::vector<BinSplit> splits_;

@@ -15,6 +15,7 @@ struct TreeOptions {
   std::optional<size_t> min_leaf;
   std::optional<size_t> features;  // tried at each node
   std::optional<Criterion> criterion;
+  bool random_thresholds = false;   // each numeric feature offers one threshold, drawn at random
   std::optional<size_t> min_split;  // the fewest rows that a node needs in order to be split
   // These two are fractions of the whole tree's weight.
   std::optional<double> min_leaf_weight;

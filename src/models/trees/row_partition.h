@@ -25,6 +25,16 @@ class RowPartition {
     nodes_.assign(1, {0, rows_.size()});
   }
 
+  // Puts only the rows that it `takes` in the root.
+  void reset(const auto& takes) {
+    size_t count = 0;
+    for (size_t row = rows_.begin; row < rows_.end; ++row) {
+      order_[count] = static_cast<Row>(row);
+      count += takes(row) ? 1 : 0;
+    }
+    nodes_.assign(1, {0, count});
+  }
+
   void apply(const BinSplit& split) {
     const Range own = nodes_[split.node];
     const size_t middle =

@@ -4,23 +4,42 @@
 #include <array>
 #include <numbers>
 
+#include "base/random.h"
+
 namespace workings {
 namespace {
 
 // The gradient statistics of a rarer category are mostly noise, so it stays in the right child.
 constexpr int64_t min_category_rows = 10;
 
-// If a feature is noise, a given split is expected to gain the leaf's dispersion, Σ (g − ḡ)² / Σ h.
-// The best set of k categories gains 2k/π times that, and the best threshold on a number about 5
-// times. The difference is taken off a categorical split's score, or features with many categories
-// would win by overfitting.
-double selection_bias(size_t categories, const SplitSearch& leaf) {
-  const double excess = 2 * std::numbers::inv_pi * static_cast<double>(categories) - 5;
+// Σ (g − ḡ)² / Σ h, which a given split is expected to gain if its feature is noise.
+double dispersion(const SplitSearch& leaf) {
   const double deviations =
       static_cast<double>(leaf.squares) - std::pow(static_cast<double>(leaf.total.g), 2) /
                                               static_cast<double>(leaf.params.rows(leaf.total));
-  return std::max(0.0, excess) * std::max(0.0, deviations) /
+  return std::max(0.0, deviations) /
          std::max(leaf.params.hessian(leaf.total) + leaf.params.l2, leaf.params.min_hessian);
+}
+
+// On noise, the best set of k categories gains 2k/π times the dispersion, and the best threshold on
+// a number about 5 times. The difference is taken off a categorical split's score, or features with
+// many categories would win by overfitting.
+double selection_bias(size_t categories, const SplitSearch& leaf) {
+  const double excess = 2 * std::numbers::inv_pi * static_cast<double>(categories) - 5;
+  return std::max(0.0, excess) * dispersion(leaf);
+}
+
+double uniform_draw(uint64_t key) { return static_cast<double>(mix_bits(key) >> 11) * 0x1p-53; }
+
+// Adding this to each gain and taking the largest draws a split from the softmax of the gains.
+double gumbel_draw(uint64_t key) {
+  static const auto quantiles = [] {
+    std::array<float, 1024> all{};
+    for (size_t q = 0; q < all.size(); ++q)
+      all[q] = static_cast<float>(-std::log(-std::log((static_cast<double>(q) + 0.5) / 1024)));
+    return all;
+  }();
+  return quantiles[mix_bits(key) % quantiles.size()];
 }
 
 // These two give the sum of a split's structure scores.
@@ -110,43 +129,83 @@ void split_categorical(std::span<const GradientSum> bins, const SplitSearch& lea
     }
     std::reverse(order.begin(), order.begin() + count);
   }
-  best.score -= selection_bias(count, leaf);
+  best.score -= params.regularization.category_penalty * selection_bias(count, leaf);
 }
 
-}  // namespace
-
-SplitEntry best_split(const SplitSearch& search, size_t feature) {
-  const auto& [bins, params, histogram, total, bounds, squares] = search;
-  const Bins::Column& column = bins.columns[feature];
-  const GradientSum* first = histogram + bins.group_starts[feature / kernels::group_width] +
+// `noise` is the scale of the noise on each candidate's score.
+SplitEntry split_on(const SplitSearch& search, size_t feature, double noise) {
+  const SplitParams& params = search.params;
+  const Bins::Column& column = search.bins.columns[feature];
+  const GradientSum* first = search.histogram +
+                             search.bins.group_starts[feature / kernels::group_width] +
                              feature % kernels::group_width;
   std::array<GradientSum, Bins::max_bins + 1> own;
   for (size_t b = 0; b <= column.count; ++b) own[b] = first[b * kernels::group_width];
   SplitEntry best;
-  const auto split = [&](const auto& score_of) {
+  const auto scan = [&](const auto& score_of) {
     column.categorical ? split_categorical({own.data(), column.count + 1}, search, score_of, best)
                        : split_numeric({&own[1], column.count}, own[0], search.total, search.params,
                                        score_of, best);
   };
-  params.monotonic.empty() ? split(FreeSplits{})
-                           : split(MonotonicSplits{params, bounds, params.direction(feature)});
+  const bool is_random = params.regularization.random_thresholds && !column.categorical;
+  const auto split = [&](const auto& score_of) {
+    if (noise == 0 && !is_random) return scan(score_of);
+    // A draw depends on the left child's rows, so empty bins give a threshold no second chance.
+    const uint64_t key = mix_bits(search.key - feature);
+    scan([&](GradientSum left, GradientSum right, double h_left, double h_right) {
+      const double score = score_of(left, right, h_left, h_right);
+      if (!is_random) return score + noise * gumbel_draw(key + params.rows(left));
+      return score == -HUGE_VAL ? score : uniform_draw(key + params.rows(left));
+    });
+    if (best.score == -HUGE_VAL) return;
+    const GradientSum right = search.total - best.left;
+    best.score = score_of(best.left, right, params.hessian(best.left) + params.l2,
+                          params.hessian(right) + params.l2);
+  };
+  params.monotonic.empty()
+      ? split(FreeSplits{})
+      : split(MonotonicSplits{params, search.bounds, params.direction(feature)});
   return best;
+}
+
+double noise_scale(const SplitSearch& search) {
+  const double noise = search.params.regularization.noise;
+  return noise > 0 ? noise * dispersion(search) : 0;
+}
+
+}  // namespace
+
+SplitEntry choose_split(const SplitSearch& search, size_t feature) {
+  return split_on(search, feature, noise_scale(search));
 }
 
 void search_group(const SplitSearch& search, size_t group, BestFeature& best) {
   const Bins& bins = search.bins;
+  const SplitRegularization& regularization = search.params.regularization;
   const size_t first = group * kernels::group_width;
   const size_t end = std::min(first + kernels::group_width, bins.columns.size());
+  const bool are_free = search.params.monotonic.empty() && !regularization.random_thresholds;
+  const double noise = noise_scale(search);
+  const size_t always_tried = search.key % bins.columns.size();
   std::optional<std::array<double, kernels::group_width>> free_thresholds;
   for (size_t f = first; f < end; ++f) {
-    const bool is_free = !bins.columns[f].categorical && search.params.monotonic.empty();
+    if (regularization.feature_fraction < 1 && f != always_tried &&
+        uniform_draw(search.key + f) >= regularization.feature_fraction)
+      continue;
+    const bool is_free = are_free && !bins.columns[f].categorical;
     if (is_free && !free_thresholds) {
       kernels::score_thresholds({search.histogram + bins.group_starts[group],
                                  search.histogram + bins.group_starts[group + 1]},
                                 search.total, search.params, free_thresholds.emplace());
     }
-    const double score = is_free ? (*free_thresholds)[f - first] : best_split(search, f).score;
-    if (score > best.score) best = {score, static_cast<uint32_t>(f)};
+    const double score = is_free ? (*free_thresholds)[f - first] : split_on(search, f, 0).score;
+    double noisy = score;
+    if (noise > 0) {
+      // A feature with nothing to gain must not win by its noise, or the leaf would not be split.
+      if (score <= search.params.leaf_score(search.total, search.bounds)) continue;
+      noisy += noise * gumbel_draw(~search.key + f);
+    }
+    if (noisy > best.noisy_score) best = {score, static_cast<uint32_t>(f), noisy};
   }
 }
 

@@ -16,10 +16,21 @@ struct StepBounds {
   double high = HUGE_VAL;
 };
 
+// Ways to keep a tree from always taking the split that fits its rows' noise best.
+struct SplitRegularization {
+  double feature_fraction = 1;  // each feature's probability of being tried at a leaf
+  // Gumbel noise is added to the gains that choose the feature, and then to those that choose its
+  // threshold. Its scale is this many times what a given split on a column of noise would gain.
+  double noise = 0;
+  bool random_thresholds = false;  // each numeric feature offers one threshold, drawn at random
+  double category_penalty = 1;     // times a categorical split's selection bias
+};
+
 // The constraints and regularization of one tree, in its fixed-point units.
 struct SplitParams : kernels::SplitLimits {
   double category_smoothing = 0;
   std::span<const int8_t> monotonic;  // as in LeafwiseSettings
+  SplitRegularization regularization;
 
   int64_t rows(GradientSum sums) const { return sums.h_and_rows & rows_mask; }
   double hessian(GradientSum sums) const {
@@ -40,6 +51,9 @@ struct SplitParams : kernels::SplitLimits {
     const double step = step_within(sums, bounds);
     return -step * (2 * static_cast<double>(sums.g) + (hessian(sums) + l2) * step);
   }
+  double leaf_score(GradientSum sums, StepBounds bounds) const {
+    return monotonic.empty() ? score(sums) : score_within(sums, bounds);
+  }
 };
 
 // A leaf whose split is being searched for.
@@ -50,12 +64,14 @@ struct SplitSearch {
   GradientSum total;
   StepBounds bounds;
   kernels::SumOfSquares squares;
+  uint64_t key = 0;  // for its random choices
 };
 
 struct BestFeature {
   // The sum of the two children's structure scores. Under monotonic constraints it can be negative.
   double score = -HUGE_VAL;
   uint32_t feature = 0;
+  double noisy_score = -HUGE_VAL;  // by which it was chosen
 };
 
 struct SplitEntry {
@@ -67,7 +83,7 @@ struct SplitEntry {
 
 // Replaces `best` if a feature of this group has a split with a higher score.
 void search_group(const SplitSearch& search, size_t group, BestFeature& best);
-// The best split on one feature. Its score is −∞ if there is none.
-SplitEntry best_split(const SplitSearch& search, size_t feature);
+// The split to make on the feature that was chosen. Its score is −∞ if there is none.
+SplitEntry choose_split(const SplitSearch& search, size_t feature);
 
 }  // namespace workings

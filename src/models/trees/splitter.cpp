@@ -189,7 +189,40 @@ std::span<Splitter::Tally> Splitter::tally_by_sorting(Range ranks) {
   return {tallies_.data(), count};
 }
 
-bool Splitter::search(const RankedColumn& column, uint32_t feature, SplitRecord& best) {
+// The ranks are reduced to three, for the values on each side of the threshold and the missing
+// ones, so that the usual search has only this threshold to choose.
+void Splitter::split_at_random(const RankedColumn& column, Range ranks, Random& random,
+                               SplitRecord& split) {
+  const uint32_t missing = column.missing();
+  const std::span own(ranks_.data(), samples_.size());
+  auto highest = static_cast<uint32_t>(ranks.end - 1);
+  if (highest == missing) {
+    highest = 0;
+    for (const uint32_t rank : own) highest = std::max(highest, rank == missing ? 0 : rank);
+  }
+  const double* values = column.values.data();
+  const double threshold = std::lerp(values[ranks.begin], values[highest], random.uniform());
+  const auto first_right =
+      static_cast<uint32_t>(std::upper_bound(values + std::min<size_t>(ranks.begin + 1, highest),
+                                             values + highest, threshold) -
+                            values);
+  for (uint32_t& rank : own) rank = (rank >= first_right ? 1 : 0) + (rank == missing ? 1 : 0);
+  const double before = split.purity;
+  split_numeric(tally({0, 3}), 2, split);
+  if (!(split.purity > before)) return;
+  const bool only_parts_missing = split.first_right == 2;
+  split.last_left = only_parts_missing ? highest : first_right - 1;
+  split.first_right = only_parts_missing ? missing : first_right;
+}
+
+std::span<Splitter::Tally> Splitter::tally(Range ranks) {
+  return ranks.size() * totals_.size() <= cells_per_sample * samples_.size()
+             ? tally_by_counting(ranks)
+             : tally_by_sorting(ranks);
+}
+
+bool Splitter::search(const RankedColumn& column, uint32_t feature, SplitRecord& best,
+                      Random* random) {
   uint32_t lowest = UINT32_MAX;
   uint32_t highest = 0;
   std::visit(
@@ -208,14 +241,13 @@ bool Splitter::search(const RankedColumn& column, uint32_t feature, SplitRecord&
       column.ranks);
   if (lowest == highest) return false;
   const Range ranks{lowest, size_t{highest} + 1};
-  const std::span<Tally> tallies =
-      ranks.size() * totals_.size() <= cells_per_sample * samples_.size() ? tally_by_counting(ranks)
-                                                                          : tally_by_sorting(ranks);
   const double before = best.purity;
   if (column.categorical) {
-    split_categorical(tallies, column.missing(), best);
+    split_categorical(tally(ranks), column.missing(), best);
+  } else if (random != nullptr) {
+    split_at_random(column, ranks, *random, best);
   } else {
-    split_numeric(tallies, column.missing(), best);
+    split_numeric(tally(ranks), column.missing(), best);
   }
   if (best.purity > before) best.feature = feature;
   return true;

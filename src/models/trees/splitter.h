@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/random.h"
 #include "models/trees/options.h"
 #include "models/trees/ranked_column.h"
 #include "models/trees/tree.h"
@@ -42,8 +43,9 @@ class Splitter {
   // Starts on a new node. Returns false if the node is pure.
   bool begin(std::span<const Sample> samples);
   // Replaces `best` if this feature has a better split. Returns false if it is constant in the
-  // node.
-  bool search(const RankedColumn& column, uint32_t feature, SplitRecord& best);
+  // node. With `random`, it tries one threshold of a number, drawn uniformly from its range.
+  bool search(const RankedColumn& column, uint32_t feature, SplitRecord& best,
+              Random* random = nullptr);
 
   // The node's class proportions, or its mean target.
   std::span<const LeafValue> leaf_values();
@@ -74,6 +76,7 @@ class Splitter {
   double statistic_of(size_t i) const { return classes_ == 0 ? residuals_[i] : samples_[i].weight; }
   bool begin_regression();
   bool begin_classification();
+  std::span<Tally> tally(Range ranks);
   std::span<Tally> tally_in_integers(Range ranks);
   std::span<Tally> tally_by_counting(Range ranks);
   std::span<Tally> tally_by_sorting(Range ranks);
@@ -81,6 +84,7 @@ class Splitter {
   template <class Child>
   Boundary scan(std::span<const Tally> tallies, Range places);
   void split_numeric(std::span<Tally> tallies, uint32_t missing, SplitRecord& split);
+  void split_at_random(const RankedColumn& column, Range ranks, Random& random, SplitRecord& split);
   void split_categorical(std::span<const Tally> tallies, uint32_t missing, SplitRecord& split);
   LevelSet best_subset(std::span<const std::span<const Tally>> groups, double& purity);
   LevelSet best_prefix(std::span<std::span<const Tally>> groups, uint32_t slot, double& purity);

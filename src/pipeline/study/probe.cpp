@@ -2,17 +2,7 @@
 
 #include <algorithm>
 
-#include "base/parallel.h"
-#include "pipeline/significance.h"
-
 namespace workings {
-namespace {
-
-constexpr size_t max_groups = 112;
-constexpr size_t max_predictions = 60'000;
-constexpr size_t max_repeats = 10;
-
-}  // namespace
 
 RawFeatures copy_for_probing(const Features& features, const Rows& rows) {
   const auto* raw = std::get_if<RawFeatures>(&features);
@@ -28,6 +18,36 @@ RawFeatures copy_for_probing(const Features& features, const Rows& rows) {
   return copy;
 }
 
+RawFeatures without_embeddings(const Schema& schema, const RawFeatures& rows) {
+  std::vector<size_t> kept;
+  for (size_t f = 0; f < rows.cols(); ++f) {
+    if (!schema.embedding_offset(schema.source_of(f))) kept.push_back(f);
+  }
+  RawFeatures plain;
+  for (const size_t f : kept) plain.levels.push_back(rows.levels[f]);
+  for (size_t r = 0; r < rows.rows(); ++r) {
+    for (const size_t f : kept) plain.values.push_back(rows.row(r)[f]);
+  }
+  return plain;
+}
+
+RawFeatures with_embeddings(const Schema& schema, const RawFeatures& rows) {
+  if (schema.width() == rows.cols()) return rows;
+  RawFeatures whole{std::vector<size_t>(schema.width())};
+  std::vector<float> embedded;
+  for (auto next = rows.values.begin(); next != rows.values.end();) {
+    for (const InputColumn& input : schema.inputs) {
+      embedded.resize(input.embedding.width());
+      input.embedding.apply(static_cast<float>(*next), false, embedded.data());
+      const auto width = static_cast<ptrdiff_t>(width_of(input.transform));
+      whole.values.insert(whole.values.end(), next, next + width);
+      whole.values.insert(whole.values.end(), embedded.begin(), embedded.end());
+      next += width;
+    }
+  }
+  return whole;
+}
+
 Predictions probe(const Pipeline& pipeline, const Model& model, const RawFeatures& rows,
                   std::span<const double> offsets) {
   const Schema& schema = pipeline.schema;
@@ -39,49 +59,6 @@ Predictions probe(const Pipeline& pipeline, const Model& model, const RawFeature
   unscale(schema.target, answers.values);
   finish_predictions(pipeline, offsets, all_rows(rows.rows()), answers);
   return answers;
-}
-
-std::vector<Importance> permutation_importance(const Study& study) {
-  const Schema& schema = study.pipeline.schema;
-  const size_t inputs = schema.input_count();
-  const size_t groups = std::min(inputs, max_groups);
-  const Rows rows = spaced_rows(study.rows(), max_predictions / groups);
-  const size_t repeats = std::min(max_repeats, max_predictions / groups / rows.size());
-  const Metric metric = study.metric();
-  const auto loss = [&](const RawFeatures& cells, std::span<const double> offsets) {
-    const Predictions answers = probe(study.pipeline, study.pipeline.model, cells, offsets);
-    return as_loss(
-        metric, Scorer(scoring_for(metric, schema.target), targets_of(study.truth(), rows), answers)
-                    .score());
-  };
-  const RawFeatures whole = copy_for_probing(study.features(), rows);
-  const std::optional<Trend>& trend = schema.target.trend;
-  std::vector<double> offsets;
-  for (size_t r = 0; trend && r < rows.size(); ++r)
-    offsets.push_back(study.encoded().offsets[rows[r]]);
-  const double before = loss(whole, offsets);
-  std::vector<Importance> found;
-  for (size_t g = 0; g < groups; ++g) {
-    Importance& own = found.emplace_back(Importance{shard_range(inputs, g, groups), 0});
-    const Range features = schema.features_of(own.inputs);
-    RawFeatures shuffled = whole;
-    std::vector<double> shuffled_offsets = offsets;
-    const bool has_trend =
-        trend && trend->input >= own.inputs.begin && trend->input < own.inputs.end;
-    Rows order = all_rows(rows.size());
-    for (size_t repeat = 0; repeat < repeats; ++repeat) {
-      Random(study.options.seed, Stream::sample, 2 + repeat).shuffle(std::span(order));
-      for (size_t r = 0; r < rows.size(); ++r) {
-        std::copy_n(whole.row(order[r]) + features.begin, features.size(),
-                    &shuffled.values[r * whole.cols() + features.begin]);
-        if (has_trend) shuffled_offsets[r] = offsets[order[r]];
-      }
-      const double rise = loss(shuffled, shuffled_offsets) - before;
-      own.drop += std::isfinite(rise) ? rise / static_cast<double>(repeats) : 0;
-    }
-  }
-  std::ranges::stable_sort(found, std::greater{}, &Importance::drop);
-  return found;
 }
 
 }  // namespace workings

@@ -21,7 +21,7 @@ struct Study {
   Metrics metrics;
 
   const Features& features() const { return test ? test->features : set.examples.features; }
-  EncodedRows encoded() const { return {features(), test ? test->offsets : set.examples.offsets}; }
+  EncodedRows encoded() const { return test ? test->encoded() : set.examples; }
   // --metric, or else one that can tell this model's worth.
   Metric metric() const {
     if (options.metric && (options.metric != Metric::log_loss || pipeline.gives_probabilities()))

@@ -22,31 +22,35 @@ Text why_too_slow(const Cost& cost, const TrainingSet& whole) {
     return tr("too slow on more than {0} rows", cost.max_rows);
   if (whole.schema.width() > cost.max_features)
     return tr("too slow on more than {0} features", cost.max_features);
+  const auto* sparse = std::get_if<SparseRows<float>>(&whole.examples.features);
+  const size_t cells =
+      sparse != nullptr ? sparse->values.size() / sparse->rows() : whole.schema.width();
+  if (std::pow(whole.rows.train.size(), cost.exponent) * static_cast<double>(cells) > cost.max_work)
+    return tr("too slow on {0} rows of {1} features", whole.rows.train.size(), cells);
   return {};
 }
 
 // These change what is predicted, so a kind that lacks one is no rival for those that have it.
 bool takes_common_options(const Kind& kind, const OptionValues& common) {
-  return std::ranges::all_of(name_list("loss", "quantile", "increasing", "decreasing"),
-                             [&](std::string_view own) {
-                               const std::string name(own);
-                               return !common.contains(name) || takes_option(kind, name);
-                             });
+  return std::ranges::all_of(common, [&](const auto& option) {
+    return !changes_target(option.first) || takes_option(kind, option.first);
+  });
+}
+
+int first_place(const Kind& kind, const TrainingSet& whole) {
+  constexpr size_t many_inputs = 300;
+  const bool is_wide = gets_terms(kind, whole) || whole.schema.input_count() > many_inputs;
+  return is_wide ? kind.cost.wide_rank : kind.cost.rank;
 }
 
 std::vector<const Kind*> default_kinds(const TrainingSet& whole, const OptionValues& common,
                                        bool has_images, Notes& notes) {
-  constexpr size_t wide_features = 300;
   std::vector<const Kind*> kinds;
   for (const Kind& kind : all_kinds()) {
     if (suits(kind, whole.examples.task) && takes_common_options(kind, common) &&
         (has_images || !default_options(kind).traits().inputs.image))
       kinds.push_back(&kind);
   }
-  std::ranges::stable_sort(kinds, {}, [&](const Kind* kind) {
-    const bool is_wide = gets_terms(*kind, whole) || whole.schema.width() > wide_features;
-    return is_wide ? kind->cost.wide_rank : kind->cost.rank;
-  });
   std::erase_if(kinds, [&](const Kind* kind) {
     const Text why = why_too_slow(kind->cost, whole);
     if (!why.empty())
@@ -63,22 +67,27 @@ std::vector<OptionValues> candidates_for(const TrainingSet& whole, const OptionV
                                          bool has_images, std::vector<const Kind*> kinds,
                                          Notes& notes) {
   const Task task = whole.examples.task;
+  const bool take_turns = !kinds.empty();
   if (kinds.empty()) kinds = default_kinds(whole, common, has_images, notes);
-  std::multimap<size_t, OptionValues> by_round;
+  std::multimap<int, OptionValues> by_place;
   for (const Kind* kind : kinds) {
     require_usage(suits(*kind, task),
                   tr("--model {0} does not suit {1}", kind->name, name_of(task)));
     require_usage(takes_common_options(*kind, common),
                   tr("--model {0} takes no loss or monotonic constraint of this kind", kind->name));
     const auto ask = [&](const auto& own) { return Families::candidates(own, *kind, whole); };
-    // Thousands of terms take so long that all the other kinds' settings go first.
-    const size_t first_round = gets_terms(*kind, whole) ? SIZE_MAX / 2 : 0;
-    for (size_t round = first_round;
-         const OptionValues& own : std::visit(ask, default_options(*kind).family))
-      by_round.emplace(round++, merged(own, {{"model", kind->name}}));
+    // Thousands of terms take so long that the other kinds' settings go first.
+    int place = (take_turns ? 0 : first_place(*kind, whole)) + (gets_terms(*kind, whole) ? 60 : 0);
+    for (const OptionValues& own : std::visit(ask, default_options(*kind).family)) {
+      // A loss that the user chose says what to predict, so no candidate may change it.
+      if (own.contains("loss") && (common.contains("loss") || common.contains("quantile")))
+        continue;
+      by_place.emplace(place, merged(own, {{"model", kind->name}}));
+      place += take_turns ? 1 : kind->cost.interval;
+    }
   }
   std::vector<OptionValues> candidates;
-  for (const auto& [round, own] : by_round) {
+  for (const auto& [place, own] : by_place) {
     if (std::ranges::count(candidates, own) == 0) candidates.push_back(own);
   }
   return candidates;

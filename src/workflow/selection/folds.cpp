@@ -6,20 +6,13 @@
 
 #include "base/parallel.h"
 #include "base/stopwatch.h"
-#include "families/fit.h"
 
 namespace workings {
 namespace {
 
-struct FoldResult {
-  Pipeline pipeline;
-  Predictions predictions;
-  double fit_seconds = 0;
-  double predict_seconds = 0;
-};
-
-FoldResult run_fold(const Table& table, EncodedFold& fold, const TrainOptions& options,
-                    const ProgressListener& listener, const Pipeline* start) {
+FoldFit fit_fold(const Table& table, EncodedFold& fold, const FoldTask& task,
+                 const ProgressListener& listener, const Pipeline* start) {
+  const TrainOptions& options = task.options;
   const TrainingSet& set = fold.set;
   Notes repeated;
   const Stopwatch fitting;
@@ -28,10 +21,13 @@ FoldResult run_fold(const Table& table, EncodedFold& fold, const TrainOptions& o
                              .start = start != nullptr ? &start->model : nullptr,
                              .listener = listener,
                              .detail = Detail::none,
-                             .cache = &fold.cache},
+                             .cache = &fold.cache,
+                             .validation = task.is_pilot ? &set.rows.held_out : nullptr,
+                             .is_time_up = task.is_time_up},
                             repeated);
-  FoldResult result{.pipeline = {options.kind, set.schema, fit.model},
-                    .fit_seconds = fitting.seconds()};
+  FoldFit result{.pipeline = Pipeline{options.kind, set.schema, fit.model},
+                 .fit_seconds = fitting.seconds(),
+                 .length = fit.length};
   listener({});  // if it has interrupted the fit, it does so again
   const Stopwatch predicting;
   result.predictions = predict_rows(result.pipeline, table, set.examples, set.rows.held_out);
@@ -51,10 +47,17 @@ Metric default_metric(const TrainOptions& options, const Target& target) {
   return options.class_weight ? Metric::balanced_accuracy : Metric::accuracy;
 }
 
-Predictions joined(const std::vector<FoldResult>& results, size_t rows) {
+template <class T>
+std::vector<T> last_of(const std::vector<T>& all, size_t count) {
+  return {all.end() - static_cast<ptrdiff_t>(count), all.end()};
+}
+
+Predictions joined(const std::vector<FoldFit>& results) {
+  size_t rows = 0;
+  for (const FoldFit& result : results) rows += result.predictions.values.size();
   const Predictions& first = results[0].predictions;
   Predictions all{Matrix(rows, first.scores.cols()), Matrix(rows, first.probabilities.cols())};
-  for (const FoldResult& result : results) {
+  for (const FoldFit& result : results) {
     for (const auto matrix : {&Predictions::scores, &Predictions::probabilities}) {
       // A fold that lacks a class may have fewer one-vs-one scores.
       if ((result.predictions.*matrix).cols() != (all.*matrix).cols()) continue;
@@ -68,6 +71,17 @@ Predictions joined(const std::vector<FoldResult>& results, size_t rows) {
 
 }  // namespace
 
+Trial Trial::summary() const {
+  return {.score = score,
+          .loss = loss,
+          .block_losses = block_losses,
+          .metrics = metrics,
+          .folds = folds,
+          .fit_seconds = fit_seconds,
+          .predict_seconds = predict_seconds,
+          .bytes = bytes};
+}
+
 size_t parse_fold_count(const std::string& text) {
   const auto count = parse_option<uint64_t>("cv", text);
   require_usage(count >= 2, tr("{0} must be at least 2", "--cv"));
@@ -75,21 +89,17 @@ size_t parse_fold_count(const std::string& text) {
 }
 
 Folds::Folds(const Table& table, const TrainingSet& whole, const TrainOptions& options,
-             size_t count, size_t max_rows)
+             size_t count, bool warm_starts)
     : table_(table),
       target_(whole.schema.target),
       truth_(whole.truth),
       split_(whole.split),
-      metric_(options.metric.value_or(default_metric(options, target_))) {
+      metric_(options.metric.value_or(default_metric(options, target_))),
+      warm_starts_(warm_starts) {
   if (options.traits().inputs.one_class || target_.task == Task::clustering)
     throw UsageError(tr("cross-validation needs a target, and this model has none"));
-  Rows rows = whole.rows.train;
+  const Rows& rows = whole.rows.train;
   const RowLabels labels = whole.labels();
-  if (rows.size() > max_rows) {
-    const double unused = 1 - static_cast<double>(max_rows) / static_cast<double>(rows.size());
-    const RowLabels at_any_time{labels.targets, labels.task, labels.groups};
-    rows = split_rows(rows, at_any_time, unused, Random(options.seed, Stream::sample)).train;
-  }
   const Rows firsts = first_of_groups(rows, labels.groups);
   const size_t distinct =
       std::ranges::count_if(all_rows(rows.size()), [&](Row i) { return firsts[i] == i; });
@@ -106,7 +116,6 @@ Folds::Folds(const Table& table, const TrainingSet& whole, const TrainOptions& o
     throw error_at({table.file}, tr("{0} has too few different times for {1} folds; lower --cv",
                                     quote(split_.column), count));
   }
-  row_count_ = rows.size();
   for (const Split& split : splits_) std::ranges::copy(split.held_out, std::back_inserter(rows_));
   for (const Row row : rows_) weights_.push_back(whole.given_weight(row));
   jackknife_.emplace(rows_, labels);
@@ -119,21 +128,24 @@ Folds::Folds(const Table& table, const TrainingSet& whole, const TrainOptions& o
 }
 
 Scorer Folds::scorer(Metric metric, const Predictions& predictions) const {
-  return {scoring_for(metric, target_), targets_of(truth_, rows_), predictions};
+  return {scoring_for(metric, target_),
+          targets_of(truth_, last_of(rows_, predictions.values.size())), predictions};
 }
 
 Trial Folds::score(const Predictions& predictions) const {
   const Scorer own = scorer(metric_, predictions);
+  Trial trial;
   Moments among_folds;
-  for (Range fold; const Split& split : splits_) {
-    fold = {fold.end, fold.end + split.held_out.size()};
-    const double score = own.score([&](size_t r) { return r >= fold.begin && r < fold.end; });
+  for (size_t end = predictions.values.size(); end > 0;) {
+    const size_t begin = end - splits_[splits_.size() - ++trial.folds].held_out.size();
+    const double score = own.score([&](size_t r) { return r >= begin && r < end; });
     if (!std::isnan(score)) among_folds.add(score);
+    end = begin;
   }
-  const double mean = own.score();
-  return {{mean, among_folds.deviation()},
-          as_loss(metric_, mean),
-          jackknife_->pseudo_values(metric_, own)};
+  trial.score = {own.score(), among_folds.deviation()};
+  trial.loss = as_loss(metric_, trial.score.mean);
+  if (trial.folds == splits_.size()) trial.block_losses = jackknife_->pseudo_values(metric_, own);
+  return trial;
 }
 
 // The probabilities are the same in every fold, or they would rank its rows against the others'.
@@ -150,48 +162,82 @@ Predictions Folds::baseline_predictions() const {
 
 Trial Folds::run(const TrainOptions& options, const ProgressListener& listener,
                  const Pipeline* start) const {
-  TrainOptions settled = options;
-  if (start == nullptr) settled.columns.task = target_.task;
-  split_.settle(settled.columns);
-  std::vector<FoldResult> results(splits_.size());
+  std::vector<FoldTask> tasks;
+  while (tasks.size() < splits_.size()) tasks.push_back({tasks.size(), options});
+  return conclude(fit(tasks, listener, start), options);
+}
+
+std::vector<FoldFit> Folds::fit(const std::vector<FoldTask>& tasks,
+                                const ProgressListener& listener, const Pipeline* start) const {
+  std::vector<FoldFit> fits(tasks.size());
   std::mutex one_at_a_time;
   size_t finished = 0;
   const auto tell = [&](size_t more) {
     const std::lock_guard lock(one_at_a_time);
     finished += more;
     if (listener)
-      listener({.fraction = static_cast<double>(finished) / static_cast<double>(splits_.size())});
+      listener({.fraction = static_cast<double>(finished) / static_cast<double>(tasks.size())});
   };
-  // Whole folds keep the threads busier than the steps of one small fit can.
-  const size_t threads_each = divide_up(thread_count(), splits_.size());
-  parallel_queue(splits_.size(), [&](size_t f, size_t) {
-    with_threads(threads_each, [&] {
-      const std::shared_ptr<EncodedFold> fold =
-          encoded_.get(table_, splits_, f, settled, start != nullptr ? &start->schema : nullptr);
-      results[f] = run_fold(
-          table_, *fold, settled, [&](const Progress&) { tell(0); }, start);
+  tell(0);
+  // Whole folds keep the threads busier than the steps of one small fit can. Those that are left
+  // over at the end get the threads that would be idle.
+  const size_t threads = thread_count();
+  const size_t left_over = tasks.size() % threads;
+  parallel_queue(tasks.size(), [&](size_t t, size_t) {
+    FoldTask task = tasks[t];
+    if (start == nullptr) task.options.columns.task = target_.task;
+    split_.settle(task.options.columns);
+    with_threads(t + left_over < tasks.size() ? 1 : divide_up(threads, left_over), [&] {
+      const std::shared_ptr<EncodedFold> fold = encoded_.get(
+          table_, splits_, task.fold, task.options, start != nullptr ? &start->schema : nullptr);
+      fold->cache.allows_warm_starts = warm_starts_;
+      fits[t] = fit_fold(
+          table_, *fold, task, [&](const Progress&) { tell(0); }, start);
     });
-    if (f > 0) results[f].pipeline = {};
     tell(1);
   });
-  Predictions all = joined(results, rows_.size());
-  Decision& decision = results[0].pipeline.decision;
+  return fits;
+}
+
+void Folds::adopt(size_t fold, FoldFit& fit) const {
+  const Table held_out = table_.with_rows(splits_.at(fold).held_out);
+  Notes repeated;
+  const Stopwatch predicting;
+  fit.predictions =
+      predict_table(fit.pipeline, held_out, fit.pipeline.schema.target.name, repeated);
+  fit.predict_seconds = predicting.seconds();
+}
+
+Trial Folds::conclude(std::vector<FoldFit> fits, const TrainOptions& options) const {
+  Trial trial = judge(joined(fits), fits[0].pipeline.decision, options);
+  const auto rows = static_cast<double>(trial.metrics.rows);
+  for (FoldFit& fit : fits) {
+    trial.fit_seconds += fit.fit_seconds / static_cast<double>(fits.size());
+    trial.predict_seconds += fit.predict_seconds / rows;
+    trial.length += fit.length.run;
+    fit.pipeline.decision = trial.decision;
+    trial.models.push_back(std::move(fit.pipeline));
+  }
+  trial.length = divide_up(trial.length, fits.size());
+  return trial;
+}
+
+Trial Folds::judge(Predictions predictions, Decision decision, const TrainOptions& options) const {
+  const Rows rows = last_of(rows_, predictions.values.size());
   if (target_.task == Task::classification) {
-    fit_decision(decision, options, target_, {targets_of(truth_, rows_), weights_, all});
-    decision.apply(target_, all);
+    fit_decision(decision, options, target_,
+                 {targets_of(truth_, rows), last_of(weights_, rows.size()), predictions});
+    decision.apply(target_, predictions);
   }
-  require_usage(metric_ != Metric::log_loss || all.probabilities.cols() > 0,
+  require_usage(metric_ != Metric::log_loss || predictions.probabilities.cols() > 0,
                 tr("this model has no probabilities for the log loss; --calibrate gives it some"));
-  Trial trial = score(all);
-  trial.decision = decision;
-  if (target_.task == Task::regression) trial.out_of_fold = {rows_, all.values};
-  trial.metrics = measure(target_, truth_, rows_, all);
-  if (options.metric) trial.metrics.beats_baseline = is_significantly_better(trial, baseline_);
-  trial.first_fold = results[0].pipeline;
-  for (const FoldResult& result : results) {
-    trial.fit_seconds += result.fit_seconds / static_cast<double>(results.size());
-    trial.predict_seconds += result.predict_seconds / static_cast<double>(rows_.size());
-  }
+  Trial trial = score(predictions);
+  trial.decision = std::move(decision);
+  trial.metrics = measure(target_, truth_, rows, predictions);
+  if (options.metric && trial.is_complete())
+    trial.metrics.beats_baseline = is_significantly_better(trial, baseline_);
+  if (target_.task == Task::regression) trial.out_of_fold = {rows, predictions.values};
+  trial.probabilities = std::move(predictions.probabilities);
   return trial;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/progress.h"
+#include "families/fit.h"
 #include "pipeline/significance.h"
 #include "workflow/selection/encoded_folds.h"
 
@@ -13,21 +14,45 @@ struct Estimate {
   double spread = 0;  // the standard deviation among the folds
 };
 
-// One set of options, tried on every fold.
+// One fold's model, with its predictions for the fold's held-out rows.
+struct FoldFit {
+  Pipeline pipeline;
+  Predictions predictions;
+  double fit_seconds = 0;
+  double predict_seconds = 0;
+  TrainingLength length;
+};
+
+struct FoldTask {
+  size_t fold;
+  TrainOptions options;
+  bool is_pilot = false;  // the held-out rows then stop it early, so it must not be scored on them
+  std::function<bool()> is_time_up;
+};
+
+// One set of options, tried on the folds.
 struct Trial {
   Estimate score;
   double loss = 0;                   // the score, made lower for a better model
-  std::vector<double> block_losses;  // see Jackknife
+  std::vector<double> block_losses;  // see Jackknife; empty if it did not get through every fold
   Decision decision;                 // fitted to the out-of-fold predictions, and part of the score
   HeldOutValues out_of_fold;         // of a regression
+  Matrix probabilities;              // of a classifier, likewise
   Metrics metrics;                   // of all the folds' rows together
+  size_t folds = 0;                  // that scored it, which are the last ones
   double fit_seconds = 0;            // for one fold
   double predict_seconds = 0;        // for one row
-  Pipeline first_fold;
+  size_t bytes = 0;                  // of one model's file; only `compare` measures it
+  size_t length = 0;                 // the mean of the folds' epochs or rounds
+  std::vector<Pipeline> models;      // of those folds
+
+  bool is_complete() const { return !block_losses.empty(); }
+  // What a ranking needs of it.
+  Trial summary() const;
 };
 
 inline bool is_significantly_better(const Trial& trial, const Trial& other) {
-  return is_significantly_lower(trial.block_losses, other.block_losses);
+  return !other.is_complete() || is_significantly_lower(trial.block_losses, other.block_losses);
 }
 
 struct Candidate {
@@ -41,6 +66,7 @@ struct Ranking {
   std::vector<Candidate> candidates;  // the best first
   Trial baseline;
   Metric metric = Metric::accuracy;
+  bool is_of_kinds = false;  // and not of one kind's options
 };
 
 // Parses the value of --cv.
@@ -50,24 +76,38 @@ class Folds {
  public:
   static constexpr size_t default_count = 5;
 
-  // Of the rows that `whole` would train on, or of a sample of at most so many. The count is at
-  // least 2.
+  // Of the rows that `whole` would train on. The count is at least 2. With `warm_starts`, a fit may
+  // start from an earlier one's solution.
   Folds(const Table& table, const TrainingSet& whole, const TrainOptions& options, size_t count,
-        size_t max_rows = SIZE_MAX);
+        bool warm_starts = true);
 
   const Table& table() const { return table_; }
   const std::vector<Split>& splits() const { return splits_; }
-  const Rows& rows() const { return rows_; }       // each fold's own, one fold after another
-  size_t row_count() const { return row_count_; }  // with those that only ever train
+  const Rows& rows() const { return rows_; }  // each fold's own, one fold after another
+  const std::vector<double>& weights() const { return weights_; }  // of those rows
+  std::vector<double> truth() const { return targets_of(truth_, rows_); }
+  const Target& target() const { return target_; }
+  Metric metric() const { return metric_; }
   // With no candidates yet.
   Ranking ranking() const { return {{}, baseline_, metric_}; }
 
-  // The listener is called by one thread at a time, and may cancel by throwing.
+  // Fits every fold, and concludes. The listener is called by one thread at a time, and may cancel
+  // by throwing.
   Trial run(const TrainOptions& options, const ProgressListener& listener = {},
             const Pipeline* start = nullptr) const;
+  // Runs the tasks side by side. They must be of different folds.
+  std::vector<FoldFit> fit(const std::vector<FoldTask>& tasks, const ProgressListener& listener,
+                           const Pipeline* start = nullptr) const;
+  // Fills in the predictions of a fit that another process has made.
+  void adopt(size_t fold, FoldFit& fit) const;
+  // Scores the fits of the last folds, or of all.
+  Trial conclude(std::vector<FoldFit> fits, const TrainOptions& options) const;
+  // Completes the decision as the options ask, and scores the predictions of the last folds' rows.
+  Trial judge(Predictions predictions, Decision decision, const TrainOptions& options) const;
+
   // Always the commonest class, or the mean.
   Predictions baseline_predictions() const;
-  // By any metric, of a prediction for each of rows().
+  // By any metric, of a prediction for each of rows(), or for each of its last ones.
   Scorer scorer(Metric metric, const Predictions& predictions) const;
 
  private:
@@ -78,7 +118,7 @@ class Folds {
   std::vector<double> truth_;
   SplitPlan split_;
   Metric metric_;
-  size_t row_count_ = 0;
+  bool warm_starts_;
   std::vector<Split> splits_;
   Rows rows_;
   std::vector<double> weights_;  // of those rows

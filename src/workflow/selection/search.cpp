@@ -53,7 +53,8 @@ std::vector<Candidate> search(const Folds& folds, const std::vector<OptionValues
       const TrainOptions options = parse_options(merged(grid[i], common), start != nullptr);
       const ProgressListener own = part_of(listener, i, grid.size());
       tried.push_back({grid[i], folds.run(options, own, start)});
-      tried.back().trial.first_fold = {};
+      tried.back().trial.models.clear();
+      tried.back().trial.probabilities = {};
     } catch (const Interrupted&) {
       const auto best = std::ranges::min_element(tried, {}, &Candidate::loss);
       if (best != tried.end())
