@@ -36,5 +36,6 @@ NB_MODULE(_engine, module) {
   python::bind_model(module);
   python::bind_trees(module);
   python::bind_training(module);
+  python::bind_comparison(module);
   python::bind_sheets(module);
 }

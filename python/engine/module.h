@@ -44,6 +44,7 @@ void with_messages(nb::handle messages, FunctionRef<void(Notes&)> work);
 void bind_model(nb::module_& module);
 void bind_trees(nb::module_& module);
 void bind_training(nb::module_& module);
+void bind_comparison(nb::module_& module);
 void bind_sheets(nb::module_& module);
 
 }  // namespace workings::python

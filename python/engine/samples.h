@@ -1,6 +1,6 @@
 #pragma once
 
-#include "features/arrays.h"
+#include "features/array_data.h"
 #include "module.h"
 
 namespace workings::python {
@@ -15,5 +15,32 @@ using Samples = std::variant<Array<double, 2>, Array<float, 2>, SparseSamples, C
 
 // It borrows the samples, and needs no GIL.
 Arrays arrays_of(const Samples& samples);
+
+// An ArrayData, with the Python objects that it will borrow.
+struct FitData {
+  Samples samples;
+  std::optional<std::vector<std::string>> names;
+  std::vector<size_t> categorical;
+  std::string target_name;
+  std::vector<std::string> classes;
+  Array<double> targets;
+  std::optional<Array<double>> weights;
+  std::map<size_t, double> offsets;
+  Rows groups;
+  std::optional<Array<double>> times;
+
+  ArrayData borrow() const {
+    return {arrays_of(samples),
+            names,
+            categorical,
+            target_name,
+            classes,
+            span_of(targets),
+            weights ? span_of(*weights) : std::span<const double>(),
+            offsets,
+            groups,
+            times ? span_of(*times) : std::span<const double>()};
+  }
+};
 
 }  // namespace workings::python

@@ -13,33 +13,6 @@ nb::dict to_dict(const std::map<std::string, std::vector<double>>& lists) {
   return dict;
 }
 
-// An ArrayData, with the Python objects that it will borrow.
-struct FitData {
-  Samples samples;
-  std::optional<std::vector<std::string>> names;
-  std::vector<size_t> categorical;
-  std::string target_name;
-  std::vector<std::string> classes;
-  Array<double> targets;
-  std::optional<Array<double>> weights;
-  std::map<size_t, double> offsets;
-  Rows groups;
-  std::optional<Array<double>> times;
-
-  ArrayData borrow() const {
-    return {arrays_of(samples),
-            names,
-            categorical,
-            target_name,
-            classes,
-            span_of(targets),
-            weights ? span_of(*weights) : std::span<const double>(),
-            offsets,
-            groups,
-            times ? span_of(*times) : std::span<const double>()};
-  }
-};
-
 // The held-out rows, and the predictions for them.
 std::pair<nb::object, nb::object> validate(const Epoch& epoch) {
   const TrainingSet& set = epoch.set;

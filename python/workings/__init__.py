@@ -5,6 +5,7 @@ worksheet, and `save` itself for the command line, C++ or ONNX.
 """
 
 from workings import _engine
+from workings._auto import AutoClassifier, AutoRegressor
 from workings._boosting import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from workings._clusters import KMeans
 from workings._foreign import explain
@@ -25,6 +26,7 @@ from workings._networks import (
     MoEClassifier,
     MoERegressor,
 )
+from workings._report import Report
 from workings._svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 from workings._trees import (
     DecisionTreeClassifier,
@@ -38,6 +40,8 @@ __version__ = _engine.version
 __all__ = [
     "SVC",
     "SVR",
+    "AutoClassifier",
+    "AutoRegressor",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
     "ElasticNet",
@@ -59,6 +63,7 @@ __all__ = [
     "Perceptron",
     "RandomForestClassifier",
     "RandomForestRegressor",
+    "Report",
     "Ridge",
     "Worksheet",
     "explain",

@@ -34,6 +34,7 @@ from workings._samples import Array, Data, Inputs, Samples
 from workings._worksheet import Language, Path, Worksheet
 
 RandomState: TypeAlias = int | np.random.RandomState | None
+Arguments: TypeAlias = tuple[Any, ...]  # of _engine.TrainingData, in a form that can be pickled
 SCALED = same_words("robust", "zscore", "minmax") | {None: "none"}
 DEVICES = same_words("cpu", "cuda")
 # The engine takes no tolerance of 0.
@@ -137,6 +138,12 @@ def checked_weights(sample_weight: Data, rows: int) -> Array | None:
     return weights
 
 
+def worker_threads() -> int:
+    """The share that joblib or Dask gives a worker through this variable, or else 0 for all."""
+    share = os.environ.get("OMP_NUM_THREADS", "")
+    return int(share) if share.isdecimal() else 0
+
+
 @estimator
 class Estimator(BaseEstimator):  # type: ignore[misc]
     n_jobs: int | None = None
@@ -205,10 +212,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             self.feature_names_in_ = np.array(names, dtype=object)
 
     def _threads(self) -> int:
-        """0 is all. joblib and Dask tell a worker its share through the variable."""
+        """0 is all."""
         if self.n_jobs is None:
-            share = os.environ.get("OMP_NUM_THREADS", "")
-            return int(share) if share.isdecimal() else 0
+            return worker_threads()
         if self.n_jobs == 0:
             raise unsupported(self, "n_jobs", "None, or a whole number other than 0")
         if self.n_jobs == -1:  # joblib takes longer to count the cores than a few rows to predict
@@ -313,8 +319,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         training.offsets = {} if goes_on else self._offsets_for(samples)
         self._read_targets(y, training)
         self._prepare(training)
-        data = _engine.TrainingData(
-            samples,
+        self._train(self._data_of(training, is_category, y, groups, time), training)
+        return self
+
+    def _data_of(
+        self, training: Training, is_category: list[bool], y: Data, groups: Data, time: Data
+    ) -> Arguments:
+        return (
+            training.samples,
             list(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None,
             [column for column, own in enumerate(is_category) if own],
             title if isinstance(title := getattr(y, "name", None), str) and title else "target",
@@ -322,15 +334,17 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             training.targets,
             training.weights,
             training.offsets,
-            [] if groups is None else _samples.first_rows_of_groups(groups, rows),
-            None if time is None else _samples.as_times(time, rows),
+            [] if groups is None else _samples.first_rows_of_groups(groups, training.rows),
+            None if time is None else _samples.as_times(time, training.rows),
         )
+
+    def _train(self, data: Arguments, training: Training) -> None:
         with (
             self._messages() as messages,
             progress_bar(type(self).__name__, bool(self.verbose)) as bar,
         ):
             model, stopped, results = _engine.fit(
-                data,
+                _engine.TrainingData(*data),
                 training.options,
                 training.start,
                 training.memory,
@@ -342,7 +356,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             )
             self._adopt(model)
             self._finish(Trained(stopped, results), training)
-        return self
 
     # Predicting
 

@@ -93,6 +93,32 @@ def fit(
     bar: Callable[[float], None] | None,
     messages: _Messages,
 ) -> tuple[Model, str, dict[str, Any]]: ...
+def compare(
+    data: TrainingData,
+    options: dict[str, str],
+    spread: Callable[[list[dict[str, str]], int, float], list[list[bytes]]],
+    workers: int,
+    threads: int,
+    bar: Callable[[float], None] | None,
+    messages: _Messages,
+) -> tuple[Model, str, str]: ...
+def fit_candidate(
+    data: TrainingData,
+    options: dict[str, str],
+    candidate: dict[str, str],
+    sample_size: int,
+    seconds: float,
+    threads: int,
+    /,
+) -> list[bytes]: ...
+def report(
+    model: Model,
+    data: TrainingData,
+    ranking: str | None,
+    lang: str,
+    threads: int,
+    messages: _Messages,
+) -> str: ...
 def count_trees(model: Model, /) -> int: ...
 def one_tree(model: Model, tree: int, /) -> Model: ...
 def tree_nodes(model: Model, /) -> dict[str, Any]: ...

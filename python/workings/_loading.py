@@ -2,7 +2,7 @@ import json
 import os
 from typing import Any
 
-from workings import _boosting, _clusters, _engine, _linear, _networks, _svm, _trees
+from workings import _auto, _boosting, _clusters, _engine, _linear, _networks, _svm, _trees
 from workings._base import Estimator, Fitted
 from workings._parameters import Options, parameters_from
 from workings._worksheet import Path
@@ -13,6 +13,7 @@ BY_KIND: dict[str, tuple[type[Estimator], type[Estimator]]] = {
     "cnn": (_networks.MLPClassifier, _networks.MLPRegressor),
     "kan": (_networks.KANClassifier, _networks.KANRegressor),
     "moe": (_networks.MoEClassifier, _networks.MoERegressor),
+    "ensemble": (_auto.AutoClassifier, _auto.AutoRegressor),
     "tree": (_trees.DecisionTreeClassifier, _trees.DecisionTreeRegressor),
     "forest": (_trees.RandomForestClassifier, _trees.RandomForestRegressor),
     "boost": (_boosting.HistGradientBoostingClassifier, _boosting.HistGradientBoostingRegressor),

@@ -26,6 +26,9 @@ ANY_TASK = [
     "--model=tree",
     "--model=forest --trees=30",
     "--model=boost --trees=30",
+    "--model=mlp",
+    "--model=mlp --members=2 --embedding=3 --epochs=5",
+    "--model=ensemble --models=tree,svm,forest,mlp --cv=2",
 ]
 CLASSES_ONLY = ["--model=logistic", "--model=perceptron", "--model=svm --probability"]
 CASES = [
@@ -37,6 +40,8 @@ CASES = [
     *((PENGUINS, f"--target=body_mass_g {own}") for own in [*ANY_TASK, "--model=linear"]),
     *((IRIS, f"--epochs=9 --activation={name}") for name in ACTIVATIONS),
     (IRIS, "--model=forest"),
+    (IRIS, "--model=mlp"),
+    (IRIS, "--model=ensemble --cv=3"),
     (IRIS, "--model=kan --order=5 --scale=minmax"),
     (IRIS, "--model=kmeans --target=species"),
     (IRIS, "--model=svm --one-class --target=species"),

@@ -267,3 +267,20 @@ def test_no_words_are_cut_and_the_cell_in_hand_is_in_view(open_page, workings, w
         }""")
         assert faults == [], command
         page.close()
+
+
+def test_an_ensemble_opens_each_member_and_comes_back(open_page, workings):
+    candidates = "--candidates=--model linear; --model forest --trees 5"
+    workings("compare", PENGUINS, "--target=body_mass_g", candidates, "-o", "m")
+    command = ["explain", "m", PENGUINS, "--row=1"]
+    sheet = workings(*command)
+    page = open_page(*command)
+    expect(page.locator("#parts button")).to_have_count(2)
+    for number, part in enumerate(sheet["parts"]):
+        page.locator("#parts button").nth(number).click()
+        expect(page.locator("#list li")).to_have_count(len(part["steps"]))
+        page.keyboard.press("End")
+        assert shown(page, "prediction") == engine(part, "prediction")
+        page.click("#whole")
+    page.keyboard.press("End")
+    assert shown(page, "weights") == engine(sheet, "weights")
