@@ -21,19 +21,16 @@ from sklearn.impute import SimpleImputer
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from sklearn.svm import SVC, SVR
 
 from datasets import ROOT
 
 SEEDS = range(5)
 MEAN_SHORTFALL, WORST_SHORTFALL = 0.01, 0.04
-PEERS = {
+PEERS: dict[str, tuple[str, ...]] = {
     "mlp": ("early stopping", "300 epochs"),
     "forest": ("RandomForest",),
     "boost": ("HistGradientBoosting",),
 }
-COMPARE_PEERS = {"compare": ("300 epochs", "SVM", "RandomForest")}
-Peers = dict[str, tuple[str, ...]]
 
 
 def workings(*arguments: object) -> Any:
@@ -68,14 +65,13 @@ def peer(name: str, x: pd.DataFrame, task: str, seed: int) -> Any:
         return make_pipeline(encode, getattr(ensemble, name + ending)(random_state=seed, n_jobs=-1))
     options = {"max_iter": 300, "random_state": seed, "early_stopping": name == "early stopping"}
     if task == "classification":
-        model = SVC() if name == "SVM" else MLPClassifier(**options)
+        model = MLPClassifier(**options)
     else:
-        model = SVR() if name == "SVM" else MLPRegressor(**options)
-        model = TransformedTargetRegressor(model, transformer=StandardScaler())
+        model = TransformedTargetRegressor(MLPRegressor(**options), transformer=StandardScaler())
     return make_pipeline(encode, StandardScaler(), model)
 
 
-def scores(peers: Peers, budget: str, path: Path, target: str, *task: str) -> list[float]:
+def scores(peers: dict[str, tuple[str, ...]], path: Path, target: str, *task: str) -> list[float]:
     """Means for each of our kinds, followed by its peers."""
     layout = workings("inspect", path)
     x = read_frame(path, layout)
@@ -95,10 +91,9 @@ def scores(peers: Peers, budget: str, path: Path, target: str, *task: str) -> li
             train.write_text("\n".join([*head, *rows[~is_test]]))
             test.write_text("\n".join([*head, *rows[is_test]]))
             for kind, names in peers.items():
-                how = (
-                    [kind, "--budget", budget] if kind == "compare" else ["train", "--model", kind]
+                ours = workings(
+                    "train", "--model", kind, train, "--test", test, "-o", saved, *options
                 )
-                ours = workings(*how, train, "--test", test, "-o", saved, *options)
                 results[-1].append(ours["metrics"].get("accuracy", ours["metrics"].get("r2")))
                 for name in names:
                     model = peer(name, x, ours["task"], seed).fit(x[~is_test], y[~is_test])
@@ -109,24 +104,20 @@ def scores(peers: Peers, budget: str, path: Path, target: str, *task: str) -> li
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="+", metavar="FILE:TARGET[:TASK]")
-    parser.add_argument(
-        "--compare", metavar="SECONDS", help="score what compare picks in this time"
-    )
     args = parser.parse_args()
-    peers: Peers = {**COMPARE_PEERS} if args.compare else {**PEERS}
     warnings.simplefilter("ignore")  # the peer's notes on reaching max_iter
-    columns = [name for kind, names in peers.items() for name in (kind, *names)]
-    print("| table |", " | ".join(f"`{c}`" if c in peers else c for c in columns), "|")
+    columns = [name for kind, names in PEERS.items() for name in (kind, *names)]
+    print("| table |", " | ".join(f"`{c}`" if c in PEERS else c for c in columns), "|")
     print("|---|" + "--:|" * len(columns))
     rows = []
     for argument in args.tables:
         file, *rest = argument.split(":")
-        rows.append(scores(peers, args.compare, Path(file), *rest))
+        rows.append(scores(PEERS, Path(file), *rest))
         title = ", ".join([Path(file).stem, *rest[1:]])
         print(f"| {title} |", " | ".join(f"{score:.3f}" for score in rows[-1]), "|", flush=True)
     table = pd.DataFrame(rows, columns=columns)
     print("| mean |", " | ".join(f"{score:.3f}" for score in table.mean()), "|")
-    shortfalls = [table[list(names)].max(axis=1) - table[kind] for kind, names in peers.items()]
+    shortfalls = [table[list(names)].max(axis=1) - table[kind] for kind, names in PEERS.items()]
     met = all(s.mean() <= MEAN_SHORTFALL and s.max() <= WORST_SHORTFALL for s in shortfalls)
     sys.exit(0 if met else 1)
 

@@ -1,4 +1,4 @@
-// one_row TRAIN TEST KIND SEED fits that kind with its defaults, and times the public library's
+// one_row TRAIN TEST KIND SEED fits that kind with textbook settings, and times the public library's
 // prediction of single rows. The target must be the last column.
 #include <fmt/core.h>
 
@@ -11,8 +11,9 @@
 
 int main(int count, char** arguments) try {
   if (count != 5) return 2;
-  const auto model =
-      workings::Model::train(arguments[1], {{"model", arguments[3]}, {"seed", arguments[4]}});
+  workings::Options options{{"model", arguments[3]}, {"seed", arguments[4]}};
+  if (options["model"] == "mlp") options["preset"] = "textbook";
+  const auto model = workings::Model::train(arguments[1], options);
   std::vector<double> row(model.inputs().size());
   std::vector<float> chances(model.classes().size());
   std::vector<std::chrono::duration<double>> times;

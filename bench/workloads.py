@@ -74,7 +74,7 @@ def fit(script: str, data: str, *options: str) -> Callable[[str, int, int], list
 def iris(runner: str, seed: int, threads: int) -> list[str]:
     table = f"{ROOT}/examples/iris.csv"
     if runner == US:
-        return [*TRAIN, table, f"--seed={seed}", f"--threads={threads}"]
+        return [*TRAIN, table, "--preset=textbook", f"--seed={seed}", f"--threads={threads}"]
     return [sys.executable, f"{ROOT}/bench/iris_peer.py", table, str(seed)]
 
 
@@ -239,8 +239,8 @@ WORKLOADS = {
     ),
     "moe-default": Workload(
         "default mixture, letter",
-        ours("letter", {US: "--model=moe", "default MLP": ""}),
-        {"default MLP": None},
+        ours("letter", {US: "--model=moe", "textbook MLP": "--preset=textbook"}),
+        {"textbook MLP": None},
         most_accuracy_lost=0.01,
     ),
     "cnn": Workload(
