@@ -32,7 +32,7 @@ class Player {
       data.language = this.sheet.language;
       open(part);
     };
-    this.partButtons = (data.parts ?? []).map((_, index) => {
+    this.partButtons = (data.parts || []).map((_, index) => {
       const button = addElement(byId("parts"), "button");
       button.onclick = leaveFor(index);
       return button;
@@ -298,7 +298,7 @@ class Player {
     byId("reset").hidden = quizzing || !sheet.cells.some(isEdited);
     document.body.classList.toggle("quizzing", quizzing);
     document.body.classList.toggle("editing", editing);
-    sheet.data.parts?.forEach((part, index) => {
+    (sheet.data.parts || []).forEach((part, index) => {
       this.partButtons[index].textContent = sheet.localize(part.title);
     });
     this.stepButtons.forEach((button, index) => {
@@ -318,7 +318,7 @@ document.addEventListener("DOMContentLoaded", () => {
   let shown;
   /** @param {number} [part] */
   const open = (part) => {
-    const data = structuredClone(part === undefined ? whole : whole.parts?.[part] ?? whole);
+    const data = structuredClone(part === undefined ? whole : (whole.parts || [])[part]);
     if (shown) {
       data.language = shown.language;
       frame().forEach((element, index) => element.replaceWith(empty[index].cloneNode(true)));

@@ -105,8 +105,12 @@ class ReportPage {
     rows.forEach((row, r) => {
       const line = addElement(table, "tr");
       row.forEach((words, c) => {
-        const look = c < wordColumns ? "words" : endsInWords && c === row.length - 1 ? "words last" : "";
-        const cell = addElement(line, r === 0 ? "th" : "td", look, this.localize(words));
+        const isLast = endsInWords && c === row.length - 1;
+        const look = isLast ? "words last" : c < wordColumns ? "words" : "";
+        const cell = addElement(line, r === 0 ? "th" : "td", look, isLast ? "" : this.localize(words));
+        // A line may break between two options, but not at their dashes.
+        for (const part of isLast ? this.localize(words).split(/ (?=--)/) : [])
+          cell.append(addElement(cell, "span", "", part), " ");
         const shade = (shades[r - 1] || [])[c - wordColumns];
         const hue = shade > 0 ? "accent" : "red";
         if (shade) cell.style.background = `color-mix(in srgb, var(--${hue}) ${45 * Math.abs(shade)}%, transparent)`;

@@ -60,7 +60,7 @@ class Auto(Estimator):
     _takes_nan = True
 
     def fit(self, X: Data, y: Data, groups: Data = None, time: Data = None) -> Self:
-        """Cross-validates many models for at most `budget` seconds, and keeps their blend or the best.
+        """Cross-validates many models within `budget` seconds, and keeps their blend or the best.
 
         The folds keep each of the `groups` together, or score only rows whose `time` is later than
         those that they train on. Under a joblib backend with several workers, those fit the models.
@@ -173,12 +173,14 @@ class AutoClassifier(Auto, ProbabilisticClassifier):
     and is the log loss by default.
     """
 
-    class_weight: str | None = option("class-weight", None, {None: None, "balanced": "balanced"})
-
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": False, "time": False}
 
     def _apply_class_weights(self, training: Training, by_class: Array, combined: Array) -> None:
-        """The engine balances the classes itself, in a way that keeps the probabilities."""
+        if self.class_weight == "balanced":
+            # The engine balances the answers, in a way that keeps the probabilities.
+            training.options["class-weight"] = "balanced"
+        else:
+            super()._apply_class_weights(training, by_class, combined)
 
     def _predict(self, X: Data, output: Output) -> Array:
         found = super()._predict(X, output)

@@ -32,7 +32,7 @@ OptionValues without_kind(OptionValues own) {
 }
 
 Text describe_options(const Candidate& candidate, bool is_of_kinds) {
-  const Text line = options_line(is_of_kinds ? without_kind(candidate.options) : candidate.options);
+  Text line = options_line(is_of_kinds ? without_kind(candidate.options) : candidate.options);
   if (candidate.trial.is_complete()) return line;
   const Text dropped = tr("(dropped after {0} folds)", candidate.trial.folds);
   return line.empty() ? dropped : tr("{0} {1}", line, dropped);

@@ -76,6 +76,16 @@ def test_classes_keep_pythons_order_and_type():
     assert_array_equal(model.classes_[model.predict_proba(x).argmax(axis=1)], model.predict(x))
 
 
+def test_balanced_classes_change_the_answers_and_not_the_probabilities():
+    is_rare = np.quantile(Y, 0.9) < Y + np.random.default_rng(0).normal(0, 4, len(Y)) - 2
+    plain, balanced = (
+        w.AutoClassifier(models=["logistic"], class_weight=own).fit(X, is_rare)
+        for own in (None, "balanced")
+    )
+    assert balanced.predict(X).mean() > 2 * plain.predict(X).mean()
+    assert balanced.predict_proba(X)[:, 1].mean() == pytest.approx(is_rare.mean(), abs=0.02)
+
+
 def test_a_worksheet_ends_in_the_prediction_and_has_the_members_own(regressor):
     sheet = regressor.explain(X[0]).to_dict()
     grids = {grid["id"]: np.ravel(grid["values"]) for grid in sheet["grids"]}

@@ -280,7 +280,7 @@ def test_an_ensemble_opens_each_member_and_comes_back(open_page, workings):
         page.locator("#parts button").nth(number).click()
         expect(page.locator("#list li")).to_have_count(len(part["steps"]))
         page.keyboard.press("End")
-        assert shown(page, "prediction") == engine(part, "prediction")
+        assert shown(page, "y_hat") == engine(part, "y_hat")
         page.click("#whole")
     page.keyboard.press("End")
     assert shown(page, "weights") == engine(sheet, "weights")

@@ -77,7 +77,7 @@ Contest::Contest(const Table& own_table, CompareOptions own_options, Notes& note
 }
 
 TrainOptions Contest::options_for(OptionValues own, size_t length) const {
-  const TrainOptions usual = options_for(own);
+  TrainOptions usual = options_for(own);
   const std::string name = usual.traits().length_option;
   if (name.empty()) return usual;
   own[name] = std::to_string(length);
