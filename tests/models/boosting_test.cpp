@@ -209,11 +209,11 @@ TEST(Boosting, SharedBinsChangeNothing) {
 using TreePrediction = OnEveryTarget;
 INSTANTIATE_TEST_SUITE_P(, TreePrediction, TreePrediction::targets(), TreePrediction::name);
 
-TEST_P(TreePrediction, ManyRowsGetTheBitsOfAPlainDescent) {
+TEST_P(TreePrediction, OneRowOrManyGetTheBitsOfAPlainDescent) {
   const Examples examples = mixed_examples(1500, 4, 0);
   const auto& raw = std::get<RawFeatures>(examples.features);
   for (const size_t leaves : {2, 64, 65}) {
-    const TreeEnsemble model = boosted(examples, 6, leaves);
+    const TreeEnsemble model = boosted(examples, leaves == 2 ? 150 : 6, leaves);
     ASSERT_EQ(model.parts().trees[0].leaves(), leaves);
     EXPECT_EQ(QuickScorer::suits(model.parts().trees), leaves <= 64);
     const Predictions predicted = model.predict(examples.features, all_rows(1500));
@@ -225,6 +225,7 @@ TEST_P(TreePrediction, ManyRowsGetTheBitsOfAPlainDescent) {
         sum += tree.values(node)[0].value;
       }
       ASSERT_EQ(predicted.values[r], sum) << leaves << ' ' << r;
+      ASSERT_EQ(model.predict(examples.features, Rows{static_cast<Row>(r)}).values[0], sum);
     }
   }
 }

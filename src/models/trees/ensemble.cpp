@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
 
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "models/softmax.h"
 #include "models/trees/quick_scorer.h"
+#include "models/trees/row_scorer.h"
 
 namespace workings {
 namespace {
@@ -47,6 +49,25 @@ RawFeatures to_row_major(const ColumnFeatures& features, std::span<const Row> ro
 }
 
 }  // namespace
+
+class TreeEnsemble::Layouts {
+ public:
+  // Null unless the trees suit it. A forest's are few and large, and would only be copied.
+  const RowScorer* for_one_row(const Parts& parts) {
+    std::call_once(once_, [&] {
+      if (parts.is_boosted() && RowScorer::suits(parts.trees, parts.inputs))
+        row_scorer_.emplace(parts.trees);
+    });
+    return row_scorer_ ? &*row_scorer_ : nullptr;
+  }
+
+ private:
+  std::once_flag once_;
+  std::optional<RowScorer> row_scorer_;
+};
+
+TreeEnsemble::TreeEnsemble(Parts parts)
+    : parts_(std::move(parts)), layouts_(std::make_shared<Layouts>()) {}
 
 void to_probabilities(std::span<const double> logits, std::span<double> probabilities) {
   if (logits.size() > 1) return softmax(logits, probabilities);
@@ -126,8 +147,12 @@ Predictions TreeEnsemble::predict(const Features& features, std::span<const Row>
       quick->add_leaves(features, own, width, sums);
     } else if (own.size() < walkers_in_step) {
       std::vector<double> scratch;
-      for (size_t r = 0; r < own.size(); ++r)
-        add_leaves(raw_row(features, own[r], scratch), &sums[r * width], parts_.trees.size());
+      const RowScorer* packed = layouts_->for_one_row(parts_);
+      for (size_t r = 0; r < own.size(); ++r) {
+        const double* row = raw_row(features, own[r], scratch);
+        packed != nullptr ? packed->add_leaves({row, inputs()}, &sums[r * width])
+                          : add_leaves(row, &sums[r * width], parts_.trees.size());
+      }
     } else {
       std::optional<Features> copied;
       Rows walked(own.begin(), own.end());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "models/model.h"
 #include "models/trees/tree.h"
 
@@ -24,7 +26,7 @@ class TreeEnsemble {
     }
   };
 
-  explicit TreeEnsemble(Parts parts) : parts_(std::move(parts)) {}
+  explicit TreeEnsemble(Parts parts);
 
   const Parts& parts() const { return parts_; }
   size_t inputs() const { return parts_.inputs; }
@@ -42,11 +44,14 @@ class TreeEnsemble {
   void write_predictions(std::span<double> sums, size_t first, Predictions& out) const;
 
  private:
+  class Layouts;
+
   void add_leaves(const double* row, double* sums, size_t trees) const;
   void begin(std::span<double> scores) const;
   void finish(std::span<double> scores) const;
 
   Parts parts_;
+  std::shared_ptr<Layouts> layouts_;  // made on first use
 };
 
 // The sigmoid of a single logit, or the softmax of several.

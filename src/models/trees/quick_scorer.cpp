@@ -9,22 +9,12 @@ namespace workings {
 namespace {
 
 constexpr size_t max_leaves = 64;
-// No level has this index, so in a tile it stands for a missing category.
-constexpr size_t missing_level = RawFeatures::max_levels;
 
 }  // namespace
 
 bool QuickScorer::suits(std::span<const Tree> trees) {
-  return std::ranges::all_of(trees, [](const Tree& tree) {
-    // The last node is always a leaf.
-    const std::span<const LeafValue> last = tree.values(tree.size() - 1);
-    if (tree.leaves() > max_leaves || last.size() != 1) return false;
-    for (uint32_t node = 0; node < tree.size(); ++node) {
-      const std::span<const LeafValue> own = tree.values(node);
-      if (tree.is_leaf(node) && (own.size() != 1 || own[0].output != last[0].output)) return false;
-    }
-    return true;
-  });
+  return std::ranges::all_of(
+      trees, [](const Tree& tree) { return tree.leaves() <= max_leaves && tree.sole_output(); });
 }
 
 QuickScorer::QuickScorer(std::span<const Tree> trees) {
@@ -46,7 +36,7 @@ QuickScorer::QuickScorer(std::span<const Tree> trees) {
       add_node(rule, ~(left_leaves << (leaf_values_.size() - first_leaf)), entry->second);
     });
     ends_.push_back({missing_left_.size(), missing_right_.size(), categories_.size(),
-                     leaf_values_.size(), tree.values(tree.size() - 1)[0].output});
+                     leaf_values_.size(), tree.sole_output().value()});
   }
 }
 
@@ -56,8 +46,7 @@ void QuickScorer::add_node(const SplitRule& rule, uint64_t leaves_kept, size_t c
         .push_back({rule.threshold, leaves_kept, column});
     return;
   }
-  LevelSet right = ~*rule.levels;
-  right[missing_level] = !rule.missing_left;
+  LevelSet right = rule.right_levels();
   kernels::CategoryNode node{{}, leaves_kept, column};
   for (uint64_t& word : node.goes_right) {
     word = (right & LevelSet(UINT64_MAX)).to_ullong();

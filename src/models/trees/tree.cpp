@@ -39,6 +39,17 @@ void Tree::for_each_node(FunctionRef<void(uint32_t)> visit) const {
   }
 }
 
+std::optional<uint32_t> Tree::sole_output() const {
+  std::optional<uint32_t> output;
+  for (uint32_t node = 0; node < size(); ++node) {
+    if (!is_leaf(node)) continue;
+    const std::span<const LeafValue> own = values(node);
+    if (own.size() != 1 || own[0].output != output.value_or(own[0].output)) return std::nullopt;
+    output = own[0].output;
+  }
+  return output;
+}
+
 size_t Tree::depth() const {
   std::vector<size_t> depths(size());
   for (uint32_t node = 0; node < size(); ++node) {

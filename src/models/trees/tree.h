@@ -11,6 +11,8 @@
 namespace workings {
 
 using LevelSet = std::bitset<RawFeatures::max_levels + 1>;
+// No level has this index, so it can stand for a missing value.
+inline constexpr size_t missing_level = RawFeatures::max_levels;
 
 // The test at an internal node. A row that passes it goes to the left child.
 struct SplitRule {
@@ -18,6 +20,9 @@ struct SplitRule {
   double threshold = 0;            // a numeric value goes left if it is at most this
   std::optional<LevelSet> levels;  // if set, the categories that go left
   bool missing_left = false;
+
+  // Of a categorical split, with `missing_level` if missing values go right.
+  LevelSet right_levels() const { return (~levels.value()).set(missing_level, !missing_left); }
 
   // The threshold of a split that only separates missing values from the rest.
   static constexpr double any_number = std::numeric_limits<double>::max();
@@ -44,6 +49,8 @@ class Tree {
   size_t size() const { return nodes_.size(); }
   size_t leaves() const { return (size() + 1) / 2; }
   size_t depth() const;
+  // The score that the leaves add to, if each adds one value and all to the same score.
+  std::optional<uint32_t> sole_output() const;
   bool is_leaf(uint32_t node) const { return nodes_[node].left == node; }
   uint32_t left(uint32_t node) const { return nodes_[node].left; }
   SplitRule rule(uint32_t node) const;
