@@ -1,6 +1,7 @@
 """Measures the test loss and the training time of Workings and its peers on twelve tables."""
 
 import argparse
+import csv
 import json
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from sklearn.datasets import make_friedman1
 
 from arena_peers import PEERS
 from datasets import HOME, ROOT
-from public_tables import FOLDER, TABLES, geometric_mean, run_workings, split, workings
+from public_tables import FOLDER, TABLES, Split, geometric_mean, run_workings, split, workings
 
 MLP, BOOST = "train --holdout 0", "train --model boost --holdout 0"
 BUDGETS = {"compare --budget 1": 1, "compare --budget 3": 3, "compare --budget 10": 10}
@@ -67,7 +68,10 @@ def goals_against_peers(figures: Figures) -> list[Goal]:
     ]
 
 
-def row_seconds(model: Path, rows: Path) -> float:
+def row_seconds(model: Path, part: Split) -> float:
+    rows = FOLDER / "rows.tsv"
+    plain = part.test.replace(r"[\t\r\n]", " ", regex=True)
+    plain.to_csv(rows, sep="\t", index=False, quoting=csv.QUOTE_NONE, quotechar=None)
     done = subprocess.run([ROOT / "build/saved_row", model, rows], capture_output=True, check=True)
     return float(done.stdout)
 
@@ -75,11 +79,11 @@ def row_seconds(model: Path, rows: Path) -> float:
 def own_goals(figures: Figures) -> list[Goal]:
     size = max(model_file("compare", table.name).stat().st_size for table in TABLES)
     latencies = {
-        own: [row_seconds(model_file(own, table.name), split(table).test_file) for table in TABLES]
+        own: [row_seconds(model_file(own, table.name), split(table)) for table in TABLES]
         for own in (MLP, BOOST, "compare")
     }
     for own, seconds in latencies.items():
-        print(f"`{own}` predicts a row in {1e6 * min(seconds):.0f} to {1e6 * max(seconds):.0f} µs.")
+        print(f"`{own}` predicts a row in these µs:", *(f"{1e6 * each:.0f}" for each in seconds))
     return [
         *(
             (f"`{own}`: the longest run, in budgets", max(s for _, s in figures[own]) / budget, 1.1)
@@ -143,22 +147,22 @@ def plot(figures: Figures, path: Path) -> None:
         own: (total_seconds(figures, own), geometric_mean(loss_ratios(figures, own)))
         for own in CONTESTANTS
     }
-    figure = Figure(figsize=(7.5, 4.2), layout="constrained")
+    figure = Figure(figsize=(8.5, 4.4), layout="constrained")
     axes = figure.subplots()
     axes.plot(*zip(*(points[own] for own in BUDGETS), strict=True), color="#1f63b5")
     for own, point in points.items():
         colour, marker = ("#6b6b6b", "s") if own in PEERS else ("#1f63b5", "o")
         axes.plot(*point, marker, color=colour)
-        label = own.removesuffix(" --holdout 0")
-        offset = (0, -14) if own in BUDGETS else (0, 7)
-        axes.annotate(label, point, offset, textcoords="offset points", ha="center", color=colour)
+        label = f"compare, {BUDGETS[own]} s" if own in BUDGETS else own.removesuffix(" --holdout 0")
+        side, offset = ("right", (-7, -3)) if own in (MLP, BOOST) else ("left", (3, 6))
+        axes.annotate(label, point, offset, textcoords="offset points", ha=side, color=colour)
     axes.set(
         xscale="log",
         xlabel="seconds to train on all 12 tables",
         ylabel="test loss over CatBoost's (lower is better)",
     )
     axes.xaxis.set_major_formatter("{x:g}")
-    axes.margins(0.1)
+    axes.margins(0.12)
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=110)

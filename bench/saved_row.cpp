@@ -1,11 +1,10 @@
 // saved_row MODEL DATA prints the median seconds that the public library takes to predict one row
-// of the file, given as text. Each row differs from the last, so that caches flatter it less.
+// of the file, given as text. The file has tabs between its fields, and no quoting.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <chrono>
 #include <fstream>
-#include <iomanip>
 #include <map>
 #include <sstream>
 
@@ -15,13 +14,8 @@ namespace {
 
 std::vector<std::string> fields_of(const std::string& line) {
   std::vector<std::string> fields;
-  for (std::istringstream cells(line + ','); cells.peek() != EOF;) {
-    std::string& field = fields.emplace_back();
-    if (cells.peek() == '"')
-      (cells >> std::quoted(field)).ignore();
-    else
-      std::getline(cells, field, ',');
-  }
+  std::istringstream cells(line + '\t');
+  for (std::string field; std::getline(cells, field, '\t');) fields.push_back(field);
   return fields;
 }
 

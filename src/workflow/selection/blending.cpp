@@ -138,15 +138,17 @@ Trial Library::judge_choices(Choose choose, bool calibrates) const {
   return folds.judge(std::move(all), decision_for(options, contest_.whole, blend), options);
 }
 
-// The other folds' models were trained on this fold's rows, so a little luck can still leak into the
-// choice. That matters where luck may be all there is. An equal blend makes no choice, and has none.
+// The other folds' models were trained on this fold's rows, so a little luck can still leak into
+// the choice. That matters where luck may be all there is, and the median candidate has none on
+// average.
 Trial Library::discount_luck(Trial chosen) const {
   if (is_significantly_better(chosen, contest_.folds().ranking().baseline)) return chosen;
-  const std::vector<double> equal(candidates_.size(), 1 / static_cast<double>(candidates_.size()));
-  Trial plain = judge_choices([&](Range) { return std::vector(equal); }, false);
-  if (plain.loss <= chosen.loss) return chosen;
-  plain.decision = std::move(chosen.decision);
-  return plain;
+  std::vector<double> weights(candidates_.size());
+  weights[order()[candidates_.size() / 2]] = 1;
+  Trial median = judge_choices([&](Range) { return std::vector(weights); }, false);
+  if (median.loss <= chosen.loss) return chosen;
+  median.decision = std::move(chosen.decision);
+  return median;
 }
 
 Trial Library::cross_validate_blend(const Eligible& eligible) const {
