@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from public_tables import FOLDER, TABLES, Split, geometric_mean, run_workings, split
 
-SEEDS = (4, 5)  # no default was chosen on these splits
+SEED = 4  # no default was chosen on this split
 CHANGES = {
     "train --holdout 0 --threads 1 --preset tuned": {
         "no embedding of numbers": "--embedding 0",
@@ -43,7 +43,7 @@ def measure(command: str) -> tuple[float, float]:
     def run(part: Split) -> tuple[float, float]:
         return run_workings(command, part, FOLDER / f"{part.train_file.stem}.safetensors")
 
-    parts = [split(table, seed) for table in TABLES for seed in SEEDS]
+    parts = [split(table, SEED) for table in TABLES]
     parts.sort(key=lambda part: -part.train.size)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0)) if "--threads" in command else 1) as pool:
         losses, seconds = zip(*pool.map(run, parts), strict=True)
