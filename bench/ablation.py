@@ -37,17 +37,14 @@ CHANGES = {
 }
 
 
-def measure(command: str) -> tuple[float, float]:
-    """The geometric mean of the losses, and the sum of the times."""
-
-    def run(part: Split) -> tuple[float, float]:
-        return run_workings(command, part, FOLDER / f"{part.train_file.stem}.safetensors")
+def mean_loss(command: str) -> float:
+    def run(part: Split) -> float:
+        return run_workings(command, part, FOLDER / f"{part.train_file.stem}.safetensors")[0]
 
     parts = [split(table, SEED) for table in TABLES]
     parts.sort(key=lambda part: -part.train.size)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0)) if "--threads" in command else 1) as pool:
-        losses, seconds = zip(*pool.map(run, parts), strict=True)
-    return geometric_mean(losses), sum(seconds)
+        return geometric_mean(pool.map(run, parts))
 
 
 def main() -> None:
@@ -55,13 +52,12 @@ def main() -> None:
     for command, changes in CHANGES.items():
         if not all(word in command for word in sys.argv[1:]):
             continue
-        print(f"\n| `{command}` | options | loss | time |\n|---|---|--:|--:|")
-        usual_loss, usual_seconds = measure(command)
+        print(f"\n| `{command}` | options | loss |\n|---|---|--:|")
+        usual = mean_loss(command)
         for name, options in changes.items():
             start = command.removesuffix("--preset tuned") if "--preset" in options else command
-            loss, seconds = measure(f"{start} {options}")
-            change = f"{loss / usual_loss - 1:+.1%} | {seconds / usual_seconds:.1f}×"
-            print(f"| {name} | `{options}` | {change} |", flush=True)
+            change = mean_loss(f"{start} {options}") / usual - 1
+            print(f"| {name} | `{options}` | {change:+.1%} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,6 @@ CompareOptions options_for(const ArrayTable& made, const ArrayData& data, Option
   if (const OptionText names = format_value(made.categorical)) values["categorical"] = *names;
   values["group"] = made.group.value_or(no_column);
   values["time"] = made.time.value_or(no_column);
-  if (made.weight) values["weight"] = *made.weight;
   // The times only order the rows, and `predict` does not get them.
   if (made.time) values["drop"] = *made.time;
   return parse_compare_options(std::move(values));

@@ -173,14 +173,12 @@ class AutoClassifier(Auto, ProbabilisticClassifier):
     and is the log loss by default.
     """
 
+    class_weight: str | None = option("class-weight", None, {None: None, "balanced": "balanced"})
+
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": False, "time": False}
 
     def _apply_class_weights(self, training: Training, by_class: Array, combined: Array) -> None:
-        if self.class_weight == "balanced":
-            # The engine balances the answers, in a way that keeps the probabilities.
-            training.options["class-weight"] = "balanced"
-        else:
-            super()._apply_class_weights(training, by_class, combined)
+        """The engine balances the classes itself, in a way that keeps the probabilities."""
 
     def _predict(self, X: Data, output: Output) -> Array:
         found = super()._predict(X, output)

@@ -165,10 +165,6 @@ ArrayTable as_table(const ArrayData& data) {
     made.time = add_column("(time)", false).name();
     for (const double time : data.times) table.columns.back().add(time);
   }
-  if (!data.weights.empty()) {
-    made.weight = add_column("(weight)", false).name();
-    for (const double weight : data.weights) table.columns.back().add(weight);
-  }
   return made;
 }
 

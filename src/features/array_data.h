@@ -32,10 +32,9 @@ TrainingSet make_training_set(const ArrayData& data, const TrainingSetOptions& o
 struct ArrayTable {
   Table table;
   std::vector<std::string> categorical;  // the inputs that are so, and are no free text
-  std::string target;                    // these four are the names of its last columns
+  std::string target;                    // these three are the names of its last columns
   std::optional<std::string> group;
   std::optional<std::string> time;
-  std::optional<std::string> weight;
 };
 ArrayTable as_table(const ArrayData& data);
 
