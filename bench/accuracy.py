@@ -1,4 +1,4 @@
-"""Compares default models with scikit-learn's on any tables, over five seeded splits.
+"""Compares the textbook models with scikit-learn's on any tables, over five seeded splits.
 
 Scores are accuracy or R².
 """

@@ -154,7 +154,8 @@ def plot(figures: Figures, path: Path) -> None:
         colour, marker = ("#6b6b6b", "s") if own in PEERS else ("#1f63b5", "o")
         axes.plot(*point, marker, color=colour)
         label = f"compare, {BUDGETS[own]} s" if own in BUDGETS else own.removesuffix(" --holdout 0")
-        side, offset = ("right", (-7, -3)) if own in (MLP, BOOST) else ("left", (3, 6))
+        side, offset = ("right", (-7, -3)) if own in (MLP, BOOST, *PEERS) else ("left", (3, 6))
+        offset = (7, -5) if own == "compare" else offset
         axes.annotate(label, point, offset, textcoords="offset points", ha=side, color=colour)
     axes.set(
         xscale="log",
@@ -162,7 +163,7 @@ def plot(figures: Figures, path: Path) -> None:
         ylabel="test loss over CatBoost's (lower is better)",
     )
     axes.xaxis.set_major_formatter("{x:g}")
-    axes.margins(0.12)
+    axes.margins(0.15)
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=110)
