@@ -91,8 +91,9 @@ def scores(peers: dict[str, tuple[str, ...]], path: Path, target: str, *task: st
             train.write_text("\n".join([*head, *rows[~is_test]]))
             test.write_text("\n".join([*head, *rows[is_test]]))
             for kind, names in peers.items():
+                preset = [] if kind == "forest" else ["--preset=textbook"]
                 ours = workings(
-                    "train", "--model", kind, train, "--test", test, "-o", saved, *options
+                    "train", "--model", kind, *preset, train, "--test", test, "-o", saved, *options
                 )
                 results[-1].append(ours["metrics"].get("accuracy", ours["metrics"].get("r2")))
                 for name in names:
