@@ -1,5 +1,5 @@
-// one_row TRAIN TEST KIND SEED fits that kind with textbook settings, and times the public library's
-// prediction of single rows. The target must be the last column.
+// one_row TRAIN TEST KIND SEED fits that kind with textbook settings, and times the public
+// library's prediction of single rows. The target must be the last column.
 #include <fmt/core.h>
 
 #include <algorithm>

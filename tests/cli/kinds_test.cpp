@@ -24,8 +24,9 @@ TEST_F(KindsCommands, EachKindLearnsAndReportsItsCounts) {
 }
 
 TEST_F(KindsCommands, TreesLearnFromRawCellsAndReportTheirCounts) {
-  for (const auto& [kind, trees] :
-       {std::pair<std::string, int>{"tree", 1}, {"forest", 100}, {"boost --preset textbook", 300}}) {
+  for (const auto& [kind, trees] : {std::pair<std::string, int>{"tree", 1},
+                                    {"forest", 100},
+                                    {"boost --preset textbook", 300}}) {
     Json trained = json("train penguins.csv --target species -o m --model " + kind);
     EXPECT_EQ(trained["trees"], trees);
     EXPECT_EQ(trained["features"], 7);
