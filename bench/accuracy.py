@@ -4,8 +4,6 @@ Scores are accuracy or R².
 """
 
 import argparse
-import json
-import subprocess
 import sys
 import warnings
 from pathlib import Path
@@ -22,7 +20,7 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from datasets import ROOT
+from datasets import workings
 
 SEEDS = range(5)
 MEAN_SHORTFALL, WORST_SHORTFALL = 0.01, 0.04
@@ -31,11 +29,6 @@ PEERS: dict[str, tuple[str, ...]] = {
     "forest": ("RandomForest",),
     "boost": ("HistGradientBoosting",),
 }
-
-
-def workings(*arguments: object) -> Any:
-    command = [f"{ROOT}/build/workings", *map(str, arguments), "--json", "--quiet"]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
 def read_frame(path: Path, layout: Any) -> pd.DataFrame:

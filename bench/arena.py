@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from sklearn.datasets import make_friedman1
 
 from arena_peers import PEERS
-from datasets import HOME, ROOT
-from public_tables import FOLDER, TABLES, Split, geometric_mean, run_workings, split, workings
+from datasets import HOME, ROOT, workings
+from public_tables import FOLDER, TABLES, Split, geometric_mean, run_workings, split
 
 MLP, BOOST = "train --holdout 0", "train --model boost --holdout 0"
 BUDGETS = {"compare --budget 1": 1, "compare --budget 3": 3, "compare --budget 10": 10}

@@ -1,8 +1,10 @@
 """The benchmark's data: files for Workings, and the same rows as arrays for the peers."""
 
 import gzip
+import json
 import os
 import shutil
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -33,6 +35,11 @@ class Arrays:
     y: NDArray[Any]  # classes from 0, or float32 values
     test_x: NDArray[np.float32]
     test_y: NDArray[Any]
+
+
+def workings(*arguments: object) -> Any:
+    command = [f"{ROOT}/build/workings", *map(str, arguments), "--json", "--quiet"]
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
 def write_table(name: str) -> None:

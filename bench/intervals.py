@@ -4,7 +4,8 @@ import sys
 
 import numpy as np
 
-from public_tables import FOLDER, TABLES, PublicTable, split, workings
+from datasets import workings
+from public_tables import FOLDER, TABLES, PublicTable, split
 
 GOAL = (0.87, 0.93)
 COMMANDS = (["train"], ["train", "--model", "boost"], ["compare"])
