@@ -38,8 +38,9 @@ Language language_among(std::span<char*> words) {
   return Language::en;
 }
 
+// With `keeps_false`, --flag=false is recorded, so that it can override a preset.
 void declare(CLI::App& app, const Parameter& parameter, const Text& group, OptionValues& values,
-             const Console& console) {
+             const Console& console, bool keeps_false = false) {
   const std::string& name = parameter.name;
   const bool positional = name.size() > 1 && name[0] >= 'A' && name[0] <= 'Z';
   const std::string spelling = positional ? name : (name == "output" ? "-o,--" : "--") + name;
@@ -55,10 +56,12 @@ void declare(CLI::App& app, const Parameter& parameter, const Text& group, Optio
         ->group(console.say(group));
     return;
   }
+  const auto set_flag = [&values, name, keeps_false](int64_t count) {
+    if (count > 0 || keeps_false) values[name] = count > 0 ? "true" : "false";
+  };
   CLI::Option* option =
       parameter.value_name.empty()
-          ? app.add_flag_callback(
-                spelling, [&values, name] { values[name] = "true"; }, help)
+          ? app.add_flag_function(spelling, set_flag, help)
           : app.add_option_function<std::string>(
                    spelling, [&values, name](const std::string& text) { values[name] = text; },
                    help)
@@ -96,7 +99,7 @@ void run(std::span<char*> words, Console& console) {
     for (const Option& option : all_options()) {
       if (!command.takes(option) || option.group == OptionGroup::hidden) continue;
       declare(sub, {option.name, option.value_name, option.help}, option.heading, arguments.options,
-              console);
+              console, true);
     }
   }
   for (const libsvm::Tool& tool : libsvm::tools()) {

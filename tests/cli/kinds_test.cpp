@@ -23,6 +23,16 @@ TEST_F(KindsCommands, EachKindLearnsAndReportsItsCounts) {
   }
 }
 
+TEST_F(KindsCommands, AFlagThatThePresetSetsCanBeTurnedOff) {
+  const auto training = [&](const std::string& flag) {
+    output("train iris.csv --preset tuned --epochs 5 -o m.json " + flag);
+    return Json::parse(shell("cat m.json").out)["training"];
+  };
+  const Json plain = training("--average-weights=false");
+  EXPECT_EQ(plain["options"]["average-weights"], "false");
+  EXPECT_NE(plain["weights_hash"], training("")["weights_hash"]);
+}
+
 TEST_F(KindsCommands, TreesLearnFromRawCellsAndReportTheirCounts) {
   for (const auto& [kind, trees] : {std::pair<std::string, int>{"tree", 1},
                                     {"forest", 100},
