@@ -84,10 +84,15 @@ struct Encoder::Output {
 
 Encoder::Encoder(const Schema& schema, const Table& table, const ColumnMatch& match, Shard shard,
                  const OutOfFold* out_of_fold)
-    : schema_(schema), table_(table), match_(match), shard_(shard), out_of_fold_(out_of_fold) {
+    : schema_(schema),
+      table_(table),
+      match_(match),
+      shard_(shard),
+      out_of_fold_(out_of_fold),
+      matchers_(schema.inputs.size()) {
   for (size_t i = 0; i < schema.inputs.size(); ++i) {
     if (const Categories* categories = categories_of(schema.inputs[i].transform))
-      matchers_.emplace(i, *categories);
+      matchers_[i].emplace(*categories);
   }
 }
 
@@ -146,8 +151,15 @@ void Encoder::apply(const Passthrough& passthrough, size_t input, const Output& 
 // matched too, so that the notes count them.
 template <class Use>
 void Encoder::for_each_level(size_t input, size_t count, const Use& use) {
-  const std::vector<uint32_t> levels =
-      matchers_.at(input).levels_of(table_.columns[match_.inputs[input]]);
+  LevelMatcher& matcher = matchers_[input].value();
+  const Column& column = table_.columns[match_.inputs[input]];
+  // An ensemble encodes a single row many times, so that must not allocate.
+  if (table_.rows == 1 && shard_.is_whole()) {
+    if (const size_t level = matcher.level_of(column, 0).value_or(count); level < count)
+      use(0, level);
+    return;
+  }
+  const std::vector<uint32_t> levels = matcher.levels_of(column);
   for_each_row(rows(), [&](size_t local) {
     if (const size_t level = levels[shard_.global_row(local)]; level < count) use(local, level);
   });
@@ -279,6 +291,7 @@ RawFeatures Encoder::encode_raw() {
   features.values.reserve(rows() * width);
   prefer_huge_pages(features.values.data(), rows() * width * sizeof(double));
   features.values.assign(rows() * width, NAN);
+  features.levels.reserve(width);
   for (size_t i = 0; i < schema_.input_count(); ++i) {
     const bool is_ordinal =
         !schema_.numbered && std::holds_alternative<OrdinalEncoding>(schema_.inputs[i].transform);
@@ -319,8 +332,8 @@ ColumnFeatures Encoder::encode_columns() {
   for_each_column(ordinals.size(), rows(), none, [&](size_t position, Notes&) {
     const auto [input, out] = ordinals[position];
     const size_t count = schema_.level_count(input);
-    std::ranges::transform(matchers_.at(input).levels_of(table_.columns[match_.inputs[input]]), out,
-                           [&](uint32_t level) { return level < count ? level : UINT8_MAX; });
+    std::ranges::transform(matchers_[input].value().levels_of(table_.columns[match_.inputs[input]]),
+                           out, [&](uint32_t level) { return level < count ? level : UINT8_MAX; });
   });
   return features;
 }
@@ -417,7 +430,9 @@ Features Encoder::encode() {
 
 void Encoder::add_notes(Notes& notes) const {
   note_doubtful_header(schema_, table_, notes);
-  for (const auto& [input, levels] : matchers_) {
+  for (size_t input = 0; input < matchers_.size(); ++input) {
+    if (!matchers_[input]) continue;
+    const LevelMatcher& levels = matchers_[input].value();
     const Text title = table_.title(match_.inputs[input]);
     levels.note_loose_matches(table_.file, title, notes);
     if (levels.unknown().rows == 0) continue;

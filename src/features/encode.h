@@ -80,7 +80,7 @@ class Encoder {
   const ColumnMatch& match_;
   Shard shard_;
   const OutOfFold* out_of_fold_;
-  std::map<size_t, LevelMatcher> matchers_;  // by categorical input
+  std::vector<std::optional<LevelMatcher>> matchers_;  // for each categorical input
   size_t ignored_entries_ = 0;
 };
 

@@ -153,7 +153,7 @@ std::optional<size_t> LevelMatcher::level_of(const Column& column, size_t row) {
     if (const auto found = std::ranges::find(levels_, cell); found != levels_.end())
       return found - levels_.begin();
   }
-  if (!index_) index_.emplace(levels_);
+  if (!index_) index_ = std::make_shared<LevelIndex>(levels_);
   if (const auto level = index_->find(cell)) return level;
   const std::optional<size_t> level = index_->find_loosely(cell);
   if (!level && kind >= CellKind::placeholder) return levels_.size();

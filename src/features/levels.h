@@ -77,7 +77,7 @@ class LevelMatcher {
 
  private:
   const std::vector<std::string>& levels_;
-  std::optional<LevelIndex> index_;
+  std::shared_ptr<const LevelIndex> index_;  // made on first need
   size_t scans_ = 0;
   bool na_needs_quotes_;
   Tally unknown_;
