@@ -84,6 +84,12 @@ Pipeline calibrated(const Pipeline& pipeline, const Samples& samples, const Arra
   return result;
 }
 
+Pipeline with_priors(Pipeline pipeline, std::vector<double> priors) {
+  pipeline.decision.priors = std::move(priors);
+  pipeline.decision.threshold.reset();
+  return pipeline;
+}
+
 std::vector<size_t> input_widths(const Pipeline& pipeline) {
   std::vector<size_t> widths;
   for (size_t i = 0; i < pipeline.schema.input_count(); ++i)
@@ -138,6 +144,7 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("has_intervals", [](const Pipeline& self) { return self.intervals.has_value(); })
       .def_prop_ro("input_widths", input_widths)
       .def("with_intervals", calibrated)
+      .def("with_priors", with_priors)
       .def("predict_interval", predict_interval)
       .def("parts", parts_of)
       .def("predict", predict_samples);

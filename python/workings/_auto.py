@@ -173,12 +173,21 @@ class AutoClassifier(Auto, ProbabilisticClassifier):
     and is the log loss by default.
     """
 
-    class_weight: str | None = option("class-weight", None, {None: None, "balanced": "balanced"})
-
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": False, "time": False}
 
     def _apply_class_weights(self, training: Training, by_class: Array, combined: Array) -> None:
-        """The engine balances the classes itself, in a way that keeps the probabilities."""
+        """The weights act on the decision alone, so the probabilities keep their meaning."""
+        if self.class_weight == "balanced":
+            training.options["class-weight"] = "balanced"
+        else:
+            training.class_weights = by_class
+
+    def _train(self, data: Arguments, training: Training) -> None:
+        super()._train(data, training)
+        if training.class_weights is not None:
+            # The answer is the class whose probability over its prior is highest.
+            weights = training.class_weights[self._places_] / training.class_weights.max()
+            self._adopt(self._fitted.model.with_priors(list(1 / np.maximum(weights, 1e-30))))
 
     def _predict(self, X: Data, output: Output) -> Array:
         found = super()._predict(X, output)

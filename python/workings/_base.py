@@ -103,6 +103,7 @@ class Training:
     targets: Array
     weights: Array | None
     classes: list[str] = field(default_factory=list)
+    class_weights: Array | None = None  # to apply after the training
     partial: bool = False
     start: _engine.Model | None = None
     memory: dict[str, Array] | None = None

@@ -86,6 +86,14 @@ def test_balanced_classes_change_the_answers_and_not_the_probabilities():
     assert balanced.predict_proba(X)[:, 1].mean() == pytest.approx(is_rare.mean(), abs=0.02)
 
 
+def test_a_dict_of_class_weights_answers_the_class_of_the_highest_weighted_probability():
+    labels = np.where(np.median(Y) < Y + np.random.default_rng(0).normal(0, 4, len(Y)), "9", "10")
+    model = w.AutoClassifier(models=["logistic"], class_weight={"9": 4, "10": 1}).fit(X, labels)
+    weighted = model.predict_proba(X) * [1, 4]
+    assert_array_equal(model.predict(X), model.classes_[weighted.argmax(axis=1)])
+    assert (weighted.argmax(axis=1) != model.predict_proba(X).argmax(axis=1)).any()
+
+
 def test_a_worksheet_ends_in_the_prediction_and_has_the_members_own(regressor):
     sheet = regressor.explain(X[0]).to_dict()
     grids = {grid["id"]: np.ravel(grid["values"]) for grid in sheet["grids"]}
