@@ -164,9 +164,8 @@ std::vector<Kind> NetworkFamily::kinds() {
       {"cnn",
        {.rank = 40, .wide_rank = 15, .interval = 60, .max_features = wide},
        {{"filters", "16,32"}, {"hidden", "128"}, {"dropout", "0.25"}}}};
-  all[0].tuned = {{"embedding", "16"}, {"max-categories", "20"},    {"init", "small"},
-                  {"dropout", "0.2"},  {"average-weights", "true"}, {"schedule", "constant"},
-                  {"lr", "0.002"}};
+  all[0].tuned = {{"embedding", "16"},         {"max-categories", "20"}, {"init", "small"},
+                  {"average-weights", "true"}, {"schedule", "constant"}, {"lr", "0.002"}};
   for (Kind& kind : all) kind.stored_name = "network";  // the layers tell which kind it is
   return all;
 }
