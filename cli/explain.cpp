@@ -61,6 +61,7 @@ Worksheet row_sheet(const Arguments& arguments, const Pipeline& pipeline, Consol
   request.pretrain = arguments.has("rbm");
   request.target = options.columns.target;
   request.seed = options.seed;
+  request.style.contributions = !arguments.has("blank");  // they would give the answer away
   request.update = std::get<NetworkOptions>(options.family);
   if (!arguments.has("member")) return explain_row(pipeline, request, console.notes);
   const std::vector<std::string> numbers = split(arguments["member"] + ".1", '.');

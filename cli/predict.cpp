@@ -34,6 +34,8 @@ void run_predict(const Arguments& arguments, Console& console) {
     request.interval = parse_option<double>("interval", arguments["interval"]);
   if (arguments.has("id"))
     request.ids = parse_option<std::vector<std::string>>("id", arguments["id"]);
+  request.with_contributions = arguments.has("contributions");
+  if (to_file || isatty(STDOUT_FILENO) == 0) request.listener = console.progress_listener();
   ReadOptions read = arguments.read_options(pipeline.schema);
   for (const std::string& id : request.ids) {
     // A column of categories keeps each cell's spelling, but could not drop a unit.
@@ -80,6 +82,7 @@ Command predict_command() {
            {"scores", "", tr("Add the model's raw outputs")},
            {"interval", "F",
             tr("Add an interval that holds this fraction of the true values, such as 0.9")},
+           {"contributions", "", tr("Add a base value, and what each column adds to it")},
            {"id", "A,B", tr("Copy these columns of the data in front of the predictions")},
            {"name", "NAME", tr("The heading of the predictions (default: prediction)")},
            labels_parameter()},

@@ -14,6 +14,27 @@ std::vector<double> values_of(const PredictedBlock& block, size_t row) {
   return {block.values[row], block.low[row], block.high[row]};
 }
 
+// The base value and each column's contribution, if they were asked for.
+std::vector<double> contributions_of(const PredictedBlock& block, size_t row) {
+  if (!block.contributions) return {};
+  std::vector<double> all{block.contributions->base[row]};
+  std::ranges::copy(block.contributions->row(row), std::back_inserter(all));
+  return all;
+}
+
+void add_contributions(const Contributions& found, const Schema& schema, Json& object) {
+  if (!object.contains("columns")) object["columns"] = schema.input_names();
+  object["units"] = name_of(found.units);
+  for (size_t r = 0; r < found.base.size(); ++r) {
+    object["base"].push_back(found.base[r]);
+    object["contributions"].push_back(found.row(r));
+    object["explained"].push_back(found.explained[r]);
+    if (found.standard_errors.empty()) continue;
+    object["standard_errors"].push_back(
+        std::span(found.standard_errors).subspan(r * found.columns, found.columns));
+  }
+}
+
 }  // namespace
 
 std::string PredictionColumns::csv(const PredictedBlock& block, bool is_first, char delimiter,
@@ -37,6 +58,7 @@ std::string PredictionColumns::csv(const PredictedBlock& block, bool is_first, c
         add_number(format_prediction(target_, end));
     }
     for (const float value : extras_of(block, r)) add_number(format_number(value));
+    for (const double value : contributions_of(block, r)) add_number(format_number(value));
     csv.back() = '\n';
   }
   return csv;
@@ -58,6 +80,7 @@ void PredictionColumns::add_to(Json& object, const PredictedBlock& block) const 
     Json& row = object[extras_ == Extras::scores ? "scores" : "probabilities"].emplace_back();
     for (const float value : extras_of(block, r)) row.push_back(as_written(value));
   }
+  if (block.contributions) add_contributions(*block.contributions, pipeline_.schema, object);
 }
 
 void PredictionColumns::add_to(XlsxTableWriter& listing, const PredictedBlock& block,
@@ -74,6 +97,7 @@ void PredictionColumns::add_to(XlsxTableWriter& listing, const PredictedBlock& b
       listing.add(format_prediction(target_, block.values[r]));
     }
     for (const float value : extras_of(block, r)) listing.add(as_written(value));
+    for (const double value : contributions_of(block, r)) listing.add(value);
     listing.end_row();
   }
 }
@@ -83,10 +107,14 @@ std::vector<std::string> PredictionColumns::header(const PredictedBlock& block) 
   for (const Column* id : block.ids) names.push_back(id->name());
   names.push_back(name_);
   if (!block.low.empty()) names.insert(names.end(), {"low", "high"});
-  if (extras_ == Extras::none) return names;
-  std::ranges::copy(
-      extras_ == Extras::scores ? score_names(pipeline_, block.scores.cols()) : target_.classes,
-      std::back_inserter(names));
+  if (extras_ != Extras::none) {
+    std::ranges::copy(
+        extras_ == Extras::scores ? score_names(pipeline_, block.scores.cols()) : target_.classes,
+        std::back_inserter(names));
+  }
+  if (!block.contributions) return names;
+  names.emplace_back("base");
+  std::ranges::copy(pipeline_.schema.input_names(), std::back_inserter(names));
   return names;
 }
 

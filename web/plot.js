@@ -129,6 +129,14 @@ class PlotView {
         addShape(holder, "polyline", { class: mark, ...paint, points: placed.map(({ at }) => at.join()).join(" ") });
         continue;
       }
+      if (mark === "spans") {
+        for (let i = 0; i + 1 < placed.length; i += 2) {
+          const [[from, y], [to]] = [placed[i].at, placed[i + 1].at];
+          const span = { x: Math.min(from, to), y: y - 8, width: Math.max(Math.abs(to - from), 1), height: 16 };
+          addShape(marks, "rect", { class: mark, ...paint, ...span });
+        }
+        continue;
+      }
       for (const { cells, at: [x, y] } of placed) {
         const look = current && cells.includes(current) ? `${mark} current` : mark;
         const bar = { x: Math.min(x, zero), y: y - 7, width: Math.max(Math.abs(x - zero), 1), height: 14 };

@@ -30,13 +30,8 @@ class ReportPage {
     byId("language").textContent = this.language === "en" ? "中文" : "English";
     byId("close").textContent = `← ${this.localize(data.words.close)}`;
     for (const part of [page, byId("contents")]) part.replaceChildren();
-    const facts = addElement(page, "dl");
-    for (const [label, words] of data.facts) {
-      addElement(facts, "dt", "", this.localize(label));
-      addElement(facts, "dd", "", this.localize(words));
-    }
+    this.writeFacts(page, data.summary).id = "summary";
     for (const words of data.warnings) addElement(page, "p", "warning", this.localize(words));
-    for (const words of data.notes) addElement(page, "p", "note", this.localize(words));
     for (const { id, title, figures } of data.chapters) {
       addElement(byId("contents"), "a", "", this.localize(title)).href = `#${id}`;
       const chapter = Object.assign(addElement(page, "section"), { id });
@@ -50,7 +45,24 @@ class ReportPage {
         addElement(figure, "figcaption", "", this.localize(caption));
       }
     }
+    addElement(byId("contents"), "a", "", this.localize(data.words.details)).href = "#details";
+    addElement(page, "h2", "", this.localize(data.words.details)).id = "details";
+    this.writeFacts(page, data.facts);
+    for (const words of data.notes) addElement(page, "p", "note", this.localize(words));
     this.fit();
+  }
+
+  /**
+   * @param {HTMLElement} page
+   * @param {[Words, Words][]} facts
+   */
+  writeFacts(page, facts) {
+    const list = addElement(page, "dl");
+    for (const [label, words] of facts) {
+      addElement(list, "dt", "", this.localize(label));
+      addElement(list, "dd", "", this.localize(words));
+    }
+    return list;
   }
 
   /** Shrinks the plots that are wider than the screen. */

@@ -95,8 +95,10 @@ class Sheet {
    */
   edit(given, value) {
     given.value = value;
+    const hasEdits = this.cells.some((cell) => cell.origin === "given" && isEdited(cell));
     // A cell that no edit reaches keeps the engine's own value.
     for (const cell of this.cells) {
+      if (cell.grid.expiresOnEdit) Object.assign(cell, { stale: hasEdits, value: hasEdits ? NaN : cell.original });
       if (cell.formula === undefined) continue;
       cell.value = this.operands(cell.formula).some(isEdited) ? this.evaluate(cell.formula) : cell.original;
       cell.stale = this.isStale(cell.formula);

@@ -30,6 +30,7 @@ interface Grid {
   cols: Axis;
   tint: string;
   outlined: boolean;
+  expiresOnEdit?: boolean;
   cells: CellData[];
 }
 
@@ -99,6 +100,7 @@ interface ReportData {
   language: Language;
   words: Record<string, Words>;
   title: Words;
+  summary: [Words, Words][];
   facts: [Words, Words][];
   warnings: Words[];
   notes: Words[];

@@ -6,6 +6,8 @@
 #include "formats/model_file.h"
 #include "formats/schema.h"
 #include "samples.h"
+#include "waiting.h"
+#include "workflow/contributions.h"
 #include "workflow/predict.h"
 
 namespace workings::python {
@@ -84,6 +86,30 @@ Pipeline calibrated(const Pipeline& pipeline, const Samples& samples, const Arra
   return result;
 }
 
+nb::dict contributions(const Pipeline& pipeline, const Samples& samples,
+                       std::optional<size_t> of_class, size_t threads, nb::handle messages) {
+  const Arrays arrays = arrays_of(samples);
+  Contributions found;
+  with_messages(messages, [&](Notes& notes) {
+    wait_for(threads, nb::none(), [&](const ProgressListener& listener) {
+      const Table table = table_of(pipeline.schema, arrays);
+      const ColumnMatch match{all_columns(table)};
+      const Background background = require_background(pipeline, table, match, notes);
+      found = find_contributions({pipeline, background, of_class, {}, listener}, table, match);
+    });
+  });
+  const std::vector shape{found.base.size(), found.columns};
+  found.standard_errors.resize(found.values.size());
+  nb::dict parts;
+  parts["units"] = name_of(found.units);
+  parts["classes"] = to_numpy<int64_t>({found.classes.begin(), found.classes.end()});
+  parts["base"] = to_numpy(std::move(found.base));
+  parts["explained"] = to_numpy(std::move(found.explained));
+  parts["values"] = to_numpy(std::move(found.values), shape);
+  parts["errors"] = to_numpy(std::move(found.standard_errors), shape);
+  return parts;
+}
+
 Pipeline with_priors(Pipeline pipeline, std::vector<double> priors) {
   pipeline.decision.priors = std::move(priors);
   pipeline.decision.threshold.reset();
@@ -146,6 +172,8 @@ void bind_model(nb::module_& module) {
       .def("with_intervals", calibrated)
       .def("with_priors", with_priors)
       .def("predict_interval", predict_interval)
+      .def("contributions", contributions, nb::arg("samples"), nb::arg("of_class").none(),
+           nb::arg("threads"), nb::arg("messages"))
       .def("parts", parts_of)
       .def("predict", predict_samples);
 }

@@ -194,6 +194,9 @@ class AutoClassifier(Auto, ProbabilisticClassifier):
         places = self._places_
         return places[found] if output == Output.classes else found[:, np.argsort(places)]
 
+    def _engine_labels(self) -> Array:
+        return self.classes_[self._places_]
+
     def _adopt(self, model: _engine.Model) -> None:
         is_loaded = not hasattr(self, "classes_")
         super()._adopt(model)

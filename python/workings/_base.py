@@ -18,6 +18,7 @@ from sklearn.utils import check_array, check_consistent_length, check_random_sta
 from sklearn.utils.validation import validate_data
 
 from workings import _engine, _samples
+from workings._contributions import Contributions, cells_of, for_shap
 from workings._engine import Output
 from workings._messages import Messages
 from workings._parameters import (
@@ -172,6 +173,47 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if hasattr(self, "feature_names_in_"):  # the engine renames a column with an empty name
             inputs = replace(inputs, names=list(self.feature_names_in_))
         return explain_row(self._fitted.model, _samples.one_row(inputs, row), label, rate, lang)
+
+    def contributions(self, X: Data, *, label: object = None) -> Any:
+        """What each column adds to each row's prediction, as Shapley values.
+
+        They are about each row's predicted class, unless `label` names one class for all the rows,
+        as a plot of many rows needs. The result has `values`, `base_values`, `feature_names` and
+        `data`, and the plots of the package `shap` take it.
+        """
+        labels = self._engine_labels()
+        known = [] if labels is None else labels.tolist()
+        if label is not None and label not in known:
+            raise ValueError(f"label={label!r} is not among this model's classes, {known}")
+        with self._messages() as messages:
+            found = self._fitted.model.contributions(
+                self._samples(X),
+                None if label is None else known.index(label),
+                self._threads(),
+                messages,
+            )
+        names = getattr(self, "feature_names_in_", None)
+        if _samples.is_frame(X):
+            X = _samples.in_order(X, names)
+        own = Contributions(
+            values=found["values"],
+            base_values=found["base"],
+            data=cells_of(X),
+            feature_names=[f"x{c}" for c in range(self._fitted.width)]
+            if names is None
+            else list(names),
+            error_std=found["errors"],
+            explained=found["explained"],
+            units=found["units"],
+            labels=None if labels is None else labels[found["classes"]],
+        )
+        return for_shap(own)
+
+    def _engine_labels(self) -> Array | None:
+        """What `predict` gives for each of the engine's classes, or None for a regression."""
+        labels: Array | None = getattr(self, "classes_", None)
+        classes = json.loads(self._fitted.model.schema())["target"].get("classes")
+        return np.arange(len(classes)) if labels is None and classes else labels
 
     def explain_step(
         self, X: Data, y: Data = None, *, step: int, lang: Language = "en"

@@ -42,6 +42,9 @@ class Model:
     def with_intervals(
         self, samples: _Samples, targets: _Array, messages: _Messages, /
     ) -> Model: ...
+    def contributions(
+        self, samples: _Samples, of_class: int | None, threads: int, messages: _Messages
+    ) -> dict[str, Any]: ...
     def with_priors(self, priors: list[float], /) -> Model: ...
     def predict_interval(
         self, samples: _Samples, coverage: float, messages: _Messages, /

@@ -285,6 +285,9 @@ class OneClassSVM(OutlierMixin, Svm):  # type: ignore[misc]
         """`decision_function` before `offset_` is taken away."""
         return np.asarray(self.decision_function(X) + self.offset_)
 
+    def _engine_labels(self) -> Array:
+        return np.array([-1, 1])
+
     @property
     def offset_(self) -> Array:
         return -self.intercept_

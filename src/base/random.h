@@ -23,7 +23,9 @@ enum class Stream : uint64_t {
   sample = 10,
   exercise = 11,
   encodings = 12,
-  bins = 13
+  bins = 13,
+  background = 14,
+  coalitions = 15
 };
 
 // SplitMix64's finaliser: every input bit reaches every output bit.

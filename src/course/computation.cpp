@@ -4,6 +4,7 @@
 #include "base/strings.h"
 #include "course/parts.h"
 #include "course/prose.h"
+#include "explain/contributions/by_hand.h"
 #include "explain/families/network.h"
 #include "files/delimited.h"
 #include "formats/model_file.h"
@@ -27,6 +28,7 @@ std::vector<std::string> one_or_more_texts(const JsonReader& node) {
 
 SheetStyle read_style(const JsonReader& lesson) {
   SheetStyle style;
+  style.contributions = false;
   if (const auto flag = lesson.find("pytorch")) style.pytorch = flag->flag();
   if (const auto flag = lesson.find("answer")) style.answer = flag->flag();
   if (const auto until = lesson.find("until")) style.until = until->choice<Until>();
@@ -39,6 +41,8 @@ SheetStyle read_style(const JsonReader& lesson) {
 Worksheet explain_input(const JsonReader& lesson, const Pipeline& pipeline,
                         Worksheet earlier = {}) {
   const Table input = typed_input(pipeline.schema, one_or_more_texts(lesson["input"]), "input");
+  if (const auto flag = lesson.find("shapley"); flag && flag->flag())
+    return shapley_sheet(pipeline, {pipeline.schema, input, match_columns(pipeline.schema, input)});
   RowRequest request{.table = input, .rows = all_rows(input.rows)};
   request.style = read_style(lesson);
   if (const auto label = lesson.find("label")) {

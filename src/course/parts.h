@@ -12,7 +12,7 @@ namespace workings {
 inline constexpr auto computation_keys =
     name_list("model", "input", "label", "lr", "l1", "l2", "optimizer", "memory", "data", "options",
               "step", "answer", "gammas", "round_prediction", "pytorch", "until", "pretrain",
-              "seed", "round", "exp_table", "give", "omit", "steps");
+              "seed", "round", "exp_table", "give", "omit", "steps", "shapley");
 
 Worksheet computed_part(const JsonReader& part, const std::optional<JsonReader>& data);
 Worksheet figure_part(const JsonReader& part, const std::optional<JsonReader>& data);

@@ -22,6 +22,7 @@ struct SheetStyle {
   bool pytorch = false;                    // write the lines that would build each layer
   bool answer = true;                      // end by picking a class
   bool member_sheets = true;               // give an ensemble's sheet those of its members
+  bool contributions = true;               // open a prediction with its reasons
   Until until = Until::update;
   std::vector<double> gammas;  // draw an SVM's boundary for each of these
 };

@@ -1,6 +1,7 @@
 #include "explain/source.h"
 
 #include "base/strings.h"
+#include "features/background.h"
 #include "features/levels.h"
 #include "kernels/gather.h"
 #include "sheet/window.h"
@@ -55,16 +56,7 @@ struct FeatureNamer {
 };
 
 double raw_number(const Source& source, size_t input, Row row) {
-  const Table& table = source.table;
-  if (const auto* images = std::get_if<Images>(&table.block)) {
-    return (*images->bytes)[row * images->pixels + input];
-  }
-  const auto* sparse = std::get_if<SparseRows<double>>(&table.block);
-  if (sparse == nullptr) return table.columns[source.match.inputs[input]].number(row);
-  for (size_t e = sparse->starts[row]; e < sparse->starts[row + 1]; ++e) {
-    if (sparse->indices[e] == input + source.schema.numbered->first_index) return sparse->values[e];
-  }
-  return 0;
+  return input_number(source.schema, source.table, source.match, input, row);
 }
 
 // Makes the worksheet's cell for one cell of the table.
@@ -130,6 +122,10 @@ Text input_name(const Source& source, size_t input) {
   if (source.table.has_images()) return tr("pixel {0}", input + 1);
   if (source.table.has_header) return source.table.columns[source.match.inputs[input]].name();
   return tr("input {0}", input + schema.numbered->first_index);
+}
+
+Text input_title(const Source& source, size_t input) {
+  return source.schema.numbered ? input_name(source, input) : column_name(source, input);
 }
 
 Cell raw_cell(const Source& source, size_t input, Row row) {

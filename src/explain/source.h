@@ -23,6 +23,8 @@ struct Samples {
 bool prepares_inputs(const Source& source);
 
 Text input_name(const Source& source, size_t input);
+// The same for its cells as they were written, so a date's has no "days since 1970".
+Text input_title(const Source& source, size_t input);
 // As it stands in the table, except that trees see an outlier as missing. A category's choices are
 // its levels, "missing", and itself if it is new.
 Cell raw_cell(const Source& source, size_t input, Row row);

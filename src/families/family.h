@@ -64,6 +64,7 @@ struct ScoreTraits {
   std::vector<std::pair<size_t, size_t>> class_pairs;
   bool has_margin = false;         // a score between −1 and 1 lies inside the margin
   bool can_be_calibrated = false;  // training with --probability would give it probabilities
+  bool are_probabilities = false;  // as a forest's are
 };
 
 // A field of a family's Result, under the name that JSON and Python give it. A long list is

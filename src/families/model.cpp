@@ -28,6 +28,17 @@ Predictions Model::predict(const Features& features, std::span<const Row> rows,
   });
 }
 
+bool Model::has_exact_shapley_values() const {
+  return visit([]<class Own>(const Own&) { return requires { &Own::shapley_values; }; });
+}
+
+ShapleyValues Model::shapley_values(const ShapleyQuery& query) const {
+  return visit([&](const auto& own) -> ShapleyValues {
+    if constexpr (requires { own.shapley_values(query); }) return own.shapley_values(query);
+    throw std::logic_error("this model has no exact Shapley values");
+  });
+}
+
 ScoreTraits Model::score_traits() const {
   return visit([](const auto& own) { return Families::score_traits(own); });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "families/table.h"
+#include "models/shapley/query.h"
 
 namespace workings {
 
@@ -34,6 +35,8 @@ class Model {
   std::string weights_hash() const;
   Predictions predict(const Features& features, std::span<const Row> rows,
                       Device device = Device::cpu) const;
+  bool has_exact_shapley_values() const;
+  ShapleyValues shapley_values(const ShapleyQuery& query) const;  // if it has them
   ScoreTraits score_traits() const;
   // Such as "4 → 128 relu → 3 softmax; 1027 parameters".
   Text describe() const;

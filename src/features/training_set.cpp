@@ -330,10 +330,16 @@ TrainingSet make_training_set(const Table& table, const TrainingSetOptions& opti
   return set;
 }
 
+Rows TrainingSet::weighted_rows() const {
+  Rows counted = rows.train;
+  if (!given_weights.empty())
+    std::erase_if(counted, [&](Row row) { return given_weights[row] == 0; });
+  return counted;
+}
+
 FittingRows TrainingSet::fitting_rows(const InputNeeds& needs, uint64_t seed) const {
   static const std::vector<double> none;
-  Rows counted = rows.train;
-  std::erase_if(counted, [&](Row row) { return given_weight(row) == 0; });
+  Rows counted = weighted_rows();
   return {std::move(counted),
           {needs.has_target() ? truth : none, examples.task, examples.groups, examples.times},
           examples.classes,

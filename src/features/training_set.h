@@ -21,6 +21,7 @@ struct TrainingSet {
   RowLabels labels() const { return {truth, examples.task, examples.groups, examples.times}; }
 
   // The training rows, but for those of weight 0.
+  Rows weighted_rows() const;
   FittingRows fitting_rows(const InputNeeds& needs, uint64_t seed) const;
 
   // Fits the target's scaling and bounds to the training rows.

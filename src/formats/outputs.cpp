@@ -71,17 +71,63 @@ Intervals read_intervals(const JsonReader& node, const Tensors& store, const Sch
   return intervals;
 }
 
+// A tensor holds only finite numbers, so the missing cells are listed apart.
+Json write_background(const Background& background, Tensors* store) {
+  Json json = Json::object();
+  if (background.values.empty()) return json;
+  TensorOf<double> values{{background.values.size() / background.rows, background.rows},
+                          background.values};
+  std::vector<int32_t> missing;
+  for (size_t at = 0; at < values.values.size(); ++at) {
+    if (!std::isnan(values.values[at])) continue;
+    missing.push_back(static_cast<int32_t>(at));
+    values.values[at] = 0;
+  }
+  json["values"] = put_tensor(store, "background", std::move(values));
+  if (!missing.empty())
+    json["missing"] =
+        put_tensor(store, "background_missing", TensorOf<int32_t>{{missing.size()}, missing});
+  return json;
+}
+
+Background read_background(const JsonReader& node, const Tensors& store, const Schema& schema) {
+  constexpr size_t max_rows = 1024;
+  node.allow_only({"values", "missing"});
+  if (schema.numbered && !node.find("values")) return {};
+  TensorOf<double> values = get_tensor<double>(store, node["values"], 2);
+  require_count(node["values"], schema.input_count(), values.shape[0]);
+  Background background{values.shape[1], std::move(values.values)};
+  bool is_valid = background.rows <= max_rows;
+  if (const auto missing = node.find("missing")) {
+    for (const int32_t at : get_tensor<int32_t>(store, *missing, 1).values) {
+      is_valid &= at >= 0 && at < std::ssize(background.values);
+      if (is_valid) background.values[at] = NAN;
+    }
+  }
+  for (size_t i = 0; i < schema.inputs.size(); ++i) {
+    const auto levels = static_cast<double>(schema.level_count(i));
+    is_valid &= schema.is_numeric(i) || std::ranges::all_of(background.column(i), [&](double x) {
+                  return std::isnan(x) || (x >= 0 && x < levels && x == std::floor(x));
+                });
+  }
+  if (!is_valid) throw node.fault(tr("this does not suit the model"));
+  return background;
+}
+
 }  // namespace
 
 void write_outputs(const Pipeline& pipeline, Json& schema, Tensors* store) {
   if (!pipeline.decision.is_plain()) schema["decision"] = write_decision(pipeline.decision);
   if (pipeline.intervals) schema["intervals"] = write_intervals(*pipeline.intervals, store);
+  if (pipeline.background) schema["background"] = write_background(*pipeline.background, store);
 }
 
 void read_outputs(const JsonReader& schema, const Tensors& store, Pipeline& pipeline) {
   if (const auto node = schema.find("decision")) pipeline.decision = read_decision(*node, pipeline);
   if (const auto node = schema.find("intervals"))
     pipeline.intervals = read_intervals(*node, store, pipeline.schema);
+  if (const auto node = schema.find("background"))
+    pipeline.background = read_background(*node, store, pipeline.schema);
 }
 
 }  // namespace workings

@@ -3,7 +3,7 @@
 #include "formats/tensors.h"
 #include "pipeline/pipeline.h"
 
-// A pipeline's Decision and Intervals, which a model file holds in its schema.
+// A pipeline's Decision, Intervals and Background, which a model file holds in its schema.
 namespace workings {
 
 void write_outputs(const Pipeline& pipeline, Json& schema, Tensors* store);

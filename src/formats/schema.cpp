@@ -94,11 +94,12 @@ Schema read_schema(const JsonReader& node, bool raw, const Tensors& store) {
                 .keeps_axis_order = read_flag(node, "keeps_axis_order")};
   if (const auto numbered = node.find("numbered_inputs")) {
     node.allow_only({"columns", "header", "keeps_axis_order", "numbered_inputs", "target",
-                     "decision", "intervals"});
+                     "decision", "intervals", "background"});
     schema.numbered = read_numbered(*numbered);
   } else {
     node.allow_only({"columns", "header", "keeps_axis_order", "decimal", "date_order", "missing",
-                     "inputs", "encoded_rows_hash", "target", "decision", "intervals"});
+                     "inputs", "encoded_rows_hash", "target", "decision", "intervals",
+                     "background"});
     if (const auto hash = node.find("encoded_rows_hash")) schema.encoded_rows_hash = hash->text();
     if (const auto missing = node.find("missing")) schema.missing = {missing->texts()};
     if (const auto decimal = node.find("decimal")) schema.decimal = decimal->choice<Decimal>();

@@ -20,7 +20,7 @@ struct Predictions {
 // the validation rows. It is 0 for a perfect model, and NaN if these rows cannot tell.
 using ValidationLoss = std::function<double(Predictions, const Rows&)>;
 
-// What every family's model provides. It may also have `predict_on_gpu`.
+// What every family's model provides. It may also have `predict_on_gpu` and `shapley_values`.
 template <class T>
 concept TrainedModel =
     requires(const T& model, const Features& features, std::span<const Row> rows) {

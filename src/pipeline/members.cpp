@@ -57,32 +57,41 @@ void for_each_answer(const Pipeline& ensemble, const Table& table, const ColumnM
   }
 }
 
+RawFeatures no_member_answers(const Pipeline& ensemble, size_t rows) {
+  const size_t width = ensemble.model.inputs();
+  require_memory(static_cast<double>(rows * width * sizeof(double)));
+  return {std::vector<size_t>(width), std::vector<double>(rows * width)};
+}
+
+void add_member_answers(const Pipeline& ensemble, size_t member, const Predictions& own,
+                        size_t first_row, RawFeatures& answers) {
+  const size_t outputs = ensemble.model.outputs();
+  const auto models = static_cast<double>(ensemble.members[member].models.size());
+  for (size_t r = 0; r < own.values.size(); ++r) {
+    double* means = &answers.values[(first_row + r) * answers.cols() + member * outputs];
+    for (size_t c = 0; c < outputs; ++c) means[c] += answer_of(own, r, c) / models;
+  }
+}
+
 RawFeatures member_answers(const Pipeline& ensemble, const Table& table, const ColumnMatch& match,
                            const Rows& rows) {
   // Blocks bound the memory of the members' features.
   constexpr size_t block_rows = 32'768;
-  const size_t width = ensemble.model.inputs();
-  const size_t outputs = ensemble.model.outputs();
-  require_memory(static_cast<double>(rows.size() * width * sizeof(double)));
-  RawFeatures answers{std::vector<size_t>(width), std::vector<double>(rows.size() * width)};
+  RawFeatures answers = no_member_answers(ensemble, rows.size());
   for (size_t first = 0; first < rows.size(); first += block_rows) {
     const auto some = std::span(rows).subspan(first, std::min(block_rows, rows.size() - first));
-    const auto add = [&](size_t member, size_t, const Predictions& own) {
-      const auto models = static_cast<double>(ensemble.members[member].models.size());
-      for (size_t r = 0; r < some.size(); ++r) {
-        double* means = &answers.values[(first + r) * width + member * outputs];
-        for (size_t c = 0; c < outputs; ++c) means[c] += answer_of(own, r, c) / models;
-      }
-    };
-    for_each_answer(ensemble, table, match, {some.begin(), some.end()}, add);
+    for_each_answer(ensemble, table, match, {some.begin(), some.end()},
+                    [&](size_t member, size_t, const Predictions& own) {
+                      add_member_answers(ensemble, member, own, first, answers);
+                    });
   }
   return answers;
 }
 
-Pipeline with_last_models(Pipeline ensemble) {
+Pipeline with_models_of_fold(Pipeline ensemble, size_t fold) {
   for (Member& member : ensemble.members) {
-    member.models.erase(member.models.begin(), member.models.end() - 1);
-    member.schemas = {member.schemas.back()};
+    member.models = {Pipeline(member.models.at(fold))};
+    member.schemas = {member.schemas[fold]};
   }
   return ensemble;
 }

@@ -18,7 +18,12 @@ void for_each_answer(const Pipeline& ensemble, const Table& table, const ColumnM
 RawFeatures member_answers(const Pipeline& ensemble, const Table& table, const ColumnMatch& match,
                            const Rows& rows);
 
-// The ensemble with only each member's last model, which has not seen the last fold's rows.
-Pipeline with_last_models(Pipeline ensemble);
+// For making those features from each model's predictions: zeros, and what one model adds.
+RawFeatures no_member_answers(const Pipeline& ensemble, size_t rows);
+void add_member_answers(const Pipeline& ensemble, size_t member, const Predictions& own,
+                        size_t first_row, RawFeatures& answers);
+
+// The ensemble with only those models that have not seen this fold's rows.
+Pipeline with_models_of_fold(Pipeline ensemble, size_t fold);
 
 }  // namespace workings

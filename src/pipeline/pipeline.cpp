@@ -81,6 +81,15 @@ Predictions predict_rows(const Pipeline& pipeline, const Table& table, EncodedRo
   return predictions;
 }
 
+Predictions predict_matched(const Pipeline& pipeline, const Table& table,
+                            const ColumnMatch& match) {
+  const Schema& schema = pipeline.schema;
+  const Features features =
+      pipeline.is_ensemble() ? Features() : Encoder(schema, table, match).encode();
+  return predict_rows(pipeline, table, {features, trend_offsets(schema, table, match), &match},
+                      all_rows(table.rows));
+}
+
 Predictions predict_table(const Pipeline& pipeline, const Table& table,
                           const std::optional<std::string>& target, Notes& notes) {
   const Schema& schema = pipeline.schema;

@@ -2,6 +2,7 @@
 
 #include "families/model.h"
 #include "families/options.h"
+#include "features/background.h"
 #include "pipeline/decision.h"
 #include "pipeline/intervals.h"
 
@@ -41,6 +42,7 @@ struct Pipeline {
   // An ensemble's model takes their final answers as its features. Its own schema then serves to
   // read and check a table, and nothing of its target's scaling, trend or link is applied again.
   std::vector<Member> members;
+  std::optional<Background> background;  // for contributions; a model of format 1 has none
 
   bool is_ensemble() const { return !members.empty(); }
   bool gives_probabilities() const { return model.gives_probabilities() || decision.calibration; }
@@ -65,6 +67,8 @@ void finish_predictions(const Pipeline& pipeline, std::span<const double> offset
 Predictions predict_rows(const Pipeline& pipeline, const Table& table, EncodedRows encoded,
                          const Rows& rows, Device device = Device::cpu);
 
+// Every row of the table, with no notes.
+Predictions predict_matched(const Pipeline& pipeline, const Table& table, const ColumnMatch& match);
 Predictions predict_table(const Pipeline& pipeline, const Table& table,
                           const std::optional<std::string>& target, Notes& notes);
 

@@ -37,7 +37,7 @@ Json player_words() {
       {"edited", tr("changed by your edit")},
       {"computed", tr("computed")},
       {"trainable", tr("trainable")},
-      {"stale", tr("out of date: your edit takes a branch that this sheet does not show")},
+      {"stale", tr("out of date: after your edit, this sheet cannot work it out")},
       {"missing", tr("missing")},
       {"isMissing", tr("the cell is missing")},
       {"since", tr("{0}, since {1}", "{0}", "{1}")},
@@ -126,6 +126,7 @@ class PlayerData {
               {"cols", axis_json(grid.cols)},
               {"tint", name_of(grid.tint)},
               {"outlined", grid.outlined}};
+    if (grid.expires_on_edit) json["expiresOnEdit"] = true;
     for (const Cell& cell : grid.cells) json["cells"].push_back(cell_json(cell));
     return json;
   }

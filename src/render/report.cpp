@@ -47,7 +47,9 @@ Json figure_json(const Figure& figure, Language language) {
 std::string report_html(const Report& report, Language language) {
   Json data{{"language", name_of(language)},
             {"words",
-             {{"open", words(tr("See the workings"))}, {"close", words(tr("Back to the report"))}}},
+             {{"open", words(tr("See the workings"))},
+              {"close", words(tr("Back to the report"))},
+              {"details", words(tr("The model and its training"))}}},
             {"title", words(report.title)},
             {"warnings", words(report.warnings)},
             {"notes", words(report.notes)},
@@ -55,6 +57,8 @@ std::string report_html(const Report& report, Language language) {
             {"player", empty_page("player")}};
   for (const auto& [label, text] : report.facts)
     data["facts"].push_back(words(std::vector{label, text}));
+  for (const auto& [label, text] : report.summary)
+    data["summary"].push_back(words(std::vector{label, text}));
   for (const Chapter& chapter : report.chapters) {
     Json figures;
     for (const Figure& figure : chapter.figures) figures.push_back(figure_json(figure, language));

@@ -53,7 +53,7 @@ class TextWriter {
     const std::optional<CellId> example = best_example(sheet_, g);
     text_ += '\n';
     if (example && grid.cols.size() == 1) return write_each_cell(g);
-    write_table(grid);
+    write_table(grid, spans_beside(g));
     if (!example) return;
     text_ +=
         indent + printable(localize(tr("For example: {0}", arithmetic(sheet_, *example)))) + '\n';
@@ -86,10 +86,41 @@ class TextWriter {
   }
 
   std::string row_name(const Grid& grid, size_t r) const {
-    return grid.rows.names.empty() ? "" : shortened(printable(localize(grid.rows.names[r])), 30);
+    return grid.rows.names.empty() ? "" : shortened(printable(localize(grid.rows.names[r])), 100);
   }
 
-  void write_table(const Grid& grid) {
+  // For each row, its part of a waterfall that follows this grid in its band.
+  std::map<size_t, std::string> spans_beside(size_t g) const {
+    std::map<size_t, std::string> bars;
+    for (const Section& section : sheet_.sections) {
+      for (const Band& band : section.bands) {
+        const auto* first = band.empty() ? nullptr : std::get_if<GridRef>(&band.front().content);
+        if (first == nullptr || first->index != g) continue;
+        if (const auto* plot = std::get_if<Plot>(&band.back().content)) draw_spans(*plot, bars);
+      }
+    }
+    return bars;
+  }
+
+  void draw_spans(const Plot& plot, std::map<size_t, std::string>& bars) const {
+    constexpr double letters = 30;
+    const auto place = [&](const Formula& x) {
+      return static_cast<size_t>(std::lround(letters * (sheet_.evaluate(x).value - plot.x.low) /
+                                             (plot.x.high - plot.x.low)));
+    };
+    for (const Series& series : plot.series) {
+      for (size_t i = 0; series.mark == Mark::spans && i + 1 < series.points.size(); i += 2) {
+        const size_t from = place(series.points[i].first);
+        const size_t to = place(series.points[i + 1].first);
+        bars[static_cast<size_t>(series.points[i].second.number)] =
+            std::string(std::min(from, to), ' ') + (from == to  ? "|"
+                                                    : to > from ? std::string(to - from, '+')
+                                                                : std::string(from - to, '-'));
+      }
+    }
+  }
+
+  void write_table(const Grid& grid, const std::map<size_t, std::string>& bars) {
     std::vector<std::vector<std::string>> lines{{join(split(localize(grid.symbol), '\n'), " ")}};
     for (const Text& name : grid.cols.names)
       lines[0].push_back(shortened(printable(localize(name)), 12));
@@ -102,8 +133,9 @@ class TextWriter {
       }
       for (const Cell& cell : std::span(grid.cells).subspan(r * cols, cols))
         lines.back().push_back(cell.origin == Origin::blank ? "____" : localize(cell_text(cell)));
+      if (bars.contains(r)) lines.back().push_back(bars.at(r));
     }
-    text_ += text_table(lines, "lr", indent);
+    text_ += text_table(lines, bars.empty() ? "lr" : "lrl", indent);
   }
 
   const Worksheet& sheet_;

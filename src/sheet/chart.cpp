@@ -95,6 +95,8 @@ Plot bar_chart(Text x_name, const std::vector<std::pair<Text, double>>& bars) {
   plot.height = 1.6 + 0.7 * count;
   plot.x_axis = linear_axis(std::move(x_name), plot.x);
   plot.y_axis = names;
+  // The bars keep their room, however long the names are.
+  plot.width = plot_area(plot).x / on_screen.cell_height + 9;
   return plot;
 }
 

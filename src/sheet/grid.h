@@ -91,6 +91,7 @@ struct Grid {
   Text note;          // what its cells are, where neither symbol nor formula says
   std::string alias;  // the id of a combined grid, whose columns are all the grids with this alias
   std::vector<Cell> cells;
+  bool expires_on_edit = false;  // its constants follow from the givens, by no formula on the sheet
 
   bool has_computed_cells() const { return std::ranges::any_of(cells, &Cell::is_computed); }
 };

@@ -15,7 +15,9 @@ constexpr double handwriting_width = 48;
 constexpr double letter_width = 7.6;
 constexpr double padding = 4;
 constexpr double bolder = 1.1;
-constexpr size_t most_name_letters = 26;
+// A name beside a row widens its section once, and a name in a cell widens every column.
+constexpr size_t most_letters_in_a_cell = 26;
+constexpr size_t most_letters_beside_a_row = 100;
 
 double lines_of(const Text& text) {
   size_t lines = 0;
@@ -24,13 +26,13 @@ double lines_of(const Text& text) {
   return text.empty() ? 0 : static_cast<double>(lines);
 }
 
-double name_width(const Text& name) {
-  return std::min(text_width(name), most_name_letters * letter_width);
+double name_width(const Text& name, size_t most_letters = most_letters_in_a_cell) {
+  return std::min(text_width(name), static_cast<double>(most_letters) * letter_width);
 }
 
-double widest_name(const std::vector<Text>& names) {
+double widest_name(const std::vector<Text>& names, size_t most_letters = most_letters_in_a_cell) {
   double width = 0;
-  for (const Text& name : names) width = std::max(width, name_width(name));
+  for (const Text& name : names) width = std::max(width, name_width(name, most_letters));
   return width > 0 ? width + padding : 0;
 }
 
@@ -69,7 +71,8 @@ Block measure(const Worksheet& sheet, const Item& item, const LayoutSizes& sizes
     block.columns = static_cast<double>(grid.cols.size());
     block.body.width = (sizes.column > 0 ? sizes.column : cell_width(grid, item)) * block.columns;
     block.body.height = sizes.cell_height * static_cast<double>(grid.rows.size());
-    const double names = snapped(widest_name(grid.rows.names), sizes.column);
+    const double names =
+        snapped(widest_name(grid.rows.names, most_letters_beside_a_row), sizes.column);
     if (item.row_names == Side::left) block.left = names;
     if (item.row_names == Side::right) block.right = names;
     block.above = sizes.margin + (item.headed ? lines_of(grid.symbol) * sizes.line_height : 0);
@@ -265,7 +268,7 @@ Box plot_area(const Plot& plot) {
   constexpr double smaller_letters = 0.9;
   double left = 0;
   for (const auto& tick : plot.y_axis.ticks)
-    left = std::max(left, smaller_letters * name_width(tick.text));
+    left = std::max(left, smaller_letters * name_width(tick.text, most_letters_beside_a_row));
   left += padding + (plot.y_axis.name.empty() ? 0 : on_screen.line_height);
   return {left, 2 * padding, whole.width - left - on_screen.near_gap,
           whole.height - 3 * padding - 2 * on_screen.line_height};

@@ -45,6 +45,7 @@ struct Report {
   std::vector<Text> warnings;
   std::vector<Text> notes;
   std::vector<Chapter> chapters;
+  Facts summary;  // in plain words, to be read first
 };
 
 }  // namespace workings

@@ -38,11 +38,12 @@ enum class Mark : uint8_t {
   specks,  // small, faint dots for a dense scatter plot
   rings,   // hollow dots
   halos,   // larger rings, drawn around other dots
-  bars
+  bars,
+  spans  // horizontal bars, each between two consecutive points
 };
 constexpr auto names_of(Mark) {
   return name_list("line", "latest_line", "path", "dashes", "trace", "area", "dots", "discs",
-                   "specks", "rings", "halos", "bars");
+                   "specks", "rings", "halos", "bars", "spans");
 }
 
 constexpr bool joins_points(Mark mark) { return mark <= Mark::area; }

@@ -89,13 +89,14 @@ class Conclusion {
   void save_single() {
     const size_t winner = training_.best_affordable();
     const Candidate& candidate = library_.candidates()[winner];
-    Trial& trial = comparison_.best_trial = candidate.trial;
-    trial.models.clear();
+    Trial trial = candidate.trial;
     if (contest_.options.blends && winner == library_.order()[0]) {
       trial.score = single_.score;
       trial.loss = single_.loss;
       trial.block_losses = single_.block_losses;
       trial.metrics = single_.metrics;
+      trial.predictions = single_.predictions;
+      trial.models = chosen_fold_models(contest_, library_, single_);
     }
     trial.out_of_fold.rows = contest_.in_whole_table(trial.out_of_fold.rows);
     comparison_.best = training_.train_single(winner, trial, notes_);
@@ -140,9 +141,8 @@ class Conclusion {
     Pipeline pipeline = assemble_ensemble(contest_, weights, std::move(members), blend_);
     pipeline.training = ensemble_record(contest_, library_, pipeline, lengths);
     enter_blend(weights, stored_bytes(pipeline));
-    comparison_.best = ensemble_result(request_, contest_, library_, weights, std::move(pipeline),
-                                       blend_.metrics, notes_);
-    comparison_.best_trial = blend_.summary();
+    comparison_.best =
+        ensemble_result(request_, contest_, library_, std::move(pipeline), blend_, notes_);
     if (!contest_.whole.split.unordered_dates.empty())
       score_latest(std::ranges::max_element(weights) - weights.begin());
   }

@@ -26,7 +26,6 @@ struct Comparison {
   Estimate single_score;
   // If the comparison was interrupted, this is made of the folds' models, and has no score.
   TrainResult best;
-  Trial best_trial;  // whose decision and errors the saved model has taken
   double seconds = 0;
 };
 

@@ -8,21 +8,6 @@
 namespace workings {
 namespace {
 
-// The last fold's models have not seen its rows, so together they can stand in for the ensemble.
-std::shared_ptr<Study> study_of_last_fold(const Contest& contest, const Library& library,
-                                          const std::vector<double>& weights,
-                                          const Decision& decision) {
-  auto study = std::make_shared<Study>();
-  study->pipeline =
-      with_last_models(assemble_ensemble(contest, weights, fold_members(library, weights), {}));
-  study->pipeline.decision = decision;
-  const Split& fold = contest.folds().splits().back();
-  study->set = contest.whole;
-  study->set.rows = {contest.in_whole_table(fold.train), contest.in_whole_table(fold.held_out)};
-  study->table = &contest.table;
-  return study;
-}
-
 TrainResult blend_candidates(const TrainRequest& request, const Table& table, const Table* test,
                              Notes& notes) {
   const CompareRequest comparing{
@@ -57,9 +42,15 @@ Pipeline assemble_ensemble(const Contest& contest, std::vector<double> weights,
     for (Pipeline& model : ensemble.members.emplace_back(std::move(members[m])).models) {
       model.decision = {model.decision.calibration};
       model.training.reset();
+      model.background.reset();
     }
   }
   number_schemas(ensemble.members);
+  if (blend.out_of_fold.rows.empty()) return ensemble;
+  ensemble.background =
+      summarize(whole.schema, contest.table,
+                match_columns(whole.schema, contest.table, contest.common.columns.target),
+                whole.weighted_rows());
   if (whole.examples.task == Task::regression && !whole.schema.target.quantile) {
     const HeldOutValues errors{contest.in_whole_table(blend.out_of_fold.rows),
                                blend.out_of_fold.predicted};
@@ -92,9 +83,33 @@ TrainingRecord ensemble_record(const Contest& contest, const Library& library,
           .engine = engine_name()};
 }
 
+std::vector<Pipeline> chosen_fold_models(const Contest& contest, const Library& library,
+                                         const Trial& chosen) {
+  Trial decided;
+  decided.decision = chosen.decision;
+  std::vector<Pipeline> models;
+  for (size_t back = 1; back <= chosen.choices.size(); ++back) {
+    const std::vector<double>& weights = chosen.choices[chosen.choices.size() - back];
+    std::vector<Member> members;
+    for (size_t c = 0; c < weights.size(); ++c) {
+      const auto& [options, trial] = library.candidates()[c];
+      if (weights[c] == 0) continue;
+      if (trial.models.size() < back) return models;
+      members.push_back({options, {trial.models[trial.models.size() - back]}});
+    }
+    Pipeline model = members[0].models[0];
+    model.decision = {model.decision.calibration, chosen.decision.threshold,
+                      chosen.decision.priors};
+    if (members.size() > 1 || chosen.decision.calibration)
+      model = assemble_ensemble(contest, weights, std::move(members), decided);
+    models.insert(models.begin(), std::move(model));
+  }
+  return models;
+}
+
 TrainResult ensemble_result(const CompareRequest& request, const Contest& contest,
-                            const Library& library, const std::vector<double>& weights,
-                            Pipeline ensemble, const Metrics& metrics, Notes& notes) {
+                            const Library& library, Pipeline ensemble, const Trial& blend,
+                            Notes& notes) {
   TrainResult result;
   result.options = contest.common;
   result.split = contest.whole.split;
@@ -108,27 +123,28 @@ TrainResult ensemble_result(const CompareRequest& request, const Contest& contes
       contest.needs_all_rows()
           ? tr("each member was trained again on all the rows")
           : tr("each member is the mean of its {0} folds' models", contest.options.folds);
-  result.metrics = metrics;
+  result.metrics = blend.metrics;
   result.scored_on = ScoredOn::folds;
-  std::shared_ptr<Study> study;
-  if (request.test != nullptr) {
-    study = std::make_shared<Study>();
-    study->pipeline = ensemble;
-    study->set = contest.whole;
-    study->table = request.test;
-    study->test = make_test_set(ensemble.schema, *request.test, std::nullopt, notes);
-    result.scored_on = study->scored_on = ScoredOn::test;
-  } else if (request.keep_study) {
-    study = study_of_last_fold(contest, library, weights, ensemble.decision);
-  }
   result.pipeline = std::move(ensemble);
-  if (!study) return result;
+  if (request.test == nullptr && !request.keep_study) return result;
+  const auto study = std::make_shared<Study>();
+  study->pipeline = result.pipeline;
   study->options = contest.common;
-  const double predict_seconds = score_study(*study, notes);
+  study->set = contest.whole;
+  study->ending = result.fit.ending;
+  study->table = request.test != nullptr ? request.test : &contest.table;
   if (request.keep_study) result.study = study;
-  if (request.test == nullptr) return result;
+  if (request.test == nullptr) {
+    Trial shown = blend;
+    shown.out_of_fold.rows = contest.in_whole_table(blend.out_of_fold.rows);
+    shown.models = chosen_fold_models(contest, library, blend);
+    score_by_folds(*study, shown);
+    return result;
+  }
+  study->test = make_test_set(study->pipeline.schema, *request.test, std::nullopt, notes);
+  result.scored_on = study->scored_on = ScoredOn::test;
+  result.predict_seconds = score_study(*study, notes);
   result.metrics = study->metrics;
-  result.predict_seconds = predict_seconds;
   return result;
 }
 
@@ -152,11 +168,18 @@ TrainResult train_ensemble(const TrainRequest& request, Notes& notes) {
   TrainRequest settled = request;
   set.split.settle(settled.options.columns);
   settled.options.columns.task = set.examples.task;
-  const auto held_out = std::make_shared<const Table>(table.with_rows(set.rows.held_out));
-  TrainResult result =
-      blend_candidates(settled, table.with_rows(set.rows.train), held_out.get(), notes);
+  const Table held_out = table.with_rows(set.rows.held_out);
+  TrainResult result = blend_candidates(settled, table.with_rows(set.rows.train), &held_out, notes);
   result.scored_on = ScoredOn::holdout;
-  result.held_out_table = held_out;
+  if (result.study) {
+    // The report must number the rows as the file does.
+    const auto study = std::make_shared<Study>(*result.study);
+    study->table = &table;
+    study->scored_on = ScoredOn::holdout;
+    study->test = make_test_set(study->pipeline.schema, table, std::nullopt, repeated);
+    study->test->targets.labelled = set.rows.held_out;
+    result.study = study;
+  }
   if (result.interrupted || !(options.refit || set.split.kind == SplitKind::time)) return result;
   settled.keep_study = false;
   const TrainResult again = blend_candidates(settled, table, nullptr, repeated);

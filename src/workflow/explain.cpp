@@ -1,6 +1,7 @@
 #include "workflow/explain.h"
 
 #include <cmath>
+#include <utility>
 
 #include "base/strings.h"
 #include "explain/all_families.h"
@@ -9,6 +10,8 @@
 #include "files/delimited.h"
 #include "pipeline/members.h"
 #include "pipeline/version.h"
+#include "sheet/editing.h"
+#include "workflow/contributions.h"
 
 namespace workings {
 namespace {
@@ -85,6 +88,11 @@ Worksheet row_sheet(const Pipeline& pipeline, const Source& source, const RowReq
   if (!learning)
     add_final_steps(sheet, subject, pipeline.decision,
                     predict_rows(pipeline, table, encoded, request.rows));
+  const bool wants_reasons = request.style.contributions && !learning && request.rows.size() == 1;
+  if (const auto background =
+          wants_reasons ? find_background(pipeline, table, source.match, notes) : std::nullopt)
+    append(sheet,
+           std::exchange(sheet, reasons_sheet(pipeline, *background, source, request.rows[0])), "");
   sheet.title = learning ? tr("Learning from one row") : tr("A prediction by hand");
   sheet.summary = with_model(describe_row(source, request.rows[0]), pipeline);
   return sheet;
@@ -113,10 +121,12 @@ Worksheet explain_member(const Pipeline& ensemble, const RowRequest& request, si
   const Source whole{ensemble.schema, request.table,
                      match_columns(ensemble.schema, request.table, request.target)};
   const Table& table = request.table;
+  RowRequest arithmetic = request;
+  arithmetic.style.contributions = false;
   Notes repeated;
   Worksheet sheet = row_sheet(
       own, {own.schema, table, match_for_member(ensemble.schema, whole.match, own.schema, table)},
-      request, repeated, {});
+      arithmetic, repeated, {});
   sheet.title = tr("Member {0}: {1}", member + 1, own.kind->name);
   if (models.size() > 1)
     sheet.title = tr("{0}, model {1} of {2}", sheet.title, model + 1, models.size());

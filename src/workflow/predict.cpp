@@ -5,6 +5,8 @@
 
 #include "base/stopwatch.h"
 #include "features/out_of_range.h"
+#include "sheet/formatting.h"
+#include "workflow/contributions.h"
 
 namespace workings {
 namespace {
@@ -55,13 +57,19 @@ void predict(const PredictRequest& request, TableReader& reader, Notes& notes, U
   const Pipeline& pipeline = request.pipeline;
   const Schema& schema = pipeline.schema;
   const BlockPredictor predictor(request);
-  const size_t rows = std::clamp<size_t>(
-      TableReader::usual_cells / (schema.width() + pipeline.model.outputs()), 256, 32'768);
+  // A model with no background takes one from the first block, which must then be a large one.
+  const bool needs_background = request.with_contributions && !pipeline.background;
+  const size_t rows =
+      std::clamp<size_t>(TableReader::usual_cells / (schema.width() + pipeline.model.outputs()),
+                         needs_background ? 100'000 : 256, needs_background ? 100'000 : 32'768);
   const Table& table = *reader.next(rows);
   const ColumnMatch match = match_columns(schema, table, request.target);
   note_doubtful_match(schema, table, match, notes);
   Encoder encoder(schema, table, match);
   OutOfRange out_of_range(schema, table, match);
+  std::optional<Background> background;
+  if (request.with_contributions) background = require_background(pipeline, table, match, notes);
+  double largest_error = 0;
   do {
     out_of_range.count();
     PredictedBlock block =
@@ -69,8 +77,21 @@ void predict(const PredictRequest& request, TableReader& reader, Notes& notes, U
                           all_rows(table.rows));
     for (const std::string& id : request.ids)
       block.ids.push_back(&table.columns[table.require(id)]);
+    if (background) {
+      block.contributions = find_contributions(
+          {.pipeline = pipeline, .background = *background, .listener = request.listener}, table,
+          match);
+      for (const double error : block.contributions->standard_errors)
+        largest_error = std::max(largest_error, error);
+    }
     use(block);
   } while (reader.next(rows) != nullptr);
+  if (largest_error > 0) {
+    notes.emplace_back(NoteCode::output,
+                       tr("the contributions are estimates, with a standard error of at most {0}; "
+                          "JSON output lists each one's",
+                          short_number(largest_error)));
+  }
   std::ranges::copy(table.notes, std::back_inserter(notes));
   encoder.add_notes(notes);
   out_of_range.add_notes(notes);

@@ -2,6 +2,7 @@
 
 #include "features/arrays.h"
 #include "files/read.h"
+#include "pipeline/contributions/contributions.h"
 #include "pipeline/metrics.h"
 
 // Using a trained model on new rows.
@@ -11,14 +12,17 @@ struct PredictRequest {
   const Pipeline& pipeline;
   std::optional<std::string> target;  // the target's column, where the model cannot tell
   Device device = Device::cpu;
-  std::optional<double> interval;  // the fraction of new rows that their intervals should cover
-  std::vector<std::string> ids;    // columns of a file to copy through
+  std::optional<double> interval;   // the fraction of new rows that their intervals should cover
+  std::vector<std::string> ids;     // columns of a file to copy through
+  bool with_contributions = false;  // of a file's rows
+  ProgressListener listener;        // for those, which can take long
 };
 
 struct PredictedBlock : Predictions {
   std::vector<double> low;  // these two are the ends of any intervals
   std::vector<double> high;
   std::vector<const Column*> ids;
+  std::optional<Contributions> contributions;
 };
 
 // It is called for each block of rows in turn, so that memory does not grow with the data.

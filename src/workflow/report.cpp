@@ -2,42 +2,67 @@
 
 #include "pipeline/members.h"
 #include "pipeline/replay.h"
-#include "workflow/chapters.h"
 #include "workflow/ranking.h"
+#include "workflow/report/chapters.h"
 #include "workflow/summary.h"
 
 namespace workings {
 namespace {
 
-// A model that was scored by `folds` has no held-out rows to draw, so another one is trained on all
-// the folds but one.
-DiagnosedReport finish(Report report, TrainRequest request, const TrainResult& result, size_t folds,
+// A model of all the rows has none to show overfitting on. So its training is run again without one
+// fold, with the recorded options, which make it just as long. Null if there is no need.
+std::shared_ptr<const Study> run_with_validation(const Study& study, TrainRequest request) {
+  if (study.scored_on != ScoredOn::folds || study.history.stages.size() < 2 ||
+      !study.history.rows.held_out.empty())
+    return nullptr;
+  request.options = recorded_options(study.pipeline);
+  request.options.holdout =
+      1 / static_cast<double>(std::max<size_t>(Folds::default_count, study.fold_models.size()));
+  request.options.refit = false;
+  request.cross_validation.reset();
+  request.save_checkpoint = nullptr;
+  request.resume = nullptr;
+  request.keep_study = true;
+  Trial decided;
+  decided.decision = study.pipeline.decision;
+  request.trial = &decided;
+  Notes repeated;
+  return train(request, repeated).study;
+}
+
+// After a refit, the scores are those of the earlier model, and so is the whole report.
+TrainResult as_scored(TrainResult result) {
+  result.pipeline = result.study->pipeline;
+  result.fit.ending = result.study->ending;
+  return result;
+}
+
+DiagnosedReport finish(Report report, const TrainRequest& request, const TrainResult& result,
                        Notes& notes) {
-  for (const Note& note : notes) report.notes.push_back(note.text);
-  std::shared_ptr<const Study> study = result.study;
-  const bool is_ensemble = result.pipeline.is_ensemble();
-  if (result.scored_on == ScoredOn::folds && !is_ensemble) {
-    request.options = result.options;
-    request.options.holdout = 1 / static_cast<double>(folds);
-    request.options.refit = false;
-    result.split.settle(request.options.columns);
-    request.cross_validation.reset();
-    Notes repeated;
-    study = train(request, repeated).study;
-  }
-  if (result.refitted || result.scored_on == ScoredOn::folds) {
-    const Text rows = describe_scored_rows(study->scored_on, study->metrics.rows, result.split);
+  if (result.refitted) {
     report.facts.emplace_back(
-        tr("Pictures"), is_ensemble && !result.refitted
-                            ? tr("of the members' models for the last fold, scored on {0}", rows)
-                            : tr("of a second model with the same options, scored on {0}", rows));
+        tr("Saved"),
+        tr("a model with the same options, trained again on all {0} rows after scoring",
+           result.fit.rows));
   }
+  const Study& study = *result.study;
+  const std::shared_ptr<const Study> validated = run_with_validation(study, request);
   std::vector<std::string> names;
-  for (const auto& [name, sentence] : add_chapters(*study, result.metrics, report)) {
+  for (const auto& [name, sentence] :
+       add_chapters(study, validated ? *validated : study, notes, report)) {
     names.push_back(name);
     notes.emplace_back(NoteCode::training, sentence);
   }
   return {std::move(report), std::move(names)};
+}
+
+// The ranking follows the chapters about the chosen model's answers.
+void add_ranking(const Text& title, const Ranking& ranking, Report& report) {
+  const auto is_about_training = [](const Chapter& own) {
+    return own.id == "training" || own.id == "inside";
+  };
+  report.chapters.insert(std::ranges::find_if(report.chapters, is_about_training),
+                         ranking_chapter(title, ranking));
 }
 
 std::optional<TrainingSet> as_training_set(const Pipeline& pipeline, const Table& table) try {
@@ -46,34 +71,44 @@ std::optional<TrainingSet> as_training_set(const Pipeline& pipeline, const Table
   return std::nullopt;
 }
 
-// On its own training rows, a model is replaced by one that has not seen some of them.
+// The out-of-fold predictions of an ensemble's own fold models, or of new models like this one.
+Trial cross_validate(const Study& study) {
+  const Pipeline& pipeline = study.pipeline;
+  const size_t count =
+      pipeline.is_ensemble() ? pipeline.members[0].models.size() : Folds::default_count;
+  const Folds folds(*study.table, study.set, study.options, count);
+  if (!pipeline.is_ensemble()) return folds.run(study.options);
+  std::vector<FoldFit> fits(count);
+  for (size_t fold = 0; fold < count; ++fold) {
+    fits[fold].pipeline = with_models_of_fold(pipeline, fold);
+    fits[fold].pipeline.decision = {};
+    folds.adopt(fold, fits[fold]);
+    fits[fold].pipeline.decision = pipeline.decision;
+  }
+  return folds.conclude(std::move(fits), study.options);
+}
+
+// On its own training rows, a model is scored by cross-validation.
 Study study_on(const Pipeline& pipeline, const Table& table, Notes& notes) {
   Study study;
   study.pipeline = pipeline;
   study.table = &table;
   if (pipeline.training) study.options = recorded_options(pipeline);
-  std::optional<TrainingSet> own = as_training_set(pipeline, table);
-  if (!own) {
+  if (std::optional<TrainingSet> own = as_training_set(pipeline, table)) {
+    study.set = std::move(*own);
+    study.history.rows.train = study.set.rows.train;
+    study.scored_on = ScoredOn::training;
+    if (!pipeline.is_ensemble() || pipeline.members[0].models.size() > 1) {
+      score_by_folds(study, cross_validate(study));
+      return study;
+    }
+  } else {
     study.test = make_test_set(pipeline.schema, table, std::nullopt, notes);
     study.scored_on = ScoredOn::test;
     study.set.schema = pipeline.schema;
     study.set.truth = study.test->targets.values;
     study.set.rows.train = study.test->targets.labelled;
     study.set.examples = {study.test->features, pipeline.schema.target.task};
-  } else if (!pipeline.is_ensemble()) {
-    TrainRequest again{.data = table, .options = study.options, .keep_study = true};
-    again.options.holdout = 1 / static_cast<double>(Folds::default_count);
-    Trial trial;
-    trial.decision = pipeline.decision;
-    again.trial = &trial;
-    Notes repeated;
-    return *train(again, repeated).study;
-  } else {
-    study.set = std::move(*own);
-    const size_t folds = pipeline.members[0].models.size();
-    study.scored_on = folds > 1 ? ScoredOn::holdout : ScoredOn::training;
-    if (folds > 1) study.set.rows = Folds(table, study.set, study.options, folds).splits().back();
-    study.pipeline = with_last_models(pipeline);
   }
   score_study(study, notes);
   return study;
@@ -82,24 +117,22 @@ Study study_on(const Pipeline& pipeline, const Table& table, Notes& notes) {
 }  // namespace
 
 DiagnosedReport make_report(const TrainRequest& request, const TrainResult& result, Notes& notes) {
-  Report report{tr("Training report"), training_facts(request, result)};
-  const auto& plan = request.cross_validation;
-  if (plan && plan->is_search)
-    report.chapters.push_back(ranking_chapter(tr("Which options?"), *result.ranking));
-  TrainRequest again = request;
-  if (plan) again.trial = &result.ranking->candidates[0].trial;
-  return finish(std::move(report), again, result, plan ? plan->folds : Folds::default_count, notes);
+  DiagnosedReport made = finish({tr("Training report"), training_facts(request, as_scored(result))},
+                                request, result, notes);
+  if (request.cross_validation && request.cross_validation->is_search)
+    add_ranking(tr("Which options?"), *result.ranking, made.report);
+  return made;
 }
 
 DiagnosedReport make_report(const CompareRequest& request, const Comparison& comparison,
                             Notes& notes) {
-  const TrainResult& best = comparison.best;
   Report report{tr("Comparison report"), comparison_facts(request, comparison)};
   std::ranges::copy(winner_facts(comparison), std::back_inserter(report.facts));
-  report.chapters.push_back(ranking_chapter(tr("Which model?"), comparison.ranking));
-  TrainRequest again{request.table, best.options, nullptr, nullptr, request.listener, true};
-  again.trial = &comparison.best_trial;
-  return finish(std::move(report), again, best, request.options.folds, notes);
+  DiagnosedReport made =
+      finish(std::move(report), {.data = request.table, .listener = request.listener},
+             comparison.best, notes);
+  add_ranking(tr("Which model?"), comparison.ranking, made.report);
+  return made;
 }
 
 Report make_report(const Pipeline& pipeline, const Table& table, const Ranking* ranking,
@@ -111,14 +144,8 @@ Report make_report(const Pipeline& pipeline, const Table& table, const Ranking* 
                  {tr("Inputs"), describe_inputs(pipeline.schema)},
                  {tr("Model"), describe_model(pipeline)}}};
   std::ranges::copy(score_facts(study.metrics, pipeline, rows), std::back_inserter(report.facts));
-  if (study.scored_on == ScoredOn::holdout) {
-    report.facts.emplace_back(
-        tr("Pictures"), pipeline.is_ensemble()
-                            ? tr("of the members' models for the last fold, scored on {0}", rows)
-                            : tr("of a second model with the same options, scored on {0}", rows));
-  }
-  if (ranking != nullptr) report.chapters.push_back(ranking_chapter(tr("Which model?"), *ranking));
-  add_chapters(study, study.metrics, report);
+  add_chapters(study, study, {}, report);
+  if (ranking != nullptr) add_ranking(tr("Which model?"), *ranking, report);
   return report;
 }
 

@@ -59,6 +59,21 @@ TrainingSet training_set_for(const TrainRequest& request, const TrainOptions& op
   return set;
 }
 
+// A few more rows, as in partial_fit, do not replace the summary of many.
+std::optional<Background> background_for(const TrainRequest& request, const TrainOptions& options,
+                                         const TrainingSet& set) {
+  const std::optional<Background> own =
+      request.data.arrays != nullptr
+          ? summarize(set.schema, request.data.arrays->arrays, set.weighted_rows())
+          : summarize(set.schema, *request.data.table,
+                      match_columns(set.schema, *request.data.table, options.columns.target),
+                      set.weighted_rows());
+  const Pipeline* start = request.start;
+  const bool keeps_earlier =
+      start != nullptr && start->background && (!own || own->rows < start->background->rows);
+  return keeps_earlier ? start->background : own;
+}
+
 TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& options,
                          const TrainingSet& set, History* history, Notes& notes,
                          bool predicts_training_rows = false) {
@@ -69,6 +84,7 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
   if (start != nullptr)
     record.start_hash =
         resume != nullptr ? start->training->start_hash : start->model.weights_hash();
+  const std::optional<Background> background = background_for(request, options, set);
   const auto pipeline_of = [&](const Fit& fit) {
     TrainOptions used = options;
     used.family = fit.options;
@@ -80,6 +96,7 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
     record.weights_hash = fit.model.weights_hash();
     Pipeline pipeline{options.kind, set.schema, fit.model, record,
                       decision_for(options, set, fit.model)};
+    pipeline.background = background;
     if (request.trial != nullptr) {
       pipeline.decision.calibration = request.trial->decision.calibration;
       pipeline.decision.threshold = request.trial->decision.threshold;
@@ -160,8 +177,7 @@ TrainResult train_and_score(const TrainRequest& request, TrainOptions options, N
                                                  : ScoredOn::holdout;
   if (request.keep_study) study->history.rows.train = set.rows.train;
   const bool takes_folds = request.trial != nullptr && study->scored_on == ScoredOn::training;
-  const bool scores =
-      request.score && study->table != nullptr && (!takes_folds || request.keep_study);
+  const bool scores = request.score && study->table != nullptr && !takes_folds;
   // A report needs every one of the model's scores.
   const bool scores_training_rows =
       scores && study->scored_on == ScoredOn::training && !request.keep_study;
@@ -172,6 +188,8 @@ TrainResult train_and_score(const TrainRequest& request, TrainOptions options, N
   study->pipeline = result.pipeline;
   study->options = options;
   study->options.family = result.fit.options;
+  study->ending = result.fit.ending;
+  if (takes_folds && request.keep_study) score_by_folds(*study, *request.trial);
   const double predict_seconds =
       scores ? score_study(*study, notes, std::exchange(result.fit.training_predictions, {})) : 0;
   std::optional<TrainingSet> whole;

@@ -58,8 +58,7 @@ struct TrainResult {
   bool interrupted = false;            // the model is then not scored
   bool refitted = false;               // the metrics are then those of the model before the refit
   std::shared_ptr<const Study> study;  // if it was asked for; it too is from before the refit
-  std::shared_ptr<const Table> held_out_table;  // that an ensemble's study borrows
-  std::optional<Ranking> ranking;               // after cross-validation
+  std::optional<Ranking> ranking;      // after cross-validation
   SplitPlan split;
   // For the split's unordered dates: the score on the latest rows, of a model of the earlier ones.
   std::optional<Metrics> latest;

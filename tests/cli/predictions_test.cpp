@@ -47,5 +47,43 @@ TEST_F(Predict, AddsIntervalsWhereTheModelHasThem) {
   EXPECT_THAT(run("predict m iris.csv --interval 0.9").err, HasSubstr("needs a regression"));
 }
 
+TEST_F(Predict, AddsContributionsThatAddUpToTheAnswer) {
+  for (const auto& [kind, units] : {std::pair<std::string, std::string>{"forest", "probability"},
+                                    {"logistic", "score"},
+                                    {"mlp --epochs 5", "probability"}}) {
+    output("train iris.csv -o m --model " + kind);
+    const Json found = json("predict m iris.csv --contributions " +
+                            std::string(units == "score" ? "--scores" : "--proba"));
+    EXPECT_EQ(found["units"], units);
+    for (size_t r = 0; r < 150; r += 7) {
+      double sum = found["base"][r];
+      for (const Json& part : found["contributions"][r]) sum += part.get<double>();
+      EXPECT_NEAR(sum, found["explained"][r], 1e-12);
+      const Json& outputs = found[units == "score" ? "scores" : "probabilities"][r];
+      EXPECT_NEAR(sum, *std::ranges::max_element(outputs), 1e-5);
+    }
+  }
+  output("train penguins.csv --target body_mass_g --model linear --drop year,sex -o m");
+  EXPECT_THAT(
+      output("predict m penguins.csv --contributions --id year"),
+      StartsWith(
+          "year,prediction,base,species,island,bill_length_mm,bill_depth_mm,flipper_length_mm\n"));
+}
+
+TEST_F(Predict, TakesTheBackgroundOfAModelOfFormat1FromItsData) {
+  const std::string archive = test::source_path("tests/formats/archive/v1/");
+  const std::string both = archive + "classifier.safetensors " + archive + "rows.csv";
+  const test::Outcome outcome = run("predict " + both + " --contributions --json");
+  EXPECT_THAT(outcome.err, HasSubstr("are the background"));
+  const Json sheet = json("explain " + both + " --row 2");
+  ASSERT_EQ(sheet["grids"][0]["id"], "base");
+  EXPECT_EQ(sheet["grids"][0]["values"][0][0], Json::parse(outcome.out)["base"][1]);
+  shell("head -2 " + archive + "rows.csv > one.csv");
+  EXPECT_THAT(run("predict " + archive + "classifier.safetensors one.csv --contributions").err,
+              HasSubstr("need several rows"));
+  EXPECT_THAT(output("explain " + archive + "classifier.safetensors one.csv --row 1"),
+              testing::Not(HasSubstr("base value")));
+}
+
 }  // namespace
 }  // namespace workings

@@ -1,4 +1,5 @@
 import csv
+import re
 
 import numpy as np
 import pytest
@@ -41,7 +42,7 @@ def test_the_figures_equal_scikit_learns(open_report, workings, tmp_path):
 
 
 def test_the_slider_goes_through_the_epochs(open_report):
-    page = open_report("train", PENGUINS, "--target=species", "--epochs=20")
+    page = open_report("train", PENGUINS.with_name("iris.csv"), "--epochs=20")
     picture = page.locator("#boundary canvas")
     expect(page.locator("output")).to_have_text("kept: epoch 20")
     last = picture.evaluate("canvas => canvas.toDataURL()")
@@ -62,6 +63,89 @@ def test_a_mistake_opens_its_worksheet(open_report):
     expect(sheet.locator('[data-grid="prediction"]')).to_have_text(predicted)
     page.click("#close")
     expect(page.locator("#sheet")).to_be_hidden()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["train", "--cv=4", "--model=mlp"],
+        ["compare", "--models=tree,logistic"],
+        ["compare", "--candidates=--model tree; --model logistic; --model svm"],
+        ["train", "--model=ensemble", "--models=tree,svm", "--holdout=0.3"],
+    ],
+)
+def test_every_figure_agrees_with_the_headline(open_report, command):
+    page = open_report(*command, PENGUINS, "--target=island")
+    counts = np.array(
+        [[int(n.replace("·", "0")) for n in row[1:]] for row in table_in(page, "Confusion")[1:]]
+    )
+    accuracy = f"{counts.trace() / counts.sum():.1%}"
+    expect(page.locator("#summary")).to_contain_text(f"right {accuracy} of the time")
+    expect(page.locator("main")).to_contain_text(f"accuracy {accuracy} on {counts.sum()} ")
+    assert counts.sum() == 344 or "--holdout=0.3" in command
+    epochs = re.findall(r"kept:? epoch (\d+)", page.locator("main").inner_text())
+    assert len(set(epochs)) <= 1
+    row, true, predicted, probability, _ = table_in(page, "Rows to look at")[1]
+    assert PENGUINS.read_text().splitlines()[int(row)].split(",")[1] == true
+    page.locator("#mistakes button").first.click()
+    caption = page.frame_locator("#sheet").locator("#caption")
+    expect(caption).to_contain_text(f"island is '{predicted}'")
+    shown = re.search(r"probability of (?:over )?([\d.]+)%", caption.inner_text())
+    assert float(shown[1]) == pytest.approx(float(probability[:-1]), abs=0.6)
+
+
+@pytest.mark.parametrize("options", [["--model=logistic"], ["--model=boost", "--keep-all"]])
+def test_the_page_holds_no_identifier_or_free_text_and_says_what_it_holds(
+    open_report, tmp_path, options
+):
+    random = np.random.default_rng(0)
+    lines = ["customer_id,email,site,note,x,y"]
+    for r in range(300):
+        x, words = (
+            random.normal(),
+            " ".join(f"secret{chr(97 + k)}" for k in random.integers(0, 9, 6)),
+        )
+        y = "yes" if x + ("secreta" in words) + random.normal() > 0.5 else "no"
+        lines.append(f"{7654000 + r},secret{r}@example.org,secretsite,{words},{x:.3f},{y}")
+    (tmp_path / "t.csv").write_text("\n".join(lines))
+    page = open_report("train", "t.csv", *options)
+    assert not re.search(r"secret|7654\d\d\d", (tmp_path / "0.html").read_text())
+    listed = sorted(int(row[0]) for row in table_in(page, "Rows to look at")[1:])
+    expect(page.locator("#summary")).to_contain_text(f"t.csv: {', '.join(map(str, listed))}.")
+    page.locator("#mistakes button").first.click()
+    expect(page.frame_locator("#sheet").locator("#stage")).to_contain_text("x = ")
+
+
+def test_an_effect_shows_its_direction_under_the_columns_whole_name(open_report, tmp_path):
+    name = "the number of days since the customer last opened one of our letters"
+    rows = "".join(f"{r % 50},{r % 7},{100 - 2 * (r % 50) + r % 7}\n" for r in range(350))
+    (tmp_path / "t.csv").write_text(f"{name},other,y\n{rows}")
+    page = open_report("train", "t.csv", "--model=linear")
+    expect(page.locator("#importance text").filter(has_text="customer")).to_have_text(name)
+    expect(page.locator("#effects h3").first).to_have_text(name)
+    dots = page.locator("#effects figure").first.locator("circle")
+    across, down = np.array(
+        dots.evaluate_all("all => all.map(c => [c.cx, c.cy].map(x => x.baseVal.value))")
+    ).T
+    assert np.corrcoef(across, down)[0, 1] > 0.999
+
+
+def test_a_boundary_that_would_mislead_is_left_out(open_report):
+    page = open_report("train", PENGUINS, "--target=species", "--model=forest")
+    expect(page.locator("#effects")).to_be_visible()
+    expect(page.locator("#boundary")).to_have_count(0)
+
+
+def test_an_edit_puts_the_contributions_out_of_date(open_page, workings):
+    workings("train", PENGUINS.with_name("iris.csv"), "--model=logistic", "-o", "m")
+    page = open_page("explain", "m", PENGUINS.with_name("iris.csv"), "--row=1")
+    cells = page.locator('[data-grid="contributions"] span')
+    before = cells.all_inner_texts()
+    page.click("#edit")
+    page.locator("#stage input").first.fill("6")
+    expect(cells).to_have_text(["?"] * 4)
+    page.click("#reset")
+    expect(cells).to_have_text(before)
 
 
 def test_a_diagnosis_heads_the_page(open_report):

@@ -14,6 +14,7 @@ constexpr size_t max_frames = 12;
 constexpr size_t picture_width = 96;
 constexpr size_t picture_height = 68;
 constexpr size_t max_in_legend = 10;
+constexpr double min_agreement = 0.9;
 constexpr size_t min_named_pixels = 80;
 // Values are coloured in four bands, from cold to hot.
 constexpr std::array<size_t, 4> band_colours{1, 3, 2, 4};
@@ -68,21 +69,31 @@ class BoundaryDrawing {
     return plot;
   }
 
+  Plot dots_alone() const { return plot_; }
+
+  // Of the dots that the whole model gives one answer, the fraction that lie in that answer's
+  // region. This is the lowest such fraction among the answers.
+  double agreement() const {
+    if (!plane_.is_principal()) return 1;
+    RawFeatures flattened{cells_.levels};
+    for (const Plane::Point& point : points_) plane_.lift(point, flattened);
+    const std::vector<double> on_plane = ask(study_.pipeline.model, flattened).values;
+    std::map<size_t, Moments> by_answer;
+    for (size_t r = 0; r < rows_.size(); ++r)
+      by_answer[group_of(answers_[r])].add(group_of(on_plane[r]) == group_of(answers_[r]) ? 1 : 0);
+    double lowest = 1;
+    for (const auto& [answer, same] : by_answer) lowest = std::min(lowest, same.mean());
+    return lowest;
+  }
+
   Text caption() const {
     if (is_curve()) return tr("The line is the model's answer, and the dots are training rows.");
     Text caption = tr("The background is the model's answer, and the dots are training rows.");
     if (!plane_.is_principal()) return caption;
-    RawFeatures flattened{cells_.levels};
-    for (const Plane::Point& point : points_) plane_.lift(point, flattened);
-    const std::vector<double> on_plane = ask(study_.pipeline.model, flattened).values;
-    double same = 0;
-    for (size_t r = 0; r < rows_.size(); ++r)
-      same += group_of(on_plane[r]) == group_of(answers_[r]) ? 1 : 0;
     return tr(
-        "{0} This is a slice through many dimensions: it holds {1} of the variance, and agrees "
-        "with the whole model on {2} of the dots.",
-        caption, percent(plane_.explained(), 0),
-        percent(same / static_cast<double>(rows_.size()), 0));
+        "{0} This is a slice through many dimensions. It holds {1} of the variance, and for each "
+        "answer it agrees with the whole model on at least {2} of the dots.",
+        caption, percent(plane_.explained(), 0), percent(std::floor(100 * agreement()) / 100, 0));
   }
 
  private:
@@ -212,6 +223,13 @@ Figures boundary_figures(const Study& study, const Source& source) {
       study.pipeline.is_ensemble())
     return {};
   const BoundaryDrawing drawing(study, source);
+  if (drawing.agreement() < min_agreement) {
+    if (source.schema.target.task != Task::clustering) return {};
+    return {figure(tr("The clusters"),
+                   tr("The rows are drawn on their first two principal components. Clusters that "
+                      "overlap here lie apart in other directions."),
+                   drawing.dots_alone())};
+  }
   const History& history = study.history;
   Animation animation;
   // Most changes come early, so the frames lie ever further apart.

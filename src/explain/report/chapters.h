@@ -14,6 +14,10 @@ Figures class_figures(const Study& study);
 // For two classes: precision and recall, lift, and what each threshold would do.
 Figures threshold_figures(const Study& study);
 Figures residual_figures(const Study& study);
+// For each of these inputs, its contribution against its value.
+Figures effect_figures(const Study& study, const Source& source, const Background& background,
+                       const std::vector<size_t>& inputs);
+// It is empty unless a plane can show the model faithfully.
 Figures boundary_figures(const Study& study, const Source& source);
 // Of the saved model alone.
 Plot boundary_plot(const Study& study, const Source& source);

@@ -53,6 +53,9 @@ struct TreeFamily : Family<TreeEnsemble, TreeEnsembleOptions, TreeResult> {
   static Fit fit(const Options& options, const FitRequest& request, Notes& notes);
   static std::vector<NamedResult> name_results(const Result& result);
   static Text describe(const Model& model);
+  static ScoreTraits score_traits(const Model& model) {
+    return {.are_probabilities = model.gives_probabilities() && !model.parts().is_boosted()};
+  }
 };
 
 ForestTraining forest_training(const FitRequest& request);

@@ -1,6 +1,7 @@
 #include "models/linear/linear.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/hash.h"
 #include "models/rows.h"
@@ -31,6 +32,28 @@ Predictions LinearModel::predict(const Features& features, std::span<const Row> 
     }
   });
   return result;
+}
+
+ShapleyValues LinearModel::shapley_values(const ShapleyQuery& query) const {
+  std::vector<double> means(inputs_);
+  const size_t background_rows = row_count(query.background);
+  for (Row row = 0; row < background_rows; ++row) {
+    const std::vector<float> x = dense_row(query.background, row);
+    for (size_t f = 0; f < inputs_; ++f) means[f] += x[f];
+  }
+  for (double& mean : means) mean /= static_cast<double>(background_rows);
+  std::vector<double> bases;
+  for (size_t s = 0; s < scores(); ++s)
+    bases.push_back(std::inner_product(means.begin(), means.end(), weights(s).begin(), bias(s)));
+  ShapleyValues found{{}, std::vector<double>(query.scores.size() * query.player_count)};
+  for (Row row = 0; row < query.scores.size(); ++row) {
+    const std::vector<float> x = dense_row(query.features, row);
+    const std::span<const double> w = weights(query.scores[row]);
+    double* values = &found.values[row * query.player_count];
+    for (size_t f = 0; f < inputs_; ++f) values[query.players[f]] += w[f] * (x[f] - means[f]);
+    found.base.push_back(bases[query.scores[row]]);
+  }
+  return found;
 }
 
 }  // namespace workings

@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "kernels/loss.h"
 #include "models/model.h"
+#include "models/shapley/query.h"
 
 namespace workings {
 
@@ -31,6 +32,8 @@ class LinearModel {
   bool gives_probabilities() const { return kind_ == LinearKind::logistic; }
   std::string weights_hash() const;
   Predictions predict(const Features& features, std::span<const Row> rows) const;
+  // A feature adds its weight times its distance from the background's mean.
+  ShapleyValues shapley_values(const ShapleyQuery& query) const;
 
  private:
   LinearKind kind_;

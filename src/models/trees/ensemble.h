@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "models/model.h"
+#include "models/shapley/query.h"
 #include "models/trees/tree.h"
 
 namespace workings {
@@ -34,6 +35,8 @@ class TreeEnsemble {
   bool gives_probabilities() const { return parts_.classes > 0; }
   std::string weights_hash() const;
   Predictions predict(const Features& features, std::span<const Row> rows) const;
+  // By TreeSHAP. The nodes' counts of training rows take the place of a background.
+  ShapleyValues shapley_values(const ShapleyQuery& query) const;
 
   // Scores one row, without threads or allocation. Boosting can be limited to its first `trees`.
   void score(const double* row, std::span<double> scores, size_t trees = SIZE_MAX) const;

@@ -53,6 +53,7 @@ class Tree {
   std::optional<uint32_t> sole_output() const;
   bool is_leaf(uint32_t node) const { return nodes_[node].left == node; }
   uint32_t left(uint32_t node) const { return nodes_[node].left; }
+  uint32_t feature(uint32_t node) const { return nodes_[node].feature; }
   SplitRule rule(uint32_t node) const;
   size_t rows(uint32_t node) const { return details_[node].rows; }  // training rows in the node
   std::span<const LeafValue> values(uint32_t leaf) const {

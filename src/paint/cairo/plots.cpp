@@ -124,6 +124,12 @@ class PlotPainter {
         canvas_.line(
             points, pen_for(series),
             series.mark == Mark::area ? std::optional(colours::of(Tint::blue)) : std::nullopt);
+      } else if (series.mark == Mark::spans) {
+        for (size_t i = 0; i + 1 < points.size(); i += 2) {
+          const auto [left, right] = std::minmax(points[i].x, points[i + 1].x);
+          canvas_.fill({left, points[i].y - 8, std::max(right - left, 1.0), 16},
+                       series_colour(series.colour, colours::accent));
+        }
       } else {
         for (const CanvasPoint point : points) paint_mark(series, point);
       }

@@ -41,7 +41,7 @@ LearningCurve learning_curve(const Study& study) {
     curve.points.push_back({stage.count, loss_on(set.examples, set.truth, rows.train), NAN});
     if (!rows.held_out.empty()) {
       curve.points.back().validation = loss_on(set.examples, set.truth, rows.held_out);
-    } else if (study.scored_on != ScoredOn::training) {
+    } else if (study.scored_on == ScoredOn::holdout || study.scored_on == ScoredOn::test) {
       curve.points.back().validation = loss_on(study.encoded(), study.truth(), study.rows());
     }
   }

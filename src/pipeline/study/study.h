@@ -8,6 +8,12 @@ namespace workings {
 enum class ScoredOn { test, holdout, training, folds };
 constexpr auto names_of(ScoredOn) { return name_list("test", "holdout", "training", "folds"); }
 
+// The model that made the out-of-fold predictions for some rows.
+struct FoldModel {
+  Pipeline pipeline;
+  Rows rows;
+};
+
 // Everything that a report is made from: a model, its training, and the rows that scored it.
 struct Study {
   Pipeline pipeline;
@@ -17,8 +23,11 @@ struct Study {
   ScoredOn scored_on = ScoredOn::holdout;
   const Table* table = nullptr;  // of the scored rows
   std::optional<TestSet> test;
-  Predictions predictions;
+  Predictions predictions;  // of rows(); those of folds are out-of-fold, and not the pipeline's own
   Metrics metrics;
+  Text ending;                         // as in Fit
+  Rows fold_rows;                      // these two are set if it was scored on folds
+  std::vector<FoldModel> fold_models;  // some may have been too large to keep
 
   const Features& features() const { return test ? test->features : set.examples.features; }
   EncodedRows encoded() const { return test ? test->encoded() : set.examples; }
@@ -31,8 +40,13 @@ struct Study {
     return metrics.find(Metric::auc) ? Metric::auc : Metric::accuracy;
   }
   const std::vector<double>& truth() const { return test ? test->targets.values : set.truth; }
+  // Where the table holds a model's columns.
+  ColumnMatch match_for(const Schema& schema) const {
+    return match_columns(schema, *table, test ? std::nullopt : options.columns.target);
+  }
   const Rows& rows() const {
     if (test) return test->targets.labelled;
+    if (scored_on == ScoredOn::folds) return fold_rows;
     return scored_on == ScoredOn::holdout ? set.rows.held_out : set.rows.train;
   }
 };

@@ -19,19 +19,6 @@ Metric blending_metric(Metric metric) {
   return metric == Metric::r2 ? Metric::rmse : metric;
 }
 
-// Its final predictions for the folds' rows.
-Predictions predictions_of(const Trial& trial, const Target& target) {
-  Predictions all{.probabilities = trial.probabilities, .values = trial.out_of_fold.predicted};
-  if (target.task == Task::regression) return all;
-  for (size_t r = 0; r < all.probabilities.rows(); ++r) {
-    const float* own = all.probabilities.view().row(r);
-    all.values.push_back(
-        static_cast<double>(std::max_element(own, own + target.classes.size()) - own));
-  }
-  Decision{{}, trial.decision.threshold, trial.decision.priors}.apply(target, all);
-  return all;
-}
-
 }  // namespace
 
 Library::Library(const Contest& contest) : contest_(contest) {
@@ -44,12 +31,12 @@ Library::Library(const Contest& contest) : contest_(contest) {
 
 std::vector<double> Library::answers_of(const Trial& trial) const {
   if (problem_.scoring.classes == 0) return trial.out_of_fold.predicted;
-  std::vector<double> answers(trial.probabilities.rows());
+  std::vector<double> answers(trial.predictions.values.size());
   const double* truth = &problem_.truth[problem_.truth.size() - answers.size()];
   const bool ranks = is_about_ranking(problem_.scoring.metric);
   for (size_t r = 0; r < answers.size(); ++r)
-    answers[r] =
-        trial.probabilities(r, ranks ? problem_.scoring.positive : static_cast<size_t>(truth[r]));
+    answers[r] = trial.predictions.probabilities(
+        r, ranks ? problem_.scoring.positive : static_cast<size_t>(truth[r]));
   return answers;
 }
 
@@ -58,7 +45,8 @@ double Library::add(Candidate candidate) {
   auto bytes = static_cast<double>(trial.bytes * (contest_.needs_all_rows() ? 1 : trial.folds));
   if (bytes > max_member_bytes && !candidates_.empty()) bytes = HUGE_VAL;
   // Its last model alone is kept, in case the comparison is interrupted.
-  if (std::isinf(bytes) || !contest_.options.blends)
+  const bool leads = candidates_.empty() || trial.loss < candidates_[order()[0]].loss();
+  if (std::isinf(bytes) || !(contest_.options.blends || leads))
     trial.models.erase(trial.models.begin(), trial.models.end() - 1);
   sizes_.of_candidates.push_back(bytes);
   problem_.answers.push_back(answers_of(trial));
@@ -118,8 +106,9 @@ Trial Library::judge_choices(Choose choose, bool calibrates) const {
   }
   const size_t rows = problem_.truth.size();
   Predictions all{.probabilities = Matrix(rows, classes), .values = std::vector<double>(rows)};
+  std::vector<std::vector<double>> choices(ranges.size());
   parallel_queue(ranges.size(), [&](size_t fold, size_t) {
-    const std::vector<double> weights = choose(ranges[fold]);
+    const std::vector<double>& weights = choices[fold] = choose(ranges[fold]);
     for (size_t r = ranges[fold].begin; r < ranges[fold].end; ++r) {
       float* p = all.probabilities.view().row(r);
       for (size_t c = 0; c < weights.size(); ++c) {
@@ -127,7 +116,7 @@ Trial Library::judge_choices(Choose choose, bool calibrates) const {
         const Trial& own = candidates_[c].trial;
         if (classes == 0) all.values[r] += weights[c] * own.out_of_fold.predicted[r];
         for (size_t k = 0; k < classes; ++k)
-          p[k] += static_cast<float>(weights[c] * own.probabilities(r, k));
+          p[k] += static_cast<float>(weights[c] * own.predictions.probabilities(r, k));
       }
       if (classes > 0) all.values[r] = static_cast<double>(std::max_element(p, p + classes) - p);
     }
@@ -135,7 +124,9 @@ Trial Library::judge_choices(Choose choose, bool calibrates) const {
   TrainOptions options = contest_.common;
   options.calibrate &= calibrates;
   const Model blend = std::make_shared<Blend>(std::vector{1.0}, classes);
-  return folds.judge(std::move(all), decision_for(options, contest_.whole, blend), options);
+  Trial trial = folds.judge(std::move(all), decision_for(options, contest_.whole, blend), options);
+  trial.choices = std::move(choices);
+  return trial;
 }
 
 // The other folds' models were trained on this fold's rows, so a little luck can still leak into
@@ -163,8 +154,7 @@ Trial Library::cross_validate_single() const {
   const Folds& folds = contest_.folds();
   std::vector<Scorer> scorers;
   for (const Candidate& candidate : candidates_)
-    scorers.push_back(
-        folds.scorer(folds.metric(), predictions_of(candidate.trial, folds.target())));
+    scorers.push_back(folds.scorer(folds.metric(), candidate.trial.predictions));
   const auto best_without = [&](Range fold) {
     std::vector<double> losses;
     for (const Scorer& scorer : scorers) {

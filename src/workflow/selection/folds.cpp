@@ -82,6 +82,20 @@ Trial Trial::summary() const {
           .bytes = bytes};
 }
 
+void score_by_folds(Study& study, const Trial& trial) {
+  study.scored_on = ScoredOn::folds;
+  study.fold_rows = trial.out_of_fold.rows;
+  study.predictions = trial.predictions;
+  study.metrics = trial.metrics;
+  std::span<const Row> earlier = study.fold_rows;
+  for (size_t back = 1; back <= trial.models.size(); ++back) {
+    const auto own = earlier.last(trial.fold_sizes[trial.fold_sizes.size() - back]);
+    earlier = earlier.first(earlier.size() - own.size());
+    study.fold_models.push_back(
+        {trial.models[trial.models.size() - back], {own.begin(), own.end()}});
+  }
+}
+
 size_t parse_fold_count(const std::string& text) {
   const auto count = parse_option<uint64_t>("cv", text);
   require_usage(count >= 2, tr("{0} must be at least 2", "--cv"));
@@ -236,8 +250,13 @@ Trial Folds::judge(Predictions predictions, Decision decision, const TrainOption
   trial.metrics = measure(target_, truth_, rows, predictions);
   if (options.metric && trial.is_complete())
     trial.metrics.beats_baseline = is_significantly_better(trial, baseline_);
-  if (target_.task == Task::regression) trial.out_of_fold = {rows, predictions.values};
-  trial.probabilities = std::move(predictions.probabilities);
+  trial.out_of_fold.rows = rows;
+  if (target_.task == Task::regression) trial.out_of_fold.predicted = predictions.values;
+  if (target_.task == Task::regression || predictions.probabilities.cols() > 0)
+    predictions.scores = {};
+  trial.predictions = std::move(predictions);
+  for (const Split& split : std::span(splits_).last(trial.folds))
+    trial.fold_sizes.push_back(split.held_out.size());
   return trial;
 }
 

@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "families/fit.h"
 #include "pipeline/significance.h"
+#include "pipeline/study/study.h"
 #include "workflow/selection/encoded_folds.h"
 
 // Cross-validation. Each fold has its own preprocessing and its own model, and neither sees the
@@ -36,15 +37,18 @@ struct Trial {
   double loss = 0;                   // the score, made lower for a better model
   std::vector<double> block_losses;  // see Jackknife; empty if it did not get through every fold
   Decision decision;                 // fitted to the out-of-fold predictions, and part of the score
-  HeldOutValues out_of_fold;         // of a regression
-  Matrix probabilities;              // of a classifier, likewise
-  Metrics metrics;                   // of all the folds' rows together
-  size_t folds = 0;                  // that scored it, which are the last ones
-  double fit_seconds = 0;            // for one fold
-  double predict_seconds = 0;        // for one row
-  size_t bytes = 0;                  // of one model's file; only `compare` measures it
-  size_t length = 0;                 // the mean of the folds' epochs or rounds
-  std::vector<Pipeline> models;      // of those folds
+  HeldOutValues out_of_fold;       // the scored rows, with a regression's values for its intervals
+  Predictions predictions;         // for those rows; it has scores only if it has no probabilities
+  Metrics metrics;                 // of all the folds' rows together
+  size_t folds = 0;                // that scored it, which are the last ones
+  double fit_seconds = 0;          // for one fold
+  double predict_seconds = 0;      // for one row
+  size_t bytes = 0;                // of one model's file; only `compare` measures it
+  size_t length = 0;               // the mean of the folds' epochs or rounds
+  std::vector<Pipeline> models;    // of those folds, or of the last of them
+  std::vector<size_t> fold_sizes;  // of those folds
+  // If it chose among candidates: for each fold, the weights that the other folds gave them.
+  std::vector<std::vector<double>> choices;
 
   bool is_complete() const { return !block_losses.empty(); }
   // What a ranking needs of it.
@@ -54,6 +58,9 @@ struct Trial {
 inline bool is_significantly_better(const Trial& trial, const Trial& other) {
   return !other.is_complete() || is_significantly_lower(trial.block_losses, other.block_losses);
 }
+
+// Makes the trial's predictions, metrics and models those that the study shows.
+void score_by_folds(Study& study, const Trial& trial);
 
 struct Candidate {
   OptionValues options;  // beyond those that all the candidates share

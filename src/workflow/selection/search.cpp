@@ -53,8 +53,11 @@ std::vector<Candidate> search(const Folds& folds, const std::vector<OptionValues
       const TrainOptions options = parse_options(merged(grid[i], common), start != nullptr);
       const ProgressListener own = part_of(listener, i, grid.size());
       tried.push_back({grid[i], folds.run(options, own, start)});
-      tried.back().trial.models.clear();
-      tried.back().trial.probabilities = {};
+      // Only the best one's models and predictions are needed.
+      const Candidate* best = &*std::ranges::min_element(tried, {}, &Candidate::loss);
+      for (Candidate& other : tried) {
+        if (&other != best) other.trial = other.trial.summary();
+      }
     } catch (const Interrupted&) {
       const auto best = std::ranges::min_element(tried, {}, &Candidate::loss);
       if (best != tried.end())
