@@ -43,7 +43,11 @@ class Player {
     this.listen();
     this.setMode(data.handout ? "quiz" : "play");
     this.view.fit();
-    if (!this.followLink()) this.draw();
+    if (this.followLink()) return;
+    // A sheet that opens with its answer shows all of it at once.
+    const [first] = this.sheet.steps;
+    if (first.grids.some((grid) => data.grids[grid].expiresOnEdit)) this.filled = first.end;
+    this.draw();
   }
 
   listen() {

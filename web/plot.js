@@ -159,6 +159,13 @@ class PlotView {
 function cutToFit(element, width) {
   const whole = element.textContent || "";
   const letters = [...whole];
+  // The layout only estimates widths, so a text that nearly fits is squeezed.
+  const length = /** @type {SVGTextElement} */ (element).getComputedTextLength();
+  if (length > width && length < 1.4 * width) {
+    element.setAttribute("textLength", String(width));
+    element.setAttribute("lengthAdjust", "spacingAndGlyphs");
+    return;
+  }
   while (letters.length > 1 && /** @type {SVGTextElement} */ (element).getComputedTextLength() > width) {
     letters.pop();
     element.textContent = `${letters.join("")}…`;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/parallel.h"
 #include "base/random.h"
 #include "features/in_memory.h"
 #include "features/levels.h"
@@ -20,7 +21,8 @@ constexpr size_t max_summarized_sparse_inputs = 4096;
 
 // One at random from each stretch. Evenly spaced rows could all fall on the same weekday.
 Rows rows_to_summarize(const Rows& rows, size_t inputs) {
-  const size_t most = std::clamp<size_t>((1 << 16) / inputs, 160, 1024);
+  // The summary must stay cheap beside the quickest fits.
+  const size_t most = std::clamp<size_t>(std::max((1 << 14) / inputs, rows.size() / 64), 160, 1024);
   if (rows.size() <= most) return rows;
   Random random(0, Stream::background);
   Rows some;
@@ -44,32 +46,90 @@ double slice_mean(const std::vector<double>& sorted, size_t part, size_t parts) 
   return first + excess;
 }
 
-void summarize_numbers(std::vector<double> values, Bounds inliers, std::span<double> summary) {
+// These two fill in a column's summary in order, and give each row a score that rises in that
+// order.
+
+std::vector<double> summarize_numbers(std::vector<double> values, Bounds inliers,
+                                      std::span<double> summary) {
+  const auto is_missing = [&](double x) { return !inliers.contains(x) || std::isinf(x); };
+  std::vector<double> sorted = values;
+  std::erase_if(sorted, is_missing);
+  std::ranges::sort(sorted);
   const size_t rows = values.size();
-  std::erase_if(values, [&](double x) { return !inliers.contains(x) || std::isinf(x); });
-  std::ranges::sort(values);
-  const size_t slices = std::min((values.size() * summary.size() + rows / 2) / rows,
-                                 values.size() / std::min(rows, min_rows_in_a_mean));
-  for (size_t s = 0; s < slices; ++s) summary[s] = slice_mean(values, s, slices);
+  const size_t slices = std::min((sorted.size() * summary.size() + rows / 2) / rows,
+                                 sorted.size() / std::min(rows, min_rows_in_a_mean));
+  if (slices == 0) return std::vector<double>(rows);
+  // The missing cells go in the middle.
+  for (size_t s = 0; s < slices; ++s)
+    summary[s < slices / 2 ? s : s + summary.size() - slices] = slice_mean(sorted, s, slices);
+  // Clipping keeps a few extreme rows from deciding the correlations.
+  const size_t tail = sorted.size() / 50;
+  for (double& x : values) {
+    x = is_missing(x) ? sorted[sorted.size() / 2]
+                      : std::clamp(x, sorted[tail], sorted[sorted.size() - 1 - tail]);
+  }
+  return values;
 }
 
 // Each level gets about its share of the places, with the commonest levels first.
-void summarize_levels(const Categories& categories, const Column& column, const Rows& rows,
-                      std::span<double> summary) {
+std::vector<double> summarize_levels(const Categories& categories, const Column& column,
+                                     const Rows& rows, std::span<double> summary) {
   LevelMatcher matcher(categories);
   const size_t missing = categories.levels.size();
   std::vector<size_t> levels;
   std::map<size_t, size_t> counts;
   for (const Row row : rows)
     ++counts[levels.emplace_back(matcher.level_of(column, row).value_or(missing))];
-  std::ranges::sort(levels, std::greater{},
-                    [&](size_t level) { return std::pair(counts[level], level); });
-  for (size_t s = 0; s < summary.size(); ++s) {
-    const size_t level =
-        levels[summary.size() == 1 ? 0 : (2 * s + 1) * levels.size() / (2 * summary.size())];
+  std::vector<std::pair<size_t, size_t>> commonest(counts.begin(), counts.end());
+  std::ranges::stable_sort(commonest, std::greater{}, &std::pair<size_t, size_t>::second);
+  std::vector<size_t> sorted;
+  std::map<size_t, double> middles;
+  for (const auto& [level, count] : commonest) {
+    middles[level] = static_cast<double>(sorted.size()) + static_cast<double>(count) / 2;
+    sorted.insert(sorted.end(), count, level);
+  }
+  const size_t places = summary.size();
+  for (size_t s = 0; s < places; ++s) {
+    const size_t level = sorted[places == 1 ? 0 : (2 * s + 1) * sorted.size() / (2 * places)];
     if (level != missing) summary[s] = static_cast<double>(level);
   }
+  std::vector<double> scores;
+  for (const size_t level : levels) scores.push_back(middles[level]);
+  return scores;
 }
+
+// Deals the columns' summaries out to rows, so that they correlate as the real columns do (Iman and
+// Conover, 1982). Each new row is guided by a sum of all the real rows, with random signs. Such
+// sums have the real rows' correlations, and resemble none of them.
+class Dealer {
+ public:
+  explicit Dealer(size_t real_rows) : signs_(real_rows) {
+    Random random(0, Stream::background, 1);
+    for (Guides& signs : signs_) {
+      const uint64_t bits = random.bits();
+      for (size_t s = 0; s < signs.size(); ++s) signs[s] = static_cast<double>(bits >> s & 1) - 0.5;
+    }
+  }
+
+  void deal(const std::vector<double>& scores, std::span<double> summary) const {
+    const double mean = Moments::of(scores).mean();
+    Guides guides{};
+    for (size_t r = 0; r < scores.size(); ++r) {
+      const double centred = scores[r] - mean;
+      for (size_t s = 0; s < guides.size(); ++s) guides[s] += signs_[r][s] * centred;
+    }
+    if (!std::ranges::all_of(guides, [](double x) { return std::isfinite(x); })) return;
+    Rows order = all_rows(summary.size());
+    std::ranges::stable_sort(order, {}, [&](Row s) { return guides[s]; });
+    const std::vector<double> in_order(summary.begin(), summary.end());
+    for (size_t rank = 0; rank < order.size(); ++rank) summary[order[rank]] = in_order[rank];
+  }
+
+ private:
+  using Guides = std::array<double, max_background_rows>;
+
+  std::vector<Guides> signs_;
+};
 
 // The rest of this namespace copies a few rows out of a program's arrays, since making a table of
 // them all would take longer than many a fit.
@@ -134,18 +194,21 @@ std::optional<Background> summarize(const Schema& schema, const Table& table,
       std::clamp<size_t>(std::min(max_background_cells / inputs, some.size() / min_rows_in_a_mean),
                          1, max_background_rows)};
   background.values.assign(inputs * background.rows, NAN);
-  for (size_t i = 0; i < inputs; ++i) {
+  const Dealer dealer(some.size());
+  parallel_queue(inputs, [&](size_t i, size_t) {
     const auto summary = std::span(background.values).subspan(i * background.rows, background.rows);
     if (schema.is_numeric(i)) {
       std::vector<double> values;
       values.reserve(some.size());
       for (const Row row : some) values.push_back(input_number(schema, table, match, i, row));
-      summarize_numbers(std::move(values), schema.numeric_transform(i).inliers, summary);
+      dealer.deal(
+          summarize_numbers(std::move(values), schema.numeric_transform(i).inliers, summary),
+          summary);
     } else if (const Categories* categories = categories_of(schema.inputs[i].transform)) {
-      summarize_levels(*categories, table.columns[match.inputs[i]], some, summary);
+      dealer.deal(summarize_levels(*categories, table.columns[match.inputs[i]], some, summary),
+                  summary);
     }
-    Random(0, Stream::background, 1 + i).shuffle(summary);
-  }
+  });
   return background;
 }
 

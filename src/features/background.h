@@ -6,7 +6,7 @@
 namespace workings {
 
 // A few synthetic rows that stand for the training data when a prediction is explained. Each column
-// is summarized on its own and then shuffled on its own, so no row is a copy of a training row.
+// is summarized on its own, and the rows are then made up, so none is a copy of a training row.
 struct Background {
   size_t rows = 1;
   // Input by input: a number, or a category's level. NaN is a missing cell, as all free text is.

@@ -53,6 +53,9 @@ DiagnosedReport finish(Report report, const TrainRequest& request, const TrainRe
     names.push_back(name);
     notes.emplace_back(NoteCode::training, sentence);
   }
+  // The score on the latest rows can be far worse than the headline, so it belongs in the summary.
+  const auto latest = std::ranges::find(report.facts, tr("Latest"), &Facts::value_type::first);
+  if (latest != report.facts.end()) report.summary.insert(report.summary.end() - 1, *latest);
   return {std::move(report), std::move(names)};
 }
 

@@ -150,8 +150,9 @@ TEST_F(Choosing, EveryKindAndShapeOfDataGetsAReport) {
       runs.push_back(data + (" --model " + kind));
   }
   for (const std::string& arguments : runs) {
-    const test::Outcome outcome = shell("rm -f r.html; workings train " + arguments +
-                                        " --report r.html -o m && grep -c '\"boundary\"' r.html");
+    const test::Outcome outcome =
+        shell("rm -f r.html; workings train " + arguments +
+              " --report r.html -o m && grep -c '\"What it does\"' r.html");
     EXPECT_EQ(outcome.status, 0) << arguments << '\n' << outcome.err;
   }
 }

@@ -143,7 +143,7 @@ TEST(Lesson, PlotsShowWhatTheirCaptionsSay) {
 }
 
 TEST(Lesson, EachIsCompleteAndInBothLanguages) {
-  ASSERT_EQ(built_in(Catalogue::lessons).size(), 28);
+  ASSERT_EQ(built_in(Catalogue::lessons).size(), 29);
   for (const LessonFile& lesson : built_in(Catalogue::lessons)) {
     const Worksheet sheet = load_lesson(lesson.name);
     EXPECT_TRUE(sheet.is_complete()) << lesson.name;

@@ -117,8 +117,8 @@ TEST(TreeSheet, SpeaksInTheUsersNamesAndUnits) {
   Notes notes;
   const Pipeline pipeline = train({table, parse_options({{"model", "tree"}})}, notes).pipeline;
   const Worksheet sheet = explain_row(pipeline, {table, {0}}, notes);
-  EXPECT_THAT(sheet.steps[1].caption.in(Language::en), HasSubstr("city ∈ {"));
-  EXPECT_THAT(sheet.steps[2].caption.in(Language::en), HasSubstr("income ≤ 41500?"));
+  EXPECT_THAT(sheet.steps[2].caption.in(Language::en), HasSubstr("city ∈ {"));
+  EXPECT_THAT(sheet.steps[3].caption.in(Language::en), HasSubstr("income ≤ 41500?"));
 }
 
 }  // namespace

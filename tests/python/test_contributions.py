@@ -111,7 +111,7 @@ def penguins():
 @pytest.mark.filterwarnings("ignore")
 def test_shaps_plots_take_a_frames_contributions(penguins):
     x, y = penguins
-    model = w.AutoClassifier(models=["tree", "logistic", "ensemble"], cv=2).fit(x, y)
+    model = w.AutoClassifier(models=["svm"], cv=2).fit(x, y)
     found = pickle.loads(pickle.dumps(model)).contributions(x[::20][x.columns[::-1]])
     assert found.feature_names == list(x.columns)
     assert list(found.data[0]) == list(x.iloc[0])

@@ -42,7 +42,7 @@ def test_the_figures_equal_scikit_learns(open_report, workings, tmp_path):
 
 
 def test_the_slider_goes_through_the_epochs(open_report):
-    page = open_report("train", PENGUINS.with_name("iris.csv"), "--epochs=20")
+    page = open_report("train", PENGUINS, "--target=species", "--epochs=20")
     picture = page.locator("#boundary canvas")
     expect(page.locator("output")).to_have_text("kept: epoch 20")
     last = picture.evaluate("canvas => canvas.toDataURL()")
@@ -89,12 +89,14 @@ def test_every_figure_agrees_with_the_headline(open_report, command):
     assert PENGUINS.read_text().splitlines()[int(row)].split(",")[1] == true
     page.locator("#mistakes button").first.click()
     caption = page.frame_locator("#sheet").locator("#caption")
-    expect(caption).to_contain_text(f"island is '{predicted}'")
+    expect(caption).to_contain_text(f"for island is '{predicted}'")
     shown = re.search(r"probability of (?:over )?([\d.]+)%", caption.inner_text())
     assert float(shown[1]) == pytest.approx(float(probability[:-1]), abs=0.6)
 
 
-@pytest.mark.parametrize("options", [["--model=logistic"], ["--model=boost", "--keep-all"]])
+@pytest.mark.parametrize(
+    "options", [["--model=logistic"], ["--model=boost", "--keep=customer_id,email"]]
+)
 def test_the_page_holds_no_identifier_or_free_text_and_says_what_it_holds(
     open_report, tmp_path, options
 ):
@@ -130,8 +132,12 @@ def test_an_effect_shows_its_direction_under_the_columns_whole_name(open_report,
     assert np.corrcoef(across, down)[0, 1] > 0.999
 
 
-def test_a_boundary_that_would_mislead_is_left_out(open_report):
-    page = open_report("train", PENGUINS, "--target=species", "--model=forest")
+def test_a_boundary_is_drawn_only_where_a_plane_is_faithful(open_report, tmp_path):
+    page = open_report("train", PENGUINS, "--target=species", "--model=logistic")
+    expect(page.locator("#boundary figcaption")).to_contain_text(re.compile(r"least (9\d|100)%"))
+    x = np.random.default_rng(0).normal(size=(600, 5))
+    np.savetxt(tmp_path / "t.csv", np.c_[x, (x**2).sum(1) > 4.4], "%g", ",")
+    page = open_report("train", "t.csv", "--model=svm")
     expect(page.locator("#effects")).to_be_visible()
     expect(page.locator("#boundary")).to_have_count(0)
 

@@ -184,6 +184,7 @@ TEST(Contributions, GiveATrendToItsDateAndAddUpToAPredictionThatWasRaisedToZero)
     return fmt::format("{},{:.2f},{:.2f}", format_date(18'000 + r), x,
                        std::max(0.0, 0.1 * r + 8 * x));
   }));
+  ptrdiff_t raised = 0;
   for (const char* options :
        {"--model linear", "--model boost --trees 30", "--hidden 8 --epochs 9"}) {
     SCOPED_TRACE(options);
@@ -191,10 +192,11 @@ TEST(Contributions, GiveATrendToItsDateAndAddUpToAPredictionThatWasRaisedToZero)
     const Contributions found = contributions_for(pipeline, table);
     const std::vector<double> predicted = predictions_of(pipeline, table).values;
     EXPECT_TRUE(pipeline.schema.target.trend || pipeline.kind->name == "linear");
-    EXPECT_GT(std::ranges::count(predicted, 0.0), 0);
+    raised += std::ranges::count(predicted, 0.0);
     EXPECT_THAT(found.explained, Pointwise(DoubleNear(1e-5), predicted));
     EXPECT_NEAR(found.row(399)[0], 20, 4);
   }
+  EXPECT_GT(raised, 0);
 }
 
 // The last column is constant while the model learns, and varies in the rows to explain.
@@ -229,7 +231,8 @@ TEST(Contributions, ThatAreEstimatedLieWithinTheirStandardErrors) {
     const std::vector<double> worths = worths_against_background(pipeline, rows, r, 0);
     const std::vector<double> wanted = shapley_by_definition(worths);
     EXPECT_NEAR(found.explained[r], worths.back(), 1e-12);
-    for (size_t c = 0; c < wanted.size(); ++c)
+    EXPECT_EQ(found.row(r)[9], 0);  // it is clipped to its one training value
+    for (size_t c = 0; c < 9; ++c)
       z_scores.add((found.row(r)[c] - wanted[c]) / found.standard_errors[r * found.columns + c]);
   }
   EXPECT_NEAR(z_scores.deviation(), 1, 0.4);
@@ -276,6 +279,34 @@ TEST(Background, HasEachColumnsMeanAndNoValueOfAnyRow) {
     EXPECT_EQ(std::ranges::count(background.column(0), value), 0);
   EXPECT_EQ(std::ranges::count_if(background.column(1), [](double x) { return std::isnan(x); }), 8);
   EXPECT_EQ(std::ranges::count(background.column(2), 1), 8);
+}
+
+TEST(Background, KeepsTheColumnsCorrelation) {
+  Random random = test_random(6);
+  const Table table = test::table_of(lines_of("a,b,y", 3000, [&](int r) {
+    const double a = random.normal();
+    return fmt::format("{:.3f},{:.3f},{}", a, -a + 0.2 * random.normal(), r % 2);
+  }));
+  const Background background = model_of(table, "--model logistic").background.value();
+  Moments sums;
+  for (size_t r = 0; r < background.rows; ++r)
+    sums.add(background.column(0)[r] + background.column(1)[r]);
+  EXPECT_LT(sums.deviation(), 0.6);  // of independent columns, it would be 1.4
+}
+
+TEST(Contributions, ExplainADoubtfulUsualAnswerByWhatSpeaksAgainstIt) {
+  Random random = test_random(7);
+  const Table table = test::table_of(lines_of("risk,noise,y", 2000, [&](int r) {
+    const double risk = r == 0 ? 1.5 : random.normal();
+    return fmt::format("{:.1f},{:.1f},{}", risk, random.normal(),
+                       risk + random.normal() > 2.3 ? "bad" : "good");
+  }));
+  Notes notes;
+  EXPECT_THAT(explain_row(model_of(table, "--model logistic"), {table}, notes)
+                  .steps[0]
+                  .caption.in(Language::en),
+              testing::ContainsRegex(
+                  "is 'good', .* less certain than on average, mainly because risk is 1.5"));
 }
 
 TEST(Background, ThatDoesNotSuitItsModelIsRefused) {

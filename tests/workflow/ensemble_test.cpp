@@ -43,7 +43,7 @@ OptionValues few_candidates(bool has_classes, OptionValues more = {}) {
   more["candidates"] =
       std::string("--model boost --preset tuned --lr 0.3 --leaves 4; --model ") +
       (has_classes ? "logistic" : "linear") +
-      "; --model mlp --preset tuned --hidden 8 --lr 0.03; --model tree --max-depth 2";
+      "; --model mlp --preset tuned --hidden 8 --lr 0.03 --dropout 0.2; --model tree --max-depth 2";
   return more;
 }
 

@@ -17,7 +17,7 @@ bool is_free_text_input(const Schema& schema, size_t input) {
 
 // Without an exponent up to a trillion, as prices and counts are written.
 std::string plain_number(double value) {
-  if (std::abs(value) < 1e4 || std::abs(value) >= 1e12) return short_number(value);
+  if (std::abs(value) < 1e3 || std::abs(value) >= 1e12) return short_number(value);
   return (value < 0 ? "−" : "") + fmt::format("{:.0f}", std::abs(value));
 }
 
@@ -58,6 +58,19 @@ std::optional<std::string> usual_number(const Reasons& reasons, size_t input) {
   return plain_number(median) + (unit.empty() ? "" : " " + unit);
 }
 
+// If the input is a date, and the model takes its weekday.
+std::optional<Text> weekday_that_counts(const Reasons& reasons, size_t input) {
+  const auto& [schema, table, match, is_training] = reasons.source;
+  const auto* calendar =
+      schema.numbered ? nullptr : std::get_if<CalendarFeatures>(&schema.inputs[input].transform);
+  if (calendar == nullptr || std::ranges::count(calendar->seasons.cycles, Cycle::weekday) == 0)
+    return std::nullopt;
+  const std::array names{tr("Monday"), tr("Tuesday"),  tr("Wednesday"), tr("Thursday"),
+                         tr("Friday"), tr("Saturday"), tr("Sunday")};
+  const double days = input_number(schema, table, match, input, reasons.row);
+  return names[static_cast<size_t>(position_in(Cycle::weekday, days)) - 1];
+}
+
 // `direction` is 1 if a reason must raise the explained value, and else −1.
 Text reason_from(const Reasons& reasons, size_t input, double direction) {
   constexpr size_t max_words = 3;
@@ -74,6 +87,8 @@ Text reason_from(const Reasons& reasons, size_t input, double direction) {
   if (!words.empty()) return tr("because {0} contains {1}", name, quote_list(words));
   if (is_free_text_input(schema, input) || std::ranges::count(reasons.hidden_inputs, input) > 0)
     return tr("because of {0}", name);
+  if (const auto weekday = weekday_that_counts(reasons, input))
+    return tr("because {0} is {1}, a {2}", name, *cell, *weekday);
   const auto usual = schema.is_numeric(input) ? usual_number(reasons, input) : std::nullopt;
   return usual ? tr("because {0} is {1}, where {2} is usual", name, *cell, *usual)
                : tr("because {0} is {1}", name, *cell);
@@ -85,7 +100,7 @@ Text describe_answer(const Reasons& reasons) {
   const double value = predictions.values[0];
   if (target.task == Task::regression) {
     const double base = reasons.contributions.base[0];
-    const Text answer = tr("The predicted {0} is {1}",
+    const Text answer = tr("The prediction for {0} is {1}",
                            target.name.empty() ? tr("value") : target.name, plain_number(value));
     if (plain_number(value) == plain_number(base)) return answer;
     return value > base ? tr("{0}, above the base value of {1}", answer, plain_number(base))
@@ -93,8 +108,9 @@ Text describe_answer(const Reasons& reasons) {
   }
   const auto answer = static_cast<size_t>(value);
   if (target.task == Task::clustering) return tr("The row is in cluster {0}", answer + 1);
-  const Text label = tr("The predicted {0} is {1}", target.name.empty() ? tr("class") : target.name,
-                        quote(target.classes[answer]));
+  const Text label =
+      tr("The prediction for {0} is {1}", target.name.empty() ? tr("class") : target.name,
+         quote(target.classes[answer]));
   if (predictions.probabilities.cols() == 0) return label;
   const double probability = predictions.probabilities(0, answer);
   return tr("{0}, with a probability of {1}", label,
@@ -115,15 +131,15 @@ std::vector<size_t> Reasons::by_size() const {
 
 Text answer_with_reasons(const Reasons& reasons) {
   const Contributions& found = reasons.contributions;
-  const bool is_lowered =
-      found.units == Units::target ? found.explained[0] < found.base[0] : reasons.is_lower_better();
+  const bool is_lowered = found.explained[0] < found.base[0];
   const double direction = is_lowered ? -1 : 1;
   std::vector<size_t> inputs = reasons.by_size();
   std::erase_if(inputs, [&](size_t input) { return direction * found.values[input] <= 0; });
-  const Text answer = describe_answer(reasons);
-  if (inputs.empty())
-    return tr("{0}. No column of this row speaks for that; it follows from the base value.",
-              answer);
+  Text answer = describe_answer(reasons);
+  if (inputs.empty()) return tr("{0}.", answer);
+  // The usual class can win although the row's own columns speak against it.
+  if (found.units != Units::target && is_lowered != reasons.is_lower_better())
+    answer = tr("{0}. That is less certain than on average", answer);
   const Text first = reason_from(reasons, inputs[0], direction);
   if (inputs.size() == 1 || found.values[inputs[1]] / found.values[inputs[0]] < 0.5)
     return tr("{0}, mainly {1}.", answer, first);

@@ -23,7 +23,8 @@ struct Reasons {
   std::vector<size_t> by_size() const;
 };
 
-// "Adelie, 98%, mainly because bill_length_mm is 39.1, where 44 is usual."
+// "The prediction for species is 'Adelie', with a probability of 98%, mainly because
+// bill_length_mm is 39.1, where 44 is usual."
 Text answer_with_reasons(const Reasons& reasons);
 // "bill_length_mm = 39.1".
 Text describe_cell(const Reasons& reasons, size_t input);

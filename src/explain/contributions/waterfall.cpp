@@ -19,7 +19,7 @@ Label paragraph(const Text& text) {
   size_t count = 0;
   for (const Language language : all_values<Language>())
     count = std::max(count, wrapped(text.in(language), line_letters).size());
-  Label label;
+  Label label{.role = TextRole::prose};
   for (size_t line = 0; line < count; ++line) {
     label.lines.push_back(Text::in_each([&](Language language) {
       const std::vector<std::string> lines = wrapped(text.in(language), line_letters);

@@ -28,8 +28,9 @@ class BoundaryDrawing {
         rows_(spaced_rows(study.set.rows.train, max_rows)),
         cells_(without_embeddings(source.schema,
                                   copy_for_probing(study.set.examples.features, rows_))),
-        plane_(source.schema, cells_),
         answers_(ask(study.pipeline.model, cells_).values),
+        band_ends_(find_bands()),
+        plane_(source.schema, cells_, groups_of(answers_)),
         grid_{cells_.levels} {
     const bool labelled =
         target_.task != Task::clustering && !study.options.traits().inputs.one_class;
@@ -39,7 +40,6 @@ class BoundaryDrawing {
       // One input leaves the height free: for the value, or to spread the rows out.
       if (is_line()) points_[r][1] = is_curve() ? truths_[r] : Random(r, Stream::sample).uniform();
     }
-    if (target_.task == Task::regression) find_bands();
     draw_rows();
     for (size_t line = 0; line < (is_line() ? 1 : picture_height); ++line) {
       for (size_t column = 0; column < picture_width; ++column)
@@ -81,6 +81,7 @@ class BoundaryDrawing {
     std::map<size_t, Moments> by_answer;
     for (size_t r = 0; r < rows_.size(); ++r)
       by_answer[group_of(answers_[r])].add(group_of(on_plane[r]) == group_of(answers_[r]) ? 1 : 0);
+    if (by_answer.size() == 1) return 0;  // there is then no boundary among the dots
     double lowest = 1;
     for (const auto& [answer, same] : by_answer) lowest = std::min(lowest, same.mean());
     return lowest;
@@ -91,8 +92,9 @@ class BoundaryDrawing {
     Text caption = tr("The background is the model's answer, and the dots are training rows.");
     if (!plane_.is_principal()) return caption;
     return tr(
-        "{0} This is a slice through many dimensions. It holds {1} of the variance, and for each "
-        "answer it agrees with the whole model on at least {2} of the dots.",
+        "{0} This is a slice through many dimensions, along the two directions that best separate "
+        "the answers. It holds {1} of the variance. For each answer, at least {2} of its dots lie "
+        "in its region.",
         caption, percent(plane_.explained(), 0), percent(std::floor(100 * agreement()) / 100, 0));
   }
 
@@ -110,13 +112,23 @@ class BoundaryDrawing {
     return probe(study_.pipeline, model, with_embeddings(source_.schema, cells));
   }
 
-  void find_bands() {
-    std::vector<double> sorted = truths_;
+  // Empty unless it is a regression.
+  std::vector<double> find_bands() const {
+    if (target_.task != Task::regression) return {};
+    std::vector<double> sorted;
+    for (const Row row : rows_) sorted.push_back(study_.set.truth[row]);
     std::ranges::sort(sorted);
+    std::vector<double> ends;
     for (size_t band = 1; band < band_colours.size(); ++band)
-      band_ends_.push_back(sorted[band * (sorted.size() - 1) / band_colours.size()]);
+      ends.push_back(sorted[band * (sorted.size() - 1) / band_colours.size()]);
+    return ends;
   }
 
+  std::vector<size_t> groups_of(const std::vector<double>& values) const {
+    std::vector<size_t> groups;
+    for (const double value : values) groups.push_back(group_of(value));
+    return groups;
+  }
   size_t group_of(double value) const {
     if (band_ends_.empty()) return static_cast<size_t>(value);
     return std::ranges::lower_bound(band_ends_, value) - band_ends_.begin();
@@ -187,7 +199,7 @@ class BoundaryDrawing {
     }
     if (!support.points.empty()) series.push_back(support);
     const auto axis_name = [&](size_t axis) {
-      if (plane_.is_principal()) return tr("principal component {0}", axis + 1);
+      if (plane_.is_principal()) return tr("direction {0}", axis + 1);
       return axis < cells_.cols() ? input_name(source_, axis) : Text(target_.name);
     };
     plot_ = chart(axis_name(0), axis_name(1), series);
@@ -202,11 +214,11 @@ class BoundaryDrawing {
   bool has_margin_ = study_.pipeline.model.score_traits().has_margin;
   Rows rows_;
   RawFeatures cells_;
-  Plane plane_;
   std::vector<double> answers_;
+  std::vector<double> band_ends_;
+  Plane plane_;
   std::vector<double> truths_;
   std::vector<Plane::Point> points_;
-  std::vector<double> band_ends_;
   RawFeatures grid_;
   Plot plot_;
 };
@@ -226,8 +238,8 @@ Figures boundary_figures(const Study& study, const Source& source) {
   if (drawing.agreement() < min_agreement) {
     if (source.schema.target.task != Task::clustering) return {};
     return {figure(tr("The clusters"),
-                   tr("The rows are drawn on their first two principal components. Clusters that "
-                      "overlap here lie apart in other directions."),
+                   tr("The rows are drawn along the two directions that best separate the "
+                      "clusters. Clusters that overlap here lie apart in other directions."),
                    drawing.dots_alone())};
   }
   const History& history = study.history;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "base/random.h"
 #include "kernels/dot.h"
@@ -19,8 +20,8 @@ void add(Vector& to, double factor, const Vector& more) {
   for (size_t i = 0; i < to.size(); ++i) to[i] += factor * more[i];
 }
 
-// The direction of most variance, by power iteration. The rows lose their part along it.
-Vector take_component(std::vector<Vector>& rows) {
+// The direction of most variance, by power iteration.
+Vector main_direction(const std::vector<Vector>& rows) {
   Vector axis(rows[0].size());
   Random random(0, Stream::sample);
   for (double& value : axis) value = random.uniform();
@@ -31,13 +32,24 @@ Vector take_component(std::vector<Vector>& rows) {
     std::ranges::fill(axis, 0);
     if (length > 0) add(axis, 1 / length, next);
   }
-  for (Vector& row : rows) add(row, -dot(row, axis), axis);
   return axis;
+}
+
+std::vector<Vector> group_means(const std::vector<Vector>& rows, std::span<const size_t> groups) {
+  std::map<size_t, std::vector<size_t>> members;
+  for (size_t r = 0; r < groups.size(); ++r) members[groups[r]].push_back(r);
+  std::vector<Vector> means;
+  for (const auto& [group, own] : members) {
+    Vector& mean = means.emplace_back(rows[0].size());
+    for (const size_t r : own) add(mean, 1 / static_cast<double>(own.size()), rows[r]);
+  }
+  return means;
 }
 
 }  // namespace
 
-Plane::Plane(const Schema& schema, const RawFeatures& rows) : levels_(rows.levels) {
+Plane::Plane(const Schema& schema, const RawFeatures& rows, std::span<const size_t> groups)
+    : levels_(rows.levels) {
   const size_t width = rows.cols();
   if (width > 2 || !schema.is_all_numeric()) {
     for (size_t f = 0; f < width; ++f) {
@@ -54,13 +66,13 @@ Plane::Plane(const Schema& schema, const RawFeatures& rows) : levels_(rows.level
             {moments.mean(), own_units ? moments.scaling(Scale::zscore).spread : 1});
       }
     }
-    find_components(rows);
+    find_components(rows, groups);
     return;
   }
   for (size_t f = 0; f < width; ++f) transforms_.push_back(schema.numeric_transform(f));
 }
 
-void Plane::find_components(const RawFeatures& rows) {
+void Plane::find_components(const RawFeatures& rows, std::span<const size_t> groups) {
   std::vector<Vector> cloud;
   for (size_t r = 0; r < rows.rows(); ++r) cloud.push_back(unfold(rows.row(r)));
   const auto variance = [&] {
@@ -69,7 +81,12 @@ void Plane::find_components(const RawFeatures& rows) {
     return sum;
   };
   const double before = variance();
-  for (Vector& axis : axes_) axis = take_component(cloud);
+  for (size_t a = 0; a < axes_.size(); ++a) {
+    // The means of n groups span n − 1 directions. Any further axis follows the rows themselves.
+    const std::vector<Vector> means = group_means(cloud, groups);
+    axes_[a] = main_direction(means.size() > a + 1 ? means : cloud);
+    for (Vector& row : cloud) add(row, -dot(row, axes_[a]), axes_[a]);
+  }
   explained_ = before > 0 ? 1 - variance() / before : 1;
 }
 

@@ -2,9 +2,18 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "features/identifiers.h"
 
 namespace workings {
+namespace {
+
+bool has_the_word_id(const std::string& name) {
+  const std::string lower = ascii_lowercase(name);
+  return std::ranges::count(split_words(lower), "id") > 0;
+}
+
+}  // namespace
 
 std::vector<size_t> private_inputs(const Study& study, const Source& source) {
   const Schema& schema = source.schema;
@@ -14,7 +23,8 @@ std::vector<size_t> private_inputs(const Study& study, const Source& source) {
   std::vector<size_t> found;
   for (size_t i = 0; i < schema.inputs.size(); ++i) {
     if (schema.inputs[i].type() == ColumnType::text || schema.level_count(i) > max_levels ||
-        identifies_things(source.table.columns[source.match.inputs[i]]))
+        identifies_things(source.table.columns[source.match.inputs[i]]) ||
+        has_the_word_id(schema.inputs[i].name))
       found.push_back(i);
   }
   return found;

@@ -35,6 +35,12 @@ void add_class_scores(const Study& study, const ClassMetrics& metrics, const Tex
                counts[yes][yes], counts[yes][0] + counts[yes][1], quote(target.classes[yes]),
                counts[1 - yes][yes]);
   }
+  if (metrics.auc) {
+    score =
+        tr("{0} Given one such row and one other, it tells which is which {1} of the time (the "
+           "AUC), where guessing gets 50%.",
+           score, percent(*metrics.auc, 0));
+  }
   facts.emplace_back(tr("How well"), score);
   if (!metrics.baseline_accuracy || !study.metrics.baseline) return;
   facts.emplace_back(tr("Baseline"), tr("Always answering {0} would be right {1} of the time.",
