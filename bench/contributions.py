@@ -9,7 +9,7 @@ from lightgbm import LGBMRegressor
 
 from boost_peer import LEAVES, RATE, TREES, numbers
 from datasets import workings
-from public_tables import FOLDER, TABLES, run_workings, split
+from public_tables import FOLDER, TABLES, split
 from workings import HistGradientBoostingRegressor
 
 LEAST_SPEEDUP = 2
@@ -57,7 +57,9 @@ def time_one_row() -> list[str]:
         for kind in KINDS:
             model = FOLDER / f"explained-{table.name}-{kind}.safetensors"
             own = "logistic" if kind == "linear" and not table.is_regression else kind
-            run_workings(f"train --model {own}", part, model)
+            workings(
+                "train", part.train_file, "--target", table.target, "--model", own, "-o", model
+            )
             seconds = least_seconds(partial(workings, "explain", model, part.test_file, "--row", 1))
             print(f" {seconds:.2f} |", end="", flush=True)
             if seconds > MOST_SECONDS:

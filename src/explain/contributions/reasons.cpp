@@ -15,6 +15,12 @@ bool is_free_text_input(const Schema& schema, size_t input) {
   return !schema.numbered && schema.inputs[input].type() == ColumnType::text;
 }
 
+// Without a header, a column's name is its number.
+Text target_title(const Target& target) {
+  if (target.name.empty()) return tr("the target");
+  return std::ranges::all_of(target.name, is_digit) ? tr("column {0}", target.name) : target.name;
+}
+
 // Without an exponent up to a trillion, as prices and counts are written.
 std::string plain_number(double value) {
   if (std::abs(value) < 1e3 || std::abs(value) >= 1e12) return short_number(value);
@@ -100,8 +106,8 @@ Text describe_answer(const Reasons& reasons) {
   const double value = predictions.values[0];
   if (target.task == Task::regression) {
     const double base = reasons.contributions.base[0];
-    const Text answer = tr("The prediction for {0} is {1}",
-                           target.name.empty() ? tr("value") : target.name, plain_number(value));
+    const Text answer =
+        tr("The prediction for {0} is {1}", target_title(target), plain_number(value));
     if (plain_number(value) == plain_number(base)) return answer;
     return value > base ? tr("{0}, above the base value of {1}", answer, plain_number(base))
                         : tr("{0}, below the base value of {1}", answer, plain_number(base));
@@ -109,8 +115,7 @@ Text describe_answer(const Reasons& reasons) {
   const auto answer = static_cast<size_t>(value);
   if (target.task == Task::clustering) return tr("The row is in cluster {0}", answer + 1);
   const Text label =
-      tr("The prediction for {0} is {1}", target.name.empty() ? tr("class") : target.name,
-         quote(target.classes[answer]));
+      tr("The prediction for {0} is {1}", target_title(target), quote(target.classes[answer]));
   if (predictions.probabilities.cols() == 0) return label;
   const double probability = predictions.probabilities(0, answer);
   return tr("{0}, with a probability of {1}", label,
@@ -154,8 +159,7 @@ Text describe_cell(const Reasons& reasons, size_t input) {
 }
 
 Text describe_explained(const Target& target, Units units, size_t of_class) {
-  if (units == Units::target)
-    return target.name.empty() ? tr("the prediction") : tr("the predicted {0}", target.name);
+  if (units == Units::target) return tr("the prediction for {0}", target_title(target));
   if (target.task == Task::clustering)
     return tr("the squared distance to centroid {0}", of_class + 1);
   const Text label = quote(target.classes[of_class]);

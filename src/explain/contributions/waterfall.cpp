@@ -143,7 +143,7 @@ class WaterfallDrawing {
                                {{{paragraph(answer)}},
                                 {{.content = base, .lane = "sum"}},
                                 band,
-                                {{.content = total, .lane = "sum", .row_names = Side::left}}}});
+                                {{.content = total, .lane = "sum", .row_names = Side::right}}}});
   }
 
   static double to_two_digits(double value) {

@@ -92,7 +92,8 @@ class EffectDrawing {
   }
   Text subject() const {
     if (classes_.size() == 1) return describe_explained(source_.schema.target, units_, classes_[0]);
-    return units_ == Units::probability ? tr("each class's probability") : tr("each class's score");
+    return units_ == Units::probability ? tr("the probability of the dot's class")
+                                        : tr("the score for the dot's class");
   }
 
   Figure scatter_figure(size_t input) const {

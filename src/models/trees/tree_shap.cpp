@@ -11,6 +11,7 @@
 // others, 2022).
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <map>
 #include <numbers>
 #include <utility>
@@ -23,16 +24,36 @@ namespace {
 
 // A pass through a tree takes this many of the quadrature's points.
 constexpr size_t lanes = 4;
-using Lanes = std::array<double, lanes>;
+// Two halves, since every 64-bit processor has vectors of two doubles.
+struct Lanes {
+  using Half [[gnu::vector_size(16)]] = double;
+
+  Lanes(double all = 0) : low{all, all}, high{all, all} {}
+  Lanes(Half own_low, Half own_high) : low(own_low), high(own_high) {}
+
+  Half low;
+  Half high;
+};
+
+Lanes operator+(Lanes a, Lanes b) { return {a.low + b.low, a.high + b.high}; }
+Lanes operator-(Lanes a, Lanes b) { return {a.low - b.low, a.high - b.high}; }
+Lanes operator*(Lanes a, Lanes b) { return {a.low * b.low, a.high * b.high}; }
+Lanes operator/(Lanes a, Lanes b) { return {a.low / b.low, a.high / b.high}; }
+double total_of(Lanes a) {
+  const Lanes::Half sum = a.low + a.high;
+  return sum[0] + sum[1];
+}
 
 struct Quadrature {
   Lanes points;
   Lanes weights;
+  Lanes failing_term;  // (o − z) / f where o is 0
 };
 
 // The Gauss–Legendre rule on [0, 1], by Newton's method on the Legendre polynomial.
 std::vector<Quadrature> gauss_legendre(size_t passes) {
-  std::vector<Quadrature> rule(passes);
+  std::vector<double> points;
+  std::vector<double> weights;
   const auto n = static_cast<double>(passes * lanes);
   for (size_t i = 0; i < passes * lanes; ++i) {
     double x = std::cos(std::numbers::pi * (static_cast<double>(i) + 0.75) / (n + 0.5));
@@ -47,8 +68,16 @@ std::vector<Quadrature> gauss_legendre(size_t passes) {
       derivative = n * (x * value - before) / (x * x - 1);
       x -= value / derivative;
     }
-    rule[i / lanes].points[i % lanes] = (1 - x) / 2;
-    rule[i / lanes].weights[i % lanes] = 1 / ((1 - x * x) * derivative * derivative);
+    points.push_back((1 - x) / 2);
+    weights.push_back(1 / ((1 - x * x) * derivative * derivative));
+  }
+  const auto lanes_at = [](const double* own) {
+    return Lanes(Lanes::Half{own[0], own[1]}, Lanes::Half{own[2], own[3]});
+  };
+  std::vector<Quadrature> rule;
+  for (size_t first = 0; first < points.size(); first += lanes) {
+    const Lanes t = lanes_at(&points[first]);
+    rule.push_back({t, lanes_at(&weights[first]), 1.0 / (t - 1.0)});
   }
   return rule;
 }
@@ -65,20 +94,31 @@ struct TreeOutline {
   size_t passes = 0;
 };
 
-TreeOutline outline_of(const Tree& tree, size_t players) {
+TreeOutline outline_of(const Tree& tree, const ShapleyQuery& query) {
+  struct Path {
+    double share = 1;      // of the training rows
+    uint64_t players = 0;  // those of the first 64 that it has met, as bits
+    uint32_t others = 0;   // splits on the later ones
+  };
   TreeOutline outline;
-  std::vector<double> shares(tree.size(), 1);
+  std::vector<Path> paths(tree.size());
+  size_t most_players = 0;
   for (uint32_t node = 0; node < tree.size(); ++node) {
+    Path path = paths[node];
     if (tree.is_leaf(node)) {
       for (const LeafValue& own : tree.values(node))
-        outline.means[own.output] += shares[node] * own.value;
+        outline.means[own.output] += path.share * own.value;
+      most_players = std::max<size_t>(most_players, std::popcount(path.players) + path.others);
       continue;
     }
+    const uint32_t player = query.players[tree.feature(node)];
+    path.players |= player < 64 ? uint64_t{1} << player : 0;
+    path.others += player < 64 ? 0 : 1;
     for (const uint32_t child : {tree.left(node), tree.left(node) + 1})
-      shares[child] = shares[node] * proportion_of(tree, node, child);
+      paths[child] = {path.share * proportion_of(tree, node, child), path.players, path.others};
   }
   // The degree is below the number of players on a path, and n points are exact up to 2n − 1.
-  outline.passes = divide_up(std::min(players, tree.depth()), 2 * lanes);
+  outline.passes = divide_up(most_players, 2 * lanes);
   return outline;
 }
 
@@ -98,20 +138,24 @@ class TreeWalk {
       cells_.insert(cells_.end(), cells, cells + width_);
     }
     Frame& root = frames_.emplace_back(rows_);
-    root.inverse.fill(1);
-    for (RowState& own : root.rows) own.product.fill(1);
+    root.inverse = 1.0;
+    std::ranges::fill(root.products, root.inverse);
   }
 
   void add(const Tree& tree, const Quadrature& quadrature) {
     frames_[0].children_done = 0;
     route(tree, frames_[0]);
     for (size_t depth = 0; depth > 0 || frames_[0].children_done < 2;) {
-      Frame& frame = frames_[depth];
-      if (tree.is_leaf(frame.node) || frame.children_done == 2) {
+      if (frames_[depth].children_done == 2) {
         leave(depth--);
+        continue;
+      }
+      const uint32_t child = tree.left(frames_[depth].node) + frames_[depth].children_done++;
+      prepare(tree, child, depth + 1, quadrature);
+      if (tree.is_leaf(child)) {
+        add_leaf(tree, depth + 1);
       } else {
-        const uint32_t child = tree.left(frame.node) + frame.children_done++;
-        enter(tree, child, ++depth, quadrature);
+        enter(tree, ++depth);
       }
     }
   }
@@ -123,14 +167,9 @@ class TreeWalk {
   // Whether a row passes the splits on a frame's player, down to the frame's node.
   enum Passing : uint8_t { failed_earlier, fails_here, passes };
 
-  struct RowState {
-    Lanes product;  // of the factors f on the path
-    Lanes sum;      // over the leaves below, of their values times their products
-    uint32_t next = 0;
-    Passing passing = passes;
-  };
+  // One node of the present path.
   struct Frame {
-    explicit Frame(size_t count) : rows(count) {}
+    explicit Frame(size_t rows) : products(rows), sums(rows), next(rows), passing(rows, passes) {}
 
     uint32_t node = 0;
     uint32_t children_done = 0;
@@ -138,69 +177,88 @@ class TreeWalk {
     uint32_t earlier_depth = 0;  // of the frame above with the same player, or else of the root
     double z = 1;
     Lanes inverse{};                 // 1 / f, for a row that passes
-    std::array<Lanes, 3> weights{};  // of `sum` in the Shapley value, by Passing
-    std::vector<RowState> rows;
+    std::array<Lanes, 3> ratios{};   // of the product to its parent's, by Passing
+    std::array<Lanes, 3> weights{};  // of the sum in the Shapley value, likewise
+    // These four have an entry for each row.
+    std::vector<Lanes> products;  // of the factors f on the path
+    std::vector<Lanes> sums;      // over the leaves below, of their values times their products
+    std::vector<uint32_t> next;
+    std::vector<uint32_t> passing;
   };
 
-  void route(const Tree& tree, Frame& frame) const {
-    for (size_t r = 0; r < rows_; ++r) {
-      frame.rows[r].next = tree.next(frame.node, &cells_[r * width_]);
-      frame.rows[r].sum = {};
-    }
+  static uint32_t passing_at(const Frame& earlier, const Frame& parent, uint32_t node, size_t r) {
+    return static_cast<uint32_t>(earlier.passing[r] == passes)
+           << static_cast<uint32_t>(parent.next[r] == node);
   }
 
-  void enter(const Tree& tree, uint32_t node, size_t depth, const Quadrature& quadrature) {
+  void route(const Tree& tree, Frame& frame) const {
+    for (size_t r = 0; r < rows_; ++r) frame.next[r] = tree.next(frame.node, &cells_[r * width_]);
+    std::ranges::fill(frame.sums, Lanes{});
+  }
+
+  // The part of a frame that is the same for every row.
+  void prepare(const Tree& tree, uint32_t node, size_t depth, const Quadrature& quadrature) {
     if (depth == frames_.size()) frames_.emplace_back(rows_);
-    const Frame& parent = frames_[depth - 1];
+    const uint32_t parent = frames_[depth - 1].node;
     Frame& frame = frames_[depth];
     frame.node = node;
     frame.children_done = 0;
-    frame.player = query_.players[tree.feature(parent.node)];
-    frame.earlier_depth = std::exchange(last_depths_[frame.player], static_cast<uint32_t>(depth));
-    const Frame& earlier = frames_[frame.earlier_depth];
-    const double proportion = proportion_of(tree, parent.node, node);
-    frame.z = earlier.z * proportion;
+    frame.player = query_.players[tree.feature(parent)];
+    frame.earlier_depth = last_depths_[frame.player];
+    const double earlier_z = frames_[frame.earlier_depth].z;
+    const Lanes earlier_inverse = frames_[frame.earlier_depth].inverse;
+    const double proportion = proportion_of(tree, parent, node);
+    const double z = frame.z = earlier_z * proportion;
+    const Lanes t = quadrature.points;
     // The player's new factor replaces its earlier one, and so does its term (o − z) / f.
-    std::array<Lanes, 3> ratios{};
-    for (size_t q = 0; q < lanes; ++q) {
-      const double t = quadrature.points[q];
-      const double absent = frame.z * (1 - t);
-      const double earlier_term = (1 - earlier.z) * earlier.inverse[q];
-      frame.inverse[q] = 1 / (absent + t);
-      ratios[failed_earlier][q] = proportion;
-      ratios[fails_here][q] = absent * earlier.inverse[q];
-      ratios[passes][q] = (absent + t) * earlier.inverse[q];
-      frame.weights[fails_here][q] = quadrature.weights[q] * (1 / (t - 1) - earlier_term);
-      frame.weights[passes][q] =
-          quadrature.weights[q] * ((1 - frame.z) * frame.inverse[q] - earlier_term);
-    }
-    double value = 0;
-    for (const LeafValue& own : tree.values(node)) value += own.output == score_ ? own.value : 0;
+    const Lanes absent = z * (1.0 - t);
+    const Lanes earlier_term = (1 - earlier_z) * earlier_inverse;
+    frame.inverse = 1.0 / (absent + t);
+    frame.ratios[failed_earlier] = proportion;
+    frame.ratios[fails_here] = absent * earlier_inverse;
+    frame.ratios[passes] = (absent + t) * earlier_inverse;
+    frame.weights[fails_here] = quadrature.weights * (quadrature.failing_term - earlier_term);
+    frame.weights[passes] = quadrature.weights * ((1 - z) * frame.inverse - earlier_term);
+  }
+
+  void enter(const Tree& tree, size_t depth) {
+    const Frame& parent = frames_[depth - 1];
+    Frame& frame = frames_[depth];
+    const Frame& earlier = frames_[frame.earlier_depth];
+    last_depths_[frame.player] = static_cast<uint32_t>(depth);
     for (size_t r = 0; r < rows_; ++r) {
-      const RowState& above = parent.rows[r];
-      const unsigned passing = static_cast<unsigned>(earlier.rows[r].passing == passes)
-                               << static_cast<unsigned>(above.next == node);
-      Lanes product;
-      Lanes sum;
-      for (size_t q = 0; q < lanes; ++q) {
-        product[q] = above.product[q] * ratios[passing][q];
-        sum[q] = product[q] * value;
-      }
-      frame.rows[r] = {product, sum, 0, static_cast<Passing>(passing)};
+      const uint32_t passing = frame.passing[r] = passing_at(earlier, parent, frame.node, r);
+      frame.products[r] = parent.products[r] * frame.ratios[passing];
     }
-    if (!tree.is_leaf(node)) route(tree, frame);
+    route(tree, frame);
+  }
+
+  void add_leaf(const Tree& tree, size_t depth) {
+    const Frame& frame = frames_[depth];
+    double value = 0;
+    for (const LeafValue& own : tree.values(frame.node))
+      value += own.output == score_ ? own.value : 0;
+    if (value == 0) return;
+    Frame& parent = frames_[depth - 1];
+    const Frame& earlier = frames_[frame.earlier_depth];
+    const std::array factors{value * frame.ratios[0], value * frame.ratios[1],
+                             value * frame.ratios[2]};
+    double* values = &values_[frame.player * rows_];
+    for (size_t r = 0; r < rows_; ++r) {
+      const uint32_t passing = passing_at(earlier, parent, frame.node, r);
+      const Lanes sum = parent.products[r] * factors[passing];
+      values[r] += total_of(sum * frame.weights[passing]);
+      parent.sums[r] = parent.sums[r] + sum;
+    }
   }
 
   void leave(size_t depth) {
     const Frame& frame = frames_[depth];
+    Frame& parent = frames_[depth - 1];
     double* values = &values_[frame.player * rows_];
-    RowState* above = frames_[depth - 1].rows.data();
     for (size_t r = 0; r < rows_; ++r) {
-      const Lanes sum = frame.rows[r].sum;
-      const Lanes& weights = frame.weights[frame.rows[r].passing];
-      values[r] +=
-          (sum[0] * weights[0] + sum[2] * weights[2]) + (sum[1] * weights[1] + sum[3] * weights[3]);
-      for (size_t q = 0; q < lanes; ++q) above[r].sum[q] += sum[q];
+      values[r] += total_of(frame.sums[r] * frame.weights[frame.passing[r]]);
+      parent.sums[r] = parent.sums[r] + frame.sums[r];
     }
     last_depths_[frame.player] = frame.earlier_depth;
   }
@@ -239,7 +297,7 @@ ShapleyValues TreeEnsemble::shapley_values(const ShapleyQuery& query) const {
   const size_t players = query.player_count;
   std::vector<TreeOutline> outlines(trees.size());
   parallel_queue(trees.size(),
-                 [&](size_t t, size_t) { outlines[t] = outline_of(trees[t], players); });
+                 [&](size_t t, size_t) { outlines[t] = outline_of(trees[t], query); });
   std::vector<double> means(parts_.scores());
   begin(means);
   std::map<size_t, std::vector<Quadrature>> rules;
