@@ -114,7 +114,10 @@ std::vector<std::string> PredictionColumns::header(const PredictedBlock& block) 
   }
   if (!block.contributions) return names;
   names.emplace_back("base");
-  std::ranges::copy(pipeline_.schema.input_names(), std::back_inserter(names));
+  // An input may also be among the --id columns.
+  const std::vector<std::string> earlier = names;
+  for (const std::string& input : pipeline_.schema.input_names())
+    names.push_back(std::ranges::count(earlier, input) > 0 ? input + " (contribution)" : input);
   return names;
 }
 

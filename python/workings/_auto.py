@@ -101,12 +101,14 @@ class Auto(Estimator):
     def report(self, X: Data, y: Data, *, lang: Language = "en") -> Report:
         """The report in pictures, on these rows.
 
-        On the training rows themselves, its pictures are of a model that has not seen them all.
+        The training rows, in their own order, are scored by cross-validation. Any others are taken
+        as new.
         """
         samples = self._samples(X)
         training = Training({}, samples, np.ones(_samples.count_rows(samples)), None)
         self._read_targets(y, training)
         data = list(self._data_of(training, self._fitted.inputs.is_category, y, None, None))
+        data[-2:] = self._splitting_for(training.rows)
         data[3] = self._fitted.document["schema"]["target"]["name"]
         with self._messages() as messages:
             page = _engine.report(
@@ -118,6 +120,15 @@ class Auto(Estimator):
                 messages,
             )
         return Report(page)
+
+    def _splitting_for(self, rows: int) -> Arguments:
+        """The fit's groups and times, in case these are its rows. Any others only fill their place."""
+        groups, times = getattr(self, "_splitting_", ([], None))
+        if len(groups) not in (0, rows):
+            groups = list(range(rows))
+        if times is not None and len(times) != rows:
+            times = np.arange(rows, dtype=np.float64)
+        return groups, times
 
     @staticmethod
     def _is_learnt(name: str) -> bool:
@@ -131,6 +142,7 @@ class Auto(Estimator):
         training.options["cv"] = str(min(self.cv, training.rows))
 
     def _train(self, data: Arguments, training: Training) -> None:
+        self._splitting_ = data[-2:]
         # The backend is chosen by the calling thread's context, and the engine has its own thread.
         parallel = joblib.Parallel()
 

@@ -35,16 +35,27 @@ def cells_of(X: Data) -> Array:
     return cells if cells.dtype.kind in "fiub" else np.asarray(X, dtype=object)
 
 
+def _as_numbers(column: Array) -> Array:
+    """A column of text becomes the positions of its texts in sorted order."""
+    try:
+        return column.astype(np.float64)
+    except (TypeError, ValueError):
+        return np.unique(column.astype(str), return_inverse=True)[1].astype(np.float64)
+
+
 def for_shap(own: Contributions) -> Any:
     """shap's plots take only its own class, so the result is one of those if shap is installed."""
     try:
         from shap import Explanation
     except ImportError:
         return own
+    # The plots compute with `data`, and print `display_data`.
+    has_text = own.data.dtype == object
     explanation = Explanation(
         own.values,
         own.base_values,
-        own.data,
+        np.column_stack([_as_numbers(column) for column in own.data.T]) if has_text else own.data,
+        display_data=own.data if has_text else None,
         feature_names=own.feature_names,
         error_std=own.error_std,
     )

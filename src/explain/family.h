@@ -58,12 +58,14 @@ struct ReplayedStep {
   bool reproduced;  // whether the training, run again, reached the saved weights
 };
 
-// What a report shows of this family alone.
+// What a report shows of this family alone. The study's history is empty for a model that was
+// loaded.
 struct Insights {
   std::vector<Figure> training;
   std::vector<Figure> inside;
   std::vector<Diagnosis> diagnoses;
-  bool has_worksheets = true;  // whether prediction_sheet can draw this model
+  bool has_worksheets = true;          // whether prediction_sheet can draw this model
+  bool shows_support_vectors = false;  // in that sheet; they are training rows
 };
 
 inline Error cannot_pretrain() {

@@ -128,6 +128,11 @@ Text input_title(const Source& source, size_t input) {
   return source.schema.numbered ? input_name(source, input) : column_name(source, input);
 }
 
+Text target_title(const Target& target) {
+  if (target.name.empty()) return tr("the target");
+  return std::ranges::all_of(target.name, is_digit) ? tr("column {0}", target.name) : target.name;
+}
+
 Cell raw_cell(const Source& source, size_t input, Row row) {
   return source.schema.visit_transform(input, RawCellMaker{source, input, row});
 }

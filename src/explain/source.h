@@ -25,6 +25,8 @@ bool prepares_inputs(const Source& source);
 Text input_name(const Source& source, size_t input);
 // The same for its cells as they were written, so a date's has no "days since 1970".
 Text input_title(const Source& source, size_t input);
+// Its name, or "column 5" if the file had no header.
+Text target_title(const Target& target);
 // As it stands in the table, except that trees see an outlier as missing. A category's choices are
 // its levels, "missing", and itself if it is new.
 Cell raw_cell(const Source& source, size_t input, Row row);

@@ -54,6 +54,9 @@ struct Trend {
   double at(double time) const;
 };
 
+// The name of the target of a model that only tells normal rows from outliers.
+inline constexpr const char* one_class_target = "(normal)";
+
 struct Target {
   std::string name;  // empty in a hand-written model file
   Task task = Task::classification;

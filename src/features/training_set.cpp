@@ -271,7 +271,7 @@ TrainingSet without_target(const Table& table, const TrainingSetOptions& options
 TrainingSet make_training_set(const Table& table, const TrainingSetOptions& options,
                               const Schema* fixed, Notes& notes, const Split* fold) {
   if (options.needs.one_class)
-    return without_target(table, options, fixed, {.name = "(normal)", .classes = {"-1", "1"}},
+    return without_target(table, options, fixed, {.name = one_class_target, .classes = {"-1", "1"}},
                           notes);
   if (options.needs.task == Task::clustering)
     return without_target(table, options, fixed, clusters_for(options, fixed), notes);

@@ -80,12 +80,18 @@ Trial cross_validate(const Study& study) {
   const size_t count =
       pipeline.is_ensemble() ? pipeline.members[0].models.size() : Folds::default_count;
   const Folds folds(*study.table, study.set, study.options, count);
-  if (!pipeline.is_ensemble()) return folds.run(study.options);
   std::vector<FoldFit> fits(count);
+  if (!pipeline.is_ensemble()) {
+    std::vector<FoldTask> tasks;
+    while (tasks.size() < count) tasks.push_back({tasks.size(), study.options});
+    fits = folds.fit(tasks, {});
+  }
   for (size_t fold = 0; fold < count; ++fold) {
-    fits[fold].pipeline = with_models_of_fold(pipeline, fold);
-    fits[fold].pipeline.decision = {};
-    folds.adopt(fold, fits[fold]);
+    if (pipeline.is_ensemble()) {
+      fits[fold].pipeline = with_models_of_fold(pipeline, fold);
+      fits[fold].pipeline.decision = {};
+      folds.adopt(fold, fits[fold]);
+    }
     fits[fold].pipeline.decision = pipeline.decision;
   }
   return folds.conclude(std::move(fits), study.options);
@@ -148,6 +154,10 @@ Report make_report(const Pipeline& pipeline, const Table& table, const Ranking* 
                  {tr("Model"), describe_model(pipeline)}}};
   std::ranges::copy(score_facts(study.metrics, pipeline, rows), std::back_inserter(report.facts));
   add_chapters(study, study, {}, report);
+  if (study.test)
+    report.warnings.push_back(
+        tr("These rows are taken as new. If the model was trained on any of them, the scores are "
+           "too good."));
   if (ranking != nullptr) add_ranking(tr("Which model?"), *ranking, report);
   return report;
 }

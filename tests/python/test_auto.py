@@ -1,6 +1,7 @@
 """AutoClassifier and AutoRegressor."""
 
 import pickle
+import re
 
 import joblib
 import numpy as np
@@ -92,6 +93,37 @@ def test_a_dict_of_class_weights_answers_the_class_of_the_highest_weighted_proba
     weighted = model.predict_proba(X) * [1, 4]
     assert_array_equal(model.predict(X), model.classes_[weighted.argmax(axis=1)])
     assert (weighted.argmax(axis=1) != model.predict_proba(X).argmax(axis=1)).any()
+
+
+def headline_of(model, x, y):
+    page = model.report(x, y)._page
+    return re.search(
+        r"It is right ([\d.]+)% of the time. That was measured on ([^.]+)", page
+    ).groups()
+
+
+@pytest.mark.parametrize("kind", ["mlp", "moe", "svm", "forest"])
+def test_a_single_model_has_a_report_on_its_own_rows_and_on_new_ones(kind):
+    y = np.median(Y) < Y
+    model = w.AutoClassifier(1, models=[kind], cv=2).fit(X[:100], y[:100])
+    assert headline_of(model, X[:100], y[:100])[1].endswith("by the other folds")
+    accuracy, rows = headline_of(model, X[100:], y[100:])
+    assert float(accuracy) == pytest.approx(100 * model.score(X[100:], y[100:]), abs=0.06)
+    assert rows.endswith("test rows")
+
+
+@pytest.mark.parametrize("split", ["groups", "time"])
+def test_a_report_remembers_how_the_rows_were_split(split):
+    y = np.median(Y) < Y
+    model = w.AutoClassifier(models=["tree"]).fit(X, y, **{split: np.arange(len(y)) // 4})
+    assert "each predicted" in headline_of(model, X, y)[1]
+    assert headline_of(model, X[:50], y[:50])[1] == "50 test rows"
+
+
+def test_a_report_follows_the_class_weights():
+    y = np.median(Y) < Y + np.random.default_rng(0).normal(0, 4, len(Y))
+    model = w.AutoClassifier(models=["logistic"], class_weight={False: 1, True: 20}).fit(X, y)
+    assert float(headline_of(model, X, y)[0]) == pytest.approx(100 * model.score(X, y), abs=5)
 
 
 def test_a_worksheet_ends_in_the_prediction_and_has_the_members_own(regressor):

@@ -114,7 +114,7 @@ def test_shaps_plots_take_a_frames_contributions(penguins):
     model = w.AutoClassifier(models=["svm"], cv=2).fit(x, y)
     found = pickle.loads(pickle.dumps(model)).contributions(x[::20][x.columns[::-1]])
     assert found.feature_names == list(x.columns)
-    assert list(found.data[0]) == list(x.iloc[0])
+    assert list(found.display_data[0]) == list(x.iloc[0])
     assert_array_equal(found.labels, model.predict(x[::20]))
     assert_allclose(
         found.values.sum(1) + found.base_values, model.predict_proba(x[::20]).max(1), atol=1e-6
@@ -125,7 +125,9 @@ def test_shaps_plots_take_a_frames_contributions(penguins):
     shap.plots.waterfall(found[0], show=False)
     shap.plots.beeswarm(gentoo, show=False)
     shap.plots.bar(gentoo, show=False)
-    shap.plots.scatter(gentoo[:, "bill_length_mm"], show=False)
+    shap.plots.violin(gentoo, show=False)
+    shap.plots.scatter(gentoo[:, "bill_length_mm"], color=gentoo, show=False)
+    shap.plots.scatter(gentoo[:, "sex"], show=False)
     with pytest.raises(ValueError, match="Emperor"):
         model.contributions(x, label="Emperor")
 

@@ -101,14 +101,15 @@ def test_the_page_holds_no_identifier_or_free_text_and_says_what_it_holds(
     open_report, tmp_path, options
 ):
     random = np.random.default_rng(0)
-    lines = ["customer_id,email,site,note,x,y"]
+    lines = ["customer_id,email,agent,phone,site,note,x,y"]
     for r in range(300):
         x, words = (
             random.normal(),
             " ".join(f"secret{chr(97 + k)}" for k in random.integers(0, 9, 6)),
         )
         y = "yes" if x + ("secreta" in words) + random.normal() > 0.5 else "no"
-        lines.append(f"{7654000 + r},secret{r}@example.org,secretsite,{words},{x:.3f},{y}")
+        people = f"secret{r}@example.org,secret{r % 9}@example.org,{random.integers(1e3) + 7654000}"
+        lines.append(f"{7654000 + r},{people},secretsite,{words},{x:.3f},{y}")
     (tmp_path / "t.csv").write_text("\n".join(lines))
     page = open_report("train", "t.csv", *options)
     assert not re.search(r"secret|7654\d\d\d", (tmp_path / "0.html").read_text())

@@ -309,6 +309,19 @@ TEST(Contributions, ExplainADoubtfulUsualAnswerByWhatSpeaksAgainstIt) {
                   "is 'good', .* less certain than on average, mainly because risk is 1.5"));
 }
 
+TEST(Contributions, GiveTheUsualValueAsTheColumnWritesIt) {
+  for (const auto& [pattern, wanted] : {std::pair{"{}%", "x is 1%, where 50% is usual"},
+                                        {"${}", "x is $1, where $50 is usual"},
+                                        {"{} kg", "x is 1 kg, where 50 kg is usual"}}) {
+    const Table table = test::table_of(lines_of("x,y", 198, [&, own = pattern](int r) {
+      return fmt::format(fmt::runtime(own), 1 + r % 99) + fmt::format(",{}.5", r % 99);
+    }));
+    Notes notes;
+    const Worksheet sheet = explain_row(model_of(table, "--model linear"), {table}, notes);
+    EXPECT_THAT(sheet.steps[0].caption.in(Language::en), HasSubstr(wanted));
+  }
+}
+
 TEST(Background, ThatDoesNotSuitItsModelIsRefused) {
   const Pipeline pipeline =
       model_of(mixed_table([](double y) { return format_number(y); }), "--model linear");

@@ -15,12 +15,6 @@ bool is_free_text_input(const Schema& schema, size_t input) {
   return !schema.numbered && schema.inputs[input].type() == ColumnType::text;
 }
 
-// Without a header, a column's name is its number.
-Text target_title(const Target& target) {
-  if (target.name.empty()) return tr("the target");
-  return std::ranges::all_of(target.name, is_digit) ? tr("column {0}", target.name) : target.name;
-}
-
 // Without an exponent up to a trillion, as prices and counts are written.
 std::string plain_number(double value) {
   if (std::abs(value) < 1e3 || std::abs(value) >= 1e12) return short_number(value);
@@ -42,9 +36,19 @@ std::optional<std::string> cell_as_written(const Reasons& reasons, size_t input)
   return shortened(printable(text), max_cell_letters);
 }
 
-// The median, to as many digits as the column's spread makes meaningful.
-std::optional<std::string> usual_number(const Reasons& reasons, size_t input) {
-  const Schema& schema = reasons.source.schema;
+// Written as `cell` is: as a percentage, or with its currency or unit.
+std::string written_like(const std::string& cell, double value, const std::string& unit) {
+  if (cell.ends_with('%')) return plain_number(100 * value) + '%';
+  const std::string prefix = cell.substr(0, cell.find_first_of("0123456789.,+-("));
+  const bool is_currency = prefix.size() < cell.size() && !prefix.starts_with("−");
+  return (is_currency ? prefix : "") + plain_number(value) + (unit.empty() ? "" : " " + unit);
+}
+
+// The background's median, to as many digits as the column's spread makes meaningful. Empty if the
+// row's own number is about that.
+std::optional<std::string> usual_number(const Reasons& reasons, size_t input,
+                                        const std::string& cell) {
+  const auto& [schema, table, match, is_training] = reasons.source;
   const std::span<const double> column = reasons.background.column(input);
   std::vector<double> sorted(column.begin(), column.end());
   std::erase_if(sorted, [](double value) { return std::isnan(value); });
@@ -54,14 +58,14 @@ std::optional<std::string> usual_number(const Reasons& reasons, size_t input) {
   std::ranges::sort(sorted);
   const size_t count = sorted.size();
   double median = std::midpoint(sorted[(count - 1) / 2], sorted[count / 2]);
-  if (const double spread = sorted[3 * count / 4] - sorted[count / 4]; spread > 0) {
+  const double spread = sorted[3 * count / 4] - sorted[count / 4];
+  if (spread > 0) {
     const double step = std::pow(10, std::floor(std::log10(spread / 5)));
     median = step * std::round(median / step);
   }
-  if (median ==
-      input_number(schema, reasons.source.table, reasons.source.match, input, reasons.row))
+  if (std::abs(median - input_number(schema, table, match, input, reasons.row)) <= spread / 10)
     return std::nullopt;
-  return plain_number(median) + (unit.empty() ? "" : " " + unit);
+  return written_like(cell, median, unit);
 }
 
 // If the input is a date, and the model takes its weekday.
@@ -95,9 +99,12 @@ Text reason_from(const Reasons& reasons, size_t input, double direction) {
     return tr("because of {0}", name);
   if (const auto weekday = weekday_that_counts(reasons, input))
     return tr("because {0} is {1}, a {2}", name, *cell, *weekday);
-  const auto usual = schema.is_numeric(input) ? usual_number(reasons, input) : std::nullopt;
-  return usual ? tr("because {0} is {1}, where {2} is usual", name, *cell, *usual)
-               : tr("because {0} is {1}", name, *cell);
+  const auto usual = schema.is_numeric(input) ? usual_number(reasons, input, *cell) : std::nullopt;
+  if (!usual) return tr("because {0} is {1}", name, *cell);
+  // The median of one or two slices is the column's mean.
+  return reasons.background.rows > 2
+             ? tr("because {0} is {1}, where {2} is usual", name, *cell, *usual)
+             : tr("because {0} is {1}, where the mean is {2}", name, *cell, *usual);
 }
 
 Text describe_answer(const Reasons& reasons) {
@@ -114,14 +121,19 @@ Text describe_answer(const Reasons& reasons) {
   }
   const auto answer = static_cast<size_t>(value);
   if (target.task == Task::clustering) return tr("The row is in cluster {0}", answer + 1);
+  if (target.name == one_class_target)
+    return answer == 1 ? tr("The row is normal") : tr("The row is an outlier");
   const Text label =
       tr("The prediction for {0} is {1}", target_title(target), quote(target.classes[answer]));
   if (predictions.probabilities.cols() == 0) return label;
   const double probability = predictions.probabilities(0, answer);
-  return tr("{0}, with a probability of {1}", label,
-            probability > 0.999
-                ? tr("over 99.9%")
-                : percent(probability, probability > 0.99 || probability < 0.1 ? 1 : 0));
+  const int decimals = probability > 0.99 || probability < 0.1 ? 1 : 0;
+  const Text likely = tr("{0}, with a probability of {1}", label,
+                         probability > 0.999 ? tr("over 99.9%") : percent(probability, decimals));
+  const std::optional<double> threshold = reasons.pipeline.decision.threshold;
+  if (!threshold || probability > 0.5) return likely;
+  return tr("{0} (the threshold for {1} is {2})", likely, quote(target.classes[target.positive]),
+            percent(*threshold));
 }
 
 }  // namespace
@@ -162,6 +174,8 @@ Text describe_explained(const Target& target, Units units, size_t of_class) {
   if (units == Units::target) return tr("the prediction for {0}", target_title(target));
   if (target.task == Task::clustering)
     return tr("the squared distance to centroid {0}", of_class + 1);
+  if (target.name == one_class_target)
+    return of_class == 1 ? tr("the score for being normal") : tr("the score for being an outlier");
   const Text label = quote(target.classes[of_class]);
   return units == Units::probability ? tr("the probability of {0}", label)
                                      : tr("the score for {0}", label);

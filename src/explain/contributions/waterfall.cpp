@@ -153,8 +153,8 @@ class WaterfallDrawing {
 
   Text reading_guide(bool is_estimate) const {
     Text guide =
-        tr("The base value is what the model gives on average. Each column adds its contribution, "
-           "which is its Shapley value, and the sum is {0}.",
+        tr("The base value is the model's mean output for a summary of its training rows. Each "
+           "column adds its contribution, which is its Shapley value, and the sum is {0}.",
            explained_);
     if (found_.units == Units::score && reasons_.pipeline.gives_probabilities())
       guide = tr("{0} The steps below turn the score into the probability.", guide);

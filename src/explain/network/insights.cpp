@@ -95,9 +95,10 @@ Figure load_figure(const Study& study, const Network& network) {
 }  // namespace
 
 Insights insights_into(const Network& model, const Study& study, const Source& source) {
+  Insights insights{.has_worksheets = has_worksheet(model)};
+  if (study.history.stages.empty()) return insights;
   const std::vector<Health> health = network_health(study);
   const bool is_mixture = model.layers()[0].as<Mixture>() != nullptr;
-  Insights insights{.has_worksheets = has_worksheet(model)};
   insights.training = health_figures(study, health);
   insights.inside = is_mixture ? Figures{load_figure(study, model)} : kan_figures(model, source);
   insights.diagnoses = diagnose_health(study, health);

@@ -95,7 +95,8 @@ class BoundaryDrawing {
         "{0} This is a slice through many dimensions, along the two directions that best separate "
         "the answers. It holds {1} of the variance. For each answer, at least {2} of its dots lie "
         "in its region.",
-        caption, percent(plane_.explained(), 0), percent(std::floor(100 * agreement()) / 100, 0));
+        caption, percent(plane_.explained(), 0),
+        percent(std::min(99.0, std::floor(100 * agreement())) / 100, 0));
   }
 
  private:

@@ -8,6 +8,7 @@
 #include "sheet/chart.h"
 #include "sheet/formatting.h"
 #include "table/dates.h"
+#include "table/units.h"
 
 namespace workings {
 namespace {
@@ -99,22 +100,25 @@ class EffectDrawing {
   Figure scatter_figure(size_t input) const {
     const Schema& schema = source_.schema;
     const Bounds inliers = schema.numeric_transform(input).inliers;
+    const bool is_time = !schema.numbered && schema.inputs[input].unit == time_unit;
     std::vector<Series> series;
     Moments of_missing;
     for (size_t c = 0; c < classes_.size(); ++c) {
       Series& dots = series.emplace_back(series_for(c, Mark::dots));
       for (size_t r = 0; r < rows_.size(); ++r) {
         const double value = input_number(schema, source_.table, source_.match, input, rows_[r]);
-        inliers.contains(value) ? add_point(dots, value, contribution(c, r, input))
-                                : of_missing.add(contribution(c, r, input));
+        inliers.contains(value)
+            ? add_point(dots, is_time ? 24 * value : value, contribution(c, r, input))
+            : of_missing.add(contribution(c, r, input));
       }
     }
     const Interval across = chart({}, {}, series).x;
     series.insert(series.begin(), {Mark::dashes, {{across.low, 0}, {across.high, 0}}});
     Plot plot = chart({}, tr("contribution"), series);
     plot.x = across;
-    plot.x_axis = !schema.numbered && schema.inputs[input].dates ? date_axis(across)
-                                                                 : linear_axis({}, across);
+    plot.x_axis = !schema.numbered && schema.inputs[input].dates
+                      ? date_axis(across)
+                      : linear_axis(is_time ? tr("hours") : Text(), across);
     if (units_ == Units::probability) plot.y_axis = in_percent(plot.y_axis);
     Text caption =
         tr("Each dot is a row. Above the line, its value in this column raises {0}.", subject());

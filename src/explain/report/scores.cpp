@@ -162,7 +162,10 @@ Figures residual_figures(const Study& study) {
                 "are surer than others."),
              chart(tr("predicted"), tr("true − predicted"),
                    {errors, {Mark::dashes, {{low, 0}, {high, 0}}}})),
-      figure(tr("The spread of the errors"), tr("It should be narrow, and centred on 0."),
+      figure(tr("The spread of the errors"),
+             study.pipeline.schema.target.quantile
+                 ? tr("The fraction of the rows to the left of 0 should be the quantile.")
+                 : tr("It should be narrow, and centred on 0."),
              chart(tr("true − predicted"), tr("rows"), {histogram(residuals)}))};
 }
 

@@ -55,7 +55,9 @@ Figure margin_figure(const Study& study, const Svm& svm) {
 }  // namespace
 
 Insights insights_into(const Svm& model, const Study& study, const Source&) {
-  return {.inside = {margin_figure(study, model)}};
+  Insights insights{.shows_support_vectors = true};
+  if (!study.history.support.empty()) insights.inside = {margin_figure(study, model)};
+  return insights;
 }
 
 }  // namespace workings

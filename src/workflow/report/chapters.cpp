@@ -94,7 +94,7 @@ std::vector<Diagnosis> add_chapters(const Study& study, const Study& validated, 
   if (!study.options.traits().inputs.has_target()) {
     add_boundary();
     report.summary = overview_of(study, {}, notes);
-    report.summary.emplace_back(tr("Your data"), describe_held_rows(study, {}, false));
+    report.summary.emplace_back(tr("Your data"), describe_held_rows(study, {}, false, false));
     return {};
   }
   const LearningCurve curve = learning_curve(validated);
@@ -116,6 +116,12 @@ std::vector<Diagnosis> add_chapters(const Study& study, const Study& validated, 
   add("effects", tr("The effect of each column"),
       effects_of_important(study, source, importances, hidden));
   add("training", tr("Did it learn?"), own.training);
+  for (const size_t input : hidden) {
+    const std::string name = input_title(source, input).in(Language::en);
+    std::erase_if(own.inside, [&](const Figure& figure) {
+      return figure.title.in(Language::en).ends_with(name);
+    });
+  }
   add("inside", tr("Inside the model"), own.inside);
   add_boundary();
   std::vector<Text> names;
@@ -124,7 +130,8 @@ std::vector<Diagnosis> add_chapters(const Study& study, const Study& validated, 
   }
   report.summary = overview_of(study, names, notes);
   report.summary.emplace_back(tr("Your data"),
-                              describe_held_rows(study, mistakes.rows, mistakes.has_worksheets));
+                              describe_held_rows(study, mistakes.rows, mistakes.has_worksheets,
+                                                 own.shows_support_vectors && hidden.empty()));
   std::ranges::copy(diagnose(validated, curve, study.metrics), std::back_inserter(own.diagnoses));
   for (const Diagnosis& diagnosis : own.diagnoses) report.warnings.push_back(diagnosis.sentence);
   return own.diagnoses;

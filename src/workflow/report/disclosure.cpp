@@ -13,18 +13,46 @@ bool has_the_word_id(const std::string& name) {
   return std::ranges::count(split_words(lower), "id") > 0;
 }
 
+// Such as phone and account numbers: whole, of one length of seven digits or more, and seldom
+// repeated.
+bool holds_long_codes(const Column& column) {
+  std::vector<double> numbers = column.numbers(spaced_rows(all_rows(column.rows()), 1000));
+  std::erase_if(numbers, [](double x) { return std::isnan(x); });
+  std::ranges::sort(numbers);
+  if (numbers.empty() || std::ranges::any_of(numbers, [](double x) { return x != std::floor(x); }))
+    return false;
+  // A few may have lost their leading zeros.
+  const double low = numbers[numbers.size() / 5];
+  const double high = numbers.back();
+  const size_t repeats = std::ranges::unique(numbers).size();
+  return low >= 1e6 && high < 10 * low && 2 * repeats < numbers.size();
+}
+
+// Categories that are nearly names, addresses or remarks.
+bool are_personal(const std::vector<std::string>& levels, size_t rows) {
+  const auto is_address = [](const std::string& own) {
+    return own.find('@', 1) != std::string::npos;
+  };
+  const auto is_sentence = [](const std::string& own) {
+    return std::ranges::count(own, ' ') >= 4 || display_width(own) > 40;
+  };
+  return levels.size() > std::clamp<size_t>(rows / 30, 20, RawFeatures::max_levels) ||
+         std::ranges::any_of(levels, is_address) ||
+         (levels.size() > 7 && std::ranges::any_of(levels, is_sentence));
+}
+
 }  // namespace
 
 std::vector<size_t> private_inputs(const Study& study, const Source& source) {
-  const Schema& schema = source.schema;
-  // A category that few rows share nearly names them.
-  const size_t max_levels =
-      std::clamp<size_t>(study.set.rows.train.size() / 4, 20, RawFeatures::max_levels);
+  const std::vector<InputColumn>& inputs = source.schema.inputs;
   std::vector<size_t> found;
-  for (size_t i = 0; i < schema.inputs.size(); ++i) {
-    if (schema.inputs[i].type() == ColumnType::text || schema.level_count(i) > max_levels ||
-        identifies_things(source.table.columns[source.match.inputs[i]]) ||
-        has_the_word_id(schema.inputs[i].name))
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Column& column = source.table.columns[source.match.inputs[i]];
+    const Categories* categories = categories_of(inputs[i].transform);
+    if (inputs[i].type() == ColumnType::text || identifies_things(column) ||
+        has_the_word_id(inputs[i].name) ||
+        (categories != nullptr ? are_personal(categories->levels, study.set.rows.train.size())
+                               : holds_long_codes(column)))
       found.push_back(i);
   }
   return found;
@@ -54,7 +82,8 @@ std::vector<Text> shareable_notes(const Study& study, const Source& source, cons
   return kept;
 }
 
-Text describe_held_rows(const Study& study, Rows listed, bool with_worksheets) {
+Text describe_held_rows(const Study& study, Rows listed, bool with_worksheets,
+                        bool with_support_vectors) {
   Text held =
       tr("A dot in a plot may be one row's value, without the row's number. The page holds no "
          "identifier, free text or left-out column.");
@@ -66,7 +95,7 @@ Text describe_held_rows(const Study& study, Rows listed, bool with_worksheets) {
   if (!with_worksheets)
     return tr("This page holds the target of these rows of {0}: {1}. {2}", file, list_of(numbers),
               held);
-  if (!study.history.support.empty())
+  if (with_support_vectors)
     held =
         tr("Their worksheets also show a few support vectors, which are training rows. {0}", held);
   return tr("This page holds the target and the inputs of these rows of {0}: {1}. {2}", file,

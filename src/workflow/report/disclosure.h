@@ -13,6 +13,7 @@ std::vector<size_t> private_inputs(const Study& study, const Source& source);
 std::vector<Text> shareable_notes(const Study& study, const Source& source, const Notes& notes);
 
 // Says which rows the page does hold. `listed` are the rows among the mistakes.
-Text describe_held_rows(const Study& study, Rows listed, bool with_worksheets);
+Text describe_held_rows(const Study& study, Rows listed, bool with_worksheets,
+                        bool with_support_vectors);
 
 }  // namespace workings

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "explain/source.h"
 #include "pipeline/study/classes.h"
 #include "workflow/summary.h"
 
@@ -18,9 +19,15 @@ Text describe_question(const Study& study) {
               columns);
   if (study.options.traits().inputs.one_class)
     return tr("The model tells whether a row is normal or an outlier, from {0}.", columns);
+  if (target.quantile) {
+    return tr(
+        "The model predicts a value that {0} should stay below in {1} of the rows (a quantile), "
+        "from {2}.",
+        target_title(target), percent(*target.quantile, 0), columns);
+  }
   if (target.task == Task::regression)
-    return tr("The model predicts the number {0}, from {1}.", quote(target.name), columns);
-  return tr("The model predicts {0}, from {1}. Its possible answers are {2}.", quote(target.name),
+    return tr("The model predicts the number {0}, from {1}.", target_title(target), columns);
+  return tr("The model predicts {0}, from {1}. Its possible answers are {2}.", target_title(target),
             columns, quote_list(target.classes, 6));
 }
 
@@ -50,6 +57,12 @@ void add_class_scores(const Study& study, const ClassMetrics& metrics, const Tex
 
 void add_regression_scores(const Study& study, const RegressionMetrics& metrics,
                            const Text& measured, Facts& facts) {
+  if (metrics.pinball_loss) {
+    facts.emplace_back(tr("How well"),
+                       tr("The true value was at most the prediction in {0} of the rows. {1}",
+                          percent(metrics.fraction_below), measured));
+    return;
+  }
   const Text error = tr("Its predictions are off by {0} on average.", format_metric(metrics.mae));
   facts.emplace_back(tr("How well"), metrics.r2 > 0
                                          ? tr("{0} It accounts for {1} of the variance (R²). {2}",
