@@ -66,8 +66,11 @@ size_t ByteSource::read(void* to, size_t count) {
   return held + read_fresh_(static_cast<char*>(to) + held, count - held);
 }
 
-std::string ByteSource::read_rest() {
+std::string ByteSource::read_rest(size_t expected_bytes) {
   std::string bytes;
+  require_memory(static_cast<double>(expected_bytes));
+  bytes.reserve(expected_bytes + chunk_size);
+  prefer_huge_pages(bytes.data(), bytes.capacity());
   for (size_t count = chunk_size; count > 0;) {
     const size_t held = bytes.size();
     if (held + chunk_size > bytes.capacity()) require_memory(2 * static_cast<double>(held));

@@ -27,7 +27,7 @@ class ByteSource {
   std::string_view peek(size_t count);
   // Gives the number of bytes read, which is less than `count` only at the end.
   size_t read(void* to, size_t count);
-  std::string read_rest();
+  std::string read_rest(size_t expected_bytes = 0);
 
  private:
   std::string name_;

@@ -136,7 +136,9 @@ void save_model(const Pipeline& pipeline, const std::string& path) {
 
 Pipeline load_model(const std::string& path) {
   ByteSource source(path);
-  return read_model(source.read_rest(), source.name());
+  std::error_code no_size;  // as for a pipe
+  const uintmax_t size = std::filesystem::file_size(path, no_size);
+  return read_model(source.read_rest(no_size ? 0 : size), source.name());
 }
 
 }  // namespace workings

@@ -99,8 +99,10 @@ SplitRule read_rule(int32_t kind, size_t inputs, Lists& lists) {
   return rule;
 }
 
-Tree read_tree(const TreeEnsemble::Parts& parts, Lists& lists) {
-  Tree tree(0);
+// `tree` is scratch space that has grown already, so that the copy wastes no memory.
+Tree read_tree(const TreeEnsemble::Parts& parts, Lists& lists, Tree& tree) {
+  static const Tree empty(0);
+  tree = empty;
   std::vector<LeafValue> values;
   for (std::vector<uint32_t> stack{0}; !stack.empty();) {
     const uint32_t node = stack.back();
@@ -152,8 +154,9 @@ Pipeline read_weights(TreeFamily, const Kind& kind, const JsonReader& document,
   }
   Lists lists;
   lists.for_each([&](auto& list) { list.read(document, store); });
+  Tree scratch(0);
   do {
-    parts.trees.push_back(read_tree(parts, lists));
+    parts.trees.push_back(read_tree(parts, lists, scratch));
   } while (!lists.kinds.is_exhausted());
   lists.for_each([](const auto& list) { list.require_exhausted(); });
   Pipeline pipeline =
@@ -163,11 +166,14 @@ Pipeline read_weights(TreeFamily, const Kind& kind, const JsonReader& document,
 }
 
 void check_schema(const TreeEnsemble& model, const Schema& schema, const JsonReader& document) {
+  std::map<uint32_t, bool> is_categorical;  // by feature
   for (const Tree& tree : model.parts().trees) {
     for (uint32_t node = 0; node < tree.size(); ++node) {
       if (tree.is_leaf(node)) continue;
       const SplitRule rule = tree.rule(node);
-      if (rule.levels.has_value() == (schema.ordinal_level_count(rule.feature) > 0)) continue;
+      const auto [known, is_new] = is_categorical.try_emplace(rule.feature);
+      if (is_new) known->second = schema.ordinal_level_count(rule.feature) > 0;
+      if (rule.levels.has_value() == known->second) continue;
       throw document["kinds"].fault(
           tr("a split does not suit the type of input {0}", rule.feature + 1));
     }

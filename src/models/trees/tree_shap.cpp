@@ -82,7 +82,7 @@ std::vector<Quadrature> gauss_legendre(size_t passes) {
   return rule;
 }
 
-double proportion_of(const Tree& tree, uint32_t parent, uint32_t child) {
+inline double proportion_of(const Tree& tree, uint32_t parent, uint32_t child) {
   const uint32_t left = tree.left(parent);
   const auto rows = static_cast<double>(tree.rows(left) + tree.rows(left + 1));
   return rows > 0 ? static_cast<double>(tree.rows(child)) / rows : 0.5;
