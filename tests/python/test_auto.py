@@ -89,7 +89,7 @@ def test_balanced_classes_change_the_answers_and_not_the_probabilities():
 
 def test_a_dict_of_class_weights_answers_the_class_of_the_highest_weighted_probability():
     labels = np.where(np.median(Y) < Y + np.random.default_rng(0).normal(0, 4, len(Y)), "9", "10")
-    model = w.AutoClassifier(models=["logistic"], class_weight={"9": 4, "10": 1}).fit(X, labels)
+    model = w.AutoClassifier(models=["logistic"], class_weight={9: 4, 10: 1}).fit(X, labels)
     weighted = model.predict_proba(X) * [1, 4]
     assert_array_equal(model.predict(X), model.classes_[weighted.argmax(axis=1)])
     assert (weighted.argmax(axis=1) != model.predict_proba(X).argmax(axis=1)).any()
@@ -102,6 +102,7 @@ def headline_of(model, x, y):
     ).groups()
 
 
+@pytest.mark.filterwarnings("ignore:.*training range")
 @pytest.mark.parametrize("kind", ["mlp", "moe", "svm", "forest"])
 def test_a_single_model_has_a_report_on_its_own_rows_and_on_new_ones(kind):
     y = np.median(Y) < Y

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import shap
 from numpy.testing import assert_allclose, assert_array_equal
+from playwright.sync_api import expect
 from scipy import sparse
 
 import workings as w
@@ -138,3 +139,12 @@ def test_models_without_a_target_name_their_answers_and_need_no_shap(model, monk
     found = model.fit(X[:, :3]).contributions(X[:20, :3])
     assert type(found).__name__ == "Contributions"
     assert_array_equal(found.labels, model.predict(X[:20, :3]))
+
+
+def test_the_lesson_does_what_its_last_step_promises(open_page):
+    page = open_page("lesson", "shapley")
+    page.click("#edit")
+    values = page.locator('[data-grid="contributions"] span')
+    expect(values).to_have_text(["16", "4", "−8"])
+    page.locator('[data-grid="v"] input').last.fill("42")
+    expect(values).to_have_text(["18", "6", "−6"])

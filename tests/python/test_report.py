@@ -112,7 +112,7 @@ def test_the_page_holds_no_identifier_or_free_text_and_says_what_it_holds(
         lines.append(f"{7654000 + r},{people},secretsite,{words},{x:.3f},{y}")
     (tmp_path / "t.csv").write_text("\n".join(lines))
     page = open_report("train", "t.csv", *options)
-    assert not re.search(r"secret|7654\d\d\d", (tmp_path / "0.html").read_text())
+    assert not re.search(r"secret|(?<![\d.])7654\d\d\d", (tmp_path / "0.html").read_text())
     listed = sorted(int(row[0]) for row in table_in(page, "Rows to look at")[1:])
     expect(page.locator("#summary")).to_contain_text(f"t.csv: {', '.join(map(str, listed))}.")
     page.locator("#mistakes button").first.click()

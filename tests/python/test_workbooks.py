@@ -99,7 +99,8 @@ def test_a_changed_input_gives_what_the_engine_gives(workings, tmp_path, recalcu
     books, wanted = {}, {}
     for path in sorted((ROOT / "lessons").glob("*.json")):
         lesson = json.loads(path.read_text())
-        if "input" not in lesson:
+        # The lesson on Shapley values starts from the model's answers, and not from its inputs.
+        if "input" not in lesson or "shapley" in lesson:
             continue
         rows = [lesson["input"]] if isinstance(lesson["input"], str) else lesson["input"]
         first, *others = rows[0].split(",")
