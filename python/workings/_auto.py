@@ -122,7 +122,7 @@ class Auto(Estimator):
         return Report(page)
 
     def _splitting_for(self, rows: int) -> Arguments:
-        """The fit's groups and times, in case these are its rows. Any others only fill their place."""
+        """The fit's groups and times, in case these are its rows, or else placeholders."""
         groups, times = getattr(self, "_splitting_", ([], None))
         if len(groups) not in (0, rows):
             groups = list(range(rows))
@@ -207,7 +207,7 @@ class AutoClassifier(Auto, ProbabilisticClassifier):
         return places[found] if output == Output.classes else found[:, np.argsort(places)]
 
     def _engine_labels(self) -> Array:
-        return self.classes_[self._places_]
+        return np.asarray(self.classes_[self._places_])
 
     def _adopt(self, model: _engine.Model) -> None:
         is_loaded = not hasattr(self, "classes_")
