@@ -113,8 +113,7 @@ Text describe_answer(const Reasons& reasons) {
   const double value = predictions.values[0];
   if (target.task == Task::regression) {
     const double base = reasons.contributions.base[0];
-    const Text answer =
-        tr("The prediction for {0} is {1}", target_title(target), plain_number(value));
+    Text answer = tr("The prediction for {0} is {1}", target_title(target), plain_number(value));
     if (plain_number(value) == plain_number(base)) return answer;
     return value > base ? tr("{0}, above the base value of {1}", answer, plain_number(base))
                         : tr("{0}, below the base value of {1}", answer, plain_number(base));
@@ -123,13 +122,13 @@ Text describe_answer(const Reasons& reasons) {
   if (target.task == Task::clustering) return tr("The row is in cluster {0}", answer + 1);
   if (target.name == one_class_target)
     return answer == 1 ? tr("The row is normal") : tr("The row is an outlier");
-  const Text label =
+  Text label =
       tr("The prediction for {0} is {1}", target_title(target), quote(target.classes[answer]));
   if (predictions.probabilities.cols() == 0) return label;
   const double probability = predictions.probabilities(0, answer);
   const int decimals = probability > 0.99 || probability < 0.1 ? 1 : 0;
-  const Text likely = tr("{0}, with a probability of {1}", label,
-                         probability > 0.999 ? tr("over 99.9%") : percent(probability, decimals));
+  Text likely = tr("{0}, with a probability of {1}", label,
+                   probability > 0.999 ? tr("over 99.9%") : percent(probability, decimals));
   const std::optional<double> threshold = reasons.pipeline.decision.threshold;
   if (!threshold || probability > 0.5) return likely;
   return tr("{0} (the threshold for {1} is {2})", likely, quote(target.classes[target.positive]),
@@ -164,7 +163,7 @@ Text answer_with_reasons(const Reasons& reasons) {
 }
 
 Text describe_cell(const Reasons& reasons, size_t input) {
-  const Text name = input_title(reasons.source, input);
+  Text name = input_title(reasons.source, input);
   if (std::ranges::count(reasons.hidden_inputs, input) > 0) return name;
   const std::optional<std::string> cell = cell_as_written(reasons, input);
   return tr("{0} = {1}", name, cell ? Text(*cell) : tr("missing"));
