@@ -112,7 +112,8 @@ def test_a_string_in_a_frame_is_text(workings, tmp_path):
     y = np.tile([50.0, -50, 0, 7], 5)
     for model in (w.LinearRegression(), w.DecisionTreeRegressor()):
         assert_allclose(model.fit(frame, y).predict(frame), y, atol=1e-4)
-        assert model.explain(["NA"]).to_dict()["grids"][0]["values"][0] == ["NA"]
+        grids = model.explain(["NA"]).to_dict()["grids"]
+        assert next(own for own in grids if own["id"] in ("raw", "x"))["values"][0] == ["NA"]
         model.save(tmp_path / "m")
         (tmp_path / "t.csv").write_text("region,x\nNA,1\n,1\n")
         assert workings("predict", "m", "t.csv")["predictions"] == pytest.approx([50, -50])

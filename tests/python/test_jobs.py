@@ -209,7 +209,8 @@ def test_text_scores_are_a_ridge_regression():
     theirs = linear_model.Ridge(alpha=3, fit_intercept=False).fit(
         features, (y - y.mean()) / y.std()
     )
-    ours = [tree.explain(X.iloc[row]).to_dict()["grids"][0]["values"][0][0] for row in range(20)]
+    sheets = [tree.explain(X.iloc[row]).to_dict() for row in range(20)]
+    ours = [own["values"][0][0] for sheet in sheets for own in sheet["grids"] if own["id"] == "x"]
     assert ours == pytest.approx(theirs.predict(features[:20]), abs=0.1)
 
 
