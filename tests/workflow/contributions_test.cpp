@@ -221,6 +221,14 @@ TEST(Contributions, OfDeepTreesAreExactAndZeroForAnUnusedColumn) {
   EXPECT_EQ(contributions_for(pipeline, ten_columns(false)).row(0)[9], 0);
 }
 
+TEST(Contributions, OfALinearRegressionAndOfAConvolutionalNetworkMatchTheDefinition) {
+  for (const std::string options : {"--model linear", "--model cnn --image 2x2 --epochs 2"}) {
+    SCOPED_TRACE(options);
+    expect_shapley_values(model_of(ten_columns(true), options + " --drop e,f,g,h,i,idle"),
+                          ten_columns(false), 1e-6);
+  }
+}
+
 TEST(Contributions, ThatAreEstimatedLieWithinTheirStandardErrors) {
   const Table rows = ten_columns(false).with_rows({0, 1, 2});
   const Pipeline pipeline =
