@@ -1,7 +1,6 @@
 """Times TreeSHAP beside LightGBM's, and `explain` for one row of each default model."""
 
 import sys
-import time
 from functools import partial
 
 import numpy as np
@@ -9,6 +8,7 @@ from lightgbm import LGBMRegressor
 
 from boost_peer import LEAVES, RATE, TREES, numbers
 from datasets import workings
+from fitting import seconds_of
 from public_tables import FOLDER, TABLES, split
 from workings import HistGradientBoostingRegressor
 
@@ -20,12 +20,7 @@ KINDS = ("mlp", "kan", "moe", "svm", "linear", "tree", "forest", "boost", "ensem
 
 
 def least_seconds(work: "partial[object]", repeats: int = 3) -> float:
-    seconds = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        work()
-        seconds.append(time.perf_counter() - began)
-    return min(seconds)
+    return min(seconds_of(work) for _ in range(repeats))
 
 
 def time_tree_shap() -> list[str]:

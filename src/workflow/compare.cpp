@@ -96,7 +96,7 @@ class Conclusion {
       trial.block_losses = single_.block_losses;
       trial.metrics = single_.metrics;
       trial.predictions = single_.predictions;
-      trial.models = chosen_fold_models(contest_, library_, single_);
+      if (request_.keep_study) trial.models = chosen_fold_models(contest_, library_, single_);
     }
     trial.out_of_fold.rows = contest_.in_whole_table(trial.out_of_fold.rows);
     comparison_.best = training_.train_single(winner, trial, notes_);

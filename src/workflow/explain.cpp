@@ -1,7 +1,6 @@
 #include "workflow/explain.h"
 
 #include <cmath>
-#include <utility>
 
 #include "base/strings.h"
 #include "explain/all_families.h"
@@ -90,9 +89,11 @@ Worksheet row_sheet(const Pipeline& pipeline, const Source& source, const RowReq
                     predict_rows(pipeline, table, encoded, request.rows));
   const bool wants_reasons = request.style.contributions && !learning && request.rows.size() == 1;
   if (const auto background =
-          wants_reasons ? find_background(pipeline, table, source.match, notes) : std::nullopt)
-    append(sheet,
-           std::exchange(sheet, reasons_sheet(pipeline, *background, source, request.rows[0])), "");
+          wants_reasons ? find_background(pipeline, table, source.match, notes) : std::nullopt) {
+    Worksheet whole = reasons_sheet(pipeline, *background, source, request.rows[0]);
+    append(whole, std::move(sheet), "");
+    sheet = std::move(whole);
+  }
   sheet.title = learning ? tr("Learning from one row") : tr("A prediction by hand");
   sheet.summary = with_model(describe_row(source, request.rows[0]), pipeline);
   return sheet;

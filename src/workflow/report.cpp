@@ -81,19 +81,18 @@ Trial cross_validate(const Study& study) {
       pipeline.is_ensemble() ? pipeline.members[0].models.size() : Folds::default_count;
   const Folds folds(*study.table, study.set, study.options, count);
   std::vector<FoldFit> fits(count);
-  if (!pipeline.is_ensemble()) {
-    std::vector<FoldTask> tasks;
-    while (tasks.size() < count) tasks.push_back({tasks.size(), study.options});
-    fits = folds.fit(tasks, {});
-  }
-  for (size_t fold = 0; fold < count; ++fold) {
-    if (pipeline.is_ensemble()) {
+  if (pipeline.is_ensemble()) {
+    for (size_t fold = 0; fold < count; ++fold) {
       fits[fold].pipeline = with_models_of_fold(pipeline, fold);
       fits[fold].pipeline.decision = {};
       folds.adopt(fold, fits[fold]);
     }
-    fits[fold].pipeline.decision = pipeline.decision;
+  } else {
+    std::vector<FoldTask> tasks;
+    while (tasks.size() < count) tasks.push_back({tasks.size(), study.options});
+    fits = folds.fit(tasks, {});
   }
+  for (FoldFit& fit : fits) fit.pipeline.decision = pipeline.decision;
   return folds.conclude(std::move(fits), study.options);
 }
 

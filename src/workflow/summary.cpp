@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/strings.h"
+#include "explain/source.h"
 #include "workflow/ranking.h"
 
 namespace workings {
@@ -187,9 +188,7 @@ Text describe_target(const Target& target) {
                   ? tr("regression")
                   : tr("{0} classes ({1})", target.classes.size(), quote_list(target.classes, 5));
   if (target.name.empty()) return task;
-  // Without a header, a column's name is its number.
-  const bool numbered = target.name.find_first_not_of("0123456789") == std::string::npos;
-  return tr("{0}: {1}", numbered ? tr("column {0}", target.name) : target.name, task);
+  return tr("{0}: {1}", target_title(target), task);
 }
 
 Text describe_inputs(const Schema& schema) {

@@ -27,7 +27,7 @@ void raise_to_zero(double& base, std::span<double> values) {
 }
 
 void find_exactly(const ContributionRequest& request, const Table& table, const ColumnMatch& match,
-                  Contributions& found) {
+                  bool has_one_score, Contributions& found) {
   const Schema& schema = request.pipeline.schema;
   const Target& target = schema.target;
   const Table others = table_of(schema, request.background);
@@ -36,7 +36,6 @@ void find_exactly(const ContributionRequest& request, const Table& table, const 
   for (uint32_t i = 0; i < found.columns; ++i)
     players.insert(players.end(), schema.input_width(i), i);
   const Features background = Encoder(schema, others, in_order).encode();
-  const bool has_one_score = request.pipeline.model.predict(background, Rows{0}).scores.cols() == 1;
   const std::vector<size_t> scores =
       has_one_score ? std::vector<size_t>(table.rows) : found.classes;
   ShapleyValues exact = request.pipeline.model.shapley_values(
@@ -143,7 +142,7 @@ Contributions find_for_block(const ContributionRequest& request, const Table& ta
     found.classes.push_back(
         found.units == Units::target ? 0 : request.of_class.value_or(static_cast<size_t>(value)));
   if (quantity.is_exact()) {
-    find_exactly(request, table, match, found);
+    find_exactly(request, table, match, predictions.scores.cols() == 1, found);
     return found;
   }
   found.base.resize(table.rows);

@@ -82,7 +82,7 @@ std::vector<Diagnosis> add_chapters(const Study& study, const Study& validated, 
   const Schema& schema = study.pipeline.schema;
   const Source source{schema, *study.table, study.match_for(schema)};
   const std::vector<size_t> hidden = private_inputs(study, source);
-  report.notes = shareable_notes(study, source, notes);
+  report.notes = shareable_notes(source, hidden, notes);
   add_left_out(source, report.facts);
   const auto add = [&](const char* id, const Text& title, Figures figures) {
     if (!figures.empty()) report.chapters.push_back({id, title, std::move(figures)});

@@ -58,9 +58,9 @@ std::vector<size_t> private_inputs(const Study& study, const Source& source) {
   return found;
 }
 
-std::vector<Text> shareable_notes(const Study& study, const Source& source, const Notes& notes) {
+std::vector<Text> shareable_notes(const Source& source, const std::vector<size_t>& hidden,
+                                  const Notes& notes) {
   std::vector<size_t> withheld = all_columns(source.table);
-  const std::vector<size_t> hidden = private_inputs(study, source);
   for (size_t i = 0; i < source.match.inputs.size(); ++i) {
     if (std::ranges::count(hidden, i) == 0) std::erase(withheld, source.match.inputs[i]);
   }

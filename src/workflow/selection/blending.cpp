@@ -44,7 +44,8 @@ double Library::add(Candidate candidate) {
   Trial& trial = candidate.trial;
   auto bytes = static_cast<double>(trial.bytes * (contest_.needs_all_rows() ? 1 : trial.folds));
   if (bytes > max_member_bytes && !candidates_.empty()) bytes = HUGE_VAL;
-  // Its last model alone is kept, in case the comparison is interrupted.
+  // A blend needs every fold's model, and a report needs the leader's. Otherwise the last model
+  // alone is kept, in case the comparison is interrupted.
   const bool leads = candidates_.empty() || trial.loss < candidates_[order()[0]].loss();
   if (std::isinf(bytes) || !(contest_.options.blends || leads))
     trial.models.erase(trial.models.begin(), trial.models.end() - 1);
