@@ -49,6 +49,7 @@ pkg_check_modules(XLSX REQUIRED IMPORTED_TARGET libzip expat)
 pkg_check_modules(XLSX_WRITER REQUIRED IMPORTED_TARGET xlsxwriter)
 
 include(cmake/embed.cmake)
+include(cmake/formulas.cmake)
 add_subdirectory(src)
 include(cmake/cuda.cmake)
 include(cmake/mpi.cmake)

@@ -30,9 +30,12 @@ struct Handout {
     key.title = tr("{0} · {1}", key.title, tr("answer key"));
   }
 
-  void write(SheetWriter& writer, const std::string& path, const std::string& key_path) const {
+  void write(SheetWriter& writer, const std::string& path, const std::string& key_path,
+             const Arguments& arguments) const {
     writer.write(key, key_path, metadata);
-    writer.write(blank, path, metadata);
+    const bool checks_itself =
+        arguments.has("practice") && sheet_format_for(path) == SheetFormat::html;
+    writer.write(blank, path, checks_itself ? "" : metadata);
   }
 };
 
@@ -48,7 +51,7 @@ void write_one(const Handout& handout, const Arguments& arguments, Console& cons
       std::filesystem::path(path).replace_extension("key" + extension.string());
   sheet_format_for(path);
   SheetWriter writer(arguments, console);
-  handout.write(writer, path, key_path);
+  handout.write(writer, path, key_path, arguments);
   writer.report({{"output", path}, {"key", key_path}},
                 tr("Saved {0}, and its answer key {1}", path, key_path));
 }
@@ -75,7 +78,7 @@ void write_class(const LessonFile& exercise, const std::string& set, std::vector
     for (const SheetFormat format : formats) {
       const std::string path = sheets + "/" + stem + "." + name_of(format);
       const std::string key = keys + "/" + stem + ".key." + name_of(format);
-      handout.write(writer, path, key);
+      handout.write(writer, path, key, arguments);
       list.push_back(
           {{"student", student.name}, {"seed", student.seed}, {"output", path}, {"key", key}});
     }
@@ -128,6 +131,8 @@ Command exercise_command() {
           {{"NAME", "NAME", tr("An exercise's name, or the .json file of an exercise or a lesson")},
            output,
            {"roster", "FILE", tr("A list of students, who each get their own numbers")},
+           {"practice", "",
+            tr("Make a web page that checks each answer as it is typed, and is not handed in")},
            formats_parameter(homework_formats),
            paper_parameter(),
            source_parameter()},

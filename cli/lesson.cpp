@@ -1,6 +1,8 @@
 #include "base/files.h"
 #include "catalogue.h"
+#include "course/prose.h"
 #include "sheet/editing.h"
+#include "sheet/narration.h"
 #include "sheet_output.h"
 
 namespace workings::cli {
@@ -17,8 +19,9 @@ void write_site(const Arguments& arguments, Console& console) {
   std::vector<SiteEntry> entries;
   for (const LessonFile& lesson : lessons) {
     Worksheet sheet = work_out(lesson.reader());
+    entries.push_back({lesson.name, read_prose(lesson.reader(), "chapter"), sheet.title,
+                       sheet.summary, cover_of(sheet)});
     if (arguments.has("blank") && has_blanks(blanked(sheet))) sheet = to_fill_in(std::move(sheet));
-    entries.push_back({lesson.name, sheet.title, sheet.summary});
     const SiteLinks links{"index.html",
                           &lesson == &lessons.back() ? "" : (&lesson + 1)->name + ".html"};
     for (const SheetFormat format : formats) {
@@ -33,9 +36,24 @@ void write_site(const Arguments& arguments, Console& console) {
   const std::string index = folder + (folder.ends_with('/') ? "" : "/") + "index.html";
   std::vector<std::string> extensions;
   for (const SheetFormat format : formats) extensions.push_back(name_of(format));
-  write_file(index, index_html(entries, extensions, console.language));
+  write_file(index, index_html(entries, glossary(), extensions, console.language));
   writer.report({{"output", folder}, {"index", index}, {"lessons", lessons.size()}},
                 tr("Saved {0:lesson|lessons}; open {1}", lessons.size(), index));
+}
+
+void print_glossary(Console& console) {
+  Json list;
+  std::string text;
+  for (const auto& [name, definition] : glossary()) {
+    const std::string other =
+        name.in(console.language == Language::en ? Language::zh : Language::en);
+    list.push_back({{"term", console.say(name)},
+                    {"translation", other},
+                    {"definition", console.say(definition)}});
+    text += console.line(tr("{0} ({1}): {2}", name, other, definition));
+  }
+  if (console.json) return console.print_json({{"terms", list}});
+  console.print(text);
 }
 
 void run_lesson(const Arguments& arguments, Console& console) {
@@ -43,6 +61,11 @@ void run_lesson(const Arguments& arguments, Console& console) {
   require_usage(!has("all") || !has("NAME"), tr("{0} cannot go with {1}", "--all", "NAME"));
   require_usage(!has("format") || has("all"), tr("{0} needs {1}", "--format", "--all"));
   require_usage(!has("source") || has("NAME"), tr("{0} needs {1}", "--source", "NAME"));
+  if (has("glossary")) {
+    require_usage(!has("NAME") && !has("all") && !has("output"),
+                  tr("{0} takes no other argument", "--glossary"));
+    return print_glossary(console);
+  }
   if (has("all")) {
     require_usage(arguments.has_output(), tr("{0} needs {1}", "--all", "-o FOLDER"));
     return write_site(arguments, console);
@@ -66,6 +89,7 @@ Command lesson_command() {
            blank_parameter(),
            paper_parameter(),
            {"all", "", tr("Write every lesson and an index into the folder after -o")},
+           {"glossary", "", tr("Print the glossary of the course")},
            formats_parameter(site_formats),
            source_parameter()},
           [](const Option&) { return false; },

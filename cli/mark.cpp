@@ -3,69 +3,94 @@
 
 #include "base/files.h"
 #include "base/strings.h"
-#include "command.h"
+#include "course/roster.h"
 #include "documents/homework.h"
 #include "files/records.h"
 #include "sheet/formatting.h"
+#include "sheet_output.h"
 
 namespace workings::cli {
 namespace {
 
-constexpr auto mark_columns =
-    name_list("file", "student", "exercise", "seed", "marks", "out_of", "percent", "followed",
-              "wrong", "empty", "first_wrong", "cell", "answer", "expected", "error");
+constexpr auto mark_columns = name_list("file", "student", "exercise", "seed", "marks", "out_of",
+                                        "percent", "followed", "wrong", "empty", "first_wrong",
+                                        "cell", "answer", "expected", "error", "misconceptions");
+constexpr const char* returned_formats = "pdf";
 
 bool holds_marks(const std::string& path) {
   return extension_of(path) == ".csv" && read_file(path).find("first_wrong") != std::string::npos;
 }
 
 // Every file in it, at any depth, so that no student is passed over unseen. But not lock files,
-// hidden files, earlier marks, or the printed twin of a workbook.
+// hidden files, earlier marks and marked sheets, or the printed sheet or page beside its answers.
 std::set<std::string> handed_in_to(const std::string& folder) {
   namespace fs = std::filesystem;
   std::set<std::string> paths;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
     const fs::path& path = entry.path();
     const std::string name = path.filename();
-    if (!fs::is_regular_file(path) || name.starts_with("~$") || name.starts_with('.')) continue;
-    if (extension_of(name) == ".xlsx" ||
-        !(holds_marks(path) || fs::exists(fs::path(path).replace_extension(".xlsx"))))
+    if (!fs::is_regular_file(path) || name.starts_with("~$") || name.starts_with('.') ||
+        name.find(".marked.") != std::string::npos)
+      continue;
+    if (extension_of(name) == ".xlsx" || name.ends_with(".answers.json") ||
+        !(holds_marks(path) || fs::exists(fs::path(path).replace_extension(".xlsx")) ||
+          fs::exists(fs::path(path).replace_extension(".answers.json"))))
       paths.insert(path);
   }
-  if (paths.empty()) throw error_at({folder}, tr("this folder holds no .xlsx file"));
+  if (paths.empty())
+    throw error_at({folder}, tr("this folder holds no .xlsx file and no saved answers"));
   return paths;
 }
 
-std::vector<std::string> workbooks_among(const std::vector<std::string>& names) {
+std::vector<std::string> workbooks_among(const std::vector<std::string>& names,
+                                         const std::optional<std::string>& roster) {
   std::vector<std::string> paths;
   for (const std::string& name : names) {
     const auto own = std::filesystem::is_directory(name) ? handed_in_to(name) : std::set{name};
     paths.insert(paths.end(), own.begin(), own.end());
   }
+  std::erase_if(paths, [&](const std::string& path) {
+    std::error_code unreadable;
+    return roster && paths.size() > 1 && std::filesystem::equivalent(path, *roster, unreadable);
+  });
   return paths;
 }
 
-Json marks_json(const MarkedWorkbook& marked, const Console& console) {
+Json marks_number(double marks) {
+  const double rounded = rounded_marks(marks);
+  return rounded == std::floor(rounded) ? Json(std::lround(rounded)) : Json(rounded);
+}
+
+double to_percent(double fraction) { return std::round(1000 * fraction) / 10; }
+
+Json marks_json(const MarkedWork& marked, const Console& console) {
   const auto& [assignment, solved] = marked.assigned;
   const Marks& marks = marked.marks;
-  const double share =
-      static_cast<double>(marks.earned()) / static_cast<double>(marks.cells.size());
   Json line{{"student", assignment.student},
             {"exercise", assignment.exercise},
             {"seed", assignment.seed},
-            {"marks", marks.earned()},
-            {"out_of", marks.cells.size()},
-            {"percent", std::round(1000 * share) / 10},
+            {"marks", marks_number(marks.earned())},
+            {"out_of", marks_number(marks.out_of())},
+            {"percent", to_percent(marks.earned() / marks.out_of())},
             {"followed", marks.count(Verdict::follows)},
             {"wrong", marks.count(Verdict::wrong)},
             {"empty", marks.count(Verdict::empty)}};
+  line["misconceptions"] = Json::array();
+  for (const size_t m : marks.misconceptions()) {
+    line["misconceptions"].push_back(solved.misconceptions[m].id);
+    line["feedback"].push_back(console.say(solved.misconceptions[m].feedback));
+  }
+  for (const MarkedStep& step : marks.steps) {
+    line["steps"].push_back({{"title", console.say(solved.steps[step.step].title)},
+                             {"marks", marks_number(step.earned)},
+                             {"out_of", marks_number(step.out_of)}});
+  }
   const MarkedCell* wrong = marks.first_wrong();
   if (wrong == nullptr) return line;
   const Cell& cell = solved[wrong->cell];
-  const auto& [at, answer] = marked.answers.at(wrong->cell);
   line["first_wrong"] = console.say(cell_name(solved, wrong->cell));
-  line["cell"] = at.name();
-  line["answer"] = answer;
+  if (!marked.addresses.empty()) line["cell"] = marked.addresses.at(wrong->cell);
+  line["answer"] = marked.typed.at(wrong->cell);
   if (cell.choices) {
     line["expected"] = console.say(cell_text(cell));
   } else {
@@ -76,6 +101,7 @@ Json marks_json(const MarkedWorkbook& marked, const Console& console) {
 
 std::string marks_field(const Json& value) {
   if (value.is_null()) return "";
+  if (value.is_array()) return join(value.get<std::vector<std::string>>(), " ");
   if (!value.is_string())
     return value.is_number_float() ? format_number(value.get<double>()) : value.dump();
   return spreadsheet_field(printable(value.get<std::string>()));
@@ -99,22 +125,116 @@ void save_marks(const Json& lines, const std::string& path, Console& console) {
   if (!console.quiet && !console.json) console.print(console.line(tr("Saved {0}", path)));
 }
 
+// Each student of the roster who has no sheet among these.
+std::vector<std::string> missing_students(const std::vector<Student>& roster,
+                                          const std::vector<MarkedWork>& works, Notes& notes) {
+  std::map<std::string, std::string> unlisted;
+  for (const MarkedWork& work : works)
+    unlisted[loosely_folded(work.assigned.assignment.student)] = work.assigned.assignment.student;
+  std::vector<std::string> missing;
+  for (const Student& student : roster) {
+    if (unlisted.erase(loosely_folded(student.name)) == 0) missing.push_back(student.name);
+  }
+  for (const auto& [folded, name] : unlisted)
+    notes.emplace_back(NoteCode::output, name.empty()
+                                             ? tr("a sheet has no student's name")
+                                             : tr("{0} is not on the roster", quote(name)));
+  return missing;
+}
+
+void return_sheets(const std::vector<MarkedWork>& works, const std::vector<size_t>& line_of,
+                   Json& lines, const Arguments& arguments, Console& console) {
+  SheetWriter writer(arguments, console);
+  writer.make_folder(arguments["return"]);
+  std::set<std::string> taken;
+  for (size_t w = 0; w < works.size(); ++w) {
+    const auto& [exercise, student, seed] = works[w].assigned.assignment;
+    Json& line = lines[line_of[w]];
+    const std::string name =
+        student.empty() ? std::filesystem::path(line["file"].get<std::string>()).stem().string()
+                        : student;
+    const std::string first = file_stem_for(name) + "." + file_stem_for(exercise);
+    std::string stem = first;
+    for (int copy = 2; !taken.insert(case_folded(stem)).second; ++copy)
+      stem = first + "-" + std::to_string(copy);
+    const Worksheet sheet = returned_sheet(works[w]);
+    for (const SheetFormat format : formats_of(arguments, returned_formats)) {
+      const std::string path =
+          std::filesystem::path(arguments["return"]) / (stem + ".marked." + name_of(format));
+      writer.write(sheet, path);
+      line["returned"].push_back(path);
+    }
+  }
+  writer.note_unprintable();
+  console.notes.emplace_back(NoteCode::output, tr("saved {0:marked sheet|marked sheets} in {1}",
+                                                  works.size(), arguments["return"]));
+}
+
+Json summary_json(const std::vector<ExerciseSummary>& summaries, const Console& console) {
+  Json list = Json::array();
+  for (const auto& [exercise, sheets, mean, steps, misconceptions] : summaries) {
+    Json& own = list.emplace_back(Json{{"exercise", exercise},
+                                       {"sheets", sheets},
+                                       {"mean_percent", to_percent(mean)},
+                                       {"steps", Json::array()},
+                                       {"misconceptions", Json::array()}});
+    for (const auto& [title, students, lost, out_of] : steps)
+      own["steps"].push_back({{"title", console.say(title)},
+                              {"students", students},
+                              {"percent_lost", to_percent(lost / out_of)}});
+    for (const auto& [id, feedback, students] : misconceptions)
+      own["misconceptions"].push_back(
+          {{"id", id}, {"feedback", console.say(feedback)}, {"students", students}});
+  }
+  return list;
+}
+
+std::string summary_text(const std::vector<ExerciseSummary>& summaries,
+                         const std::vector<std::string>& missing, const Console& console) {
+  std::string text;
+  for (const auto& [exercise, sheets, mean, steps, misconceptions] : summaries) {
+    text += console.line(
+        tr("{0}: {1:sheet|sheets}, with a mean of {2}", exercise, sheets, percent(mean)));
+    if (!steps.empty()) text += "  " + console.line(tr("The steps on which marks were lost:"));
+    for (const auto& [title, students, lost, out_of] : steps)
+      text += "    " + console.line(tr("{0}: {1:student|students}, {2} of its marks", title,
+                                       students, percent(lost / out_of, 0)));
+    if (!misconceptions.empty()) text += "  " + console.line(tr("Misconceptions:"));
+    for (const auto& [id, feedback, students] : misconceptions)
+      text += "    " + console.line(tr("{0}, {1:student|students}: {2}", id, students, feedback));
+  }
+  if (!missing.empty())
+    text += console.line(
+        tr("Not handed in: {0}", list_of({missing.begin(), missing.end()}, missing.size())));
+  return text;
+}
+
 void run_mark(const Arguments& arguments, Console& console) {
   const bool to_file = arguments.has_output();
   require_usage(
       !to_file || extension_of(arguments["output"]) == ".csv",
       tr("{0}: the name must end in one of {1}", arguments.find("output").value_or(""), ".csv"));
+  require_usage(!arguments.has("format") || arguments.has("return"),
+                tr("{0} needs {1}", "--format", "--return"));
+  formats_of(arguments, returned_formats);  // throws for an unknown one
   const std::string path = to_file ? arguments.output_path() : "";
   require_usage(!std::filesystem::is_regular_file(path) || holds_marks(path),
                 tr("{0} holds something other than marks; give -o another name", path));
+  std::vector<Student> roster;
+  if (arguments.has("roster"))
+    roster = read_roster(arguments["roster"], arguments.read_options(), 0, console.notes);
   Json lines = Json::array();
+  std::vector<MarkedWork> works;
+  std::vector<size_t> line_of;  // each of those
   std::vector<Text> failures;
   std::map<std::string, std::string> first_files;  // by exercise and student
-  const std::vector<std::string> files = workbooks_among(split(arguments["FILE"], '\n'));
+  const std::vector<std::string> files =
+      workbooks_among(split(arguments["FILE"], '\n'), arguments.find("roster"));
   for (const std::string& file : files) {
     Json& line = lines.emplace_back(Json{{"file", file}});
     try {
-      const MarkedWorkbook marked = mark_workbook(file);
+      const MarkedWork& marked = works.emplace_back(mark_file(file));
+      line_of.push_back(lines.size() - 1);
       line.update(marks_json(marked, console));
       const auto& [exercise, student, seed] = marked.assigned.assignment;
       const auto [first, is_new] = first_files.emplace(exercise + '\n' + student, file);
@@ -129,12 +249,25 @@ void run_mark(const Arguments& arguments, Console& console) {
   if (const auto key = std::ranges::find_if(files, is_key); key != files.end())
     console.notes.emplace_back(NoteCode::output, tr("{0} is named like an answer key", *key));
   if (failures.size() == lines.size()) throw Error(failures[0]);
+  if (arguments.has("return")) return_sheets(works, line_of, lines, arguments, console);
+  const std::vector<std::string> missing =
+      roster.empty() ? std::vector<std::string>{} : missing_students(roster, works, console.notes);
+  const std::vector<ExerciseSummary> summaries = summarize_class(works);
+  Json report{{"sheets", lines}, {"summary", summary_json(summaries, console)}};
+  if (!roster.empty()) report["missing"] = missing;
+  for (const std::string& student : missing)
+    lines.push_back({{"student", student}, {"error", console.say(tr("not handed in"))}});
   if (to_file) save_marks(lines, path, console);
-  if (console.json) console.print_json({{"sheets", lines}});
+  if (console.json) console.print_json(report);
   if (!to_file && !console.json) console.print(marks_csv(lines));
+  if (!console.json && !console.quiet) {
+    // Where standard output holds the table, the summary goes to standard error.
+    console.output_is_taken = !to_file;
+    console.print(summary_text(summaries, missing, console));
+  }
   if (failures.empty()) return;
   console.show_notes();
-  throw Error(tr("{0} of the {1} files could not be marked. {2}", failures.size(), lines.size(),
+  throw Error(tr("{0} of the {1} files could not be marked. {2}", failures.size(), files.size(),
                  failures[0]));
 }
 
@@ -144,9 +277,14 @@ Command mark_command() {
   return {
       "mark",
       tr("Mark filled-in exercises"),
-      {{"FILE", "FILE", tr("Workbooks from 'workings exercise', or folders of them"), true, true},
-       {"output", "FILE", tr("Write the marks to a .csv file instead of standard output")}},
-      [](const Option&) { return false; },
+      {{"FILE", "FILE",
+        tr("Workbooks or saved answers from 'workings exercise', or folders of them"), true, true},
+       {"output", "FILE", tr("Write the marks to a .csv file instead of standard output")},
+       {"roster", "FILE", tr("The list of students, to find who has not handed in")},
+       {"return", "FOLDER", tr("Write a marked sheet for each student into this folder")},
+       formats_parameter(returned_formats),
+       paper_parameter()},
+      [](const Option& option) { return option.group == OptionGroup::reading; },
       run_mark};
 }
 

@@ -55,11 +55,15 @@ void SheetWriter::make_folder(const std::string& path) const {
   if (error) throw error_at({path}, tr("cannot write: {0}", error.message()));
 }
 
-void SheetWriter::report(const Json& object, const Text& line) {
+void SheetWriter::note_unprintable() {
   if (const auto& texts = context_.unprintable; !texts.empty()) {
     console_.notes.emplace_back(NoteCode::output, tr("no installed font has all the letters of {0}",
                                                      quote_list({texts.begin(), texts.end()}, 3)));
   }
+}
+
+void SheetWriter::report(const Json& object, const Text& line) {
+  note_unprintable();
   if (console_.json) return console_.print_json(object);
   if (!console_.quiet) console_.print(console_.line(line));
 }
@@ -87,6 +91,7 @@ Worksheet to_fill_in(Worksheet sheet, bool with_captions) {
   for (Step& step : sheet.steps) {
     if (!with_captions) step.caption = {};
   }
+  if (!with_captions) sheet.terms.clear();
   return sheet;
 }
 

@@ -19,10 +19,12 @@ class SheetWriter {
  public:
   SheetWriter(const Arguments& arguments, Console& console);
 
-  // The path's extension picks the format. Only a workbook stores the metadata.
+  // The path's extension picks the format.
   void write(const Worksheet& sheet, const std::string& path, const std::string& metadata = "");
   // Makes the folder, and any above it.
   void make_folder(const std::string& path) const;
+  // Adds a note if some text could not be drawn.
+  void note_unprintable();
   // Tells the user what was saved: prints `object` with --json, and `line` otherwise.
   void report(const Json& object, const Text& line);
 

@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(g++ cmake ninja-build ccache libhwy-dev libtbb-dev libcli11-dev libfmt-dev
   nlohmann-json3-dev libcsv-dev libutf8proc-dev zlib1g-dev pkgconf libcairo2-dev libpango1.0-dev
   libcgif-dev libxlsxwriter-dev libzip-dev libexpat1-dev libprotozero-dev
-  libfast-float-dev fonts-dejavu-core fonts-wqy-microhei)
+  libfast-float-dev katex fonts-dejavu-core fonts-wqy-microhei)
 test_packages=(libopenmpi-dev libgtest-dev libgmock-dev libsvm-tools libgif-dev libpng-dev poppler-utils)
 
 # need_packages NAME... installs those Debian packages that are missing.

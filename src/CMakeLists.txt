@@ -78,5 +78,7 @@ file(GLOB player CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/*.js
 embed_files(workings_render player_files ${player})
 file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lessons/*.json)
 embed_files(workings_course lesson_files ${lessons})
+embed_files(workings_course glossary_files ${PROJECT_SOURCE_DIR}/lessons/reference/glossary.json)
+typeset_formulas(workings_sheet ${PROJECT_SOURCE_DIR}/lessons/reference/formulas.json)
 file(GLOB exercises CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/exercises/*.json)
 embed_files(workings_course exercise_files ${exercises})

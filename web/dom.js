@@ -57,14 +57,15 @@ function linkedLanguage() {
 const MEASURING_CONTEXT = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 
 /**
- * The font size, at most 14 pixels, at which every line of a text fits. The layout can only
+ * The font size, at most `most`, at which every line of a text fits. The layout can only
  * estimate widths: fonts differ between machines, and edits change the numbers.
  * @param {string} text
  * @param {number} width
- * @param {string} font such as "bold 14px serif"
+ * @param {number} most
+ * @param {string} family
  */
-function sizeToFit(text, width, font) {
-  MEASURING_CONTEXT.font = font;
+function sizeToFit(text, width, most, family, weight = "normal") {
+  MEASURING_CONTEXT.font = `${weight} ${most}px ${family}`;
   const widest = Math.max(...text.split("\n").map((line) => MEASURING_CONTEXT.measureText(line).width));
-  return 14 * Math.min(1, width / widest);
+  return most * Math.min(1, width / widest);
 }

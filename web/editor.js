@@ -62,7 +62,7 @@ function addNumberField(sheet, cell, box, changed) {
  * @param {() => void} changed
  */
 function setFields(view, editing, changed) {
-  for (const field of view.stage.querySelectorAll("input, select")) field.remove();
+  for (const field of view.stage.querySelectorAll(".cell input, .cell select")) field.remove();
   for (const [cell, box] of editing ? view.boxes : []) {
     if (cell.origin !== "given") continue;
     const field = (cell.choices ? addChoiceField : addNumberField)(view.sheet, cell, box, changed);

@@ -37,10 +37,4 @@ function showArithmetic(sheet, cell, isFilled) {
     else addElement(line, "span", token.cell === cell ? "result" : "chip", token.text).title = cellName(sheet, token.cell);
   }
   line.classList.toggle("long", (line.textContent || "").length > 60);
-  // The result comes last, so shrink long arithmetic rather than let it run out of sight.
-  const holders = [...document.querySelectorAll("footer, #working")];
-  for (const size of [1, 0.9, 0.8, 0.7]) {
-    byId("working").style.fontSize = `${size}rem`;
-    if (holders.every((holder) => holder.scrollHeight <= holder.clientHeight + 1)) break;
-  }
 }

@@ -37,8 +37,7 @@ function isRoundingOf(answer, exact) {
  * @param {number} answer
  * @param {(index: number) => number} valueOf
  */
-function fits(cell, answer, valueOf) {
-  let formula = /** @type {Formula} */ (cell.formula);
+function fits(cell, answer, valueOf, formula = /** @type {Formula} */ (cell.formula)) {
   if (agree(answer, evaluate(formula, valueOf))) return true;
   if (cell.choices) return false;
   while (Array.isArray(formula) && (formula[0] === "round" || isBranch(formula))) {
@@ -63,8 +62,8 @@ function parseAnswer(typed) {
 }
 
 /** @param {Cell} cell */
-function isQuestion({ formula }) {
-  return typeof formula === "number" || Array.isArray(formula);
+function isQuestion(cell) {
+  return isComputed(cell) && (typeof cell.formula === "number" || Array.isArray(cell.formula));
 }
 
 /**
@@ -96,4 +95,47 @@ function markAnswers(sheet, answers) {
     if (isGuess && verdicts.get(cell) === "follows") verdicts.set(cell, "wrong");
   }
   return verdicts;
+}
+
+/**
+ * The cells that reveal a misconception, or none if the student does not hold it.
+ * @param {Sheet} sheet with the student's own values
+ * @param {[number, Formula][]} formulas
+ * @param {Map<Cell, number>} answers
+ * @param {Map<Cell, Verdict>} verdicts
+ */
+function cellsThatFollow(sheet, formulas, answers, verdicts) {
+  const own = (/** @type {number} */ index) => sheet.cells[index].value;
+  const telling = formulas
+    .map(([index, wrong]) => ({ cell: sheet.cells[index], wrong, answer: Number(answers.get(sheet.cells[index])) }))
+    .filter(({ cell, wrong }) => answers.has(cell) && !fits(cell, evaluate(wrong, own), own));
+  if (telling.some(({ cell, answer }) => fits(cell, answer, own))) return [];
+  const following = telling.filter(({ cell, wrong, answer }) =>
+    verdicts.get(cell) === "wrong" && fits(cell, answer, own, wrong));
+  return 2 * following.length > telling.length ? following.map(({ cell }) => cell) : [];
+}
+
+/**
+ * A step's marks are shared equally by its questions, and a misconception costs them all.
+ * @param {Sheet} sheet
+ * @param {Map<Cell, number>} answers
+ * @param {Map<Cell, Verdict>} verdicts
+ */
+function weighSteps(sheet, answers, verdicts) {
+  /** @type {Map<Cell, Words>} */
+  const feedback = new Map();
+  for (const misconception of sheet.data.misconceptions || []) {
+    const cells = cellsThatFollow(sheet, misconception.formulas, answers, verdicts);
+    for (const cell of cells) feedback.set(cell, misconception.feedback);
+  }
+  let [earned, outOf] = [0, 0];
+  for (const step of sheet.steps) {
+    const questions = [...step.cells].filter(isQuestion);
+    if (questions.length === 0) continue;
+    const worth = step.marks || questions.length;
+    const right = questions.filter((cell) => verdicts.has(cell) && verdicts.get(cell) !== "wrong");
+    outOf += worth;
+    if (!questions.some((cell) => feedback.has(cell))) earned += (worth * right.length) / questions.length;
+  }
+  return { earned: OPERATIONS.round(earned, 2), outOf: OPERATIONS.round(outOf, 2), feedback };
 }

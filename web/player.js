@@ -1,7 +1,16 @@
 // The controls: where in the sheet we are, and how that moves.
 
 const CELL_MS = 1300;
-const STEP_PAUSE_MS = 2400;
+const STEP_PAUSE_MS = 1500;
+// A slow reader's pace: 200 words, or 300 Chinese characters, a minute.
+const WORD_MS = 300;
+const CHARACTER_MS = 200;
+
+/** @param {string} text */
+function readingTime(text) {
+  const count = (/** @type {RegExp} */ pattern) => (text.match(pattern) || []).length;
+  return CHARACTER_MS * count(/\p{Script=Han}/gu) + WORD_MS * count(/[^\s\p{Script=Han}]+/gu);
+}
 
 class Player {
   /**
@@ -11,20 +20,24 @@ class Player {
    */
   constructor(data, open, isPart) {
     this.sheet = new Sheet(data);
-    this.view = new SheetView(this.sheet, byId("stage"));
+    this.view = new SheetView(this.sheet, byId("stage"), () => this.draw());
     this.step = 0;
     this.filled = 0; // how many cells are filled in
     this.arrived = true; // whether a jump led here, in which case playing restarts the step
+    this.hasChosenLayout = false; // whether the list of steps is to stay as it is
     this.editing = false;
     this.quizzing = false;
-    this.quiz = new Quiz(this.view, () => this.rewriteCells());
+    this.quiz = new (data.assignment ? QuizForMarks : Quiz)(this.view, () => this.rewriteCells());
     /** @type {number | undefined} */
     this.timer = undefined;
     /** @type {Cell | undefined} */
     this.pointed = undefined;
     this.stepButtons = this.sheet.steps.map((_, index) => {
       const button = addElement(addElement(byId("list"), "li"), "button");
-      button.onclick = () => this.jump(index);
+      button.onclick = () => {
+        this.hasChosenLayout = true;
+        this.jump(index);
+      };
       return button;
     });
     const leaveFor = (/** @type {number=} */ part) => () => {
@@ -40,6 +53,7 @@ class Player {
     byId("parts").hidden = this.partButtons.length === 0;
     byId("whole").hidden = !isPart;
     byId("whole").onclick = leaveFor();
+    document.body.classList.toggle("listing", !this.isPhone());
     this.listen();
     this.setMode(data.handout ? "quiz" : "play");
     this.view.fit();
@@ -59,7 +73,14 @@ class Player {
       next: () => this.jump(this.step + 1),
       previousCell: () => this.nudge(-1),
       nextCell: () => this.nudge(1),
-      counter: () => document.body.classList.toggle("listing"),
+      counter: () => {
+        this.hasChosenLayout = true;
+        this.showList(!document.body.classList.contains("listing"));
+      },
+      tryIt: () => {
+        for (const [cell, value] of this.sheet.steps[this.step].edits || []) this.sheet.edit(this.sheet.cells[cell], value);
+        this.setMode("edit");
+      },
       zoom: () => {
         this.view.overview = !this.view.overview;
         byId("zoom").setAttribute("aria-pressed", String(this.view.overview));
@@ -113,7 +134,22 @@ class Player {
     stage.addEventListener("focusin", ({ target }) => this.quizzing && this.turnTo(this.view.cellAt(target)));
     stage.onpointerleave = ({ pointerType }) => pointerType === "mouse" && this.point(undefined);
     window.onhashchange = () => this.followLink();
-    window.onresize = () => this.view.fit();
+    window.onresize = () => {
+      this.view.fit();
+      fitFooter();
+    };
+  }
+
+  /** There, the list of steps covers the sheet. */
+  isPhone() {
+    return matchMedia("(max-width: 860px)").matches;
+  }
+
+  /** @param {boolean} isShown */
+  showList(isShown) {
+    document.body.classList.toggle("listing", isShown);
+    this.view.fit();
+    this.follow();
   }
 
   followLink() {
@@ -149,7 +185,12 @@ class Player {
   jump(step) {
     if (step < 0 || step >= this.sheet.steps.length) return;
     this.pause();
-    document.body.classList.remove("listing");
+    if (this.isPhone()) document.body.classList.remove("listing");
+    // The captions of other steps speak of the numbers as they were.
+    if (this.sheet.steps[this.step].edits && this.editing) {
+      this.sheet.undoEdits();
+      this.setMode("play");
+    }
     this.moveTo(step, this.sheet.steps[step].end, true);
   }
 
@@ -159,6 +200,9 @@ class Player {
    */
   moveTo(step, filled, arrived = false) {
     Object.assign(this, { step, filled, arrived, pointed: undefined });
+    // Once the lesson is under way, the list gives its room to a sheet that needs it.
+    if (!this.hasChosenLayout && this.view.gainsFrom(innerWidth)) this.showList(false);
+    this.hasChosenLayout = true;
     // Browsers refuse a flood of these, and inside a report the page has no address.
     if (window === top && location.hash !== `#step=${step + 1}`) history.replaceState(null, "", `#step=${step + 1}`);
     this.draw();
@@ -169,25 +213,49 @@ class Player {
   follow() {
     const cells = [...this.sheet.steps[this.step].cells];
     const cell = this.currentCell();
-    if (cell) this.view.reveal(cell, cells, this.sheet.operandsUsed(cell));
-    else if (cells.length === 0) this.view.pages[this.sheet.steps[this.step].section].holder.scrollIntoView();
-    else this.view.reveal(cells.find(({ origin }) => origin !== "absent"), cells, []);
+    const section = this.view.sections[this.sheet.steps[this.step].section];
+    if (cell) {
+      this.view.reveal(cell, cells, this.sheet.operandsUsed(cell));
+    } else if (cells.length > 0) {
+      this.view.reveal(cells.find(({ origin }) => origin !== "absent"), cells, []);
+    } else {
+      section.setScale(section.usualScale);
+      section.holder.scrollIntoView({ inline: "start" });
+    }
+  }
+
+  /** That of the figure which this step shows. */
+  slider() {
+    const { section, cells } = this.sheet.steps[this.step];
+    const isFirstThere = this.sheet.steps.findIndex((step) => step.section === section) === this.step;
+    return cells.size === 0 && isFirstThere ? this.view.sections[section].slider : undefined;
   }
 
   /**
-   * Moves by one cell. False at either end.
+   * Moves by one cell, or by one frame of a figure. False at either end.
    * @param {number} direction
    */
   advance(direction) {
     const { steps } = this.sheet;
+    const slider = this.slider();
+    if (slider && slider.advance(direction)) return true;
     const filled = this.filled + direction;
     if (filled >= steps[this.step].first && filled <= steps[this.step].end) {
       this.moveTo(this.step, filled);
       return true;
     }
     const step = this.step + direction;
-    if (step in steps) this.moveTo(step, this.filled);
-    return step in steps;
+    if (!(step in steps)) return false;
+    this.moveTo(step, this.filled);
+    if (direction > 0) this.rewindSlider();
+    return true;
+  }
+
+  rewindSlider() {
+    const slider = this.slider();
+    if (!slider) return;
+    slider.stop();
+    slider.moveTo(0);
   }
 
   /** @param {number} direction */
@@ -202,13 +270,16 @@ class Player {
     if (this.editing) this.setMode("play");
     const { steps } = this.sheet;
     const atEnd = this.step === steps.length - 1 && this.filled === steps[this.step].end;
+    const restarts = this.arrived || atEnd;
     if (this.arrived) this.moveTo(this.step, steps[this.step].first);
     else if (atEnd) this.moveTo(0, 0);
+    if (restarts) this.rewindSlider();
     const tick = () => {
       if (this.advance(1)) this.timer = setTimeout(tick, this.delay());
       else this.pause();
     };
-    this.timer = setTimeout(tick, 300);
+    const hasOnlyWords = steps[this.step].first === steps[this.step].end && !this.slider();
+    this.timer = setTimeout(tick, restarts && hasOnlyWords ? this.delay() : 300);
     this.draw();
   }
 
@@ -216,7 +287,10 @@ class Player {
   delay() {
     const speed = Number(/** @type {HTMLSelectElement} */ (byId("speed")).value);
     const cell = this.currentCell();
-    if (!cell) return STEP_PAUSE_MS / speed;
+    const slider = this.slider();
+    const frame = slider ? slider.input.valueAsNumber : 0;
+    if (slider && frame > 0) return (frame + 1 in slider.stops ? slider.delay() : 2 * STEP_PAUSE_MS) / speed;
+    if (!cell) return (STEP_PAUSE_MS + readingTime(this.sheet.localize(this.sheet.steps[this.step].caption))) / speed;
     const done = cell.row * cell.grid.cols.shown.length + cell.col;
     const fraction = done < 2 ? 1 : Math.min(1, 4 / cell.grid.cells.length);
     return (this.filled === this.sheet.steps[this.step].end ? CELL_MS : CELL_MS * fraction) / speed;
@@ -272,6 +346,7 @@ class Player {
       Object.assign(byId(id), { hidden: page === "", href: `${page}?lang=${sheet.language}` });
     }
     sheet.steps.forEach(({ title }, step) => (this.stepButtons[step].textContent = sheet.localize(title)));
+    listTerms(sheet);
     this.view.write();
   }
 
@@ -285,19 +360,26 @@ class Player {
     const cell = quizzing
       ? this.view.cellAt(document.activeElement)
       : this.pointed || (editing ? undefined : this.currentCell());
-    this.view.show(isFilled, editing ? new Set() : step.cells, cell, quizzing);
+    const tried = new Set((step.edits || []).map(([index]) => sheet.cells[index]));
+    this.view.show(isFilled, editing ? new Set() : step.cells, cell, quizzing, tried);
 
-    byId("heading").textContent = editing ? sheet.word("edit") : `${this.step + 1}. ${sheet.localize(step.title)}`;
-    const caption = editing ? sheet.word("editing") : sheet.localize(step.caption);
-    if (byId("caption").textContent !== caption) byId("caption").textContent = caption;
+    const explainsEditing = editing && !step.edits;
+    byId("heading").textContent = explainsEditing ? sheet.word("edit") : `${this.step + 1}. ${sheet.localize(step.title)}`;
+    showCaption(sheet, explainsEditing ? sheet.word("editing") : sheet.localize(step.caption));
+    // The formulas are those of which the cell in hand is an instance.
+    const own = cell && !step.cells.has(cell) && isComputed(cell) && sheet.steps.find(({ cells }) => cells.has(cell));
+    showFormulas((own || step).formulas);
+    byId("tryIt").hidden = !step.edits || quizzing || [...tried].some(isEdited);
     if (quizzing) quiz.show(cell);
-    else showArithmetic(sheet, cell, isFilled); // in the room that the caption leaves
+    else showArithmetic(sheet, cell, isFilled);
+    fitFooter();
     byId("counter").textContent = `${this.step + 1} / ${sheet.steps.length}`;
     byId("play").textContent = sheet.word(this.timer === undefined ? "play" : "pause");
     byId("edit").textContent = sheet.word(editing ? "done" : "edit");
-    byId("edit").hidden = !sheet.data.complete || quizzing || sheet.cells.length === 0;
+    byId("edit").hidden = !sheet.data.complete || quizzing || !sheet.cells.some(({ origin }) => origin === "given");
     byId("quiz").textContent = sheet.word(quizzing ? "endQuiz" : "quiz");
     byId("quiz").hidden = sheet.data.handout || editing || quiz.questions.length === 0;
+    byId("handIn").hidden = !sheet.data.assignment;
     byId("readOnly").hidden = sheet.data.complete;
     byId("reset").hidden = quizzing || !sheet.cells.some(isEdited);
     document.body.classList.toggle("quizzing", quizzing);
@@ -316,7 +398,7 @@ class Player {
 document.addEventListener("DOMContentLoaded", () => {
   /** @type {SheetData} */
   const whole = pageData();
-  const frame = () => [...document.querySelectorAll("body > :is(header, nav, main, footer)")];
+  const frame = () => [...document.querySelectorAll("body > :is(header, nav, main, aside, footer)")];
   const empty = frame().map((element) => element.cloneNode(true));
   /** @type {SheetData | undefined} */
   let shown;

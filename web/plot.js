@@ -10,26 +10,59 @@ function colourOf(number) {
   return PALETTE[number - 1] || `hsl(${(number * 137.5) % 360} ${45 + (number % 3) * 20}% ${42 + (number % 2) * 16}%)`;
 }
 
+const JOINED_MARKS = ["line", "latest_line", "path", "dashes", "contour", "cursor", "trace", "edge", "panel", "area"];
+const NODE_RADIUS = 15;
+
+/**
+ * The cell that each linked shape stands for.
+ * @type {WeakMap<Element, Cell>}
+ */
+const LINKED_CELLS = new WeakMap();
+
+/** @param {number} value */
+function briefNumber(value) {
+  const size = Math.abs(value);
+  return String(Number(value.toFixed(size < 1 ? 2 : size < 10 ? 1 : 0))).replace("-", "−");
+}
+
 class PlotView {
   /**
    * @param {PlotSource} sheet
    * @param {Plot} plot
-   * @param {HTMLElement} page
+   * @param {HTMLElement} holder of the plot's own size
    */
-  constructor(sheet, plot, page) {
+  constructor(sheet, plot, holder) {
     this.sheet = sheet;
     this.plot = plot;
-    const { box, area } = plot;
-    if (plot.picture.length > 0) {
-      this.drawPicture(place(addElement(page, "canvas", "picture"), [box[0] + area[0], box[1] + area[1], area[2], area[3]]));
-    }
-    const svg = place(addShape(page, "svg", { class: "plot", "aria-hidden": "true" }), plot.box);
+    this.frame = 0;
+    if (this.shown().picture.length > 0) this.canvas = place(addElement(holder, "canvas", "picture"), plot.area);
+    const svg = place(addShape(holder, "svg", { class: "plot", "aria-hidden": "true" }), [0, 0, plot.box[2], plot.box[3]]);
     this.scales = addShape(svg, "g", {});
     this.marks = addShape(svg, "g", {});
+    // A plot that mentions no cell need not be drawn again at every move of the pointer.
+    this.mentionsCells = plot.series.some(({ points, value, links }) =>
+      links || [value || 0, ...points.flat()].some((formula) => typeof formula !== "number"));
+    this.isDrawn = false;
     this.drawScales();
+    this.drawPicture();
+  }
+
+  /** @returns {PlotFrame} */
+  shown() {
+    const { plot } = this;
+    if (!plot.frames) return plot;
+    const frame = plot.frames[this.frame];
+    return { ...(frame.picture.length > 0 ? frame : plot), title: frame.title, series: [...plot.series, ...frame.series] };
+  }
+
+  /** @param {number} frame */
+  moveTo(frame) {
+    Object.assign(this, { frame, isDrawn: false });
+    if (this.plot.frames) this.drawPicture();
   }
 
   drawScales() {
+    this.isDrawn = false;
     this.scales.replaceChildren();
     if (this.plot.axes) this.drawOriginAxes(this.scales);
     if (this.plot.xAxis.ticks.length > 0) this.drawTickAxes(this.scales);
@@ -44,9 +77,10 @@ class PlotView {
     return [area[0] + ((x - left) / (right - left)) * area[2], area[1] + ((y - top) / (bottom - top)) * area[3]];
   }
 
-  /** @param {HTMLCanvasElement} canvas */
-  drawPicture(canvas) {
-    const { picture, colours } = this.plot;
+  drawPicture() {
+    const { canvas } = this;
+    if (!canvas) return;
+    const { picture, colours } = this.shown();
     canvas.width = picture[0].length;
     canvas.height = picture.length;
     canvas.classList.toggle("coloured", colours.length > 0);
@@ -62,11 +96,11 @@ class PlotView {
 
   /** @param {SVGElement} svg */
   drawTickAxes(svg) {
-    const { box, area: [left, top, width, height], xAxis, yAxis, picture, x, y } = this.plot;
+    const { box, area: [left, top, width, height], xAxis, yAxis, x, y } = this.plot;
     /** @type {(words: Words, attributes: Record<string, string | number>) => SVGElement} */
     const write = (words, attributes) =>
       Object.assign(addShape(svg, "text", { class: "tick", ...attributes }), { textContent: this.sheet.localize(words) });
-    const rule = (/** @type {string} */ d) => picture.length > 0 || addShape(svg, "path", { class: "rule", d });
+    const rule = (/** @type {string} */ d) => this.canvas || addShape(svg, "path", { class: "rule", d });
     for (const [at, words] of xAxis.ticks) {
       const [pixel] = this.toPixels(at, y[0]);
       rule(`M${pixel} ${top}v${height}`);
@@ -107,47 +141,98 @@ class PlotView {
 
   /**
    * @param {(cell: Cell) => boolean} isFilled
-   * @param {Cell | undefined} current
+   * @param {Cell} [current]
+   * @param {Set<Cell>} operands of the current cell
    */
-  update(isFilled, current) {
+  update(isFilled, current, operands = new Set()) {
+    if (this.isDrawn && !this.mentionsCells) return;
+    this.isDrawn = true;
     const { sheet, marks } = this;
-    const [zero] = this.toPixels(0, 0);
+    /** @type {(formula: Formula) => number} */
+    const known = (formula) => (sheet.operands(formula).every(isFilled) ? sheet.evaluate(formula) : NaN);
     marks.replaceChildren();
-    for (const { mark, points, colour } of this.plot.series) {
-      /** @type {Record<string, string>} */
-      const paint = colour > 0 ? { style: `--colour: ${colourOf(colour)}` } : {};
-      if (mark === "trace") paint["stroke-dasharray"] = TRACES[(colour - 1) % TRACES.length];
-      const placed = points
+    for (const series of this.shown().series) {
+      const { points, pointsPerFrame, colour } = series;
+      const links = (series.links || []).flatMap((link) => sheet.operands(link));
+      const group = addShape(marks, "g", colour > 0 ? { style: `--colour: ${colourOf(colour)}` } : {});
+      if (links.length > 0) LINKED_CELLS.set(group, links[0]);
+      group.classList.toggle("linked", links.length > 0);
+      group.classList.toggle("lit", links.some((cell) => cell === current));
+      group.classList.toggle("feeds", links.some((cell) => operands.has(cell)));
+      const placed = points.slice(0, pointsPerFrame ? 1 + this.frame * pointsPerFrame : undefined)
         .map((point) => ({
-          cells: point.flatMap((formula) => sheet.operands(formula)),
-          at: this.toPixels(sheet.evaluate(point[0]), sheet.evaluate(point[1])),
+          at: this.toPixels(known(point[0]), known(point[1])),
+          isCurrent: point.some((formula) => sheet.operands(formula).some((cell) => cell === current)),
         }))
-        .filter(({ cells, at }) => cells.every(isFilled) && at.every(Number.isFinite));
-      if (["line", "latest_line", "path", "dashes", "trace", "area"].includes(mark)) {
-        if (placed.length === 0) continue;
-        const holder = mark === "latest_line" ? this.newClipArea() : marks;
-        addShape(holder, "polyline", { class: mark, ...paint, points: placed.map(({ at }) => at.join()).join(" ") });
-        continue;
-      }
-      if (mark === "spans") {
-        for (let i = 0; i + 1 < placed.length; i += 2) {
-          const [[from, y], [to]] = [placed[i].at, placed[i + 1].at];
-          const span = { x: Math.min(from, to), y: y - 8, width: Math.max(Math.abs(to - from), 1), height: 16 };
-          addShape(marks, "rect", { class: mark, ...paint, ...span });
-        }
-        continue;
-      }
-      for (const { cells, at: [x, y] } of placed) {
-        const look = current && cells.includes(current) ? `${mark} current` : mark;
-        const bar = { x: Math.min(x, zero), y: y - 7, width: Math.max(Math.abs(x - zero), 1), height: 14 };
-        if (mark === "bars") addShape(marks, "rect", { class: look, ...bar });
-        else addShape(marks, "circle", { class: look, ...paint, cx: x, cy: y, r: 3.5 });
-      }
+        .filter(({ at }) => at.every(Number.isFinite));
+      if (placed.length === 0) continue;
+      const pixels = placed.map(({ at }) => at);
+      const value = series.value === undefined ? NaN : known(series.value);
+      if (JOINED_MARKS.includes(series.mark)) this.drawLine(group, series, pixels, value);
+      else if (series.mark === "spans") drawSpans(group, pixels);
+      else for (const { at, isCurrent } of placed) this.drawMark(group, series.mark, at, isCurrent, value);
+      if (pointsPerFrame) this.drawMark(group, "discs", pixels[pixels.length - 1], false, NaN);
     }
     for (const [across, up, words, leftAligned] of this.plot.annotations) {
       const [x, y] = this.toPixels(across, up);
       addShape(marks, "text", { class: leftAligned ? "tag starts" : "tag", x, y }).textContent = sheet.localize(words);
     }
+  }
+
+  /**
+   * @param {SVGElement} group
+   * @param {Series} series
+   * @param {number[][]} pixels
+   * @param {number} weight of an edge
+   */
+  drawLine(group, { mark, colour }, pixels, weight) {
+    const points = pixels.map((at) => at.join()).join(" ");
+    const line = addShape(mark === "latest_line" ? this.newClipArea() : group, "polyline", { class: mark, points });
+    line.classList.toggle("coloured", colour > 0);
+    if (mark === "trace") line.setAttribute("stroke-dasharray", TRACES[(colour - 1) % TRACES.length]);
+    if (mark !== "edge") return;
+    line.classList.toggle("positive", weight > 0);
+    line.classList.toggle("negative", weight < 0);
+    line.style.setProperty("--width", `${Number.isNaN(weight) ? 1.5 : 0.7 + 2.6 * Math.tanh(Math.abs(weight) / 2)}px`);
+    addShape(group, "polyline", { class: "reach", points });
+  }
+
+  /**
+   * @param {SVGElement} group
+   * @param {string} mark
+   * @param {number[]} at
+   * @param {boolean} isCurrent
+   * @param {number} value of a node
+   */
+  drawMark(group, mark, [x, y], isCurrent, value) {
+    const look = isCurrent ? `${mark} current` : mark;
+    if (mark === "bars") {
+      const [zero] = this.toPixels(0, 0);
+      const width = Math.max(Math.abs(x - zero), 1);
+      addShape(group, "rect", { class: look, x: Math.min(x, zero), y: y - 7, width, height: 14 });
+    } else if (mark === "crosses") {
+      addShape(group, "path", { class: look, d: `M${x - 6} ${y - 6}l12 12m0 -12l-12 12` });
+    } else if (mark === "nodes") {
+      const state = Number.isNaN(value) ? "" : value === 0 ? "inactive" : "active";
+      addShape(group, "circle", { class: `${look} ${state}`, cx: x, cy: y, r: NODE_RADIUS });
+      if (!state) return;
+      const text = briefNumber(value);
+      addShape(group, "text", { class: text.length > 3 ? "value long" : "value", x, y }).textContent = text;
+    } else {
+      addShape(group, "circle", { class: look, cx: x, cy: y, r: 4 });
+    }
+  }
+}
+
+/**
+ * @param {SVGElement} group
+ * @param {number[][]} ends
+ */
+function drawSpans(group, ends) {
+  for (let i = 0; i + 1 < ends.length; i += 2) {
+    const [[from, y], [to]] = [ends[i], ends[i + 1]];
+    const width = Math.max(Math.abs(to - from), 1);
+    addShape(group, "rect", { class: "spans", x: Math.min(from, to), y: y - 8, width, height: 16 });
   }
 }
 

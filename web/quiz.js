@@ -14,6 +14,7 @@ class Quiz {
     this.typed = new Map();
     /** @type {Map<Cell, Verdict>} */
     this.verdicts = new Map();
+    this.marks = weighSteps(this.sheet, new Map(), this.verdicts);
   }
 
   addFields() {
@@ -52,11 +53,22 @@ class Quiz {
     if (field instanceof HTMLElement) field.focus();
   }
 
+  answers() {
+    const answered = [...this.typed].filter(([, text]) => text.trim() !== "");
+    return new Map(answered.map(([cell, text]) => [cell, parseAnswer(text)]));
+  }
+
+  /** @param {Cell} question */
+  isAnswered(question) {
+    return this.verdicts.has(question);
+  }
+
   /** @param {Cell | undefined} unfinished a number that is half typed is not yet wrong */
   mark(unfinished) {
-    const answered = [...this.typed].filter(([, text]) => text.trim() !== "");
-    this.verdicts = markAnswers(this.sheet, new Map(answered.map(([cell, text]) => [cell, parseAnswer(text)])));
+    const answers = this.answers();
+    this.verdicts = markAnswers(this.sheet, answers);
     if (unfinished && this.verdicts.get(unfinished) === "wrong") this.verdicts.delete(unfinished);
+    this.marks = weighSteps(this.sheet, answers, this.verdicts);
     this.changed();
   }
 
@@ -66,7 +78,7 @@ class Quiz {
    * @returns {boolean}
    */
   isFilled(cell) {
-    if (isQuestion(cell)) return this.verdicts.has(cell);
+    if (isQuestion(cell)) return this.isAnswered(cell);
     return this.sheet.operands(cell.formula).every((source) => this.isFilled(source));
   }
 
@@ -79,13 +91,14 @@ class Quiz {
     line.className = "long";
     // The branch that a formula takes would give its answer away.
     const rule = cell && isQuestion(cell) && !hasBranch(cell.formula) && inSymbols(sheet, cell);
-    line.textContent = cell ? [`${cellName(sheet, cell)}${rule ? ` = ${rule}` : ""}`, verdict && sheet.word(verdict)]
+    const misconception = cell && this.marks.feedback.get(cell);
+    const remark = misconception ? sheet.localize(misconception) : verdict && sheet.word(verdict);
+    line.textContent = cell ? [`${cellName(sheet, cell)}${rule ? ` = ${rule}` : ""}`, remark]
       .filter(Boolean).join("  ·  ") : "";
 
-    const marks = [...verdicts.values()].filter((own) => own !== "wrong").length;
     const status = byId("provenance");
-    status.textContent = `${sheet.word("score", marks, questions.length)}  `;
-    if (marks === questions.length && questions.every((own) => verdicts.get(own) === "right")) {
+    status.textContent = `${sheet.word("score", this.marks.earned, this.marks.outOf)}  `;
+    if (questions.every((own) => verdicts.get(own) === "right")) {
       status.append(sheet.word("allRight"));
     }
     const wrong = questions.find((own) => verdicts.get(own) === "wrong");

@@ -83,13 +83,14 @@ class ReportPage {
     const source = { localize: this.localize.bind(this), evaluate: Number, operands: () => [] };
     const show = () => {
       canvas.replaceChildren();
-      new PlotView(source, animation.frames[animation.firstShown], canvas).update(() => true, undefined);
+      new PlotView(source, animation.frames[animation.firstShown], canvas).update(() => true);
     };
     show();
     const key = addElement(figure, "div", "key");
     for (const { mark, colour, name } of first.series.filter(({ name }) => name !== "")) {
       const entry = addElement(key, "span");
-      const look = { class: mark, style: colour > 0 ? `--colour: ${colourOf(colour)}` : "" };
+      /** @type {Record<string, string>} */
+      const look = colour > 0 ? { class: `${mark} coloured`, style: `--colour: ${colourOf(colour)}` } : { class: mark };
       const sample = addShape(entry, "svg", { class: "plot" });
       if (["line", "dashes"].includes(mark)) addShape(sample, "polyline", { ...look, points: "0,6 21,6" });
       else addShape(sample, "circle", { ...look, cx: 16, cy: 6, r: 4.5 });

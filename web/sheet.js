@@ -7,7 +7,7 @@ class Sheet {
     this.language = linkedLanguage() || data.language;
     /** @type {Cell[][]} */
     this.gridCells = data.grids.map((grid) =>
-      grid.cells.map(({ origin, value, formula, choices }, index) => ({
+      grid.cells.map(({ origin, value, formula, choices, isWrong }, index) => ({
         grid,
         row: Math.floor(index / grid.cols.shown.length),
         col: index % grid.cols.shown.length,
@@ -16,6 +16,7 @@ class Sheet {
         original: value === null ? NaN : value,
         formula,
         choices: choices === undefined ? undefined : data.choices[choices],
+        isWrong,
         turn: -1,
         stale: false,
       })),

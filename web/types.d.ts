@@ -14,6 +14,7 @@ interface CellData {
   value: number | null;
   formula?: Formula;
   choices?: number;
+  isWrong?: boolean;
 }
 
 interface Axis {
@@ -31,6 +32,7 @@ interface Grid {
   tint: string;
   outlined: boolean;
   expiresOnEdit?: boolean;
+  isPicture?: boolean;
   cells: CellData[];
 }
 
@@ -39,19 +41,34 @@ interface PlotAxis {
   ticks: [number, Words][];
 }
 
-interface Plot {
+interface Series {
+  mark: string;
+  points: [Formula, Formula][];
+  colour: number;
+  name: Words;
+  value?: Formula;
+  links?: Formula[];
+  pointsPerFrame?: number;
+}
+
+interface PlotFrame {
+  title: Words;
+  series: Series[];
+  picture: number[][];
+  colours: number[][];
+}
+
+interface Plot extends PlotFrame {
   box: Box;
   /** Within the box. */
   area: Box;
-  title: Words;
   xAxis: PlotAxis;
   yAxis: PlotAxis;
   x: [number, number];
   y: [number, number];
   axes: boolean;
-  picture: number[][];
-  colours: number[][];
-  series: { mark: string; points: [Formula, Formula][]; colour: number; name: Words }[];
+  followsRows: boolean;
+  frames?: PlotFrame[];
   /** Each is centred on its point, or starts there. */
   annotations: [number, number, Words, boolean][];
 }
@@ -64,6 +81,21 @@ interface Section {
   grids: { grid: number; box: Box }[];
   texts: { text: Words; box: Box; look: string }[];
   plots: Plot[];
+  slider?: { stops: Words[]; firstShown: number };
+  table?: Words[][];
+}
+
+interface StepData {
+  title: Words;
+  caption: Words;
+  grids: number[];
+  section: number;
+  /** A teacher's own formula has no MathML. */
+  formulas: { line: string; mathml: string }[];
+  example?: number;
+  /** Each is a cell and its new value. */
+  edits?: [number, number][];
+  marks?: number;
 }
 
 interface SheetData {
@@ -80,7 +112,12 @@ interface SheetData {
   choices: Words[][];
   grids: Grid[];
   sections: Section[];
-  steps: { title: Words; caption: Words; grids: number[]; section: number; example?: number }[];
+  steps: StepData[];
+  /** Each is a name and its definition. */
+  terms?: [Words, Words][];
+  misconceptions?: { feedback: Words; formulas: [number, Formula][] }[];
+  /** If it is set for marks, the JSON that `workings mark` needs besides the answers. */
+  assignment?: string;
 }
 
 interface Listing {
@@ -130,6 +167,7 @@ interface Cell {
   formula?: Formula;
   choices?: Words[];
   stale: boolean;
+  isWrong?: boolean;
   /** Its place in the order of filling in; −1 if it is there from the start. */
   turn: number;
 }

@@ -1,67 +1,57 @@
 // Draws the sections where the layout put them, and keeps the current cell on the screen.
 
-const LEAST_SCALE = 0.8; // any smaller is hard to read, so the page scrolls instead
-const SECTION_HEADING = 48;
+const DIGIT_SIZE = 17;
 const CELL_MARGIN = 28;
 
 class SheetView {
   /**
    * @param {Sheet} sheet
    * @param {HTMLElement} stage
+   * @param {() => void} changed by a slider
    */
-  constructor(sheet, stage) {
+  constructor(sheet, stage, changed) {
     this.sheet = sheet;
     this.stage = stage;
     this.overview = false;
     /** @type {Map<Cell, HTMLElement>} */
     this.boxes = new Map();
-    /** @type {{element: HTMLElement, cells: Cell[], room: number}[]} */
+    /** @type {Map<Cell, {section: SectionView, box: Box}>} */
+    this.places = new Map();
+    /** @type {{element: HTMLElement, cells: Cell[], room: number, window?: HTMLElement, box: Box}[]} */
     this.grids = [];
     /** @type {Map<EventTarget, Cell>} */
     this.cellOf = new Map();
-    /** @type {{element: HTMLElement, words: Words, room?: number}[]} */
-    this.labels = [];
-    /** @type {PlotView[]} */
-    this.plots = [];
-    this.pages = sheet.data.sections.map((section) => this.drawSection(section));
+    this.sections = sheet.data.sections.map((section) => {
+      const view = new SectionView(sheet, section, stage, changed);
+      for (const { grid, box } of section.grids) this.drawGrid(view, grid, box);
+      return view;
+    });
     this.fontFamily = getComputedStyle(stage).fontFamily;
   }
 
-  /** @param {Section} section */
-  drawSection(section) {
-    const holder = addElement(this.stage, "section");
-    this.labels.push({ element: addElement(holder, "h2"), words: section.title });
-    const frame = addElement(holder, "div", "frame");
-    const page = place(addElement(frame, "div", "page"), [0, 0, section.width, section.height]);
-    if (section.divider) place(addElement(page, "div", "divider"), [section.divider, 0, 1, section.height]);
-    for (const { text, box, look } of section.texts) {
-      this.labels.push({ element: place(addElement(page, "div", look), box), words: text, room: box[2] });
-    }
-    for (const { grid, box } of section.grids) this.drawGrid(page, grid, box);
-    for (const plot of section.plots) this.plots.push(new PlotView(this.sheet, plot, page));
-    return { section, holder, frame, page };
-  }
-
   /**
-   * @param {HTMLElement} page
+   * @param {SectionView} section
    * @param {number} index
    * @param {Box} box
    */
-  drawGrid(page, index, box) {
+  drawGrid(section, index, box) {
     const grid = this.sheet.data.grids[index];
-    const element = place(addElement(page, "div", `grid ${grid.tint}`), box);
+    const element = place(addElement(section.page, "div", `grid ${grid.tint}`), box);
     element.classList.toggle("outlined", grid.outlined);
+    element.classList.toggle("shaded", Boolean(grid.isPicture));
     element.dataset.grid = grid.id;
     const width = box[2] / grid.cols.shown.length;
     const height = box[3] / grid.rows.shown.length;
     const cells = this.sheet.gridCells[index].filter((cell) => cell.origin !== "absent");
-    this.grids.push({ element, cells, room: width - 7 });
     for (const cell of cells) {
       const cellBox = place(addElement(element, "div"), [cell.col * width, cell.row * height, width + 1, height + 1]);
       addElement(cellBox, "span");
       this.boxes.set(cell, cellBox);
+      this.places.set(cell, { section, box: [box[0] + cell.col * width, box[1] + cell.row * height, width, height] });
       this.cellOf.set(cellBox, cell);
     }
+    const window = grid.isPicture ? addElement(element, "div", "window") : undefined;
+    this.grids.push({ element, cells, room: width - 5, window, box });
   }
 
   /** @param {Cell} cell */
@@ -71,47 +61,54 @@ class SheetView {
 
   /** @param {EventTarget | null} target */
   cellAt(target) {
-    const box = target instanceof Element && target.closest(".cell");
-    return box ? this.cellOf.get(box) : undefined;
+    const element = target instanceof Element && target.closest(".cell, .linked");
+    return element ? this.cellOf.get(element) || LINKED_CELLS.get(element) : undefined;
+  }
+
+  /**
+   * Where those of these cells lie that are in a section.
+   * @param {Iterable<Cell>} cells
+   * @param {SectionView} [section] by default, any
+   */
+  boxesOf(cells, section) {
+    const places = [...cells].flatMap((cell) => this.places.get(cell) || []);
+    return places.filter((own) => !section || own.section === section).map(({ box }) => box);
   }
 
   /** After a change of language. */
   write() {
-    for (const plot of this.plots) plot.drawScales();
-    for (const { element, words } of this.labels) element.textContent = this.sheet.localize(words);
-    const fonts = this.labels.map(({ element }) => getComputedStyle(element).fontFamily);
-    this.labels.forEach(({ element, words, room }, i) => {
-      if (room === undefined) return;
-      const text = this.sheet.localize(words);
-      const size = sizeToFit(text, room - 2, `14px ${fonts[i]}`);
-      element.style.fontSize = `${Math.max(size, 11)}px`;
-      if (size < 11) element.title = text;
-    });
+    for (const section of this.sections) section.write();
   }
 
   /** @param {(cell: Cell) => boolean} isKnown */
   writeCells(isKnown) {
-    for (const { element, cells, room } of this.grids) {
+    for (const { element, cells, room, window } of this.grids) {
       const texts = cells.map((cell) => (isKnown(cell) ? cellText(this.sheet, cell) : ""));
       cells.forEach((cell, i) => (this.boxOf(cell).children[0].textContent = texts[i]));
-      const font = `${cells.some(isComputed) ? "bold" : ""} 14px ${this.fontFamily}`;
-      element.style.fontSize = `${Math.max(sizeToFit(texts.join("\n"), room, font), 10)}px`;
+      const weight = cells.some(isComputed) ? "bold" : "normal";
+      const size = sizeToFit(texts.join("\n"), room, DIGIT_SIZE, this.fontFamily, weight);
+      element.style.fontSize = `${Math.max(size, 10)}px`;
+      const shades = window ? cells.map((cell) => (isKnown(cell) && cell.value > 0 ? cell.value : 0)) : [];
+      shades.forEach((shade, i) => {
+        this.boxOf(cells[i]).style.setProperty("--shade", `${shade > 0 ? (100 * shade) / Math.max(...shades) : 0}%`);
+      });
     }
   }
 
   /** Scales each section to fill the stage. */
   fit() {
-    const { clientWidth, clientHeight } = this.stage;
-    for (const { section, frame, page } of this.pages) {
-      const across = (clientWidth - 34) / section.width;
-      const down = (clientHeight - SECTION_HEADING) / section.height;
-      const natural = Math.max(1, clientWidth / 1200);
-      // If it must scroll down anyway, it may as well be large.
-      const fitting = Math.min(across, down < LEAST_SCALE ? natural : down, 1.3 * natural);
-      const scale = this.overview ? fitting : Math.max(LEAST_SCALE, fitting);
-      page.style.transform = `scale(${scale})`;
-      place(frame, [0, 0, section.width * scale, section.height * scale]);
-    }
+    for (const section of this.sections) section.fit(this.overview);
+  }
+
+  /**
+   * Whether some section is small now, and would be much larger on a stage this wide.
+   * @param {number} width
+   */
+  gainsFrom(width) {
+    return this.sections.some((view) => {
+      const now = view.scaleToFit(view.bounds);
+      return !view.frame.hidden && now < 1.1 && view.scaleToFit(view.bounds, width) > 1.05 * now;
+    });
   }
 
   /**
@@ -119,8 +116,9 @@ class SheetView {
    * @param {Set<Cell>} inStep
    * @param {Cell | undefined} current
    * @param {boolean} quizzing
+   * @param {Set<Cell>} tried the cells that the step suggests changing
    */
-  show(isFilled, inStep, current, quizzing) {
+  show(isFilled, inStep, current, quizzing, tried) {
     const { sheet } = this;
     const operands = new Set(current && (quizzing ? sheet.operands(current.formula) : sheet.operandsUsed(current)));
     for (const [cell, box] of this.boxes) {
@@ -129,28 +127,42 @@ class SheetView {
         computed: isComputed(cell),
         empty: !isFilled(cell),
         zero: cell.value === 0 && !cell.choices && !(quizzing && isQuestion(cell)),
+        mistaken: Boolean(cell.isWrong),
         edited: isEdited(cell) && !quizzing,
         "in-step": inStep.has(cell),
+        tried: tried.has(cell),
         operand: operands.has(cell),
         current: cell === current,
       };
       const className = Object.entries(looks).flatMap(([look, on]) => (on ? [look] : [])).join(" ");
       if (box.className !== className) box.className = className;
     }
-    for (const plot of this.plots) plot.update(isFilled, current);
+    for (const { view } of this.sections.flatMap(({ figures }) => figures)) view.update(isFilled, current, operands);
+    // A frame around the operands slides over a picture.
+    for (const { window, cells, box } of this.grids) {
+      if (!window) continue;
+      const covered = this.boxesOf(cells.filter((cell) => operands.has(cell)));
+      window.hidden = covered.length < 2;
+      if (window.hidden) continue;
+      const [left, top, width, height] = boundsOf(covered);
+      place(window, [left - box[0], top - box[1], width + 1, height + 1]);
+    }
   }
 
   /**
-   * Scrolls only if it must, to fill the stage with a cell's section and to show the cell,
-   * then the rest of its step if that fits, then as many operands as fit, the nearest first.
+   * Zooms out and scrolls only if it must, to fill the stage with a cell's section and to show the
+   * cell, then as many operands as fit, the nearest first, then the rest of its step if that fits.
    * @param {Cell | undefined} cell
    * @param {Cell[]} step
    * @param {Cell[]} operands
    */
   reveal(cell, step, operands) {
     const box = cell && this.boxes.get(cell);
-    const holder = box && box.closest("section");
-    if (!box || !holder) return;
+    const { section: view } = (cell && this.places.get(cell)) || {};
+    if (!cell || !box || !view) return;
+    const { holder } = view;
+    const used = [...step, ...step.flatMap((each) => this.sheet.operandsUsed(each))];
+    view.makeRoom(boundsOf(this.boxesOf([cell, ...used], view)), boundsOf(this.boxesOf([cell, ...operands], view)));
     const rectsOf = (/** @type {Cell[]} */ cells) =>
       cells.flatMap((each) => this.boxes.get(each) || [])
         .filter((each) => holder.contains(each))
@@ -165,10 +177,12 @@ class SheetView {
       const distance = (/** @type {DOMRect} */ rect) => Math.abs(rect[near] - own[near]);
       const nearest = rectsOf(operands).sort((a, b) => distance(a) - distance(b));
       let [low, high] = [own[near], own[far]];
-      for (const rects of [[own], rectsOf(step), ...nearest.map((rect) => [rect])]) {
-        const from = Math.max(section[near], Math.min(low, ...rects.map((rect) => rect[near] - CELL_MARGIN)));
-        const to = Math.min(section[far], Math.max(high, ...rects.map((rect) => rect[far] + CELL_MARGIN)));
-        if (to - from <= room) [low, high] = [from, to];
+      for (const margin of [2, CELL_MARGIN]) {
+        for (const rects of [[own], ...nearest.map((rect) => [rect]), rectsOf(step), rectsOf(used)]) {
+          const from = Math.max(section[near], Math.min(low, ...rects.map((rect) => rect[near] - margin)));
+          const to = Math.min(section[far], Math.max(high, ...rects.map((rect) => rect[far] + margin)));
+          if (to - from <= room) [low, high] = [from, to];
+        }
       }
       const inView = low >= stage[near] - 1 && high <= stage[near] + room + 1;
       const wanted = inView ? stage[near] : (low + high - room) / 2;

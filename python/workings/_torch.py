@@ -97,14 +97,18 @@ class _Translation:
     def _convolution(self, module: Any, channels: int, height: int, width: int) -> None:
         size = _side(module.kernel_size)
         padding = {"valid": 0, "same": size // 2}.get(module.padding, _side(module.padding))
-        _require(module, kernel_size=size, stride=1, dilation=1, groups=1, padding_mode="zeros")
+        stride = _side(module.stride)
+        _require(
+            module, kernel_size=size, stride=stride, dilation=1, groups=1, padding_mode="zeros"
+        )
         if module.padding != "valid" and (module.padding != "same" or size % 2 == 0):
             _require(module, padding=padding)
         weights = _array(module.weight).transpose(0, 2, 3, 1)
         layer = {"type": "convolution", "image": [height, width, channels]}
-        self._weighted(layer | {"size": size, "padding": padding}, weights, module.bias)
-        growth = 2 * padding - size + 1
-        self.image = (len(weights), height + growth, width + growth)
+        shape = {"size": size, "padding": padding, "stride": stride}
+        self._weighted(layer | shape, weights, module.bias)
+        height, width = ((side + 2 * padding - size) // stride + 1 for side in (height, width))
+        self.image = (len(weights), height, width)
 
     def _pool(self, module: Any, channels: int, height: int, width: int) -> None:
         size = _side(module.kernel_size)

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "base/strings.h"
+#include "course/demos/demos.h"
 #include "course/parts.h"
 #include "course/prose.h"
 #include "explain/contributions/by_hand.h"
@@ -31,6 +32,8 @@ SheetStyle read_style(const JsonReader& lesson) {
   style.contributions = false;
   if (const auto flag = lesson.find("pytorch")) style.pytorch = flag->flag();
   if (const auto flag = lesson.find("answer")) style.answer = flag->flag();
+  if (const auto flag = lesson.find("loss_after")) style.loss_after = flag->flag();
+  if (const auto flag = lesson.find("sliding")) style.sliding = flag->flag();
   if (const auto until = lesson.find("until")) style.until = until->choice<Until>();
   if (const auto gammas = lesson.find("gammas")) style.gammas = gammas->numbers();
   if (const auto decimals = lesson.find("round_prediction"))
@@ -67,11 +70,28 @@ Worksheet explain_input(const JsonReader& lesson, const Pipeline& pipeline,
   return explain_row(pipeline, request, notes, std::move(earlier));
 }
 
+Worksheet read_metrics(const JsonReader& lesson) {
+  constexpr size_t most_samples = 16;
+  const std::vector<double> scores = lesson["scores"].numbers();
+  const std::vector<std::string> labels = lesson["label"].texts();
+  if (scores.size() > most_samples)
+    throw lesson["scores"].fault(tr("it needs from 1 to {0} numbers", most_samples));
+  const auto positives = static_cast<size_t>(std::ranges::count(labels, "1"));
+  if (positives == 0 || positives >= scores.size() || labels.size() != scores.size() ||
+      positives + static_cast<size_t>(std::ranges::count(labels, "0")) != labels.size())
+    throw lesson["label"].fault(tr("it needs a 0 or a 1 for each score, and some of each"));
+  std::vector<ScoredSample> samples;
+  for (size_t s = 0; s < scores.size(); ++s) samples.push_back({scores[s], labels[s] == "1"});
+  return metrics_sheet(samples, lesson["threshold"].number());
+}
+
 Worksheet compute(const JsonReader& lesson, const std::optional<JsonReader>& data) {
+  if (lesson.find("scores")) return read_metrics(lesson);
   if (!data || lesson.find("model")) return explain_input(lesson, read_model(lesson["model"]));
 
   const Table table = read_typed_rows(data->texts(), "data", true);
   OptionValues options = read_option_values(lesson["options"]);
+  if (const auto folds = lesson.find("folds")) return folds_sheet(table, options, folds->count());
   options.insert({{"holdout", "0"}, {"textbook", "true"}});
   Notes notes;
   const Pipeline pipeline = train({table, parse_options(options)}, notes).pipeline;
@@ -136,14 +156,32 @@ void add_echoes(Worksheet& sheet) {
   }
 }
 
+// The formulas of the usual steps whose cells this one fills in; the last few, if they are many.
+std::vector<Equation> usual_formulas(const Worksheet& sheet, const std::vector<Step>& usual,
+                                     const Step& step) {
+  constexpr ptrdiff_t most = 3;
+  const std::vector<CellId> own = sheet.cells_filled_in(step);
+  std::vector<Equation> formulas;
+  for (const Step& other : usual) {
+    const std::vector<CellId> cells = sheet.cells_filled_in(other);
+    if (std::ranges::find_first_of(cells, own) == cells.end()) continue;
+    for (const Equation& formula : other.formulas) {
+      if (std::ranges::count(formulas, formula) == 0) formulas.push_back(formula);
+    }
+  }
+  return {formulas.end() - std::min(most, std::ssize(formulas)), formulas.end()};
+}
+
 void replace_steps(const JsonReader& steps, Worksheet& sheet) {
-  sheet.steps.clear();
+  const std::vector<Step> usual = std::exchange(sheet.steps, {});
   for (const JsonReader& node : steps.items()) {
-    node.allow_only({"title", "caption", "grids"});
+    node.allow_only({"title", "caption", "grids", "formulas"});
     Step step{read_prose(node["title"])};
     step.caption = read_prose(node["caption"]);
     for (const JsonReader& id : node["grids"].items())
       step.grids.push_back(require_grid(sheet, id.text(), id));
+    const auto formulas = node.find("formulas");
+    step.formulas = formulas ? read_formulas(*formulas) : usual_formulas(sheet, usual, step);
     sheet.steps.push_back(step);
   }
   add_echoes(sheet);
@@ -180,6 +218,24 @@ int read_decimals(const JsonReader& node) {
   return static_cast<int>(std::min<size_t>(node.count(), 9));
 }
 
+std::vector<Equation> read_formulas(const JsonReader& list) {
+  std::vector<Equation> formulas;
+  for (const JsonReader& node : list.items()) {
+    if (node.is_object()) {
+      node.allow_only({"text"});
+      formulas.emplace_back(nullptr, node["text"].text());
+      continue;
+    }
+    if (find_equation(node.text()) == nullptr) {
+      std::vector<std::string> names;
+      for (const TypesetEquation& known : typeset_equations()) names.emplace_back(known.name);
+      throw node.fault(tr("{0} is not one of {1}", quote(node.text()), join(names, ", ")));
+    }
+    formulas.emplace_back(node.text());
+  }
+  return formulas;
+}
+
 OptionValues read_option_values(const JsonReader& options) {
   OptionValues values;
   for (const std::string& name : options.keys()) values[name] = options[name].text();
@@ -192,6 +248,11 @@ Worksheet computed_part(const JsonReader& part, const std::optional<JsonReader>&
   if (const auto round = part.find("round")) {
     for (const std::string& id : round->keys())
       sheet.round(require_grid(sheet, id, *round), read_decimals((*round)[id]));
+  }
+  const auto bypassed = part.find("bypass");
+  for (const JsonReader& id : bypassed ? bypassed->items() : std::vector<JsonReader>{}) {
+    if (!bypass_grid(sheet, require_grid(sheet, id.text(), id)))
+      throw id.fault(tr("this grid does more than pass numbers on"));
   }
   for (const auto& [key, change] : {std::pair{"give", &reveal_grid}, {"omit", &remove_grid}}) {
     const auto ids = part.find(key);

@@ -109,18 +109,24 @@ class Slots {
 ExerciseLimits read_limits(const JsonReader& exercise) {
   ExerciseLimits limits;
   if (const auto own = exercise.find("limits")) {
-    own->allow_only({"decimals", "largest"});
+    own->allow_only({"decimals", "largest", "reveals"});
+    if (const auto reveals = own->find("reveals")) limits.reveals = reveals->texts();
     if (const auto decimals = own->find("decimals")) limits.decimals = read_decimals(*decimals);
     if (const auto largest = own->find("largest")) limits.largest = largest->number();
   }
   return limits;
 }
 
-// Prose may give answers away, and marking has no use for it.
+// Prose may give answers away. Marking needs only the titles of the steps.
 void strip_prose(Json& part) {
-  for (const char* key : {"title", "summary", "conclusion", "caption", "steps"}) part.erase(key);
-  if (!part.contains("parts")) return;
-  for (Json& inner : part["parts"]) strip_prose(inner);
+  for (const char* key : {"summary", "conclusion", "caption", "try", "terms"}) part.erase(key);
+  if (part.contains("steps")) {
+    for (Json& step : part["steps"]) step["caption"] = "";
+  }
+  for (const char* key : {"opening", "parts"}) {
+    if (!part.contains(key)) continue;
+    for (Json& inner : part[key]) strip_prose(inner);
+  }
 }
 
 }  // namespace
@@ -168,7 +174,6 @@ Problem draw_problem(const LessonFile& exercise, uint64_t seed) {
 std::string exercise_metadata(const Assignment& assignment, const Json& lesson) {
   Json problem = lesson;
   strip_prose(problem);
-  problem["title"] = "";
   const Json metadata{{"format_version", lesson_format_version},
                       {"exercise", assignment.exercise},
                       {"student", assignment.student},
@@ -177,9 +182,7 @@ std::string exercise_metadata(const Assignment& assignment, const Json& lesson) 
   return metadata.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
-SolvedAssignment read_exercise_metadata(const std::string& metadata, const std::string& file) {
-  const Json document = parse_json(metadata, file);
-  const JsonReader reader(document, file);
+SolvedAssignment read_exercise_metadata(const JsonReader& reader) {
   require_known_version(reader);
   SolvedAssignment assigned;
   assigned.assignment = {reader["exercise"].text(), reader["student"].text(),

@@ -20,14 +20,14 @@ struct Assignment {
   uint64_t seed = 0;
 };
 
-// The JSON that a workbook stores for marking. It holds the given numbers, so that any later
-// release can compute the answers again.
+// The JSON that a workbook or a page stores for marking. It holds the given numbers, so that any
+// later release can compute the answers again.
 std::string exercise_metadata(const Assignment& assignment, const Json& lesson);
 
 struct SolvedAssignment {
   Assignment assignment;
   Worksheet solved;
 };
-SolvedAssignment read_exercise_metadata(const std::string& metadata, const std::string& file);
+SolvedAssignment read_exercise_metadata(const JsonReader& metadata);
 
 }  // namespace workings

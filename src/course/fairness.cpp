@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "base/error.h"
 #include "course/marking.h"
 
 namespace workings {
@@ -30,6 +31,12 @@ class FlawCounter {
         flaws_ += std::abs(cell.value) > limits.largest ? 1 : 0;
         visit(*cell.formula);
       }
+    }
+    for (const std::string& id : limits.reveals) {
+      const auto own = std::ranges::find(sheet_.misconceptions, id, &Misconception::id);
+      if (own == sheet_.misconceptions.end())
+        throw Error(tr("no misconception {0} bears on this exercise", quote(id)));
+      flaws_ += would_show(sheet_, *own) ? 0 : 1;
     }
     // Of several decisions, some should go each way.
     if (branches_taken_[0] + branches_taken_[1] >= 3 &&

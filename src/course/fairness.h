@@ -8,6 +8,7 @@ namespace workings {
 struct ExerciseLimits {
   int decimals = 0;
   double largest = 50;
+  std::vector<std::string> reveals;  // the ids of misconceptions that must lead to a wrong answer
 };
 
 // Counts what makes a sheet unfit to be worked by hand: long or large numbers, ties, powers of e

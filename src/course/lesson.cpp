@@ -5,6 +5,7 @@
 #include "base/embedded.h"
 #include "base/files.h"
 #include "base/strings.h"
+#include "course/misconceptions.h"
 #include "course/parts.h"
 #include "course/prose.h"
 #include "sheet/editing.h"
@@ -13,6 +14,7 @@ namespace workings {
 
 std::span<const EmbeddedFile> lesson_files();
 std::span<const EmbeddedFile> exercise_files();
+std::span<const EmbeddedFile> glossary_files();
 
 namespace {
 
@@ -40,7 +42,59 @@ std::map<std::string, Text> read_names(const JsonReader& node) {
   return names;
 }
 
+JsonReader glossary_file() {
+  static const Json document = parse_json(glossary_files()[0].content, "glossary");
+  return {document, "glossary"};
+}
+
+// An entry of its own, or the key of one in the glossary.
+GlossaryTerm read_term(const JsonReader& node) {
+  const JsonReader entry = node.is_text() ? glossary_file().find(node.text()).value_or(node) : node;
+  if (entry.is_text()) throw node.fault(tr("the glossary has no term {0}", quote(node.text())));
+  entry.allow_only({"term", "definition"});
+  return {read_prose(entry["term"]), read_prose(entry["definition"])};
+}
+
+Step read_try(const JsonReader& node, const Worksheet& sheet) {
+  node.allow_only({"caption", "set"});
+  Step step{tr("Try it"), read_prose(node["caption"])};
+  for (const JsonReader& edit : node["set"].items()) {
+    edit.allow_only({"grid", "row", "column", "value"});
+    const GridRef grid = require_grid(sheet, edit["grid"].text(), edit["grid"]);
+    const auto place = [&](const char* key) { return edit.find(key) ? edit[key].count() - 1 : 0; };
+    if (place("row") >= sheet[grid].rows.size() || place("column") >= grid.cols)
+      throw edit.fault(tr("the grid has no such cell"));
+    const CellId id = grid(place("row"), place("column")).cell;
+    if (sheet[id].origin != Origin::given || sheet[id].choices)
+      throw edit.fault(tr("only a given number can be changed"));
+    step.edits[id] = edit["value"].number();
+    if (!step.section) step.section = sheet.section_of({.grids = {grid}});
+  }
+  if (step.edits.empty()) throw node["set"].fault(tr("there is nothing to change"));
+  return step;
+}
+
+void read_marks(const JsonReader& marks, Worksheet& sheet) {
+  for (const std::string& id : marks.keys()) {
+    const GridRef grid = require_grid(sheet, id, marks);
+    if (!(marks[id].number() > 0)) throw marks[id].fault(tr("it must be above 0"));
+    if (std::ranges::none_of(sheet[grid].cells, &Cell::is_question))
+      throw marks[id].fault(tr("this grid has nothing to work out"));
+    for (Step& step : sheet.steps) {
+      if (std::ranges::count(step.grids, grid.index, &GridRef::index) > 0)
+        step.marks = marks[id].number();
+    }
+  }
+}
+
 }  // namespace
+
+std::vector<GlossaryTerm> glossary() {
+  std::vector<GlossaryTerm> terms;
+  for (const std::string& key : glossary_file().keys())
+    terms.push_back(read_term(glossary_file()[key]));
+  return terms;
+}
 
 Text LessonFile::title() const { return read_prose(reader()["title"]); }
 
@@ -78,24 +132,38 @@ Worksheet work_out(const JsonReader& lesson) {
   require_known_version(lesson);
   if (const auto draw = lesson.find("draw"))
     throw draw->fault(tr("a file with numbers to draw is for 'workings exercise'"));
-  allow_computation_and(lesson, {"format_version", "order", "title", "summary", "names", "parts",
-                                 "conclusion", "conclusion_at"});
+  allow_computation_and(
+      lesson, {"format_version", "order", "title", "summary", "names", "parts", "conclusion",
+               "conclusion_at", "opening", "chapter", "terms", "try", "marks"});
   const auto parts = lesson.find("parts");
   Worksheet sheet;
-  if (!parts || lesson.find("input") || lesson.find("step"))
-    sheet = computed_part(lesson, lesson.find("data"));
-  for (size_t number = 1;
-       const JsonReader& part : parts ? parts->items() : std::vector<JsonReader>{})
-    append(sheet, read_part(part, lesson.find("data")), "part" + std::to_string(number++) + "_");
+  const auto append_parts = [&](const std::string& key, const std::string& prefix) {
+    const auto list = lesson.find(key);
+    for (size_t number = 1;
+         const JsonReader& part : list ? list->items() : std::vector<JsonReader>{})
+      append(sheet, read_part(part, lesson.find("data")), prefix + std::to_string(number++) + "_");
+  };
+  append_parts("opening", "opening");
+  const size_t own_section = sheet.sections.size();
+  if (!parts || lesson.find("input") || lesson.find("step") || lesson.find("scores") ||
+      lesson.find("folds"))
+    append(sheet, computed_part(lesson, lesson.find("data")), "");
+  append_parts("parts", "part");
   if (sheet.steps.empty()) throw lesson.fault(tr("nothing is left to show"));
   if (const auto names = lesson.find("names")) rename(sheet, read_names(*names));
   sheet.title = read_prose(lesson["title"]);
   sheet.summary = read_prose(lesson, "summary");
+  if (const auto marks = lesson.find("marks")) read_marks(*marks, sheet);
+  sheet.misconceptions = misconceptions_of(sheet);
+  const auto terms = lesson.find("terms");
+  for (const JsonReader& term : terms ? terms->items() : std::vector<JsonReader>{})
+    sheet.terms.push_back(read_term(term));
+  if (const auto edit = lesson.find("try")) sheet.steps.push_back(read_try(*edit, sheet));
   if (const auto conclusion = lesson.find("conclusion")) {
-    size_t section = parts ? sheet.sections.size() - 1 : 0;
+    size_t section = parts ? sheet.sections.size() - 1 : own_section;
     if (const auto at = lesson.find("conclusion_at"))
       section = sheet.section_of({.grids = {require_grid(sheet, at->text(), *at)}});
-    sheet.steps.push_back({tr("What to remember"), read_prose(*conclusion), {}, section});
+    sheet.steps.push_back({tr("What to remember"), read_prose(*conclusion), {}, {}, section});
   }
   return sheet;
 }

@@ -9,7 +9,7 @@
 // exercise is a lesson whose numbers are drawn at random.
 namespace workings {
 
-inline constexpr size_t lesson_format_version = 1;
+inline constexpr size_t lesson_format_version = 2;
 
 enum class Catalogue { lessons, exercises };
 
@@ -29,6 +29,9 @@ LessonFile open_lesson(Catalogue catalogue, const std::string& name_or_path);
 
 // Throws if the document is from a later release.
 void require_known_version(const JsonReader& document);
+
+// Every term that a lesson can name in its `terms`, in the order of the course.
+std::vector<GlossaryTerm> glossary();
 
 Worksheet work_out(const JsonReader& lesson);
 

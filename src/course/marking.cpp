@@ -19,8 +19,8 @@ bool is_rounding_of(double answer, double exact) {
   return std::abs(answer - exact) <= (decimals >= 2 ? 0.99 : 0.501) * std::pow(10, -decimals);
 }
 
-bool fits(const Cell& cell, double answer, CellValues values) {
-  const Formula* formula = &*cell.formula;
+bool fits(const Cell& cell, double answer, CellValues values, const Formula* formula = nullptr) {
+  if (formula == nullptr) formula = &*cell.formula;
   if (agree(answer, evaluate(*formula, values).value)) return true;
   if (cell.choices) return false;
   // Where the sheet rounds, a student may keep more digits.
@@ -71,7 +71,76 @@ void refuse_guesses(const Worksheet& solved, const std::map<CellId, double>& ans
   }
 }
 
+// The cells that reveal a misconception, or none if the student does not hold it. It is recognized
+// if most of the answers that could tell it from the right rule follow it, and none is right.
+std::set<CellId> cells_that_follow(const Worksheet& solved, const Misconception& misconception,
+                                   const std::map<CellId, double>& answers, const Marks& marks,
+                                   CellValues own) {
+  std::set<CellId> following;
+  size_t telling = 0;
+  for (const auto& [id, verdict, expected] : marks.cells) {
+    const auto wrong = misconception.formulas.find(id);
+    if (verdict == Verdict::empty || wrong == misconception.formulas.end() ||
+        fits(solved[id], evaluate(wrong->second, own).value, own))
+      continue;
+    if (fits(solved[id], answers.at(id), own)) return {};
+    ++telling;
+    if (verdict == Verdict::wrong && fits(solved[id], answers.at(id), own, &wrong->second))
+      following.insert(id);
+  }
+  return 2 * following.size() > telling ? following : std::set<CellId>{};
+}
+
+// A step's marks are shared equally by its questions, and a misconception costs them all.
+void weigh_steps(const Worksheet& solved, const std::vector<std::set<CellId>>& misconceived,
+                 Marks& marks) {
+  for (size_t s = 0; s < solved.steps.size(); ++s) {
+    const std::vector<CellId> cells = solved.cells_filled_in(solved.steps[s]);
+    MarkedStep step{s};
+    for (const MarkedCell& cell : marks.cells) {
+      if (std::ranges::count(cells, cell.cell) == 0) continue;
+      ++step.out_of;
+      step.earned += cell.verdict <= Verdict::follows ? 1 : 0;
+    }
+    if (step.out_of == 0) continue;
+    for (size_t m = 0; m < misconceived.size(); ++m) {
+      if (std::ranges::find_first_of(cells, misconceived[m]) != cells.end())
+        step.misconceptions.push_back(m);
+    }
+    const double worth = solved.steps[s].marks.value_or(step.out_of);
+    step.earned = step.misconceptions.empty() ? worth * step.earned / step.out_of : 0;
+    step.out_of = worth;
+    marks.steps.push_back(step);
+  }
+}
+
 }  // namespace
+
+bool would_show(const Worksheet& solved, const Misconception& misconception) {
+  return std::ranges::any_of(misconception.formulas, [&](const auto& wrong) {
+    return !fits(solved[wrong.first], solved.evaluate(wrong.second).value,
+                 [&](CellId id) { return solved.value_of(id); });
+  });
+}
+
+double Marks::earned() const {
+  double sum = 0;
+  for (const MarkedStep& step : steps) sum += step.earned;
+  return sum;
+}
+
+double Marks::out_of() const {
+  double sum = 0;
+  for (const MarkedStep& step : steps) sum += step.out_of;
+  return sum;
+}
+
+std::set<size_t> Marks::misconceptions() const {
+  std::set<size_t> all;
+  for (const MarkedStep& step : steps)
+    all.insert(step.misconceptions.begin(), step.misconceptions.end());
+  return all;
+}
 
 int decimals_of(double value) {
   int decimals = 0;
@@ -136,6 +205,11 @@ Marks mark_answers(const Worksheet& solved, const std::map<CellId, double>& answ
   }
   Marks marks = in_order_of_steps(solved, marked);
   refuse_guesses(solved, answers, marks);
+  std::vector<std::set<CellId>> misconceived;
+  for (const Misconception& misconception : solved.misconceptions)
+    misconceived.push_back(cells_that_follow(solved, misconception, answers, marks, own_values));
+  weigh_steps(solved, misconceived, marks);
+  marks.carried = std::move(own);
   return marks;
 }
 

@@ -12,13 +12,16 @@ namespace workings {
 inline constexpr auto computation_keys =
     name_list("model", "input", "label", "lr", "l1", "l2", "optimizer", "memory", "data", "options",
               "step", "answer", "gammas", "round_prediction", "pytorch", "until", "pretrain",
-              "seed", "round", "exp_table", "give", "omit", "steps", "shapley");
+              "seed", "round", "exp_table", "give", "omit", "steps", "shapley", "loss_after",
+              "sliding", "bypass", "folds", "scores", "threshold");
 
 Worksheet computed_part(const JsonReader& part, const std::optional<JsonReader>& data);
 Worksheet figure_part(const JsonReader& part, const std::optional<JsonReader>& data);
 
 GridRef require_grid(const Worksheet& sheet, const std::string& id, const JsonReader& place);
 int read_decimals(const JsonReader& node);
+// A step's or a figure's `formulas`.
+std::vector<Equation> read_formulas(const JsonReader& list);
 OptionValues read_option_values(const JsonReader& options);
 
 }  // namespace workings

@@ -49,7 +49,9 @@ NameColumns find_names(const Table& table, bool may_have_header) {
   return found;
 }
 
-std::string stem_for(const std::string& name) {
+}  // namespace
+
+std::string file_stem_for(const std::string& name) {
   constexpr size_t most_letters = 60;
   std::string stem = shortened(printable(name), most_letters);
   for (char& c : stem) {
@@ -58,8 +60,6 @@ std::string stem_for(const std::string& name) {
   // The file must not be hidden, or look like an option.
   return stem.starts_with('.') || stem.starts_with('-') ? "_" + stem : stem;
 }
-
-}  // namespace
 
 std::vector<Student> read_roster(const std::string& path, ReadOptions options, uint64_t seed,
                                  Notes& notes) {
@@ -82,7 +82,7 @@ std::vector<Student> read_roster(const std::string& path, ReadOptions options, u
     if (name == "Points Possible") continue;  // the second row of Canvas's exports
     if (const uint64_t count = ++namesakes[case_folded(name)]; count > 1)
       name += " (" + std::to_string(count) + ")";
-    std::string stem = stem_for(name);
+    std::string stem = file_stem_for(name);
     while (!stems.insert(case_folded(stem)).second) stem += "_";
     // Nine digits are easy to type again, and a spreadsheet keeps them all.
     const uint64_t hash = std::stoull(Hash().add(name).hex(), nullptr, 16);

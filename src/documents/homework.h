@@ -1,17 +1,10 @@
 #pragma once
 
-#include "course/exercise.h"
-#include "course/marking.h"
-#include "documents/workbook/handed_in.h"
+#include "course/feedback.h"
 
 namespace workings {
 
-struct MarkedWorkbook {
-  SolvedAssignment assigned;
-  Marks marks;
-  std::map<CellId, Answer> answers;  // for every question, even if empty
-};
-
-MarkedWorkbook mark_workbook(const std::string& path);
+// A workbook, or the .json file of answers that an exercise's page saves.
+MarkedWork mark_file(const std::string& path);
 
 }  // namespace workings

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "documents/workbook/writer.h"
 #include "render/render.h"
+#include "sheet/editing.h"
 
 namespace workings {
 
@@ -19,7 +20,10 @@ SheetFormat sheet_format_for(const std::string& path) {
 std::string render(const Worksheet& sheet, SheetFormat format, RenderContext& context,
                    const std::string& metadata) {
   switch (format) {
-    case SheetFormat::html: return sheet_html(sheet, context.language);
+    case SheetFormat::html:
+      return !metadata.empty() && has_blanks(sheet)
+                 ? homework_html(sheet, context.language, metadata)
+                 : sheet_html(sheet, context.language);
     case SheetFormat::pdf: return painter().pdf(sheet, context);
     case SheetFormat::png: return painter().png(sheet, context);
     case SheetFormat::svg: return painter().svg(sheet, context);

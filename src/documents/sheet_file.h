@@ -14,7 +14,8 @@ constexpr auto names_of(SheetFormat) {
 // Throws UsageError if the path has none of these extensions.
 SheetFormat sheet_format_for(const std::string& path);
 
-// Returns the file's bytes. Only a workbook stores the `metadata`.
+// Returns the file's bytes. An exercise's `metadata` is stored in a workbook, and makes a blank
+// page one that is set for marks.
 std::string render(const Worksheet& sheet, SheetFormat format, RenderContext& context,
                    const std::string& metadata = "");
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "sheet/layout.h"
+
 namespace workings {
 namespace {
 
@@ -24,38 +26,47 @@ Formula sigmoid(const Formula& z, double near) {
 ActivationWords words_for(Activation activation) {
   switch (activation) {
     case Activation::step:
-      return {tr("step"), "# step", tr("A step gives 1 for a positive sum, and otherwise 0.")};
+      return {tr("step"), "# step", tr("A step gives 1 for a positive sum, and otherwise 0."),
+              eq("step")};
     case Activation::sigmoid:
       return {"sigmoid", "nn.Sigmoid()",
-              tr("The sigmoid squeezes each sum into the range from 0 to 1.")};
+              tr("The sigmoid squeezes each sum into the range from 0 to 1."), eq("sigmoid")};
     case Activation::tanh:
-      return {"tanh", "nn.Tanh()", tr("tanh squeezes each sum into the range from −1 to 1.")};
+      return {"tanh", "nn.Tanh()", tr("tanh squeezes each sum into the range from −1 to 1."),
+              eq("tanh")};
     case Activation::softplus:
       return {"softplus", "nn.Softplus()",
               tr("Softplus is a smooth ReLU: near 0 for a negative sum, and near the sum for a "
-                 "positive one.")};
+                 "positive one."),
+              eq("softplus")};
     case Activation::relu:
-      return {
-          "ReLU", "nn.ReLU()",
-          tr("ReLU keeps a positive sum, and turns any other into 0: that neuron is inactive.")};
+      return {"ReLU", "nn.ReLU()",
+              tr("ReLU keeps a positive sum, and turns any other into 0: that neuron is inactive."),
+              eq("relu")};
     case Activation::leaky_relu:
       return {"leaky ReLU", "nn.LeakyReLU()",
-              tr("Leaky ReLU keeps a positive sum, and a hundredth of any other.")};
+              tr("Leaky ReLU keeps a positive sum, and a hundredth of any other."),
+              eq("leaky_relu")};
     case Activation::elu:
-      return {"ELU", "nn.ELU()", tr("ELU keeps a positive sum, and bends any other towards −1.")};
+      return {"ELU", "nn.ELU()", tr("ELU keeps a positive sum, and bends any other towards −1."),
+              eq("elu")};
     case Activation::selu:
       return {"SELU", "nn.SELU()",
               tr("SELU is ELU with two constants that keep a deep network's activations near mean "
-                 "0 and variance 1.")};
+                 "0 and variance 1."),
+              eq("selu")};
     case Activation::gelu:
       return {"GELU", "nn.GELU()",
               tr("GELU multiplies each sum z by Φ(z), the probability that a standard normal "
-                 "number is below z.")};
+                 "number is below z."),
+              eq("gelu")};
     case Activation::swish:
-      return {"Swish", "nn.SiLU()", tr("Swish multiplies each sum by its own sigmoid.")};
+      return {"Swish", "nn.SiLU()", tr("Swish multiplies each sum by its own sigmoid."),
+              eq("swish")};
     case Activation::identity: break;
   }
-  return {tr("identity"), "", tr("This layer has no activation, so each sum passes unchanged.")};
+  return {tr("identity"), "", tr("This layer has no activation, so each sum passes unchanged."),
+          eq("activation")};
 }
 
 Formula activation_formula(Activation activation, const Formula& z, double near) {
@@ -104,10 +115,12 @@ Plot activation_plot(const Worksheet& sheet, Activation activation, GridRef z, G
     dots.points.emplace_back(CellId{z.index, i}, CellId{a.index, i});
     reach = std::max(reach, std::floor(std::abs(sheet[z].cells[i].value)) + 1);
   }
-  Plot plot{.title = words_for(activation).name,
-            .x = {-reach, reach},
-            .y = {0, 1},
-            .height = std::clamp(static_cast<double>(sheet[z].rows.size()), 2.0, 4.0)};
+  Plot plot{
+      .title = words_for(activation).name,
+      .x = {-reach, reach},
+      .y = {0, 1},
+      .height = std::clamp(
+          static_cast<double>(sheet[z].rows.size()) * on_screen.cell_height / plot_unit, 2.0, 4.0)};
   Series curve;
   for (int i = -32; i <= 32; ++i) {
     const double x = reach * i / 32;

@@ -10,6 +10,7 @@ struct ActivationWords {
   Text name;
   std::string pytorch;
   Text caption;  // one sentence on what it does
+  Equation formula;
 };
 ActivationWords words_for(Activation activation);
 

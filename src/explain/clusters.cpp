@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "sheet/chart.h"
 #include "sheet/check.h"
 #include "sheet/window.h"
 
@@ -42,9 +43,10 @@ class ClusterDrawing {
     x_is_placed_ = true;
     Band band{{.content = cells, .lane = "centres", .row_names = Side::left, .column_names = true}};
     Step step{tr("{0} · {1}", title, tr("distances")),
-              tr("The squared distance between a centroid and a row is the sum of their squared "
+              tr("The squared distance between a centroid and a sample is the sum of their squared "
                  "differences, feature by feature."),
-              {x, cells}};
+              {x, cells},
+              {eq("centroid_distance")}};
     std::optional<GridRef> others;
     if (columns_.omitted() > 0) {
       others =
@@ -78,8 +80,9 @@ class ClusterDrawing {
                           {Op::arg_min, sheet.column(distances, s)}, names);
         });
     sheet.steps.push_back({tr("{0} · {1}", title, tr("the nearest centroid")),
-                           tr("Each row is assigned to the cluster with the nearest centroid."),
-                           {nearest}});
+                           tr("Each sample is assigned to the cluster with the nearest centroid."),
+                           {nearest},
+                           {eq("nearest_centroid")}});
     sheet.sections.push_back(
         {title,
          {{{.content = x, .lane = "x", .row_names = Side::left, .column_names = true}},
@@ -108,10 +111,11 @@ class ClusterDrawing {
         });
     Band band{{.content = membership, .lane = "x", .row_names = Side::left}};
     Step step{tr("{0} · {1}", title, tr("members")),
-              tr("Mark each cluster's rows, and count them."),
-              {membership}};
+              tr("Mark each cluster's samples, and count them."),
+              {membership},
+              {eq("cluster_size")}};
     if (!iteration.moved.empty())
-      step.caption = tr("{0} An empty cluster takes the row that is farthest from its centroid.",
+      step.caption = tr("{0} An empty cluster takes the sample that is farthest from its centroid.",
                         step.caption);
     const GridRef sizes = sheet.add({"n" + id, "n", clusters_}, [&](size_t c, size_t) {
       std::vector<Formula> terms;
@@ -125,7 +129,9 @@ class ClusterDrawing {
     sheet.sections.back().bands.push_back(band);
 
     step = {tr("{0} · {1}", title, tr("new centroids")),
-            tr("Each centroid moves to the mean of its rows.")};
+            tr("Each centroid moves to the mean of its samples."),
+            {},
+            {eq("centroid_mean")}};
     std::optional<GridRef> others;
     if (places.omitted() > 0) {
       const RowMath rows(features_, set.rows.train);
@@ -159,8 +165,7 @@ class ClusterDrawing {
     bands.push_back({{.content = after, .lane = "centres", .row_names = Side::left}});
     step.grids.push_back(after);
     sheet.steps.push_back(step);
-    if (columns_.size() >= 2)
-      bands.back().push_back({plot(set, before, nearest, after), Spacing::apart});
+    if (columns_.size() >= 2) bands.push_back(floating(plot(set, members, before, nearest, after)));
     return after;
   }
 
@@ -187,43 +192,52 @@ class ClusterDrawing {
     for (const size_t c : clusters_.shown) clusters_.names.push_back(tr("cluster {0}", c + 1));
   }
 
-  // In the plane of the first two columns shown.
-  Plot plot(const TrainingSet& set, GridRef before, GridRef nearest, GridRef after) const {
-    Plot plot{.x = {0, 0}, .y = {0, 0}, .width = 6, .height = 5};
-    if (!columns_.names.empty())
-      plot.title = tr("{0} →  {1} ↑", columns_.names[0], columns_.names[1]);
-    Series rows{Mark::dots};
+  // In the plane of the first two columns shown. A sample takes its cluster's colour once it has
+  // been assigned.
+  Plot plot(const TrainingSet& set, const std::vector<uint32_t>& members, GridRef before,
+            GridRef nearest, GridRef after) const {
+    std::vector<Series> series;
+    Series extent;
     const Rows& all = set.rows.train;
-    for (size_t r = 0; all.size() > samples_.rows.size() && r < all.size();
-         r += divide_up(all.size(), max_plotted_members)) {
-      const std::vector<float> own = dense_row(features_, all[r]);
-      rows.points.emplace_back(own[columns_[0]], own[columns_[1]]);
+    for (size_t c = 0; c < clusters_.size() && all.size() > samples_.rows.size(); ++c) {
+      Series& others = series.emplace_back(Series{Mark::specks, {}, c + 1});
+      for (size_t r = 0; r < all.size(); r += divide_up(all.size(), max_plotted_members)) {
+        const std::vector<float> own = dense_row(features_, all[r]);
+        if (members[r] == clusters_[c]) add_point(others, own[columns_[0]], own[columns_[1]]);
+      }
     }
     for (size_t s = 0; s < samples_.rows.size(); ++s) {
-      rows.points.emplace_back(x_(0, s), x_(1, s));
-      std::array<Formula, 2> end{before(0, 0), before(0, 1)};
-      for (size_t i = 2; i < 2 * clusters_.size(); ++i) {
-        const size_t c = i / 2;
-        end[i % 2] = {Op::if_equal,
-                      {nearest(0, s), static_cast<double>(c), before(c, i % 2), end[i % 2]}};
+      const std::pair point{x_(0, s), x_(1, s)};
+      series.push_back({Mark::rings, {point}});
+      for (size_t c = 0; c < clusters_.size(); ++c) {
+        const auto if_member = [&](const Formula& x, const Formula& y) {
+          return std::pair{
+              Formula(Op::if_equal, {nearest(0, s), static_cast<double>(c), x, stale()}), y};
+        };
+        const auto own = if_member(point.first, point.second);
+        series.push_back({Mark::dashes, {own, if_member(before(c, 0), before(c, 1))}, c + 1});
+        series.push_back(
+            {.mark = Mark::discs, .points = {own}, .colour = c + 1, .links = {nearest(0, s).cell}});
       }
-      plot.series.push_back({Mark::line, {rows.points.back(), {end[0], end[1]}}});
     }
-    plot.series.push_back(rows);
-    Series centroids{Mark::rings};
     for (size_t c = 0; c < clusters_.size(); ++c) {
-      centroids.points.insert(centroids.points.end(),
-                              {{before(c, 0), before(c, 1)}, {after(c, 0), after(c, 1)}});
-      plot.series.push_back({Mark::path, {centroids.points.end() - 2, centroids.points.end()}});
+      const std::pair start{before(c, 0), before(c, 1)};
+      const std::pair end{after(c, 0), after(c, 1)};
+      series.push_back({Mark::line, {start, end}, c + 1});
+      series.push_back({Mark::halos, {start}, c + 1});
+      series.push_back({.mark = Mark::crosses,
+                        .points = {end},
+                        .colour = c + 1,
+                        .links = {end.first.cell, end.second.cell}});
     }
-    plot.series.push_back(centroids);
-    for (const Series& series : plot.series) {
-      for (const auto& [x, y] : series.points) {
-        plot.x.include(sheet.evaluate(x).value);
-        plot.y.include(sheet.evaluate(y).value);
-      }
+    for (const Series& own : series) {
+      for (const auto& [x, y] : own.points)
+        add_point(extent, sheet.evaluate(x).value, sheet.evaluate(y).value);
     }
-    for (Interval* range : {&plot.x, &plot.y}) range->high += range->low == range->high ? 1 : 0;
+    const auto name = [&](size_t k) { return columns_.names.empty() ? Text() : columns_.names[k]; };
+    Plot plot = widened(chart(name(0), name(1), {extent}), 0.05);
+    plot.title = tr("○ the old centroid, ✕ the new one");
+    plot.series = series;
     return plot;
   }
 

@@ -23,6 +23,8 @@ struct SheetStyle {
   bool answer = true;                      // end by picking a class
   bool member_sheets = true;               // give an ensemble's sheet those of its members
   bool contributions = true;               // open a prediction with its reasons
+  bool loss_after = false;                 // end a training step with the loss that it leaves
+  bool sliding = false;                    // show only a first convolution, as a sliding window
   Until until = Until::update;
   std::vector<double> gammas;  // draw an SVM's boundary for each of these
 };

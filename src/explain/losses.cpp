@@ -31,6 +31,18 @@ Text loss_caption(LossFunction loss) {
   return tr("The label becomes the target y. The loss is half the squared error between ŷ and y.");
 }
 
+Equation loss_equation(LossFunction loss) {
+  switch (loss.kind) {
+    case Loss::cross_entropy: return eq("cross_entropy");
+    case Loss::absolute: return eq("absolute_loss");
+    case Loss::quantile: return eq("quantile_loss");
+    case Loss::poisson: return eq("poisson_loss");
+    case Loss::gamma: return eq("gamma_loss");
+    case Loss::squared: break;
+  }
+  return eq("squared_loss");
+}
+
 Text gradient_caption(LossFunction loss) {
   switch (loss.kind) {
     case Loss::cross_entropy:

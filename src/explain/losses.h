@@ -2,12 +2,14 @@
 
 #include "base/text.h"
 #include "kernels/loss.h"
+#include "sheet/equation.h"
 #include "sheet/formula.h"
 
 // Each loss in words and as formulas of the output ŷ and the target y.
 namespace workings {
 
 Text loss_caption(LossFunction loss);
+Equation loss_equation(LossFunction loss);
 Text gradient_caption(LossFunction loss);
 
 // For a loss with a single output.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "models/rows.h"
+#include "sheet/chart.h"
 #include "sheet/check.h"
 #include "sheet/formatting.h"
 #include "sheet/window.h"
@@ -48,11 +49,12 @@ class PerceptronSheet {
               "theorem, this always happens if the classes are linearly separable.",
               fit_.epochs),
            {},
+           {},
            sheet_.sections.size()});
     }
     Section section{tr("Learning from mistakes"),
                     {Band{Item{rate_}}, inputs_, labels_, others_, scores_, weights_, biases_}};
-    if (plot_) section.bands.push_back({{.content = *plot_}});
+    if (plot_) section.bands.push_back(floating(*plot_));
     sheet_.sections.push_back(section);
     return checked(std::move(sheet_));
   }
@@ -83,9 +85,9 @@ class PerceptronSheet {
     if (features_.omitted() > 0)
       others_ = {{Label{{tr("other {0:term|terms}", features_.omitted())}}}};
     const std::vector<std::string>& classes = source_.schema.target.classes;
-    const Text columns = every_row_ ? tr("The perceptron takes the columns in turn, from the left.")
-                                    : tr("Each column is a training row that the perceptron "
-                                         "misclassifies; the others change nothing.");
+    const Text columns = every_row_ ? tr("The perceptron takes the samples in turn, from the left.")
+                                    : tr("Only the samples that the perceptron misclassifies are "
+                                         "shown, since the others change nothing.");
     sheet_.steps.push_back({tr("Inputs and weights"),
                             tr("{0} The label y is +1 for {1}, and otherwise −1. The weights w and "
                                "bias b start as on the left.",
@@ -112,15 +114,18 @@ class PerceptronSheet {
   void draw_update(size_t u) {
     const PerceptronUpdate& update = updates_[u];
     const std::string number = std::to_string(u + 1);
-    Step step{updates_.size() == 1 ? tr("The update")
-                                   : tr("Update {0} · epoch {1}", number, update.epoch),
-              tr("y × score is not positive, so this row is misclassified. Add α × y × x to the "
-                 "weights, and α × y to the bias. That moves this row's score towards its label.")};
+    Step step{
+        updates_.size() == 1 ? tr("The update")
+                             : tr("Update {0} · epoch {1}", number, update.epoch),
+        tr("Sample {0} has the label {1} and the score {2}, so it is misclassified. Adding "
+           "α × y × x to the weights, and α × y to the bias, moves its score towards its label.",
+           update.row + 1, short_number(update.label), short_number(update.score))};
     if (every_row_) {
-      step = {tr("Column {0}", number),
+      step = {tr("Sample {0}", number),
               tr("Score it with the latest weights. If the sign is that of y, copy them unchanged. "
                  "If not, add α × y × x to the weights, and α × y to the bias.")};
     }
+    step.formulas = {eq("perceptron_mistake"), eq("perceptron_weights"), eq("perceptron_bias")};
     const GridRef score = draw_score(u, number, step);
     const auto corrected = [&](const Formula& old, const Formula& change) {
       return Formula(Op::if_positive, {y_(0, u) * score(), old, old + change});
@@ -139,23 +144,44 @@ class PerceptronSheet {
     step.grids.insert(step.grids.end(), {score, w_, b_});
     sheet_.steps.push_back(step);
     if (!plot_) return;
+    // The point of the line nearest the origin, and far along it both ways. This serves a vertical
+    // line too.
+    const Formula norm = squared(w_(0)) + squared(w_(1));
+    const double reach =
+        std::hypot(std::max(-plot_->x.low, plot_->x.high), std::max(-plot_->y.low, plot_->y.high));
     Series& line = plot_->series.emplace_back(Series{Mark::latest_line});
-    for (const double x : {plot_->x.low, plot_->x.high})
-      line.points.emplace_back(x, -(w_(0) * x + b_()) / w_(1));
+    for (const double end : {-reach, reach}) {
+      const Formula along = end / apply(Op::sqrt, norm);
+      line.points.emplace_back(-b_() * w_(0) / norm - along * w_(1),
+                               -b_() * w_(1) / norm + along * w_(0));
+    }
+    Series ring{Mark::halos, {{x_(0, u), x_(1, u)}}};
+    ring.links = {x_(0, u).cell, x_(1, u).cell, score().cell};
+    plot_->series.push_back(ring);
   }
 
   void start_plot(const Rows& rows) {
-    plot_ = {.title = tr("● is +1, ○ is −1, and the line is w·x + b = 0"),
-             .width = 12,
-             .height = 7,
-             .series = {{Mark::dots}, {Mark::rings}}};
+    std::vector<Series> classes{{Mark::dots, {}, 1}, {Mark::rings}};
     const auto positive = static_cast<double>(examples_.classes == 2 ? 1 : updates_[0].unit);
     for (size_t r = 0; r < rows.size(); r += divide_up(rows.size(), max_plotted_rows)) {
       const std::vector<float> point = dense_row(examples_.features, rows[r]);
-      plot_->series[examples_.targets[rows[r]] == positive ? 0 : 1].points.emplace_back(point[0],
-                                                                                        point[1]);
-      for (const double x : {std::floor(point[0]), std::ceil(point[0])}) plot_->x.include(x);
-      for (const double y : {std::floor(point[1]), std::ceil(point[1])}) plot_->y.include(y);
+      add_point(classes[examples_.targets[rows[r]] == positive ? 0 : 1], point[0], point[1]);
+    }
+    const auto name = [&](size_t k) {
+      return features_.names.empty() ? "x" + subscript(k + 1) : features_.names[k];
+    };
+    plot_ = widened(chart(name(0), name(1), classes), 0.15);
+    plot_->title = tr("● is +1, ○ is −1, and the line is w·x + b = 0");
+    plot_->width = 12;
+    plot_->height = 8;
+    // With every sample on the sheet, the dots follow edits.
+    if (!every_row_) return;
+    plot_->series = {{Mark::dots, {}, 1}, {Mark::rings}};
+    for (size_t u = 0; u < updates_.size(); ++u) {
+      for (const size_t side : {0, 1}) {
+        const Formula x{Op::if_positive, {side == 0 ? y_(0, u) : -y_(0, u), x_(0, u), stale()}};
+        plot_->series[side].points.emplace_back(x, x_(1, u));
+      }
     }
   }
 

@@ -70,7 +70,8 @@ class Preparation {
     }
     sheet_.steps.push_back({tr("Scale and encode"),
                             with_encodings(encoding_caption(), source_, listed_, samples_.rows[0]),
-                            {centre, spread, features}});
+                            {centre, spread, features},
+                            {eq("z_score")}});
     sheet_.sections.push_back({tr("From cells to features"), {band_}});
     return features;
   }

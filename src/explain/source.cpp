@@ -187,7 +187,7 @@ Axis window_on_features(const Source& source, std::span<const double> importance
 Samples samples_of(const Rows& rows, bool named) {
   Samples samples{whole_axis(rows.size()), rows};
   for (size_t s = 0; named && s < rows.size(); ++s)
-    samples.axis.names.push_back(tr("row {0}", rows[s] + 1));
+    samples.axis.names.push_back(tr("sample {0}", rows[s] + 1));
   return samples;
 }
 

@@ -5,15 +5,16 @@
 // A convolution's shape, max-pooling, and the backward pass through both.
 namespace workings {
 
-// A square filter with stride 1, followed by max-pooling over windows that do not overlap.
+// A square filter, followed by max-pooling over windows that do not overlap.
 struct ConvolutionShape {
   ImageShape image;
   size_t size = 3;
   size_t padding = 0;  // pixels of 0 around the image
   size_t pool = 1;     // the pooling window's side; a partial window at the edge is dropped
+  size_t stride = 1;   // pixels from one position of the filter to the next
 
-  size_t height() const { return image.height + 2 * padding - size + 1; }
-  size_t width() const { return image.width + 2 * padding - size + 1; }
+  size_t height() const { return (image.height + 2 * padding - size) / stride + 1; }
+  size_t width() const { return (image.width + 2 * padding - size) / stride + 1; }
   size_t positions() const { return height() * width(); }
   size_t terms() const { return size * size * image.channels; }
   ImageShape pooled(size_t filters) const { return {height() / pool, width() / pool, filters}; }

@@ -25,7 +25,8 @@ Json player_words() {
       {"edit", tr("Edit the numbers")},
       {"done", tr("Finish editing")},
       {"reset", tr("Undo all edits")},
-      {"editing", tr("Change any given number, and all that depends on it is computed again.")},
+      {"editing", tr("Change any number that has a purple corner, and all that depends on it is "
+                     "computed again.")},
       {"readOnly", tr("This sheet shows only a part of the numbers, so it cannot be edited.")},
       {"keys", tr("Space plays, ← → change the step, and ↑ ↓ the cell. Point at a cell to see "
                   "where it came from.")},
@@ -42,6 +43,18 @@ Json player_words() {
       {"isMissing", tr("the cell is missing")},
       {"since", tr("{0}, since {1}", "{0}", "{1}")},
       {"notNumber", tr("Type a number, such as −1.5.")},
+      {"tryIt", tr("Make this change")},
+      {"terms", tr("Terms")},
+      {"animate", tr("Animate")},
+      {"student", tr("Your name")},
+      {"handIn", tr("Save my answers")},
+      {"needsName", tr("Type your name first.")},
+      {"answered", tr("Answered: {0} of {1}. Your answers are kept in this browser. When you have "
+                      "finished, save them and hand in that file.",
+                      "{0}", "{1}")},
+      {"notKept", tr("Answered: {0} of {1}. This browser cannot keep your answers, so save them "
+                     "before you close the page.",
+                     "{0}", "{1}")},
       {"index", tr("All lessons")},
       {"nextLesson", tr("Next lesson")},
       {"parts", tr("Open a member")},
@@ -82,15 +95,13 @@ class PlayerData {
     for (const Choices& choices : choices_) data["choices"].push_back(words(*choices));
     for (const Section& section : sheet_.sections)
       data["sections"].push_back(section_json(section));
-    for (const Step& step : sheet_.steps) {
-      Json grids = Json::array();
-      for (const GridRef grid : step.grids) grids.push_back(grid.index);
-      data["steps"].push_back({{"title", words(step.title)},
-                               {"caption", words(step.caption)},
-                               {"grids", grids},
-                               {"section", step.section.value_or(0)}});
-      if (const auto cell = best_example(sheet_, step))
-        data["steps"].back()["example"] = number_of(*cell);
+    for (const Step& step : sheet_.steps) data["steps"].push_back(step_json(step));
+    for (const auto& [name, definition] : sheet_.terms)
+      data["terms"].push_back(words(std::vector{name, definition}));
+    for (const auto& [id, feedback, formulas] : sheet_.misconceptions) {
+      Json& own = data["misconceptions"].emplace_back(Json{{"feedback", words(feedback)}});
+      for (const auto& [cell, formula] : formulas)
+        own["formulas"].push_back(Json::array({number_of(cell), formula_json(formula)}));
     }
     for (size_t p = 0; p < sheet_.parts.size() && !has_blanks(sheet_); ++p)
       data["parts"].push_back(PlayerData(sheet_.parts[p]).write(language));
@@ -108,9 +119,26 @@ class PlayerData {
     return json;
   }
 
+  Json step_json(const Step& step) const {
+    Json json{{"title", words(step.title)},
+              {"caption", words(step.caption)},
+              {"grids", Json::array()},
+              {"formulas", Json::array()},
+              {"section", sheet_.section_of(step)}};
+    for (const GridRef grid : step.grids) json["grids"].push_back(grid.index);
+    for (const auto& [typeset, line] : step.formulas)
+      json["formulas"].push_back(
+          {{"line", line}, {"mathml", typeset != nullptr ? typeset->mathml : ""}});
+    for (const auto& [cell, value] : step.edits) json["edits"].push_back({number_of(cell), value});
+    if (const auto cell = best_example(sheet_, step)) json["example"] = number_of(*cell);
+    if (step.marks) json["marks"] = *step.marks;
+    return json;
+  }
+
   Json cell_json(const Cell& cell) {
     Json json{{"origin", name_of(cell.origin)}, {"value", cell.value}};
     if (cell.formula) json["formula"] = formula_json(*cell.formula);
+    if (cell.is_wrong) json["isWrong"] = true;
     if (cell.choices) {
       if (choices_.empty() || choices_.back() != cell.choices) choices_.push_back(cell.choices);
       json["choices"] = choices_.size() - 1;
@@ -127,6 +155,7 @@ class PlayerData {
               {"tint", name_of(grid.tint)},
               {"outlined", grid.outlined}};
     if (grid.expires_on_edit) json["expiresOnEdit"] = true;
+    if (grid.is_picture) json["isPicture"] = true;
     for (const Cell& cell : grid.cells) json["cells"].push_back(cell_json(cell));
     return json;
   }
@@ -139,7 +168,13 @@ class PlayerData {
     for (const PlacedGrid& grid : page.grids) {
       json["grids"].push_back({{"grid", grid.grid.index}, {"box", box_json(grid.box)}});
     }
+    if (!section.slider.stops.empty())
+      json["slider"] = {{"stops", words(section.slider.stops)},
+                        {"firstShown", section.slider.first_shown}};
+    for (const std::vector<Text>& row : section.table) json["table"].push_back(words(row));
     for (const PlacedText& text : page.texts) {
+      // The page draws a plot's title with the plot, and breaks a table's lines to fit the screen.
+      if (text.role == TextRole::title || !section.table.empty()) continue;
       json["texts"].push_back({{"text", words(text.text)},
                                {"box", box_json(text.box)},
                                {"look", name_of(text.role) + " " + name_of(text.align)}});
@@ -164,6 +199,12 @@ Json player_data(const Worksheet& sheet, Language language) {
 std::string sheet_html(const Worksheet& sheet, Language language, const SiteLinks& links) {
   Json data = player_data(sheet, language);
   data["links"] = {{"index", links.index}, {"next", links.next}};
+  return with_data(empty_page("player"), data);
+}
+
+std::string homework_html(const Worksheet& blank, Language language, const std::string& metadata) {
+  Json data = player_data(sealed(blank), language);
+  data["assignment"] = metadata;
   return with_data(empty_page("player"), data);
 }
 

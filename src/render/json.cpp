@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "base/strings.h"
 #include "render/render.h"
 #include "sheet/formatting.h"
 
@@ -55,6 +56,9 @@ Json sheet_json(const Worksheet& sheet, Language language) {
     json["steps"].push_back({{"title", step.title.in(language)},
                              {"caption", step.caption.in(language)},
                              {"grids", ids}});
+    std::vector<std::string> formulas;
+    for (const Equation& formula : step.formulas) formulas.push_back(formula.tex());
+    if (!formulas.empty()) json["steps"].back()["formula"] = join(formulas, ", \\qquad ");
   }
   std::map<std::string, Grid> by_alias;
   for (const Grid& grid : sheet.grids) {
@@ -65,6 +69,8 @@ Json sheet_json(const Worksheet& sheet, Language language) {
   }
   for (const auto& [alias, grid] : by_alias)
     json["grids"].push_back(grid_json(grid, alias, language));
+  for (const auto& [name, definition] : sheet.terms)
+    json["terms"].push_back({{"term", name.in(language)}, {"definition", definition.in(language)}});
   for (const Worksheet& part : sheet.parts) json["parts"].push_back(sheet_json(part, language));
   return json;
 }

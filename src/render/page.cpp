@@ -42,30 +42,53 @@ Json box_json(const Box& box) {
 }
 
 Json plot_json(const Plot& plot, const Box& box, FunctionRef<Json(const Formula&)> formula_json) {
+  // Coordinates are rounded to a hundred thousandth of the plot's range, finer than any screen.
+  const auto coordinate = [&](const Formula& own, Interval range) {
+    if (own.op != Op::number) return formula_json(own);
+    const double grain = std::pow(10, 5 - std::ceil(std::log10(std::abs(range.high - range.low))));
+    return Json(std::round(own.number * grain) / grain);
+  };
+  const auto series_json = [&](const std::vector<Series>& all) {
+    Json list = Json::array();
+    for (const Series& series : all) {
+      Json& own = list.emplace_back(Json{{"mark", name_of(series.mark)},
+                                         {"points", Json::array()},
+                                         {"colour", series.colour},
+                                         {"name", words(series.name)}});
+      for (const auto& [x, y] : series.points)
+        own["points"].push_back(Json::array({coordinate(x, plot.x), coordinate(y, plot.y)}));
+      if (series.value) own["value"] = formula_json(*series.value);
+      for (const CellId link : series.links) own["links"].push_back(formula_json(Formula(link)));
+      if (series.points_per_frame > 0) own["pointsPerFrame"] = series.points_per_frame;
+    }
+    return list;
+  };
   Json json{{"box", box_json(box)},
             {"area", box_json(plot_area(plot))},
             {"title", words(plot.title)},
             {"x", {plot.x.low, plot.x.high}},
             {"y", {plot.y.low, plot.y.high}},
             {"axes", plot.axes_through_origin},
+            {"followsRows", plot.follows_rows},
             {"xAxis", plot_axis_json(plot.x_axis)},
             {"yAxis", plot_axis_json(plot.y_axis)},
             {"picture", plot.picture},
             {"colours", plot.picture_colours},
-            {"series", Json::array()},
+            {"series", series_json(plot.series)},
             {"annotations", Json::array()}};
-  for (const Series& series : plot.series) {
-    Json points = Json::array();
-    for (const auto& [x, y] : series.points)
-      points.push_back(Json::array({formula_json(x), formula_json(y)}));
-    json["series"].push_back({{"mark", name_of(series.mark)},
-                              {"points", points},
-                              {"colour", series.colour},
-                              {"name", words(series.name)}});
-  }
   for (const auto& [x, y, text, left_aligned] : plot.annotations)
     json["annotations"].push_back({x, y, words(text), left_aligned});
+  for (const PlotFrame& frame : plot.frames) {
+    json["frames"].push_back({{"title", words(frame.title)},
+                              {"series", series_json(frame.series)},
+                              {"picture", frame.picture},
+                              {"colours", frame.picture_colours}});
+  }
   return json;
+}
+
+Json plain_plot_json(const Plot& plot) {
+  return plot_json(plot, plot_extent(plot), [](const Formula& own) { return Json(own.number); });
 }
 
 std::string empty_page(const std::string& name) {
@@ -75,7 +98,7 @@ std::string empty_page(const std::string& name) {
     if (!file.name.ends_with(".js")) continue;
     const std::string_view stem = file.name.substr(0, file.name.find('.'));
     const bool is_own = stem == name || (name == "player" && stem != "report" && stem != "index");
-    if (is_own || stem == "dom" || (stem == "plot" && name == "report")) scripts += file.content;
+    if (is_own || stem == "dom" || stem == "plot") scripts += file.content;
   }
   std::string page(content_of(player_files(), "page.html"));
   fill_slot(page, "<!-- body -->", content_of(player_files(), name + ".html"));

@@ -11,6 +11,8 @@ Json words(const Text& text);
 Json words(const std::vector<Text>& texts);
 Json box_json(const Box& box);
 Json plot_json(const Plot& plot, const Box& box, FunctionRef<Json(const Formula&)> formula_json);
+// For a plot that mentions no cell.
+Json plain_plot_json(const Plot& plot);
 Json player_data(const Worksheet& sheet, Language language);
 
 // "player", "report" or "index", with its styles and scripts from web/.

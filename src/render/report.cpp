@@ -9,15 +9,7 @@ namespace {
 
 Json animation_json(const Animation& animation) {
   Json frames;
-  for (const Plot& plot : animation.frames) {
-    // Coordinates are rounded to a millionth of the plot's range, which is finer than any screen.
-    const double grain =
-        std::pow(10, 6 - std::floor(std::log10(std::min(std::abs(plot.x.high - plot.x.low),
-                                                        std::abs(plot.y.high - plot.y.low)))));
-    frames.push_back(plot_json(plot, plot_extent(plot), [&](const Formula& coordinate) {
-      return Json(std::round(coordinate.number * grain) / grain);
-    }));
-  }
+  for (const Plot& plot : animation.frames) frames.push_back(plain_plot_json(plot));
   return {{"frames", frames}, {"firstShown", animation.first_shown}};
 }
 

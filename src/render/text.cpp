@@ -32,9 +32,13 @@ class TextWriter {
     for (size_t number = 1; const Step& step : sheet_.steps) {
       text_ += '\n' + std::to_string(number++) + ". " + printable(localize(step.title)) + '\n';
       if (!step.caption.empty()) text_ += in_lines(localize(step.caption), indent);
+      if (!step.formulas.empty()) text_ += indent + printable(formulas_line(step)) + '\n';
       for (const GridRef grid : step.grids) write_grid(grid.index);
-      if (step.grids.empty()) write_labels(sheet_.sections[sheet_.section_of(step)]);
+      if (step.grids.empty()) write_words(sheet_.sections[sheet_.section_of(step)]);
     }
+    if (!sheet_.terms.empty()) text_ += '\n' + localize(tr("Terms")) + '\n';
+    for (const auto& [name, definition] : sheet_.terms)
+      text_ += in_lines(localize(tr("{0}: {1}", name, definition)), indent);
     return text_;
   }
 
@@ -59,18 +63,14 @@ class TextWriter {
         indent + printable(localize(tr("For example: {0}", arithmetic(sheet_, *example)))) + '\n';
   }
 
-  // A section that holds only words is a table.
-  void write_labels(const Section& section) {
+  void write_words(const Section& section) {
+    if (section.table.empty() || !tables_.insert(&section).second) return;
     std::vector<std::vector<std::string>> lines;
-    for (const Band& band : section.bands) {
+    for (const std::vector<Text>& row : section.table) {
       lines.emplace_back();
-      for (const Item& item : band) {
-        const auto* label = std::get_if<Label>(&item.content);
-        if (label == nullptr) return;
-        lines.back().push_back(localize(label->lines[0]));
-      }
+      for (const Text& words : row) lines.back().push_back(localize(words));
     }
-    if (tables_.insert(&section).second) text_ += '\n' + text_table(lines, "l", indent);
+    text_ += '\n' + text_table(lines, "l", indent);
   }
 
   void write_each_cell(size_t g) {

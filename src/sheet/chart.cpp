@@ -79,6 +79,16 @@ Plot chart(Text x_name, Text y_name, std::vector<Series> series) {
   return plot;
 }
 
+Plot widened(Plot plot, double fraction) {
+  for (Interval* range : {&plot.x, &plot.y}) {
+    const double margin = fraction * (range->high - range->low);
+    *range = {range->low - margin, range->high + margin};
+  }
+  plot.x_axis = linear_axis(plot.x_axis.name, plot.x);
+  plot.y_axis = linear_axis(plot.y_axis.name, plot.y);
+  return plot;
+}
+
 Plot bar_chart(Text x_name, const std::vector<std::pair<Text, double>>& bars) {
   Series series{Mark::bars};
   PlotAxis names;
@@ -96,7 +106,7 @@ Plot bar_chart(Text x_name, const std::vector<std::pair<Text, double>>& bars) {
   plot.x_axis = linear_axis(std::move(x_name), plot.x);
   plot.y_axis = names;
   // The bars keep their room, however long the names are.
-  plot.width = plot_area(plot).x / on_screen.cell_height + 9;
+  plot.width = plot_area(plot).x / plot_unit + 9;
   return plot;
 }
 
@@ -116,8 +126,8 @@ Plot legend_of(const std::vector<Series>& series) {
     y += pitch;
   }
   legend.y = {y, 0};
-  legend.width = legend.x.high / on_screen.cell_height;
-  legend.height = y / on_screen.cell_height;
+  legend.width = legend.x.high / plot_unit;
+  legend.height = y / plot_unit;
   return legend;
 }
 

@@ -29,7 +29,8 @@ void check_cell(const Worksheet& sheet, CellId id) {
 void check_values(const Worksheet& sheet) {
   for (size_t g = 0; g < sheet.grids.size(); ++g) {
     for (size_t i = 0; i < sheet.grids[g].cells.size(); ++i) {
-      if (sheet[CellId{g, i}].origin == Origin::recorded) check_cell(sheet, {g, i});
+      const Cell& cell = sheet[CellId{g, i}];
+      if (cell.formula && cell.origin <= Origin::recorded) check_cell(sheet, {g, i});
     }
   }
   // Operands come first, so one pass backwards finds every cell that a recorded one depends on.

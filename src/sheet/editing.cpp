@@ -8,8 +8,7 @@ namespace {
 using Renumbering = FunctionRef<size_t(size_t)>;
 
 void renumber(Formula& formula, Renumbering moved) {
-  if (formula.op == Op::cell) formula.cell.grid = moved(formula.cell.grid);
-  for (Formula& operand : formula.operands) renumber(operand, moved);
+  formula.move_cells([&](CellId id) { return CellId{moved(id.grid), id.index}; });
 }
 
 void renumber(Item& item, Renumbering moved) {
@@ -21,6 +20,8 @@ void renumber(Item& item, Renumbering moved) {
       renumber(x, moved);
       renumber(y, moved);
     }
+    if (series.value) renumber(*series.value, moved);
+    for (CellId& link : series.links) link.grid = moved(link.grid);
   }
 }
 
@@ -66,7 +67,21 @@ void change_texts(Item& item, TextChange change) {
   if (plot == nullptr) return;
   for (Text* text : {&plot->title, &plot->x_axis.name, &plot->y_axis.name}) change(*text);
   for (Series& series : plot->series) change(series.name);
+  for (PlotFrame& frame : plot->frames) {
+    for (Series& series : frame.series) change(series.name);
+  }
   for (Annotation& annotation : plot->annotations) change(annotation.text);
+}
+
+void for_each_series(Worksheet& sheet, FunctionRef<void(Series&)> visit) {
+  for (Section& section : sheet.sections) {
+    for (Band& band : section.bands) {
+      for (Item& item : band) {
+        if (auto* plot = std::get_if<Plot>(&item.content))
+          std::ranges::for_each(plot->series, visit);
+      }
+    }
+  }
 }
 
 bool holds_numbers(const Item& item) {
@@ -124,12 +139,36 @@ void remove_grid(Worksheet& sheet, GridRef grid) {
     const auto* plot = std::get_if<Plot>(&item.content);
     return plot != nullptr && any_gone(plot->cells());
   });
+  for_each_series(sheet, [&](Series& series) {
+    std::erase_if(series.links, [&](CellId link) { return gone.contains(link.grid); });
+  });
   for (Step& step : sheet.steps)
     std::erase_if(step.grids, [&](GridRef own) { return gone.contains(own.index); });
   std::erase_if(sheet.steps, [](const Step& step) { return step.grids.empty() && !step.section; });
   for (ptrdiff_t erased = 0; const size_t g : gone)
     sheet.grids.erase(sheet.grids.begin() + static_cast<ptrdiff_t>(g) - erased++);
   renumber(sheet, [&](size_t g) { return g - std::distance(gone.begin(), gone.lower_bound(g)); });
+}
+
+bool bypass_grid(Worksheet& sheet, GridRef grid) {
+  std::vector<CellId> sources;
+  for (const Cell& cell : sheet[grid].cells) {
+    if (!cell.formula) return false;
+    const Formula* taken = &*cell.formula;
+    while (is_branch(taken->op))
+      taken = &branch_taken(*taken, [&](CellId id) { return sheet.value_of(id); });
+    if (taken->op != Op::cell) return false;
+    sources.push_back(taken->cell);
+  }
+  for (Grid& user : sheet.grids) {
+    for (Cell& cell : user.cells) {
+      if (!cell.formula) continue;
+      cell.formula->move_cells(
+          [&](CellId id) { return id.grid == grid.index ? sources[id.index] : id; });
+    }
+  }
+  remove_grid(sheet, grid);
+  return true;
 }
 
 void rename(Worksheet& sheet, const std::map<std::string, Text>& names) {
@@ -161,12 +200,26 @@ Worksheet blanked(Worksheet sheet) {
       if (cell.is_question() ||
           (cell.is_copy() && sheet[cell.formula->cell].origin == Origin::blank))
         cell = {Origin::blank, NAN, cell.formula, cell.choices};
+      if (!cell.is_computed()) cell.formula.reset();
     }
   }
   if (!has_blanks(sheet)) return sheet;
   remove_items(sheet, [](const Item& item) { return std::holds_alternative<Plot>(item.content); });
   std::erase_if(sheet.steps, [](const Step& step) { return step.grids.empty(); });
   return sheet;
+}
+
+Worksheet sealed(Worksheet blank) {
+  blank.misconceptions.clear();
+  for (Grid& grid : blank.grids) {
+    for (Cell& cell : grid.cells) {
+      if (!cell.is_question()) continue;
+      const std::vector<CellId> all = cell.operands();
+      const std::set<CellId> used(all.begin(), all.end());
+      cell.formula = Formula(Op::stale, std::vector<Formula>(used.begin(), used.end()));
+    }
+  }
+  return blank;
 }
 
 bool has_blanks(const Worksheet& sheet) {

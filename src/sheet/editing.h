@@ -11,6 +11,10 @@ void append(Worksheet& sheet, Worksheet part, const std::string& prefix);
 // Takes a grid off the sheet, with all that depends on it. This invalidates every GridRef.
 void remove_grid(Worksheet& sheet, GridRef grid);
 
+// Takes off a grid whose cells only pass other cells on. What used them then uses those cells.
+// Returns false, and changes nothing, if one of them computes something.
+bool bypass_grid(Worksheet& sheet, GridRef grid);
+
 // Replaces these names of columns, categories and classes wherever they are shown.
 void rename(Worksheet& sheet, const std::map<std::string, Text>& names);
 
@@ -20,6 +24,10 @@ void reveal_grid(Worksheet& sheet, GridRef grid);
 // The sheet to hand out. It keeps the givens and the formulas, and no value that was worked out.
 // Plots and conclusions would show them, so they go too.
 Worksheet blanked(Worksheet sheet);
+
+// A blank sheet whose questions have lost their formulas, but for which cells each one uses. So the
+// answers cannot be read out of a page that holds it.
+Worksheet sealed(Worksheet blank);
 
 bool has_blanks(const Worksheet& sheet);
 

@@ -181,6 +181,11 @@ std::string arithmetic_in(Language language, const Worksheet& sheet, CellId id) 
 
 std::string short_number(double value) { return written(shown_value(value)); }
 
+std::string brief_number(double value) {
+  const double unit = std::abs(value) < 1 ? 100 : std::abs(value) < 10 ? 10 : 1;
+  return short_number(std::round(value * unit) / unit);
+}
+
 std::string long_number(double value) {
   return written(parse_number(fmt::format("{:.7e}", value)).value());
 }

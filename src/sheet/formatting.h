@@ -8,6 +8,8 @@ namespace workings {
 
 // 17, 0.4955, 20.09, 3.1e−5. A number of up to five digits is kept whole if that makes it exact.
 std::string short_number(double value);
+// To two digits, or a whole number, for where there is little room.
+std::string brief_number(double value);
 // To eight digits.
 std::string long_number(double value);
 std::string subscript(size_t number);

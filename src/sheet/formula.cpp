@@ -76,6 +76,11 @@ Evaluated combine(Op op, std::span<const Evaluated> operands) {
 
 }  // namespace
 
+void Formula::move_cells(FunctionRef<CellId(CellId)> moved) {
+  if (op == Op::cell) cell = moved(cell);
+  for (Formula& operand : operands) operand.move_cells(moved);
+}
+
 std::vector<CellId> Formula::cells() const {
   if (op == Op::cell) return {cell};
   std::vector<CellId> found;

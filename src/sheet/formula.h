@@ -56,6 +56,7 @@ struct Formula {
 
   // Every cell that it mentions, in order, on all branches.
   std::vector<CellId> cells() const;
+  void move_cells(FunctionRef<CellId(CellId)> moved);
 
   Op op = Op::number;
   double number = 0;

@@ -14,7 +14,7 @@ namespace workings {
 enum class Origin : uint8_t {
   absent,    // a hole in its grid
   given,     // may be edited; NaN is a missing value
-  constant,  // may not
+  constant,  // may not; with a formula, it is looked up in the model again after an edit
   recorded,  // the engine's own value, which its formula must match
   derived,   // its formula's value, on the way to a recorded cell
   outside,   // computed from numbers that the sheet leaves out
@@ -35,11 +35,12 @@ struct Cell {
   std::optional<Formula> formula;
   Choices choices;         // if set, the value is an index, and the cell shows that choice
   double error_bound = 0;  // as in Evaluated, for a derived or outside cell
+  bool is_wrong = false;   // on a marked sheet
 
   bool is_computed() const { return origin >= Origin::recorded; }
   bool is_copy() const { return formula && formula->op == Op::cell; }
   // Whether a student would have anything to work out.
-  bool is_question() const { return formula && !is_copy(); }
+  bool is_question() const { return is_computed() && formula && !is_copy(); }
   std::vector<CellId> operands() const {
     return formula ? formula->cells() : std::vector<CellId>{};
   }
@@ -49,6 +50,11 @@ inline Cell given(double value, Choices choices = {}) {
   return {Origin::given, value, {}, std::move(choices)};
 }
 inline Cell constant(double value) { return {Origin::constant, value}; }
+// What the model holds for the branch or the expert that other cells select. It needs no step of
+// its own, and a student is not asked for it.
+inline Cell looked_up(double value, Formula formula) {
+  return {Origin::constant, value, std::move(formula)};
+}
 inline Cell recorded(double value, Formula formula, Choices choices = {}) {
   return {Origin::recorded, value, std::move(formula), std::move(choices)};
 }
@@ -92,9 +98,13 @@ struct Grid {
   std::string alias;  // the id of a combined grid, whose columns are all the grids with this alias
   std::vector<Cell> cells;
   bool expires_on_edit = false;  // its constants follow from the givens, by no formula on the sheet
+  bool is_picture = false;       // its cells are shaded by their values
 
   bool has_computed_cells() const { return std::ranges::any_of(cells, &Cell::is_computed); }
 };
+
+// How dark each cell of a picture is, from 0 to 1.
+std::vector<double> shades_of(const Grid& grid);
 
 // A grid of a sheet, for writing formulas: W(j, i) * x(i).
 struct GridRef {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <stdexcept>
 
 #include "base/strings.h"
@@ -14,10 +15,12 @@ constexpr double least_cell_width = 36;
 constexpr double handwriting_width = 48;
 constexpr double letter_width = 7.6;
 constexpr double padding = 4;
-constexpr double bolder = 1.1;
+constexpr double digit_width = 10;
 // A name beside a row widens its section once, and a name in a cell widens every column.
 constexpr size_t most_letters_in_a_cell = 26;
 constexpr size_t most_letters_beside_a_row = 100;
+constexpr size_t most_letters_in_a_column = 72;  // of a table
+constexpr double screen_aspect = 2.2;            // of the room that a laptop leaves for a section
 
 double lines_of(const Text& text) {
   size_t lines = 0;
@@ -211,7 +214,7 @@ void place_block(const Worksheet& sheet, const Block& block, double band_height,
   } else if (const auto* plot = std::get_if<Plot>(&content)) {
     page.plots.push_back({plot, body});
     const Box heading{body.x, body.y - line_height - sizes.margin / 2, body.width, line_height};
-    if (!plot->title.empty()) page.texts.push_back({plot->title, heading, TextRole::sign});
+    if (!plot->title.empty()) page.texts.push_back({plot->title, heading, TextRole::title});
   } else {
     page.divider = body.x;
   }
@@ -241,6 +244,61 @@ void place_band(const Worksheet& sheet, std::vector<Block>& band, const LayoutSi
   }
 }
 
+// Of the places beside and under what is there, the plot takes the one that lets a screen show the
+// section largest. Among equals it takes the highest, and then the one nearest the middle.
+void place_floating(const Worksheet& sheet, Block block, const LayoutSizes& sizes, Page& page) {
+  const double gap = sizes.near_gap;
+  std::vector<Box> taken;
+  for (const PlacedGrid& grid : page.grids) taken.push_back(grid.box);
+  for (const PlacedText& text : page.texts) taken.push_back(text.box);
+  for (const PlacedPlot& plot : page.plots) taken.push_back(plot.box);
+  if (page.divider) taken.push_back({*page.divider, 0, 1, page.height});
+  std::set<double> xs{sizes.margin};
+  std::set<double> ys{0};
+  for (const Box& box : taken) {
+    xs.insert({box.right() + gap, box.right() + 3 * gap});
+    ys.insert(box.bottom() + gap);
+  }
+  Box best;
+  std::tuple least{HUGE_VAL, 0.0, 0.0, 0.0};
+  for (const double x : xs) {
+    for (const double y : ys) {
+      const Box own{x, y, block.body.width, block.above + block.body.height};
+      const auto is_within = [&](double clearance) {
+        return std::ranges::any_of(taken, [&](const Box& other) {
+          return own.x < other.right() + clearance && other.x < own.right() + clearance &&
+                 own.y < other.bottom() + gap / 2 && other.y < own.bottom() + gap / 2;
+        });
+      };
+      if (is_within(gap / 2)) continue;
+      const std::tuple cost{std::max(std::max(page.width, own.right()) / screen_aspect,
+                                     std::max(page.height, own.bottom())),
+                            y, is_within(2 * gap) ? 1.0 : 0.0, std::abs(x - page.width / 2)};
+      if (cost < least) std::tie(least, best) = std::tie(cost, own);
+    }
+  }
+  block.body.x = best.x;
+  block.body.y = best.y + block.above;
+  place_block(sheet, block, 0, sizes, page);
+  page.width = std::max(page.width, best.right() + sizes.margin);
+  page.height = std::max(page.height, best.bottom() + sizes.margin);
+}
+
+std::vector<Band> table_bands(const std::vector<std::vector<Text>>& table) {
+  std::vector<Band> bands;
+  for (const std::vector<Text>& row : table) {
+    Band& band = bands.emplace_back();
+    for (const Text& words : row) {
+      const bool heads = band.empty() || (bands.size() == 1 && row[0].empty());
+      Label label = paragraph(words, most_letters_in_a_column);
+      label.role = heads ? TextRole::label : TextRole::prose;
+      band.push_back(
+          {.content = label, .spacing = Spacing::apart, .lane = std::to_string(band.size())});
+    }
+  }
+  return bands;
+}
+
 }  // namespace
 
 double text_width(const Text& text) {
@@ -253,12 +311,14 @@ double text_width(const Text& text) {
 }
 
 double room_for(const Cell& cell) {
-  if (cell.origin != Origin::blank) return name_width(cell_text(cell)) * bolder;
-  return std::max(handwriting_width, cell.choices ? widest_name(*cell.choices) : 0);
+  const double names = cell.origin == Origin::blank && cell.choices ? widest_name(*cell.choices)
+                                                                    : name_width(cell_text(cell));
+  const double width = (names - 2 * padding) * digit_width / letter_width + 2 * padding;
+  return std::max(width, cell.origin == Origin::blank ? handwriting_width : 0);
 }
 
 Box plot_extent(const Plot& plot) {
-  return {0, 0, plot.width * on_screen.cell_height, plot.height * on_screen.cell_height};
+  return {0, 0, plot.width * plot_unit, plot.height * plot_unit};
 }
 
 Box plot_area(const Plot& plot) {
@@ -275,15 +335,22 @@ Box plot_area(const Plot& plot) {
 }
 
 Page lay_out(const Worksheet& sheet, const Section& section, const LayoutSizes& sizes) {
+  const std::vector<Band> table = table_bands(section.table);
   Blocks bands;
-  for (const Band& band : section.bands) {
+  std::vector<Block> floating;
+  for (const Band& band : table.empty() ? section.bands : table) {
     bands.emplace_back();
-    for (const Item& item : band) bands.back().push_back(measure(sheet, item, sizes));
+    for (const Item& item : band) {
+      // A spreadsheet's columns are shared by all its sections, so nothing floats there.
+      (item.floats && sizes.column == 0 ? floating : bands.back())
+          .push_back(measure(sheet, item, sizes));
+    }
   }
   equalise_cell_widths(bands);
   place_across(bands, sizes.margin);
   Page page;
   for (auto& band : bands) place_band(sheet, band, sizes, page);
+  for (const Block& block : floating) place_floating(sheet, block, sizes, page);
   return page;
 }
 

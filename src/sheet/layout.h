@@ -25,7 +25,8 @@ struct LayoutSizes {
   double apart_gap;
   double column = 0;  // if set, each cell is this wide, and each box fills whole columns
 };
-inline constexpr LayoutSizes on_screen{32, 18, 4, 10, 20};
+inline constexpr LayoutSizes on_screen{28, 18, 4, 10, 20};
+inline constexpr double digit_size = 17;  // the font size of a cell
 
 enum class Align : uint8_t { left, centre, right };
 constexpr auto names_of(Align) { return name_list("left", "centre", "right"); }
@@ -64,6 +65,7 @@ double room_for(const Cell& cell);
 Box plot_extent(const Plot& plot);
 Box plot_area(const Plot& plot);
 
+// A slider is ignored, so print must lay out as_stills(section).
 Page lay_out(const Worksheet& sheet, const Section& section, const LayoutSizes& sizes = on_screen);
 
 }  // namespace workings

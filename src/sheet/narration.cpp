@@ -39,6 +39,52 @@ std::optional<CellId> best_example(const Worksheet& sheet, const Step& step) {
   return best;
 }
 
+std::string formulas_line(const Step& step) {
+  std::string line;
+  for (const Equation& formula : step.formulas) line += (line.empty() ? "" : ",   ") + formula.line;
+  return line;
+}
+
+std::optional<Plot> cover_of(const Worksheet& sheet) {
+  std::optional<Plot> best;
+  int highest = 0;
+  const auto consider = [&](int rank, const Plot& plot) {
+    if (rank > highest) std::tie(highest, best) = std::tie(rank, plot);
+  };
+  for (const Section& section : sheet.sections) {
+    for (const Band& band : at_frame(section, section.slider.first_shown).bands) {
+      for (const Item& item : band) {
+        if (const auto* plot = std::get_if<Plot>(&item.content))
+          consider(!plot->picture.empty()        ? 4
+                   : !plot->x_axis.ticks.empty() ? 3
+                   : item.floats                 ? 2
+                                                 : 1,
+                   *plot);
+        const auto* grid = std::get_if<GridRef>(&item.content);
+        if (grid == nullptr || !sheet[*grid].is_picture) continue;
+        const std::vector<double> shades = shades_of(sheet[*grid]);
+        consider(3,
+                 picture_plot(std::vector<float>(shades.begin(), shades.end()), grid->cols, 5, {}));
+      }
+    }
+  }
+  if (!best) return best;
+  // A card has no room for the axes.
+  best->x_axis = best->y_axis = {};
+  for (Series& series : best->series) {
+    for (auto& [x, y] : series.points) {
+      x = sheet.evaluate(x).value;
+      y = sheet.evaluate(y).value;
+    }
+    std::erase_if(series.points, [](const auto& point) {
+      return !std::isfinite(point.first.number + point.second.number);
+    });
+    if (series.value) series.value = sheet.evaluate(*series.value).value;
+    series.links.clear();
+  }
+  return best;
+}
+
 std::vector<Passage> reading_order(const Worksheet& sheet) {
   std::vector<Passage> passages;
   // A step that goes back to an earlier section is read under the latest.

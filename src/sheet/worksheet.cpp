@@ -9,7 +9,7 @@ namespace {
 
 void derive(const Worksheet& sheet, Cell& cell) {
   const Evaluated result = sheet.evaluate(cell.formula.value());
-  cell.origin = Origin::derived;
+  if (cell.is_computed()) cell.origin = Origin::derived;
   cell.value = result.value;
   cell.error_bound = result.error_bound;
 }

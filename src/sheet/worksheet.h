@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+
+#include "sheet/equation.h"
 #include "sheet/section.h"
 
 namespace workings {
@@ -9,7 +12,23 @@ struct Step {
   Text caption;
   // Their computed cells are filled in, in this order; a grid of givens is only pointed at.
   std::vector<GridRef> grids;
-  std::optional<size_t> section;  // the one to show, if the step has no grids
+  std::vector<Equation> formulas;
+  std::optional<size_t> section;   // the one to show, if the step has no grids
+  std::map<CellId, double> edits;  // of givens, for the reader to try
+  std::optional<double> marks;     // that it is worth; by default, one for each of its questions
+};
+
+// An entry of the glossary.
+struct GlossaryTerm {
+  Text name;
+  Text definition;
+};
+
+// A wrong rule that students often believe in.
+struct Misconception {
+  std::string id;
+  Text feedback;                       // names it, and gives the right rule
+  std::map<CellId, Formula> formulas;  // of the cells that it bears on, under that rule
 };
 
 // A computation laid out to be followed by hand. It knows nothing of what is being computed.
@@ -53,7 +72,9 @@ class Worksheet {
   std::vector<Grid> grids;
   std::vector<Section> sections;
   std::vector<Step> steps;
-  std::vector<Worksheet> parts;  // whose results this one starts from; they open from it
+  std::vector<Worksheet> parts;     // whose results this one starts from; they open from it
+  std::vector<GlossaryTerm> terms;  // that its captions use
+  std::vector<Misconception> misconceptions;
 };
 
 }  // namespace workings

@@ -135,7 +135,10 @@ def test_pytorch_models_are_explained_with_their_own_answers():
     for case in cases:
         sheet = w.explain(stand_in(case["model"]), case["row"])
         assert_allclose(values(sheet, "y_hat"), case["answer"], atol=1e-5)
-    for change, cause in (({"stride": 2}, "stride=1"), ({"class": "LSTM"}, "no layer like LSTM")):
+    for change, cause in (
+        ({"dilation": 2}, "dilation=1"),
+        ({"class": "LSTM"}, "no layer like LSTM"),
+    ):
         with pytest.raises(ValueError, match=cause):
             w.explain(stand_in([cases[2]["model"][0] | change]), cases[2]["row"])
 

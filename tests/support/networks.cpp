@@ -68,6 +68,7 @@ class LayerDice {
     ConvolutionShape shape{image, up_to(3)};
     shape.padding = random_.below(shape.size);
     shape.size = std::min(shape.size, std::min(image.height, image.width) + 2 * shape.padding);
+    shape.stride = up_to(2);
     shape.pool = up_to(std::min<size_t>({3, shape.height(), shape.width()}));
     const size_t filters = up_to(3);
     Convolution convolution = convolution_of(shape, filters, phi());

@@ -97,8 +97,8 @@ class Reference {
     Values patch;
     for (size_t cell = 0; cell < shape.size * shape.size; ++cell) {
       // In the padding before the image, these wrap around to large numbers.
-      const size_t line = top + cell / shape.size - shape.padding;
-      const size_t col = left + cell % shape.size - shape.padding;
+      const size_t line = top * shape.stride + cell / shape.size - shape.padding;
+      const size_t col = left * shape.stride + cell % shape.size - shape.padding;
       for (size_t c = 0; c < channels; ++c)
         patch.push_back(line < height && col < width ? x[(line * width + col) * channels + c] : 0);
     }

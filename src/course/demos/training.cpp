@@ -8,12 +8,6 @@
 namespace workings {
 namespace {
 
-std::shared_ptr<const Study> study_of(const Table& table, OptionValues options) {
-  options.insert({{"holdout", "0"}, {"textbook", "true"}});
-  Notes notes;
-  return train({.data = table, .options = parse_options(options), .keep_study = true}, notes).study;
-}
-
 std::shared_ptr<const Study> network_study(const Table& table, const OptionValues& options) {
   auto study = study_of(table, options);
   if (!study->options.traits().is_gradient_trained) throw Error(tr("this figure needs a network"));
@@ -32,53 +26,58 @@ Plot log_chart(const Text& across, const Text& up, std::vector<Series> series) {
 
 }  // namespace
 
-std::vector<Band> gallery(std::vector<Plot> plots, size_t across) {
-  std::vector<Series> named;
-  std::vector<Band> bands(divide_up(plots.size(), across));
-  for (size_t p = 0; p < plots.size(); ++p) {
-    for (const Series& series : plots[p].series) {
-      const auto is_same = [&](const Series& other) {
-        return other.name.in(Language::en) == series.name.in(Language::en);
-      };
-      if (!series.name.empty() && std::ranges::none_of(named, is_same)) named.push_back(series);
-    }
-    bands[p / across].push_back({std::move(plots[p]), Spacing::apart});
-  }
-  if (!named.empty()) bands.back().push_back({legend_of(named), Spacing::apart});
-  return bands;
+std::shared_ptr<const Study> study_of(const Table& table, OptionValues options) {
+  options.insert({{"holdout", "0"}, {"textbook", "true"}});
+  Notes notes;
+  return train({.data = table, .options = parse_options(options), .keep_study = true}, notes).study;
 }
 
-std::vector<Band> boundary_demo(const Table& table, const DemoRuns& runs) {
-  std::vector<Plot> plots;
-  for (const auto& [name, options] : runs) {
-    const auto study = study_of(table, options);
+Plot swept_boundary(const Table& table, const DemoRun& run, const OptionSweep& sweep) {
+  std::vector<PlotFrame> frames;
+  Plot plot;
+  for (size_t stop = 0; stop < std::max<size_t>(1, sweep.values.size()); ++stop) {
+    const auto study = study_of(table, sweep.applied(run.options, stop));
     const Schema& schema = study->pipeline.schema;
-    Plot& plot = plots.emplace_back(boundary_plot(
-        *study, {schema, table, match_columns(schema, table, study->options.columns.target)}));
-    plot.title = name;
+    plot = boundary_plot(
+        *study, {schema, table, match_columns(schema, table, study->options.columns.target)});
+    plot.title = run.name;
     if (const auto* classes = std::get_if<ClassMetrics>(&study->metrics.figures))
-      plot.title = tr("{0}: {1} right", name, percent(classes->accuracy, 0));
-    plot.width = runs.size() > 2 ? 7 : 9;
-    plot.height = plot.width * 0.9;
+      plot.title = tr("{0}: {1} right", run.name, percent(classes->accuracy, 0));
     plot.annotations.clear();
     // Two classes can then be told apart in grey.
     if (schema.target.classes.size() == 2 && plot.series.size() >= 2) {
       plot.series[0].mark = Mark::rings;
       plot.series[1].mark = Mark::discs;
     }
+    frames.push_back({plot.title, plot.series, plot.picture, plot.picture_colours});
   }
-  return gallery(std::move(plots), 3);
+  if (sweep.values.empty()) return plot;
+  plot.series.clear();
+  plot.picture.clear();
+  plot.picture_colours.clear();
+  plot.frames = frames;
+  return plot;
 }
 
-std::vector<Band> loss_demo(const Table& table, const DemoRuns& runs) {
+Section boundary_demo(const Table& table, const DemoRuns& runs, const OptionSweep& sweep) {
+  std::vector<Plot> plots;
+  for (const DemoRun& run : runs) {
+    Plot& plot = plots.emplace_back(swept_boundary(table, run, sweep));
+    plot.width = runs.size() > 2 ? 8 : 11;
+    plot.height = runs.size() > 2 ? 7.5 : 9;
+  }
+  return gallery(std::move(plots), 3, sweep.slider());
+}
+
+Section loss_demo(const Table& table, const DemoRuns& runs) {
   std::vector<Series> series;
   Series lowest{Mark::rings, {}, 0, tr("the best epoch")};
   Text measure;
   for (const auto& [name, options] : runs) {
     const LearningCurve curve = learning_curve(*network_study(table, options));
-    measure = curve.measure == LearningCurve::Measure::rmse ? Text("RMSE") : tr("log loss");
+    measure = curve.measure == LearningCurve::Measure::rmse ? Text("RMSE") : tr("cross-entropy");
     Series training{Mark::trace, {}, series.size() + 1, name};
-    Series held_out{Mark::trace, {}, series.size() + 2, tr("validation rows")};
+    Series held_out{Mark::trace, {}, series.size() + 2, tr("validation set")};
     for (const auto& point : curve.points) {
       add_point(training, static_cast<double>(point.count), point.training);
       add_point(held_out, static_cast<double>(point.count), point.validation);
@@ -97,7 +96,7 @@ std::vector<Band> loss_demo(const Table& table, const DemoRuns& runs) {
   return gallery({plot}, 1);
 }
 
-std::vector<Band> gradient_demo(const Table& table, const DemoRuns& runs) {
+Section gradient_demo(const Table& table, const DemoRuns& runs) {
   std::vector<Series> series;
   for (auto [name, options] : runs) {
     options["epochs"] = "1";
@@ -111,7 +110,7 @@ std::vector<Band> gradient_demo(const Table& table, const DemoRuns& runs) {
   return gallery({log_chart(tr("layer"), tr("gradient norm"), std::move(series))}, 1);
 }
 
-std::vector<Band> penalty_demo(const Table& table, const std::vector<double>& strengths) {
+Section penalty_demo(const Table& table, const std::vector<double>& strengths) {
   std::vector<Plot> plots;
   for (const std::string penalty : {"l2", "l1"}) {
     std::vector<Series> lines;

@@ -31,6 +31,8 @@ CellStyle style_of(const Grid& grid, size_t index) {
                   // A spreadsheet would turn the answer 2/3 into a date.
                   .is_text = is_asked || (cell.choices && !cell.formula),
                   .unlocked = is_asked};
+  if (grid.is_picture)
+    style.fill = colours::between(colours::white, colours::shade, shades_of(grid)[index]);
   if (!grid.outlined) return style;
   const size_t cols = grid.cols.size();
   style.red_sides = static_cast<uint8_t>(
@@ -58,12 +60,16 @@ class TabWriter {
                  {.ink = colours::red});
     }
     for (const auto& [section, steps] : reading_order(sheet_)) {
-      write_section(sheet_.sections[section]);
+      write_section(as_stills(sheet_.sections[section]));
       for (const size_t step : steps) {
         write_line(tr("{0}. {1}", step + 1, sheet_.steps[step].title), {.bold = true});
         write_line(sheet_.steps[step].caption, {});
+        write_line(formulas_line(sheet_.steps[step]), {.ink = colours::computed, .size = 13});
       }
     }
+    if (!sheet_.terms.empty()) write_heading(tr("Terms"));
+    for (const auto& [name, definition] : sheet_.terms)
+      write_line(tr("{0}: {1}", name, definition), {});
     write_lists();
     for (size_t g = 0; g < sheet_.grids.size(); ++g) write_grid(g);
     if (!metadata.empty()) write_metadata(metadata);
@@ -114,9 +120,13 @@ class TabWriter {
     }
   }
 
-  void write_section(const Section& section) {
+  void write_heading(const Text& heading) {
     ++row_;
-    write_line(section.title, {.ink = colours::faint, .size = 13, .bold = true});
+    write_line(heading, {.ink = colours::faint, .size = 13, .bold = true});
+  }
+
+  void write_section(const Section& section) {
+    write_heading(section.title);
     const Page page = lay_out(sheet_, section, on_tab);
     for (const PlacedText& text : page.texts) write_text(text);
     for (const auto& [grid, box] : page.grids) {
@@ -183,7 +193,8 @@ class TabWriter {
     const auto has_number = [](const Cell& cell) {
       return cell.origin != Origin::absent && std::isfinite(cell.value);
     };
-    if (grid.tint != Tint::green || !std::ranges::all_of(grid.cells, has_number)) return;
+    if (grid.tint != Tint::green || grid.is_picture || !std::ranges::all_of(grid.cells, has_number))
+      return;
     lxw_conditional_format inactive{
         .type = LXW_CONDITIONAL_TYPE_CELL,
         .criteria = LXW_CONDITIONAL_CRITERIA_EQUAL_TO,

@@ -79,7 +79,8 @@ class ShapleyDrawing {
         {tr("Ask the model"),
          tr("The worth v(S) of a coalition is the model's prediction for its mixed sample. The "
             "first is the base value, and the last is the prediction for x."),
-         {worths}}};
+         {worths},
+         {eq("coalition_worth")}}};
     sheet_.sections.push_back({tr("The coalitions"),
                                {{{.content = x, .row_names = Side::left},
                                  {.content = b},
@@ -119,7 +120,8 @@ class ShapleyDrawing {
             "coalition S, its marginal contribution is Δ = v(S ∪ {0}) − v(S). If features "
             "interact, it depends on the order.",
             "{i}"),
-         {again, marginals}});
+         {again, marginals},
+         {eq("marginal_contribution")}});
     sheet_.sections.push_back({tr("The orders"),
                                {{{.content = again, .row_names = Side::left},
                                  {.content = marginals,
@@ -143,13 +145,15 @@ class ShapleyDrawing {
     sheet_.steps.push_back({tr("The Shapley values"),
                             tr("A feature's Shapley value φ is the mean of its marginal "
                                "contributions over all the orders."),
-                            {means}});
+                            {means},
+                            {eq("shapley_value")}});
     sheet_.steps.push_back(
         {tr("They add up"),
          tr("In every order, the marginal contributions add up to the prediction "
             "less the base value. So the Shapley values do too. This property is "
             "called efficiency."),
-         {total}});
+         {total},
+         {eq("efficiency")}});
     sheet_.sections.back().bands.push_back(
         {{.content = means, .lane = "inputs"}, {.content = total, .sign = "→"}});
   }

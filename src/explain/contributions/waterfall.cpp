@@ -11,23 +11,9 @@ namespace {
 
 constexpr size_t max_waterfall_rows = 12;
 constexpr size_t max_words_shown = 8;
+constexpr size_t line_letters = 84;
 constexpr size_t raising_colour = 4;
 constexpr size_t lowering_colour = 1;
-
-Label paragraph(const Text& text) {
-  constexpr size_t line_letters = 84;
-  size_t count = 0;
-  for (const Language language : all_values<Language>())
-    count = std::max(count, wrapped(text.in(language), line_letters).size());
-  Label label{.role = TextRole::prose};
-  for (size_t line = 0; line < count; ++line) {
-    label.lines.push_back(Text::in_each([&](Language language) {
-      const std::vector<std::string> lines = wrapped(text.in(language), line_letters);
-      return line < lines.size() ? lines[line] : "";
-    }));
-  }
-  return label;
-}
 
 // A bar beside each row of `changes`. In a waterfall, each starts where the one before it ended.
 Plot bars_from(const Worksheet& sheet, const Formula& start, GridRef changes, bool is_waterfall) {
@@ -50,7 +36,8 @@ Plot bars_from(const Worksheet& sheet, const Formula& start, GridRef changes, bo
   if (is_waterfall) plot.series.push_back({Mark::dashes, {{end, rows - 0.5}, {end, rows}}});
   plot.y_axis = {};
   plot.width = 12;
-  plot.height = rows + 1.7;
+  plot.height = rows * on_screen.cell_height / plot_unit + 1.7;
+  plot.follows_rows = true;
   // One unit is then the height of a row, and 0 is the top of the first.
   const Box area = plot_area(plot);
   plot.y = {(area.y + area.height) / on_screen.cell_height, area.y / on_screen.cell_height};
@@ -111,7 +98,7 @@ class WaterfallDrawing {
         sheet_.add_cell({"base", tr("base value"), {}, {}, Tint::grey}, constant(found_.base[0]));
     const GridRef parts =
         add_constants({"contributions", tr("contribution"), rows, {}, Tint::yellow}, values);
-    Step step{tr("The answer, and why"), {}, {base, parts}};
+    Step step{tr("The answer, and why"), {}, {base, parts}, {eq("efficiency")}};
     Band band{{.content = parts, .lane = "sum", .row_names = Side::left}};
     const bool is_estimate =
         std::ranges::any_of(found_.standard_errors, [](double own) { return own > 0; });
@@ -140,7 +127,7 @@ class WaterfallDrawing {
     step.caption = tr("{0} {1}", answer, reading_guide(is_estimate));
     sheet_.steps.push_back(step);
     sheet_.sections.push_back({step.title,
-                               {{{paragraph(answer)}},
+                               {{{paragraph(answer, line_letters)}},
                                 {{.content = base, .lane = "sum"}},
                                 band,
                                 {{.content = total, .lane = "sum", .row_names = Side::right}}}});

@@ -49,7 +49,8 @@ class BlendDrawing {
          tr("ŷ is the weighted average of the members' answers. The weights add up to 1. They were "
             "chosen by greedy selection, to make the blend as good as possible on rows that the "
             "members had not seen."),
-         {weights, blended}});
+         {weights, blended},
+         {eq("blend")}});
     sheet_.sections.push_back({tr("The blend"), {band, {{add_prediction(blended)}}}});
     return checked(std::move(sheet_));
   }

@@ -3,6 +3,34 @@
 #include "explain/trees/sheet.h"
 
 namespace workings {
+namespace {
+
+// A step is a tree. With more than two classes, a round has one for each.
+ReplayedStep replay_boosting(const TreeEnsemble& model, const Pipeline& pipeline,
+                             const ReplayRequest& request) {
+  constexpr size_t max_trees_shown = 3;
+  const size_t trees = model.parts().trees.size();
+  if (request.step > trees) throw too_few_steps(trees);
+  const Retraining again(pipeline, request);
+  Notes repeated;
+  const Fit fit = fit_model(again.request, repeated);
+  const BoostingTraining training =
+      boosting_training(std::get<TreeEnsembleOptions>(fit.options), again.request);
+  if (training.loss.is_piecewise_linear() || !training.settings.monotonic.empty()) {
+    throw UsageError(
+        tr("a step of boosting is shown as a Newton step, which does not apply to the "
+           "absolute or quantile loss, or under a monotonic constraint"));
+  }
+  const size_t first = request.step - 1;
+  const size_t end = std::min(trees, first + (request.and_the_rest ? max_trees_shown : 1));
+  const BoostingReplay replay{watch_trees(training, {first, end}), first, training.settings.rate,
+                              training.settings.l2, training.loss};
+  return {boosting_sheet(replay_source(pipeline, request.table), again.set.examples, replay),
+          tr("One of {0:tree|trees}, in round {1}", trees, first / model.parts().scores() + 1),
+          fit.model.weights_hash() == model.weights_hash()};
+}
+
+}  // namespace
 
 Worksheet prediction_sheet(const TreeEnsemble& model, const RowSubject& subject,
                            Worksheet&& earlier) {
@@ -15,7 +43,7 @@ Worksheet prediction_sheet(const TreeEnsemble& model, const RowSubject& subject,
 // A step is a split. They are counted depth first, through the trees in order.
 ReplayedStep replay_step(const TreeEnsemble& model, const Pipeline& pipeline,
                          const ReplayRequest& request) {
-  if (model.parts().is_boosted()) refuse_to_replay();
+  if (model.parts().is_boosted()) return replay_boosting(model, pipeline, request);
   const Retraining again(pipeline, request);
   const ForestTraining training = forest_training(again.request);
   if (training.options.random_thresholds) refuse_to_replay();

@@ -29,15 +29,16 @@ class NormPart final : public Part {
                    .buffer = "normalized" + suffix_,
                    .units = z.units,
                    .samples = z.samples,
-                   .row = z.row};
-    drawing.fill(normalized_, Tint::plain, {.sign = "→"},
+                   .row = &drawing.new_band()};
+    normalized_.row->push_back({Label{{tr("batch norm")}}});
+    drawing.fill(normalized_, Tint::plain, {.spacing = Spacing::apart},
                  [&](size_t j, size_t s) { return (z(j, s) - mean_(j)) / deviation(j); });
     drawing.add_step(name, tr("normalize"),
                      tr("Subtract the mean, and divide by the square root of the variance. A tiny "
                         "ε prevents division by 0."),
-                     {normalized_.grid});
+                     {normalized_.grid}, {eq("normalize")});
 
-    block_.parameters.place_in(*z.row, {.spacing = Spacing::apart});
+    block_.parameters.place_in(*normalized_.row, {.spacing = Spacing::apart});
     out_ = normalized_;
     out_.id = "u" + name.number;
     out_.symbol = "u" + name.index;
@@ -50,7 +51,7 @@ class NormPart final : public Part {
     drawing.add_step(name, tr("scale and shift"),
                      tr("u = γ × ẑ + β. Training learns γ and β, so each neuron can still have the "
                         "variance and the mean that suit it."),
-                     {out_.grid});
+                     {out_.grid}, {eq("scale_and_shift")});
   }
 
   GridRef backward(GridRef error) override {
@@ -69,7 +70,7 @@ class NormPart final : public Part {
                                "mean and its component along ẑ are subtracted from it, and the "
                                "rest is multiplied by γ over the standard deviation.")
                           : tr("The error is multiplied by γ over the standard deviation."),
-                      {delta});
+                      {delta}, {uses_batch_ ? eq("norm_error") : eq("fixed_norm_error")});
     return delta;
   }
 
@@ -98,7 +99,7 @@ class NormPart final : public Part {
         name_, tr("running statistics"),
         tr("Prediction has no batch, so training keeps running averages for it: 0.9 of the old, "
            "and 0.1 of this batch's. The factor n/(n − 1) corrects a small batch's variance."),
-        grids);
+        grids, {eq("running_mean")});
   }
 
  private:
@@ -164,7 +165,7 @@ class NormPart final : public Part {
         name_, tr("the batch's statistics"),
         tr("Batch normalization takes each neuron's sums over the whole batch, along its row. "
            "Their mean is μ, and their mean squared distance from μ is the variance σ²."),
-        grids);
+        grids, {eq("batch_mean"), eq("batch_variance")});
   }
 
   void draw_gradients(GridRef error) {
@@ -176,7 +177,7 @@ class NormPart final : public Part {
       others = drawing_.add_other_rows(block_, z_.samples, [&](size_t j, size_t i, size_t s) {
         return errors(s, z_.units[j]) * (i == 0 ? normal(s, z_.units[j]) : 1.0);
       });
-      others->place_in(*z_.row, {.spacing = Spacing::apart});
+      others->place_in(*out_.row, {.spacing = Spacing::apart});
       others->list_in(grids);
     }
     drawing_.add_gradients(block_, [&](size_t j, size_t i) {
@@ -186,12 +187,12 @@ class NormPart final : public Part {
       if (others) terms.push_back((*others)(j, i));
       return sum_of(terms);
     });
-    block_.gradients.place_in(*z_.row, {.spacing = Spacing::apart});
+    block_.gradients.place_in(*out_.row, {.spacing = Spacing::apart});
     block_.gradients.list_in(grids);
     drawing_.add_step(name_, tr("gradients of γ and β"),
                       tr("γ multiplied ẑ, and β was only added. So add up the error times ẑ for γ, "
                          "and the error alone for β."),
-                      grids);
+                      grids, {eq("gamma_gradient"), eq("beta_gradient")});
   }
 
   BatchNorm norm_;

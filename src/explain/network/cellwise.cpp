@@ -50,7 +50,9 @@ class ActivationPart final : public Part {
     if (with_plot && !drawing.run.rule && phi != Activation::identity) {
       out_.row->push_back({activation_plot(sheet_, phi, z.grid, out_.grid), Spacing::apart});
     }
-    drawing.add_step(name_, words_for(phi).name, words_for(phi).caption, {out_.grid});
+    std::vector formulas{eq("activation")};
+    if (phi != Activation::identity) formulas.push_back(words_for(phi).formula);
+    drawing.add_step(name_, words_for(phi).name, words_for(phi).caption, {out_.grid}, formulas);
   }
 
   // δ = ∂L/∂a × φ′(z)
@@ -68,7 +70,7 @@ class ActivationPart final : public Part {
                                "gradient back. The result δ = ∂L/∂z is the neuron's error.")
                           : tr("By the chain rule, multiply by the activation's derivative at the "
                                "sum z. The result δ = ∂L/∂z is the neuron's error."),
-                      {delta});
+                      {delta}, {eq("activation_error")});
     return delta;
   }
 
@@ -96,7 +98,7 @@ class DropoutPart final : public Part {
                         "The others are multiplied by 1/(1 − p), so that on average nothing "
                         "changes, and prediction needs no mask.",
                         as_written(probability)),
-                     {mask_, out_.grid});
+                     {mask_, out_.grid}, {eq("dropout"), eq("dropout_mask")});
   }
 
   GridRef backward(GridRef error) override {
@@ -104,8 +106,8 @@ class DropoutPart final : public Part {
         in_, {.sign = tr("× mask")}, [&](size_t j, size_t s) { return error(j, s) * mask_(j, s); });
     drawing_.add_step(name_, tr("back through {0}", tr("dropout")),
                       tr("The same mask applies in the backward pass: a dropped neuron learns "
-                         "nothing from this row."),
-                      {before});
+                         "nothing from this sample."),
+                      {before}, {eq("dropout_gradient")});
     return before;
   }
 
@@ -134,7 +136,7 @@ class SkipPart final : public Part {
       caption =
           tr("{0} The correction is scaled down, so that many of them add up to a moderate size.",
              caption);
-    drawing.add_step(name, tr("skip connection"), caption, {again, out_.grid});
+    drawing.add_step(name, tr("skip connection"), caption, {again, out_.grid}, {eq("residual")});
   }
 
   GridRef backward(GridRef error) override {
@@ -144,7 +146,7 @@ class SkipPart final : public Part {
     drawing_.add_step(name_, tr("back through {0}", tr("the skip connection")),
                       tr("A sum passes its gradient to both of its terms: one copy goes through "
                          "the layer, and one goes around it."),
-                      {before});
+                      {before}, {eq("residual_gradient")});
     return before;
   }
 

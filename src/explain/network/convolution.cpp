@@ -60,8 +60,10 @@ struct Geometry {
   // The input under a term of the filter; none in the padding.
   std::optional<size_t> input_at(size_t position, size_t term) const {
     const auto [height, width, channels] = shape.image;
-    const size_t y = position / shape.width() + term / channels / shape.size - shape.padding;
-    const size_t x = position % shape.width() + term / channels % shape.size - shape.padding;
+    const size_t y =
+        position / shape.width() * shape.stride + term / channels / shape.size - shape.padding;
+    const size_t x =
+        position % shape.width() * shape.stride + term / channels % shape.size - shape.padding;
     if (y >= height || x >= width) return std::nullopt;  // also below 0, which wraps around
     return (y * width + x) * channels + term % channels;
   }
@@ -93,7 +95,7 @@ class ConvolutionPart final : public Part {
     drawing.add_step(name, tr("filters"),
                      tr("Each filter is one neuron, laid out as a row. It meets every patch with "
                         "the same weights, so it finds its pattern anywhere in the picture."),
-                     grids);
+                     grids, {eq("convolution_product")});
 
     Port maps = port_after(product_->out(), "", "a" + name.number, "a" + name.index);
     maps.buffer = by_position("map_a");
@@ -112,7 +114,7 @@ class ConvolutionPart final : public Part {
     drawing_.add_step(name_, tr("weight gradients"),
                       tr("A weight was used at every position. So its gradient adds up, over all "
                          "the patches, the error there times the input that it carried."),
-                      grids);
+                      grids, {eq("filter_gradient")});
     return in_.takes_error ? draw_input_gradient(delta) : GridRef{};
   }
 
@@ -133,6 +135,7 @@ class ConvolutionPart final : public Part {
     if (!shows_one_whole_picture() || view_.shape.image.channels > 1) return;
     sheet_.grids[in_.grid.index].rows = whole_axis(view_.shape.image.height);
     sheet_.grids[in_.grid.index].cols = whole_axis(view_.shape.image.width);
+    sheet_.grids[in_.grid.index].is_picture = true;
   }
 
   // A recorded buffer of maps, with a row for each position of each sample.
@@ -162,7 +165,9 @@ class ConvolutionPart final : public Part {
               .buffer = port.id,
               .units = view_.terms,
               .samples = {{}, patches.rows()},
-              .row = &drawing_.new_band()};
+              .row = sheet_[in_.grid].is_picture && !drawing_.goes_backward()
+                         ? in_.row
+                         : &drawing_.new_band()};
     drawing_.rearranged.keep(port.buffer, patches.view());
     for (const size_t sample : in_.samples.shown) {
       for (const size_t position : view_.positions.shown) {
@@ -181,13 +186,14 @@ class ConvolutionPart final : public Part {
                                return derived(in_(*shown, c / view_.positions.size()));
                              return outside(as_written(patches(port.samples[c], port.units[t])));
                            });
-    port.row->push_back({.content = port.grid, .lane = port.id, .column_names = true});
+    port.row->push_back(
+        {.content = port.grid, .spacing = Spacing::apart, .lane = port.id, .column_names = true});
     Text caption =
         tr("A window of {0} × {0} pixels slides over the picture. What it covers at each position "
            "is copied into a column, headed by that position's row and column.",
            view_.shape.size);
     if (view_.shape.padding > 0) caption = tr("{0} Beyond the edge it sees 0.", caption);
-    drawing_.add_step(name_, tr("patches"), caption, {port.grid});
+    drawing_.add_step(name_, tr("patches"), caption, {port.grid}, {eq("convolution_size")});
     return port;
   }
 
@@ -241,7 +247,7 @@ class ConvolutionPart final : public Part {
                  "keeps only the largest value of each {0} × {0} window.",
                  view_.shape.pool)
             : tr("Put back in their places, each filter's results form a feature map."),
-        maps);
+        maps, view_.shape.pool > 1 ? std::vector{eq("max_pooling")} : std::vector<Equation>{});
   }
 
   GridRef draw_unpooling(GridRef error) {

@@ -35,17 +35,17 @@ Label margin_label(const Naming& name, size_t inputs, const Axis& neurons) {
 }
 
 Product::Product(Drawing& drawing, const BlockDrawing& block, Port in, Port out,
-                 const Label& margin, std::vector<GridRef>& step)
+                 const Label& margin, std::vector<GridRef>& step, const Product* beside)
     : drawing_(drawing),
       block_(drawing.add_block(block)),
       in_(std::move(in)),
       out_(std::move(out)),
-      over_(drawing.new_band()) {
+      over_(beside != nullptr ? beside->over_ : drawing.new_band()) {
   Worksheet& sheet = drawing.sheet;
   out_.units = block.neurons;
   out_.samples = in_.samples;
-  out_.row = &drawing.new_band();
-  out_.row->push_back({margin});
+  out_.row = beside != nullptr ? beside->out_.row : &drawing.new_band();
+  out_.row->push_back({margin, Spacing::apart});
   block_.parameters.place_in(*out_.row, {.spacing = Spacing::apart, .row_names = Side::left});
   std::optional<GridRef> ones;
   if (block.dense.has_bias) {
@@ -160,17 +160,25 @@ DensePart::DensePart(Drawing& drawing, const Dense& dense, const Naming& name, c
         tr("{0} The {1} inputs that matter most are shown; one cell holds the sum of the rest.",
            caption, in.units.size());
   }
-  drawing.add_step(name, tr("weighted sums"), caption, grids);
+  drawing.add_step(name, tr("weighted sums"), caption, grids,
+                   {dense.has_bias ? eq("weighted_sum") : eq("weighted_sum_unbiased")});
+  drawing.wirings.push_back({drawing.pages.size() - 1, in, out_, out_, {&product_->block()}});
 }
 
 GridRef DensePart::backward(GridRef error) {
   const BlockDrawing& block = product_->block();
-  Text caption = tr("A weight's gradient is its neuron's error times the input that it carried.");
-  if (block.dense.has_bias) caption = tr("{0} The bias carried a 1.", caption);
-  if (out_.samples.total > 1) caption = tr("{0} The rows of the batch add up.", caption);
+  Text caption =
+      tr("By the chain rule, a weight's gradient is its neuron's error δ times the input that the "
+         "weight multiplies.");
+  if (block.dense.has_bias) caption = tr("{0} The bias multiplies a 1.", caption);
+  if (out_.samples.total > 1)
+    caption = tr("{0} These products are added up over the samples of the batch.", caption);
   std::vector<GridRef> grids;
   product_->draw_gradient(error, out_.error_buffer, grids);
-  drawing_.add_step(block.name, tr("weight gradients"), caption, std::exchange(grids, {}));
+  std::vector formulas{eq("weight_gradient")};
+  if (block.dense.has_bias) formulas.push_back(eq("bias_gradient"));
+  drawing_.add_step(block.name, tr("weight gradients"), caption, std::exchange(grids, {}),
+                    formulas);
   if (!product_->in().takes_error) return {};
 
   const GridRef before = product_->draw_error(error, other_paths, grids);
@@ -180,7 +188,7 @@ GridRef DensePart::backward(GridRef error) {
          block.name.index);
   if (!other_paths.empty())
     caption = tr("{0} The gradient that reached it by another path is added, unchanged.", caption);
-  drawing_.add_step(block.name, tr("input gradients"), caption, grids);
+  drawing_.add_step(block.name, tr("input gradients"), caption, grids, {eq("input_gradient")});
   return before;
 }
 

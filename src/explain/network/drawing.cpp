@@ -55,7 +55,7 @@ BlockDrawing& Drawing::add_block(BlockDrawing block) {
   return blocks.emplace_back(std::move(block));
 }
 
-Augmented Drawing::add_augmented(const BlockDrawing& block, const AugmentedStyle& look,
+Augmented Drawing::add_augmented(BlockDrawing& block, const AugmentedStyle& look,
                                  Worksheet::CellMaker make) {
   const auto grid = [&](size_t part, const Axis& cols, Tint tint) {
     return Grid{join(split(look.id, '#'), block.ids[part] + block.name.number),
@@ -71,7 +71,7 @@ Augmented Drawing::add_augmented(const BlockDrawing& block, const AugmentedStyle
         sheet.add(grid(1, {}, look.tint == Tint::echo ? Tint::echo : Tint::grey),
                   [&](size_t neuron, size_t) { return make(neuron, block.inputs.size()); });
   }
-  return added;
+  return block.twins.emplace_back(added);
 }
 
 void Drawing::add_gradients(BlockDrawing& block, FunctionRef<Formula(size_t, size_t)> formula) {
@@ -80,7 +80,7 @@ void Drawing::add_gradients(BlockDrawing& block, FunctionRef<Formula(size_t, siz
   });
 }
 
-Augmented Drawing::add_other_rows(const BlockDrawing& block, const Axis& rows,
+Augmented Drawing::add_other_rows(BlockDrawing& block, const Axis& rows,
                                   FunctionRef<double(size_t, size_t, size_t)> term) {
   const Augmented others = add_augmented(block, {"d#_other", ""}, [&](size_t j, size_t i) {
     return other_terms(rows, [&](size_t row) { return term(j, i, row); });
@@ -112,7 +112,7 @@ Port draw_inputs(Drawing& drawing, const Axis& features) {
          "neuron, and b, if any, is its bias. Training changes only the numbers outlined in red."),
       {x.grid}};
   if (x.samples.omitted() > 0) {
-    start.caption = tr("{0} Of the batch's {1} rows, the {2} with the largest loss are shown.",
+    start.caption = tr("{0} Of the batch's {1} samples, the {2} with the largest loss are shown.",
                        start.caption, x.samples.total, x.samples.size());
   }
   drawing.opening_step = drawing.sheet.steps.size();
@@ -121,8 +121,10 @@ Port draw_inputs(Drawing& drawing, const Axis& features) {
 }
 
 void bind_pages(Drawing& drawing) {
+  drawing.first_section = drawing.sheet.sections.size();
   for (const Drawing::Page& page : drawing.pages) {
     drawing.sheet.sections.push_back({page.title, {page.bands.begin(), page.bands.end()}});
+    if (page.diagram) drawing.sheet.sections.back().bands.push_back(floating(*page.diagram));
   }
 }
 

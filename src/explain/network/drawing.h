@@ -42,6 +42,8 @@ struct BlockDrawing {
 
   Augmented parameters;
   Augmented gradients;
+  Augmented updated;
+  std::vector<Augmented> twins;  // every grid that is laid out like the parameters, they included
 
   // In a flat buffer, the entry of a shown neuron and a column of Augmented.
   double entry(const float* flat, size_t neuron, size_t col) const {
@@ -77,10 +79,23 @@ struct Port {
 
 using CellFormula = FunctionRef<Formula(size_t unit, size_t sample)>;
 
+// A layer of a diagram: each input is joined to each output.
+struct Wiring {
+  size_t page = 0;
+  Port in;
+  Port sums;
+  Port out;                                 // what the layer passes on
+  std::vector<const BlockDrawing*> blocks;  // of a dense layer one; of a KAN one for each input
+  std::vector<GridRef> edge_values;         // a KAN's, for each input
+  std::vector<std::vector<Plot>> curves;    // a KAN's, by input and output
+  bool continues = false;                   // whether `in` is the output of the wiring before
+};
+
 struct Drawing {
   struct Page {
     Text title;
     std::deque<Band> bands;
+    std::optional<Plot> diagram;
   };
 
   const Source& source;
@@ -91,9 +106,11 @@ struct Drawing {
 
   Worksheet sheet;
   std::deque<Page> pages;
+  size_t first_section = 0;           // of the pages, once they are bound
   size_t opening_step = 0;            // of the last page; it points at the page's parameters
   std::vector<GridRef> carried_over;  // echoes that belong to the next step
   std::deque<BlockDrawing> blocks;
+  std::vector<Wiring> wirings;
 
   Port output;                                        // of the last layer
   GridRef last_sums;                                  // before its activation
@@ -125,18 +142,19 @@ struct Drawing {
 
   // Shows its parameters, as givens.
   BlockDrawing& add_block(BlockDrawing block);
-  Augmented add_augmented(const BlockDrawing& block, const AugmentedStyle& look,
+  Augmented add_augmented(BlockDrawing& block, const AugmentedStyle& look,
                           Worksheet::CellMaker make);
   // Sets the block's `gradients`: the engine's, each with its formula.
   void add_gradients(BlockDrawing& block, FunctionRef<Formula(size_t neuron, size_t col)> formula);
   // For the terms of a sum over the batch that the window on its rows leaves out.
-  Augmented add_other_rows(const BlockDrawing& block, const Axis& rows,
+  Augmented add_other_rows(BlockDrawing& block, const Axis& rows,
                            FunctionRef<double(size_t neuron, size_t col, size_t row)> term);
   void add_step(const Naming& name, const Text& title, const Text& caption,
-                std::vector<GridRef> grids) {
+                std::vector<GridRef> grids, std::vector<Equation> formulas = {}) {
     grids.insert(grids.begin(), carried_over.begin(), carried_over.end());
     carried_over.clear();
-    sheet.steps.push_back({tr("{0} · {1}", name.title, title), caption, std::move(grids)});
+    sheet.steps.push_back(
+        {tr("{0} · {1}", name.title, title), caption, std::move(grids), std::move(formulas)});
   }
 };
 
@@ -155,5 +173,9 @@ GridRef draw_loss_and_error(Drawing& drawing);
 // Moves the pages into the sheet.
 void bind_pages(Drawing& drawing);
 void draw_update(Drawing& drawing);
+// The forward pass and the loss once more, with the updated parameters.
+void draw_loss_after(Drawing& drawing);
+// Puts circles and edges on each page that has a wiring, and beside a short update.
+void draw_diagrams(Drawing& drawing);
 
 }  // namespace workings

@@ -35,12 +35,19 @@ class KanPart final : public Part {
                         "any position at most {0} of them are above 0, and they add up to 1. Under "
                         "them stands silu(x), which is x times its sigmoid.",
                         kan.shape.order + 1),
-                     bases);
+                     bases, {eq("kan_basis")});
     drawing.add_step(name, tr("edges"),
                      tr("An edge multiplies its row of coefficients by the basis values, and adds "
                         "up. As x moves, the result φ traces the edge's curve."),
-                     edges);
+                     edges, {eq("kan_edge")});
     draw_sums();
+    Wiring& wiring = drawing.wirings.emplace_back(Wiring{drawing.pages.size() - 1, in, out_, out_});
+    for (size_t i = 0; i < products_.size(); ++i) {
+      wiring.blocks.push_back(&products_[i].block());
+      wiring.edge_values.push_back(products_[i].out().grid);
+      std::vector<Plot>& curves = wiring.curves.emplace_back();
+      for (size_t j = 0; j < units.size(); ++j) curves.push_back(curve(i, j, products_[i]));
+    }
   }
 
   GridRef backward(GridRef error) override {
@@ -54,7 +61,7 @@ class KanPart final : public Part {
         name_, tr("coefficient gradients"),
         tr("A node only adds, so each of its edges has its error. A coefficient's gradient is that "
            "error times its basis value: it is 0 for the B-splines that are 0 at x."),
-        grids);
+        grids, {eq("kan_gradient")});
     return in_.takes_error ? draw_error(error) : GridRef{};
   }
 
@@ -100,7 +107,7 @@ class KanPart final : public Part {
                          "many intervals it lies from the start. Beyond either end, the B-splines "
                          "are extended along their tangents.",
                          intervals()),
-                      {ends_, positions_});
+                      {ends_, positions_}, {eq("kan_position")});
   }
 
   // Every row of the input's weights, or on a fine grid those that the shown samples touch.
@@ -140,12 +147,16 @@ class KanPart final : public Part {
     for (size_t s = 0; s < terms.rows(); ++s)
       for_terms("terms", s, input,
                 [&](size_t row, double value) { terms(s, row) = static_cast<float>(value); });
+    // In a forward pass to few outputs, there is room for two inputs side by side.
+    const bool is_second = i % 2 == 1 && !drawing_.goes_backward() && units_.size() <= 2;
+    const Product* beside = is_second ? &products_.back() : nullptr;
     Port basis_values{.id = "B" + name.number,
                       .symbol = "B" + name.index,
                       .buffer = basis_values.id,
                       .units = shown_terms(input),
                       .samples = in_.samples,
-                      .row = &drawing_.new_band()};
+                      .row = beside != nullptr ? beside->in().row : &drawing_.new_band()};
+    const auto first_item = std::ssize(*basis_values.row);
     drawing_.rearranged.keep(basis_values.buffer, terms.view());
     drawing_.fill(basis_values, Tint::yellow, {.row_names = Side::left},
                   [&](size_t k, size_t s) { return basis(i, basis_values.units[k], s); });
@@ -156,12 +167,14 @@ class KanPart final : public Part {
     const Product& product = products_.emplace_back(
         drawing_, BlockDrawing{own, name, basis_values.units, units_, {"C", ""}, {"C", ""}},
         basis_values, Port{"phi" + name.number, "φ" + name.index},
-        Label{{tr("edges from"), source}}, edges);
+        Label{{tr("edges from"), source}}, edges, beside);
     // Of many edges, those into the largest outputs.
     std::vector<double> sizes;
     for (const size_t unit : units_.shown) sizes.push_back(buffer("a")(in_.samples[0], unit));
+    Band curves;
     for (const size_t j : window_on(sizes, most_curves).shown)
-      basis_values.row->push_back({curve(i, j, product), Spacing::apart});
+      curves.push_back({curve(i, j, product), curves.empty() ? Spacing::apart : Spacing::near});
+    basis_values.row->insert(basis_values.row->begin() + first_item, curves.begin(), curves.end());
   }
 
   Plot curve(size_t i, size_t j, const Product& product) const {
@@ -171,7 +184,8 @@ class KanPart final : public Part {
                                         : units_.names[j]),
               .x = {sheet_.evaluate(ends_(i, 0)).value, sheet_.evaluate(ends_(i, 1)).value},
               .y = {0, 0},
-              .height = 3,
+              .width = units_.size() == 1 ? 6.0 : 4.0,
+              .height = 4,
               .series = {{Mark::line}, {Mark::dots}}};
     for (size_t s = 0; s < in_.samples.size(); ++s) {
       plot.series[1].points.emplace_back(in_(i, s), product.out()(j, s));
@@ -234,7 +248,7 @@ class KanPart final : public Part {
     drawing_.add_step(name_, tr("sums"),
                       tr("A node only adds up its edges. It needs no weights and no activation: "
                          "the curves do that work."),
-                      terms);
+                      terms, {eq("kan_node")});
   }
 
   GridRef draw_error(GridRef error) {
@@ -267,7 +281,7 @@ class KanPart final : public Part {
     drawing_.add_step(name_, tr("the curves' derivatives"),
                       tr("The same coefficients, times the derivatives of the basis functions, "
                          "give each curve's derivative at x."),
-                      std::exchange(grids, {}));
+                      std::exchange(grids, {}), {eq("kan_derivative")});
     if (units_.omitted() > 0) {
       in_.row->push_back({grids.emplace_back(sheet_.add(
           other_terms_grid("d" + in_.id + "_other", units_, in_.units, in_.samples),
@@ -292,7 +306,7 @@ class KanPart final : public Part {
     drawing_.add_step(name_, tr("input gradients"),
                       tr("An input's gradient adds up, over its edges, the error at the far end "
                          "times the curve's derivative."),
-                      grids);
+                      grids, {eq("kan_input_gradient")});
     return before;
   }
 

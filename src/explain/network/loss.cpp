@@ -72,7 +72,7 @@ Formula squared_error(const Drawing& drawing, GridRef y, std::optional<GridRef> 
 GridRef draw_loss(Drawing& drawing) {
   const LossFunction function = drawing.run.network.loss();
   const bool entropy = function.kind == Loss::cross_entropy;
-  Step step{tr("The loss"), loss_caption(function)};
+  Step step{tr("The loss"), loss_caption(function), {}, {loss_equation(function)}};
   const GridRef y = draw_target(drawing, step);
   const Axis& outputs = drawing.output.units;
   const Axis& samples = drawing.samples.axis;
@@ -110,7 +110,7 @@ GridRef draw_output_error(Drawing& drawing, GridRef y) {
         });
     drawing.foot().push_back({*weight});
     step.caption =
-        tr("{0} The batch's loss is a mean, so each row's gradient is multiplied by its loss "
+        tr("{0} The batch's loss is a mean, so each sample's gradient is multiplied by its loss "
            "weight: its sample weight, usually 1, over {1}.",
            step.caption, drawing.run.rows.size());
   }
@@ -124,6 +124,9 @@ GridRef draw_output_error(Drawing& drawing, GridRef y) {
     return weight ? (*weight)(0, s) * gradient : gradient;
   });
   step.grids = {error};
+  step.formulas = {loss.kind > Loss::squared ? eq("output_gradient")
+                   : weight                  ? eq("mean_output_error")
+                                             : eq("output_error")};
   drawing.sheet.steps.push_back(step);
   return error;
 }

@@ -2,13 +2,18 @@
 
 #include <utility>
 
+#include "explain/activations.h"
 #include "explain/network/part.h"
+#include "sheet/diagram.h"
 #include "sheet/window.h"
 
 // For one sample: the gate, then each expert that it is routed to, on a page of its own, then
 // their weighted sum.
 namespace workings {
 namespace {
+
+constexpr size_t most_rerouted_experts = 6;
+constexpr size_t most_inlined_terms = 64;  // a spreadsheet limits the length of a formula
 
 class MixturePart final : public Part {
  public:
@@ -39,8 +44,8 @@ class MixturePart final : public Part {
           out, {.sign = "× p"}, [&](size_t j, size_t) { return again(j) * expert.weight(); });
       drawing_.add_step(expert.name, tr("error"),
                         tr("An expert's error is the output's error times its gate probability p. "
-                           "Experts outside the top k get no gradient from this row."),
-                        {again, own});
+                           "Experts outside the top k get no gradient from this sample."),
+                        {again, own}, {eq("expert_gradient")});
       for (size_t p = expert.parts.size(); p-- > 0;) own = expert.parts[p]->backward(own);
       gate_->other_paths.push_back(own);
     }
@@ -81,10 +86,12 @@ class MixturePart final : public Part {
     probabilities_ = add_column("p", "p", "p", Tint::green, tr("÷ sum"), [&](size_t e) {
       return powers(e) / over_experts(Op::add, powers);
     });
+    drawing_.wirings.back().out.grid = probabilities_;
+    drawing_.wirings.back().out.symbol = "p";
     drawing_.add_step(gate_name_, "softmax",
                       tr("A softmax turns the gate's logits into probabilities p that add up to 1. "
-                         "Each is the weight of one expert for this row."),
-                      {powers, probabilities_});
+                         "Each is the weight of one expert for this sample."),
+                      {powers, probabilities_}, {eq("gate")});
 
     const GridRef ranks = add_column("", "rank", tr("rank"), Tint::plain, "→", [&](size_t e) {
       return over_experts(Op::add, [&](size_t other) {
@@ -96,15 +103,13 @@ class MixturePart final : public Part {
     mask_ = add_column("top_k_mask", "awake", tr("top-k mask"), Tint::green, "→", [&](size_t e) {
       return Formula(Op::if_positive, {ranks(e) - static_cast<double>(mixture_.top_k), 0, 1});
     });
-    // Handed-in workbooks store these two words as answers, so they cannot change.
-    const Choices states = choices_of({tr("sleeps"), tr("wakes")});
-    for (Cell& cell : sheet_.grids[mask_.index].cells) cell.choices = states;
-    drawing_.add_step(gate_name_, tr("top {0}", mixture_.top_k),
-                      tr("Rank 1 is the largest probability, and the row is routed only to the top "
-                         "{0} of the {1} experts. The others compute nothing for this row, which "
-                         "is what makes a large mixture cheap.",
-                         mixture_.top_k, all_.total),
-                      {ranks, mask_});
+    drawing_.add_step(
+        gate_name_, tr("top {0}", mixture_.top_k),
+        tr("Rank 1 is the largest probability, and the sample is routed only to the top "
+           "{0} of the {1} experts. The others compute nothing for this sample, which "
+           "is what makes a large mixture cheap.",
+           mixture_.top_k, all_.total),
+        {ranks, mask_}, {eq("top_k")});
   }
 
   void draw_expert(size_t e, const Axis& units) {
@@ -151,6 +156,7 @@ class MixturePart final : public Part {
                                                  margin_label({.title = tr("Layer {0}", l + 1)},
                                                               layers[l].inputs, windows[l + 1])))
                  ->out();
+      drawing_.wirings.back().continues = l > 0;
       if (layers[l].activation == Activation::identity) {
         port.buffer = "a" + name.number;
         continue;
@@ -160,42 +166,116 @@ class MixturePart final : public Part {
                      drawing_, layers[l].activation, name, port,
                      port_after(port, name.number, "a" + name.number, "a" + name.index), true))
                  ->out();
+      drawing_.wirings.back().out = port;
     }
+  }
+
+  // An edit can select another expert only if all of them fit into formulas.
+  bool can_reroute() const {
+    if (drawing_.run.rule || !sheet_.is_complete() || all_.size() > most_rerouted_experts)
+      return false;
+    return std::ranges::all_of(mixture_.experts, [](const std::vector<Layer>& expert) {
+      size_t terms = 1;
+      for (const Layer& layer : expert) terms *= layer.inputs() + 1;
+      return terms <= most_inlined_terms;
+    });
+  }
+
+  // The outputs of an expert that has no page, as formulas of the inputs.
+  std::vector<Formula> inlined_outputs(size_t e) const {
+    std::vector<Formula> values = sheet_.column(in_.grid);
+    const float* parameters = drawing_.parameters();
+    for (const Layer& layer : mixture_.experts[e]) {
+      const Dense& dense = *layer.as<Dense>();
+      const std::vector<Formula> x = std::exchange(values, {});
+      for (size_t j = 0; j < dense.outputs; ++j) {
+        std::vector<Formula> terms;
+        for (size_t i = 0; i < x.size(); ++i)
+          terms.push_back(as_written(dense.weights(parameters)(i, j)) * x[i]);
+        if (dense.has_bias) terms.emplace_back(as_written(dense.bias(parameters)[j]));
+        values.push_back(activation_formula(dense.activation, sum_of(terms), 0));
+      }
+    }
+    return values;
+  }
+
+  // Expert e's weight and its outputs.
+  std::pair<GridRef, GridRef> add_term(size_t e, const Axis& units, bool reroutes) {
+    const std::string id = fmt::format("{}e{}", name_.number, e + 1);
+    const Grid weight{"p" + id, "p" + subscript(e + 1), {}, {}, Tint::green};
+    const auto if_selected = [&](Formula value) {
+      return Formula(Op::if_equal, {mask_(e), 1, std::move(value), reroutes ? 0 : stale()});
+    };
+    if (const auto expert = std::ranges::find(experts_, e, &Expert::index);
+        expert != experts_.end()) {
+      expert->weight = sheet_.add_cell(weight, derived(if_selected(probabilities_(e))));
+      const GridRef outputs = sheet_.add_echo(expert->parts.back()->out().grid, "answer" + id);
+      sheet_.grids[outputs.index].symbol = all_.names[e];
+      return {expert->weight, outputs};
+    }
+    const std::vector<Formula> outputs = inlined_outputs(e);
+    const GridRef zero = sheet_.add_cell(weight, looked_up(0, if_selected(probabilities_(e))));
+    return {zero,
+            sheet_.add({"answer" + id,
+                        all_.names[e],
+                        units,
+                        {},
+                        Tint::green,
+                        false,
+                        tr("an expert runs only if the gate selects it")},
+                       [&](size_t j, size_t) { return looked_up(0, if_selected(outputs[j])); })};
   }
 
   void draw_mix(const Axis& units) {
     drawing_.pages.push_back({tr("Combining the experts"), {{}}});
-    Band& weights = drawing_.new_band();
+    Band& sum = drawing_.new_band();
     out_ = port_after(in_, name_.number, "a" + name_.number, "a" + name_.index);
     out_.units = units;
-    out_.row = &drawing_.new_band();
+    out_.row = &sum;
+    const bool reroutes = can_reroute();
     std::vector<GridRef> grids;
-    std::vector<GridRef> answers;
-    for (Expert& expert : experts_) {
-      const std::string id = fmt::format("{}e{}", name_.number, expert.index + 1);
-      expert.weight = sheet_.add_cell(
-          {"p" + id, "p", {}, {}, Tint::green},
-          derived({Op::if_equal, {mask_(expert.index), 1, probabilities_(expert.index), stale()}}));
-      answers.push_back(sheet_.add_echo(expert.parts.back()->out().grid, "answer" + id));
-      sheet_.grids[answers.back().index].symbol = all_.names[expert.index];
-      weights.push_back({.content = expert.weight, .lane = id});
-      out_.row->push_back({.content = answers.back(),
-                           .sign = answers.size() > 1 ? "+" : "",
-                           .lane = id,
-                           .row_names = answers.size() > 1 ? Side::none : Side::left});
-      grids.insert(grids.end(), {answers.back(), expert.weight});
+    std::vector<std::pair<GridRef, GridRef>> terms;
+    for (const size_t e : all_.shown) {
+      if (!reroutes && std::ranges::count(experts_, e, &Expert::index) == 0) continue;
+      const auto [weight, outputs] = terms.emplace_back(add_term(e, units, reroutes));
+      sum.push_back({.content = weight, .sign = terms.size() > 1 ? "+" : ""});
+      sum.push_back({.content = outputs, .sign = "×"});
+      grids.insert(grids.end(), {outputs, weight});
     }
     drawing_.fill(out_, Tint::green, {.sign = "="}, [&](size_t j, size_t) {
-      std::vector<Formula> terms;
-      for (size_t k = 0; k < experts_.size(); ++k)
-        terms.push_back(experts_[k].weight() * answers[k](j));
-      return sum_of(terms);
+      std::vector<Formula> products;
+      for (const auto& [weight, outputs] : terms) products.push_back(weight() * outputs(j));
+      return sum_of(products);
     });
     grids.push_back(out_.grid);
-    drawing_.add_step(name_, tr("weighted sum of the experts"),
-                      tr("Multiply each selected expert's output by its gate probability p, copied "
-                         "above it, and add up. The probabilities are not renormalized."),
-                      grids);
+    drawing_.add_step(
+        name_, tr("weighted sum of the experts"),
+        tr("Multiply each selected expert's output by its gate probability p, and add "
+           "up. The other experts count as 0, and the probabilities are not renormalized."),
+        grids, {eq("mixture")});
+    draw_routes(terms);
+  }
+
+  // The input goes to each expert, and comes back along an edge as wide as its weight.
+  void draw_routes(const std::vector<std::pair<GridRef, GridRef>>& terms) {
+    const bool has_one_output = out_.units.size() == 1;
+    const auto node_for = [&](GridRef grid) {
+      Diagram::Node node{has_one_output ? std::optional(grid()) : std::nullopt};
+      for (size_t i = 0; i < sheet_[grid].cells.size(); ++i) node.links.push_back({grid.index, i});
+      return node;
+    };
+    std::vector<Diagram::Node> experts;
+    for (const auto& [weight, outputs] : terms) experts.push_back(node_for(outputs));
+    Diagram diagram(3, experts.size(), 130);
+    diagram.add_column(in_.symbol, {{}});
+    diagram.add_column(tr("experts"), experts);
+    diagram.add_column(out_.symbol, {node_for(out_.grid)});
+    for (size_t k = 0; k < terms.size(); ++k) {
+      const Formula weight = terms[k].first();
+      diagram.add_edge(0, 0, k, 3 * weight, {weight.cell});
+      diagram.add_edge(1, k, 0, 3 * weight, {weight.cell});
+    }
+    drawing_.pages.back().diagram = diagram.finish();
   }
 
   GridRef draw_gate_error(GridRef error) {
@@ -227,7 +307,7 @@ class MixturePart final : public Part {
     drawing_.add_step(gate_name_, tr("gradients of the probabilities"),
                       tr("The gradient of a selected expert's p is the output's error times that "
                          "expert's output."),
-                      std::exchange(grids, {}));
+                      std::exchange(grids, {}), {eq("gate_gradient")});
     const GridRef load = sheet_.add(
         {"load" + name_.number, tr("load"), all_, {}, Tint::grey}, [&](size_t e, size_t) {
           return constant(as_written(drawing_.buffer("load" + name_.number)(in_.samples[0], e)));
@@ -246,7 +326,7 @@ class MixturePart final : public Part {
                          "gradient differs from their weighted mean. The last small term is from "
                          "the load-balancing loss: it lowers the logit of an expert whose load is "
                          "over 1, an even share of the batch, and raises the others."),
-                      {load, delta});
+                      {load, delta}, {eq("softmax_error")});
     return delta;
   }
 

@@ -15,8 +15,11 @@ void draw_softmax(Drawing& drawing) {
   const Port& last = drawing.output;
   const Axis& samples = drawing.samples.axis;
   Band& band = *drawing.output.row;
-  Step step{tr("Softmax"), tr("Raise e to each logit, add up, and divide each by the sum. The "
-                              "results ŷ are probabilities: all positive, with a total of 1.")};
+  Step step{tr("Softmax"),
+            tr("Raise e to each logit, add up, and divide each by the sum. The "
+               "results ŷ are probabilities: all positive, with a total of 1."),
+            {},
+            {eq("softmax")}};
 
   const auto largest = [&](size_t s) { return Formula(Op::max, sheet.column(last.grid, s)); };
   std::optional<GridRef> shift;
@@ -101,7 +104,7 @@ void draw_sign(Drawing& drawing) {
     caption = tr("{0} ŷ is the probability of {1}.", caption,
                  quote(drawing.source.schema.target.classes[1]));
   }
-  drawing.sheet.steps.push_back({tr("The answer"), caption, {answer}});
+  drawing.sheet.steps.push_back({tr("The answer"), caption, {answer}, {eq("sign")}});
 }
 
 void draw_class(Drawing& drawing) {
@@ -123,8 +126,10 @@ void draw_class(Drawing& drawing) {
     band.back().row_names = Side::right;
     band.push_back({bars_beside(drawing.y_hat, drawing.output.units.size())});
   }
-  drawing.sheet.steps.push_back(
-      {tr("The answer"), tr("The prediction is the class with the largest ŷ."), {answer}});
+  drawing.sheet.steps.push_back({tr("The answer"),
+                                 tr("The prediction is the class with the largest ŷ."),
+                                 {answer},
+                                 {eq("argmax")}});
 }
 
 void draw_regression_output(Drawing& drawing) {
@@ -145,7 +150,8 @@ void draw_regression_output(Drawing& drawing) {
            : tr("The network learnt the target as a z-score. Multiplying by its standard deviation "
                 "and "
                 "adding its mean gives the answer in the data's own units."),
-       {answer}});
+       {answer},
+       {eq("unscale")}});
 }
 
 }  // namespace

@@ -27,9 +27,10 @@ using PartPtr = std::unique_ptr<Part>;
 // Draws z = Wx + b where W's rows cross x's columns. Each method appends its grids to `step`.
 class Product {
  public:
-  // `out` needs no rows or units yet. The margin stands to the left of the weights.
+  // `out` needs no rows or units yet. The margin stands to the left of the weights. The product
+  // starts two new bands, unless it is to stand `beside` another.
   Product(Drawing& drawing, const BlockDrawing& block, Port in, Port out, const Label& margin,
-          std::vector<GridRef>& step);
+          std::vector<GridRef>& step, const Product* beside = nullptr);
 
   const Port& in() const { return in_; }
   const Port& out() const { return out_; }

@@ -26,10 +26,12 @@ class ContrastiveDivergence {
     const Product up(drawing, {dense_, {"1", "", tr("Layer {0}", 1)}, inputs, neurons}, x_,
                      {"z", "z"}, {{tr("Up")}}, grids);
     h_ = add_probabilities(up.out(), "h", "h", grids);
+    drawing.wirings.push_back({0, x_, up.out(), h_, {&up.block()}});
     sheet_.steps.push_back({tr("Up"),
                             tr("As in any layer, weighted sums and a sigmoid. In an RBM, each "
                                "result h is the probability that its hidden unit switches on."),
-                            grids});
+                            grids,
+                            {eq("rbm_up")}});
     draw_down(draw_sample());
     draw_up_again();
     draw_gradient();
@@ -67,7 +69,8 @@ class ContrastiveDivergence {
     sheet_.steps.push_back(
         {tr("Sample the hidden units"),
          tr("A unit is on, s = 1, if a random number from 0 to 1 falls below its probability h."),
-         {draws, on.grid}});
+         {draws, on.grid},
+         {eq("rbm_sample")}});
     return on;
   }
 
@@ -117,7 +120,7 @@ class ContrastiveDivergence {
     if (!binary)
       caption = tr("{0} These inputs are not probabilities from 0 to 1, so there is no sigmoid.",
                    caption);
-    sheet_.steps.push_back({tr("Down"), caption, grids});
+    sheet_.steps.push_back({tr("Down"), caption, grids, {eq("rbm_down")}});
   }
 
   void draw_up_again() {
@@ -129,8 +132,10 @@ class ContrastiveDivergence {
         tr("Up again"), again, x_back_, {.id = "z_back", .symbol = "z′", .units = h_.units},
         [&](size_t j, size_t i) { return dense_.weights(drawing_.parameters())(i, j); }, grids);
     h_back_ = add_probabilities(sums, "h_back", "h′", grids);
-    sheet_.steps.push_back(
-        {tr("Up again"), tr("Go up once more, now from the reconstructed inputs x′."), grids});
+    sheet_.steps.push_back({tr("Up again"),
+                            tr("Go up once more, now from the reconstructed inputs x′."),
+                            grids,
+                            {eq("rbm_up_again")}});
   }
 
   void draw_gradient() {
@@ -147,7 +152,9 @@ class ContrastiveDivergence {
     Step step{tr("Contrastive divergence"),
               tr("For each weight, take h′ × x′ from the reconstructed inputs, minus h × x from "
                  "the real ones. A step against this gradient makes the real inputs easier to "
-                 "reconstruct. No label was needed.")};
+                 "reconstruct. No label was needed."),
+              {},
+              {eq("contrastive_divergence")}};
     block().gradients.list_in(step.grids);
     sheet_.steps.push_back(step);
   }
@@ -169,6 +176,7 @@ Worksheet pretraining_sheet(const Source& source, const NetworkRun& run) {
   const ContrastiveDivergence step(drawing);
   bind_pages(drawing);
   draw_update(drawing);
+  draw_diagrams(drawing);
   return checked(std::move(drawing.sheet));
 }
 

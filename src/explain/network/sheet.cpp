@@ -9,6 +9,8 @@ namespace {
 
 bool is_dense(const Layer& layer) { return layer.without_skip().as<Dense>() != nullptr; }
 
+bool is_wired(const Layer& layer) { return is_dense(layer) || layer.as<Kan>() != nullptr; }
+
 bool is_plain_dense(const Layer& layer) {
   return layer.as<Dense>() != nullptr && !layer.norm && layer.dropout == 0;
 }
@@ -36,6 +38,9 @@ class Chain {
         add(draw_page_break(drawing, port_, name));
       add_layer(layers[l].without_skip(), layers[l].skip(), name, units_[l + 1],
                 l + 1 == layers.size());
+      if (!is_wired(layers[l])) continue;
+      drawing.wirings.back().out = port_;
+      drawing.wirings.back().continues = l > 0 && is_wired(layers[l - 1]);
     }
     drawing.output = port_;
     if (drawing.last_activation == Activation::identity) drawing.last_sums = port_.grid;
@@ -125,6 +130,7 @@ Worksheet network_sheet(const Source& source, const NetworkRun& run, const Sheet
         tr("a worksheet cannot show this network: it shows a residual connection only around a "
            "single dense layer, and experts only of dense layers and activations"));
   }
+  if (style.sliding) return sliding_window_sheet(source, run);
   Drawing drawing{source, run, style};
   Chain chain(drawing);
   draw_output(drawing);
@@ -132,6 +138,8 @@ Worksheet network_sheet(const Source& source, const NetworkRun& run, const Sheet
   bind_pages(drawing);
   if (run.rule && style.until == Until::update) draw_update(drawing);
   if (run.rule) chain.finish();
+  draw_diagrams(drawing);
+  if (style.loss_after) draw_loss_after(drawing);
 
   Worksheet sheet = checked(std::move(drawing.sheet));
   if (drawing.y_hat_rounded) sheet.round(*drawing.y_hat_rounded, *style.prediction_decimals);

@@ -13,6 +13,9 @@ Worksheet network_sheet(const Source& source, const NetworkRun& run, const Sheet
 // an expert must be plain dense layers.
 bool has_worksheet(const Network& network);
 
+// The first layer, a convolution, as square filters that slide over the picture.
+Worksheet sliding_window_sheet(const Source& source, const NetworkRun& run);
+
 Worksheet pretraining_sheet(const Source& source, const NetworkRun& run);
 
 }  // namespace workings

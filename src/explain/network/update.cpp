@@ -53,7 +53,7 @@ Settings add_settings(Drawing& drawing) {
 // hold the optimizer's own workings.
 class BlockUpdate {
  public:
-  BlockUpdate(Drawing& drawing, const BlockDrawing& block, const Settings& settings,
+  BlockUpdate(Drawing& drawing, BlockDrawing& block, const Settings& settings,
               std::vector<GridRef> opening)
       : drawing_(drawing),
         block_(block),
@@ -68,11 +68,11 @@ class BlockUpdate {
         rule_.optimizer == Optimizer::lbfgs ? search_along(old) : descend(old);
     EntryFormula result = moved;
     if (rule_.l1 > 0 && block_.penalised) result = shrink(moved);
-    const Augmented updated =
+    const Augmented updated = block_.updated =
         add_recorded({"#_new", "#′", Tint::plain, true}, "new_parameters", result);
     updated.place_in(bands_[0], {.sign = "→", .lane = lane(2)});
     updated.list_in(pending_);
-    end_step(tr("update"), caption_);
+    end_step(tr("update"), caption_, {formula_});
     if (drawing_.run.average_weight > 0) add_average(updated);
     return bands_;
   }
@@ -94,8 +94,9 @@ class BlockUpdate {
     return grids;
   }
 
-  void end_step(const Text& title, const Text& caption) {
-    drawing_.add_step(block_.name, title, caption, std::exchange(pending_, {}));
+  void end_step(const Text& title, const Text& caption, std::vector<Equation> formulas) {
+    drawing_.add_step(block_.name, title, caption, std::exchange(pending_, {}),
+                      std::move(formulas));
   }
 
   Augmented add_derived(const AugmentedStyle& look, const EntryFormula& formula) {
@@ -163,7 +164,8 @@ class BlockUpdate {
                  ? tr("L2 regularization adds 2λ₂ times each weight to its gradient. With the "
                       "factor 2, the two outputs are penalised as one logistic output would be.")
                  : tr("L2 regularization adds λ₂ times each weight to its gradient, which pulls it "
-                      "towards 0. Biases are not penalised."));
+                      "towards 0. Biases are not penalised."),
+             {eq("l2_gradient")});
   }
 
   Augmented add_decay(const Augmented& old) {
@@ -179,7 +181,8 @@ class BlockUpdate {
         tr("weight decay"),
         tr("Weight decay multiplies each weight by 1 − αλ, and the optimizer's step starts from "
            "there. Unlike L2 regularization, it is not added to the gradient. Biases do not "
-           "decay."));
+           "decay."),
+        {eq("weight_decay")});
     return decayed;
   }
 
@@ -199,7 +202,8 @@ class BlockUpdate {
         tr("moving average"),
         tr("The moving average of the parameters moves the fraction ρ of the way to the new "
            "ones. Training goes on from the new parameters, but the saved model is the average, "
-           "which has less of the batches' noise."));
+           "which has less of the batches' noise."),
+        {eq("moving_average")});
   }
 
   EntryFormula descend(const Augmented& before) {
@@ -219,10 +223,13 @@ class BlockUpdate {
     const Augmented move = update_state(
         "velocity", "move_", "Δ",
         [&](const Formula& last, const Formula& g) { return momentum * last - rate * g; });
-    end_step(tr("momentum"), tr("The new velocity Δ′ keeps {0} of the last velocity Δ, and adds a "
-                                "step against the gradient: Δ′ = {0}Δ − α × gradient.",
-                                momentum));
+    end_step(tr("momentum"),
+             tr("The new velocity Δ′ keeps {0} of the last velocity Δ, and adds a "
+                "step against the gradient: Δ′ = {0}Δ − α × gradient.",
+                momentum),
+             {eq("momentum")});
     step_size_ = [=](size_t, size_t) { return rate / (1 - momentum); };
+    formula_ = rule_.nesterov ? eq("nesterov_update") : eq("momentum_update");
     if (!rule_.nesterov) {
       caption_ = tr("Each parameter moves by its velocity: new = old + Δ′.");
       return [=](size_t j, size_t i) { return old(j, i) + move(j, i); };
@@ -238,6 +245,7 @@ class BlockUpdate {
   EntryFormula adapt(const Augmented& old) {
     Augmented direction = gradient_;
     Augmented squares;
+    formula_ = rule_.epsilon_in_root ? eq("adaptive_update_in_root") : eq("adaptive_update");
     caption_ =
         tr("Each parameter moves by α times its gradient, divided by the root of G′. So one with "
            "large gradients takes smaller steps. A tiny ε prevents division by 0.");
@@ -245,22 +253,26 @@ class BlockUpdate {
       squares = update_state("squares", "G_", "G",
                              [](const Formula& sum, const Formula& g) { return sum + squared(g); });
       end_step(tr("squared gradients"),
-               tr("AdaGrad's G adds up the squares of all the gradients so far."));
+               tr("AdaGrad's G adds up the squares of all the gradients so far."), {eq("adagrad")});
     } else if (rule_.optimizer == Optimizer::rmsprop) {
       squares = average("squares", "G_", "G", UpdateRule::rmsprop_decay);
       end_step(tr("squared gradients"),
-               tr("RMSProp's G is a running average of the squared gradients."));
+               tr("RMSProp's G is a running average of the squared gradients."), {eq("rmsprop")});
     } else {
       direction =
           correct_bias(average("velocity", "m_", "m", rule_.momentum), "m_", "m̂", rule_.momentum);
       end_step(tr("average gradient"),
                tr("Adam's first moment m is a running average of the gradients. It began at 0, so "
-                  "it is too small at first; dividing by 1 − {0}^t corrects that bias.",
-                  rule_.momentum));
+                  "it is too small at first; dividing by 1 − {0}^t is the bias correction.",
+                  rule_.momentum),
+               {eq("first_moment"), eq("first_moment_corrected")});
       squares = correct_bias(average("squares", "v_", "v", rule_.adam_decay), "v_", "v̂",
                              rule_.adam_decay);
-      end_step(tr("squared gradients"), tr("Adam's second moment v is a slower average of the "
-                                           "squared gradients, corrected in the same way."));
+      end_step(tr("squared gradients"),
+               tr("Adam's second moment v is a slower average of the "
+                  "squared gradients, corrected in the same way."),
+               {eq("second_moment"), eq("second_moment_corrected")});
+      formula_ = rule_.epsilon_in_root ? eq("adam_update_in_root") : eq("adam_update");
       caption_ =
           tr("Each parameter moves by α times m̂, divided by the root of v̂: about α if its "
              "gradients agree, and less if they do not. A tiny ε prevents division by 0.");
@@ -279,6 +291,7 @@ class BlockUpdate {
     const Augmented direction = place(drawing_.add_augmented(
         block_, {"direction_#", "d(#)", Tint::blue},
         [&](size_t j, size_t i) { return outside(entry("direction", j, i)); }));
+    formula_ = eq("line_search");
     caption_ =
         tr("L-BFGS turns the gradient into a direction d, using how the gradient changed in "
            "its last ten steps, and searches along d for a good length α. The sheet leaves "
@@ -293,7 +306,8 @@ class BlockUpdate {
     start_band();
     column_ = 2;
     const Augmented before = place(add_derived({"#_moved", "u(#)"}, moved));
-    end_step(tr("move"), caption_);
+    end_step(tr("move"), caption_, {formula_});
+    formula_ = eq("soft_threshold");
     caption_ =
         tr("L1 regularization now pulls each weight u towards 0, by as far as a constant gradient "
            "of λ₁ would move it, and stops at exactly 0. Biases are not penalised.");
@@ -307,7 +321,7 @@ class BlockUpdate {
   }
 
   Drawing& drawing_;
-  const BlockDrawing& block_;
+  BlockDrawing& block_;
   const UpdateRule& rule_;
   const Settings& settings_;
   std::vector<GridRef> pending_;  // for the next step
@@ -316,6 +330,7 @@ class BlockUpdate {
   Augmented gradient_;
   EntryFormula step_size_;  // how far a constant gradient of 1 would move an entry
   Text caption_;            // of the update itself
+  Equation formula_ = eq("gradient_descent");
 };
 
 }  // namespace
@@ -327,7 +342,7 @@ void draw_update(Drawing& drawing) {
   const bool wide = std::ranges::any_of(drawing.blocks, [](const BlockDrawing& block) {
     return block.inputs.size() > most_narrow_inputs;
   });
-  for (const BlockDrawing& block : drawing.blocks) {
+  for (BlockDrawing& block : drawing.blocks) {
     const std::vector<Band> bands =
         BlockUpdate(drawing, block, settings, std::exchange(settings.grids, {})).draw();
     // A layer with workings of its own fills a screen, and a wide one would spread out the rest.

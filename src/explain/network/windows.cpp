@@ -34,7 +34,7 @@ Samples choose_samples(const NetworkRun& run) {
   }
   for (const size_t position : samples.axis.shown) {
     samples.rows.push_back(run.rows[position]);
-    if (run.epoch > 0) samples.axis.names.push_back(tr("row {0}", samples.rows.back() + 1));
+    if (run.epoch > 0) samples.axis.names.push_back(tr("sample {0}", samples.rows.back() + 1));
   }
   return samples;
 }

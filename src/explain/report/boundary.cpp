@@ -69,6 +69,21 @@ class BoundaryDrawing {
     return plot;
   }
 
+  // For two classes in a plane: the decision boundary as a line, and an SVM's margins as dashes.
+  std::vector<Series> boundary_lines() const {
+    if (is_line() || target_.classes.size() != 2) return {};
+    const Predictions answers = ask(study_.pipeline.model, grid_);
+    std::vector<double> heights;
+    for (size_t i = 0; i < grid_.rows(); ++i)
+      heights.push_back(answers.probabilities.cols() > 0 ? answers.probabilities(i, 1) - 0.5
+                                                         : answers.scores(i, 0));
+    std::vector<Series> lines = contour_lines(plot_, heights, picture_width, 0, {Mark::line});
+    for (const double level : has_margin_ ? std::vector{-1.0, 1.0} : std::vector<double>{})
+      std::ranges::copy(contour_lines(plot_, heights, picture_width, level, {Mark::dashes}),
+                        std::back_inserter(lines));
+    return lines;
+  }
+
   Plot dots_alone() const { return plot_; }
 
   // Of the dots that the whole model gives one answer, the fraction that lie in that answer's
@@ -151,7 +166,7 @@ class BoundaryDrawing {
       const double probability = answers.probabilities(i, static_cast<size_t>(answers.values[i]));
       return probability > 0.5 ? 2 * std::min(probability, 1.0) - 1 : 0;
     }
-    return has_margin_ && std::abs(answers.scores(i, 0)) < 1 ? 0.1 : 0.8;
+    return has_margin_ ? 0.8 * std::min<double>(1, std::abs(answers.scores(i, 0))) : 0.8;
   }
 
   // Each large region's name, on its middle pixel. Colour alone would not tell many classes apart.
@@ -227,7 +242,10 @@ class BoundaryDrawing {
 }  // namespace
 
 Plot boundary_plot(const Study& study, const Source& source) {
-  return BoundaryDrawing(study, source).frame(study.pipeline.model, {});
+  const BoundaryDrawing drawing(study, source);
+  Plot plot = drawing.frame(study.pipeline.model, {});
+  std::ranges::copy(drawing.boundary_lines(), std::back_inserter(plot.series));
+  return plot;
 }
 
 Figures boundary_figures(const Study& study, const Source& source) {

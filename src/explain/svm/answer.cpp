@@ -27,7 +27,8 @@ GridRef draw_platt_scaling(SvmDrawing& drawing, const Text& symbol) {
   drawing.sheet.steps.push_back({tr("From score to probability"),
                                  tr("Platt scaling turns a score into a probability, with a "
                                     "sigmoid that was fitted to cross-validated scores."),
-                                 {probabilities}});
+                                 {probabilities},
+                                 {eq("platt_scaling")}});
   return probabilities;
 }
 
@@ -65,6 +66,7 @@ void draw_one_decision(SvmDrawing& drawing) {
   });
   drawing.main.bands.back().push_back({.content = answer, .sign = "→"});
   drawing.sheet.steps.push_back({tr("The answer"), answer_caption(drawing), {answer}});
+  if (!classes.empty() && !probability) drawing.sheet.steps.back().formulas = {eq("svm_sign")};
 }
 
 GridRef draw_votes(SvmDrawing& drawing, const Axis& shown_classes,

@@ -49,6 +49,16 @@ Text KernelCells::caption() const {
   }
 }
 
+Equation KernelCells::equation() const {
+  switch (kernel_.kind) {
+    case KernelKind::poly: return eq("polynomial_kernel");
+    case KernelKind::sigmoid: return eq("sigmoid_kernel");
+    case KernelKind::rbf: return eq("rbf_kernel");
+    case KernelKind::exponential: return eq("exponential_kernel");
+    default: return eq("linear_kernel");
+  }
+}
+
 Cell KernelCells::other_terms(const Axis& features, const float* u, const float* v) const {
   Cell cell = workings::other_terms(features, [&](size_t k) {
     const double a = u[k];

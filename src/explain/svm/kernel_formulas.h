@@ -16,6 +16,7 @@ class KernelCells {
   Formula value(const Formula& raw) const;
   // One sentence that defines the kernel.
   Text caption() const;
+  Equation equation() const;
 
   // A feature's term of that dot product or distance.
   Formula term(const Formula& u, const Formula& v) const {

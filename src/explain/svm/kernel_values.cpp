@@ -49,7 +49,7 @@ class KernelValues {
     Band columns;
     for (size_t s = 0; s < drawing_.samples.axis.size(); ++s) {
       id_ = several_ ? std::to_string(s + 1) : "";
-      Step step{titled(tr("Kernel values")), cells_.caption()};
+      Step step{titled(tr("Kernel values")), cells_.caption(), {}, {cells_.equation()}};
       const std::vector<Formula> formulas =
           drawing_.parts().kernel.uses_distance() ? by_distance(s) : by_dot_product(s, step);
       Grid grid{
@@ -84,7 +84,7 @@ class KernelValues {
   }
 
   Text titled(const Text& title) const {
-    return several_ ? tr("Column {0} · {1}", id_, title) : title;
+    return several_ ? tr("Sample {0} · {1}", id_, title) : title;
   }
 
   GridRef add_column(Band& band, const std::string& id, const Text& symbol, const Text& sign,
@@ -132,7 +132,9 @@ class KernelValues {
   std::vector<Formula> by_distance(size_t s) {
     Step squaring{
         titled(tr("Squared differences")),
-        tr("Subtract x from each vector, feature by feature, and square the differences.")};
+        tr("Subtract x from each vector, feature by feature, and square the differences."),
+        {},
+        {eq("squared_distance")}};
     Band own;
     Band& band = several_ ? own : middle_;
     GridRef vectors = vectors_;
@@ -151,7 +153,9 @@ class KernelValues {
     sheet_.steps.push_back(squaring);
 
     Step adding{titled(tr("Sum")),
-                tr("Each row adds up to the squared distance between that vector and x.")};
+                tr("Each row adds up to the squared distance between that vector and x."),
+                {},
+                {eq("squared_distance")}};
     std::vector<Formula> formulas = sums(s, band, adding, squares);
     GridRef last =
         add_column(band, "distance_squared", tr("sum"), "→", [&](size_t v) { return formulas[v]; });
@@ -160,17 +164,21 @@ class KernelValues {
     if (drawing_.parts().kernel.kind == KernelKind::exponential) {
       last = add_column(band, "distance", tr("distance"), "√",
                         [&](size_t v) { return apply(Op::sqrt, last(v)); });
-      sheet_.steps.push_back(
-          {titled(tr("Root")), tr("The square root is the distance itself."), {last}});
+      sheet_.steps.push_back({titled(tr("Root")),
+                              tr("The square root is the distance itself."),
+                              {last},
+                              {cells_.equation()}});
     }
     last = add_column(band, "exponent", tr("exponent"), "× −γ",
                       [&](size_t v) { return -cells_.gamma() * last(v); });
-    sheet_.steps.push_back(
-        {titled("× −γ"), tr("γ sets how fast a vector's influence fades with distance."), {last}});
+    sheet_.steps.push_back({titled("× −γ"),
+                            tr("γ sets how fast a vector's influence fades with distance."),
+                            {last},
+                            {cells_.equation()}});
 
     const Item over{.content = row, .spacing = Spacing::apart, .lane = "squares"};
     if (several_) {
-      workings_.push_back({tr("Distances to column {0}", id_), {{over}, own}});
+      workings_.push_back({tr("Distances to sample {0}", id_), {{over}, own}});
     } else {
       top_.insert(top_.end() - 1, over);
     }

@@ -78,7 +78,8 @@ GridRef draw_coefficients(SvmDrawing& drawing, const std::vector<ClassPair>& pai
   sheet.steps.push_back({tr("Signed coefficients"),
                          tr("Multiply each vector's dual coefficient a by its label y, +1 or −1. A "
                             "vector with a = 0 has no effect; the others are the support vectors."),
-                         {a, y, product}});
+                         {a, y, product},
+                         {eq("svm_score")}});
   return product;
 }
 
@@ -96,7 +97,9 @@ void draw_scores(SvmDrawing& drawing, const std::vector<ClassPair>& pairs) {
             {.content = bias, .spacing = Spacing::touching, .lane = "bias"}};
   Step step{tr("Weighted sum"),
             tr("Multiply the row of coefficients by the column of K, term by term, add up, and add "
-               "the bias b. This score is the value of the decision function.")};
+               "the bias b. This score is the value of the decision function."),
+            {},
+            {eq("svm_score")}};
   if (pairs.size() > 1)
     step.caption =
         tr("{0} Each one-vs-one pair of classes has its own row, which uses only those two "

@@ -4,6 +4,7 @@
 #include "base/strings.h"
 #include "explain/svm/kernel_formulas.h"
 #include "explain/svm/sheet.h"
+#include "sheet/chart.h"
 #include "sheet/check.h"
 #include "sheet/window.h"
 
@@ -26,7 +27,8 @@ GridRef draw_working_set(Worksheet& sheet, const Source& source, const TrainingS
               tr("SMO optimizes two dual coefficients at a time, called the working set. The first "
                  "is the one with the largest gradient among those that can increase. The second "
                  "is the one whose decrease then improves the objective most."),
-              {x}};
+              {x},
+              {eq("svm_dual")}};
   if (parts.classes.size() > 2) {
     const ClassPair pair = one_vs_one_pairs(parts.classes.size())[replay.pair];
     const std::vector<std::string>& names = source.schema.target.classes;
@@ -45,7 +47,7 @@ GridRef draw_working_set(Worksheet& sheet, const Source& source, const TrainingS
 
   const GridRef rows = sheet.add_echo(x, "x_rows", true);
   Band band{{.content = rows, .row_names = Side::left}};
-  Step step{tr("Kernel values"), cells.caption(), {rows}};
+  Step step{tr("Kernel values"), cells.caption(), {rows}, {cells.equation()}};
   std::optional<GridRef> others;
   if (features.omitted() > 0) {
     others =
@@ -110,20 +112,55 @@ void draw_update(Worksheet& sheet, const SmoStep& seen, const Axis& axis, GridRe
                    {.content = t, .sign = "→"},
                    {.content = new_beta, .sign = "→"},
                    {new_g}});
-  sheet.steps.insert(sheet.steps.end(),
-                     {{tr("Derivative and curvature"),
-                       tr("β is a row's signed dual coefficient, and g is the gradient of the dual "
-                          "objective. When β₁ rises and β₂ falls equally, the objective's "
-                          "derivative is g₁ − g₂ and its curvature is K₁₁ + K₂₂ − 2K₁₂."),
-                       {lower, upper, beta, g, derivative, curvature}},
-                      {tr("The step"),
-                       tr("The best step t is derivative / curvature, clipped so that both β stay "
-                          "within their bounds."),
-                       {t}},
-                      {tr("The update"),
-                       tr("One β rises by t and the other falls by t, so their sum is unchanged. "
-                          "Unless the step was clipped, the two gradients are now equal."),
-                       {new_beta, new_g}}});
+  sheet.steps.insert(
+      sheet.steps.end(),
+      {{tr("Derivative and curvature"),
+        tr("β is a sample's signed dual coefficient, and g is the gradient of the dual "
+           "objective. When β₁ rises and β₂ falls equally, the objective's "
+           "derivative is g₁ − g₂ and its curvature is K₁₁ + K₂₂ − 2K₁₂."),
+        {lower, upper, beta, g, derivative, curvature},
+        {eq("smo_gradient"), eq("smo_curvature")}},
+       {tr("The step"),
+        tr("The best step t is derivative / curvature, clipped so that both β stay "
+           "within their bounds."),
+        {t},
+        {eq("smo_step")}},
+       {tr("The update"),
+        tr("One β rises by t and the other falls by t, so their sum is unchanged. "
+           "Unless the step was clipped, the two gradients are now equal."),
+        {new_beta, new_g},
+        {eq("smo_first"), eq("smo_second")}}});
+}
+
+// The samples by their signed distance from the decision boundary. This is exact for any number of
+// features.
+Plot margin_plot(const Worksheet& sheet, GridRef x, GridRef y, GridRef a, GridRef w, GridRef b) {
+  std::vector<Formula> squares;
+  for (size_t k = 0; k < w.cols; ++k) squares.push_back(squared(w(0, k)));
+  const Formula norm = apply(Op::sqrt, sum_of(squares));
+  const size_t count = sheet[y].rows.size();
+  const double end = static_cast<double>(count) + 0.5;
+  std::vector<Series> series{{Mark::dashes, {{-1 / norm, 0.5}, {-1 / norm, end}}},
+                             {Mark::dashes, {{1 / norm, 0.5}, {1 / norm, end}}},
+                             {Mark::line, {{0 / norm, 0.5}, {0 / norm, end}}, 4}};
+  for (size_t r = 0; r < count; ++r) {
+    std::vector<Formula> terms{b()};
+    for (size_t k = 0; k < w.cols; ++k) terms.push_back(w(0, k) * x(r, k));
+    const std::pair<Formula, Formula> point{sum_of(terms) / norm, static_cast<double>(r + 1)};
+    series.push_back({.mark = sheet.evaluate(y(r)).value > 0 ? Mark::dots : Mark::rings,
+                      .points = {point},
+                      .links = {a(r).cell, y(r).cell}});
+    if (sheet.evaluate(a(r)).value > 0) series.push_back({Mark::halos, {point}});
+  }
+  Series extent;
+  for (const Series& own : series) add_point(extent, sheet.evaluate(own.points[0].first).value, 0);
+  Plot plot = widened(chart(tr("distance from the decision boundary"), {}, {extent}), 0.1);
+  plot.title = tr("The margin, with the support vectors circled");
+  plot.series = series;
+  plot.y = {end, 0.5};
+  plot.y_axis = linear_axis(tr("sample"), {0.5, end}, true);
+  plot.width = 12;
+  return plot;
 }
 
 // w = Σ a y x, over every training row.
@@ -152,14 +189,17 @@ void draw_solution(Worksheet& sheet, const TrainingSet& set, const SvmFit& fit,
   sheet.sections.push_back(
       {tr("The solution"),
        {{{.content = a, .row_names = Side::left}, {y}, {.content = x, .lane = "x"}},
-        {{.content = w, .lane = "x"}, {b}}}});
+        {{.content = w, .lane = "x"}, {b}},
+        floating(margin_plot(sheet, x, y, a, w, b))}});
   sheet.steps.push_back(
       {tr("The solution"),
        tr("After {0:step|steps} the KKT conditions hold, and a = |β|. With a linear kernel, the "
-          "rows add up to one weight vector: w = Σ a × y × x. The bias b equals the gradient g of "
+          "samples add up to one weight vector: w = Σ a × y × x. The bias b equals the gradient g "
+          "of "
           "any support vector whose a is below C.",
           fit.solutions[0].iterations),
-       {a, y, x, w, b}});
+       {a, y, x, w, b},
+       {eq("svm_weights"), eq("svm_margin")}});
 }
 
 }  // namespace

@@ -18,11 +18,14 @@ Text cut_short(const Text& text, size_t letters) {
   return std::ranges::all_of(all_values<Language>(), fits) ? text : Text::in_each(cut);
 }
 
-class Picture {
+class TreeLayout {
  public:
-  Picture(const PathView& view, const DrawnPath& path) : view_(view), path_(path) {
-    // The path's first splits are expanded, and then the others breadth first.
-    for (size_t q = 0; q + 1 < view.nodes.size() && q < max_ends - 2; ++q) open(view.nodes[q]);
+  TreeLayout(const Source& source, const Tree& tree, std::span<const uint32_t> first_nodes,
+             FunctionRef<Text(uint32_t)> leaf_text)
+      : source_(source), tree_(tree), leaf_text_(leaf_text) {
+    // The first few are expanded, and then the others breadth first.
+    for (const uint32_t node : first_nodes.first(std::min(first_nodes.size(), max_ends - 2)))
+      open(node);
     size_t next = 0;
     while (next < shown_.size()) open(shown_[next++]);  // open() appends to shown_
     place(0, 0);
@@ -34,23 +37,15 @@ class Picture {
   }
 
   Plot plot;
+  std::vector<TreePicture::Branch> branches;
 
  private:
   bool is_open(uint32_t node) const { return std::ranges::count(opened_, node) > 0; }
 
   void open(uint32_t node) {
-    if (view_.tree.is_leaf(node) || is_open(node) || opened_.size() + 1 == max_ends) return;
+    if (tree_.is_leaf(node) || is_open(node) || opened_.size() + 1 == max_ends) return;
     opened_.push_back(node);
-    shown_.insert(shown_.end(), {view_.tree.left(node), view_.tree.left(node) + 1});
-  }
-
-  Text end_text(uint32_t node) const {
-    if (!view_.tree.is_leaf(node)) return "…";
-    const std::span<const LeafValue> values = view_.tree.values(node);
-    if (values.empty()) return "0";
-    const LeafValue best = std::ranges::max(values, {}, &LeafValue::value);
-    if (!view_.holds_proportions) return short_number(best.value);
-    return cut_short(view_.source.schema.target.classes[best.output], max_letters);
+    shown_.insert(shown_.end(), {tree_.left(node), tree_.left(node) + 1});
   }
 
   // Lays out a subtree, and returns its root's x.
@@ -58,30 +53,29 @@ class Picture {
     const auto y = static_cast<double>(depth);
     depth_ = std::max(depth_, y);
     if (!is_open(node)) {
-      plot.annotations.push_back({ends_ + 0.5, y, end_text(node)});
+      plot.annotations.push_back(
+          {ends_ + 0.5, y, tree_.is_leaf(node) ? cut_short(leaf_text_(node), max_letters) : "…"});
       return ends_++ + 0.5;
     }
-    const uint32_t left = view_.tree.left(node);
+    const uint32_t left = tree_.left(node);
     const std::array xs{place(left, depth + 1), place(left + 1, depth + 1)};
     const double x = (xs[0] + xs[1]) / 2;
     for (const uint32_t side : {0, 1}) {
       plot.series.push_back({Mark::line, {{x, y + gap}, {xs[side], y + 1 - gap}}});
-      if (depth + 1 >= view_.nodes.size() || view_.nodes[depth + 1] != left + side) continue;
-      plot.series.push_back({Mark::path,
-                             {{path_.unless_rerouted(x, depth + 1), y + gap},
-                              {path_.unless_rerouted(xs[side], depth + 1), y + 1 - gap}}});
+      branches.push_back({left + side, plot.series.back().points});
     }
     if (depth == 0) {
       plot.annotations.push_back({(x + xs[0]) / 2, 0.5, tr("yes")});
       plot.annotations.push_back({(x + xs[1]) / 2, 0.5, tr("no")});
     }
     plot.annotations.push_back(
-        {x, y, cut_short(rule_text(view_.source, view_.tree.rule(node)), 2 * max_letters - 2)});
+        {x, y, cut_short(rule_text(source_, tree_.rule(node)), 2 * max_letters - 2)});
     return x;
   }
 
-  const PathView& view_;
-  const DrawnPath& path_;
+  const Source& source_;
+  const Tree& tree_;
+  FunctionRef<Text(uint32_t)> leaf_text_;
   std::vector<uint32_t> opened_;
   std::vector<uint32_t> shown_;
   double ends_ = 0;
@@ -90,6 +84,32 @@ class Picture {
 
 }  // namespace
 
-Plot tree_picture(const PathView& view, const DrawnPath& path) { return Picture(view, path).plot; }
+TreePicture tree_picture(const Source& source, const Tree& tree,
+                         std::span<const uint32_t> first_nodes,
+                         FunctionRef<Text(uint32_t)> leaf_text) {
+  const TreeLayout layout(source, tree, first_nodes, leaf_text);
+  return {layout.plot, layout.branches};
+}
+
+Plot path_picture(const Worksheet& sheet, const PathView& view, const DrawnPath& path) {
+  TreePicture picture =
+      tree_picture(view.source, view.tree, view.nodes, [&](uint32_t leaf) -> Text {
+        const std::span<const LeafValue> values = view.tree.values(leaf);
+        if (values.empty()) return "0";
+        const LeafValue best = std::ranges::max(values, {}, &LeafValue::value);
+        return view.holds_proportions ? view.source.schema.target.classes[best.output]
+                                      : short_number(best.value);
+      });
+  for (TreePicture::Branch& branch : picture.branches) {
+    for (auto& point : branch.points) {
+      point.first = follow_tree(sheet, view, path, [&](uint32_t node) {
+        return node == branch.node ? std::optional(point.first) : std::nullopt;
+      });
+    }
+    if (branch.points[0].first.op != Op::stale)
+      picture.plot.series.push_back({Mark::path, branch.points});
+  }
+  return picture.plot;
+}
 
 }  // namespace workings

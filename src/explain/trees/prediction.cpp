@@ -36,6 +36,8 @@ class TreesDrawing {
                                           parts_.trees.size() > 1 ? t + 1 : 0, holds_proportions(),
                                           leaf_caption(t)}));
     }
+    // A single tree's path joins its sample, so that an edit and its effect are seen together.
+    if (parts_.trees.size() == 1) join_last_sections();
     GridRef scores = parts_.is_boosted()        ? draw_running_sum()
                      : parts_.trees.size() == 1 ? draw_leaf_as_answer()
                                                 : draw_vote();
@@ -52,6 +54,13 @@ class TreesDrawing {
   bool holds_proportions() const { return parts_.classes > 0 && !parts_.is_boosted(); }
   size_t answer() const { return static_cast<size_t>(answers_.values[0]); }
   Band& last_band() { return sheet_.sections.back().bands.back(); }
+
+  void join_last_sections() {
+    Section path = std::move(sheet_.sections.back());
+    sheet_.sections.pop_back();
+    path.bands.insert(path.bands.begin(), sheet_.sections.back().bands[0]);
+    sheet_.sections.back() = std::move(path);
+  }
 
   Axis choose_outputs() const {
     if (walk_.scores.size() == 1) return {};
@@ -87,13 +96,14 @@ class TreesDrawing {
     if (parts_.is_boosted()) {
       return tr(
           "The leaf holds a Newton step, times the learning rate, that lowers the loss of its "
-          "{0:training row|training rows}.",
+          "{0:training sample|training samples}.",
           rows);
     }
     return holds_proportions()
-               ? tr("The leaf holds the class proportions of its {0:training row|training rows}.",
+               ? tr("The leaf holds the class proportions of its {0:training sample|training "
+                    "samples}.",
                     rows)
-               : tr("The leaf holds the mean of its {0:training row|training rows}.", rows);
+               : tr("The leaf holds the mean of its {0:training sample|training samples}.", rows);
   }
 
   GridRef draw_inputs(const std::vector<size_t>& drawn) {
@@ -108,8 +118,8 @@ class TreesDrawing {
     const GridRef x = sheet_.add({"x", "x", inputs, {}, Tint::yellow}, [&](size_t i, size_t) {
       return tree_cell(source_, inputs[i], walk_.row, walk_.features[inputs[i]]);
     });
-    sheet_.sections.push_back({tr("The row"), {{{.content = x, .row_names = Side::left}}}});
-    sheet_.steps.push_back({tr("The row"),
+    sheet_.sections.push_back({tr("The sample"), {{{.content = x, .row_names = Side::left}}}});
+    sheet_.steps.push_back({tr("The sample"),
                             with_encodings(tr("A tree only compares values, so it needs no "
                                               "scaling, one-hot encoding or imputation."),
                                            source_, inputs, walk_.row),
@@ -168,9 +178,9 @@ class TreesDrawing {
     const GridRef leaves = add_leaves();
     Band band{{.content = leaves, .row_names = Side::left, .column_names = true}};
     Step step{tr("Each tree's vote"),
-              tr("Each tree was grown on its own bootstrap sample of the rows, and chose each "
-                 "split from a random subset of the features. So the trees make different errors. "
-                 "A tree's row counts include a repeated row only once."),
+              tr("Each tree was grown on its own bootstrap sample, and chose each split from a "
+                 "random subset of the features. So the trees make different errors. A tree's "
+                 "counts include a repeated sample only once."),
               {leaves}};
     const std::optional<GridRef> others = add_other_members(band, step);
     const GridRef y_hat =
@@ -186,7 +196,8 @@ class TreesDrawing {
     sheet_.steps.push_back(
         {tr("The mean"),
          tr("In the mean of the {0} trees, their errors partly cancel.", members_.total),
-         {y_hat}});
+         {y_hat},
+         {eq("forest_mean")}});
     return y_hat;
   }
 
@@ -222,7 +233,10 @@ class TreesDrawing {
           return recorded(walk_.after_round[m][outputs_[o]], sum);
         });
     Band band{{.content = running, .lane = "rounds", .row_names = Side::left}};
-    Step step{tr("The running sum"), tr("Add the leaves up, round by round."), {running}};
+    Step step{tr("The running sum"),
+              tr("Add the leaves up, round by round."),
+              {running},
+              {eq("boosting_sum")}};
     const std::optional<GridRef> others = add_other_members(band, step);
     const GridRef score =
         sheet_.add({"score", tr("score"), outputs_, {}, Tint::green}, [&](size_t o, size_t) {
@@ -266,7 +280,8 @@ class TreesDrawing {
         {tr("Probabilities"),
          tr("The score is the logit (log-odds) of {0}. The sigmoid turns it into a probability.",
             quote(source_.schema.target.classes[1])),
-         {y_hat}});
+         {y_hat},
+         {eq("sigmoid")}});
     return y_hat;
   }
 
@@ -280,7 +295,8 @@ class TreesDrawing {
     Step step{tr("Softmax"),
               tr("Raise e to each score, add up, and divide each by the sum. The results ŷ are "
                  "probabilities: all positive, with a total of 1."),
-              {exps}};
+              {exps},
+              {eq("softmax")}};
     std::vector<Formula> terms = sheet_.column(exps);
     sheet_.sections.back().bands.emplace_back();
     if (outputs_.omitted() > 0) {
@@ -304,8 +320,10 @@ class TreesDrawing {
                                  class_choices(source_.schema.target, outputs_)));
     last_band().push_back({bars_beside(y_hat, outputs_.size())});
     last_band().push_back({prediction});
-    sheet_.steps.push_back(
-        {tr("The answer"), tr("The prediction is the class with the largest ŷ."), {prediction}});
+    sheet_.steps.push_back({tr("The answer"),
+                            tr("The prediction is the class with the largest ŷ."),
+                            {prediction},
+                            {eq("argmax")}});
   }
 
   Worksheet& sheet_;

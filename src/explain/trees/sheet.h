@@ -1,6 +1,7 @@
 #pragma once
 
 #include "explain/source.h"
+#include "models/trees/boosting.h"
 #include "models/trees/forest.h"
 
 namespace workings {
@@ -29,5 +30,17 @@ struct SplitReplay {
 
 // The impurity arithmetic of one split.
 Worksheet split_sheet(const Source& source, const Examples& examples, const SplitReplay& replay);
+
+struct BoostingReplay {
+  std::vector<WatchedTree> trees;  // consecutive ones
+  size_t first = 0;                // the number of the first of them, from 0
+  double rate = 0;
+  double l2 = 0;
+  LossFunction loss;  // of a regression
+};
+
+// For each tree: the gradients that it was fitted to, its leaves' Newton steps, and the new scores.
+Worksheet boosting_sheet(const Source& source, const Examples& examples,
+                         const BoostingReplay& replay);
 
 }  // namespace workings

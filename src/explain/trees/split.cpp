@@ -25,7 +25,10 @@ class SplitDrawing {
     if (examples.classes > 0) choose_classes(all);
     sheet.sections.push_back({tr("The node")});
     if (samples_.size() <= max_listed_rows) list_rows();
-    Step step{tr("Impurity before"), tr("{0} {1}", place_caption(), impurity_caption())};
+    Step step{tr("Impurity before"),
+              tr("{0} {1}", place_caption(), impurity_caption()),
+              {},
+              {impurity_equation()}};
     parent_ = draw_impurity("", {}, {all}, step);
     sheet.steps.push_back(step);
     std::vector<Formula> gains;
@@ -79,9 +82,10 @@ class SplitDrawing {
   }
 
   Text place_caption() const {
-    const Text here = replay_.split.node == 0
-                          ? tr("The tree starts with {0:row|rows}.", samples_.size())
-                          : tr("The splits above send {0:row|rows} to this node.", samples_.size());
+    const Text here =
+        replay_.split.node == 0
+            ? tr("The tree starts with {0:sample|samples}.", samples_.size())
+            : tr("The splits above send {0:sample|samples} to this node.", samples_.size());
     return weighted_
                ? tr("{0} Each counts by its weight, or as often as the bootstrap drew it.", here)
                : here;
@@ -91,10 +95,15 @@ class SplitDrawing {
     if (replay_.criterion == Criterion::squared_error)
       return tr("The impurity is the variance: the mean squared distance from their mean.");
     return replay_.criterion == Criterion::gini
-               ? tr("The Gini impurity, 1 − Σ p², is the probability that two rows drawn with "
+               ? tr("The Gini impurity, 1 − Σ p², is the probability that two samples drawn with "
                     "replacement differ in class.")
                : tr("The entropy, −Σ p log₂ p, is the average number of bits needed to encode a "
-                    "row's class.");
+                    "sample's class.");
+  }
+
+  Equation impurity_equation() const {
+    if (replay_.criterion == Criterion::squared_error) return eq("variance_impurity");
+    return replay_.criterion == Criterion::gini ? eq("gini") : eq("entropy");
   }
 
   void list_rows() {
@@ -132,7 +141,8 @@ class SplitDrawing {
                           .column_names = first,
                           .headed = false}});
     }
-    sheet.steps.push_back({tr("The rows"), tr("Which split separates these rows best?"), grids});
+    sheet.steps.push_back(
+        {tr("The samples"), tr("Which split separates these samples best?"), grids});
   }
 
   GridRef add(Step& step, const Grid& grid, Worksheet::CellMaker make) {
@@ -193,7 +203,7 @@ class SplitDrawing {
     const bool by_gini = replay_.criterion == Criterion::gini;
     const GridRef counts =
         add(step,
-            {"counts" + id, tr("rows"), classes_, children, targets_ ? Tint::plain : Tint::yellow},
+            {"counts" + id, tr("count"), classes_, children, targets_ ? Tint::plain : Tint::yellow},
             [&](size_t c, size_t g) { return count_of(groups[g], classes_[c]); });
     const GridRef size = add(step, {"n" + id, "n", {}, children}, [&](size_t, size_t g) {
       return classes_.omitted() == 0 ? derived(sum_of(sheet.column(counts, g)))
@@ -252,15 +262,20 @@ class SplitDrawing {
     const Text title = tr("Candidate {0}", number);
     sheet.sections.push_back({tr("{0}: {1}?", title, condition)});
     Step step{tr("{0} · {1}", title, tr("the child nodes")),
-              tr("The best split on this feature is: {0}? It divides the rows between two child "
+              tr("The best split on this feature is: {0}? It divides the samples between two child "
                  "nodes, each with its own impurity.",
-                 condition)};
+                 condition),
+              {},
+              {impurity_equation()}};
     const Axis children{{0, 1}, 2, {tr("yes"), tr("no")}};
     const auto [size, impurity] = draw_impurity(id, children, partition(rule(candidate)), step);
     sheet.steps.push_back(step);
     step = {tr("{0} · {1}", title, tr("gain")),
-            tr("Average the children's impurities, weighted by their rows. The gain is the "
-               "impurity before the split minus that average.")};
+            tr("Average the children's impurities, weighted by their numbers of samples. The gain "
+               "is the "
+               "impurity before the split minus that average."),
+            {},
+            {eq("gain")}};
     const GridRef before = step.grids.emplace_back(sheet.add_echo(parent_.impurity, "before" + id));
     sheet.grids[before.index].symbol = tr("before");
     const Formula mixed =

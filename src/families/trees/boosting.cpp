@@ -64,35 +64,6 @@ void fill_in_tuned(TreeEnsembleOptions& options, size_t rows) {
   options.early_stopping |= !options.trees && rows >= plenty_of_rows;
 }
 
-BoostingTraining boosting_training(const TreeEnsembleOptions& options, const FitRequest& request) {
-  const LeafwiseSettings usual;
-  // The regularization is relative to the row weights as they were given.
-  const LeafwiseSettings settings{
-      *options.leaves,
-      options.max_depth.value_or(usual.max_depth),
-      *options.min_leaf,
-      options.l2 / request.set.examples.mean_weight,
-      *options.rate,
-      monotonic_constraints(options, request.set.schema),
-      options.subsample.value_or(1),
-      {options.feature_fraction.value_or(1), options.split_noise.value_or(0),
-       options.random_thresholds, options.category_penalty.value_or(1)}};
-  BoostingTraining training{request.set.examples,      request.set.rows.train, settings,
-                            options.trees.value_or(0), options.early_stopping, request.options.seed,
-                            request.listener};
-  training.validation_fraction = options.validation_fraction.value_or(training.validation_fraction);
-  training.patience = options.patience.value_or(training.patience);
-  // Noisy splits make for a noisy validation loss, which a long run must see through.
-  if (request.options.is_tuned()) training.patience_per_round = 0.2;
-  training.min_improvement = options.min_improvement.value_or(training.min_improvement);
-  training.keeps_losses = request.detail == Detail::lists;
-  training.loss = options.loss.function();
-  training.validation_loss = validation_loss_for(request);
-  training.cache = request.cache;
-  training.is_time_up = request.is_time_up;
-  return training;
-}
-
 // A pilot run finds the number of rounds at twice the rate, and so in half the time. What carries
 // over is the product of the two.
 class Pilot {
@@ -211,6 +182,35 @@ Fit fit_after_pilots(TreeEnsembleOptions options, bool may_raise_rate, const Fit
 }
 
 }  // namespace
+
+BoostingTraining boosting_training(const TreeEnsembleOptions& options, const FitRequest& request) {
+  const LeafwiseSettings usual;
+  // The regularization is relative to the row weights as they were given.
+  const LeafwiseSettings settings{
+      *options.leaves,
+      options.max_depth.value_or(usual.max_depth),
+      *options.min_leaf,
+      options.l2 / request.set.examples.mean_weight,
+      *options.rate,
+      monotonic_constraints(options, request.set.schema),
+      options.subsample.value_or(1),
+      {options.feature_fraction.value_or(1), options.split_noise.value_or(0),
+       options.random_thresholds, options.category_penalty.value_or(1)}};
+  BoostingTraining training{request.set.examples,      request.set.rows.train, settings,
+                            options.trees.value_or(0), options.early_stopping, request.options.seed,
+                            request.listener};
+  training.validation_fraction = options.validation_fraction.value_or(training.validation_fraction);
+  training.patience = options.patience.value_or(training.patience);
+  // Noisy splits make for a noisy validation loss, which a long run must see through.
+  if (request.options.is_tuned()) training.patience_per_round = 0.2;
+  training.min_improvement = options.min_improvement.value_or(training.min_improvement);
+  training.keeps_losses = request.detail == Detail::lists;
+  training.loss = options.loss.function();
+  training.validation_loss = validation_loss_for(request);
+  training.cache = request.cache;
+  training.is_time_up = request.is_time_up;
+  return training;
+}
 
 Fit fit_boosted_trees(TreeEnsembleOptions options, const FitRequest& request, Notes& notes) {
   const size_t rows = request.set.rows.train.size();

@@ -26,6 +26,7 @@ struct TreeEnsembleOptions : TreeOptions {
   std::vector<std::string> decreasing;
 };
 
+struct BoostingTraining;
 struct History;
 
 struct TreeResult {
@@ -59,6 +60,8 @@ struct TreeFamily : Family<TreeEnsemble, TreeEnsembleOptions, TreeResult> {
 };
 
 ForestTraining forest_training(const FitRequest& request);
+// The options must have their defaults filled in, as those of a Fit do.
+BoostingTraining boosting_training(const TreeEnsembleOptions& options, const FitRequest& request);
 
 // For this family's own files.
 Fit fit_boosted_trees(TreeEnsembleOptions options, const FitRequest& request, Notes& notes);

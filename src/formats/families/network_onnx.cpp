@@ -68,7 +68,7 @@ class Layers {
 
   // ONNX has the channels first, and we have them last.
   Value through(const Convolution& convolution, const Value& x) const {
-    const auto& [image, size, padding, pool] = convolution.shape;
+    const auto& [image, size, padding, pool, stride] = convolution.shape;
     const Dense& filters = convolution.filters;
     const auto turn = [](const Value& tensor, const Ints& axes) {
       return op("Transpose", {tensor}, {{"perm", axes}});
@@ -77,8 +77,10 @@ class Layers {
         turn(reshape(x, {0, image.height, image.width, image.channels}), {0, 3, 1, 2}),
         turn(weights(filters, {size, size, image.channels, filters.outputs}), {3, 2, 0, 1})};
     if (filters.has_bias) inputs.push_back(row(filters, filters.inputs));
-    const Value maps = activate(
-        op("Conv", inputs, {{"pads", Ints(4, static_cast<int64_t>(padding))}}), filters.activation);
+    const Value maps = activate(op("Conv", inputs,
+                                   {{"pads", Ints(4, static_cast<int64_t>(padding))},
+                                    {"strides", Ints(2, static_cast<int64_t>(stride))}}),
+                                filters.activation);
     const Ints square(2, static_cast<int64_t>(pool));
     const Value pooled = op("MaxPool", {maps}, {{"kernel_shape", square}, {"strides", square}});
     return reshape(turn(pooled, {0, 2, 3, 1}), {0, convolution.result().size()});

@@ -172,7 +172,7 @@ class Reader {
   }
 
   Convolution read_convolution(const JsonReader& node) {
-    node.allow_only({"type", "image", "size", "padding", "weights", "bias"});
+    node.allow_only({"type", "image", "size", "padding", "stride", "weights", "bias"});
     std::vector<size_t> sides;
     for (const JsonReader& side : node["image"].items())
       sides.push_back(count_within(side, 1, largest_side));
@@ -182,6 +182,8 @@ class Reader {
                            count_within(node["size"], 1, largest_side)};
     if (const auto padding = node.find("padding"))
       shape.padding = count_within(*padding, 0, shape.size - 1);
+    if (const auto stride = node.find("stride"))
+      shape.stride = count_within(*stride, 1, largest_side);
     count_within(node["size"], 1, std::min(sides[0], sides[1]) + 2 * shape.padding);
     const Dense filters = read_block(node);
     require_count(node["weights"], shape.terms(), filters.inputs);

@@ -65,11 +65,12 @@ class Writer {
   }
 
   void add(const Convolution& convolution, const std::string& number, Json& list) const {
-    const auto& [image, size, padding, pool] = convolution.shape;
+    const auto& [image, size, padding, pool, stride] = convolution.shape;
     list.push_back(with_weights({{"type", "convolution"},
                                  {"image", {image.height, image.width, image.channels}},
                                  {"size", size},
-                                 {"padding", padding}},
+                                 {"padding", padding},
+                                 {"stride", stride}},
                                 convolution.filters, number));
     add(convolution.filters.activation, list);
     if (pool > 1) list.push_back({{"type", "max_pool"}, {"size", pool}});

@@ -40,6 +40,40 @@ class Booster {
     validation.normalize();
   }
 
+  // A round on one thread, which records each of its trees.
+  std::vector<WatchedTree> watch_round() {
+    const size_t width = parts.scores();
+    const std::vector<std::vector<double>> before = fitted.scores;
+    parts.trees.resize(parts.trees.size() + width, Tree(0));
+    std::vector<WatchedTree> watched(width,
+                                     {.scores_before = std::vector<std::vector<double>>(width)});
+    kernels::GradientBlock block;
+    for (size_t s = 0; s < width; ++s) {
+      std::vector<double> gradients;
+      std::vector<double> hessians;
+      for (size_t first = 0; first < fitted.rows.size(); first += block.gradients.size()) {
+        const Range rows{first, std::min(fitted.rows.size(), first + block.gradients.size())};
+        fitted.compute_gradients(s, rows, block);
+        std::copy_n(block.gradients.begin(), rows.size(), std::back_inserter(gradients));
+        std::copy_n(block.hessians.begin(), rows.size(), std::back_inserter(hessians));
+      }
+      add_tree(s, growers_[0], 1);
+      WatchedTree& own = watched[s];
+      own.tree = parts.trees[parts.trees.size() - width + s];
+      Rows positions = growers_[0]->sampled_rows();
+      std::ranges::sort(positions, {}, [&](Row r) { return fitted.rows[r]; });
+      for (const Row r : positions) {
+        own.rows.push_back(fitted.rows[r]);
+        for (size_t k = 0; k < width; ++k) own.scores_before[k].push_back(before[k][r]);
+        own.gradients.push_back(gradients[r]);
+        own.hessians.push_back(hessians[r]);
+        own.scores_after.push_back(fitted.scores[s][r]);
+      }
+    }
+    fitted.normalize();
+    return watched;
+  }
+
   BoostingLoss fitted;
   BoostingLoss validation;
   TreeEnsemble::Parts parts;
@@ -83,18 +117,38 @@ class Booster {
   std::vector<double> score_bounds_;
 };
 
+Split boosting_rows(const BoostingTraining& training) {
+  const Examples& examples = training.examples;
+  const Rows rows = rows_with_weight(examples, training.rows);
+  if (training.validation != nullptr)
+    return {rows, rows_with_weight(examples, *training.validation)};
+  if (!training.early_stopping) return {rows};
+  return split_rows(rows, RowLabels::of(examples), training.validation_fraction,
+                    Random(training.seed, Stream::validation));
+}
+
 }  // namespace
+
+std::vector<WatchedTree> watch_trees(const BoostingTraining& training, Range trees) {
+  const Split split = boosting_rows(training);
+  std::optional<Bins> own_bins;
+  Booster booster(training, prepared(training.cache, own_bins, training.examples.features, split));
+  const size_t width = booster.parts.scores();
+  while (booster.parts.trees.size() + width <= trees.begin) booster.add_round();
+  std::vector<WatchedTree> watched;
+  while (booster.parts.trees.size() < trees.end) {
+    for (size_t number = booster.parts.trees.size(); WatchedTree & own : booster.watch_round()) {
+      if (number >= trees.begin && number < trees.end) watched.push_back(std::move(own));
+      ++number;
+    }
+  }
+  return watched;
+}
 
 BoostingFit fit_boosting(const BoostingTraining& training) {
   const Examples& examples = training.examples;
-  BoostingFit fit{.rows = {rows_with_weight(examples, training.rows)}};
-  Split& split = fit.rows;
-  if (training.validation != nullptr) {
-    split.held_out = rows_with_weight(examples, *training.validation);
-  } else if (training.early_stopping) {
-    split = split_rows(split.train, RowLabels::of(examples), training.validation_fraction,
-                       Random(training.seed, Stream::validation));
-  }
+  BoostingFit fit{.rows = boosting_rows(training)};
+  const Split& split = fit.rows;
   std::optional<Bins> own_bins;
   Booster booster(training, prepared(training.cache, own_bins, examples.features, split));
   const auto validate = [&] {

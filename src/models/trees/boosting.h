@@ -45,4 +45,16 @@ struct BoostingFit {
 // Gradient boosting with second-order (Newton) steps, on a regression loss or the cross-entropy.
 BoostingFit fit_boosting(const BoostingTraining& training);
 
+// What one tree was fitted to. Each list has an entry for each of `rows`.
+struct WatchedTree {
+  Tree tree{0};
+  Rows rows;  // those that subsampling drew for it, in the table's order
+  std::vector<std::vector<double>> scores_before;  // by output, at the start of the round
+  std::vector<double> gradients;
+  std::vector<double> hessians;
+  std::vector<double> scores_after;  // of the tree's own output
+};
+// Runs the training again, and records the trees with these numbers, which count from 0.
+std::vector<WatchedTree> watch_trees(const BoostingTraining& training, Range trees);
+
 }  // namespace workings

@@ -264,6 +264,15 @@ double LeafwiseGrower::value_of(const Leaf& leaf, const LeafStep& leaf_step) con
   return std::clamp(value, leaf.bounds.low * unit, leaf.bounds.high * unit);
 }
 
+Rows LeafwiseGrower::sampled_rows() const {
+  Rows rows;
+  for (const Leaf& leaf : leaves_) {
+    for (const RowPartition& part : training_)
+      std::ranges::copy(part.rows_in(leaf.node), std::back_inserter(rows));
+  }
+  return rows;
+}
+
 void LeafwiseGrower::add_to_scores(const Tree& tree, RowScores scores) {
   const size_t first_held_out = bins_.rows.train.size();
   parallel_for(training_.size(), [&](size_t part) {

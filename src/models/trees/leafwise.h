@@ -39,6 +39,8 @@ class LeafwiseGrower {
   // is also added to the `scores` of the leaf's rows. The `key` fixes the tree's random choices.
   Tree grow(GradientSource gradients, uint32_t output, uint64_t key, RowScores scores,
             const LeafStep& leaf_step = {});
+  // The positions of the rows that the last tree was fitted to.
+  Rows sampled_rows() const;
 
  private:
   using Histogram = std::vector<GradientSum, LineAllocator<GradientSum>>;

@@ -1,5 +1,7 @@
 // The frames of the animation: a heading, one section, and a caption over a cell's arithmetic.
+#include "base/matrix.h"
 #include "base/strings.h"
+#include "paint/cairo/equations.h"
 #include "paint/cairo/flow.h"
 #include "paint/cairo/gif.h"
 #include "sheet/editing.h"
@@ -11,6 +13,8 @@ namespace {
 constexpr double edge = 16;
 constexpr double heading_height = 44;
 constexpr double arithmetic_height = 34;
+constexpr double formulas_height = 52;
+constexpr size_t most_slider_frames = 12;
 constexpr double least_frame_scale = 0.7;
 constexpr size_t slow_cells = 3;   // of a step, shown one by one
 constexpr size_t fast_frames = 6;  // for the rest of it
@@ -25,7 +29,6 @@ class Animator {
         image_(image_surface(viewport_.right() + edge, viewport_.bottom() + footer_height())),
         canvas_(image_, typesetter_),
         gif_(image_) {
-    for (const Section& section : sheet.sections) pages_.push_back(lay_out(sheet, section));
     for (size_t g = 0; g < sheet.grids.size(); ++g) {
       for (CellId id{g}; id.index < sheet.grids[g].cells.size(); ++id.index) {
         if (sheet[id].is_computed()) state_.unfilled.insert(id);
@@ -53,7 +56,7 @@ class Animator {
           typesetter_.measure(typesetter_.localize(step.caption), caption_style, viewport_.width)
               .height);
     }
-    return std::min(tallest, 200.0) + arithmetic_height + 1.5 * edge;
+    return std::min(tallest, 200.0) + formulas_height + arithmetic_height + 1.5 * edge;
   }
 
   void play(const Step& step) {
@@ -68,7 +71,13 @@ class Animator {
     const double reading =
         static_cast<double>(display_width(typesetter_.localize(step.caption))) / 22;
     const bool stands_still = cells.empty() || has_blanks(sheet_);
-    add_frame(sheet_.section_of(step), 1 + (stands_still ? reading : reading / 2));
+    const Section& section = sheet_.sections[sheet_.section_of(step)];
+    add_frame(section, 1 + (stands_still ? reading : reading / 2));
+    // The slider runs once, for the first step that shows its section.
+    const size_t stops = played_.insert(&section).second ? section.slider.stops.size() : 0;
+    const size_t leap = divide_up(stops, most_slider_frames);
+    for (size_t stop = stops > 1 ? 1 + (stops - 2) % leap : stops; stop < stops; stop += leap)
+      add_frame(section, stop + 1 == stops ? 2.5 : 0.7, stop);
     const size_t stride = 1 + (cells.size() - std::min(cells.size(), slow_cells + 1)) / fast_frames;
     for (size_t i = 0; i < cells.size() && !stands_still; ++i) {
       state_.unfilled.erase(cells[i]);
@@ -77,7 +86,8 @@ class Animator {
       if (i >= slow_cells && left % stride != 0) continue;
       const bool is_end = left == 0 && step_ + 1 == sheet_.steps.size();
       const double seconds = i < slow_cells || left == 0 ? 1.2 : 0.4;
-      add_frame(sheet_.section_of({.grids = {{cells[i].grid}}}), is_end ? 5 : seconds);
+      add_frame(sheet_.sections[sheet_.section_of({.grids = {{cells[i].grid}}})],
+                is_end ? 5 : seconds);
     }
   }
 
@@ -109,7 +119,7 @@ class Animator {
     });
   }
 
-  void add_frame(size_t section, double seconds) {
+  void add_frame(const Section& section, double seconds, size_t stop = 0) {
     const Step& step = sheet_.steps[step_];
     canvas_.clear();
     const double half = viewport_.width / 2;
@@ -120,12 +130,20 @@ class Animator {
         {edge + half, 0, half, heading_height}, {16, colours::computed, Face::bold, Align::right});
     for (const double y : {heading_height, viewport_.bottom() + edge / 2})
       canvas_.fill({0, y, viewport_.right() + edge, 1}, colours::rule);
-    paint_viewport(pages_[section]);
+    const Section still = at_frame(section, stop);
+    paint_viewport(lay_out(sheet_, still));
+    const double top = cairo_image_surface_get_height(image_.get()) - arithmetic_height - edge / 4;
+    const MathBox formulas = typeset(step.formulas, 17, viewport_.width, typesetter_);
+    formulas.paint(canvas_,
+                   {edge, top - (formulas_height + formulas.height()) / 2 + formulas.ascent});
+    if (!section.slider.stops.empty()) {
+      canvas_.write(typesetter_.localize(section.slider.stops[stop]),
+                    {edge, top, viewport_.width, arithmetic_height},
+                    {18, colours::computed, Face::bold});
+    }
     canvas_.paragraph(typesetter_.localize(step.caption),
                       {edge, viewport_.bottom() + edge, viewport_.width}, caption_style);
     if (state_.current) {
-      const double top =
-          cairo_image_surface_get_height(image_.get()) - arithmetic_height - edge / 4;
       canvas_.write(typesetter_.localize(arithmetic(sheet_, *state_.current)),
                     {edge, top, viewport_.width, arithmetic_height},
                     {18, colours::computed, Face::maths});
@@ -139,7 +157,7 @@ class Animator {
   Surface image_;
   Canvas canvas_;
   GifWriter gif_;
-  std::vector<Page> pages_;
+  std::set<const Section*> played_;
   FillState state_;
   size_t step_ = 0;
 };

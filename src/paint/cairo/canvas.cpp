@@ -18,7 +18,7 @@ void require_success(cairo_status_t status) {
 }
 
 void set_font(PangoLayout* layout, const TextStyle& style) {
-  const char* families = style.face == Face::maths
+  const char* families = style.face == Face::maths || style.face == Face::variable
                              ? "DejaVu Serif,DejaVu Sans,WenQuanYi Micro Hei,serif"
                          : style.face == Face::code ? "DejaVu Sans Mono,monospace"
                                                     : "DejaVu Sans,WenQuanYi Micro Hei,sans-serif";
@@ -26,6 +26,7 @@ void set_font(PangoLayout* layout, const TextStyle& style) {
   pango_font_description_set_family(font, families);
   pango_font_description_set_absolute_size(font, style.size * PANGO_SCALE);
   if (style.face == Face::bold) pango_font_description_set_weight(font, PANGO_WEIGHT_BOLD);
+  if (style.face == Face::variable) pango_font_description_set_style(font, PANGO_STYLE_ITALIC);
   pango_layout_set_font_description(layout, font);
   pango_font_description_free(font);
 }
@@ -92,6 +93,11 @@ Box Typesetter::measure(const std::string& text, const TextStyle& style, double 
   pango_layout_get_extents(static_cast<PangoLayout*>(layout_of(text, style, width, cut)), nullptr,
                            &extent);
   return {0, 0, pango_units_to_double(extent.width), pango_units_to_double(extent.height)};
+}
+
+double Typesetter::ascent(const std::string& text, const TextStyle& style) {
+  return pango_units_to_double(
+      pango_layout_get_baseline(static_cast<PangoLayout*>(layout_of(text, style, 0, false))));
 }
 
 void Typesetter::show(cairo_t* cairo, const std::string& text, const TextStyle& style, double width,

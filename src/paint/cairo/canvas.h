@@ -25,7 +25,7 @@ struct Pen {
   std::vector<double> dashes;
 };
 
-enum class Face : uint8_t { plain, bold, maths, code };
+enum class Face : uint8_t { plain, bold, maths, variable, code };
 
 struct TextStyle {
   double size = 14;
@@ -49,6 +49,8 @@ class Typesetter {
   std::string localize(const Text& text) const { return text.in(context_.language); }
   // With a `width`, lines are broken to fit it or, if `cut`, end in an ellipsis.
   Box measure(const std::string& text, const TextStyle& style, double width = 0, bool cut = false);
+  // From the top of a line to its baseline.
+  double ascent(const std::string& text, const TextStyle& style);
   void show(cairo_t* cairo, const std::string& text, const TextStyle& style, double width,
             bool cut);
   // The largest font size, from `least` up to that of `style`, at which the text fits the width.

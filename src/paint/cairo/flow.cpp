@@ -1,5 +1,6 @@
 #include "paint/cairo/flow.h"
 
+#include "paint/cairo/equations.h"
 #include "sheet/formatting.h"
 #include "sheet/narration.h"
 
@@ -61,6 +62,12 @@ class Flow {
       add_section(sheet.sections[section]);
       for (size_t i = 0; i < steps.size() && options.with_steps; ++i) add_step(steps[i]);
     }
+    if (!options.with_steps || sheet.terms.empty()) return;
+    add_words(tr("Terms"), {15, colours::faint, Face::bold}, 22);
+    for (const auto& [name, definition] : sheet.terms) {
+      add_words(tr("{0}: {1}", name, definition), {12.5}, 6);
+      flowables.back().keeps_with_next = false;
+    }
   }
 
   std::vector<Flowable> flowables;
@@ -76,13 +83,14 @@ class Flow {
   void add_section(const Section& section) {
     constexpr double gap = 8;
     add_words(section.title, {15, colours::faint, Face::bold}, 22);
-    const auto page = std::make_shared<Page>(lay_out(sheet_, section));
+    const auto stills = std::make_shared<Section>(as_stills(section));
+    const auto page = std::make_shared<Page>(lay_out(sheet_, *stills));
     double scale = std::clamp(options_.width / page->width, least_print_scale, 1.0);
     if (const double down = options_.most_height / page->height; down >= least_scale_for_height)
       scale = std::min(scale, down);
     for (const Box& tile : tiles_of(*page, options_.width / scale, options_.most_height / scale)) {
       const double left = std::max(0.0, options_.width - scale * page->width) / 2;
-      const auto paint = [=, &sheet = sheet_](Canvas& canvas) {
+      const auto paint = [=, &sheet = sheet_, plots_owner = stills](Canvas& canvas) {
         canvas.within({left - scale * tile.x, gap - scale * tile.y}, scale,
                       [&] { canvas.clipped(tile, [&] { paint_page(canvas, sheet, *page); }); });
       };
@@ -90,7 +98,7 @@ class Flow {
     }
   }
 
-  // Its title on the left, and on the right its caption and one cell's arithmetic.
+  // Its title on the left, and on the right its caption, its formulas and one cell's arithmetic.
   void add_step(size_t index) {
     constexpr double gap = 5;
     const Step& step = sheet_.steps[index];
@@ -102,7 +110,7 @@ class Flow {
     const std::string caption = typesetter_.localize(step.caption);
     const std::optional<CellId> cell = best_example(sheet_, step);
     const std::string example = cell ? typesetter_.localize(arithmetic(sheet_, *cell)) : "";
-    if (caption.empty() && example.empty()) return;
+    if (caption.empty() && example.empty() && step.formulas.empty()) return;
     const TextStyle bold{12.5, colours::ink, Face::bold};
     const TextStyle plain{12.5};
     const TextStyle maths{12.5, colours::computed, Face::maths};
@@ -111,6 +119,9 @@ class Flow {
     const Box right{indent, gap, options_.width - indent};
     Box under = right;
     under.y += typesetter_.measure(caption, plain, right.width).height + 3;
+    const MathBox formulas = typeset(step.formulas, 14, right.width, typesetter_);
+    const CanvasPoint baseline{right.x, under.y + 2 + formulas.ascent};
+    if (!step.formulas.empty()) under.y += formulas.height() + 7;
     const double height =
         std::max(under.y + typesetter_.measure(example, maths, under.width).height,
                  gap + typesetter_.measure(title, bold, left.width).height);
@@ -119,6 +130,7 @@ class Flow {
                            canvas.paragraph(number, {0, gap}, bold);
                            canvas.paragraph(title, left, bold);
                            canvas.paragraph(caption, right, plain);
+                           formulas.paint(canvas, baseline);
                            canvas.paragraph(example, under, maths);
                          }});
   }
@@ -138,7 +150,8 @@ std::vector<Flowable> flow_of(const Worksheet& sheet, const FlowOptions& options
 Box largest_section(const Worksheet& sheet) {
   Box largest;
   for (const Section& section : sheet.sections) {
-    const Page page = lay_out(sheet, section);
+    const Section stills = as_stills(section);
+    const Page page = lay_out(sheet, stills);
     largest = {0, 0, std::max(largest.width, page.width), std::max(largest.height, page.height)};
   }
   return largest;

@@ -20,7 +20,8 @@ std::vector<Colour> fixed_palette() {
   for (const Colour own : colours::of_series) add_blends(colours::white, own, 10);
   for (const Colour own : {colours::faint, colours::accent, colours::red})
     add_blends(colours::white, own, 8);
-  add_blends(colours::white, 0, 16);
+  add_blends(colours::white, colours::shade, 8);
+  add_blends(colours::white, 0, 12);
   add_blends(colours::inactive, colours::computed, 5);
   add_blends(colours::white, colours::rule, 2);
   return {all.begin(), all.end()};

@@ -14,11 +14,13 @@ void paint_grid(Canvas& canvas, const Worksheet& sheet, const PlacedGrid& placed
   const auto text_of = [&](const Cell& cell) {
     return canvas.typesetter.localize(cell_text(cell));
   };
-  TextStyle style{.face = grid.has_computed_cells() && !is_echo ? Face::bold : Face::plain,
+  TextStyle style{.size = digit_size - 1,
+                  .face = grid.has_computed_cells() && !is_echo ? Face::bold : Face::plain,
                   .align = Align::centre};
   const double room = box_of_cell(sheet, placed, 0).width - padding;
   for (const Cell& cell : grid.cells)
     style.size = canvas.typesetter.size_to_fit(text_of(cell), style, room, 10);
+  const std::vector<double> shades = shades_of(grid);
 
   for (size_t i = 0; i < grid.cells.size(); ++i) {
     const Cell& cell = grid.cells[i];
@@ -26,9 +28,10 @@ void paint_grid(Canvas& canvas, const Worksheet& sheet, const PlacedGrid& placed
     const Box box = box_of_cell(sheet, placed, i);
     const bool filled = !state.unfilled.contains({placed.grid.index, i});
     const bool inactive = grid.tint == Tint::green && cell.value == 0 && !cell.choices;
-    canvas.fill(box, !filled    ? colours::white
-                     : inactive ? colours::inactive
-                                : colours::of(grid.tint));
+    canvas.fill(box, !filled           ? colours::white
+                     : grid.is_picture ? colours::between(colours::white, colours::shade, shades[i])
+                     : inactive        ? colours::inactive
+                                       : colours::of(grid.tint));
     const bool dashed = is_echo || (!filled && !in_step);
     canvas.outline(box, {colours::line, 1, dashed ? std::vector{3.0, 2.0} : std::vector<double>{}});
     style.colour = colours::of_digits(grid, cell);

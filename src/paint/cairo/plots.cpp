@@ -14,6 +14,8 @@ Pen pen_for(const Series& series) {
   switch (series.mark) {
     case Mark::latest_line: return {colours::red, 2};
     case Mark::path: return {colours::accent, 4};
+    case Mark::contour: return {series_colour(series.colour, colours::line), 0.7};
+    case Mark::cursor: return {colours::accent, 1};
     case Mark::area: return {colours::accent, 1.5};
     case Mark::dashes: return {plain.colour, plain.width, {5, 3}};
     case Mark::trace:
@@ -113,6 +115,42 @@ class PlotPainter {
     return points;
   }
 
+  // NaN until its cells are filled in.
+  double value_of(const Series& series) const {
+    const auto is_unfilled = [&](CellId cell) { return state_.unfilled.contains(cell); };
+    if (!series.value || std::ranges::any_of(series.value->cells(), is_unfilled)) return NAN;
+    return sheet_.evaluate(*series.value).value;
+  }
+
+  bool is_lit(const Series& series) const {
+    if (!state_.current || series.links.empty()) return false;
+    std::vector<CellId> cells = sheet_.operands_used(sheet_[*state_.current].formula.value_or(0));
+    cells.push_back(*state_.current);
+    return std::ranges::find_first_of(series.links, cells) != series.links.end();
+  }
+
+  Pen edge_pen(const Series& series) const {
+    const double weight = value_of(series);
+    const Colour colour = weight > 0   ? colours::of_series[0]
+                          : weight < 0 ? colours::of_series[3]
+                                       : colours::line;
+    const double width = std::isnan(weight) ? 1.5 : 0.7 + 2.6 * std::tanh(std::abs(weight) / 2);
+    return {is_lit(series) ? colours::ink : colour, is_lit(series) ? width + 1.5 : width,
+            weight < 0 ? std::vector{5.0, 3.0} : std::vector<double>{}};
+  }
+
+  void paint_node(const Series& series, CanvasPoint point) {
+    const double value = value_of(series);
+    canvas_.circle(point, node_radius,
+                   std::isnan(value) ? colours::white
+                   : value == 0      ? colours::inactive
+                                     : colours::of(Tint::green),
+                   is_lit(series) ? Pen{colours::ink, 3} : Pen{colours::faint});
+    if (std::isnan(value)) return;
+    canvas_.write(brief_number(value), {point.x - node_radius, point.y - 8, 2 * node_radius, 16},
+                  {12, colours::ink, Face::plain, Align::centre});
+  }
+
   void paint_series() {
     const Series* latest = nullptr;
     for (const Series& series : plot_.series) {
@@ -120,6 +158,11 @@ class PlotPainter {
       if (points.empty()) continue;
       if (series.mark == Mark::latest_line) {
         latest = &series;
+      } else if (series.mark == Mark::edge) {
+        canvas_.line(points, edge_pen(series));
+      } else if (series.mark == Mark::panel) {
+        canvas_.line(points, is_lit(series) ? Pen{colours::ink, 2} : Pen{colours::line},
+                     colours::white);
       } else if (joins_points(series.mark)) {
         canvas_.line(
             points, pen_for(series),
@@ -144,9 +187,16 @@ class PlotPainter {
     const Box bar{std::min(point.x, zero), point.y - 7, std::max(std::abs(point.x - zero), 1.0),
                   14};
     switch (series.mark) {
+      case Mark::nodes: return paint_node(series, point);
+      case Mark::crosses:
+        for (const double slope : {-6, 6})
+          canvas_.line({point.x - 6, point.y - slope}, {point.x + 6, point.y + slope}, {colour, 3});
+        return;
       case Mark::bars: return canvas_.fill(bar, colour);
       case Mark::rings: return canvas_.circle(point, 3.5, colours::white, {colours::ink});
-      case Mark::halos: return canvas_.circle(point, 5.5, {}, {colours::ink, 0.8});
+      case Mark::halos:
+        return canvas_.circle(
+            point, 6.5, {}, {series_colour(series.colour, colours::ink), is_lit(series) ? 3 : 0.8});
       case Mark::specks: return canvas_.circle(point, 2, colour, {colour, 0});
       case Mark::discs: return canvas_.circle(point, 3.5, colour, {colours::ink});
       default: return canvas_.circle(point, 3.5, colour, {colours::white});

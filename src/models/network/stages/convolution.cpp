@@ -21,13 +21,15 @@ class PaddedImage {
 
   float* cells() { return cells_.data(); }
   size_t line() const { return line_; }
-  size_t corner_of(size_t y, size_t x) const { return y * line_ + x * shape_.image.channels; }
+  // Of the patch at this position of the feature map.
+  size_t corner_of(size_t y, size_t x) const { return shape_.stride * offset_of(y, x); }
   size_t position_of(size_t corner) const {
-    return corner / line_ * shape_.width() + corner % line_ / shape_.image.channels;
+    const size_t offset = corner / shape_.stride;
+    return offset / line_ * shape_.width() + offset % line_ / shape_.image.channels;
   }
-  // A row for each patch that starts on line y.
+  // A row for each patch on line y of the feature map.
   kernels::Left patches(size_t y) const {
-    return {&cells_[y * line_], shape_.image.channels, 1, shape_.size, line_};
+    return {&cells_[corner_of(y, 0)], corner_of(0, 1), 1, shape_.size, line_};
   }
 
   void fill(const float* image) {
@@ -42,7 +44,8 @@ class PaddedImage {
 
  private:
   size_t length() const { return shape_.image.width * shape_.image.channels; }
-  float* inside(size_t y) { return &cells_[corner_of(y + shape_.padding, shape_.padding)]; }
+  size_t offset_of(size_t y, size_t x) const { return y * line_ + x * shape_.image.channels; }
+  float* inside(size_t y) { return &cells_[offset_of(y + shape_.padding, shape_.padding)]; }
 
   ConvolutionShape shape_;
   size_t line_;

@@ -1,0 +1,79 @@
+// A step's caption with its terms, and its general formulas.
+
+/**
+ * Writes a caption, in which each of the sheet's terms opens its definition.
+ * @param {Sheet} sheet
+ * @param {string} caption
+ */
+function showCaption(sheet, caption) {
+  const holder = byId("caption");
+  if (holder.textContent === caption) return;
+  holder.replaceChildren();
+  byId("definition").hidden = true;
+  const found = (sheet.data.terms || []).flatMap(([name, definition]) => {
+    const words = sheet.localize(name).replace(/[^\p{L}\d ]/gu, ".");
+    const match = new RegExp(`(^|[^a-z])(${words}s?)(?![a-z])`, "iu").exec(caption);
+    return match ? [{ start: match.index + match[1].length, text: match[2], name, definition }] : [];
+  });
+  let done = 0;
+  found.sort((a, b) => a.start - b.start || b.text.length - a.text.length);
+  for (const { start, text, name, definition } of found) {
+    if (start < done) continue;
+    holder.append(caption.slice(done, start));
+    const term = Object.assign(addElement(holder, "dfn", "", text), { tabIndex: 0 });
+    term.onpointerenter = term.onfocus = () => showDefinition(sheet.localize(name), sheet.localize(definition));
+    term.onpointerleave = term.onblur = () => (byId("definition").hidden = true);
+    done = start + text.length;
+  }
+  holder.append(caption.slice(done));
+}
+
+/**
+ * @param {string} name
+ * @param {string} definition
+ */
+function showDefinition(name, definition) {
+  const bubble = Object.assign(byId("definition"), { hidden: false, textContent: "" });
+  addElement(bubble, "strong", "", name);
+  bubble.append(" ", definition);
+}
+
+/** @param {Sheet} sheet */
+function listTerms(sheet) {
+  const list = byId("terms");
+  list.replaceChildren();
+  byId("glossary").hidden = !sheet.data.terms;
+  for (const [name, definition] of sheet.data.terms || []) {
+    addElement(list, "dt", "", sheet.localize(name));
+    addElement(list, "dd", "", sheet.localize(definition));
+  }
+}
+
+/** @param {StepData["formulas"]} formulas */
+function showFormulas(formulas) {
+  const holder = byId("formulas");
+  const key = formulas.map(({ line }) => line).join();
+  if (holder.dataset.shown === key) return;
+  holder.dataset.shown = key;
+  holder.replaceChildren();
+  for (const { line, mathml } of formulas) {
+    const element = addElement(holder, "span", "", line);
+    // The MathML was made when Workings was built, and holds nothing that a user wrote.
+    if (mathml) element.innerHTML = mathml;
+  }
+}
+
+/** Shrinks the footer's words, rather than let the end of a line run out of sight. */
+function fitFooter() {
+  const holders = [...document.querySelectorAll("footer, footer > *, #formulas")];
+  const overflows = (/** @type {Element} */ own) =>
+    own.scrollHeight > own.clientHeight + 1 || own.scrollWidth > own.clientWidth + 1;
+  const parts = [byId("narration"), byId("working")];
+  for (const part of parts) part.style.fontSize = "";
+  for (const size of [0.93, 0.86, 0.8, 0.74, 0.68]) {
+    const full = holders.filter(overflows);
+    for (const part of parts.filter((own) => full.some((holder) => holder.contains(own) || own.contains(holder)))) {
+      part.style.fontSize = `${size}rem`;
+    }
+  }
+}
