@@ -73,6 +73,12 @@ function lineOf({ kind, text, parts }) {
     script(lines[2], SUPERSCRIPTS, "^") + after;
 }
 
+// Without a font made for mathematics, browsers shrink a prime twice and space bars as relations.
+const tidied = (markup) => markup
+  .replace(/<m[io][^>]*>′<\/m[io]>/g, '<mi mathsize="140%" style="position: relative; top: 0.3em">′</mi>')
+  .replace(/<m[io][^>]*>([∥∣])<\/m[io]>/g, '<mo lspace="0" rspace="0" stretchy="false">$1</mo>')
+  .replace(/<mi>(ln|tanh|max|min)<\/mi><mo>\u2061<\/mo>/g, '<mo lspace="0.15em" rspace="0.15em">$1</mo>');
+
 const literal = (text) => `R"~(${text})~"`;
 const tokensOf = ({ kind, text, parts }) => [`{${kind}, ${literal(text)}, ${parts.length}}`, ...parts.flatMap(tokensOf)];
 
@@ -84,7 +90,7 @@ const entries = Object.entries(JSON.parse(fs.readFileSync(input, "utf8"))).map((
   const line = lineOf(tree).replace(/\s+/g, " ")
     .replace(/ ([),\]⌋])/g, "$1").replace(/([a-z]{2}) \(/g, "$1(");
   arrays.push(`constexpr MathToken tokens_${name}[] = {${tokensOf(tree).join(", ")}};`);
-  const mathml = `<math displaystyle="true">${body.toMarkup()}</math>`;
+  const mathml = `<math displaystyle="true">${tidied(body.toMarkup())}</math>`;
   return `{${[name, tex, mathml, line.trim()].map(literal).join(", ")}, tokens_${name}}`;
 });
 fs.writeFileSync(output, `#include "sheet/equation.h"

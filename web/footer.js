@@ -8,14 +8,17 @@
 function provenance(sheet, cell, filled) {
   const { rows, cols, note } = cell.grid;
   const symbols = inSymbols(sheet, cell);
+  const isCopy = sheet.operands(cell.formula || 0).some((operand) => cellName(sheet, operand) === symbols);
   const origin = isEdited(cell)
     ? sheet.word(cell.stale ? "stale" : "edited")
-    : sheet.localize(note) || sheet.word(cell.origin);
-  const exact = filled && !cell.choices && Number.isFinite(cell.value) && shownValue(cell.value) !== cell.value;
+    : (!isCopy && sheet.localize(note)) || sheet.word(cell.origin);
+  // Further digits would show only the rounding of binary numbers.
+  const precise = Number(cell.value.toPrecision(10));
+  const exact = filled && !cell.choices && Number.isFinite(precise) && shownValue(precise) !== precise;
   return [
     symbols && `${cellName(sheet, cell)} = ${symbols}`,
     ...[rows.names[cell.row], cols.names[cell.col]].map((name) => name && sheet.localize(name)),
-    exact && written(cell.value),
+    exact && written(precise),
     origin,
   ].filter(Boolean).join("  ·  ");
 }
@@ -36,5 +39,5 @@ function showArithmetic(sheet, cell, isFilled) {
     if (typeof token === "string") line.append(token);
     else addElement(line, "span", token.cell === cell ? "result" : "chip", token.text).title = cellName(sheet, token.cell);
   }
-  line.classList.toggle("long", (line.textContent || "").length > 60);
+  line.classList.toggle("long", (line.textContent || "").length > 52);
 }

@@ -66,11 +66,13 @@ function showFormulas(formulas) {
 /** Shrinks the footer's words, rather than let the end of a line run out of sight. */
 function fitFooter() {
   const holders = [...document.querySelectorAll("footer, footer > *, #formulas")];
+  // A fraction's ink stands a little outside its line, which is no overflow.
   const overflows = (/** @type {Element} */ own) =>
-    own.scrollHeight > own.clientHeight + 1 || own.scrollWidth > own.clientWidth + 1;
+    (own.id !== "formulas" && own.scrollHeight > own.clientHeight + 1) ||
+    own.scrollWidth > own.clientWidth + 1;
   const parts = [byId("narration"), byId("working")];
   for (const part of parts) part.style.fontSize = "";
-  for (const size of [0.93, 0.86, 0.8, 0.74, 0.68]) {
+  for (const size of [1, 0.93, 0.86, 0.8, 0.74, 0.68]) {
     const full = holders.filter(overflows);
     for (const part of parts.filter((own) => full.some((holder) => holder.contains(own) || own.contains(holder)))) {
       part.style.fontSize = `${size}rem`;

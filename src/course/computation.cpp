@@ -175,13 +175,19 @@ std::vector<Equation> usual_formulas(const Worksheet& sheet, const std::vector<S
 void replace_steps(const JsonReader& steps, Worksheet& sheet) {
   const std::vector<Step> usual = std::exchange(sheet.steps, {});
   for (const JsonReader& node : steps.items()) {
-    node.allow_only({"title", "caption", "grids", "formulas"});
+    node.allow_only({"title", "caption", "grids", "formulas", "example"});
     Step step{read_prose(node["title"])};
     step.caption = read_prose(node["caption"]);
     for (const JsonReader& id : node["grids"].items())
       step.grids.push_back(require_grid(sheet, id.text(), id));
     const auto formulas = node.find("formulas");
     step.formulas = formulas ? read_formulas(*formulas) : usual_formulas(sheet, usual, step);
+    if (const auto example = node.find("example")) {
+      example->allow_only({"grid", "row", "column"});
+      step.example = require_cell(sheet, *example);
+      if (std::ranges::count(sheet.cells_filled_in(step), *step.example) == 0)
+        throw example->fault(tr("this step does not work that cell out"));
+    }
     sheet.steps.push_back(step);
   }
   add_echoes(sheet);
@@ -212,6 +218,14 @@ GridRef require_grid(const Worksheet& sheet, const std::string& id, const JsonRe
   std::vector<std::string> ids;
   for (const Grid& known : sheet.grids) ids.push_back(known.id);
   throw place.fault(tr("{0} is not one of {1}", quote(id), join(ids, ", ")));
+}
+
+CellId require_cell(const Worksheet& sheet, const JsonReader& node) {
+  const GridRef grid = require_grid(sheet, node["grid"].text(), node["grid"]);
+  const auto place = [&](const char* key) { return node.find(key) ? node[key].count() - 1 : 0; };
+  if (place("row") >= sheet[grid].rows.size() || place("column") >= grid.cols)
+    throw node.fault(tr("the grid has no such cell"));
+  return grid(place("row"), place("column")).cell;
 }
 
 int read_decimals(const JsonReader& node) {
@@ -248,6 +262,10 @@ Worksheet computed_part(const JsonReader& part, const std::optional<JsonReader>&
   if (const auto round = part.find("round")) {
     for (const std::string& id : round->keys())
       sheet.round(require_grid(sheet, id, *round), read_decimals((*round)[id]));
+  }
+  if (const auto symbols = part.find("symbols")) {
+    for (const std::string& id : symbols->keys())
+      sheet.grids[require_grid(sheet, id, *symbols).index].symbol = read_prose((*symbols)[id]);
   }
   const auto bypassed = part.find("bypass");
   for (const JsonReader& id : bypassed ? bypassed->items() : std::vector<JsonReader>{}) {

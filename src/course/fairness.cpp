@@ -82,6 +82,12 @@ class FlawCounter {
     return std::abs(exact - 1) < 1e-6 && std::abs(rounded - 1) > 1e-6;
   }
 
+  // Such a test is no decision for the student to make.
+  static bool guards_a_division(const Formula& branch) {
+    const Formula& taken = branch.operands[1];
+    return taken.op == Op::divide && taken.operands[1].cells() == branch.operands[0].cells();
+  }
+
   void count_decision(double margin) {
     flaws_ += std::abs(margin) < tie_margin ? 1 : 0;
     ++branches_taken_[margin > 0 ? 1 : 0];
@@ -108,7 +114,9 @@ class FlawCounter {
     for (const Formula& operand : formula.operands) visit(operand);
     const double first = formula.operands.empty() ? 0 : value(formula.operands[0]);
     switch (formula.op) {
-      case Op::if_positive: return count_decision(first);
+      case Op::if_positive:
+        if (first > 0 && guards_a_division(formula)) return;
+        return count_decision(first);
       case Op::max:
       case Op::min:
       case Op::arg_max:

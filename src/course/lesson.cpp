@@ -56,20 +56,18 @@ GlossaryTerm read_term(const JsonReader& node) {
 }
 
 Step read_try(const JsonReader& node, const Worksheet& sheet) {
-  node.allow_only({"caption", "set"});
+  node.allow_only({"caption", "set", "at"});
   Step step{tr("Try it"), read_prose(node["caption"])};
   for (const JsonReader& edit : node["set"].items()) {
     edit.allow_only({"grid", "row", "column", "value"});
-    const GridRef grid = require_grid(sheet, edit["grid"].text(), edit["grid"]);
-    const auto place = [&](const char* key) { return edit.find(key) ? edit[key].count() - 1 : 0; };
-    if (place("row") >= sheet[grid].rows.size() || place("column") >= grid.cols)
-      throw edit.fault(tr("the grid has no such cell"));
-    const CellId id = grid(place("row"), place("column")).cell;
+    const CellId id = require_cell(sheet, edit);
     if (sheet[id].origin != Origin::given || sheet[id].choices)
       throw edit.fault(tr("only a given number can be changed"));
     step.edits[id] = edit["value"].number();
-    if (!step.section) step.section = sheet.section_of({.grids = {grid}});
+    if (!step.section) step.section = sheet.section_of({.grids = {{id.grid}}});
   }
+  if (const auto at = node.find("at"))
+    step.section = sheet.section_of({.grids = {require_grid(sheet, at->text(), *at)}});
   if (step.edits.empty()) throw node["set"].fault(tr("there is nothing to change"));
   return step;
 }

@@ -277,7 +277,10 @@ Worksheet iterations_sheet(const Source& source, const TrainingSet& set, const K
   for (size_t i = 0; i < iterations; ++i) {
     const Text title = tr("Iteration {0}", first + i);
     const std::string id = std::to_string(first + i);
-    if (i > 0) centroids = sheet.add_echo(centroids, "centres" + id);
+    if (i > 0) {
+      centroids = sheet.add_echo(centroids, "centres" + id);
+      sheet.grids[centroids.index].symbol = tr("centroid");
+    }
     const GridRef nearest = drawing.draw_nearest(title, id, fit.watched[i].before, centroids);
     centroids = drawing.draw_means(title, id, set, places, fit.watched[i], centroids, nearest);
   }

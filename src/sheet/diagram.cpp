@@ -15,7 +15,7 @@ constexpr double glyph_height = 30;
 Diagram::Diagram(size_t columns, size_t tallest, double column_pitch, double row_pitch)
     : column_pitch_(column_pitch), row_pitch_(row_pitch) {
   const double width = static_cast<double>(columns - 1) * column_pitch + 2 * diagram_margin;
-  const double height = static_cast<double>(tallest) * row_pitch + diagram_heading;
+  const double height = static_cast<double>(tallest) * row_pitch + diagram_heading + 8;
   plot_ = {.x = {0, width},
            .y = {height, 0},
            .width = width / plot_unit,
@@ -51,6 +51,20 @@ void Diagram::add_edge(size_t column, size_t from, size_t to, const std::optiona
                           .points = {{left, start}, {right, end}},
                           .value = weight,
                           .links = links});
+}
+
+void Diagram::add_arc(size_t column, size_t node, const std::vector<CellId>& links) {
+  constexpr int pieces = 12;
+  const auto [left, start] = centre_of(column, node);
+  const auto [right, end] = centre_of(column + 1, node);
+  const double bulge = (2 * node < sizes_[column] ? -1.5 : 1.5) * node_radius;
+  Series arc{.mark = Mark::edge, .links = links};
+  for (int piece = 0; piece <= pieces; ++piece) {
+    const double t = static_cast<double>(piece) / pieces;
+    arc.points.emplace_back(std::lerp(left, right, t),
+                            std::lerp(start, end, t) + 4 * t * (1 - t) * bulge);
+  }
+  plot_.series.push_back(arc);
 }
 
 void Diagram::add_curve(size_t column, size_t from, size_t to, const Plot& curve,

@@ -20,6 +20,8 @@ class Diagram {
   // From a node of `column` to a node of the next.
   void add_edge(size_t column, size_t from, size_t to, const std::optional<Formula>& weight,
                 const std::vector<CellId>& links);
+  // From a node of `column` to the same node of the next, arching over the edge between them.
+  void add_arc(size_t column, size_t node, const std::vector<CellId>& links);
   // A small copy of `curve` on that edge.
   void add_curve(size_t column, size_t from, size_t to, const Plot& curve,
                  const std::vector<CellId>& links);

@@ -38,6 +38,7 @@ void renumber(Worksheet& sheet, Renumbering moved) {
   }
   for (Step& step : sheet.steps) {
     for (GridRef& grid : step.grids) grid.index = moved(grid.index);
+    if (step.example) step.example->grid = moved(step.example->grid);
   }
 }
 

@@ -30,6 +30,7 @@ std::optional<CellId> best_example(const Worksheet& sheet, size_t grid) {
 
 // The example comes from the step's last grid, not counting biases (grey) and copies.
 std::optional<CellId> best_example(const Worksheet& sheet, const Step& step) {
+  if (step.example) return step.example;
   std::optional<CellId> best;
   for (const GridRef grid : step.grids) {
     const std::optional<CellId> cell = best_example(sheet, grid.index);

@@ -16,6 +16,7 @@ struct Step {
   std::optional<size_t> section;   // the one to show, if the step has no grids
   std::map<CellId, double> edits;  // of givens, for the reader to try
   std::optional<double> marks;     // that it is worth; by default, one for each of its questions
+  std::optional<CellId> example;   // the cell to show the arithmetic of; by default, best_example's
 };
 
 // An entry of the glossary.

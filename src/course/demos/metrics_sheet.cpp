@@ -90,6 +90,7 @@ class MetricsDrawing {
                        "alarms, and true negatives (TN)."),
                     {key, confusion},
                     {eq("confusion_count")}}};
+    sheet.steps.back().example = confusion(0, 0).cell;
     return confusion;
   }
 

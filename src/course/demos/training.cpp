@@ -44,8 +44,10 @@ Plot swept_boundary(const Table& table, const DemoRun& run, const OptionSweep& s
     if (const auto* classes = std::get_if<ClassMetrics>(&study->metrics.figures))
       plot.title = tr("{0}: {1} right", run.name, percent(classes->accuracy, 0));
     plot.annotations.clear();
-    // Two classes can then be told apart in grey.
-    if (schema.target.classes.size() == 2 && plot.series.size() >= 2) {
+    if (schema.target.task == Task::clustering) {
+      for (Series& cluster : plot.series) cluster.name = {};  // one legend cannot fit every k
+    } else if (schema.target.classes.size() == 2 && plot.series.size() >= 2) {
+      // Two classes can then be told apart in grey.
       plot.series[0].mark = Mark::rings;
       plot.series[1].mark = Mark::discs;
     }

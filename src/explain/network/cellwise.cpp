@@ -123,6 +123,7 @@ class SkipPart final : public Part {
            DensePart& branch)
       : Part(drawing), scale_(as_written(scale)), name_(name), in_(in), branch_(branch) {
     const GridRef again = sheet_.add_echo(x.grid, "skipped" + name.number);
+    drawing.wirings.back().skipped = again;
     in.row->push_back(
         {.content = again, .sign = scale == 1 ? "+" : "× " + short_number(scale_) + " +"});
     out_ = port_after(in, name.number + "s", "h" + name.number, "h" + name.index);

@@ -41,6 +41,10 @@ class NetworkDiagram {
       diagram.add_column(heading_of(shown), nodes_of(shown, {wiring.sums.row, shown.row, again}));
       for (size_t i = 0; i < wiring.in.units.size(); ++i) {
         for (size_t j = 0; j < wiring.out.units.size(); ++j) add_edge(diagram, l, i, j);
+        if (!wiring.skipped) continue;
+        std::vector<CellId> links;
+        link_row(wiring.skipped->index, i, links);
+        diagram.add_arc(l, i, links);
       }
     }
     return diagram.finish();

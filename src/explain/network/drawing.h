@@ -89,6 +89,7 @@ struct Wiring {
   std::vector<GridRef> edge_values;         // a KAN's, for each input
   std::vector<std::vector<Plot>> curves;    // a KAN's, by input and output
   bool continues = false;                   // whether `in` is the output of the wiring before
+  std::optional<GridRef> skipped;           // the copy of `in` that a skip connection adds
 };
 
 struct Drawing {

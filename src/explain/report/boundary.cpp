@@ -52,9 +52,15 @@ class BoundaryDrawing {
     plot.title = std::move(title);
     const Predictions answers = ask(model, grid_);
     if (is_curve()) {
-      Series& curve = plot.series.emplace_back(Series{Mark::line, {}, 2, tr("predicted")});
-      for (size_t c = 0; c < picture_width; ++c)
-        add_point(curve, x_of(c), std::clamp(answers.values[c], plot.y.low, plot.y.high));
+      // The curve breaks off where it leaves the plot.
+      Series piece{Mark::line, {}, 2, tr("predicted")};
+      for (size_t c = 0; c <= picture_width; ++c) {
+        if (c < picture_width && answers.values[c] >= plot.y.low &&
+            answers.values[c] <= plot.y.high)
+          add_point(piece, x_of(c), answers.values[c]);
+        else if (!piece.points.empty())
+          plot.series.push_back(std::exchange(piece, {Mark::line, {}, 2}));
+      }
       return plot;
     }
     if (band_ends_.empty()) plot.annotations = name_regions(answers.values);
@@ -213,12 +219,13 @@ class BoundaryDrawing {
       series.push_back(
           {Mark::dots, own.points, colour_of(group), in_legend ? name_of_group(group) : Text()});
     }
-    if (!support.points.empty()) series.push_back(support);
+    if (!support.points.empty() && !is_curve()) series.push_back(support);
     const auto axis_name = [&](size_t axis) {
       if (plane_.is_principal()) return tr("direction {0}", axis + 1);
       return axis < cells_.cols() ? input_name(source_, axis) : Text(target_.name);
     };
     plot_ = chart(axis_name(0), axis_name(1), series);
+    if (is_curve()) plot_ = widened(plot_, 0.06);
     if (is_line() && !is_curve()) plot_.y_axis = {};
     plot_.width = 22;
     plot_.height = 15.5;

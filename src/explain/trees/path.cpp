@@ -169,7 +169,7 @@ DrawnPath draw_path(Worksheet& sheet, const PathView& view) {
              "training, or else to the larger side.",
              caption);
     sheet.steps.push_back({step_title(tr("Split {0}", q + 1)), caption, {value, bound, answer}});
-    if (!rule.levels) sheet.steps.back().formulas = {eq("threshold_test")};
+    sheet.steps.back().formulas = {rule.levels ? eq("category_test") : eq("threshold_test")};
   }
   path.leaf = sheet.add(
       {"leaf" + suffix, tr("leaf"), outputs, {}, Tint::plain, true}, [&](size_t position, size_t) {
@@ -186,7 +186,8 @@ DrawnPath draw_path(Worksheet& sheet, const PathView& view) {
   bands.push_back({{.content = path.leaf, .lane = "value", .row_names = Side::left}});
   if (tree.size() > 1) bands.insert(bands.begin(), floating(path_picture(sheet, view, path)));
   sheet.sections.push_back({title, bands});
-  sheet.steps.push_back({step_title(tr("The leaf")), leaf_caption, {path.leaf}});
+  sheet.steps.push_back(
+      {step_title(tr("The leaf")), leaf_caption, {path.leaf}, {eq("leaf_value")}});
   return path;
 }
 

@@ -309,6 +309,7 @@ class SplitDrawing {
     sheet.sections.push_back(
         {step.title,
          {{{.content = listed, .row_names = Side::left}, {.content = chosen, .sign = "→"}}}});
+    step.formulas = {eq("best_split")};
     sheet.steps.push_back(step);
   }
 

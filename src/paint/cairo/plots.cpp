@@ -195,6 +195,7 @@ class PlotPainter {
       case Mark::bars: return canvas_.fill(bar, colour);
       case Mark::rings: return canvas_.circle(point, 3.5, colours::white, {colours::ink});
       case Mark::halos:
+        if (!series.links.empty() && !is_lit(series)) return;
         return canvas_.circle(
             point, 6.5, {}, {series_colour(series.colour, colours::ink), is_lit(series) ? 3 : 0.8});
       case Mark::specks: return canvas_.circle(point, 2, colour, {colour, 0});
