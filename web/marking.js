@@ -110,8 +110,8 @@ function cellsThatFollow(sheet, formulas, answers, verdicts) {
     .map(([index, wrong]) => ({ cell: sheet.cells[index], wrong, answer: Number(answers.get(sheet.cells[index])) }))
     .filter(({ cell, wrong }) => answers.has(cell) && !fits(cell, evaluate(wrong, own), own));
   if (telling.some(({ cell, answer }) => fits(cell, answer, own))) return [];
-  const following = telling.filter(({ cell, wrong, answer }) =>
-    verdicts.get(cell) === "wrong" && fits(cell, answer, own, wrong));
+  if (telling.every(({ cell }) => verdicts.get(cell) !== "wrong")) return [];
+  const following = telling.filter(({ cell, wrong, answer }) => fits(cell, answer, own, wrong));
   return 2 * following.length > telling.length ? following.map(({ cell }) => cell) : [];
 }
 

@@ -219,7 +219,8 @@ class Player {
     } else if (cells.length > 0) {
       this.view.reveal(cells.find(({ origin }) => origin !== "absent"), cells, []);
     } else {
-      section.setScale(section.usualScale);
+      if (this.isPhone()) section.makeRoom(section.bounds, section.bounds);
+      else section.setScale(section.usualScale);
       section.holder.scrollIntoView({ inline: "start" });
     }
   }

@@ -151,12 +151,12 @@ class PlotView {
     /** @type {(formula: Formula) => number} */
     const known = (formula) => (sheet.operands(formula).every(isFilled) ? sheet.evaluate(formula) : NaN);
     // With several samples, the neurons show their values for the one that is being worked on.
-    const linksTo = (/** @type {Series} */ { mark, links = [] }) =>
+    const holdsCurrent = (/** @type {Series} */ { mark, links = [] }) =>
       mark === "nodes" && links.some((link) => sheet.operands(link)[0] === current);
-    const sample = current && this.plot.series.some(linksTo) ? current.col : -1;
-    const valueFor = (/** @type {Cell | undefined} */ first) => {
-      const cell = first && first.grid.cells.find(({ row, col }) => row === first.row && col === sample);
-      return cell && isFilled(cell) ? cell.value : NaN;
+    const sample = current && this.plot.series.some(holdsCurrent) ? current.col : -1;
+    const valueAmong = (/** @type {Cell[]} */ links) => {
+      const cell = links.find(({ grid, col }) => grid === links[0].grid && col === sample);
+      return cell && current && cell.grid.cols.total === current.grid.cols.total && isFilled(cell) ? cell.value : NaN;
     };
     marks.replaceChildren();
     for (const series of this.shown().series) {
@@ -176,7 +176,7 @@ class PlotView {
       if (placed.length === 0) continue;
       const pixels = placed.map(({ at }) => at);
       const value =
-        series.value !== undefined ? known(series.value) : series.mark === "nodes" ? valueFor(links[0]) : NaN;
+        series.value !== undefined ? known(series.value) : series.mark === "nodes" ? valueAmong(links) : NaN;
       if (JOINED_MARKS.includes(series.mark)) this.drawLine(group, series, pixels, value);
       else if (series.mark === "spans") drawSpans(group, pixels);
       else for (const { at, isCurrent } of placed) this.drawMark(group, series.mark, at, isCurrent, value);

@@ -1,7 +1,8 @@
 // One section on the stage: its cells, words, plots and slider, at the scale that the screen allows.
 
 const LEAST_SCALE = 0.75; // any smaller is hard to read on a projector, so the page scrolls instead
-const LEAST_NARROW_SCALE = 0.6; // a phone is held closer
+const LEAST_NARROW_SCALE = 0.5; // a phone is held closer
+const LOOSE_ZOOMS = [1.2, 1, 0.9, 0.8, 0.7, 0.62];
 const NARROW_STAGE = 700;
 const SECTION_HEADING = 34;
 const PAGE_MARGIN = 10;
@@ -104,23 +105,37 @@ class SectionView {
   fit(overview) {
     const { section, stage } = this;
     const isNarrow = stage.clientWidth < NARROW_STAGE;
-    // On a narrow screen, the plots leave the page and follow it, each as wide as the screen.
+    // On a narrow screen, the plots leave the page and follow it, as large as they fit.
     const boxes = [...section.grids, ...section.texts].map(({ box }) => box);
-    for (const { element, view: { plot } } of this.figures) {
-      const isLoose = isNarrow && !plot.followsRows;
-      (isLoose ? this.loose : this.page).append(element);
-      element.style.setProperty("zoom", isLoose ? String(Math.min(1.2, (stage.clientWidth - 30) / plot.box[2])) : "");
-      if (!isLoose) boxes.push(plot.box);
+    const loose = this.figures.filter(({ view }) => isNarrow && !view.plot.followsRows);
+    for (const figure of this.figures) {
+      (loose.includes(figure) ? this.loose : this.page).append(figure.element);
+      figure.element.style.setProperty("zoom", "");
+      if (!loose.includes(figure)) boxes.push(figure.view.plot.box);
     }
     this.loose.style.width = `${stage.clientWidth - 2 * PAGE_MARGIN}px`;
     this.loose.hidden = this.loose.children.length === 0;
     this.frame.hidden = boxes.length === 0;
-    if (boxes.length === 0) return;
-    const [left, top, width, height] = boundsOf(boxes);
+    if (boxes.length > 0) this.fitPage(boundsOf(boxes), overview);
+    for (const zoom of loose.length > 0 ? LOOSE_ZOOMS : []) {
+      for (const { element, view } of loose) {
+        element.style.setProperty("zoom", String(Math.min(zoom, (stage.clientWidth - 30) / view.plot.box[2])));
+      }
+      if (this.holder.offsetHeight <= stage.clientHeight) break;
+    }
+  }
+
+  /**
+   * @param {Box} content
+   * @param {boolean} overview
+   */
+  fitPage([left, top, width, height], overview) {
+    const { section, stage } = this;
+    const isNarrow = stage.clientWidth < NARROW_STAGE;
     this.bounds = isNarrow ? [left - 4, top - 4, width + 8, height + 8] : [0, 0, section.width, section.height];
     const least = isNarrow ? LEAST_NARROW_SCALE : LEAST_SCALE;
     const natural = Math.max(1, stage.clientWidth / 1200);
-    const whole = Math.min(this.scaleToFit(this.bounds), 1.6 * natural);
+    const whole = Math.min(this.scaleToFit(this.bounds), (isNarrow ? 1 : 1.6) * natural);
     // If it must scroll down anyway, it may as well be large.
     const across = Math.min(natural, (stage.clientWidth - 2 * PAGE_MARGIN) / this.bounds[2]);
     this.usualScale = whole >= least ? whole : overview ? across : Math.max(across, LEAST_SCALE);
@@ -135,7 +150,7 @@ class SectionView {
   makeRoom(wide, narrow) {
     const legible = this.stage.clientWidth < NARROW_STAGE ? LEAST_NARROW_SCALE : LEAST_SCALE;
     const fitting = (/** @type {Box} */ [x, y, width, height]) => this.scaleToFit([x, y, width + 8, height + 8]);
-    const scale = fitting(wide) >= legible ? fitting(wide) : Math.max(0.7 * legible, fitting(narrow));
+    const scale = fitting(wide) >= legible ? fitting(wide) : Math.max(0.8 * legible, fitting(narrow));
     this.setScale(Math.min(this.usualScale, scale));
   }
 

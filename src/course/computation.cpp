@@ -190,6 +190,12 @@ void replace_steps(const JsonReader& steps, Worksheet& sheet) {
     }
     sheet.steps.push_back(step);
   }
+  std::set<size_t> shown;
+  for (const Step& step : sheet.steps) shown.insert(sheet.section_of(step));
+  // A figure has no grid by which a step could name it.
+  std::ranges::copy_if(usual, std::back_inserter(sheet.steps), [&](const Step& step) {
+    return step.grids.empty() && !shown.contains(sheet.section_of(step));
+  });
   add_echoes(sheet);
   try {
     check_steps(sheet);

@@ -78,6 +78,7 @@ std::set<CellId> cells_that_follow(const Worksheet& solved, const Misconception&
                                    CellValues own) {
   std::set<CellId> following;
   size_t telling = 0;
+  bool any_is_wrong = false;
   for (const auto& [id, verdict, expected] : marks.cells) {
     const auto wrong = misconception.formulas.find(id);
     if (verdict == Verdict::empty || wrong == misconception.formulas.end() ||
@@ -85,10 +86,10 @@ std::set<CellId> cells_that_follow(const Worksheet& solved, const Misconception&
       continue;
     if (fits(solved[id], answers.at(id), own)) return {};
     ++telling;
-    if (verdict == Verdict::wrong && fits(solved[id], answers.at(id), own, &wrong->second))
-      following.insert(id);
+    if (fits(solved[id], answers.at(id), own, &wrong->second)) following.insert(id);
+    any_is_wrong = any_is_wrong || verdict == Verdict::wrong;
   }
-  return 2 * following.size() > telling ? following : std::set<CellId>{};
+  return any_is_wrong && 2 * following.size() > telling ? following : std::set<CellId>{};
 }
 
 // A step's marks are shared equally by its questions, and a misconception costs them all.

@@ -90,6 +90,27 @@ TEST_F(CourseCommands, KeysGetFullMarksAndBlanksNone) {
   EXPECT_THAT(folder.read("marks.csv"), HasSubstr(",'=1+1,tree,"));
 }
 
+TEST_F(CourseCommands, EachStudentGetsASheetBackAndTheRosterShowsWhoIsMissing) {
+  folder.write("roster.txt", "Student A\n../B\nStudent C\n");
+  output("exercise mlp --roster roster.txt --format xlsx -o class");
+  shell("mkdir in && cp class/keys/Student*A* in/a.xlsx && cp class/sheets/*B* in/b.xlsx");
+  const Json report =
+      json("mark in --roster roster.txt --return in/back --format txt,pdf -o marks.csv");
+  EXPECT_EQ(report["missing"], Json::array({"Student C"}));
+  EXPECT_THAT(folder.read("marks.csv"), HasSubstr("Student C,,,,,,,,,,,,,not handed in"));
+  EXPECT_EQ(report["summary"][0]["mean_percent"], 50);
+  EXPECT_EQ(report["summary"][0]["steps"][0]["students"], 1);
+  EXPECT_THAT(folder.read("in/back/Student A.mlp.marked.txt"), HasSubstr("(100.0%)"));
+  EXPECT_THAT(folder.read("in/back/_.._B.mlp.marked.txt"), HasSubstr("left empty"));
+  EXPECT_THAT(folder.read("in/back/_.._B.mlp.marked.pdf"), StartsWith("%PDF"));
+  EXPECT_EQ(json("mark in")["sheets"].size(), 2);
+}
+
+TEST_F(CourseCommands, TheGlossaryIsInBothLanguages) {
+  EXPECT_THAT(output("lesson --glossary"), HasSubstr("chain rule"));
+  EXPECT_THAT(output("lesson --glossary --lang zh"), HasSubstr("链式法则"));
+}
+
 TEST_F(CourseCommands, AFileThatCannotBeMarkedSparesTheRest) {
   output("exercise mlp -o good.xlsx");
   output("lesson mlp -o lesson.xlsx");
@@ -110,6 +131,8 @@ TEST_F(CourseCommands, ArchivedExercisesAndWorkbooksStillOpen) {
   EXPECT_EQ(marks["empty"], 0);
   EXPECT_GT(marks["followed"], 0);
   EXPECT_EQ(marks["first_wrong"], "z₁[1]");
+  // Here a gate's choice was answered in words.
+  EXPECT_EQ(json("mark " + archive + "handed-in-moe.xlsx")["sheets"][0]["percent"], 100);
 }
 
 }  // namespace

@@ -121,8 +121,9 @@ TEST_F(Explain, UsersTextCannotReachTheTerminalAsCodes) {
 }
 
 TEST_F(Explain, LessonsAreListedAndTranslated) {
-  EXPECT_THAT(json("lesson")["lessons"].dump(),
-              HasSubstr(R"({"name":"backprop","title":"Backpropagation"})"));
+  EXPECT_THAT(
+      json("lesson")["lessons"].dump(),
+      HasSubstr(R"({"name":"backprop","title":"Backpropagation","chapter":"Neural networks"})"));
   EXPECT_THAT(output("lesson backprop --lang zh"), HasSubstr("11. 梯度下降"));
   EXPECT_EQ(run("lesson nonesuch").status, 2);
 }

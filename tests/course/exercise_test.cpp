@@ -72,10 +72,13 @@ void expect_fair_marks(const Worksheet& sheet, uint64_t seed) {
 
   const CellId slip = full.cells[Random(seed, Stream::exercise, 1).below(full.cells.size())].cell;
   const Cell& cell = sheet[slip];
-  const double wrong = cell.choices && cell.value > 0 ? 0 : cell.value + 1;
+  // An odd amount, which no wrong rule would give.
+  const double wrong = cell.choices ? (cell.value > 0 ? 0 : 1) : cell.value + 1.7;
   const Marks marks = mark_answers(sheet, answers_with(sheet, {{slip, wrong}}));
   SCOPED_TRACE(cell_name(sheet, slip).in(Language::en));
-  EXPECT_EQ(marks.earned(), marks.cells.size() - 1);
+  EXPECT_EQ(marks.count(Verdict::wrong), 1);
+  EXPECT_GT(marks.earned(), 0.9 * marks.out_of());
+  EXPECT_LT(marks.earned(), marks.out_of());
   ASSERT_NE(marks.first_wrong(), nullptr);
   EXPECT_EQ(marks.first_wrong()->cell, slip);
 }
@@ -85,7 +88,18 @@ void expect_guessing_to_fail(const Worksheet& sheet) {
   for (const double guess : {0, 1, 1000}) {
     for (auto& [cell, answer] : answers) answer = guess;
     const Marks marks = mark_answers(sheet, answers);
-    EXPECT_LE(5 * marks.earned(), 3 * marks.cells.size()) << guess;
+    EXPECT_LE(marks.earned(), 0.6 * marks.out_of()) << guess;
+  }
+}
+
+// Whoever follows a wrong rule throughout is told which.
+void expect_misconceptions_to_be_named(const Worksheet& sheet, const LessonFile& exercise) {
+  for (const std::string& id : exercise.reader()["limits"]["reveals"].texts()) {
+    const auto own = std::ranges::find(sheet.misconceptions, id, &Misconception::id);
+    const Marks marks = mark_answers(sheet, answers_with(sheet, {}, own->formulas));
+    EXPECT_THAT(marks.misconceptions(), testing::Contains(own - sheet.misconceptions.begin()))
+        << id;
+    EXPECT_LT(marks.earned(), 0.93 * marks.out_of()) << id;
   }
 }
 
@@ -102,6 +116,7 @@ TEST_P(EachExercise, CanBeWorkedByHandAndIsMarkedFairly) {
     expect_fit_for_hand(problem.solved, GetParam().second);
     expect_fair_marks(problem.solved, seed);
     expect_guessing_to_fail(problem.solved);
+    expect_misconceptions_to_be_named(problem.solved, exercise);
   }
   EXPECT_GE(different.size(), seeds_to_try() * 9 / 10);
 }
@@ -116,19 +131,40 @@ TEST_P(EachExercise, RepeatsForASeedAndItsBlankKeepsOnlyTheGivens) {
     for (const Cell& cell : grid.cells)
       EXPECT_TRUE(!cell.is_question() || std::isnan(cell.value)) << grid.id;
   }
-  const SolvedAssignment assigned =
-      read_exercise_metadata(exercise_metadata({"e", "张伟", 5}, problem.lesson), "f");
+  const Json metadata = Json::parse(exercise_metadata({"e", "张伟", 5}, problem.lesson));
+  const SolvedAssignment assigned = read_exercise_metadata({metadata, "f"});
   EXPECT_EQ(assigned.assignment.student, "张伟");
   EXPECT_EQ(answers_with(assigned.solved, {}), answers_with(problem.solved, {}));
 }
 
 const std::vector<std::pair<const char*, int>> exercises{
-    {"perceptron", 0}, {"mlp", 0},        {"backprop", 2}, {"svm-linear", 0}, {"svm-rbf", 1},
-    {"optimizer", 1},  {"batch-norm", 1}, {"dropout", 1},  {"moe", 1},        {"tree", 3}};
+    {"perceptron", 0}, {"mlp", 0},       {"backprop", 2},    {"svm-linear", 0},
+    {"svm-rbf", 1},    {"optimizer", 1}, {"batch-norm", 1},  {"dropout", 1},
+    {"moe", 1},        {"tree", 3},      {"convolution", 0}, {"kmeans", 1}};
 INSTANTIATE_TEST_SUITE_P(BuiltIn, EachExercise, testing::ValuesIn(exercises));
 
 TEST(Exercise, EveryBuiltInOneIsTested) {
   EXPECT_EQ(built_in(Catalogue::exercises).size(), exercises.size());
+}
+
+// The student's numbers are worked out here, and not by the rules that marking looks for.
+TEST(Exercise, TheCommonMisconceptionsOfBackpropagationCostAQuarterOrMore) {
+  const LessonFile exercise = open_lesson(Catalogue::exercises, "backprop");
+  for (uint64_t seed = 0; seed < seeds_to_try(); ++seed) {
+    const Worksheet sheet = draw_problem(exercise, seed).solved;
+    const auto expect_named = [&](const char* id, const char* grid, const char* source,
+                                  double sign) {
+      std::map<CellId, double> written;
+      for (size_t i = 0; const double value : values_of(sheet, source))
+        written[{sheet.find(grid)->index, i++}] = sign * value;
+      const Marks marks = mark_answers(sheet, answers_with(sheet, written));
+      ASSERT_EQ(marks.misconceptions().size(), 1) << id;
+      EXPECT_EQ(sheet.misconceptions[*marks.misconceptions().begin()].id, id);
+      EXPECT_LT(marks.earned(), 0.75 * marks.out_of()) << id;
+    };
+    expect_named("error_sign", "dz2", "dz2", -1);
+    expect_named("no_activation_derivative", "dz1", "da1", 1);
+  }
 }
 
 TEST(Exercise, AFaultyFileIsNamed) {
@@ -141,7 +177,7 @@ TEST(Exercise, AFaultyFileIsNamed) {
   EXPECT_THAT(error_with("/draw/x", Json::parse("[[1]]")), HasSubstr("a number for every $x"));
   EXPECT_THAT(error_with("/input", "$q,$x"), HasSubstr("'q'"));
   EXPECT_THAT(error_with("/omit/0", "zz"), HasSubstr("'zz' is not one of"));
-  EXPECT_THAT(error_with("/format_version", 2U), HasSubstr("upgrade"));
+  EXPECT_THAT(error_with("/format_version", 3U), HasSubstr("upgrade"));
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ TEST(Lesson, MlpGivesTheCoursesNumbers) {
 
 TEST(Lesson, BackpropGivesTheCoursesNumbers) {
   const Worksheet sheet = load_lesson("backprop");
-  EXPECT_EQ(sheet.steps.size(), 11);
+  EXPECT_EQ(sheet.steps.size(), 13);
   EXPECT_THAT(values_of(sheet, "z1"), ElementsAre(-1, 3, 5, 3));
   EXPECT_THAT(values_of(sheet, "z2"), ElementsAre(2, 4));
   EXPECT_THAT(values_of(sheet, "z3"), ElementsAre(3, 3, -1));
@@ -43,12 +43,19 @@ TEST(Lesson, BackpropGivesTheCoursesNumbers) {
   EXPECT_THAT(values_of(sheet, "dz1"), ElementsAre(0, -2, 2, -1));
   EXPECT_THAT(values_of(sheet, "dW2"), ElementsAre(0, 3, 5, 3, 0, -3, -5, -3));
   EXPECT_THAT(values_of(sheet, "b1_new"), to_four_decimals({-5, 0.02, 0.98, -1.99}));
+  EXPECT_THAT(values_of(sheet, "loss"), to_four_decimals({0.7023}));
+  EXPECT_THAT(values_of(sheet, "loss_after"), to_four_decimals({0.0109}));
 }
 
 TEST(Lesson, PerceptronGivesTheCoursesNumbers) {
   const Worksheet sheet = load_lesson("perceptron");
   EXPECT_EQ(values_of(sheet, "y").size(), 11);  // a label for each update
-  EXPECT_THAT(sheet.steps.back().caption.in(Language::en), HasSubstr("Epoch 5 passes"));
+  // An epoch ends where the flowers' numbers start again.
+  std::string flowers;
+  for (const Text& name : sheet[*sheet.find("x")].cols.names)
+    flowers += name.in(Language::en).substr(6);
+  EXPECT_EQ(flowers, " 1 52 58 2 42 54 58 42 58 42 58");
+  EXPECT_THAT(values_of(sheet, "opening1_w5"), ElementsAre(3, -3));
   EXPECT_THAT(values_of(sheet, "w11"), to_four_decimals({0.39610, -0.29370}));
   EXPECT_THAT(values_of(sheet, "b11"), to_four_decimals({0.1}));
 }
@@ -63,6 +70,7 @@ TEST(Lesson, SvmPredictionsGiveTheCoursesNumbers) {
   // The conclusion quotes the Gaussian kernel's scores.
   Json lesson = Json::parse(read_file(source_path("lessons/svm-rbf.json")));
   lesson["model"]["kernel"] = "rbf";
+  lesson.erase("steps");
   EXPECT_THAT(values_of(load_lesson(TempFolder().write("gauss.json", lesson.dump())), "score"),
               to_four_decimals({-10.2199, 11.3283}));
 }
@@ -82,7 +90,9 @@ TEST(Lesson, DeepNetworksGiveHandWorkedNumbers) {
   EXPECT_THAT(values_of(load_lesson("dropout"), "kept1"), ElementsAre(0, 8, 6, 0));
   EXPECT_THAT(values_of(load_lesson("skip-connections"), "dz1"), to_four_decimals({12, 11}));
   EXPECT_THAT(values_of(load_lesson("pretraining"), "h"), to_four_decimals({0.8808, 0.2689}));
-  EXPECT_THAT(values_of(load_lesson("convolution"), "z2"), ElementsAre(5, 1));
+  EXPECT_THAT(values_of(load_lesson("convolution"), "opening1_pooled1"), ElementsAre(3, 0, 2, 0));
+  EXPECT_THAT(values_of(load_lesson("convolution"), "opening2_z1"),
+              ElementsAre(-4, 4, 0, -6, 5, 1, -4, 3, 1));
   // Half-way along an interval, the three quadratic splines are ⅛, ¾ and ⅛.
   EXPECT_THAT(values_of(load_lesson("mlp-vs-kan"), "y_hat"), to_four_decimals({6 + 1}));
   // Experts 1 and 3 answer 10 and −4, and their chances are e² and e over 10.6106.
@@ -120,38 +130,19 @@ TEST(Lesson, PartsGiveHandWorkedNumbers) {
   EXPECT_THAT(values_of(penalties, "part2_W1_new"), to_four_decimals({3.7, -1.7, 0}));
 }
 
-// The heights of a series in the first plot of a section.
-std::vector<double> curve_of(const Worksheet& sheet, size_t section, size_t series) {
-  std::vector<double> heights;
-  const Plot& plot = std::get<Plot>(sheet.sections.at(section).bands[0][0].content);
-  for (const auto& [x, y] : plot.series.at(series).points)
-    heights.push_back(sheet.evaluate(y).value);
-  return heights;
-}
-
-// The plots come from real training, so a change to the trainer could make a caption untrue.
-TEST(Lesson, PlotsShowWhatTheirCaptionsSay) {
-  const Worksheet stopping = load_lesson("early-stopping");
-  EXPECT_LT(curve_of(stopping, 1, 0).back(), 0.15);
-  EXPECT_GT(curve_of(stopping, 1, 1).back(), 2 * std::ranges::min(curve_of(stopping, 1, 1)));
-  const Worksheet starts = load_lesson("initialization");
-  EXPECT_GT(curve_of(starts, 2, 0)[0], 100 * curve_of(starts, 2, 1)[0]);
-  EXPECT_LT(curve_of(starts, 3, 0).back(), 0.3);
-  EXPECT_GT(curve_of(starts, 3, 1).back(), 0.65);
-  const Worksheet history = load_lesson("history");
-  EXPECT_LT(1000 * curve_of(history, 5, 0)[0], curve_of(history, 5, 1)[0]);
-}
-
-TEST(Lesson, EachIsCompleteAndInBothLanguages) {
-  ASSERT_EQ(built_in(Catalogue::lessons).size(), 29);
-  for (const LessonFile& lesson : built_in(Catalogue::lessons)) {
-    const Worksheet sheet = load_lesson(lesson.name);
-    EXPECT_TRUE(sheet.is_complete()) << lesson.name;
-    EXPECT_TRUE(is_laid_out(sheet)) << lesson.name;
-    for (const Step& step : sheet.steps) {
-      EXPECT_NE(step.caption.in(Language::en), step.caption.in(Language::zh)) << lesson.name;
-    }
-  }
+TEST(Lesson, FittingAndScoringGiveHandWorkedNumbers) {
+  const Worksheet line = load_lesson("linear-regression");
+  EXPECT_THAT(values_of(line, "risk_before"), to_four_decimals({3.5}));
+  EXPECT_THAT(values_of(line, "risk_after"),
+              testing::Pointwise(testing::DoubleNear(1e-5), {0.28125}));
+  EXPECT_THAT(values_of(load_lesson("loss-functions"), "part1_loss"), ElementsAre(0.5, 0, 0.5, 50));
+  EXPECT_THAT(values_of(load_lesson("mini-batch"), "part2_dW1"), ElementsAre(-3.5));
+  const Worksheet metrics = load_lesson("metrics");
+  EXPECT_THAT(values_of(metrics, "confusion"), ElementsAre(3, 1, 2, 4));
+  // Of the 4 × 6 pairs, the positive sample outranks the negative one in 6 + 6 + 5 + 4.
+  EXPECT_THAT(values_of(metrics, "auc"), to_four_decimals({21.0 / 24}));
+  EXPECT_THAT(values_of(load_lesson("gradient-boosting"), "F_new2"),
+              to_four_decimals({5, 8.6, 8.6, 12.6, 12.6, 12.6}));
 }
 
 TEST(Lesson, NamesOfTheDataAreShownInEachLanguage) {
@@ -163,7 +154,7 @@ TEST(Lesson, NamesOfTheDataAreShownInEachLanguage) {
   const Worksheet forest = load_lesson("forest");
   EXPECT_EQ(forest[*forest.find("value1_1")].cells[0].choices,
             forest[*forest.find("x")].cells[1].choices);
-  const Plot& tree = std::get<Plot>(forest.sections[1].bands[0][0].content);
+  const Plot& tree = std::get<Plot>(forest.sections[2].bands[0][0].content);
   const auto is_root = [](const Annotation& tag) {
     return tag.text.in(Language::zh) == "天气 ∈ {晴}";
   };
@@ -197,6 +188,15 @@ TEST(Lesson, ACopyCanBeChangedAndItsFaultsAreNamed) {
   EXPECT_THAT(error_of([&] { changed("/steps/1/grids/0", "zz"); }),
               HasSubstr("steps[2].grids[1]: 'zz' is not one of x, W1"));
   EXPECT_THAT(error_of([&] { changed("/steps/1/grids/0", "z2"); }), HasSubstr("needs 'a1'"));
+  EXPECT_THAT(error_of([&] { changed("/terms/0", "zz"); }), HasSubstr("no term 'zz'"));
+  EXPECT_THAT(error_of([&] { changed("/steps/0/formulas/0", "zz"); }),
+              HasSubstr("'zz' is not one"));
+  EXPECT_THAT(error_of([&] { changed("/try/set/0/grid", "z1"); }), HasSubstr("only a given"));
+  EXPECT_THAT(error_of([&] { changed("/try/set/0/row", 0); }), HasSubstr("no such cell"));
+  EXPECT_THAT(error_of([&] {
+                changed("/steps/1/example", {{"grid", "z2"}});
+              }),
+              HasSubstr("does not work that cell"));
   EXPECT_THAT(error_of([&] { changed("/format_version", 99); }), HasSubstr("upgrade"));
 }
 

@@ -3,6 +3,7 @@
 #include "documents/homework.h"
 #include "documents/sheet_file.h"
 #include "documents/workbook/formulas.h"
+#include "documents/workbook/handed_in.h"
 #include "documents/workbook/table_writer.h"
 #include "sheet/editing.h"
 #include "support/errors.h"
@@ -134,12 +135,12 @@ TEST(Homework, TheOneWrongCellOfAWorkbookIsFound) {
   const CellId wrong = mark_answers(written, {}).cells.at(0).cell;
   written.grids[wrong.grid].cells[wrong.index].value = 99;
   const test::TempFolder folder;
-  const MarkedWorkbook marked = mark_workbook(folder.write(
+  const MarkedWork marked = mark_file(folder.write(
       "t", workbook_of(written, exercise_metadata({"mlp", "张伟", 1}, problem.lesson))));
   EXPECT_EQ(marked.assigned.assignment.student, "张伟");
-  ASSERT_EQ(marked.marks.earned(), marked.marks.cells.size() - 1);
+  ASSERT_EQ(marked.marks.count(Verdict::wrong), 1);
   EXPECT_EQ(marked.marks.first_wrong()->cell, wrong);
-  EXPECT_EQ(marked.answers.at(wrong).text, "99");
+  EXPECT_EQ(marked.typed.at(wrong), "99");
 }
 
 }  // namespace

@@ -1,10 +1,12 @@
 // Sheets of trees and of k-means. Making a sheet checks it, so most of these fail by throwing.
 #include "support/trees.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "explain/clusters.h"
 #include "explain/trees/sheet.h"
+#include "support/answers.h"
 #include "support/errors.h"
 #include "support/reference.h"
 #include "support/sheets.h"
@@ -50,7 +52,7 @@ TEST(TreeSheet, EveryFormulaMatchesTheEngineOnRandomModels) {
       ASSERT_TRUE(is_laid_out(sheet));
       complete += sheet.is_complete() ? 1 : 0;
     }
-    if (pipeline.kind->name == "boost" || pipeline.training->step == 0) continue;
+    if (pipeline.training->step == 0) continue;
     notes.clear();
     for (const size_t step : {size_t{1}, 1 + random.below(pipeline.training->step)}) {
       ASSERT_TRUE(is_laid_out(explain_step(pipeline, {table, step}, notes)));
@@ -60,6 +62,55 @@ TEST(TreeSheet, EveryFormulaMatchesTheEngineOnRandomModels) {
   }
   EXPECT_THAT(complete, testing::AllOf(testing::Gt(100), testing::Lt(400)));
   EXPECT_GT(steps, 200);
+}
+
+TEST(BoostingSheet, ReplaysTheModelsOwnTreesUnderEachLossAndSampling) {
+  Random random = test_random(3);
+  std::string csv = "a,b,y\n";
+  for (int r = 0; r < 400; ++r) {
+    const double a = random.uniform();
+    csv += fmt::format("{},{},{}\n", a, random.below(5), 0.5 + 3 * a + random.uniform());
+  }
+  const Table table = table_of(csv);
+  for (const OptionValues& own : std::vector<OptionValues>{{},
+                                                           {{"loss", "poisson"}, {"trees", "5"}},
+                                                           {{"loss", "gamma"}, {"trees", "5"}},
+                                                           {{"subsample", "0.5"}, {"trees", "5"}},
+                                                           {{"early-stopping", "true"}}}) {
+    OptionValues values = own;
+    values["model"] = "boost";
+    Notes notes;
+    const Pipeline pipeline = train({table, parse_options(values)}, notes).pipeline;
+    notes.clear();
+    EXPECT_TRUE(is_laid_out(explain_step(pipeline, {table, 3}, notes)));
+    EXPECT_EQ(text_of(notes), "");
+  }
+  Notes notes;
+  const Pipeline median =
+      train({table, parse_options({{"model", "boost"}, {"loss", "absolute"}})}, notes).pipeline;
+  EXPECT_THAT(error_of([&] { explain_step(median, {table, 1}, notes); }), HasSubstr("Newton step"));
+}
+
+// Editing one sample's sheet into another sample gives the engine's answer for that other one.
+TEST(TreeSheet, AnEditFollowsTheBranchesThatTheEngineTakes) {
+  Random random = test_random(4);
+  const Table table = table_of(mixed_csv({40, 3, 3, 0.1}, random));
+  for (const char* kind : {"tree", "forest", "boost"}) {
+    OptionValues values{{"model", kind}, {"max-depth", "3"}};
+    if (kind != std::string("tree")) values["trees"] = "1";
+    const Pipeline pipeline = train_on(table, values, 3).pipeline;
+    Notes notes;
+    const Worksheet first = explain_row(pipeline, {table, {0}}, notes);
+    for (const Row row : all_rows(table.rows)) {
+      const Worksheet other = explain_row(pipeline, {table, {row}}, notes);
+      std::map<CellId, double> edits;
+      for (size_t i = 0; const double value : values_of(other, "x"))
+        edits[{first.find("x")->index, i++}] = value;
+      const std::map<CellId, double> after = values_with(first, edits);
+      for (size_t i = 0; const double value : values_of(other, "y_hat"))
+        EXPECT_NEAR(after.at({first.find("y_hat")->index, i++}), value, 1e-5) << kind << row;
+    }
+  }
 }
 
 class TreeChecker : public testing::Test {

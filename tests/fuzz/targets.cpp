@@ -105,7 +105,7 @@ void try_workbook(std::string_view bytes) {
   const std::string file = bytes.starts_with("PK") ? std::string(bytes) : zipped(bytes);
   if (file.find(".npy") != std::string::npos || Workbook(file, "w").names.empty())
     return try_data(file);
-  mark_workbook(MemoryFile(file).path());
+  mark_file(MemoryFile(file).path());
 }
 
 void use_model(const Pipeline& pipeline) {

@@ -138,7 +138,7 @@ TEST_F(Paint, APdfHoldsItsTextOnThePaperThatWasAskedFor) {
 
 TEST_F(Paint, APdfBreaksALongSheetIntoPagesAndTurnsForAWideOne) {
   for (int i = 0; i < 40; ++i)
-    sheet.steps.push_back({"More", "caption " + std::to_string(i), {}, 0});
+    sheet.steps.push_back({"More", "caption " + std::to_string(i), {}, {}, 0});
   const std::string last_page = poppler("pdftotext -f 2 sheet.pdf -");
   EXPECT_THAT(last_page, HasSubstr("caption 39"));
   EXPECT_THAT(last_page, testing::ContainsRegex("2 ?/ ?2"));

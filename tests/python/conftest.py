@@ -36,11 +36,11 @@ def open_page(browser, workings, tmp_path):
     context = browser.new_context(reduced_motion="reduce")
     trouble = []
 
-    def open_it(*command, flag="-o", link="", width=1400):
+    def open_it(*command, flag="-o", link="", width=1400, height=850):
         path = tmp_path / f"{len(context.pages)}.html"
         workings(*command, flag, path)
         page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 850})
+        page.set_viewport_size({"width": width, "height": height})
         page.on("console", trouble.append)
         page.on("pageerror", trouble.append)
         page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request))

@@ -3,8 +3,10 @@
 import json
 import re
 import subprocess
+import zipfile
 from xml.etree import ElementTree
 
+import openpyxl
 import pytest
 from PIL import Image, ImageChops
 from playwright.sync_api import expect
@@ -47,6 +49,42 @@ def test_every_lesson_in_every_format(workings, tmp_path, language):
 def test_pages_have_the_papers_size(workings, tmp_path, paper, name):
     workings("lesson", "backprop", "--paper", paper, "-o", "sheet.pdf")
     assert name in poppler("pdfinfo", tmp_path / "sheet.pdf")
+
+
+def test_every_medium_shows_the_formulas_and_the_diagram(workings, tmp_path):
+    """Each is compared with the same lesson without formulas, or is searched for them."""
+    lesson = json.loads((ROOT / "lessons/backprop.json").read_text())
+    for step in lesson["steps"]:
+        step["formulas"] = []
+    (tmp_path / "bare.json").write_text(json.dumps(lesson))
+    for name in ("backprop", "bare.json"):
+        for kind in ("pdf", "gif", "xlsx"):
+            workings("lesson", name, "-o", f"{name}.{kind}")
+
+    assert "⊙" in poppler("pdftotext", tmp_path / "backprop.pdf", "-")
+    assert "⊙" not in poppler("pdftotext", tmp_path / "bare.json.pdf", "-").replace("sign ⊙", "")
+    films = [
+        Image.open(tmp_path / f"{name}.gif").convert("RGB") for name in ("backprop", "bare.json")
+    ]
+    assert ImageChops.difference(*films).getbbox()
+    # The orange of a negative weight's edge is on no other part of this sheet.
+    assert any(
+        red > 190 and 70 < green < 130 and blue < 50
+        for _, (red, green, blue) in films[0].getcolors()
+    )
+    tab = openpyxl.load_workbook(tmp_path / "backprop.xlsx").worksheets[0]
+    texts = [cell.value for row in tab.iter_rows() for cell in row if isinstance(cell.value, str)]
+    assert any("δˡ = φ′(zˡ) ⊙ (Wˡ⁺¹)ᵀδˡ⁺¹" in text for text in texts)
+    with zipfile.ZipFile(tmp_path / "backprop.xlsx") as book:
+        assert any(name.startswith("xl/media/") for name in book.namelist())
+
+
+def test_the_sources_and_the_lessons_use_every_formula_and_no_other():
+    formulas = set(json.loads((ROOT / "lessons/reference/formulas.json").read_text()))
+    sources = "".join(path.read_text() for path in (ROOT / "src").rglob("*.cpp"))
+    lessons = "".join(path.read_text() for path in (ROOT / "lessons").glob("*.json"))
+    assert set(re.findall(r'\beq\("(\w+)"\)', sources)) <= formulas
+    assert {name for name in formulas if f'"{name}"' not in sources + lessons} == set()
 
 
 def test_a_picture_is_printed_in_its_rows(workings, tmp_path):

@@ -20,9 +20,15 @@ def engine(sheet, grid):
     return pytest.approx([value for row in rows for value in row], rel=1e-3, abs=6e-5)
 
 
+def choose_step(page, number):
+    if page.locator("nav").is_hidden():
+        page.click("#counter")
+    page.click(f"#list li:nth-child({number}) button")
+
+
 def test_steps_by_button_key_list_and_link(open_page):
     page = open_page("lesson", "backprop", link="#step=7")
-    expect(page.locator("#counter")).to_have_text("7 / 11")
+    expect(page.locator("#counter")).to_have_text("7 / 13")
     assert shown(page, "dW2") == [0, 3, 5, 3, 0, -3, -5, -3]
     expect(page.locator('[data-grid="da1"] .empty')).to_have_count(4)
     page.click("#next")
@@ -32,7 +38,7 @@ def test_steps_by_button_key_list_and_link(open_page):
     expect(page.locator("#arithmetic")).to_have_text("∂L/∂a₁[3] = 1 × 1 + (−1) × (−1) = 2")
     page.keyboard.press("ArrowLeft")
     assert page.url.endswith("#step=7")
-    page.click("#list li:nth-child(2) button")
+    choose_step(page, 2)
     expect(page.locator("#heading")).to_have_text("2. Room for the gradients")
 
 
@@ -70,9 +76,9 @@ def test_pointing_shows_where_a_cell_came_from(open_page):
 def test_a_jump_and_the_terminal_pick_a_telling_example(open_page, workings, tmp_path):
     page = open_page("lesson", "backprop", link="#step=11")
     expect(page.locator("#arithmetic")).to_have_text("W₃′[2,2] = 2 − 0.01 × (−2) = 2.02")
-    page.click("#list li:nth-child(9) button")
+    choose_step(page, 9)
     expect(page.locator("#arithmetic")).to_have_text("δ₁[1] = 1 × 0 = 0, since z₁[1] = −1 ≤ 0")
-    page.click("#list li:nth-child(2) button")
+    choose_step(page, 2)
     expect(page.locator("#arithmetic")).to_contain_text("loss L = −ln(")
     workings("lesson", "backprop", "-o", "sheet.txt")
     lines = (tmp_path / "sheet.txt").read_text().splitlines()
@@ -102,12 +108,6 @@ def test_an_svms_bias_stays_beside_its_weights(open_page, workings):
     assert bias["x"] == pytest.approx(weights["x"] + weights["width"], abs=2)
 
 
-def test_a_phone_shows_the_operands_that_fit(open_page):
-    page = open_page("lesson", "backprop", link="#step=5", width=400)
-    for cell in [page.locator(".cell.current"), *cells(page, "dz3").all()]:
-        expect(cell).to_be_in_viewport(ratio=0.95)
-
-
 def test_only_the_branch_taken_is_lit_and_holes_are_not_printed(open_page, workings, tmp_path):
     workings("train", PENGUINS, "--target=body_mass_g", "--hidden=2", "--epochs=1", "-o", "m")
     command = ["explain", "m", "--input=Adelie,Dream,40.5,,190,male,2008", "--label=4000"]
@@ -128,7 +128,7 @@ def test_keys_work_after_choosing_a_speed_and_playing_spares_the_history(open_pa
     page.dispatch_event("#speed", "pointerdown")
     page.select_option("#speed", "4")
     page.keyboard.press("ArrowRight")
-    expect(page.locator("#counter")).to_have_text("2 / 11")
+    expect(page.locator("#counter")).to_have_text("2 / 13")
     page.evaluate("() => { history.replaceState = () => console.log('same step'); }")
     page.keyboard.press("ArrowUp")
 
@@ -191,16 +191,27 @@ def test_the_page_and_the_terminal_spell_alike(open_page, workings, tmp_path):
     assert [line for line in lines if line + "\n" not in text] == []
 
 
-def test_an_edit_that_leaves_a_trees_path_marks_the_rest_as_stale(open_page):
+def test_an_edit_reroutes_a_tree(open_page):
     page = open_page("lesson", "tree")
     page.click("#edit")
     field = cells(page, "x").first.locator("input")
-    field.fill("3.5")
-    expect(cells(page, "prediction")).to_have_text("bus")
+    field.fill("1")
+    expect(cells(page, "prediction")).to_have_text("walk")
     field.fill("7")
     expect(cells(page, "answer1")).to_have_text("no")
-    for grid in ("answer2", "answer3", "prediction"):
-        expect(cells(page, grid)).to_have_text("?")
+    expect(cells(page, "answer2")).to_have_text("–")
+    expect(cells(page, "prediction")).to_have_text("bus")
+
+
+@pytest.mark.parametrize("row", ["-2,1", "1,-3", "-1,-2"])
+def test_an_edit_reroutes_a_gate(open_page, workings, tmp_path, row):
+    model = json.loads((ROOT / "lessons/moe.json").read_text())["model"]
+    (tmp_path / "m.json").write_text(json.dumps(model))
+    page = open_page("lesson", "moe")
+    page.click("#edit")
+    for cell, value in zip(cells(page, "x").all(), row.split(","), strict=True):
+        cell.locator("input").fill(value)
+    assert shown(page, "y_hat") == engine(workings("explain", "m.json", f"--input={row}"), "y_hat")
 
 
 def test_the_page_and_the_terminal_spell_a_path_alike(open_page, workings, tmp_path):
@@ -237,17 +248,17 @@ def test_names_that_look_like_markup_stay_text(open_page, workings, tmp_path):
     expect(page.locator("img, b:not(#heading)")).to_have_count(0)
 
 
-@pytest.mark.parametrize("width", [1400, 400])
+@pytest.mark.parametrize("width", [1366, 390])
 @pytest.mark.parametrize("language", ["en", "zh"])
-def test_no_words_are_cut_and_the_cell_in_hand_is_in_view(open_page, workings, width, language):
+def test_no_words_are_cut_and_the_cells_in_hand_are_in_view(open_page, workings, width, language):
     workings("train", PENGUINS, "--target=species", "--epochs=1", "-o", "m")
     lessons = [("lesson", lesson["name"]) for lesson in workings("lesson")["lessons"]]
     explained = [("explain", "m", PENGUINS, option) for option in ("--step=3", "--row=4")]
     workings("train", PENGUINS, "--target=species", "--model=svm", "-o", "svm")
     explained += [("explain", "svm", PENGUINS, option) for option in ("--step=3", "--row=4")]
     for command in lessons + explained:
-        page = open_page(*command, "--lang", language, width=width)
-        faults = page.evaluate("""() => {
+        page = open_page(*command, "--lang", language, width=width, height=768)
+        script = """(isLesson) => {
             const all = (selector) => [...document.querySelectorAll(selector)];
             const words = ".symbol, .sign, .name, .label, .code, .prose";
             const faults = all(`html, header, .cell > span, ${words}`)
@@ -256,16 +267,25 @@ def test_no_words_are_cut_and_the_cell_in_hand_is_in_view(open_page, workings, w
             for (const button of all("#list button")) {
                 button.click();
                 const stage = byId("stage").getBoundingClientRect();
-                const box = all(".cell.current")[0]?.getBoundingClientRect() ?? stage;
-                const outside = box.left < stage.left || box.right > stage.right ||
-                                box.top < stage.top || box.bottom > stage.bottom;
-                if (outside) faults.push(button.textContent + ": cell");
+                const [current] = all(".cell.current");
+                const section = current?.closest("section");
+                const operands = all(".cell.operand").filter((own) => section?.contains(own));
+                for (const cell of current ? [current, ...(isLesson ? operands : [])] : []) {
+                    const box = cell.getBoundingClientRect();
+                    const outside = box.left < stage.left - 1 || box.right > stage.right + 1 ||
+                                    box.top < stage.top - 1 || box.bottom > stage.bottom + 1;
+                    if (outside) faults.push(button.textContent + ": " + cell.textContent);
+                    const scale = box.height / cell.offsetHeight;
+                    const digits = scale * parseFloat(getComputedStyle(cell).fontSize);
+                    if (isLesson && innerWidth > 1000 && digits < 12)
+                        faults.push(button.textContent + ": digits of " + digits);
+                }
                 if (all("footer, footer > *").some((p) => p.scrollHeight > p.clientHeight + 1))
                     faults.push(button.textContent + ": footer");
             }
             return faults;
-        }""")
-        assert faults == [], command
+        }"""
+        assert page.evaluate(script, command in lessons) == [], command
         page.close()
 
 

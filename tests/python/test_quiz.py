@@ -38,7 +38,7 @@ def test_cells_are_checked_as_they_are_typed(open_page):
 
 
 def test_a_handout_opens_as_a_quiz_and_holds_no_answers(open_page):
-    page = open_page("exercise", "mlp")
+    page = open_page("exercise", "mlp", "--practice")
     expect(page.locator("#quiz")).to_be_hidden()
     grids = json.loads(page.locator("#data").text_content())["grids"]
     asked = [cell for grid in grids for cell in grid["cells"] if "formula" in cell]
@@ -48,14 +48,14 @@ def test_a_handout_opens_as_a_quiz_and_holds_no_answers(open_page):
 
 @pytest.mark.parametrize("name", ["backprop", "batch-norm", "moe", "optimizer", "svm-rbf", "tree"])
 def test_the_quiz_and_the_command_mark_alike(open_page, workings, tmp_path, name):
-    page = open_page("exercise", name)
+    page = open_page("exercise", name, "--practice")
     workings("exercise", name, "-o", "blank.xlsx")
     chance = random.Random(name)
     verdicts = []
     for attempt in range(8):
         # A student who works on from their own numbers, with roundings, slips and gaps.
         habits = chance.choices(HABITS, [8, 4, 1, 1, 1, attempt], k=500)
-        written = page.evaluate(
+        written, earned = page.evaluate(
             """(habits) => {
             const sheet = new Sheet(JSON.parse(byId("data").textContent));
             const answers = new Map();
@@ -68,7 +68,10 @@ def test_the_quiz_and_the_command_mark_alike(open_page, workings, tmp_path, name
                 answers.set(cell, cell.value);
             }
             const verdicts = markAnswers(sheet, answers);
-            return [...answers].map(([c, x]) => [c.grid.id, c.row, c.col, x, verdicts.get(c)]);
+            return [
+                [...answers].map(([c, x]) => [c.grid.id, c.row, c.col, x, verdicts.get(c)]),
+                weighSteps(sheet, answers, verdicts).earned,
+            ];
         }""",
             habits,
         )
@@ -81,5 +84,6 @@ def test_the_quiz_and_the_command_mark_alike(open_page, workings, tmp_path, name
         marks = workings("mark", f"{attempt}.xlsx")["sheets"][0]
         own = [verdict for *_, verdict in written]
         assert (marks["wrong"], marks["followed"]) == (own.count("wrong"), own.count("follows"))
+        assert marks["marks"] == pytest.approx(earned, abs=0.006)
         verdicts += own
     assert set(verdicts) == {"right", "follows", "wrong"}

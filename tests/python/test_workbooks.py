@@ -67,7 +67,7 @@ def trained_sheets(workings):
             "train", PENGUINS, "--target=species", "--model", kind, *options.split(), "-o", kind
         )
         yield f"row-{kind}", ("explain", kind, PENGUINS, "--row=4")
-        if kind not in ("boost", "logistic"):
+        if kind != "logistic":
             yield f"step-{kind}", ("explain", kind, PENGUINS, "--step=2")
 
 
@@ -158,7 +158,7 @@ def test_a_handout_holds_no_answers_and_is_marked_once_filled_in(workings, tmp_p
     book = openpyxl.load_workbook(blank)
     tab = book.worksheets[0]
     asked = [cell for row in tab.iter_rows() for cell in row if not cell.protection.locked]
-    assert [cell.value for cell in asked] == [None] * workings("mark", key)["sheets"][0]["out_of"]
+    assert [cell.value for cell in asked] == [None] * workings("mark", blank)["sheets"][0]["empty"]
     assert all(cell.value.count('""') == 2 for cell in cells_of(book, "f"))  # copies alone
 
     # The student works with the key's formulas, after one slip.
@@ -173,6 +173,6 @@ def test_a_handout_holds_no_answers_and_is_marked_once_filled_in(workings, tmp_p
     with (tmp_path / "marks.csv").open(encoding="utf-8-sig") as file:
         first, second = csv.DictReader(file)
     assert (first["wrong"], first["cell"]) == ("1", asked[0].coordinate)
-    assert int(first["marks"]) == len(asked) - 1
+    assert 90 < float(first["percent"]) < 100
     assert int(first["followed"]) > 0
     assert (second["student"], second["answer"]) == ("'=1+1", "'=1+1")

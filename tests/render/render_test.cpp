@@ -119,7 +119,8 @@ TEST(BlankSheet, ShowsNoAnswerInAnyFormat) {
 }
 
 TEST(IndexHtml, EscapesTitlesAndLinksToEachFile) {
-  const std::string page = index_html({{"mlp", markup, "a < b"}}, {"html", "pdf"}, Language::zh);
+  const std::string page = index_html({{"mlp", markup, markup, "a < b"}}, {{markup, markup}},
+                                      {"html", "pdf"}, Language::zh);
   EXPECT_THAT(page, Not(HasSubstr("<img")));
   EXPECT_THAT(page,
               HasSubstr(R"(href="mlp.html"><span lang="en">&lt;/script>&lt;img src=x>&amp;amp;)"));
@@ -141,7 +142,7 @@ TEST(ReportHtml, HoldsPlotsTablesAndTheirWorksheets) {
   const Json& figures = data["chapters"][0]["figures"];
   const Json& frame = figures[0]["animation"]["frames"][0];
   EXPECT_EQ(frame["yAxis"]["name"], "loss");
-  EXPECT_EQ(frame["series"][0]["points"], Json::parse("[[1, 0.333333], [2, 2]]"));
+  EXPECT_EQ(frame["series"][0]["points"], Json::parse("[[1, 0.3333], [2, 2]]"));
   EXPECT_EQ(figures[1]["listing"]["rows"][1][0], markup);
   EXPECT_EQ(figures[1]["listing"]["sheets"][0]["title"], "height");
 }

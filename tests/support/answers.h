@@ -6,19 +6,24 @@
 
 namespace workings::test {
 
-// What a student writes who makes these slips, and no others, and works on from them.
-inline std::map<CellId, double> answers_with(const Worksheet& sheet,
-                                             std::map<CellId, double> slips) {
-  std::map<CellId, double> own = std::move(slips);
+// Every cell's value once these are changed, and those in `rules` follow other formulas.
+inline std::map<CellId, double> values_with(const Worksheet& sheet, std::map<CellId, double> own,
+                                            const std::map<CellId, Formula>& rules = {}) {
   const auto own_value = [&](CellId id) { return Evaluated{own.at(id)}; };
-  std::map<CellId, double> answers;
   for (size_t g = 0; g < sheet.grids.size(); ++g) {
     for (CellId id{g}; id.index < sheet.grids[g].cells.size(); ++id.index) {
-      const Cell& cell = sheet[id];
-      own.emplace(id, cell.formula ? evaluate(*cell.formula, own_value).value : cell.value);
-      if (cell.is_question()) answers[id] = own[id];
+      const std::optional<Formula> formula = rules.contains(id) ? rules.at(id) : sheet[id].formula;
+      own.emplace(id, formula ? evaluate(*formula, own_value).value : sheet[id].value);
     }
   }
+  return own;
+}
+
+// What a student writes who makes these slips, and no others, and works on from them.
+inline std::map<CellId, double> answers_with(const Worksheet& sheet, std::map<CellId, double> slips,
+                                             const std::map<CellId, Formula>& rules = {}) {
+  std::map<CellId, double> answers = values_with(sheet, std::move(slips), rules);
+  std::erase_if(answers, [&](const auto& own) { return !sheet[own.first].is_question(); });
   return answers;
 }
 

@@ -61,8 +61,6 @@ Section resamples_demo(const std::vector<Table>& sets, const Table& truth,
   Series true_curve{Mark::dashes, {}, 0, tr("the true function")};
   for (Row r = 0; r < truth.rows; ++r) add_point(true_curve, x(r), truth.columns[1].number(r));
   Plot fits = widened(chart(truth.columns[0].name(), truth.columns[1].name(), {true_curve}), 0);
-  fits.y = widened(fits, 0.5).y;
-  fits.y_axis = linear_axis(fits.y_axis.name, fits.y);
   fits.height = 9;
   std::vector<Series> errors{{Mark::trace, {}, 1, tr("squared bias")},
                              {Mark::trace, {}, 2, tr("variance")},
@@ -77,14 +75,15 @@ Section resamples_demo(const std::vector<Table>& sets, const Table& truth,
           Series{Mark::contour, {}, 8, tr("a model of one training set")});
       for (Row r = 0; r < truth.rows; ++r) {
         answers[r].add(own[r]);
-        add_point(fit, x(r), std::clamp(own[r], fits.y.low, fits.y.high));
+        add_point(fit, x(r), own[r]);
+        fits.y = {std::min(fits.y.low, own[r]), std::max(fits.y.high, own[r])};
       }
     }
     Series& mean = frame.series.emplace_back(Series{Mark::line, {}, 4, tr("the models' mean")});
     Moments squared_bias;
     Moments variance;
     for (Row r = 0; r < truth.rows; ++r) {
-      add_point(mean, x(r), std::clamp(answers[r].mean(), fits.y.low, fits.y.high));
+      add_point(mean, x(r), answers[r].mean());
       squared_bias.add(std::pow(answers[r].mean() - truth.columns[1].number(r), 2));
       variance.add(std::pow(answers[r].deviation(), 2));
     }
@@ -93,6 +92,7 @@ Section resamples_demo(const std::vector<Table>& sets, const Table& truth,
     add_point(errors[1], at, variance.mean());
     add_point(errors[2], at, squared_bias.mean() + variance.mean());
   }
+  fits.y_axis = linear_axis(fits.y_axis.name, fits.y);
   return gallery({fits, over_sweep(sweep, tr("squared error"), errors)}, 2, sweep.slider());
 }
 

@@ -20,6 +20,9 @@ locale_t c_locale() {
 }  // namespace
 
 void check_xlsx(lxw_error status) {
+  // Pictures wait in temporary files, and only errno says what went wrong with those.
+  if (status == LXW_ERROR_CREATING_TMPFILE)
+    throw ScratchFileError(tr("cannot write: {0}", std::strerror(errno)));
   if (status != LXW_NO_ERROR)
     throw Error(tr("cannot make the workbook: {0}", lxw_strerror(status)));
 }

@@ -70,7 +70,7 @@ class NetworkDiagram {
     std::vector<Diagram::Node> nodes(port.units.size());
     for (size_t j = 0; j < nodes.size(); ++j) {
       if (port.samples.size() == 1) nodes[j].value = port(j, 0);
-      nodes[j].links = {port(j, 0).cell};
+      link_row(port.grid.index, j, nodes[j].links);
       for (const size_t grid : grids) link_row(grid, j, nodes[j].links);
     }
     return nodes;

@@ -183,10 +183,15 @@ class BoostedTreeDrawing {
                  "each sample's loss with respect to its score."),
         {},
         {eq("boosting_gradient"), eq("boosting_hessian")}};
+    if (!examples_.weights.empty())
+      step.caption =
+          tr("{0} Both are multiplied by the sample's weight, relative to the mean weight.",
+             step.caption);
     const std::optional<GridRef> p =
         examples_.classes > 0 ? std::optional(draw_probabilities(step)) : std::nullopt;
     const auto weighted = [&](size_t s, const Formula& own) {
-      const double weight = examples_.weight(seen_.rows[samples_[s]]);
+      const double weight =
+          examples_.weights.empty() ? 1 : examples_.weights[seen_.rows[samples_[s]]];
       return weight == 1 ? own : weight * own;
     };
     gradients_ = add_row("g", "g", tr("gradient g"), Tint::blue, step, [&](size_t s) {
