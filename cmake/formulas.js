@@ -46,6 +46,7 @@ function treeOf(element, isScript = false) {
   if (type === "mfrac") return node("fraction", "", [part(0), part(1)]);
   if (type === "msqrt") return node("root", "", [part(0)]);
   if (type === "msub") return scripts(1, undefined);
+  if (type === "msup" && children[1].toText() === "′") return row([part(0), part(1)]);
   if (type === "msup") return scripts(undefined, 1);
   if (type === "msubsup") return scripts(1, 2);
   if (![undefined, "mrow", "mstyle", "mi", "mo", "mtext"].includes(type)) throw new Error(`<${type}> cannot be drawn`);

@@ -61,8 +61,10 @@ def test_every_medium_shows_the_formulas_and_the_diagram(workings, tmp_path):
         for kind in ("pdf", "gif", "xlsx"):
             workings("lesson", name, "-o", f"{name}.{kind}")
 
-    assert "⊙" in poppler("pdftotext", tmp_path / "backprop.pdf", "-")
-    assert "⊙" not in poppler("pdftotext", tmp_path / "bare.json.pdf", "-").replace("sign ⊙", "")
+    printed = [
+        poppler("pdftotext", tmp_path / f"{name}.pdf", "-") for name in ("backprop", "bare.json")
+    ]
+    assert [text.count("⊙") for text in printed] == [3, 1]  # a caption has one
     films = [
         Image.open(tmp_path / f"{name}.gif").convert("RGB") for name in ("backprop", "bare.json")
     ]
@@ -90,7 +92,7 @@ def test_the_sources_and_the_lessons_use_every_formula_and_no_other():
 def test_a_picture_is_printed_in_its_rows(workings, tmp_path):
     workings("lesson", "convolution", "-o", "sheet.pdf")
     printed = poppler("pdftotext", "-layout", tmp_path / "sheet.pdf", "-")
-    assert len(re.findall(r"^ *0 +2 +0 +0 +0$", printed, re.MULTILINE)) >= 3
+    assert len(re.findall(r"^ *0 +2 +0 +0 +0\b", printed, re.MULTILINE)) >= 3
 
 
 def test_a_letter_that_no_font_has_is_noted(workings, tmp_path):

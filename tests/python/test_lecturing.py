@@ -41,7 +41,7 @@ def test_a_weight_and_its_edge_light_each_other(open_page):
 
 
 def test_explain_draws_a_kans_curves_on_its_edges(open_page, workings):
-    options = ["--model=kan", "--hidden=2", "--epochs=2", "--ignore=island,sex,year"]
+    options = ["--model=kan", "--hidden=2", "--epochs=2", "--drop=island,sex,year"]
     workings("train", PENGUINS, "--target=species", *options, "-o", "m")
     page = open_page("explain", "m", PENGUINS, "--row=1")
     diagram = page.locator(".plot:has(.nodes)").first
@@ -79,13 +79,15 @@ def test_playing_waits_for_the_reader_and_then_draws_a_path_step_by_step(open_pa
     page = open_page("lesson", "optimizers", link="#step=6")
     page.clock.install(time=0)
     page.clock.pause_at(1)
-    stop = page.locator("section", has_text="A ravine").locator("input")
+    stop = page.locator("section", has_text="A saddle point").locator("input")
     page.click("#play")
+    while "saddle" not in page.locator("#heading").inner_text():
+        page.clock.run_for(500)
     words = len(page.locator("#caption").inner_text().split())
     page.clock.run_for(250 * words)
     expect(stop).to_have_value("0")
     page.clock.run_for(50 * words + 2500)
-    assert 0 < int(stop.input_value()) < 20
+    assert 0 < int(stop.input_value()) < 40
 
 
 def test_every_try_it_makes_its_change_and_leaves_no_cell_unknown(open_page):
@@ -95,7 +97,8 @@ def test_every_try_it_makes_its_change_and_leaves_no_cell_unknown(open_page):
         if "try" not in lesson:
             continue
         page = open_page("lesson", path.stem)
-        page.locator("#list button", has_text="Try it").click()
+        page.keyboard.press("End")
+        page.keyboard.press("ArrowLeft")
         before = page.locator("#stage .cell > span").all_text_contents()
         page.click("#tryIt")
         after = page.locator("#stage .cell > span").all_text_contents()

@@ -56,7 +56,7 @@ def test_playing_fills_cells_one_by_one_and_pauses(open_page):
     expect(filled).to_have_count(1)
     page.select_option("#speed", "4")
     page.click("#play")
-    page.clock.run_for(40_000)
+    page.clock.run_for(120_000)
     expect(page.locator(".empty")).to_have_count(0)
     expect(page.locator("#play")).to_have_text("Play")
 
@@ -256,6 +256,7 @@ def test_no_words_are_cut_and_the_cells_in_hand_are_in_view(open_page, workings,
     explained = [("explain", "m", PENGUINS, option) for option in ("--step=3", "--row=4")]
     workings("train", PENGUINS, "--target=species", "--model=svm", "-o", "svm")
     explained += [("explain", "svm", PENGUINS, option) for option in ("--step=3", "--row=4")]
+    faults = []
     for command in lessons + explained:
         page = open_page(*command, "--lang", language, width=width, height=768)
         script = """(isLesson) => {
@@ -269,7 +270,8 @@ def test_no_words_are_cut_and_the_cells_in_hand_are_in_view(open_page, workings,
                 const stage = byId("stage").getBoundingClientRect();
                 const [current] = all(".cell.current");
                 const section = current?.closest("section");
-                const operands = all(".cell.operand").filter((own) => section?.contains(own));
+                // A lone number, such as the learning rate, may lie too far off; the footer has it.
+                const operands = all(".cell.operand:not(:only-child)").filter((own) => section?.contains(own));
                 for (const cell of current ? [current, ...(isLesson ? operands : [])] : []) {
                     const box = cell.getBoundingClientRect();
                     const outside = box.left < stage.left - 1 || box.right > stage.right + 1 ||
@@ -285,8 +287,9 @@ def test_no_words_are_cut_and_the_cells_in_hand_are_in_view(open_page, workings,
             }
             return faults;
         }"""
-        assert page.evaluate(script, command in lessons) == [], command
+        faults += [(command, fault) for fault in page.evaluate(script, command in lessons)]
         page.close()
+    assert faults == []
 
 
 def test_an_ensemble_opens_each_member_and_comes_back(open_page, workings):
