@@ -1,6 +1,8 @@
 // What the built-in lessons say: their terms, their formulas and their suggestions.
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "base/strings.h"
 #include "course/lesson.h"
 #include "support/answers.h"
@@ -100,6 +102,9 @@ TEST(LessonWording, NoCaptionHoldsAFlagAndEachStepWithArithmeticHasAFormula) {
     EXPECT_TRUE(is_laid_out(sheet)) << name;
     for (const Language language : all_values<Language>())
       EXPECT_THAT(prose_of(sheet, language), testing::Not(testing::HasSubstr("--"))) << name;
+    std::set<size_t> shown;
+    for (const Step& step : sheet.steps) shown.insert(sheet.section_of(step));
+    EXPECT_EQ(shown.size(), sheet.sections.size()) << name;
     for (const Step& step : sheet.steps) {
       SCOPED_TRACE(name + ": " + step.title.in(Language::en));
       EXPECT_NE(step.caption.in(Language::en), step.caption.in(Language::zh));
