@@ -120,6 +120,13 @@ TEST_F(Explain, UsersTextCannotReachTheTerminalAsCodes) {
   EXPECT_THAT(text, testing::Not(HasSubstr("\x1b")));
 }
 
+TEST_F(Explain, ASavedBoostedModelIsReplayedWithoutComplaint) {
+  output("train iris.csv --model boost -o m");
+  const Outcome outcome = run("explain m iris.csv --step 5");
+  EXPECT_THAT(outcome.out, HasSubstr("in round 2"));
+  EXPECT_EQ(outcome.err, "");
+}
+
 TEST_F(Explain, LessonsAreListedAndTranslated) {
   EXPECT_THAT(
       json("lesson")["lessons"].dump(),

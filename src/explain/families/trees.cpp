@@ -1,18 +1,19 @@
 #include "explain/families/trees.h"
 
-#include "explain/trees/path.h"
+#include <set>
+
 #include "explain/trees/sheet.h"
 
 namespace workings {
 namespace {
 
-bool have_equal_leaves(const Tree& a, const Tree& b) {
-  for (uint32_t node = 0; node < a.size() && a.size() == b.size(); ++node) {
-    if (a.is_leaf(node) != b.is_leaf(node) ||
-        (a.is_leaf(node) && leaf_output(a, node, 0) != leaf_output(b, node, 0)))
-      return false;
+// In order of size, since a saved tree numbers its nodes anew.
+std::multiset<double> leaf_values(const Tree& tree) {
+  std::multiset<double> values;
+  for (uint32_t node = 0; node < tree.size(); ++node) {
+    for (const LeafValue& own : tree.values(node)) values.insert(own.value);
   }
-  return a.size() == b.size();
+  return values;
 }
 
 // A step is a tree. With more than two classes, a round has one for each.
@@ -38,7 +39,7 @@ ReplayedStep replay_boosting(const TreeEnsemble& model, const Pipeline& pipeline
   return {boosting_sheet(replay_source(pipeline, request.table), again.set.examples, replay),
           tr("One of {0:tree|trees}, in round {1}", trees, first / model.parts().scores() + 1),
           fit.model.weights_hash() == model.weights_hash() &&
-              have_equal_leaves(replay.trees[0].tree, model.parts().trees[first])};
+              leaf_values(replay.trees[0].tree) == leaf_values(model.parts().trees[first])};
 }
 
 }  // namespace

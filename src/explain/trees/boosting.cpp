@@ -213,7 +213,7 @@ class BoostedTreeDrawing {
     bands_.push_back(
         {{.content = members, .lane = "samples", .row_names = Side::left, .headed = false}});
     add_step({tr("the tree"),
-              tr("The tree is grown by always making the split with the largest gain, which puts "
+              tr("The tree is grown one split at a time. Each is chosen for its gain, which puts "
                  "samples with similar gradients together. A 1 marks the leaf that each sample "
                  "falls into."),
               {members},
