@@ -3,9 +3,9 @@
 
 #include "base/files.h"
 #include "base/strings.h"
-#include "course/roster.h"
 #include "documents/homework.h"
 #include "files/records.h"
+#include "hand_ins.h"
 #include "sheet/formatting.h"
 #include "sheet_output.h"
 
@@ -16,45 +16,6 @@ constexpr auto mark_columns = name_list("file", "student", "exercise", "seed", "
                                         "percent", "followed", "wrong", "empty", "first_wrong",
                                         "cell", "answer", "expected", "error", "misconceptions");
 constexpr const char* returned_formats = "pdf";
-
-bool holds_marks(const std::string& path) {
-  return extension_of(path) == ".csv" && read_file(path).find("first_wrong") != std::string::npos;
-}
-
-// Every file in it, at any depth, so that no student is passed over unseen. But not lock files,
-// hidden files, earlier marks and marked sheets, or the printed sheet or page beside its answers.
-std::set<std::string> handed_in_to(const std::string& folder) {
-  namespace fs = std::filesystem;
-  std::set<std::string> paths;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    const fs::path& path = entry.path();
-    const std::string name = path.filename();
-    if (!fs::is_regular_file(path) || name.starts_with("~$") || name.starts_with('.') ||
-        name.find(".marked.") != std::string::npos)
-      continue;
-    if (extension_of(name) == ".xlsx" || name.ends_with(".answers.json") ||
-        !(holds_marks(path) || fs::exists(fs::path(path).replace_extension(".xlsx")) ||
-          fs::exists(fs::path(path).replace_extension(".answers.json"))))
-      paths.insert(path);
-  }
-  if (paths.empty())
-    throw error_at({folder}, tr("this folder holds no .xlsx file and no saved answers"));
-  return paths;
-}
-
-std::vector<std::string> workbooks_among(const std::vector<std::string>& names,
-                                         const std::optional<std::string>& roster) {
-  std::vector<std::string> paths;
-  for (const std::string& name : names) {
-    const auto own = std::filesystem::is_directory(name) ? handed_in_to(name) : std::set{name};
-    paths.insert(paths.end(), own.begin(), own.end());
-  }
-  std::erase_if(paths, [&](const std::string& path) {
-    std::error_code unreadable;
-    return roster && paths.size() > 1 && std::filesystem::equivalent(path, *roster, unreadable);
-  });
-  return paths;
-}
 
 Json marks_number(double marks) {
   const double rounded = rounded_marks(marks);
@@ -125,23 +86,6 @@ void save_marks(const Json& lines, const std::string& path, Console& console) {
   if (!console.quiet && !console.json) console.print(console.line(tr("Saved {0}", path)));
 }
 
-// Each student of the roster who has no sheet among these.
-std::vector<std::string> missing_students(const std::vector<Student>& roster,
-                                          const std::vector<MarkedWork>& works, Notes& notes) {
-  std::map<std::string, std::string> unlisted;
-  for (const MarkedWork& work : works)
-    unlisted[loosely_folded(work.assigned.assignment.student)] = work.assigned.assignment.student;
-  std::vector<std::string> missing;
-  for (const Student& student : roster) {
-    if (unlisted.erase(loosely_folded(student.name)) == 0) missing.push_back(student.name);
-  }
-  for (const auto& [folded, name] : unlisted)
-    notes.emplace_back(NoteCode::output, name.empty()
-                                             ? tr("a sheet has no student's name")
-                                             : tr("{0} is not on the roster", quote(name)));
-  return missing;
-}
-
 void return_sheets(const std::vector<MarkedWork>& works, const std::vector<size_t>& line_of,
                    Json& lines, const Arguments& arguments, Console& console) {
   SheetWriter writer(arguments, console);
@@ -189,8 +133,7 @@ Json summary_json(const std::vector<ExerciseSummary>& summaries, const Console& 
   return list;
 }
 
-std::string summary_text(const std::vector<ExerciseSummary>& summaries,
-                         const std::vector<std::string>& missing, const Console& console) {
+std::string summary_text(const std::vector<ExerciseSummary>& summaries, const Console& console) {
   std::string text;
   for (const auto& [exercise, sheets, mean, steps, misconceptions] : summaries) {
     text += console.line(
@@ -203,10 +146,19 @@ std::string summary_text(const std::vector<ExerciseSummary>& summaries,
     for (const auto& [id, feedback, students] : misconceptions)
       text += "    " + console.line(tr("{0}, {1:student|students}: {2}", id, students, feedback));
   }
-  if (!missing.empty())
-    text += console.line(
-        tr("Not handed in: {0}", list_of({missing.begin(), missing.end()}, missing.size())));
   return text;
+}
+
+void keep_newest_copies(std::vector<MarkedWork>& works, std::vector<size_t>& line_of,
+                        const std::vector<std::string>& files, Notes& notes) {
+  std::vector<std::string> paths;
+  for (const size_t line : line_of) paths.push_back(files[line]);
+  const std::vector<size_t> kept = newest_copies(works, paths, notes);
+  for (size_t w = works.size(); w-- > 0;) {
+    if (std::ranges::count(kept, w) > 0) continue;
+    works.erase(works.begin() + static_cast<ptrdiff_t>(w));
+    line_of.erase(line_of.begin() + static_cast<ptrdiff_t>(w));
+  }
 }
 
 void run_mark(const Arguments& arguments, Console& console) {
@@ -227,20 +179,14 @@ void run_mark(const Arguments& arguments, Console& console) {
   std::vector<MarkedWork> works;
   std::vector<size_t> line_of;  // each of those
   std::vector<Text> failures;
-  std::map<std::string, std::string> first_files;  // by exercise and student
   const std::vector<std::string> files =
-      workbooks_among(split(arguments["FILE"], '\n'), arguments.find("roster"));
+      hand_ins_among(split(arguments["FILE"], '\n'), arguments.find("roster"));
   for (const std::string& file : files) {
     Json& line = lines.emplace_back(Json{{"file", file}});
     try {
       const MarkedWork& marked = works.emplace_back(mark_file(file));
       line_of.push_back(lines.size() - 1);
       line.update(marks_json(marked, console));
-      const auto& [exercise, student, seed] = marked.assigned.assignment;
-      const auto [first, is_new] = first_files.emplace(exercise + '\n' + student, file);
-      if (!is_new && !student.empty())
-        console.notes.emplace_back(NoteCode::output, tr("{0} and {1} are both the sheet of {2}",
-                                                        first->second, file, quote(student)));
     } catch (const Error& error) {
       line["error"] = console.say(failures.emplace_back(error.message()));
     }
@@ -249,21 +195,27 @@ void run_mark(const Arguments& arguments, Console& console) {
   if (const auto key = std::ranges::find_if(files, is_key); key != files.end())
     console.notes.emplace_back(NoteCode::output, tr("{0} is named like an answer key", *key));
   if (failures.size() == lines.size()) throw Error(failures[0]);
+  keep_newest_copies(works, line_of, files, console.notes);
   if (arguments.has("return")) return_sheets(works, line_of, lines, arguments, console);
   const std::vector<std::string> missing =
       roster.empty() ? std::vector<std::string>{} : missing_students(roster, works, console.notes);
   const std::vector<ExerciseSummary> summaries = summarize_class(works);
   Json report{{"sheets", lines}, {"summary", summary_json(summaries, console)}};
   if (!roster.empty()) report["missing"] = missing;
+  // A file that cannot be read does not say whose it is.
+  const Text absent = failures.empty() ? tr("not handed in") : tr("not handed in, or not readable");
   for (const std::string& student : missing)
-    lines.push_back({{"student", student}, {"error", console.say(tr("not handed in"))}});
+    lines.push_back({{"student", student}, {"error", console.say(absent)}});
   if (to_file) save_marks(lines, path, console);
   if (console.json) console.print_json(report);
   if (!to_file && !console.json) console.print(marks_csv(lines));
   if (!console.json && !console.quiet) {
     // Where standard output holds the table, the summary goes to standard error.
     console.output_is_taken = !to_file;
-    console.print(summary_text(summaries, missing, console));
+    console.print(summary_text(summaries, console));
+    if (!missing.empty())
+      console.print(console.line(
+          tr("{0}: {1}", absent, list_of({missing.begin(), missing.end()}, missing.size()))));
   }
   if (failures.empty()) return;
   console.show_notes();

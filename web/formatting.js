@@ -38,7 +38,8 @@ function longNumber(value) {
  */
 function cellText(sheet, cell, value = cell.value) {
   if (Number.isNaN(value) || (cell.choices && value < 0)) {
-    return cell.origin === "given" ? sheet.word("missing") : "?";
+    const source = typeof cell.formula === "object" && "cell" in cell.formula ? sheet.cells[cell.formula.cell] : cell;
+    return source.origin === "given" ? sheet.word("missing") : "?";
   }
   return cell.choices ? sheet.localize(cell.choices[value]) : shortNumber(value);
 }

@@ -76,18 +76,25 @@ function markAnswers(sheet, answers) {
   /** @type {Map<Cell, Verdict>} */
   const verdicts = new Map();
   const afterMistake = new Set();
+  /** @type {Map<Cell, number>} the student's values as a calculator would keep them */
+  const unrounded = new Map(cells.map((cell) => [cell, cell.value]));
+  const unroundedOf = (/** @type {number} */ index) => Number(unrounded.get(cells[index]));
   for (const cell of cells) {
     if (cell.formula === undefined) continue;
+    unrounded.set(cell, evaluate(cell.formula, unroundedOf));
     if (sheet.operands(cell.formula).some((operand) => afterMistake.has(operand))) afterMistake.add(cell);
     cell.value = sheet.evaluate(cell.formula);
     const answer = answers.get(cell);
     if (answer === undefined) continue;
     const asKey = fits(cell, answer, (index) => cells[index].original);
-    const asOwn = fits(cell, answer, (index) => cells[index].value);
+    const isKeptUnrounded = fits(cell, answer, unroundedOf);
+    const asOwn = isKeptUnrounded || fits(cell, answer, (index) => cells[index].value);
     const verdict = asKey || (asOwn && !afterMistake.has(cell)) ? "right" : asOwn ? "follows" : "wrong";
     verdicts.set(cell, verdict);
     if (verdict === "wrong") afterMistake.add(cell);
-    if (!Number.isNaN(answer)) cell.value = answer;
+    if (Number.isNaN(answer)) continue;
+    cell.value = answer;
+    if (!isKeptUnrounded) unrounded.set(cell, answer);
   }
   const mistakes = [...answers].filter(([cell]) => verdicts.get(cell) === "wrong" && !cell.choices);
   for (const [cell, answer] of answers) {

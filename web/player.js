@@ -380,7 +380,7 @@ class Player {
     byId("edit").hidden = !sheet.data.complete || quizzing || !sheet.cells.some(({ origin }) => origin === "given");
     byId("quiz").textContent = sheet.word(quizzing ? "endQuiz" : "quiz");
     byId("quiz").hidden = sheet.data.handout || editing || quiz.questions.length === 0;
-    byId("handIn").hidden = !sheet.data.assignment;
+    byId("handIn").hidden = byId("startAgain").hidden = !sheet.data.assignment;
     byId("readOnly").hidden = sheet.data.complete;
     byId("reset").hidden = quizzing || !sheet.cells.some(isEdited);
     document.body.classList.toggle("quizzing", quizzing);

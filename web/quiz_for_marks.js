@@ -12,11 +12,16 @@ class QuizForMarks extends Quiz {
     this.student = /** @type {HTMLInputElement} */ (byId("student"));
     this.student.hidden = this.assignment.student !== "";
     this.isKept = true;
-    this.useStorage(() => {
-      const { student = "", typed = [] } = JSON.parse(localStorage.getItem(this.key) || "{}");
-      this.student.value = student;
-      this.questions.forEach((cell, index) => this.typed.set(cell, typed[index] || ""));
-    });
+    this.load();
+    // The page may be open in another tab too.
+    window.addEventListener("storage", ({ key }) => key === this.key && this.refill());
+    byId("startAgain").onclick = () => {
+      if (!confirm(this.sheet.word("confirmStartAgain"))) return;
+      this.useStorage(() => localStorage.removeItem(this.key));
+      this.typed.clear();
+      this.student.value = "";
+      this.refill();
+    };
     this.student.oninput = () => {
       this.student.setCustomValidity("");
       this.keep();
@@ -34,6 +39,23 @@ class QuizForMarks extends Quiz {
     } catch (refusal) {
       this.isKept = false;
     }
+  }
+
+  load() {
+    this.useStorage(() => {
+      const { student = "", typed = [] } = JSON.parse(localStorage.getItem(this.key) || "{}");
+      this.student.value = student;
+      this.questions.forEach((cell, index) => this.typed.set(cell, typed[index] || ""));
+    });
+  }
+
+  refill() {
+    this.load();
+    for (const cell of this.questions) {
+      const field = /** @type {HTMLInputElement} */ (this.view.boxOf(cell).querySelector(".answer"));
+      field.value = this.typed.get(cell) || "";
+    }
+    this.mark();
   }
 
   keep() {

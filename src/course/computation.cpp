@@ -23,6 +23,11 @@ double read_strength(const JsonReader& node) {
   return node.number();
 }
 
+double read_probability(const JsonReader& node) {
+  if (node.number() < 0 || node.number() > 1) throw node.fault(tr("it must be from 0 to 1"));
+  return node.number();
+}
+
 std::vector<std::string> one_or_more_texts(const JsonReader& node) {
   return node.is_list() ? node.texts() : std::vector{node.text()};
 }
@@ -80,12 +85,17 @@ Worksheet read_metrics(const JsonReader& lesson) {
   if (positives == 0 || positives >= scores.size() || labels.size() != scores.size() ||
       positives + static_cast<size_t>(std::ranges::count(labels, "0")) != labels.size())
     throw lesson["label"].fault(tr("it needs a 0 or a 1 for each score, and some of each"));
+  for (const JsonReader& node : lesson["scores"].items()) read_probability(node);
   std::vector<ScoredSample> samples;
   for (size_t s = 0; s < scores.size(); ++s) samples.push_back({scores[s], labels[s] == "1"});
-  return metrics_sheet(samples, lesson["threshold"].number());
+  return metrics_sheet(samples, read_probability(lesson["threshold"]));
 }
 
 Worksheet compute(const JsonReader& lesson, const std::optional<JsonReader>& data) {
+  for (const char* key : {"scores", "threshold", "folds"}) {
+    if (lesson.find(key) && lesson.find("model"))
+      throw lesson.fault(tr("{0} cannot go with {1}", key, "model"));
+  }
   if (lesson.find("scores")) return read_metrics(lesson);
   if (!data || lesson.find("model")) return explain_input(lesson, read_model(lesson["model"]));
 

@@ -35,7 +35,8 @@ class FlawCounter {
     for (const std::string& id : limits.reveals) {
       const auto own = std::ranges::find(sheet_.misconceptions, id, &Misconception::id);
       if (own == sheet_.misconceptions.end())
-        throw Error(tr("no misconception {0} bears on this exercise", quote(id)));
+        throw Error(tr("{0}: {1}", "limits.reveals",
+                       tr("no misconception {0} bears on this exercise", quote(id))));
       flaws_ += would_show(sheet_, *own) ? 0 : 1;
     }
     // Of several decisions, some should go each way.

@@ -29,7 +29,16 @@ void allow_computation_and(const JsonReader& node, std::vector<std::string_view>
 
 Worksheet read_part(const JsonReader& part, std::optional<JsonReader> data) {
   if (const auto own = part.find("data")) data = own;
-  if (part.find("show")) return figure_part(part, data);
+  if (part.find("show")) {
+    try {
+      return figure_part(part, data);
+    } catch (const Error& error) {
+      // What training says does not name the figure.
+      const std::string place = part.fault("").what();
+      if (std::string_view(error.what()).starts_with(place.substr(0, place.find(": ")))) throw;
+      throw part.fault(error.message());
+    }
+  }
   allow_computation_and(part, {"title"});
   Worksheet sheet = computed_part(part, data);
   if (const auto title = part.find("title")) sheet.sections[0].title = read_prose(*title);

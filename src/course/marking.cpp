@@ -175,12 +175,16 @@ const MarkedCell* Marks::first_wrong() const {
 }
 
 Marks mark_answers(const Worksheet& solved, const std::map<CellId, double>& answers) {
-  std::map<CellId, double> own;  // the values that the student carries forward
+  std::map<CellId, double> own;        // the values that the student carries forward
+  std::map<CellId, double> unrounded;  // the same, as a calculator would keep them
   std::set<CellId> after_mistake;
   std::map<CellId, MarkedCell> marked;
   const auto key_values = [&](CellId id) { return solved.value_of(id); };
   const auto own_values = [&](CellId id) {
     return own.contains(id) ? Evaluated{own.at(id)} : solved.value_of(id);
+  };
+  const auto unrounded_values = [&](CellId id) {
+    return unrounded.contains(id) ? Evaluated{unrounded.at(id)} : solved.value_of(id);
   };
   const auto mark_cell = [&](CellId id, const Cell& cell) {
     if (std::ranges::any_of(cell.formula->cells(),
@@ -188,16 +192,20 @@ Marks mark_answers(const Worksheet& solved, const std::map<CellId, double>& answ
       after_mistake.insert(id);
     const double expected = evaluate(*cell.formula, own_values).value;
     own[id] = expected;
+    unrounded[id] = evaluate(*cell.formula, unrounded_values).value;
     if (!cell.is_question()) return;
     Verdict& verdict = marked.insert({id, {id, Verdict::empty, expected}}).first->second.verdict;
     if (!answers.contains(id)) return;
     const double answer = answers.at(id);
     verdict = Verdict::wrong;
-    if (fits(cell, answer, own_values))
+    const bool is_kept_unrounded = fits(cell, answer, unrounded_values);
+    if (is_kept_unrounded || fits(cell, answer, own_values))
       verdict = after_mistake.contains(id) ? Verdict::follows : Verdict::right;
     if (fits(cell, answer, key_values)) verdict = Verdict::right;
     if (verdict == Verdict::wrong) after_mistake.insert(id);
-    if (!std::isnan(answer)) own[id] = answer;
+    if (std::isnan(answer)) return;
+    own[id] = answer;
+    if (!is_kept_unrounded) unrounded[id] = answer;
   };
   for (size_t g = 0; g < solved.grids.size(); ++g) {
     for (CellId id{g}; id.index < solved.grids[g].cells.size(); ++id.index) {

@@ -47,6 +47,8 @@ Json player_words() {
       {"terms", tr("Terms")},
       {"animate", tr("Animate")},
       {"student", tr("Your name")},
+      {"startAgain", tr("Clear")},
+      {"confirmStartAgain", tr("Remove all these answers from this browser?")},
       {"handIn", tr("Save my answers")},
       {"needsName", tr("Type your name first.")},
       {"answered", tr("Answered: {0} of {1}. Your answers are kept in this browser. When you have "

@@ -99,7 +99,8 @@ void expect_misconceptions_to_be_named(const Worksheet& sheet, const LessonFile&
     const Marks marks = mark_answers(sheet, answers_with(sheet, {}, own->formulas));
     EXPECT_THAT(marks.misconceptions(), testing::Contains(own - sheet.misconceptions.begin()))
         << id;
-    EXPECT_LT(marks.earned(), 0.93 * marks.out_of()) << id;
+    const bool is_grave = id == "error_sign" || id == "no_activation_derivative";
+    EXPECT_LT(marks.earned(), (is_grave ? 0.75 : 0.93) * marks.out_of()) << id;
   }
 }
 

@@ -177,6 +177,18 @@ TEST(Lesson, ArchivedFilesStillOpen) {
   EXPECT_THAT(values_of(parts, "part2_W1_new"), to_four_decimals({0.9, 1.9}));
 }
 
+TEST(Lesson, AFiguresFaultNamesItsPartOnce) {
+  const TempFolder folder;
+  const auto fault_with = [&](const char* pointer, const Json& value) {
+    Json lesson = Json::parse(read_file(source_path("lessons/bias-variance.json")));
+    lesson[Json::json_pointer(pointer)] = value;
+    const std::string path = folder.write("mine.json", lesson.dump());
+    return error_of([&] { load_lesson(path); }).substr(path.size());
+  };
+  EXPECT_EQ(fault_with("/parts/0/slider/option", "gama"), ": parts[1]: there is no option 'gama'");
+  EXPECT_THAT(fault_with("/parts/1/sets", 1U), testing::StartsWith(": parts[2].sets: "));
+}
+
 TEST(Lesson, ACopyCanBeChangedAndItsFaultsAreNamed) {
   const TempFolder folder;
   const auto changed = [&](const char* pointer, const Json& value) {

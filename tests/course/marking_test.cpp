@@ -59,6 +59,9 @@ TEST(Marking, GoesOnFromTheStudentsOwnNumbers) {
   EXPECT_THAT(verdicts_of(sheet, {0.7, 21, 7}), ElementsAre(right, right, right));
   EXPECT_THAT(verdicts_of(sheet, {0.7, 20, 6.7}), ElementsAre(right, right, right));
   EXPECT_THAT(verdicts_of(sheet, {2, 60, 20}), ElementsAre(wrong, follows, follows));
+  // After a slip, a calculator goes on with 61/3, of which the student writes only 20.3.
+  EXPECT_THAT(verdicts_of(chain(2, {thirtyfold, third, thirtyfold}), {61, 20.3, 610}),
+              ElementsAre(wrong, follows, follows));
   EXPECT_THAT(verdicts_of(sheet, {2, 61, 20}), ElementsAre(wrong, wrong, wrong));
   EXPECT_THAT(verdicts_of(sheet, {2, 20, 6.7}), ElementsAre(wrong, right, right));
   EXPECT_THAT(verdicts_of(sheet, {2, {}, 20}), ElementsAre(wrong, empty, follows));

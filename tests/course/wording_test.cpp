@@ -85,7 +85,7 @@ TEST(LessonWording, TheStandardTermsStandWhereATeacherLooksForThem) {
       {"backprop", "chain rule", "链式法则"},
       {"backprop", "derivative", "导数"},
       {"convolution", "stride", "步幅"},
-      {"forest", "bootstrap", "自助"},
+      {"forest", "bootstrap", "自助采样"},
       {"forest", "bagging", "Bagging"},
       {"svm-training", "SMO", "SMO"},
       {"skip-connections", "ResNet", "ResNet"},

@@ -1,6 +1,7 @@
 """Homework that is done in a browser, handed in and marked."""
 
 import json
+import os
 
 import pytest
 from playwright.sync_api import expect
@@ -66,6 +67,36 @@ def test_homework_survives_a_reload_and_is_handed_in_and_marked(open_page, worki
     assert report["missing"] == ["Student C"]
     assert [found["id"] for found in report["summary"][0]["misconceptions"]] == ["error_sign"]
     assert "wrong sign" in (tmp_path / "back/Student B.backprop.marked.html").read_text()
+
+
+def test_two_tabs_share_their_answers_and_the_next_student_can_clear_them(open_page):
+    first = open_page("exercise", "mlp")
+    second = first.context.new_page()
+    second.goto(first.url)
+    first.locator(".answer").first.fill("7")
+    expect(second.locator(".answer").first).to_have_value("7")
+    second.locator(".answer").nth(1).fill("8")
+    expect(first.locator(".answer").nth(1)).to_have_value("8")
+    first.reload()
+    expect(first.locator(".answer").first).to_have_value("7")
+    first.on("dialog", lambda question: question.accept())
+    first.click("#startAgain")
+    first.reload()
+    expect(first.locator(".answer").first).to_have_value("")
+
+
+def test_only_a_students_newest_copy_is_summarized(open_page, workings, tmp_path, key):
+    page = open_page("exercise", "backprop")
+    page.fill("#student", "李娜")
+    older = hand_in(page, tmp_path / "in").rename(tmp_path / "in/hw.json")
+    os.utime(older, (0, 0))
+    fill_in(page, key)
+    hand_in(page, tmp_path / "in").rename(tmp_path / "in/hw (1).json")
+    (tmp_path / "roster.csv").write_text("学号,姓名\n001,张伟\n002,李娜\n")
+    report = workings("mark", "in", "--roster=roster.csv")
+    assert [sheet["percent"] for sheet in report["sheets"]] == [100, 0]
+    assert (report["summary"][0]["sheets"], report["summary"][0]["mean_percent"]) == (1, 100)
+    assert report["missing"] == ["001 张伟"]
 
 
 def test_a_page_for_marks_looks_the_same_for_right_and_wrong_answers(open_page, key):

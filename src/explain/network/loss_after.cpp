@@ -116,7 +116,7 @@ void draw_loss_after(Drawing& drawing) {
             tr("Compare the loss before the update with the loss after it. A step against the "
                "gradient lowers the loss, if the learning rate is small enough."),
             {before, after},
-            {eq("loss_change")}};
+            {eq("empirical_risk")}};
   Band comparison{{.content = before, .spacing = Spacing::apart}, {.content = after, .sign = "→"}};
   if (samples.size() > 1) {
     const auto add_mean = [&](const std::string& id, const Text& symbol, GridRef own,

@@ -57,6 +57,8 @@ class BoostedTreeDrawing {
       samples_.names.push_back(tr("sample {0}", seen_.rows[s] + 1));
       leaves.insert(leaf_of_[s]);
     }
+    numbered_ = samples_;
+    for (size_t& position : numbered_.shown) position = seen_.rows[position];
     nodes_.assign(leaves.begin(), leaves.end());
     leaves_ = {{}, seen_.tree.leaves()};
     for (size_t number = 0, node = 0; node < seen_.tree.size(); ++node) {
@@ -77,7 +79,7 @@ class BoostedTreeDrawing {
   }
   GridRef add_row(const std::string& id, const Text& symbol, const Text& name, Tint tint,
                   Step& step, FunctionRef<Cell(size_t)> make) {
-    return place_row(sheet_.add({id + id_, symbol, {}, samples_, tint},
+    return place_row(sheet_.add({id + id_, symbol, {}, numbered_, tint},
                                 [&](size_t, size_t s) { return make(s); }),
                      name, step);
   }
@@ -98,7 +100,7 @@ class BoostedTreeDrawing {
       step.caption =
           tr("{0} Of this tree's {1} samples, the {2} with the largest gradients are shown.",
              step.caption, samples_.total, samples_.size());
-    draw_split_feature(step);
+    draw_split_features(step);
     if (earlier != nullptr) {
       y_ = place_row(sheet_.add_echo(earlier->y_, "y" + id_), tr("label y"), step);
       scores_ = place_row(sheet_.add_echo(earlier->new_scores_, "F" + id_), tr("score F"), step);
@@ -122,17 +124,32 @@ class BoostedTreeDrawing {
     add_step(step);
   }
 
-  void draw_split_feature(Step& step) {
-    if (seen_.tree.size() == 1) return;
-    const size_t feature = seen_.tree.feature(0);
-    add_row("x", "x", feature_name(source_, feature), Tint::yellow, step, [&](size_t s) {
-      const Row row = seen_.rows[samples_[s]];
-      std::vector<double> scratch;
-      Cell cell =
-          tree_cell(source_, feature, row, raw_row(examples_.features, row, scratch)[feature]);
-      cell.origin = Origin::constant;
-      return cell;
-    });
+  // The features that the shown samples' paths test, from the top of the tree down.
+  void draw_split_features(Step& step) {
+    constexpr size_t most_features = 4;
+    const Tree& tree = seen_.tree;
+    std::vector<bool> is_on_a_path(tree.size());
+    for (const size_t leaf : nodes_) is_on_a_path[leaf] = true;
+    for (auto node = static_cast<uint32_t>(tree.size()); node-- > 0;) {
+      if (!tree.is_leaf(node))
+        is_on_a_path[node] = is_on_a_path[tree.left(node)] || is_on_a_path[tree.left(node) + 1];
+    }
+    std::set<size_t> drawn;
+    for (uint32_t node = 0; node < tree.size() && drawn.size() < most_features; ++node) {
+      if (tree.is_leaf(node) || !is_on_a_path[node] || !drawn.insert(tree.feature(node)).second)
+        continue;
+      const size_t feature = tree.feature(node);
+      const Text name = feature_name(source_, feature);
+      add_row(node == 0 ? "x" : "x" + std::to_string(drawn.size()) + "_", name, name, Tint::yellow,
+              step, [&](size_t s) {
+                const Row row = seen_.rows[samples_[s]];
+                std::vector<double> scratch;
+                Cell cell = tree_cell(source_, feature, row,
+                                      raw_row(examples_.features, row, scratch)[feature]);
+                cell.origin = Origin::constant;
+                return cell;
+              });
+    }
   }
 
   // The sigmoid of the score, or its softmax among the scores of all the classes.
@@ -183,6 +200,9 @@ class BoostedTreeDrawing {
                  "each sample's loss with respect to its score."),
         {},
         {eq("boosting_gradient"), eq("boosting_hessian")}};
+    if (examples_.classes > 0)
+      step.caption = tr("{0} Here y is 1 for {1}, and otherwise 0.", step.caption,
+                        quote(source_.schema.target.classes[examples_.classes == 2 ? 1 : output_]));
     if (!examples_.weights.empty())
       step.caption =
           tr("{0} Both are multiplied by the sample's weight, relative to the mean weight.",
@@ -207,7 +227,7 @@ class BoostedTreeDrawing {
 
   void draw_membership() {
     const GridRef members = sheet_.add(
-        {"member" + id_, tr("member"), leaves_, samples_},
+        {"member" + id_, tr("member"), leaves_, numbered_},
         [&](size_t l, size_t s) { return constant(leaf_of_[samples_[s]] == nodes_[l] ? 1 : 0); });
     sheet_.grids[members.index].is_picture = true;
     bands_.push_back(
@@ -230,6 +250,9 @@ class BoostedTreeDrawing {
             return other_terms(samples_,
                                [&](size_t s) { return leaf_of_[s] == nodes_[l] ? all[s] : 0; });
           }));
+      sheet_.grids[others->index].symbol = tr("other samples");
+      sheet_.grids[others->index].note =
+          tr("the sum over this leaf's samples that the sheet has no room for");
       band.push_back({*others});
     }
     const GridRef sums =
@@ -292,7 +315,8 @@ class BoostedTreeDrawing {
   std::string id_;
   Text title_;
   std::vector<uint32_t> leaf_of_;  // for each of the tree's samples
-  Axis samples_;
+  Axis samples_;                   // by their positions among the tree's
+  Axis numbered_;                  // the same, by their rows in the table
   Axis leaves_;
   std::vector<size_t> nodes_;  // of the shown leaves
   std::vector<Band> bands_;
