@@ -26,10 +26,14 @@ def fit_torch(data: datasets.Arrays, args: argparse.Namespace) -> tuple[float, f
     from torch import channels_last, nn
 
     import torch_training
+    from torch_transformer import Transformer
 
     torch_training.start(args)
+    inputs, outputs = data.x.shape[1], int(data.y.max()) + 1
+    if args.model == "transformer":
+        shape = args.blocks, args.heads, args.width, args.patch
+        return torch_training.fit(Transformer(inputs, outputs, *shape), data, args)
     model = nn.Sequential()
-    inputs = data.x.shape[1]
     if args.filters:
         side, channels = math.isqrt(inputs), 1
         model.append(nn.Unflatten(1, (1, side, side)))
@@ -44,7 +48,7 @@ def fit_torch(data: datasets.Arrays, args: argparse.Namespace) -> tuple[float, f
         if args.dropout:
             model.append(nn.Dropout(args.dropout))
         inputs = width
-    model.append(nn.Linear(inputs, int(data.y.max()) + 1))
+    model.append(nn.Linear(inputs, outputs))
     return torch_training.fit(model, data, args)
 
 
@@ -87,8 +91,11 @@ def main() -> None:
         parser.add_argument(name, type=whole_numbers)
     for name in ("--batch", "--epochs", "--seed", "--threads"):
         parser.add_argument(name, type=int)
+    for name in ("--blocks", "--heads", "--width", "--patch"):
+        parser.add_argument(name, type=int)
     for name in ("--model", "--optimizer"):
         parser.add_argument(name)
+    parser.add_argument("--average-weights", choices=["false"])
     parser.add_argument("--dropout", type=float)
     parser.add_argument("--lr", type=float, default=1e-3)
     args = parser.parse_args()

@@ -188,6 +188,8 @@ def from_python(title: str, data: str, options: str, goals: dict[str, float | No
 COMMAND_LINE = "command line"
 WITHIN_A_TENTH: dict[str, float | None] = {COMMAND_LINE: 0.91}
 LETTER_MLP = "--hidden=128,128 --batch=64 --epochs=30"
+# The peer does not average its weights.
+TRANSFORMER = "--model=transformer --blocks=3 --heads=4 --width=32 --average-weights=false"
 MIXTURE = "--model=moe --experts=16 --hidden=256 --batch=512 --epochs=10"
 NARROW = "--columns=40 --test-rows=200000"
 WIDE = "--columns=400 --test-rows=100000"
@@ -254,6 +256,38 @@ WORKLOADS = {
         {"PyTorch": 1.5},
         most_accuracy_lost=0.005,
         per=5,
+    ),
+    "transformer-letter": Workload(
+        "Transformer, letter, per epoch",
+        fit("network_peer.py", "letter", *TRANSFORMER.split(), "--batch=64", "--epochs=5"),
+        {"PyTorch": 2},
+        most_accuracy_lost=0.01,
+        per=5,
+        all_cores=True,
+    ),
+    "transformer-fashion": Workload(
+        "Transformer, Fashion-MNIST, per epoch",
+        fit(
+            "network_peer.py", "fashion", *f"{TRANSFORMER} --patch=7 --batch=128 --epochs=2".split()
+        ),
+        {"PyTorch": 2},
+        most_accuracy_lost=0.01,
+        per=2,
+        all_cores=True,
+    ),
+    "transformer-default": Workload(
+        "default Transformer, letter",
+        ours(
+            "letter",
+            {US: "--model=transformer"}
+            | {
+                f"with {name}": f"--model=transformer --feed-forward={name}"
+                for name in ("kan", "moe")
+            },
+        ),
+        {"with kan": None, "with moe": None},
+        least_accuracy=0.95,
+        all_cores=True,
     ),
     "svm-letter": svm("letter", "letter", "--C=10", f"--gamma={1 / 16}"),
     "svm-shuttle": svm("shuttle", "shuttle", "--C=100", f"--gamma={1 / 9}"),
@@ -356,6 +390,14 @@ for sizes in (
     at_both_sizes("KAN", "pykan", NETWORK, "noisy-letter", KAN),
     at_both_sizes("mixture", None, "", "noisy-letter", "--model=moe --batch=64 --epochs=5"),
     at_both_sizes("CNN", "PyTorch", NETWORK, "fashion", CNN, all_cores=True),
+    at_both_sizes(
+        "Transformer",
+        "PyTorch",
+        NETWORK,
+        "noisy-letter",
+        f"{TRANSFORMER} --batch=64 --epochs=1",
+        all_cores=True,
+    ),
     at_both_sizes("tree", SKLEARN, SIMPLE, "noisy-letter", "--model=tree"),
     at_both_sizes(
         "forest",

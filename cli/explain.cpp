@@ -19,7 +19,9 @@ void check_usage(const Arguments& arguments) {
                                    {"rbm", "step"},
                                    {"rbm", "label"},
                                    {"rbm", "backprop"},
-                                   {"member", "step"}}) {
+                                   {"member", "step"},
+                                   {"block", "step"},
+                                   {"head", "step"}}) {
     forbid_together(has(one) && has(other), option_text(one), option_text(other));
   }
   require_usage(!has("backprop") || has("row"), tr("{0} needs {1}", "--backprop", "--row"));
@@ -63,6 +65,9 @@ Worksheet row_sheet(const Arguments& arguments, const Pipeline& pipeline, Consol
   request.seed = options.seed;
   request.style.contributions = !arguments.has("blank");  // they would give the answer away
   request.update = std::get<NetworkOptions>(options.family);
+  AttentionStyle& attention = request.style.attention;
+  if (arguments.has("block")) attention.block = number_from_one("block", arguments["block"]) - 1;
+  if (arguments.has("head")) attention.head = number_from_one("head", arguments["head"]) - 1;
   if (!arguments.has("member")) return explain_row(pipeline, request, console.notes);
   const std::vector<std::string> numbers = split(arguments["member"] + ".1", '.');
   return explain_member(pipeline, request, number_from_one("member", numbers[0]) - 1,
@@ -90,6 +95,8 @@ Command explain_command() {
        {"row", "N", tr("Explain the prediction for this row of DATA")},
        {"input", "2,1,3", tr("Explain the prediction for these values")},
        {"member", "N[.K]", tr("Of an ensemble, explain member N, or its model K")},
+       {"block", "N", tr("Of a Transformer, show only this block")},
+       {"head", "N", tr("Of a Transformer, show this attention head (default: 1)")},
        {"label", "Y", tr("Go on to learn from this label (by sgd, unless --optimizer is given)")},
        {"backprop", "", tr("Go on to learn from the row's own label")},
        {"rbm", "", tr("Pretrain the first layer on the row, as an RBM")},

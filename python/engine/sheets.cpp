@@ -1,7 +1,11 @@
+#include <nlohmann/json.hpp>
+
 #include "base/files.h"
 #include "course/lesson.h"
 #include "documents/sheet_file.h"
+#include "explain/network/sheet.h"
 #include "forking.h"
+#include "formats/model_file.h"
 #include "samples.h"
 #include "waiting.h"
 #include "workflow/explain.h"
@@ -38,6 +42,26 @@ Worksheet step_sheet(const Pipeline& pipeline, const Samples& samples,
   return sheet;
 }
 
+using Weights = nb::ndarray<const float, nb::c_contig, nb::device::cpu>;
+
+// `document` is a model file's, and names its tensors.
+Worksheet text_sheet(const std::string& document, const std::map<std::string, Weights>& weights,
+                     const std::vector<std::string>& words,
+                     const std::vector<std::string>& vocabulary, size_t block, size_t head,
+                     const std::string& name, const std::string& text) {
+  const Pipeline pipeline = [&] {
+    Tensors store;
+    for (const auto& [key, array] : weights) {
+      store[key] = Tensor{{array.shape_ptr(), array.shape_ptr() + array.ndim()},
+                          {array.data(), array.data() + array.size()}};
+    }
+    const Json parsed = parse_json(document, name);
+    return read_document({parsed, name}, store);
+  }();
+  return language_model_sheet(pipeline.model.get<Network>(), {name, text, words, vocabulary}, block,
+                              head);
+}
+
 std::string text_of(const Worksheet& sheet, const std::string& format, const std::string& lang) {
   RenderContext context{parse_option<Language>("lang", lang)};
   return render(sheet, parse_option<SheetFormat>("format", format), context);
@@ -68,6 +92,7 @@ void bind_sheets(nb::module_& module) {
              nb::arg("rate").none(), nb::arg("messages"));
   module.def("explain_step", step_sheet, nb::arg("model"), nb::arg("samples"),
              nb::arg("targets").none(), nb::arg("step"), nb::arg("messages"));
+  module.def("explain_text", text_sheet, without_gil);
   module.def("lesson", load_lesson, without_gil);
   module.def("lessons", lesson_titles);
 }

@@ -9,6 +9,7 @@ from workings._auto import AutoClassifier, AutoRegressor
 from workings._boosting import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from workings._clusters import KMeans
 from workings._foreign import explain
+from workings._language import explain_text
 from workings._linear import (
     ElasticNet,
     Lasso,
@@ -25,6 +26,8 @@ from workings._networks import (
     MLPRegressor,
     MoEClassifier,
     MoERegressor,
+    TransformerClassifier,
+    TransformerRegressor,
 )
 from workings._report import Report
 from workings._svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
@@ -65,8 +68,11 @@ __all__ = [
     "RandomForestRegressor",
     "Report",
     "Ridge",
+    "TransformerClassifier",
+    "TransformerRegressor",
     "Worksheet",
     "explain",
+    "explain_text",
     "lesson",
     "lessons",
     "load",

@@ -133,5 +133,16 @@ def explain_row(
 def explain_step(
     model: Model, samples: _Samples, targets: list[str] | None, step: int, messages: _Messages
 ) -> Sheet: ...
+def explain_text(
+    document: str,
+    tensors: dict[str, NDArray[np.float32]],
+    words: list[str],
+    vocabulary: list[str],
+    block: int,
+    head: int,
+    name: str,
+    text: str,
+    /,
+) -> Sheet: ...
 def lesson(name: str, /) -> Sheet: ...
 def lessons(lang: str, /) -> list[tuple[str, str]]: ...

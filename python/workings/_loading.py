@@ -13,6 +13,7 @@ BY_KIND: dict[str, tuple[type[Estimator], type[Estimator]]] = {
     "cnn": (_networks.MLPClassifier, _networks.MLPRegressor),
     "kan": (_networks.KANClassifier, _networks.KANRegressor),
     "moe": (_networks.MoEClassifier, _networks.MoERegressor),
+    "transformer": (_networks.TransformerClassifier, _networks.TransformerRegressor),
     "ensemble": (_auto.AutoClassifier, _auto.AutoRegressor),
     "tree": (_trees.DecisionTreeClassifier, _trees.DecisionTreeRegressor),
     "forest": (_trees.RandomForestClassifier, _trees.RandomForestRegressor),

@@ -301,3 +301,44 @@ class MoERegressor(NetworkRegressor, Mixture):
 
     loss: str = option("loss", "squared_error", LOSSES)
     quantile: float | None = option("quantile", None)
+
+
+@estimator
+class Transformer(Network):
+    n_blocks: int = option("blocks", 3)
+    n_heads: int = option("heads", 4)
+    width: int = option("width", 32)
+    feed_forward: str = option("feed-forward", "mlp", same_words("mlp", "kan", "moe"))
+    hidden_layer_sizes: Sequence[int] | int | None = option("hidden", None)
+    activation: str = option("activation", "relu", ACTIVATIONS)
+    dropout: float = option("dropout", 0.0)
+    grid: int = option("grid", 5)
+    order: int = option("order", 3)
+    n_experts: int = option("experts", 4)
+    top_k: int = option("top-k", 2)
+    balance: float = option("balance", 0.1)
+    scale: str | None = option("scale", "robust", SCALED)
+
+    _kind = "transformer"
+
+    def _prepare(self, training: Training) -> None:
+        super()._prepare(training)
+        training.options["average-weights"] = "false"  # the stopping rules judge the last weights
+
+
+@estimator
+class TransformerClassifier(NetworkClassifier, Transformer):
+    """A Transformer for classes, in which each column is a token of `width` numbers.
+
+    Each of its `n_blocks` has self-attention with `n_heads`, and then the `feed_forward` network:
+    "mlp", "kan" or "moe". That takes the parameters of the estimator of the same name. It trains as
+    `MLPClassifier` does, but scales its inputs by default.
+    """
+
+
+@estimator
+class TransformerRegressor(NetworkRegressor, Transformer):
+    """A Transformer for regression. See `TransformerClassifier`."""
+
+    loss: str = option("loss", "squared_error", LOSSES)
+    quantile: float | None = option("quantile", None)

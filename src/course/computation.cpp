@@ -39,6 +39,11 @@ SheetStyle read_style(const JsonReader& lesson) {
   if (const auto flag = lesson.find("answer")) style.answer = flag->flag();
   if (const auto flag = lesson.find("loss_after")) style.loss_after = flag->flag();
   if (const auto flag = lesson.find("sliding")) style.sliding = flag->flag();
+  if (const auto flag = lesson.find("only_attention"))
+    style.attention.only_attention = flag->flag();
+  const auto words = lesson.find("words");
+  for (const JsonReader& word : words ? words->items() : std::vector<JsonReader>{})
+    style.attention.words.push_back(read_prose(word));
   if (const auto until = lesson.find("until")) style.until = until->choice<Until>();
   if (const auto gammas = lesson.find("gammas")) style.gammas = gammas->numbers();
   if (const auto decimals = lesson.find("round_prediction"))

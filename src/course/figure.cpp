@@ -18,11 +18,12 @@ enum class Demo {
   line_fit,
   validation_curve,
   resamples,
+  feed_forward,
   table
 };
 constexpr auto names_of(Demo) {
   return name_list("boundary", "loss", "gradients", "penalties", "activations", "losses", "descent",
-                   "line_fit", "validation_curve", "resamples", "table");
+                   "line_fit", "validation_curve", "resamples", "feed_forward", "table");
 }
 
 std::vector<JsonReader> some_items(const JsonReader& list) {
@@ -132,6 +133,7 @@ Section draw_figure(const JsonReader& figure, const std::optional<JsonReader>& d
       return validation_curve_demo(table(), read_option_values(figure["options"]),
                                    read_sweep(figure["slider"]));
     case Demo::resamples: return read_resamples(figure, rows());
+    case Demo::feed_forward: return feed_forward_demo(table(), read_runs(figure));
     case Demo::table: break;
   }
   return read_text_table(figure["rows"]);

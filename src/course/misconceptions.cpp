@@ -133,6 +133,10 @@ std::vector<WrongRule> network_rules() {
        tr("The experts' outputs were added as they are. Each is first multiplied by its gate "
           "probability."),
        [](const Worksheet& sheet, const Formula& f) { return with_constant(sheet, f, "pe", 1); }},
+      {"unscaled_scores",
+       {"scores"},
+       tr("The dot products were not scaled. Attention divides them by the square root of d."),
+       [](const Worksheet&, const Formula& f) { return skipping(f, Op::divide); }},
   };
 }
 

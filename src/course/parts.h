@@ -9,11 +9,11 @@
 namespace workings {
 
 // The keys of a computation.
-inline constexpr auto computation_keys =
-    name_list("model", "input", "label", "lr", "l1", "l2", "optimizer", "memory", "data", "options",
-              "step", "answer", "gammas", "round_prediction", "pytorch", "until", "pretrain",
-              "seed", "round", "exp_table", "give", "omit", "steps", "shapley", "loss_after",
-              "sliding", "bypass", "folds", "scores", "threshold", "symbols");
+inline constexpr auto computation_keys = name_list(
+    "model", "input", "label", "lr", "l1", "l2", "optimizer", "memory", "data", "options", "step",
+    "answer", "gammas", "round_prediction", "pytorch", "until", "pretrain", "seed", "round",
+    "exp_table", "give", "omit", "steps", "shapley", "loss_after", "sliding", "bypass", "folds",
+    "scores", "threshold", "symbols", "words", "only_attention");
 
 Worksheet computed_part(const JsonReader& part, const std::optional<JsonReader>& data);
 Worksheet figure_part(const JsonReader& part, const std::optional<JsonReader>& data);

@@ -21,6 +21,10 @@ Formula sigmoid(const Formula& z, double near) {
   return near < -far_from_zero ? exp_of(z) / (1 + exp_of(z)) : 1 / (1 + exp_of(-z));
 }
 
+Formula gelu_tanh(const Formula& z) {
+  return apply(Op::tanh, gelu_slope * (z + gelu_cubic * Formula(Op::power, {z, 3})));
+}
+
 }  // namespace
 
 ActivationWords words_for(Activation activation) {
@@ -60,6 +64,11 @@ ActivationWords words_for(Activation activation) {
               tr("GELU multiplies each sum z by Φ(z), the probability that a standard normal "
                  "number is below z."),
               eq("gelu")};
+    case Activation::gelu_tanh:
+      return {"GELU", "nn.GELU(\"tanh\")",
+              tr("GELU is a smooth ReLU: near 0 for a negative sum, and near the sum for a "
+                 "positive one. This is its approximation by tanh, which GPT-2 uses."),
+              eq("gelu_tanh")};
     case Activation::swish:
       return {"Swish", "nn.SiLU()", tr("Swish multiplies each sum by its own sigmoid."),
               eq("swish")};
@@ -82,6 +91,7 @@ Formula activation_formula(Activation activation, const Formula& z, double near)
     case Activation::elu: return by_sign(z, z, exp_of(z) - 1);
     case Activation::selu: return selu_scale * by_sign(z, z, selu_alpha * (exp_of(z) - 1));
     case Activation::gelu: return z * apply(Op::normal_cdf, z);
+    case Activation::gelu_tanh: return z * (1 + gelu_tanh(z)) / 2;
     case Activation::swish:
       return near < -far_from_zero ? z * sigmoid(z, near) : z / (1 + exp_of(-z));
     case Activation::identity: break;
@@ -102,6 +112,9 @@ Formula derivative_formula(Activation activation, const Formula& z, const Formul
     case Activation::gelu:
       return apply(Op::normal_cdf, z) +
              z * exp_of(-squared(z) / 2) / std::sqrt(2 * std::numbers::pi);
+    case Activation::gelu_tanh:
+      return (1 + gelu_tanh(z)) / 2 +
+             z / 2 * (1 - squared(gelu_tanh(z))) * gelu_slope * (1 + 3 * gelu_cubic * squared(z));
     case Activation::swish: return a + (1 - a) * sigmoid(z, near);
     case Activation::identity: break;
   }

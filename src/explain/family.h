@@ -16,6 +16,15 @@ namespace workings {
 enum class Until { forward, backward, update };
 constexpr auto names_of(Until) { return name_list("forward", "backward", "update"); }
 
+// Which part of a Transformer is shown. Blocks and heads count from 0.
+struct AttentionStyle {
+  std::optional<size_t> block;  // by default, all of them
+  size_t head = 0;
+  bool only_attention = false;  // of the first block that is shown, from given tokens
+  // For a language model, whose inputs are all 1: the words that they stand for.
+  std::vector<Text> words;
+};
+
 // What a lesson may ask for.
 struct SheetStyle {
   std::optional<int> prediction_decimals;  // round ŷ, and compute on from there
@@ -25,6 +34,7 @@ struct SheetStyle {
   bool contributions = true;               // open a prediction with its reasons
   bool loss_after = false;                 // end a training step with the loss that it leaves
   bool sliding = false;                    // show only a first convolution, as a sliding window
+  AttentionStyle attention;
   Until until = Until::update;
   std::vector<double> gammas;  // draw an SVM's boundary for each of these
 };

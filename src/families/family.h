@@ -21,6 +21,7 @@ struct Cost {
   int rank = 100;
   int wide_rank = 100;  // the same for a table with hundreds of features
   int interval = 200;
+  bool only_if_asked = false;
   // Beyond these limits, `compare` tries the kind only if it is asked to.
   size_t max_rows = SIZE_MAX;
   size_t max_features = SIZE_MAX;

@@ -280,9 +280,10 @@ OptionValues format_options(TrainOptions options, bool has_start) {
     if (has_start && option_named(entry.name).is_fixed_by_start) continue;
     if (const OptionText text = entry.get()) {
       values[entry.name] = *text;
-    } else if (options.is_tuned() && options.kind->tuned->contains(entry.name) &&
-               entry.value_name.empty()) {
-      values[entry.name] = "false";  // or the preset would set this flag again
+    } else if (entry.value_name.empty() &&
+               (options.kind->defaults.contains(entry.name) ||
+                (options.is_tuned() && options.kind->tuned->contains(entry.name)))) {
+      values[entry.name] = "false";  // or the kind or its preset would set this flag again
     }
   }
   values.erase("device");

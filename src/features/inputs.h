@@ -47,6 +47,7 @@ struct InputNeeds {
   size_t max_levels = RawFeatures::max_levels;
   // The inputs are the pixels of an image, so constant ones are kept and all share one scale.
   bool image = false;
+  bool takes_images = false;              // it can use the shape of IDX images, but needs none
   std::optional<ImageShape> image_shape;  // if the user gave it
 
   std::optional<Task> task;    // if the model can do only one

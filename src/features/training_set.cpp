@@ -314,7 +314,8 @@ TrainingSet make_training_set(const Table& table, const TrainingSetOptions& opti
         (options.columns.scale == Scale::zscore || options.columns.scale == Scale::minmax))
       notes.emplace_back(NoteCode::column_type,
                          tr("trees only compare numbers, so they are not scaled"));
-    if (options.needs.image) set.image = image_of(table, set.schema, options.needs.image_shape);
+    if (options.needs.image || (options.needs.takes_images && table.has_images()))
+      set.image = image_of(table, set.schema, options.needs.image_shape);
     set.fit_target(options.columns, options.needs);
   }
   set.scale_targets(targets.labelled, options.needs,

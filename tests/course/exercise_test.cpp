@@ -139,9 +139,9 @@ TEST_P(EachExercise, RepeatsForASeedAndItsBlankKeepsOnlyTheGivens) {
 }
 
 const std::vector<std::pair<const char*, int>> exercises{
-    {"perceptron", 0}, {"mlp", 0},       {"backprop", 2},    {"svm-linear", 0},
-    {"svm-rbf", 1},    {"optimizer", 1}, {"batch-norm", 1},  {"dropout", 1},
-    {"moe", 1},        {"tree", 3},      {"convolution", 0}, {"kmeans", 1}};
+    {"perceptron", 0},  {"mlp", 0},        {"backprop", 2}, {"svm-linear", 0}, {"svm-rbf", 1},
+    {"optimizer", 1},   {"batch-norm", 1}, {"dropout", 1},  {"moe", 1},        {"tree", 3},
+    {"convolution", 0}, {"kmeans", 1},     {"attention", 1}};
 INSTANTIATE_TEST_SUITE_P(BuiltIn, EachExercise, testing::ValuesIn(exercises));
 
 TEST(Exercise, EveryBuiltInOneIsTested) {

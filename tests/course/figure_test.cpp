@@ -132,6 +132,20 @@ TEST(LessonFigure, ThePathOfALineIsThatOfGradientDescent) {
   }
 }
 
+TEST(LessonFigure, TheFeedForwardNetworksAreCountedAsByHand) {
+  const Worksheet sheet = load_lesson("feed-forward");
+  const auto row = [&](size_t r) {
+    std::vector<int> numbers;
+    for (size_t c = 1; c <= 3; ++c)
+      numbers.push_back(std::stoi(sheet.sections.back().table[r][c].in(Language::en)));
+    return numbers;
+  };
+  EXPECT_EQ(row(1),
+            (std::vector{2 * 8 * 32 + 32 + 8, 9 * 2 * 8 * 4, 4 * (2 * 8 * 16 + 16 + 8) + 9 * 4}));
+  EXPECT_EQ(row(3), (std::vector{2 * 8 * 32, 5 * 2 * 8 * 4, 2 * 2 * 8 * 16 + 8 * 4}));
+  EXPECT_GT(std::ranges::min(row(4)), 70);
+}
+
 TEST(LessonFigure, EveryPlotOfDataChangesWithItsData) {
   const TempFolder folder;
   const auto drawn = [&](const Json& part) {
@@ -149,7 +163,7 @@ TEST(LessonFigure, EveryPlotOfDataChangesWithItsData) {
   size_t figures = 0;
   for (const LessonFile& lesson : built_in(Catalogue::lessons)) {
     for (Json part : lesson.document.value("parts", Json::array())) {
-      if (!part.contains("show") || !part.contains("runs")) continue;
+      if (!part.contains("runs") || part["show"] == "feed_forward") continue;
       if (!part.contains("data")) part["data"] = lesson.document.value("data", Json());
       if (part["data"].size() < 12) continue;
       if (part.contains("slider"))

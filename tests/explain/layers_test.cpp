@@ -119,7 +119,9 @@ TEST_F(TrainedLayers, EveryFormulaMatchesTheEngineInRealStepsOfEveryOptimizer) {
       std::get<NetworkOptions>(options.family).optimizer = optimizer;
       std::get<NetworkOptions>(options.family).epochs = 4;
       std::get<NetworkOptions>(options.family).l2 = 0.01;
-      if (optimizer != Optimizer::lbfgs)
+      if (optimizer == Optimizer::lbfgs)
+        std::get<NetworkOptions>(options.family).averages_weights = false;
+      else
         std::get<NetworkOptions>(options.family).batch =
             BatchSize{std::array<size_t, 3>{2, 8, 16}[random.below(3)]};
       const Pipeline pipeline = train({table, options}, notes).pipeline;
@@ -143,6 +145,11 @@ TEST_F(TrainedLayers, TheCheckerRefusesAnyCorruptedBuffer) {
       {"skip", {"a2s", "da2s", "da2", "delta2", "da1"}},
       {"kan", {"position1", "terms1", "a1", "terms2", "da1"}},
       {"moe", {"z1g", "p1", "top_k_mask1", "a1", "dp1", "delta1g", "load1"}},
+      {"transformer",
+       {"a0bs",        "statistics2bn", "normalized2bn", "a2bn",    "a2bq",  "a2bk",
+        "a2bv",        "scores2b",      "attention2b",   "a2bc",    "a2bos", "a2bs",
+        "a2",          "da2",           "da2bs",         "da2bos",  "da2bc", "dattention2b",
+        "dproducts2b", "delta2bq",      "delta2bk",      "delta2bv"}},
       {"cnn", {"map_z1", "map_a1", "a1", "map_z2", "map_delta2", "map_delta1"}}};
   const Table table = table_for(3);
   for (auto [name, names] : buffers) {

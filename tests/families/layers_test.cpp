@@ -18,6 +18,9 @@ class GoingOn : public testing::Test {
  protected:
   TrainResult fit(OptionValues values, const Pipeline* start = nullptr) {
     if (start != nullptr) values["model"] = start->kind->name;
+    // A moving average would start again.
+    if (values.contains("model") && values["model"] == "transformer")
+      values["average-weights"] = "false";
     values.insert({{"optimizer", "sgd"}, {"batch", "full"}, {"lr", "0.1"}, {"holdout", "0"}});
     return train(
         {.data = table, .options = parse_options(values, start != nullptr), .start = start}, notes);

@@ -148,6 +148,20 @@ TEST_P(Gradients, OfAMixtureAndItsBalanceLoss) {
   check({{mixture_of(17, 2, {{2, 1}})}});  // some experts get no row
 }
 
+TEST_P(Gradients, OfLayerNorm) {
+  for (const size_t width : {3, 16, 17}) check_between_dense_layers({LayerNorm(width)});
+  check({{LayerNorm(3)}});
+}
+
+TEST_P(Gradients, OfTransformersWithEachFeedForwardNetwork) {
+  for (uint64_t seed = 0; seed < 9; ++seed) {
+    SCOPED_TRACE(seed);
+    random = test_random(seed);
+    const Network network = any_transformer(random, all_values<FeedForward>()[seed % 3], 3);
+    expect_gradients_match_differences(network, random_examples(2, network.inputs(), 3, random));
+  }
+}
+
 TEST_P(Gradients, OfConvolutions) {
   for (const ConvolutionShape& shape :
        {ConvolutionShape{{3, 4}, 3, 0, 1}, ConvolutionShape{{3, 3, 2}, 3, 1, 2},

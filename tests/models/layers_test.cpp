@@ -18,12 +18,19 @@ using namespace test;
 
 // Large enough for the work to be shared among threads.
 std::map<std::string, NetworkOptions> large_kinds() {
-  return {{"batch norm", {.hidden = {130, 33}, .batch_norm = true}},
-          {"dropout", {.hidden = {130, 33}, .dropout = 0.3}},
-          {"skip", {.hidden = {67, 67}, .residual = true}},
-          {"kan", {.hidden = {19}, .grid = {3, 5}}},
-          {"moe", {.hidden = {67}, .experts = 5}},
-          {"cnn", {.hidden = {9}, .filters = {5, 17}, .image = ImageShape{4, 5, 2}}}};
+  return {
+      {"batch norm", {.hidden = {130, 33}, .batch_norm = true}},
+      {"dropout", {.hidden = {130, 33}, .dropout = 0.3}},
+      {"skip", {.hidden = {67, 67}, .residual = true}},
+      {"kan", {.hidden = {19}, .grid = {3, 5}}},
+      {"moe", {.hidden = {67}, .experts = 5}},
+      {"transformer", {.hidden = {9}, .dropout = 0.3, .transformer = TransformerOptions{2, 2, 6}}},
+      {"transformer of mixtures",
+       {.hidden = {5},
+        .experts = 3,
+        .image = ImageShape{4, 5, 2},
+        .transformer = TransformerOptions{2, 3, 18, FeedForward::moe}}},
+      {"cnn", {.hidden = {9}, .filters = {5, 17}, .image = ImageShape{4, 5, 2}}}};
 }
 
 Buffer parameters_after_training(const Examples& examples, const NetworkOptions& options,
@@ -61,10 +68,12 @@ TEST_F(Layers, NeitherThreadsNorARecorderChangeABit) {
 }
 
 TEST_F(Layers, PredictARowAloneAsInABatchAndAsPlainLoopsDo) {
-  for (uint64_t seed = 0; seed < 60; ++seed) {
+  for (uint64_t seed = 0; seed < 75; ++seed) {
     SCOPED_TRACE(seed);
     random = test_random(seed);
-    const Network network = any_network(random, 20);
+    const Network network = seed < 60
+                                ? any_network(random, 20)
+                                : any_transformer(random, all_values<FeedForward>()[seed % 3], 20);
     const Matrix x = random_matrix(100, network.inputs(), random);
     const Features features = x;
     const Matrix batch = network.predict(features, all_rows(100)).scores;

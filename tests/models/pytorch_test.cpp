@@ -50,9 +50,9 @@ TEST(Optimizers, TakeTheSameThreeStepsAsPyTorch) {
 class PyTorch : public test::OnEveryTarget {
  protected:
   // Plain gradient descent, so each step shows a gradient.
-  static void expect_the_same_steps_and_scores(const std::string& name) {
-    const Json document =
-        Json::parse(read_file(test::source_path("tests/models/pytorch_layers.json")));
+  static void expect_the_same_steps_and_scores(const std::string& name,
+                                               const std::string& file = "pytorch_layers.json") {
+    const Json document = Json::parse(read_file(test::source_path("tests/models/" + file)));
     const Json& run = document[name];
     const Examples examples{matrix_in(run["x"]), Task::classification, 2, run["y"]};
     const Rows rows = all_rows(examples.targets.size());
@@ -82,6 +82,10 @@ INSTANTIATE_TEST_SUITE_P(, PyTorch, PyTorch::targets(), PyTorch::name);
 
 TEST_P(PyTorch, AgreesOnBatchNorm) { expect_the_same_steps_and_scores("batch_norm"); }
 TEST_P(PyTorch, AgreesOnConvolutions) { expect_the_same_steps_and_scores("convolution"); }
+TEST_P(PyTorch, AgreesOnTransformers) {
+  for (const char* tokens : {"columns", "patches"})
+    expect_the_same_steps_and_scores(tokens, "pytorch_transformer.json");
+}
 
 }  // namespace
 }  // namespace workings

@@ -45,6 +45,8 @@ def quick(cls):
         settings = {"max_iter": 10, "min_samples_leaf": 5}
     if cls.__name__.startswith("MoE"):
         settings = {"n_experts": 3, "hidden_layer_sizes": (32,), "learning_rate_init": 0.01}
+    if cls.__name__.startswith("Transformer"):
+        settings = {"n_blocks": 1, "width": 8, "n_heads": 2, "learning_rate_init": 0.01}
     if cls.__name__.startswith("Auto"):
         linear = "logistic" if cls is workings.AutoClassifier else "linear"
         settings = {"models": ("tree", linear, "ensemble"), "cv": 3}

@@ -69,6 +69,7 @@ def test_names_pick_the_cells_of_any_kind_of_row():
         w.MLPRegressor(solver="sgd", momentum=0.7, max_iter=9, batch_size=40, scale="zscore"),
         w.KANClassifier(3, max_iter=9),
         w.MoERegressor(3, max_iter=9, n_experts=2),
+        w.TransformerClassifier(max_iter=3, width=8, feed_forward="moe"),
         w.SVC(),
         w.Perceptron(),
         w.Perceptron(class_weight={0: 0.5, 2: 3}),

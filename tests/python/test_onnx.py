@@ -18,6 +18,9 @@ ANY_TASK = [
     "--epochs=9 --model=kan --hidden=5",
     "--epochs=9 --model=kan --hidden=3,2 --order=1 --grid=2,7",
     "--epochs=9 --model=moe --hidden=8 --experts=5",
+    "--epochs=9 --model=transformer --activation=gelu_tanh",
+    "--epochs=9 --model=transformer --width=8 --blocks=2 --feed-forward=kan",
+    "--epochs=9 --model=transformer --width=8 --blocks=2 --feed-forward=moe",
     "--model=svm",
     "--model=svm --kernel=linear",
     "--model=svm --kernel=poly --coef0=1 --nu=0.2",
@@ -109,6 +112,13 @@ def test_ten_classes_of_pictures(options, workings, compare, tmp_path):
     workings("train", "digits.csv", "-o", "model", *options.split())
     inputs = workings("inspect", "model")["schema"]["inputs"]  # only a cnn keeps constant pixels
     compare("model", digits[[column["name"] for column in inputs]])
+
+
+@pytest.mark.parametrize("tokens", ["columns", "patches"])
+def test_transformers_from_pytorch(tokens, compare, tmp_path):
+    run = json.loads((ROOT / "tests/models/pytorch_transformer.json").read_text())[tokens]
+    (tmp_path / "m.json").write_text(json.dumps(run["states"][0]["model"]))
+    compare("m.json", pd.DataFrame(run["x"]).add_prefix("x"))
 
 
 def test_nested_layers(compare, tmp_path):

@@ -179,6 +179,7 @@ def test_everything_stays_inside_its_figure(open_report, width, language):
         ["--target=species", "--model=moe", "--search=top-k=1,2", "--epochs=3"],
         ["--target=body_mass_g", "--model=kan"],
         ["--target=sex", "--model=svm"],
+        ["--target=sex", "--model=transformer", "--epochs=3"],
     ):
         page = open_report("train", PENGUINS, *options, "--lang", language, width=width)
         expect(page.locator("#inside figure").first).to_be_visible()

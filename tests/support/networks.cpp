@@ -160,6 +160,43 @@ Network any_network(Random& random, size_t widest) {
   return with_random_weights(layers, loss, random);
 }
 
+Network any_transformer(Random& random, FeedForward kind, size_t head_width) {
+  const auto up_to = [&](size_t most) { return 1 + random.below(most); };
+  const size_t heads = up_to(2);
+  const size_t width = heads * (2 + up_to(head_width - 2));
+  const size_t hidden = up_to(head_width);
+  std::vector<size_t> columns(up_to(head_width));
+  for (size_t& features : columns) features = random.below(3);
+  columns[0] = up_to(2);
+  const PatchShape patches{ImageShape{up_to(4), up_to(5), up_to(2)}, up_to(3)};
+  Transformer transformer{
+      random.below(3) == 0 ? Tokenizer(patches, width) : Tokenizer(columns, width),
+      {},
+      heads,
+      random.below(2) == 0};
+  const std::vector<Dense> mlp{{width, hidden, true, Activation::gelu_tanh}, {hidden, width}};
+  std::vector<Layer> layers{{LayerNorm(width)}, {mlp[0]}, {mlp[1]}};
+  if (kind == FeedForward::kan)
+    layers = {layers[0], {Kan(width, hidden, {2, 2})}, {Kan(hidden, width, {2, 2})}};
+  if (kind == FeedForward::moe) layers = {layers[0], {mixture_of(3, 2, mlp)}};
+  if (random.below(2) == 0) layers[1].dropout = 0.25;
+  for (size_t left = up_to(3); left > 0; --left) {
+    const Dense square{width, width, random.below(4) > 0};
+    TransformerBlock block{LayerNorm(width), square, square, square, square, layers};
+    if (random.below(5) == 0) block.norm.reset();
+    if (random.below(5) == 0) block.feed_forward.clear();
+    transformer.blocks.push_back(block);
+  }
+  Network network = with_random_weights({{transformer}, {LayerNorm(width)}, {Dense{width, 3}}},
+                                        Loss::cross_entropy, random);
+  // Smaller weights keep the softmax, and a KAN's tangents, away from extremes.
+  for (const TrainedSpan& trained : network.trained_spans()) {
+    for (size_t i = trained.span.begin; trained.penalised && i < trained.span.end; ++i)
+      network.parameters()[i] /= 2;
+  }
+  return network;
+}
+
 NetworkOptions any_update(Random& random) {
   NetworkOptions options{.optimizer = any_of_kind<Optimizer>(random)};
   options.l2 = random.below(2) == 0 ? 0.01 : 0;
@@ -177,6 +214,21 @@ std::map<std::string, OptionValues> layer_kinds() {
            {{"hidden", "17x2"}, {"batch-norm", "true"}, {"dropout", "0.1"}, {"residual", "true"}}},
           {"kan", {{"model", "kan"}, {"hidden", "4"}, {"grid", "3,5"}}},
           {"moe", {{"model", "moe"}, {"hidden", "8"}, {"experts", "3"}}},
+          {"transformer",
+           {{"model", "transformer"},
+            {"blocks", "2"},
+            {"width", "8"},
+            {"heads", "2"},
+            {"dropout", "0.1"}}},
+          {"transformer of KANs",
+           {{"model", "transformer"}, {"blocks", "1"}, {"width", "12"}, {"feed-forward", "kan"}}},
+          {"transformer of mixtures on patches",
+           {{"model", "transformer"},
+            {"blocks", "2"},
+            {"width", "8"},
+            {"feed-forward", "moe"},
+            {"image", "2x3"},
+            {"patch", "2"}}},
           {"cnn", {{"model", "cnn"}, {"image", "2x3"}, {"filters", "12,9"}, {"hidden", "16"}}}};
 }
 

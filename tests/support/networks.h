@@ -32,6 +32,9 @@ Network random_network(const std::vector<Dense>& layers, Loss loss, Random& rand
 // Up to three layers of any kind, in any order that a model file may have.
 Network any_network(Random& random, size_t widest);
 
+// Its tokens have a width of up to twice `head_width`.
+Network any_transformer(Random& random, FeedForward kind, size_t head_width);
+
 // An optimizer, with some of the options that it takes.
 NetworkOptions any_update(Random& random);
 

@@ -16,6 +16,8 @@ double activate(Activation activation, double z) {
     case Activation::leaky_relu: return std::max(z, 0.01 * z);
     case Activation::elu: return z > 0 ? z : std::expm1(z);
     case Activation::selu: return 1.05070098736 * (z > 0 ? z : 1.67326324235 * std::expm1(z));
+    case Activation::gelu_tanh:
+      return z * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (z + 0.044715 * z * z * z))) / 2;
     case Activation::gelu: return z * std::erfc(-z / std::numbers::sqrt2) / 2;
     case Activation::swish: return z / (1 + std::exp(-z));
     case Activation::identity: break;

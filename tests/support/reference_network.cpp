@@ -65,6 +65,8 @@ class Reference {
 
   Batch through_core(const Layer& layer, const std::string& name, const Batch& x) {
     if (const auto* mixture = layer.as<Mixture>()) return through(*mixture, name, x);
+    if (const auto* transformer = layer.as<Transformer>()) return through(*transformer, x);
+    if (const auto* norm = layer.as<LayerNorm>()) return through(*norm, x);
     if (const auto* residual = layer.as<Residual>()) {
       Batch a = layer.skip() != 0 ? through(residual->branch[0], name, x)
                                   : through(residual->branch, name + "r", x);
@@ -161,6 +163,90 @@ class Reference {
       }
     }
     return a;
+  }
+
+  Batch through(const LayerNorm& norm, Batch x) const {
+    for (Values& row : x) {
+      const auto count = static_cast<double>(row.size());
+      const double mean = std::reduce(row.begin(), row.end()) / count;
+      double variance = 0;
+      for (const double value : row) variance += std::pow(value - mean, 2) / count;
+      for (size_t j = 0; j < row.size(); ++j) {
+        row[j] =
+            norm.scale.weights(parameters_)(0, j) * (row[j] - mean) / std::sqrt(variance + 1e-5) +
+            norm.scale.bias(parameters_)[j];
+      }
+    }
+    return x;
+  }
+
+  Batch tokens_of(const Tokenizer& tokenizer, const Values& x) const {
+    const auto positions = tokenizer.positions.weights(parameters_);
+    Batch tokens;
+    for (size_t t = 0, first = 0; t < positions.rows; ++t) {
+      Values inputs(tokenizer.embeddings.inputs);
+      if (!tokenizer.patches) {
+        for (size_t k = 0; k < tokenizer.columns[t]; ++k, ++first) inputs[first] = x[first];
+      } else if (const auto [image, size] = *tokenizer.patches; t + 1 < positions.rows) {
+        const size_t across = (image.width + size - 1) / size;
+        inputs =
+            patch_at({.image = image, .size = size, .stride = size}, x, t / across, t % across);
+      }
+      Values& token = tokens.emplace_back(apply(tokenizer.embeddings, inputs));
+      for (size_t j = 0; j < token.size(); ++j) token[j] += positions(t, j);
+    }
+    return tokens;
+  }
+
+  // For the token `t` of one sample.
+  Values attend(const Transformer& transformer, const TransformerBlock& block,
+                std::span<const Values> tokens, size_t t) const {
+    const Values query = apply(block.query, tokens[t]);
+    const size_t d = query.size() / transformer.heads;
+    Batch keys;
+    Batch values;
+    for (const Values& token : transformer.causal ? tokens.first(t + 1) : tokens) {
+      keys.push_back(apply(block.key, token));
+      values.push_back(apply(block.value, token));
+    }
+    Values context(query.size());
+    for (size_t first = 0; first < query.size(); first += d) {
+      Values scores;
+      for (const Values& key : keys)
+        scores.push_back(std::inner_product(&key[first], &key[first] + d, &query[first], 0.0) /
+                         std::sqrt(d));
+      const Values weights = softmax_of(scores);
+      for (size_t k = 0; k < values.size(); ++k) {
+        for (size_t c = first; c < first + d; ++c) context[c] += weights[k] * values[k][c];
+      }
+    }
+    return apply(block.output, context);
+  }
+
+  Batch through(const Transformer& transformer, const Batch& samples) {
+    const size_t count = transformer.tokenizer.tokens();
+    const auto add = [](Values& to, const Values& more) {
+      std::ranges::transform(to, more, to.begin(), std::plus());
+    };
+    Batch x;
+    for (const Values& sample : samples)
+      std::ranges::copy(tokens_of(transformer.tokenizer, sample), std::back_inserter(x));
+    for (size_t b = 0; const TransformerBlock& block : transformer.blocks) {
+      const bool is_last = ++b == transformer.blocks.size();
+      const Batch u = block.norm ? through(*block.norm, x) : x;
+      Batch next;
+      for (size_t r = 0; r < x.size(); ++r) {
+        if (is_last && r % count != count - 1) continue;
+        add(next.emplace_back(x[r]),
+            attend(transformer, block, std::span(u).subspan(r / count * count, count), r % count));
+      }
+      x = next;
+      if (block.feed_forward.empty()) continue;
+      batch_rows_ = x.size();  // a load-balancing loss is a mean over these tokens
+      const Batch changes = through(block.feed_forward, std::to_string(b) + "b", x);
+      for (size_t r = 0; r < x.size(); ++r) add(x[r], changes[r]);
+    }
+    return x;
   }
 
   void add_balance_loss(const Mixture& mixture, const Batch& x) {

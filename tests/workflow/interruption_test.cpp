@@ -70,6 +70,7 @@ TEST_F(Interruption, AResumedRunGivesTheSameFile) {
        {"optimizer", "lbfgs"},
        {"epochs", "40"}},
       {{"model", "moe"}, {"hidden", "3"}, {"experts", "3"}, {"epochs", "9"}},
+      {{"model", "transformer"}, {"width", "4"}, {"blocks", "1"}, {"epochs", "9"}},
       {{"model", "cnn"}, {"image", "2x2"}, {"filters", "2"}, {"hidden", "3"}, {"epochs", "9"}}};
   for (const OptionValues& values : runs) {
     const std::string whole = bytes_of(interrupted_at(SIZE_MAX, values).pipeline);

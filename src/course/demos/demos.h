@@ -33,6 +33,8 @@ Section boundary_demo(const Table& table, const DemoRuns& runs, const OptionSwee
 Section loss_demo(const Table& table, const DemoRuns& runs);
 // The norm of each layer's gradient, before any training.
 Section gradient_demo(const Table& table, const DemoRuns& runs);
+// A table of Transformers: the size, the arithmetic and the score of each feed-forward network.
+Section feed_forward_demo(const Table& table, const DemoRuns& runs);
 // A plot for L2 and one for L1: a linear model's weights, at each of these strengths.
 Section penalty_demo(const Table& table, const std::vector<double>& strengths);
 

@@ -55,7 +55,7 @@ class NormPart final : public Part {
   }
 
   GridRef backward(GridRef error) override {
-    draw_gradients(error);
+    draw_scale_gradients(drawing_, block_, normalized_, out_, error);
     const Augmented& gradients = block_.gradients;
     const GridRef delta =
         drawing_.add_error(z_, {.spacing = Spacing::apart}, [&](size_t j, size_t s) {
@@ -168,33 +168,6 @@ class NormPart final : public Part {
         grids, {eq("batch_mean"), eq("batch_variance")});
   }
 
-  void draw_gradients(GridRef error) {
-    std::vector<GridRef> grids;
-    std::optional<Augmented> others;
-    if (z_.samples.omitted() > 0) {
-      const ConstView errors = drawing_.buffer(out_.error_buffer);
-      const ConstView normal = drawing_.buffer(normalized_.buffer);
-      others = drawing_.add_other_rows(block_, z_.samples, [&](size_t j, size_t i, size_t s) {
-        return errors(s, z_.units[j]) * (i == 0 ? normal(s, z_.units[j]) : 1.0);
-      });
-      others->place_in(*out_.row, {.spacing = Spacing::apart});
-      others->list_in(grids);
-    }
-    drawing_.add_gradients(block_, [&](size_t j, size_t i) {
-      std::vector<Formula> terms;
-      for (size_t s = 0; s < z_.samples.size(); ++s)
-        terms.push_back(i == 0 ? error(j, s) * normalized_(j, s) : error(j, s));
-      if (others) terms.push_back((*others)(j, i));
-      return sum_of(terms);
-    });
-    block_.gradients.place_in(*out_.row, {.spacing = Spacing::apart});
-    block_.gradients.list_in(grids);
-    drawing_.add_step(name_, tr("gradients of γ and β"),
-                      tr("γ multiplied ẑ, and β was only added. So add up the error times ẑ for γ, "
-                         "and the error alone for β."),
-                      grids, {eq("gamma_gradient"), eq("beta_gradient")});
-  }
-
   BatchNorm norm_;
   Naming name_;
   Port z_;
@@ -208,6 +181,34 @@ class NormPart final : public Part {
 };
 
 }  // namespace
+
+void draw_scale_gradients(Drawing& drawing, BlockDrawing& block, const Port& normalized,
+                          const Port& out, GridRef error) {
+  std::vector<GridRef> grids;
+  std::optional<Augmented> others;
+  if (out.samples.omitted() > 0) {
+    const ConstView errors = drawing.buffer(out.error_buffer);
+    const ConstView normal = drawing.buffer(normalized.buffer);
+    others = drawing.add_other_rows(block, out.samples, [&](size_t j, size_t i, size_t s) {
+      return errors(s, out.units[j]) * (i == 0 ? normal(s, out.units[j]) : 1.0);
+    });
+    others->place_in(*out.row, {.spacing = Spacing::apart});
+    others->list_in(grids);
+  }
+  drawing.add_gradients(block, [&](size_t j, size_t i) {
+    std::vector<Formula> terms;
+    for (size_t s = 0; s < out.samples.size(); ++s)
+      terms.push_back(i == 0 ? error(j, s) * normalized(j, s) : error(j, s));
+    if (others) terms.push_back((*others)(j, i));
+    return sum_of(terms);
+  });
+  block.gradients.place_in(*out.row, {.spacing = Spacing::apart});
+  block.gradients.list_in(grids);
+  drawing.add_step(block.name, tr("gradients of γ and β"),
+                   tr("γ multiplied ẑ, and β was only added. So add up the error times ẑ for γ, "
+                      "and the error alone for β."),
+                   grids, {eq("gamma_gradient"), eq("beta_gradient")});
+}
 
 PartPtr draw_batch_norm(Drawing& drawing, const BatchNorm& norm, const Naming& name,
                         const Port& in) {

@@ -120,10 +120,12 @@ class DropoutPart final : public Part {
 class SkipPart final : public Part {
  public:
   SkipPart(Drawing& drawing, float scale, const Naming& name, const Port& in, const Port& x,
-           DensePart& branch)
-      : Part(drawing), scale_(as_written(scale)), name_(name), in_(in), branch_(branch) {
-    const GridRef again = sheet_.add_echo(x.grid, "skipped" + name.number);
-    drawing.wirings.back().skipped = again;
+           std::vector<GridRef>& bypass)
+      : Part(drawing), scale_(as_written(scale)), name_(name), in_(in), bypass_(bypass) {
+    const size_t first = x.samples.size() - in.samples.size();
+    const GridRef again = sheet_.add(
+        {"skipped" + name.number, sheet_[x.grid].symbol, x.units, in.samples, Tint::echo},
+        [&](size_t j, size_t s) { return derived(x(j, first + s)); });
     in.row->push_back(
         {.content = again, .sign = scale == 1 ? "+" : "× " + short_number(scale_) + " +"});
     out_ = port_after(in, name.number + "s", "h" + name.number, "h" + name.index);
@@ -141,7 +143,7 @@ class SkipPart final : public Part {
   }
 
   GridRef backward(GridRef error) override {
-    branch_.other_paths.push_back(error);
+    bypass_.push_back(error);
     const GridRef before = drawing_.add_error(
         in_, {.sign = "→"}, [&](size_t j, size_t s) { return scaled(error(j, s)); });
     drawing_.add_step(name_, tr("back through {0}", tr("the skip connection")),
@@ -157,7 +159,7 @@ class SkipPart final : public Part {
   double scale_;
   Naming name_;
   Port in_;
-  DensePart& branch_;
+  std::vector<GridRef>& bypass_;
 };
 
 }  // namespace
@@ -176,8 +178,8 @@ PartPtr draw_dropout(Drawing& drawing, float probability, const Naming& name, co
 }
 
 PartPtr draw_skip(Drawing& drawing, float scale, const Naming& name, const Port& in, const Port& x,
-                  DensePart& branch) {
-  return std::make_unique<SkipPart>(drawing, scale, name, in, x, branch);
+                  std::vector<GridRef>& other_paths) {
+  return std::make_unique<SkipPart>(drawing, scale, name, in, x, other_paths);
 }
 
 }  // namespace workings

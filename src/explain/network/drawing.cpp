@@ -75,6 +75,7 @@ Augmented Drawing::add_augmented(BlockDrawing& block, const AugmentedStyle& look
 }
 
 void Drawing::add_gradients(BlockDrawing& block, FunctionRef<Formula(size_t, size_t)> formula) {
+  block.has_gradients = true;
   block.gradients = add_augmented(block, {"d#", "∂L/∂#", Tint::orange}, [&](size_t j, size_t i) {
     return recorded(block.entry(buffer("gradients").data, j, i), formula(j, i));
   });

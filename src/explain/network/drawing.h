@@ -39,6 +39,7 @@ struct BlockDrawing {
   std::array<std::string, 2> ids{"W", "b"};
   std::array<std::string, 2> letters{"W", "b"};
   bool penalised = true;
+  bool has_gradients = false;
 
   Augmented parameters;
   Augmented gradients;
@@ -97,6 +98,7 @@ struct Drawing {
     Text title;
     std::deque<Band> bands;
     std::optional<Plot> diagram;
+    bool is_forward_only = false;  // in a training step
   };
 
   const Source& source;
@@ -114,6 +116,7 @@ struct Drawing {
   std::vector<Wiring> wirings;
 
   Port output;                                        // of the last layer
+  Text output_title;                                  // of that layer
   GridRef last_sums;                                  // before its activation
   Activation last_activation = Activation::identity;  // that has been drawn
   GridRef y_hat;
@@ -161,6 +164,12 @@ struct Drawing {
 
 // Chooses which samples to show, and which units before and after each layer.
 std::vector<Axis> choose_windows(Drawing& drawing);
+// Likewise inside a Transformer's block, whose buffers' suffixes start with `prefix`. The layers
+// take and give the units `ends`.
+std::vector<Axis> choose_windows(const Drawing& drawing, const std::vector<Layer>& layers,
+                                 const std::string& prefix, const Axis& samples, const Axis& ends);
+// Numbers the units, unless all are shown.
+Axis name_neurons(Axis neurons);
 // Of a block's inputs, those whose terms weigh most in the sums that are shown.
 Axis choose_inputs(const Drawing& drawing, const Dense& dense, ConstView x, const Axis& samples,
                    const Axis& neurons);

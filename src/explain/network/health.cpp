@@ -51,6 +51,10 @@ Health health_of(const Network& network, const Examples& examples, const Rows& r
       rows, 0, [](const Slice&) {}, &recorder);
   Health health;
   for (const Layer& layer : network.layers()) {
+    if (layer.as<LayerNorm>() != nullptr) {
+      health.push_back({NAN});
+      continue;
+    }
     double squares = 0;
     Layer::for_blocks(layer, [&](const Dense& block, Role role) {
       if (role != Role::weights) return;
@@ -140,7 +144,9 @@ void check_units(const Study& study, const Health& layers, Found& found) {
 }  // namespace
 
 std::vector<Health> network_health(const Study& study) {
-  const Rows rows = spaced_rows(study.history.rows.train, max_health_rows);
+  const auto* last = study.pipeline.model.find<Network>();
+  const size_t most = divide_up(max_health_rows, last != nullptr ? last->tokens() : 1);
+  const Rows rows = spaced_rows(study.history.rows.train, most);
   std::vector<Health> stages;
   for (const auto& [count, model] : study.history.stages) {
     if (const auto* network = model.find<Network>())

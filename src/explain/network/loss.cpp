@@ -100,7 +100,7 @@ GridRef draw_loss(Drawing& drawing) {
 
 // The gradient for the last layer's output.
 GridRef draw_output_error(Drawing& drawing, GridRef y) {
-  Step step{tr("{0} · {1}", tr("Layer {0}", drawing.run.network.layers().size()), tr("error")),
+  Step step{tr("{0} · {1}", drawing.output_title, tr("error")),
             gradient_caption(drawing.run.network.loss())};
   std::optional<GridRef> weight;
   if (drawing.run.rows.size() > 1 || drawing.run.recording["loss_weights"](0, 0) != 1) {

@@ -17,6 +17,9 @@ class Part {
   // Draws what follows the parameters' update.
   virtual void finish() {}
 
+  // Gradients that reach its input by other paths. Only a dense layer and a layer norm add them.
+  std::vector<GridRef> other_paths;
+
  protected:
   Drawing& drawing_;
   Worksheet& sheet_;
@@ -56,8 +59,6 @@ class DensePart final : public Part {
             const Axis& neurons, const Label& margin);
   GridRef backward(GridRef error) override;
 
-  std::vector<GridRef> other_paths;  // as for Product::draw_error
-
  private:
   std::optional<Product> product_;
 };
@@ -77,8 +78,12 @@ PartPtr draw_activation(Drawing& drawing, Activation phi, const Naming& name, co
 PartPtr draw_batch_norm(Drawing& drawing, const BatchNorm& norm, const Naming& name,
                         const Port& in);
 PartPtr draw_dropout(Drawing& drawing, float probability, const Naming& name, const Port& in);
+// `in` plus the last columns of `x`. The gradient for x is appended to `other_paths`.
 PartPtr draw_skip(Drawing& drawing, float scale, const Naming& name, const Port& in, const Port& x,
-                  DensePart& branch);
+                  std::vector<GridRef>& other_paths);
+// The step that gives the gradients of a normalization's γ and β, from that of its output.
+void draw_scale_gradients(Drawing& drawing, BlockDrawing& block, const Port& normalized,
+                          const Port& out, GridRef error);
 
 PartPtr draw_core(Drawing& drawing, const Convolution& convolution, const Naming& name,
                   const Port& in, const Axis& units);
@@ -86,6 +91,11 @@ PartPtr draw_core(Drawing& drawing, const Kan& kan, const Naming& name, const Po
                   const Axis& units);
 PartPtr draw_core(Drawing& drawing, const Mixture& mixture, const Naming& name, const Port& in,
                   const Axis& units);
+
+PartPtr draw_core(Drawing& drawing, const LayerNorm& norm, const Naming& name, const Port& in,
+                  const Axis& units);
+PartPtr draw_core(Drawing& drawing, const Transformer& transformer, const Naming& name,
+                  const Port& in, const Axis& units);
 
 // For each input of a convolution, how many shown cells of its patches it fills.
 std::vector<double> pixels_in_view(const Drawing& drawing, const Convolution& convolution,

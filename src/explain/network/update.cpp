@@ -343,11 +343,13 @@ void draw_update(Drawing& drawing) {
     return block.inputs.size() > most_narrow_inputs;
   });
   for (BlockDrawing& block : drawing.blocks) {
+    if (!block.has_gradients) continue;
+    const bool is_first = !settings.grids.empty();
     const std::vector<Band> bands =
         BlockUpdate(drawing, block, settings, std::exchange(settings.grids, {})).draw();
     // A layer with workings of its own fills a screen, and a wide one would spread out the rest.
     if (bands.size() > 1 || wide) {
-      if (&block != &drawing.blocks.front()) sections.emplace_back();
+      if (!is_first) sections.emplace_back();
       sections.back().title = tr("{0} · {1}", block.name.title, tr("update"));
     }
     sections.back().bands.insert(sections.back().bands.end(), bands.begin(), bands.end());

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "explain/network/part.h"
+#include "explain/network/tokens.h"
 #include "models/network/edges.h"
 #include "sheet/window.h"
 
@@ -21,10 +22,14 @@ constexpr size_t window_samples = 2;
 // In a large batch, the rows with the largest loss.
 Samples choose_samples(const NetworkRun& run) {
   Samples samples{whole_axis(run.rows.size())};
-  // A mixture routes each row differently, and a picture needs much of the page.
-  const bool only_one = run.network.has<Mixture>() || (run.rule && run.network.has<Convolution>());
-  if (only_one && !run.rule && run.rows.size() > 1)
-    throw Error(tr("a mixture is shown for one input at a time"));
+  // A mixture routes each row differently, and a picture or tokens need much of the page.
+  const bool has_tokens = run.network.has<Transformer>();
+  const bool only_one =
+      has_tokens || run.network.has<Mixture>() || (run.rule && run.network.has<Convolution>());
+  if (only_one && !run.rule && run.rows.size() > 1) {
+    throw Error(has_tokens ? tr("a Transformer is shown for one input at a time")
+                           : tr("a mixture is shown for one input at a time"));
+  }
   if (run.rule && run.rows.size() > (only_one ? 1 : never_windowed)) {
     std::vector<double> losses;
     for (size_t r = 0; r < run.rows.size(); ++r) {
@@ -57,7 +62,8 @@ Axis choose_outputs(const Drawing& drawing) {
 }
 
 size_t window_size(const Drawing& drawing) {
-  return drawing.run.rule ? training_units : prediction_units;
+  return drawing.run.rule || drawing.run.network.has<Transformer>() ? training_units
+                                                                    : prediction_units;
 }
 
 std::vector<double> weigh_inputs(const Drawing& drawing, const Dense& dense, ConstView x,
@@ -74,25 +80,17 @@ std::vector<double> weigh_inputs(const Drawing& drawing, const Dense& dense, Con
 }
 
 std::vector<double> weigh_edges(const Drawing& drawing, const Kan& kan, ConstView x,
-                                const Axis& neurons) {
+                                const Axis& samples, const Axis& neurons) {
   std::vector<double> importance(x.cols);
   for (size_t i = 0; i < x.cols; ++i) {
     std::vector<double> xs;
-    for (const size_t sample : drawing.samples.axis.shown) xs.push_back(x(sample, i));
+    for (const size_t sample : samples.shown) xs.push_back(x(sample, i));
     for (const size_t neuron : neurons.shown) {
       for (const double value : edge_values(kan, drawing.parameters(), i, neuron, xs))
         importance[i] += std::abs(value);
     }
   }
   return importance;
-}
-
-Axis name_neurons(Axis neurons) {
-  neurons.names.clear();
-  if (neurons.omitted() == 0) return neurons;
-  for (const size_t neuron : neurons.shown)
-    neurons.names.emplace_back("#" + std::to_string(neuron + 1));
-  return neurons;
 }
 
 // The outputs of one pooled position, so that few patches explain them all.
@@ -118,32 +116,46 @@ Axis name_maps(const Convolution& convolution, Axis units) {
   return units;
 }
 
+// Each of its outputs belongs to the input of the same number.
+bool keeps_units(const Layer& layer) {
+  return layer.skip() != 0 || layer.as<LayerNorm>() != nullptr;
+}
+
 bool is_small(const Layer& layer) {
+  if (layer.as<Transformer>() != nullptr) return false;
   if (layer.as<Convolution>() != nullptr) return layer.inputs() <= most_whole_pixels;
   return layer.inputs() <= (layer.as<Kan>() != nullptr ? most_whole_curves : most_whole_units);
 }
 
 // The name of the last buffer that a layer fills.
-std::string output_of(const Drawing& drawing, size_t number) {
+std::string output_of(const Drawing& drawing, const std::string& prefix, size_t number) {
+  const Transformer* transformer = drawing.run.network.transformer();
+  if (prefix.empty() && number == 1 && transformer != nullptr)
+    return "a" + output_suffix(*transformer, transformer->blocks.size());
   for (const char* stage : {"s", "d", "n"}) {
-    std::string name = "a" + std::to_string(number) + stage;
+    std::string name = "a" + prefix + std::to_string(number) + stage;
     if (drawing.run.recording.has(name)) return name;
   }
-  return number == 0 ? "x" : "a" + std::to_string(number);
+  return number == 0 ? "x" : "a" + prefix + std::to_string(number);
 }
 
-Axis window_before(const Drawing& drawing, size_t l, const Axis& after) {
-  const std::vector<Layer>& layers = drawing.run.network.layers();
-  const ConstView x = drawing.buffer(output_of(drawing, l));
-  const Axis& samples = drawing.samples.axis;
+Axis window_before(const Drawing& drawing, const std::vector<Layer>& layers,
+                   const std::string& prefix, size_t l, const Axis& samples, const Axis& after) {
+  if (keeps_units(layers[l])) return after;
+  if (layers[l].as<Transformer>() != nullptr) return choose_token_features(drawing);
+  const ConstView x = drawing.buffer(output_of(drawing, prefix, l));
   size_t most = window_size(drawing);
+  // These units run through all of a Transformer's blocks, and so into any KAN in them.
+  if (layers[0].as<Transformer>() != nullptr &&
+      drawing.run.network.any_layer([](const Layer& layer) { return layer.as<Kan>() != nullptr; }))
+    most /= 2;
   std::vector<double> importance;
   if (const auto* convolution = layers[l].as<Convolution>()) {
     importance = pixels_in_view(drawing, *convolution, after);
     if (l == 0) most = std::max<size_t>(1, importance.size() - std::ranges::count(importance, 0));
     for (size_t i = 0; i < x.cols && l > 0; ++i) importance[i] *= std::abs(x(samples[0], i));
   } else if (const auto* kan = layers[l].as<Kan>()) {
-    importance = weigh_edges(drawing, *kan, x, after);
+    importance = weigh_edges(drawing, *kan, x, samples, after);
     most = x.cols <= most_whole_curves ? x.cols : most / 2;
   } else if (const auto* mixture = layers[l].as<Mixture>()) {
     importance =
@@ -159,10 +171,27 @@ Axis window_before(const Drawing& drawing, size_t l, const Axis& after) {
 
 }  // namespace
 
+Axis name_neurons(Axis neurons) {
+  neurons.names.clear();
+  if (neurons.omitted() == 0) return neurons;
+  for (const size_t neuron : neurons.shown)
+    neurons.names.emplace_back("#" + std::to_string(neuron + 1));
+  return neurons;
+}
+
 Axis choose_inputs(const Drawing& drawing, const Dense& dense, ConstView x, const Axis& samples,
                    const Axis& neurons) {
   return name_neurons(window_on(weigh_inputs(drawing, dense, x, samples, neurons),
                                 x.cols <= never_windowed ? x.cols : window_size(drawing)));
+}
+
+std::vector<Axis> choose_windows(const Drawing& drawing, const std::vector<Layer>& layers,
+                                 const std::string& prefix, const Axis& samples, const Axis& ends) {
+  std::vector<Axis> units(layers.size() + 1, ends);
+  const size_t first = std::ranges::find_if_not(layers, keeps_units) - layers.begin();
+  for (size_t l = layers.size(); l-- > first + 1;)
+    units[l] = name_neurons(window_before(drawing, layers, prefix, l, samples, units[l + 1]));
+  return units;
 }
 
 std::vector<Axis> choose_windows(Drawing& drawing) {
@@ -173,11 +202,9 @@ std::vector<Axis> choose_windows(Drawing& drawing) {
                     std::ranges::all_of(layers, is_small) &&
                     (drawing.samples.axis.size() == 1 || !drawing.run.network.has<Convolution>());
   for (size_t l = layers.size(); l-- > 0;) {
-    // A skip connection joins each output to the input of the same number.
-    const Axis shown =
-        name_neurons(fits                    ? whole_axis(layers[l].inputs())
-                     : layers[l].skip() != 0 ? units[l + 1]
-                                             : window_before(drawing, l, units[l + 1]));
+    const Axis shown = name_neurons(
+        fits ? whole_axis(layers[l].inputs())
+             : window_before(drawing, layers, "", l, drawing.samples.axis, units[l + 1]));
     const auto* maps = l > 0 ? layers[l - 1].as<Convolution>() : nullptr;
     units[l] = l == 0            ? name_features(drawing.source, {shown.shown, shown.total})
                : maps != nullptr ? name_maps(*maps, shown)

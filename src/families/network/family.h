@@ -11,7 +11,8 @@ struct NetworkResult {
   std::vector<size_t> expert_loads;  // of a mixture
 };
 
-// Neural networks: the multilayer perceptron, the KAN, the mixture of experts and the CNN.
+// Neural networks: the multilayer perceptron, the KAN, the mixture of experts, the CNN and the
+// Transformer.
 struct NetworkFamily : Family<Network, NetworkOptions, NetworkResult> {
   static Text title();
   static std::vector<Kind> kinds();

@@ -41,6 +41,9 @@ NetworkOptions network_options(const FitRequest& request) {
   NetworkOptions options = std::get<NetworkOptions>(request.options.family);
   options = with_defaults(request.options.is_tuned() ? tuned_for(options, rows) : options, rows);
   options.image = request.set.image;
+  const Schema& schema = request.set.schema;
+  for (size_t input = 0; options.transformer.blocks > 0 && input < schema.inputs.size(); ++input)
+    options.transformer.columns.push_back(schema.input_width(input));
   return options;
 }
 

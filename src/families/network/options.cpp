@@ -16,6 +16,8 @@ static OptionText format_value(BatchSize batch) {
 
 namespace {
 
+constexpr size_t max_intervals = 200;
+
 void bind_optimizer(NetworkOptions& options, OptionList& list) {
   list.add_fixed_by_start("init", options.init, "NAME",
                           tr("One of {0} (default: auto)", all_names<Init>()));
@@ -44,12 +46,88 @@ void bind_tabular(NetworkOptions& options, OptionList& list) {
   bind_embedding(options.preprocessing, list);
   bind_max_categories(options.preprocessing, list);
   list.add("weight-decay", options.weight_decay, "LAMBDA",
-           tr("mlp: decoupled weight decay, as in AdamW (default: 0)"));
+           tr("mlp, transformer: decoupled weight decay, as in AdamW (default: 0)"));
   list.add("average-weights", options.averages_weights, "",
-           tr("mlp: predict with a moving average of the weights"));
+           tr("mlp, transformer: predict with a moving average of the weights"));
+}
+
+Text grid_help() {
+  return tr("kan: the intervals of its splines, or several grids in turn (default: 5)");
+}
+
+void bind_splines(NetworkOptions& options, OptionList& list) {
+  list.add_fixed_by_start("order", options.order, "N",
+                          tr("kan: the degree of its splines (default: 3)"));
+}
+
+void bind_experts(NetworkOptions& options, OptionList& list) {
   list.add_fixed_by_start(
-      "members", options.members, "K",
-      tr("mlp: train K networks side by side, each without one fold, and average them"));
+      "experts", options.experts, "N",
+      tr("moe: how many experts, each with the --hidden layers (default: 8; in a Transformer 4)"));
+  list.add_fixed_by_start("top-k", options.top_k, "K",
+                          tr("moe: how many experts each row is routed to (default: 2)"));
+  list.add_fixed_by_start("balance", options.balance, "W",
+                          tr("moe: the weight of the load-balancing loss (default: 0.1)"));
+}
+
+void bind_image(NetworkOptions& options, OptionList& list) {
+  list.add_fixed_by_start(
+      "image", options.image, "HxW",
+      tr("cnn, transformer: the picture that a table's columns form, such as 28x28 or 32x32x3"));
+}
+
+void bind_transformer(NetworkOptions& options, OptionList& list) {
+  TransformerOptions& own = options.transformer;
+  list.add_fixed_by_start("blocks", own.blocks, "N",
+                          tr("transformer: how many blocks (default: 3)"));
+  list.add_fixed_by_start("heads", own.heads, "N",
+                          tr("transformer: the attention heads of each block (default: 4)"));
+  list.add_fixed_by_start("width", own.width, "N",
+                          tr("transformer: how many numbers a token has (default: 32)"));
+  list.add_fixed_by_start(
+      "feed-forward", own.feed_forward, "NAME",
+      tr("transformer: the network after each attention: mlp, kan or moe (default: mlp)"));
+  list.add_fixed_by_start(
+      "patch", own.patch, "N",
+      tr("transformer: the side of a picture's patches (default: a quarter of its own)"));
+  bind_image(options, list);
+  list.add_fixed_by_start("grid", own.grid, "N,N", grid_help());
+  bind_splines(options, list);
+  bind_experts(options, list);
+  bind_tabular(options, list);
+}
+
+void complete_transformer(NetworkOptions& options, const OptionContext& context) {
+  const TransformerOptions& own = options.transformer;
+  if (options.optimizer == Optimizer::lbfgs && !context.given.contains("average-weights"))
+    options.averages_weights = false;
+  if (context.has_start) return;
+  const NetworkOptions usual;
+  const auto only_for = [&](FeedForward network, const char* name, bool is_changed) {
+    require_usage(!is_changed || own.feed_forward == network,
+                  tr("{0} needs {1}", name, "--feed-forward " + name_of(network)));
+  };
+  only_for(FeedForward::kan, "--grid", own.grid != usual.transformer.grid);
+  only_for(FeedForward::kan, "--order", options.order != usual.order);
+  only_for(FeedForward::moe, "--experts",
+           std::to_string(options.experts) != context.kind.defaults.at("experts"));
+  only_for(FeedForward::moe, "--top-k", options.top_k != usual.top_k);
+  only_for(FeedForward::moe, "--balance", options.balance != usual.balance);
+  forbid_together(own.feed_forward == FeedForward::kan && options.activation != usual.activation,
+                  "--activation", "--feed-forward kan");
+  forbid_together(options.image && options.preprocessing.embedding_bins.value_or(0) > 0, "--image",
+                  "--embedding");
+  require_between("--blocks", own.blocks, 1, 100);
+  require_between("--width", own.width, 2, 4096);
+  require_between("--heads", own.heads, 1, own.width);
+  require_usage(own.width % own.heads == 0, tr("--width must be a multiple of --heads"));
+  require_between("--grid", own.grid, 1, max_intervals);
+  require_positive("--patch", own.patch);
+  // An MLP and two experts of half its size do the same arithmetic. A KAN's edge has nine weights.
+  const size_t hidden = own.feed_forward == FeedForward::mlp   ? 2 * own.width
+                        : own.feed_forward == FeedForward::moe ? own.width
+                                                               : divide_up(own.width, 4);
+  if (!context.given.contains("hidden")) options.hidden = {hidden};
 }
 
 void bind_layers(NetworkOptions& options, const std::string& kind, OptionList& list) {
@@ -70,38 +148,32 @@ void bind_layers(NetworkOptions& options, const std::string& kind, OptionList& l
         "pretrain", options.pretrain, "",
         tr("First train each hidden layer as an RBM; the activation is sigmoid"));
     bind_tabular(options, list);
+    list.add_fixed_by_start(
+        "members", options.members, "K",
+        tr("mlp: train K networks side by side, each without one fold, and average them"));
   } else if (kind == "kan") {
-    list.add("grid", options.grid, "N,N",
-             tr("kan: the intervals of its splines, or several grids in turn (default: 5)"));
+    list.add("grid", options.grid, "N,N", grid_help());
     list.omit_when([&options] { return options.grid.empty(); });  // the starting model's is kept
-    list.add_fixed_by_start("order", options.order, "N",
-                            tr("kan: the degree of its splines (default: 3)"));
+    bind_splines(options, list);
     list.add("prune", options.prune, "F",
              tr("kan: remove edges weaker than this fraction of their layer's strongest"));
   } else if (kind == "moe") {
-    list.add_fixed_by_start(
-        "experts", options.experts, "N",
-        tr("moe: how many experts, each with the --hidden layers (default: 8)"));
-    list.add_fixed_by_start("top-k", options.top_k, "K",
-                            tr("moe: how many experts each row is routed to (default: 2)"));
-    list.add_fixed_by_start("balance", options.balance, "W",
-                            tr("moe: the weight of the load-balancing loss (default: 0.1)"));
+    bind_experts(options, list);
+  } else if (kind == "transformer") {
+    bind_transformer(options, list);
   } else {
     list.add_fixed_by_start("filters", options.filters, "N,N",
                             tr("cnn: the filters of each 3 × 3 convolution (default: 16,32)"));
-    list.add_fixed_by_start(
-        "image", options.image, "HxW",
-        tr("cnn: the picture that a table's columns form, such as 28x28 or 32x32x3"));
+    bind_image(options, list);
   }
 }
 
 void check_layers(const NetworkOptions& options, const std::string& new_kind) {
-  constexpr size_t max_intervals = 200;
   constexpr size_t max_experts = 256;
   for (const size_t intervals : options.grid)
     require_between("--grid", intervals, 1, max_intervals);
   require_between("--order", options.order, 1, SplineShape::highest_order);
-  if (new_kind == "moe") {
+  if (new_kind == "moe" || new_kind == "transformer") {
     require_between("--experts", options.experts, 1, max_experts);
     require_between("--top-k", options.top_k, 1, options.experts);
   }
@@ -163,7 +235,10 @@ std::vector<Kind> NetworkFamily::kinds() {
        {{"hidden", "64,64"}, {"experts", "8"}}},
       {"cnn",
        {.rank = 40, .wide_rank = 15, .interval = 60, .max_features = wide},
-       {{"filters", "16,32"}, {"hidden", "128"}, {"dropout", "0.25"}}}};
+       {{"filters", "16,32"}, {"hidden", "128"}, {"dropout", "0.25"}}},
+      {"transformer",
+       {.only_if_asked = true},
+       {{"blocks", "3"}, {"experts", "4"}, {"average-weights", "true"}}}};
   all[0].tuned = {{"embedding", "16"},         {"max-categories", "20"}, {"init", "small"},
                   {"average-weights", "true"}, {"schedule", "constant"}, {"lr", "0.002"}};
   for (Kind& kind : all) kind.stored_name = "network";  // the layers tell which kind it is
@@ -171,9 +246,10 @@ std::vector<Kind> NetworkFamily::kinds() {
 }
 
 void NetworkFamily::bind_options(Options& options, const Kind& kind, OptionList& list) {
-  list.add_fixed_by_start("hidden", options.hidden, "N,N",
-                          tr("The hidden layers' widths; 64x30 is thirty of 64, and 0 is none "
-                             "(default: 128,128; kan 32; moe 64,64; cnn 128)"));
+  list.add_fixed_by_start(
+      "hidden", options.hidden, "N,N",
+      tr("The hidden layers' widths; 64x30 is thirty of 64, and 0 is none "
+         "(default: 128,128; kan 32; moe 64,64; cnn 128; in a Transformer, by --width)"));
   if (kind.name != "kan") {
     list.add_fixed_by_start("activation", options.activation, "NAME",
                             tr("One of {0} (default: relu)", all_names<Activation>()));
@@ -195,6 +271,7 @@ void NetworkFamily::complete_options(Options& options, const OptionContext& cont
     options.activation = Activation::sigmoid;
   if (options.experts == 1 && !context.given.contains("top-k")) options.top_k = 1;
   forbid_together(context.device != Device::cpu && options.pretrain, "--device cuda", "--pretrain");
+  if (context.kind.name == "transformer") complete_transformer(options, context);
   complete_loss(options.loss);
   check_optimizer(options);
   check_layers(options, context.has_start ? "" : context.kind.name);
@@ -203,7 +280,8 @@ void NetworkFamily::complete_options(Options& options, const OptionContext& cont
 Traits NetworkFamily::traits(const Options& options, const Kind& kind) {
   const bool is_linear = kind.name == "mlp" && options.hidden.empty();
   Traits traits{.inputs = {.extrapolation = is_linear ? Extrapolation::linear : Extrapolation::clip,
-                           .image = kind.name == "cnn",
+                           .image = kind.name == "cnn" || options.image,
+                           .takes_images = kind.name == "transformer",
                            .image_shape = options.image,
                            .scales_target = true},
                 .can_warm_start = true,
@@ -227,6 +305,7 @@ std::vector<OptionValues> NetworkFamily::candidates(const Options&, const Kind& 
                                                     const TrainingSet&) {
   if (kind.name == "kan") return {{}, {{"hidden", "8"}}};
   if (kind.name == "moe") return {{{"hidden", "64"}}, {{"hidden", "64"}, {"experts", "4"}}};
+  if (kind.name == "transformer") return {{}};
   if (kind.name == "cnn") return {{}, {{"filters", "32,64"}}};
   std::vector<OptionValues> all{
       {{"embedding", "48"}, {"max-categories", "255"}, {"dropout", "0.1"}},

@@ -1,5 +1,6 @@
 #include "formats/families/network.h"
 
+#include <cmath>
 #include <numbers>
 
 namespace workings::onnx {
@@ -17,10 +18,16 @@ Value activate(const Value& z, Activation activation) {
     case Activation::elu: return op("Elu", {z});
     case Activation::selu: return op("Selu", {z});
     case Activation::gelu: return z * (op("Erf", {z / std::numbers::sqrt2}) + 1.0) * 0.5;
+    case Activation::gelu_tanh:
+      return z * (op("Tanh", {(z + z * z * z * gelu_cubic) * gelu_slope}) + 1.0) * 0.5;
     case Activation::swish: return z * op("Sigmoid", {z});
     case Activation::identity: break;
   }
   return z;
+}
+
+Value turn(const Value& tensor, const Ints& axes) {
+  return op("Transpose", {tensor}, {{"perm", axes}});
 }
 
 class Layers {
@@ -70,9 +77,6 @@ class Layers {
   Value through(const Convolution& convolution, const Value& x) const {
     const auto& [image, size, padding, pool, stride] = convolution.shape;
     const Dense& filters = convolution.filters;
-    const auto turn = [](const Value& tensor, const Ints& axes) {
-      return op("Transpose", {tensor}, {{"perm", axes}});
-    };
     std::vector<Value> inputs{
         turn(reshape(x, {0, image.height, image.width, image.channels}), {0, 3, 1, 2}),
         turn(weights(filters, {size, size, image.channels, filters.outputs}), {3, 2, 0, 1})};
@@ -135,6 +139,62 @@ class Layers {
       parts.push_back(a * pick(masked, {static_cast<int64_t>(parts.size())}));
     }
     return op("Sum", parts);
+  }
+
+  Value through(const LayerNorm& norm, const Value& x) const {
+    return op("LayerNormalization", {x, row(norm.scale, 0), row(norm.scale, 1)});
+  }
+
+  // With a row for each token of each sample.
+  Value through(const Tokenizer& tokenizer, const Value& x) const {
+    const size_t width = tokenizer.width();
+    const Value embeddings = weights(tokenizer.embeddings, {tokenizer.embeddings.inputs, width});
+    const Value zeros =
+        op("MatMul", {pick(x, {0}), graph_.constant(std::vector<float>(width), {1, width})});
+    std::vector<Value> tokens;
+    for (const auto& terms : tokenizer.terms()) {
+      Ints features;
+      Ints rows;
+      for (const auto [feature, embedding] : terms) {
+        features.push_back(static_cast<int64_t>(feature));
+        rows.push_back(static_cast<int64_t>(embedding));
+      }
+      tokens.push_back(
+          terms.empty() ? zeros : op("MatMul", {pick(x, features), pick(embeddings, rows, 0)}));
+    }
+    return reshape(join(tokens) + weights(tokenizer.positions, {tokenizer.tokens() * width}),
+                   {any_rows, width});
+  }
+
+  Value attend(const Transformer& transformer, const TransformerBlock& block,
+               const Value& x) const {
+    const size_t tokens = transformer.tokenizer.tokens();
+    const auto by_head = [&](const Dense& dense, const Ints& axes) {
+      const Shape shape{any_rows, tokens, transformer.heads, transformer.head_width()};
+      return turn(reshape(through(dense, x), shape), axes);
+    };
+    Value scores =
+        op("MatMul", {by_head(block.query, {0, 2, 1, 3}), by_head(block.key, {0, 2, 3, 1})}) /
+        std::sqrt(transformer.head_width());
+    if (transformer.causal) {
+      const Value keys = counting(graph_, tokens, x.type);
+      scores = scores - indicator("Greater", keys, reshape(keys, {tokens, 1})) * 1e30;
+    }
+    const Value context =
+        op("MatMul", {op("Softmax", {scores}), by_head(block.value, {0, 2, 1, 3})});
+    return through(block.output,
+                   reshape(turn(context, {0, 2, 1, 3}), {any_rows, transformer.tokenizer.width()}));
+  }
+
+  Value through(const Transformer& transformer, const Value& features) const {
+    Value x = through(transformer.tokenizer, features);
+    for (const TransformerBlock& block : transformer.blocks) {
+      x = x + attend(transformer, block, block.norm ? through(*block.norm, x) : x);
+      if (!block.feed_forward.empty()) x = x + through(block.feed_forward, x);
+    }
+    const size_t width = transformer.tokenizer.width();
+    const Value by_sample = reshape(x, {any_rows, transformer.tokenizer.tokens(), width});
+    return reshape(pick(by_sample, {-1}), {0, width});
   }
 
   const float* parameters_;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "formats/families/network.h"
 
@@ -12,6 +13,8 @@ enum class Part {
   kan,
   mixture,
   residual,
+  layer_norm,
+  transformer,
   batch_norm,
   activation,
   max_pool,
@@ -19,8 +22,8 @@ enum class Part {
   skip
 };
 constexpr auto names_of(Part) {
-  return name_list("dense", "convolution", "kan", "mixture", "residual", "batch_norm", "relu",
-                   "max_pool", "dropout", "skip");
+  return name_list("dense", "convolution", "kan", "mixture", "residual", "layer_norm",
+                   "transformer", "batch_norm", "relu", "max_pool", "dropout", "skip");
 }
 
 constexpr size_t largest_side = 10'000;
@@ -30,10 +33,19 @@ size_t count_within(const JsonReader& node, size_t least, size_t most) {
   throw node.fault(tr("expected a whole number from {0} to {1}", least, most));
 }
 
+ImageShape read_image(const JsonReader& list) {
+  std::vector<size_t> sides;
+  for (const JsonReader& side : list.items()) sides.push_back(count_within(side, 1, largest_side));
+  if (sides.size() == 2) sides.push_back(1);
+  require_count(list, 3, sides.size());
+  return {sides[0], sides[1], sides[2]};
+}
+
 // Groups a list of parts into layers, and appends their parameters to the flat buffer `values`.
 class Reader {
  public:
-  Reader(const Tensors& store, Buffer& values) : store_(store), values_(values) {}
+  Reader(const Tensors& store, Buffer& values, bool is_nested = false)
+      : store_(store), values_(values), is_nested_(is_nested) {}
 
   std::vector<Layer> read(std::span<const JsonReader> nodes) {
     for (const JsonReader& node : nodes) {
@@ -44,8 +56,8 @@ class Reader {
         throw node.fault(tr("softmax can only come last, with the loss cross_entropy"));
       if (!part) {
         throw node["type"].fault(tr("{0} is not one of {1}", quote(type),
-                                    "dense, convolution, kan, mixture, residual, batch_norm, "
-                                    "max_pool, dropout, skip, softmax, " +
+                                    "dense, convolution, kan, mixture, residual, layer_norm, "
+                                    "transformer, batch_norm, max_pool, dropout, skip, softmax, " +
                                         all_names<Activation>()));
       }
       if (*part < Part::batch_norm) {
@@ -79,6 +91,11 @@ class Reader {
       node.allow_only({"type", "scale", "layers"});
       return {residual_around(read_nested(node["layers"]), node)};
     }
+    if (part == Part::layer_norm) {
+      node.allow_only({"type", "scale", "shift"});
+      return {read_layer_norm(node, get_tensor(store_, node["scale"], 1).values.size())};
+    }
+    if (part == Part::transformer) return {read_transformer(node)};
     node.allow_only({"type", "weights", "bias"});
     return {read_block(node)};
   }
@@ -128,7 +145,7 @@ class Reader {
   }
 
   std::vector<Layer> read_nested(const JsonReader& list) const {
-    std::vector<Layer> layers = Reader(store_, values_).read(list.items());
+    std::vector<Layer> layers = Reader(store_, values_, true).read(list.items());
     if (layers.empty()) throw list.fault(tr("expected at least one layer"));
     return layers;
   }
@@ -173,18 +190,13 @@ class Reader {
 
   Convolution read_convolution(const JsonReader& node) {
     node.allow_only({"type", "image", "size", "padding", "stride", "weights", "bias"});
-    std::vector<size_t> sides;
-    for (const JsonReader& side : node["image"].items())
-      sides.push_back(count_within(side, 1, largest_side));
-    if (sides.size() == 2) sides.push_back(1);
-    require_count(node["image"], 3, sides.size());
-    ConvolutionShape shape{{sides[0], sides[1], sides[2]},
-                           count_within(node["size"], 1, largest_side)};
+    const ImageShape image = read_image(node["image"]);
+    ConvolutionShape shape{image, count_within(node["size"], 1, largest_side)};
     if (const auto padding = node.find("padding"))
       shape.padding = count_within(*padding, 0, shape.size - 1);
     if (const auto stride = node.find("stride"))
       shape.stride = count_within(*stride, 1, largest_side);
-    count_within(node["size"], 1, std::min(sides[0], sides[1]) + 2 * shape.padding);
+    count_within(node["size"], 1, std::min(image.height, image.width) + 2 * shape.padding);
     const Dense filters = read_block(node);
     require_count(node["weights"], shape.terms(), filters.inputs);
     return {shape, filters};
@@ -226,8 +238,92 @@ class Reader {
     return mixture;
   }
 
+  LayerNorm read_layer_norm(const JsonReader& node, size_t width) {
+    add_row(node.find("scale"), width, 1);
+    add_row(node.find("shift"), width);
+    return LayerNorm(width);
+  }
+
+  // For a block that is written as it is stored, with a row for each of its inputs.
+  void add_rows(const JsonReader& node, const Dense& block) {
+    const Tensor rows = get_tensor(store_, node, 2);
+    require_count(node, block.inputs, rows.shape[0]);
+    require_count(node, block.outputs, rows.shape[1]);
+    for (auto row = rows.values.begin(); row != rows.values.end();) {
+      const auto first = std::exchange(row, row + static_cast<ptrdiff_t>(block.outputs));
+      values_.insert(values_.end(), first, row);
+      values_.resize(padded(values_.size()));
+    }
+  }
+
+  Tokenizer read_tokenizer(const JsonReader& node) {
+    const size_t width = get_tensor(store_, node["positions"], 2).shape[1];
+    std::optional<Tokenizer> tokenizer;
+    if (const auto list = node.find("columns")) {
+      if (node.find("image") || node.find("patch"))
+        throw list->fault(tr("a transformer has either columns, or an image and a patch"));
+      std::vector<size_t> columns;
+      for (const JsonReader& count : list->items())
+        columns.push_back(count_within(count, 0, INT32_MAX));
+      tokenizer.emplace(columns, width);
+    } else {
+      const ImageShape image = read_image(node["image"]);
+      tokenizer.emplace(PatchShape{image, count_within(node["patch"], 1, largest_side)}, width);
+    }
+    if (tokenizer->tokens() > Tokenizer::most_tokens)
+      throw node.fault(tr("a Transformer takes at most {0} tokens", Tokenizer::most_tokens));
+    add_rows(node["embeddings"], tokenizer->embeddings);
+    add_rows(node["positions"], tokenizer->positions);
+    return *tokenizer;
+  }
+
+  Dense read_square(const JsonReader& node, size_t width) {
+    node.allow_only({"weights", "bias"});
+    const Dense dense = read_block(node);
+    require_count(node["weights"], width, dense.outputs);
+    require_count(node["weights"], width, dense.inputs);
+    return dense;
+  }
+
+  // In the flat buffer, all its attention comes before any of its feed-forward layers.
+  Transformer read_transformer(const JsonReader& node) {
+    if (!values_.empty() || is_nested_)
+      throw node.fault(tr("a transformer can only be a network's first layer"));
+    node.allow_only({"type", "heads", "causal", "columns", "image", "patch", "embeddings",
+                     "positions", "blocks"});
+    Transformer transformer{read_tokenizer(node)};
+    const size_t width = transformer.tokenizer.width();
+    if (const auto heads = node.find("heads")) transformer.heads = count_within(*heads, 1, width);
+    if (width % transformer.heads != 0)
+      throw node["heads"].fault(tr("a token's {0} numbers must divide evenly among them", width));
+    if (const auto causal = node.find("causal")) transformer.causal = causal->flag();
+    const std::vector<JsonReader> blocks = node["blocks"].items();
+    if (blocks.empty()) throw node["blocks"].fault(tr("expected at least one block"));
+    for (const JsonReader& own : blocks) {
+      own.allow_only({"norm", "query", "key", "value", "output", "feed_forward"});
+      TransformerBlock& block = transformer.blocks.emplace_back();
+      if (const auto norm = own.find("norm")) {
+        norm->allow_only({"scale", "shift"});
+        block.norm = read_layer_norm(*norm, width);
+      }
+      block.query = read_square(own["query"], width);
+      block.key = read_square(own["key"], width);
+      block.value = read_square(own["value"], width);
+      block.output = read_square(own["output"], width);
+    }
+    for (size_t b = 0; b < blocks.size(); ++b) {
+      const auto list = blocks[b].find("feed_forward");
+      if (!list) continue;
+      const std::vector<Layer>& layers = transformer.blocks[b].feed_forward = read_nested(*list);
+      if (layers.front().inputs() != width || layers.back().outputs() != width)
+        throw list->fault(tr("it needs {0} inputs and as many outputs", width));
+    }
+    return transformer;
+  }
+
   const Tensors& store_;
   Buffer& values_;
+  bool is_nested_;
   std::vector<Layer> layers_;
   Part last_ = Part::dense;
 };
@@ -252,6 +348,8 @@ Network read_network(const JsonReader& document, const Tensors& store) {
   if (layers.back().as<Convolution>() != nullptr || layers.back().without_skip().dropout > 0) {
     throw document["layers"].fault(tr("a network cannot end in a convolution or in dropout"));
   }
+  if (layers.back().as<Transformer>() != nullptr)
+    throw document["layers"].fault(tr("a transformer needs a layer after it"));
   if (loss == Loss::cross_entropy && layers.back().outputs() < 2) {
     throw document.fault(tr("cross_entropy needs an output for each class, so at least two"));
   }
@@ -267,6 +365,8 @@ Network read_network(const JsonReader& document, const Tensors& store) {
 Pipeline read_weights(NetworkFamily, const Kind& kind, const JsonReader& document,
                       const Tensors& store) {
   const auto network = std::make_shared<Network>(read_network(document, store));
+  if (network->has<Transformer>())
+    return with_positional_schema(kind_named("transformer"), network);
   if (network->has<Kan>()) return with_positional_schema(kind_named("kan"), network);
   if (network->has<Mixture>()) return with_positional_schema(kind_named("moe"), network);
   return with_positional_schema(network->has<Convolution>() ? kind_named("cnn") : kind, network);

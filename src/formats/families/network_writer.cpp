@@ -101,6 +101,50 @@ class Writer {
                     {"layers", write(residual.branch, number + "r")}});
   }
 
+  Json scale_of(Json node, const LayerNorm& norm, const std::string& number) const {
+    node["scale"] = row(norm.scale, 0, "gamma" + number);
+    node["shift"] = row(norm.scale, 1, "beta" + number);
+    return node;
+  }
+
+  void add(const LayerNorm& norm, const std::string& number, Json& list) const {
+    list.push_back(scale_of({{"type", "layer_norm"}}, norm, number));
+  }
+
+  Json rows(const Dense& block, const std::string& name) const {
+    Tensor tensor{{block.inputs, block.outputs}};
+    for (size_t r = 0; r < block.inputs; ++r) {
+      const float* values = block.weights(parameters_).row(r);
+      tensor.values.insert(tensor.values.end(), values, values + block.outputs);
+    }
+    return put_tensor(store_, name, std::move(tensor));
+  }
+
+  void add(const Transformer& transformer, const std::string&, Json& list) const {
+    const Tokenizer& tokenizer = transformer.tokenizer;
+    Json node{
+        {"type", "transformer"}, {"heads", transformer.heads}, {"causal", transformer.causal}};
+    if (const auto& patches = tokenizer.patches) {
+      node["image"] = {patches->image.height, patches->image.width, patches->image.channels};
+      node["patch"] = patches->size;
+    } else {
+      node["columns"] = tokenizer.columns;
+    }
+    node["embeddings"] = rows(tokenizer.embeddings, "embeddings");
+    node["positions"] = rows(tokenizer.positions, "positions");
+    for (size_t b = 0; const TransformerBlock& block : transformer.blocks) {
+      const std::string number = std::to_string(++b) + "b";
+      Json& own = node["blocks"].emplace_back(Json::object());
+      if (block.norm) own["norm"] = scale_of(Json::object(), *block.norm, number + "n");
+      own["query"] = with_weights(Json::object(), block.query, number + "q");
+      own["key"] = with_weights(Json::object(), block.key, number + "k");
+      own["value"] = with_weights(Json::object(), block.value, number + "v");
+      own["output"] = with_weights(Json::object(), block.output, number + "o");
+      if (!block.feed_forward.empty()) own["feed_forward"] = write(block.feed_forward, number);
+    }
+    list.push_back(std::move(node));
+  }
+
   const float* parameters_;
   Tensors* store_;
 };

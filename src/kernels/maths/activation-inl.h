@@ -62,6 +62,13 @@ WORKINGS_MATHS Activated activate(Activation kind, V z) {
       return {all(selu_scale) * unscaled.value, all(selu_scale) * unscaled.derivative};
     }
     case Activation::gelu: return gated(z, normal_distribution(z));
+    case Activation::gelu_tanh: {
+      // ½(1 + tanh u) is the sigmoid of 2u.
+      const V square = all(gelu_cubic) * Clamp(z * z, all(0), all(1e4));
+      const Activated gate = sigmoid(all(2 * gelu_slope) * MulAdd(z, square, z));
+      const V inner_derivative = all(2 * gelu_slope) * MulAdd(all(3), square, all(1));
+      return gated(z, {gate.value, gate.derivative * inner_derivative});
+    }
     case Activation::swish: return gated(z, sigmoid(z));
     case Activation::identity: break;
   }

@@ -1,6 +1,7 @@
 #include "models/network/architecture.h"
 
 #include <cmath>
+#include <utility>
 
 #include "base/error.h"
 
@@ -39,9 +40,51 @@ void add_skips(std::span<Layer> hidden) {
   }
 }
 
+Tokenizer tokenizer_for(const NetworkOptions& options, size_t inputs) {
+  const TransformerOptions& own = options.transformer;
+  if (const auto& image = options.image) {
+    const size_t side = std::max(image->height, image->width);
+    return {PatchShape{*image, std::min(side, own.patch.value_or(divide_up(side, 4)))}, own.width};
+  }
+  require_usage(!own.patch, tr("{0} needs {1}", "--patch", "--image"));
+  std::vector<size_t> columns = own.columns.empty() ? std::vector<size_t>(inputs, 1) : own.columns;
+  columns.push_back(0);
+  return {columns, own.width};
+}
+
+// A layer norm, and then the network that the options would build on its own.
+std::vector<Layer> feed_forward_for(NetworkOptions options) {
+  const TransformerOptions own = std::exchange(options.transformer, {});
+  if (own.feed_forward == FeedForward::kan) options.grid = {own.grid};
+  if (own.feed_forward != FeedForward::moe) options.experts = 0;
+  std::vector<Layer> layers = build_layers(options, own.width, own.width);
+  if (options.experts > 0) layers[0].dropout = static_cast<float>(options.dropout);
+  layers.insert(layers.begin(), Layer{LayerNorm(own.width)});
+  return layers;
+}
+
+std::vector<Layer> transformer_layers(const NetworkOptions& options, size_t inputs,
+                                      size_t outputs) {
+  const TransformerOptions& own = options.transformer;
+  const Tokenizer tokenizer = tokenizer_for(options, inputs);
+  if (tokenizer.tokens() > Tokenizer::most_tokens) {
+    throw Error(
+        tr("a Transformer takes at most {0} tokens, and here it would have {1}. Use fewer "
+           "columns, or for pictures --image and a larger --patch",
+           Tokenizer::most_tokens, tokenizer.tokens()));
+  }
+  const Dense square{own.width, own.width};
+  const TransformerBlock block{LayerNorm(own.width),     square, square, square, square,
+                               feed_forward_for(options)};
+  return {{Transformer{tokenizer, std::vector(own.blocks, block), own.heads}},
+          {LayerNorm(own.width)},
+          {Dense{own.width, outputs}}};
+}
+
 }  // namespace
 
 std::vector<Layer> build_layers(const NetworkOptions& options, size_t inputs, size_t outputs) {
+  if (options.transformer.blocks > 0) return transformer_layers(options, inputs, outputs);
   if (options.experts > 0) {
     const std::vector experts(options.experts, dense_stack(options, inputs, outputs));
     return {{Mixture{

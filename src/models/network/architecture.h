@@ -5,8 +5,9 @@
 
 namespace workings {
 
-// The layers that the options ask for: a KAN if they have a grid, a mixture if they have experts,
-// and else dense layers, after a convolution for each of their filters.
+// The layers that the options ask for: a Transformer if they have blocks, a KAN if they have a
+// grid, a mixture if they have experts, and else dense layers, after a convolution for each of
+// their filters.
 std::vector<Layer> build_layers(const NetworkOptions& options, size_t inputs, size_t outputs);
 
 }  // namespace workings

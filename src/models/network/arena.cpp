@@ -53,7 +53,7 @@ void Arena::record(size_t rows, Recorder& recorder) const {
 void for_predicted_blocks(const Network& network, const Features& features,
                           std::span<const Row> rows, bool recording,
                           FunctionRef<void(const Arena&, Range)> use) {
-  constexpr size_t rows_per_pass = 96;
+  const size_t rows_per_pass = std::min<size_t>(96, divide_up(256, network.tokens()));
   const Arena arena(network, std::min(rows.size(), rows_per_pass), {.recording = recording});
   for (size_t first = 0; first < rows.size(); first += rows_per_pass) {
     const Range block{first, std::min(rows.size(), first + rows_per_pass)};

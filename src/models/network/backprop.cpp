@@ -1,6 +1,7 @@
 #include "models/network/backprop.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/flush_denormals.h"
 #include "base/parallel.h"
@@ -15,7 +16,7 @@ constexpr size_t least_thread_rows = 16;
 // Batch norm needs the whole batch. A mixture's loads are measured for each chunk, so its chunks
 // must not depend on the number of ranks.
 size_t chunk_rows_for(const Network& network, size_t batch_rows, const Communicator& communicator) {
-  constexpr size_t most_own_rows = 512;
+  const size_t most_own_rows = std::clamp<size_t>(std::bit_floor(2400 / network.tokens()), 4, 512);
   if (network.has_batch_norm()) return batch_rows;
   const bool routes =
       network.any_layer([](const Layer& layer) { return layer.as<Mixture>() != nullptr; });
@@ -46,7 +47,8 @@ Backprop::Backprop(const Network& network, const Examples& examples, size_t batc
 }
 
 size_t Backprop::threads_for(size_t rows) const {
-  return std::clamp<size_t>(divide_up(rows, least_thread_rows), 1, tuner_.threads());
+  const size_t least = divide_up(least_thread_rows, network_.tokens());
+  return std::clamp<size_t>(divide_up(rows, least), 1, tuner_.threads());
 }
 
 Pass Backprop::take_chunk(std::span<const Row> batch, size_t first) {

@@ -71,6 +71,26 @@ void initialize(const Layer& layer, size_t first_inputs, Init init, Random& rand
   });
 }
 
+// A feature's embedding starts on the scale of a position's, however many features there are.
+void initialize_transformer(const Layer& layer, Init init, Random& random, float* parameters) {
+  const Tokenizer& tokenizer = layer.as<Transformer>()->tokenizer;
+  Layer::for_layers(layer, [&](const Layer& each) {
+    initialize(each, tokenizer.width(), init, random, parameters);
+    const auto* kan = each.as<Kan>();
+    if (kan == nullptr) return;
+    // After a layer norm, nearly all values lie within three standard deviations of 0.
+    for (float& end : kan->ends.weights(parameters).storage()) end *= 3;
+  });
+  for (const Dense& block : {tokenizer.embeddings, tokenizer.positions}) {
+    const View rows = block.weights(parameters);
+    const Dense shape{tokenizer.patches ? tokenizer.patches->terms() : tokenizer.width(), 1};
+    for (size_t r = 0; r < rows.rows; ++r) {
+      for (size_t c = 0; c < rows.cols; ++c)
+        rows(r, c) = static_cast<float>(draw_weight(Init::fan_in, shape, random));
+    }
+  }
+}
+
 }  // namespace
 
 double draw_weight(Init init, const Dense& layer, Random& random) {
@@ -99,6 +119,10 @@ Network make_network(const Examples& examples, const NetworkOptions& options, ui
   for (size_t l = 0; l < network.layers().size(); ++l) {
     const Layer& outer = network.layers()[l];
     Random random(seed, Stream::weights, l);
+    if (outer.as<Transformer>() != nullptr) {
+      initialize_transformer(outer, options.init, random, network.parameters().data());
+      continue;
+    }
     Layer::for_layers(outer, [&](const Layer& layer) {
       initialize(layer, l == 0 ? outer.inputs() : 0, options.init, random,
                  network.parameters().data());

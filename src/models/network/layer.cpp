@@ -9,6 +9,17 @@ size_t multiplications_of(const std::vector<Layer>& layers) {
   return count;
 }
 
+size_t multiplications_of(const Transformer& transformer) {
+  const size_t tokens = transformer.tokenizer.tokens();
+  size_t count = 0;
+  for (const TransformerBlock& block : transformer.blocks) {
+    const size_t queries = &block == &transformer.blocks.back() ? 1 : tokens;
+    count += 2 * tokens * (block.key.size() + queries * block.key.outputs) +
+             queries * (2 * block.query.size() + multiplications_of(block.feed_forward));
+  }
+  return count;
+}
+
 }  // namespace
 
 size_t Layer::inputs() const {
@@ -16,7 +27,8 @@ size_t Layer::inputs() const {
   if (const auto* kan = as<Kan>()) return kan->ends.outputs;
   if (const auto* mixture = as<Mixture>()) return mixture->gate.inputs;
   if (const auto* residual = as<Residual>()) return residual->branch.front().inputs();
-  return as<Dense>()->inputs;
+  if (const auto* transformer = as<Transformer>()) return transformer->tokenizer.inputs();
+  return as<LayerNorm>() != nullptr ? outputs() : as<Dense>()->inputs;
 }
 
 size_t Layer::outputs() const {
@@ -24,6 +36,8 @@ size_t Layer::outputs() const {
   if (const auto* kan = as<Kan>()) return kan->edges.outputs;
   if (const auto* mixture = as<Mixture>()) return mixture->experts[0].back().outputs();
   if (const auto* residual = as<Residual>()) return residual->branch.back().outputs();
+  if (const auto* layer_norm = as<LayerNorm>()) return layer_norm->scale.outputs;
+  if (const auto* transformer = as<Transformer>()) return transformer->tokenizer.width();
   return as<Dense>()->outputs;
 }
 
@@ -44,6 +58,8 @@ size_t Layer::multiplications() const {
   if (const auto* mixture = as<Mixture>())
     return mixture->gate.size() + mixture->top_k * multiplications_of(mixture->experts[0]);
   if (const auto* residual = as<Residual>()) return multiplications_of(residual->branch);
+  if (const auto* layer_norm = as<LayerNorm>()) return layer_norm->scale.size();
+  if (const auto* transformer = as<Transformer>()) return multiplications_of(*transformer);
   return as<Dense>()->size();
 }
 

@@ -7,6 +7,7 @@
 #include "kernels/image.h"
 #include "kernels/spline.h"
 #include "models/network/dense.h"
+#include "models/network/tokenizer.h"
 
 // The description of a network: a sequence of layers, some of which hold sequences of their own.
 // All parameters are stored in blocks that have the layout of a Dense.
@@ -65,12 +66,42 @@ struct BatchNorm {
   Dense running;  // the running mean and variance, for prediction; not trained
 };
 
+// γ(x − μ)/√(σ² + ε) + β, where μ and σ² are those of the row's own values.
+struct LayerNorm {
+  static constexpr double epsilon = 1e-5;
+
+  explicit LayerNorm(size_t width) : scale{1, width} {}
+
+  Dense scale;  // as in BatchNorm
+};
+
+// Multi-head self-attention and then a feed-forward network, each in a residual connection.
+struct TransformerBlock {
+  std::optional<LayerNorm> norm;  // of the attention's input
+  Dense query;
+  Dense key;
+  Dense value;
+  Dense output;
+  std::vector<Layer> feed_forward;  // usually starts with a layer norm; it may be empty
+};
+
+// Passes a sample's tokens through its blocks. Its output is the last token. It can only be a
+// network's first layer.
+struct Transformer {
+  Tokenizer tokenizer;
+  std::vector<TransformerBlock> blocks;
+  size_t heads = 1;     // each takes an equal part of the queries, keys and values
+  bool causal = false;  // a token then attends only to itself and to those before it
+
+  size_t head_width() const { return tokenizer.width() / heads; }
+};
+
 // Weights are trained and regularized, unpenalised blocks only trained, and the rest neither.
 enum class Role { weights, unpenalised, untrained };
 
 // The core, followed by batch norm and then dropout if the layer has them.
 struct Layer {
-  std::variant<Dense, Convolution, Kan, Mixture, Residual> core;
+  std::variant<Dense, Convolution, Kan, Mixture, Residual, LayerNorm, Transformer> core;
   std::optional<BatchNorm> norm;  // only after a Dense, which then has no activation of its own
   float dropout = 0;
 
@@ -101,6 +132,11 @@ struct Layer {
         for (auto& inner : expert) for_layers(inner, visit);
       }
     }
+    if (auto* transformer = std::get_if<Transformer>(&layer.core)) {
+      for (auto& block : transformer->blocks) {
+        for (auto& inner : block.feed_forward) for_layers(inner, visit);
+      }
+    }
   }
 
   // Calls `visit(block, role)` for each block of parameters, except those of nested layers.
@@ -114,6 +150,16 @@ struct Layer {
       visit(kan->ends, Role::untrained);
     }
     if (auto* mixture = std::get_if<Mixture>(&layer.core)) visit(mixture->gate, Role::weights);
+    if (auto* norm = std::get_if<LayerNorm>(&layer.core)) visit(norm->scale, Role::unpenalised);
+    if (auto* transformer = std::get_if<Transformer>(&layer.core)) {
+      visit(transformer->tokenizer.embeddings, Role::weights);
+      visit(transformer->tokenizer.positions, Role::unpenalised);
+      for (auto& block : transformer->blocks) {
+        if (block.norm) visit(block.norm->scale, Role::unpenalised);
+        for (auto* dense : {&block.query, &block.key, &block.value, &block.output})
+          visit(*dense, Role::weights);
+      }
+    }
     if (!layer.norm) return;
     visit(layer.norm->scale, Role::unpenalised);
     visit(layer.norm->running, Role::untrained);

@@ -36,6 +36,9 @@ class Network {
   bool has_batch_norm() const {
     return any_layer([](const Layer& layer) { return layer.norm.has_value(); });
   }
+  const Transformer* transformer() const { return layers_.front().as<Transformer>(); }
+  // For each sample. A pass's memory grows with it, so passes take fewer samples.
+  size_t tokens() const { return transformer() != nullptr ? transformer()->tokenizer.tokens() : 1; }
   LossFunction loss() const { return loss_; }
   Task task() const { return outputs() == 1 ? Task::regression : Task::classification; }
   Buffer& parameters() { return parameters_; }

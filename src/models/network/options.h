@@ -27,6 +27,21 @@ struct BatchSize {
   size_t rows = full;
 };
 
+enum class FeedForward { mlp, kan, moe };
+constexpr auto names_of(FeedForward) { return name_list("mlp", "kan", "moe"); }
+
+// The feed-forward network also takes its hidden layers, activation, dropout, spline order and
+// experts from NetworkOptions.
+struct TransformerOptions {
+  size_t blocks = 0;  // 0 for any other kind of network
+  size_t heads = 4;
+  size_t width = 32;
+  FeedForward feed_forward = FeedForward::mlp;
+  size_t grid = 5;              // a KAN's intervals; after a layer norm, one grid suits all inputs
+  std::optional<size_t> patch;  // for a picture
+  std::vector<size_t> columns;  // for a table, the features of each; by default, one
+};
+
 // What is left empty follows from the rest and from the data: see with_defaults.
 struct NetworkOptions {
   std::vector<size_t> hidden{128, 128};
@@ -73,6 +88,8 @@ struct NetworkOptions {
 
   std::vector<size_t> filters;  // for a convolutional network
   std::optional<ImageShape> image;
+
+  TransformerOptions transformer;
 
   LossOptions loss;
 };

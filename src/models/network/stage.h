@@ -90,6 +90,8 @@ StagePtr make_stage(const Convolution& convolution, const StageSite& site);
 StagePtr make_stage(const Kan& kan, const StageSite& site);
 StagePtr make_stage(const Mixture& mixture, const StageSite& site);
 StagePtr make_stage(const BatchNorm& norm, const StageSite& site);
+StagePtr make_stage(const LayerNorm& norm, const StageSite& site);
+StagePtr make_stage(const Transformer& transformer, const StageSite& site);
 StagePtr make_dropout(float probability, const StageSite& site);
 // A residual connection is a fork, then its branch's stages, and then a join that fills `sum`.
 StagePtr make_fork(const LayerBuffers& x, const LayerBuffers& sum);

@@ -47,7 +47,8 @@ std::vector<const Kind*> default_kinds(const TrainingSet& whole, const OptionVal
                                        bool has_images, Notes& notes) {
   std::vector<const Kind*> kinds;
   for (const Kind& kind : all_kinds()) {
-    if (suits(kind, whole.examples.task) && takes_common_options(kind, common) &&
+    if (!kind.cost.only_if_asked && suits(kind, whole.examples.task) &&
+        takes_common_options(kind, common) &&
         (has_images || !default_options(kind).traits().inputs.image))
       kinds.push_back(&kind);
   }
