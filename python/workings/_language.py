@@ -18,6 +18,7 @@ SETTINGS: dict[str, tuple[object, ...]] = {
     "scale_attn_by_inverse_layer_idx": (False,),
     "add_cross_attention": (False,),
 }
+MOST_TOKENS = 1024
 ACTIVATIONS = {"gelu_new": "gelu_tanh", "gelu_pytorch_tanh": "gelu_tanh"}
 
 
@@ -40,8 +41,9 @@ def _read_config(model: str) -> dict[str, Any]:
     for name, allowed in SETTINGS.items():
         if config.setdefault(name, allowed[0]) not in allowed:
             raise ValueError(f"{model} has {name}={config[name]!r}, which Workings does not have")
-    if others := [name for name in config.get("architectures") or () if "ForSeq" in name]:
-        raise ValueError(f"{model} is a {others[0]}, which does not predict the next token")
+    for name in config.get("architectures") or ():
+        if name != "GPT2LMHeadModel":
+            raise ValueError(f"{model} is a {name}; explain_text takes only a GPT2LMHeadModel")
     return config
 
 
@@ -121,7 +123,7 @@ def explain_text(
 
     `model` is a name on the Hugging Face hub, or a folder with config.json, tokenizer.json and
     model.safetensors. The sheet shows one `head` of one `block`; both count from 1. It needs the
-    packages that `pip install 'workings[text]'` adds.
+    packages huggingface_hub, safetensors and tokenizers.
     """
     from safetensors import safe_open
     from tokenizers import Tokenizer
@@ -132,7 +134,8 @@ def explain_text(
     _require_number("head", head, config["n_head"])
     tokenizer = Tokenizer.from_file(_file(name, "tokenizer.json")).compile()
     ids = list(tokenizer.encode(text).ids)
-    if not 1 <= len(ids) <= (most := config["n_positions"]):
+    most = min(config["n_positions"], MOST_TOKENS)
+    if not 1 <= len(ids) <= most:
         raise ValueError(f"the text must have from 1 to {most} tokens, but has {len(ids)}")
     with safe_open(_file(name, "model.safetensors"), framework="numpy") as file:
         keys = {key.removeprefix("transformer."): key for key in file.keys()}  # noqa: SIM118
