@@ -135,7 +135,7 @@ def explain_step(
 ) -> Sheet: ...
 def explain_text(
     document: str,
-    tensors: dict[str, NDArray[np.float32]],
+    tensors: dict[str, NDArray[Any]],
     words: list[str],
     vocabulary: list[str],
     block: int,

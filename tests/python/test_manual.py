@@ -8,6 +8,7 @@ import sys
 
 import numpy as np
 import pytest
+from huggingface_hub.constants import HF_HUB_CACHE
 from sklearn.datasets import dump_svmlight_file, load_digits, load_iris
 
 import workings as w
@@ -65,7 +66,8 @@ def run(tmp_path):
     def run_it(*command):
         # scripts/run may build, which needs the real home and its caches.
         home = {} if "scripts/run" in command[-1] else {"HOME": str(tmp_path)}
-        environment = os.environ | ON_THIS_MACHINE | {"PATH": path} | home
+        shared = {"PATH": path, "HF_HUB_CACHE": HF_HUB_CACHE}
+        environment = os.environ | ON_THIS_MACHINE | shared | home
         done = subprocess.run(
             command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False
         )

@@ -271,7 +271,8 @@ def test_no_words_are_cut_and_the_cells_in_hand_are_in_view(open_page, workings,
                 const [current] = all(".cell.current");
                 const section = current?.closest("section");
                 // A lone number, such as the learning rate, may lie too far off; the footer has it.
-                const operands = all(".cell.operand:not(:only-child)").filter((own) => section?.contains(own));
+                const operands = all(".cell.operand:not(:only-child)")
+                    .filter((own) => section?.contains(own));
                 for (const cell of current ? [current, ...(isLesson ? operands : [])] : []) {
                     const box = cell.getBoundingClientRect();
                     const outside = box.left < stage.left - 1 || box.right > stage.right + 1 ||

@@ -107,15 +107,15 @@ class AttentionPart final : public Part {
       Equation formula;
     };
     const std::array<Projection, 3> all{
-        Projection{block.query, "q", "query", tr("queries"),
+        Projection{block.query, "q", "query", tr("query"),
                    tr("Each token asks a question: its query q. It is a dense layer's output, and "
                       "every token uses the same weights."),
                    eq("query")},
-        Projection{block.key, "k", "key", tr("keys"),
+        Projection{block.key, "k", "key", tr("key"),
                    tr("Each token also has a key k, which says what it has to offer. Queries will "
                       "be compared with keys."),
                    eq("key")},
-        Projection{block.value, "v", "value", tr("values"),
+        Projection{block.value, "v", "value", tr("value"),
                    tr("A token's value v is what it passes on to the tokens that attend to it."),
                    eq("value")}};
     const bool has_own_pages = drawing_.goes_backward();

@@ -133,6 +133,7 @@ Figure attention_figure(const Study& study, const Network& network, const Source
   Plot plot{.x = {0, static_cast<double>(means.cols())},
             .y = {static_cast<double>(tokens.size()), 0},
             .height = 2 + 0.6 * static_cast<double>(tokens.size()),
+            .axes_through_origin = false,
             .picture = Pixels(tokens.size())};
   for (size_t i = 0; i < shown.size(); ++i)
     plot.picture[i / means.cols()].push_back(static_cast<uint8_t>(255 * shown[i] / largest));
