@@ -65,6 +65,11 @@ Worksheet row_sheet(const Arguments& arguments, const Pipeline& pipeline, Consol
   request.seed = options.seed;
   request.style.contributions = !arguments.has("blank");  // they would give the answer away
   request.update = std::get<NetworkOptions>(options.family);
+  for (const char* name : {"block", "head"}) {
+    require_usage(
+        !arguments.has(name) || pipeline.kind->name == "transformer" || arguments.has("member"),
+        tr("{0} needs a Transformer", option_text(name)));
+  }
   AttentionStyle& attention = request.style.attention;
   if (arguments.has("block")) attention.block = number_from_one("block", arguments["block"]) - 1;
   if (arguments.has("head")) attention.head = number_from_one("head", arguments["head"]) - 1;

@@ -14,10 +14,12 @@ namespace workings::python {
 namespace {
 
 Worksheet row_sheet(const Pipeline& pipeline, const Samples& row, std::vector<std::string> labels,
-                    std::optional<double> rate, nb::handle messages) {
+                    std::optional<double> rate, std::optional<size_t> block, size_t head,
+                    nb::handle messages) {
   const Table table = table_of(pipeline.schema, arrays_of(row));
   RowRequest request{.table = table, .labels = std::move(labels)};
   request.update.rate = rate;
+  request.style.attention = {block, head};
   Worksheet sheet;
   with_messages(messages, [&](Notes& notes) { sheet = explain_row(pipeline, request, notes); });
   // The usual summary gives the row's number, which is not known here.
@@ -89,7 +91,7 @@ void bind_sheets(nb::module_& module) {
   const nb::call_guard<EngineInUse, nb::gil_scoped_release> without_gil;
   nb::class_<Worksheet>(module, "Sheet").def("text", text_of).def("save", save_sheet, without_gil);
   module.def("explain_row", row_sheet, nb::arg("model"), nb::arg("row"), nb::arg("labels"),
-             nb::arg("rate").none(), nb::arg("messages"));
+             nb::arg("rate").none(), nb::arg("block").none(), nb::arg("head"), nb::arg("messages"));
   module.def("explain_step", step_sheet, nb::arg("model"), nb::arg("samples"),
              nb::arg("targets").none(), nb::arg("step"), nb::arg("messages"));
   module.def("explain_text", text_sheet, without_gil);

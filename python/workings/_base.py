@@ -169,10 +169,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         The row is a list, a dict, a Series or a table of one row. Given its `label`, a network or
         a perceptron goes on to one step of SGD, at this `rate`.
         """
+        return explain_row(self._fitted.model, self._one_row(row), label, rate, lang)
+
+    def _one_row(self, row: Data) -> Any:
         inputs = self._fitted.inputs
         if hasattr(self, "feature_names_in_"):  # the engine renames a column with an empty name
             inputs = replace(inputs, names=list(self.feature_names_in_))
-        return explain_row(self._fitted.model, _samples.one_row(inputs, row), label, rate, lang)
+        return _samples.one_row(inputs, row)
 
     def contributions(self, X: Data, *, label: object = None) -> Any:
         """What each column adds to each row's prediction, as Shapley values.
@@ -446,12 +449,18 @@ def format_label(label: object) -> str:
 
 
 def explain_row(
-    model: _engine.Model, row: Samples, label: object, rate: float | None, lang: Language
+    model: _engine.Model,
+    row: Samples,
+    label: object,
+    rate: float | None,
+    lang: Language,
+    block: int | None = None,
+    head: int = 0,
 ) -> Worksheet:
     if rate is not None and (label is None or not rate > 0):
         raise ValueError("rate must be more than 0, and needs a label")
     messages = Messages()
     labels = [] if label is None else [format_label(label)]
-    sheet = _engine.explain_row(model, row, labels, rate, messages)
+    sheet = _engine.explain_row(model, row, labels, rate, block, head, messages)
     messages.warn(stacklevel=3)
     return Worksheet(sheet, lang)

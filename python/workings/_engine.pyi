@@ -128,7 +128,13 @@ def one_tree(model: Model, tree: int, /) -> Model: ...
 def tree_nodes(model: Model, /) -> dict[str, Any]: ...
 def tree_leaves(model: Model, samples: _Samples, /) -> _Array: ...
 def explain_row(
-    model: Model, row: _Samples, labels: list[str], rate: float | None, messages: _Messages
+    model: Model,
+    row: _Samples,
+    labels: list[str],
+    rate: float | None,
+    block: int | None,
+    head: int,
+    messages: _Messages,
 ) -> Sheet: ...
 def explain_step(
     model: Model, samples: _Samples, targets: list[str] | None, step: int, messages: _Messages

@@ -47,6 +47,22 @@ def _read_config(model: str) -> dict[str, Any]:
     return config
 
 
+def _read_vocabulary(path: str, size: int) -> list[str]:
+    """Each token's text. One that holds only part of a character shows its bytes, as in \\xe7."""
+    with open(path, encoding="utf-8") as file:
+        document = json.load(file)
+    # GPT-2 writes each printable byte as itself, and the others as the characters from 256 on.
+    others = [*range(33), *range(127, 161), 173]
+    to_bytes = dict(enumerate(others, 256))
+    vocabulary = [f"#{i}" for i in range(size)]
+    for token, i in document["model"]["vocab"].items():
+        content = token.translate(to_bytes).encode("latin-1", "backslashreplace")
+        vocabulary[i] = content.decode("utf-8", "backslashreplace")
+    for added in document.get("added_tokens", ()):
+        vocabulary[added["id"]] = added["content"]
+    return vocabulary
+
+
 def _require_number(name: str, number: int, most: int) -> None:
     if not isinstance(number, int | np.integer) or not 1 <= number <= most:
         raise ValueError(f"{name} must be a whole number from 1 to {most}, not {number!r}")
@@ -128,12 +144,14 @@ def explain_text(
     from safetensors import safe_open
     from tokenizers import Tokenizer
 
+    if not isinstance(text, str):
+        raise TypeError(f"text must be a str, not a {type(text).__name__}")
     name = os.fspath(model)
     config = _read_config(name)
     _require_number("block", block, config["n_layer"])
     _require_number("head", head, config["n_head"])
-    tokenizer = Tokenizer.from_file(_file(name, "tokenizer.json")).compile()
-    ids = list(tokenizer.encode(text).ids)
+    tokenizer = _file(name, "tokenizer.json")
+    ids = list(Tokenizer.from_file(tokenizer).compile().encode(text).ids)
     most = min(config["n_positions"], MOST_TOKENS)
     if not 1 <= len(ids) <= most:
         raise ValueError(f"the text must have from 1 to {most} tokens, but has {len(ids)}")
@@ -141,7 +159,7 @@ def explain_text(
         keys = {key.removeprefix("transformer."): key for key in file.keys()}  # noqa: SIM118
         layers = _Layers(lambda key: file.get_tensor(keys[key]), config)
         document = {"model": "network", "loss": "cross_entropy", "layers": layers.for_tokens(ids)}
-    vocabulary = [tokenizer.decode([i], False) for i in range(config["vocab_size"])]
+    vocabulary = _read_vocabulary(tokenizer, config["vocab_size"])
     words = [vocabulary[i] for i in ids]
     title = os.path.basename(os.path.abspath(name)) if os.path.isdir(name) else name
     sheet = _engine.explain_text(

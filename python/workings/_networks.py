@@ -9,7 +9,15 @@ from sklearn.metrics import r2_score
 from sklearn.utils.metaestimators import available_if
 
 from workings import _engine
-from workings._base import DEVICES, SCALED, RandomState, ScalingEstimator, Trained, Training
+from workings._base import (
+    DEVICES,
+    SCALED,
+    RandomState,
+    ScalingEstimator,
+    Trained,
+    Training,
+    explain_row,
+)
 from workings._epochs import Judge, Record
 from workings._parameters import (
     FLAG,
@@ -24,6 +32,7 @@ from workings._parameters import (
 )
 from workings._samples import Array, Data
 from workings._tasks import Classifier, ProbabilisticClassifier, Regressor
+from workings._worksheet import Language, Worksheet
 
 ACTIVATIONS = {"logistic": "sigmoid"} | same_words(*_engine.activations)
 SOLVERS = {"sgd": "momentum"} | same_words("adam", "lbfgs", "adagrad", "rmsprop")
@@ -324,6 +333,23 @@ class Transformer(Network):
     def _prepare(self, training: Training) -> None:
         super()._prepare(training)
         training.options["average-weights"] = "false"  # the stopping rules judge the last weights
+
+    def explain(
+        self,
+        row: Data,
+        *,
+        label: object = None,
+        rate: float | None = None,
+        lang: Language = "en",
+        block: int | None = None,
+        head: int = 1,
+    ) -> Worksheet:
+        """As for any estimator. It shows one attention `head`, of one `block` or of all."""
+        if head < 1 or (block is not None and block < 1):
+            raise ValueError("block and head count from 1")
+        place = None if block is None else block - 1
+        model, cells = self._fitted.model, self._one_row(row)
+        return explain_row(model, cells, label, rate, lang, place, head - 1)
 
 
 @estimator

@@ -177,3 +177,12 @@ def test_the_example_notebook_runs_and_its_players_play(browser, tmp_path, monke
         expect(frame.locator("#counter")).to_contain_text("2 / ")
     assert trouble == []
     page.close()
+
+
+def test_a_transformer_shows_the_block_and_the_head_that_are_asked_for():
+    x, y = datasets.load_iris(return_X_y=True)
+    model = w.TransformerClassifier(max_iter=2, n_blocks=2, width=8, n_heads=2).fit(x, y)
+    sheet = str(model.explain(x[0], block=2, head=2))
+    assert "Block 2, head 2" in sheet and "Block 1" not in sheet
+    with pytest.raises(ValueError, match="only 2 heads"):
+        model.explain(x[0], head=3)

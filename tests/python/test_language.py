@@ -38,7 +38,8 @@ def test_a_folder_and_what_it_refuses(tmp_path):
         (tmp_path / "config.json").write_text(json.dumps(config | dict(changes)))
         return w.explain_text(tmp_path, text, **choices)
 
-    assert "下一个词元" in str(explain(lang="zh"))
+    sheet = str(explain("猫", lang="zh"))  # whose three bytes are three tokens
+    assert "下一个词元" in sheet and "xe7" in sheet and "\ufffd" not in sheet
     for message, arguments in {
         "architecture 'llama'": {"changes": {"model_type": "llama"}},
         "layer_norm_epsilon=0.1": {"changes": {"layer_norm_epsilon": 0.1}},

@@ -80,7 +80,7 @@ class TransformerPart final : public Part {
     Part& opening = feed_forward_->add(draw_page_break(drawing_, out_, {.title = title}));
     sheet_.steps.back().caption =
         tr("The second half of the block works on each token alone, with the same weights for all. "
-           "Most of a Transformer's parameters are usually here.");
+           "In a large language model, most of the parameters are here.");
     const size_t norms = block.feed_forward[0].as<LayerNorm>() != nullptr ? 1 : 0;
     const auto name_layer = [&](size_t l) {
       const size_t number = l + 1 - norms;

@@ -41,6 +41,8 @@ NetworkOptions network_options(const FitRequest& request) {
   NetworkOptions options = std::get<NetworkOptions>(request.options.family);
   options = with_defaults(request.options.is_tuned() ? tuned_for(options, rows) : options, rows);
   options.image = request.set.image;
+  require_usage(!options.image || options.preprocessing.embedding_bins.value_or(0) == 0,
+                tr("--embedding is for the columns of a table, and not for pictures"));
   const Schema& schema = request.set.schema;
   for (size_t input = 0; options.transformer.blocks > 0 && input < schema.inputs.size(); ++input)
     options.transformer.columns.push_back(schema.input_width(input));

@@ -51,10 +51,6 @@ void bind_tabular(NetworkOptions& options, OptionList& list) {
            tr("mlp, transformer: predict with a moving average of the weights"));
 }
 
-Text grid_help() {
-  return tr("kan: the intervals of its splines, or several grids in turn (default: 5)");
-}
-
 void bind_splines(NetworkOptions& options, OptionList& list) {
   list.add_fixed_by_start("order", options.order, "N",
                           tr("kan: the degree of its splines (default: 3)"));
@@ -91,7 +87,8 @@ void bind_transformer(NetworkOptions& options, OptionList& list) {
       "patch", own.patch, "N",
       tr("transformer: the side of a picture's patches (default: a quarter of its own)"));
   bind_image(options, list);
-  list.add_fixed_by_start("grid", own.grid, "N,N", grid_help());
+  list.add_fixed_by_start("grid", own.grid, "N",
+                          tr("transformer: the intervals of its KAN's splines (default: 5)"));
   bind_splines(options, list);
   bind_experts(options, list);
   bind_tabular(options, list);
@@ -115,14 +112,14 @@ void complete_transformer(NetworkOptions& options, const OptionContext& context)
   only_for(FeedForward::moe, "--balance", options.balance != usual.balance);
   forbid_together(own.feed_forward == FeedForward::kan && options.activation != usual.activation,
                   "--activation", "--feed-forward kan");
-  forbid_together(options.image && options.preprocessing.embedding_bins.value_or(0) > 0, "--image",
-                  "--embedding");
   require_between("--blocks", own.blocks, 1, 100);
   require_between("--width", own.width, 2, 4096);
   require_between("--heads", own.heads, 1, own.width);
   require_usage(own.width % own.heads == 0, tr("--width must be a multiple of --heads"));
   require_between("--grid", own.grid, 1, max_intervals);
   require_positive("--patch", own.patch);
+  forbid_together(options.image && options.preprocessing.embedding_bins.value_or(0) > 0, "--image",
+                  "--embedding");
   // An MLP and two experts of half its size do the same arithmetic. A KAN's edge has nine weights.
   const size_t hidden = own.feed_forward == FeedForward::mlp   ? 2 * own.width
                         : own.feed_forward == FeedForward::moe ? own.width
@@ -152,7 +149,8 @@ void bind_layers(NetworkOptions& options, const std::string& kind, OptionList& l
         "members", options.members, "K",
         tr("mlp: train K networks side by side, each without one fold, and average them"));
   } else if (kind == "kan") {
-    list.add("grid", options.grid, "N,N", grid_help());
+    list.add("grid", options.grid, "N,N",
+             tr("kan: the intervals of its splines, or several grids in turn (default: 5)"));
     list.omit_when([&options] { return options.grid.empty(); });  // the starting model's is kept
     bind_splines(options, list);
     list.add("prune", options.prune, "F",
