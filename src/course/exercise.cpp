@@ -182,12 +182,12 @@ std::string exercise_metadata(const Assignment& assignment, const Json& lesson) 
   return metadata.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
-SolvedAssignment read_exercise_metadata(const JsonReader& reader) {
-  require_known_version(reader);
+SolvedAssignment read_exercise_metadata(const JsonReader& metadata) {
+  require_known_version(metadata);
   SolvedAssignment assigned;
-  assigned.assignment = {reader["exercise"].text(), reader["student"].text(),
-                         reader["seed"].count()};
-  assigned.solved = work_out(reader["problem"]);
+  assigned.assignment = {metadata["exercise"].text(), metadata["student"].text(),
+                         metadata["seed"].count()};
+  assigned.solved = work_out(metadata["problem"]);
   return assigned;
 }
 

@@ -115,6 +115,13 @@ void weigh_steps(const Worksheet& solved, const std::vector<std::set<CellId>>& m
   }
 }
 
+// The sheet's values, except where `changed` has one.
+auto values_over(const Worksheet& solved, const std::map<CellId, double>& changed) {
+  return [&](CellId id) {
+    return changed.contains(id) ? Evaluated{changed.at(id)} : solved.value_of(id);
+  };
+}
+
 }  // namespace
 
 bool would_show(const Worksheet& solved, const Misconception& misconception) {
@@ -180,12 +187,8 @@ Marks mark_answers(const Worksheet& solved, const std::map<CellId, double>& answ
   std::set<CellId> after_mistake;
   std::map<CellId, MarkedCell> marked;
   const auto key_values = [&](CellId id) { return solved.value_of(id); };
-  const auto own_values = [&](CellId id) {
-    return own.contains(id) ? Evaluated{own.at(id)} : solved.value_of(id);
-  };
-  const auto unrounded_values = [&](CellId id) {
-    return unrounded.contains(id) ? Evaluated{unrounded.at(id)} : solved.value_of(id);
-  };
+  const auto own_values = values_over(solved, own);
+  const auto unrounded_values = values_over(solved, unrounded);
   const auto mark_cell = [&](CellId id, const Cell& cell) {
     if (std::ranges::any_of(cell.formula->cells(),
                             [&](CellId operand) { return after_mistake.contains(operand); }))

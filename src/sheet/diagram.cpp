@@ -88,12 +88,11 @@ void Diagram::add_curve(size_t column, size_t from, size_t to, const Plot& curve
     return value.op == Op::number ? Formula(offset + factor * value.number)
                                   : offset + factor * value;
   };
-  for (Series series : curve.series) {
-    for (auto& [across, up] : series.points) {
+  for (const Series& series : curve.series) {
+    for (auto& [across, up] : on_top_.emplace_back(series).points) {
       across = scaled(across, curve.x, x, glyph_width - 6);
       up = scaled(up, curve.y, y, 6 - glyph_height);
     }
-    on_top_.push_back(series);
   }
 }
 

@@ -46,26 +46,27 @@ std::string formulas_line(const Step& step) {
   return line;
 }
 
+// How well it would serve as a sheet's cover, from 1 up, or 0 if it is no picture.
+static std::pair<int, Plot> as_cover(const Worksheet& sheet, const Item& item) {
+  if (const auto* plot = std::get_if<Plot>(&item.content)) {
+    if (!plot->picture.empty()) return {4, *plot};
+    if (!plot->x_axis.ticks.empty()) return {3, *plot};
+    return {item.floats ? 2 : 1, *plot};
+  }
+  const auto* grid = std::get_if<GridRef>(&item.content);
+  if (grid == nullptr || !sheet[*grid].is_picture) return {};
+  const std::vector<double> shades = shades_of(sheet[*grid]);
+  return {3, picture_plot(std::vector<float>(shades.begin(), shades.end()), grid->cols, 5, {})};
+}
+
 std::optional<Plot> cover_of(const Worksheet& sheet) {
   std::optional<Plot> best;
   int highest = 0;
-  const auto consider = [&](int rank, const Plot& plot) {
-    if (rank > highest) std::tie(highest, best) = std::tie(rank, plot);
-  };
   for (const Section& section : sheet.sections) {
     for (const Band& band : at_frame(section, section.slider.first_shown).bands) {
       for (const Item& item : band) {
-        if (const auto* plot = std::get_if<Plot>(&item.content))
-          consider(!plot->picture.empty()        ? 4
-                   : !plot->x_axis.ticks.empty() ? 3
-                   : item.floats                 ? 2
-                                                 : 1,
-                   *plot);
-        const auto* grid = std::get_if<GridRef>(&item.content);
-        if (grid == nullptr || !sheet[*grid].is_picture) continue;
-        const std::vector<double> shades = shades_of(sheet[*grid]);
-        consider(3,
-                 picture_plot(std::vector<float>(shades.begin(), shades.end()), grid->cols, 5, {}));
+        const auto [rank, plot] = as_cover(sheet, item);
+        if (rank > highest) std::tie(highest, best) = std::tie(rank, plot);
       }
     }
   }

@@ -110,6 +110,21 @@ Formula follow_tree(const Worksheet& sheet, const PathView& view, const DrawnPat
   return from(0, 0);
 }
 
+static GridRef add_leaf(Worksheet& sheet, const PathView& view, const DrawnPath& path,
+                        const std::string& id) {
+  return sheet.add({id, tr("leaf"), view.outputs, {}, Tint::plain, true}, [&](size_t position,
+                                                                              size_t) {
+    const auto output_of = [&](uint32_t node) {
+      return leaf_output(view.tree, node, view.outputs[position]);
+    };
+    if (!path.reroutes) return given(output_of(view.nodes.back()));
+    return looked_up(
+        output_of(view.nodes.back()), follow_tree(sheet, view, path, [&](uint32_t node) {
+          return view.tree.is_leaf(node) ? std::optional<Formula>(output_of(node)) : std::nullopt;
+        }));
+  });
+}
+
 DrawnPath draw_path(Worksheet& sheet, const PathView& view) {
   const auto& [source, tree, nodes, x, outputs, number, holds_proportions, leaf_caption] = view;
   const std::string suffix = number > 0 ? std::to_string(number) : "";
@@ -171,18 +186,7 @@ DrawnPath draw_path(Worksheet& sheet, const PathView& view) {
     sheet.steps.push_back({step_title(tr("Split {0}", q + 1)), caption, {value, bound, answer}});
     sheet.steps.back().formulas = {rule.levels ? eq("category_test") : eq("threshold_test")};
   }
-  path.leaf = sheet.add(
-      {"leaf" + suffix, tr("leaf"), outputs, {}, Tint::plain, true}, [&](size_t position, size_t) {
-        const auto output_of = [&](uint32_t node) {
-          return leaf_output(view.tree, node, view.outputs[position]);
-        };
-        if (!path.reroutes) return given(output_of(view.nodes.back()));
-        return looked_up(output_of(view.nodes.back()),
-                         follow_tree(sheet, view, path, [&](uint32_t node) {
-                           return view.tree.is_leaf(node) ? std::optional<Formula>(output_of(node))
-                                                          : std::nullopt;
-                         }));
-      });
+  path.leaf = add_leaf(sheet, view, path, "leaf" + suffix);
   bands.push_back({{.content = path.leaf, .lane = "value", .row_names = Side::left}});
   if (tree.size() > 1) bands.insert(bands.begin(), floating(path_picture(sheet, view, path)));
   sheet.sections.push_back({title, bands});
