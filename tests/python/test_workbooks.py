@@ -104,7 +104,10 @@ def test_a_changed_input_gives_what_the_engine_gives(workings, tmp_path, recalcu
             continue
         rows = [lesson["input"]] if isinstance(lesson["input"], str) else lesson["input"]
         first, *others = rows[0].split(",")
-        lesson["input"] = [",".join([str(abs(float(first) - 0.25)), *others]), *rows[1:]]
+        if "words" in lesson:  # whose sheet starts from their embeddings
+            lesson["model"]["layers"][0]["embeddings"][0][0] -= 0.25
+        else:
+            lesson["input"] = [",".join([str(abs(float(first) - 0.25)), *others]), *rows[1:]]
         (tmp_path / path.name).write_text(json.dumps(lesson))
         assert workings("lesson", path.stem, "-o", "old.xlsx")["complete"]
         workings("lesson", path.name, "-o", "new.xlsx")
