@@ -97,7 +97,7 @@ Formula follow_tree(const Worksheet& sheet, const PathView& view, const DrawnPat
   const Tree& tree = view.tree;
   const std::function<Formula(uint32_t, size_t)> from = [&](uint32_t node, size_t depth) {
     if (const std::optional<Formula> own = value(node)) return *own;
-    const bool is_on_path = depth < view.nodes.size() && view.nodes[depth] == node;
+    const bool is_on_path = depth < path.answers.size() && view.nodes[depth] == node;
     if (tree.is_leaf(node) || !(is_on_path || path.reroutes)) return stale();
     const Formula left = from(tree.left(node), depth + 1);
     const Formula right = from(tree.left(node) + 1, depth + 1);
