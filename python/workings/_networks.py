@@ -357,8 +357,9 @@ class TransformerClassifier(NetworkClassifier, Transformer):
     """A Transformer for classes, in which each column is a token of `width` numbers.
 
     Each of its `n_blocks` has self-attention with `n_heads`, and then the `feed_forward` network:
-    "mlp", "kan" or "moe". That takes the parameters of the estimator of the same name. It trains as
-    `MLPClassifier` does, but scales its inputs by default.
+    "mlp", "kan" or "moe". For "kan", `grid` and `order` are as in `KANClassifier`. For "moe",
+    `n_experts`, `top_k` and `balance` are as in `MoEClassifier`. It trains as `MLPClassifier` does,
+    but scales its inputs by default.
     """
 
 

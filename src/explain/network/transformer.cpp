@@ -33,7 +33,7 @@ class TransformerPart final : public Part {
   }
 
  private:
-  Cell engines(const Port& port, size_t j, size_t t) const {
+  Cell engine_value(const Port& port, size_t j, size_t t) const {
     return outside(as_written(drawing_.buffer(port.buffer)(port.samples[t], port.units[j])));
   }
 
@@ -44,7 +44,7 @@ class TransformerPart final : public Part {
     x.grid = sheet_.add(
         {x.id, x.symbol, units_, x.samples, first_known == 0 ? Tint::echo : Tint::yellow},
         [&](size_t j, size_t t) {
-          return t >= first_known ? derived(out_(j, t - first_known)) : engines(x, j, t);
+          return t >= first_known ? derived(out_(j, t - first_known)) : engine_value(x, j, t);
         });
     open_page(drawing_, name.title, x);
     drawing_.pages.back().is_forward_only = true;
@@ -126,7 +126,7 @@ class TransformerPart final : public Part {
   void draw_later_blocks() {
     Port last = tokens_after(drawing_, transformer_.blocks.size(), tokens_, units_);
     last.grid = sheet_.add({last.id, last.symbol, units_, last.samples, Tint::yellow},
-                           [&](size_t j, size_t t) { return engines(last, j, t); });
+                           [&](size_t j, size_t t) { return engine_value(last, j, t); });
     open_page(drawing_, tr("The later blocks"), last);
     sheet_.steps.push_back(
         {tr("The later blocks"),
