@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cstdlib>
+#include <numbers>
 
 #include "base/random.h"
 #include "course/marking.h"
@@ -72,8 +73,8 @@ void expect_fair_marks(const Worksheet& sheet, uint64_t seed) {
 
   const CellId slip = full.cells[Random(seed, Stream::exercise, 1).below(full.cells.size())].cell;
   const Cell& cell = sheet[slip];
-  // An odd amount, which no wrong rule would give.
-  const double wrong = cell.choices ? (cell.value > 0 ? 0 : 1) : cell.value + 1.7;
+  // An irrational amount, which no wrong rule would give.
+  const double wrong = cell.choices ? (cell.value > 0 ? 0 : 1) : cell.value + std::numbers::sqrt3;
   const Marks marks = mark_answers(sheet, answers_with(sheet, {{slip, wrong}}));
   SCOPED_TRACE(cell_name(sheet, slip).in(Language::en));
   EXPECT_EQ(marks.count(Verdict::wrong), 1);
