@@ -34,6 +34,18 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_BINARY_DIR} ${CCACHE})
 endif()
 
+include(cmake/embed.cmake)
+include(cmake/formulas.cmake)
+
+# Under Emscripten, only the playground's engine is built.
+if(EMSCRIPTEN)
+  include(cmake/webassembly.cmake)
+  add_subdirectory(src)
+  target_sources(workings_kernels PRIVATE src/kernels/cuda/absent.cpp)
+  add_subdirectory(playground)
+  return()
+endif()
+
 find_package(CLI11 REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
@@ -48,13 +60,16 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(XLSX REQUIRED IMPORTED_TARGET libzip expat)
 pkg_check_modules(XLSX_WRITER REQUIRED IMPORTED_TARGET xlsxwriter)
 
-include(cmake/embed.cmake)
-include(cmake/formulas.cmake)
 add_subdirectory(src)
 include(cmake/cuda.cmake)
 include(cmake/mpi.cmake)
 include(cmake/paint.cmake)
 add_subdirectory(cli)
+add_subdirectory(playground)
+
+# The playground's engine is built apart, with Emscripten. It is installed if it is there.
+set(WORKINGS_PLAYGROUND ${PROJECT_SOURCE_DIR}/build/webassembly CACHE PATH "The WebAssembly build's folder")
+set(playground_module ${WORKINGS_PLAYGROUND}/engine.js ${WORKINGS_PLAYGROUND}/engine.wasm)
 
 if(SKBUILD)
   add_subdirectory(python)

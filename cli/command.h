@@ -56,6 +56,7 @@ Command eval_command();
 Command inspect_command();
 Command explain_command();
 Command lesson_command();
+Command playground_command();
 Command exercise_command();
 Command mark_command();
 Command export_command();

@@ -1,6 +1,7 @@
 #include "base/files.h"
 #include "catalogue.h"
 #include "course/prose.h"
+#include "playground.h"
 #include "sheet/editing.h"
 #include "sheet/narration.h"
 #include "sheet_output.h"
@@ -10,20 +11,32 @@ namespace {
 
 constexpr const char* site_formats = "html";
 
+// Returns the page's name, or nothing if this installation has no playground.
+std::string add_playground(const std::string& folder, Console& console) {
+  if (!has_playground()) {
+    console.notes.emplace_back(NoteCode::output, no_playground());
+    return "";
+  }
+  write_playground(folder + "/playground.html", console.language, "index.html");
+  return "playground.html";
+}
+
 void write_site(const Arguments& arguments, Console& console) {
   const std::vector<SheetFormat> formats = formats_of(arguments, site_formats);
   const std::string& folder = arguments["output"];
   SheetWriter writer(arguments, console);
   writer.make_folder(folder);
   const std::vector<LessonFile> lessons = built_in(Catalogue::lessons);
+  const std::string playground = add_playground(folder, console);
   std::vector<SiteEntry> entries;
   for (const LessonFile& lesson : lessons) {
     Worksheet sheet = work_out(lesson.reader());
     entries.push_back({lesson.name, read_prose(lesson.reader(), "chapter"), sheet.title,
                        sheet.summary, cover_of(sheet)});
     if (arguments.has("blank") && has_blanks(blanked(sheet))) sheet = to_fill_in(std::move(sheet));
-    const SiteLinks links{"index.html",
-                          &lesson == &lessons.back() ? "" : (&lesson + 1)->name + ".html"};
+    SiteLinks links{"index.html", &lesson == &lessons.back() ? "" : (&lesson + 1)->name + ".html"};
+    if (const auto settings = lesson.reader().find("playground"); settings && !playground.empty())
+      links.playground = playground + "#" + settings->text();
     for (const SheetFormat format : formats) {
       const std::string path = folder + "/" + lesson.name + "." + name_of(format);
       if (format == SheetFormat::html) {
@@ -36,7 +49,7 @@ void write_site(const Arguments& arguments, Console& console) {
   const std::string index = folder + (folder.ends_with('/') ? "" : "/") + "index.html";
   std::vector<std::string> extensions;
   for (const SheetFormat format : formats) extensions.push_back(name_of(format));
-  write_file(index, index_html(entries, glossary(), extensions, console.language));
+  write_file(index, index_html(entries, glossary(), extensions, console.language, playground));
   writer.report({{"output", folder}, {"index", index}, {"lessons", lessons.size()}},
                 tr("Saved {0:lesson|lessons}; open {1}", lessons.size(), index));
 }
@@ -82,18 +95,19 @@ void run_lesson(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command lesson_command() {
-  return {"lesson",
-          tr("Show a lesson, or list them"),
-          {{"NAME", "NAME", tr("A lesson's name, or a lesson's .json file")},
-           sheet_file_parameter(),
-           blank_parameter(),
-           paper_parameter(),
-           {"all", "", tr("Write every lesson and an index into the folder after -o")},
-           {"glossary", "", tr("Print the glossary of the course")},
-           formats_parameter(site_formats),
-           source_parameter()},
-          [](const Option&) { return false; },
-          run_lesson};
+  return {
+      "lesson",
+      tr("Show a lesson, or list them"),
+      {{"NAME", "NAME", tr("A lesson's name, or a lesson's .json file")},
+       sheet_file_parameter(),
+       blank_parameter(),
+       paper_parameter(),
+       {"all", "", tr("Write every lesson, the playground and an index into the folder after -o")},
+       {"glossary", "", tr("Print the glossary of the course")},
+       formats_parameter(site_formats),
+       source_parameter()},
+      [](const Option&) { return false; },
+      run_lesson};
 }
 
 }  // namespace workings::cli

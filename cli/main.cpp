@@ -78,9 +78,10 @@ void run(std::span<char*> words, Console& console) {
     return console.print(version_line() + '\n');
   tune_allocator();
   if (libsvm::run_if_named(words, console)) return;
-  const std::vector<Command> commands{
-      train_command(),   compare_command(), predict_command(),  eval_command(), inspect_command(),
-      explain_command(), lesson_command(),  exercise_command(), mark_command(), export_command()};
+  const std::vector<Command> commands{train_command(),  compare_command(),    predict_command(),
+                                      eval_command(),   inspect_command(),    explain_command(),
+                                      lesson_command(), playground_command(), exercise_command(),
+                                      mark_command(),   export_command()};
   Arguments arguments;
   CLI::App app(console.say(tr("Workings: machine learning that shows its workings")), "workings");
   app.set_help_flag("-h,--help", console.say(tr("Show this help")))

@@ -5,8 +5,9 @@
 #include "base/files.h"
 #include "base/strings.h"
 #include "command.h"
+#include "documents/workbook/table_writer.h"
 #include "formats/model_file.h"
-#include "prediction_columns.h"
+#include "workflow/prediction_columns.h"
 
 namespace workings::cli {
 namespace {
@@ -15,6 +16,19 @@ Extras extras_asked_for(const Arguments& arguments, const Pipeline& pipeline) {
   if (!arguments.has("proba")) return arguments.has("scores") ? Extras::scores : Extras::none;
   require_probabilities(pipeline);
   return Extras::probabilities;
+}
+
+void add_rows(XlsxTableWriter& listing, const PredictionColumns& columns,
+              const PredictedBlock& block, bool is_first) {
+  if (is_first) {
+    for (const std::string& name : columns.header(block)) listing.add(name);
+    listing.end_row();
+  }
+  for (size_t r = 0; r < block.values.size(); ++r) {
+    for (const auto& cell : columns.cells(block, r))
+      std::visit([&](const auto& own) { listing.add(own); }, cell);
+    listing.end_row();
+  }
 }
 
 void run_predict(const Arguments& arguments, Console& console) {
@@ -36,14 +50,8 @@ void run_predict(const Arguments& arguments, Console& console) {
     request.ids = parse_option<std::vector<std::string>>("id", arguments["id"]);
   request.with_contributions = arguments.has("contributions");
   if (to_file || isatty(STDOUT_FILENO) == 0) request.listener = console.progress_listener();
-  ReadOptions read = arguments.read_options(pipeline.schema);
-  for (const std::string& id : request.ids) {
-    // A column of categories keeps each cell's spelling, but could not drop a unit.
-    const auto input = std::ranges::find(pipeline.schema.inputs, id, &InputColumn::name);
-    if (input == pipeline.schema.inputs.end() || input->unit.empty())
-      read.categorical.push_back(id);
-  }
-  TableReader reader(arguments["DATA"], read);
+  TableReader reader(arguments["DATA"],
+                     keeping_spelling(request, arguments.read_options(pipeline.schema)));
   std::optional<AtomicFile> file;
   if (to_file) file.emplace(path);
   const auto write = [&](std::string_view bytes) {
@@ -58,7 +66,7 @@ void run_predict(const Arguments& arguments, Console& console) {
   predict(request, reader, console.notes, [&](const PredictedBlock& block) {
     const bool is_first = std::exchange(rows, rows + block.values.size()) == 0;
     if (as_json) return columns.add_to(object, block);
-    if (listing) return columns.add_to(*listing, block, is_first);
+    if (listing) return add_rows(*listing, columns, block, is_first);
     write(columns.csv(block, is_first, extension == ".tsv" ? '\t' : ',',
                       !to_file && isatty(STDOUT_FILENO) != 0));
   });

@@ -10,4 +10,5 @@ target_link_options(_engine PRIVATE -Wl,--exclude-libs,ALL)
 
 install(TARGETS _engine workings DESTINATION workings)
 install(TARGETS workings_paint_plugin LIBRARY DESTINATION workings/${plugin_folder} NAMELINK_SKIP)
+install(FILES ${playground_module} DESTINATION workings/${plugin_folder} OPTIONAL)
 install(PROGRAMS launcher.py DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME workings)

@@ -66,3 +66,46 @@ need_python() {
   "$1/bin/pip" install --quiet --requirement "$2" >&2
   cp "$2" "$1/requirements.txt"
 }
+
+# need_emscripten puts emcc on the path. Debian 12's own is too old for C++20's ranges, and its Highway
+# has no doubles on WebAssembly.
+need_emscripten() {
+  local folder=$root/build/emscripten conda
+  if [[ ! -x $folder/bin/emcc ]]; then
+    if ! conda=$(type -P micromamba || type -P mamba || type -P conda); then
+      echo "The playground is compiled with Emscripten from conda-forge. Install micromamba, mamba or conda." >&2
+      return 1
+    fi
+    echo "Installing Emscripten from conda-forge into $folder (2 GB)." >&2
+    "$conda" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge \
+      emscripten=4.0.9 libhwy=1.4 >&2 </dev/null || return
+  fi
+  PATH=$folder/bin:$PATH
+}
+
+# need_sources FOLDER NAME... unpacks these source packages of the system's release, without changing
+# the system's own lists.
+need_sources() {
+  local folder=$1 draft=$1.part
+  [[ -d $folder ]] && return
+  need_packages dpkg-dev || return
+  rm -rf "$draft"
+  mkdir -p "$draft/lists/partial"
+  local apt=(apt-get -qq -o Dir::Etc::SourceList="$draft/sources.list" -o Dir::Etc::SourceParts=/dev/null
+    -o Dir::State::Lists="$draft/lists" -o Dir::Cache="$draft" -o APT::Sandbox::User=root)
+  # shellcheck disable=SC1091,SC2016
+  apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' \
+    "Release: $(source /etc/os-release && echo "$VERSION_CODENAME")" | sort -u >"$draft/sources.list"
+  (cd "$draft" && "${apt[@]}" update && "${apt[@]}" source "${@:2}") >/dev/null && mv "$draft" "$folder"
+}
+
+# build_playground compiles the engine to WebAssembly, and puts it where the program looks for it.
+build_playground() (
+  local folder=$root/build/webassembly
+  need_emscripten || exit
+  need_sources "$folder/sources" zlib libcsv utf8proc expat libzip || exit
+  [[ -e $folder/engine.wasm ]] ||
+    echo "Compiling the playground's engine for its first use. This takes about 6 minutes on two cores." >&2
+  CMAKE_TOOLCHAIN_FILE=$(em-config EMSCRIPTEN_ROOT)/cmake/Modules/Platform/Emscripten.cmake build webassembly engine &&
+    cmake --install "$folder" --prefix "$root/build" >/dev/null
+)

@@ -24,7 +24,7 @@ function drawCovers(language) {
 function showIndexIn(language) {
   document.documentElement.lang = language;
   document.title = byId("title").innerText;
-  for (const link of /** @type {NodeListOf<HTMLAnchorElement>} */ (document.querySelectorAll("li a"))) {
+  for (const link of /** @type {NodeListOf<HTMLAnchorElement>} */ (document.querySelectorAll("li a, #playground"))) {
     if (link.pathname.endsWith(".html")) link.search = `?lang=${language}`;
   }
   byId("language").onclick = () => showIndexIn(language === "en" ? "zh" : "en");

@@ -342,9 +342,9 @@ class Player {
       for (const attribute of ["aria-label", "title"]) element.setAttribute(attribute, label);
     }
     byId("keys").textContent = sheet.word(this.quizzing ? "quizKeys" : "keys");
-    const { index = "", next = "" } = sheet.data.links || {};
-    for (const [id, page] of Object.entries({ index, nextLesson: next })) {
-      Object.assign(byId(id), { hidden: page === "", href: `${page}?lang=${sheet.language}` });
+    const { index = "", next = "", playground = "" } = sheet.data.links || {};
+    for (const [id, link] of Object.entries({ index, nextLesson: next, playground })) {
+      Object.assign(byId(id), { hidden: link === "", href: link.replace(/#|$/, `?lang=${sheet.language}$&`) });
     }
     sheet.steps.forEach(({ title }, step) => (this.stepButtons[step].textContent = sheet.localize(title)));
     listTerms(sheet);

@@ -108,7 +108,7 @@ interface SheetData {
   handout: boolean;
   /** The sheets that open from this one, such as an ensemble's members. */
   parts?: SheetData[];
-  links?: { index: string; next: string };
+  links?: { index: string; next: string; playground: string };
   choices: Words[][];
   grids: Grid[];
   sections: Section[];

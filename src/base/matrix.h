@@ -2,6 +2,7 @@
 
 #include <cassert>
 #include <cstddef>
+#include <cstdint>
 #include <new>
 #include <span>
 #include <type_traits>
@@ -81,11 +82,11 @@ using ConstView = BasicView<const float>;
 class Matrix {
  public:
   Matrix() = default;
-  Matrix(size_t rows, size_t cols) : values_(rows * padded(cols)), rows_(rows), cols_(cols) {}
+  Matrix(size_t rows, size_t cols) : values_(size_for(rows, cols)), rows_(rows), cols_(cols) {}
   // Uses the capacity that the empty buffer `room` has reserved.
   Matrix(size_t rows, size_t cols, Buffer room)
       : values_(std::move(room)), rows_(rows), cols_(cols) {
-    values_.resize(rows * padded(cols));
+    values_.resize(size_for(rows, cols));
   }
 
   size_t rows() const { return rows_; }
@@ -96,6 +97,12 @@ class Matrix {
   float operator()(size_t r, size_t c) const { return view()(r, c); }
 
  private:
+  // With a size_t of 32 bits, the product could overflow.
+  static size_t size_for(size_t rows, size_t cols) {
+    if (uint64_t{rows} * padded(cols) >= SIZE_MAX) throw std::bad_alloc();
+    return rows * padded(cols);
+  }
+
   Buffer values_;
   size_t rows_ = 0;
   size_t cols_ = 0;

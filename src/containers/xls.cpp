@@ -97,7 +97,7 @@ class XlsBook final : public Spreadsheet {
 
   void read_values(BiffRecord& record, std::vector<TabCell>& cells) {
     using enum Biff;
-    Address at{record.take(2), record.take(2)};
+    Address at{static_cast<size_t>(record.take(2)), static_cast<size_t>(record.take(2))};
     size_t style = record.take(2);
     const auto add_text = [&](std::string text) {
       cells.push_back({at, TabCell::Kind::text, std::move(text)});

@@ -141,7 +141,7 @@ Worksheet work_out(const JsonReader& lesson) {
     throw draw->fault(tr("a file with numbers to draw is for 'workings exercise'"));
   allow_computation_and(
       lesson, {"format_version", "order", "title", "summary", "names", "parts", "conclusion",
-               "conclusion_at", "opening", "chapter", "terms", "try", "marks"});
+               "conclusion_at", "opening", "chapter", "terms", "try", "marks", "playground"});
   const auto parts = lesson.find("parts");
   Worksheet sheet;
   const auto append_parts = [&](const std::string& key, const std::string& prefix) {

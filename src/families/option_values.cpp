@@ -1,6 +1,5 @@
 #include "families/option_values.h"
 
-#include <charconv>
 #include <cmath>
 #include <limits>
 
@@ -30,14 +29,6 @@ void parse_value(const std::string& text, bool& flag) {
   flag = text == "true";
 }
 OptionText format_value(bool flag) { return flag ? OptionText("true") : std::nullopt; }
-
-void parse_value(const std::string& text, uint64_t& count) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (error != std::errc{} || end != text.data() + text.size()) {
-    throw UsageError(tr("{0} is not a whole number, 0 or more", quote(text)));
-  }
-}
-OptionText format_value(uint64_t count) { return std::to_string(count); }
 
 void parse_value(const std::string& text, double& number) {
   number = parse_number(text).value_or(-1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,7 +22,6 @@ struct Signed {
 };
 
 void parse_value(const std::string& text, bool& flag);
-void parse_value(const std::string& text, uint64_t& count);
 void parse_value(const std::string& text, double& number);
 void parse_value(const std::string& text, std::string& word);
 void parse_value(const std::string& text, std::vector<std::string>& words);
@@ -33,7 +33,6 @@ void parse_value(const std::string& text, Delimiter& delimiter);
 void parse_value(const std::string& text, Signed& number);
 
 OptionText format_value(bool flag);
-OptionText format_value(uint64_t count);
 OptionText format_value(double number);
 OptionText format_value(const std::string& word);
 OptionText format_value(const std::vector<std::string>& words);
@@ -43,6 +42,18 @@ OptionText format_value(const MissingWords& missing);
 OptionText format_value(ImageShape image);
 OptionText format_value(Delimiter delimiter);
 OptionText format_value(Signed number);
+
+// size_t and uint64_t are different types on some systems.
+template <std::unsigned_integral Count>
+void parse_value(const std::string& text, Count& count) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error != std::errc{} || end != text.data() + text.size())
+    throw UsageError(tr("{0} is not a whole number, 0 or more", quote(text)));
+}
+template <std::unsigned_integral Count>
+OptionText format_value(Count count) {
+  return std::to_string(count);
+}
 
 template <NamedEnum Enum>
 void parse_value(const std::string& text, Enum& choice) {

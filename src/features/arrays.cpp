@@ -1,7 +1,5 @@
 #include "features/arrays.h"
 
-#include <malloc.h>
-
 #include <algorithm>
 
 #include "features/each_column.h"
@@ -79,7 +77,7 @@ size_t count_columns(const Arrays& arrays) {
 
 void release_freed_memory(const Arrays& arrays) {
   constexpr size_t min_cells = 1 << 21;
-  if (count_rows(arrays) * count_columns(arrays) >= min_cells) malloc_trim(0);
+  if (count_rows(arrays) * count_columns(arrays) >= min_cells) return_free_memory();
 }
 
 void fill_table(const Arrays& arrays, size_t first_index, Table& table) {

@@ -286,7 +286,7 @@ Matrix Encoder::encode_dense() {
 // A feature that no transform sets is missing.
 RawFeatures Encoder::encode_raw() {
   const size_t width = schema_.width();
-  require_memory(static_cast<double>(rows() * width * sizeof(double)));
+  require_memory(rows(), width, sizeof(double));
   RawFeatures features;
   features.values.reserve(rows() * width);
   prefer_huge_pages(features.values.data(), rows() * width * sizeof(double));
@@ -320,7 +320,7 @@ ColumnFeatures Encoder::encode_columns() {
       features.storage.push_back(levels);
       ordinals.emplace_back(i, levels->data());
     } else {
-      require_memory(static_cast<double>(rows() * width * sizeof(double)));
+      require_memory(rows(), width, sizeof(double));
       const auto values = std::make_shared<std::vector<double>>(rows() * width, NAN);
       apply_input(i, {.raw = values->data(), .width = width});
       for (size_t f = 0; f < width; ++f)
@@ -346,7 +346,7 @@ ByteFeatures Encoder::encode_images(const Images& images) const {
   }
   ByteFeatures features{.bytes = images.bytes};
   if (!shard_.is_whole()) {
-    require_memory(static_cast<double>(rows() * images.pixels));
+    require_memory(rows(), images.pixels, 1);
     std::vector<uint8_t> bytes(rows() * images.pixels);
     for (size_t local = 0; local < rows(); ++local) {
       std::copy_n(&(*images.bytes)[shard_.global_row(local) * images.pixels], images.pixels,

@@ -96,7 +96,7 @@ std::vector<float> fit_ridge(const SparseRows<float>& terms, const EncodedTarget
   constexpr float lambda = 3;
   constexpr size_t passes = 4;
   const size_t width = targets.size();
-  require_memory(static_cast<double>((terms.cols() + terms.rows()) * width * sizeof(float)));
+  require_memory(terms.cols() + terms.rows(), width, sizeof(float));
   std::vector<float> weights(terms.cols() * width);
   std::vector<float> duals(terms.rows() * width);
   std::vector<float> steps(width);

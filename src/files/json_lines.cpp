@@ -146,7 +146,7 @@ class JsonRows final : public RowSource {
                                                      table.file, quote_list(names)));
       return;
     }
-    require_memory(static_cast<double>(table.rows * names.size() * sizeof(double)));
+    require_memory(table.rows, names.size(), sizeof(double));
     table.add_columns(names, options_.categorical,
                       {Decimal::point, options_.date_order, false, options_.missing});
     for (Column& column : std::span(table.columns).last(names.size())) {

@@ -59,7 +59,7 @@ void for_each_answer(const Pipeline& ensemble, const Table& table, const ColumnM
 
 RawFeatures no_member_answers(const Pipeline& ensemble, size_t rows) {
   const size_t width = ensemble.model.inputs();
-  require_memory(static_cast<double>(rows * width * sizeof(double)));
+  require_memory(rows, width, sizeof(double));
   return {std::vector<size_t>(width), std::vector<double>(rows * width)};
 }
 

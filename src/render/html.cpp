@@ -59,6 +59,7 @@ Json player_words() {
                      "{0}", "{1}")},
       {"index", tr("All lessons")},
       {"nextLesson", tr("Next lesson")},
+      {"playground", tr("Try it in the playground")},
       {"parts", tr("Open a member")},
       {"whole", tr("Back to the ensemble")},
       {"quiz", tr("Quiz me")},
@@ -200,7 +201,7 @@ Json player_data(const Worksheet& sheet, Language language) {
 
 std::string sheet_html(const Worksheet& sheet, Language language, const SiteLinks& links) {
   Json data = player_data(sheet, language);
-  data["links"] = {{"index", links.index}, {"next", links.next}};
+  data["links"] = {{"index", links.index}, {"next", links.next}, {"playground", links.playground}};
   return with_data(empty_page("player"), data);
 }
 

@@ -42,7 +42,8 @@ std::string glossary_html(const std::vector<GlossaryTerm>& glossary) {
 
 std::string index_html(const std::vector<SiteEntry>& entries,
                        const std::vector<GlossaryTerm>& glossary,
-                       const std::vector<std::string>& extensions, Language language) {
+                       const std::vector<std::string>& extensions, Language language,
+                       const std::string& playground) {
   std::string list;
   Json covers = Json::array();
   for (const auto& [name, chapter, title, summary, cover] : entries) {
@@ -59,6 +60,10 @@ std::string index_html(const std::vector<SiteEntry>& entries,
   }
   std::string page = empty_page("index");
   fill_slot(page, "<!-- title -->", in_every_language(tr("Machine learning by hand")));
+  fill_slot(page, "<!-- playground link -->",
+            playground.empty() ? ""
+                               : fmt::format(R"(<a id="playground" href="{}">{}</a>)", playground,
+                                             in_every_language(tr("Playground"))));
   fill_slot(page, "<!-- glossary link -->", in_every_language(tr("Glossary")));
   fill_slot(page, "<!-- glossary title -->", in_every_language(tr("Glossary")));
   fill_slot(page, "<!-- glossary -->", glossary_html(glossary));

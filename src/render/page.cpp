@@ -91,20 +91,29 @@ Json plain_plot_json(const Plot& plot) {
   return plot_json(plot, plot_extent(plot), [](const Formula& own) { return Json(own.number); });
 }
 
+std::string empty_page(const PageParts& parts) {
+  const auto shared = [](std::string_view name) {
+    return std::string(content_of(player_files(), name));
+  };
+  std::string page = shared("page.html");
+  fill_slot(page, "/* sources */", parts.script_sources);
+  fill_slot(page, "<!-- body -->", parts.body);
+  fill_slot(page, "/* style */", shared("page.css").append(parts.style));
+  fill_slot(page, "/* scripts */", (shared("dom.js") + shared("plot.js")).append(parts.scripts));
+  return page;
+}
+
 std::string empty_page(const std::string& name) {
-  std::string style(content_of(player_files(), "page.css"));
   std::string scripts;
   for (const EmbeddedFile& file : player_files()) {
     if (!file.name.ends_with(".js")) continue;
     const std::string_view stem = file.name.substr(0, file.name.find('.'));
-    const bool is_own = stem == name || (name == "player" && stem != "report" && stem != "index");
-    if (is_own || stem == "dom" || stem == "plot") scripts += file.content;
+    const bool is_for_player =
+        std::ranges::count(name_list("dom", "plot", "report", "index"), stem) == 0;
+    if (is_for_player ? name == "player" : name == stem) scripts += file.content;
   }
-  std::string page(content_of(player_files(), "page.html"));
-  fill_slot(page, "<!-- body -->", content_of(player_files(), name + ".html"));
-  fill_slot(page, "/* style */", style.append(content_of(player_files(), name + ".css")));
-  fill_slot(page, "/* scripts */", scripts);
-  return page;
+  return empty_page({content_of(player_files(), name + ".html"),
+                     content_of(player_files(), name + ".css"), scripts});
 }
 
 // With no "<" left, no text in the data can end its script element.

@@ -15,6 +15,14 @@ Json plot_json(const Plot& plot, const Box& box, FunctionRef<Json(const Formula&
 Json plain_plot_json(const Plot& plot);
 Json player_data(const Worksheet& sheet, Language language);
 
+// What a page adds to those that all pages share.
+struct PageParts {
+  std::string_view body;
+  std::string_view style;
+  std::string_view scripts;
+  std::string_view script_sources;  // that its content security policy allows, besides inline ones
+};
+std::string empty_page(const PageParts& parts);
 // "player", "report" or "index", with its styles and scripts from web/.
 std::string empty_page(const std::string& name);
 void fill_slot(std::string& page, std::string_view slot, std::string_view content);

@@ -9,7 +9,8 @@ namespace workings {
 // The pages that a lesson links to, if it is part of a site.
 struct SiteLinks {
   std::string index;
-  std::string next;  // empty for the last lesson
+  std::string next;        // empty for the last lesson
+  std::string playground;  // with the settings that show the lesson's point; it may be empty
 };
 
 // The player, as one self-contained page. It holds every language, and opens in `language`.
@@ -32,9 +33,11 @@ struct SiteEntry {
   Text summary;
   std::optional<Plot> cover;
 };
-// The index page of a site. It links to NAME.EXTENSION for each entry and each of the extensions.
+// The index page of a site. It links to NAME.EXTENSION for each entry and each of the extensions,
+// and to the `playground` unless that is empty.
 std::string index_html(const std::vector<SiteEntry>& entries,
                        const std::vector<GlossaryTerm>& glossary,
-                       const std::vector<std::string>& extensions, Language language);
+                       const std::vector<std::string>& extensions, Language language,
+                       const std::string& playground = "");
 
 }  // namespace workings

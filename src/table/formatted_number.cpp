@@ -64,10 +64,11 @@ std::string plain_digits(std::string_view text, Decimal decimal) {
   const auto ends_whole = [&](char c) { return c == mark || c == 'e' || c == 'E'; };
   const std::string_view whole(text.begin(), std::ranges::find_if(text, ends_whole));
   std::string digits(whole);
-  if (const auto* separator = std::ranges::find_if_not(whole, is_digit); separator != whole.end()) {
+  if (const auto separator = std::ranges::find_if_not(digits, is_digit);
+      separator != digits.end()) {
     if (*separator != other && *separator != ' ' && *separator != '\'') return "";
     if (!is_well_grouped(whole, *separator)) return "";
-    std::erase(digits, *separator);
+    std::erase(digits, char{*separator});
     if (!std::ranges::all_of(digits, is_digit)) return "";
   }
   text.remove_prefix(whole.size());

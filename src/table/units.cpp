@@ -102,9 +102,9 @@ std::string shared_unit(std::span<const std::string_view> words,
     return std::string(unit);
   // A single part, such as 5m or 2D, may be metres, months or a code rather than a time.
   const auto is_surely_a_time = [](std::string_view word) {
-    const auto* letter =
-        std::ranges::find_if(word, [](char c) { return is_letter(c) || is_wide(c); });
-    return word.find(':') != std::string_view::npos || std::any_of(letter, word.end(), is_digit);
+    const auto starts_unit = [](char c) { return is_letter(c) || is_wide(c); };
+    return word.find(':') != std::string_view::npos ||
+           std::any_of(std::ranges::find_if(word, starts_unit), word.end(), is_digit);
   };
   // In a column that also has 1:02:10, 59:30 could be minutes or hours.
   const auto some_have_colons = [&](int count) {

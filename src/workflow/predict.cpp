@@ -134,6 +134,16 @@ Pipeline with_intervals(Pipeline pipeline, const Arrays& arrays, std::span<const
   return pipeline;
 }
 
+ReadOptions keeping_spelling(const PredictRequest& request, ReadOptions options) {
+  const std::vector<InputColumn>& inputs = request.pipeline.schema.inputs;
+  for (const std::string& id : request.ids) {
+    // A column of categories keeps each cell's spelling, but could not drop a unit.
+    const auto input = std::ranges::find(inputs, id, &InputColumn::name);
+    if (input == inputs.end() || input->unit.empty()) options.categorical.push_back(id);
+  }
+  return options;
+}
+
 void require_probabilities(const Pipeline& pipeline) {
   if (pipeline.gives_probabilities()) return;
   throw UsageError(pipeline.model.score_traits().can_be_calibrated

@@ -25,6 +25,9 @@ struct PredictedBlock : Predictions {
   std::optional<Contributions> contributions;
 };
 
+// Completes `options` so that the request's `ids` are read as they are spelt in the file.
+ReadOptions keeping_spelling(const PredictRequest& request, ReadOptions options);
+
 // It is called for each block of rows in turn, so that memory does not grow with the data.
 using UsePredictions = FunctionRef<void(const PredictedBlock&)>;
 

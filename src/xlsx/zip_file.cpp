@@ -3,6 +3,14 @@
 #include <zip.h>
 
 namespace workings {
+namespace {
+
+ZipFile::Entry entry_of(const zip_stat_t& facts) {
+  return {facts.name, static_cast<size_t>(std::min<uint64_t>(facts.size, SIZE_MAX)),
+          static_cast<size_t>(facts.index)};
+}
+
+}  // namespace
 
 std::optional<ZipFile> ZipFile::of(std::string bytes, const std::string& file) {
   ZipFile own;
@@ -19,14 +27,14 @@ std::optional<ZipFile> ZipFile::of(std::string bytes, const std::string& file) {
 std::vector<ZipFile::Entry> ZipFile::entries() const {
   std::vector<Entry> all;
   for (zip_stat_t facts; zip_stat_index(zip_.get(), all.size(), 0, &facts) == 0;)
-    all.push_back({facts.name, facts.size, facts.index});
+    all.push_back(entry_of(facts));
   return all;
 }
 
 std::optional<ZipFile::Entry> ZipFile::find(const std::string& name) const {
   zip_stat_t facts;
   if (zip_stat(zip_.get(), name.c_str(), ZIP_FL_NOCASE, &facts) != 0) return std::nullopt;
-  return Entry{facts.name, facts.size, facts.index};
+  return entry_of(facts);
 }
 
 ByteReader ZipFile::open(const Entry& entry, const Error& damaged) const {

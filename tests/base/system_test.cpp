@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <map>
 
-#include "base/cgroup.h"
+#include "base/native/cgroup.h"
 #include "base/shared_library.h"
 #include "support/errors.h"
 #include "support/files.h"

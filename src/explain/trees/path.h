@@ -58,6 +58,8 @@ struct TreePicture {
 TreePicture tree_picture(const Source& source, const Tree& tree,
                          std::span<const uint32_t> first_nodes,
                          FunctionRef<Text(uint32_t leaf)> leaf_text);
+// A leaf's likeliest class, or its value.
+Text leaf_summary(const Tree& tree, uint32_t leaf, const Target& target, bool holds_proportions);
 // Each branch that the sample takes lights up with its answer.
 Plot path_picture(const Worksheet& sheet, const PathView& view, const DrawnPath& path);
 

@@ -91,15 +91,17 @@ TreePicture tree_picture(const Source& source, const Tree& tree,
   return {layout.plot, layout.branches};
 }
 
+Text leaf_summary(const Tree& tree, uint32_t leaf, const Target& target, bool holds_proportions) {
+  const std::span<const LeafValue> values = tree.values(leaf);
+  if (values.empty()) return "0";
+  const LeafValue best = std::ranges::max(values, {}, &LeafValue::value);
+  return holds_proportions ? target.classes[best.output] : short_number(best.value);
+}
+
 Plot path_picture(const Worksheet& sheet, const PathView& view, const DrawnPath& path) {
-  TreePicture picture =
-      tree_picture(view.source, view.tree, view.nodes, [&](uint32_t leaf) -> Text {
-        const std::span<const LeafValue> values = view.tree.values(leaf);
-        if (values.empty()) return "0";
-        const LeafValue best = std::ranges::max(values, {}, &LeafValue::value);
-        return view.holds_proportions ? view.source.schema.target.classes[best.output]
-                                      : short_number(best.value);
-      });
+  TreePicture picture = tree_picture(view.source, view.tree, view.nodes, [&](uint32_t leaf) {
+    return leaf_summary(view.tree, leaf, view.source.schema.target, view.holds_proportions);
+  });
   for (TreePicture::Branch& branch : picture.branches) {
     for (auto& point : branch.points) {
       point.first = follow_tree(sheet, view, path, [&](uint32_t node) {

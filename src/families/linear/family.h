@@ -22,6 +22,7 @@ struct LinearOptions {
   std::optional<double> l2;
   std::optional<double> tolerance;
   std::optional<size_t> max_iterations;
+  std::optional<size_t> max_updates;  // of a perceptron
   bool no_bias = false;
   LossOptions loss;
   PreprocessingOptions preprocessing;

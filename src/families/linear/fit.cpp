@@ -53,6 +53,7 @@ PerceptronSettings perceptron_settings(const FitRequest& request) {
   const PerceptronSettings usual;
   return {.rate = options.rate.value_or(usual.rate),
           .max_epochs = options.epochs.value_or(usual.max_epochs),
+          .max_updates = options.max_updates.value_or(usual.max_updates),
           .init = options.init,
           .shuffle = !options.no_shuffle,
           .seed = request.options.seed,

@@ -34,6 +34,7 @@ void LinearFamily::bind_options(Options& options, const Kind& kind, OptionList& 
   list.add("keep-last", options.keep_last);
   list.add("positive-weights", options.positive_weights);
   list.add("most-iterations", options.max_iterations);
+  list.add("most-updates", options.max_updates);
   list.add("no-bias", options.no_bias);
 }
 

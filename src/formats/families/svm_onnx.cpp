@@ -12,7 +12,7 @@ namespace {
 // A range of the support vectors, as the columns of a matrix.
 Value vector_columns(const SvmParts& parts, Range vectors, Graph& graph) {
   const size_t width = feature_count(parts.vectors);
-  require_memory(static_cast<double>(width * vectors.size() * sizeof(float)));
+  require_memory(vectors.size(), width, sizeof(float));
   std::vector<float> columns(width * vectors.size());
   for (size_t v = vectors.begin; v < vectors.end; ++v) {
     const std::vector<float> own = dense_row(parts.vectors, static_cast<Row>(v));

@@ -34,7 +34,7 @@ HWY_INLINE bool pays(Left left, ConstView right, size_t rows) {
   size_t nonzeros = 0;
   for (uint64_t i = 0; i < samples; ++i) {
     const size_t r = i * rows / samples;
-    const size_t k = (i * 0x9E3779B9 & UINT32_MAX) * right.rows >> 32;
+    const size_t k = uint64_t{i * 0x9E3779B9 & UINT32_MAX} * right.rows >> 32;
     nonzeros += left.data[r * left.row_step + k * left.term_step] != 0 ? 1 : 0;
   }
   return nonzeros <= samples * 5 / 8;

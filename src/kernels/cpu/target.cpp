@@ -7,6 +7,7 @@
 // Highway's dispatch needs these few functions from its shared library. That library also
 // calibrates a benchmark's timer when it is loaded, which adds 5 ms to every start. With them
 // defined here, the linker leaves it out.
+#ifndef HWY_COMPILE_ONLY_STATIC
 namespace hwy {
 namespace {
 
@@ -48,10 +49,15 @@ void SetSupportedTargetsForTest(int64_t targets) {
 }
 
 }  // namespace hwy
+#endif
 
 namespace workings::kernels {
 
+#ifdef HWY_COMPILE_ONLY_STATIC
+std::string simd_target() { return hwy::TargetName(HWY_STATIC_TARGET); }
+#else
 std::string simd_target() { return hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()); }
+#endif
 
 bool has_512_bit_vectors() { return simd_target().starts_with("AVX3"); }
 

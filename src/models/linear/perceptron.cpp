@@ -78,7 +78,8 @@ class Unit {
   }
 
   UnitFit finish() {
-    const bool has_converged = fit_.epochs > 0 && fit_.updates == earlier_updates_;
+    const bool has_converged =
+        fit_.epochs > 0 && fit_.updates == earlier_updates_ && fit_.updates < settings_.max_updates;
     fit_.separated = has_converged || (settings_.keep_last ? weight_of_mistakes() : fewest_) == 0;
     fit_.weights = has_converged || settings_.keep_last ? w_ : pocket_;
     return std::move(fit_);
@@ -111,6 +112,7 @@ class Unit {
   }
 
   void update(Row r, double z) {
+    if (fit_.updates == settings_.max_updates) return;
     const double y = label(r);
     const double rate = settings_.rate * weight(r);
     const bool is_mistake = !(y * z > 0) && rate != 0;

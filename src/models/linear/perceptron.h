@@ -8,7 +8,8 @@ namespace workings {
 struct PerceptronSettings {
   double rate = 1;
   size_t max_epochs = 1000;
-  Init init = Init::automatic;  // for a perceptron, automatic means zeros
+  size_t max_updates = SIZE_MAX;  // of each class's unit
+  Init init = Init::automatic;    // for a perceptron, automatic means zeros
   bool shuffle = true;
   uint64_t seed = 0;
   const LinearModel* start = nullptr;  // a warm start, instead of `init`

@@ -80,7 +80,7 @@ Rows OneVsOne::assemble(const std::vector<Solution>& solutions, SvmParts& parts)
     }
   }
   parts.vectors = copy_rows(examples.features, support);
-  require_memory(static_cast<double>(parts.coefficient_rows() * support.size() * sizeof(double)));
+  require_memory(parts.coefficient_rows(), support.size(), sizeof(double));
   parts.coefficients.resize(parts.coefficient_rows() * support.size());
   for_each_point(*this, [&](Row row, size_t own, size_t other, size_t d, size_t p) {
     if (const double coefficient = solutions[d].coefficients[p]; coefficient != 0) {

@@ -159,7 +159,7 @@ std::span<Splitter::Tally> Splitter::tally_by_counting(Range ranks) {
 
 std::span<Splitter::Tally> Splitter::tally_by_sorting(Range ranks) {
   const size_t count = samples_.size();
-  const auto key_of = [&](size_t i) { return (ranks_[i] - ranks.begin) << 32 | i; };
+  const auto key_of = [&](size_t i) { return uint64_t{ranks_[i] - ranks.begin} << 32 | i; };
   if (count <= max_quadratic_sort) {
     // A key's position is the number of smaller keys, which needs no branch.
     for (size_t i = 0; i < count; ++i) spare_keys_[i] = key_of(i);

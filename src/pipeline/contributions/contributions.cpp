@@ -167,7 +167,7 @@ Contributions find_contributions(const ContributionRequest& request, const Table
                                  const ColumnMatch& match) {
   const ExplainedQuantity quantity(request.pipeline);
   Contributions all{quantity.units(), request.pipeline.schema.input_count()};
-  require_memory(static_cast<double>(2 * table.rows * all.columns * sizeof(double)));
+  require_memory(table.rows, all.columns, 2 * sizeof(double));
   // The blocks grow until each takes a noticeable time. Between them, the listener is told.
   size_t block = (quantity.is_exact() ? 64 : 2) * thread_count();
   for (size_t first = 0; first < table.rows;) {

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "base/json.h"
-#include "documents/workbook/table_writer.h"
+#include "sheet/report.h"
 #include "workflow/predict.h"
 
-namespace workings::cli {
+namespace workings {
 
 enum class Extras { none, probabilities, scores };  // the last columns
 
@@ -21,11 +21,15 @@ class PredictionColumns {
   std::string csv(const PredictedBlock& block, bool is_first, char delimiter,
                   bool for_terminal) const;
   void add_to(Json& object, const PredictedBlock& block) const;
-  void add_to(XlsxTableWriter& listing, const PredictedBlock& block, bool is_first) const;
+  // The header and the first rows, rounded for reading.
+  Listing listing(const PredictedBlock& block, size_t max_rows) const;
+
+  std::vector<std::string> header(const PredictedBlock& block) const;
+  std::vector<std::variant<std::string, double>> cells(const PredictedBlock& block,
+                                                       size_t row) const;
 
  private:
   bool is_regression() const { return target_.task == Task::regression; }
-  std::vector<std::string> header(const PredictedBlock& block) const;
   std::span<const float> extras_of(const Predictions& block, size_t row) const;
 
   const Pipeline& pipeline_;
@@ -34,4 +38,4 @@ class PredictionColumns {
   std::string name_;
 };
 
-}  // namespace workings::cli
+}  // namespace workings

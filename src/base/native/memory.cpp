@@ -11,8 +11,8 @@
 #include <memory>
 #include <vector>
 
-#include "base/cgroup.h"
 #include "base/error.h"
+#include "base/native/cgroup.h"
 
 namespace workings {
 namespace {
@@ -61,6 +61,8 @@ void prefer_huge_pages(void* block, size_t bytes) {
   if (std::align(huge_page, huge_page, block, bytes) != nullptr)
     madvise(block, bytes / huge_page * huge_page, MADV_HUGEPAGE);
 }
+
+void return_free_memory() { malloc_trim(0); }
 
 void tune_allocator() {
   constexpr int megabyte = 1 << 20;

@@ -1,11 +1,12 @@
-#include "prediction_columns.h"
+#include "workflow/prediction_columns.h"
 
 #include <nlohmann/json.hpp>
 
 #include "base/strings.h"
 #include "files/records.h"
+#include "workflow/summary.h"
 
-namespace workings::cli {
+namespace workings {
 namespace {
 
 // The prediction, and the ends of any interval.
@@ -83,23 +84,33 @@ void PredictionColumns::add_to(Json& object, const PredictedBlock& block) const 
   if (block.contributions) add_contributions(*block.contributions, pipeline_.schema, object);
 }
 
-void PredictionColumns::add_to(XlsxTableWriter& listing, const PredictedBlock& block,
-                               bool is_first) const {
-  if (is_first) {
-    for (const std::string& name : header(block)) listing.add(name);
-    listing.end_row();
-  }
-  for (size_t r = 0; r < block.values.size(); ++r) {
-    for (const Column* id : block.ids) listing.add(id->text(r));
-    if (is_regression()) {
-      for (const double value : values_of(block, r)) listing.add(value);
-    } else {
-      listing.add(format_prediction(target_, block.values[r]));
+Listing PredictionColumns::listing(const PredictedBlock& block, size_t max_rows) const {
+  const std::vector<std::string> names = header(block);
+  Listing first{{{names.begin(), names.end()}}};
+  for (size_t r = 0; r < std::min(max_rows, block.values.size()); ++r) {
+    std::vector<Text>& row = first.rows.emplace_back();
+    for (const auto& cell : cells(block, r)) {
+      const double* number = std::get_if<double>(&cell);
+      row.emplace_back(number == nullptr ? std::get<std::string>(cell)
+                       : is_regression() ? format_metric(*number)
+                                         : percent(*number));
     }
-    for (const float value : extras_of(block, r)) listing.add(as_written(value));
-    for (const double value : contributions_of(block, r)) listing.add(value);
-    listing.end_row();
   }
+  return first;
+}
+
+std::vector<std::variant<std::string, double>> PredictionColumns::cells(const PredictedBlock& block,
+                                                                        size_t row) const {
+  std::vector<std::variant<std::string, double>> all;
+  for (const Column* id : block.ids) all.emplace_back(id->text(row));
+  if (is_regression()) {
+    for (const double value : values_of(block, row)) all.emplace_back(value);
+  } else {
+    all.emplace_back(format_prediction(target_, block.values[row]));
+  }
+  for (const float value : extras_of(block, row)) all.emplace_back(as_written(value));
+  for (const double value : contributions_of(block, row)) all.emplace_back(value);
+  return all;
 }
 
 std::vector<std::string> PredictionColumns::header(const PredictedBlock& block) const {
@@ -127,4 +138,4 @@ std::span<const float> PredictionColumns::extras_of(const Predictions& block, si
   return {values.row(row), values.cols};
 }
 
-}  // namespace workings::cli
+}  // namespace workings

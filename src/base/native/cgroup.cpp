@@ -1,4 +1,4 @@
-#include "base/cgroup.h"
+#include "base/native/cgroup.h"
 
 #include <algorithm>
 #include <filesystem>
