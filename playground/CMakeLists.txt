@@ -11,6 +11,7 @@ set(imports ${CMAKE_CURRENT_SOURCE_DIR}/imports.js)
 # Above -O1, Emscripten 4.0.9 passes an option that the Binaryen of its conda package lacks.
 target_link_options(engine PRIVATE -O1 --no-entry --js-library=${imports}
   -sMODULARIZE -sEXPORT_NAME=createEngine -sENVIRONMENT=worker -sINCOMING_MODULE_JS_API=instantiateWasm
-  -sEXPORTED_FUNCTIONS=_answer,_reply_bytes,_reply_size -sEXPORTED_RUNTIME_METHODS=ccall,FS,HEAPU8)
+  -sEXPORTED_FUNCTIONS=_answer,_reply_bytes,_reply_size,_free
+  -sEXPORTED_RUNTIME_METHODS=FS,HEAPU8,stringToNewUTF8,UTF8ToString)
 set_target_properties(engine PROPERTIES LINK_DEPENDS ${imports} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(FILES ${PROJECT_BINARY_DIR}/engine.js ${PROJECT_BINARY_DIR}/engine.wasm DESTINATION lib/workings)

@@ -1,4 +1,4 @@
-// The functions that module.cpp imports. web/playground/worker.js supplies `onProgress`.
+// The functions that module.cpp imports. web/playground/worker.js supplies `reportProgress`.
 addToLibrary({
-  report_progress: (fraction) => Module["onProgress"](fraction),
+  report_progress: (fraction) => Module["reportProgress"](fraction),
 });

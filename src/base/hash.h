@@ -13,6 +13,8 @@ class Hash {
   Hash& add_bytes(std::span<const std::byte> bytes);
   template <class Contiguous>
   Hash& add(const Contiguous& values) {
+    static_assert(sizeof(size_t) == 8 || !std::is_same_v<typename Contiguous::value_type, size_t>,
+                  "the hash would differ between a browser and other systems");
     return add_bytes(std::as_bytes(std::span(values)));
   }
   std::string hex() const;

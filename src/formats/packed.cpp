@@ -13,7 +13,10 @@ std::string checksum(const std::string& document, const Tensors& tensors) {
   hash.add(document);
   for (const auto& [name, any] : tensors) {
     hash.add(name);
-    std::visit([&](const auto& tensor) { hash.add(tensor.shape).add(tensor.values); }, any);
+    const auto add = [&](const auto& tensor) {
+      hash.add(std::vector<uint64_t>(tensor.shape.begin(), tensor.shape.end())).add(tensor.values);
+    };
+    std::visit(add, any);
   }
   return hash.hex();
 }

@@ -82,7 +82,7 @@ Json tree_diagram(const TreeEnsemble& model, const Schema& schema, const Table& 
   const bool holds_proportions =
       schema.target.task != Task::regression && !model.parts().is_boosted();
   const Source source{schema, table, match_columns(schema, table, std::nullopt)};
-  return plain_plot_json(tree_picture(source, tree, {}, [&](uint32_t leaf) {
+  return plain_plot_json(tree_picture(source, tree, std::array{0U}, [&](uint32_t leaf) {
                            return leaf_summary(tree, leaf, schema.target, holds_proportions);
                          }).plot);
 }

@@ -45,20 +45,19 @@ Json toy_model_json(const ToyModel& model) {
   Json json{{"name", model.name},
             {"title", words(model.title)},
             {"whatToWatch", words(model.what_to_watch)},
-            {"unit", words(model.unit)},
+            {"count", words(model.count)},
             {"pace", model.pace},
             {"doesRegression", model.does_regression}};
   for (const Setting& setting : model.settings) {
     Json choices = Json::array();
     for (const auto& [value, name] : setting.choices)
       choices.push_back(Json::array({value, words(name)}));
-    json["settings"].push_back(
-        {{"option", setting.option},
-         {"label", words(setting.label)},
-         {"choices", choices},
-         {"initial", setting.initial},
-         {"isAdvanced", setting.is_advanced},
-         {"unless", Json::array({setting.unless.first, setting.unless.second})}});
+    json["settings"].push_back({{"option", setting.option},
+                                {"label", words(setting.label)},
+                                {"choices", choices},
+                                {"initial", setting.initial},
+                                {"isAdvanced", setting.is_advanced},
+                                {"needs", setting.needs}});
   }
   return json;
 }

@@ -16,6 +16,7 @@ enum class Action {
   read,
   plan,
   compare,
+  train,
   report,
   model,
   predict,
@@ -23,7 +24,7 @@ enum class Action {
 };
 constexpr auto names_of(Action) {
   return name_list("points", "start", "advance", "explainStep", "explainPoint", "read", "plan",
-                   "compare", "report", "model", "predict", "explainRow");
+                   "compare", "train", "report", "model", "predict", "explainRow");
 }
 
 // The page's own controls, over any options that the user typed as on the command line.
@@ -82,6 +83,7 @@ Reply PlaygroundSession::perform(const JsonReader& request, Notes& notes) {
     case Action::read: return table_.read(request["path"].text(), options_in(request), notes);
     case Action::plan: return table_.plan(options_in(request), notes);
     case Action::compare: return table_.compare(options_in(request), listener_, notes);
+    case Action::train: return table_.train(options_in(request), notes);
     case Action::report: return table_.report(request["language"].choice<Language>(), notes);
     case Action::model: return table_.model_file();
     case Action::predict: return table_.predict(request["path"].text(), options_in(request), notes);

@@ -96,11 +96,16 @@ Reply TableSession::compare(const OptionValues& values, const ProgressListener& 
   Reply reply{{{"wasStopped", comparison.best.interrupted},
                {"ranking", rows_json(ranking_listing(comparison.ranking))}}};
   if (comparison.best.interrupted) return reply;
-  Facts facts = comparison_facts(request, comparison);
-  std::ranges::copy(winner_facts(comparison), std::back_inserter(facts));
-  reply.json["facts"] = facts_json(facts);
+  reply.json["winner"] = facts_json(winner_facts(comparison));
+  reply.json["facts"] = facts_json(comparison_facts(request, comparison));
   reply.json["verdict"] = words(ranking_verdict(comparison.ranking));
   return reply;
+}
+
+Reply TableSession::train(const OptionValues& values, Notes& notes) const {
+  const TrainRequest request{.data = table_, .options = parse_options(values)};
+  const TrainResult result = workings::train(request, notes);
+  return {training_json(request, result), write_model(result.pipeline, ModelFormat::safetensors)};
 }
 
 Reply TableSession::report(Language language, Notes& notes) const {

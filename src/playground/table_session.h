@@ -16,6 +16,9 @@ class TableSession {
   Reply plan(const OptionValues& values, Notes& notes) const;
   Reply compare(const OptionValues& values, const ProgressListener& listener, Notes& notes);
 
+  // For the benchmark: what `train --json` prints, and the model's file.
+  Reply train(const OptionValues& values, Notes& notes) const;
+
   Reply report(Language language, Notes& notes) const;
   Reply model_file() const;
   // The first rows of the predictions, and all of them as a CSV file.

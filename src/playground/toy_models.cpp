@@ -59,12 +59,13 @@ std::vector<Setting> mlp_settings() {
        advanced(one_of("init", tr("Initialization"), "auto xavier kaiming lecun small", "auto")),
        on_or_off("batch-norm", tr("Batch normalization")),
        on_or_off("residual", tr("Skip connections")), on_or_off("pretrain", tr("Pretraining"))});
+  all.back().needs = {"activation", {"sigmoid"}};
   return all;
 }
 
 std::vector<Setting> svm_settings() {
   Setting gamma = one_of("gamma", "γ", "0.03 0.1 0.3 1 3 10 30", "1");
-  gamma.unless = {"kernel", "linear"};
+  gamma.needs = {"kernel", {"poly", "rbf"}};
   return {one_of("kernel", tr("Kernel"), "linear poly rbf", "rbf"),
           one_of("C", "C", "0.01 0.1 1 10 100 1000", "1"), gamma};
 }
@@ -88,23 +89,26 @@ std::vector<ToyModel> list_toy_models() {
        {{"model", "perceptron"}, {"keep-last", "true"}},
        {learning_rate("1")},
        "most-updates",
-       tr("Update"),
+       tr("Update {0}", "{0}"),
        1000,
        4,
        false},
-      {"logistic", tr("Logistic or linear regression"),
-       tr("With no hidden layer, gradient descent can only find a straight line."),
-       network("mlp", {{"hidden", "0"}}), with_descent({}, "sgd", "0.03"), "", tr("Step"), SIZE_MAX,
-       100},
-      {"mlp", tr("Neural network (MLP)"),
+      {"logistic", tr("Logistic / linear"),
+       tr("This is logistic regression, or for the curve linear regression. With no hidden layer, "
+          "gradient descent can only find a straight line."),
+       network("mlp", {{"hidden", "0"}}), with_descent({}, "sgd", "0.03"), "",
+       tr("Step {0}", "{0}"), SIZE_MAX, 100},
+      {"mlp", tr("Neural network"),
        tr("Each square shows one neuron's output. Solid blue weights are positive, dashed red ones "
           "are negative, and thicker ones are stronger."),
-       network("mlp"), mlp_settings(), "", tr("Step")},
-      {"kan", tr("Kolmogorov–Arnold network (KAN)"),
-       tr("Each edge learns a curve of its own, and each node adds up its edges."), network("kan"),
+       network("mlp"), mlp_settings(), "", tr("Step {0}", "{0}")},
+      {"kan", "KAN",
+       tr("In a Kolmogorov–Arnold network, each edge learns a curve of its own, and each node adds "
+          "up its edges."),
+       network("kan"),
        with_descent({hidden_layers("4"), one_of("grid", tr("Grid intervals"), "3 5 10 20", "5")},
                     "adam", "0.01"),
-       "", tr("Step"), SIZE_MAX, 200},
+       "", tr("Step {0}", "{0}"), SIZE_MAX, 200},
       {"moe", tr("Mixture of experts"),
        tr("Each square in the middle shows where the gate routes the points to one expert."),
        network("moe"),
@@ -112,23 +116,23 @@ std::vector<ToyModel> list_toy_models() {
                      one_of("top-k", tr("Experts per point"), "1 2", "2"), hidden_layers("4"),
                      activation_setting()},
                     "adam", "0.01"),
-       "", tr("Step")},
+       "", tr("Step {0}", "{0}")},
       {"transformer", tr("Transformer"),
        tr("Each coordinate is a token, and a learnt token for the answer attends to them."),
-       network("transformer", {{"width", "8"}}),
+       network("transformer", {{"width", "8"}, {"average-weights", "false"}}),
        with_descent(
            {one_of("feed-forward", tr("Feed-forward network"), "mlp kan moe", "mlp"),
             one_of("blocks", tr("Blocks"), "1 2", "1"), one_of("heads", tr("Heads"), "1 2", "1")},
            "adam", "0.01"),
-       "", tr("Step"), SIZE_MAX, 200},
+       "", tr("Step {0}", "{0}"), SIZE_MAX, 200},
       {"svm",
-       tr("Support vector machine (SVM)"),
-       tr("Each iteration of SMO changes the coefficients of two points. The ringed points are the "
-          "support vectors, and the colour fades inside the margin."),
+       "SVM",
+       tr("Each iteration changes the coefficients of two points. The ringed points are the "
+          "support vectors of the support vector machine, and the colour fades inside its margin."),
        {{"model", "svm"}},
        svm_settings(),
        "most-iterations",
-       tr("Iteration"),
+       tr("Iteration {0}", "{0}"),
        20'000,
        30},
       {"tree",
@@ -137,7 +141,7 @@ std::vector<ToyModel> list_toy_models() {
        {{"model", "tree"}},
        {min_leaf_setting()},
        "max-depth",
-       tr("Depth"),
+       tr("Depth {0}", "{0}"),
        30,
        1.2},
       {"forest",
@@ -147,7 +151,7 @@ std::vector<ToyModel> list_toy_models() {
        {{"model", "forest"}},
        {depth, min_leaf_setting()},
        "trees",
-       tr("Trees"),
+       tr("Tree {0}", "{0}"),
        100,
        5},
       {"boost",
@@ -156,7 +160,7 @@ std::vector<ToyModel> list_toy_models() {
        {{"model", "boost"}, {"min-leaf", "3"}},
        {learning_rate("0.3"), one_of("leaves", tr("Leaves"), "2 4 6 16 31", "6")},
        "trees",
-       tr("Rounds"),
+       tr("Round {0}", "{0}"),
        200,
        6},
       {"kmeans",
@@ -166,7 +170,7 @@ std::vector<ToyModel> list_toy_models() {
        {{"model", "kmeans"}, {"starts", "1"}, {"drop", "class"}},
        {one_of("clusters", tr("Clusters"), "2 3 4 5 6 8", "3")},
        "most-iterations",
-       tr("Iteration"),
+       tr("Iteration {0}", "{0}"),
        100,
        1.2,
        false}};

@@ -12,8 +12,8 @@ struct Setting {
   std::vector<std::pair<std::string, Text>> choices;
   std::string initial;
   bool is_advanced = false;
-  // It is left out while this other option has this value.
-  std::pair<std::string, std::string> unless;
+  // If this is given, the setting applies only while that option has one of those values.
+  std::pair<std::string, std::vector<std::string>> needs;
 };
 
 struct ToyModel {
@@ -24,7 +24,7 @@ struct ToyModel {
   std::vector<Setting> settings;
   // The option that says how far to train. A network has none: it resumes from a checkpoint.
   std::string length_option;
-  Text unit;  // of that length
+  Text count;  // of that length, with {0} for the number
   size_t max_length = SIZE_MAX;
   double pace = 400;  // units in a second, at the normal speed
   bool does_regression = true;

@@ -67,6 +67,12 @@ void ToyRun::resume_for(size_t steps) {
   } catch (const Paused&) {
     pipeline_ = reached.value().pipeline;
     checkpoint_ = std::move(reached);
+  } catch (const Error& error) {
+    // The page has no command line, so a remedy names the setting.
+    throw Error(Text::in_each([&](Language language) {
+      const OptionNames names{{"lr", tr("learning rate").in(language)}};
+      return error.message().in(language, &names);
+    }));
   }
   length_ = pipeline_.training->step;
 }
@@ -124,7 +130,13 @@ size_t ToyRun::latest_step() const {
 }
 
 Worksheet ToyRun::step_sheet(Notes& notes) const {
-  return explain_step(pipeline_, {table_, latest_step()}, notes);
+  // On a handful of points, the newest tree may have no split, and a solver may need no iteration.
+  const auto* trees = pipeline_.model.find<TreeEnsemble>();
+  const size_t step = latest_step();
+  if (step == 0 || (trees != nullptr && !trees->parts().is_boosted() &&
+                    trees->parts().trees.back().leaves() == 1))
+    throw Error(tr("this step had nothing to work out; add more points"));
+  return explain_step(pipeline_, {table_, step}, notes);
 }
 
 Worksheet ToyRun::prediction_sheet(ToyPoint point, Notes& notes) const {

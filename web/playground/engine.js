@@ -28,14 +28,9 @@ function moduleBinary() {
   return unpackedModule;
 }
 
-/** @param {string} source */
-function scriptUrl(source) {
-  return URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
-}
-
 class Engine {
   constructor() {
-    this.worker = new Worker(scriptUrl(playgroundData().worker));
+    this.worker = new Worker(URL.createObjectURL(new Blob([playgroundData().worker], { type: "text/javascript" })));
     /** @type {Promise<unknown>} */
     this.queue = moduleBinary().then((binary) => this.worker.postMessage(binary));
     /** @type {(refusal: Refusal) => void} */
@@ -45,10 +40,10 @@ class Engine {
   /**
    * Requests are answered in turn. It throws a Refusal if the engine reports an error.
    * @param {object} request
-   * @param {{ file?: File, stopUrl?: string, onProgress?: (fraction: number) => void }} extras
+   * @param {{ file?: File, onProgress?: (fraction: number) => void }} extras
    * @returns {Promise<any>}
    */
-  ask(request, { file, stopUrl, onProgress = () => {} } = {}) {
+  ask(request, { file, onProgress = () => {} } = {}) {
     const reply = this.queue.then(() => new Promise((resolve, reject) => {
       this.abandon = reject;
       this.worker.onmessage = ({ data }) => {
@@ -57,10 +52,16 @@ class Engine {
         else if ("error" in data) reject(new Refusal(data.error));
         else resolve(data);
       };
-      this.worker.postMessage({ request: { ...request, language: pageLanguage() }, file, stopUrl });
+      this.worker.postMessage({ request: { ...request, language: pageLanguage() }, file });
     }));
     this.queue = reply.catch(() => {});
     return reply;
+  }
+
+  /** Asks a comparison to keep the best model so far, and returns whether this browser lets it hear that. */
+  stop() {
+    this.worker.postMessage("stop");
+    return "Suspending" in WebAssembly;
   }
 
   /** Ends the worker at once, with all that it holds. */

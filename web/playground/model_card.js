@@ -133,9 +133,7 @@ class ModelCard {
     this.element.classList.toggle("idle", !frame);
     this.plane.draw();
     if (!frame) return;
-    const { unit } = this.choice.model;
-    const length = frame.length.toLocaleString("en");
-    say(this.part(".count"), inEachLanguage((language) => `${localized(unit, language)} ${length}`));
+    say(this.part(".count"), filledIn(this.choice.model.count, frame.length));
     say(this.part(".epoch"), frame.isFinished ? word("finished") : frame.epoch ? word("epoch", frame.epoch) : "");
     say(this.part(".description"), frame.description);
     this.showScores(frame);

@@ -44,6 +44,7 @@ document.addEventListener("DOMContentLoaded", async () => {
     await followAddress();
     await learn.panel.drawThumbnails();
     document.body.classList.add("ready");
+    performance.mark("ready");
   } catch (error) {
     say(byId("status"), word("unsupported", wordsOfError(error))).className = "problem";
   }

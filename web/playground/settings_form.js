@@ -38,8 +38,8 @@ function addLayersField(parent, setting, value, change) {
  * @param {ModelChoice} choice
  * @param {Setting} setting
  */
-function applies({ options }, { unless: [option, value] }) {
-  return option === "" || options[option] !== value;
+function applies({ options }, { needs: [option, values] }) {
+  return option === "" || values.includes(options[option]);
 }
 
 /**

@@ -6,14 +6,14 @@ interface Setting {
   choices: [value: string, name: Words][]; // none for a list of layers
   initial: string;
   isAdvanced: boolean;
-  unless: [option: string, value: string];
+  needs: [option: string, values: string[]];
 }
 
 interface ToyModel {
   name: string;
   title: Words;
   whatToWatch: Words;
-  unit: Words;
+  count: Words; // with {0} for the length of the training
   pace: number;
   doesRegression: boolean;
   settings: Setting[];
@@ -85,18 +85,26 @@ interface TableReply extends Reply {
   firstRows: Words[][];
 }
 
+interface ComparisonReply extends Reply {
+  wasStopped: boolean; // it then has none of the optional parts
+  ranking: Words[][];
+  winner?: Words[][];
+  facts?: Words[][];
+  verdict?: Words;
+}
+
 interface EngineModule {
-  ccall(name: string, result: "string", types: ["string"], values: [string]): string;
+  stringToNewUTF8(text: string): number;
+  UTF8ToString(address: number): string;
+  _free(address: number): void;
   _reply_bytes(): number;
   _reply_size(): number;
   HEAPU8: Uint8Array;
   FS: { writeFile(path: string, bytes: Uint8Array): void; unlink(path: string): void };
-  onProgress(fraction: number): boolean;
 }
 
 // These are in a worker's scope, or are newer than TypeScript's own declarations.
 declare function createEngine(options: object): Promise<EngineModule>;
-declare function importScripts(url: string): void;
 declare class DecompressionStream extends TransformStream {
   constructor(format: string);
 }

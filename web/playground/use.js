@@ -46,8 +46,7 @@ class UseTab {
     this.viewer = viewer;
     this.engine = new Engine();
     this.file = new File([], "");
-    /** @type {Options} */
-    this.columnOptions = {};
+    this.columns = new ColumnPicker(() => this.plan());
     const reread = () => this.file.name && this.read(this.file);
     this.encoding = addSelect(byId("encoding"), word("encoding"), ENCODINGS.map((name) => [name, name]), "UTF-8", reread);
     byId("sheet").onchange = byId("typed").onchange = reread;
@@ -118,7 +117,7 @@ class UseTab {
       const table = await this.engine.ask({ action: "read", path: file.name, ...this.withOptions({}) }, { file });
       say(byId("fileName"), table.description);
       listNotes(byId("readingNotes"), table.notes);
-      this.listColumns(table);
+      this.columns.list(table);
       listRows(byId("firstRows"), table.firstRows, this.whyButtons(false));
       inputById("row").max = String(table.rows);
       this.showUpTo("columns");
@@ -127,42 +126,15 @@ class UseTab {
     else await this.plan();
   }
 
-  /** @param {TableReply} table */
-  listColumns({ names, leftOut, columns }) {
-    /** @type {HTMLInputElement[]} */
-    const boxes = [];
-    const quoted = (/** @type {string} */ name) => `"${name.replace(/"/g, '""')}"`;
-    const changed = () => {
-      this.columnOptions = { target: picker.value };
-      boxes.forEach((box, c) => (box.hidden = names[c] === picker.value));
-      // A column that the engine leaves out by itself may still serve to group the rows.
-      for (const [option, isWanted] of /** @type {const} */ ([["drop", false], ["keep", true]])) {
-        const listed = names.filter((_, c) => !boxes[c].hidden && boxes[c].checked === isWanted && leftOut[c] === isWanted);
-        if (listed.length > 0) this.columnOptions[option] = listed.map(quoted).join(",");
-      }
-      this.plan();
-    };
-    byId("target").replaceChildren();
-    const picker = addSelect(byId("target"), word("target"), names.map((name) => [name, name]), "", changed);
-    listRows(byId("columnList"), columns.map((row) => row.slice(1)), (cell, row) => {
-      if (row === 0) return void say(cell, word("input"));
-      const box = nameControl(addElement(cell, "input"), word("useColumn", names[row - 1]));
-      boxes.push(Object.assign(box, { type: "checkbox", checked: !leftOut[row - 1], onchange: changed }));
-    });
-    this.columnOptions = {};
-    this.showTarget = (/** @type {string} */ target) => {
-      picker.value = target;
-      boxes.forEach((box, c) => (box.hidden = names[c] === target));
-    };
-  }
-
   plan() {
     this.showUpTo("columns");
     byId("plan").replaceChildren();
     byId("planNotes").replaceChildren();
     return this.attempt("columns", async () => {
-      const { target, facts, notes } = await this.engine.ask({ action: "plan", ...this.withOptions(this.columnOptions) });
-      if (this.showTarget) this.showTarget(target);
+      const ask = () => this.engine.ask({ action: "plan", ...this.withOptions(this.columns.options()) });
+      // The engine proposes the first target, as it does on the command line.
+      if (!this.columns.options().target) this.columns.showTarget((await ask()).target);
+      const { facts, notes } = await ask();
       listFacts(byId("plan"), facts);
       listNotes(byId("planNotes"), notes);
       this.showUpTo("comparing");
@@ -172,21 +144,20 @@ class UseTab {
   async compare() {
     this.showUpTo("comparing");
     const bar = Object.assign(/** @type {HTMLProgressElement} */ (byId("progress")), { value: 0 });
-    const stopUrl = scriptUrl("");
     let deadline = 0;
     let isAbandoned = false;
     byId("stop").onclick = () => {
-      URL.revokeObjectURL(stopUrl);
-      deadline = deadline || setTimeout(() => {
+      const abandon = () => {
         isAbandoned = true;
         this.engine.close();
-      }, STOP_PATIENCE_MS);
+      };
+      deadline = deadline || setTimeout(abandon, this.engine.stop() ? STOP_PATIENCE_MS : 0);
     };
     byId("running").hidden = false;
     byId("stop").focus();
     await this.attempt("comparing", async () => {
-      const request = { action: "compare", ...this.withOptions({ ...this.columnOptions, budget: this.budget.value }) };
-      this.showResults(await this.engine.ask(request, { stopUrl, onProgress: (fraction) => (bar.value = fraction) }));
+      const request = { action: "compare", ...this.withOptions({ ...this.columns.options(), budget: this.budget.value }) };
+      this.showResults(await this.engine.ask(request, { onProgress: (fraction) => (bar.value = fraction) }));
     });
     clearTimeout(deadline);
     byId("running").hidden = true;
@@ -196,8 +167,10 @@ class UseTab {
       this.engine.ask({ action: "read", path: this.file.name, ...this.withOptions({}) }, { file: this.file }));
   }
 
-  /** @param {Reply & { wasStopped: boolean, ranking: Words[][], facts?: Words[][], verdict?: Words }} results */
-  showResults({ wasStopped, ranking, facts = [], verdict = word("stopped"), notes }) {
+  /** @param {ComparisonReply} results */
+  showResults({ wasStopped, ranking, winner = [], facts = [], verdict = "", notes }) {
+    byId("stopped").hidden = !wasStopped;
+    listFacts(byId("winner"), winner);
     say(byId("verdict"), verdict);
     listRows(byId("ranking"), ranking);
     listFacts(byId("facts"), facts);

@@ -25,14 +25,22 @@ function inEachLanguage(compose) {
 }
 
 /**
- * @param {string} key
+ * @param {Words} pattern
  * @param {(Words | number)[]} values for its {0}, {1} and so on
  */
-function word(key, ...values) {
-  return inEachLanguage((language) => localized(playgroundData().words[key], language).replace(/\{(\d)\}/g, (_, index) => {
+function filledIn(pattern, ...values) {
+  return inEachLanguage((language) => localized(pattern, language).replace(/\{(\d)\}/g, (_, index) => {
     const value = values[index];
     return typeof value === "number" ? value.toLocaleString("en") : localized(value, language);
   }));
+}
+
+/**
+ * @param {string} key
+ * @param {(Words | number)[]} values
+ */
+function word(key, ...values) {
+  return filledIn(playgroundData().words[key], ...values);
 }
 
 /** @type {WeakMap<Element, Record<string, Words>>} */

@@ -2,57 +2,64 @@
 
 const PROGRESS_MS = 100;
 
-/** @param {Uint8Array} binary */
+// A busy worker hears no message. With JavaScript Promise Integration, the engine can wait at a report of
+// its progress, and so hear of a stop. Without it, the page can only end the worker.
+const { Suspending, promising } = /** @type {any} */ (WebAssembly);
+
+let isStopped = false;
+let nextReport = 0;
+
+/**
+ * @param {number} fraction
+ * @returns {boolean | Promise<boolean>} whether to go on
+ */
+function reportProgress(fraction) {
+  if (performance.now() < nextReport) return !isStopped;
+  nextReport = performance.now() + PROGRESS_MS;
+  postMessage({ fraction });
+  return Suspending ? new Promise((resolve) => setTimeout(() => resolve(!isStopped))) : true;
+}
+
+/**
+ * @param {ArrayBuffer} binary
+ * @returns {Promise<[EngineModule, (request: number) => number | Promise<number>]>}
+ */
 function instantiateEngine(binary) {
   return new Promise((resolve, reject) => {
-    const instantiateWasm = (/** @type {WebAssembly.Imports} */ imports, /** @type {Function} */ receive) => {
-      WebAssembly.instantiate(binary, imports).then(({ instance }) => receive(instance), reject);
+    /** @type {any} */
+    let answer;
+    const instantiateWasm = (/** @type {any} */ imports, /** @type {Function} */ receive) => {
+      if (Suspending) imports.env.report_progress = new Suspending(imports.env.report_progress);
+      WebAssembly.instantiate(binary, imports).then(({ instance }) => {
+        answer = Suspending ? promising(instance.exports.answer) : instance.exports.answer;
+        receive(instance);
+      }, reject);
     };
-    createEngine({ instantiateWasm }).then(resolve, reject);
+    createEngine({ instantiateWasm, reportProgress }).then((engine) => resolve([engine, answer]), reject);
   });
 }
 
 /**
- * A busy worker hears no message, and a page from a file cannot share memory with it. So the page
- * asks for a stop by revoking the address of an empty script.
- * @param {string} url
+ * @param {Awaited<ReturnType<typeof instantiateEngine>>} instance
+ * @param {{ request: object, file?: File }} message
  */
-function isRevoked(url) {
-  try {
-    importScripts(url);
-    return false;
-  } catch (_) {
-    return true;
-  }
-}
-
-/**
- * @param {EngineModule} engine
- * @param {{ request: object, file?: File, stopUrl?: string }} message
- */
-async function serve(engine, { request, file, stopUrl }) {
-  const canStop = stopUrl !== undefined && !isRevoked(stopUrl);
-  let goesOn = true;
-  let due = 0;
-  engine.onProgress = (fraction) => {
-    if (performance.now() < due) return goesOn;
-    due = performance.now() + PROGRESS_MS;
-    postMessage({ fraction });
-    return (goesOn = !(canStop && isRevoked(stopUrl)));
-  };
+async function serve([engine, answer], { request, file }) {
   if (file) engine.FS.writeFile(file.name, new Uint8Array(await file.arrayBuffer()));
-  const reply = JSON.parse(engine.ccall("answer", "string", ["string"], [JSON.stringify(request)]));
+  const text = engine.stringToNewUTF8(JSON.stringify(request));
+  const reply = JSON.parse(engine.UTF8ToString(await answer(text)));
+  engine._free(text);
   if (file) engine.FS.unlink(file.name);
   const start = engine._reply_bytes();
   postMessage({ ...reply, bytes: engine.HEAPU8.slice(start, start + engine._reply_size()) });
 }
 
-// The first message is the module. The page sends the next only after it has had a reply.
+// The first message is the module. The page sends a request only after it has had the last one's reply.
 onmessage = ({ data: binary }) => {
   const ready = instantiateEngine(binary);
   onmessage = async ({ data }) => {
+    isStopped = data === "stop";
     try {
-      await serve(await ready, data);
+      if (!isStopped) await serve(await ready, data);
     } catch (failure) {
       postMessage({ failure: String(failure) });
     }

@@ -2,7 +2,11 @@
 
 // state = decay × state + weight × value
 WORKINGS_MATHS V accumulate(float* state, float decay, float weight, V value) {
-  const V updated = MulAdd(all(decay), load(state), all(weight) * value);
+  V updated = MulAdd(all(decay), load(state), all(weight) * value);
+#ifdef __wasm__
+  // FlushDenormals has no effect here, and a state that decays would stay a slow denormal for ever.
+  updated = IfThenElse(Abs(updated) < all(1e-37), all(0), updated);
+#endif
   store(updated, state);
   return updated;
 }

@@ -266,7 +266,7 @@ void Trainer::require_finite(bool finite) const {
   if (finite) return;
   throw Error(
       tr("training diverged in epoch {0}: the loss is no longer a finite number. Try a "
-         "lower --lr, or --scale robust",
+         "lower --lr{?, or --scale robust}",
          epochs_ + 1));
 }
 
