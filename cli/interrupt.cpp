@@ -1,12 +1,11 @@
 #include "interrupt.h"
 
-#include <sys/time.h>
-
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
 
 #include "base/files.h"
+#include "base/native/process.h"
 
 namespace workings::cli {
 namespace {
@@ -15,20 +14,15 @@ std::atomic<bool> has_grace = false;
 std::atomic<int> signal_received = 0;
 std::atomic<bool> is_outvoted = false;
 
-void set_deadline(suseconds_t microseconds) {
-  const itimerval timer{.it_value = {.tv_usec = microseconds}};
-  setitimer(ITIMER_REAL, &timer, nullptr);
-}
-
 void exit_at_once(int) {
   AtomicFile::abandon();
   std::_Exit(interrupted_status());
 }
 
 void on_interrupt(int signal) {
-  constexpr suseconds_t grace = 800'000;
+  constexpr std::chrono::milliseconds grace(800);
   if (signal_received.exchange(signal) != 0 || !has_grace) exit_at_once(signal);
-  set_deadline(grace);
+  set_alarm(grace);
 }
 
 }  // namespace
@@ -53,7 +47,7 @@ bool stop_together(const Communicator& communicator) {
   return is_outvoted = communicator.any(is_interrupted());
 }
 
-void allow_time_to_save() { set_deadline(0); }
+void allow_time_to_save() { set_alarm({}); }
 int interrupted_status() { return 128 + (signal_received != 0 ? signal_received.load() : SIGTERM); }
 
 }  // namespace workings::cli

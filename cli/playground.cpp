@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
+#include "base/native/process.h"
 #include "command.h"
 #include "playground/page.h"
 
@@ -12,7 +13,7 @@ namespace {
 
 // As for the paint plug-in, the folder is beside the program or its parent.
 std::filesystem::path module_folder() {
-  const auto own = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const auto own = program_path().parent_path();
   const auto beside = own / "lib/workings";
   return std::filesystem::exists(beside) ? beside : own.parent_path() / "lib/workings";
 }

@@ -26,6 +26,7 @@ foreach(source IN LISTS tests)
   target_sources(${program} PRIVATE ${source})
 endforeach()
 
+target_link_libraries(playground_test PRIVATE workings_playground)
 target_link_libraries(api_test PRIVATE workings::workings)
 find_package(GIF REQUIRED)
 find_package(PNG REQUIRED)

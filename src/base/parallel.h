@@ -33,7 +33,8 @@ Matrix large_matrix(size_t rows, size_t cols);
 
 // The indices of shard number `part`, when `count` items are split evenly into `parts` shards.
 constexpr Range shard_range(size_t count, size_t part, size_t parts) {
-  return {count * part / parts, count * (part + 1) / parts};
+  const uint64_t wide = count;  // the product may not fit in a size_t of 32 bits
+  return {static_cast<size_t>(wide * part / parts), static_cast<size_t>(wide * (part + 1) / parts)};
 }
 
 }  // namespace workings

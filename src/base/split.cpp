@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/parallel.h"
+
 namespace workings {
 namespace {
 
@@ -132,7 +134,8 @@ std::vector<Split> k_fold_splits(const Rows& rows, const RowLabels& labels, size
 
 Rows spaced_rows(const Rows& rows, size_t most) {
   Rows some(std::min(most, rows.size()));
-  for (size_t i = 0; i < some.size(); ++i) some[i] = rows[i * rows.size() / some.size()];
+  for (size_t i = 0; i < some.size(); ++i)
+    some[i] = rows[shard_range(rows.size(), i, some.size()).begin];
   return some;
 }
 

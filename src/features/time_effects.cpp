@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "base/parallel.h"
 #include "features/additive.h"
 #include "features/out_of_fold.h"
 
@@ -117,8 +118,7 @@ class TimeStudy {
 std::vector<double> period_means(std::span<const double> values) {
   std::vector<double> means;
   for (size_t period = 0; period < periods; ++period) {
-    const size_t begin = values.size() * period / periods;
-    const size_t end = values.size() * (period + 1) / periods;
+    const auto [begin, end] = shard_range(values.size(), period, periods);
     means.push_back(Moments::of(values.subspan(begin, end - begin)).mean());
   }
   return means;

@@ -10,7 +10,7 @@ namespace workings {
 const SparseRows<float>* truly_sparse(const Features& features) {
   const auto* sparse = std::get_if<SparseRows<float>>(&features);
   const bool full = sparse != nullptr && sparse->rows() > 0 &&
-                    5 * sparse->values.size() >= sparse->rows() * sparse->cols();
+                    5 * sparse->values.size() >= uint64_t{sparse->rows()} * sparse->cols();
   return full ? nullptr : sparse;
 }
 

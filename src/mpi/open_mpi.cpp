@@ -4,7 +4,7 @@
 #include <climits>
 #include <thread>
 
-#include "base/shared_library.h"
+#include "base/native/shared_library.h"
 #include "base/stopwatch.h"
 #include "mpi/job.h"
 

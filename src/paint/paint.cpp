@@ -1,6 +1,6 @@
 #include "paint/paint.h"
 
-#include "base/shared_library.h"
+#include "base/native/shared_library.h"
 
 namespace workings {
 

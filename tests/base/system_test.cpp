@@ -4,7 +4,7 @@
 #include <map>
 
 #include "base/native/cgroup.h"
-#include "base/shared_library.h"
+#include "base/native/shared_library.h"
 #include "support/errors.h"
 #include "support/files.h"
 

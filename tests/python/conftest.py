@@ -33,7 +33,7 @@ def browser():
 @pytest.fixture
 def open_page(browser, workings, tmp_path):
     """Opens what a command writes. A console message, an error or a request fails the test."""
-    context = browser.new_context(reduced_motion="reduce")
+    context = browser.new_context(reduced_motion="reduce", offline=True)
     trouble = []
 
     def open_it(*command, flag="-o", link="", width=1400, height=850):
@@ -43,7 +43,8 @@ def open_page(browser, workings, tmp_path):
         page.set_viewport_size({"width": width, "height": height})
         page.on("console", trouble.append)
         page.on("pageerror", trouble.append)
-        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request))
+        own = (path.as_uri(), "blob:")
+        page.on("request", lambda request: request.url.startswith(own) or trouble.append(request))
         page.goto(path.as_uri() + link)
         return page
 

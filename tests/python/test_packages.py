@@ -23,13 +23,15 @@ def train_predict_explain(program, folder):
     assert run(program, "predict", "model", PENGUINS, cwd=folder).startswith("prediction\nAdelie")
     run(program, "explain", "model", PENGUINS, "--row=1", "-o", "why.png", cwd=folder)
     assert (folder / "why.png").stat().st_size > 20_000
+    run(program, "playground", cwd=folder)
+    assert (folder / "playground.html").stat().st_size > 1_000_000
 
 
 def test_the_wheel_brings_the_command_and_its_own_libraries(tmp_path):
     train_predict_explain(Path(sys.executable).with_name("workings"), tmp_path)
     home = Path(workings.__file__).parents[1]
     assert (home / "workings/py.typed").exists()
-    (plugin,) = (home / "workings/lib/workings").iterdir()
+    (plugin,) = (home / "workings/lib/workings").glob("*.so*")
     for binary in (workings._engine.__file__, home / "workings/workings", plugin):
         libraries = run("ldd", binary, cwd=tmp_path)
         assert ("libcairo" in libraries) == (binary == plugin)

@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "base/error.h"
-#include "base/shared_library.h"
+#include "base/native/shared_library.h"
 #include "kernels/cuda/launch.h"
 #include "kernels/gpu/gpu.h"
 

@@ -20,7 +20,7 @@ constexpr size_t probability_folds = 5;
 using Points = std::vector<Point>;
 
 size_t cache_bytes(double megabytes, size_t solvers) {
-  constexpr double max_megabytes = 1 << 30;
+  constexpr double max_megabytes = SIZE_MAX >> 21;
   return static_cast<size_t>(std::min(megabytes, max_megabytes) * (1 << 20)) / solvers;
 }
 

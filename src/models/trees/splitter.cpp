@@ -216,7 +216,7 @@ void Splitter::split_at_random(const RankedColumn& column, Range ranks, Random& 
 }
 
 std::span<Splitter::Tally> Splitter::tally(Range ranks) {
-  return ranks.size() * totals_.size() <= cells_per_sample * samples_.size()
+  return uint64_t{ranks.size()} * totals_.size() <= cells_per_sample * samples_.size()
              ? tally_by_counting(ranks)
              : tally_by_sorting(ranks);
 }
