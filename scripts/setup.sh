@@ -105,7 +105,7 @@ build_playground() (
   need_emscripten || exit
   need_sources "$folder/sources" zlib libcsv utf8proc expat libzip || exit
   [[ -e $folder/engine.wasm ]] ||
-    echo "Compiling the playground's engine for its first use. This takes about 6 minutes on two cores." >&2
+    echo "Compiling the playground's engine for its first use. This takes about 5 minutes on two cores." >&2
   CMAKE_TOOLCHAIN_FILE=$(em-config EMSCRIPTEN_ROOT)/cmake/Modules/Platform/Emscripten.cmake build webassembly engine &&
     cmake --install "$folder" --prefix "$root/build" >/dev/null
 )

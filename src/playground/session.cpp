@@ -27,13 +27,18 @@ constexpr auto names_of(Action) {
                    "compare", "train", "report", "model", "predict", "explainRow");
 }
 
-// The page's own controls, over any options that the user typed as on the command line.
+// The page's own controls, and any options that the user typed as on the command line. A typed one
+// wins, except that lists of columns are joined.
 OptionValues options_in(const JsonReader& request) {
   OptionValues values;
   const JsonReader options = request["options"];
   for (const std::string& name : options.keys()) values[name] = options[name].text();
   const auto typed = request.find("typed");
-  return typed ? merged(parse_options_line(typed->text()), values) : values;
+  OptionValues all = merged(typed ? parse_options_line(typed->text()) : OptionValues(), values);
+  for (const char* list : {"drop", "keep"}) {
+    if (values.contains(list) && all[list] != values[list]) all[list] += ',' + values[list];
+  }
+  return all;
 }
 
 ToyPoint point_in(const JsonReader& node) {

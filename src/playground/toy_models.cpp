@@ -99,7 +99,8 @@ std::vector<ToyModel> list_toy_models() {
        network("mlp", {{"hidden", "0"}}), with_descent({}, "sgd", "0.03"), "",
        tr("Step {0}", "{0}"), SIZE_MAX, 100},
       {"mlp", tr("Neural network"),
-       tr("Each square shows one neuron's output. Solid blue weights are positive, dashed red ones "
+       tr("Each square shows one neuron's output. Solid blue weights are positive, dashed orange "
+          "ones "
           "are negative, and thicker ones are stronger."),
        network("mlp"), mlp_settings(), "", tr("Step {0}", "{0}")},
       {"kan", "KAN",

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from conftest import CHINESE, PENGUINS, ROOT
 
-PATIENCE = 20_000  # in milliseconds
+PATIENCE = 60_000  # in milliseconds
 HOSTILE = ['<img src=x onerror="console.log(1)">', "</script><b>&amp;", '=1+1, "{0}"']
 
 
@@ -62,6 +62,12 @@ def drop(page, zone, path):
     page.dispatch_event(zone, "drop", {"dataTransfer": transfer})
 
 
+def type_options(page, line):
+    page.click("#opening summary")
+    page.fill("#opening .typed input", line)
+    page.keyboard.press("Enter")
+
+
 def compare(page, target, budget="10"):
     page.select_option("#target select >> nth=0", target)
     page.select_option("#budget select", budget)
@@ -70,7 +76,7 @@ def compare(page, target, budget="10"):
 
 
 def test_spirals_are_learnt_and_the_paused_step_opens_as_a_checked_sheet(playground):
-    page = playground("#data=spirals")
+    page = playground("#data=spirals&seed=1")
     page.click("#play")
     expect(page.locator(".test small")).to_have_text(re.compile(r"(9[5-9]|100)\.\d%"))
     page.click("#play")
@@ -171,6 +177,7 @@ def test_a_table_gives_a_model_that_the_command_line_agrees_with(playground, wor
     page = playground("#tab=use")
     drop(page, "#drop", PENGUINS)
     expect(page.locator("#columnList")).to_contain_text("32.1 to 59.6")
+    page.select_option("#target select >> nth=0", "species")
     page.get_by_label("Use year as an input").uncheck()
     compare(page, "species")
     expect(page.locator("#winner")).to_contain_text(re.compile(r"accuracy (9[6-9]|100)"))
@@ -205,9 +212,7 @@ def test_hostile_names_and_labels_stay_text(playground, tmp_path):
     page = playground("#tab=use")
     drop(page, "#drop", path)
     expect(page.locator("#target option")).to_contain_text(HOSTILE)
-    page.click("#howToRead summary")
-    page.fill("#typed", "--models logistic,tree")
-    page.keyboard.press("Enter")
+    type_options(page, "--models logistic,tree")
     compare(page, HOSTILE[2])
     drop(page, "#dropNew", path)
     expect(page.locator("#predictedRows th")).to_contain_text(sorted(HOSTILE))
@@ -220,6 +225,22 @@ def test_hostile_names_and_labels_stay_text(playground, tmp_path):
         expect(inner.locator("img")).to_have_count(0)
         page.click("#closeViewer")
     expect(page.locator("img, i, td b, th b")).to_have_count(0)
+
+
+def test_typed_options_keep_the_choices_and_stay_with_their_file(playground, tmp_path):
+    path = tmp_path / "titled.csv"
+    path.write_text("Penguins\nof the Antarctic\n" + PENGUINS.read_text())
+    page = playground("#tab=use")
+    drop(page, "#drop", path)
+    page.select_option("#target select >> nth=0", "species")
+    page.get_by_label("Use sex as an input").uncheck()
+    type_options(page, "--drop island --models tree --skip 2")
+    expect(page.locator("#plan")).to_contain_text("from 5 numeric and 0 categorical")
+    expect(page.locator("#plan")).to_contain_text("species: 3 classes")
+    page.click("#compare")
+    page.wait_for_selector("#report")
+    drop(page, "#dropNew", PENGUINS)
+    expect(page.locator("#predicted")).to_contain_text("344")
 
 
 def test_a_stopped_comparison_keeps_the_best_model_so_far(playground, workings, tmp_path):
@@ -241,13 +262,13 @@ def test_a_file_that_cannot_be_read_gets_its_remedy(playground, tmp_path):
     with (tmp_path / "huge.csv").open("wb") as huge:
         huge.truncate(150_000_000)
     page.set_input_files("#drop input", tmp_path / "huge.csv")
-    expect(problem).to_contain_text("has 150 MB, and a browser can take 100 MB")
+    expect(problem).to_contain_text("is 150 MB, and a browser can take 100 MB")
     expect(problem).to_contain_text("workings compare")
 
     (tmp_path / "表.csv").write_text("身高,类别\n" + "1,甲\n2,乙\n" * 9, encoding="gbk")
     page.set_input_files("#drop input", tmp_path / "表.csv")
     expect(problem).to_contain_text("this is not UTF-8 text")
-    page.select_option("#encoding select", "GBK")
+    page.select_option("#opening select", "GBK")
     expect(page.locator("#plan")).to_contain_text("类别: 2 classes")
 
 

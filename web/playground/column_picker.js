@@ -14,18 +14,30 @@ class ColumnPicker {
     this.task = addSelect(byId("target"), word("task"), tasks.map((task) => [task, word(task || "anyTask")]), "", changed);
   }
 
-  /** @param {TableReply} table */
+  forget() {
+    this.columns = [];
+    this.showTarget("");
+  }
+
+  /**
+   * The choices so far stay with the columns of the same names.
+   * @param {TableReply} table
+   */
   list({ names, leftOut, columns }) {
+    const [target, task] = [this.target.value, this.task.value];
+    const earlier = new Map(this.columns.map(({ name, box }) => [name, box.checked]));
     this.target.replaceChildren(...names.map((name) => new Option(name, name)));
     this.columns = [];
     listRows(byId("columnList"), columns.map((row) => row.slice(1)), (cell, row) => {
       if (row === 0) return void say(cell, word("input"));
       const [name, isLeftOut] = [names[row - 1], leftOut[row - 1]];
       const box = nameControl(addElement(cell, "input"), word("useColumn", name));
-      Object.assign(box, { type: "checkbox", checked: !isLeftOut, onchange: this.changed });
+      Object.assign(box, { type: "checkbox", checked: earlier.has(name) ? earlier.get(name) : !isLeftOut });
+      box.onchange = this.changed;
       this.columns.push({ name, isLeftOut, box });
     });
-    this.showTarget("");
+    this.showTarget(target);
+    this.task.value = task;
   }
 
   /** @param {string} target */

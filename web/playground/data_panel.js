@@ -46,8 +46,11 @@ class DataPanel {
   show() {
     const { recipe, drawn } = this.tab.scene;
     for (const { data, button } of this.shapes) button.setAttribute("aria-pressed", String(data === recipe.data && !drawn));
-    for (const [name, select] of Object.entries(this.selects)) select.value = recipe[name];
-    this.selects.classes.disabled = ["xor", "moons", "curve"].includes(recipe.data);
+    // A change to these would replace a drawing.
+    for (const [name, select] of Object.entries(this.selects)) {
+      Object.assign(select, { value: recipe[name], disabled: !!drawn });
+    }
+    this.selects.classes.disabled = !!drawn || ["xor", "moons", "curve"].includes(recipe.data);
     const isRegression = this.tab.isRegression();
     if (isRegression && this.tool().label > 0) this.input("draw0").checked = true;
     for (const label of [1, 2, 3]) this.input(`draw${label}`).disabled = isRegression;

@@ -35,6 +35,8 @@ class Engine {
     this.queue = moduleBinary().then((binary) => this.worker.postMessage(binary));
     /** @type {(refusal: Refusal) => void} */
     this.abandon = () => {};
+    /** @type {Refusal | undefined} */
+    this.endedBy = undefined;
   }
 
   /**
@@ -45,10 +47,11 @@ class Engine {
    */
   ask(request, { file, onProgress = () => {} } = {}) {
     const reply = this.queue.then(() => new Promise((resolve, reject) => {
+      if (this.endedBy) throw this.endedBy;
       this.abandon = reject;
       this.worker.onmessage = ({ data }) => {
         if ("fraction" in data) onProgress(data.fraction);
-        else if ("failure" in data) reject(new Refusal(word("crashed", data.failure)));
+        else if ("failure" in data) this.close(word("crashed", data.failure));
         else if ("error" in data) reject(new Refusal(data.error));
         else resolve(data);
       };
@@ -65,8 +68,8 @@ class Engine {
   }
 
   /** Ends the worker at once, with all that it holds. */
-  close() {
+  close(reason = word("abandoned")) {
     this.worker.terminate();
-    this.abandon(new Refusal(word("abandoned")));
+    this.abandon((this.endedBy = new Refusal(reason)));
   }
 }

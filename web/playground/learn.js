@@ -19,10 +19,7 @@ class LearnTab {
     this.panel = new DataPanel(this);
     byId("play").onclick = () => (this.isPlaying ? this.pause() : this.play());
     byId("restart").onclick = () => this.changed();
-    byId("step").onclick = () => {
-      this.pause();
-      for (const card of this.cards) card.advance(1);
-    };
+    byId("step").onclick = () => this.step();
     byId("secondModel").onclick = () => {
       const choice = chooseModel(this.scene.choices[0].model.name === "svm" ? "mlp" : "svm");
       this.scene.choices.push(choice);
@@ -137,6 +134,11 @@ class LearnTab {
       if (!this.cards.some((card) => card.canAdvance() || card.isStarting)) this.pause();
     }
     this.isTicking = false;
+  }
+
+  step() {
+    this.pause();
+    return Promise.all(this.cards.map((card) => card.advance(1)));
   }
 
   pause() {

@@ -112,8 +112,7 @@ class ModelCard {
   explainStep() {
     this.tab.pause();
     const next = async () => {
-      this.due = 0;
-      await this.advance(1);
+      await this.tab.step();
       this.explainStep();
     };
     const sheet = this.engine.ask({ action: "explainStep" });

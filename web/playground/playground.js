@@ -33,6 +33,7 @@ document.addEventListener("DOMContentLoaded", async () => {
   };
   byId("language").onclick = () => {
     setLanguage(pageLanguage() === "en" ? "zh" : "en");
+    history.replaceState(null, "", `?lang=${pageLanguage()}${location.hash}`);
     for (const card of learn.cards) card.draw();
   };
   const followAddress = () => {

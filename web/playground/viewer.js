@@ -20,6 +20,7 @@ class Viewer {
     const turn = ++this.shown;
     if (!this.dialog.open) this.dialog.showModal();
     byId("trainOn").hidden = byId("savePage").hidden = true;
+    byId("viewerNotes").replaceChildren();
     say(byId("viewerStatus"), word("working")).className = "";
     try {
       const { bytes, checkedCells, notes } = await coming;
