@@ -17,26 +17,49 @@ Pipeline one_tree(const Pipeline& forest, size_t tree) {
               TreeEnsemble::Parts{all.inputs, all.classes, {}, {all.trees.at(tree)}})};
 }
 
+Pipeline first_trees(Pipeline pipeline, size_t count) {
+  TreeEnsemble::Parts parts = trees_of(pipeline);
+  parts.trees.resize(count, Tree(0));
+  pipeline.model = std::make_shared<TreeEnsemble>(std::move(parts));
+  return pipeline;
+}
+
+// Each node's place in pre-order, which is scikit-learn's numbering, and survives saving.
+std::vector<int64_t> places_in(const Tree& tree) {
+  std::vector<int64_t> places(tree.size());
+  int64_t next = 0;
+  tree.for_each_node([&](uint32_t node) { places[node] = next++; });
+  return places;
+}
+
 // Of the first tree. A leaf has the child −1, and a categorical split the threshold NaN.
 nb::dict nodes_of(const Pipeline& pipeline) {
   const Tree& tree = trees_of(pipeline).trees[0];
   const size_t scores = trees_of(pipeline).scores();
+  const std::vector<int64_t> places = places_in(tree);
   std::vector<int64_t> left(tree.size(), -1);
+  std::vector<int64_t> right(tree.size(), -1);
   std::vector<int64_t> features(tree.size(), -2);
+  std::vector<int64_t> missing_left(tree.size());
   std::vector<int64_t> rows(tree.size());
   std::vector<double> thresholds(tree.size(), -2);
   std::vector<double> values(tree.size() * scores);
   for (uint32_t node = 0; node < tree.size(); ++node) {
-    rows[node] = static_cast<int64_t>(tree.rows(node));
-    for (const auto [output, value] : tree.values(node)) values[node * scores + output] = value;
+    const auto at = static_cast<size_t>(places[node]);
+    rows[at] = static_cast<int64_t>(tree.rows(node));
+    for (const auto [output, value] : tree.values(node)) values[at * scores + output] = value;
     if (tree.is_leaf(node)) continue;
     const SplitRule rule = tree.rule(node);
-    left[node] = tree.left(node);
-    features[node] = rule.feature;
-    thresholds[node] = rule.levels ? NAN : rule.threshold;
+    left[at] = places[tree.left(node)];
+    right[at] = places[tree.left(node) + 1];
+    features[at] = rule.feature;
+    missing_left[at] = rule.missing_left ? 1 : 0;
+    thresholds[at] = rule.levels ? NAN : rule.threshold;
   }
   nb::dict lists;
   lists["left"] = to_numpy(left);
+  lists["right"] = to_numpy(right);
+  lists["missing_left"] = to_numpy(missing_left);
   lists["features"] = to_numpy(features);
   lists["rows"] = to_numpy(rows);
   lists["thresholds"] = to_numpy(thresholds);
@@ -57,7 +80,8 @@ nb::object leaves_of(const Pipeline& pipeline, const Samples& samples) {
     std::vector<uint32_t> own(rows.size());
     for (size_t t = 0; t < trees.size(); ++t) {
       find_leaves(trees[t], features, rows, own);
-      for (size_t r = 0; r < rows.size(); ++r) leaves[r * trees.size() + t] = own[r];
+      const std::vector<int64_t> places = places_in(trees[t]);
+      for (size_t r = 0; r < rows.size(); ++r) leaves[r * trees.size() + t] = places[own[r]];
     }
   }
   return to_numpy(std::move(leaves), {rows.size(), trees.size()});
@@ -66,8 +90,12 @@ nb::object leaves_of(const Pipeline& pipeline, const Samples& samples) {
 }  // namespace
 
 void bind_trees(nb::module_& module) {
-  module.def("count_trees",
-             [](const Pipeline& pipeline) { return trees_of(pipeline).trees.size(); });
+  module.def("tree_sizes", [](const Pipeline& pipeline) {
+    std::vector<size_t> sizes;
+    for (const Tree& tree : trees_of(pipeline).trees) sizes.push_back(tree.size());
+    return sizes;
+  });
+  module.def("first_trees", first_trees);
   module.def("one_tree", one_tree);
   module.def("tree_nodes", nodes_of);
   module.def("tree_leaves", leaves_of);

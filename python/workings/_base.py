@@ -20,6 +20,7 @@ from sklearn.utils.validation import validate_data
 from workings import _engine, _samples
 from workings._contributions import Contributions, cells_of, for_shap
 from workings._engine import Output
+from workings._frames import as_pandas
 from workings._messages import Messages
 from workings._parameters import (
     Options,
@@ -44,6 +45,12 @@ LEAST_TOLERANCE = 1e-300
 ENDLESS_C = 1e15
 
 
+def read_only(values: Array) -> Array:
+    """Changing a fitted attribute would not change the model, so that must not pass unnoticed."""
+    values.flags.writeable = False
+    return values
+
+
 class Fitted:
     """The engine's model, and what is read from it when first needed."""
 
@@ -51,6 +58,7 @@ class Fitted:
         self.model = model
         self.inputs = Inputs.of(model)
         self.width = len(self.inputs.is_category)
+        self.cache: dict[str, Any] = {}  # for attributes that are slow to make
 
     def __reduce__(self) -> tuple[type, tuple[_engine.Model]]:
         return Fitted, (self.model,)
@@ -66,10 +74,9 @@ class Fitted:
         return self._parts[0]
 
     def tensor(self, entry: object) -> Array:
-        """One of the document's. Changing it would not change the model, so it is read-only."""
-        tensor = self._parts[1][entry] if isinstance(entry, str) else np.array(entry, ndmin=1)
-        tensor.flags.writeable = False
-        return tensor
+        """One of the document's."""
+        is_named = isinstance(entry, str)
+        return read_only(self._parts[1][str(entry)] if is_named else np.array(entry, ndmin=1))
 
     @cached_property
     def offsets(self) -> Array | None:
@@ -88,11 +95,11 @@ class Fitted:
 
     def raw_points(self, points: Array) -> Array:
         """Rows of features, with any offsets put back."""
-        return points if self.offsets is None else np.asarray(points + self.offsets)
+        return points if self.offsets is None else read_only(np.asarray(points + self.offsets))
 
     def bias_for_raw_inputs(self, bias: Array, weights: Array) -> Array:
         """The bias that goes with these rows of weights when no offsets are taken."""
-        return bias if self.offsets is None else np.asarray(bias - weights @ self.offsets)
+        return bias if self.offsets is None else read_only(bias - weights @ self.offsets)
 
 
 @dataclass
@@ -153,6 +160,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     _kind: ClassVar[str]
     _takes_nan: ClassVar[bool] = False
+    _is_single_precision = False  # whether it was fitted to an array of float32
 
     def save(self, path: Path) -> None:
         """Writes the model with its preprocessing, for `workings.load` or the command line.
@@ -175,7 +183,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         inputs = self._fitted.inputs
         if hasattr(self, "feature_names_in_"):  # the engine renames a column with an empty name
             inputs = replace(inputs, names=list(self.feature_names_in_))
-        return _samples.one_row(inputs, row)
+        return _samples.one_row(inputs, as_pandas(row))
 
     def contributions(self, X: Data, *, label: object = None) -> Any:
         """What each column adds to each row's prediction, as Shapley values.
@@ -184,6 +192,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         as a plot of many rows needs. The result has `values`, `base_values`, `feature_names` and
         `data`, and the plots of the package `shap` take it.
         """
+        X = as_pandas(X)
         labels = self._engine_labels()
         known = [] if labels is None else labels.tolist()
         if label is not None and label not in known:
@@ -257,6 +266,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if (names := self._state.inputs.names) and not hasattr(self, "feature_names_in_"):
             self.feature_names_in_ = np.array(names, dtype=object)
 
+    def _in_fitted_precision(self, values: Array) -> Array:
+        return read_only(values.astype(np.float32)) if self._is_single_precision else values
+
     def _threads(self) -> int:
         """0 is all."""
         if self.n_jobs is None:
@@ -297,14 +309,28 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _is_learnt(name: str) -> bool:
         return name == "_state" or (name.endswith("_") and not name.startswith("_"))
 
+    def _standardized(self, X: Data) -> Data:
+        return as_pandas(X)
+
+    def _declared_categories(self, X: Data) -> list[bool] | None:
+        """Whether a parameter makes each column categorical, or None if no parameter says."""
+        return None
+
     def _training_samples(self, X: Data) -> tuple[Samples, list[bool]]:
+        X = self._standardized(X)
         is_frame = _samples.is_frame(X)
-        is_category = []
-        if is_frame and not (_samples.is_plain(X) and not X.isna().to_numpy().any()):
-            is_category = _samples.category_columns(X)
+        is_category = self._declared_categories(X) or []
+        if is_frame and (any(is_category) or not _samples.is_plain(X) or X.isna().to_numpy().any()):
+            by_type = _samples.category_columns(X)
+            is_category = np.logical_or(by_type, is_category or False).tolist()
             samples = _samples.frame_samples(X, is_category)
         else:
-            samples = _samples.as_numbers(X, self, takes_nan=self._takes_nan)
+            samples = _samples.as_numbers(
+                X, self, takes_nan=self._takes_nan, takes_sparse=not any(is_category)
+            )
+            self._is_single_precision = getattr(X, "dtype", None) == np.float32
+        if isinstance(samples, np.ndarray) and any(is_category):
+            X, samples = samples, _samples.array_columns(samples, is_category)
         validate_data(self, X if hasattr(X, "shape") else samples, skip_check_array=True)
         return samples, is_category
 
@@ -407,6 +433,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _samples(self, X: Data) -> Samples:
         inputs = self._fitted.inputs
+        X = self._standardized(X)
         if _samples.is_frame(X):
             X = _samples.in_order(X, getattr(self, "feature_names_in_", None))
             validate_data(self, X, reset=False, skip_check_array=True)

@@ -1,5 +1,7 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import KW_ONLY
+from typing import Self
 
 import numpy as np
 
@@ -14,11 +16,12 @@ from workings._parameters import (
     positional_estimator,
     unsupported,
 )
-from workings._samples import Array, Data
+from workings._samples import Array, Data, is_frame
 from workings._tasks import ProbabilisticClassifier, Regressor
 
 MOST_ROWS_WITHOUT_STOPPING = 10_000
 MOST_LEAVES = 1_000_000
+LARGEST = float(np.finfo(np.float32).max)
 
 
 @estimator
@@ -29,9 +32,9 @@ class Boosting(Estimator):
     max_depth: int | None = option("max-depth", None)
     min_samples_leaf: int = option("min-leaf", 20)
     l2_regularization: float = option("l2", 0.0)
-    max_features: float = one_of(1.0)
+    max_features: float = option("feature-fraction", 1.0)
     max_bins: int = one_of(255)
-    categorical_features: str = one_of("from_dtype")
+    categorical_features: Sequence[bool | int | str] | str | None = "from_dtype"
     monotonic_cst: Mapping[str, int] | Sequence[int] | None = None
     interaction_cst: None = one_of(None)
     warm_start: bool = one_of(False)
@@ -44,6 +47,38 @@ class Boosting(Estimator):
 
     _kind = "boost"
     _takes_nan = True
+
+    def _standardized(self, X: Data) -> Data:
+        """An infinity becomes the largest number, which lies on the same side of any split."""
+        X = super()._standardized(X)
+        if is_frame(X):
+            is_infinite = np.isinf(X.select_dtypes([np.float32, np.float64])).to_numpy().any()
+            return X.replace({np.inf: LARGEST, -np.inf: -LARGEST}) if is_infinite else X
+        cells = np.asarray(X) if isinstance(X, list) else X
+        if isinstance(cells, np.ndarray) and cells.dtype.kind == "f" and np.isinf(cells).any():
+            return np.nan_to_num(cells, nan=np.nan, posinf=LARGEST, neginf=-LARGEST)
+        return X
+
+    def _declared_categories(self, X: Data) -> list[bool] | None:
+        given = self.categorical_features
+        if given is None or (isinstance(given, str) and given == "from_dtype"):
+            return None
+        width, chosen = np.shape(X)[-1], np.asarray(given)
+        if chosen.dtype == bool and chosen.shape == (width,):
+            return list(chosen.tolist())
+        known = np.arange(width) if chosen.dtype.kind in "iu" else getattr(X, "columns", [])
+        if chosen.ndim != 1 or chosen.dtype == bool or not set(chosen.tolist()) <= set(known):
+            wanted = "'from_dtype', a flag for each column, or the positions or names of some"
+            raise unsupported(self, "categorical_features", wanted)
+        return [own in chosen.tolist() for own in known]
+
+    def _stages(self) -> Iterator[Self]:
+        """The estimator as it was after each round."""
+        for rounds in range(1, self.n_iter_ + 1):
+            stage = copy(self)
+            trees = rounds * self.n_trees_per_iteration_
+            stage._adopt(_engine.first_trees(self._fitted.model, trees))
+            yield stage
 
     def _prepare(self, training: Training) -> None:
         is_large = training.rows > MOST_ROWS_WITHOUT_STOPPING
@@ -81,7 +116,7 @@ class Boosting(Estimator):
 
     @property
     def n_iter_(self) -> int:
-        return _engine.count_trees(self._fitted.model) // self.n_trees_per_iteration_
+        return len(_engine.tree_sizes(self._fitted.model)) // self.n_trees_per_iteration_
 
     @property
     def is_categorical_(self) -> Array | None:
@@ -104,6 +139,18 @@ class HistGradientBoostingClassifier(ProbabilisticClassifier, Boosting):
         """A score for each class or, for two, the log-odds of the second."""
         return self._scores(X)
 
+    def staged_predict(self, X: Data) -> Iterator[Array]:
+        """`predict` after each round."""
+        return (stage.predict(X) for stage in self._stages())
+
+    def staged_predict_proba(self, X: Data) -> Iterator[Array]:
+        """`predict_proba` after each round."""
+        return (stage.predict_proba(X) for stage in self._stages())
+
+    def staged_decision_function(self, X: Data) -> Iterator[Array]:
+        """`decision_function` after each round."""
+        return (stage.decision_function(X) for stage in self._stages())
+
 
 @positional_estimator
 class HistGradientBoostingRegressor(Regressor, Boosting):
@@ -112,3 +159,7 @@ class HistGradientBoostingRegressor(Regressor, Boosting):
     loss: str = option("loss", "squared_error", LOSSES)
     _: KW_ONLY
     quantile: float | None = option("quantile", None)
+
+    def staged_predict(self, X: Data) -> Iterator[Array]:
+        """`predict` after each round."""
+        return (stage.predict(X) for stage in self._stages())

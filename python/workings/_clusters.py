@@ -1,13 +1,14 @@
 import json
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from scipy import sparse
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, clone
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_array
+from sklearn.utils import check_array, check_random_state
 
 from workings import _engine
 from workings._base import RandomState, ScalingEstimator, Trained, Training, checked_weights
@@ -27,19 +28,46 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Sc
 
     n_clusters: int = option("clusters", 8)
     _: KW_ONLY
-    init: str | Sequence[Sequence[float]] = "k-means++"
+    init: str | Sequence[Sequence[float]] | Callable[..., Data] = "k-means++"
     n_init: int | str = option("starts", "auto")
     max_iter: int = option("most-iterations", 300)
     tol: float = option("tol", 1e-4)
     random_state: RandomState = option("seed", None)
     copy_x: bool = one_of(True, False)  # X is never written to
-    algorithm: str = one_of("lloyd")
+    algorithm: str = one_of("lloyd", "elkan")
 
     _kind = "kmeans"
 
     def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> Self:
         """Finds the clusters of an array, a sparse matrix or a frame."""
-        return self._fit(X, None, sample_weight)
+        if not callable(self.init) and not (isinstance(self.init, str) and self.init == "random"):
+            return self._fit(X, None, sample_weight)
+        runs = [
+            clone(self).set_params(init=start, n_init=1).fit(X, sample_weight=sample_weight)
+            for start in self._drawn_starts(X, sample_weight)
+        ]
+        best = min(runs, key=lambda run: run.inertia_)
+        self.__dict__ = vars(best) | self.get_params()
+        return self
+
+    def _drawn_starts(self, X: Data, sample_weight: Data) -> list[Array]:
+        if self.scale is not None:
+            raise unsupported(self, "init", "only 'k-means++' or an array, with scale")
+        self._require("n_clusters", lambda count: count >= 1, "1 or more")
+        if self.n_init != "auto":
+            self._require("n_init", lambda count: count >= 1, "'auto', or 1 or more")
+        rows = check_array(X, accept_sparse="csr", ensure_min_samples=self.n_clusters)
+        weights = checked_weights(sample_weight, rows.shape[0])
+        random = check_random_state(self.random_state)
+
+        def draw() -> Any:
+            if callable(self.init):
+                return self.init(rows, self.n_clusters, random_state=random)
+            shares = None if weights is None else weights / weights.sum()
+            return rows[random.choice(rows.shape[0], self.n_clusters, replace=False, p=shares)]
+
+        starts = [draw() for _ in range(10 if self.n_init == "auto" else int(self.n_init))]
+        return [start.toarray() if sparse.issparse(start) else start for start in starts]
 
     def predict(self, X: Data) -> Array:
         """Each row's nearest centre, counted from 0."""
@@ -57,7 +85,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Sc
     @property
     def cluster_centers_(self) -> Array:
         """After any encoding and scaling."""
-        return self._fitted.raw_points(self._fitted.tensor(self._fitted.document["centres"]))
+        centres = self._fitted.tensor(self._fitted.document["centres"])
+        return self._in_fitted_precision(self._fitted.raw_points(centres))
 
     @property
     def _n_features_out(self) -> int:
@@ -72,8 +101,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Sc
             training.options["starts"] = "1"
         if isinstance(self.init, str) and self.init == "k-means++":
             return
-        if np.ndim(self.init) != 2 or len(self.init) != self.n_clusters:
-            raise unsupported(self, "init", "'k-means++', or an array with a row for each centre")
+        if np.asarray(self.init).shape[:-1] != (self.n_clusters,):
+            wanted = "'k-means++', 'random', a function, or an array with a row for each centre"
+            raise unsupported(self, "init", wanted)
         centroids = check_array(self.init, dtype=np.float64)
         centroids = centroids - [training.offsets.get(c, 0.0) for c in range(centroids.shape[1])]
         start = {"model": "kmeans", "centres": centroids.tolist()}

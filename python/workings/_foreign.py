@@ -1,11 +1,13 @@
 """Other libraries' models, written out as the JSON of a model typed by hand."""
 
 import json
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from workings import _engine, _torch
@@ -100,18 +102,39 @@ def _as_table(row: Data, names: Data) -> Data:
     return row if sparse.issparse(row) else np.atleast_2d(row)
 
 
+def _innermost(model: Any, row: Data, label: object) -> tuple[Any, Data, object]:
+    """The model inside scikit-learn's wrappers, with the row and the label as it sees them."""
+    if isinstance(model, FrozenEstimator):
+        return _innermost(model.estimator, row, label)
+    if hasattr(model, "named_steps"):
+        if len(model) > 1:
+            row = model[:-1].transform(_as_table(row, getattr(model, "feature_names_in_", None)))
+        return _innermost(model[-1], row, label)
+    if hasattr(model, "best_estimator_"):
+        return _innermost(model.best_estimator_, row, label)
+    if hasattr(model, "regressor_"):
+        warnings.warn("the worksheet predicts the transformed target", stacklevel=3)
+        if label is not None:
+            label = float(np.ravel(model.transformer_.transform(np.array([[label]])))[0])
+        return _innermost(model.regressor_, row, label)
+    if hasattr(model, "calibrated_classifiers_"):
+        count = len(model.calibrated_classifiers_)
+        which = "the classifier" if count == 1 else f"the first of the {count} classifiers"
+        warnings.warn(f"the worksheet shows {which} before calibration", stacklevel=3)
+        return _innermost(model.calibrated_classifiers_[0].estimator, row, label)
+    return model, row, label
+
+
 def explain(
     model: Any, row: Data, *, label: object = None, rate: float | None = None, lang: Language = "en"
 ) -> Worksheet:
     """A model's prediction for one row, worked by hand. See an estimator's own `explain`.
 
-    The model may also be one of scikit-learn's MLPs or SVMs, a `Pipeline` that ends in one of
-    these or ours, or a PyTorch `nn.Sequential`. Workings then computes with a copy of its weights.
+    The model may also be one of scikit-learn's MLPs or SVMs, or a PyTorch `nn.Sequential`. Workings
+    then computes with a copy of its weights. It looks inside a `Pipeline`, a fitted search, a
+    `CalibratedClassifierCV` and a `TransformedTargetRegressor`.
     """
-    while hasattr(model, "named_steps"):
-        if len(model) > 1:
-            row = model[:-1].transform(_as_table(row, getattr(model, "feature_names_in_", None)))
-        model = model[-1]
+    model, row, label = _innermost(model, row, label)
     if isinstance(model, Estimator):
         return model.explain(row, label=label, rate=rate, lang=lang)
     if hasattr(model, "named_modules"):

@@ -15,9 +15,12 @@ from workings._parameters import (
     one_of,
     option,
     positional_estimator,
+    unsupported,
 )
 from workings._samples import Array, Data
 from workings._tasks import Classifier, ProbabilisticClassifier, Regressor
+
+L1_RATIOS = {"l1": 1, "l2": 0, None: 0}
 
 
 class LinearClassifier(Classifier, ScalingEstimator):
@@ -28,12 +31,12 @@ class LinearClassifier(Classifier, ScalingEstimator):
     @property
     def coef_(self) -> Array:
         """The weights of the features, after any encoding and scaling."""
-        return self._fitted.tensor(self._fitted.document["weights"])
+        return self._in_fitted_precision(self._fitted.tensor(self._fitted.document["weights"]))
 
     @property
     def intercept_(self) -> Array:
         bias = self._fitted.tensor(self._fitted.document["bias"])
-        return self._fitted.bias_for_raw_inputs(bias, self.coef_)
+        return self._in_fitted_precision(self._fitted.bias_for_raw_inputs(bias, self.coef_))
 
 
 def _is_calibrated(model: "Perceptron") -> bool:
@@ -106,27 +109,48 @@ class Solved(ScalingEstimator):
 
 @positional_estimator
 class LogisticRegression(ProbabilisticClassifier, LinearClassifier, Solved):
-    """Logistic regression with an L2 penalty, with the parameters of scikit-learn's.
+    """Logistic regression, with the parameters of scikit-learn's. It also takes `scale`.
 
-    It also takes `scale`.
+    Every `solver` is the same one here, except that "liblinear" also regularizes the intercept.
     """
 
-    penalty: str | None = one_of("deprecated", "l2", None)
+    penalty: str | None = one_of("deprecated", "l1", "l2", "elasticnet", None)
     _: KW_ONLY
     C: float = option("C", 1.0)
-    l1_ratio: float | None = one_of(0.0, None)
-    dual: bool = one_of(False)
-    intercept_scaling: float = one_of(1)
+    l1_ratio: float | None = option("l1-ratio", 0.0)
+    dual: bool = one_of(False, True)
+    intercept_scaling: float = 1
     random_state: RandomState = None
-    solver: str = one_of("lbfgs")
+    solver: str = one_of("lbfgs", "liblinear", "newton-cg", "newton-cholesky", "sag", "saga")
     max_iter: int = option("most-iterations", 100)
-    warm_start: bool = one_of(False)
+    warm_start: bool = one_of(False, True)
 
     _kind = "logistic"
 
+    def _may_shift_inputs(self) -> bool:
+        return self.solver != "liblinear" and super()._may_shift_inputs()
+
     def _prepare(self, training: Training) -> None:
+        options = training.options
+        if self.penalty == "elasticnet" and self.l1_ratio is None:
+            raise unsupported(self, "l1_ratio", "0 to 1, with penalty='elasticnet'")
+        # As in scikit-learn, `penalty` overrules the other two.
+        if self.penalty in L1_RATIOS:
+            options["l1-ratio"] = str(L1_RATIOS[self.penalty])
         if self.penalty is None:
-            training.options["C"] = str(ENDLESS_C)
+            options["C"] = str(ENDLESS_C)
+        for name, option_name, default in (("l1_ratio", "l1-ratio", 0), ("C", "C", 1)):
+            value = getattr(self, name)
+            if value not in (None, default, np.inf) and value != float(options[option_name]):
+                message = f"{name}={value} has no effect with penalty={self.penalty!r}"
+                warnings.warn(message, stacklevel=4)
+        if self.solver != "liblinear":
+            return
+        if len(training.classes) > 2:
+            raise unsupported(self, "solver", "any other for more than two classes")
+        if self.fit_intercept:
+            self._require("intercept_scaling", lambda value: value > 0, "more than 0")
+            options["bias-feature"] = str(self.intercept_scaling)
 
     def _finish(self, trained: Trained, training: Training) -> None:
         self.n_iter_ = np.array([trained.results["iterations"]], np.int32)
@@ -169,7 +193,7 @@ class Ridge(LeastSquares):
     alpha: float = 1.0
     _: KW_ONLY
     max_iter: int | None = option("most-iterations", None)
-    solver: str = one_of("auto")
+    solver: str = one_of("auto", "svd", "cholesky", "lsqr", "sparse_cg", "sag", "saga")
     loss: str = option("loss", "squared_error", LOSSES)
     quantile: float | None = option("quantile", None)
     random_state: RandomState = None
@@ -189,11 +213,11 @@ class Lasso(LeastSquares):
 
     alpha: float = option("l1", 1.0)
     _: KW_ONLY
-    precompute: bool = one_of(False)
+    precompute: bool = one_of(False, True)
     max_iter: int = option("most-iterations", 1000)
     warm_start: bool = one_of(False)
     random_state: RandomState = None
-    selection: str = one_of("cyclic")
+    selection: str = one_of("cyclic", "random")
 
     def _finish(self, trained: Trained, training: Training) -> None:
         self.n_iter_ = trained.results["iterations"]

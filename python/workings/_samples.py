@@ -162,6 +162,19 @@ def as_numbers(X: Data, owner: object, *, takes_nan: bool, takes_sparse: bool = 
     return _compressed(X) if takes_sparse else np.asarray(X.toarray())
 
 
+def array_columns(numbers: Array, is_category: Sequence[bool]) -> Samples:
+    """For an array in which some columns hold the codes of categories."""
+
+    def coded(column: Array) -> Cells:
+        levels, codes = np.unique(column, return_inverse=True)
+        return codes.astype(np.int32), [_as_text(level) for level in levels.tolist()]
+
+    return [
+        coded(column) if own else np.ascontiguousarray(column)
+        for column, own in zip(numbers.T, is_category, strict=True)
+    ]
+
+
 def frame_samples(frame: Any, is_category: Sequence[bool]) -> Samples:
     if 0 in frame.shape:
         raise ValueError(f"X has the shape {frame.shape}, and needs at least one row and column")
@@ -231,6 +244,9 @@ def samples_for(inputs: Inputs, X: Data, owner: object) -> Samples:
     """`X` must have the inputs' columns, in their order."""
     if is_frame(X) and (inputs.has_categories or not is_plain(X)):
         return frame_samples(X, inputs.is_category)
+    is_numeric = isinstance(X, np.ndarray) and X.dtype.kind == "f"
+    if inputs.has_categories and is_numeric and X.shape[1:] == (len(inputs.is_category),):
+        return array_columns(X.astype(np.float64), inputs.is_category)
     if inputs.has_categories:
         cells = check_array(X, dtype=object, ensure_all_finite=False, input_name="X")
         return [_object_cells(column) for column in cells.T]
@@ -241,7 +257,7 @@ def one_row(inputs: Inputs, row: Data) -> Samples:
     """From a list, dict, Series or table of one row. Names pick the cells if both have them."""
     if is_frame(row) and len(row) == 1:
         row = row.astype(object).iloc[0]
-    elif inputs.names and hasattr(row, "columns") and len(row) == 1:  # another library's frame
+    elif inputs.names and hasattr(row, "columns") and len(row) == 1:  # without pandas
         row = {name: row[name][0] for name in row.columns}
     if inputs.names and hasattr(row, "keys"):
         if lacking := [name for name in inputs.names if name not in row]:

@@ -4,9 +4,10 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import OutlierMixin
+from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
-from workings._base import DEVICES, RandomState, ScalingEstimator, Trained, Training
+from workings._base import DEVICES, RandomState, ScalingEstimator, Trained, Training, read_only
 from workings._engine import Output
 from workings._parameters import (
     FLAG,
@@ -42,6 +43,7 @@ class Svm(ScalingEstimator):
     device: str = option("device", "cpu", DEVICES)
 
     _kind = "svm"
+    _is_sparse = False  # whether it was fitted to a sparse matrix
 
     def _prepare(self, training: Training) -> None:
         options = training.options
@@ -59,7 +61,16 @@ class Svm(ScalingEstimator):
         iterations = trained.results["pair_iterations"].astype(np.int32)
         self.n_iter_ = iterations if isinstance(self, Classifier) else int(iterations[0])
         self.fit_status_ = int(trained.stopped != "converged")
+        self._is_sparse = isinstance(training.samples, tuple)
         self.shape_fit_ = (training.rows, self.n_features_in_)
+
+    def _as_fitted(self, values: Any) -> Any:
+        """Sparse if the training data was, and read-only."""
+        if not self._is_sparse and not sparse.issparse(values):
+            return read_only(values)
+        matrix = sparse.csr_array(values)
+        read_only(matrix.data)
+        return matrix
 
     def _vector_order(self) -> Array | slice:
         """From the model's to scikit-learn's."""
@@ -67,12 +78,12 @@ class Svm(ScalingEstimator):
 
     def _decision_weights(self) -> Array:
         """A row for each decision, with each support vector's part in it."""
-        return self.dual_coef_
+        return self._dual_coefficients()
 
     @property
     def support_vectors_(self) -> Any:
         """After any encoding and scaling."""
-        return self._fitted.raw_points(self._vectors())
+        return self._as_fitted(self._fitted.raw_points(self._vectors()))
 
     def _vectors(self) -> Any:
         """As the kernel sees them."""
@@ -84,7 +95,10 @@ class Svm(ScalingEstimator):
         return sparse.csr_array(lists, shape, dtype=np.float64)[self._vector_order()]
 
     @property
-    def dual_coef_(self) -> Array:
+    def dual_coef_(self) -> Any:
+        return self._as_fitted(self._dual_coefficients())
+
+    def _dual_coefficients(self) -> Array:
         return self._fitted.tensor(self._fitted.document["coefficients"])[np.newaxis]
 
     def _biases(self) -> Array:
@@ -93,7 +107,7 @@ class Svm(ScalingEstimator):
     @property
     def intercept_(self) -> Array:
         if self._fitted.document["kernel"] != "linear" or self._fitted.offsets is None:
-            return self._biases()
+            return read_only(self._biases())
         return self._fitted.bias_for_raw_inputs(self._biases(), self.coef_)
 
     @property
@@ -101,11 +115,11 @@ class Svm(ScalingEstimator):
         return np.array([self.dual_coef_.shape[1]], np.int32)
 
     @property
-    def coef_(self) -> Array:
+    def coef_(self) -> Any:
         """A linear kernel's weights."""
         if self._fitted.document["kernel"] != "linear":
             raise AttributeError("coef_ is only available when using a linear kernel")
-        return np.asarray(self._decision_weights() @ self._vectors())
+        return self._as_fitted(np.asarray(self._decision_weights() @ self._vectors()))
 
 
 def _gives_probabilities(svm: "SvmClassifier") -> bool:
@@ -163,7 +177,7 @@ class SvmClassifier(Classifier, Svm):
     def predict_proba(self, X: Data) -> Array:
         """Each row's probability of each of `classes_`."""
         if not self._fitted.model.gives_probabilities:
-            raise ValueError("the model was fitted with probability=False")
+            raise NotFittedError("the model was fitted with probability=False")
         return self._predict(X, Output.probabilities)
 
     predict_log_proba = available_if(_gives_probabilities)(
@@ -205,13 +219,12 @@ class SvmClassifier(Classifier, Svm):
 
     def _decision_weights(self) -> Array:
         classes = np.sort(self._vector_classes())
-        dual = self.dual_coef_
+        dual = self._dual_coefficients()
         return np.array(
             [dual[j - 1] * (classes == i) + dual[i] * (classes == j) for i, j in self._pairs()]
         )
 
-    @property
-    def dual_coef_(self) -> Array:
+    def _dual_coefficients(self) -> Array:
         sizes = np.abs(np.atleast_2d(self._fitted.tensor(self._fitted.document["coefficients"])))
         classes = self._vector_classes()
         side_of = np.argsort(self._order())

@@ -1,16 +1,21 @@
 import math
 import numbers
 import warnings
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 import numpy as np
+import sklearn.tree
+from scipy import sparse
 from sklearn.base import clone
-from sklearn.metrics import r2_score
+from sklearn.metrics import accuracy_score, r2_score
+from sklearn.utils import Bunch
 from sklearn.utils.validation import check_is_fitted
 
 from workings import _engine
 from workings._base import Estimator, RandomState, Trained, Training
+from workings._nodes import Nodes, nodes_of
 from workings._parameters import (
     FLAG_OF_ITS_ABSENCE,
     estimator,
@@ -25,24 +30,10 @@ from workings._tasks import ProbabilisticClassifier, Regressor
 
 ALL_FEATURES = 1_000_000
 CLASS_CRITERIA = same_words("gini", "entropy") | {"log_loss": "entropy"}
-
-
-@dataclass(frozen=True)
-class Nodes:
-    """A tree's nodes, under the names of scikit-learn's `tree_`.
-
-    `value` is NaN except at the leaves, and `threshold` is NaN for a categorical split.
-    """
-
-    node_count: int
-    max_depth: int
-    n_leaves: int
-    children_left: Array
-    children_right: Array
-    feature: Array
-    threshold: Array
-    n_node_samples: Array
-    value: Array
+# Friedman's improvement ranks the splits as the squared error does.
+REGRESSION_CRITERIA = same_words("squared_error", "absolute_error", "poisson") | {
+    "friedman_mse": "squared_error"
+}
 
 
 def _as_fractions(values: Array) -> Array:
@@ -57,13 +48,14 @@ class ExactTrees(Estimator):
     min_samples_leaf: float = option("min-leaf", 1)
     min_weight_fraction_leaf: float = option("leaf-share", 0.0)
     max_features: float | str | None = option("max-features", None)
-    max_leaf_nodes: None = one_of(None)
+    max_leaf_nodes: int | None = option("most-leaves", None)
     min_impurity_decrease: float = option("least-decrease", 0.0)
-    ccp_alpha: float = one_of(0.0)
+    ccp_alpha: float = option("ccp-alpha", 0.0)
     monotonic_cst: None = one_of(None)
     random_state: RandomState = option("seed", None)
 
     _takes_nan = True
+    _statistics = None  # of every node; a loaded model has none
 
     def _count(self, name: str, whole: float, rounding: Any = math.ceil) -> int:
         """A parameter that is a count, or a fraction of the `whole`."""
@@ -89,12 +81,14 @@ class ExactTrees(Estimator):
             "min-split": str(self._count("min_samples_split", training.rows)),
             "min-leaf": str(self._count("min_samples_leaf", training.rows)),
             "max-features": str(self._features_to_try()),
+            "node-statistics": "true",
         }
         # A frame's dates and text become several features each.
         if isinstance(training.samples, list) and self._features_to_try() >= self.n_features_in_:
             training.options["max-features"] = str(ALL_FEATURES)
 
     def _finish(self, trained: Trained, training: Training) -> None:
+        self._statistics = trained.results["node_statistics"].reshape(-1, 3)
         widths = self._fitted.model.input_widths
         by_feature = trained.results["impurity_decreases"].reshape(-1, sum(widths))
         firsts = np.cumsum([0, *widths[:-1]])
@@ -114,13 +108,23 @@ class TreeClassifier(ProbabilisticClassifier):
 
 @estimator
 class Tree(ExactTrees):
-    splitter: str = one_of("best")
+    splitter: str = option("random-thresholds", "best", {"best": None, "random": "true"})
 
     _kind = "tree"
 
     def apply(self, X: Data) -> Array:
         """The leaf that each row reaches, by its place in `tree_`."""
         return _engine.tree_leaves(self._fitted.model, self._samples(X))[:, 0]
+
+    def decision_path(self, X: Data) -> sparse.csr_matrix:
+        """A row for each sample, with a 1 for every node that it passes through."""
+        return self.tree_.paths_to(self.apply(X))
+
+    def cost_complexity_pruning_path(self, X: Data, y: Data, sample_weight: Data = None) -> Bunch:
+        """The `ccp_alphas` at which the tree loses a branch, and its leaves' `impurities` there."""
+        whole = clone(self).set_params(ccp_alpha=0.0).fit(X, y, sample_weight)
+        alphas, impurities = whole.tree_.pruning_path()
+        return Bunch(ccp_alphas=alphas, impurities=impurities)
 
     def get_depth(self) -> int:
         """The most splits on the way to a leaf."""
@@ -136,19 +140,11 @@ class Tree(ExactTrees):
 
     @property
     def tree_(self) -> Nodes:
-        nodes = _engine.tree_nodes(self._fitted.model)
-        is_leaf = nodes["left"] < 0
-        return Nodes(
-            node_count=len(is_leaf),
-            max_depth=nodes["depth"],
-            n_leaves=int(is_leaf.sum()),
-            children_left=nodes["left"],
-            children_right=np.where(is_leaf, -1, nodes["left"] + 1),
-            feature=nodes["features"],
-            threshold=nodes["thresholds"],
-            n_node_samples=nodes["rows"],
-            value=np.where(is_leaf[:, np.newaxis, np.newaxis], nodes["values"], np.nan),
-        )
+        fitted = self._fitted
+        if "nodes" not in fitted.cache:
+            fitted.cache["nodes"] = nodes_of(fitted, self._statistics, vars(self)["criterion"])
+        nodes: Nodes = fitted.cache["nodes"]
+        return nodes
 
 
 @estimator
@@ -167,7 +163,18 @@ class DecisionTreeClassifier(TreeClassifier, Tree):
 class DecisionTreeRegressor(Regressor, Tree):
     """A decision tree for regression. See `DecisionTreeClassifier`."""
 
-    criterion: str = one_of("squared_error")
+    criterion: str = option("criterion", "squared_error", REGRESSION_CRITERIA)
+
+    def _compute_partial_dependence_recursion(self, grid: Array, features: Array) -> Array:
+        """scikit-learn's `partial_dependence` calls this on what it takes for one of its trees."""
+        if self._fitted.inputs.has_categories or self.tree_.n_features != self.n_features_in_:
+            raise ValueError("for a tree of categories, text or dates, pass method='brute'")
+        return self.tree_.mean_given(np.ravel(features).tolist(), np.asarray(grid, np.float64))
+
+
+# scikit-learn's plot_tree and export_text take only instances of its own classes.
+sklearn.tree.DecisionTreeClassifier.register(DecisionTreeClassifier)
+sklearn.tree.DecisionTreeRegressor.register(DecisionTreeRegressor)
 
 
 @positional_estimator
@@ -175,7 +182,7 @@ class Forest(ExactTrees):
     n_estimators: int = option("trees", 100)
     _: KW_ONLY
     bootstrap: bool = option("no-bootstrap", True, FLAG_OF_ITS_ABSENCE)
-    oob_score: bool = one_of(False, True)
+    oob_score: bool | Callable[..., float] = False
     warm_start: bool = one_of(False)
     max_samples: float | None = option("draws", None)
 
@@ -196,13 +203,36 @@ class Forest(ExactTrees):
     @property
     def estimators_(self) -> list[Tree]:
         """A copy of each tree."""
-        model, pattern = self._fitted.model, self.estimator_
-        trees = [clone(pattern) for _ in range(_engine.count_trees(model))]
-        for number, tree in enumerate(trees):
-            tree._adopt(_engine.one_tree(model, number))
+        fitted, pattern = self._fitted, self.estimator_
+        if "trees" in fitted.cache:
+            return list(fitted.cache["trees"])
+        sizes = _engine.tree_sizes(fitted.model)
+        trees = fitted.cache["trees"] = [clone(pattern) for _ in sizes]
+        for number, (tree, end) in enumerate(zip(trees, np.cumsum(sizes), strict=True)):
+            tree._adopt(_engine.one_tree(fitted.model, number))
             if hasattr(self, "feature_importances_"):
                 tree.feature_importances_ = self._importances[number]
-        return trees
+            if self._statistics is not None:
+                tree._statistics = self._statistics[end - sizes[number] : end]
+        return list(trees)
+
+    def __len__(self) -> int:
+        return len(_engine.tree_sizes(self._fitted.model))
+
+    def __bool__(self) -> bool:
+        """Without this, `if forest` would ask for the length of one that is not fitted."""
+        return True
+
+    def __getitem__(self, number: int) -> Tree:
+        return self.estimators_[number]
+
+    def __iter__(self) -> Iterator[Tree]:
+        return iter(self.estimators_)
+
+    def decision_path(self, X: Data) -> tuple[sparse.csr_matrix, Array]:
+        """The trees' decision paths side by side, and the column at which each tree's begin."""
+        paths = [tree.tree_.paths_to(own) for tree, own in zip(self, self.apply(X).T, strict=True)]
+        return sparse.hstack(paths, "csr"), np.cumsum([0, *(own.shape[1] for own in paths)])
 
     def _bootstrap_size(self, training: Training) -> int:
         if self.max_samples is None:
@@ -233,7 +263,7 @@ class Forest(ExactTrees):
         if self.max_samples is not None or "weighted-bootstrap" in training.options:
             training.options["draws"] = str(self._bootstrap_size(training))
         training.options["textbook"] = "true"  # copies of a row are drawn one by one
-        training.detailed = self.oob_score
+        training.detailed = bool(self.oob_score)
 
     def _finish(self, trained: Trained, training: Training) -> None:
         super()._finish(trained, training)
@@ -241,12 +271,21 @@ class Forest(ExactTrees):
             return
         scores = trained.results["out_of_bag_scores"].reshape(training.rows, -1)
         known = ~np.isnan(scores[:, 0])
+        if not known.all():
+            warnings.warn(
+                f"every tree drew {np.sum(~known)} of the rows, so they have no out-of-bag "
+                "prediction and oob_score_ leaves them out; raise n_estimators",
+                stacklevel=5,
+            )
         if training.classes:
             self.oob_decision_function_ = scores
-            self.oob_score_ = float(np.mean(scores.argmax(1) == training.targets, where=known))
+            metric, predictions = accuracy_score, scores.argmax(1)
         else:
             self.oob_prediction_ = scores[:, 0]
-            self.oob_score_ = float(r2_score(training.targets[known], scores[known, 0]))
+            metric, predictions = r2_score, scores[:, 0]
+        metric = self.oob_score if callable(self.oob_score) else metric
+        scored = training.targets[known].astype(predictions.dtype), predictions[known]
+        self.oob_score_ = float(metric(*scored)) if known.any() else math.nan
 
 
 @estimator
@@ -266,7 +305,7 @@ class RandomForestClassifier(TreeClassifier, Forest):
 class RandomForestRegressor(Regressor, Forest):
     """A random forest for regression. See `RandomForestClassifier`."""
 
-    criterion: str = one_of("squared_error")
+    criterion: str = option("criterion", "squared_error", REGRESSION_CRITERIA)
     max_features: float | str | None = option("max-features", 1.0)
 
     _tree = DecisionTreeRegressor

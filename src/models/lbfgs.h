@@ -17,7 +17,9 @@ class Lbfgs {
   // Returns the function's value at a point, and writes its gradient.
   using Objective = FunctionRef<double(const Vector& point, Vector& gradient)>;
 
-  Lbfgs(Vector start, Objective objective);
+  // With `l1`, it minimizes the objective plus Σ l1ᵢ |xᵢ|, by the orthant-wise method OWL-QN
+  // (Andrew and Gao, 2007). Its gradient is then the smallest subgradient of that sum.
+  Lbfgs(Vector start, Objective objective, Vector l1 = {});
   // An empty state, for `keep` to restore from a checkpoint.
   explicit Lbfgs(size_t size) : point_(size), gradient_(size), value_(0) {}
 
@@ -51,6 +53,10 @@ class Lbfgs {
 
   Vector direction() const;
   bool line_search(Objective objective);
+  bool orthant_search(Objective objective);
+  void remember(Vector step, Vector gradient_change);
+  double l1_penalty(const Vector& point) const;
+  void find_subgradient();
 
   Vector point_;
   Vector gradient_;
@@ -58,6 +64,8 @@ class Lbfgs {
   std::deque<Pair> history_;
   Vector direction_;
   double length_ = 0;
+  Vector l1_;
+  Vector smooth_gradient_;  // of the objective alone, if there is an L1 penalty
 };
 
 }  // namespace workings

@@ -58,7 +58,9 @@ ReplayedStep replay_step(const TreeEnsemble& model, const Pipeline& pipeline,
   if (model.parts().is_boosted()) return replay_boosting(model, pipeline, request);
   const Retraining again(pipeline, request);
   const ForestTraining training = forest_training(again.request);
-  if (training.options.random_thresholds) refuse_to_replay();
+  const TreeOptions& options = training.options;
+  if (options.random_thresholds || options.prunes() || options.criterion > Criterion::squared_error)
+    refuse_to_replay();
   SplitReplay replay{fit_forest(training).model, training.options.criterion.value()};
   size_t before = 0;
   for (const Tree& tree : replay.model.parts().trees) {

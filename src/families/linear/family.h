@@ -22,6 +22,8 @@ struct LinearOptions {
   std::optional<double> l2;
   std::optional<double> tolerance;
   std::optional<size_t> max_iterations;
+  std::optional<double> l1_ratio;  // these two are as in LogisticPenalty
+  std::optional<double> bias_feature;
   std::optional<size_t> max_updates;  // of a perceptron
   bool no_bias = false;
   LossOptions loss;

@@ -83,10 +83,12 @@ Fit LinearFamily::fit(const Options& options, const FitRequest& request, Notes& 
       used.max_iterations.value_or(logistic ? logistic_iterations : least_squares_sweeps),
       !used.no_bias, request.listener, request.options.columns.column_scale() == Scale::robust};
   const LossFunction loss = used.loss.function();
-  const LinearFit found = logistic ? fit_logistic(examples, rows, *used.c, settings)
-                          : loss.kind == Loss::squared
-                              ? fit_least_squares(examples, rows, used.l1, l2, settings)
-                              : fit_generalized(examples, rows, loss, l2, settings);
+  const LinearFit found =
+      logistic
+          ? fit_logistic(examples, rows, {*used.c, used.l1_ratio.value_or(0), used.bias_feature},
+                         settings, request.start_as<LinearModel>())
+      : loss.kind == Loss::squared ? fit_least_squares(examples, rows, used.l1, l2, settings)
+                                   : fit_generalized(examples, rows, loss, l2, settings);
   Fit fit{std::make_shared<LinearModel>(found.model), used, Result{found.iterations}, rows.size()};
   fit.end_after(found.iterations, found.converged);
   if (!found.converged) {

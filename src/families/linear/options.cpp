@@ -19,6 +19,8 @@ void LinearFamily::bind_options(Options& options, const Kind& kind, OptionList& 
     list.add("no-shuffle", options.no_shuffle);
   } else if (kind.name == "logistic") {
     list.add("C", options.c);
+    list.add("l1-ratio", options.l1_ratio, "F",
+             tr("logistic: the share of the regularization that is L1, from 0 (the default) to 1"));
   } else {
     list.add("l1", options.l1);
     list.add("l2", options.l2);
@@ -35,6 +37,7 @@ void LinearFamily::bind_options(Options& options, const Kind& kind, OptionList& 
   list.add("positive-weights", options.positive_weights);
   list.add("most-iterations", options.max_iterations);
   list.add("most-updates", options.max_updates);
+  list.add("bias-feature", options.bias_feature);
   list.add("no-bias", options.no_bias);
 }
 
@@ -48,6 +51,8 @@ void LinearFamily::complete_options(Options& options, const OptionContext&) {
   require_positive("--epochs", options.epochs);
   require_positive("--patience", options.patience);
   require_positive("--C", options.c);
+  require_usage(options.l1_ratio.value_or(0) <= 1, tr("{0} must be at most 1", "--l1-ratio"));
+  require_positive("--bias-feature", options.bias_feature);
   require_positive("--tol", options.tolerance);
   require_positive("--most-iterations", options.max_iterations);
 }
@@ -57,7 +62,9 @@ Traits LinearFamily::traits(const Options& options, const Kind& kind) {
   InputNeeds inputs =
       with_preprocessing({.takes_sparse = true, .task = task}, options.preprocessing);
   if (task == Task::classification)
-    return {.inputs = inputs, .learns_probabilities = kind.name == "logistic"};
+    return {.inputs = inputs,
+            .can_warm_start = kind.name == "logistic",
+            .learns_probabilities = kind.name == "logistic"};
   inputs = with_loss(inputs, options.loss);
   // An exponential must not run away beyond the training range.
   if (inputs.link == Link::identity) inputs.extrapolation = Extrapolation::linear;

@@ -36,6 +36,7 @@ struct TreeResult {
   std::optional<double> out_of_bag;
   std::vector<double> out_of_bag_scores;
   std::vector<double> impurity_decreases;
+  std::vector<double> node_statistics;
   // Boosting's; see BoostingFit.
   std::optional<size_t> rounds;
   std::vector<double> training_losses;

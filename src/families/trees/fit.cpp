@@ -19,8 +19,22 @@ size_t count_splits(const TreeEnsemble& model) {
 Criterion criterion_for(Task task, std::optional<Criterion> chosen) {
   const bool regression = task == Task::regression;
   if (!chosen) return regression ? Criterion::squared_error : Criterion::gini;
-  if (regression == (chosen == Criterion::squared_error)) return *chosen;
+  if (regression == (chosen >= Criterion::squared_error)) return *chosen;
   throw UsageError(tr("--criterion {0} does not suit {1}", name_of(*chosen), name_of(task)));
+}
+
+void require_fit_for(Criterion criterion, const TrainingSet& set) {
+  const Examples& examples = set.examples;
+  const auto target = [&](Row row) { return examples.targets[row]; };
+  if (criterion == Criterion::poisson) {
+    const auto [low, high] = std::ranges::minmax(set.rows.train, {}, target);
+    if (target(low) < 0 || target(high) == 0)
+      throw Error(tr("--criterion poisson needs targets of 0 or more, and some above 0"));
+  }
+  for (size_t f = 0; criterion == Criterion::absolute_error && f < set.schema.width(); ++f) {
+    if (set.schema.ordinal_level_count(f) > 0)
+      throw Error(tr("--criterion absolute_error cannot split a categorical column"));
+  }
 }
 
 Fit fit_exact_trees(TreeEnsembleOptions options, const FitRequest& request, Notes& notes) {
@@ -33,7 +47,8 @@ Fit fit_exact_trees(TreeEnsembleOptions options, const FitRequest& request, Note
   Fit fit = fit_of(std::move(forest.model), options,
                    {.out_of_bag = forest.out_of_bag,
                     .out_of_bag_scores = std::move(forest.out_of_bag_scores),
-                    .impurity_decreases = std::move(forest.impurity_decreases)},
+                    .impurity_decreases = std::move(forest.impurity_decreases),
+                    .node_statistics = std::move(forest.node_statistics)},
                    training.rows.size(), notes);
   fit.training_predictions = std::move(forest.training_predictions);
   // The out-of-bag score says nothing of a forecast, and knows of no trend.
@@ -89,6 +104,7 @@ ForestTraining forest_training(const FitRequest& request) {
   options.trees = options.trees.value_or(is_forest ? default_trees : 1);
   options.min_leaf = options.min_leaf.value_or(1);
   options.criterion = criterion_for(examples.task, options.criterion);
+  require_fit_for(*options.criterion, request.set);
   options.features = options.features.value_or(
       is_forest && examples.classes > 0 ? static_cast<size_t>(std::sqrt(width)) : width);
   return {examples,
@@ -112,6 +128,7 @@ std::vector<NamedResult> TreeFamily::name_results(const Result& result) {
                                  {"leaves", result.leaves},
                                  {"out_of_bag_scores", std::span(result.out_of_bag_scores)},
                                  {"impurity_decreases", std::span(result.impurity_decreases)},
+                                 {"node_statistics", std::span(result.node_statistics)},
                                  {"training_losses", std::span(result.training_losses)},
                                  {"validation_losses", std::span(result.validation_losses)}};
   if (result.rounds) named.push_back({"rounds", *result.rounds});

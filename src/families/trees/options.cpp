@@ -67,11 +67,16 @@ void TreeFamily::bind_options(Options& options, const Kind& kind, OptionList& li
              tr("boost: columns with which it may only fall"));
   } else {
     list.add("criterion", options.criterion, "NAME",
-             tr("gini (the default) or entropy; for regression, squared_error"));
+             tr("gini (the default) or entropy; for regression, squared_error (the default), "
+                "absolute_error or poisson"));
     list.add("max-features", options.features, "N",
              tr("The features tried at a node (default: all; in a forest for classes, their √)"));
   }
   list.begin(OptionGroup::hidden);
+  if (kind.name == "tree") list.add("random-thresholds", options.random_thresholds);
+  list.add("most-leaves", options.max_leaves);
+  list.add("ccp-alpha", options.ccp_alpha);
+  list.add("node-statistics", options.keeps_statistics);
   list.add("min-split", options.min_split);
   list.add("leaf-share", options.min_leaf_weight);
   list.add("least-decrease", options.min_impurity_decrease);
@@ -97,6 +102,7 @@ void TreeFamily::complete_options(Options& options, const OptionContext&) {
   require_between("--min-leaf", options.min_leaf, 1);
   require_between("--max-features", options.features, 1);
   require_between("--leaves", options.leaves, 2);
+  require_between("--most-leaves", options.max_leaves, 2);
   require_positive("--lr", options.rate);
   for (const auto& [name, fraction] : {std::pair{"--subsample", options.subsample},
                                        {"--feature-fraction", options.feature_fraction}}) {

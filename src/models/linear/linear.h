@@ -56,10 +56,19 @@ struct LinearFit {
   bool converged = true;
 };
 
-// Minimizes ½‖w‖² + C × Σ cross-entropy by L-BFGS; the biases are not regularized. It stops when no
-// entry of the mean loss's gradient, taken on standardized features, exceeds the tolerance.
-LinearFit fit_logistic(const Examples& examples, const Rows& rows, double c,
-                       const LinearSettings& settings);
+// The regularization of logistic regression: ρ‖w‖₁ + ½(1 − ρ)‖w‖², where ρ is `l1_ratio`.
+struct LogisticPenalty {
+  double c = 1;
+  double l1_ratio = 0;
+  // If it is given, a bias is regularized as the weight of a constant feature of this value, as in
+  // LIBLINEAR.
+  std::optional<double> bias_feature;
+};
+
+// Minimizes the penalty + C × Σ cross-entropy by L-BFGS, from zero or from `start`. It stops when
+// no entry of the mean loss's gradient, taken on standardized features, exceeds the tolerance.
+LinearFit fit_logistic(const Examples& examples, const Rows& rows, const LogisticPenalty& penalty,
+                       const LinearSettings& settings, const LinearModel* start = nullptr);
 
 // Minimizes mean ½(ŷ − y)² + ½λ₂‖w‖² + λ₁‖w‖₁: least squares, ridge, lasso or elastic net.
 LinearFit fit_least_squares(const Examples& examples, const Rows& rows, double l1, double l2,

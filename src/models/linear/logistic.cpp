@@ -22,17 +22,20 @@ constexpr size_t min_chunk_work = 2'000'000;
 // which makes the problem much better conditioned.
 class LogisticObjective {
  public:
-  LogisticObjective(const Examples& examples, const Rows& rows, double c, bool has_bias)
+  LogisticObjective(const Examples& examples, const Rows& rows, const LogisticPenalty& penalty,
+                    bool has_bias)
       : x_(examples.features, rows),
-        moments_(examples, rows, x_, has_bias),
+        moments_(examples, rows, x_, has_bias && !penalty.bias_feature),
         has_bias_(has_bias),
         scores_(LinearModel::scores_for(examples.classes)),
         terms_(x_.width() + 1),
-        penalty_(1 / (c * moments_.total_weight)),
+        l2_((1 - penalty.l1_ratio) / (penalty.c * moments_.total_weight)),
+        l1_(penalty.l1_ratio / (penalty.c * moments_.total_weight)),
+        bias_factor_(penalty.bias_feature ? 1 / *penalty.bias_feature : 0),
         row_weights_(moments_.row_weights) {
     for (const Row row : rows) labels_.push_back(examples.targets[row] - (scores_ == 1 ? 1 : 0));
     for (const double variance : moments_.variances)
-      scales_.push_back(1 / std::sqrt(variance + 4 * penalty_));
+      scales_.push_back(1 / std::sqrt(variance + 4 * (l2_ + l1_)));
     if (x_.is_sparse()) return;
     centre_.assign(moments_.means.begin(), moments_.means.end());
     centre_.resize(padded(x_.width()));
@@ -42,6 +45,28 @@ class LogisticObjective {
   }
 
   size_t size() const { return scores_ * terms_; }
+
+  // For each coordinate of L-BFGS. Empty if there is no L1 penalty.
+  Vector l1_strengths() const {
+    Vector strengths;
+    for (size_t i = 0; l1_ > 0 && i < size(); ++i)
+      strengths.push_back(l1_ * (i % terms_ + 1 < terms_ ? scales_[i % terms_] : bias_factor_));
+    return strengths;
+  }
+
+  // The reverse of parameters_at.
+  Vector point_of(const LinearModel& model) const {
+    Vector point;
+    for (size_t s = 0; s < scores_; ++s) {
+      double bias = model.bias(s);
+      for (size_t k = 0; k + 1 < terms_; ++k) {
+        point.push_back(model.weights(s)[k] / scales_[k]);
+        bias += model.weights(s)[k] * moments_.means[k];
+      }
+      point.push_back(has_bias_ ? bias : 0);
+    }
+    return point;
+  }
 
   // Converts a point of L-BFGS into weights and biases for the features minus `centre`.
   Vector parameters_at(Vector point, std::span<const float> centre = {}) const {
@@ -63,11 +88,12 @@ class LogisticObjective {
       const double* weights = &parameters[s * terms_];
       double* own = &gradient[s * terms_];
       for (size_t k = 0; k + 1 < terms_; ++k) {
-        objective += penalty_ * weights[k] * weights[k] / 2;
-        own[k] =
-            scales_[k] * (own[k] + penalty_ * weights[k] - own[terms_ - 1] * offset(k, centre_));
+        objective += l2_ * weights[k] * weights[k] / 2;
+        own[k] = scales_[k] * (own[k] + l2_ * weights[k] - own[terms_ - 1] * offset(k, centre_));
       }
-      if (!has_bias_) own[terms_ - 1] = 0;
+      const double bias_weight = bias_factor_ * weights[terms_ - 1];
+      objective += l2_ * bias_weight * bias_weight / 2;
+      own[terms_ - 1] = has_bias_ ? own[terms_ - 1] + l2_ * bias_factor_ * bias_weight : 0;
     }
     return objective;
   }
@@ -120,7 +146,9 @@ class LogisticObjective {
   bool has_bias_;
   size_t scores_;
   size_t terms_;
-  double penalty_;
+  double l2_;
+  double l1_;
+  double bias_factor_;  // from a bias to the weight that is regularized; 0 if none is
   Vector row_weights_;
   Vector labels_;
   Vector scales_;
@@ -130,12 +158,13 @@ class LogisticObjective {
 
 }  // namespace
 
-LinearFit fit_logistic(const Examples& examples, const Rows& rows, double c,
-                       const LinearSettings& settings) {
+LinearFit fit_logistic(const Examples& examples, const Rows& rows, const LogisticPenalty& penalty,
+                       const LinearSettings& settings, const LinearModel* start) {
   const auto& [tolerance, max_iterations, has_bias, listener, allows_for_rounding] = settings;
-  const LogisticObjective objective(examples, rows, c, has_bias);
+  const LogisticObjective objective(examples, rows, penalty, has_bias);
   require_memory(Lbfgs::bytes_needed(objective.size()));
-  Lbfgs lbfgs(Vector(objective.size()), objective);
+  Lbfgs lbfgs(start != nullptr ? objective.point_of(*start) : Vector(objective.size()), objective,
+              objective.l1_strengths());
   size_t iterations = 0;
   while (lbfgs.gradient_norm() > tolerance && iterations < max_iterations &&
          lbfgs.step(objective)) {

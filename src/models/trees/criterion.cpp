@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "models/trees/running_median.h"
 #include "models/trees/splitter.h"
 
 namespace workings {
@@ -47,9 +48,51 @@ struct Entropy {
   double purity() const { return terms - x_log_x(weight); }
 };
 
+// Half the Poisson deviance: Σ wy ln(y / ȳ) = Σ wy ln y − S ln(S / W), where S = Σ wy
+struct PoissonDeviance {
+  double node_mean = 0;  // the statistics are differences from it
+  double weight = 0;
+  double total = 0;
+
+  void add(double&, double statistic) { total += statistic; }
+  // A child must have a positive mean.
+  double purity() const {
+    const double mean = node_mean + total / weight;
+    return mean > 1e-12 * node_mean ? weight * mean * std::log(mean) : -HUGE_VAL;
+  }
+};
+
+// Absolute error: Σ w|y − median|
+struct AbsoluteError {
+  double weight = 0;
+  RunningMedian values;
+
+  double purity() const { return -values.absolute_error(); }
+};
+
 }  // namespace
 
+NodeStatistics Splitter::statistics() const {
+  if (criterion_ == Criterion::absolute_error) return {weight_, absolute_error_ / weight_, median_};
+  double sum = 0;
+  for (const double total : classes_ > 0 ? std::span(totals_) : std::span<const double>()) {
+    const double p = total / weight_;
+    sum += criterion_ == Criterion::gini ? p * (1 - p) : -x_log_x(p);
+  }
+  if (classes_ > 0) return {weight_, sum};
+  for (const auto& [row, weight, y] : samples_) {
+    if (criterion_ != Criterion::poisson) {
+      sum += weight * (y - mean_) * (y - mean_);
+    } else if (y > 0) {
+      sum += weight * y * std::log(y / mean_);
+    }
+  }
+  return {weight_, sum / weight_, mean_};
+}
+
 double Splitter::purity_of(std::span<const double> statistics, double weight) const {
+  if (criterion_ == Criterion::poisson)
+    return PoissonDeviance{mean_, weight, statistics[0]}.purity();
   const bool by_entropy = criterion_ == Criterion::entropy;
   double sum = 0;
   for (const double statistic : statistics)
@@ -58,22 +101,28 @@ double Splitter::purity_of(std::span<const double> statistics, double weight) co
 }
 
 double Splitter::gain(const SplitRecord& split) const {
-  return (split.purity - purity_of(totals_, weight_)) / weight_;
+  const bool is_absolute = criterion_ == Criterion::absolute_error;
+  return (split.purity - (is_absolute ? -absolute_error_ : purity_of(totals_, weight_))) / weight_;
 }
 
 template <class Child>
-Splitter::Boundary Splitter::scan(std::span<const Tally> tallies, Range places) {
+Splitter::Boundary Splitter::scan(const Child& empty, std::span<const Tally> tallies,
+                                  Range places) {
   const auto take = [sums = sums_.data()](Child& child, const Tally& tally) {
     child.weight += tally.weight;
-    child.add(sums[tally.slot], tally.statistic);
+    if constexpr (std::is_same_v<Child, AbsoluteError>) {
+      child.values.add(tally.statistic / tally.weight, tally.weight);
+    } else {
+      child.add(sums[tally.slot], tally.statistic);
+    }
   };
-  Child right;
+  Child right = empty;
   std::fill_n(sums_.begin(), totals_.size(), 0);
   for (size_t place = tallies.size(); place-- > places.begin;) {
     take(right, tallies[place]);
     right_purities_[place] = right.purity();
   }
-  Child left;
+  Child left = empty;
   std::fill_n(sums_.begin(), totals_.size(), 0);
   for (size_t place = 1; place < places.begin; ++place) take(left, tallies[place - 1]);
   Boundary best;
@@ -104,9 +153,14 @@ Splitter::Boundary Splitter::best_boundary(std::span<const Tally> tallies) {
   const size_t last_place = tallies.size() - enough_for_a_leaf(tallies.rbegin());
   if (first_place > last_place) return {};
   const Range places{first_place, last_place + 1};
-  if (criterion_ == Criterion::gini) return scan<Gini>(tallies, places);
-  return criterion_ == Criterion::entropy ? scan<Entropy>(tallies, places)
-                                          : scan<SquaredError>(tallies, places);
+  switch (criterion_) {
+    case Criterion::gini: return scan(Gini(), tallies, places);
+    case Criterion::entropy: return scan(Entropy(), tallies, places);
+    case Criterion::absolute_error: return scan(AbsoluteError(), tallies, places);
+    case Criterion::poisson: return scan(PoissonDeviance{mean_}, tallies, places);
+    case Criterion::squared_error: break;
+  }
+  return scan(SquaredError(), tallies, places);
 }
 
 // Missing values have the highest rank. They are tried in the right child, and then in the left.

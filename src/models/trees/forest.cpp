@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "base/parallel.h"
 #include "base/split.h"
@@ -76,7 +77,13 @@ class TreeBuilder {
       const std::span<Sample> samples = std::span(samples_).subspan(range.begin, range.size());
       if (samples.size() >= large_node)
         tick(static_cast<double>(range.begin) / static_cast<double>(samples_.size()));
-      const bool may_split = splitter_.begin(samples) && depth != options_.max_depth &&
+      const bool is_impure = splitter_.begin(samples);
+      if (options_.keeps_statistics || options_.prunes()) {
+        statistics_.resize(tree.size());
+        statistics_[node] = splitter_.statistics();
+      }
+      const bool may_split = is_impure && depth + 1 != options_.max_leaves &&
+                             depth != options_.max_depth &&
                              samples.size() / 2 >= *options_.min_leaf &&
                              samples.size() >= options_.min_split.value_or(0);
       const SplitRecord split = may_split ? search(random) : SplitRecord{};
@@ -97,7 +104,19 @@ class TreeBuilder {
       stack.push_back({left + 1, {range.begin + left_rows, range.end}, depth + 1});
       stack.push_back({left, {range.begin, range.begin + left_rows}, depth + 1});
     }
+    if (options_.prunes()) prune(tree);
     return tree;
+  }
+
+  // Of the last tree, as in ForestFit.
+  std::vector<double> node_statistics(const Tree& tree) const {
+    const double unit = data_.cumulative_weights.empty() ? data_.training.examples.mean_weight : 1;
+    std::vector<double> flat;
+    tree.for_each_node([&](uint32_t node) {
+      const auto [weight, impurity, value] = statistics_[node];
+      flat.insert(flat.end(), {weight * unit, impurity, value});
+    });
+    return flat;
   }
 
   // How many times each row is in the last tree's bootstrap sample.
@@ -115,6 +134,18 @@ class TreeBuilder {
     Range samples;
     size_t depth;
   };
+
+  void prune(Tree& tree) {
+    const std::vector<uint32_t> places =
+        prune_tree(tree, statistics_, options_, data_.training.examples.classes);
+    for (size_t i = 0; i < samples_.size() && !leaves.empty(); ++i)
+      leaves[samples_[i].row] = places[leaves[samples_[i].row]];
+    std::ranges::fill(impurity_decreases, 0);
+    for (uint32_t node = 0; node < tree.size(); ++node) {
+      if (!tree.is_leaf(node))
+        impurity_decreases[tree.feature(node)] += impurity_decrease(tree, statistics_, node);
+    }
+  }
 
   // A group is drawn whole, so that a row is out of bag only if all its group is.
   void draw_with_replacement(Random& random) {
@@ -241,6 +272,7 @@ class TreeBuilder {
   const ForestData& data_;
   const TreeOptions& options_;
   Splitter splitter_;
+  std::vector<NodeStatistics> statistics_;
   std::vector<uint32_t> draws_;
   std::vector<Sample> samples_;
   std::vector<Sample> spare_;
@@ -262,6 +294,7 @@ ForestFit fit_forest(const ForestTraining& training) {
                         data.rows.size() * count <= max_kept_leaves;
   std::vector<std::optional<TreeBuilder>> builders(thread_count());
   std::vector<double> impurity_decreases(count * parts.inputs);
+  std::vector<std::vector<double>> statistics(count);
   std::atomic<bool> interrupted = false;
   const auto grow = [&](size_t t, size_t worker) {
     const auto tick = [&](double done) {
@@ -274,6 +307,7 @@ ForestFit fit_forest(const ForestTraining& training) {
     bags[t].leaves.resize(predicts ? data.rows.size() : 0);
     builder.leaves = bags[t].leaves;
     parts.trees[t] = builder.grow(t, tick);
+    if (training.options.keeps_statistics) statistics[t] = builder.node_statistics(parts.trees[t]);
     bags[t].is_drawn.assign(builder.draws().begin(), builder.draws().end());
     std::ranges::copy(builder.impurity_decreases, &impurity_decreases[t * parts.inputs]);
   };
@@ -287,6 +321,8 @@ ForestFit fit_forest(const ForestTraining& training) {
   }
   ForestFit fit{.model = TreeEnsemble(std::move(parts)),
                 .impurity_decreases = std::move(impurity_decreases)};
+  for (std::vector<double>& own : statistics)
+    std::ranges::copy(std::exchange(own, {}), std::back_inserter(fit.node_statistics));
   if (training.detail == Detail::lists) {
     fit.out_of_bag_scores.assign(row_count(training.examples.features) * fit.model.parts().scores(),
                                  NAN);

@@ -29,6 +29,8 @@ struct ForestFit {
   std::vector<double> out_of_bag_scores;
   // The total impurity decrease of each feature's splits, tree by tree. Importances come from it.
   std::vector<double> impurity_decreases;
+  // If they were asked for: the three NodeStatistics of each node, in pre-order, tree by tree.
+  std::vector<double> node_statistics;
   std::optional<Predictions> training_predictions;  // if they were asked for, and came cheaply
 };
 

@@ -6,8 +6,10 @@
 
 namespace workings {
 
-enum class Criterion { gini, entropy, squared_error };
-constexpr auto names_of(Criterion) { return name_list("gini", "entropy", "squared_error"); }
+enum class Criterion { gini, entropy, squared_error, absolute_error, poisson };
+constexpr auto names_of(Criterion) {
+  return name_list("gini", "entropy", "squared_error", "absolute_error", "poisson");
+}
 
 struct TreeOptions {
   std::optional<size_t> trees;  // in boosting, rounds
@@ -24,6 +26,12 @@ struct TreeOptions {
   bool no_bootstrap = false;
   // A row's weight is its probability of being drawn, and not a factor once it is drawn.
   bool weighted_bootstrap = false;
+  // These two prune the grown tree; see prune_tree.
+  std::optional<size_t> max_leaves;
+  std::optional<double> ccp_alpha;
+  bool keeps_statistics = false;  // of each node
+
+  bool prunes() const { return max_leaves || ccp_alpha > 0; }
 };
 
 }  // namespace workings

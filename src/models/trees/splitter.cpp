@@ -6,6 +6,8 @@
 #include <bit>
 #include <utility>
 
+#include "models/trees/running_median.h"
+
 namespace workings {
 namespace {
 
@@ -72,6 +74,13 @@ bool Splitter::begin_regression() {
   for (size_t i = 0; i < samples_.size(); ++i)
     residuals_[i] = samples_[i].weight * (samples_[i].target - mean_);
   totals_.assign(1, 0);
+  if (criterion_ != Criterion::absolute_error) return differ;
+  RunningMedian all;
+  for (const Sample& sample : samples_) all.add(sample.target, sample.weight);
+  median_ = all.median();
+  absolute_error_ = 0;
+  for (const Sample& sample : samples_)
+    absolute_error_ += sample.weight * std::abs(sample.target - median_);
   return differ;
 }
 
@@ -106,7 +115,8 @@ bool Splitter::begin_classification() {
 
 std::span<const LeafValue> Splitter::leaf_values() {
   leaf_.clear();
-  if (classes_ == 0) leaf_.push_back({0, mean_});
+  if (classes_ == 0)
+    leaf_.push_back({0, criterion_ == Criterion::absolute_error ? median_ : mean_});
   for (size_t slot = 0; slot < class_in_slot_.size(); ++slot)
     leaf_.push_back({class_in_slot_[slot], totals_[slot] / weight_});
   std::ranges::sort(leaf_, {}, &LeafValue::output);
@@ -216,6 +226,8 @@ void Splitter::split_at_random(const RankedColumn& column, Range ranks, Random& 
 }
 
 std::span<Splitter::Tally> Splitter::tally(Range ranks) {
+  // A median needs each sample by itself, and counting would merge them.
+  if (criterion_ == Criterion::absolute_error) return tally_by_sorting(ranks);
   return uint64_t{ranks.size()} * totals_.size() <= cells_per_sample * samples_.size()
              ? tally_by_counting(ranks)
              : tally_by_sorting(ranks);

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "models/trees/options.h"
+#include "models/trees/pruning.h"
 #include "models/trees/ranked_column.h"
 #include "models/trees/tree.h"
 
@@ -47,8 +48,9 @@ class Splitter {
   bool search(const RankedColumn& column, uint32_t feature, SplitRecord& best,
               Random* random = nullptr);
 
-  // The node's class proportions, or its mean target.
+  // The node's class proportions, or the value that its criterion predicts.
   std::span<const LeafValue> leaf_values();
+  NodeStatistics statistics() const;
   // The impurity decrease: I(node) − (W_L I(left) + W_R I(right)) / W.
   double gain(const SplitRecord& split) const;
   double weight() const { return weight_; }  // of the node
@@ -82,7 +84,7 @@ class Splitter {
   std::span<Tally> tally_by_sorting(Range ranks);
   Boundary best_boundary(std::span<const Tally> tallies);
   template <class Child>
-  Boundary scan(std::span<const Tally> tallies, Range places);
+  Boundary scan(const Child& empty, std::span<const Tally> tallies, Range places);
   void split_numeric(std::span<Tally> tallies, uint32_t missing, SplitRecord& split);
   void split_at_random(const RankedColumn& column, Range ranks, Random& random, SplitRecord& split);
   void split_categorical(std::span<const Tally> tallies, uint32_t missing, SplitRecord& split);
@@ -101,6 +103,8 @@ class Splitter {
   std::span<const Sample> samples_;
   double weight_ = 0;
   double mean_ = 0;
+  double median_ = 0;  // these two are only for the absolute error
+  double absolute_error_ = 0;
   std::vector<uint32_t> class_in_slot_;
   std::vector<double> totals_;  // the weight of each slot
   std::vector<uint32_t> slots_;
