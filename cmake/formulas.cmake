@@ -1,7 +1,7 @@
 # typeset_formulas(TARGET FILE) compiles FILE's TeX formulas into TARGET. KaTeX runs only while
 # building, so that a page needs no script or font to show them.
-find_program(NODE_PROGRAM NAMES node nodejs REQUIRED)
-find_path(KATEX_FOLDER package.json REQUIRED NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
+find_program(NODE_PROGRAM NAMES node nodejs)
+find_path(KATEX_FOLDER package.json NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
   PATHS /usr/share/nodejs /usr/lib/node_modules /usr/local/lib/node_modules PATH_SUFFIXES katex)
 
 function(typeset_formulas target file)

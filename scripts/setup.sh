@@ -3,10 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-build_packages=(g++ cmake ninja-build ccache libhwy-dev libtbb-dev libcli11-dev libfmt-dev
-  nlohmann-json3-dev libcsv-dev libutf8proc-dev zlib1g-dev pkgconf libcairo2-dev libpango1.0-dev
-  libcgif-dev libxlsxwriter-dev libzip-dev libexpat1-dev libprotozero-dev
-  libfast-float-dev katex fonts-dejavu-core fonts-wqy-microhei)
+mapfile -t build_packages <"$root/cmake/debian-packages.txt"
 test_packages=(libopenmpi-dev libgtest-dev libgmock-dev libsvm-tools libgif-dev libpng-dev poppler-utils)
 
 # need_packages NAME... installs those Debian packages that are missing.
@@ -67,26 +64,33 @@ need_python() {
   cp "$2" "$1/requirements.txt"
 }
 
-# need_emscripten puts emcc on the path. Debian 12's own is too old for C++20's ranges, and its Highway
-# has no doubles on WebAssembly.
-need_emscripten() {
-  local folder=$root/build/emscripten conda
-  if [[ ! -x $folder/bin/emcc ]]; then
-    if ! conda=$(type -P micromamba || type -P mamba || type -P conda); then
-      echo "The playground is compiled with Emscripten from conda-forge. Install micromamba, mamba or conda." >&2
-      return 1
-    fi
-    echo "Installing Emscripten from conda-forge into $folder (2 GB)." >&2
-    "$conda" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge \
-      emscripten=4.0.9 libhwy=1.4 >&2 </dev/null || return
-  fi
-  PATH=$folder/bin:$PATH
+find_conda() {
+  type -P micromamba || type -P mamba || type -P conda ||
+    { echo "Some compilers come from conda-forge, and micromamba, mamba and conda are all missing." >&2 && false; }
 }
 
-# need_sources FOLDER NAME... unpacks these source packages of the system's release, without changing
-# the system's own lists.
+# need_conda FOLDER PACKAGE... makes an environment of conda-forge's packages.
+need_conda() {
+  [[ -e $1/installed ]] && return
+  local conda
+  conda=$(find_conda) || return
+  echo "Installing from conda-forge into $1: ${*:2}" >&2
+  rm -rf "$1"
+  "$conda" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2 </dev/null &&
+    touch "$1/installed"
+}
+
+# need_emscripten puts emcc on the path, which takes 2 GB. Debian 12's own is too old for C++20's
+# ranges, and its Highway has no doubles on WebAssembly.
+need_emscripten() {
+  need_conda "$root/build/emscripten" emscripten=4.0.9 libhwy=1.4 && PATH=$root/build/emscripten/bin:$PATH
+}
+
+# need_sources unpacks the source packages that cmake/libraries_from_source.cmake compiles, without
+# changing the system's own lists.
 need_sources() {
-  local folder=$1 draft=$1.part
+  local folder=$root/build/sources draft=$root/build/sources.part
+  local names=(expat fmtlib libcsv libxlsxwriter libzip onetbb utf8proc zlib)
   [[ -d $folder ]] && return
   need_packages dpkg-dev || return
   rm -rf "$draft"
@@ -96,14 +100,14 @@ need_sources() {
   # shellcheck disable=SC1091,SC2016
   apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' \
     "Release: $(source /etc/os-release && echo "$VERSION_CODENAME")" | sort -u >"$draft/sources.list"
-  (cd "$draft" && "${apt[@]}" update && "${apt[@]}" source "${@:2}") >/dev/null && mv "$draft" "$folder"
+  (cd "$draft" && "${apt[@]}" update && "${apt[@]}" source "${names[@]}") >/dev/null && mv "$draft" "$folder"
 }
 
 # build_playground compiles the engine to WebAssembly, and puts it where the program looks for it.
 build_playground() (
   local folder=$root/build/webassembly
   need_emscripten || exit
-  need_sources "$folder/sources" zlib libcsv utf8proc expat libzip || exit
+  need_sources || exit
   [[ -e $folder/engine.wasm ]] ||
     echo "Compiling the playground's engine for its first use. This takes about 5 minutes on two cores." >&2
   CMAKE_TOOLCHAIN_FILE=$(em-config EMSCRIPTEN_ROOT)/cmake/Modules/Platform/Emscripten.cmake build webassembly engine &&

@@ -116,6 +116,19 @@ Pipeline with_priors(Pipeline pipeline, std::vector<double> priors) {
   return pipeline;
 }
 
+// Each row holds a centroid, or else a linear model's weights and then its bias.
+Pipeline with_parameters(Pipeline pipeline, const Array<double>& parameters) {
+  std::vector<double> values(parameters.data(), parameters.data() + parameters.size());
+  const size_t inputs = pipeline.model.inputs();
+  if (const auto* linear = pipeline.model.find<LinearModel>()) {
+    pipeline.model = std::make_shared<LinearModel>(linear->kind(), inputs, std::move(values));
+  } else {
+    pipeline.model = std::make_shared<Centroids>(inputs, std::move(values));
+  }
+  pipeline.intervals.reset();
+  return pipeline;
+}
+
 std::vector<size_t> input_widths(const Pipeline& pipeline) {
   std::vector<size_t> widths;
   for (size_t i = 0; i < pipeline.schema.input_count(); ++i)
@@ -170,6 +183,7 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("has_intervals", [](const Pipeline& self) { return self.intervals.has_value(); })
       .def_prop_ro("input_widths", input_widths)
       .def("with_intervals", calibrated)
+      .def("with_parameters", with_parameters)
       .def("with_priors", with_priors)
       .def("predict_interval", predict_interval)
       .def("contributions", contributions, nb::arg("samples"), nb::arg("of_class").none(),

@@ -28,6 +28,9 @@ struct FitData {
   std::map<size_t, double> offsets;
   Rows groups;
   std::optional<Array<double>> times;
+  // The classes and targets of each other output.
+  std::vector<std::pair<std::vector<std::string>, Array<double>>> other_outputs;
+  size_t validation_rows = 0;
 
   ArrayData borrow() const {
     return {arrays_of(samples),
@@ -39,7 +42,9 @@ struct FitData {
             weights ? span_of(*weights) : std::span<const double>(),
             offsets,
             groups,
-            times ? span_of(*times) : std::span<const double>()};
+            times ? span_of(*times) : std::span<const double>(),
+            {},
+            validation_rows};
   }
 };
 

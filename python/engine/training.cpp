@@ -26,15 +26,52 @@ std::pair<nb::object, nb::object> validate(const Epoch& epoch) {
   return {to_numpy(set.rows.held_out), to_numpy(std::move(values))};
 }
 
+// For each other output of a tree or forest, its model and its results.
+nb::list other_outputs_of(const FitData& data, const TrainResult& result) {
+  nb::list outputs;
+  const auto* trees = std::get_if<TreeResult>(&result.fit.result);
+  for (size_t o = 0; trees != nullptr && o < trees->other_outputs.size(); ++o) {
+    const ForestFit& forest = trees->other_outputs[o];
+    Pipeline own{result.pipeline.kind, result.pipeline.schema,
+                 std::make_shared<TreeEnsemble>(forest.model)};
+    Target& target = own.schema.target;
+    target = {target.name, target.task, data.other_outputs[o].first};
+    own.background = result.pipeline.background;
+    outputs.append(
+        nb::make_tuple(std::move(own), to_dict({{"node_statistics", forest.node_statistics},
+                                                {"out_of_bag_scores", forest.out_of_bag_scores}})));
+  }
+  return outputs;
+}
+
+// `loss` takes the rows, their predicted classes or values, and any probabilities.
+ValidationLoss validation_loss_of(nb::handle loss) {
+  if (loss.is_none()) return {};
+  return [loss](const Predictions& found, const Rows& rows) {
+    const ConstView view = found.probabilities.view();
+    std::vector<double> flat;
+    for (size_t r = 0; view.cols > 0 && r < view.rows; ++r)
+      flat.insert(flat.end(), view.row(r), view.row(r) + view.cols);
+    const nb::gil_scoped_acquire acquire;
+    return nb::cast<double>(
+        loss(to_numpy(rows), to_numpy(found.values), to_numpy(std::move(flat))));
+  };
+}
+
 std::tuple<Pipeline, std::string, nb::dict> fit(const FitData& data, const OptionValues& values,
                                                 const Pipeline* start,
                                                 const std::optional<NamedLists>& memory,
                                                 bool detailed, nb::handle after_epoch,
-                                                size_t threads, nb::handle bar,
-                                                nb::handle messages) {
-  const ArrayData arrays = data.borrow();
+                                                nb::handle validation_loss, size_t threads,
+                                                nb::handle bar, nb::handle messages) {
+  ArrayData arrays = data.borrow();
+  std::vector<OtherOutput> others;
+  for (const auto& [classes, targets] : data.other_outputs)
+    others.push_back({classes.size(), {targets.data(), targets.data() + targets.size()}});
+  arrays.other_outputs = others;
   TrainRequest request{
       .data = arrays, .start = start, .detail = detailed ? Detail::lists : Detail::none};
+  request.validation_loss = validation_loss_of(validation_loss);
   TrainerState state;
   if (memory) {
     for (const auto& [name, list] : *memory)
@@ -68,6 +105,7 @@ std::tuple<Pipeline, std::string, nb::dict> fit(const FitData& data, const Optio
   };
   for (const auto& [name, value] : result.fit.named_results())
     results[name.c_str()] = std::visit(to_python, value);
+  results["other_outputs"] = other_outputs_of(data, result);
   return {std::move(result.pipeline), result.fit.stopped, results};
 }
 
@@ -78,11 +116,11 @@ void bind_training(nb::module_& module) {
       .def(nb::init<Samples, std::optional<std::vector<std::string>>, std::vector<size_t>,
                     std::string, std::vector<std::string>, Array<double>,
                     std::optional<Array<double>>, std::map<size_t, double>, Rows,
-                    std::optional<Array<double>>>(),
+                    std::optional<Array<double>>, decltype(FitData::other_outputs), size_t>(),
            nb::arg("samples"), nb::arg("names").none(), nb::arg("categorical"),
            nb::arg("target_name"), nb::arg("classes"), nb::arg("targets"),
            nb::arg("weights").none(), nb::arg("offsets"), nb::arg("groups"),
-           nb::arg("times").none());
+           nb::arg("times").none(), nb::arg("other_outputs"), nb::arg("validation_rows"));
   nb::class_<Epoch>(module, "Epoch")
       .def_prop_ro("risk", [](const Epoch& self) { return self.trainer.risk(); })
       .def_prop_ro("gradient_norm", [](const Epoch& self) { return self.trainer.gradient_norm(); })
@@ -95,7 +133,8 @@ void bind_training(nb::module_& module) {
       .def("memory", [](const Epoch& self) { return to_dict(self.trainer.state().lists); });
   module.def("fit", fit, nb::arg("data"), nb::arg("options"), nb::arg("start").none(),
              nb::arg("memory").none(), nb::arg("detailed"), nb::arg("after_epoch").none(),
-             nb::arg("threads"), nb::arg("bar").none(), nb::arg("messages"));
+             nb::arg("validation_loss").none(), nb::arg("threads"), nb::arg("bar").none(),
+             nb::arg("messages"));
 }
 
 }  // namespace workings::python

@@ -9,11 +9,13 @@ from workings._auto import AutoClassifier, AutoRegressor
 from workings._boosting import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from workings._clusters import KMeans
 from workings._foreign import explain
+from workings._forests import RandomForestClassifier, RandomForestRegressor
 from workings._language import explain_text
 from workings._linear import (
     ElasticNet,
     Lasso,
     LinearRegression,
+    LinearSVC,
     LogisticRegression,
     Perceptron,
     Ridge,
@@ -31,12 +33,7 @@ from workings._networks import (
 )
 from workings._report import Report
 from workings._svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
-from workings._trees import (
-    DecisionTreeClassifier,
-    DecisionTreeRegressor,
-    RandomForestClassifier,
-    RandomForestRegressor,
-)
+from workings._trees import DecisionTreeClassifier, DecisionTreeRegressor
 from workings._worksheet import Worksheet, lesson, lessons
 
 __version__ = _engine.version
@@ -55,6 +52,7 @@ __all__ = [
     "KMeans",
     "Lasso",
     "LinearRegression",
+    "LinearSVC",
     "LogisticRegression",
     "MLPClassifier",
     "MLPRegressor",

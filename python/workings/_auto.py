@@ -27,6 +27,7 @@ from workings._worksheet import Language
 
 # These tell a reader of a file what was guessed. An estimator's caller has settled all that.
 QUIET_NOTES = ("column_type", "duplicates", "split", "time_effects", "scoring", "candidate_skipped")
+SPLITTING = slice(8, 10)  # the groups and the times, among the arguments of TrainingData
 LEADERBOARD = [
     "model",
     "options",
@@ -108,7 +109,7 @@ class Auto(Estimator):
         training = Training({}, samples, np.ones(_samples.count_rows(samples)), None)
         self._read_targets(y, training)
         data = list(self._data_of(training, self._fitted.inputs.is_category, y, None, None))
-        data[-2:] = self._splitting_for(training.rows)
+        data[SPLITTING] = self._splitting_for(training.rows)
         data[3] = self._fitted.document["schema"]["target"]["name"]
         with self._messages() as messages:
             page = _engine.report(
@@ -142,7 +143,7 @@ class Auto(Estimator):
         training.options["cv"] = str(min(self.cv, training.rows))
 
     def _train(self, data: Arguments, training: Training) -> None:
-        self._splitting_ = data[-2:]
+        self._splitting_ = data[SPLITTING]
         # The backend is chosen by the calling thread's context, and the engine has its own thread.
         parallel = joblib.Parallel()
 

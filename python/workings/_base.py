@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 
 import joblib
 import numpy as np
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_array, check_consistent_length, check_random_state
 from sklearn.utils.validation import validate_data
@@ -22,6 +22,7 @@ from workings._contributions import Contributions, cells_of, for_shap
 from workings._engine import Output
 from workings._frames import as_pandas
 from workings._messages import Messages
+from workings._outputs import UnavailableError, output_columns
 from workings._parameters import (
     Options,
     estimator,
@@ -118,6 +119,10 @@ class Training:
     offsets: dict[int, float] = field(default_factory=dict)
     detailed: bool = False
     after_epoch: Callable[[_engine.Epoch], bool] | None = None
+    given: tuple[Data, Data] = (None, None)  # X and y, as `fit` got them
+    other_outputs: list[tuple[list[str], Array]] = field(default_factory=list)  # classes, targets
+    validation_rows: int = 0  # the last so many rows are only for early stopping
+    validation_loss: Callable[[Array, Array, Array], float] | None = None
 
     @property
     def rows(self) -> int:
@@ -147,6 +152,16 @@ def checked_weights(sample_weight: Data, rows: int) -> Array | None:
     return weights
 
 
+def checked_parameters(values: Data, shape: tuple[int, ...], name: str) -> Array:
+    """For an assignment to a fitted attribute."""
+    array: Array = check_array(
+        np.atleast_1d(values), ensure_2d=False, dtype=np.float64, input_name=name
+    )
+    if array.shape != shape:
+        raise ValueError(f"{name} must have the shape {shape}, and not {array.shape}")
+    return array
+
+
 def worker_threads() -> int:
     """The share that joblib or Dask gives a worker through this variable, or else 0 for all."""
     share = os.environ.get("OMP_NUM_THREADS", "")
@@ -160,6 +175,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     _kind: ClassVar[str]
     _takes_nan: ClassVar[bool] = False
+    _takes_several_outputs: ClassVar[bool] = False
     _is_single_precision = False  # whether it was fitted to an array of float32
 
     def save(self, path: Path) -> None:
@@ -167,7 +183,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
         The extension picks the format: .safetensors, .json, .onnx or .libsvm.
         """
-        self._fitted.model.save(os.fspath(path))
+        self._sole_model.save(os.fspath(path))
 
     def explain(
         self, row: Data, *, label: object = None, rate: float | None = None, lang: Language = "en"
@@ -177,7 +193,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         The row is a list, a dict, a Series or a table of one row. Given its `label`, a network or
         a perceptron goes on to one step of SGD, at this `rate`.
         """
-        return explain_row(self._fitted.model, self._one_row(row), label, rate, lang)
+        return explain_row(self._sole_model, self._one_row(row), label, rate, lang)
 
     def _one_row(self, row: Data) -> Any:
         inputs = self._fitted.inputs
@@ -192,13 +208,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         as a plot of many rows needs. The result has `values`, `base_values`, `feature_names` and
         `data`, and the plots of the package `shap` take it.
         """
-        X = as_pandas(X)
+        model, X = self._sole_model, as_pandas(X)
         labels = self._engine_labels()
         known = [] if labels is None else labels.tolist()
         if label is not None and label not in known:
             raise ValueError(f"label={label!r} is not among this model's classes, {known}")
         with self._messages() as messages:
-            found = self._fitted.model.contributions(
+            found = model.contributions(
                 self._samples(X),
                 None if label is None else known.index(label),
                 self._threads(),
@@ -238,7 +254,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             check_consistent_length(X, y)
         with self._messages() as messages:
             sheet = _engine.explain_step(
-                self._fitted.model, self._samples(X), targets, step, messages
+                self._sole_model, self._samples(X), targets, step, messages
             )
         return Worksheet(sheet, lang)
 
@@ -249,6 +265,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         tags.input_tags.allow_nan = self._takes_nan
+        tags.target_tags.multi_output = self._takes_several_outputs
         return tags
 
     @property
@@ -258,6 +275,16 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         except AttributeError:
             name = type(self).__name__
             raise NotFittedError(f"This {name} is not fitted yet; call 'fit' first") from None
+
+    @property
+    def _sole_model(self) -> _engine.Model:
+        """For whatever is about a single model, such as a file or a worksheet."""
+        if "outputs_" in vars(self):
+            raise UnavailableError(
+                f"this {type(self).__name__} has several outputs; ask one of its outputs_, or "
+                "store them all with pickle"
+            )
+        return self._fitted.model
 
     def _adopt(self, model: _engine.Model) -> None:
         self._state = Fitted(model)
@@ -298,6 +325,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _read_targets(self, y: Data, training: Training) -> None:
         """Fills in the targets, and any classes."""
+
+    def _read_outputs(self, columns: list[Data], training: Training) -> None:
+        """The same for several columns, if the estimator learns them together."""
 
     def _prepare(self, training: Training) -> None:
         """Does what a field cannot say by itself."""
@@ -357,18 +387,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
                 raise unsupported(self, name, wanted)
         return self._samples(X), []
 
-    def _fit(
-        self,
-        X: Data,
-        y: Data,
-        sample_weight: Data,
-        *,
-        partial: bool = False,
-        groups: Data = None,
-        time: Data = None,
-    ) -> Self:
-        if groups is not None and time is not None:
-            raise ValueError("groups cannot go with time")
+    def _options(self) -> Options:
         options = {"model": self._kind, "holdout": "0"} | options_of(self)
         seed = getattr(self, "random_state", 0)
         if not isinstance(seed, numbers.Integral):
@@ -378,21 +397,74 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             options["tol"] = str(LEAST_TOLERANCE)
         if options.get("C") == "inf":
             options["C"] = str(ENDLESS_C)
+        return options
+
+    def _forget(self) -> None:
+        for name in [name for name in vars(self) if self._is_learnt(name)]:
+            delattr(self, name)
+
+    def _fit(
+        self,
+        X: Data,
+        y: Data,
+        sample_weight: Data,
+        *,
+        partial: bool = False,
+        groups: Data = None,
+        time: Data = None,
+        classes: Array | None = None,
+        validation_rows: int = 0,
+    ) -> Self:
+        if groups is not None and time is not None:
+            raise ValueError("groups cannot go with time")
+        options = self._options()
         goes_on = (partial or getattr(self, "warm_start", False)) and self.__sklearn_is_fitted__()
-        if not goes_on and not partial:
+        columns = output_columns(y) if self._takes_several_outputs else None
+        if goes_on and len(columns or []) != len(vars(self).get("outputs_", [])):
+            raise ValueError("y must have as many columns as it had in the first fit")
+        if not goes_on:
             # A fit that fails must not leave the old model under the new classes.
-            for name in [name for name in vars(self) if self._is_learnt(name)]:
-                delattr(self, name)
+            self._forget()
+            if classes is not None:
+                self.classes_ = classes
+        if columns and not self._learns_outputs_together():
+            return self._fit_each(
+                X, columns, sample_weight, partial=partial, groups=groups, time=time
+            )
         samples, is_category = self._further_samples(X) if goes_on else self._training_samples(X)
         rows = _samples.count_rows(samples)
         training = Training(options, samples, np.ones(rows), checked_weights(sample_weight, rows))
         training.start = self._fitted.model if goes_on else None
-        training.partial = partial
+        training.partial, training.given, training.validation_rows = (
+            partial,
+            (X, y),
+            validation_rows,
+        )
         training.offsets = {} if goes_on else self._offsets_for(samples)
-        self._read_targets(y, training)
+        self._read_outputs(columns, training) if columns else self._read_targets(y, training)
         self._prepare(training)
         self._train(self._data_of(training, is_category, y, groups, time), training)
         return self
+
+    def _learns_outputs_together(self) -> bool:
+        return False
+
+    def _fit_each(self, X: Data, columns: list[Data], sample_weight: Data, **more: Any) -> Self:
+        """Fits a model of its own to each column of the target."""
+        outputs = vars(self).get("outputs_") or [clone(self) for _ in columns]
+        for output, column in zip(outputs, columns, strict=True):
+            output.set_params(**self.get_params())._fit(X, column, sample_weight, **more)
+        self._adopt_outputs(outputs)
+        if all(counts := [getattr(output, "n_iter_", None) for output in outputs]):
+            self.n_iter_: Any = np.max(counts).item()
+        return self
+
+    def _adopt_outputs(self, outputs: list[Self]) -> None:
+        """The first one's model reads the inputs for them all."""
+        self.outputs_ = outputs
+        for name in ("_state", "_settled", "n_features_in_", "feature_names_in_"):
+            if name in vars(outputs[0]):
+                setattr(self, name, vars(outputs[0])[name])
 
     def _data_of(
         self, training: Training, is_category: list[bool], y: Data, groups: Data, time: Data
@@ -408,6 +480,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             training.offsets,
             [] if groups is None else _samples.first_rows_of_groups(groups, training.rows),
             None if time is None else _samples.as_times(time, training.rows),
+            training.other_outputs,
+            training.validation_rows,
         )
 
     def _train(self, data: Arguments, training: Training) -> None:
@@ -422,6 +496,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
                 training.memory,
                 training.detailed,
                 training.after_epoch,
+                training.validation_loss,
                 self._threads(),
                 bar,
                 messages,

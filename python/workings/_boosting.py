@@ -1,12 +1,15 @@
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import KW_ONLY
-from typing import Self
+from numbers import Integral
+from typing import ClassVar, Self
 
 import numpy as np
+from sklearn.metrics import check_scoring
+from sklearn.utils import check_consistent_length
 
 from workings import _engine
-from workings._base import Estimator, RandomState, Trained, Training
+from workings._base import Estimator, RandomState, Trained, Training, checked_weights
 from workings._parameters import (
     LOSSES,
     estimator,
@@ -18,6 +21,7 @@ from workings._parameters import (
 )
 from workings._samples import Array, Data, is_frame
 from workings._tasks import ProbabilisticClassifier, Regressor
+from workings._validation import loss_by_scorer, stacked
 
 MOST_ROWS_WITHOUT_STOPPING = 10_000
 MOST_LEAVES = 1_000_000
@@ -33,20 +37,54 @@ class Boosting(Estimator):
     min_samples_leaf: int = option("min-leaf", 20)
     l2_regularization: float = option("l2", 0.0)
     max_features: float = option("feature-fraction", 1.0)
-    max_bins: int = one_of(255)
+    max_bins: int = option("max-bins", 255)
     categorical_features: Sequence[bool | int | str] | str | None = "from_dtype"
     monotonic_cst: Mapping[str, int] | Sequence[int] | None = None
     interaction_cst: None = one_of(None)
     warm_start: bool = one_of(False)
     early_stopping: bool | str = one_of("auto", True, False)
-    scoring: str = one_of("loss")
-    validation_fraction: float = option("validation-share", 0.1)
+    scoring: str | Callable[..., float] | None = "loss"
+    validation_fraction: float | None = option("validation-share", 0.1)
     n_iter_no_change: int = option("patience", 10)
     tol: float = option("least-gain", 1e-7)
     random_state: RandomState = option("seed", None)
 
     _kind = "boost"
     _takes_nan = True
+
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": False, "time": False}
+
+    def fit(
+        self,
+        X: Data,
+        y: Data,
+        sample_weight: Data = None,
+        *,
+        X_val: Data = None,
+        y_val: Data = None,
+        sample_weight_val: Data = None,
+        groups: Data = None,
+        time: Data = None,
+    ) -> Self:
+        """As for any estimator. Early stopping watches `X_val` and `y_val`, if they are given."""
+        if X_val is None and y_val is None:
+            return self._fit(X, y, sample_weight, groups=groups, time=time)
+        if X_val is None or y_val is None or groups is not None or time is not None:
+            raise ValueError("X_val and y_val go together, and not with groups or time")
+        if not self.early_stopping:
+            raise unsupported(self, "early_stopping", "True or 'auto', with X_val")
+        check_consistent_length(X_val, y_val)
+        weights = [
+            checked_weights(1.0 if own is None else own, len(targets))
+            for own, targets in ((sample_weight, y), (sample_weight_val, y_val))
+        ]
+        is_weighted = sample_weight is not None or sample_weight_val is not None
+        return self._fit(
+            stacked(X, X_val),
+            stacked(y, y_val),
+            stacked(*weights) if is_weighted else None,
+            validation_rows=len(y_val),
+        )
 
     def _standardized(self, X: Data) -> Data:
         """An infinity becomes the largest number, which lies on the same side of any split."""
@@ -80,11 +118,26 @@ class Boosting(Estimator):
             stage._adopt(_engine.first_trees(self._fitted.model, trees))
             yield stage
 
+    def _prepare_stopping(self, training: Training) -> None:
+        options = training.options
+        if isinstance(self.validation_fraction, Integral):
+            options["validation-share"] = str(self.validation_fraction / training.rows)
+        is_wanted = training.rows > MOST_ROWS_WITHOUT_STOPPING or training.validation_rows > 0
+        self.do_early_stopping_ = (
+            is_wanted if self.early_stopping == "auto" else self.early_stopping
+        )
+        if self.scoring != "loss":
+            check_scoring(self, self.scoring)
+        if not self.do_early_stopping_:
+            return
+        options |= {"early-stopping": "true", "keep-last": "true"}
+        if training.validation_rows or self.validation_fraction is None:
+            options["validate-on"] = "held_out" if training.validation_rows else "training"
+        if self.scoring != "loss":
+            training.validation_loss = loss_by_scorer(self, training)
+
     def _prepare(self, training: Training) -> None:
-        is_large = training.rows > MOST_ROWS_WITHOUT_STOPPING
-        self.do_early_stopping_ = is_large if self.early_stopping == "auto" else self.early_stopping
-        if self.do_early_stopping_:
-            training.options |= {"early-stopping": "true", "keep-last": "true"}
+        self._prepare_stopping(training)
         training.options.setdefault("leaves", str(MOST_LEAVES))
         training.detailed = True
         directions = self._monotonic_directions()
@@ -109,6 +162,8 @@ class Boosting(Estimator):
     def _finish(self, trained: Trained, training: Training) -> None:
         self.train_score_ = -trained.results["training_losses"]
         self.validation_score_ = -trained.results["validation_losses"]
+        if training.options.get("validate-on") == "training":
+            self.validation_score_ = np.empty(0)
 
     @property
     def n_trees_per_iteration_(self) -> int:
@@ -134,6 +189,7 @@ class HistGradientBoostingClassifier(ProbabilisticClassifier, Boosting):
     loss: str = one_of("log_loss")
 
     _balances_weights = False
+    fit = Boosting.fit
 
     def decision_function(self, X: Data) -> Array:
         """A score for each class or, for two, the log-odds of the second."""
@@ -159,6 +215,8 @@ class HistGradientBoostingRegressor(Regressor, Boosting):
     loss: str = option("loss", "squared_error", LOSSES)
     _: KW_ONLY
     quantile: float | None = option("quantile", None)
+
+    fit = Boosting.fit
 
     def staged_predict(self, X: Data) -> Iterator[Array]:
         """`predict` after each round."""

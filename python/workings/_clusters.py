@@ -11,7 +11,14 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_random_state
 
 from workings import _engine
-from workings._base import RandomState, ScalingEstimator, Trained, Training, checked_weights
+from workings._base import (
+    RandomState,
+    ScalingEstimator,
+    Trained,
+    Training,
+    checked_parameters,
+    checked_weights,
+)
 from workings._engine import Output
 from workings._messages import Messages
 from workings._parameters import one_of, option, positional_estimator, unsupported
@@ -87,6 +94,13 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Sc
         """After any encoding and scaling."""
         centres = self._fitted.tensor(self._fitted.document["centres"])
         return self._in_fitted_precision(self._fitted.raw_points(centres))
+
+    @cluster_centers_.setter
+    def cluster_centers_(self, centres: Data) -> None:
+        centres = checked_parameters(centres, self.cluster_centers_.shape, "cluster_centers_")
+        offsets = self._fitted.offsets
+        stored = centres if offsets is None else centres - offsets
+        self._adopt(self._fitted.model.with_parameters(stored.ravel()))
 
     @property
     def _n_features_out(self) -> int:

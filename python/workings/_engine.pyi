@@ -45,6 +45,7 @@ class Model:
     def contributions(
         self, samples: _Samples, of_class: int | None, threads: int, messages: _Messages
     ) -> dict[str, Any]: ...
+    def with_parameters(self, parameters: _Array, /) -> Model: ...
     def with_priors(self, priors: list[float], /) -> Model: ...
     def predict_interval(
         self, samples: _Samples, coverage: float, messages: _Messages, /
@@ -68,6 +69,8 @@ class TrainingData:
         offsets: dict[int, float],
         groups: Sequence[int],
         times: _Array | None,
+        other_outputs: Sequence[tuple[Sequence[str], _Array]],
+        validation_rows: int,
     ) -> None: ...
 
 class Epoch:
@@ -93,6 +96,7 @@ def fit(
     memory: dict[str, _Array] | None,
     detailed: bool,
     after_epoch: Callable[[Epoch], bool] | None,
+    validation_loss: Callable[[_Array, _Array, _Array], float] | None,
     threads: int,
     bar: Callable[[float], None] | None,
     messages: _Messages,

@@ -36,7 +36,7 @@ class Judge:
 
     record: Record
     tol: float
-    patience: int
+    patience: float
     schedule: str
     first_rate: float
     power: float

@@ -1,14 +1,28 @@
+import json
 import warnings
 from dataclasses import KW_ONLY
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
 
-from workings._base import ENDLESS_C, RandomState, ScalingEstimator, Trained, Training
+from workings import _engine
+from workings._base import (
+    ENDLESS_C,
+    RandomState,
+    ScalingEstimator,
+    Trained,
+    Training,
+    checked_parameters,
+    read_only,
+)
 from workings._engine import Output
+from workings._outputs import by_output
 from workings._parameters import (
+    FLAG,
     FLAG_OF_ITS_ABSENCE,
     LOSSES,
     estimator,
@@ -23,20 +37,85 @@ from workings._tasks import Classifier, ProbabilisticClassifier, Regressor
 L1_RATIOS = {"l1": 1, "l2": 0, None: 0}
 
 
-class LinearClassifier(Classifier, ScalingEstimator):
+class Linear(ScalingEstimator):
+    """A row of weights and a bias for each score."""
+
+    def _weights(self) -> Array:
+        return self._fitted.tensor(self._fitted.document["weights"])
+
+    def _biases(self) -> Array:
+        stored = self._fitted.tensor(self._fitted.document["bias"])
+        return self._fitted.bias_for_raw_inputs(stored, self._weights())
+
+    def _assign(self, weights: Data, biases: Data) -> None:
+        shape = self._weights().shape
+        weights = checked_parameters(np.atleast_2d(weights), shape, "coef_")
+        biases = checked_parameters(biases, shape[:1], "intercept_")
+        if (offsets := self._fitted.offsets) is not None:
+            biases = biases + weights @ offsets
+        self._adopt(self._sole_model.with_parameters(np.column_stack([weights, biases]).ravel()))
+
+    def _assign_weights(self, weights: Data) -> None:
+        weights = weights.toarray() if sparse.issparse(weights) else weights
+        if not self.__sklearn_is_fitted__():
+            zeros = np.zeros(np.atleast_2d(weights).shape)
+            blank = {"model": self._kind, "weights": zeros.tolist(), "bias": zeros[:, 0].tolist()}
+            self._adopt(_engine.Model(json.dumps(blank).encode()))
+        self._assign(weights, self._biases())
+
+
+class LinearClassifier(Classifier, Linear):
+    _shows_sparse = False
+
     def decision_function(self, X: Data) -> Array:
         """A score for each class or, for two, one that is positive for the second."""
         return self._scores(X)
 
+    def sparsify(self) -> Self:
+        """Makes `coef_` a sparse matrix."""
+        check_is_fitted(self)
+        self._shows_sparse = True
+        return self
+
+    def densify(self) -> Self:
+        """Makes `coef_` an array again."""
+        check_is_fitted(self)
+        self._shows_sparse = False
+        return self
+
     @property
-    def coef_(self) -> Array:
+    def coef_(self) -> Any:
         """The weights of the features, after any encoding and scaling."""
-        return self._in_fitted_precision(self._fitted.tensor(self._fitted.document["weights"]))
+        weights = self._in_fitted_precision(self._weights())
+        if not self._shows_sparse:
+            return weights
+        matrix = sparse.csr_array(weights)
+        read_only(matrix.data)
+        return matrix
+
+    @coef_.setter
+    def coef_(self, weights: Data) -> None:
+        self._assign_weights(weights)
 
     @property
     def intercept_(self) -> Array:
-        bias = self._fitted.tensor(self._fitted.document["bias"])
-        return self._in_fitted_precision(self._fitted.bias_for_raw_inputs(bias, self.coef_))
+        return self._in_fitted_precision(self._biases())
+
+    @intercept_.setter
+    def intercept_(self, biases: Data) -> None:
+        self._assign(self._weights(), biases)
+
+    def _forget(self) -> None:
+        super()._forget()
+        vars(self).pop("_shows_sparse", None)
+
+
+class OneAgainstRest(LinearClassifier):
+    def _apply_class_weights(self, training: Training, by_class: Array, combined: Array) -> None:
+        if len(by_class) == 2:
+            training.weights = combined
+        else:  # each one-vs-rest unit weights only the rows of its own class
+            training.options["positive-weights"] = ",".join(map(str, by_class.tolist()))
 
 
 def _is_calibrated(model: "Perceptron") -> bool:
@@ -44,13 +123,13 @@ def _is_calibrated(model: "Perceptron") -> bool:
 
 
 @estimator
-class Perceptron(LinearClassifier):
+class Perceptron(OneAgainstRest):
     """Rosenblatt's perceptron, with the parameters of scikit-learn's. It also takes `scale`."""
 
     penalty: None = one_of(None)
     alpha: float = one_of(1e-4)
     l1_ratio: float = one_of(0.15)
-    fit_intercept: bool = one_of(True)
+    fit_intercept: bool = option("no-bias", True, FLAG_OF_ITS_ABSENCE)
     max_iter: int = option("epochs", 1000)
     tol: float | None = option("least-gain", 1e-3)
     shuffle: bool = option("no-shuffle", True, FLAG_OF_ITS_ABSENCE)
@@ -75,11 +154,8 @@ class Perceptron(LinearClassifier):
         """One more epoch, on these rows. The first call must list all the `classes`."""
         return self._partial_fit(X, y, classes, sample_weight)
 
-    def _apply_class_weights(self, training: Training, by_class: Array, combined: Array) -> None:
-        if len(by_class) == 2:
-            training.weights = combined
-        else:  # each one-vs-rest unit weights only the rows of its own class
-            training.options["positive-weights"] = ",".join(map(str, by_class.tolist()))
+    def _may_shift_inputs(self) -> bool:
+        return self.fit_intercept
 
     def _prepare(self, training: Training) -> None:
         training.options["keep-last"] = "true"
@@ -154,24 +230,69 @@ class LogisticRegression(ProbabilisticClassifier, LinearClassifier, Solved):
 
     def _finish(self, trained: Trained, training: Training) -> None:
         self.n_iter_ = np.array([trained.results["iterations"]], np.int32)
+        self._is_single_precision &= self.solver != "liblinear"
+
+
+@positional_estimator
+class LinearSVC(OneAgainstRest, Solved):
+    """A linear SVM for each class against the rest, with the parameters of scikit-learn's.
+
+    It also takes `scale`.
+    """
+
+    penalty: str = option("l1-ratio", "l2", {"l2": None, "l1": "1"})
+    loss: str = option("plain-hinge", "squared_hinge", {"squared_hinge": None, "hinge": "true"})
+    _: KW_ONLY
+    dual: bool | str = one_of("auto", False, True)
+    C: float = option("C", 1.0)
+    multi_class: str = one_of("ovr")
+    intercept_scaling: float = option("bias-feature", 1)
+    random_state: RandomState = option("seed", None)
+    max_iter: int = option("most-iterations", 1000)
+
+    _kind = "linear-svm"
+
+    def _may_shift_inputs(self) -> bool:
+        """The intercept is regularized."""
+        return False
+
+    def _prepare(self, training: Training) -> None:
+        if self.loss == "hinge" and self.penalty == "l1":
+            raise unsupported(self, "penalty", "only 'l2', with loss='hinge'")
+        if not self.fit_intercept:
+            del training.options["bias-feature"]
+
+    def _finish(self, trained: Trained, training: Training) -> None:
+        self.n_iter_ = trained.results["iterations"]
+        self._is_single_precision = False
 
 
 @estimator
-class LeastSquares(Regressor, Solved):
+class LeastSquares(Regressor, Solved, Linear):
     copy_X: bool = one_of(True, False)  # X is never written to
-    positive: bool = one_of(False)
+    positive: bool = option("nonnegative", False, FLAG)
 
     _kind = "linear"
+    _takes_several_outputs = True
 
     @property
+    @by_output(lambda rows: read_only(np.array(rows)))
     def coef_(self) -> Array:
         """The weights of the features, after any encoding and scaling."""
-        return np.asarray(self._fitted.tensor(self._fitted.document["weights"])[0])
+        return np.asarray(self._weights()[0])
+
+    @coef_.setter
+    def coef_(self, weights: Data) -> None:
+        self._assign_weights(weights)
 
     @property
-    def intercept_(self) -> float:
-        bias = self._fitted.tensor(self._fitted.document["bias"])
-        return float(self._fitted.bias_for_raw_inputs(bias, self.coef_)[0])
+    @by_output(lambda biases: read_only(np.array(biases)))
+    def intercept_(self) -> Any:
+        return float(self._biases()[0])
+
+    @intercept_.setter
+    def intercept_(self, bias: float) -> None:
+        self._assign(self._weights(), bias)
 
 
 @estimator

@@ -2,7 +2,17 @@ import json
 import os
 from typing import Any
 
-from workings import _auto, _boosting, _clusters, _engine, _linear, _networks, _svm, _trees
+from workings import (
+    _auto,
+    _boosting,
+    _clusters,
+    _engine,
+    _forests,
+    _linear,
+    _networks,
+    _svm,
+    _trees,
+)
 from workings._base import Estimator, Fitted
 from workings._parameters import Options, parameters_from
 from workings._worksheet import Path
@@ -16,7 +26,7 @@ BY_KIND: dict[str, tuple[type[Estimator], type[Estimator]]] = {
     "transformer": (_networks.TransformerClassifier, _networks.TransformerRegressor),
     "ensemble": (_auto.AutoClassifier, _auto.AutoRegressor),
     "tree": (_trees.DecisionTreeClassifier, _trees.DecisionTreeRegressor),
-    "forest": (_trees.RandomForestClassifier, _trees.RandomForestRegressor),
+    "forest": (_forests.RandomForestClassifier, _forests.RandomForestRegressor),
     "boost": (_boosting.HistGradientBoostingClassifier, _boosting.HistGradientBoostingRegressor),
 }
 BY_TYPE: dict[str, type[Estimator]] = {
@@ -27,6 +37,7 @@ BY_TYPE: dict[str, type[Estimator]] = {
     "one_class": _svm.OneClassSVM,
     "perceptron": _linear.Perceptron,
     "logistic": _linear.LogisticRegression,
+    "linear-svm": _linear.LinearSVC,
     "kmeans": _clusters.KMeans,
 }
 
@@ -63,6 +74,8 @@ def load(path: Path) -> Any:
     if training and "scale" not in options:
         # The command line's default, which in format 1 was the z-score.
         options = options | {"scale": "zscore" if "textbook" in options else "robust"}
+    if model.kind == "linear-svm" and float(options.get("l1-ratio", 0)) == 0:
+        more["penalty"] = "l2"
     if options.get("max-features") == str(_trees.ALL_FEATURES):
         more["max_features"] = None
     parameters: dict[str, Any] = parameters_from(cls, options) | more

@@ -1,7 +1,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -17,6 +17,7 @@ from workings._base import (
     Trained,
     Training,
     explain_row,
+    read_only,
 )
 from workings._epochs import Judge, Record
 from workings._parameters import (
@@ -63,8 +64,8 @@ class Network(ScalingEstimator):
     beta_1: float = 0.9
     beta_2: float = option("adam-decay", 0.999)
     epsilon: float = option("adam-epsilon", 1e-8)
-    n_iter_no_change: int = 10
-    max_fun: int = one_of(15000)
+    n_iter_no_change: float = 10
+    max_fun: int = 15000
     l1: float = option("l1", 0.0)
 
     def _warm_up(self) -> int:
@@ -84,6 +85,8 @@ class Network(ScalingEstimator):
         exact = self.solver == "lbfgs"
         if exact:
             del options["lr"], options["batch"]
+            self._require("max_fun", lambda count: count >= 1, "1 or more")
+            options["epochs"] = str(min(self.max_iter, self.max_fun))
         validates = self.early_stopping and not exact
         if validates:
             if training.partial:
@@ -130,8 +133,8 @@ class Network(ScalingEstimator):
         self.best_loss_ = None if record.scores else min(record.losses)
         self.validation_scores_ = record.scores or None
         self.best_validation_score_ = max(record.scores, default=None)
-        if judge.epochs == self.max_iter and not judge.has_converged and not training.partial:
-            message = f"Maximum iterations ({self.max_iter}) reached, and the loss is still falling"
+        if judge.epochs == int(training.options["epochs"]) and not judge.has_converged:
+            message = f"Maximum iterations ({judge.epochs}) reached, and the loss is still falling"
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
 
 
@@ -139,6 +142,26 @@ class Network(ScalingEstimator):
 
 
 class NetworkClassifier(ProbabilisticClassifier):
+    _takes_several_outputs = True
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        tags.target_tags.multi_output = False  # each of several columns must be 0 or 1
+        return tags
+
+    def _fit_each(self, X: Data, columns: list[Data], sample_weight: Data, **more: Any) -> Self:
+        if not np.isin(columns, (0, 1)).all():
+            raise ValueError("a network takes several columns of y only if each is 0 or 1")
+        super()._fit_each(X, columns, sample_weight, classes=np.array([0, 1]), **more)
+        self.classes_ = np.arange(len(columns))
+        return self
+
+    def predict_proba(self, X: Data) -> Array:
+        """Each row's probability of each of `classes_`, or of each label if `y` had several."""
+        found = super().predict_proba(X)
+        return np.stack(found, axis=1)[:, :, 1] if "outputs_" in vars(self) else found
+
     @available_if(_learns_in_steps)  # type: ignore[untyped-decorator]
     def partial_fit(
         self, X: Data, y: Data, sample_weight: Data = None, classes: Data = None
@@ -148,6 +171,13 @@ class NetworkClassifier(ProbabilisticClassifier):
 
 
 class NetworkRegressor(Regressor):
+    _takes_several_outputs = True
+
+    def predict(self, X: Data) -> Array:
+        """Each row's predicted value, as a float32 if `X` is an array of those."""
+        values = super().predict(X)
+        return values.astype(np.float32) if getattr(X, "dtype", None) == np.float32 else values
+
     @available_if(_learns_in_steps)  # type: ignore[untyped-decorator]
     def partial_fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         """One more epoch, on these rows."""
@@ -171,6 +201,7 @@ class Mlp(Network):
 
     def _dense_layers(self) -> list[tuple[Array, Array]]:
         """As scikit-learn has them: any batch norm folded in, and one output for two classes."""
+        _ = self._sole_model
         tensor = self._fitted.tensor
         layers: list[tuple[Array, Array]] = []
         for layer in self._fitted.document["layers"]:
@@ -187,9 +218,8 @@ class Mlp(Network):
         weights, bias = layers[-1]
         if len(bias) == 2:
             layers[-1] = np.diff(weights), np.diff(bias)
-        for weights, bias in layers:
-            weights.flags.writeable = bias.flags.writeable = False
-        return layers
+        dtype = np.float32 if self._is_single_precision else np.float64
+        return [(read_only(w.astype(dtype)), read_only(b.astype(dtype))) for w, b in layers]
 
     @property
     def coefs_(self) -> tuple[Array, ...]:
@@ -207,7 +237,7 @@ class Mlp(Network):
 
     @property
     def n_outputs_(self) -> int:
-        return len(self.intercepts_[-1])
+        return len(vars(self).get("outputs_") or self.intercepts_[-1])
 
     @property
     def out_activation_(self) -> str:
@@ -348,7 +378,7 @@ class Transformer(Network):
         if head < 1 or (block is not None and block < 1):
             raise ValueError("block and head count from 1")
         place = None if block is None else block - 1
-        model, cells = self._fitted.model, self._one_row(row)
+        model, cells = self._sole_model, self._one_row(row)
         return explain_row(model, cells, label, rate, lang, place, head - 1)
 
 

@@ -1,6 +1,6 @@
 """A tree's nodes, as scikit-learn's `tree_` shows them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import sparse, special
@@ -101,13 +101,25 @@ def _fill_in_means(values: Array, weights: Array, left: Array, right: Array) -> 
         values[splits] = share * values[left[splits]] + (1 - share) * values[right[splits]]
 
 
-def nodes_of(fitted: Fitted, statistics: Array | None, criterion: str) -> Nodes:
-    """`statistics` has each node's weight, impurity and regression value, which no file holds."""
+def joined_nodes(outputs: list[Nodes]) -> Nodes:
+    """The outputs share their splits, and the first has the mean of their impurities."""
+    counts = np.concatenate([own.n_classes for own in outputs])
+    values = np.zeros((outputs[0].node_count, len(outputs), counts.max()))
+    for output, own in enumerate(outputs):
+        values[:, output, : counts[output]] = own.value[:, 0]
+    return replace(outputs[0], n_outputs=len(outputs), n_classes=counts, value=values)
+
+
+def nodes_of(fitted: Fitted, statistics: Array | None, criterion: str, classes: int) -> Nodes:
+    """`statistics` has each node's weight, impurity and regression value, which no file holds.
+
+    A regression has 0 `classes`.
+    """
     nodes = _engine.tree_nodes(fitted.model)
-    left, right, values = nodes["left"], nodes["right"], nodes["values"][:, 0]
+    left, right, values = nodes["left"], nodes["right"], nodes["values"][:, 0, : classes or 1]
     weights = nodes["rows"].astype(np.float64) if statistics is None else statistics[:, 0]
     _fill_in_means(values, weights, left, right)
-    is_regression = values.shape[1] == 1
+    is_regression = classes == 0
     if statistics is not None:
         impurity = statistics[:, 1]
         values = statistics[:, 2:] if is_regression else values

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from itertools import combinations
 from typing import Any, Self
 
@@ -7,8 +8,9 @@ from sklearn.base import OutlierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
-from workings._base import DEVICES, RandomState, ScalingEstimator, Trained, Training, read_only
+from workings._base import DEVICES, RandomState, Trained, Training, read_only
 from workings._engine import Output
+from workings._kernel_matrix import KernelMatrix
 from workings._parameters import (
     FLAG,
     FLAG_OF_ITS_ABSENCE,
@@ -22,7 +24,7 @@ from workings._samples import Array, Data
 from workings._tasks import Classifier, ProbabilisticClassifier, Regressor
 from workings._worksheet import Path
 
-KERNELS = same_words("linear", "poly", "rbf", "sigmoid", "exponential")
+KERNELS = same_words("linear", "poly", "rbf", "sigmoid", "exponential", "precomputed")
 KERNELS_OF = {
     "gamma": ("poly", "rbf", "sigmoid", "exponential"),
     "degree": ("poly",),
@@ -31,8 +33,8 @@ KERNELS_OF = {
 
 
 @estimator
-class Svm(ScalingEstimator):
-    kernel: str = option("kernel", "rbf", KERNELS)
+class Svm(KernelMatrix):
+    kernel: str | Callable[..., Data] = option("kernel", "rbf", KERNELS)
     degree: int = option("degree", 3)
     gamma: float | str = option("gamma", "scale")
     coef0: float = option("coef0", 0.0)
@@ -62,7 +64,8 @@ class Svm(ScalingEstimator):
         self.n_iter_ = iterations if isinstance(self, Classifier) else int(iterations[0])
         self.fit_status_ = int(trained.stopped != "converged")
         self._is_sparse = isinstance(training.samples, tuple)
-        self.shape_fit_ = (training.rows, self.n_features_in_)
+        self.shape_fit_ = (training.rows, self._matrix_width or self.n_features_in_)
+        super()._finish(trained, training)
 
     def _as_fitted(self, values: Any) -> Any:
         """Sparse if the training data was, and read-only."""
@@ -82,7 +85,9 @@ class Svm(ScalingEstimator):
 
     @property
     def support_vectors_(self) -> Any:
-        """After any encoding and scaling."""
+        """After any encoding and scaling. Empty for a kernel of your own; see `support_`."""
+        if self._matrix_width:
+            return np.empty((0, 0))
         return self._as_fitted(self._fitted.raw_points(self._vectors()))
 
     def _vectors(self) -> Any:

@@ -6,13 +6,14 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.utils import check_array, column_or_1d
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 
 from workings import _engine
 from workings._base import Estimator, Training, format_label
 from workings._engine import Output
+from workings._outputs import by_output, side_by_side
 from workings._parameters import estimator
 from workings._samples import Array, Data, count_rows
 
@@ -22,8 +23,7 @@ def _one_for_each_row(owner: Estimator, y: Data, rows: int, dtype: type | None) 
         name = type(owner).__name__
         raise ValueError(f"{name} requires y to be passed, but the target y is None")
     column: Array = column_or_1d(y, warn=True)
-    if len(column) != rows:
-        raise ValueError(f"Found inconsistent numbers of samples: {rows} in X, {len(column)} in y")
+    check_consistent_length(np.empty(rows), column)
     return np.asarray(check_array(column, ensure_2d=False, dtype=dtype, input_name="y"))
 
 
@@ -49,6 +49,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     # Whether "balanced" counts a class by its rows' weights. scikit-learn's estimators differ.
     _balances_weights: ClassVar[bool] = True
+    _takes_one_class: ClassVar[bool] = False
 
     # With metadata routing, groups that are meant for a splitter must not be an error here.
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": False, "time": False}
@@ -69,6 +70,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         """
         return self._fit(X, y, sample_weight, groups=groups, time=time)
 
+    @by_output(side_by_side)
     def predict(self, X: Data) -> Array:
         """Each row's class."""
         places = self._predict(X, Output.classes)
@@ -94,9 +96,11 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         place_of = {label: place for place, label in enumerate(self.classes_.tolist())}
         if strangers := [label for label in labels.tolist() if label not in place_of]:
             raise ValueError(f"y has the classes {strangers}, which are not in {list(place_of)}")
-        if len(self.classes_) < 2:
+        if len(self.classes_) < 2 and not self._takes_one_class:
             raise ValueError("y has 1 class, and a classifier needs at least two")
         training.classes = [format_label(label) for label in self.classes_]
+        if len(self.classes_) < 2:  # the engine needs two, so it gets one that no row has
+            training.classes.append(f"not {training.classes[0]}")
         training.targets = np.array([place_of[own] for own in labels.tolist()], np.float64)[places]
         if self.class_weight is None:
             return
@@ -125,10 +129,10 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         if not self.__sklearn_is_fitted__():
             if classes is None:
                 raise ValueError("classes must be passed on the first call to partial_fit")
-            self.classes_ = np.unique(classes)
+            classes = np.unique(classes)
         elif classes is not None and set(np.unique(classes)) != set(self.classes_):
             raise ValueError(f"classes={classes!r} is not the same as on the first call")
-        return self._fit(X, y, sample_weight, partial=True)
+        return self._fit(X, y, sample_weight, partial=True, classes=classes)
 
     def _scores(self, X: Data) -> Array:
         scores = self._predict(X, Output.scores)
@@ -136,14 +140,16 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
 
 class ProbabilisticClassifier(Classifier):
+    @by_output(list)
     def predict_proba(self, X: Data) -> Array:
         """Each row's probability of each of `classes_`."""
-        return self._predict(X, Output.probabilities)
+        return self._predict(X, Output.probabilities)[:, : len(self.classes_)]
 
-    def predict_log_proba(self, X: Data) -> Array:
+    def predict_log_proba(self, X: Data) -> Any:
         """The logarithm of `predict_proba`."""
+        found = self.predict_proba(X)
         with np.errstate(divide="ignore"):
-            return np.asarray(np.log(self.predict_proba(X)))
+            return list(map(np.log, found)) if isinstance(found, list) else np.log(found)
 
 
 class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
@@ -163,24 +169,23 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
     def fit_intervals(self, X: Data, y: Data) -> Self:
         """Prepares `predict_interval` from rows that the model was not trained on."""
-        samples = self._samples(X)
+        model, samples = self._sole_model, self._samples(X)
         targets = _one_for_each_row(self, y, count_rows(samples), np.float64)
         with self._messages() as messages:
-            model = self._fitted.model.with_intervals(
-                samples, np.ascontiguousarray(targets), messages
-            )
+            model = model.with_intervals(samples, np.ascontiguousarray(targets), messages)
         self._adopt(model)
         return self
 
     def predict_interval(self, X: Data, coverage: float = 0.9) -> Array:
         """Each row's `[low, high]`, which hold about this fraction of the true values."""
-        if not self._fitted.model.has_intervals:
+        if not self._sole_model.has_intervals:
             raise ValueError(
                 "call fit_intervals first, with rows that the model was not trained on"
             )
         with self._messages() as messages:
             return self._fitted.model.predict_interval(self._samples(X), coverage, messages)
 
+    @by_output(side_by_side)
     def predict(self, X: Data) -> Array:
         """Each row's predicted value."""
         return self._predict(X, Output.values)

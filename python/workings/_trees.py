@@ -1,27 +1,23 @@
 import math
 import numbers
-import warnings
-from collections.abc import Callable, Iterator
-from dataclasses import KW_ONLY
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
 import sklearn.tree
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import Bunch
-from sklearn.utils.validation import check_is_fitted
 
 from workings import _engine
 from workings._base import Estimator, RandomState, Trained, Training
-from workings._nodes import Nodes, nodes_of
+from workings._nodes import Nodes, joined_nodes, nodes_of
+from workings._outputs import by_output
 from workings._parameters import (
-    FLAG_OF_ITS_ABSENCE,
     estimator,
     one_of,
     option,
-    positional_estimator,
     same_words,
     unsupported,
 )
@@ -36,7 +32,7 @@ REGRESSION_CRITERIA = same_words("squared_error", "absolute_error", "poisson") |
 }
 
 
-def _as_fractions(values: Array) -> Array:
+def as_fractions(values: Array) -> Array:
     totals = values.sum(axis=-1, keepdims=True)
     return np.asarray(values / np.where(totals > 0, totals, 1))
 
@@ -55,6 +51,7 @@ class ExactTrees(Estimator):
     random_state: RandomState = option("seed", None)
 
     _takes_nan = True
+    _takes_several_outputs = True
     _statistics = None  # of every node; a loaded model has none
 
     def _count(self, name: str, whole: float, rounding: Any = math.ceil) -> int:
@@ -76,7 +73,29 @@ class ExactTrees(Estimator):
         }
         return named.get(self.max_features) or self._count("max_features", width, math.floor)
 
+    def _learns_outputs_together(self) -> bool:
+        return True
+
+    def _blank_outputs(self, count: int) -> list[Self]:
+        return [clone(self) for _ in range(count)]
+
+    def _read_outputs(self, columns: list[Data], training: Training) -> None:
+        """The outputs' class weights multiply."""
+        if training.start is not None:
+            raise unsupported(self, "warm_start", "only False, with several outputs")
+        self.outputs_ = self._blank_outputs(len(columns))
+        read = []
+        for output, column in zip(self.outputs_, columns, strict=True):
+            output._read_targets(column, own := replace(training))
+            training.weights = own.weights
+            read.append((own.classes, own.targets))
+        (training.classes, training.targets), *training.other_outputs = read
+
     def _prepare(self, training: Training) -> None:
+        if self.min_samples_split in (0, 1) and isinstance(
+            self.min_samples_split, numbers.Integral
+        ):
+            raise unsupported(self, "min_samples_split", "2 or more, or a fraction")
         training.options |= {
             "min-split": str(self._count("min_samples_split", training.rows)),
             "min-leaf": str(self._count("min_samples_leaf", training.rows)),
@@ -92,18 +111,51 @@ class ExactTrees(Estimator):
         widths = self._fitted.model.input_widths
         by_feature = trained.results["impurity_decreases"].reshape(-1, sum(widths))
         firsts = np.cumsum([0, *widths[:-1]])
-        self._importances = _as_fractions(np.add.reduceat(by_feature, firsts, axis=1))
-        self.feature_importances_ = _as_fractions(self._importances.sum(axis=0))
+        self._importances = as_fractions(np.add.reduceat(by_feature, firsts, axis=1))
+        self.feature_importances_ = as_fractions(self._importances.sum(axis=0))
+        if not training.other_outputs:
+            return
+        found = [(self._fitted.model, trained.results), *trained.results["other_outputs"]]
+        for output, (model, results) in zip(self.outputs_, found, strict=True):
+            output._adopt(model)
+            output._statistics = results["node_statistics"].reshape(-1, 3)
+            if hasattr(self, "feature_names_in_"):
+                output.feature_names_in_ = self.feature_names_in_
+        self._adopt_outputs(self.outputs_)
+
+    def _adopt_outputs(self, outputs: list[Self]) -> None:
+        super()._adopt_outputs(outputs)
+        self.n_outputs_ = len(outputs)
+        if hasattr(outputs[0], "classes_"):
+            self.classes_: Any = [output.classes_ for output in outputs]
 
     def _adopt(self, model: _engine.Model) -> None:
         super()._adopt(model)
         self.n_outputs_ = 1
 
 
+@estimator
 class TreeClassifier(ProbabilisticClassifier):
+    class_weight: dict[Any, float] | Sequence[dict[Any, float]] | str | None = None
+
+    _takes_one_class = True
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
+
     @property
-    def n_classes_(self) -> int:
+    @by_output(np.array)
+    def n_classes_(self) -> Any:
         return len(self.classes_)
+
+    def _blank_outputs(self, count: int) -> list[Self]:
+        given = self.class_weight
+        weights = [given] * count if given is None or isinstance(given, str) else given
+        if isinstance(weights, dict) or len(weights) != count:
+            raise unsupported(self, "class_weight", f"a list of {count} dicts, one for each output")
+        return [clone(self).set_params(class_weight=own) for own in weights]
 
 
 @estimator
@@ -139,10 +191,14 @@ class Tree(ExactTrees):
         return self._features_to_try()
 
     @property
+    @by_output(joined_nodes)
     def tree_(self) -> Nodes:
         fitted = self._fitted
         if "nodes" not in fitted.cache:
-            fitted.cache["nodes"] = nodes_of(fitted, self._statistics, vars(self)["criterion"])
+            classes = len(getattr(self, "classes_", []))
+            fitted.cache["nodes"] = nodes_of(
+                fitted, self._statistics, vars(self)["criterion"], classes
+            )
         nodes: Nodes = fitted.cache["nodes"]
         return nodes
 
@@ -175,137 +231,3 @@ class DecisionTreeRegressor(Regressor, Tree):
 # scikit-learn's plot_tree and export_text take only instances of its own classes.
 sklearn.tree.DecisionTreeClassifier.register(DecisionTreeClassifier)
 sklearn.tree.DecisionTreeRegressor.register(DecisionTreeRegressor)
-
-
-@positional_estimator
-class Forest(ExactTrees):
-    n_estimators: int = option("trees", 100)
-    _: KW_ONLY
-    bootstrap: bool = option("no-bootstrap", True, FLAG_OF_ITS_ABSENCE)
-    oob_score: bool | Callable[..., float] = False
-    warm_start: bool = one_of(False)
-    max_samples: float | None = option("draws", None)
-
-    _kind = "forest"
-    _tree: ClassVar[type[Tree]]
-
-    def apply(self, X: Data) -> Array:
-        """The leaf that each row reaches in each tree."""
-        return _engine.tree_leaves(self._fitted.model, self._samples(X))
-
-    @property
-    def estimator_(self) -> Tree:
-        """A tree with the forest's parameters, not fitted."""
-        check_is_fitted(self)
-        shared = self._tree().get_params().keys() - {"random_state"}
-        return self._tree(**{name: getattr(self, name) for name in shared if hasattr(self, name)})
-
-    @property
-    def estimators_(self) -> list[Tree]:
-        """A copy of each tree."""
-        fitted, pattern = self._fitted, self.estimator_
-        if "trees" in fitted.cache:
-            return list(fitted.cache["trees"])
-        sizes = _engine.tree_sizes(fitted.model)
-        trees = fitted.cache["trees"] = [clone(pattern) for _ in sizes]
-        for number, (tree, end) in enumerate(zip(trees, np.cumsum(sizes), strict=True)):
-            tree._adopt(_engine.one_tree(fitted.model, number))
-            if hasattr(self, "feature_importances_"):
-                tree.feature_importances_ = self._importances[number]
-            if self._statistics is not None:
-                tree._statistics = self._statistics[end - sizes[number] : end]
-        return list(trees)
-
-    def __len__(self) -> int:
-        return len(_engine.tree_sizes(self._fitted.model))
-
-    def __bool__(self) -> bool:
-        """Without this, `if forest` would ask for the length of one that is not fitted."""
-        return True
-
-    def __getitem__(self, number: int) -> Tree:
-        return self.estimators_[number]
-
-    def __iter__(self) -> Iterator[Tree]:
-        return iter(self.estimators_)
-
-    def decision_path(self, X: Data) -> tuple[sparse.csr_matrix, Array]:
-        """The trees' decision paths side by side, and the column at which each tree's begin."""
-        paths = [tree.tree_.paths_to(own) for tree, own in zip(self, self.apply(X).T, strict=True)]
-        return sparse.hstack(paths, "csr"), np.cumsum([0, *(own.shape[1] for own in paths)])
-
-    def _bootstrap_size(self, training: Training) -> int:
-        if self.max_samples is None:
-            return training.rows
-        if isinstance(self.max_samples, numbers.Integral):
-            return int(self.max_samples)
-        total = training.rows if training.weights is None else float(training.weights.sum())
-        self._require(
-            "max_samples",
-            lambda fraction: 0 < fraction * total < 2**31,
-            f"a whole number, or a fraction above 0 that draws under 2**31 of {total:g} samples",
-        )
-        size = max(1, int(self.max_samples * total))
-        if size < max(10, training.rows ** (1 / 3)):
-            warnings.warn(
-                f"max_samples={self.max_samples} of a total sample weight of {total:g} gives each "
-                f"tree a bootstrap sample of only {size}; pass a whole number",
-                stacklevel=5,
-            )
-        return size
-
-    def _prepare(self, training: Training) -> None:
-        super()._prepare(training)
-        if not self.bootstrap and (self.oob_score or self.max_samples is not None):
-            raise unsupported(self, "bootstrap", "True, with oob_score or max_samples")
-        if self.bootstrap and training.weights is not None:
-            training.options["weighted-bootstrap"] = "true"
-        if self.max_samples is not None or "weighted-bootstrap" in training.options:
-            training.options["draws"] = str(self._bootstrap_size(training))
-        training.options["textbook"] = "true"  # copies of a row are drawn one by one
-        training.detailed = bool(self.oob_score)
-
-    def _finish(self, trained: Trained, training: Training) -> None:
-        super()._finish(trained, training)
-        if not self.oob_score:
-            return
-        scores = trained.results["out_of_bag_scores"].reshape(training.rows, -1)
-        known = ~np.isnan(scores[:, 0])
-        if not known.all():
-            warnings.warn(
-                f"every tree drew {np.sum(~known)} of the rows, so they have no out-of-bag "
-                "prediction and oob_score_ leaves them out; raise n_estimators",
-                stacklevel=5,
-            )
-        if training.classes:
-            self.oob_decision_function_ = scores
-            metric, predictions = accuracy_score, scores.argmax(1)
-        else:
-            self.oob_prediction_ = scores[:, 0]
-            metric, predictions = r2_score, scores[:, 0]
-        metric = self.oob_score if callable(self.oob_score) else metric
-        scored = training.targets[known].astype(predictions.dtype), predictions[known]
-        self.oob_score_ = float(metric(*scored)) if known.any() else math.nan
-
-
-@estimator
-class RandomForestClassifier(TreeClassifier, Forest):
-    """A random forest for classes, with the parameters of scikit-learn's.
-
-    It asks about a frame's text columns as categories, with no encoding.
-    """
-
-    criterion: str = option("criterion", "gini", CLASS_CRITERIA)
-    max_features: float | str | None = option("max-features", "sqrt")
-
-    _tree = DecisionTreeClassifier
-
-
-@estimator
-class RandomForestRegressor(Regressor, Forest):
-    """A random forest for regression. See `RandomForestClassifier`."""
-
-    criterion: str = option("criterion", "squared_error", REGRESSION_CRITERIA)
-    max_features: float | str | None = option("max-features", 1.0)
-
-    _tree = DecisionTreeRegressor

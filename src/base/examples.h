@@ -106,6 +106,12 @@ inline size_t feature_count(const Features& features) {
   return std::visit([](const auto& stored) { return stored.cols(); }, features);
 }
 
+// One more column to predict from the same features, which a CART tree can learn with the first.
+struct OtherOutput {
+  size_t classes = 0;  // these are as in Examples
+  std::vector<double> targets;
+};
+
 struct Examples {
   Features features;
   Task task = Task::classification;
@@ -123,6 +129,7 @@ struct Examples {
   std::vector<double> times;
   // What the target's trend adds to the model's output for each row, if it has a trend.
   std::vector<double> offsets;
+  std::vector<OtherOutput> other_outputs;
 
   // The weight as the user gave it: 2 counts like a row written twice.
   double weight(Row row) const { return weights.empty() ? 1 : weights[row] * mean_weight; }

@@ -16,18 +16,24 @@ std::vector<NamedResult> Fit::named_results() const {
 
 ValidationLoss validation_loss_for(const FitRequest& request) {
   const TrainOptions& options = request.options;
-  // A threshold or a balance of the classes is applied only after the training.
-  if (!options.metric || options.metric == Metric::log_loss ||
-      (is_about_decisions(*options.metric) && (options.threshold || options.class_weight)))
-    return {};
-  return [&set = request.set, metric = *options.metric](Predictions predictions, const Rows& rows) {
-    const Target& target = set.schema.target;
-    std::vector<double> truth;
-    for (const Row row : rows) truth.push_back(set.truth[row]);
-    unscale(target, predictions.values);
-    finish_values(target, set.examples.offsets, rows, predictions.values);
-    return as_loss(metric,
-                   Scorer(scoring_for(metric, target), std::move(truth), predictions).score());
+  const TrainingSet& set = request.set;
+  ValidationLoss loss = request.validation_loss;
+  if (!loss) {
+    // A threshold or a balance of the classes is applied only after the training.
+    if (!options.metric || options.metric == Metric::log_loss ||
+        (is_about_decisions(*options.metric) && (options.threshold || options.class_weight)))
+      return {};
+    loss = [&set, metric = *options.metric](const Predictions& predictions, const Rows& rows) {
+      std::vector<double> truth;
+      for (const Row row : rows) truth.push_back(set.truth[row]);
+      const Scorer scorer(scoring_for(metric, set.schema.target), std::move(truth), predictions);
+      return as_loss(metric, scorer.score());
+    };
+  }
+  return [&set, loss](Predictions predictions, const Rows& rows) {
+    unscale(set.schema.target, predictions.values);
+    finish_values(set.schema.target, set.examples.offsets, rows, predictions.values);
+    return loss(std::move(predictions), rows);
   };
 }
 

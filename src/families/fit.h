@@ -66,6 +66,7 @@ struct FitRequest {
   // only has to find the length. It is asked after each epoch or round whether the time is up.
   const Rows* validation = nullptr;
   std::function<bool()> is_time_up;
+  ValidationLoss validation_loss;  // in place of --metric; it gets values in the target's units
 
   template <class Own>
   const Own* start_as() const {

@@ -188,11 +188,16 @@ TrainingSet make_training_set(const ArrayData& data, const TrainingSetOptions& o
   set.examples = {.task = task,
                   .classes = data.classes.size(),
                   .groups = data.groups,
-                  .times = {data.times.begin(), data.times.end()}};
+                  .times = {data.times.begin(), data.times.end()},
+                  .other_outputs = {data.other_outputs.begin(), data.other_outputs.end()}};
   if (data.groups.empty() && data.times.empty() && (options.holdout > 0 || model_splits_rows))
     set.examples.groups = duplicates_among(data.arrays, schema, set, labelled);
   set.rows =
       split_rows(labelled, set.labels(), options.holdout, Random(options.seed, Stream::holdout));
+  if (data.validation_rows > 0) {
+    const auto first = std::ranges::lower_bound(labelled, set.truth.size() - data.validation_rows);
+    set.rows = {{labelled.begin(), first}, {first, labelled.end()}};
+  }
   OutOfFold out_of_fold;
   if (fixed == nullptr) {
     out_of_fold = fitter.fit(set, options.seed, notes);

@@ -21,6 +21,8 @@ struct ArrayData {
   std::map<size_t, double> offsets;
   Rows groups;  // these two are as in Examples
   std::span<const double> times;
+  std::span<const OtherOutput> other_outputs;
+  size_t validation_rows = 0;  // the last so many rows are held out
 };
 
 // As for a table. The search for duplicates takes longer than many a fit, so it is made only if

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <mutex>
+#include <set>
 #include <unordered_map>
 
 #include "base/hash.h"
@@ -117,6 +118,18 @@ bool estimate_expected_counts(const Schema& schema, const Table& table, const Co
   return has_continuous;
 }
 
+bool has_continuous_entries(const Table& table) {
+  const auto* sparse = std::get_if<SparseRows<double>>(&table.block);
+  if (sparse == nullptr) return false;
+  std::unordered_map<uint32_t, std::set<double>> values;
+  for (size_t e = 0; e < sparse->values.size(); ++e) {
+    std::set<double>& own = values[sparse->indices[e]];
+    own.insert(sparse->values[e]);
+    if (own.size() > max_discrete_values) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Rows distinct_rows(const Table& table) {
@@ -136,7 +149,8 @@ Rows find_duplicates(const Schema& schema, const Table& table, const ColumnMatch
   if (sets.empty() || 2 * static_cast<size_t>(std::ranges::count_if(sets, is_mixed)) > sets.size())
     return {};
   const bool has_continuous =
-      !table.has_block() && estimate_expected_counts(schema, table, match, labelled, sets);
+      table.has_block() ? schema.input_count() <= few_columns && has_continuous_entries(table)
+                        : estimate_expected_counts(schema, table, match, labelled, sets);
   // With few columns, independence is too poor an assumption: one category may imply another.
   const bool is_narrow = schema.input_count() <= (has_continuous ? 1 : few_columns);
   if (is_narrow && !repeat_evenly(sets, labelled.size())) return {};

@@ -115,7 +115,8 @@ TrainResult fit_pipeline(const TrainRequest& request, const TrainOptions& option
                      .is_one_run = request.is_checkpointed && !record.start_hash.empty(),
                      .start_is_resumed = resume != nullptr,
                      .predicts_training_rows = predicts_training_rows,
-                     .is_time_up = request.is_time_up};
+                     .is_time_up = request.is_time_up,
+                     .validation_loss = request.validation_loss};
   fitting.listener = [&](const Progress& progress) {
     if (goes_on(request.listener, progress)) return;
     interrupted = true;

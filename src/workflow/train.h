@@ -41,9 +41,10 @@ struct TrainRequest {
   bool score = true;                 // arrays are never scored
   std::function<bool()> is_time_up;  // as in FitRequest
 
-  // For Python's estimators, which follow scikit-learn's rules for a network's epochs.
+  // For Python's estimators, which follow scikit-learn's rules for when to stop.
   const TrainerState* optimizer_state = nullptr;
   EpochListener after_epoch;
+  ValidationLoss validation_loss;
   Detail detail = Detail::figures;
 };
 

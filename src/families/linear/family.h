@@ -17,15 +17,17 @@ struct LinearOptions {
   bool keep_last = false;
   std::vector<double> positive_weights;
 
-  std::optional<double> c;  // logistic regression's inverse regularization strength
+  std::optional<double> c;  // a classifier's inverse regularization strength
   double l1 = 0;            // least squares' regularization
   std::optional<double> l2;
   std::optional<double> tolerance;
   std::optional<size_t> max_iterations;
-  std::optional<double> l1_ratio;  // these two are as in LogisticPenalty
+  std::optional<double> l1_ratio;  // these two are as in LinearPenalty
   std::optional<double> bias_feature;
   std::optional<size_t> max_updates;  // of a perceptron
   bool no_bias = false;
+  bool plain_hinge = false;  // of a linear SVM, in place of its square
+  bool nonnegative = false;  // least squares' weights
   LossOptions loss;
   PreprocessingOptions preprocessing;
 };
@@ -35,7 +37,8 @@ struct LinearResult {
   std::optional<size_t> updates;  // of the perceptron
 };
 
-// Models whose scores are w·x + b: the perceptron, logistic regression and least squares.
+// Models whose scores are w·x + b: the perceptron, logistic regression, the linear SVM and
+// least squares.
 struct LinearFamily : Family<LinearModel, LinearOptions, LinearResult> {
   static Text title();
   static std::vector<Kind> kinds();

@@ -5,11 +5,11 @@
 namespace workings {
 namespace {
 
-constexpr double logistic_tolerance = 1e-6;
+constexpr double classifier_tolerance = 1e-6;
 // With thousands of terms, the last digits take minutes and change hardly any answer.
-constexpr double logistic_tolerance_for_text = 1e-3;
+constexpr double classifier_tolerance_for_text = 1e-3;
 constexpr double least_squares_tolerance = 1e-7;
-constexpr size_t logistic_iterations = 10'000;
+constexpr size_t classifier_iterations = 10'000;
 constexpr size_t least_squares_sweeps = 100'000;
 constexpr double l2_for_text = 3;  // on the sum of the rows' losses
 
@@ -46,6 +46,25 @@ Fit fit_by_perceptron_rule(LinearOptions options, const FitRequest& request) {
   return fit;
 }
 
+LinearFit solve_linear(const LinearOptions& options, const LinearSettings& settings,
+                       const FitRequest& request) {
+  const Examples& examples = request.set.examples;
+  const Rows& rows = request.set.rows.train;
+  const LinearPenalty penalty{options.c.value_or(1), options.l1_ratio.value_or(0),
+                              options.bias_feature};
+  if (request.options.kind->name == "logistic")
+    return fit_logistic(examples, rows, penalty, settings, request.start_as<LinearModel>());
+  if (request.options.kind->name == "linear-svm") {
+    const LinearSvmProblem problem{penalty, !options.plain_hinge, options.positive_weights,
+                                   request.options.seed};
+    return fit_linear_svm(examples, rows, problem, settings);
+  }
+  const LossFunction loss = options.loss.function();
+  const double l2 = options.l2.value_or(0);
+  if (loss.kind != Loss::squared) return fit_generalized(examples, rows, loss, l2, settings);
+  return fit_least_squares(examples, rows, options.l1, l2, settings, options.nonnegative);
+}
+
 }  // namespace
 
 PerceptronSettings perceptron_settings(const FitRequest& request) {
@@ -60,35 +79,28 @@ PerceptronSettings perceptron_settings(const FitRequest& request) {
           .patience = options.patience.value_or(usual.patience),
           .min_improvement = options.min_improvement.value_or(usual.min_improvement),
           .keep_last = options.keep_last,
-          .positive_weights = options.positive_weights};
+          .positive_weights = options.positive_weights,
+          .has_bias = !options.no_bias};
 }
 
 Fit LinearFamily::fit(const Options& options, const FitRequest& request, Notes& notes) {
   const std::string& kind = request.options.kind->name;
   if (kind == "perceptron") return fit_by_perceptron_rule(options, request);
-  const bool logistic = kind == "logistic";
+  const bool classifies = kind != "linear";
   Options used = options;
   const bool has_text = request.set.schema.has_text();
-  if (!used.tolerance && logistic && has_text) used.tolerance = logistic_tolerance_for_text;
-  if (!used.tolerance) used.tolerance = logistic ? logistic_tolerance : least_squares_tolerance;
-  if (logistic && !used.c) used.c = 1;
-  const Examples& examples = request.set.examples;
+  if (!used.tolerance && classifies && has_text) used.tolerance = classifier_tolerance_for_text;
+  if (!used.tolerance) used.tolerance = classifies ? classifier_tolerance : least_squares_tolerance;
+  if (classifies && !used.c) used.c = 1;
   const Rows& rows = request.set.rows.train;
   // Without a penalty, thousands of terms would fit every training row.
-  if (!logistic && !used.l2 && used.l1 == 0 && has_text)
+  if (!classifies && !used.l2 && used.l1 == 0 && has_text)
     used.l2 = l2_for_text / static_cast<double>(rows.size());
-  const double l2 = used.l2.value_or(0);
   const LinearSettings settings{
       *used.tolerance,
-      used.max_iterations.value_or(logistic ? logistic_iterations : least_squares_sweeps),
+      used.max_iterations.value_or(classifies ? classifier_iterations : least_squares_sweeps),
       !used.no_bias, request.listener, request.options.columns.column_scale() == Scale::robust};
-  const LossFunction loss = used.loss.function();
-  const LinearFit found =
-      logistic
-          ? fit_logistic(examples, rows, {*used.c, used.l1_ratio.value_or(0), used.bias_feature},
-                         settings, request.start_as<LinearModel>())
-      : loss.kind == Loss::squared ? fit_least_squares(examples, rows, used.l1, l2, settings)
-                                   : fit_generalized(examples, rows, loss, l2, settings);
+  const LinearFit found = solve_linear(used, settings, request);
   Fit fit{std::make_shared<LinearModel>(found.model), used, Result{found.iterations}, rows.size()};
   fit.end_after(found.iterations, found.converged);
   if (!found.converged) {

@@ -8,7 +8,8 @@ Text LinearFamily::title() { return tr("Linear models"); }
 std::vector<Kind> LinearFamily::kinds() {
   return {{"perceptron", {.rank = 150, .wide_rank = 150}},
           {"logistic", {.rank = 30, .wide_rank = 90, .interval = 50}},
-          {"linear", {.rank = 30, .wide_rank = 30, .interval = 50}}};
+          {"linear", {.rank = 30, .wide_rank = 30, .interval = 50}},
+          {"linear-svm", {.rank = 140, .wide_rank = 140}}};
 }
 
 void LinearFamily::bind_options(Options& options, const Kind& kind, OptionList& list) {
@@ -17,10 +18,11 @@ void LinearFamily::bind_options(Options& options, const Kind& kind, OptionList& 
     list.add("lr", options.rate);
     list.add("epochs", options.epochs);
     list.add("no-shuffle", options.no_shuffle);
-  } else if (kind.name == "logistic") {
+  } else if (kind.name != "linear") {
     list.add("C", options.c);
     list.add("l1-ratio", options.l1_ratio, "F",
-             tr("logistic: the share of the regularization that is L1, from 0 (the default) to 1"));
+             tr("logistic and linear-svm: the share of the regularization that is L1, from 0 (the "
+                "default) to 1"));
   } else {
     list.add("l1", options.l1);
     list.add("l2", options.l2);
@@ -39,14 +41,19 @@ void LinearFamily::bind_options(Options& options, const Kind& kind, OptionList& 
   list.add("most-updates", options.max_updates);
   list.add("bias-feature", options.bias_feature);
   list.add("no-bias", options.no_bias);
+  list.add("plain-hinge", options.plain_hinge);
+  list.add("nonnegative", options.nonnegative);
 }
 
-void LinearFamily::complete_options(Options& options, const OptionContext&) {
+void LinearFamily::complete_options(Options& options, const OptionContext& context) {
   complete_loss(options.loss);
   check_preprocessing(options.preprocessing);
   const Loss loss = options.loss.function().kind;
   forbid_together(loss != Loss::squared && options.l1 > 0, "--l1",
                   "--loss " + std::string(name_of(loss)));
+  forbid_together(loss != Loss::squared && options.nonnegative, "--nonnegative",
+                  "--loss " + std::string(name_of(loss)));
+  forbid_together(options.plain_hinge && options.l1_ratio > 0, "--plain-hinge", "--l1-ratio");
   require_positive("--lr", options.rate);
   require_positive("--epochs", options.epochs);
   require_positive("--patience", options.patience);
@@ -54,7 +61,8 @@ void LinearFamily::complete_options(Options& options, const OptionContext&) {
   require_usage(options.l1_ratio.value_or(0) <= 1, tr("{0} must be at most 1", "--l1-ratio"));
   require_positive("--bias-feature", options.bias_feature);
   require_positive("--tol", options.tolerance);
-  require_positive("--most-iterations", options.max_iterations);
+  // With no iterations, a classifier keeps its initial weights.
+  if (!context.given.contains("C")) require_positive("--most-iterations", options.max_iterations);
 }
 
 Traits LinearFamily::traits(const Options& options, const Kind& kind) {
@@ -73,6 +81,7 @@ Traits LinearFamily::traits(const Options& options, const Kind& kind) {
 
 std::vector<OptionValues> LinearFamily::candidates(const Options&, const Kind& kind,
                                                    const TrainingSet& set) {
+  if (kind.name == "linear-svm") return {};  // the kind svm tries a linear kernel
   if (kind.name == "linear" && set.schema.has_text()) return {{}, {{"l2", "0.0001"}}};
   if (kind.name == "perceptron") return {{{"epochs", "20"}}, {{"epochs", "100"}}};
   if (kind.name == "logistic" && set.schema.has_text()) return {{}, {{"C", "10"}}};

@@ -23,6 +23,7 @@ struct SvmOptions {
   std::optional<double> tolerance;
   std::optional<double> cache_mb;
   std::optional<size_t> max_iterations;
+  bool has_serial_numbers = false;  // in the first column, as a precomputed kernel needs
   bool no_shrinking = false;
 };
 

@@ -51,6 +51,7 @@ void SvmFamily::bind_options(Options& options, const Kind&, OptionList& list) {
   list.begin(OptionGroup::hidden);
   list.add("most-iterations", options.max_iterations);
   list.add("no-shrinking", options.no_shrinking);
+  list.add("serial-numbers", options.has_serial_numbers);
 }
 
 void SvmFamily::complete_options(Options& options, const OptionContext& context) {
@@ -66,7 +67,7 @@ void SvmFamily::complete_options(Options& options, const OptionContext& context)
   require_positive("--cache-mb", options.cache_mb);
   require_positive("--most-iterations", options.max_iterations);
   require_usage(options.nu.value_or(0) <= 1, tr("{0} must be at most 1", "--nu"));
-  require_usage(kernel != KernelKind::precomputed,
+  require_usage(kernel != KernelKind::precomputed || options.has_serial_numbers,
                 tr("a precomputed kernel needs the command svm-train"));
   const auto lacks = [&](const char* name) {
     return tr("--kernel {0} does not take {1}", name_of(kernel), name);

@@ -200,6 +200,12 @@ BoostingTraining boosting_training(const TreeEnsembleOptions& options, const Fit
                             options.trees.value_or(0), options.early_stopping, request.options.seed,
                             request.listener};
   training.validation_fraction = options.validation_fraction.value_or(training.validation_fraction);
+  if (options.early_stopping && options.validate_on != ValidateOn::fraction) {
+    const Split& rows = request.set.rows;
+    training.validation =
+        options.validate_on == ValidateOn::held_out ? &rows.held_out : &rows.train;
+  }
+  training.max_bins = options.max_bins;
   training.patience = options.patience.value_or(training.patience);
   // Noisy splits make for a noisy validation loss, which a long run must see through.
   if (request.options.is_tuned()) training.patience_per_round = 0.2;

@@ -6,6 +6,11 @@
 
 namespace workings {
 
+// The rows that early stopping watches: a fraction of the training rows that is set aside, the
+// training set's held-out rows, or the training rows themselves.
+enum class ValidateOn { fraction, held_out, training };
+constexpr auto names_of(ValidateOn) { return name_list("fraction", "held_out", "training"); }
+
 // The options of every tree, and then those of gradient boosting; see BoostingTraining.
 struct TreeEnsembleOptions : TreeOptions {
   std::optional<size_t> leaves;
@@ -17,7 +22,9 @@ struct TreeEnsembleOptions : TreeOptions {
   std::optional<double> category_penalty;
   PreprocessingOptions preprocessing;
   bool early_stopping = false;
+  ValidateOn validate_on = ValidateOn::fraction;
   std::optional<double> validation_fraction;
+  std::optional<size_t> max_bins;
   std::optional<size_t> patience;
   std::optional<double> min_improvement;
   bool keep_last = false;  // keep every round, and not only those up to the best
@@ -37,6 +44,7 @@ struct TreeResult {
   std::vector<double> out_of_bag_scores;
   std::vector<double> impurity_decreases;
   std::vector<double> node_statistics;
+  std::vector<ForestFit> other_outputs;
   // Boosting's; see BoostingFit.
   std::optional<size_t> rounds;
   std::vector<double> training_losses;

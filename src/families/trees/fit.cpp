@@ -25,11 +25,15 @@ Criterion criterion_for(Task task, std::optional<Criterion> chosen) {
 
 void require_fit_for(Criterion criterion, const TrainingSet& set) {
   const Examples& examples = set.examples;
-  const auto target = [&](Row row) { return examples.targets[row]; };
-  if (criterion == Criterion::poisson) {
-    const auto [low, high] = std::ranges::minmax(set.rows.train, {}, target);
-    if (target(low) < 0 || target(high) == 0)
+  const auto require_counts = [&](const std::vector<double>& targets) {
+    const auto [low, high] =
+        std::ranges::minmax(set.rows.train, {}, [&](Row row) { return targets[row]; });
+    if (targets[low] < 0 || targets[high] == 0)
       throw Error(tr("--criterion poisson needs targets of 0 or more, and some above 0"));
+  };
+  if (criterion == Criterion::poisson) {
+    require_counts(examples.targets);
+    for (const OtherOutput& other : examples.other_outputs) require_counts(other.targets);
   }
   for (size_t f = 0; criterion == Criterion::absolute_error && f < set.schema.width(); ++f) {
     if (set.schema.ordinal_level_count(f) > 0)
@@ -48,7 +52,8 @@ Fit fit_exact_trees(TreeEnsembleOptions options, const FitRequest& request, Note
                    {.out_of_bag = forest.out_of_bag,
                     .out_of_bag_scores = std::move(forest.out_of_bag_scores),
                     .impurity_decreases = std::move(forest.impurity_decreases),
-                    .node_statistics = std::move(forest.node_statistics)},
+                    .node_statistics = std::move(forest.node_statistics),
+                    .other_outputs = std::move(forest.other_outputs)},
                    training.rows.size(), notes);
   fit.training_predictions = std::move(forest.training_predictions);
   // The out-of-bag score says nothing of a forecast, and knows of no trend.
@@ -115,7 +120,8 @@ ForestTraining forest_training(const FitRequest& request) {
           request.listener,
           request.detail,
           request.cache,
-          request.predicts_training_rows};
+          request.predicts_training_rows,
+          request.start_as<TreeEnsemble>()};
 }
 
 Fit TreeFamily::fit(const Options& options, const FitRequest& request, Notes& notes) {

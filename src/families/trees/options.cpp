@@ -1,4 +1,5 @@
 #include "families/trees/family.h"
+#include "models/trees/bins.h"
 
 namespace workings {
 namespace {
@@ -83,6 +84,9 @@ void TreeFamily::bind_options(Options& options, const Kind& kind, OptionList& li
   list.add("draws", options.draws);
   list.add("no-bootstrap", options.no_bootstrap);
   list.add("weighted-bootstrap", options.weighted_bootstrap);
+  list.add("balanced-samples", options.balances_samples);
+  list.add("max-bins", options.max_bins);
+  list.add("validate-on", options.validate_on);
   list.add("validation-share", options.validation_fraction);
   list.add("patience", options.patience);
   list.add("least-gain", options.min_improvement);
@@ -110,6 +114,7 @@ void TreeFamily::complete_options(Options& options, const OptionContext&) {
     require_usage(fraction.value_or(1) <= 1, tr("{0} must be at most 1", name));
   }
   check_preprocessing(options.preprocessing);
+  require_between("--max-bins", options.max_bins, 2, Bins::max_bins);
   require_positive("--draws", options.draws);
   require_positive("--patience", options.patience);
   require_positive("--validation-share", options.validation_fraction);

@@ -20,6 +20,7 @@ struct Problem {
   Vector y;  // centred
   double l1;
   double l2;
+  bool is_nonnegative;  // no weight may be negative
 };
 
 // The normal equations: the features' covariance matrix, then their covariances with the target as
@@ -175,6 +176,7 @@ size_t coordinate_descent(const Problem& problem, const LinearSettings& settings
         const size_t r = columns.indices[e];
         rho += moments.row_weights[r] * columns.values[e] * (residuals[r] - mean_residual);
       }
+      if (problem.is_nonnegative) rho = std::max(rho, 0.0);
       const double best =
           (rho - std::clamp(rho, -problem.l1, problem.l1)) / (moments.variances[k] + problem.l2);
       const double change = best - std::exchange(w[k], best);
@@ -194,9 +196,9 @@ size_t coordinate_descent(const Problem& problem, const LinearSettings& settings
 }  // namespace
 
 LinearFit fit_least_squares(const Examples& examples, const Rows& rows, double l1, double l2,
-                            const LinearSettings& settings) {
+                            const LinearSettings& settings, bool is_nonnegative) {
   const RowMath x(examples.features, rows);
-  Problem problem{x, {examples, rows, x, settings.has_bias}, {}, l1, l2};
+  Problem problem{x, {examples, rows, x, settings.has_bias}, {}, l1, l2, is_nonnegative};
   double mean = 0;
   for (size_t r = 0; settings.has_bias && r < rows.size(); ++r)
     mean += problem.moments.row_weights[r] * examples.targets[rows[r]];
@@ -204,7 +206,7 @@ LinearFit fit_least_squares(const Examples& examples, const Rows& rows, double l
 
   Vector w(x.width());
   size_t sweeps = 0;
-  if (l1 > 0) {
+  if (l1 > 0 || is_nonnegative) {
     sweeps = coordinate_descent(problem, settings, w);
   } else if (x.width() > max_direct_features) {
     sweeps = conjugate_gradients(problem, settings, w);

@@ -7,8 +7,10 @@
 
 namespace workings {
 
-enum class LinearKind { perceptron, logistic, linear };
-constexpr auto names_of(LinearKind) { return name_list("perceptron", "logistic", "linear"); }
+enum class LinearKind { perceptron, logistic, linear, linear_svm };
+constexpr auto names_of(LinearKind) {
+  return name_list("perceptron", "logistic", "linear", "linear-svm");
+}
 
 // score = w·x + b. Two classes share one score, which is positive for the second class; more
 // classes have a score each. In logistic regression the scores are logits.
@@ -56,8 +58,8 @@ struct LinearFit {
   bool converged = true;
 };
 
-// The regularization of logistic regression: ρ‖w‖₁ + ½(1 − ρ)‖w‖², where ρ is `l1_ratio`.
-struct LogisticPenalty {
+// The regularization of a linear classifier: ρ‖w‖₁ + ½(1 − ρ)‖w‖², where ρ is `l1_ratio`.
+struct LinearPenalty {
   double c = 1;
   double l1_ratio = 0;
   // If it is given, a bias is regularized as the weight of a constant feature of this value, as in
@@ -67,12 +69,23 @@ struct LogisticPenalty {
 
 // Minimizes the penalty + C × Σ cross-entropy by L-BFGS, from zero or from `start`. It stops when
 // no entry of the mean loss's gradient, taken on standardized features, exceeds the tolerance.
-LinearFit fit_logistic(const Examples& examples, const Rows& rows, const LogisticPenalty& penalty,
+LinearFit fit_logistic(const Examples& examples, const Rows& rows, const LinearPenalty& penalty,
                        const LinearSettings& settings, const LinearModel* start = nullptr);
+
+struct LinearSvmProblem {
+  LinearPenalty penalty;   // its bias is always regularized, by default with a feature of 1
+  bool is_squared = true;  // the plain hinge loss takes no L1 penalty
+  std::vector<double> positive_weights;  // as in PerceptronSettings
+  uint64_t seed = 0;
+};
+
+// Minimizes the penalty + C × Σ the hinge loss, or its square, for each class against the rest.
+LinearFit fit_linear_svm(const Examples& examples, const Rows& rows,
+                         const LinearSvmProblem& problem, const LinearSettings& settings);
 
 // Minimizes mean ½(ŷ − y)² + ½λ₂‖w‖² + λ₁‖w‖₁: least squares, ridge, lasso or elastic net.
 LinearFit fit_least_squares(const Examples& examples, const Rows& rows, double l1, double l2,
-                            const LinearSettings& settings);
+                            const LinearSettings& settings, bool is_nonnegative = false);
 
 // Minimizes the mean loss + ½λ₂‖w‖² by L-BFGS: Poisson, gamma or quantile regression.
 LinearFit fit_generalized(const Examples& examples, const Rows& rows, LossFunction loss, double l2,

@@ -22,7 +22,7 @@ constexpr size_t min_chunk_work = 2'000'000;
 // which makes the problem much better conditioned.
 class LogisticObjective {
  public:
-  LogisticObjective(const Examples& examples, const Rows& rows, const LogisticPenalty& penalty,
+  LogisticObjective(const Examples& examples, const Rows& rows, const LinearPenalty& penalty,
                     bool has_bias)
       : x_(examples.features, rows),
         moments_(examples, rows, x_, has_bias && !penalty.bias_feature),
@@ -158,7 +158,7 @@ class LogisticObjective {
 
 }  // namespace
 
-LinearFit fit_logistic(const Examples& examples, const Rows& rows, const LogisticPenalty& penalty,
+LinearFit fit_logistic(const Examples& examples, const Rows& rows, const LinearPenalty& penalty,
                        const LinearSettings& settings, const LinearModel* start) {
   const auto& [tolerance, max_iterations, has_bias, listener, allows_for_rounding] = settings;
   const LogisticObjective objective(examples, rows, penalty, has_bias);

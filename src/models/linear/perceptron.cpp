@@ -124,7 +124,7 @@ class Unit {
     if (!is_mistake) return;
     loss_ -= y * z;
     x_.add(current_.data(), rate * y, r);
-    current_.back() += rate * y;
+    if (settings_.has_bias) current_.back() += rate * y;
     if (watch) fit_.watched.back().after.assign(current_.begin(), current_.end());
     ++fit_.updates;
   }

@@ -22,6 +22,7 @@ struct PerceptronSettings {
   // For each one-vs-rest unit, a factor on the weights of its own class's rows; 1 if there is none.
   // This is scikit-learn's class_weight for more than two classes.
   std::vector<double> positive_weights;
+  bool has_bias = true;
 };
 
 // A record of one update. `before` and `after` hold the weights, then the bias.

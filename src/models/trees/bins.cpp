@@ -56,7 +56,7 @@ std::vector<std::vector<double>> extremes_of(Cells cells, size_t width, const Ro
 
 // The bins are quantiles: each holds about equally many rows, and a frequent value gets a bin of
 // its own.
-std::vector<double> quantile_thresholds(std::span<const double> sorted) {
+std::vector<double> quantile_thresholds(std::span<const double> sorted, size_t max_bins) {
   std::vector<uint32_t> starts(sorted.size() + 1);  // of each distinct value, and the end
   size_t values = 0;
   for (size_t r = 0; r < sorted.size(); ++r) {
@@ -66,8 +66,8 @@ std::vector<double> quantile_thresholds(std::span<const double> sorted) {
   starts[values] = sorted.size();
   std::vector<double> thresholds;
   size_t bin_start = 0;
-  for (size_t v = 1; v < values && thresholds.size() + 1 < Bins::max_bins; ++v) {
-    const size_t bins_left = Bins::max_bins - thresholds.size();
+  for (size_t v = 1; v < values && thresholds.size() + 1 < max_bins; ++v) {
+    const size_t bins_left = max_bins - thresholds.size();
     const size_t size = std::max<size_t>(starts[v] - bin_start, starts[v + 1] - starts[v]);
     if (values - v >= bins_left && size * bins_left < sorted.size() - bin_start) continue;
     bin_start = starts[v];
@@ -77,7 +77,8 @@ std::vector<double> quantile_thresholds(std::span<const double> sorted) {
 }
 
 template <class Cells>
-std::vector<Bins::Column> fit_columns(const Features& features, Cells cells, const Rows& rows) {
+std::vector<Bins::Column> fit_columns(const Features& features, Cells cells, const Rows& rows,
+                                      size_t max_bins) {
   const size_t width = feature_count(features);
   const Rows sample = sample_of(rows);
   std::vector<std::vector<double>> extremes(width);
@@ -95,7 +96,7 @@ std::vector<Bins::Column> fit_columns(const Features& features, Cells cells, con
       if (!std::isnan(value)) values.push_back(value);
     }
     radix_sort(values);
-    columns[f].thresholds = quantile_thresholds(values);
+    columns[f].thresholds = quantile_thresholds(values, max_bins);
     columns[f].count = columns[f].thresholds.size() + 1;
   });
   return columns;
@@ -142,9 +143,11 @@ void bin_tile(Cells cells, std::span<const Row> rows, size_t first, Bins& out) {
 
 }  // namespace
 
-Bins::Bins(const Features& features, Split own_rows) : rows(std::move(own_rows)), group_starts{0} {
-  columns =
-      with_cells(features, [&](auto values) { return fit_columns(features, values, rows.train); });
+Bins::Bins(const Features& features, Split own_rows, size_t numeric_bins)
+    : rows(std::move(own_rows)), group_starts{0} {
+  columns = with_cells(features, [&](auto values) {
+    return fit_columns(features, values, rows.train, numeric_bins);
+  });
   for (size_t first = 0; first < columns.size(); first += kernels::group_width) {
     const auto group =
         std::span(columns).subspan(first, std::min(kernels::group_width, columns.size() - first));

@@ -15,7 +15,7 @@ struct Bins {
   };
   static constexpr size_t max_bins = 255;
 
-  Bins(const Features& features, Split own_rows);
+  Bins(const Features& features, Split own_rows, size_t numeric_bins = max_bins);
 
   size_t groups() const { return group_starts.size() - 1; }
   size_t row_stride() const { return groups() * kernels::group_width; }

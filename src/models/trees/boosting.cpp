@@ -127,12 +127,19 @@ Split boosting_rows(const BoostingTraining& training) {
                     Random(training.seed, Stream::validation));
 }
 
+const Bins& bins_for(const BoostingTraining& training, const Split& split,
+                     std::optional<Bins>& own) {
+  const Features& features = training.examples.features;
+  if (training.max_bins) return own.emplace(features, split, *training.max_bins);
+  return prepared(training.cache, own, features, split);
+}
+
 }  // namespace
 
 std::vector<WatchedTree> watch_trees(const BoostingTraining& training, Range trees) {
   const Split split = boosting_rows(training);
   std::optional<Bins> own_bins;
-  Booster booster(training, prepared(training.cache, own_bins, training.examples.features, split));
+  Booster booster(training, bins_for(training, split, own_bins));
   const size_t width = booster.parts.scores();
   while (booster.parts.trees.size() + width <= trees.begin) booster.add_round();
   std::vector<WatchedTree> watched;
@@ -146,19 +153,21 @@ std::vector<WatchedTree> watch_trees(const BoostingTraining& training, Range tre
 }
 
 BoostingFit fit_boosting(const BoostingTraining& training) {
-  const Examples& examples = training.examples;
   BoostingFit fit{.rows = boosting_rows(training)};
   const Split& split = fit.rows;
   std::optional<Bins> own_bins;
-  Booster booster(training, prepared(training.cache, own_bins, examples.features, split));
+  Booster booster(training, bins_for(training, split, own_bins));
+  const auto loss_on = [&](const BoostingLoss& scored) {
+    const double loss = training.validation_loss
+                            ? training.validation_loss(scored.predictions(), scored.rows)
+                            : NAN;
+    return std::isnan(loss) ? scored.mean_loss() : loss;
+  };
   const auto validate = [&] {
     if (split.held_out.empty()) return -HUGE_VAL;
-    double loss = NAN;
-    if (training.validation_loss)
-      loss = training.validation_loss(booster.validation.predictions(), split.held_out);
-    if (std::isnan(loss)) loss = booster.validation.mean_loss();
+    const double loss = loss_on(booster.validation);
     if (!training.keeps_losses) return loss;
-    fit.training_losses.push_back(booster.fitted.mean_loss());
+    fit.training_losses.push_back(loss_on(booster.fitted));
     return fit.validation_losses.emplace_back(loss);
   };
   validate();

@@ -28,7 +28,8 @@ struct BoostingTraining {
   bool keeps_losses = false;
   LossFunction loss;  // of a regression
   ValidationLoss validation_loss;
-  FitCache* cache = nullptr;  // for the bins
+  std::optional<size_t> max_bins;  // of a numeric feature
+  FitCache* cache = nullptr;       // for the bins
 };
 
 struct BoostingFit {

@@ -49,14 +49,15 @@ LevelSet Splitter::best_subset(std::span<const std::span<const Tally>> groups, d
 
 // Sorts the categories by one class's proportion, or by their mean target, and splits that order
 // like a number. For two classes and for regression this finds the optimum (Breiman et al., 1984).
-LevelSet Splitter::best_prefix(std::span<std::span<const Tally>> groups, uint32_t slot,
+LevelSet Splitter::best_prefix(std::span<std::span<const Tally>> groups,
+                               FunctionRef<double(const Tally&)> statistic_of_tally,
                                double& purity) {
   std::array<double, LevelSet().size()> means;
   for (const std::span<const Tally> group : groups) {
     double statistic = 0;
     double weight = 0;
     for (const Tally& tally : group) {
-      statistic += tally.slot == slot ? tally.statistic : 0;
+      statistic += statistic_of_tally(tally);
       weight += tally.weight;
     }
     means[group[0].rank] = statistic / weight;
@@ -91,11 +92,23 @@ void Splitter::split_categorical(std::span<const Tally> tallies, uint32_t missin
     split.missing_left = present[missing] ? std::optional<bool>(left[missing]) : std::nullopt;
   };
   const size_t slots = totals_.size();
-  if ((slots > 2 || min_leaf_ > 1 || min_leaf_weight_ > 0) &&
+  if (!helper_ && (slots > 2 || min_leaf_ > 1 || min_leaf_weight_ > 0) &&
       groups_.size() <= max_levels_to_enumerate)
     return keep(best_subset(groups_, split.purity));
-  for (uint32_t slot = 0; slot < (slots > 2 ? slots : 1); ++slot)
-    keep(best_prefix(groups_, slot, split.purity));
+  const auto orders = [](size_t count) { return count > 2 ? count : 1; };
+  for (uint32_t slot = 0; slot < orders(slots); ++slot) {
+    const auto own = [&](const Tally& tally) { return tally.slot == slot ? tally.statistic : 0; };
+    keep(best_prefix(groups_, own, split.purity));
+  }
+  // Each output proposes orders, and all the outputs judge them.
+  for (size_t output = 0; output < others_.size(); ++output) {
+    for (uint32_t slot = 0; slot < orders(other_output(output, samples_).totals_.size()); ++slot) {
+      const auto other = [&](const Tally& tally) {
+        return helper_->slots_[tally.sample] == slot ? helper_->statistic_of(tally.sample) : 0;
+      };
+      keep(best_prefix(groups_, other, split.purity));
+    }
+  }
 }
 
 }  // namespace workings

@@ -73,6 +73,12 @@ struct AbsoluteError {
 }  // namespace
 
 NodeStatistics Splitter::statistics() const {
+  NodeStatistics all = own_statistics();
+  all.impurity = (all.impurity + others_impurity_) / static_cast<double>(others_.size() + 1);
+  return all;
+}
+
+NodeStatistics Splitter::own_statistics() const {
   if (criterion_ == Criterion::absolute_error) return {weight_, absolute_error_ / weight_, median_};
   double sum = 0;
   for (const double total : classes_ > 0 ? std::span(totals_) : std::span<const double>()) {
@@ -100,14 +106,19 @@ double Splitter::purity_of(std::span<const double> statistics, double weight) co
   return by_entropy ? sum - x_log_x(weight) : sum / weight;
 }
 
-double Splitter::gain(const SplitRecord& split) const {
-  const bool is_absolute = criterion_ == Criterion::absolute_error;
-  return (split.purity - (is_absolute ? -absolute_error_ : purity_of(totals_, weight_))) / weight_;
+double Splitter::node_purity() const {
+  return criterion_ == Criterion::absolute_error ? -absolute_error_ : purity_of(totals_, weight_);
 }
 
-template <class Child>
-Splitter::Boundary Splitter::scan(const Child& empty, std::span<const Tally> tallies,
-                                  Range places) {
+double Splitter::gain(const SplitRecord& split) const {
+  return (split.purity - node_purity() - others_purity_) / weight_ /
+         static_cast<double>(others_.size() + 1);
+}
+
+// `total` takes a place and its purity, and gives what the places are compared by.
+template <class Child, class Total>
+Splitter::Boundary Splitter::scan(const Child& empty, std::span<const Tally> tallies, Range places,
+                                  Total total) {
   const auto take = [sums = sums_.data()](Child& child, const Tally& tally) {
     child.weight += tally.weight;
     if constexpr (std::is_same_v<Child, AbsoluteError>) {
@@ -130,12 +141,31 @@ Splitter::Boundary Splitter::scan(const Child& empty, std::span<const Tally> tal
     take(left, tallies[place - 1]);
     // No threshold can separate equal values. A table avoids an often mispredicted branch.
     static constexpr std::array<double, 2> penalties{0, -HUGE_VAL};
-    const double purity = left.purity() + right_purities_[place] +
+    const double purity = total(place, left.purity() + right_purities_[place]) +
                           penalties[tallies[place - 1].rank == tallies[place].rank ? 1 : 0];
     best.place = purity > best.purity ? place : best.place;
     best.purity = std::max(best.purity, purity);
   }
   return best;
+}
+
+template <class Total>
+Splitter::Boundary Splitter::scan_by_criterion(std::span<const Tally> tallies, Range places,
+                                               Total total) {
+  switch (criterion_) {
+    case Criterion::gini: return scan(Gini(), tallies, places, total);
+    case Criterion::entropy: return scan(Entropy(), tallies, places, total);
+    case Criterion::absolute_error: return scan(AbsoluteError(), tallies, places, total);
+    case Criterion::poisson: return scan(PoissonDeviance{mean_}, tallies, places, total);
+    case Criterion::squared_error: break;
+  }
+  return scan(SquaredError(), tallies, places, total);
+}
+
+Splitter::Boundary Splitter::add_purities(std::span<const Tally> tallies, Range places,
+                                          double* sums) {
+  return scan_by_criterion(tallies, places,
+                           [=](size_t place, double purity) { return sums[place] += purity; });
 }
 
 Splitter::Boundary Splitter::best_boundary(std::span<const Tally> tallies) {
@@ -153,14 +183,8 @@ Splitter::Boundary Splitter::best_boundary(std::span<const Tally> tallies) {
   const size_t last_place = tallies.size() - enough_for_a_leaf(tallies.rbegin());
   if (first_place > last_place) return {};
   const Range places{first_place, last_place + 1};
-  switch (criterion_) {
-    case Criterion::gini: return scan(Gini(), tallies, places);
-    case Criterion::entropy: return scan(Entropy(), tallies, places);
-    case Criterion::absolute_error: return scan(AbsoluteError(), tallies, places);
-    case Criterion::poisson: return scan(PoissonDeviance{mean_}, tallies, places);
-    case Criterion::squared_error: break;
-  }
-  return scan(SquaredError(), tallies, places);
+  if (helper_) return best_shared_boundary(tallies, places);
+  return scan_by_criterion(tallies, places, [](size_t, double purity) { return purity; });
 }
 
 // Missing values have the highest rank. They are tried in the right child, and then in the left.

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/parallel.h"
-#include "base/split.h"
+#include "models/trees/bootstrap.h"
 #include "models/trees/out_of_bag.h"
 
 namespace workings {
@@ -16,36 +16,21 @@ struct ForestData {
   explicit ForestData(const ForestTraining& own)
       : training(own),
         rows(rows_with_weight(own.examples, own.rows)),
-        columns(prepared(own.cache, own_ranks, own.examples.features, rows).columns) {
-    if (own.bootstrap && own.options.weighted_bootstrap) {
-      double total = 0;
-      for (const Row row : rows) cumulative_weights.push_back(total += own.examples.weight(row));
-    }
-    if (own.examples.groups.empty()) return;
-    first_occurrences = first_of_groups(rows, own.examples.groups);
-    std::ranges::copy_if(all_rows(rows.size()), std::back_inserter(distinct),
-                         [&](Row i) { return first_occurrences[i] == i; });
-  }
+        columns(prepared(own.cache, own_ranks, own.examples.features, rows).columns),
+        bootstrap(own.examples, rows, own.options, own.bootstrap) {}
 
   const ForestTraining& training;
   Rows rows;
   std::optional<RankedTable> own_ranks;
   const std::vector<RankedColumn>& columns;
-  // Empty unless the rows have groups. Both hold positions in `rows`: of the first row of each
-  // row's group, and of those first rows alone.
-  Rows first_occurrences;
-  Rows distinct;
-  std::vector<double> cumulative_weights;  // for a weighted bootstrap
+  Bootstrap bootstrap;
 };
 
-// Whether the splitter can count in integers. Without sample weights, a tree's total weight is the
-// size of its bootstrap sample, which may far exceed the number of rows.
-bool has_integer_weights(const ForestData& data) {
-  const size_t draws = std::max(data.rows.size(), data.training.options.draws.value_or(0));
-  // Duplicates are drawn together, which can make the sample larger than was asked for.
-  const size_t margin = data.first_occurrences.empty() ? 1 : 4;
-  return data.training.examples.weights.empty() && margin * draws <= Splitter::max_integer_weight;
-}
+// A tree with the values of one output. The statistics are as in ForestFit.
+struct OutputTree {
+  Tree tree{0};
+  std::vector<double> statistics;
+};
 
 // Grows one CART tree at a time, depth first.
 class TreeBuilder {
@@ -54,13 +39,21 @@ class TreeBuilder {
       : data_(data),
         options_(data.training.options),
         splitter_(data.rows.size(), data.training.examples.classes, options_.criterion.value(),
-                  options_.min_leaf.value(), has_integer_weights(data)),
-        spare_(data.rows.size()) {}
+                  options_.min_leaf.value(), data.bootstrap.has_integer_weights()),
+        spare_(data.rows.size()) {
+    splitter_.add_outputs(data.training.examples.other_outputs, data.rows);
+  }
+
+  // Draws a tree's sample, and returns its generator for the draws that follow.
+  Random draw_samples(size_t number) {
+    Random random(data_.training.seed, Stream::trees, number);
+    data_.bootstrap.draw(random, draws_, samples_);
+    return random;
+  }
 
   // `tick` reports progress at every large node.
   Tree grow(size_t number, FunctionRef<void(double done)> tick) {
-    Random random(data_.training.seed, Stream::trees, number);
-    draw_samples(random);
+    Random random = draw_samples(number);
     features_ = all_rows(data_.columns.size());
     impurity_decreases.assign(features_.size(), 0);
     splitter_.begin(samples_);
@@ -110,13 +103,30 @@ class TreeBuilder {
 
   // Of the last tree, as in ForestFit.
   std::vector<double> node_statistics(const Tree& tree) const {
-    const double unit = data_.cumulative_weights.empty() ? data_.training.examples.mean_weight : 1;
+    const double unit = data_.bootstrap.unit_weight();
     std::vector<double> flat;
     tree.for_each_node([&](uint32_t node) {
       const auto [weight, impurity, value] = statistics_[node];
       flat.insert(flat.end(), {weight * unit, impurity, value});
     });
     return flat;
+  }
+
+  // The last tree, with another output's values. Its nodes' samples still lie side by side.
+  OutputTree for_other_output(Tree tree, size_t output) {
+    tree.clear_values();
+    std::vector<double> statistics;
+    size_t first = 0;
+    tree.for_each_node([&](uint32_t node) {
+      Splitter& own = splitter_.other_output(output, {&samples_[first], tree.rows(node)});
+      const auto [weight, impurity, value] = own.statistics();
+      statistics.insert(statistics.end(),
+                        {weight * data_.bootstrap.unit_weight(), impurity, value});
+      if (!tree.is_leaf(node)) return;
+      tree.set_values(node, own.leaf_values());
+      first += tree.rows(node);
+    });
+    return {std::move(tree), std::move(statistics)};
   }
 
   // How many times each row is in the last tree's bootstrap sample.
@@ -145,44 +155,6 @@ class TreeBuilder {
       if (!tree.is_leaf(node))
         impurity_decreases[tree.feature(node)] += impurity_decrease(tree, statistics_, node);
     }
-  }
-
-  // A group is drawn whole, so that a row is out of bag only if all its group is.
-  void draw_with_replacement(Random& random) {
-    const Rows& distinct = data_.distinct;
-    const size_t count = distinct.empty() ? draws_.size() : distinct.size();
-    for (size_t left = options_.draws.value_or(count); left > 0; --left) {
-      const size_t drawn = random.below(count);
-      ++draws_[distinct.empty() ? drawn : distinct[drawn]];
-    }
-    for (size_t i = 0; i < data_.first_occurrences.size(); ++i)
-      draws_[i] = draws_[data_.first_occurrences[i]];
-  }
-
-  void draw_by_weight(Random& random) {
-    const std::vector<double>& totals = data_.cumulative_weights;
-    for (size_t left = options_.draws.value_or(totals.size()); left > 0; --left) {
-      const double point = random.uniform() * totals.back();
-      ++draws_[std::upper_bound(totals.begin(), totals.end() - 1, point) - totals.begin()];
-    }
-  }
-
-  void draw_samples(Random& random) {
-    const Examples& examples = data_.training.examples;
-    const size_t count = data_.rows.size();
-    const bool bootstrap = data_.training.bootstrap;
-    draws_.assign(count, bootstrap ? 0 : 1);
-    const bool by_weight = !data_.cumulative_weights.empty();
-    if (bootstrap) by_weight ? draw_by_weight(random) : draw_with_replacement(random);
-    samples_.resize(count);
-    size_t drawn = 0;
-    for (Row i = 0; i < count; ++i) {
-      const Row row = data_.rows[i];
-      const float weight = by_weight || examples.weights.empty() ? 1 : examples.weights[row];
-      samples_[drawn] = {i, weight * static_cast<float>(draws_[i]), examples.targets[row]};
-      drawn += draws_[i] > 0 ? 1 : 0;
-    }
-    samples_.resize(drawn);
   }
 
   // Finds the best split among a random subset of the features. As in scikit-learn, a feature that
@@ -280,21 +252,43 @@ class TreeBuilder {
   size_t tried_ = 0;  // how many of `features_` the current node has searched
 };
 
+// Gives each row's out-of-bag prediction, and keeps its scores if they are wanted.
+std::vector<double> score_out_of_bag(const ForestData& data, std::vector<Bag>& bags,
+                                     ForestFit& fit) {
+  const Examples& examples = data.training.examples;
+  const TreeEnsemble::Parts& parts = fit.model.parts();
+  if (data.training.detail == Detail::lists)
+    fit.out_of_bag_scores.assign(row_count(examples.features) * parts.scores(), NAN);
+  return predict_out_of_bag(examples, data.rows, parts, bags, fit.out_of_bag_scores);
+}
+
+ForestFit forest_of(size_t inputs, size_t classes, std::vector<OutputTree> trees) {
+  TreeEnsemble::Parts parts{inputs, classes};
+  std::vector<double> statistics;
+  for (OutputTree& own : trees) {
+    parts.trees.push_back(std::move(own.tree));
+    std::ranges::copy(std::exchange(own.statistics, {}), std::back_inserter(statistics));
+  }
+  return {.model = TreeEnsemble(std::move(parts)), .node_statistics = std::move(statistics)};
+}
+
 }  // namespace
 
 ForestFit fit_forest(const ForestTraining& training) {
   const ForestData data(training);
   const size_t count = training.options.trees.value();
-  TreeEnsemble::Parts parts{
-      data.columns.size(), training.examples.classes, {}, std::vector(count, Tree(0))};
+  const size_t inputs = data.columns.size();
+  const std::vector<OtherOutput>& others = training.examples.other_outputs;
+  const size_t kept = training.start != nullptr ? training.start->parts().trees.size() : 0;
+  std::vector<OutputTree> trees(count);
+  std::vector other_trees(others.size(), trees);
   std::vector<Bag> bags(count);
   constexpr size_t max_kept_leaves = size_t{1} << 26;
-  const bool predicts = training.predicts_training_rows &&
+  const bool predicts = training.predicts_training_rows && kept == 0 &&
                         data.rows.size() == training.rows.size() &&
                         data.rows.size() * count <= max_kept_leaves;
   std::vector<std::optional<TreeBuilder>> builders(thread_count());
-  std::vector<double> impurity_decreases(count * parts.inputs);
-  std::vector<std::vector<double>> statistics(count);
+  std::vector<double> impurity_decreases(count * inputs);
   std::atomic<bool> interrupted = false;
   const auto grow = [&](size_t t, size_t worker) {
     const auto tick = [&](double done) {
@@ -304,33 +298,36 @@ ForestFit fit_forest(const ForestTraining& training) {
     };
     tick(0);
     TreeBuilder& builder = builders[worker] ? *builders[worker] : builders[worker].emplace(data);
-    bags[t].leaves.resize(predicts ? data.rows.size() : 0);
-    builder.leaves = bags[t].leaves;
-    parts.trees[t] = builder.grow(t, tick);
-    if (training.options.keeps_statistics) statistics[t] = builder.node_statistics(parts.trees[t]);
+    if (t < kept) {
+      builder.draw_samples(t);
+      trees[t].tree = training.start->parts().trees[t];
+    } else {
+      bags[t].leaves.resize(predicts ? data.rows.size() : 0);
+      builder.leaves = bags[t].leaves;
+      const Tree& tree = trees[t].tree = builder.grow(t, tick);
+      if (training.options.keeps_statistics) trees[t].statistics = builder.node_statistics(tree);
+      std::ranges::copy(builder.impurity_decreases, &impurity_decreases[t * inputs]);
+      for (size_t o = 0; o < others.size(); ++o)
+        other_trees[o][t] = builder.for_other_output(tree, o);
+    }
     bags[t].is_drawn.assign(builder.draws().begin(), builder.draws().end());
-    std::ranges::copy(builder.impurity_decreases, &impurity_decreases[t * parts.inputs]);
   };
   try {
     parallel_queue(count, grow);
   } catch (const Interrupted&) {
     const auto is_unfinished = [](const Bag& bag) { return bag.is_drawn.empty(); };
-    parts.trees.resize(std::ranges::find_if(bags, is_unfinished) - bags.begin(), Tree(0));
-    if (parts.trees.empty()) throw;
-    return {TreeEnsemble(std::move(parts))};
+    trees.resize(std::ranges::find_if(bags, is_unfinished) - bags.begin());
+    if (trees.empty()) throw;
+    return forest_of(inputs, training.examples.classes, std::move(trees));
   }
-  ForestFit fit{.model = TreeEnsemble(std::move(parts)),
-                .impurity_decreases = std::move(impurity_decreases)};
-  for (std::vector<double>& own : statistics)
-    std::ranges::copy(std::exchange(own, {}), std::back_inserter(fit.node_statistics));
-  if (training.detail == Detail::lists) {
-    fit.out_of_bag_scores.assign(row_count(training.examples.features) * fit.model.parts().scores(),
-                                 NAN);
-  }
+  ForestFit fit = forest_of(inputs, training.examples.classes, std::move(trees));
+  fit.impurity_decreases = std::move(impurity_decreases);
+  for (size_t o = 0; o < others.size(); ++o)
+    fit.other_outputs.push_back(forest_of(inputs, others[o].classes, std::move(other_trees[o])));
   if (training.bootstrap && training.detail != Detail::none) {
-    const std::vector<double> predictions = predict_out_of_bag(
-        training.examples, data.rows, fit.model.parts(), bags, fit.out_of_bag_scores);
-    fit.out_of_bag = score_predictions(training.examples, data.rows, predictions);
+    fit.out_of_bag =
+        score_predictions(training.examples, data.rows, score_out_of_bag(data, bags, fit));
+    for (ForestFit& other : fit.other_outputs) score_out_of_bag(data, bags, other);
   }
   if (predicts && (!training.bootstrap || training.detail != Detail::none))
     fit.training_predictions = predict_from_leaves(fit.model, bags);

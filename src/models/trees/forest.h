@@ -19,6 +19,7 @@ struct ForestTraining {
   Detail detail = Detail::figures;  // of the out-of-bag scores
   FitCache* cache = nullptr;        // for the ranks
   bool predicts_training_rows = false;
+  const TreeEnsemble* start = nullptr;  // whose trees are kept as the first ones
 };
 
 struct ForestFit {
@@ -32,6 +33,8 @@ struct ForestFit {
   // If they were asked for: the three NodeStatistics of each node, in pre-order, tree by tree.
   std::vector<double> node_statistics;
   std::optional<Predictions> training_predictions;  // if they were asked for, and came cheaply
+  // The same splits, with the values of each of the examples' other outputs.
+  std::vector<ForestFit> other_outputs;
 };
 
 ForestFit fit_forest(const ForestTraining& training);

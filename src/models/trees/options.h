@@ -26,6 +26,7 @@ struct TreeOptions {
   bool no_bootstrap = false;
   // A row's weight is its probability of being drawn, and not a factor once it is drawn.
   bool weighted_bootstrap = false;
+  bool balances_samples = false;  // every class weighs the same in each tree's sample
   // These two prune the grown tree; see prune_tree.
   std::optional<size_t> max_leaves;
   std::optional<double> ccp_alpha;

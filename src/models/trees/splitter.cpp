@@ -54,7 +54,7 @@ Splitter::Splitter(size_t rows, size_t classes, Criterion criterion, size_t min_
       sums_(classes + 1),
       right_purities_(rows) {}
 
-bool Splitter::begin(std::span<const Sample> samples) {
+bool Splitter::begin_own(std::span<const Sample> samples) {
   samples_ = samples;
   weight_ = 0;
   return classes_ == 0 ? begin_regression() : begin_classification();
@@ -141,8 +141,12 @@ std::span<Splitter::Tally> Splitter::tally_in_integers(Range ranks) {
       const auto cell = static_cast<uint32_t>(first + std::countr_zero(filled));
       const uint64_t count = std::exchange(counted_[cell], 0);
       const double weight = static_cast<uint32_t>(count);
-      *end++ = {static_cast<uint32_t>(ranks.begin) + cell / slots, cell % slots,
-                static_cast<uint32_t>(count / one_row), weight, weight};
+      *end++ = {static_cast<uint32_t>(ranks.begin) + cell / slots,
+                cell % slots,
+                static_cast<uint32_t>(count / one_row),
+                0,
+                weight,
+                weight};
     }
   }
   return {tallies_.data(), end};
@@ -159,7 +163,7 @@ std::span<Splitter::Tally> Splitter::tally_by_counting(Range ranks) {
   Tally* end = tallies_.data();
   for (auto rank = static_cast<uint32_t>(ranks.begin); rank < ranks.end; ++rank) {
     for (uint32_t slot = 0; slot < slots; ++slot, ++cell) {
-      *end = {rank, slot, cell->rows, cell->weight, cell->statistic};
+      *end = {rank, slot, cell->rows, 0, cell->weight, cell->statistic};
       end += cell->rows > 0 ? 1 : 0;
       *cell = {};
     }
@@ -194,7 +198,7 @@ std::span<Splitter::Tally> Splitter::tally_by_sorting(Range ranks) {
   }
   for (size_t place = 0; place < count; ++place) {
     const auto i = static_cast<uint32_t>(keys_[place]);
-    tallies_[place] = {ranks_[i], slots_[i], 1, samples_[i].weight, statistic_of(i)};
+    tallies_[place] = {ranks_[i], slots_[i], 1, i, samples_[i].weight, statistic_of(i)};
   }
   return {tallies_.data(), count};
 }
@@ -226,8 +230,8 @@ void Splitter::split_at_random(const RankedColumn& column, Range ranks, Random& 
 }
 
 std::span<Splitter::Tally> Splitter::tally(Range ranks) {
-  // A median needs each sample by itself, and counting would merge them.
-  if (criterion_ == Criterion::absolute_error) return tally_by_sorting(ranks);
+  // A median needs each sample by itself, as do other outputs, and counting would merge them.
+  if (criterion_ == Criterion::absolute_error || helper_) return tally_by_sorting(ranks);
   return uint64_t{ranks.size()} * totals_.size() <= cells_per_sample * samples_.size()
              ? tally_by_counting(ranks)
              : tally_by_sorting(ranks);

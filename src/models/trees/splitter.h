@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "base/random.h"
 #include "models/trees/options.h"
 #include "models/trees/pruning.h"
@@ -41,8 +43,16 @@ class Splitter {
   // Each child needs this much weight, as well as `min_leaf` rows.
   void set_min_leaf_weight(double weight) { min_leaf_weight_ = weight; }
 
+  // The splits must serve these outputs too. It borrows them. `rows` has each sample's row in them.
+  void add_outputs(std::span<const OtherOutput> outputs, std::span<const Row> rows);
+  // A splitter that has begun on these samples with another output's targets, until the next call.
+  Splitter& other_output(size_t output, std::span<const Sample> samples);
+
   // Starts on a new node. Returns false if the node is pure.
-  bool begin(std::span<const Sample> samples);
+  bool begin(std::span<const Sample> samples) {
+    const bool is_impure = begin_own(samples);
+    return (helper_ && begin_others()) || is_impure;
+  }
   // Replaces `best` if this feature has a better split. Returns false if it is constant in the
   // node. With `random`, it tries one threshold of a number, drawn uniformly from its range.
   bool search(const RankedColumn& column, uint32_t feature, SplitRecord& best,
@@ -61,6 +71,7 @@ class Splitter {
     uint32_t rank;
     uint32_t slot;
     uint32_t rows;
+    uint32_t sample;  // after sorting, which gives each sample a tally of its own
     double weight;
     double statistic;  // the weight again; for regression, Σ weight × (target − the node's mean)
   };
@@ -76,6 +87,9 @@ class Splitter {
   };
 
   double statistic_of(size_t i) const { return classes_ == 0 ? residuals_[i] : samples_[i].weight; }
+  bool begin_own(std::span<const Sample> samples);
+  bool begin_others();
+  bool begin_helper(size_t output, std::span<const Sample> samples);
   bool begin_regression();
   bool begin_classification();
   std::span<Tally> tally(Range ranks);
@@ -83,13 +97,21 @@ class Splitter {
   std::span<Tally> tally_by_counting(Range ranks);
   std::span<Tally> tally_by_sorting(Range ranks);
   Boundary best_boundary(std::span<const Tally> tallies);
-  template <class Child>
-  Boundary scan(const Child& empty, std::span<const Tally> tallies, Range places);
+  Boundary best_shared_boundary(std::span<const Tally> tallies, Range places);
+  // Adds each place's purity to its sum, and finds the best of the sums.
+  Boundary add_purities(std::span<const Tally> tallies, Range places, double* sums);
+  template <class Total>
+  Boundary scan_by_criterion(std::span<const Tally> tallies, Range places, Total total);
+  template <class Child, class Total>
+  Boundary scan(const Child& empty, std::span<const Tally> tallies, Range places, Total total);
   void split_numeric(std::span<Tally> tallies, uint32_t missing, SplitRecord& split);
   void split_at_random(const RankedColumn& column, Range ranks, Random& random, SplitRecord& split);
   void split_categorical(std::span<const Tally> tallies, uint32_t missing, SplitRecord& split);
   LevelSet best_subset(std::span<const std::span<const Tally>> groups, double& purity);
-  LevelSet best_prefix(std::span<std::span<const Tally>> groups, uint32_t slot, double& purity);
+  LevelSet best_prefix(std::span<std::span<const Tally>> groups,
+                       FunctionRef<double(const Tally&)> statistic_of_tally, double& purity);
+  double node_purity() const;
+  NodeStatistics own_statistics() const;
   double purity_of(std::span<const double> statistics, double weight) const;
 
   size_t classes_;
@@ -110,6 +132,15 @@ class Splitter {
   std::vector<uint32_t> slots_;
   std::vector<double> residuals_;
   std::vector<uint64_t> counts_;  // per sample: 1 in the high half, the weight in the low
+
+  // For several outputs. The two sums are over the other outputs, in the current node.
+  std::span<const OtherOutput> others_;
+  std::span<const Row> example_rows_;
+  std::unique_ptr<Splitter> helper_;
+  std::vector<Sample> relabelled_;
+  std::vector<double> purity_sums_;
+  double others_purity_ = 0;
+  double others_impurity_ = 0;
 
   // Scratch.
   std::vector<uint32_t> slot_of_class_;

@@ -42,6 +42,8 @@ class Tree {
   // Turns a leaf into an internal node, and returns its left child.
   uint32_t split(uint32_t node, const SplitRule& rule, size_t left_rows, size_t right_rows);
   void set_values(uint32_t leaf, std::span<const LeafValue> values);
+  // Every leaf must then be given values again.
+  void clear_values() { values_.clear(); }
   void set_rows(uint32_t node, uint32_t rows) { details_[node].rows = rows; }
 
   // Visits the nodes in pre-order.
