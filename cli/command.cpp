@@ -6,6 +6,7 @@
 #include "containers/open.h"
 #include "features/match.h"
 #include "job.h"
+#include "parquet.h"
 #include "workflow/reading.h"
 
 namespace workings::cli {
@@ -37,6 +38,7 @@ ReadOptions Arguments::read_options(const Schema& schema) const {
   ReadOptions read = parse_read_options(options);
   read.labels = find("labels").value_or("");
   read.open_container = open_container;
+  read.parquet_to_csv = parquet_to_csv;
   return read_options_for(schema, read);
 }
 

@@ -7,6 +7,7 @@
 #include "command.h"
 #include "documents/workbook/table_writer.h"
 #include "formats/model_file.h"
+#include "parquet.h"
 #include "workflow/prediction_columns.h"
 
 namespace workings::cli {
@@ -31,14 +32,24 @@ void add_rows(XlsxTableWriter& listing, const PredictionColumns& columns,
   }
 }
 
+void add_rows(Json& table, const PredictionColumns& columns, const PredictedBlock& block) {
+  table["names"] = columns.header(block);
+  for (size_t r = 0; r < block.values.size(); ++r) {
+    Json& row = table["rows"].emplace_back();
+    for (const auto& cell : columns.cells(block, r))
+      std::visit([&](const auto& own) { row.push_back(own); }, cell);
+  }
+}
+
 void run_predict(const Arguments& arguments, Console& console) {
   forbid_together(arguments.has("proba") && arguments.has("scores"), "--proba", "--scores");
   const bool to_file = arguments.has_output();
   const std::string path = to_file ? arguments.output_path() : "";
   const std::string extension = extension_of(path);
-  if (std::ranges::count(name_list("", ".csv", ".tsv", ".txt", ".json", ".xlsx"), extension) == 0)
-    throw UsageError(
-        tr("{0}: the name must end in one of {1}", path, ".csv, .tsv, .txt, .json, .xlsx"));
+  if (std::ranges::count(name_list("", ".csv", ".tsv", ".txt", ".json", ".xlsx", ".parquet"),
+                         extension) == 0)
+    throw UsageError(tr("{0}: the name must end in one of {1}", path,
+                        ".csv, .tsv, .txt, .json, .xlsx, .parquet"));
   const Device device = parse_options(arguments.options).device;
   const Pipeline pipeline = load_model(arguments["MODEL"]);
   const PredictionColumns columns(pipeline, extras_asked_for(arguments, pipeline),
@@ -66,12 +77,14 @@ void run_predict(const Arguments& arguments, Console& console) {
   predict(request, reader, console.notes, [&](const PredictedBlock& block) {
     const bool is_first = std::exchange(rows, rows + block.values.size()) == 0;
     if (as_json) return columns.add_to(object, block);
+    if (extension == ".parquet") return add_rows(object, columns, block);
     if (listing) return add_rows(*listing, columns, block, is_first);
     write(columns.csv(block, is_first, extension == ".tsv" ? '\t' : ',',
                       !to_file && isatty(STDOUT_FILENO) != 0));
   });
   if (!to_file) return as_json ? console.print_json(object) : void();
   if (as_json) write(readable_json(object));
+  if (extension == ".parquet") write(json_to_parquet(object, path));
   if (listing) write(content_for(path, [&] { return listing->finish(); }));
   file->finish();
   if (console.json) console.print_json({{"rows", rows}, {"output", path}});
@@ -85,7 +98,7 @@ Command predict_command() {
           {model_parameter(),
            data_parameter(),
            {"output", "FILE",
-            tr("Write to a .csv, .tsv, .json or .xlsx file instead of standard output")},
+            tr("Write to a .csv, .tsv, .json, .xlsx or .parquet file instead of standard output")},
            {"proba", "", tr("Add each class's probability")},
            {"scores", "", tr("Add the model's raw outputs")},
            {"interval", "F",

@@ -13,4 +13,6 @@ if package is None or package.origin is None:
 # Python ignores these signals, and the program would inherit that.
 for number in (signal.SIGPIPE, signal.SIGXFSZ):
     signal.signal(number, signal.SIG_DFL)
+# For Parquet files, the program runs pyarrow.
+os.environ["WORKINGS_PYTHON"] = sys.executable
 os.execv(os.path.join(os.path.dirname(package.origin), "workings"), sys.argv)

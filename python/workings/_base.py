@@ -455,7 +455,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         for output, column in zip(outputs, columns, strict=True):
             output.set_params(**self.get_params())._fit(X, column, sample_weight, **more)
         self._adopt_outputs(outputs)
-        if all(counts := [getattr(output, "n_iter_", None) for output in outputs]):
+        if all(counts := [getattr(output, "n_iter_", 0) for output in outputs]):
             self.n_iter_: Any = np.max(counts).item()
         return self
 

@@ -107,7 +107,7 @@ class LinearClassifier(Classifier, Linear):
 
     def _forget(self) -> None:
         super()._forget()
-        vars(self).pop("_shows_sparse", None)
+        self._shows_sparse = False
 
 
 class OneAgainstRest(LinearClassifier):

@@ -159,8 +159,8 @@ class NetworkClassifier(ProbabilisticClassifier):
 
     def predict_proba(self, X: Data) -> Array:
         """Each row's probability of each of `classes_`, or of each label if `y` had several."""
-        found = super().predict_proba(X)
-        return np.stack(found, axis=1)[:, :, 1] if "outputs_" in vars(self) else found
+        found = np.asarray(super().predict_proba(X))
+        return found[:, :, 1].T if "outputs_" in vars(self) else found
 
     @available_if(_learns_in_steps)  # type: ignore[untyped-decorator]
     def partial_fit(

@@ -20,6 +20,7 @@ Cells: TypeAlias = Array | tuple[Array, list[str]]
 Samples: TypeAlias = Array | tuple[Array, Array, Array, int] | list[Cells]
 
 ROWS_TO_JUDGE = 1000
+MOST_LEVELS = 255  # that a tree splits without target encoding
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?")
 
 
@@ -181,6 +182,16 @@ def frame_samples(frame: Any, is_category: Sequence[bool]) -> Samples:
     return [
         _series_cells(series, own)
         for (_, series), own in zip(frame.items(), is_category, strict=True)
+    ]
+
+
+def encoded_by_target(samples: Samples) -> list[int]:
+    """The columns whose features may be chosen by the target: dates, and many different texts."""
+    return [
+        place
+        for place, cells in enumerate(samples if isinstance(samples, list) else [])
+        if isinstance(cells, _Times)
+        or (isinstance(cells, tuple) and len(set(cells[1])) > MOST_LEVELS)
     ]
 
 

@@ -14,7 +14,7 @@ from workings import _engine
 from workings._base import Estimator, Training, format_label
 from workings._engine import Output
 from workings._outputs import by_output, side_by_side
-from workings._parameters import estimator
+from workings._parameters import estimator, unsupported
 from workings._samples import Array, Data, count_rows
 
 
@@ -45,7 +45,7 @@ def _labels_from(spellings: list[str]) -> Array:
 
 @estimator
 class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
-    class_weight: dict[Any, float] | str | None = None
+    class_weight: dict[Any, float] | list[dict[Any, float]] | str | None = None
 
     # Whether "balanced" counts a class by its rows' weights. scikit-learn's estimators differ.
     _balances_weights: ClassVar[bool] = True
@@ -104,6 +104,8 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         training.targets = np.array([place_of[own] for own in labels.tolist()], np.float64)[places]
         if self.class_weight is None:
             return
+        if isinstance(self.class_weight, list):
+            raise unsupported(self, "class_weight", "a list only for a tree's several outputs")
         weights = np.ones(training.rows) if training.weights is None else training.weights
         by_class = np.ones(len(self.classes_))
         present = [place_of[label] for label in labels.tolist()]

@@ -1,6 +1,5 @@
 import math
 import numbers
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -21,7 +20,7 @@ from workings._parameters import (
     same_words,
     unsupported,
 )
-from workings._samples import Array, Data
+from workings._samples import Array, Data, encoded_by_target
 from workings._tasks import ProbabilisticClassifier, Regressor
 
 ALL_FEATURES = 1_000_000
@@ -83,6 +82,12 @@ class ExactTrees(Estimator):
         """The outputs' class weights multiply."""
         if training.start is not None:
             raise unsupported(self, "warm_start", "only False, with several outputs")
+        if places := encoded_by_target(training.samples):
+            name = getattr(self, "feature_names_in_", range(self.n_features_in_))[places[0]]
+            raise ValueError(
+                f"the column {name!r} has dates or many texts, which are encoded for one target; "
+                "use scikit-learn's MultiOutputClassifier or MultiOutputRegressor"
+            )
         self.outputs_ = self._blank_outputs(len(columns))
         read = []
         for output, column in zip(self.outputs_, columns, strict=True):
@@ -134,10 +139,7 @@ class ExactTrees(Estimator):
         self.n_outputs_ = 1
 
 
-@estimator
 class TreeClassifier(ProbabilisticClassifier):
-    class_weight: dict[Any, float] | Sequence[dict[Any, float]] | str | None = None
-
     _takes_one_class = True
 
     def __sklearn_tags__(self) -> Any:

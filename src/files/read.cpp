@@ -22,6 +22,24 @@ std::unique_ptr<RowSource> open_text(std::unique_ptr<LineSource> lines,
   return open_delimited(std::move(lines), options);
 }
 
+// It points `bytes` at the file's table as CSV, of whose layout nothing is left to infer.
+std::unique_ptr<RowSource> open_parquet(ByteSource& bytes, ReadOptions options) {
+  const auto text = std::make_shared<std::string>(options.parquet_to_csv(bytes));
+  bytes = {bytes.name(), [text, position = size_t{0}](void* to, size_t count) mutable {
+             const size_t copied = text->copy(static_cast<char*>(to), count, position);
+             position += copied;
+             return copied;
+           }};
+  options.header = true;
+  options.no_header = false;
+  options.skip = 0;
+  options.delimiter = Delimiter{','};
+  options.decimal = Decimal::point;
+  auto rows = open_delimited(std::make_unique<LineSource>(bytes, "UTF-8"), options);
+  rows->table.format = TableFormat::parquet;
+  return rows;
+}
+
 }  // namespace
 
 std::unique_ptr<RowSource> open_rows(ByteSource& bytes, const ReadOptions& options) {
@@ -33,6 +51,8 @@ std::unique_ptr<RowSource> open_rows(ByteSource& bytes, const ReadOptions& optio
     if (options.open_container == nullptr)
       throw fault(tr("only the command-line tool reads workbooks and zip files"));
     rows = options.open_container(bytes, options);
+  } else if (start.starts_with("PAR1\x15") && options.parquet_to_csv != nullptr) {
+    rows = open_parquet(bytes, options);
   } else {
     refuse_other_formats(bytes);
     rows = open_text(std::make_unique<LineSource>(bytes, options.encoding), options);

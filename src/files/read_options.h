@@ -43,6 +43,8 @@ struct ReadOptions {
   // Comes from src/containers, whose libraries the engine does not link. Without it, a workbook or
   // any other zip file is refused.
   std::unique_ptr<RowSource> (*open_container)(ByteSource&, const ReadOptions&) = nullptr;
+  // Comes from the command line. Without it, a Parquet file is refused.
+  std::string (*parquet_to_csv)(ByteSource&) = nullptr;
 };
 
 }  // namespace workings

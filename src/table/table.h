@@ -6,9 +6,9 @@
 
 namespace workings {
 
-enum class TableFormat { delimited, libsvm, idx, npy, xlsx, xls, arff, json };
+enum class TableFormat { delimited, libsvm, idx, npy, xlsx, xls, arff, json, parquet };
 constexpr auto names_of(TableFormat) {
-  return name_list("delimited", "libsvm", "idx", "npy", "xlsx", "xls", "arff", "json");
+  return name_list("delimited", "libsvm", "idx", "npy", "xlsx", "xls", "arff", "json", "parquet");
 }
 
 struct Images {

@@ -17,6 +17,8 @@ Text describe_format(const Table& table) {
   if (table.format == TableFormat::libsvm) return "LIBSVM";
   if (table.format == TableFormat::idx) return "IDX";
   if (table.format == TableFormat::npy) return "NumPy";
+  if (table.format == TableFormat::parquet)
+    return tr("{0:column|columns} in {1}", table.columns.size(), "Parquet");
   if (table.format == TableFormat::arff || table.format == TableFormat::json)
     return tr("{0:column|columns} in {1}", table.columns.size(),
               table.format == TableFormat::arff ? "ARFF" : "JSON");

@@ -1,5 +1,6 @@
 """Parameters and attributes that programs written for scikit-learn use, beside its own results."""
 
+import pickle
 from datetime import date, timedelta
 
 import numpy as np
@@ -12,11 +13,12 @@ from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn import cluster, ensemble, linear_model, svm, tree
+from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.datasets import make_blobs, make_classification
 from sklearn.inspection import partial_dependence
-from sklearn.metrics import f1_score
+from sklearn.metrics import check_scoring, f1_score
 from sklearn.model_selection import GridSearchCV
 
 import workings as w
@@ -177,3 +179,131 @@ def test_explain_looks_inside_wrappers():
     with pytest.warns(UserWarning, match="transformed target"):
         sheet = w.explain(logged, X[0])
     assert str(sheet) == str(w.Ridge().fit(X, np.log(COUNTS)).explain(X[0]))
+
+
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        {},
+        {"loss": "hinge", "intercept_scaling": 3},
+        {"penalty": "l1", "C": 0.02},
+        {"fit_intercept": False},
+        {"class_weight": {0: 4}, "intercept_scaling": 0.2},
+    ],
+)
+def test_a_linear_svm_finds_liblinears_optimum(parameters, classes, layout, tmp_path):
+    x, y = np.where(np.abs(X) > 1.4, X + 0.5, 0), LABELS % classes
+    settings = {"C": 0.3, "tol": 1e-8, "max_iter": 100_000} | parameters
+    ours = w.LinearSVC(**settings).fit(layout(x), y, WEIGHTS)
+    theirs = svm.LinearSVC(**settings).fit(x, y, WEIGHTS)
+    assert_allclose(ours.decision_function(x), theirs.decision_function(x), atol=1e-4)
+    ours.save(tmp_path / "model.json")
+    assert_array_equal(w.load(tmp_path / "model.json").predict(x), ours.predict(x))
+
+
+def laplacian(first, second):
+    return np.exp(-np.abs(first[:, np.newaxis] - second).sum(axis=2) / 4)
+
+
+@pytest.mark.parametrize(("name", "y"), [("SVC", LABELS), ("SVR", COUNTS), ("OneClassSVM", None)])
+def test_an_svm_takes_a_kernel_matrix_or_a_function(name, y, tmp_path):
+    new = X[:30] + 0.3
+    theirs = getattr(svm, name)(kernel=laplacian, tol=1e-6).fit(X, y)
+    method = "predict" if name == "SVR" else "decision_function"
+    by_function = getattr(w, name)(kernel=laplacian, tol=1e-6).fit(X, y)
+    by_matrix = getattr(w, name)(kernel="precomputed", tol=1e-6).fit(laplacian(X, X), y)
+    for model, given in ((by_function, new), (by_matrix, laplacian(new, X))):
+        again = pickle.loads(pickle.dumps(model))
+        assert_allclose(getattr(again, method)(given), getattr(theirs, method)(new), atol=1e-4)
+        with pytest.raises(ValueError, match="built-in kernel"):
+            model.save(tmp_path / "model.json")
+    with pytest.raises(ValueError, match="200 training rows"):
+        by_matrix.predict(np.ones((3, 201)))
+
+
+def test_a_search_cuts_a_kernel_matrix_both_ways():
+    ours, theirs = (
+        GridSearchCV(own.SVC(kernel="precomputed"), {"C": [1, 9]}).fit(laplacian(X, X), LABELS)
+        for own in (w, svm)
+    )
+    assert ours.best_score_ == pytest.approx(theirs.best_score_)
+
+
+def test_sparse_and_dense_rows_have_the_same_duplicates():
+    x, y = np.vstack([X, X[:5]]), np.hstack([LABELS, LABELS[:5]])
+    dense, packed = (
+        w.SVC(probability=True, random_state=0).fit(own, y) for own in (x, sparse.csr_array(x))
+    )
+    assert_allclose(dense.predict_proba(x), packed.predict_proba(x), atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["LinearRegression", "Ridge", "Lasso"])
+def test_weights_can_be_held_positive(name):
+    settings = {"positive": True, "tol": 1e-9} | ({"alpha": 0.01} if name == "Lasso" else {})
+    y = COUNTS - X[:, 3]
+    ours, theirs = (getattr(own, name)(**settings).fit(X, y) for own in (w, linear_model))
+    assert ours.coef_[3] == 0
+    assert_allclose(ours.coef_, theirs.coef_, atol=1e-4)
+
+
+def test_assigned_weights_and_centroids_are_the_ones_that_predict():
+    x = X + np.array([0, 0, 0, 1.7e9])  # the last column is centred inside the model
+    model = w.LinearRegression().fit(x, COUNTS)
+    model.coef_, model.intercept_ = [1, 0, 0, 2], -3.4e9
+    assert_allclose(model.predict(x), X[:, 0] + 2 * X[:, 3], atol=1e-4)
+    with pytest.raises(ValueError, match="shape"):
+        model.coef_ = [1, 2]
+    theirs, blank = linear_model.LogisticRegression().fit(X, LABELS), w.LogisticRegression()
+    blank.coef_, blank.intercept_ = theirs.coef_, theirs.intercept_
+    assert_allclose(blank.predict_proba(X), theirs.predict_proba(X), atol=1e-6)
+    clusters = w.KMeans(3).fit(x)
+    clusters.cluster_centers_ = x[:3]
+    assert clusters.predict(x[:3]).tolist() == [0, 1, 2]
+
+
+def test_a_warm_start_adds_the_trees_that_one_fit_would_have_grown():
+    whole = w.RandomForestClassifier(40, oob_score=True, random_state=1).fit(X, LABELS)
+    grown = w.RandomForestClassifier(15, warm_start=True, random_state=1).fit(X, LABELS)
+    grown.set_params(n_estimators=40, oob_score=True).fit(X, LABELS)
+    for name in ("oob_decision_function_", "feature_importances_"):
+        assert_allclose(getattr(grown, name), getattr(whole, name))
+    assert_array_equal(grown[20].tree_.impurity, whole[20].tree_.impurity)
+    grown.set_params(n_estimators=41).fit(-X, LABELS)
+    assert_array_equal(grown.apply(X)[:, :40], whole.apply(X))
+
+
+def test_each_tree_can_balance_its_own_sample():
+    forest = w.RandomForestClassifier(5, class_weight="balanced_subsample").fit(X, LABELS)
+    assert_allclose([own.tree_.value[0, 0] for own in forest], 1 / 3, rtol=1e-5)
+
+
+@pytest.mark.parametrize("scoring", ["loss", "roc_auc", None])
+def test_boosting_stops_by_the_score_on_the_given_rows(scoring):
+    frame, y = pd.DataFrame(X, columns=list("abcd")), pd.Series(LABELS == 1)
+    model = w.HistGradientBoostingClassifier(scoring=scoring, max_iter=900, min_samples_leaf=3)
+    model.fit(frame[:140], y[:140], X_val=frame[140:][list("dcba")], y_val=y[140:])
+    assert model.n_iter_ == np.argmax(model.validation_score_[1:]) + 11
+    scorer = check_scoring(model, "neg_log_loss" if scoring == "loss" else scoring)
+    for scores, rows in (
+        (model.train_score_, slice(140)),
+        (model.validation_score_, slice(140, 200)),
+    ):
+        assert scores[-1] == pytest.approx(scorer(model, frame[rows], y[rows]), abs=1e-5)
+    alone = clone(model).set_params(max_iter=model.n_iter_).fit(frame[:140], y[:140])
+    assert_array_equal(alone.predict_proba(frame), model.predict_proba(frame))
+
+
+def test_boosting_can_stop_by_its_training_loss_and_take_few_bins():
+    settings = {"early_stopping": True, "validation_fraction": None, "tol": 0.01, "max_bins": 4}
+    model = w.HistGradientBoostingRegressor(**settings).fit(X[:, :1], COUNTS)
+    assert 10 < model.n_iter_ < 60
+    assert len(model.validation_score_) == 0
+    assert len(np.unique(model.predict(X[:, :1]))) == 4
+
+
+def test_a_perceptron_can_go_without_a_bias():
+    settings = {"fit_intercept": False, "shuffle": False, "tol": None, "max_iter": 3}
+    ours, theirs = (own.Perceptron(**settings).fit(X, LABELS) for own in (w, linear_model))
+    assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-4)

@@ -1,6 +1,5 @@
 """What scripts/package and `cmake --install` make, used from outside the checkout."""
 
-import os
 import re
 import subprocess
 import sys
@@ -8,8 +7,6 @@ from pathlib import Path
 
 import workings
 from conftest import PENGUINS, ROOT
-
-ON_EVERY_LINUX = r"(linux-vdso|ld-linux.*|lib(c|m|z|dl|rt|pthread|resolv|gcc_s|stdc\+\+))\.so"
 
 
 def run(*command, cwd):
@@ -27,7 +24,7 @@ def train_predict_explain(program, folder):
     assert (folder / "playground.html").stat().st_size > 1_000_000
 
 
-def test_the_wheel_brings_the_command_and_its_own_libraries(tmp_path):
+def test_the_wheel_brings_the_command_and_loads_cairo_only_to_draw(tmp_path):
     train_predict_explain(Path(sys.executable).with_name("workings"), tmp_path)
     home = Path(workings.__file__).parents[1]
     assert (home / "workings/py.typed").exists()
@@ -35,9 +32,14 @@ def test_the_wheel_brings_the_command_and_its_own_libraries(tmp_path):
     for binary in (workings._engine.__file__, home / "workings/workings", plugin):
         libraries = run("ldd", binary, cwd=tmp_path)
         assert ("libcairo" in libraries) == (binary == plugin)
-        for line in libraries.splitlines():
-            name = os.path.basename(line.split()[0])
-            assert "workings.libs" in line or re.match(ON_EVERY_LINUX, name), line
+
+
+def test_pip_stops_at_once_with_the_command_that_installs_what_is_missing(tmp_path):
+    hidden = ["-DCMAKE_DISABLE_FIND_PACKAGE_hwy=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_TBB=ON"]
+    done = subprocess.run(["cmake", ROOT, "-B", tmp_path, *hidden], capture_output=True, text=True)
+    assert done.returncode != 0
+    assert "without these: hwy, TBB" in " ".join(done.stderr.split())
+    assert re.search(r"sudo apt-get install .* libhwy-dev libtbb-dev .* python3-dev", done.stderr)
 
 
 def test_the_deb_holds_the_command_and_names_what_it_needs(tmp_path):
