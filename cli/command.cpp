@@ -51,9 +51,10 @@ Parameter model_parameter() {
 }
 
 Parameter data_parameter() {
-  return {"DATA", "FILE",
-          tr("A CSV, Excel, ARFF, JSON Lines, NumPy, LIBSVM or IDX file; - is standard input"),
-          true};
+  return {
+      "DATA", "FILE",
+      tr("A CSV, Excel, Parquet, ARFF, JSON Lines, NumPy, LIBSVM or IDX file; - is standard input"),
+      true};
 }
 
 Parameter labels_parameter() {

@@ -9,20 +9,14 @@ import joblib
 import numpy as np
 
 from workings import _engine, _samples
-from workings._base import (
-    Arguments,
-    Estimator,
-    RandomState,
-    Training,
-    format_label,
-    worker_threads,
-)
+from workings._base import Arguments, Estimator, RandomState, format_label, worker_threads
 from workings._engine import Output
 from workings._parameters import Options, estimator, option, positional_estimator
 from workings._progress import progress_bar
 from workings._report import Report
 from workings._samples import Array, Data
 from workings._tasks import ProbabilisticClassifier, Regressor
+from workings._training import Training
 from workings._worksheet import Language
 
 # These tell a reader of a file what was guessed. An estimator's caller has settled all that.

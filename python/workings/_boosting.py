@@ -9,7 +9,7 @@ from sklearn.metrics import check_scoring
 from sklearn.utils import check_consistent_length
 
 from workings import _engine
-from workings._base import Estimator, RandomState, Trained, Training, checked_weights
+from workings._base import Estimator, RandomState
 from workings._parameters import (
     LOSSES,
     estimator,
@@ -21,6 +21,7 @@ from workings._parameters import (
 )
 from workings._samples import Array, Data, is_frame
 from workings._tasks import ProbabilisticClassifier, Regressor
+from workings._training import Trained, Training, checked_weights
 from workings._validation import loss_by_scorer, stacked
 
 MOST_ROWS_WITHOUT_STOPPING = 10_000

@@ -11,18 +11,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_random_state
 
 from workings import _engine
-from workings._base import (
-    RandomState,
-    ScalingEstimator,
-    Trained,
-    Training,
-    checked_parameters,
-    checked_weights,
-)
+from workings._base import RandomState, ScalingEstimator
 from workings._engine import Output
 from workings._messages import Messages
 from workings._parameters import one_of, option, positional_estimator, unsupported
 from workings._samples import Array, Data
+from workings._training import Trained, Training, checked_parameters, checked_weights
 
 
 def _inertia(squared_distances: Array, weights: Array | None) -> float:

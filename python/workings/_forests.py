@@ -12,7 +12,6 @@ from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils.validation import check_is_fitted
 
 from workings import _engine
-from workings._base import Trained, Training
 from workings._parameters import (
     FLAG_OF_ITS_ABSENCE,
     estimator,
@@ -23,6 +22,7 @@ from workings._parameters import (
 )
 from workings._samples import Array, Data
 from workings._tasks import Regressor
+from workings._training import Trained, Training
 from workings._trees import (
     CLASS_CRITERIA,
     REGRESSION_CRITERIA,

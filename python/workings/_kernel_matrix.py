@@ -8,11 +8,12 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
 from workings import _engine
-from workings._base import ScalingEstimator, Trained, Training
+from workings._base import ScalingEstimator
 from workings._engine import Output
 from workings._outputs import UnavailableError
 from workings._parameters import Options, unsupported
 from workings._samples import Array, Data, Samples
+from workings._training import Trained, Training
 
 
 class KernelMatrix(ScalingEstimator):

@@ -10,15 +10,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from workings import _engine
-from workings._base import (
-    ENDLESS_C,
-    RandomState,
-    ScalingEstimator,
-    Trained,
-    Training,
-    checked_parameters,
-    read_only,
-)
+from workings._base import ENDLESS_C, RandomState, ScalingEstimator, read_only
 from workings._engine import Output
 from workings._outputs import by_output
 from workings._parameters import (
@@ -33,6 +25,7 @@ from workings._parameters import (
 )
 from workings._samples import Array, Data
 from workings._tasks import Classifier, ProbabilisticClassifier, Regressor
+from workings._training import Trained, Training, checked_parameters
 
 L1_RATIOS = {"l1": 1, "l2": 0, None: 0}
 

@@ -9,16 +9,7 @@ from sklearn.metrics import r2_score
 from sklearn.utils.metaestimators import available_if
 
 from workings import _engine
-from workings._base import (
-    DEVICES,
-    SCALED,
-    RandomState,
-    ScalingEstimator,
-    Trained,
-    Training,
-    explain_row,
-    read_only,
-)
+from workings._base import DEVICES, SCALED, RandomState, ScalingEstimator, explain_row, read_only
 from workings._epochs import Judge, Record
 from workings._parameters import (
     FLAG,
@@ -33,6 +24,7 @@ from workings._parameters import (
 )
 from workings._samples import Array, Data
 from workings._tasks import Classifier, ProbabilisticClassifier, Regressor
+from workings._training import Trained, Training
 from workings._worksheet import Language, Worksheet
 
 ACTIVATIONS = {"logistic": "sigmoid"} | same_words(*_engine.activations)

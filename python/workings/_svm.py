@@ -8,7 +8,7 @@ from sklearn.base import OutlierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
-from workings._base import DEVICES, RandomState, Trained, Training, read_only
+from workings._base import DEVICES, RandomState, read_only
 from workings._engine import Output
 from workings._kernel_matrix import KernelMatrix
 from workings._parameters import (
@@ -22,6 +22,7 @@ from workings._parameters import (
 )
 from workings._samples import Array, Data
 from workings._tasks import Classifier, ProbabilisticClassifier, Regressor
+from workings._training import Trained, Training
 from workings._worksheet import Path
 
 KERNELS = same_words("linear", "poly", "rbf", "sigmoid", "exponential", "precomputed")

@@ -11,11 +11,12 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 
 from workings import _engine
-from workings._base import Estimator, Training, format_label
+from workings._base import Estimator, format_label
 from workings._engine import Output
 from workings._outputs import by_output, side_by_side
 from workings._parameters import estimator, unsupported
 from workings._samples import Array, Data, count_rows
+from workings._training import Training
 
 
 def _one_for_each_row(owner: Estimator, y: Data, rows: int, dtype: type | None) -> Array:

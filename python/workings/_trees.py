@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.utils import Bunch
 
 from workings import _engine
-from workings._base import Estimator, RandomState, Trained, Training
+from workings._base import Estimator, RandomState
 from workings._nodes import Nodes, joined_nodes, nodes_of
 from workings._outputs import by_output
 from workings._parameters import (
@@ -22,6 +22,7 @@ from workings._parameters import (
 )
 from workings._samples import Array, Data, encoded_by_target
 from workings._tasks import ProbabilisticClassifier, Regressor
+from workings._training import Trained, Training
 
 ALL_FEATURES = 1_000_000
 CLASS_CRITERIA = same_words("gini", "entropy") | {"log_loss": "entropy"}

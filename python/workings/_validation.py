@@ -9,10 +9,10 @@ from scipy import sparse
 from sklearn.metrics import check_scoring
 from sklearn.utils import _safe_indexing
 
-from workings._base import Training
 from workings._engine import Output
 from workings._frames import as_pandas
 from workings._samples import Array, Data, in_order, is_frame
+from workings._training import Training
 
 MOST_SCORED_TRAINING_ROWS = 10_000
 

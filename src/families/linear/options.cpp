@@ -9,7 +9,7 @@ std::vector<Kind> LinearFamily::kinds() {
   return {{"perceptron", {.rank = 150, .wide_rank = 150}},
           {"logistic", {.rank = 30, .wide_rank = 90, .interval = 50}},
           {"linear", {.rank = 30, .wide_rank = 30, .interval = 50}},
-          {"linear-svm", {.rank = 140, .wide_rank = 140}}};
+          {"linear-svm", {.only_if_asked = true}}};
 }
 
 void LinearFamily::bind_options(Options& options, const Kind& kind, OptionList& list) {
@@ -81,7 +81,7 @@ Traits LinearFamily::traits(const Options& options, const Kind& kind) {
 
 std::vector<OptionValues> LinearFamily::candidates(const Options&, const Kind& kind,
                                                    const TrainingSet& set) {
-  if (kind.name == "linear-svm") return {};  // the kind svm tries a linear kernel
+  if (kind.name == "linear-svm") return {{}, {{"C", "0.03"}}};
   if (kind.name == "linear" && set.schema.has_text()) return {{}, {{"l2", "0.0001"}}};
   if (kind.name == "perceptron") return {{{"epochs", "20"}}, {{"epochs", "100"}}};
   if (kind.name == "logistic" && set.schema.has_text()) return {{}, {{"C", "10"}}};

@@ -58,7 +58,7 @@ struct IsInSet {
 void add_exit_leaves(const SmallTree& tree, const TileColumn* tile, TileColumn& scores) {
   std::array<int64_t, tile_rows> remaining;
   for (size_t first = 0; first < tile_rows; first += vectors * double_lanes) {
-    Candidates leaves;
+    Candidates leaves{};
     for (I& own : leaves) own = hn::Set(int64s, -1);
     rule_out(tree.missing_left, tile, first, leaves, IsAbove());
     rule_out(tree.missing_right, tile, first, leaves, IsAboveOrMissing());
