@@ -47,9 +47,16 @@ source_library(expat expat-*/expat/lib SOURCES xmlparse.c xmlrole.c xmltok.c
   DEFINES BYTEORDER=1234 XML_DEV_URANDOM XML_DTD XML_GE=1 XML_CONTEXT_BYTES=1024)
 source_library(zip libzip-*/lib SOURCES *.c DEFINES SIZEOF_OFF_T=8 SIZEOF_SIZE_T=${CMAKE_SIZEOF_VOID_P} HAVE_FILENO
   HAVE_FSEEKO HAVE_FTELLO HAVE_LOCALTIME_R HAVE_SNPRINTF HAVE_STDBOOL_H HAVE_STRCASECMP HAVE_STRINGS_H HAVE_UNISTD_H)
-# libzip's own build generates its table of error messages. No code that we call needs it.
-target_compile_options(zip PRIVATE -ffunction-sections)
-target_link_options(zip INTERFACE LINKER:--gc-sections)
+# The last part of libzip's own build writes its table of error messages.
+if(NOT EXISTS ${PROJECT_BINARY_DIR}/zip_err_str.c)
+  file(GLOB libzip ${WORKINGS_LIBRARY_SOURCES}/libzip-*)
+  file(READ ${libzip}/lib/CMakeLists.txt script)
+  string(REGEX REPLACE ".*# create zip_err_str" "#" script "${script}")
+  file(WRITE ${PROJECT_BINARY_DIR}/zip_err_str.cmake "${script}")
+  execute_process(COMMAND ${CMAKE_COMMAND} -DPROJECT_SOURCE_DIR=${libzip} -P zip_err_str.cmake
+    WORKING_DIRECTORY ${PROJECT_BINARY_DIR} COMMAND_ERROR_IS_FATAL ANY)
+endif()
+target_sources(zip PRIVATE ${PROJECT_BINARY_DIR}/zip_err_str.c)
 target_link_libraries(zip PRIVATE zlib)
 
 add_library(fmt::fmt ALIAS fmt)

@@ -34,7 +34,7 @@ struct Painter {
 };
 
 // Cairo and Pango depend on about 40 libraries, and loading them takes longer than most commands.
-// So the code in cairo/ is a plug-in, which the first call loads. Throws if it cannot be loaded.
+// So the code in cairo/ is a plug-in, which the first drawing loads, or else throws.
 const Painter& painter();
 
 }  // namespace workings

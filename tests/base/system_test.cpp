@@ -55,13 +55,13 @@ TEST(Cgroup, MayHaveNoLimit) {
 }
 
 TEST(SharedLibrary, IsFoundInAFolderOutsideTheLoadersPath) {
-  Dl_info zlib{};
-  ASSERT_NE(dladdr(SharedLibrary("libz.so.1").find<void*>("zlibVersion"), &zlib), 0);
+  Dl_info unwinder{};
+  ASSERT_NE(dladdr(SharedLibrary("libgcc_s.so.1").find<void*>("_Unwind_Resume"), &unwinder), 0);
   const test::TempFolder folder;
-  std::filesystem::create_symlink(zlib.dli_fname, folder.path("libhidden.so"));
+  std::filesystem::create_symlink(unwinder.dli_fname, folder.path("libhidden.so"));
   EXPECT_THAT(test::error_of([] { const SharedLibrary absent("libhidden.so"); }),
               testing::HasSubstr("libhidden.so"));
-  EXPECT_NE(SharedLibrary("libhidden.so", folder.path()).find<void*>("zlibVersion"), nullptr);
+  EXPECT_NE(SharedLibrary("libhidden.so", folder.path()).find<void*>("_Unwind_Resume"), nullptr);
 }
 
 }  // namespace

@@ -75,7 +75,7 @@ TEST_F(Meaning, AColumnThatDoesNotVaryIsLeftOut) {
                                   {"0.1", "0.100000001"},
                                   {"2024-05-01", "2024-05-01"},
                                   {"web", "web"}}) {
-    const auto cell = [even = even, odd = odd](int r) { return r % 2 == 0 ? even : odd; };
+    const auto cell = [both = std::array{even, odd}](int r) { return both.at(r % 2); };
     EXPECT_FALSE(is_input("c", 30, cell)) << odd;
     EXPECT_THAT(text_of(notes), HasSubstr("in every row"));
   }

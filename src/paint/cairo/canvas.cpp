@@ -13,8 +13,7 @@ namespace {
 constexpr double least_size_fraction = 0.72;
 
 void require_success(cairo_status_t status) {
-  if (status != CAIRO_STATUS_SUCCESS)
-    throw Error(tr("cannot draw the sheet: {0}", cairo_status_to_string(status)));
+  if (status != CAIRO_STATUS_SUCCESS) throw std::runtime_error(cairo_status_to_string(status));
 }
 
 void set_font(PangoLayout* layout, const TextStyle& style) {
