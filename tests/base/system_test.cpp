@@ -58,7 +58,7 @@ TEST(SharedLibrary, IsFoundInAFolderOutsideTheLoadersPath) {
   Dl_info unwinder{};
   ASSERT_NE(dladdr(SharedLibrary("libgcc_s.so.1").find<void*>("_Unwind_Resume"), &unwinder), 0);
   const test::TempFolder folder;
-  std::filesystem::create_symlink(unwinder.dli_fname, folder.path("libhidden.so"));
+  std::filesystem::copy_file(unwinder.dli_fname, folder.path("libhidden.so"));
   EXPECT_THAT(test::error_of([] { const SharedLibrary absent("libhidden.so"); }),
               testing::HasSubstr("libhidden.so"));
   EXPECT_NE(SharedLibrary("libhidden.so", folder.path()).find<void*>("_Unwind_Resume"), nullptr);
