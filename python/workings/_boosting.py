@@ -1,6 +1,7 @@
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import KW_ONLY
+from itertools import combinations
 from numbers import Integral
 from typing import ClassVar, Self
 
@@ -26,6 +27,7 @@ from workings._validation import loss_by_scorer, stacked
 
 MOST_ROWS_WITHOUT_STOPPING = 10_000
 MOST_LEAVES = 1_000_000
+GROUP_SIZES = {"no_interactions": 1, "pairwise": 2}
 LARGEST = float(np.finfo(np.float32).max)
 
 
@@ -41,7 +43,7 @@ class Boosting(Estimator):
     max_bins: int = option("max-bins", 255)
     categorical_features: Sequence[bool | int | str] | str | None = "from_dtype"
     monotonic_cst: Mapping[str, int] | Sequence[int] | None = None
-    interaction_cst: None = one_of(None)
+    interaction_cst: Sequence[Collection[int]] | str | None = None
     warm_start: bool = one_of(False)
     early_stopping: bool | str = one_of("auto", True, False)
     scoring: str | Callable[..., float] | None = "loss"
@@ -122,7 +124,7 @@ class Boosting(Estimator):
     def _prepare_stopping(self, training: Training) -> None:
         options = training.options
         if isinstance(self.validation_fraction, Integral):
-            options["validation-share"] = str(self.validation_fraction / training.rows)
+            del options["validation-share"]
         is_wanted = training.rows > MOST_ROWS_WITHOUT_STOPPING or training.validation_rows > 0
         self.do_early_stopping_ = (
             is_wanted if self.early_stopping == "auto" else self.early_stopping
@@ -134,6 +136,10 @@ class Boosting(Estimator):
         options |= {"early-stopping": "true", "keep-last": "true"}
         if training.validation_rows or self.validation_fraction is None:
             options["validate-on"] = "held_out" if training.validation_rows else "training"
+        elif isinstance(self.validation_fraction, Integral):
+            wanted = f"a fraction, or fewer rows than the {training.rows} of X"
+            self._require("validation_fraction", lambda count: 0 < count < training.rows, wanted)
+            options["validation-share"] = str(self.validation_fraction / training.rows)
         if self.scoring != "loss":
             training.validation_loss = loss_by_scorer(self, training)
 
@@ -145,6 +151,25 @@ class Boosting(Estimator):
         for name, direction in (("increasing", 1), ("decreasing", -1)):
             if (places := np.flatnonzero(directions == direction)).size:
                 training.options[name] = format_option(places + 1)
+        if groups := self._interaction_groups():
+            numbers = (" ".join(str(column + 1) for column in group) for group in groups)
+            training.options["interactions"] = format_option(numbers)
+
+    def _interaction_groups(self) -> list[Collection[int]]:
+        """The columns that no group lists make one more."""
+        given, columns = self.interaction_cst, range(self.n_features_in_)
+        if given is None:
+            return []
+        if isinstance(given, str) and given in GROUP_SIZES:
+            return list(combinations(columns, GROUP_SIZES[given]))
+        if not all(
+            isinstance(group, Collection)
+            and all(isinstance(own, Integral) and own in columns for own in group)
+            for group in given
+        ):
+            wanted = "'pairwise', 'no_interactions', or lists of the positions of columns"
+            raise unsupported(self, "interaction_cst", wanted)
+        return [group for group in (*given, set(columns).difference(*given)) if len(group)]
 
     def _monotonic_directions(self) -> Array:
         given = self.monotonic_cst

@@ -1,6 +1,6 @@
 """An SVM whose kernel is a precomputed matrix, or a function that computes one."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -20,6 +20,8 @@ class KernelMatrix(ScalingEstimator):
     kernel: Any
     _matrix_width = 0  # the number of training rows, if it was fitted to a kernel matrix
     _function: tuple[Any, Data] | None = None  # a kernel function, and the training data
+    _column_offsets: Array | None = None  # what is subtracted from each column of the matrix
+    _centres_rows: ClassVar[bool] = True  # which needs dual coefficients that sum to 0
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -43,20 +45,30 @@ class KernelMatrix(ScalingEstimator):
         return named._options() | {"kernel": "precomputed", "serial-numbers": "true"}
 
     def _numbered_matrix(self, X: Data) -> Array:
-        """As in LIBSVM, each row of kernel values starts with its serial number."""
+        """As in LIBSVM, each row of kernel values starts with its serial number.
+
+        The values are centred, so that float32 does not blur their differences. That changes only
+        the intercept.
+        """
         values = X if self._function is None else self._function[0](X, self._function[1])
         values = values.toarray() if sparse.issparse(values) else values
-        matrix = check_array(values, dtype=np.float32, estimator=self, input_name="X")
+        matrix = check_array(values, dtype=np.float64, estimator=self, input_name="X")
         rows, columns = matrix.shape
         if columns != (wanted := self._matrix_width or rows):
             raise ValueError(
                 f"the kernel matrix has {columns} columns, and needs one for each of the "
                 f"{wanted} training rows"
             )
-        return np.column_stack([np.arange(1, rows + 1, dtype=np.float32), matrix])
+        if self._column_offsets is None:
+            means = matrix.mean(axis=0)
+            self._column_offsets = means if self._centres_rows else np.full(columns, means.mean())
+        centred = matrix - self._column_offsets
+        if self._centres_rows:
+            centred -= centred.mean(axis=1, keepdims=True)
+        return np.hstack([np.arange(1, rows + 1)[:, np.newaxis], centred], dtype=np.float32)
 
     def _training_samples(self, X: Data) -> tuple[Samples, list[bool]]:
-        self._matrix_width = 0
+        self._matrix_width, self._column_offsets = 0, None
         self._function = (self.kernel, X) if callable(self.kernel) else None
         if self._function is None and self.kernel != "precomputed":
             return super()._training_samples(X)

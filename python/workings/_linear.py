@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
@@ -276,7 +277,19 @@ class LeastSquares(Regressor, Solved, Linear):
 
     @coef_.setter
     def coef_(self, weights: Data) -> None:
-        self._assign_weights(weights)
+        weights = weights.toarray() if sparse.issparse(weights) else weights
+        if not self.__sklearn_is_fitted__() and len(np.atleast_2d(weights)) > 1:
+            self._assign_to_outputs("coef_", [clone(self) for _ in weights], weights)
+        elif "outputs_" in vars(self):
+            weights = checked_parameters(weights, self.coef_.shape, "coef_")
+            self._assign_to_outputs("coef_", self.outputs_, weights)
+        else:
+            self._assign_weights(weights)
+
+    def _assign_to_outputs(self, name: str, outputs: list[Self], values: Data) -> None:
+        for output, own in zip(outputs, values, strict=True):
+            setattr(output, name, own)
+        self._adopt_outputs(outputs)
 
     @property
     @by_output(lambda biases: read_only(np.array(biases)))
@@ -284,8 +297,12 @@ class LeastSquares(Regressor, Solved, Linear):
         return float(self._biases()[0])
 
     @intercept_.setter
-    def intercept_(self, bias: float) -> None:
-        self._assign(self._weights(), bias)
+    def intercept_(self, bias: Data) -> None:
+        if "outputs_" in vars(self):
+            biases = checked_parameters(bias, self.intercept_.shape, "intercept_")
+            self._assign_to_outputs("intercept_", self.outputs_, biases)
+        else:
+            self._assign(self._weights(), bias)
 
 
 @estimator

@@ -70,7 +70,7 @@ class Nodes:
         return np.array(alphas), np.array(impurities)
 
     def mean_given(self, features: list[int], values: Array) -> Array:
-        """The mean prediction for each row of values, over the other features' training samples."""
+        """Each output's mean for each row of values, over the other features' training samples."""
         shares = np.zeros((self.node_count, len(values)))
         shares[0] = 1
         weights = self.weighted_n_node_samples
@@ -82,7 +82,7 @@ class Nodes:
             shares[left] = shares[node] * goes_left
             shares[self.children_right[node]] = shares[node] - shares[left]
         is_leaf = self.children_left < 0
-        return np.asarray(self.value[is_leaf, 0, 0] @ shares[is_leaf])
+        return np.asarray(self.value[is_leaf, :, 0].T @ shares[is_leaf])
 
     def _parents(self) -> Array:
         parents = np.full(self.node_count, -1)

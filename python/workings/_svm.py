@@ -112,6 +112,9 @@ class Svm(KernelMatrix):
 
     @property
     def intercept_(self) -> Array:
+        if self._column_offsets is not None:
+            shifts = self._decision_weights() @ self._column_offsets[self.support_]
+            return read_only(self._biases() - shifts)
         if self._fitted.document["kernel"] != "linear" or self._fitted.offsets is None:
             return read_only(self._biases())
         return self._fitted.bias_for_raw_inputs(self._biases(), self.coef_)
@@ -287,6 +290,8 @@ class OneClassSVM(OutlierMixin, Svm):  # type: ignore[misc]
     """Learns what is normal. At most the fraction `nu` of the rows are outliers. See `SVC`."""
 
     nu: float = option("nu", 0.5)
+
+    _centres_rows = False
 
     def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> Self:
         """Takes every row of `X` as normal."""

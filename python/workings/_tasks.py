@@ -17,6 +17,7 @@ from workings._outputs import by_output, side_by_side
 from workings._parameters import estimator, unsupported
 from workings._samples import Array, Data, count_rows
 from workings._training import Training
+from workings._worksheet import Path
 
 
 def _one_for_each_row(owner: Estimator, y: Data, rows: int, dtype: type | None) -> Array:
@@ -83,6 +84,20 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         decision = self._fitted.document.get("schema", {}).get("decision", {})
         return None if "threshold" not in decision else float(decision["threshold"])
 
+    def save(self, path: Path) -> None:
+        """Writes the model with its preprocessing, for `workings.load` or the command line.
+
+        The extension picks the format: .safetensors, .json, .onnx or .libsvm.
+        """
+        stored = json.loads(self._sole_model.schema())["target"]["classes"]
+        is_as_trained = [format_label(label) for label in self.classes_] == stored
+        if not is_as_trained and list(self.classes_) != _labels_from(stored).tolist():
+            raise ValueError(
+                "a model file cannot hold a single class, or classes_ that were assigned; "
+                "pickle stores them"
+            )
+        super().save(path)
+
     def _adopt(self, model: _engine.Model) -> None:
         super()._adopt(model)
         if not hasattr(self, "classes_"):
@@ -93,7 +108,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         check_classification_targets(y)
         labels, places = np.unique(y, return_inverse=True)
         if not hasattr(self, "classes_"):
-            self.classes_ = labels
+            self.classes_ = np.unique(y[training.learnt]) if training.validation_rows else labels
         place_of = {label: place for place, label in enumerate(self.classes_.tolist())}
         if strangers := [label for label in labels.tolist() if label not in place_of]:
             raise ValueError(f"y has the classes {strangers}, which are not in {list(place_of)}")
@@ -108,10 +123,11 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         if isinstance(self.class_weight, list):
             raise unsupported(self, "class_weight", "a list only for a tree's several outputs")
         weights = np.ones(training.rows) if training.weights is None else training.weights
-        by_class = np.ones(len(self.classes_))
+        by_class, learnt = np.ones(len(self.classes_)), training.learnt
         present = [place_of[label] for label in labels.tolist()]
-        by_class[present] = self._class_weights(labels, y, weights)
-        combined = weights * by_class[present][places]
+        by_class[present] = self._class_weights(labels, y[learnt], weights[learnt])
+        combined = weights.copy()
+        combined[learnt] *= by_class[present][places[learnt]]
         if not combined.any() or (by_class < 0).any():
             raise ValueError("class weights must not be negative, nor all zero")
         self._apply_class_weights(training, by_class, combined)

@@ -38,6 +38,11 @@ class Training:
     def rows(self) -> int:
         return len(self.targets)
 
+    @property
+    def learnt(self) -> slice:
+        """All the rows but those for validation."""
+        return slice(self.rows - self.validation_rows)
+
 
 @dataclass
 class Trained:

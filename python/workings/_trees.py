@@ -90,10 +90,13 @@ class ExactTrees(Estimator):
                 "use scikit-learn's MultiOutputClassifier or MultiOutputRegressor"
             )
         self.outputs_ = self._blank_outputs(len(columns))
-        read = []
+        read, given = [], replace(training)
+        counted = 1 if given.weights is None else np.where(given.weights > 0, given.weights, 1)
         for output, column in zip(self.outputs_, columns, strict=True):
-            output._read_targets(column, own := replace(training))
-            training.weights = own.weights
+            output._read_targets(column, own := replace(given))
+            if own.weights is not None and own.weights is not given.weights:
+                so_far = 1 if training.weights is None else training.weights
+                training.weights = so_far * own.weights / counted
             read.append((own.classes, own.targets))
         (training.classes, training.targets), *training.other_outputs = read
 

@@ -214,6 +214,7 @@ TrainingSet make_training_set(const ArrayData& data, const TrainingSetOptions& o
   if (fixed == nullptr && task != Task::clustering) set.fit_target(fitter.columns(), options.needs);
   set.scale_targets(labelled, options.needs, [](Row) { return Place{"y"}; });
   if (!data.weights.empty()) set.examples.mean_weight = set.take_weights(data.weights);
+  if (data.validation_rows > 0) set.weight_held_out_rows();
   return set;
 }
 

@@ -321,13 +321,7 @@ TrainingSet make_training_set(const Table& table, const TrainingSetOptions& opti
   set.scale_targets(targets.labelled, options.needs,
                     [&](Row row) { return table.place(row, column); });
   fit_weights(options.balance_classes && target.task != Task::regression, set);
-  // A fold's held-out rows may serve to validate.
-  for (size_t r = 0; fold != nullptr && !set.examples.weights.empty() && r < fold->held_out.size();
-       ++r) {
-    const Row row = fold->held_out[r];
-    set.examples.weights[row] =
-        static_cast<float>(set.given_weight(row) / set.examples.mean_weight);
-  }
+  if (fold != nullptr) set.weight_held_out_rows();
   return set;
 }
 
@@ -390,6 +384,12 @@ double TrainingSet::take_weights(std::span<const double> weights) {
   examples.weights.resize(weights.size());
   for (const Row row : rows.train) examples.weights[row] = static_cast<float>(weights[row] / mean);
   return mean;
+}
+
+void TrainingSet::weight_held_out_rows() {
+  if (examples.weights.empty()) return;
+  for (const Row row : rows.held_out)
+    examples.weights[row] = static_cast<float>(given_weight(row) / examples.mean_weight);
 }
 
 }  // namespace workings

@@ -33,6 +33,8 @@ struct TrainingSet {
   // Takes a weight for each row, and scales those of the training rows to a mean of 1. Returns
   // their mean before that.
   double take_weights(std::span<const double> weights);
+  // For held-out rows that serve to validate during training.
+  void weight_held_out_rows();
 
   // Changes if anything that training can see does, and is the same on any number of ranks.
   std::string hash() const;

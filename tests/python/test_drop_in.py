@@ -18,7 +18,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.datasets import make_blobs, make_classification
 from sklearn.inspection import partial_dependence
-from sklearn.metrics import check_scoring, f1_score
+from sklearn.metrics import check_scoring, f1_score, log_loss
 from sklearn.model_selection import GridSearchCV
 
 import workings as w
@@ -307,3 +307,69 @@ def test_a_perceptron_can_go_without_a_bias():
     settings = {"fit_intercept": False, "shuffle": False, "tol": None, "max_iter": 3}
     ours, theirs = (own.Perceptron(**settings).fit(X, LABELS) for own in (w, linear_model))
     assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-4)
+
+
+def test_validation_rows_have_their_own_weights_and_teach_nothing():
+    y = np.where(np.arange(200) < 140, LABELS == 1, LABELS > 0)
+    rows = {"X_val": X[140:], "y_val": y[140:], "sample_weight_val": WEIGHTS[140:]}
+    model = w.HistGradientBoostingClassifier(class_weight="balanced", min_samples_leaf=3)
+    model.fit(X[:140], y[:140], **rows)
+    loss = log_loss(y[140:], model.predict_proba(X[140:]), sample_weight=WEIGHTS[140:])
+    assert model.validation_score_[-1] == pytest.approx(-loss, abs=1e-5)
+    alone = clone(model).set_params(max_iter=model.n_iter_).fit(X[:140], y[:140])
+    assert_array_equal(alone.predict_proba(X), model.predict_proba(X))
+    with pytest.raises(ValueError, match=r"classes \[2\]"):
+        model.fit(X, LABELS > 0, X_val=X, y_val=LABELS)
+
+
+@pytest.mark.parametrize("count", [7, 29, 57, 113])
+def test_a_whole_validation_fraction_is_a_number_of_rows(count):
+    sizes = []
+    model = w.HistGradientBoostingRegressor(
+        early_stopping=True,
+        validation_fraction=count,
+        max_iter=1,
+        scoring=lambda _, rows, y: sizes.append(len(rows)) or 0,
+    )
+    model.fit(X, COUNTS)
+    assert set(sizes) == {count, 200 - count}
+    assert model.set_params(early_stopping=False).fit(X[:5], COUNTS[:5]).n_iter_ == 1
+
+
+@pytest.mark.parametrize(("name", "y"), [("SVC", LABELS), ("SVC", LABELS == 1), ("SVR", COUNTS)])
+def test_a_large_offset_in_a_kernel_matrix_costs_no_precision(name, y):
+    offsets = 1e6 * (1 + X[:, 3] / 100)
+    plain = laplacian(X, X)
+    shifted = plain + offsets + offsets[:, np.newaxis]
+    ours = getattr(w, name)(kernel="precomputed", tol=1e-6).fit(shifted, y)
+    theirs = getattr(svm, name)(kernel="precomputed", tol=1e-6).fit(plain, y)
+    method = "predict" if name == "SVR" else "decision_function"
+    assert_allclose(getattr(ours, method)(shifted), getattr(theirs, method)(plain), atol=1e-4)
+    assert_allclose(ours.fit(plain, y).intercept_, theirs.intercept_, atol=1e-4)
+
+
+def test_a_one_class_svm_on_a_kernel_matrix_has_the_same_offset():
+    ours, theirs = (own.OneClassSVM(kernel=laplacian, tol=1e-6).fit(X) for own in (w, svm))
+    assert_allclose(ours.offset_, theirs.offset_, atol=1e-4)
+
+
+def test_a_file_is_refused_if_it_would_answer_with_other_labels(tmp_path):
+    renamed = w.LogisticRegression().fit(X, LABELS)
+    renamed.classes_ = np.array(["low", "middle", "high"])
+    for model in (renamed, w.DecisionTreeClassifier().fit(X, ["same"] * 200)):
+        with pytest.raises(ValueError, match="pickle"):
+            model.save(tmp_path / "model.json")
+        assert_array_equal(pickle.loads(pickle.dumps(model)).predict(X), model.predict(X))
+
+
+@pytest.mark.parametrize("groups", ["no_interactions", "pairwise", [[0, 1], {1, 2}], [(1, 2)]])
+def test_boosting_combines_only_the_columns_that_may_interact(groups):
+    x = np.round(X)
+    free, ours, theirs = (
+        own.HistGradientBoostingRegressor(interaction_cst=allowed, max_iter=5, min_samples_leaf=5)
+        .fit(x, COUNTS)
+        .predict(x)
+        for own, allowed in ((w, None), (w, groups), (ensemble, groups))
+    )
+    assert_allclose(ours, theirs, atol=1e-3)
+    assert np.abs(free - theirs).max() > 0.01

@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import linear_model, tree
+from sklearn.inspection import partial_dependence
 from sklearn.metrics import r2_score
+from sklearn.utils.class_weight import compute_sample_weight
 
 import workings as w
 
@@ -105,3 +107,27 @@ def test_a_file_or_a_worksheet_is_about_one_output(cls, tmp_path):
     assert_array_equal(w.load(tmp_path / "last.safetensors").predict(X), model.predict(X)[:, 2])
     assert_allclose(last.contributions(X[:3]).explained, model.predict(X[:3])[:, 2], rtol=1e-5)
     assert "by hand" in str(last.explain(X[0]))
+
+
+def test_each_output_is_balanced_by_its_own_classes():
+    settings = {"bootstrap": False, "max_features": None, "max_depth": 2}
+    ours = w.RandomForestClassifier(1, class_weight="balanced", **settings).fit(X, LABELS)
+    weights = compute_sample_weight("balanced", LABELS)
+    theirs = tree.DecisionTreeClassifier(max_depth=2).fit(X, LABELS, weights)
+    assert_allclose(np.hstack(ours.predict_proba(X)), np.hstack(theirs.predict_proba(X)), atol=1e-5)
+
+
+def test_the_weights_of_several_outputs_can_be_assigned():
+    theirs = linear_model.LinearRegression().fit(X, VALUES)
+    for model in (w.Ridge(), w.Ridge().fit(X, -VALUES)):
+        model.coef_, model.intercept_ = theirs.coef_, theirs.intercept_
+        assert_allclose(model.predict(X), theirs.predict(X), atol=1e-5)
+        with pytest.raises(ValueError, match="shape"):
+            model.coef_ = theirs.coef_[0]
+
+
+def test_partial_dependence_is_about_every_output():
+    model = w.DecisionTreeRegressor(max_depth=1).fit(X, VALUES)
+    feature = [model.tree_.feature[0]]
+    found, wanted = (partial_dependence(model, X, feature, method=own) for own in ("auto", "brute"))
+    assert_allclose(found["average"], wanted["average"], rtol=1e-5)

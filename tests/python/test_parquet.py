@@ -38,8 +38,9 @@ def test_dates_durations_flags_and_awkward_text_keep_their_meaning(tmp_path):
         "took": pd.to_timedelta(steps, "min"),
         "flag": steps % 2 == 0,
         "text": ["NA", 'a,"b"\nc', None] * 10,
+        "month": pd.PeriodIndex([None, *pd.period_range("2020-01", periods=29, freq="M")]),
     }
-    pd.DataFrame(columns).to_parquet(tmp_path / "t.parquet")
+    pd.DataFrame(columns, when + pd.Timedelta(hours=1)).to_parquet(tmp_path / "t.parquet")
     report = json.loads(run(tmp_path, "inspect", "t.parquet", "--json").stdout)
     assert [(own["type"], own["missing"]) for own in report["columns"]] == [
         ("date", 0),
@@ -47,7 +48,19 @@ def test_dates_durations_flags_and_awkward_text_keep_their_meaning(tmp_path):
         ("numeric", 0),
         ("categorical", 0),
         ("categorical", 10),
+        ("date", 1),
+        ("date", 0),
     ]
+
+
+def test_a_row_of_nulls_keeps_its_place_among_the_predictions(tmp_path):
+    run(tmp_path, "train", PENGUINS, "--target=species", "--model=boost", "-o", "model")
+    birds = pd.read_csv(PENGUINS)
+    birds.reindex([-1, 0, -2, -3, 300, -4]).to_parquet(tmp_path / "new.parquet")
+    run(tmp_path, "predict", "model", "new.parquet", "-o", "answers.parquet")
+    answers = pd.read_parquet(tmp_path / "answers.parquet").iloc[:, 0]
+    assert len(answers) == 6
+    assert answers[[1, 4]].tolist() == birds["species"][[0, 300]].tolist()
 
 
 def test_what_cannot_be_read_is_named(tmp_path):

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <sstream>
 
 #include "base/parallel.h"
 #include "base/strings.h"
@@ -50,6 +51,20 @@ std::vector<int8_t> monotonic_constraints(const TreeEnsembleOptions& options,
   for (const std::string& name : options.increasing) constrain("--increasing", name, sign);
   for (const std::string& name : options.decreasing) constrain("--decreasing", name, -sign);
   return directions;
+}
+
+FeatureGroups interaction_constraints(const TreeEnsembleOptions& options, const Schema& schema) {
+  FeatureGroups groups;
+  for (const std::string& numbers : options.interactions) {
+    std::vector<size_t>& group = groups.emplace_back();
+    std::istringstream stream(numbers);
+    for (size_t input = 0; stream >> input;) {
+      require_between("--interactions", input, 1, schema.input_count());
+      const Range features = schema.features_of({input - 1, input});
+      for (size_t f = features.begin; f < features.end; ++f) group.push_back(f);
+    }
+  }
+  return groups;
 }
 
 // A larger table can feed larger trees, and needs a higher rate to finish in as many rounds.
@@ -195,7 +210,8 @@ BoostingTraining boosting_training(const TreeEnsembleOptions& options, const Fit
       monotonic_constraints(options, request.set.schema),
       options.subsample.value_or(1),
       {options.feature_fraction.value_or(1), options.split_noise.value_or(0),
-       options.random_thresholds, options.category_penalty.value_or(1)}};
+       options.random_thresholds, options.category_penalty.value_or(1)},
+      interaction_constraints(options, request.set.schema)};
   BoostingTraining training{request.set.examples,      request.set.rows.train, settings,
                             options.trees.value_or(0), options.early_stopping, request.options.seed,
                             request.listener};

@@ -31,6 +31,8 @@ struct TreeEnsembleOptions : TreeOptions {
   LossOptions loss;
   std::vector<std::string> increasing;  // inputs with a monotonic constraint
   std::vector<std::string> decreasing;
+  // The groups of inputs that may interact, each as their numbers with spaces between.
+  std::vector<std::string> interactions;
 };
 
 struct BoostingTraining;

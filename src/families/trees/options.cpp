@@ -85,6 +85,7 @@ void TreeFamily::bind_options(Options& options, const Kind& kind, OptionList& li
   list.add("no-bootstrap", options.no_bootstrap);
   list.add("weighted-bootstrap", options.weighted_bootstrap);
   list.add("balanced-samples", options.balances_samples);
+  list.add("interactions", options.interactions);
   list.add("max-bins", options.max_bins);
   list.add("validate-on", options.validate_on);
   list.add("validation-share", options.validation_fraction);

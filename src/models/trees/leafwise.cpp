@@ -76,7 +76,7 @@ bool LeafwiseGrower::may_split(const Leaf& leaf) const {
 
 SplitSearch LeafwiseGrower::search_in(const Leaf& leaf) const {
   return {bins_,       params_,      leaf.histogram.data(),      leaf.sums,
-          leaf.bounds, leaf.squares, mix_bits(~key_ + leaf.node)};
+          leaf.bounds, leaf.squares, mix_bits(~key_ + leaf.node), leaf.allowed};
 }
 
 LeafwiseGrower::Histogram LeafwiseGrower::take_histogram() {
@@ -212,6 +212,14 @@ void LeafwiseGrower::bound_children(const Leaf& parent, Leaf& left, Leaf& right)
   (direction > 0 ? right : left).bounds.low = middle;
 }
 
+void LeafwiseGrower::constrain_children(Leaf& parent, Leaf& left, Leaf& right) const {
+  if (settings_.interactions.empty()) return;
+  parent.path.push_back(parent.best.feature);
+  left.path = right.path = parent.path;
+  left.allowed = right.allowed =
+      allowed_features(settings_.interactions, parent.path, bins_.columns.size());
+}
+
 SplitRule LeafwiseGrower::rule_for(uint32_t feature, const SplitEntry& split) const {
   const Bins::Column& column = bins_.columns[feature];
   SplitRule rule{.feature = feature, .missing_left = split.left_bins[0]};
@@ -234,6 +242,7 @@ void LeafwiseGrower::split_leaf(size_t index, Tree& tree) {
   left.node = tree.split(parent.node, rule_for(feature, entry), rows_of(left), rows_of(right));
   right.node = left.node + 1;
   bound_children(parent, left, right);
+  constrain_children(parent, left, right);
 
   BinSplit& split = splits_.emplace_back(
       BinSplit{parent.node, left.node, {&bins_.cells[feature], bins_.row_stride()}});

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "models/trees/interactions.h"
 #include "models/trees/quantized_gradients.h"
 #include "models/trees/row_partition.h"
 #include "models/trees/split_search.h"
@@ -19,6 +20,7 @@ struct LeafwiseSettings {
   std::vector<int8_t> monotonic;
   double subsample = 1;  // each row's probability of being among those that a tree is fitted to
   SplitRegularization regularization;
+  FeatureGroups interactions;  // empty if there are no such constraints
 };
 
 // A leaf's step before the learning rate, from the positions of its rows.
@@ -54,6 +56,9 @@ class LeafwiseGrower {
     Histogram histogram;  // empty once the leaf can no longer be split
     BestFeature best;
     double gain = 0;
+    // Only under interaction constraints: the features split on above it, and those it may use.
+    std::vector<uint32_t> path;
+    std::vector<uint8_t> allowed;
   };
 
   void set_params();
@@ -72,6 +77,7 @@ class LeafwiseGrower {
   void evaluate_splits(Leaf& smaller, Leaf* sibling);
   void split_leaf(size_t index, Tree& tree);
   void bound_children(const Leaf& parent, Leaf& left, Leaf& right) const;
+  void constrain_children(Leaf& parent, Leaf& left, Leaf& right) const;
   SplitRule rule_for(uint32_t feature, const SplitEntry& split) const;
 
   double value_of(const Leaf& leaf, const LeafStep& leaf_step) const;

@@ -189,6 +189,7 @@ void search_group(const SplitSearch& search, size_t group, BestFeature& best) {
   const size_t always_tried = search.key % bins.columns.size();
   std::optional<std::array<double, kernels::group_width>> free_thresholds;
   for (size_t f = first; f < end; ++f) {
+    if (!search.allowed.empty() && search.allowed[f] == 0) continue;
     if (regularization.feature_fraction < 1 && f != always_tried &&
         uniform_draw(search.key + f) >= regularization.feature_fraction)
       continue;

@@ -65,6 +65,7 @@ struct SplitSearch {
   StepBounds bounds;
   kernels::SumOfSquares squares;
   uint64_t key = 0;  // for its random choices
+  std::span<const uint8_t> allowed;  // by feature; empty if all are
 };
 
 struct BestFeature {
