@@ -262,6 +262,12 @@ std::vector<double> score_out_of_bag(const ForestData& data, std::vector<Bag>& b
   return predict_out_of_bag(examples, data.rows, parts, bags, fit.out_of_bag_scores);
 }
 
+void score_all_outputs(const ForestData& data, std::vector<Bag>& bags, ForestFit& fit) {
+  fit.out_of_bag =
+      score_predictions(data.training.examples, data.rows, score_out_of_bag(data, bags, fit));
+  for (ForestFit& other : fit.other_outputs) score_out_of_bag(data, bags, other);
+}
+
 ForestFit forest_of(size_t inputs, size_t classes, std::vector<OutputTree> trees) {
   TreeEnsemble::Parts parts{inputs, classes};
   std::vector<double> statistics;
@@ -287,6 +293,7 @@ ForestFit fit_forest(const ForestTraining& training) {
   const bool predicts = training.predicts_training_rows && kept == 0 &&
                         data.rows.size() == training.rows.size() &&
                         data.rows.size() * count <= max_kept_leaves;
+  const size_t kept_leaves = predicts ? data.rows.size() : 0;
   std::vector<std::optional<TreeBuilder>> builders(thread_count());
   std::vector<double> impurity_decreases(count * inputs);
   std::atomic<bool> interrupted = false;
@@ -302,7 +309,7 @@ ForestFit fit_forest(const ForestTraining& training) {
       builder.draw_samples(t);
       trees[t].tree = training.start->parts().trees[t];
     } else {
-      bags[t].leaves.resize(predicts ? data.rows.size() : 0);
+      bags[t].leaves.resize(kept_leaves);
       builder.leaves = bags[t].leaves;
       const Tree& tree = trees[t].tree = builder.grow(t, tick);
       if (training.options.keeps_statistics) trees[t].statistics = builder.node_statistics(tree);
@@ -324,11 +331,7 @@ ForestFit fit_forest(const ForestTraining& training) {
   fit.impurity_decreases = std::move(impurity_decreases);
   for (size_t o = 0; o < others.size(); ++o)
     fit.other_outputs.push_back(forest_of(inputs, others[o].classes, std::move(other_trees[o])));
-  if (training.bootstrap && training.detail != Detail::none) {
-    fit.out_of_bag =
-        score_predictions(training.examples, data.rows, score_out_of_bag(data, bags, fit));
-    for (ForestFit& other : fit.other_outputs) score_out_of_bag(data, bags, other);
-  }
+  if (training.bootstrap && training.detail != Detail::none) score_all_outputs(data, bags, fit);
   if (predicts && (!training.bootstrap || training.detail != Detail::none))
     fit.training_predictions = predict_from_leaves(fit.model, bags);
   return fit;

@@ -75,7 +75,7 @@ bool LeafwiseGrower::may_split(const Leaf& leaf) const {
 }
 
 SplitSearch LeafwiseGrower::search_in(const Leaf& leaf) const {
-  return {bins_,       params_,      leaf.histogram.data(),      leaf.sums,
+  return {bins_,       params_,      leaf.histogram.data(),       leaf.sums,
           leaf.bounds, leaf.squares, mix_bits(~key_ + leaf.node), leaf.allowed};
 }
 

@@ -64,7 +64,7 @@ struct SplitSearch {
   GradientSum total;
   StepBounds bounds;
   kernels::SumOfSquares squares;
-  uint64_t key = 0;  // for its random choices
+  uint64_t key = 0;                  // for its random choices
   std::span<const uint8_t> allowed;  // by feature; empty if all are
 };
 
