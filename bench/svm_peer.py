@@ -14,8 +14,8 @@ def make_model(args: argparse.Namespace) -> Any:
     if args.model == "logistic":
         return importlib.import_module(f"{package}.linear_model").LogisticRegression(C=args.C)
     svm = importlib.import_module(f"{package}.svm")
-    if args.kernel == "linear" and package == "sklearn":
-        return svm.LinearSVC(C=args.C)  # its fastest, although one against the rest
+    if args.model == "linear-svm" or (args.kernel == "linear" and package == "sklearn"):
+        return svm.LinearSVC(C=args.C)  # its fastest linear SVM, which is one against the rest
     return svm.SVC(C=args.C, kernel=args.kernel, gamma=args.gamma or "scale", cache_size=400)
 
 

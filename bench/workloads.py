@@ -381,6 +381,7 @@ for sizes in (
     at_both_sizes("linear", SKLEARN, SIMPLE, "plane", "--model=linear", metric="r2"),
     at_both_sizes("logistic", SKLEARN, SVM, "noisy-letter", "--model=logistic --C=1"),
     at_both_sizes("linear SVM", SKLEARN, SVM, "noisy-letter", "--model=svm --kernel=linear --C=1"),
+    at_both_sizes("LinearSVC", SKLEARN, SVM, "noisy-letter", "--model=linear-svm --C=1"),
     at_both_sizes(
         "kernel SVM", SKLEARN, SVM, "noisy-letter", RBF, may_be_quadratic=True, all_cores=True
     ),
