@@ -169,6 +169,8 @@ def test_trouble_in_a_frame_is_named():
         w.SVC().fit(X, BIRDS["sex"])
     with pytest.raises(ValueError, match=r"lower learning_rate_init, or scale='robust'"):
         w.MLPRegressor(solver="sgd", learning_rate_init=1).fit(X, BIRDS["year"])
+    with pytest.raises(ValueError, match=r"^grid needs feed_forward='kan'"):
+        w.TransformerClassifier(grid=3).fit(X, Y)
 
 
 @pytest.mark.parametrize("cls", [w.SVR, w.Lasso, w.MLPRegressor, w.RandomForestRegressor])

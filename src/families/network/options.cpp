@@ -66,6 +66,10 @@ void bind_experts(NetworkOptions& options, OptionList& list) {
                           tr("moe: the weight of the load-balancing loss (default: 0.1)"));
 }
 
+Text grid_help() {
+  return tr("kan, transformer: the splines' intervals; for kan, also several in turn (default: 5)");
+}
+
 void bind_image(NetworkOptions& options, OptionList& list) {
   list.add_fixed_by_start(
       "image", options.image, "HxW",
@@ -87,8 +91,7 @@ void bind_transformer(NetworkOptions& options, OptionList& list) {
       "patch", own.patch, "N",
       tr("transformer: the side of a picture's patches (default: a quarter of its own)"));
   bind_image(options, list);
-  list.add_fixed_by_start("grid", own.grid, "N",
-                          tr("transformer: the intervals of its KAN's splines (default: 5)"));
+  list.add_fixed_by_start("grid", own.grid, "N", grid_help());
   bind_splines(options, list);
   bind_experts(options, list);
   bind_tabular(options, list);
@@ -102,7 +105,7 @@ void complete_transformer(NetworkOptions& options, const OptionContext& context)
   const NetworkOptions usual;
   const auto only_for = [&](FeedForward network, const char* name, bool is_changed) {
     require_usage(!is_changed || own.feed_forward == network,
-                  tr("{0} needs {1}", name, "--feed-forward " + name_of(network)));
+                  tr("{0} needs {1}", name, option_text("feed-forward " + name_of(network))));
   };
   only_for(FeedForward::kan, "--grid", own.grid != usual.transformer.grid);
   only_for(FeedForward::kan, "--order", options.order != usual.order);
@@ -149,8 +152,7 @@ void bind_layers(NetworkOptions& options, const std::string& kind, OptionList& l
         "members", options.members, "K",
         tr("mlp: train K networks side by side, each without one fold, and average them"));
   } else if (kind == "kan") {
-    list.add("grid", options.grid, "N,N",
-             tr("kan: the intervals of its splines, or several grids in turn (default: 5)"));
+    list.add("grid", options.grid, "N,N", grid_help());
     list.omit_when([&options] { return options.grid.empty(); });  // the starting model's is kept
     bind_splines(options, list);
     list.add("prune", options.prune, "F",
