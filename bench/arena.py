@@ -153,10 +153,14 @@ def plot(figures: Figures, path: Path) -> None:
     for own, point in points.items():
         colour, marker = ("#6b6b6b", "s") if own in PEERS else ("#1f63b5", "o")
         axes.plot(*point, marker, color=colour)
-        label = f"compare, {BUDGETS[own]} s" if own in BUDGETS else own.removesuffix(" --holdout 0")
-        side, offset = ("right", (-7, -3)) if own in (MLP, BOOST, *PEERS) else ("left", (3, 6))
-        offset = (7, -5) if own == "compare" else offset
-        axes.annotate(label, point, offset, textcoords="offset points", ha=side, color=colour)
+        label = own.removesuffix(" --holdout 0")
+        if own in BUDGETS:
+            budget = f"{BUDGETS[own]} s"
+            axes.annotate(
+                budget, point, (0, 7), textcoords="offset points", ha="center", color=colour
+            )
+            label = "compare, by its budget" if BUDGETS[own] == min(BUDGETS.values()) else ""
+        axes.annotate(label, point, (-7, -3), textcoords="offset points", ha="right", color=colour)
     axes.set(
         xscale="log",
         xlabel="seconds to train on all 12 tables",
