@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -150,17 +151,16 @@ def plot(figures: Figures, path: Path) -> None:
     figure = Figure(figsize=(8.5, 4.4), layout="constrained")
     axes = figure.subplots()
     axes.plot(*zip(*(points[own] for own in BUDGETS), strict=True), color="#1f63b5")
+    write = partial(axes.annotate, textcoords="offset points")
     for own, point in points.items():
         colour, marker = ("#6b6b6b", "s") if own in PEERS else ("#1f63b5", "o")
         axes.plot(*point, marker, color=colour)
-        label = own.removesuffix(" --holdout 0")
         if own in BUDGETS:
-            budget = f"{BUDGETS[own]} s"
-            axes.annotate(
-                budget, point, (0, 7), textcoords="offset points", ha="center", color=colour
-            )
-            label = "compare, by its budget" if BUDGETS[own] == min(BUDGETS.values()) else ""
-        axes.annotate(label, point, (-7, -3), textcoords="offset points", ha="right", color=colour)
+            write(f"{BUDGETS[own]} s", point, (0, 7), ha="center", color=colour)
+        else:
+            write(own.removesuffix(" --holdout 0"), point, (-7, -3), ha="right", color=colour)
+    shortest = points[min(BUDGETS, key=lambda own: BUDGETS[own])]
+    write("compare, by its budget", shortest, (-7, -3), ha="right", color="#1f63b5")
     axes.set(
         xscale="log",
         xlabel="seconds to train on all 12 tables",

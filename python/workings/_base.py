@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, ClassVar, Self, TypeAlias
 
 import joblib
@@ -20,6 +19,7 @@ from sklearn.utils.validation import validate_data
 from workings import _engine, _samples
 from workings._contributions import Contributions, cells_of, for_shap
 from workings._engine import Output
+from workings._fitted import Fitted, read_only  # pickles of 0.1.0 look for Fitted in this module
 from workings._frames import as_pandas
 from workings._messages import Messages
 from workings._outputs import UnavailableError, output_columns
@@ -33,7 +33,7 @@ from workings._parameters import (
     unsupported,
 )
 from workings._progress import progress_bar
-from workings._samples import Array, Data, Inputs, Samples
+from workings._samples import Array, Data, Samples
 from workings._training import Trained, Training, checked_weights
 from workings._worksheet import Language, Path, Worksheet
 
@@ -45,63 +45,6 @@ DEVICES = same_words("cpu", "cuda")
 LEAST_TOLERANCE = 1e-300
 # Nor an infinite C. This one's penalty changes no digit of a float.
 ENDLESS_C = 1e15
-
-
-def read_only(values: Array) -> Array:
-    """Changing a fitted attribute would not change the model, so that must not pass unnoticed."""
-    values.flags.writeable = False
-    return values
-
-
-class Fitted:
-    """The engine's model, and what is read from it when first needed."""
-
-    def __init__(self, model: _engine.Model) -> None:
-        self.model = model
-        self.inputs = Inputs.of(model)
-        self.width = len(self.inputs.is_category)
-        self.cache: dict[str, Any] = {}  # for attributes that are slow to make
-
-    def __reduce__(self) -> tuple[type, tuple[_engine.Model]]:
-        return Fitted, (self.model,)
-
-    @cached_property
-    def _parts(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        document, tensors = self.model.parts()
-        return json.loads(document), tensors
-
-    @property
-    def document(self) -> dict[str, Any]:
-        """As in the model's file."""
-        return self._parts[0]
-
-    def tensor(self, entry: object) -> Array:
-        """One of the document's."""
-        is_named = isinstance(entry, str)
-        return read_only(self._parts[1][str(entry)] if is_named else np.array(entry, ndmin=1))
-
-    @cached_property
-    def offsets(self) -> Array | None:
-        """What an unscaled model takes from each feature, so that float32 does not blur it."""
-        # A model that went on from another does not record its scale again.
-        training = self.document.get("training", {})
-        if training.get("options", {}).get("scale") != "none" and not training.get("start_hash"):
-            return None
-        schema = self.document["schema"]
-        numbered = schema.get("numbered_inputs", {})
-        centres, spreads = list(numbered.get("centres", [])), list(numbered.get("spreads", []))
-        for column, width in zip(schema.get("inputs", []), self.model.input_widths, strict=False):
-            centres += [column.get("centre", 0.0)] + [0.0] * (width - 1)
-            spreads.append(column.get("spread", 1))
-        return np.array(centres, np.float64) if any(centres) and set(spreads) == {1} else None
-
-    def raw_points(self, points: Array) -> Array:
-        """Rows of features, with any offsets put back."""
-        return points if self.offsets is None else read_only(np.asarray(points + self.offsets))
-
-    def bias_for_raw_inputs(self, bias: Array, weights: Array) -> Array:
-        """The bias that goes with these rows of weights when no offsets are taken."""
-        return bias if self.offsets is None else read_only(bias - weights @ self.offsets)
 
 
 def worker_threads() -> int:

@@ -11,7 +11,8 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from workings import _engine, _torch
-from workings._base import Estimator, Fitted, explain_row, format_label
+from workings._base import Estimator, explain_row, format_label
+from workings._fitted import Fitted
 from workings._samples import Data, in_order, is_frame, one_row
 from workings._worksheet import Language, Worksheet
 

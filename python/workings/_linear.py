@@ -11,8 +11,9 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from workings import _engine
-from workings._base import ENDLESS_C, RandomState, ScalingEstimator, read_only
+from workings._base import ENDLESS_C, RandomState, ScalingEstimator
 from workings._engine import Output
+from workings._fitted import read_only
 from workings._outputs import by_output
 from workings._parameters import (
     FLAG,

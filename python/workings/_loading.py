@@ -13,7 +13,8 @@ from workings import (
     _svm,
     _trees,
 )
-from workings._base import Estimator, Fitted
+from workings._base import Estimator
+from workings._fitted import Fitted
 from workings._parameters import Options, parameters_from
 from workings._worksheet import Path
 

@@ -9,8 +9,9 @@ from sklearn.metrics import r2_score
 from sklearn.utils.metaestimators import available_if
 
 from workings import _engine
-from workings._base import DEVICES, SCALED, RandomState, ScalingEstimator, explain_row, read_only
+from workings._base import DEVICES, SCALED, RandomState, ScalingEstimator, explain_row
 from workings._epochs import Judge, Record
+from workings._fitted import read_only
 from workings._parameters import (
     FLAG,
     FLAG_OF_ITS_ABSENCE,

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse, special
 
 from workings import _engine
-from workings._base import Fitted
+from workings._fitted import Fitted
 from workings._frames import as_pandas
 from workings._samples import Array, Data, Inputs, samples_for
 

@@ -8,8 +8,9 @@ from sklearn.base import OutlierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
-from workings._base import DEVICES, RandomState, read_only
+from workings._base import DEVICES, RandomState
 from workings._engine import Output
+from workings._fitted import read_only
 from workings._kernel_matrix import KernelMatrix
 from workings._parameters import (
     FLAG,

@@ -188,7 +188,7 @@ void check_against_target(const TrainOptions& options, const TrainingSet& set) {
   require_usage(!options.calibrate || has_classes,
                 tr("{0} needs a target with classes", "--calibrate"));
   if (!options.metric) return;
-  const Text metric = option_text("metric " + std::string(name_of(*options.metric)));
+  const Text metric = option_text("metric " + name_of(*options.metric));
   require_usage(has_target && is_for_regression(*options.metric) != has_classes,
                 tr("{0} does not suit {1}", metric, name_of(target.task)));
   require_usage(!is_about_ranking(*options.metric) || has_two,

@@ -50,9 +50,9 @@ void LinearFamily::complete_options(Options& options, const OptionContext& conte
   check_preprocessing(options.preprocessing);
   const Loss loss = options.loss.function().kind;
   forbid_together(loss != Loss::squared && options.l1 > 0, "--l1",
-                  option_text("loss " + std::string(name_of(loss))));
+                  option_text("loss " + name_of(loss)));
   forbid_together(loss != Loss::squared && options.nonnegative, "--nonnegative",
-                  option_text("loss " + std::string(name_of(loss))));
+                  option_text("loss " + name_of(loss)));
   forbid_together(options.plain_hinge && options.l1_ratio > 0, "--plain-hinge", "--l1-ratio");
   require_positive("--lr", options.rate);
   require_positive("--epochs", options.epochs);

@@ -67,7 +67,9 @@ void bind_experts(NetworkOptions& options, OptionList& list) {
 }
 
 Text grid_help() {
-  return tr("kan, transformer: the splines' intervals; for kan, also several in turn (default: 5)");
+  return tr(
+      "kan, transformer: how many intervals a spline's grid has (default: 5). A kan can take "
+      "several grids, and trains on each in turn");
 }
 
 void bind_image(NetworkOptions& options, OptionList& list) {

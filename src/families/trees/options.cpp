@@ -101,7 +101,7 @@ void TreeFamily::complete_options(Options& options, const OptionContext&) {
   forbid_together(
       loss.is_piecewise_linear() && !(options.increasing.empty() && options.decreasing.empty()),
       options.increasing.empty() ? "--decreasing" : "--increasing",
-      option_text("loss " + std::string(name_of(loss.kind))));
+      option_text("loss " + name_of(loss.kind)));
   require_between("--trees", options.trees, 1);
   require_between("--max-depth", options.max_depth, 1);
   require_between("--min-leaf", options.min_leaf, 1);
