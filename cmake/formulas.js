@@ -6,16 +6,29 @@ const [katexFolder, input, output] = process.argv.slice(2);
 const katex = require(katexFolder);
 
 const ACCENTS = { "^": "\u0302", "ˉ": "\u0304", "~": "\u0303" };
+const SMALL_ACCENTS = { "^": "ˆ", "ˉ": "ˉ", "~": "˜" };
 // Signs that few fonts have.
 const PRINTED = { "\u2061": "\u2009", "∣": "|", "∥": "‖", "\u00a0": " " };
 const RELATIONS = "=←≤≥<>∈⇒≈∼≠";
 const BINARY = "+−×⊙⋅∖∪";
 const scriptsOf = (plain, small) => new Map([...plain].map((letter, i) => [letter, [...small][i]]));
 const SUBSCRIPTS = scriptsOf("0123456789+−=aehijklmnoprstuvx,", "₀₁₂₃₄₅₆₇₈₉₊₋₌ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ,");
-const SUPERSCRIPTS = scriptsOf("0123456789+−iklmntz⊤′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁱᵏˡᵐⁿᵗᶻᵀ′");
+const SUPERSCRIPTS = scriptsOf("0123456789+−iklmntz⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁱᵏˡᵐⁿᵗᶻᵀ");
 
 const node = (kind, text, parts = []) => ({ kind, text, parts });
 const row = (parts) => node("row", "", parts);
+
+// A prime is already small and raised, so as a superscript it would float away from its letter.
+function withPlainPrimes(element) {
+  if (!element.type || !element.children) return element;
+  const make = (type, children) => new element.constructor(type, children);
+  const children = (element.children = element.children.map(withPlainPrimes));
+  const [base, below] = children;
+  const last = children[children.length - 1];
+  if (!["msup", "msubsup"].includes(element.type) || last.toText() !== "′") return element;
+  const primed = make("mrow", [base, make("mi", last.children)]);
+  return element.type === "msup" ? primed : make("msub", [primed, below]);
+}
 
 // MathML leaves the space around an operator to the browser, so the tree must add it.
 function spaced(children, isScript) {
@@ -24,6 +37,7 @@ function spaced(children, isScript) {
     if (child.type !== "mo" || isScript) return tree;
     const before = children[i - 1];
     const isSign = !before || (before.type === "mo" && !")]}∣⌋".includes(before.toText()));
+    if (isSign && tree.text === "−") child.setAttribute("form", "prefix");
     if (RELATIONS.includes(tree.text) || (BINARY.includes(tree.text) && !isSign)) return node("upright", ` ${tree.text} `);
     return tree.text === "," ? node("upright", ", ") : tree;
   });
@@ -46,7 +60,6 @@ function treeOf(element, isScript = false) {
   if (type === "mfrac") return node("fraction", "", [part(0), part(1)]);
   if (type === "msqrt") return node("root", "", [part(0)]);
   if (type === "msub") return scripts(1, undefined);
-  if (type === "msup" && children[1].toText() === "′") return row([part(0), part(1)]);
   if (type === "msup") return scripts(undefined, 1);
   if (type === "msubsup") return scripts(1, 2);
   if (![undefined, "mrow", "mstyle", "mi", "mo", "mtext"].includes(type)) throw new Error(`<${type}> cannot be drawn`);
@@ -74,9 +87,10 @@ function lineOf({ kind, text, parts }) {
     script(lines[2], SUPERSCRIPTS, "^") + after;
 }
 
-// Without a font made for mathematics, browsers shrink a prime twice and space bars as relations.
+// Browsers space bars as relations, and let a full-sized accent touch its letter.
 const tidied = (markup) => markup
-  .replace(/<m[io][^>]*>′<\/m[io]>/g, '<mi mathsize="140%" style="position: relative; top: 0.3em">′</mi>')
+  .replace(/<mo>([\^ˉ~])<\/mo><\/mover>/g, (_, accent) =>
+    `<mo stretchy="false" style="padding: 0 0 0.1em 0.15em">${SMALL_ACCENTS[accent]}</mo></mover>`)
   .replace(/<m[io][^>]*>([∥∣])<\/m[io]>/g, '<mo lspace="0" rspace="0" stretchy="false">$1</mo>')
   .replace(/<mi>(ln|tanh|max|min)<\/mi><mo>\u2061<\/mo>/g, '<mo lspace="0.15em" rspace="0.15em">$1</mo>');
 
@@ -86,7 +100,7 @@ const tokensOf = ({ kind, text, parts }) => [`{${kind}, ${literal(text)}, ${part
 const arrays = [];
 const entries = Object.entries(JSON.parse(fs.readFileSync(input, "utf8"))).map(([name, tex]) => {
   const math = katex.__renderToDomTree(tex, { output: "mathml", strict: true }).children[0];
-  const body = math.children[0].children[0];
+  const body = withPlainPrimes(math.children[0].children[0]);
   const tree = treeOf(body);
   const line = lineOf(tree).replace(/\s+/g, " ")
     .replace(/ ([),\]⌋])/g, "$1").replace(/([a-z]{2}) \(/g, "$1(");

@@ -54,6 +54,14 @@ function linkedLanguage() {
   return asked === "en" || asked === "zh" ? asked : undefined;
 }
 
+/**
+ * Keeps a line from breaking at an operator, in the middle of "a(1 − a)".
+ * @param {string} text
+ */
+function withUnbrokenSums(text) {
+  return text.replace(/ ([=+−×/<>≤≥]) /g, "\u00a0$1\u00a0");
+}
+
 const MEASURING_CONTEXT = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 
 /**

@@ -207,7 +207,8 @@ function arithmetic(sheet, cell) {
   ];
   if (formatter.reasons.length === 0) return line;
   const [before, between, after] = sheet.word("since").split(/\{\d\}/);
-  return [before, ...line, between, ...joinTokens(formatter.reasons, ", "), after];
+  const distinct = new Map(formatter.reasons.map((reason) => [plainText(reason), reason]));
+  return [before, ...line, between, ...joinTokens([...distinct.values()], ", "), after];
 }
 
 /**

@@ -3,27 +3,35 @@
 /**
  * Writes a caption, in which each of the sheet's terms opens its definition.
  * @param {Sheet} sheet
- * @param {string} caption
+ * @param {string} text
  */
-function showCaption(sheet, caption) {
+function showCaption(sheet, text) {
   const holder = byId("caption");
+  const caption = withUnbrokenSums(text);
   if (holder.textContent === caption) return;
   holder.replaceChildren();
   byId("definition").hidden = true;
   const found = (sheet.data.terms || []).flatMap(([name, definition]) => {
     const words = sheet.localize(name).replace(/[^\p{L}\d ]/gu, ".");
-    const match = new RegExp(`(^|[^a-z])(${words}s?)(?![a-z])`, "iu").exec(caption);
-    return match ? [{ start: match.index + match[1].length, text: match[2], name, definition }] : [];
+    return [...caption.matchAll(new RegExp(`(^|[^a-z])(${words}s?)(?![a-z])`, "giu"))]
+      .map((match) => ({ start: Number(match.index) + match[1].length, word: match[2], name, definition }));
   });
+  // A term is linked once, and never as part of a longer one.
+  const linked = new Set();
   let done = 0;
-  found.sort((a, b) => a.start - b.start || b.text.length - a.text.length);
-  for (const { start, text, name, definition } of found) {
+  found.sort((a, b) => a.start - b.start || b.word.length - a.word.length);
+  for (const { start, word, name, definition } of found) {
     if (start < done) continue;
     holder.append(caption.slice(done, start));
-    const term = Object.assign(addElement(holder, "dfn", "", text), { tabIndex: 0 });
+    done = start + word.length;
+    if (linked.has(name)) {
+      holder.append(word);
+      continue;
+    }
+    linked.add(name);
+    const term = Object.assign(addElement(holder, "dfn", "", word), { tabIndex: 0 });
     term.onpointerenter = term.onfocus = () => showDefinition(sheet.localize(name), sheet.localize(definition));
     term.onpointerleave = term.onblur = () => (byId("definition").hidden = true);
-    done = start + text.length;
   }
   holder.append(caption.slice(done));
 }

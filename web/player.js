@@ -58,10 +58,11 @@ class Player {
     this.setMode(data.handout ? "quiz" : "play");
     this.view.fit();
     if (this.followLink()) return;
-    // A sheet that opens with its answer shows all of it at once.
-    const [first] = this.sheet.steps;
-    if (first.grids.some((grid) => data.grids[grid].expiresOnEdit)) this.filled = first.end;
+    // The first step opens filled in, as any other does after a jump.
+    this.filled = this.sheet.steps[0].end;
     this.draw();
+    // Scrolling would move the report around a framed sheet, or hide the answer that a sheet opens with.
+    if (window === top && data.terms && !this.quizzing) this.follow();
   }
 
   listen() {
@@ -211,18 +212,28 @@ class Player {
   }
 
   follow() {
-    const cells = [...this.sheet.steps[this.step].cells];
+    const step = this.sheet.steps[this.step];
+    const cells = [...step.cells];
     const cell = this.currentCell();
-    const section = this.view.sections[this.sheet.steps[this.step].section];
+    const section = this.view.sections[step.section];
     if (cell) {
       this.view.reveal(cell, cells, this.sheet.operandsUsed(cell));
     } else if (cells.length > 0) {
       this.view.reveal(cells.find(({ origin }) => origin !== "absent"), cells, []);
+    } else if (step.focus !== undefined) {
+      const focus = this.sheet.gridCells[step.focus].filter(({ origin }) => origin !== "absent");
+      const wanted = [...this.triedCells(), ...focus];
+      this.view.reveal(wanted.find((own) => focus.includes(own)), focus, wanted);
     } else {
       if (this.isPhone()) section.makeRoom(section.bounds, section.bounds);
       else section.setScale(section.usualScale);
       section.holder.scrollIntoView({ inline: "start" });
     }
+  }
+
+  /** Those that this step suggests changing. */
+  triedCells() {
+    return (this.sheet.steps[this.step].edits || []).map(([index]) => this.sheet.cells[index]);
   }
 
   /** That of the figure which this step shows. */
@@ -343,7 +354,7 @@ class Player {
     }
     byId("keys").textContent = sheet.word(this.quizzing ? "quizKeys" : "keys");
     const { index = "", next = "", playground = "" } = sheet.data.links || {};
-    for (const [id, link] of Object.entries({ index, nextLesson: next, playground })) {
+    for (const [id, link] of Object.entries({ index, nextLesson: next, onward: next, playground })) {
       Object.assign(byId(id), { hidden: link === "", href: link.replace(/#|$/, `?lang=${sheet.language}$&`) });
     }
     sheet.steps.forEach(({ title }, step) => (this.stepButtons[step].textContent = sheet.localize(title)));
@@ -361,8 +372,9 @@ class Player {
     const cell = quizzing
       ? this.view.cellAt(document.activeElement)
       : this.pointed || (editing ? undefined : this.currentCell());
-    const tried = new Set((step.edits || []).map(([index]) => sheet.cells[index]));
-    this.view.show(isFilled, editing ? new Set() : step.cells, cell, quizzing, tried);
+    const tried = this.triedCells();
+    const marked = this.view.withCopies(tried, this.view.sections[step.section]);
+    this.view.show(isFilled, editing ? new Set() : step.cells, cell, quizzing, new Set(marked));
 
     const explainsEditing = editing && !step.edits;
     byId("heading").textContent = explainsEditing ? sheet.word("edit") : `${this.step + 1}. ${sheet.localize(step.title)}`;
@@ -370,7 +382,8 @@ class Player {
     // The formulas are those of which the cell in hand is an instance.
     const own = cell && !step.cells.has(cell) && isComputed(cell) && sheet.steps.find(({ cells }) => cells.has(cell));
     showFormulas((own || step).formulas);
-    byId("tryIt").hidden = !step.edits || quizzing || [...tried].some(isEdited);
+    byId("tryIt").hidden = !step.edits || quizzing || tried.some(isEdited);
+    byId("onward").hidden = byId("nextLesson").hidden || this.step < sheet.steps.length - 1 || quizzing;
     if (quizzing) quiz.show(cell);
     else showArithmetic(sheet, cell, isFilled);
     fitFooter();

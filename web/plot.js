@@ -158,6 +158,11 @@ class PlotView {
       const cell = links.find(({ grid, col }) => grid === links[0].grid && col === sample);
       return cell && current && cell.grid.cols.total === current.grid.cols.total && isFilled(cell) ? cell.value : NaN;
     };
+    const mentionsCurrent = (/** @type {Formula[]} */ point) =>
+      point.some((formula) => sheet.operands(formula).some((cell) => cell === current));
+    // A cell that moves every dot singles out none, and they keep their colours.
+    const dots = this.plot.series.flatMap(({ mark, points }) => (JOINED_MARKS.includes(mark) ? [] : points));
+    const movesAll = dots.length > 1 && dots.every(mentionsCurrent);
     marks.replaceChildren();
     for (const series of this.shown().series) {
       const { points, pointsPerFrame, colour } = series;
@@ -170,7 +175,7 @@ class PlotView {
       const placed = points.slice(0, pointsPerFrame ? 1 + this.frame * pointsPerFrame : undefined)
         .map((point) => ({
           at: this.toPixels(known(point[0]), known(point[1])),
-          isCurrent: point.some((formula) => sheet.operands(formula).some((cell) => cell === current)),
+          isCurrent: mentionsCurrent(point),
         }))
         .filter(({ at }) => at.every(Number.isFinite));
       if (placed.length === 0) continue;
@@ -179,7 +184,7 @@ class PlotView {
         series.value !== undefined ? known(series.value) : series.mark === "nodes" ? valueAmong(links) : NaN;
       if (JOINED_MARKS.includes(series.mark)) this.drawLine(group, series, pixels, value);
       else if (series.mark === "spans") drawSpans(group, pixels);
-      else for (const { at, isCurrent } of placed) this.drawMark(group, series.mark, at, isCurrent, value);
+      else for (const { at, isCurrent } of placed) this.drawMark(group, series.mark, at, isCurrent && !movesAll, value);
       if (pointsPerFrame) this.drawMark(group, "discs", pixels[pixels.length - 1], false, NaN);
     }
     for (const [across, up, words, leftAligned] of this.plot.annotations) {

@@ -32,6 +32,10 @@ class SectionView {
     const heading = addElement(this.holder, "div", "heading");
     /** @type {{element: HTMLElement, words: Words, room?: number}[]} */
     this.labels = [{ element: addElement(heading, "h2"), words: section.title }];
+    // On a phone, the list of steps is closed, and the summary with it.
+    if (section === sheet.data.sections[sheet.steps[0].section])
+      this.labels.push({ element: addElement(heading, "p", "summary"), words: sheet.data.summary });
+    this.heading = heading;
     this.frame = addElement(this.holder, "div", "frame");
     this.page = place(addElement(this.frame, "div", "page"), [0, 0, section.width, section.height]);
     this.loose = addElement(this.holder, "div", "loose");
@@ -72,7 +76,10 @@ class SectionView {
   /** After a change of language. */
   write() {
     for (const { view } of this.figures) view.drawScales();
-    for (const { element, words } of this.labels) element.textContent = this.sheet.localize(words);
+    for (const { element, words } of this.labels) {
+      const text = this.sheet.localize(words);
+      element.textContent = element.matches("td") ? withUnbrokenSums(text) : text;
+    }
     const fonts = this.labels.map(({ element }) => getComputedStyle(element).fontFamily);
     this.labels.forEach(({ element, words, room }, i) => {
       if (room === undefined) return;
@@ -97,7 +104,7 @@ class SectionView {
    * @param {Box} box
    */
   scaleToFit([, , width, height], stageWidth = this.stage.clientWidth) {
-    const down = this.stage.clientHeight - SECTION_HEADING - PAGE_MARGIN;
+    const down = this.stage.clientHeight - Math.max(SECTION_HEADING, this.heading.offsetHeight + 2) - PAGE_MARGIN;
     return Math.min((stageWidth - 2 * PAGE_MARGIN) / width, down / height);
   }
 
@@ -109,6 +116,8 @@ class SectionView {
     const boxes = [...section.grids, ...section.texts].map(({ box }) => box);
     const loose = this.figures.filter(({ view }) => isNarrow && !view.plot.followsRows);
     for (const figure of this.figures) {
+      // The diagram comes first, since its edges light up with the cells.
+      figure.element.style.order = figure.view.plot.series.some(({ mark }) => mark === "nodes") ? "-1" : "";
       (loose.includes(figure) ? this.loose : this.page).append(figure.element);
       figure.element.style.setProperty("zoom", "");
       if (!loose.includes(figure)) boxes.push(figure.view.plot.box);
@@ -143,15 +152,15 @@ class SectionView {
   }
 
   /**
-   * Zooms out if it must, to fit the wider of these parts that stays legible.
+   * Zooms out if it must, to fit the wider of these parts that stays legible. If neither does, the page scrolls.
    * @param {Box} wide
    * @param {Box} narrow
    */
   makeRoom(wide, narrow) {
     const legible = this.stage.clientWidth < NARROW_STAGE ? LEAST_NARROW_SCALE : LEAST_SCALE;
     const fitting = (/** @type {Box} */ [x, y, width, height]) => this.scaleToFit([x, y, width + 8, height + 8]);
-    const scale = fitting(wide) >= legible ? fitting(wide) : Math.max(0.8 * legible, fitting(narrow));
-    this.setScale(Math.min(this.usualScale, scale));
+    const scale = fitting(wide) >= legible ? fitting(wide) : fitting(narrow);
+    this.setScale(scale >= 0.8 * legible ? Math.min(this.usualScale, scale) : this.usualScale);
   }
 
   /** @param {number} scale */

@@ -95,6 +95,8 @@ interface StepData {
   example?: number;
   /** Each is a cell and its new value. */
   edits?: [number, number][];
+  /** The grid to keep in view, in a step that fills in none. */
+  focus?: number;
   marks?: number;
 }
 

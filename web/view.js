@@ -21,6 +21,14 @@ class SheetView {
     this.grids = [];
     /** @type {Map<EventTarget, Cell>} */
     this.cellOf = new Map();
+    /**
+     * The cells of echoes that repeat each cell.
+     * @type {Map<Cell, Cell[]>}
+     */
+    this.copies = new Map();
+    for (const copy of sheet.cells.filter(({ grid }) => grid.tint === "echo")) {
+      for (const cell of sheet.operands(copy.formula)) this.copies.set(cell, [...(this.copies.get(cell) || []), copy]);
+    }
     this.sections = sheet.data.sections.map((section) => {
       const view = new SectionView(sheet, section, stage, changed);
       for (const { grid, box } of section.grids) this.drawGrid(view, grid, box);
@@ -51,7 +59,7 @@ class SheetView {
       this.cellOf.set(cellBox, cell);
     }
     const window = grid.isPicture ? addElement(element, "div", "window") : undefined;
-    this.grids.push({ element, cells, room: width - 5, window, box });
+    this.grids.push({ element, cells, room: width - 7, window, box });
   }
 
   /** @param {Cell} cell */
@@ -73,6 +81,16 @@ class SheetView {
   boxesOf(cells, section) {
     const places = [...cells].flatMap((cell) => this.places.get(cell) || []);
     return places.filter((own) => !section || own.section === section).map(({ box }) => box);
+  }
+
+  /**
+   * These cells, and for each that lies outside a section, its copies inside.
+   * @param {Cell[]} cells
+   * @param {SectionView | undefined} section
+   */
+  withCopies(cells, section) {
+    const isInside = (/** @type {Cell} */ cell) => (this.places.get(cell) || {}).section === section;
+    return cells.flatMap((cell) => (isInside(cell) ? [cell] : [cell, ...(this.copies.get(cell) || []).filter(isInside)]));
   }
 
   /** After a change of language. */
@@ -120,13 +138,16 @@ class SheetView {
    */
   show(isFilled, inStep, current, quizzing, tried) {
     const { sheet } = this;
-    const operands = new Set(current && (quizzing ? sheet.operands(current.formula) : sheet.operandsUsed(current)));
+    const { section } = (current && this.places.get(current)) || {};
+    const used = !current ? [] : quizzing ? sheet.operands(current.formula) : sheet.operandsUsed(current);
+    const operands = new Set(this.withCopies(used, section));
     for (const [cell, box] of this.boxes) {
       const looks = {
         cell: true,
         computed: isComputed(cell),
         empty: !isFilled(cell),
         zero: cell.value === 0 && !cell.choices && !(quizzing && isQuestion(cell)),
+        padding: cell.origin === "constant" && cell.grid.tint === "yellow",
         mistaken: Boolean(cell.isWrong),
         edited: isEdited(cell) && !quizzing,
         "in-step": inStep.has(cell),
@@ -154,15 +175,16 @@ class SheetView {
    * cell, then as many operands as fit, the nearest first, then the rest of its step if that fits.
    * @param {Cell | undefined} cell
    * @param {Cell[]} step
-   * @param {Cell[]} operands
+   * @param {Cell[]} sources its operands, which may lie in another section
    */
-  reveal(cell, step, operands) {
+  reveal(cell, step, sources) {
     const box = cell && this.boxes.get(cell);
     const { section: view } = (cell && this.places.get(cell)) || {};
     if (!cell || !box || !view) return;
     const { holder } = view;
+    const operands = this.withCopies(sources, view);
     const used = [...step, ...step.flatMap((each) => this.sheet.operandsUsed(each))];
-    view.makeRoom(boundsOf(this.boxesOf([cell, ...used], view)), boundsOf(this.boxesOf([cell, ...operands], view)));
+    view.makeRoom(boundsOf(this.boxesOf([cell, ...operands, ...used], view)), boundsOf(this.boxesOf([cell, ...operands], view)));
     const rectsOf = (/** @type {Cell[]} */ cells) =>
       cells.flatMap((each) => this.boxes.get(each) || [])
         .filter((each) => holder.contains(each))

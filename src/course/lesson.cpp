@@ -64,6 +64,11 @@ GlossaryTerm read_term(const JsonReader& node) {
   return {read_prose(entry["term"]), read_prose(entry["definition"])};
 }
 
+void look_at(Step& step, GridRef grid, const Worksheet& sheet) {
+  step.focus = grid;
+  step.section = sheet.section_of({.grids = {grid}});
+}
+
 Step read_try(const JsonReader& node, const Worksheet& sheet) {
   node.allow_only({"caption", "set", "at"});
   Step step{tr("Try it"), read_prose(node["caption"])};
@@ -73,10 +78,9 @@ Step read_try(const JsonReader& node, const Worksheet& sheet) {
     if (sheet[id].origin != Origin::given || sheet[id].choices)
       throw edit.fault(tr("only a given number can be changed"));
     step.edits[id] = edit["value"].number();
-    if (!step.section) step.section = sheet.section_of({.grids = {{id.grid}}});
+    if (!step.focus) look_at(step, {id.grid}, sheet);
   }
-  if (const auto at = node.find("at"))
-    step.section = sheet.section_of({.grids = {require_grid(sheet, at->text(), *at)}});
+  if (const auto at = node.find("at")) look_at(step, require_grid(sheet, at->text(), *at), sheet);
   if (step.edits.empty()) throw node["set"].fault(tr("there is nothing to change"));
   return step;
 }
@@ -167,10 +171,11 @@ Worksheet work_out(const JsonReader& lesson) {
     sheet.terms.push_back(read_term(term));
   if (const auto edit = lesson.find("try")) sheet.steps.push_back(read_try(*edit, sheet));
   if (const auto conclusion = lesson.find("conclusion")) {
-    size_t section = parts ? sheet.sections.size() - 1 : own_section;
+    Step step{tr("What to remember"), read_prose(*conclusion)};
+    step.section = parts ? sheet.sections.size() - 1 : own_section;
     if (const auto at = lesson.find("conclusion_at"))
-      section = sheet.section_of({.grids = {require_grid(sheet, at->text(), *at)}});
-    sheet.steps.push_back({tr("What to remember"), read_prose(*conclusion), {}, {}, section});
+      look_at(step, require_grid(sheet, at->text(), *at), sheet);
+    sheet.steps.push_back(step);
   }
   return sheet;
 }

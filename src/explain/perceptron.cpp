@@ -125,7 +125,7 @@ class PerceptronSheet {
               tr("Score it with the latest weights. If the sign is that of y, copy them unchanged. "
                  "If not, add α × y × x to the weights, and α × y to the bias.")};
     }
-    step.formulas = {eq("perceptron_mistake"), eq("perceptron_weights"), eq("perceptron_bias")};
+    step.formulas = {eq("perceptron_mistake"), eq("perceptron_bias")};
     const GridRef score = draw_score(u, number, step);
     const auto corrected = [&](const Formula& old, const Formula& change) {
       return Formula(Op::if_positive, {y_(0, u) * score(), old, old + change});

@@ -134,6 +134,7 @@ class PlayerData {
           {{"line", line}, {"mathml", typeset != nullptr ? typeset->mathml : ""}});
     for (const auto& [cell, value] : step.edits) json["edits"].push_back({number_of(cell), value});
     if (const auto cell = best_example(sheet_, step)) json["example"] = number_of(*cell);
+    if (step.focus) json["focus"] = step.focus->index;
     if (step.marks) json["marks"] = *step.marks;
     return json;
   }

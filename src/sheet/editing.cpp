@@ -39,6 +39,7 @@ void renumber(Worksheet& sheet, Renumbering moved) {
   for (Step& step : sheet.steps) {
     for (GridRef& grid : step.grids) grid.index = moved(grid.index);
     if (step.example) step.example->grid = moved(step.example->grid);
+    if (step.focus) step.focus->index = moved(step.focus->index);
   }
 }
 

@@ -174,6 +174,9 @@ std::string arithmetic_in(Language language, const Worksheet& sheet, CellId id) 
     line += " = " + working;
   line += (error <= 1e-9 ? " = " : " ≈ ") + result;
   if (formatter.reasons.empty()) return line;
+  std::set<std::string> seen;
+  std::erase_if(formatter.reasons,
+                [&](const std::string& reason) { return !seen.insert(reason).second; });
   return tr("{0}, since {1}", line, join(formatter.reasons, ", ")).in(language);
 }
 

@@ -17,6 +17,7 @@ struct Step {
   std::map<CellId, double> edits;  // of givens, for the reader to try
   std::optional<double> marks;     // that it is worth; by default, one for each of its questions
   std::optional<CellId> example;   // the cell to show the arithmetic of; by default, best_example's
+  std::optional<GridRef> focus;    // to keep in view, if the step has no grids
 };
 
 // An entry of the glossary.

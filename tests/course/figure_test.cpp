@@ -36,10 +36,10 @@ std::vector<double> curve_named(const Plot& plot, std::string_view name) {
       plot.series.begin()));
 }
 
-// The percentage in a title such as "SVM: 92% right".
+// The percentage in a title such as "SVM: accuracy 92%".
 int accuracy_in(const Text& title) {
   const std::string text = title.in(Language::en);
-  return std::stoi(text.substr(text.rfind(": ") + 2));
+  return std::stoi(text.substr(text.rfind(' ')));
 }
 
 TEST(LessonFigure, TrainingCurvesShowWhatTheirCaptionsSay) {
@@ -121,14 +121,14 @@ TEST(LessonFigure, ThePathOfALineIsThatOfGradientDescent) {
   const Worksheet sheet = load_lesson("linear-regression");
   const Plot& map = plot_in(sheet, "Step after step", 1);
   const Series& path = *std::ranges::max_element(map.series, {}, &Series::points_per_frame);
-  ASSERT_EQ(path.points.size(), 101);
+  ASSERT_EQ(path.points.size(), 151);
   double w = 1;
   double b = 0;
   for (const auto& [across, up] : path.points) {
     EXPECT_NEAR(across.number, w, 1e-4);
     EXPECT_NEAR(up.number, b, 1e-4);
-    // The means of x, x², y and xy are 2.5, 7.5, 5 and 14.5.
-    std::tie(w, b) = std::pair{w - 0.1 * (7.5 * w + 2.5 * b - 14.5), b - 0.1 * (2.5 * w + b - 5)};
+    // The means of x, x², y and xy are 2.5, 7.5, 5.5 and 15.5.
+    std::tie(w, b) = std::pair{w - 0.1 * (7.5 * w + 2.5 * b - 15.5), b - 0.1 * (2.5 * w + b - 5.5)};
   }
 }
 

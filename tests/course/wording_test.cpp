@@ -115,6 +115,16 @@ TEST(LessonWording, NoCaptionHoldsAFlagAndEachStepWithArithmeticHasAFormula) {
   }
 }
 
+TEST(LessonWording, NoLessonRepeatsACaption) {
+  for (const auto& [name, sheet] : whole_course()) {
+    std::set<std::string> captions;
+    for (const Step& step : sheet.steps) {
+      const std::string caption = step.caption.in(Language::en);
+      EXPECT_TRUE(captions.insert(caption).second) << name << ": " << caption;
+    }
+  }
+}
+
 struct Outcome {
   std::string grid;
   std::vector<double> values;  // of its first cells
@@ -124,7 +134,7 @@ struct Outcome {
 const std::multimap<std::string, Outcome> outcomes{
     {"neuron", {"y_hat", {0, 1, 1, 1}}},
     {"perceptron", {"opening1_w5", {4, -2}}},
-    {"linear-regression", {"risk_after", {7.6813}}},
+    {"linear-regression", {"risk_after", {10.255}}},
     {"logistic", {"y_hat", {0.0474, 0.7311}}},
     {"loss-functions", {"part4_loss", {6.0025}}},
     {"xor", {"part2_y_hat", {0, 1, 1, 1}}},
@@ -132,7 +142,7 @@ const std::multimap<std::string, Outcome> outcomes{
     {"approximation", {"part1_y_hat", {0, 1, 4, 9, 0}}},
     {"activations", {"part4_dW1", {5.5, 4.5}}},
     {"mini-batch", {"part2_dW1", {0.5}}},
-    {"optimizers", {"part2_dW1", {2000, 2}}},
+    {"optimizers", {"part2_dW1", {9200, 92}}},
     {"optimizers", {"part2_W1_new", {0.9, 1.9}}},
     {"scaling", {"part1_features", {6}}},
     {"initialization", {"part1_dW1", {10, 20, 5, 10}}},

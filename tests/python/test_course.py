@@ -81,6 +81,18 @@ def test_every_medium_shows_the_formulas_and_the_diagram(workings, tmp_path):
         assert any(name.startswith("xl/media/") for name in book.namelist())
 
 
+def test_an_animation_ends_on_the_finished_figure(workings, tmp_path):
+    """The orange paths of the optimizers are as long as at the slider's last stop."""
+    workings("lesson", "optimizers", "-o", "a.gif")
+    film = Image.open(tmp_path / "a.gif")
+    orange = []
+    for frame in (film.n_frames - 3, film.n_frames - 1):
+        film.seek(frame)
+        colours = film.convert("RGB").getcolors(2**24)
+        orange.append(sum(count for count, (red, _, blue) in colours if red > 190 and blue < 50))
+    assert orange[1] == orange[0] > 500
+
+
 def test_the_sources_and_the_lessons_use_every_formula_and_no_other():
     formulas = set(json.loads((ROOT / "lessons/reference/formulas.json").read_text()))
     sources = "".join(path.read_text() for path in (ROOT / "src").rglob("*.cpp"))
@@ -120,6 +132,10 @@ def test_the_site_leads_through_the_lessons_in_order(workings, tmp_path, browser
     page.click("#nextLesson")
     assert f"/{lessons[1]['name']}.html" in page.url
     expect(page.locator("html")).to_have_attribute("lang", "zh")
+    expect(page.locator("#onward")).to_be_hidden()
+    page.keyboard.press("End")
+    page.click("#onward")
+    assert f"/{lessons[2]['name']}.html" in page.url
     page.click("#index")
     expect(links).to_have_count(len(lessons))
     page.close()

@@ -70,7 +70,7 @@ def test_a_slider_shows_models_that_score_as_scikit_learns_do(open_page):
         expect(section.locator("output")).to_have_text(f"γ = {gamma}")
         peer = make_pipeline(StandardScaler(), SVC(C=10, gamma=float(gamma))).fit(x, y)
         title = section.locator(".title").first.inner_text()
-        assert int(title.split()[-2][:-1]) == pytest.approx(100 * peer.score(x, y), abs=0.51)
+        assert int(title.split()[-1][:-1]) == pytest.approx(100 * peer.score(x, y), abs=0.51)
         boundaries.add(section.locator("polyline.line").first.get_attribute("points"))
     assert len(boundaries) == len(figure["slider"]["values"])
 
@@ -102,7 +102,8 @@ def test_every_try_it_makes_its_change_and_leaves_no_cell_unknown(open_page):
         before = page.locator("#stage .cell > span").all_text_contents()
         page.click("#tryIt")
         after = page.locator("#stage .cell > span").all_text_contents()
-        expect(page.locator(".cell.tried.edited")).to_have_count(len(lesson["try"]["set"]))
+        changed = page.locator(".grid:not(.echo) > .cell.tried.edited")
+        expect(changed).to_have_count(len(lesson["try"]["set"]))
         assert sum(map(str.__ne__, before, after)) > len(lesson["try"]["set"]), path.stem
         assert "?" not in after, path.stem
         page.keyboard.press("ArrowRight")
@@ -110,6 +111,47 @@ def test_every_try_it_makes_its_change_and_leaves_no_cell_unknown(open_page):
         page.close()
         tried += 1
     assert tried >= 30
+
+
+def test_a_lesson_opens_with_its_first_step_worked_out(open_page):
+    page = open_page("lesson", "linear-regression")
+    expect(page.locator('[data-grid="y_hat"] .cell:not(.empty)')).to_have_count(4)
+    expect(page.locator('[data-grid="loss"] .empty')).to_have_count(4)
+
+
+def test_an_operand_from_another_section_is_lit_where_it_is_repeated(open_page):
+    page = open_page("lesson", "kmeans", link="#step=5")
+    lit = page.locator("section:has(.cell.current) .echo .operand")
+    assert lit.all_inner_texts() == ["1", "1", "4", "6", "8", "10"]
+
+
+def test_a_term_is_not_linked_inside_a_longer_one(open_page):
+    page = open_page("lesson", "svm-linear", "--lang", "zh")
+    page.keyboard.press("End")
+    assert page.locator("dfn").all_inner_texts() == ["支持向量机", "核函数"]
+
+
+def test_the_edges_of_a_kan_are_the_sums_of_their_drawn_b_splines(open_page):
+    plot = open_page("lesson", "mlp-vs-kan").locator(".plot:has(.contour)").last
+
+    def points(line):
+        return dict(tuple(map(float, at.split(","))) for at in line.get_attribute("points").split())
+
+    bells = [points(bell) for bell in plot.locator(".contour").all()]
+    (zero,) = set(bells[2].values())  # its coefficient is 0
+    for x, y in points(plot.locator(".line")).items():
+        assert sum(bell.get(x, zero) - zero for bell in bells) == pytest.approx(y - zero, abs=1e-3)
+
+
+def test_a_phone_shows_the_summary_and_the_result_of_a_try_it(open_page):
+    page = open_page("lesson", "loss-functions", width=390, height=844)
+    expect(page.locator("#stage .summary")).to_be_in_viewport(ratio=1)
+    page.keyboard.press("End")
+    page.keyboard.press("ArrowLeft")
+    page.click("#tryIt")
+    loss = page.locator('[data-grid="part4_loss"] .cell').first
+    expect(loss).to_have_text("6.0025")
+    expect(loss).to_be_in_viewport(ratio=1)
 
 
 def test_edit_mode_marks_the_cells_that_can_be_edited(open_page):

@@ -39,7 +39,7 @@ def test_steps_by_button_key_list_and_link(open_page):
     page.keyboard.press("ArrowLeft")
     assert page.url.endswith("#step=7")
     choose_step(page, 2)
-    expect(page.locator("#heading")).to_have_text("2. Room for the gradients")
+    expect(page.locator("#heading")).to_have_text("2. The loss and the chain rule")
 
 
 def test_playing_fills_cells_one_by_one_and_pauses(open_page):

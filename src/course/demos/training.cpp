@@ -3,6 +3,7 @@
 #include "explain/network/health.h"
 #include "explain/report/chapters.h"
 #include "sheet/chart.h"
+#include "sheet/formatting.h"
 #include "sheet/window.h"
 
 namespace workings {
@@ -42,7 +43,9 @@ Plot swept_boundary(const Table& table, const DemoRun& run, const OptionSweep& s
         *study, {schema, table, match_columns(schema, table, study->options.columns.target)});
     plot.title = run.name;
     if (const auto* classes = std::get_if<ClassMetrics>(&study->metrics.figures))
-      plot.title = tr("{0}: {1} right", run.name, percent(classes->accuracy, 0));
+      plot.title = tr("{0}: accuracy {1}", run.name, percent(classes->accuracy, 0));
+    if (const auto* clusters = std::get_if<ClusterMetrics>(&study->metrics.figures))
+      plot.title = tr("{0}: inertia {1}", run.name, brief_number(clusters->inertia));
     plot.annotations.clear();
     if (schema.target.task == Task::clustering) {
       for (Series& cluster : plot.series) cluster.name = {};  // one legend cannot fit every k

@@ -25,7 +25,7 @@ class AttentionPart final : public Part {
         first_dimension_(drawing.style.attention.head * transformer_.head_width()),
         first_key_((drawing.samples.axis[0] * transformer_.heads + drawing.style.attention.head) *
                    tokens.total) {
-    if (drawing.style.attention.only_attention) name_.title = tr("Attention");
+    if (drawing.style.attention.only_attention) name_.title = tr("Self-attention");
     if (transformer_.heads > 1)
       name_.title = tr("{0}, head {1}", name_.title, drawing.style.attention.head + 1);
     const size_t queries = buffer("attention").cols;
@@ -234,12 +234,13 @@ class AttentionPart final : public Part {
                       products(q, t) / root());
     });
     query_band_->push_back({.content = scores_, .sign = "÷ √" + std::to_string(dimensions_.total)});
-    drawing_.add_step(name_, tr("scaling"),
-                      tr("Divide by the square root of d = {0}, the length of a key. Dot products "
-                         "grow with d, and without this the softmax would give nearly all its "
-                         "weight to one token.",
-                         dimensions_.total),
-                      {scores_}, {eq("attention_scores")});
+    drawing_.add_step(
+        name_, tr("scaling"),
+        tr("Divide by the square root of d = {0}, the dimension of a key. Dot products "
+           "grow with d, and without this the softmax would give nearly all its "
+           "weight to one token.",
+           dimensions_.total),
+        {scores_}, {eq("attention_scores")});
   }
 
   Formula root() const { return apply(Op::sqrt, static_cast<double>(dimensions_.total)); }

@@ -99,7 +99,7 @@ class NormPart final : public Part {
         name_, tr("running statistics"),
         tr("Prediction has no batch, so training keeps running averages for it: 0.9 of the old, "
            "and 0.1 of this batch's. The factor n/(n − 1) corrects a small batch's variance."),
-        grids, {eq("running_mean")});
+        grids, {eq("running_mean"), eq("running_variance")});
   }
 
  private:

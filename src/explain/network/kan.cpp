@@ -172,8 +172,11 @@ class KanPart final : public Part {
     std::vector<double> sizes;
     for (const size_t unit : units_.shown) sizes.push_back(buffer("a")(in_.samples[0], unit));
     Band curves;
-    for (const size_t j : window_on(sizes, most_curves).shown)
-      curves.push_back({curve(i, j, product), curves.empty() ? Spacing::apart : Spacing::near});
+    for (const size_t j : window_on(sizes, most_curves).shown) {
+      Plot plot = curve(i, j, product);
+      if (units_.size() == 1 && sheet_.is_complete()) add_weighted_splines(plot, i, product);
+      curves.push_back({plot, curves.empty() ? Spacing::apart : Spacing::near});
+    }
     basis_values.row->insert(basis_values.row->begin() + first_item, curves.begin(), curves.end());
   }
 
@@ -212,6 +215,24 @@ class KanPart final : public Part {
     const double unit = std::pow(10, std::floor(std::log10(top / 2)));
     plot.y.high = std::ceil(top / unit) * unit;
     return plot;
+  }
+
+  // The bells that add up to a lone edge's curve, whose plot is wide enough for them.
+  void add_weighted_splines(Plot& plot, size_t i, const Product& product) const {
+    std::vector<double> xs;
+    for (const auto& point : plot.series[0].points) xs.push_back(point.first.number);
+    const auto terms = terms_at(kan_, drawing_.parameters(), in_.units[i], xs);
+    Interval range = plot.y;
+    for (size_t k = 0; k < kan_.shape.splines(); ++k) {
+      Series& bell = plot.series.emplace_back(Series{Mark::contour});
+      bell.colour = k + 1;
+      for (size_t p = 0; p < xs.size(); ++p) {
+        if (terms[p][k] == 0) continue;
+        bell.points.emplace_back(xs[p], product.block().parameters(0, k) * terms[p][k]);
+        range.include(sheet_.evaluate(bell.points.back().second).value);
+      }
+    }
+    plot.y = {range.low, range.high > plot.y.high ? std::ceil(range.high) : plot.y.high};
   }
 
   void draw_sums() {

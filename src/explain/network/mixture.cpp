@@ -202,7 +202,8 @@ class MixturePart final : public Part {
   // Expert e's weight and its outputs.
   std::pair<GridRef, GridRef> add_term(size_t e, const Axis& units, bool reroutes) {
     const std::string id = fmt::format("{}e{}", name_.number, e + 1);
-    const Grid weight{"p" + id, "p" + subscript(e + 1), {}, {}, Tint::green};
+    const std::string index = subscript(e + 1);
+    const Grid weight{"p" + id, "m" + index + "p" + index, {}, {}, Tint::green};
     const auto if_selected = [&](Formula value) {
       return Formula(Op::if_equal, {mask_(e), 1, std::move(value), reroutes ? 0 : stale()});
     };

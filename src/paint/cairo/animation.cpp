@@ -72,9 +72,11 @@ class Animator {
         static_cast<double>(display_width(typesetter_.localize(step.caption))) / 22;
     const bool stands_still = cells.empty() || has_blanks(sheet_);
     const Section& section = sheet_.sections[sheet_.section_of(step)];
-    add_frame(section, 1 + (stands_still ? reading : reading / 2));
     // The slider runs once, for the first step that shows its section.
-    const size_t stops = played_.insert(&section).second ? section.slider.stops.size() : 0;
+    const bool slides = played_.insert(&section).second;
+    add_frame(section, 1 + (stands_still ? reading : reading / 2),
+              slides ? 0 : section.slider.first_shown);
+    const size_t stops = slides ? section.slider.stops.size() : 0;
     const size_t leap = divide_up(stops, most_slider_frames);
     for (size_t stop = stops > 1 ? 1 + (stops - 2) % leap : stops; stop < stops; stop += leap)
       add_frame(section, stop + 1 == stops ? 2.5 : 0.7, stop);

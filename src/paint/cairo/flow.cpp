@@ -60,6 +60,7 @@ class Flow {
     add_words(sheet.summary, {14, colours::faint}, 6);
     for (const auto& [section, steps] : reading_order(sheet)) {
       add_section(sheet.sections[section]);
+      flowables.back().keeps_with_next = options.with_steps && !steps.empty();
       for (size_t i = 0; i < steps.size() && options.with_steps; ++i) add_step(steps[i]);
     }
     if (!options.with_steps || sheet.terms.empty()) return;

@@ -7,7 +7,7 @@ namespace {
 
 void paint_grid(Canvas& canvas, const Worksheet& sheet, const PlacedGrid& placed,
                 const FillState& state) {
-  constexpr double padding = 5;
+  constexpr double padding = 7;
   const Grid& grid = sheet[placed.grid];
   const bool is_echo = grid.tint == Tint::echo;
   const bool in_step = state.grids_in_step.contains(placed.grid.index);
@@ -28,11 +28,14 @@ void paint_grid(Canvas& canvas, const Worksheet& sheet, const PlacedGrid& placed
     const Box box = box_of_cell(sheet, placed, i);
     const bool filled = !state.unfilled.contains({placed.grid.index, i});
     const bool inactive = grid.tint == Tint::green && cell.value == 0 && !cell.choices;
+    const bool is_padding =
+        grid.is_picture && grid.tint == Tint::yellow && cell.origin == Origin::constant;
     canvas.fill(box, !filled           ? colours::white
+                     : is_padding      ? colours::of(Tint::echo)
                      : grid.is_picture ? colours::between(colours::white, colours::shade, shades[i])
                      : inactive        ? colours::inactive
                                        : colours::of(grid.tint));
-    const bool dashed = is_echo || (!filled && !in_step);
+    const bool dashed = is_echo || is_padding || (!filled && !in_step);
     canvas.outline(box, {colours::line, 1, dashed ? std::vector{3.0, 2.0} : std::vector<double>{}});
     style.colour = colours::of_digits(grid, cell);
     if (filled) canvas.write(text_of(cell), box, style);
@@ -42,7 +45,17 @@ void paint_grid(Canvas& canvas, const Worksheet& sheet, const PlacedGrid& placed
 void highlight_cell(Canvas& canvas, const Worksheet& sheet, const Page& page, CellId cell,
                     const Pen& pen) {
   for (const PlacedGrid& placed : page.grids) {
-    if (placed.grid.index == cell.grid) canvas.outline(box_of_cell(sheet, placed, cell.index), pen);
+    if (placed.grid.index != cell.grid) continue;
+    canvas.outline(box_of_cell(sheet, placed, cell.index), pen);
+    return;
+  }
+  // The cell lies on another page, so its copies stand for it.
+  for (const PlacedGrid& placed : page.grids) {
+    const Grid& grid = sheet[placed.grid];
+    for (size_t i = 0; i < grid.cells.size() && grid.tint == Tint::echo; ++i) {
+      if (grid.cells[i].operands() == std::vector{cell})
+        canvas.outline(box_of_cell(sheet, placed, i), pen);
+    }
   }
 }
 
