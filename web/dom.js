@@ -55,11 +55,11 @@ function linkedLanguage() {
 }
 
 /**
- * Keeps a line from breaking at an operator, in the middle of "a(1 − a)".
+ * Keeps a line from breaking in the middle of "a(1 − a)" or "(1, 1, 3)".
  * @param {string} text
  */
-function withUnbrokenSums(text) {
-  return text.replace(/ ([=+−×/<>≤≥]) /g, "\u00a0$1\u00a0");
+function withUnbrokenMaths(text) {
+  return text.replace(/ [=+−×/<>≤≥] |\([−\d., ]+\)/g, (part) => part.replace(/ /g, "\u00a0"));
 }
 
 const MEASURING_CONTEXT = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));

@@ -7,7 +7,7 @@
  */
 function showCaption(sheet, text) {
   const holder = byId("caption");
-  const caption = withUnbrokenSums(text);
+  const caption = withUnbrokenMaths(text);
   if (holder.textContent === caption) return;
   holder.replaceChildren();
   byId("definition").hidden = true;

@@ -204,6 +204,11 @@ class Player {
     // Once the lesson is under way, the list gives its room to a sheet that needs it.
     if (!this.hasChosenLayout && this.view.gainsFrom(innerWidth)) this.showList(false);
     this.hasChosenLayout = true;
+    // On a phone, the summary then gives its room to the sheet.
+    if (document.body.classList.contains("under-way") !== step > 0) {
+      document.body.classList.toggle("under-way");
+      this.view.fit();
+    }
     // Browsers refuse a flood of these, and inside a report the page has no address.
     if (window === top && location.hash !== `#step=${step + 1}`) history.replaceState(null, "", `#step=${step + 1}`);
     this.draw();

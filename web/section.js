@@ -78,7 +78,7 @@ class SectionView {
     for (const { view } of this.figures) view.drawScales();
     for (const { element, words } of this.labels) {
       const text = this.sheet.localize(words);
-      element.textContent = element.matches("td") ? withUnbrokenSums(text) : text;
+      element.textContent = element.matches("td") ? withUnbrokenMaths(text) : text;
     }
     const fonts = this.labels.map(({ element }) => getComputedStyle(element).fontFamily);
     this.labels.forEach(({ element, words, room }, i) => {

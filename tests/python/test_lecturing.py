@@ -148,6 +148,7 @@ def test_a_phone_shows_the_summary_and_the_result_of_a_try_it(open_page):
     expect(page.locator("#stage .summary")).to_be_in_viewport(ratio=1)
     page.keyboard.press("End")
     page.keyboard.press("ArrowLeft")
+    expect(page.locator("#stage .summary")).to_be_hidden()
     page.click("#tryIt")
     loss = page.locator('[data-grid="part4_loss"] .cell').first
     expect(loss).to_have_text("6.0025")
