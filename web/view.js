@@ -184,7 +184,8 @@ class SheetView {
     const { holder } = view;
     const operands = this.withCopies(sources, view);
     const used = [...step, ...step.flatMap((each) => this.sheet.operandsUsed(each))];
-    view.makeRoom(boundsOf(this.boxesOf([cell, ...operands, ...used], view)), boundsOf(this.boxesOf([cell, ...operands], view)));
+    const boundsWith = (/** @type {Cell[]} */ cells) => boundsOf(this.boxesOf([cell, ...operands, ...cells], view));
+    view.makeRoom(boundsWith(used), boundsWith([]));
     const rectsOf = (/** @type {Cell[]} */ cells) =>
       cells.flatMap((each) => this.boxes.get(each) || [])
         .filter((each) => holder.contains(each))

@@ -217,7 +217,7 @@ class KanPart final : public Part {
     return plot;
   }
 
-  // The bells that add up to a lone edge's curve, whose plot is wide enough for them.
+  // Each B-spline times its coefficient. Only the plot of a lone edge is wide enough for them.
   void add_weighted_splines(Plot& plot, size_t i, const Product& product) const {
     std::vector<double> xs;
     for (const auto& point : plot.series[0].points) xs.push_back(point.first.number);
