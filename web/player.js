@@ -61,7 +61,8 @@ class Player {
     // The first step opens filled in, as any other does after a jump.
     this.filled = this.sheet.steps[0].end;
     this.draw();
-    // Scrolling would move the report around a framed sheet, or hide the answer that a sheet opens with.
+    // Only a lesson, which has terms, scrolls to its first cell. A prediction keeps its answer in view,
+    // and a sheet inside a report must not scroll the report.
     if (window === top && data.terms && !this.quizzing) this.follow();
   }
 
@@ -204,9 +205,10 @@ class Player {
     // Once the lesson is under way, the list gives its room to a sheet that needs it.
     if (!this.hasChosenLayout && this.view.gainsFrom(innerWidth)) this.showList(false);
     this.hasChosenLayout = true;
-    // On a phone, the summary then gives its room to the sheet.
-    if (document.body.classList.contains("under-way") !== step > 0) {
-      document.body.classList.toggle("under-way");
+    // On a phone, the summary is shown only at the first step, so the sheet's room changes.
+    const isUnderWay = step > 0;
+    if (document.body.classList.contains("under-way") !== isUnderWay) {
+      document.body.classList.toggle("under-way", isUnderWay);
       this.view.fit();
     }
     // Browsers refuse a flood of these, and inside a report the page has no address.

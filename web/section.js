@@ -46,6 +46,8 @@ class SectionView {
     if (section.table) this.drawTable(section.table);
     this.figures = section.plots.map((plot) => {
       const element = place(addElement(this.page, "div", "figure"), plot.box);
+      // On a phone, a network's diagram comes before the other plots, since its edges light up with the cells.
+      if (plot.series.some(({ mark }) => mark === "nodes")) element.style.order = "-1";
       return { element, title: addElement(element, "div", "title"), view: new PlotView(sheet, plot, element) };
     });
     if (section.slider) {
@@ -116,8 +118,6 @@ class SectionView {
     const boxes = [...section.grids, ...section.texts].map(({ box }) => box);
     const loose = this.figures.filter(({ view }) => isNarrow && !view.plot.followsRows);
     for (const figure of this.figures) {
-      // The diagram comes first, since its edges light up with the cells.
-      figure.element.style.order = figure.view.plot.series.some(({ mark }) => mark === "nodes") ? "-1" : "";
       (loose.includes(figure) ? this.loose : this.page).append(figure.element);
       figure.element.style.setProperty("zoom", "");
       if (!loose.includes(figure)) boxes.push(figure.view.plot.box);

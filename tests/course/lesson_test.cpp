@@ -133,7 +133,8 @@ TEST(Lesson, PartsGiveHandWorkedNumbers) {
 TEST(Lesson, FittingAndScoringGiveHandWorkedNumbers) {
   const Worksheet line = load_lesson("linear-regression");
   EXPECT_THAT(values_of(line, "risk_before"), to_four_decimals({4.75}));
-  EXPECT_THAT(values_of(line, "risk_after"), to_four_decimals({0.495}));
+  EXPECT_THAT(values_of(line, "risk_after"),
+              testing::Pointwise(testing::DoubleNear(1e-5), {0.495}));
   EXPECT_THAT(values_of(load_lesson("loss-functions"), "part1_loss"), ElementsAre(0.5, 0, 0.5, 50));
   EXPECT_THAT(values_of(load_lesson("mini-batch"), "part2_dW1"), ElementsAre(-3.5));
   const Worksheet metrics = load_lesson("metrics");
